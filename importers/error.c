@@ -1,0 +1,34 @@
+#include "error.h"
+
+#include <stdatomic.h>
+
+G_DEFINE_QUARK(assay, assay_error)
+
+static atomic_bool is_interrupted;
+
+void error_set(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(ASSAY_ERROR, ASSAY_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+}
+
+void interrupt_request(void)
+{
+    is_interrupted = true;
+}
+
+bool interrupt_is_requested(void)
+{
+    return is_interrupted;
+}
+
+bool interrupt_check(GError **error)
+{
+    if (!is_interrupted)
+        return true;
+    g_set_error_literal(error, ASSAY_ERROR, ASSAY_ERROR_INTERRUPTED, "interrupted.");
+    return false;
+}

@@ -1,0 +1,27 @@
+/* The one error domain. A message is a sentence that names the place and the cause; any advice
+ * follows on lines of its own, indented by two spaces. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define ASSAY_ERROR (assay_error_quark())
+GQuark assay_error_quark(void);
+
+typedef enum {
+    ASSAY_ERROR_FAILED,
+    ASSAY_ERROR_INTERRUPTED,
+    ASSAY_ERROR_NO_TABLE, /* a file or a sheet holds nothing */
+} AssayError;
+
+G_GNUC_PRINTF(2, 3) void error_set(GError **error, const char *format, ...);
+
+/* Sets the error and yields false, for `return fail(error, ...)`. */
+#define fail(error, ...) (error_set(error, __VA_ARGS__), false)
+
+/* Asks all long work to stop. Safe in a signal handler, and like a signal it is process-wide. */
+void interrupt_request(void);
+bool interrupt_is_requested(void);
+
+/* Fails with ASSAY_ERROR_INTERRUPTED once a stop has been asked for. */
+bool interrupt_check(GError **error);

@@ -1,0 +1,79 @@
+#include "name.h"
+
+enum {
+    LONGEST_TYPO = 64,
+    NAMES_SHOWN = 12,
+};
+
+char *name_key(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+    return g_utf8_casefold(composed, -1);
+}
+
+GHashTable *name_index_new(const char *const *names)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; names[i]; i++)
+        g_hash_table_insert(index, name_key(names[i]), GINT_TO_POINTER(i + 1));
+    return index;
+}
+
+int name_index_find(GHashTable *index, const char *name)
+{
+    g_autofree char *key = name_key(name);
+    return GPOINTER_TO_INT(g_hash_table_lookup(index, key)) - 1;
+}
+
+int name_find(const char *name, const char *const *names)
+{
+    g_autoptr(GHashTable) index = name_index_new(names);
+    return name_index_find(index, name);
+}
+
+/* Levenshtein's, a row at a time. */
+static gsize edit_distance(Text a, Text b)
+{
+    if (a.length >= LONGEST_TYPO)
+        return G_MAXSIZE;
+    gsize row[LONGEST_TYPO] = {0};
+    for (gsize i = 0; i <= a.length; i++)
+        row[i] = i;
+    for (gsize j = 0; j < b.length; j++) {
+        gsize diagonal = row[0]++;
+        for (gsize i = 1; i <= a.length; i++) {
+            gsize replaced =
+                diagonal + (g_ascii_tolower(a.bytes[i - 1]) != g_ascii_tolower(b.bytes[j]));
+            diagonal = row[i];
+            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[a.length];
+}
+
+const char *name_nearest(const char *name, const char *const *names)
+{
+    const char *nearest = NULL;
+    gsize least = 2 + (strlen(name) > 3);
+    for (int i = 0; names[i]; i++) {
+        gsize distance = edit_distance(text_of(name), text_of(names[i]));
+        if (distance < least) {
+            nearest = names[i];
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+char *name_advice(const char *name, const char *const *names)
+{
+    const char *nearest = name_nearest(name, names);
+    if (nearest)
+        return g_strdup_printf("\n  Did you mean %s?", nearest);
+    GString *advice = g_string_new(NULL);
+    for (int i = 0; names[i] && i <= NAMES_SHOWN; i++)
+        g_string_append_printf(advice, "%s%s",
+                               i ? ", " : "\n  Choose from: ", i < NAMES_SHOWN ? names[i] : "…");
+    return g_string_free(advice, false);
+}

@@ -1,0 +1,21 @@
+/* How the names of datasets, columns and sheets are matched. */
+#pragma once
+
+#include "text.h"
+
+/* The form under which names match: whatever their case, and however accents are composed. */
+char *name_key(const char *name);
+
+/* Where the name stands in a NULL-ended list, or -1. */
+int name_find(const char *name, const char *const *names);
+
+/* The same, for many names in one list. */
+GHashTable *name_index_new(const char *const *names);
+int name_index_find(GHashTable *index, const char *name);
+
+/* The name that a mistyped one was likely meant to be, or NULL. */
+const char *name_nearest(const char *name, const char *const *names);
+
+/* Advice for a name that is not in the list, to end an error with: the one that was likely meant,
+ * or else the first few. */
+char *name_advice(const char *name, const char *const *names);

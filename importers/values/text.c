@@ -1,0 +1,99 @@
+#include "text.h"
+
+static bool is_space_at(const char *at)
+{
+    return (guchar)*at < 0x80 ? g_ascii_isspace(*at) : g_unichar_isspace(g_utf8_get_char(at));
+}
+
+Text text_trim(Text text)
+{
+    const char *start = text.bytes;
+    const char *end = text_end(text);
+    while (start < end && is_space_at(start))
+        start = g_utf8_next_char(start);
+    while (start < end) {
+        const char *last = (guchar)end[-1] < 0x80 ? end - 1 : g_utf8_prev_char(end);
+        if (!is_space_at(last))
+            break;
+        end = last;
+    }
+    return text_between(start, end);
+}
+
+int text_compare(Text a, Text b)
+{
+    int order = memcmp(a.bytes, b.bytes, MIN(a.length, b.length));
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+int text_find(Text text, const char *const *words)
+{
+    for (int i = 0; words[i]; i++) {
+        gsize same = 0;
+        while (same < text.length && words[i][same] &&
+               (words[i][same] == text.bytes[same] ||
+                (g_ascii_isalpha(words[i][same]) && (words[i][same] ^ text.bytes[same]) == 0x20)))
+            same++;
+        if (same == text.length && !words[i][same])
+            return i;
+    }
+    return -1;
+}
+
+/* ASCII needs no check, and is skipped by the block. */
+const char *text_find_invalid(Text text)
+{
+    enum {
+        BLOCK = 64
+    };
+    const char *at = text.bytes;
+    const char *end = text_end(text);
+    while (at < end) {
+        guchar seen = end - at < BLOCK ? 0x80 : 0;
+        for (int i = 0; end - at >= BLOCK && i < BLOCK; i++)
+            seen |= (guchar)at[i];
+        const char *stop = MIN(at + BLOCK, end);
+        if (seen < 0x80)
+            at = stop;
+        while (at < stop) {
+            while (at < stop && (guchar)*at < 0x80)
+                at++;
+            const char *run = at;
+            while (at < end && (guchar)*at >= 0x80)
+                at++;
+            if (!g_utf8_validate_len(run, (gsize)(at - run), &run))
+                return run;
+        }
+    }
+    return end;
+}
+
+gsize text_count_characters(Text text)
+{
+    gsize count = 0;
+    for (gsize i = 0; i < text.length; i++)
+        count += (text.bytes[i] & 0xC0) != 0x80;
+    return count;
+}
+
+void text_append_folded(GString *out, Text text)
+{
+    for (const char *at = text.bytes; at < text_end(text); at = g_utf8_next_char(at)) {
+        if ((guchar)*at < 0x80)
+            g_string_append_c(out, g_ascii_tolower(*at));
+        else /* By way of upper case, so that the final sigma meets the other. */
+            g_string_append_unichar(out, g_unichar_tolower(g_unichar_toupper(g_utf8_get_char(at))));
+    }
+}
+
+const char *text_format_count(char buffer[32], guint64 count)
+{
+    char *at = buffer + 31;
+    *at = '\0';
+    for (int digits = 0; count || !digits; digits++, count /= 10) {
+        if (digits && digits % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + count % 10);
+    }
+    return at;
+}

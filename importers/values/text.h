@@ -1,0 +1,94 @@
+/* Borrowed UTF-8 text. It has a length instead of a terminator, since data may hold NUL. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct {
+    const char *bytes;
+    gsize length;
+} Text;
+
+static inline Text text_of(const char *string)
+{
+    return (Text){string, strlen(string)};
+}
+
+static inline Text text_between(const char *start, const char *end)
+{
+    return (Text){start, (gsize)(end - start)};
+}
+
+static inline const char *text_end(Text text)
+{
+    return text.bytes + text.length;
+}
+
+static inline bool text_equal(Text a, Text b)
+{
+    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* One that a terminal acts on: the C0 and C1 sets, and those that reorder or break the line. */
+static inline bool is_control_character(gunichar c)
+{
+    return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+/* Removes `prefix` from the front of the text, if it is there. */
+static inline bool text_take(Text *text, const char *prefix)
+{
+    gsize length = strlen(prefix);
+    if (text->length < length || memcmp(text->bytes, prefix, length) != 0)
+        return false;
+    *text = (Text){text->bytes + length, text->length - length};
+    return true;
+}
+
+/* Removes `suffix` from the end of the text, if it is there. */
+static inline bool text_take_last(Text *text, const char *suffix)
+{
+    gsize length = strlen(suffix);
+    if (text->length < length || memcmp(text_end(*text) - length, suffix, length) != 0)
+        return false;
+    text->length -= length;
+    return true;
+}
+
+/* Without the Unicode white space at both ends. */
+Text text_trim(Text text);
+
+/* Orders by code point. */
+int text_compare(Text a, Text b);
+
+/* The index of the text in a NULL-ended list, whatever its ASCII case; -1 if it is not there. */
+int text_find(Text text, const char *const *words);
+
+/* For bytes from outside: the first that is not UTF-8, or else the end. */
+const char *text_find_invalid(Text text);
+
+gsize text_count_characters(Text text);
+
+/* Appends the form under which texts that differ only in case are equal. */
+void text_append_folded(GString *out, Text text);
+
+static inline GString *text_copy(Text text)
+{
+    return g_string_new_len(text.bytes, (gssize)text.length);
+}
+
+/* A count for people to read, like "1,234,567". It lasts to the end of the enclosing block. */
+#define COUNT_TEXT(count) (text_format_count((char[32]){0}, (count)))
+const char *text_format_count(char buffer[32], guint64 count);
+
+static inline const char *plural(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}

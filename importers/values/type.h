@@ -1,0 +1,72 @@
+/* The types that a column can have, and the spellings of the simple ones. */
+#pragma once
+
+#include "text.h"
+
+typedef enum {
+    TYPE_EMPTY,
+    TYPE_INTEGER,
+    TYPE_DECIMAL,
+    TYPE_FLOAT,
+    TYPE_BOOLEAN,
+    TYPE_DATE,
+    TYPE_DATETIME,
+    TYPE_TIME,
+    TYPE_UUID,
+    TYPE_BINARY,
+    TYPE_TEXT,
+} ValueType;
+
+/* When two values are equal. */
+typedef enum {
+    COMPARE_VALUE,
+    COMPARE_TEXT,
+    COMPARE_IGNORE_CASE,
+} Comparison;
+
+/* Indexed by the enums above, and ended by NULL. */
+extern const char *const TYPE_NAMES[];
+extern const char *const COMPARISON_NAMES[];
+
+static inline bool type_is_number(ValueType type)
+{
+    return type >= TYPE_INTEGER && type <= TYPE_FLOAT;
+}
+
+static inline bool type_is_moment(ValueType type)
+{
+    return type >= TYPE_DATE && type <= TYPE_TIME;
+}
+
+/* How a boolean was written. */
+typedef enum {
+    BOOLEAN_WORD = 1 << 0, /* true, false, yes, no */
+    BOOLEAN_T_F = 1 << 1,
+    BOOLEAN_Y_N = 1 << 2,
+    BOOLEAN_DIGIT = 1 << 3,
+} BooleanTraits;
+
+/* Returns 0 for text that is no boolean. */
+BooleanTraits boolean_parse(Text text, bool *value);
+
+/* How a UUID, or a binary value spelled 0x..., was written. */
+typedef enum {
+    HEX_IS_VALID = 1 << 0,
+    HEX_HAS_LOWER = 1 << 1,
+    HEX_HAS_UPPER = 1 << 2,
+    HEX_IS_WRAPPED = 1 << 3, /* in braces or spaces */
+} HexTraits;
+
+/* Return 0 for text that is no such value. */
+HexTraits uuid_parse(Text text);
+HexTraits binary_parse(Text text);
+
+/* For text that parses. UUIDs come in lower case, and binary values in upper. */
+void uuid_append_canonical(GString *out, Text text);
+void binary_append_canonical(GString *out, Text text);
+
+/* Whether the text stands for a missing value among numbers, dates or booleans: NA, #N/A, -. */
+bool is_placeholder(Text text);
+
+/* The narrowest type that one value could have, under either decimal mark and day order. */
+ValueType type_of_value(Text text);
