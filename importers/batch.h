@@ -1,0 +1,59 @@
+/* A run of rows on its way from a source, stored column by column. */
+#pragma once
+
+#include "values/cell.h"
+
+enum {
+    MOST_BATCH_BYTES = 4 << 20
+};
+
+/* An input line that is neither header, data nor blank. */
+typedef struct {
+    guint64 line;
+    char *reason;
+    GString *text;
+    bool is_rejected; /* it should have been data */
+} Skipped;
+
+typedef struct {
+    guint column_count;
+    gsize capacity; /* in rows */
+    gsize row_count;
+    gsize byte_count; /* of input, roughly */
+    Cell *cells;
+    GArray *skipped;    /* of Skipped */
+    GPtrArray *buffers; /* of GBytes: what the cells point into */
+    GBytes *last_held;
+    char *spare; /* the unused end of the newest buffer of its own */
+    gsize spare_size;
+} Batch;
+
+/* A `capacity` of 0 picks one that suits the width. */
+Batch *batch_new(guint column_count, gsize capacity);
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+void batch_reset(Batch *batch);
+
+static inline bool batch_is_full(const Batch *batch)
+{
+    return batch->row_count == batch->capacity || batch->byte_count >= MOST_BATCH_BYTES;
+}
+
+static inline Cell *batch_column(const Batch *batch, guint column)
+{
+    return batch->cells + column * batch->capacity;
+}
+
+/* Keeps a reader's buffer alive until the batch is reset. */
+static inline void batch_hold(Batch *batch, GBytes *buffer)
+{
+    if (G_UNLIKELY(batch->last_held != buffer))
+        g_ptr_array_add(batch->buffers, batch->last_held = g_bytes_ref(buffer));
+}
+
+/* Padded room for text that lies in no buffer as it is. */
+char *batch_allocate(Batch *batch, gsize size);
+Cell batch_copy(Batch *batch, Text text, bool is_literal);
+
+void batch_skip(Batch *batch, guint64 line, Text text, const char *reason, bool is_rejected);

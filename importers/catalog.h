@@ -1,0 +1,39 @@
+/* Finds the tables that a path holds, and opens each with the reader for its format. Formats are
+ * told by their first bytes, never by a file's name. */
+#pragma once
+
+#include "read_options.h"
+#include "source.h"
+#include "xlsx/spreadsheet.h"
+
+typedef enum {
+    ITEM_TEXT,
+    ITEM_SHEET,
+    ITEM_SQLITE_TABLE,
+    ITEM_UNREADABLE,  /* opening it fails */
+    ITEM_PASSED_OVER, /* lies in a folder or a zip, and is plainly no extract */
+} ItemKind;
+
+typedef struct {
+    ItemKind kind;
+    char *path;
+    char *member;        /* the name of a zip's file, a sheet or a table; or NULL */
+    char *title;         /* for messages */
+    char *stem;          /* the name of its file, without folder and extensions */
+    bool is_one_of_many; /* so that its dataset needs the member's name too */
+    Spreadsheet *spreadsheet;
+    guint sheet_index;
+    GError *fault;
+} Item;
+
+/* Either may be NULL, for all. */
+typedef struct {
+    const char *sheet;
+    const char *table;
+} Selection;
+
+/* Lists at least one Item. `path` may be a file, a folder or "-". Files in a folder for which
+ * `is_own` is true are left out. */
+GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(const char *path));
+
+Source *item_open(const Item *item, const ReadOptions *options, GError **error);

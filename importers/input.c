@@ -1,0 +1,252 @@
+#include "input.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
+enum {
+    HEAD_BYTES = 4096,
+    PACKED_BLOCK = 256 << 10,
+    INTERRUPT_POLL_MS = 100,
+};
+
+struct Input {
+    int file;
+    guint64 file_size;
+    guint64 file_position;
+    struct archive *archive; /* NULL for a plain file */
+    const char *compression;
+    char *packed;      /* what libarchive reads a compressed stream from */
+    gsize packed_head; /* how much of it was read before libarchive took over */
+    guint64 member_size;
+    guint64 position;
+    char head[HEAD_BYTES];
+    gsize head_length;
+    XXH3_state_t *hash;
+};
+
+static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
+{
+    gsize done = 0;
+    while (done < size) {
+        if (!interrupt_check(error))
+            return -1;
+        /* A silent pipe must not keep Ctrl-C waiting. */
+        GPollFD ready = {.fd = input->file, .events = G_IO_IN};
+        if (!input->file_size && g_poll(&ready, 1, INTERRUPT_POLL_MS) <= 0)
+            continue;
+        gssize count = read(input->file, buffer + done, size - done);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR && errno != EAGAIN) {
+            error_set(error, "cannot be read: %s.", g_strerror(errno));
+            return -1;
+        }
+        done += (gsize)MAX(count, 0);
+    }
+    input->file_position += done;
+    return (gssize)done;
+}
+
+static bool fail_unpacking(const Input *input, GError **error)
+{
+    const char *cause = archive_error_string(input->archive);
+    return interrupt_check(error) &&
+           fail(error, "this %s file is cut off or damaged, or cannot be unpacked (%s).",
+                input->compression, cause ? cause : "it ends too soon");
+}
+
+static gssize read_unpacked(Input *input, char *buffer, gsize size, GError **error)
+{
+    if (!input->archive)
+        return read_file(input, buffer, size, error);
+    gsize done = 0;
+    for (gssize count = 1; count && done < size; done += (gsize)count) {
+        count = archive_read_data(input->archive, buffer + done, size - done);
+        if (count < 0 || interrupt_is_requested()) {
+            fail_unpacking(input, error);
+            return -1;
+        }
+    }
+    return (gssize)done;
+}
+
+static bool read_head(Input *input, GError **error)
+{
+    gssize count = read_unpacked(input, input->head, HEAD_BYTES, error);
+    input->head_length = (gsize)MAX(count, 0);
+    return count >= 0;
+}
+
+static la_ssize_t supply_packed(struct archive *archive, void *context, const void **buffer)
+{
+    (void)archive;
+    Input *input = context;
+    gsize waiting = input->packed_head;
+    input->packed_head = 0;
+    *buffer = input->packed;
+    return waiting ? (la_ssize_t)waiting : read_file(input, input->packed, PACKED_BLOCK, NULL);
+}
+
+static bool unpack_if_compressed(Input *input, GError **error)
+{
+    static const struct {
+        const char *name;
+        const char *signature;
+        int (*enable)(struct archive *);
+    } kinds[] = {
+        {"gzip", "\x1F\x8B", archive_read_support_filter_gzip},
+        {"zstd", "\x28\xB5\x2F\xFD", archive_read_support_filter_zstd},
+        {"xz", "\3757zXZ", archive_read_support_filter_xz},
+        {"bzip2", "BZh", archive_read_support_filter_bzip2},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds) && !input->archive; i++) {
+        Text head = input_head(input);
+        if (!text_take(&head, kinds[i].signature) ||
+            (g_ascii_isalpha(*kinds[i].signature) && !(head.length && is_digit(*head.bytes))))
+            continue;
+        input->compression = kinds[i].name;
+        input->archive = archive_read_new();
+        kinds[i].enable(input->archive);
+    }
+    if (!input->archive)
+        return true;
+    input->packed = memcpy(g_malloc(PACKED_BLOCK), input->head, input->head_length);
+    input->packed_head = input->head_length;
+    archive_read_support_format_raw(input->archive);
+    archive_read_support_format_empty(input->archive);
+    struct archive_entry *entry = NULL;
+    int status = archive_read_open(input->archive, input, NULL, supply_packed, NULL);
+    if (status == ARCHIVE_OK)
+        status = archive_read_next_header(input->archive, &entry);
+    if (status < ARCHIVE_OK || archive_filter_count(input->archive) < 2)
+        return fail_unpacking(input, error);
+    input->head_length = 0;
+    return status == ARCHIVE_EOF || read_head(input, error);
+}
+
+/* Goes through a zip's files until it stands at `wanted`, or else lists them all. */
+static bool walk_zip(Input *input, const char *wanted, GStrvBuilder *names, GError **error)
+{
+    input->compression = "zip";
+    input->archive = archive_read_new();
+    archive_read_support_format_zip_seekable(input->archive);
+    if (lseek(input->file, 0, SEEK_SET) < 0 ||
+        archive_read_open_fd(input->archive, input->file, PACKED_BLOCK) != ARCHIVE_OK)
+        return fail_unpacking(input, error);
+    for (;;) {
+        struct archive_entry *entry = NULL;
+        int status = archive_read_next_header(input->archive, &entry);
+        if (status == ARCHIVE_EOF)
+            return !wanted || fail(error, "holds no file named %s.", wanted);
+        const char *name = status >= ARCHIVE_WARN ? archive_entry_pathname(entry) : NULL;
+        if (!name)
+            return fail_unpacking(input, error);
+        if (wanted && g_str_equal(name, wanted)) {
+            input->member_size = (guint64)archive_entry_size(entry);
+            return true;
+        }
+        if (names && archive_entry_filetype(entry) == AE_IFREG)
+            g_strv_builder_add(names, name);
+    }
+}
+
+static Input *open_file(const char *path, GError **error)
+{
+    int file = g_str_equal(path, "-") ? dup(STDIN_FILENO) : g_open(path, O_RDONLY, 0);
+    if (file < 0) {
+        error_set(error, "cannot be opened: %s.", g_strerror(errno));
+        return NULL;
+    }
+    Input *input = g_new0(Input, 1);
+    input->file = file;
+    input->hash = XXH3_createState();
+    XXH3_128bits_reset(input->hash);
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))
+        input->file_size = (guint64)status.st_size;
+    return input;
+}
+
+Input *input_open(const char *path, const char *member, GError **error)
+{
+    g_autoptr(Input) input = open_file(path, error);
+    if (!input || (member && !walk_zip(input, member, NULL, error)) || !read_head(input, error) ||
+        (!member && !unpack_if_compressed(input, error)))
+        return NULL;
+    return g_steal_pointer(&input);
+}
+
+GStrv input_list_members(const char *path, GError **error)
+{
+    g_autoptr(Input) input = open_file(path, error);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    return input && walk_zip(input, NULL, names, error) ? g_strv_builder_end(names) : NULL;
+}
+
+void input_free(Input *input)
+{
+    archive_read_free(input->archive);
+    g_close(input->file, NULL);
+    g_free(input->packed);
+    XXH3_freeState(input->hash);
+    g_free(input);
+}
+
+Text input_head(const Input *input)
+{
+    return (Text){input->head, input->head_length};
+}
+
+gssize input_read(Input *input, void *buffer, gsize size, GError **error)
+{
+    gsize done = 0;
+    if (input->position < input->head_length) {
+        done = MIN(size, input->head_length - input->position);
+        memcpy(buffer, input->head + input->position, done);
+    }
+    gssize count = input->head_length < HEAD_BYTES
+                       ? 0
+                       : read_unpacked(input, (char *)buffer + done, size - done, error);
+    if (count < 0)
+        return -1;
+    done += (gsize)count;
+    input->position += done;
+    XXH3_128bits_update(input->hash, buffer, done);
+    return (gssize)done;
+}
+
+const char *input_compression(const Input *input)
+{
+    return input->compression;
+}
+
+guint64 input_file_size(const Input *input)
+{
+    return input->file_size;
+}
+
+guint64 input_member_size(const Input *input)
+{
+    return input->member_size;
+}
+
+double input_fraction_read(const Input *input)
+{
+    if (input->member_size)
+        return (double)input->position / (double)input->member_size;
+    return input->file_size ? (double)input->file_position / (double)input->file_size : 0;
+}
+
+char *input_digest(const Input *input)
+{
+    XXH128_hash_t hash = XXH3_128bits_digest(input->hash);
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
+                           (guint64)hash.high64, (guint64)hash.low64);
+}

@@ -1,0 +1,33 @@
+/* The bytes of a file, of standard input or of a zip's member, decompressed on the way. */
+#pragma once
+
+#include "error.h"
+#include "values/text.h"
+
+typedef struct Input Input;
+
+/* "-" is standard input. `member` names a file in a zip, or is NULL. */
+Input *input_open(const char *path, const char *member, GError **error);
+void input_free(Input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
+
+/* The first few thousand bytes, whatever has been read since. */
+Text input_head(const Input *input);
+
+/* Fills the buffer, unless the input ends first. Returns the count, or -1. */
+gssize input_read(Input *input, void *buffer, gsize size, GError **error);
+
+/* "gzip", "zip" and so on, or NULL. */
+const char *input_compression(const Input *input);
+
+/* The size of the file, and that which a zip declares for the member; 0 where unknown. */
+guint64 input_file_size(const Input *input);
+guint64 input_member_size(const Input *input);
+
+double input_fraction_read(const Input *input);
+
+/* A fingerprint of all that has been read. */
+char *input_digest(const Input *input);
+
+/* The names of the files in a zip. */
+GStrv input_list_members(const char *path, GError **error);

@@ -1,0 +1,39 @@
+/* What the user has said about how a file is to be read. Readers find out the rest. */
+#pragma once
+
+#include <glib.h>
+
+enum {
+    UNSTATED = -1,
+    MOST_SKIPPED_LINES = 1000000,
+    MOST_HEADER_ROWS = 4,
+    MOST_FOOTER_LINES = 200,
+};
+
+typedef enum {
+    TRIM_NONE,
+    TRIM_LEADING,
+    TRIM_BOTH,
+} Trim;
+
+#define TRIM_NAMES ((const char *const[]){"none", "leading", "both", NULL})
+
+/* Pointers are NULL, and numbers UNSTATED, where the user said nothing. */
+typedef struct {
+    char *encoding;
+    char *delimiter;
+    int quote; /* a character, or 0 for none, like the next */
+    int escape;
+    int trim;
+    GArray *widths; /* of guint, in characters */
+    char *format_file;
+    int skipped_lines;
+    int header_rows;
+    int footer_lines;
+} ReadOptions;
+
+#define READ_OPTIONS_INIT                                                                          \
+    {                                                                                              \
+        .quote = UNSTATED, .escape = UNSTATED, .trim = UNSTATED, .skipped_lines = UNSTATED,        \
+        .header_rows = UNSTATED, .footer_lines = UNSTATED,                                         \
+    }

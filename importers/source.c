@@ -1,0 +1,79 @@
+#include "source.h"
+
+#include "values/name.h"
+
+void source_init(Source *source, const SourceMethods *methods)
+{
+    *source = (Source){
+        .methods = methods,
+        .layout = g_string_new(NULL),
+        .notices = g_ptr_array_new_with_free_func(g_free),
+    };
+}
+
+void source_notice(Source *source, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(source->notices, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static char *tidy_name(Cell cell, guint position)
+{
+    Text text = text_trim(cell_text(cell));
+    GString *name = g_string_new(NULL);
+    for (gsize i = 0; i < text.length; i++) {
+        char c = text.bytes[i];
+        if (c && c != '\r' && c != '\n' && c != '\t')
+            g_string_append_c(name, c);
+        else if (name->len && name->str[name->len - 1] != ' ')
+            g_string_append_c(name, ' ');
+    }
+    if (!name->len)
+        g_string_printf(name, "column_%u", position);
+    return g_strchomp(g_string_free(name, false));
+}
+
+/* Says whether the name was still free. */
+static bool claim(GHashTable *taken, const char *name)
+{
+    g_autofree char *key = name_key(name);
+    return !g_hash_table_contains(taken, key) &&
+           g_hash_table_insert(taken, g_steal_pointer(&key), GUINT_TO_POINTER(1));
+}
+
+void source_name_columns(Source *source, const Cell *names, guint count)
+{
+    /* By key, the last suffix that a name was given, which keeps many repeats cheap. */
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree bool *is_repeat = g_new(bool, count);
+    source->column_count = count;
+    source->names = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++) {
+        source->names[i] = tidy_name(names[i], i + 1);
+        is_repeat[i] = !claim(taken, source->names[i]);
+    }
+    for (guint i = 0; i < count; i++) {
+        if (!is_repeat[i])
+            continue;
+        g_autofree char *name = g_steal_pointer(&source->names[i]);
+        char *key = name_key(name);
+        guint suffix = GPOINTER_TO_UINT(g_hash_table_lookup(taken, key));
+        do {
+            g_free(source->names[i]);
+            source->names[i] = g_strdup_printf("%s_%u", name, ++suffix);
+        } while (!claim(taken, source->names[i]));
+        g_hash_table_insert(taken, key, GUINT_TO_POINTER(suffix));
+    }
+}
+
+void source_free(Source *source)
+{
+    g_strfreev(source->names);
+    g_string_free(source->layout, true);
+    g_strfreev(source->null_markers);
+    g_ptr_array_unref(source->notices);
+    g_free(source->digest);
+    source->methods->free(source);
+}

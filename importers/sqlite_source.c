@@ -1,0 +1,217 @@
+#include "sqlite_source.h"
+
+#include "values/number.h"
+
+#include <math.h>
+#include <xxhash.h>
+
+enum {
+    BUSY_WAIT_MS = 5000,
+    USUAL_DECIMALS = 6,
+};
+
+typedef struct {
+    Source source;
+    sqlite3 *own_db; /* NULL if it is borrowed */
+    sqlite3_stmt *select;
+    guint64 row_count;
+    guint64 expected_rows;
+    guint64 hash; /* of the cells, since the file's bytes change with its other tables */
+} SqliteSource;
+
+static bool fail_with(sqlite3 *db, GError **error)
+{
+    return interrupt_check(error) && fail(error, "SQLite cannot read it: %s.", sqlite3_errmsg(db));
+}
+
+void sqlite_distrust(sqlite3 *db)
+{
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+}
+
+static sqlite3 *open_database(const char *path, GError **error)
+{
+    /* An absolute path is never taken for a URI. */
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    sqlite3 *db = NULL;
+    if (sqlite3_open_v2(absolute, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK) {
+        fail_with(db, error);
+        sqlite3_close(db);
+        return NULL;
+    }
+    sqlite_distrust(db);
+    sqlite3_busy_timeout(db, BUSY_WAIT_MS);
+    return db;
+}
+
+GStrv sqlite_list_tables(const char *path, bool with_views, GError **error)
+{
+    sqlite3 *db = open_database(path, error);
+    if (!db)
+        return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    sqlite3_stmt *select = NULL;
+    int status = sqlite3_prepare_v2(
+        db,
+        "SELECT name FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'"
+        " AND (type = 'table' OR (? AND type <> 'shadow')) ORDER BY name",
+        -1, &select, NULL);
+    if (status == SQLITE_OK && sqlite3_bind_int(select, 1, with_views) == SQLITE_OK)
+        while ((status = sqlite3_step(select)) == SQLITE_ROW)
+            g_strv_builder_add(names, (const char *)sqlite3_column_text(select, 0));
+    bool is_listed = status == SQLITE_DONE || fail_with(db, error);
+    sqlite3_finalize(select);
+    sqlite3_close(db);
+    return is_listed ? g_strv_builder_end(names) : NULL;
+}
+
+/* Most stored reals are amounts with a few decimals, which need no search for their digits. */
+static const char *spell_short_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+{
+    double power = (double)POWERS_OF_TEN[USUAL_DECIMALS];
+    double scaled = rint(fabs(value) * power);
+    if (!(scaled < (double)POWERS_OF_TEN[NUMBER_DOUBLE_DIGITS]) || scaled / power != fabs(value))
+        return NULL;
+    char *at = buffer + G_ASCII_DTOSTR_BUF_SIZE - 1;
+    *at = '\0';
+    guint64 digits = (guint64)scaled;
+    for (int place = -USUAL_DECIMALS; digits || place <= 0; place++, digits /= 10) {
+        if (place == 0)
+            *--at = '.';
+        if (*at || digits % 10 || place == -1)
+            *--at = (char)('0' + digits % 10);
+    }
+    if (value < 0)
+        *--at = '-';
+    return at;
+}
+
+const char *sqlite_spell_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    const char *spelling = spell_short_real(buffer, value);
+    for (gsize i = 0; !spelling && i < G_N_ELEMENTS(formats); i++) {
+        g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, formats[i], value);
+        if (g_ascii_strtod(buffer, NULL) == value || i + 1 == G_N_ELEMENTS(formats))
+            spelling = buffer;
+    }
+    return spelling;
+}
+
+void sqlite_spell_blob(char *out, const guchar *bytes, gsize length)
+{
+    *out++ = '0';
+    *out++ = 'x';
+    for (gsize i = 0; i < 2 * length; i++)
+        out[i] = "0123456789ABCDEF"[i % 2 ? bytes[i / 2] & 0xF : bytes[i / 2] >> 4];
+}
+
+static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **error)
+{
+    sqlite3_value *value = sqlite3_column_value(table->select, (int)column);
+    Cell *cell = batch_column(batch, column) + batch->row_count;
+    char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_NULL) {
+        *cell = (Cell){0};
+    } else if (type == SQLITE_FLOAT) {
+        *cell = batch_copy(batch, text_of(sqlite_spell_real(buffer, sqlite3_value_double(value))),
+                           true);
+    } else if (type == SQLITE_BLOB) {
+        const guchar *bytes = sqlite3_value_blob(value);
+        gsize length = (gsize)sqlite3_value_bytes(value);
+        char *text = batch_allocate(batch, 2 + 2 * length);
+        sqlite_spell_blob(text, bytes, length);
+        *cell = (Cell){text, (guint32)(2 + 2 * length), true};
+    } else {
+        Text text = {(const char *)sqlite3_value_text(value), 0};
+        text.length = (gsize)sqlite3_value_bytes(value);
+        if (type == SQLITE_TEXT && text_find_invalid(text) != text_end(text))
+            return fail(error, "row %s: column %s holds text that is not UTF-8.",
+                        COUNT_TEXT(table->row_count + 1), table->source.names[column]);
+        *cell = batch_copy(batch, text, true);
+    }
+    if (table->own_db)
+        table->hash = XXH3_64bits_withSeed(cell->text, cell->length, table->hash + (guint)type);
+    batch->byte_count += cell->length + 1;
+    return true;
+}
+
+static bool sqlite_source_read(Source *source, Batch *batch, GError **error)
+{
+    SqliteSource *table = (SqliteSource *)source;
+    while (!batch_is_full(batch)) {
+        int status = sqlite3_step(table->select);
+        if (status == SQLITE_DONE) {
+            source->is_drained = true;
+            source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", table->hash);
+            break;
+        }
+        if (status != SQLITE_ROW)
+            return fail_with(sqlite3_db_handle(table->select), error);
+        gsize before = batch->byte_count;
+        for (guint i = 0; i < source->column_count; i++)
+            if (!read_cell(table, batch, i, error))
+                return false;
+        if (batch->byte_count - before > MOST_RECORD_BYTES + source->column_count)
+            return fail(error, "row %s is longer than 256 MB, which is the limit.",
+                        COUNT_TEXT(table->row_count + 1));
+        batch->row_count++;
+        table->row_count++;
+    }
+    if (table->expected_rows)
+        source->fraction_read = (double)table->row_count / (double)table->expected_rows;
+    return true;
+}
+
+static void sqlite_source_free(Source *source)
+{
+    SqliteSource *table = (SqliteSource *)source;
+    sqlite3_finalize(table->select);
+    sqlite3_close(table->own_db);
+    g_free(table);
+}
+
+Source *sqlite_source_borrow(sqlite3 *db, const char *name, guint64 row_count, GError **error)
+{
+    static const SourceMethods methods = {.read = sqlite_source_read, .free = sqlite_source_free};
+    SqliteSource *table = g_new0(SqliteSource, 1);
+    g_autoptr(Source) source = &table->source;
+    source_init(source, &methods);
+    table->expected_rows = row_count;
+    char *sql = sqlite3_mprintf("SELECT * FROM main.\"%w\" NOT INDEXED", name);
+    int status = sqlite3_prepare_v2(db, sql, -1, &table->select, NULL);
+    sqlite3_free(sql);
+    if (status != SQLITE_OK) {
+        fail_with(db, error);
+        return NULL;
+    }
+    guint count = (guint)sqlite3_column_count(table->select);
+    g_autofree Cell *names = g_new(Cell, count);
+    g_autoptr(Batch) owner = batch_new(1, 1);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *valid = g_utf8_make_valid(sqlite3_column_name(table->select, (int)i), -1);
+        names[i] = batch_copy(owner, text_of(valid), true);
+        table->hash = XXH3_64bits_withSeed(valid, strlen(valid), table->hash);
+    }
+    source_name_columns(source, names, count);
+    return g_steal_pointer(&source);
+}
+
+Source *sqlite_source_open(const char *path, const char *table, GError **error)
+{
+    sqlite3 *db = open_database(path, error);
+    Source *source = db ? sqlite_source_borrow(db, table, 0, error) : NULL;
+    if (!source) {
+        sqlite3_close(db);
+        return NULL;
+    }
+    ((SqliteSource *)source)->own_db = db;
+    g_autofree char *quoted = g_shell_quote(table);
+    g_string_printf(source->layout, "SQLite database, read as --table %s", quoted);
+    return source;
+}

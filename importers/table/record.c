@@ -1,0 +1,26 @@
+#include "record.h"
+
+guint record_count_filled(const Record *record)
+{
+    guint filled = record->has_surplus_text;
+    for (guint i = 0; i < MIN(record->count, record->capacity); i++)
+        filled += text_trim(cell_text(*record_cell(record, i))).length > 0;
+    return filled;
+}
+
+Record *record_copy(const Record *record)
+{
+    Record *copy = g_memdup2(record, sizeof *record);
+    copy->capacity = MIN(record->count, record->capacity);
+    copy->stride = 1;
+    copy->cells = g_new(Cell, copy->capacity);
+    for (guint i = 0; i < copy->capacity; i++)
+        copy->cells[i] = *record_cell(record, i);
+    return copy;
+}
+
+void record_free(Record *record)
+{
+    g_free(record->cells);
+    g_free(record);
+}

@@ -1,0 +1,365 @@
+/* The first and the last records are held, so that they can be judged together. All between go
+ * from the reader straight into the batch. */
+#include "table.h"
+
+#include "heading.h"
+#include "trailer.h"
+
+enum {
+    HEAD_ROWS = 200,
+    HEAD_CELLS = 50000,
+    HEAD_BYTES = 8 << 20,
+    LEAST_HEAD_ROWS = 4,
+};
+
+typedef struct {
+    Source source;
+    RecordReader *reader;
+    int footer_lines;
+    Heading heading;
+    Text first_name; /* what the header begins with, in case it comes again */
+
+    Batch *holder;   /* keeps the text of held records, and lends them one row of cells */
+    GPtrArray *held; /* of Record */
+    guint replayed;  /* how many of them have been passed on */
+    bool is_all_held;
+    guint64 last_line; /* of the last record that is not blank, once all are held */
+    const Record *totals;
+    Cell *totals_cells;
+
+    guint64 row_count; /* rejected ones too */
+    guint64 first_padded_line;
+    guint64 blank_rows;
+} Table;
+
+static bool hold_next(Table *table, GError **error)
+{
+    Record record = {table->holder->cells, 1, table->holder->column_count, .count = 0};
+    if (!table->reader->next(table->reader, &record, table->holder, error))
+        return false;
+    table->is_all_held = !record.count;
+    if (record.count)
+        g_ptr_array_add(table->held, record_copy(&record));
+    return true;
+}
+
+static bool hold_tail(Table *table, GError **error)
+{
+    while (!table->is_all_held)
+        if (!hold_next(table, error))
+            return false;
+    if (!trailer_mark(table->held, table->footer_lines, error))
+        return false;
+    table->last_line = table->held->len ? ((const Record *)table->held->pdata[0])->line - 1 : 0;
+    for (guint i = 0; i < table->held->len; i++) {
+        const Record *record = table->held->pdata[i];
+        if (!record->aside && (record_count_filled(record) || record->cells[0].is_literal))
+            table->last_line = record->line;
+    }
+    return true;
+}
+
+static bool hold_head(Table *table, GError **error)
+{
+    gsize rows = 0;
+    gsize cells = 0;
+    gsize bytes = 0;
+    while (rows < LEAST_HEAD_ROWS ||
+           (rows < HEAD_ROWS && cells < HEAD_CELLS && bytes < HEAD_BYTES)) {
+        if (!hold_next(table, error))
+            return false;
+        if (table->is_all_held || table->reader->is_near_end)
+            return hold_tail(table, error);
+        const Record *record = table->held->pdata[table->held->len - 1];
+        if (!record->aside && record_count_filled(record)) {
+            rows++;
+            cells += record->count;
+            bytes += record->raw.length;
+        }
+    }
+    return true;
+}
+
+static bool repeats_header(const Table *table, const Record *record)
+{
+    const Record *header = table->heading.header;
+    guint width = table->source.column_count;
+    /* With one column, a value may well be the column's name. */
+    if (!header || width == 1 || record->count < MIN(header->count, width))
+        return false;
+    for (guint i = 0; i < MIN(header->capacity, width); i++) {
+        Text text = cell_text(*record_cell(record, i));
+        text_take(&text, "\uFEFF");
+        if (!text_equal(text, cell_text(header->cells[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool is_blank(const Table *table, const Record *record)
+{
+    for (guint i = 0; i < MIN(record->count, record->capacity); i++) {
+        Cell cell = *record_cell(record, i);
+        if (text_trim(cell_text(cell)).length ||
+            (cell.is_literal && (record->count == 1 || !table->heading.quotes_everything)))
+            return false;
+    }
+    return !record->has_surplus_text;
+}
+
+static void reject(Table *table, Batch *batch, const Record *record, const char *reason)
+{
+    batch_skip(batch, record->line, record->raw, reason, true);
+    table->row_count++;
+}
+
+static void set_aside(const Table *table, Batch *batch, const Record *record)
+{
+    guint64 claimed = 0;
+    if (record->line <= table->last_line ||
+        !trailer_disputes(record->raw, table->row_count, &claimed)) {
+        if (text_trim(record->raw).length)
+            batch_skip(batch, record->line, record->raw, record->aside, false);
+        return;
+    }
+    g_autofree char *reason =
+        g_strdup_printf("counts %s row%s, but the table has %s", COUNT_TEXT(claimed),
+                        plural(claimed), COUNT_TEXT(table->row_count));
+    batch_skip(batch, record->line, record->raw, reason, true);
+}
+
+/* In a table of one column, a blank line is the only way to write a null. */
+static bool keeps_blank(Table *table, Batch *batch, const Record *record)
+{
+    if (table->source.column_count == 1 && record->count == 1 &&
+        record->line > table->heading.first_line && record->line < table->last_line) {
+        table->blank_rows += !record->cells[0].length;
+        return true;
+    }
+    if (text_trim(record->raw).length)
+        batch_skip(batch, record->line, record->raw, "a row without values", false);
+    return false;
+}
+
+/* Says whether an unusual record is a row, and otherwise accounts for it. */
+static bool judge(Table *table, Batch *batch, const Record *record)
+{
+    guint width = table->source.column_count;
+    if (record->aside) {
+        set_aside(table, batch, record);
+    } else if (record->flaw) {
+        reject(table, batch, record, record->flaw);
+    } else if (is_blank(table, record)) {
+        return keeps_blank(table, batch, record);
+    } else if (repeats_header(table, record)) {
+        batch_skip(batch, record->line, record->raw, "the header again", false);
+    } else if (record->count != width && is_server_message(record->raw)) {
+        reject(table, batch, record, "is a message from SQL Server, in the middle of the table");
+    } else if (record->count > width &&
+               (record->has_surplus_text || !table->heading.has_trailing_gap)) {
+        g_autofree char *reason = g_strdup_printf("has %u cells, but the table has %u column%s",
+                                                  record->count, width, plural(width));
+        reject(table, batch, record, reason);
+    } else if (record->count < width && record->is_unended) {
+        reject(table, batch, record, "is short and has no line end, so the file may be cut off");
+    } else {
+        for (guint i = record->count; i < width; i++)
+            *record_cell(record, i) = (Cell){0};
+        if (record->count < width && !table->reader->is_sparse && !table->source.padded_count++)
+            table->first_padded_line = record->line;
+        return true;
+    }
+    return false;
+}
+
+static inline bool is_usual(const Table *table, const Record *record)
+{
+    Cell first = record->cells[0];
+    if (record->count != record->capacity || record->flaw || record->aside || !first.length)
+        return false;
+    /* White space may begin a blank row, and a byte-order mark the header of an appended file. */
+    guchar lead = (guchar)*first.text;
+    return lead > ' ' && lead < 0x80 && !text_equal(cell_text(first), table->first_name);
+}
+
+static void replay(Record *record, const Record *held)
+{
+    Record place = *record;
+    *record = *held;
+    record->cells = place.cells;
+    record->stride = place.stride;
+    record->capacity = place.capacity;
+    record->count = 0;
+    for (guint i = 0; i < held->capacity; i++)
+        record_add(record, held->cells[i]);
+    record->count = held->count;
+}
+
+static void finish(Table *table)
+{
+    Source *source = &table->source;
+    source->is_drained = true;
+    table->reader->finish(table->reader, source);
+    if (source->padded_count)
+        source_notice(
+            source, "%s short row%s padded with nulls, the first on line %" G_GUINT64_FORMAT ".%s",
+            COUNT_TEXT(source->padded_count), source->padded_count == 1 ? " was" : "s were",
+            table->first_padded_line,
+            table->first_padded_line + source->padded_count > table->last_line
+                ? "\n  To leave out a trailer, add --footer with its count of lines."
+                : "");
+    if (table->blank_rows)
+        source_notice(source, "%s blank line%s read as null, since the table has one column.",
+                      COUNT_TEXT(table->blank_rows), table->blank_rows == 1 ? " was" : "s were");
+}
+
+static void find_totals(Table *table)
+{
+    table->totals = trailer_find_totals(table->held, table->source.column_count);
+    if (table->totals && table->totals->line <= table->heading.first_line)
+        table->totals = NULL;
+}
+
+static void offer_totals(Table *table)
+{
+    guint width = table->source.column_count;
+    table->totals_cells = g_new0(Cell, width);
+    memcpy(table->totals_cells, table->totals->cells,
+           sizeof(Cell) * MIN(width, table->totals->capacity));
+    table->source.totals = table->totals_cells;
+    table->source.is_drained = true;
+}
+
+static void table_settle_totals(Source *source, bool are_totals)
+{
+    Table *table = (Table *)source;
+    Record *record = table->held->pdata[table->replayed];
+    if (are_totals)
+        record->aside = "totals that agree with the rows";
+    else
+        source_notice(source,
+                      "line %" G_GUINT64_FORMAT " looks like totals, but the rows do not add up to "
+                      "them, so it was kept as data.\n  To leave it out, add --footer 1.",
+                      record->line);
+    table->totals = NULL;
+    source->totals = NULL;
+    source->is_drained = false;
+}
+
+/* Gives the record no cells if this step only moved on. */
+static bool next_record(Table *table, Record *record, Batch *batch, GError **error)
+{
+    record->count = 0;
+    if (G_UNLIKELY(table->replayed < table->held->len)) {
+        const Record *held = table->held->pdata[table->replayed];
+        if (held == table->totals) {
+            offer_totals(table);
+            return true;
+        }
+        table->replayed++;
+        if (held->line != table->heading.first_line || !table->heading.header)
+            replay(record, held);
+        return true;
+    }
+    if (table->is_all_held) {
+        finish(table);
+        return true;
+    }
+    if (G_LIKELY(!table->reader->is_near_end))
+        return table->reader->next(table->reader, record, batch, error);
+
+    g_ptr_array_set_size(table->held, 0);
+    table->replayed = 0;
+    if (!hold_tail(table, error))
+        return false;
+    find_totals(table);
+    return true;
+}
+
+static bool table_read(Source *source, Batch *batch, GError **error)
+{
+    Table *table = (Table *)source;
+    while (!source->is_drained && !batch_is_full(batch)) {
+        Record record = {batch->cells + batch->row_count, batch->capacity, batch->column_count,
+                         .count = 0};
+        if (!next_record(table, &record, batch, error))
+            return false;
+        if (!record.count)
+            continue;
+        batch->byte_count += record.raw.length + 1;
+        if (G_LIKELY(is_usual(table, &record)) || judge(table, batch, &record)) {
+            batch->row_count++;
+            table->row_count++;
+        }
+    }
+    source->fraction_read = input_fraction_read(table->reader->input);
+    return true;
+}
+
+static void table_free(Source *source)
+{
+    Table *table = (Table *)source;
+    table->reader->free(table->reader);
+    g_free(table->heading.names);
+    g_free(table->totals_cells);
+    g_ptr_array_unref(table->held);
+    g_clear_pointer(&table->heading.header, record_free);
+    batch_free(table->holder);
+    g_free(table);
+}
+
+static void describe(Table *table, const char *format, const ReadOptions *options)
+{
+    const Heading *heading = &table->heading;
+    GString *layout = g_string_assign(table->source.layout, format);
+    if (heading->first_line > 1)
+        g_string_append_printf(layout, " --skip %" G_GUINT64_FORMAT, heading->first_line - 1);
+    if (heading->header_rows > 1)
+        g_string_append_printf(layout, " --header-rows %u", heading->header_rows);
+    else
+        g_string_append(layout, heading->header ? " --header" : " --no-header");
+    if (options->footer_lines > 0)
+        g_string_append_printf(layout, " --footer %d", options->footer_lines);
+}
+
+static bool find_columns(Table *table, const ReadOptions *options, GError **error)
+{
+    Heading *heading = &table->heading;
+    GStrv names = table->reader->names;
+    if (!hold_head(table, error))
+        return false;
+    if (names) {
+        heading->width = g_strv_length(names);
+        heading->names = g_new(Cell, heading->width);
+        for (guint i = 0; i < heading->width; i++)
+            heading->names[i] = (Cell){names[i], (guint32)strlen(names[i]), false};
+    } else if (!heading_find(heading, table->held, table->reader, options, table->holder, error)) {
+        return false;
+    }
+    source_name_columns(&table->source, heading->names, heading->width);
+    table->reader->width = heading->width + heading->has_trailing_gap;
+    table->first_name = heading->header ? cell_text(heading->header->cells[0]) : text_of("");
+    if (table->is_all_held)
+        find_totals(table);
+    return true;
+}
+
+Source *table_open(RecordReader *reader, const char *format, const ReadOptions *options,
+                   GError **error)
+{
+    static const SourceMethods methods = {table_read, table_settle_totals, table_free};
+    Table *table = g_new0(Table, 1);
+    g_autoptr(Source) source = &table->source;
+    source_init(source, &methods);
+    table->reader = reader;
+    table->footer_lines = options->footer_lines;
+    table->last_line = G_MAXUINT64;
+    table->holder = batch_new(MOST_COLUMNS + 1, 1);
+    table->held = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    if (!find_columns(table, options, error))
+        return NULL;
+    describe(table, format, options);
+    source->quotes_everything = table->heading.quotes_everything;
+    source->null_markers = g_strsplit(",NULL,\\N", ",", 0);
+    return g_steal_pointer(&source);
+}

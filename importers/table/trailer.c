@@ -1,0 +1,110 @@
+#include "trailer.h"
+
+#include "values/type.h"
+
+enum {
+    LONGEST_MESSAGE = 200
+};
+
+static const char ROWS_AFFECTED[] = "^\\(\\d+ [\\p{L} ()]+\\)$";
+static const char SERVER_ERROR[] = "^Msg \\d+, Level \\d+, State \\d+";
+
+static bool matches(const char *pattern, Text text)
+{
+    text = text_trim(text);
+    g_autofree char *string =
+        text.length <= LONGEST_MESSAGE ? g_strndup(text.bytes, text.length) : NULL;
+    return string && g_regex_match_simple(pattern, string, G_REGEX_CASELESS, 0);
+}
+
+static bool starts_with(Text text, const char *prefix)
+{
+    return text_take(&text, prefix);
+}
+
+bool is_server_message(Text line)
+{
+    return (starts_with(line, "(") && matches(ROWS_AFFECTED, line) &&
+            matches("affect|betroffen|afecta|afeta|interessat", line)) ||
+           (starts_with(line, "Msg ") && matches(SERVER_ERROR, line));
+}
+
+static bool is_known_trailer(Text line)
+{
+    return (starts_with(line, "(") && is_server_message(line)) ||
+           starts_with(line, "Completion time: ") || text_equal(text_trim(line), text_of("```"));
+}
+
+bool trailer_mark(GPtrArray *records, int footer_lines, GError **error)
+{
+    bool is_in_trailer = true;
+    for (guint i = records->len; i-- > 0;) {
+        Record *record = records->pdata[i];
+        if (record->aside || !(record->flaw || record_count_filled(record)))
+            continue;
+        is_in_trailer = is_in_trailer && (footer_lines > 0 || is_known_trailer(record->raw));
+        if (is_in_trailer)
+            record->aside = "below the table";
+        else if (starts_with(record->raw, "Msg ") && is_server_message(record->raw))
+            record->flaw = "is an error from SQL Server, so rows may be missing";
+        footer_lines -= is_in_trailer;
+    }
+    const Record *first = records->len ? records->pdata[0] : NULL;
+    if (footer_lines > 0 && !(first && first->line == 1))
+        return fail(error,
+                    "--footer reaches back further than the last 64 KB, which is its limit.");
+    return true;
+}
+
+const Record *trailer_find_totals(GPtrArray *records, guint width)
+{
+    static const char labels[] =
+        "^(grand |overall |sub-?)?(totals?|sum|summe|gesamt(summe|ergebnis)?|totaal|totale|totalt|"
+        "somme|suma|summa|soma|razem|итого|всего|合计|合計|总计)($|[\\s:(])";
+    const Record *last = NULL;
+    for (guint i = records->len; !last && i-- > 0;) {
+        const Record *record = records->pdata[i];
+        last = !record->aside && record_count_filled(record) ? record : NULL;
+    }
+    if (!last || last->flaw || record_count_filled(last) > width)
+        return NULL;
+    for (guint i = 0; i < last->capacity; i++) {
+        Text text = cell_text(last->cells[i]);
+        ValueType type = type_of_value(text);
+        if (type != TYPE_EMPTY)
+            return type == TYPE_TEXT && matches(labels, text) ? last : NULL;
+    }
+    return NULL;
+}
+
+bool trailer_disputes(Text line, guint64 row_count, guint64 *claimed)
+{
+    static const char announces[] =
+        "row|record|count|lines|recs|zeile|ligne|fila|satz|sätze|"
+        "^\\W*(t|trl|tlr|trailer|footer|eof|end|total)\\d*\\b|^\\W*\\d+\\W*$";
+    /* Whole numbers, perhaps with thousands marks, that are no part of a date, time or amount. */
+    static const char counts[] =
+        "(?<![\\d.:/-])(?:\\d{1,3}(?:,\\d{3})+|\\d{1,12})(?![\\d/-]|[.:]\\d)"
+        "|(?<=\\p{L}:)\\d{1,12}(?![\\d/-]|[.:]\\d)";
+    if (!matches(announces, line))
+        return false;
+    g_autofree char *text = g_strndup(line.bytes, line.length);
+    g_autoptr(GRegex) regex = g_regex_new(counts, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    bool has_claim = false;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *digits = g_match_info_fetch(match, 0);
+        /* In "T,3,150" the comma is a delimiter, so the first group counts alone too. */
+        if (g_ascii_strtoull(digits, NULL, 10) == row_count)
+            return false;
+        guint64 count = 0;
+        for (const char *at = digits; *at; at++)
+            count = is_digit(*at) ? count * 10 + (guint64)(*at - '0') : count;
+        if (count == row_count)
+            return false;
+        *claimed = has_claim ? *claimed : count;
+        has_claim = true;
+    }
+    return has_claim;
+}

@@ -1,0 +1,17 @@
+/* Finds what follows a table among a file's last records. */
+#pragma once
+
+#include "record.h"
+
+/* Sets `aside` on the last `footer_lines` that are not blank, and on what SQL Server's tools end
+ * their output with. Fails if the records do not reach back that far. */
+bool trailer_mark(GPtrArray *records, int footer_lines, GError **error);
+
+/* The last row of the table, if its label says that it holds totals; otherwise NULL. */
+const Record *trailer_find_totals(GPtrArray *records, guint width);
+
+/* Whether a trailer's line claims a count of rows, and if so whether it is not `row_count`. */
+bool trailer_disputes(Text line, guint64 row_count, guint64 *claimed);
+
+/* Whether the line is like "(3 rows affected)", or one of SQL Server's errors. */
+bool is_server_message(Text line);

@@ -1,0 +1,125 @@
+#include "decoder.h"
+
+#include <errno.h>
+
+enum {
+    RAW_BYTES = 128 << 10,
+    LONGEST_CHARACTER = 4,
+};
+
+struct Decoder {
+    Input *input;
+    char *encoding;
+    GIConv converter; /* NULL for UTF-8, which only needs checking */
+    char *raw;        /* bytes that are read, but not yet passed on */
+    gsize raw_length;
+    bool is_input_done;
+};
+
+static const struct {
+    const char *encoding;
+    const char *mark;
+    gsize length;
+} BYTE_ORDER_MARKS[] = {
+    {"utf-8", "\xEF\xBB\xBF", 3}, {"utf-32le", "\xFF\xFE\0\0", 4}, {"utf-32be", "\0\0\xFE\xFF", 4},
+    {"utf-16le", "\xFF\xFE", 2},  {"utf-16be", "\xFE\xFF", 2},
+};
+
+Decoder *decoder_new(Input *input, const char *encoding, GError **error)
+{
+    Text head = input_head(input);
+    for (gsize i = 0; i < G_N_ELEMENTS(BYTE_ORDER_MARKS); i++) {
+        char mark[LONGEST_CHARACTER];
+        gsize length = BYTE_ORDER_MARKS[i].length;
+        if (head.length >= length && memcmp(head.bytes, BYTE_ORDER_MARKS[i].mark, length) == 0) {
+            encoding = BYTE_ORDER_MARKS[i].encoding;
+            input_read(input, mark, length, NULL);
+            break;
+        }
+    }
+    bool is_utf8 = !encoding || g_ascii_strcasecmp(encoding, "utf-8") == 0;
+    GIConv converter = is_utf8 ? NULL : g_iconv_open("UTF-8", encoding);
+    if (GPOINTER_TO_INT(converter) == -1) {
+        error_set(error, "--encoding %s is not known here.\n  iconv --list shows the names.",
+                  encoding);
+        return NULL;
+    }
+    Decoder *decoder = g_new(Decoder, 1);
+    *decoder = (Decoder){input, g_strdup(is_utf8 ? "utf-8" : encoding), converter,
+                         .raw = g_malloc(RAW_BYTES)};
+    return decoder;
+}
+
+void decoder_free(Decoder *decoder)
+{
+    if (decoder->converter)
+        g_iconv_close(decoder->converter);
+    g_free(decoder->encoding);
+    g_free(decoder->raw);
+    g_free(decoder);
+}
+
+const char *decoder_encoding(const Decoder *decoder)
+{
+    return decoder->encoding;
+}
+
+bool decoder_is_done(const Decoder *decoder)
+{
+    return decoder->is_input_done && !decoder->raw_length;
+}
+
+static bool read_more(Decoder *decoder, char *buffer, gsize *length, gsize size, GError **error)
+{
+    gssize count = decoder->is_input_done
+                       ? 0
+                       : input_read(decoder->input, buffer + *length, size - *length, error);
+    *length += (gsize)MAX(count, 0);
+    decoder->is_input_done = *length < size;
+    return count >= 0;
+}
+
+static bool read_utf8(Decoder *decoder, char *out, gsize size, gsize *written, GError **error)
+{
+    gsize length = decoder->raw_length;
+    memcpy(out, decoder->raw, length);
+    if (!read_more(decoder, out, &length, size, error))
+        return false;
+    *written = (gsize)(text_find_invalid((Text){out, length}) - out);
+    gsize rest = length - *written;
+    if (rest && (rest >= LONGEST_CHARACTER || decoder->is_input_done))
+        return fail(error,
+                    "byte 0x%02X is not UTF-8.\n  If Excel or a Windows program saved this file, "
+                    "add --encoding windows-1252.",
+                    (guchar)out[*written]);
+    memcpy(decoder->raw, out + *written, rest);
+    decoder->raw_length = rest;
+    return true;
+}
+
+static bool read_converted(Decoder *decoder, char *out, gsize size, gsize *written, GError **error)
+{
+    for (int cause = 0; cause != E2BIG && !decoder_is_done(decoder);) {
+        if (!read_more(decoder, decoder->raw, &decoder->raw_length, RAW_BYTES, error))
+            return false;
+        char *from = decoder->raw;
+        char *to = out + *written;
+        gsize room = size - *written;
+        bool is_stuck =
+            g_iconv(decoder->converter, &from, &decoder->raw_length, &to, &room) == (gsize)-1;
+        cause = is_stuck ? errno : 0;
+        *written = size - room;
+        if (cause == EILSEQ || (cause == EINVAL && decoder->is_input_done))
+            return fail(error, "byte 0x%02X is not %s%s.\n  Name the right one with --encoding.",
+                        (guchar)*from, decoder->encoding,
+                        cause == EINVAL ? ", or the file is cut off" : "");
+        memmove(decoder->raw, from, decoder->raw_length);
+    }
+    return true;
+}
+
+bool decoder_read(Decoder *decoder, char *out, gsize size, gsize *written, GError **error)
+{
+    *written = 0;
+    return (decoder->converter ? read_converted : read_utf8)(decoder, out, size, written, error);
+}

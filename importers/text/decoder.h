@@ -1,0 +1,18 @@
+/* Turns an input's bytes into valid UTF-8: from UTF-8, or from what a byte-order mark or the user
+ * says. It never guesses a code page. */
+#pragma once
+
+#include "input.h"
+
+typedef struct Decoder Decoder;
+
+/* Borrows the input. `encoding` may be NULL, and a byte-order mark overrules it. */
+Decoder *decoder_new(Input *input, const char *encoding, GError **error);
+void decoder_free(Decoder *decoder);
+
+const char *decoder_encoding(const Decoder *decoder);
+
+/* Writes whole characters until `size` is nearly used up or the input ends. On failure, `written`
+ * still counts the good text before the fault. */
+bool decoder_read(Decoder *decoder, char *out, gsize size, gsize *written, GError **error);
+bool decoder_is_done(const Decoder *decoder);

@@ -1,0 +1,22 @@
+/* bcp's format files, of both kinds. */
+#pragma once
+
+#include "window.h"
+
+typedef struct {
+    GString *terminator; /* empty for a field of fixed width */
+    guint width;         /* in bytes of the data file */
+    bool is_wide;        /* UTF-16 */
+    int column;          /* where it goes, from 0; or -1 to drop it */
+} FormatField;
+
+typedef struct {
+    GArray *fields; /* of FormatField */
+    GStrv names;
+    guint column_count;
+    bool counts_bytes; /* set by the reader: the data is UTF-8, so widths are not characters */
+} FormatFile;
+
+FormatFile *format_file_read(const char *path, GError **error);
+void format_file_free(FormatFile *format);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FormatFile, format_file_free)

@@ -1,0 +1,245 @@
+/* A first pass marks every delimiter, quote, escape and line end in the window. The scanner then
+ * hops from mark to mark, and never looks at the bytes between. Bare fields and simply quoted ones
+ * are taken in scanner_next itself; all others go through scan_field. */
+#include "scanner.h"
+
+static const char UNCLOSED[] =
+    "has a quote that is never closed (if quotes are text here, add --quote none)";
+static const char BACKSLASHED[] =
+    "has a quote after a backslash (if that is an escape, add --escape '\\')";
+
+/* One record's scan. */
+typedef struct {
+    Scanner *scanner;
+    const Window *window;
+    Batch *owner;
+    guint64 lines;
+    const char *flaw;
+} Scan;
+
+void scanner_init(Scanner *scanner, Dialect dialect)
+{
+    bool is_plain = dialect.delimiter.length == 1 && dialect.trim == TRIM_NONE;
+    *scanner = (Scanner){dialect, is_plain ? (guchar)*dialect.delimiter.bytes : -1,
+                         marks_choose_finder(), g_array_new(false, false, sizeof(guint64)), 0};
+}
+
+void scanner_clear(Scanner *scanner)
+{
+    g_clear_pointer(&scanner->marks, g_array_unref);
+}
+
+void scanner_mark(Scanner *scanner, const Window *window)
+{
+    const Dialect *dialect = &scanner->dialect;
+    char wanted[MARK_KINDS] = {'\n', '\r', dialect->quote, dialect->escape,
+                               dialect->delimiter.length ? *dialect->delimiter.bytes : 0};
+    for (int i = 0; i < MARK_KINDS; i++)
+        wanted[i] = wanted[i] ? wanted[i] : '\n';
+    gsize blocks = (gsize)(window->end - window->start) / MARK_BLOCK + 1;
+    g_array_set_size(scanner->marks, (guint)blocks);
+    scanner->find_marks(window->start, blocks, wanted, (guint64 *)scanner->marks->data);
+}
+
+static inline MarkCursor seek(const Scan *scan, const char *at)
+{
+    return marks_seek((const guint64 *)scan->scanner->marks->data, scan->window->start, at);
+}
+
+static inline bool is_delimiter(const Scan *scan, const char *at)
+{
+    Text delimiter = scan->scanner->dialect.delimiter;
+    return delimiter.length && *at == *delimiter.bytes &&
+           (delimiter.length == 1 || ((gsize)(scan->window->end - at) >= delimiter.length &&
+                                      memcmp(at, delimiter.bytes, delimiter.length) == 0));
+}
+
+static inline bool ends_field(const Scan *scan, const char *at)
+{
+    return is_line_end(*at) || is_delimiter(scan, at);
+}
+
+static inline const char *skip_spaces(const Scan *scan, const char *at)
+{
+    while (*at == ' ' && !is_delimiter(scan, at))
+        at++;
+    return at;
+}
+
+/* Before anything else an escape character is text, which keeps \N and C:\temp as they are. */
+static inline bool is_escape(const Scan *scan, const char *at)
+{
+    const Dialect *dialect = &scan->scanner->dialect;
+    return dialect->escape && *at == dialect->escape && at + 1 < scan->window->end &&
+           (at[1] == dialect->escape || (at[1] && at[1] == dialect->quote) || at[1] == '\n' ||
+            is_delimiter(scan, at + 1));
+}
+
+static Cell unescape(const Scan *scan, Text text, bool is_quoted)
+{
+    char *start = batch_allocate(scan->owner, text.length);
+    char *out = start;
+    char quote = scan->scanner->dialect.quote;
+    char escape = scan->scanner->dialect.escape;
+    for (const char *at = text.bytes; at < text_end(text); at++) {
+        at += (*at == quote && is_quoted) || (*at == escape && is_escape(scan, at));
+        *out++ = *at;
+    }
+    return (Cell){start, (guint32)(out - start), is_quoted};
+}
+
+/* Like the next two, returns where the field stops. */
+static const char *scan_bare(Scan *scan, const char *start, const char *from, Cell *cell)
+{
+    MarkCursor cursor = seek(scan, from);
+    bool has_escapes = false;
+    const char *stop = marks_next(&cursor);
+    for (; !ends_field(scan, stop); stop = marks_next(&cursor))
+        if (is_escape(scan, stop)) {
+            has_escapes = true;
+            scan->lines += marks_next(&cursor)[0] == '\n';
+        }
+    Text text = text_between(start, stop);
+    while (scan->scanner->dialect.trim == TRIM_BOTH && text_take_last(&text, " "))
+        ;
+    *cell = has_escapes ? unescape(scan, text, false) : (Cell){start, (guint32)text.length, false};
+    return stop;
+}
+
+/* A flaw costs only the line on which its field begins. */
+static const char *give_up(Scan *scan, const char *open, const char *flaw, Cell *cell)
+{
+    const char *stop = window_line_stop(scan->window, open);
+    scan->flaw = flaw;
+    *cell = (Cell){open, (guint32)(stop - open), false};
+    return stop;
+}
+
+/* A lone quote inside a quoted field: "pipe 3" wide", or "Big" Joe. */
+static const char *scan_stray(Scan *scan, const char *open, const char *stray, Cell *cell)
+{
+    scan->scanner->stray_quotes++;
+    gsize delimiter_length = scan->scanner->dialect.delimiter.length;
+    if (stray[-1] == '\\')
+        return give_up(scan, open, BACKSLASHED, cell);
+    const char *before = stray;
+    while (before[-1] == ' ' && !is_delimiter(scan, before - 1))
+        before--;
+    if ((gsize)(before - open) > delimiter_length &&
+        is_delimiter(scan, before - delimiter_length) &&
+        (before == stray || scan->scanner->dialect.trim != TRIM_NONE))
+        return give_up(scan, open, UNCLOSED, cell);
+    const char *stop = scan_bare(scan, open, stray, cell);
+    if (cell->text[cell->length - 1] == *open)
+        *cell = (Cell){cell->text + 1, cell->length - 2, true};
+    return stop;
+}
+
+/* Whether the line after the one at `at` has as many cells as a row, by a plain count. */
+static bool is_followed_by_row(const Scan *scan, const char *at, guint width)
+{
+    at = window_past_line_end(scan->window, window_line_stop(scan->window, at));
+    guint count = 1;
+    for (; at && !is_line_end(*at); at++)
+        if (is_delimiter(scan, at)) {
+            count++;
+            at += scan->scanner->dialect.delimiter.length - 1;
+        }
+    return count > 1 && (count == width || !width);
+}
+
+static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *cell)
+{
+    const Window *window = scan->window;
+    MarkCursor cursor = seek(scan, open + 1);
+    bool has_escapes = false;
+    guint64 breaks = 0;
+    for (const char *at = marks_next(&cursor); at < window->end; at = marks_next(&cursor)) {
+        if ((*at == *open && at[1] == *open) || is_escape(scan, at)) {
+            has_escapes = true;
+            breaks += marks_next(&cursor)[0] == '\n';
+        } else if (*at == *open) {
+            const char *stop = skip_spaces(scan, at + 1);
+            if (!ends_field(scan, stop))
+                return breaks ? give_up(scan, open, UNCLOSED, cell)
+                              : scan_stray(scan, open, at, cell);
+            Text text = text_between(open + 1, at);
+            *cell = has_escapes ? unescape(scan, text, true)
+                                : (Cell){open + 1, (guint32)text.length, true};
+            scan->lines += breaks;
+            return stop;
+        } else {
+            breaks += *at == '\r' || (*at == '\n' && at[-1] != '\r');
+        }
+    }
+    /* A quote that would take a record past the limit has lost its partner, if rows follow it. */
+    if (window->is_last ||
+        (window->end - window->at > MOST_RECORD_BYTES && is_followed_by_row(scan, open, width)))
+        return give_up(scan, open, UNCLOSED, cell);
+    return window->end;
+}
+
+static const char *scan_field(Scan *scan, const char *start, guint width, Cell *cell)
+{
+    const Dialect *dialect = &scan->scanner->dialect;
+    if (dialect->trim != TRIM_NONE)
+        start = skip_spaces(scan, start);
+    if (dialect->quote && *start == dialect->quote)
+        return scan_quoted(scan, start, width, cell);
+    return scan_bare(scan, start, start, cell);
+}
+
+static bool finish_record(Scan *scan, Window *window, Record *record, const char *stop, guint width)
+{
+    /* Two quotes that have each lost their partner seem to enclose the rows between them. */
+    if (G_UNLIKELY(scan->lines > 1) && width && !scan->flaw && stop < window->end &&
+        record->count != width && is_followed_by_row(scan, window->at, width)) {
+        scan->flaw = UNCLOSED;
+        scan->lines = 1;
+        stop = window_line_stop(window, window->at);
+    }
+    record->flaw = scan->flaw;
+    return window_take(window, record, stop, scan->lines);
+}
+
+bool scanner_next(Scanner *scanner, Window *window, Record *record, guint width, Batch *owner)
+{
+    Scan scan = {scanner, window, owner, 1, NULL};
+    const int delimiter = scanner->plain_delimiter;
+    const char quote = scanner->dialect.quote;
+    const char *start = window->at;
+    const char *stop = NULL;
+    MarkCursor cursor = seek(&scan, start);
+    /* A local copy stays in registers, where the caller's could be aliased by any cell. */
+    Record own = {record->cells, record->stride, record->capacity, .line = window->line};
+    for (;; start = stop + 1) {
+        stop = marks_next(&cursor);
+        if (G_LIKELY((guchar)*stop == delimiter)) {
+            record_add(&own, (Cell){start, (guint32)(stop - start), false});
+            continue;
+        }
+        if (is_line_end(*stop) && delimiter >= 0) {
+            record_add(&own, (Cell){start, (guint32)(stop - start), false});
+            break;
+        }
+        if (stop == start && *stop == quote) {
+            const char *close = marks_next(&cursor);
+            if (*close == quote && ((guchar)close[1] == delimiter || is_line_end(close[1]))) {
+                record_add(&own, (Cell){start + 1, (guint32)(close - start - 1), true});
+                stop = marks_next(&cursor);
+                if (is_line_end(*stop))
+                    break;
+                continue;
+            }
+        }
+        Cell cell = {0};
+        stop = scan_field(&scan, start, width, &cell);
+        record_add(&own, cell);
+        if (is_line_end(*stop))
+            break;
+        stop += scanner->dialect.delimiter.length - 1;
+        cursor = seek(&scan, stop + 1);
+    }
+    *record = own;
+    return finish_record(&scan, window, record, stop, width);
+}

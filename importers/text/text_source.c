@@ -1,0 +1,269 @@
+#include "text_source.h"
+
+#include "bcp.h"
+#include "fixed.h"
+#include "sniff.h"
+#include "table/table.h"
+
+/* One of the three ways to split records is in use: a format file, widths, or else the scanner. */
+typedef struct {
+    RecordReader reader;
+    Window window;
+    guint64 skipped_lines; /* so many are passed on whole, as no part of the table */
+    FormatFile *format;
+    FixedLayout fixed;
+    Scanner scanner;
+    char *delimiter;
+    bool is_from_sqlcmd;
+} TextReader;
+
+static bool take_line(Window *window, Record *record)
+{
+    const char *stop = window_line_stop(window, window->at);
+    record_begin(record, window->line);
+    record_add(record, (Cell){window->at, (guint32)(stop - window->at), false});
+    record->aside = "above the table";
+    return window_take(window, record, stop, 1);
+}
+
+static bool slide(TextReader *text, GError **error)
+{
+    if (!window_slide(&text->window, error))
+        return false;
+    if (text->scanner.marks)
+        scanner_mark(&text->scanner, &text->window);
+    return true;
+}
+
+static inline bool take_record(TextReader *text, Record *record, Batch *owner)
+{
+    Window *window = &text->window;
+    if (G_UNLIKELY(window->line <= text->skipped_lines))
+        return take_line(window, record);
+    if (text->scanner.marks)
+        return scanner_next(&text->scanner, window, record, text->reader.width, owner);
+    return text->format ? bcp_next(text->format, window, record)
+                        : fixed_next(&text->fixed, window, record);
+}
+
+static bool text_next(RecordReader *reader, Record *record, Batch *owner, GError **error)
+{
+    TextReader *text = (TextReader *)reader;
+    Window *window = &text->window;
+    if (G_UNLIKELY(window->at == window->end && window->is_last)) {
+        record->count = 0;
+        return reader->is_near_end = true;
+    }
+    while (!take_record(text, record, owner))
+        if (!slide(text, error))
+            return false;
+    batch_hold(owner, window->buffer);
+    if (G_UNLIKELY(window_is_running_out(window))) {
+        if (!window->is_last && !slide(text, error))
+            return false;
+        reader->is_near_end = window->is_last && window_is_running_out(window);
+    }
+    return true;
+}
+
+static void text_finish(RecordReader *reader, Source *source)
+{
+    source->digest = input_digest(reader->input);
+}
+
+static void text_free(RecordReader *reader)
+{
+    TextReader *text = (TextReader *)reader;
+    window_clear(&text->window);
+    g_clear_pointer(&text->format, format_file_free);
+    g_array_unref(text->fixed.widths);
+    scanner_clear(&text->scanner);
+    g_free(text->delimiter);
+    g_free(text);
+}
+
+static bool refuse_binary(Text head, const ReadOptions *options, GError **error)
+{
+    gsize nuls[2] = {0};
+    gsize controls = 0;
+    for (gsize i = 0; i < head.length; i++) {
+        guchar c = (guchar)head.bytes[i];
+        nuls[i % 2] += !c;
+        controls += c && c < 0x1A && !g_ascii_isspace(c) &&
+                    !(options->delimiter && strchr(options->delimiter, c));
+    }
+    bool has_mark = head.length >= 2 &&
+                    ((guchar)head.bytes[0] >= 0xFE || (guchar)head.bytes[2 % head.length] == 0xFE);
+    if (options->encoding || (has_mark && controls * 8 < head.length))
+        return true;
+    if (MAX(nuls[0], nuls[1]) * 5 >= head.length * 2 && MIN(nuls[0], nuls[1]) * 20 < head.length &&
+        head.length > 2)
+        return fail(error,
+                    "line 1: every other byte is zero, as in UTF-16 without a byte-order mark.\n"
+                    "  If it is, add --encoding %s.",
+                    nuls[1] > nuls[0] ? "utf-16le" : "utf-16be");
+    if ((controls > 1 && controls * 50 > head.length) || (nuls[0] + nuls[1]) * 2 > head.length)
+        return fail(error, "holds binary data, not text or another format that assay reads.\n"
+                           "  If bcp wrote it in native mode, export it again with -c or -w.");
+    return true;
+}
+
+static void append_option(GString *layout, const char *option, Text value)
+{
+    g_autofree char *string = g_strndup(value.bytes, value.length);
+    g_autofree char *quoted = g_shell_quote(string);
+    const char *shown = g_str_equal(string, "'") ? "\"'\"" : quoted;
+    if (!*string || g_str_equal(string, "\t"))
+        shown = *string ? "tab" : "none";
+    g_string_append_printf(layout, " %s %s", option, shown);
+}
+
+static void describe_dialect(GString *layout, const Dialect *dialect)
+{
+    g_string_append(layout, "delimited text, read as");
+    append_option(layout, "--delimiter", dialect->delimiter);
+    append_option(layout, "--quote", (Text){&dialect->quote, 1});
+    if (dialect->escape)
+        append_option(layout, "--escape", (Text){&dialect->escape, 1});
+    if (dialect->trim != TRIM_NONE)
+        g_string_append_printf(layout, " --trim %s", TRIM_NAMES[dialect->trim]);
+}
+
+static void describe_widths(GString *layout, const FixedLayout *fixed)
+{
+    g_string_append(layout, "fixed-width text, read as --widths ");
+    for (guint i = 0; i < fixed->widths->len; i++) {
+        bool has_separator = fixed->separator && i + 1 < fixed->widths->len;
+        g_string_append_printf(layout, "%s%u", i ? "," : "",
+                               g_array_index(fixed->widths, guint, i) + has_separator);
+    }
+}
+
+/* Passes over the lines that --skip names, and Excel's "sep=;". Returns a view of what is left. */
+static Window look_past_preamble(TextReader *text, ReadOptions *options)
+{
+    Window view = text->window;
+    Record line = {.count = 0};
+    Window after = view;
+    if (take_line(&after, &line)) {
+        Text first = line.raw;
+        if (text_take(&first, "\""))
+            text_take_last(&first, "\"");
+        if ((text_take(&first, "sep=") || text_take(&first, "SEP=")) && first.length) {
+            text->skipped_lines = MAX(text->skipped_lines, 1);
+            text->delimiter = g_strndup(first.bytes, (gsize)g_utf8_skip[(guchar)*first.bytes]);
+            options->delimiter = options->delimiter ? options->delimiter : text->delimiter;
+        }
+    }
+    while (view.line <= text->skipped_lines && view.at < view.end && take_line(&view, &line))
+        ;
+    return view;
+}
+
+/* Dashes under the header mean that a SQL Server tool wrote the file: it then quotes nothing. */
+static void follow_dashes(TextReader *text, const Window *view, ReadOptions *options)
+{
+    FixedLayout *fixed = &text->fixed;
+    fixed->is_open = true;
+    if (!fixed_find_dashes(fixed, view))
+        return;
+    bool is_underlined_title = !fixed->separator && sniff_dialect(view, options).delimiter.length;
+    if (is_underlined_title || (options->delimiter && *options->delimiter != fixed->separator)) {
+        g_array_set_size(fixed->widths, 0);
+        return;
+    }
+    text->is_from_sqlcmd = true;
+    if (!options->delimiter)
+        options->delimiter = text->delimiter = g_strndup(&fixed->separator, 1);
+    options->quote = MAX(options->quote, 0);
+    options->escape = MAX(options->escape, 0);
+    options->trim = MAX(options->trim, TRIM_NONE);
+}
+
+static void choose_splitting(TextReader *text, ReadOptions *options, GString *layout)
+{
+    Window view = look_past_preamble(text, options);
+    if (text->format) {
+        text->reader.names = text->format->names;
+        text->format->counts_bytes = g_str_equal(decoder_encoding(view.decoder), "utf-8");
+        g_string_append(layout, "bcp text, read as");
+        append_option(layout, "--format-file", text_of(options->format_file));
+        return;
+    }
+    if (options->widths)
+        g_array_append_vals(text->fixed.widths, options->widths->data, options->widths->len);
+    else
+        follow_dashes(text, &view, options);
+    if (text->fixed.widths->len) {
+        text->reader.is_sparse = true;
+        describe_widths(layout, &text->fixed);
+        return;
+    }
+    Dialect dialect = sniff_dialect(&view, options);
+    if (options->delimiter) {
+        char *own = g_strdup(options->delimiter);
+        g_free(text->delimiter);
+        dialect.delimiter.bytes = text->delimiter = own;
+    }
+    scanner_init(&text->scanner, dialect);
+    scanner_mark(&text->scanner, &text->window);
+    describe_dialect(layout, &dialect);
+}
+
+static bool begin(TextReader *text, Input *input, ReadOptions *options, GError **error)
+{
+    text->window.input = input;
+    if (options->format_file) {
+        text->format = format_file_read(options->format_file, error);
+        if (!text->format)
+            return false;
+        if (!options->encoding && g_array_index(text->format->fields, FormatField, 0).is_wide)
+            options->encoding = "utf-16le";
+    }
+    if (!refuse_binary(input_head(input), options, error) ||
+        !window_open(&text->window, input, options->encoding, error))
+        return false;
+    /* The dialect can only be told from a line that is seen whole. */
+    Window *window = &text->window;
+    while (!window->is_last && window_line_stop(window, window->at) == window->end)
+        if (!window_slide(window, error))
+            return false;
+    return true;
+}
+
+static void choose_null_markers(Source *source, const TextReader *text)
+{
+    /* In bcp's files NULL is a word. In sqlcmd's, which spell it out, an empty field is text. */
+    Text start = text_between(text->window.start, text->window.end);
+    bool spells_nulls = text->is_from_sqlcmd &&
+                        (text->scanner.marks || memmem(start.bytes, start.length, "NULL", 4));
+    if (!text->format && !spells_nulls)
+        return;
+    g_strfreev(source->null_markers);
+    source->null_markers = g_strdupv((char *[]){text->format ? "" : "NULL", NULL});
+}
+
+Source *text_source_open(Input *input, const ReadOptions *stated, GError **error)
+{
+    TextReader *text = g_new0(TextReader, 1);
+    text->reader = (RecordReader){text_next, text_finish, text_free, input, .width = 0};
+    text->fixed.widths = g_array_new(false, false, sizeof(guint));
+    text->skipped_lines = (guint64)MAX(stated->skipped_lines, 0);
+    ReadOptions options = *stated;
+    if (!begin(text, input, &options, error)) {
+        text_free(&text->reader);
+        return NULL;
+    }
+    g_autoptr(GString) layout = g_string_new(input_compression(input));
+    g_string_append(layout, layout->len ? "-compressed " : "");
+    choose_splitting(text, &options, layout);
+    g_string_append_printf(layout, " --encoding %s", decoder_encoding(text->window.decoder));
+
+    Source *source = table_open(&text->reader, layout->str, stated, error);
+    if (source) {
+        source->doubts_point = text_equal(
+            text_of(";"), text->scanner.marks ? text->scanner.dialect.delimiter : text_of(""));
+        choose_null_markers(source, text);
+    }
+    return source;
+}

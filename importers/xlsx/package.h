@@ -1,0 +1,43 @@
+/* Streams the XML parts of an .xlsx file, which is a zip, within the limit on inflation. */
+#pragma once
+
+#include "input.h"
+#include "xml.h"
+
+typedef struct {
+    Input *input;
+    XmlParser *parser;
+    guint64 allowance; /* of bytes still to come */
+    bool is_done;
+} PartStream;
+
+bool part_stream_open(PartStream *stream, const char *path, const char *part,
+                      const XmlHandler *handler, void *context, GError **error);
+void part_stream_clear(PartStream *stream);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PartStream, part_stream_clear)
+
+/* Parses a little more. */
+bool part_stream_advance(PartStream *stream, GError **error);
+
+bool part_parse_whole(const char *path, const char *part, const XmlHandler *handler, void *context,
+                      GError **error);
+
+/* The count that the text begins with, or 0. */
+static inline guint64 xlsx_count(Text text)
+{
+    guint64 count = 0;
+    for (gsize i = 0; i < MIN(text.length, 18) && is_digit(text.bytes[i]); i++)
+        count = count * 10 + (guint64)(text.bytes[i] - '0');
+    return count;
+}
+
+/* Follows the elements of a string, whose text lies in <t> but not in a phonetic run. */
+typedef struct {
+    bool is_in_text;
+    bool is_phonetic;
+} RichText;
+
+void rich_text_note(RichText *rich, const char *element, bool is_start);
+
+/* Turns escapes like _x000D_ back into characters, from `start` on. */
+void rich_text_unescape(GString *text, gsize start);

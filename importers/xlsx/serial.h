@@ -1,0 +1,18 @@
+/* Spells the doubles that Excel stores as the numbers, dates and times that it shows. */
+#pragma once
+
+#include "values/text.h"
+
+/* What a cell's number format makes of its value. */
+typedef struct {
+    bool has_date;
+    bool has_time;
+    bool is_duration; /* [h]:mm, which runs past a day */
+    guint8 digits;    /* the width that a format like 00000 pads to */
+} NumberStyle;
+
+/* `code` is NULL for a format that Excel knows by its id alone. */
+NumberStyle number_style(guint64 id, const char *code);
+
+/* `value` is the cell's text in the file. */
+void serial_append(GString *out, const char *value, NumberStyle style, bool counts_from_1904);

@@ -1,0 +1,319 @@
+/* The parser pushes rows onto a queue, a little ahead of the reader that takes them off. */
+#include "sheet.h"
+
+#include "table/table.h"
+
+#include <xxhash.h>
+
+enum {
+    ROWS_AHEAD = 256,
+    LAST_ROW = 1 << 20,
+    LAST_COLUMN = 1 << 14,
+};
+
+/* A cell's place in its row's text. */
+typedef struct {
+    guint column;
+    guint start;
+    guint length;
+} Span;
+
+typedef struct {
+    guint64 number;
+    GString *text; /* the cells, with a tab before all but the first column */
+    GArray *spans; /* of Span, for the cells with text */
+} SheetRow;
+
+typedef struct {
+    RecordReader reader;
+    Spreadsheet *spreadsheet;
+    PartStream stream;
+    GQueue rows; /* of SheetRow, the finished ones */
+    guint64 next_line;
+    guint64 skipped_lines;
+    guint margin;        /* empty columns left of the table */
+    guint64 margin_from; /* the row at which the table begins; titles above may lie anywhere */
+    guint64 hash;        /* of the cells, since their strings lie in another part */
+
+    bool is_in_data;
+    SheetRow *row; /* being parsed, like all below */
+    guint64 last_row;
+    guint next_column;
+    char cell_type; /* the first letter of its t attribute, or 'f' for a formula's string */
+    NumberStyle style;
+    bool has_formula, has_value, is_in_value;
+    RichText rich;
+    GString *value;
+    guint64 uncached_formulas;
+} Sheet;
+
+static void row_free(void *data)
+{
+    SheetRow *row = data;
+    g_string_free(row->text, true);
+    g_array_unref(row->spans);
+    g_free(row);
+}
+
+static bool start_row(Sheet *sheet, const XmlElement *element, GError **error)
+{
+    guint64 number = xlsx_count(xml_attribute(element, "r"));
+    number = number ? number : sheet->last_row + 1;
+    if (sheet->row || number <= sheet->last_row || number > LAST_ROW)
+        return fail(error, "row %" G_GUINT64_FORMAT " is out of order, or past Excel's last.",
+                    number);
+    sheet->row = g_new(SheetRow, 1);
+    *sheet->row = (SheetRow){number, g_string_sized_new(256),
+                             g_array_sized_new(false, false, sizeof(Span), 32)};
+    sheet->last_row = number;
+    sheet->next_column = 0;
+    return true;
+}
+
+static bool start_cell(Sheet *sheet, const XmlElement *element, GError **error)
+{
+    Text place = xml_attribute(element, "r");
+    guint column = 0;
+    for (gsize i = 0; i < MIN(place.length, 4) && g_ascii_isupper(place.bytes[i]); i++)
+        column = column * 26 + (guint)(place.bytes[i] - 'A' + 1);
+    column = column ? column - 1 : sheet->next_column;
+    if (column < sheet->next_column || column >= LAST_COLUMN)
+        return fail(error,
+                    "row %" G_GUINT64_FORMAT " has a cell out of order, or past Excel's last.",
+                    sheet->last_row);
+    sheet->next_column = column + 1;
+
+    Text type = xml_attribute(element, "t");
+    sheet->cell_type =
+        (char)(text_equal(type, text_of("str")) ? 'f' : (type.length ? *type.bytes : 'n'));
+    guint64 style = xlsx_count(xml_attribute(element, "s"));
+    const GArray *styles = sheet->spreadsheet->styles;
+    sheet->style =
+        style < styles->len ? g_array_index(styles, NumberStyle, style) : (NumberStyle){0};
+    sheet->has_formula = sheet->has_value = false;
+    g_string_truncate(sheet->value, 0);
+    return true;
+}
+
+static bool append_value(Sheet *sheet, GString *out, GError **error)
+{
+    const char *value = sheet->value->str;
+    Text shared = {0};
+    switch (sheet->cell_type) {
+    case 'n':
+        serial_append(out, value, sheet->style, sheet->spreadsheet->counts_from_1904);
+        return true;
+    case 'b':
+        g_string_append(out,
+                        g_str_equal(value, "0") || g_str_equal(value, "false") ? "FALSE" : "TRUE");
+        return true;
+    case 's':
+        if (!spreadsheet_string(sheet->spreadsheet, xlsx_count(text_trim(text_of(value))), &shared))
+            return fail(error, "row %" G_GUINT64_FORMAT " uses a shared string that is missing.",
+                        sheet->last_row);
+        g_string_append_len(out, shared.bytes, (gssize)shared.length);
+        return true;
+    default:
+        rich_text_unescape(sheet->value, 0);
+        g_string_append_len(out, value, (gssize)sheet->value->len);
+        return true;
+    }
+}
+
+static bool fail_if_too_long(const Sheet *sheet, GError **error)
+{
+    return sheet->row->text->len + sheet->value->len <= MOST_RECORD_BYTES ||
+           fail(error, "row %" G_GUINT64_FORMAT " is longer than 256 MB, which is the limit.",
+                sheet->last_row);
+}
+
+static bool end_cell(Sheet *sheet, GError **error)
+{
+    sheet->uncached_formulas +=
+        sheet->has_formula && !sheet->value->len && !(sheet->has_value && sheet->cell_type == 'f');
+    GArray *spans = sheet->row->spans;
+    guint tabs = spans->len ? g_array_index(spans, Span, spans->len - 1).column : 0;
+    if (!sheet->value->len || sheet->next_column <= tabs + (spans->len > 0))
+        return true;
+    GString *text = sheet->row->text;
+    gsize before = text->len;
+    for (; tabs + 1 < sheet->next_column; tabs++)
+        g_string_append_c(text, '\t');
+    Span span = {tabs, (guint)text->len, 0};
+    if (!append_value(sheet, text, error))
+        return false;
+    span.length = (guint)text->len - span.start;
+    if (span.length)
+        g_array_append_val(spans, span);
+    else
+        g_string_truncate(text, before);
+    g_string_truncate(sheet->value, 0);
+    return fail_if_too_long(sheet, error);
+}
+
+static inline bool is_named(const char *name, char letter)
+{
+    return name[0] == letter && !name[1];
+}
+
+static bool on_start(void *context, const XmlElement *element, GError **error)
+{
+    Sheet *sheet = context;
+    if (sheet->row && is_named(element->name, 'c'))
+        return start_cell(sheet, element, error);
+    if (is_named(element->name, 'v'))
+        sheet->is_in_value = sheet->has_value = true;
+    else if (is_named(element->name, 'f'))
+        sheet->has_formula = true;
+    else if (g_str_equal(element->name, "row") && sheet->is_in_data)
+        return start_row(sheet, element, error);
+    else if (g_str_equal(element->name, "sheetData"))
+        sheet->is_in_data = true;
+    else
+        rich_text_note(&sheet->rich, element->name, true);
+    return true;
+}
+
+static bool on_end(void *context, const char *name, GError **error)
+{
+    Sheet *sheet = context;
+    if (sheet->row && is_named(name, 'c'))
+        return end_cell(sheet, error);
+    if (is_named(name, 'v')) {
+        sheet->is_in_value = false;
+    } else if (sheet->row && g_str_equal(name, "row")) {
+        SheetRow *row = g_steal_pointer(&sheet->row);
+        if (row->spans->len)
+            g_queue_push_tail(&sheet->rows, row);
+        else
+            row_free(row);
+    } else if (g_str_equal(name, "sheetData")) {
+        sheet->is_in_data = false;
+    } else {
+        rich_text_note(&sheet->rich, name, false);
+    }
+    return true;
+}
+
+static bool on_text(void *context, Text text, GError **error)
+{
+    Sheet *sheet = context;
+    if (!sheet->row || !(sheet->is_in_value || sheet->rich.is_in_text))
+        return true;
+    g_string_append_len(sheet->value, text.bytes, (gssize)text.length);
+    return fail_if_too_long(sheet, error);
+}
+
+static bool read_ahead(Sheet *sheet, GError **error)
+{
+    while (sheet->rows.length < ROWS_AHEAD && !sheet->stream.is_done)
+        if (!part_stream_advance(&sheet->stream, error))
+            return false;
+    sheet->reader.is_near_end = sheet->stream.is_done;
+    return true;
+}
+
+static guint first_column(const SheetRow *row)
+{
+    return g_array_index(row->spans, Span, 0).column;
+}
+
+/* Goes by the rows with several cells, if there are any. */
+static void find_margin(Sheet *sheet)
+{
+    sheet->margin = LAST_COLUMN;
+    for (guint least_cells = 2; least_cells && sheet->margin == LAST_COLUMN; least_cells--)
+        for (const GList *link = sheet->rows.head; link; link = link->next) {
+            const SheetRow *row = link->data;
+            if (row->number <= sheet->skipped_lines ||
+                (row->spans->len < least_cells && !sheet->margin_from))
+                continue;
+            sheet->margin = MIN(sheet->margin, first_column(row));
+            sheet->margin_from = sheet->margin_from ? sheet->margin_from : row->number;
+        }
+}
+
+static void fill_record(const Sheet *sheet, const SheetRow *row, Record *record, Batch *owner)
+{
+    Cell text = batch_copy(owner, (Text){row->text->str, row->text->len}, false);
+    guint margin = MIN(sheet->margin, first_column(row));
+    record->raw = cell_text(text);
+    if (margin < sheet->margin && row->number > sheet->margin_from)
+        record->flaw = "has a value to the left of the table";
+    for (guint i = 0; i < row->spans->len; i++) {
+        Span span = g_array_index(row->spans, Span, i);
+        while (record->count + margin < span.column)
+            record_add(record, (Cell){text.text, 0, false});
+        record_add(record, (Cell){text.text + span.start, span.length, false});
+    }
+}
+
+static bool sheet_next(RecordReader *reader, Record *record, Batch *owner, GError **error)
+{
+    Sheet *sheet = (Sheet *)reader;
+    record_begin(record, sheet->next_line);
+    SheetRow *row = g_queue_peek_head(&sheet->rows);
+    if (!row)
+        return true;
+    if (sheet->next_line <= sheet->skipped_lines)
+        record->aside = "above the table";
+    if (row->number == sheet->next_line++) {
+        fill_record(sheet, row, record, owner);
+        sheet->hash =
+            XXH3_64bits_withSeed(row->text->str, row->text->len, sheet->hash + row->number);
+        row_free(g_queue_pop_head(&sheet->rows));
+    } else {
+        record_add(record, batch_copy(owner, text_of(""), false));
+        record->raw = text_of("");
+    }
+    return read_ahead(sheet, error);
+}
+
+static void sheet_finish(RecordReader *reader, Source *source)
+{
+    const Sheet *sheet = (const Sheet *)reader;
+    source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", sheet->hash);
+    if (sheet->uncached_formulas)
+        source_notice(source,
+                      "%s formula%s no saved value, and so read as null.\n"
+                      "  Open the file in a spreadsheet program and save it again.",
+                      COUNT_TEXT(sheet->uncached_formulas),
+                      sheet->uncached_formulas == 1 ? " has" : "s have");
+}
+
+static void sheet_free(RecordReader *reader)
+{
+    Sheet *sheet = (Sheet *)reader;
+    part_stream_clear(&sheet->stream);
+    spreadsheet_unref(sheet->spreadsheet);
+    g_queue_clear_full(&sheet->rows, row_free);
+    g_clear_pointer(&sheet->row, row_free);
+    g_string_free(sheet->value, true);
+    g_free(sheet);
+}
+
+Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *options,
+                   GError **error)
+{
+    static const XmlHandler handler = {on_start, on_end, on_text};
+    Sheet *sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){
+        .reader = {sheet_next, sheet_finish, sheet_free, .is_sparse = true},
+        .spreadsheet = spreadsheet_ref(spreadsheet),
+        .next_line = 1,
+        .skipped_lines = (guint64)MAX(options->skipped_lines, 0),
+        .value = g_string_new(NULL),
+    };
+    if (!spreadsheet_load(spreadsheet, error) ||
+        !part_stream_open(&sheet->stream, spreadsheet->path, spreadsheet->sheet_parts->pdata[index],
+                          &handler, sheet, error) ||
+        !read_ahead(sheet, error)) {
+        sheet_free(&sheet->reader);
+        return NULL;
+    }
+    sheet->reader.input = sheet->stream.input;
+    find_margin(sheet);
+    g_autofree char *name = g_shell_quote(spreadsheet->sheet_names->pdata[index]);
+    g_autofree char *format = g_strconcat("Excel workbook, read as --sheet ", name, NULL);
+    return table_open(&sheet->reader, format, options, error);
+}

@@ -1,0 +1,190 @@
+#include "spreadsheet.h"
+
+#define MOST_STRING_BYTES ((gsize)2 << 30)
+
+static const char WORKBOOK_PART[] = "xl/workbook.xml";
+static const char LINKS_PART[] = "xl/_rels/workbook.xml.rels";
+
+/* The state of whichever part is being parsed. */
+typedef struct {
+    Spreadsheet *spreadsheet;
+    GHashTable *by_id; /* the part of each worksheet's link, or the code of each number format */
+    bool is_in_list;   /* of number formats */
+    bool is_in_cell_styles;
+    RichText rich;
+    gsize string_start;
+} Parse;
+
+bool spreadsheet_is_among(const char *const *members)
+{
+    return g_strv_contains(members, WORKBOOK_PART);
+}
+
+static bool start_link(void *context, const XmlElement *element, GError **error)
+{
+    (void)error;
+    Parse *parse = context;
+    Text type = xml_attribute(element, "Type");
+    g_autofree char *target = xml_attribute_copy(element, "Target");
+    g_autofree char *absolute = g_canonicalize_filename(target, "/xl");
+    char **part = NULL;
+    if (text_take_last(&type, "/worksheet"))
+        g_hash_table_insert(parse->by_id, xml_attribute_copy(element, "Id"),
+                            g_strdup(absolute + 1));
+    else if (text_take_last(&type, "/sharedStrings"))
+        part = &parse->spreadsheet->strings_part;
+    else if (text_take_last(&type, "/styles"))
+        part = &parse->spreadsheet->styles_part;
+    if (part && !*part)
+        *part = g_strdup(absolute + 1);
+    return true;
+}
+
+static bool start_workbook_element(void *context, const XmlElement *element, GError **error)
+{
+    (void)error;
+    Parse *parse = context;
+    Spreadsheet *spreadsheet = parse->spreadsheet;
+    if (g_str_equal(element->name, "workbookPr")) {
+        spreadsheet->counts_from_1904 |= text_find(xml_attribute(element, "date1904"),
+                                                   (const char *const[]){"1", "true", NULL}) >= 0;
+    } else if (g_str_equal(element->name, "sheet")) {
+        g_autofree char *id = xml_attribute_copy(element, "id");
+        const char *part = g_hash_table_lookup(parse->by_id, id);
+        if (part) { /* and not a chart */
+            g_ptr_array_add(spreadsheet->sheet_names, xml_attribute_copy(element, "name"));
+            g_ptr_array_add(spreadsheet->sheet_parts, g_strdup(part));
+        }
+    }
+    return true;
+}
+
+static bool note_style_list(Parse *parse, const char *name, bool is_start)
+{
+    if (g_str_equal(name, "numFmts"))
+        parse->is_in_list = is_start;
+    else if (g_str_equal(name, "cellXfs"))
+        parse->is_in_cell_styles = is_start;
+    return true;
+}
+
+static bool start_style(void *context, const XmlElement *element, GError **error)
+{
+    (void)error;
+    Parse *parse = context;
+    g_autofree char *id = xml_attribute_copy(element, "numFmtId");
+    if (parse->is_in_list && g_str_equal(element->name, "numFmt")) {
+        g_hash_table_insert(parse->by_id, g_steal_pointer(&id),
+                            xml_attribute_copy(element, "formatCode"));
+    } else if (parse->is_in_cell_styles && g_str_equal(element->name, "xf")) {
+        NumberStyle style =
+            number_style(xlsx_count(text_of(id)), g_hash_table_lookup(parse->by_id, id));
+        g_array_append_val(parse->spreadsheet->styles, style);
+    }
+    return note_style_list(parse, element->name, true);
+}
+
+static bool end_style(void *context, const char *name, GError **error)
+{
+    (void)error;
+    return note_style_list(context, name, false);
+}
+
+static bool start_string(void *context, const XmlElement *element, GError **error)
+{
+    (void)error;
+    rich_text_note(&((Parse *)context)->rich, element->name, true);
+    return true;
+}
+
+static bool end_string(void *context, const char *name, GError **error)
+{
+    Parse *parse = context;
+    Spreadsheet *spreadsheet = parse->spreadsheet;
+    rich_text_note(&parse->rich, name, false);
+    if (g_str_equal(name, "si")) {
+        rich_text_unescape(spreadsheet->strings, parse->string_start);
+        parse->string_start = spreadsheet->strings->len;
+        g_array_append_val(spreadsheet->string_ends, parse->string_start);
+    }
+    return spreadsheet->strings->len + spreadsheet->string_ends->len * sizeof(gsize) <=
+               MOST_STRING_BYTES ||
+           fail(error, "its shared strings take more than 2 GB, which is the limit.");
+}
+
+static bool add_string_text(void *context, Text text, GError **error)
+{
+    Parse *parse = context;
+    if (parse->rich.is_in_text)
+        g_string_append_len(parse->spreadsheet->strings, text.bytes, (gssize)text.length);
+    return end_string(context, "", error);
+}
+
+Spreadsheet *spreadsheet_open(const char *path, GError **error)
+{
+    g_autoptr(Spreadsheet) spreadsheet = g_rc_box_new(Spreadsheet);
+    *spreadsheet = (Spreadsheet){
+        .path = g_strdup(path),
+        .sheet_names = g_ptr_array_new_null_terminated(1, g_free, true),
+        .sheet_parts = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_string_new(NULL),
+        .string_ends = g_array_new(false, false, sizeof(gsize)),
+        .styles = g_array_new(false, false, sizeof(NumberStyle)),
+    };
+    g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Parse parse = {spreadsheet, .by_id = parts};
+    if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parse, error) ||
+        !part_parse_whole(path, WORKBOOK_PART, &(XmlHandler){.start = start_workbook_element},
+                          &parse, error))
+        return NULL;
+    return g_steal_pointer(&spreadsheet);
+}
+
+bool spreadsheet_load(Spreadsheet *spreadsheet, GError **error)
+{
+    static const XmlHandler styles = {start_style, end_style, NULL};
+    static const XmlHandler strings = {start_string, end_string, add_string_text};
+    g_autoptr(GHashTable) codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Parse parse = {spreadsheet, .by_id = codes};
+    if ((spreadsheet->styles_part &&
+         !part_parse_whole(spreadsheet->path, spreadsheet->styles_part, &styles, &parse, error)) ||
+        (spreadsheet->strings_part &&
+         !part_parse_whole(spreadsheet->path, spreadsheet->strings_part, &strings, &parse, error)))
+        return false;
+    g_clear_pointer(&spreadsheet->styles_part, g_free);
+    g_clear_pointer(&spreadsheet->strings_part, g_free);
+    return true;
+}
+
+bool spreadsheet_string(const Spreadsheet *spreadsheet, guint64 index, Text *text)
+{
+    if (index >= spreadsheet->string_ends->len)
+        return false;
+    const gsize *ends = (const gsize *)spreadsheet->string_ends->data;
+    const char *strings = spreadsheet->strings->str;
+    *text = text_between(strings + (index ? ends[index - 1] : 0), strings + ends[index]);
+    return true;
+}
+
+Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet)
+{
+    return g_rc_box_acquire(spreadsheet);
+}
+
+static void spreadsheet_clear(void *data)
+{
+    Spreadsheet *spreadsheet = data;
+    g_free(spreadsheet->path);
+    g_ptr_array_unref(spreadsheet->sheet_names);
+    g_ptr_array_unref(spreadsheet->sheet_parts);
+    g_free(spreadsheet->strings_part);
+    g_free(spreadsheet->styles_part);
+    g_string_free(spreadsheet->strings, true);
+    g_array_unref(spreadsheet->string_ends);
+    g_array_unref(spreadsheet->styles);
+}
+
+void spreadsheet_unref(Spreadsheet *spreadsheet)
+{
+    g_rc_box_release_full(spreadsheet, spreadsheet_clear);
+}

@@ -1,0 +1,125 @@
+#include "xml.h"
+
+#include <libxml/parser.h>
+
+/* libxml2 describes each attribute by five pointers. */
+enum {
+    ATTRIBUTE_NAME = 0,
+    ATTRIBUTE_START = 3,
+    ATTRIBUTE_END = 4,
+    ATTRIBUTE_SIZE = 5,
+};
+
+struct XmlParser {
+    XmlHandler handler;
+    void *context;
+    xmlParserCtxt *parser;
+    GError *error;
+};
+
+static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int attribute_count,
+                     int defaulted_count, const xmlChar **attributes)
+{
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    XmlParser *xml = context;
+    XmlElement element = {(const char *)name, attribute_count, (const char **)attributes};
+    if (!xml->error && xml->handler.start)
+        xml->handler.start(xml->context, &element, &xml->error);
+}
+
+static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)prefix, (void)uri;
+    XmlParser *xml = context;
+    if (!xml->error && xml->handler.end)
+        xml->handler.end(xml->context, (const char *)name, &xml->error);
+}
+
+static void on_text(void *context, const xmlChar *text, int length)
+{
+    XmlParser *xml = context;
+    if (!xml->error && xml->handler.text)
+        xml->handler.text(xml->context, (Text){(const char *)text, (gsize)length}, &xml->error);
+}
+
+static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id)
+{
+    (void)name, (void)public_id, (void)system_id;
+    XmlParser *xml = context;
+    if (!xml->error)
+        error_set(&xml->error, "its XML declares a document type, which is not allowed.");
+    xmlStopParser(xml->parser);
+}
+
+static void on_error(void *context, xmlErrorPtr fault)
+{
+    XmlParser *xml = context;
+    g_autofree char *message = g_utf8_make_valid(fault->message ? fault->message : "", -1);
+    if (!xml->error && fault->level == XML_ERR_FATAL)
+        error_set(&xml->error, "its XML is ill-formed at line %d (%s).", fault->line,
+                  g_strchomp(g_strdelimit(message, "\n", ' ')));
+}
+
+/* Faults of encoding bypass the parser's handler, and would go to standard error. */
+static void ignore_message(void *context, const char *format, ...)
+{
+    (void)context, (void)format;
+}
+
+XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_decoded)
+{
+    xmlSAXHandler callbacks = {
+        .initialized = XML_SAX2_MAGIC,
+        .startElementNs = on_start,
+        .endElementNs = on_end,
+        .characters = on_text,
+        .cdataBlock = on_text,
+        .ignorableWhitespace = on_text,
+        .internalSubset = on_doctype,
+        .serror = (xmlStructuredErrorFunc)on_error,
+    };
+    XmlParser *xml = g_new(XmlParser, 1);
+    *xml = (XmlParser){*handler, context, xmlCreatePushParserCtxt(&callbacks, xml, NULL, 0, NULL),
+                       NULL};
+    /* With no way to declare an entity, NOENT only spells out &amp; in attributes. */
+    xmlCtxtUseOptions(xml->parser,
+                      XML_PARSE_NONET | XML_PARSE_NOENT | (is_decoded ? XML_PARSE_IGNORE_ENC : 0));
+    return xml;
+}
+
+void xml_parser_free(XmlParser *xml)
+{
+    xmlFreeDoc(xml->parser->myDoc);
+    xmlFreeParserCtxt(xml->parser);
+    g_clear_error(&xml->error);
+    g_free(xml);
+}
+
+bool xml_parser_feed(XmlParser *xml, Text bytes, bool is_last, GError **error)
+{
+    xmlSetGenericErrorFunc(NULL, ignore_message);
+    xmlParseChunk(xml->parser, bytes.bytes, (int)bytes.length, is_last);
+    if (!xml->error)
+        return (xml->parser->wellFormed && !xml->parser->disableSAX) ||
+               fail(error, "its XML is ill-formed.");
+    g_propagate_error(error, g_error_copy(xml->error));
+    return false;
+}
+
+Text xml_attribute(const XmlElement *element, const char *name)
+{
+    for (gsize i = 0; i < (gsize)element->attribute_count; i++) {
+        const char **attribute = element->attributes + i * ATTRIBUTE_SIZE;
+        if (*attribute[ATTRIBUTE_NAME] == *name && g_str_equal(attribute[ATTRIBUTE_NAME], name))
+            return text_between(attribute[ATTRIBUTE_START], attribute[ATTRIBUTE_END]);
+    }
+    return text_of("");
+}
+
+char *xml_attribute_copy(const XmlElement *element, const char *name)
+{
+    Text value = xml_attribute(element, name);
+    return g_strndup(value.bytes, value.length);
+}

@@ -1,0 +1,32 @@
+/* Streaming XML through libxml2. A document type declaration is refused, so no entity is ever
+ * expanded or fetched. */
+#pragma once
+
+#include "error.h"
+#include "values/text.h"
+
+typedef struct {
+    const char *name; /* without its prefix */
+    int attribute_count;
+    const char **attributes;
+} XmlElement;
+
+/* Any of these may be NULL. Returning false ends the parse. */
+typedef struct {
+    bool (*start)(void *context, const XmlElement *element, GError **error);
+    bool (*end)(void *context, const char *name, GError **error);
+    bool (*text)(void *context, Text text, GError **error);
+} XmlHandler;
+
+typedef struct XmlParser XmlParser;
+
+/* With `is_decoded`, the text is UTF-8 whatever it declares. */
+XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_decoded);
+void xml_parser_free(XmlParser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XmlParser, xml_parser_free)
+
+bool xml_parser_feed(XmlParser *parser, Text bytes, bool is_last, GError **error);
+
+/* By name without prefix. One that is missing is empty. */
+Text xml_attribute(const XmlElement *element, const char *name);
+char *xml_attribute_copy(const XmlElement *element, const char *name);
