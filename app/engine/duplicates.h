@@ -1,0 +1,14 @@
+/* Counts the rows that repeat an earlier row, exactly, from the columns' codes. */
+#pragma once
+
+#include "codes.h"
+#include "distinct.h"
+
+typedef struct {
+    const Codes *codes;
+    const Classes *classes;
+    gsize code_limit; /* above every code */
+} CodedColumn;
+
+/* Reorders `columns`. */
+guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, Budget *budget);

@@ -1,0 +1,257 @@
+/* Finishing a column is two tasks: one reads its values, and as soon as that knows which spellings
+ * are null, another measures the spellings. Big columns start first, and each tally is freed as
+ * soon as both are done. Columns whose convention is open wait for a second round, in which they
+ * hear what the others decided. */
+#include "engine.h"
+
+#include "duplicates.h"
+#include "error.h"
+#include "lengths.h"
+#include "patterns.h"
+#include "statistics.h"
+#include "typing.h"
+#include "values/decimal.h"
+
+#include <math.h>
+
+typedef struct {
+    Tally tally;
+    Codes codes;
+    Classes classes;
+    Evidence evidence;
+    ColumnProfile *profile;
+    bool is_read; /* so its next task is to measure the spellings */
+    bool is_open;
+    atomic_int running_tasks;
+} Column;
+
+struct Engine {
+    EngineSettings settings;
+    Budget budget;
+    guint column_count;
+    Column *columns;
+    GThreadPool *pool;
+    GAsyncQueue *finished; /* of Column, as each leaves the round */
+};
+
+Engine *engine_new(guint column_count, const Evidence *evidence, EngineSettings settings)
+{
+    Engine *engine = g_new0(Engine, 1);
+    engine->settings = settings;
+    engine->budget.limit = settings.memory_limit;
+    engine->column_count = column_count;
+    engine->columns = g_new0(Column, column_count);
+    for (guint i = 0; i < column_count; i++) {
+        Column *column = &engine->columns[i];
+        tally_init(&column->tally, &engine->budget);
+        column->codes.bytes.budget = column->classes.map.budget = &engine->budget;
+        column->evidence = evidence[i];
+    }
+    return engine;
+}
+
+void engine_free(Engine *engine)
+{
+    for (guint i = 0; i < engine->column_count; i++) {
+        tally_clear(&engine->columns[i].tally);
+        region_clear(&engine->columns[i].codes.bytes);
+        region_clear(&engine->columns[i].classes.map);
+    }
+    g_free(engine->columns);
+    g_free(engine);
+}
+
+void engine_add(Engine *engine, guint column, const Cell *cells, gsize count)
+{
+    Tally *tally = &engine->columns[column].tally;
+    for (gsize done = 0; done < count; done += TALLY_CHUNK) {
+        guint32 codes[TALLY_CHUNK];
+        gsize chunk = MIN(TALLY_CHUNK, count - done);
+        tally_add(tally, cells + done, chunk, codes);
+        codes_append(&engine->columns[column].codes, codes, chunk, tally->size);
+    }
+}
+
+static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, char mark)
+{
+    Number claimed;
+    if (!number_parse(total, mark, &claimed))
+        return false;
+    DecimalSum sum = {0};
+    decimal_sum_add(&sum, &claimed, -1);
+    for (gsize code = 1; code < tally->size; code++) {
+        Number number;
+        if (rows[code] && number_parse(tally_text(tally, code), mark, &number))
+            decimal_sum_add(&sum, &number, rows[code]);
+    }
+    /* A total may be rounded to its last place, or have been summed in doubles. */
+    int last_place =
+        claimed.traits & NUMBER_HAS_MARK
+            ? MAX(claimed.exponent, number_magnitude(&claimed) - NUMBER_DOUBLE_DIGITS + 2)
+            : claimed.exponent;
+    g_autofree char *miss = decimal_sum_finish(&sum, -last_place);
+    return fabs(g_ascii_strtod(miss, NULL)) <= 0.5;
+}
+
+bool engine_adds_up_to(const Engine *engine, guint column, gsize first_row, Text total)
+{
+    const Tally *tally = &engine->columns[column].tally;
+    const Codes *codes = &engine->columns[column].codes;
+    g_autofree guint32 *rows = g_new0(guint32, tally->size);
+    for (gsize row = first_row; row < codes->count; row++)
+        rows[codes_get(codes, row)]++;
+    return adds_up_under(tally, rows, total, '.') || adds_up_under(tally, rows, total, ',');
+}
+
+static void measure_values(const Engine *engine, Column *column, Reading *reading)
+{
+    ColumnProfile *profile = column->profile;
+    bool is_measurable =
+        reading && (type_is_number(reading->type) || type_is_moment(reading->type));
+    bool is_ordered = is_measurable || (reading && reading->type == TYPE_BOOLEAN);
+    Line line = is_ordered ? line_arrange(reading) : (Line){0};
+    if (is_measurable) {
+        profile->infinite_count = reading->fit_rows - line.rows;
+        profile->statistics = line.count ? statistics_measure(&line) : NULL;
+    }
+    distinct_measure(profile, &column->classes, &column->tally, is_ordered ? &line : NULL, reading,
+                     engine->settings.comparison, column->codes.count);
+}
+
+static void measure_spellings(Column *column)
+{
+    lengths_measure(column->profile, &column->tally);
+    patterns_find(column->profile, &column->tally,
+                  column->codes.count - column->profile->null_count);
+}
+
+static void record_verdict(Column *column, Verdict *verdict)
+{
+    ColumnProfile *profile = column->profile;
+    bool is_empty = column->tally.size == 1 && !column->evidence.pinned_type;
+    profile->typing.type = is_empty ? TYPE_EMPTY : TYPE_TEXT;
+    profile->typing.convention = verdict->convention;
+    profile->notice = g_steal_pointer(&verdict->notice);
+    if (verdict->reading) {
+        typing_describe(&profile->typing, verdict->reading);
+        distinct_merge_nulls(profile, &column->classes, &column->tally, verdict->reading);
+        profile->misfit_count = verdict->reading->misfit_rows;
+    }
+    profile->null_count = tally_count(&column->tally, NULL_CODE);
+}
+
+static void read_values(Engine *engine, Column *column)
+{
+    Verdict verdict = infer(&column->tally, column->codes.count, &column->evidence);
+    if (verdict.was_open && !column->is_open) {
+        column->is_open = true;
+    } else {
+        record_verdict(column, &verdict);
+        column->is_read = true;
+        if (!engine->settings.finds_types_only) {
+            column->running_tasks++;
+            g_thread_pool_push(engine->pool, column, NULL);
+            g_thread_pool_move_to_front(engine->pool, column);
+            measure_values(engine, column, verdict.reading);
+        }
+    }
+    verdict_clear(&verdict);
+}
+
+static void run_task(void *task, void *context)
+{
+    Engine *engine = context;
+    Column *column = task;
+    if (!interrupt_is_requested()) {
+        if (column->is_read)
+            measure_spellings(column);
+        else
+            read_values(engine, column);
+    }
+    if (--column->running_tasks)
+        return;
+    if (column->is_read)
+        tally_clear(&column->tally);
+    g_async_queue_push(engine->finished, column);
+}
+
+static int compare_work(const void *a, const void *b)
+{
+    const Tally *first = &(*(Column *const *)a)->tally;
+    const Tally *second = &(*(Column *const *)b)->tally;
+    gsize first_bytes = first->size * sizeof(TallyEntry) + first->arena_used;
+    gsize second_bytes = second->size * sizeof(TallyEntry) + second->arena_used;
+    return (first_bytes < second_bytes) - (first_bytes > second_bytes);
+}
+
+static void run_round(Engine *engine, const Progress *progress)
+{
+    g_autoptr(GPtrArray) unread = g_ptr_array_new();
+    for (guint i = 0; i < engine->column_count; i++)
+        if (!engine->columns[i].is_read)
+            g_ptr_array_add(unread, &engine->columns[i]);
+    g_ptr_array_sort(unread, compare_work);
+    for (guint i = 0; i < unread->len; i++) {
+        ((Column *)unread->pdata[i])->running_tasks = 1;
+        g_thread_pool_push(engine->pool, unread->pdata[i], NULL);
+    }
+    for (guint i = 0; i < unread->len; i++) {
+        progress->report(progress->context, (Advance){"measuring", (double)i / unread->len, 0});
+        g_async_queue_pop(engine->finished);
+    }
+}
+
+static Convention unanimous(guint votes, Convention one, Convention other)
+{
+    bool has_one = votes & 1U << one;
+    bool has_other = votes & 1U << other;
+    return has_one == has_other ? CONVENTION_NONE : (has_one ? one : other);
+}
+
+static void share_conventions(Engine *engine)
+{
+    guint votes = 0;
+    for (guint i = 0; i < engine->column_count; i++)
+        votes |= 1U << engine->columns[i].profile->typing.convention;
+    Conventions agreed = {unanimous(votes, CONVENTION_POINT, CONVENTION_COMMA),
+                          unanimous(votes, CONVENTION_DMY, CONVENTION_MDY)};
+    for (guint i = 0; i < engine->column_count; i++)
+        engine->columns[i].evidence.siblings = agreed;
+}
+
+static guint64 count_duplicate_rows(Engine *engine, guint64 row_count)
+{
+    g_autofree CodedColumn *coded = g_new(CodedColumn, engine->column_count);
+    for (guint i = 0; i < engine->column_count; i++) {
+        const Column *column = &engine->columns[i];
+        guint64 classes = profile_class_count(column->profile);
+        if (classes == row_count || engine->column_count == 1)
+            return row_count - classes;
+        coded[i] = (CodedColumn){&column->codes, &column->classes, column->tally.size};
+    }
+    return duplicates_count(coded, engine->column_count, row_count, &engine->budget);
+}
+
+Profile *engine_finish(Engine *engine, const Progress *progress, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new(engine->column_count);
+    profile->row_count = engine->columns[0].codes.count;
+    for (guint i = 0; i < engine->column_count; i++) {
+        g_assert(engine->columns[i].codes.count == profile->row_count);
+        engine->columns[i].profile = &profile->columns[i];
+        tally_seal(&engine->columns[i].tally);
+    }
+    engine->finished = g_async_queue_new();
+    engine->pool = g_thread_pool_new(run_task, engine, (int)engine->settings.threads, false, NULL);
+    run_round(engine, progress);
+    share_conventions(engine);
+    run_round(engine, progress);
+    g_thread_pool_free(engine->pool, false, true);
+    g_async_queue_unref(engine->finished);
+
+    if (!interrupt_check(error))
+        return NULL;
+    if (!engine->settings.finds_types_only)
+        profile->duplicate_rows = count_duplicate_rows(engine, profile->row_count);
+    return g_steal_pointer(&profile);
+}

@@ -1,0 +1,32 @@
+/* Cells in, a profile out. Each cell is read once and counted in its column's tally; everything
+ * else is then worked out once per distinct spelling. */
+#pragma once
+
+#include "inference.h"
+#include "progress.h"
+
+/* Codes and counts are 32 bits wide. */
+#define ENGINE_MOST_ROWS G_GUINT64_CONSTANT(4000000000)
+
+typedef struct {
+    guint threads;
+    gsize memory_limit;
+    Comparison comparison;
+    bool finds_types_only; /* and leaves the other figures empty */
+} EngineSettings;
+
+typedef struct Engine Engine;
+
+/* `evidence` has an item for each column, and is copied. */
+Engine *engine_new(guint column_count, const Evidence *evidence, EngineSettings settings);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+/* Adds a column's next cells. Different columns may be fed from different threads at once. */
+void engine_add(Engine *engine, guint column, const Cell *cells, gsize count);
+
+/* Whether a column's numbers, from `first_row` on, add up to `total` as far as it has digits. */
+bool engine_adds_up_to(const Engine *engine, guint column, gsize first_row, Text total);
+
+/* Once, after every column has had the same count of cells. Fails only when interrupted. */
+Profile *engine_finish(Engine *engine, const Progress *progress, GError **error);

@@ -1,0 +1,29 @@
+/* Decides a column's type, decimal mark and day order from all of its spellings. */
+#pragma once
+
+#include "reading.h"
+
+/* A decimal mark and a day order; either may be CONVENTION_NONE. */
+typedef struct {
+    Convention mark;
+    Convention order;
+} Conventions;
+
+typedef struct {
+    ValueType pinned_type; /* TYPE_EMPTY leaves it to the values */
+    Conventions pinned;
+    Conventions siblings; /* what the table's other columns agree on */
+    Convention previous;  /* of this column in the dataset's previous load */
+    bool has_placeholders;
+    bool doubts_point; /* in this source, 1.234 may well be a thousand and more */
+} Evidence;
+
+typedef struct {
+    Reading *reading; /* NULL for text, and for a column of nulls */
+    Convention convention;
+    bool was_open; /* the column's own values did not settle the convention */
+    char *notice;
+} Verdict;
+
+Verdict infer(const Tally *tally, guint64 row_count, const Evidence *evidence);
+void verdict_clear(Verdict *verdict);

@@ -1,0 +1,54 @@
+#include "lengths.h"
+
+enum {
+    COMMON_LENGTHS = 256
+};
+
+static int compare_lengths(const void *first, const void *second)
+{
+    const LengthCount *a = first;
+    const LengthCount *b = second;
+    return (a->length > b->length) - (a->length < b->length);
+}
+
+static void count_spaces(ColumnProfile *profile, Text text, guint32 rows)
+{
+    if (text.length && g_ascii_isgraph(*text.bytes) && g_ascii_isgraph(text_end(text)[-1]))
+        return;
+    gsize trimmed = text_trim(text).length;
+    if (!text.length)
+        profile->empty_count += rows;
+    else if (!trimmed)
+        profile->blank_count += rows;
+    else if (trimmed < text.length)
+        profile->padded_count += rows;
+}
+
+void lengths_measure(ColumnProfile *profile, const Tally *tally)
+{
+    guint64 common[COMMON_LENGTHS] = {0};
+    g_autoptr(GHashTable) rare = g_hash_table_new(NULL, NULL);
+    for (gsize code = 1; code < tally->size; code++) {
+        Text text = tally_text(tally, code);
+        guint32 rows = tally_count(tally, code);
+        gsize length = spelling_is_ascii(text) ? text.length : text_count_characters(text);
+        count_spaces(profile, text, rows);
+        if (length < COMMON_LENGTHS) {
+            common[length] += rows;
+        } else if (rows) {
+            gsize before = GPOINTER_TO_SIZE(g_hash_table_lookup(rare, GSIZE_TO_POINTER(length)));
+            g_hash_table_insert(rare, GSIZE_TO_POINTER(length), GSIZE_TO_POINTER(before + rows));
+        }
+    }
+
+    for (gsize length = 0; length < COMMON_LENGTHS; length++)
+        if (common[length])
+            g_array_append_vals(profile->lengths, &(LengthCount){length, common[length]}, 1);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, rare);
+    for (void *length = NULL, *rows = NULL; g_hash_table_iter_next(&iterator, &length, &rows);) {
+        LengthCount item = {GPOINTER_TO_SIZE(length), GPOINTER_TO_SIZE(rows)};
+        g_array_append_val(profile->lengths, item);
+    }
+    g_array_sort(profile->lengths, compare_lengths);
+}

@@ -1,0 +1,147 @@
+/* Values are counted by shape, at one level after another, until the commonest shapes cover enough
+ * rows. A level is given up as soon as it cannot, and one that ran to the end feeds the next, so
+ * most columns cost one pass over their values. */
+#include "patterns.h"
+
+#include "ranking.h"
+#include "shape.h"
+
+enum {
+    MOST_PATTERNS = 20,
+    ROWS_PER_UNCOVERED = 20,
+};
+
+typedef struct {
+    Tally tally;      /* rows by shape; its nulls are the shapes too long to list */
+    GArray *examples; /* by shape, the code of a value that has it */
+} Shapes;
+
+static void shapes_free(Shapes *shapes)
+{
+    tally_clear(&shapes->tally);
+    g_array_unref(shapes->examples);
+    g_free(shapes);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shapes, shapes_free)
+
+/* Counts the shapes of `finer`, or without it those of the values. Returns NULL once more than
+ * `most_uncovered` rows are sure to be left out. */
+static Shapes *count_shapes(const Tally *values, const Shapes *finer, Shaper *shaper,
+                            guint64 most_uncovered)
+{
+    const Tally *from = finer ? &finer->tally : values;
+    g_autoptr(Shapes) shapes = g_new(Shapes, 1);
+    tally_init(&shapes->tally, from->entries.budget);
+    shapes->examples = g_array_set_size(g_array_new(false, true, sizeof(guint32)), 1);
+    for (gsize first = 1; first < from->size;) {
+        guint32 codes[TALLY_CHUNK];
+        gsize count =
+            tally_add_respelled(&shapes->tally, from, first, shaper_append_shape, shaper, codes);
+        for (gsize i = 0; shapes->examples->len < shapes->tally.size; i++)
+            if (codes[i] == shapes->examples->len) {
+                guint32 example = finer ? g_array_index(finer->examples, guint32, first + i)
+                                        : (guint32)(first + i);
+                g_array_append_val(shapes->examples, example);
+            }
+        if (tally_count(&shapes->tally, NULL_CODE) + shapes->tally.size - 1 >
+            most_uncovered + MOST_PATTERNS)
+            return NULL;
+        first += count;
+    }
+    return g_steal_pointer(&shapes);
+}
+
+static void add_pattern(ColumnProfile *profile, char *regex, GString *example, guint64 count)
+{
+    Pattern pattern = {regex, example, count};
+    g_array_append_val(profile->patterns, pattern);
+}
+
+static char *catch_all(const Tally *values)
+{
+    for (gsize code = 1; code < values->size; code++) {
+        Text text = tally_text(values, code);
+        if (memchr(text.bytes, '\n', text.length))
+            return g_strdup("(?s).*");
+    }
+    return g_strdup(".*");
+}
+
+/* Lists the commonest shapes, if they cover enough of the rows. */
+static bool list_shapes(ColumnProfile *profile, const Tally *values, const Shapes *shapes,
+                        const Shaper *shaper, guint64 rows)
+{
+    const Tally *tally = &shapes->tally;
+    bool lists_all = tally->size - 1 <= MOST_PATTERNS && !tally_count(tally, NULL_CODE);
+    g_auto(Ranking) ranking;
+    ranking_init(&ranking, tally, MOST_PATTERNS - !lists_all, G_MAXUINT64);
+    for (gsize code = 1; code < tally->size; code++)
+        ranking_offer(&ranking, candidate_by_spelling(tally, code));
+    ranking_settle(&ranking);
+
+    guint64 uncovered = rows;
+    for (guint i = 0; i < ranking.kept->len; i++)
+        uncovered -= g_array_index(ranking.kept, Candidate, i).count;
+    if (uncovered > rows / ROWS_PER_UNCOVERED)
+        return false;
+    for (guint i = 0; i < ranking.kept->len; i++) {
+        Candidate shape = g_array_index(ranking.kept, Candidate, i);
+        Text example = tally_text(values, g_array_index(shapes->examples, guint32, shape.code));
+        add_pattern(profile, shaper_regex(shaper, tally_text(tally, shape.code)),
+                    text_copy(example), shape.count);
+    }
+    if (uncovered)
+        add_pattern(profile, catch_all(values), NULL, uncovered);
+    return true;
+}
+
+static GString *first_value(const Tally *values)
+{
+    gsize code = 1;
+    while (!tally_count(values, code))
+        code++;
+    return text_copy(tally_text(values, code));
+}
+
+static void list_alphabet(ColumnProfile *profile, const Tally *values, guint64 rows)
+{
+    bool seen[256] = {0};
+    for (gsize code = 1; code < values->size; code++) {
+        Text text = tally_text(values, code);
+        for (gsize i = 0; i < text.length; i++)
+            seen[(guchar)text.bytes[i]] = true;
+    }
+    add_pattern(profile, alphabet_regex(seen, profile->empty_count), first_value(values), rows);
+}
+
+/* Random hexadecimal digits have no shapes in common, though all UUIDs look alike. */
+static bool list_uuids(ColumnProfile *profile, const Tally *values, guint64 rows)
+{
+    guint traits = profile->typing.traits;
+    if (profile->typing.type != TYPE_UUID || traits & HEX_IS_WRAPPED || profile->misfit_count)
+        return false;
+    g_autofree char *hex = g_strconcat("[0-9", traits & HEX_HAS_UPPER ? "A-F" : "",
+                                       traits & HEX_HAS_LOWER ? "a-f" : "", "]", NULL);
+    add_pattern(profile, g_strdup_printf("%s{8}(?:-%s{4}){3}-%s{12}", hex, hex, hex),
+                first_value(values), rows);
+    return true;
+}
+
+void patterns_find(ColumnProfile *profile, const Tally *tally, guint64 rows)
+{
+    if (!rows || list_uuids(profile, tally, rows))
+        return;
+    Shaper shaper = {0};
+    g_autoptr(Shapes) finer = NULL;
+    for (ShapeLevel level = SHAPE_EXACT; level < SHAPE_LEVELS; level++) {
+        shaper_set_level(&shaper, level);
+        g_autoptr(Shapes) shapes = count_shapes(tally, finer, &shaper, rows / ROWS_PER_UNCOVERED);
+        if (shapes && list_shapes(profile, tally, shapes, &shaper, rows))
+            return;
+        if (shapes && !tally_count(&shapes->tally, NULL_CODE)) {
+            g_clear_pointer(&finer, shapes_free);
+            finer = g_steal_pointer(&shapes);
+        }
+    }
+    list_alphabet(profile, tally, rows);
+}

@@ -1,0 +1,118 @@
+/* What the engine finds. docs/profile.md defines each figure. */
+#pragma once
+
+#include "values/type.h"
+
+enum {
+    PERCENTILE_COUNT = 101
+};
+
+/* How a column was read, where its spellings could be read in more than one way. */
+typedef enum {
+    CONVENTION_NONE,
+    CONVENTION_POINT,
+    CONVENTION_COMMA,
+    CONVENTION_DMY,
+    CONVENTION_MDY,
+    CONVENTION_CODE, /* digits that are not a number */
+} Convention;
+
+extern const char *const CONVENTION_NAMES[];
+
+typedef struct {
+    GString *text;
+    guint64 count;
+} Frequency;
+
+typedef struct {
+    guint64 length;
+    guint64 count;
+} LengthCount;
+
+typedef struct {
+    char *regex;
+    GString *example; /* NULL for the catch-all */
+    guint64 count;
+} Pattern;
+
+/* Counts the values from `low` up to, but without, `high`. */
+typedef struct {
+    char *low;
+    char *high;
+    guint64 count;
+} Bin;
+
+/* The value of a spelling that the typed view cannot work out for itself. */
+typedef struct {
+    GString *spelling;
+    char *value;  /* NULL for a null or a misfit */
+    bool is_text; /* a number that SQLite could not hold whole */
+} Lookup;
+
+/* What a typed view needs. Any spelling that is not among `lookups` is plain: it has no traits
+ * beyond `traits`, and is not ornate. */
+typedef struct {
+    ValueType type;
+    Convention convention;
+    guint traits; /* NumberTraits, MomentTraits or HexTraits, by the type */
+    gunichar unit;
+    /* If not 0, some numbers would lose digits. Plain spellings longer than this are those,
+     * in canonical form; shorter ones have no trait but a decimal point. */
+    int longest_number;
+    GArray *lookups; /* of Lookup */
+} Typing;
+
+/* The figures of numbers; dates and times have those down to the histogram. */
+typedef struct {
+    char *percentiles[PERCENTILE_COUNT]; /* canonical text */
+    guint64 outlier_count;
+    int scale;
+    GArray *histogram; /* of Bin */
+    int precision;
+    guint64 zero_count;
+    guint64 negative_count;
+    char *sum;
+    double mean, stddev, stddev_sample, skewness, kurtosis; /* NAN where undefined */
+} Statistics;
+
+typedef struct {
+    Typing typing;
+    char *notice; /* a doubt about the reading, for the user */
+
+    guint64 null_count;
+    guint64 misfit_count;
+    guint64 infinite_count;
+    guint64 distinct_count;
+    guint64 once_count;
+    GString *min_value;
+    GString *max_value;
+    Statistics *statistics; /* NULL without an ordered value */
+    GArray *values;         /* of Frequency, commonest first, like the next two */
+    GArray *misfits;
+    GArray *placeholders; /* the spellings read as null on account of the type */
+
+    guint64 empty_count;
+    guint64 blank_count;
+    guint64 padded_count;
+    GArray *lengths;  /* of LengthCount, shortest first */
+    GArray *patterns; /* of Pattern, commonest first */
+} ColumnProfile;
+
+typedef struct {
+    guint64 row_count;
+    guint64 duplicate_rows;
+    guint column_count;
+    ColumnProfile *columns;
+} Profile;
+
+Profile *profile_new(guint column_count);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+Statistics *statistics_new(void);
+
+/* Distinct values, with null as one of them: the most rows that the column can tell apart. */
+static inline guint64 profile_class_count(const ColumnProfile *column)
+{
+    return column->distinct_count + (column->null_count > 0);
+}

@@ -1,0 +1,200 @@
+#include "reading.h"
+
+typedef struct {
+    gunichar unit;
+    guint64 rows;
+} UnitCount;
+
+static char mark_of(const Attempt *attempt)
+{
+    return attempt->convention == CONVENTION_COMMA ? ',' : '.';
+}
+
+static bool parse_moment(const Attempt *attempt, Text text, Moment *moment)
+{
+    DateOrder order = attempt->convention == CONVENTION_MDY ? ORDER_MDY : ORDER_DMY;
+    return moment_parse(text, order, moment) ||
+           (attempt->is_pinned && moment_parse_compact(text, moment));
+}
+
+/* Makes room in the keys for a number with more digits on either side of the mark. */
+static void widen_keys(Reading *reading, const Number *number)
+{
+    int added = MAX(0, -number->exponent - reading->scale);
+    reading->scale += added;
+    reading->magnitude = MAX(reading->magnitude, number_magnitude(number));
+    reading->is_coarse = reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
+    Point *points = reading->points.data;
+    for (gsize i = 0; added && !reading->is_coarse && i < reading->point_count; i++)
+        if (points[i].key != KEY_LOWEST && points[i].key != KEY_HIGHEST)
+            points[i].key *= POWERS_OF_TEN[added];
+}
+
+static void count_unit(GArray *units, gunichar unit, guint32 rows)
+{
+    guint i = 0;
+    while (i < units->len && g_array_index(units, UnitCount, i).unit != unit)
+        i++;
+    if (i == units->len)
+        g_array_append_vals(units, &(UnitCount){unit, 0}, 1);
+    g_array_index(units, UnitCount, i).rows += rows;
+}
+
+static inline bool read_number(Reading *reading, Text text, Point *point, GArray *units)
+{
+    const Attempt *attempt = &reading->attempt;
+    Number number;
+    if (!number_parse(text, mark_of(attempt), &number))
+        return false;
+    bool is_infinite = number.traits & NUMBER_IS_INFINITE;
+    if ((is_infinite && attempt->widest != TYPE_FLOAT) ||
+        (attempt->widest == TYPE_INTEGER &&
+         number.traits & (NUMBER_HAS_MARK | NUMBER_HAS_EXPONENT)))
+        return false;
+    if (number.unit) {
+        if (attempt->unit && number.unit != attempt->unit)
+            return false;
+        count_unit(units, number.unit, point->count);
+    }
+    reading->traits |= number.traits;
+    if (is_infinite) {
+        point->key = number.is_negative ? KEY_LOWEST : KEY_HIGHEST;
+        return true;
+    }
+    if (-number.exponent > reading->scale || number_magnitude(&number) > reading->magnitude)
+        widen_keys(reading, &number);
+    point->key = reading->is_coarse ? 0 : (gint64)number_scaled(&number, reading->scale);
+    return true;
+}
+
+static inline bool read_moment(Reading *reading, Text text, Point *point)
+{
+    ValueType widest = reading->attempt.widest;
+    Moment moment;
+    if (!parse_moment(&reading->attempt, text, &moment) ||
+        (moment.type != widest && !(moment.type == TYPE_DATE && widest == TYPE_DATETIME)))
+        return false;
+    reading->type = MAX(reading->type, moment.type);
+    reading->traits |= moment.traits;
+    reading->scale = MAX(reading->scale, moment.fraction_digits);
+    point->key = moment.ticks;
+    return true;
+}
+
+static bool read_simple(Reading *reading, Text text, Point *point)
+{
+    bool truth = false;
+    guint traits = 0;
+    if (reading->attempt.widest == TYPE_BOOLEAN)
+        traits = boolean_parse(text, &truth) & (reading->attempt.is_pinned ? ~0 : ~BOOLEAN_DIGIT);
+    else
+        traits = reading->attempt.widest == TYPE_UUID ? uuid_parse(text) : binary_parse(text);
+    reading->traits |= traits;
+    point->key = truth;
+    return traits != 0;
+}
+
+static ValueType narrowest_type(const Reading *reading)
+{
+    ValueType widest = reading->attempt.widest;
+    if (reading->attempt.is_pinned || !(type_is_number(widest) || type_is_moment(widest)))
+        return widest;
+    if (type_is_moment(widest))
+        return reading->type;
+    if (reading->traits & (NUMBER_HAS_EXPONENT | NUMBER_IS_INFINITE))
+        return TYPE_FLOAT;
+    return reading->traits & NUMBER_HAS_MARK ? TYPE_DECIMAL : TYPE_INTEGER;
+}
+
+static void choose_unit(Reading *reading, const GArray *units)
+{
+    UnitCount best = {0};
+    for (guint i = 0; i < units->len; i++) {
+        UnitCount next = g_array_index(units, UnitCount, i);
+        if (next.rows > best.rows || (next.rows == best.rows && next.unit < best.unit))
+            best = next;
+    }
+    reading->unit = best.unit;
+    reading->has_mixed_units = units->len > 1;
+}
+
+Reading *reading_new(Attempt attempt, guint64 most_misfits)
+{
+    const Tally *tally = attempt.tally;
+    g_autoptr(Reading) reading = g_new(Reading, 1);
+    *reading = (Reading){
+        .attempt = attempt,
+        .points.budget = tally->entries.budget,
+        .misfits = g_array_new(false, false, sizeof(guint32)),
+        .nulls = g_array_new(false, false, sizeof(guint32)),
+    };
+    g_autoptr(GArray) units = g_array_new(false, false, sizeof(UnitCount));
+    bool is_ordered = attempt.widest != TYPE_UUID && attempt.widest != TYPE_BINARY;
+
+    for (guint32 code = 1; code < tally->size; code++) {
+        Text text = tally_text(tally, code);
+        Point point = {.code = code, .count = tally_count(tally, code)};
+        bool fits = type_is_number(attempt.widest)   ? read_number(reading, text, &point, units)
+                    : type_is_moment(attempt.widest) ? read_moment(reading, text, &point)
+                                                     : read_simple(reading, text, &point);
+        if (fits) {
+            reading->fit_rows += point.count;
+            if (is_ordered) {
+                Point *points = region_reserve(&reading->points, sizeof point * tally->size);
+                points[reading->point_count++] = point;
+            }
+        } else if (!text_trim(text).length || (attempt.has_placeholders && is_placeholder(text))) {
+            g_array_append_val(reading->nulls, code);
+        } else {
+            g_array_append_val(reading->misfits, code);
+            reading->misfit_rows += point.count;
+            if (reading->misfit_rows > most_misfits)
+                return NULL;
+        }
+    }
+    reading->type = narrowest_type(reading);
+    choose_unit(reading, units);
+    return g_steal_pointer(&reading);
+}
+
+void reading_free(Reading *reading)
+{
+    region_clear(&reading->points);
+    g_array_unref(reading->misfits);
+    g_array_unref(reading->nulls);
+    g_free(reading);
+}
+
+static Number number_of(const Reading *reading, Text spelling)
+{
+    Number number;
+    if (!number_parse(spelling, mark_of(&reading->attempt), &number))
+        g_assert_not_reached();
+    return number;
+}
+
+Number reading_number(const Reading *reading, gsize code)
+{
+    return number_of(reading, tally_text(reading->attempt.tally, code));
+}
+
+void reading_append_canonical(GString *out, const Reading *reading, Text spelling)
+{
+    if (type_is_number(reading->type)) {
+        Number number = number_of(reading, spelling);
+        number_append_canonical(out, &number);
+    } else if (type_is_moment(reading->type)) {
+        Moment moment;
+        parse_moment(&reading->attempt, spelling, &moment);
+        moment_append_canonical(out, moment.ticks, reading->type,
+                                reading->traits & MOMENT_HAS_ZONE);
+    } else if (reading->type == TYPE_BOOLEAN) {
+        bool truth = false;
+        boolean_parse(spelling, &truth);
+        g_string_append(out, truth ? "true" : "false");
+    } else if (reading->type == TYPE_UUID) {
+        uuid_append_canonical(out, spelling);
+    } else {
+        binary_append_canonical(out, spelling);
+    }
+}

@@ -1,0 +1,174 @@
+#include "shape.h"
+
+#include "lengths.h"
+
+enum {
+    LONGEST_EXACT_SHAPE = 128,
+    LONGEST_COARSE_SHAPE = 48,
+    STRIDE = 16,
+};
+
+typedef signed char Bytes __attribute__((vector_size(STRIDE)));
+
+/* The letters beyond ASCII, but for capitals. */
+static const struct {
+    GUnicodeType kind;
+    const char *regex;
+} OTHER_LETTERS[] = {
+    {G_UNICODE_LOWERCASE_LETTER, "\\p{Ll}"}, {G_UNICODE_OTHER_LETTER, "\\p{Lo}"},
+    {G_UNICODE_MODIFIER_LETTER, "\\p{Lm}"},  {G_UNICODE_TITLECASE_LETTER, "\\p{Lt}"},
+    {G_UNICODE_NON_SPACING_MARK, "\\p{Mn}"}, {G_UNICODE_SPACING_MARK, "\\p{Mc}"},
+};
+
+static inline bool is_class(guchar symbol)
+{
+    return symbol == '9' || (symbol | 0x20) == 'a';
+}
+
+void shaper_set_level(Shaper *shaper, ShapeLevel level)
+{
+    shaper->level = level;
+    for (int c = 0; c < 256; c++)
+        shaper->symbols[c] = (guchar)c;
+    memset(shaper->symbols + 'a', 'a', 26);
+    memset(shaper->symbols + 'A', level >= SHAPE_LETTERS ? 'a' : 'A', 26);
+    memset(shaper->symbols + '0', level >= SHAPE_ALPHANUMERIC ? 'a' : '9', 10);
+    shaper->symbols[' '] = level >= SHAPE_WORDS ? 'a' : ' ';
+}
+
+/* Writes whole strides, so `out` needs room past the text's length. */
+static void write_exact_ascii(char *out, Text text)
+{
+    for (gsize done = 0; done < text.length; done += STRIDE) {
+        Bytes bytes;
+        memcpy(&bytes, text.bytes + done, STRIDE);
+        Bytes digits = (bytes >= '0') & (bytes <= '9');
+        Bytes letters = ((bytes | 0x20) >= 'a') & ((bytes | 0x20) <= 'z');
+        bytes = (digits & '9') | (letters & ((bytes & 0x20) | 'A')) | (bytes & ~(digits | letters));
+        memcpy(out + done, &bytes, STRIDE);
+    }
+}
+
+/* The ASCII letter that stands for a letter beyond ASCII, or 0. */
+static guchar stand_in(Shaper *shaper, const char *character)
+{
+    GUnicodeType kind = g_unichar_type(g_utf8_get_char(character));
+    guchar letter = kind == G_UNICODE_UPPERCASE_LETTER ? 'A' : 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(OTHER_LETTERS); i++)
+        if (kind == OTHER_LETTERS[i].kind)
+            letter = 'a';
+    if (letter)
+        shaper->letter_kinds |= 1U << kind;
+    return letter;
+}
+
+/* Stops once the shape is longer than `longest`, and returns its length. */
+static gsize write_shape(char *out, Shaper *shaper, Text text, gsize longest)
+{
+    bool drops_repeats = shaper->level != SHAPE_EXACT;
+    gsize length = 0;
+    guchar previous = 0;
+    for (const char *at = text.bytes; at < text_end(text) && length <= longest; at++) {
+        guchar c = (guchar)*at;
+        if (G_UNLIKELY(c >= 0xC0)) {
+            guchar letter = stand_in(shaper, at);
+            at = letter ? g_utf8_next_char(at) - 1 : at;
+            c = letter ? letter : c;
+        }
+        guchar symbol = shaper->symbols[c];
+        out[length] = (char)symbol;
+        length += !((symbol == previous) & is_class(symbol) & drops_repeats);
+        previous = symbol;
+    }
+    return length;
+}
+
+bool shaper_append_shape(GString *out, Text text, void *context)
+{
+    Shaper *shaper = context;
+    gsize start = out->len;
+    if (out->allocated_len < start + LONGEST_EXACT_SHAPE + STRIDE + 1)
+        g_string_truncate(g_string_set_size(out, start + LONGEST_EXACT_SHAPE + STRIDE), start);
+
+    gsize longest = shaper->level == SHAPE_EXACT ? LONGEST_EXACT_SHAPE : LONGEST_COARSE_SHAPE;
+    gsize length = text.length;
+    if (shaper->level == SHAPE_EXACT && length <= longest && spelling_is_ascii(text))
+        write_exact_ascii(out->str + start, text);
+    else
+        length = write_shape(out->str + start, shaper, text, longest);
+    out->len += length <= longest ? length : 0;
+    return length <= longest;
+}
+
+static void append_literal(GString *regex, gunichar c, const char *special)
+{
+    if (c == '\t' || c == '\n' || c == '\r')
+        g_string_append(regex, c == '\t' ? "\\t" : (c == '\n' ? "\\n" : "\\r"));
+    else if (c != ' ' && (!g_unichar_isgraph(c) || g_unichar_isspace(c)))
+        g_string_append_printf(regex, c <= 0xFF ? "\\x%02x" : "\\x{%x}", c);
+    else if (c < 0x80 && strchr(special, (int)c))
+        g_string_append_printf(regex, "\\%c", c);
+    else
+        g_string_append_unichar(regex, c);
+}
+
+static void append_class(GString *regex, const Shaper *shaper, char symbol)
+{
+    if (symbol == '9') {
+        g_string_append(regex, "\\d");
+        return;
+    }
+    g_autoptr(GString) set = g_string_new(NULL);
+    if (symbol == 'A' || shaper->level >= SHAPE_LETTERS)
+        g_string_append(set, shaper->letter_kinds ? "\\p{Lu}" : "A-Z");
+    if (symbol == 'a')
+        g_string_append(set, shaper->letter_kinds ? OTHER_LETTERS[0].regex : "a-z");
+    for (gsize i = 1; symbol == 'a' && i < G_N_ELEMENTS(OTHER_LETTERS); i++)
+        if (shaper->letter_kinds & 1U << OTHER_LETTERS[i].kind)
+            g_string_append(set, OTHER_LETTERS[i].regex);
+    if (shaper->level >= SHAPE_ALPHANUMERIC)
+        g_string_append(set, shaper->level >= SHAPE_WORDS ? "0-9 " : "0-9");
+    bool is_one_property = shaper->letter_kinds && set->len == strlen("\\p{Lu}");
+    g_string_append_printf(regex, is_one_property ? "%s" : "[%s]", set->str);
+}
+
+char *shaper_regex(const Shaper *shaper, Text shape)
+{
+    GString *regex = g_string_new(shape.length ? "" : "^$");
+    for (const char *at = shape.bytes, *next = NULL; at < text_end(shape); at = next) {
+        int repeats = 1;
+        for (next = g_utf8_next_char(at); next < text_end(shape) && *next == *at && *at >> 7 == 0;
+             next++)
+            repeats++;
+        if (is_class((guchar)*at))
+            append_class(regex, shaper, *at);
+        else
+            append_literal(regex, g_utf8_get_char(at), "\\^$.|?*+()[]{}");
+        if (is_class((guchar)*at) && shaper->level != SHAPE_EXACT)
+            g_string_append_c(regex, '+');
+        else if (repeats > 1)
+            g_string_append_printf(regex, "{%d}", repeats);
+    }
+    return g_string_free(regex, false);
+}
+
+static bool has_any(const bool seen[256], int first, int last)
+{
+    return memchr(seen + first, true, (gsize)last - (gsize)first + 1) != NULL;
+}
+
+char *alphabet_regex(const bool seen[256], bool allows_empty)
+{
+    static const char *const ranges[] = {"A-Z", "a-z", "0-9"};
+    GString *regex = g_string_new("[");
+    for (gsize i = 0; i < G_N_ELEMENTS(ranges); i++)
+        if (has_any(seen, ranges[i][0], ranges[i][2]))
+            g_string_append(regex, ranges[i]);
+    for (gunichar c = 0; c < 0x80; c++)
+        if (seen[c] && !g_ascii_isalnum(c)) /* [.x.], [:x:] and [=x=] mean more in a set */
+            append_literal(regex, c, regex->len == 1 ? "\\^-[].:=" : "\\^-[]");
+    if (has_any(seen, 0x80, 0xFF))
+        g_string_append(regex, "[:^ascii:]");
+    g_string_append(regex, allows_empty ? "]*" : "]+");
+    return g_string_free(regex, false);
+}

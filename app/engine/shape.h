@@ -1,0 +1,33 @@
+/* A value's shape: its text with each digit as 9, each capital as A and each other letter as a.
+ * Coarser levels join these classes and drop their repeats. A shape can be taken for a value again,
+ * and at a coarser level then gives what the value would. */
+#pragma once
+
+#include "values/text.h"
+
+typedef enum {
+    SHAPE_EXACT,        /* [A-Z]{2}-\d{4} */
+    SHAPE_RUNS,         /* [A-Z]+-\d+ */
+    SHAPE_LETTERS,      /* [A-Za-z]+-\d+ */
+    SHAPE_ALPHANUMERIC, /* [A-Za-z0-9]+-[A-Za-z0-9]+ */
+    SHAPE_WORDS,        /* spaces join in too */
+    SHAPE_LEVELS,
+} ShapeLevel;
+
+typedef struct {
+    ShapeLevel level;
+    guchar symbols[256];  /* what each byte becomes */
+    guint32 letter_kinds; /* a bit for each GUnicodeType of letter met beyond ASCII */
+} Shaper;
+
+/* Start from {0}, and keep one shaper through all levels. */
+void shaper_set_level(Shaper *shaper, ShapeLevel level);
+
+/* A Respeller. Fails for a shape too long to be worth reading. */
+bool shaper_append_shape(GString *out, Text text, void *shaper);
+
+/* A PCRE expression that matches exactly the values of this shape. */
+char *shaper_regex(const Shaper *shaper, Text shape);
+
+/* The coarsest pattern of all: any run of the characters whose bytes are marked in `seen`. */
+char *alphabet_regex(const bool seen[256], bool allows_empty);

@@ -1,0 +1,119 @@
+#include "statistics.h"
+
+#include "histogram.h"
+#include "values/decimal.h"
+
+#include <math.h>
+
+enum {
+    SUMMING_BLOCK = 1024, /* doubles are summed in blocks, which keeps rounding from piling up */
+    LOWER_QUARTILE = 25,
+    UPPER_QUARTILE = 75,
+};
+
+/* Percentile p lies p/100 of the way from the first row to the last. */
+static void find_percentiles(const Line *line, char *percentiles[PERCENTILE_COUNT])
+{
+    gsize index = 0;
+    guint64 rows_through_index = line->points[0].count;
+    for (guint64 p = 0; p < PERCENTILE_COUNT; p++) {
+        guint64 row = (line->rows - 1) * p / 100;
+        gint64 hundredths = (gint64)((line->rows - 1) * p % 100);
+        while (rows_through_index <= row)
+            rows_through_index += line->points[++index].count;
+        percentiles[p] = line_value(line, index);
+        if (hundredths && rows_through_index == row + 1) {
+            g_autofree char *below = percentiles[p];
+            g_autofree char *above = line_value(line, index + 1);
+            percentiles[p] = decimal_mix(below, 100 - hundredths, above, hundredths, -2);
+        }
+    }
+}
+
+/* Tukey's fences stand 1.5 interquartile ranges outside the quartiles. */
+static guint64 count_outliers(const Line *line, const char *q1, const char *q3)
+{
+    g_autofree char *low = decimal_mix(q1, 25, q3, -15, -1);
+    g_autofree char *high = decimal_mix(q3, 25, q1, -15, -1);
+    return line_rows(line, 0, line_rank(line, low, false)) +
+           line_rows(line, line_rank(line, high, true), line->count);
+}
+
+static char *exact_sum(const Line *line, __int128 key_sum)
+{
+    DecimalSum sum = {0};
+    if (!line->reading->is_coarse)
+        decimal_sum_add_integer(&sum, key_sum, -line->scale);
+    for (gsize i = 0; line->reading->is_coarse && i < line->count; i++) {
+        Number number = reading_number(line->reading, line->points[i].code);
+        decimal_sum_add(&sum, &number, line->points[i].count);
+    }
+    return decimal_sum_finish(&sum, 0);
+}
+
+/* Distances from the mean are taken between integers, so that no large offset can cancel. */
+static void measure_moments(const Line *line, __int128 key_sum, Statistics *statistics)
+{
+    double rows = (double)line->rows;
+    gint64 whole_mean = (gint64)(key_sum / line->rows);
+    double mean_fraction = (double)(gint64)(key_sum % line->rows) / rows;
+    double squares = 0;
+    double cubes = 0;
+    double fourths = 0;
+    for (gsize start = 0; start < line->count; start += SUMMING_BLOCK) {
+        double block[3] = {0};
+        for (gsize i = start; i < MIN(start + SUMMING_BLOCK, line->count); i++) {
+            double distance = (double)(line->points[i].key - whole_mean) - mean_fraction;
+            double square = distance * distance * line->points[i].count;
+            block[0] += square;
+            block[1] += square * distance;
+            block[2] += square * distance * distance;
+        }
+        squares += block[0];
+        cubes += block[1];
+        fourths += block[2];
+    }
+    double variance = squares / rows;
+    long double keys_per_unit = powl(10, line->scale);
+    statistics->stddev = (double)(sqrt(variance) / keys_per_unit);
+    if (line->rows > 1)
+        statistics->stddev_sample = (double)(sqrt(squares / (rows - 1)) / keys_per_unit);
+    if (variance > 0) {
+        statistics->skewness = cubes / rows / (variance * sqrt(variance));
+        statistics->kurtosis = fourths / rows / (variance * variance) - 3;
+    }
+}
+
+static void measure_numbers(const Line *line, Statistics *statistics)
+{
+    __int128 key_sum = 0;
+    for (gsize i = 0; i < line->count; i++)
+        key_sum += (__int128)line->points[i].key * line->points[i].count;
+    statistics->sum = exact_sum(line, key_sum);
+    /* The program keeps the C locale's decimal point. The extra bits spare a second rounding. */
+    statistics->mean = (double)(strtold(statistics->sum, NULL) / line->rows);
+    measure_moments(line, key_sum, statistics);
+
+    gsize negatives = line_rank(line, "0", false);
+    statistics->negative_count = line_rows(line, 0, negatives);
+    statistics->zero_count = line_rows(line, negatives, line_rank(line, "0", true));
+    statistics->precision = MAX(1, line->reading->magnitude + line->reading->scale);
+}
+
+Statistics *statistics_measure(const Line *line)
+{
+    Statistics *statistics = statistics_new();
+    char **percentiles = statistics->percentiles;
+    find_percentiles(line, percentiles);
+    statistics->outlier_count =
+        count_outliers(line, percentiles[LOWER_QUARTILE], percentiles[UPPER_QUARTILE]);
+    statistics->scale = line->reading->scale;
+    histogram_fill(statistics->histogram, line);
+    if (type_is_number(line->reading->type))
+        measure_numbers(line, statistics);
+    for (int p = 0; p < PERCENTILE_COUNT; p++) {
+        g_autofree char *decimal = percentiles[p];
+        percentiles[p] = line_spell(line, decimal);
+    }
+    return statistics;
+}

@@ -1,0 +1,232 @@
+/* The hot path. Entries lie in one array by code, and an open-addressed index finds them.
+ *
+ * A slot is 32 bits: the code in the low `slot_bits`, and spare bits of the hash above it, so that
+ * a wrong entry is rarely fetched. Cells come a chunk at a time: all are hashed and their slots
+ * prefetched before any is probed, which lets the cache misses of a near-unique column overlap.
+ *
+ * While spellings arrive in ascending order, as ids and timestamps do, each is the last one again
+ * or new. No index is built until that order breaks. */
+#include "tally.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+enum {
+    FIRST_SLOT_BITS = 6,
+    ROOMY_SLOT_BITS = 16, /* an index up to this size is kept sparse, for fewer collisions */
+    MOST_SLOT_BITS = 32,
+    CACHED_ENTRIES = 4096, /* more than these are worth prefetching */
+};
+
+/* An entry's head and tail; a long spelling has no head yet. */
+typedef struct {
+    guint64 head;
+    guint32 tail;
+} Key;
+
+void tally_init(Tally *tally, Budget *budget)
+{
+    Region empty = {.budget = budget};
+    *tally = (Tally){.size = 1, .entries = empty, .arena = empty, .slots = empty};
+    region_reserve(&tally->entries, sizeof(TallyEntry));
+}
+
+void tally_seal(Tally *tally)
+{
+    region_clear(&tally->slots);
+}
+
+void tally_clear(Tally *tally)
+{
+    region_clear(&tally->entries);
+    region_clear(&tally->arena);
+    region_clear(&tally->slots);
+}
+
+static inline Key key_of(Cell cell)
+{
+    static const Key masks[TALLY_INLINE + 1] = {
+        {0, 0},           {0xFF, 0},           {0xFFFF, 0},           {0xFFFFFF, 0},
+        {0xFFFFFFFF, 0},  {0xFFFFFFFFFF, 0},   {0xFFFFFFFFFFFF, 0},   {0xFFFFFFFFFFFFFF, 0},
+        {G_MAXUINT64, 0}, {G_MAXUINT64, 0xFF}, {G_MAXUINT64, 0xFFFF}, {G_MAXUINT64, 0xFFFFFF},
+    };
+    if (cell.length > TALLY_INLINE)
+        return (Key){0, cell.length | TALLY_IS_LONG};
+    Key key;
+    memcpy(&key.head, cell.text, sizeof key.head);
+    memcpy(&key.tail, cell.text + sizeof key.head, sizeof key.tail);
+    key.head &= masks[cell.length].head;
+    key.tail = (key.tail & masks[cell.length].tail) | cell.length << 24;
+    return key;
+}
+
+static inline guint64 hash_of(Key key, const char *text)
+{
+    if (key.tail & TALLY_IS_LONG)
+        return XXH3_64bits(text, key.tail & ~TALLY_IS_LONG);
+    unsigned __int128 product =
+        (unsigned __int128)(key.head ^ 0xA0761D6478BD642F) * (key.tail ^ 0xE7037ED1A0B428DB);
+    return ((guint64)product ^ (guint64)(product >> 64)) * 0x9E3779B97F4A7C15;
+}
+
+static inline guint32 append(Tally *tally, Key key, Cell cell)
+{
+    if (key.tail & TALLY_IS_LONG) {
+        char *arena = region_reserve(&tally->arena, tally->arena_used + cell.length);
+        memcpy(arena + tally->arena_used, cell.text, cell.length);
+        key.head = tally->arena_used;
+        tally->arena_used += cell.length;
+    }
+    *tally_entry(tally, tally->size) = (TallyEntry){key.head, key.tail, 0};
+    return (guint32)tally->size++;
+}
+
+/* Shorter first, which puts unpadded integers in order. */
+static inline int compare_to_last(const Tally *tally, Key key, Cell cell)
+{
+    if (tally->size == 1)
+        return 1;
+    Text last = tally_text(tally, tally->size - 1);
+    if (cell.length != last.length)
+        return cell.length > last.length ? 1 : -1;
+    guint64 head = tally_entry(tally, tally->size - 1)->head;
+    if (cell.length <= TALLY_INLINE && key.head != head)
+        return GUINT64_TO_BE(key.head) > GUINT64_TO_BE(head) ? 1 : -1;
+    return memcmp(cell.text, last.bytes, cell.length);
+}
+
+/* Returns how many cells kept the order. */
+static gsize add_ascending(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+{
+    for (gsize i = 0; i < count; i++) {
+        codes[i] = NULL_CODE;
+        if (cells[i].text) {
+            Key key = key_of(cells[i]);
+            int order = compare_to_last(tally, key, cells[i]);
+            if (order < 0)
+                return i;
+            codes[i] = order ? append(tally, key, cells[i]) : (guint32)tally->size - 1;
+        }
+        tally_entry(tally, codes[i])->count++;
+    }
+    return count;
+}
+
+static bool index_has_room(int bits, gsize size)
+{
+    gsize slots = (gsize)1 << bits;
+    return bits == MOST_SLOT_BITS || size <= (bits <= ROOMY_SLOT_BITS ? slots / 4 : slots / 4 * 3);
+}
+
+static void rebuild_index(Tally *tally, gsize size)
+{
+    int bits = FIRST_SLOT_BITS;
+    while (!index_has_room(bits, size))
+        bits++;
+    tally->slot_bits = bits;
+    region_clear(&tally->slots);
+    guint32 *slots = region_reserve(&tally->slots, sizeof *slots << bits);
+    guint32 mask = (guint32)(((gsize)1 << bits) - 1);
+
+    for (gsize first = 1; first < tally->size; first += TALLY_CHUNK) {
+        gsize count = MIN(TALLY_CHUNK, tally->size - first);
+        guint64 hashes[TALLY_CHUNK];
+        for (gsize i = 0; i < count; i++) {
+            const TallyEntry *entry = tally_entry(tally, first + i);
+            hashes[i] =
+                hash_of((Key){entry->head, entry->tail}, tally_text(tally, first + i).bytes);
+            __builtin_prefetch(&slots[hashes[i] >> (64 - bits)], 1);
+        }
+        for (gsize i = 0; i < count; i++) {
+            gsize at = hashes[i] >> (64 - bits);
+            while (slots[at])
+                at = (at + 1) & mask;
+            slots[at] = ((guint32)hashes[i] & ~mask) | (guint32)(first + i);
+        }
+    }
+}
+
+static inline bool entry_matches(const Tally *tally, const TallyEntry *entry, Key key, Cell cell)
+{
+    if (entry->tail != key.tail)
+        return false;
+    if (key.tail & TALLY_IS_LONG)
+        return memcmp((const char *)tally->arena.data + entry->head, cell.text, cell.length) == 0;
+    return entry->head == key.head;
+}
+
+static void add_indexed(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+{
+    guint32 *slots = tally->slots.data;
+    TallyEntry *entries = tally->entries.data;
+    int shift = 64 - tally->slot_bits;
+    guint32 mask = (guint32)(G_MAXUINT64 >> shift);
+    Key keys[TALLY_CHUNK];
+    guint64 hashes[TALLY_CHUNK];
+
+    for (gsize i = 0; i < count; i++) {
+        keys[i] = cells[i].text ? key_of(cells[i]) : (Key){0};
+        hashes[i] = hash_of(keys[i], cells[i].text);
+        __builtin_prefetch(&slots[hashes[i] >> shift]);
+    }
+    if (tally->size > CACHED_ENTRIES)
+        for (gsize i = 0; i < count; i++) {
+            guint32 untagged = slots[hashes[i] >> shift] ^ ((guint32)hashes[i] & ~mask);
+            __builtin_prefetch(&entries[untagged & -(guint32)(untagged <= mask)], 1);
+        }
+    for (gsize i = 0; i < count; i++) {
+        guint32 code = NULL_CODE;
+        guint32 tag = (guint32)hashes[i] & ~mask;
+        for (gsize at = hashes[i] >> shift; cells[i].text; at = (at + 1) & mask) {
+            if (!slots[at]) {
+                code = append(tally, keys[i], cells[i]);
+                slots[at] = tag | code;
+                break;
+            }
+            code = slots[at] ^ tag;
+            if (code <= mask && entry_matches(tally, &entries[code], keys[i], cells[i]))
+                break;
+        }
+        entries[code].count++;
+        codes[i] = code;
+    }
+}
+
+void tally_add(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+{
+    g_assert(count <= TALLY_CHUNK);
+    gsize most = tally->size + count;
+    region_reserve(&tally->entries, most * sizeof(TallyEntry));
+    gsize done = tally->slot_bits ? 0 : add_ascending(tally, cells, count, codes);
+    if (done == count)
+        return;
+    if (!index_has_room(tally->slot_bits, most))
+        rebuild_index(tally, most);
+    add_indexed(tally, cells + done, count - done, codes + done);
+}
+
+gsize tally_add_respelled(Tally *tally, const Tally *from, gsize first, Respeller respell,
+                          void *context, guint32 *codes)
+{
+    gsize count = MIN(TALLY_CHUNK, from->size - first);
+    g_autoptr(GString) spellings = g_string_sized_new((gsize)TALLY_CHUNK * CELL_PADDING);
+    Cell cells[TALLY_CHUNK] = {0};
+    gsize starts[TALLY_CHUNK];
+    for (gsize i = 0; i < count; i++) {
+        starts[i] = spellings->len;
+        bool is_spelled = tally_count(from, first + i) &&
+                          respell(spellings, tally_text(from, first + i), context);
+        cells[i] = (Cell){is_spelled ? "" : NULL, (guint32)(spellings->len - starts[i]), true};
+    }
+    g_string_set_size(spellings, spellings->len + CELL_PADDING);
+    for (gsize i = 0; i < count; i++)
+        if (cells[i].text)
+            cells[i].text = spellings->str + starts[i];
+
+    tally_add(tally, cells, count, codes);
+    for (gsize i = 0; i < count; i++)
+        tally_entry(tally, codes[i])->count += tally_count(from, first + i) - 1;
+    return count;
+}

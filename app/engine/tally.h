@@ -1,0 +1,68 @@
+/* Counts how often each spelling occurs in one column, and gives each a code: 0 for null, then
+ * 1, 2, ... in order of first appearance. */
+#pragma once
+
+#include "region.h"
+#include "values/cell.h"
+
+enum {
+    NULL_CODE = 0,
+    TALLY_CHUNK = 256, /* the most cells that one call may add */
+    TALLY_INLINE = 11, /* the longest spelling that lies in its entry */
+};
+
+#define TALLY_IS_LONG 0x80000000U
+
+/* A short spelling fills `head` and three bytes of `tail`, whose top byte is its length. For a
+ * long one, `head` is its place in the arena and `tail` is its length with TALLY_IS_LONG set. */
+typedef struct {
+    guint64 head;
+    guint32 tail;
+    guint32 count;
+} TallyEntry;
+
+typedef struct {
+    gsize size; /* the count of codes, null's included */
+    Region entries;
+    Region arena; /* the long spellings, end to end */
+    gsize arena_used;
+    Region slots;  /* the hash index */
+    int slot_bits; /* 0 while there is no index */
+} Tally;
+
+void tally_init(Tally *tally, Budget *budget);
+void tally_clear(Tally *tally);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
+
+/* Counts the cells and writes their codes. Copies what it keeps, so the batch may be reused. */
+void tally_add(Tally *tally, const Cell *cells, gsize count, guint32 *codes);
+
+/* Frees the memory that only adding needs. */
+void tally_seal(Tally *tally);
+
+static inline TallyEntry *tally_entry(const Tally *tally, gsize code)
+{
+    return (TallyEntry *)tally->entries.data + code;
+}
+
+static inline guint32 tally_count(const Tally *tally, gsize code)
+{
+    return tally_entry(tally, code)->count;
+}
+
+/* Padded like a cell's text, and good until the next addition. */
+static inline Text tally_text(const Tally *tally, gsize code)
+{
+    const TallyEntry *entry = tally_entry(tally, code);
+    if (entry->tail & TALLY_IS_LONG)
+        return (Text){(const char *)tally->arena.data + entry->head, entry->tail & ~TALLY_IS_LONG};
+    return (Text){(const char *)entry, entry->tail >> 24};
+}
+
+/* Appends another spelling for `text` to `out`. Returning false counts it as null instead. */
+typedef bool (*Respeller)(GString *out, Text text, void *context);
+
+/* Counts a respelling of each entry of `from`, from code `first` on and as often as that entry
+ * occurs. Takes up to TALLY_CHUNK of them, writes their new codes, and returns how many. */
+gsize tally_add_respelled(Tally *tally, const Tally *from, gsize first, Respeller respell,
+                          void *context, guint32 *codes);

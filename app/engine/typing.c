@@ -1,0 +1,95 @@
+#include "typing.h"
+
+static void add_lookup(Typing *typing, Text spelling, const char *value, bool is_text)
+{
+    Lookup lookup = {text_copy(spelling), g_strdup(value), is_text};
+    g_array_append_val(typing->lookups, lookup);
+}
+
+static void add_null_lookups(Typing *typing, const Tally *tally, const GArray *codes)
+{
+    for (guint i = 0; i < codes->len; i++)
+        add_lookup(typing, tally_text(tally, g_array_index(codes, guint32, i)), NULL, false);
+}
+
+static bool sqlite_can_hold(const Number *number, ValueType type)
+{
+    return type == TYPE_INTEGER ? number_fits_int64(number) : number_fits_double(number);
+}
+
+static int find_longest_number(const Reading *reading)
+{
+    int safe_digits = reading->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
+    const Point *points = reading->points.data;
+    if (reading->magnitude + reading->scale <= safe_digits)
+        return 0;
+    for (gsize i = 0; i < reading->point_count; i++) {
+        Number number = reading_number(reading, points[i].code);
+        if (!sqlite_can_hold(&number, reading->type))
+            return safe_digits;
+    }
+    return 0;
+}
+
+static void describe_number(Typing *typing, const Reading *reading, guint32 code, GString *value)
+{
+    Text spelling = tally_text(reading->attempt.tally, code);
+    Number number = reading_number(reading, code);
+    if (number.traits & NUMBER_IS_INFINITE) {
+        add_lookup(typing, spelling, number.is_negative ? "-9e999" : "9e999", false);
+        return;
+    }
+    bool is_text = typing->longest_number && !sqlite_can_hold(&number, reading->type);
+    bool is_short = spelling.length <= (gsize)typing->longest_number;
+    guint plain_traits = typing->convention == CONVENTION_COMMA ? 0 : NUMBER_HAS_MARK;
+    if (typing->longest_number ? is_short && !(number.traits & ~plain_traits)
+                               : !(number.traits & NUMBER_IS_ORNATE))
+        return;
+    number_append_canonical(value, &number);
+    if (!is_text || !text_equal(spelling, text_of(value->str)))
+        add_lookup(typing, spelling, value->str, is_text);
+}
+
+static void describe_moment(Typing *typing, const Reading *reading, Point point, GString *value)
+{
+    Text spelling = tally_text(reading->attempt.tally, point.code);
+    Moment moment;
+    if (moment_parse(spelling, ORDER_DMY, &moment) && !(moment.traits & MOMENT_IS_ORNATE))
+        return;
+    moment_append_canonical(value, point.key, reading->type, reading->traits & MOMENT_HAS_ZONE);
+    add_lookup(typing, spelling, value->str, false);
+}
+
+static bool needs_lookups(const Typing *typing)
+{
+    if (type_is_number(typing->type))
+        return typing->longest_number || typing->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE);
+    if (type_is_moment(typing->type))
+        return typing->traits & MOMENT_IS_ORNATE;
+    return typing->type == TYPE_BOOLEAN;
+}
+
+void typing_describe(Typing *typing, const Reading *reading)
+{
+    const Tally *tally = reading->attempt.tally;
+    typing->type = reading->type;
+    typing->traits = reading->traits;
+    typing->unit = reading->unit;
+    typing->longest_number = type_is_number(reading->type) ? find_longest_number(reading) : 0;
+    add_null_lookups(typing, tally, reading->nulls);
+    add_null_lookups(typing, tally, reading->misfits);
+    if (!needs_lookups(typing))
+        return;
+
+    const Point *points = reading->points.data;
+    g_autoptr(GString) value = g_string_new(NULL);
+    for (gsize i = 0; i < reading->point_count; i++) {
+        g_string_truncate(value, 0);
+        if (type_is_number(reading->type))
+            describe_number(typing, reading, points[i].code, value);
+        else if (type_is_moment(reading->type))
+            describe_moment(typing, reading, points[i], value);
+        else
+            add_lookup(typing, tally_text(tally, points[i].code), points[i].key ? "1" : "0", false);
+    }
+}

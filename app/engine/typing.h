@@ -1,0 +1,6 @@
+/* Works out what the typed view must be told about a column. */
+#pragma once
+
+#include "reading.h"
+
+void typing_describe(Typing *typing, const Reading *reading);
