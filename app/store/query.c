@@ -1,0 +1,109 @@
+#include "query.h"
+
+#include "typed_view.h"
+#include "values/name.h"
+
+static const char READ_ONLY[] = "query only reads, and this statement could change something.\n"
+                                "  To remove data, use assay prune or assay drop.";
+
+static int authorize(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *view)
+{
+    static const char *const inquiries[] = {"table_info",      "table_xinfo", "table_list",
+                                            "index_list",      "index_info",  "foreign_key_list",
+                                            "integrity_check", "quick_check", NULL};
+    (void)database, (void)view;
+    if (action == SQLITE_READ && g_str_equal(first, "assay_profile"))
+        *(bool *)context = true;
+    if (action == SQLITE_PRAGMA)
+        return !second || text_find(text_of(first), inquiries) >= 0 ? SQLITE_OK : SQLITE_DENY;
+    /* Other writes show in the statement itself, and query_only stands behind that. */
+    bool escapes = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
+                   action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
+    return escapes ? SQLITE_DENY : SQLITE_OK;
+}
+
+/* Makes the view that a missing table stands for, or says why there is none. */
+static bool supply_table(Sql *sql, const char *name, GError **error)
+{
+    if (!snapshot_names_dataset(sql, name)) {
+        g_autoptr(Rows) rows = sql_rows(
+            sql,
+            "SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name GLOB 'assay_*', name",
+            NULL);
+        g_auto(GStrv) views = rows_strings(rows, "name");
+        g_autofree char *advice = name_advice(name, (const char *const *)views);
+        return fail(error, "no such table: %s.%s", name, advice);
+    }
+    g_autoptr(Snapshot) snapshot = snapshot_find(sql, name, error);
+    if (!snapshot)
+        return false;
+    if (!snapshot->rows_table)
+        return fail(error,
+                    "%s@%" G_GUINT64_FORMAT
+                    " has no rows: they were pruned, or it was loaded with --no-rows.",
+                    snapshot->dataset, snapshot->version);
+    typed_view_create_temporary(sql, snapshot, name);
+    return sql_check(sql, error);
+}
+
+static bool explain_failure(sqlite3 *db, int status, GError **error)
+{
+    const char *message = sqlite3_errmsg(db);
+    if (!interrupt_check(error))
+        return false;
+    if (status == SQLITE_AUTH || status == SQLITE_READONLY ||
+        g_str_has_prefix(message, "cannot modify"))
+        return fail(error, READ_ONLY);
+    return fail(
+        error, "%s.%s", message,
+        strstr(message, "\"@") ? "\n  Put a load's name in double quotes, like \"orders@3\"." : "");
+}
+
+static sqlite3_stmt *prepare_with_views(Sql *sql, const char *text, const char **rest,
+                                        bool *reads_profiles, GError **error)
+{
+    for (;;) {
+        sqlite3_stmt *statement = NULL;
+        sqlite3_set_authorizer(sql->db, authorize, reads_profiles);
+        int status = sqlite3_prepare_v2(sql->db, text, -1, &statement, rest);
+        if (status == SQLITE_OK) {
+            if (!statement)
+                error_set(error, "the query is empty.");
+            return statement;
+        }
+        Text message = text_of(sqlite3_errmsg(sql->db));
+        if (!text_take(&message, "no such table: ")) {
+            explain_failure(sql->db, status, error);
+            return NULL;
+        }
+        g_autofree char *name = g_strdup(message.bytes);
+        if (!supply_table(sql, name, error))
+            return NULL;
+    }
+}
+
+sqlite3_stmt *query_prepare(Sql *sql, const char *text, bool *reads_profiles, GError **error)
+{
+    const char *rest = NULL;
+    g_autoptr(sqlite3_stmt) statement = prepare_with_views(sql, text, &rest, reads_profiles, error);
+    g_autoptr(sqlite3_stmt) next = NULL;
+    bool has_more =
+        statement && (sqlite3_prepare_v2(sql->db, rest, -1, &next, NULL) != SQLITE_OK || next);
+    sqlite3_set_authorizer(sql->db, NULL, NULL);
+    sql_script(sql, "PRAGMA query_only = ON");
+    if (!statement || !sql_check(sql, error))
+        return NULL;
+    if (!sqlite3_stmt_readonly(statement) || has_more) {
+        error_set(error, has_more ? "query runs one statement at a time." : READ_ONLY);
+        return NULL;
+    }
+    return g_steal_pointer(&statement);
+}
+
+bool query_step(sqlite3_stmt *statement, GError **error)
+{
+    int status = sqlite3_step(statement);
+    return status == SQLITE_ROW ||
+           (status != SQLITE_DONE && explain_failure(sqlite3_db_handle(statement), status, error));
+}

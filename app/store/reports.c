@@ -1,0 +1,62 @@
+#include "reports.h"
+
+Rows *report_snapshot(Sql *sql, const Snapshot *snapshot)
+{
+    return sql_rows(sql, "SELECT * FROM assay_snapshots WHERE snapshot_id = ?",
+                    SQL_VALUES(sql_int(snapshot->id)));
+}
+
+Rows *report_loads(Sql *sql, const char *dataset)
+{
+    return sql_rows(
+        sql,
+        "SELECT * FROM assay_snapshots WHERE ?1 IS NULL OR dataset = ?1 ORDER BY dataset COLLATE NOCASE, version",
+        SQL_VALUES(sql_text(dataset)));
+}
+
+Rows *report_columns(Sql *sql, const Snapshot *snapshot, guint position)
+{
+    return sql_rows(
+        sql,
+        "SELECT * FROM assay_columns WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(position)));
+}
+
+Rows *report_columns_of(Sql *sql, const char *snapshot_ids)
+{
+    g_autofree char *query = g_strdup_printf(
+        "SELECT * FROM assay_columns WHERE snapshot_id IN (%s) ORDER BY snapshot_id, position",
+        snapshot_ids);
+    return sql_rows(sql, query, NULL);
+}
+
+#define OF_COLUMN " WHERE snapshot_id = ? AND position = ? "
+
+Rows *report_list(Sql *sql, Row column, ListKind kind, guint limit)
+{
+    static const char *const queries[] = {
+        [LIST_VALUES] = "SELECT value, count FROM assay_values" OF_COLUMN "ORDER BY rank LIMIT ?",
+        [LIST_MISFITS] = "SELECT value, count FROM assay_misfits" OF_COLUMN "ORDER BY rank LIMIT ?",
+        [LIST_NULLS] = "SELECT spelling AS value, sum(count) AS count FROM assay_nulls" OF_COLUMN
+                       "GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?",
+        [LIST_LENGTHS] = "SELECT * FROM (SELECT length AS value, count FROM assay_lengths" OF_COLUMN
+                         "ORDER BY count DESC LIMIT ?) ORDER BY value",
+        [LIST_PATTERNS] = "SELECT regex AS value, count, example FROM assay_patterns" OF_COLUMN
+                          "ORDER BY rank LIMIT ?",
+        [LIST_BINS] = "SELECT low AS value, high, count FROM assay_histograms" OF_COLUMN
+                      "ORDER BY bin LIMIT ?",
+    };
+    return sql_rows(sql, queries[kind],
+                    SQL_VALUES(sql_int(row_count(column, "snapshot_id")),
+                               sql_int(row_count(column, "position")), sql_int(limit)));
+}
+
+Rows *report_skipped(Sql *sql, const Snapshot *snapshot, bool is_rejected, guint limit)
+{
+    return sql_rows(
+        sql,
+        "SELECT file, line, reason, substr(text, 1, 200) AS text, (SELECT count(*) FROM assay_skipped_line"
+        " WHERE snapshot_id = ?1 AND is_rejected = ?2) AS total"
+        " FROM assay_skipped_line WHERE snapshot_id = ?1 AND is_rejected = ?2 ORDER BY rowid LIMIT ?3",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(is_rejected), sql_int(limit)));
+}

@@ -1,0 +1,29 @@
+/* Reads stored results back, through the public views. */
+#pragma once
+
+#include "snapshot.h"
+
+/* Rows of assay_snapshots: one; and a dataset's loads, or for NULL all. */
+Rows *report_snapshot(Sql *sql, const Snapshot *snapshot);
+Rows *report_loads(Sql *sql, const char *dataset);
+
+/* Rows of assay_columns: the one at `position`, or for 0 all. */
+Rows *report_columns(Sql *sql, const Snapshot *snapshot, guint position);
+
+/* The same for all columns of several snapshots, whose ids are given with commas between them. */
+Rows *report_columns_of(Sql *sql, const char *snapshot_ids);
+
+typedef enum {
+    LIST_VALUES,
+    LIST_MISFITS,
+    LIST_NULLS,
+    LIST_LENGTHS,
+    LIST_PATTERNS, /* with `example` too */
+    LIST_BINS,     /* whose value is the low edge, with `high` too */
+} ListKind;
+
+/* The first rows of `value` and `count`, for a row of assay_columns. */
+Rows *report_list(Sql *sql, Row column, ListKind kind, guint limit);
+
+/* Skipped lines by `is_rejected`: the first few, with the `total` of them. */
+Rows *report_skipped(Sql *sql, const Snapshot *snapshot, bool is_rejected, guint limit);

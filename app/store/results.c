@@ -1,0 +1,166 @@
+#include "results.h"
+
+#include "typed_view.h"
+#include "values/json.h"
+
+#define LEAST_KEY_STRENGTH 0.95
+
+void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *profile,
+                         Comparison comparison)
+{
+    g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
+    if (columns->count != profile->column_count) {
+        sql_note(sql, SQLITE_CORRUPT);
+        return;
+    }
+    for (guint i = 0; i < columns->count; i++) {
+        const Typing *typing = &profile->columns[i].typing;
+        sql_run(
+            sql,
+            "UPDATE assay_column SET type = ?, convention = nullif(?, ''), unit = iif(?3, char(?3), NULL) WHERE id = ?",
+            SQL_VALUES(sql_text(TYPE_NAMES[typing->type]),
+                       sql_text(CONVENTION_NAMES[typing->convention]), sql_int(typing->unit),
+                       sql_int(row_count((Row){columns, i}, "id"))));
+    }
+    if (snapshot->rows_table)
+        typed_view_define(sql, snapshot, columns, profile, comparison);
+    typed_view_refresh(sql, snapshot->dataset);
+}
+
+static void store_counts(Sql *sql, guint64 id, const ColumnProfile *column, double key_strength)
+{
+    const LengthCount *lengths = (const LengthCount *)column->lengths->data;
+    guint length_count = column->lengths->len;
+    double characters = 0;
+    double rows = 0;
+    for (guint i = 0; i < length_count; i++) {
+        characters += (double)lengths[i].length * (double)lengths[i].count;
+        rows += (double)lengths[i].count;
+    }
+    sql_run(
+        sql,
+        "INSERT INTO assay_profile (column_id, null_count, distinct_count, once_count, misfit_count,"
+        " empty_count, blank_count, padded_count, infinite_count, key_strength, min_length, max_length,"
+        " mean_length, min_value, max_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        SQL_VALUES(sql_int(id), sql_int(column->null_count), sql_int(column->distinct_count),
+                   sql_int(column->once_count), sql_int(column->misfit_count),
+                   sql_int(column->empty_count), sql_int(column->blank_count),
+                   sql_int(column->padded_count),
+                   type_is_number(column->typing.type) ? sql_int(column->infinite_count) : SQL_NULL,
+                   sql_real(key_strength), length_count ? sql_int(lengths[0].length) : SQL_NULL,
+                   length_count ? sql_int(lengths[length_count - 1].length) : SQL_NULL,
+                   length_count ? sql_real(characters / rows) : SQL_NULL,
+                   sql_string(column->min_value), sql_string(column->max_value)));
+}
+
+static SqlValue percentile(const ColumnProfile *column, int p)
+{
+    const char *text = column->statistics->percentiles[p];
+    return type_is_number(column->typing.type) ? sql_real(g_ascii_strtod(text, NULL))
+                                               : sql_text(text);
+}
+
+static void store_statistics(Sql *sql, guint64 id, const ColumnProfile *column)
+{
+    const Statistics *statistics = column->statistics;
+    bool is_number = type_is_number(column->typing.type);
+    g_autoptr(GString) percentiles = g_string_new("[");
+    for (int p = 0; p < PERCENTILE_COUNT; p++) {
+        if (is_number)
+            g_string_append(percentiles, statistics->percentiles[p]);
+        else
+            json_append_string(percentiles, text_of(statistics->percentiles[p]));
+        g_string_append_c(percentiles, p + 1 < PERCENTILE_COUNT ? ',' : ']');
+    }
+    sql_run(
+        sql,
+        "UPDATE assay_profile SET (outlier_count, scale, p1, p5, q1, median, q3, p95, p99, percentiles)"
+        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE column_id = ?",
+        SQL_VALUES(sql_int(statistics->outlier_count), sql_int((guint64)statistics->scale),
+                   percentile(column, 1), percentile(column, 5), percentile(column, 25),
+                   percentile(column, 50), percentile(column, 75), percentile(column, 95),
+                   percentile(column, 99), sql_string(percentiles), sql_int(id)));
+    if (is_number)
+        sql_run(
+            sql,
+            "UPDATE assay_profile SET (zero_count, negative_count, precision, sum, mean, stddev, stddev_sample,"
+            " skewness, kurtosis) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE column_id = ?",
+            SQL_VALUES(sql_int(statistics->zero_count), sql_int(statistics->negative_count),
+                       sql_int((guint64)statistics->precision), sql_text(statistics->sum),
+                       sql_real(statistics->mean), sql_real(statistics->stddev),
+                       sql_real(statistics->stddev_sample), sql_real(statistics->skewness),
+                       sql_real(statistics->kurtosis), sql_int(id)));
+    for (guint i = 0; i < statistics->histogram->len; i++) {
+        const Bin *bin = &g_array_index(statistics->histogram, Bin, i);
+        sql_run(sql, "INSERT INTO assay_bin VALUES (?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(bin->low), sql_text(bin->high),
+                           sql_int(bin->count)));
+    }
+}
+
+static void store_frequencies(Sql *sql, guint64 id, const char *kind, const GArray *list)
+{
+    for (guint i = 0; i < list->len; i++) {
+        const Frequency *item = &g_array_index(list, Frequency, i);
+        sql_run(sql, "INSERT INTO assay_frequency VALUES (?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_text(kind), sql_int(i + 1), sql_int(item->count),
+                           sql_string(item->text)));
+    }
+}
+
+static void store_lists(Sql *sql, guint64 id, const ColumnProfile *column)
+{
+    store_frequencies(sql, id, "misfit", column->misfits);
+    store_frequencies(sql, id, "placeholder", column->placeholders);
+    store_frequencies(sql, id, "value", column->values);
+    for (guint i = 0; i < column->lengths->len; i++) {
+        const LengthCount *item = &g_array_index(column->lengths, LengthCount, i);
+        sql_run(sql, "INSERT INTO assay_length VALUES (?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_int(item->length), sql_int(item->count)));
+    }
+    for (guint i = 0; i < column->patterns->len; i++) {
+        const Pattern *item = &g_array_index(column->patterns, Pattern, i);
+        sql_run(sql, "INSERT INTO assay_pattern VALUES (?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(item->regex), sql_int(item->count),
+                           sql_string(item->example)));
+    }
+}
+
+static void store_key(Sql *sql, const Snapshot *snapshot, Text name, double strength)
+{
+    g_autoptr(GString) columns = g_string_new("[");
+    json_append_string(columns, name);
+    sql_run(sql, "INSERT INTO assay_key VALUES (?, ?, ?)",
+            SQL_VALUES(sql_int(snapshot->id), sql_string(g_string_append_c(columns, ']')),
+                       sql_real(strength)));
+}
+
+void results_store_profile(Sql *sql, const Snapshot *snapshot, const Profile *profile)
+{
+    const SqlValue *of_snapshot = SQL_VALUES(sql_int(snapshot->id));
+    if (snapshot->is_profiled) {
+        sql_run(
+            sql,
+            "DELETE FROM assay_profile WHERE column_id IN (SELECT id FROM assay_column WHERE snapshot_id = ?)",
+            of_snapshot);
+        sql_run(sql, "DELETE FROM assay_key WHERE snapshot_id = ?", of_snapshot);
+    }
+    g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
+    for (guint i = 0; i < MIN(columns->count, profile->column_count); i++) {
+        const ColumnProfile *column = &profile->columns[i];
+        guint64 id = row_count((Row){columns, i}, "id");
+        double key_strength = profile->row_count
+                                  ? (double)profile_class_count(column) / (double)profile->row_count
+                                  : NAN;
+        store_counts(sql, id, column, key_strength);
+        if (column->statistics)
+            store_statistics(sql, id, column);
+        store_lists(sql, id, column);
+        if (key_strength >= LEAST_KEY_STRENGTH)
+            store_key(sql, snapshot, row_text((Row){columns, i}, "name"), key_strength);
+    }
+    sql_run(
+        sql,
+        "UPDATE assay_snapshot SET duplicate_rows = ?, profiled_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = ?",
+        SQL_VALUES(sql_int(profile->duplicate_rows), sql_int(snapshot->id)));
+}

@@ -1,0 +1,20 @@
+/* Appends parcels of rows to a snapshot's table. */
+#pragma once
+
+#include "parcel.h"
+#include "sql.h"
+
+enum {
+    MOST_STORED_COLUMNS = 2000 /* SQLite's limit */
+};
+
+typedef struct RowWriter RowWriter;
+
+/* Inside a transaction. Errors go to `sql`. */
+RowWriter *row_writer_new(Sql *sql, const char *table, guint column_count);
+
+/* Only after that transaction has ended. */
+void row_writer_free(RowWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowWriter, row_writer_free)
+
+void row_writer_append(RowWriter *writer, const Parcel *parcel, gsize row_count);

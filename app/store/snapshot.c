@@ -1,0 +1,188 @@
+#include "snapshot.h"
+
+#include "values/name.h"
+
+void snapshot_free(Snapshot *snapshot)
+{
+    g_free(snapshot->dataset);
+    g_free(snapshot->rows_table);
+    g_free(snapshot->digest);
+    g_free(snapshot);
+}
+
+Snapshot *snapshot_by_id(Sql *sql, guint64 id)
+{
+    g_autoptr(Rows) rows =
+        sql_rows(sql,
+                 "SELECT dataset_id, name, version, rows_table, digest, row_count, profiled_at"
+                 " FROM assay_snapshot s JOIN assay_dataset d ON d.id = dataset_id WHERE s.id = ?",
+                 SQL_VALUES(sql_int(id)));
+    if (!rows->count)
+        return NULL;
+    Row row = {rows, 0};
+    Snapshot *snapshot = g_new(Snapshot, 1);
+    *snapshot = (Snapshot){
+        .id = id,
+        .dataset_id = row_count(row, "dataset_id"),
+        .dataset = g_strdup(row_string(row, "name")),
+        .version = row_count(row, "version"),
+        .rows_table = g_strdup(row_string(row, "rows_table")),
+        .digest = g_strdup(row_string(row, "digest")),
+        .row_count = row_count(row, "row_count"),
+        .is_profiled = row_has(row, "profiled_at"),
+    };
+    return snapshot;
+}
+
+static guint64 dataset_id(Sql *sql, const char *reference)
+{
+    g_autofree char *name = g_strndup(reference, strcspn(reference, "@"));
+    g_autofree char *key = name_key(name);
+    return (guint64)sql_run(sql, "SELECT id FROM assay_dataset WHERE name_key = ?",
+                            SQL_VALUES(sql_text(key)));
+}
+
+bool snapshot_names_dataset(Sql *sql, const char *reference)
+{
+    return dataset_id(sql, reference) != 0;
+}
+
+GStrv dataset_names(Sql *sql)
+{
+    g_autoptr(Rows) rows = sql_rows(sql, "SELECT name FROM assay_dataset ORDER BY name_key", NULL);
+    return rows_strings(rows, "name");
+}
+
+static guint64 counting_back(Sql *sql, guint64 dataset, guint64 steps)
+{
+    return (guint64)sql_run(
+        sql,
+        "SELECT id FROM assay_snapshot WHERE dataset_id = ? ORDER BY version DESC LIMIT 1 OFFSET ?",
+        SQL_VALUES(sql_int(dataset), sql_int(steps)));
+}
+
+Snapshot *snapshot_latest(Sql *sql, const char *dataset)
+{
+    return snapshot_by_id(sql, counting_back(sql, dataset_id(sql, dataset), 0));
+}
+
+static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
+{
+    gint64 number = 0;
+    if (g_ascii_string_to_signed(selector, 10, -G_MAXINT32, -1, &number, NULL))
+        return counting_back(sql, dataset, (guint64)-number);
+    return (guint64)sql_run(sql,
+                            "SELECT id FROM assay_snapshot WHERE dataset_id = ?1"
+                            " AND (CAST(version AS TEXT) = ?2 OR label = ?2 COLLATE NOCASE)"
+                            " ORDER BY CAST(version AS TEXT) = ?2 DESC, version DESC",
+                            SQL_VALUES(sql_int(dataset), sql_text(selector)));
+}
+
+Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
+{
+    const char *at = strchr(reference, '@');
+    g_autofree char *name = g_strndup(reference, strcspn(reference, "@"));
+    guint64 dataset = dataset_id(sql, name);
+    Snapshot *snapshot = snapshot_by_id(sql, at ? select_load(sql, dataset, at + 1)
+                                                : counting_back(sql, dataset, 0));
+    if (snapshot || !sql_check(sql, error))
+        return snapshot;
+    if (dataset) {
+        error_set(error, "there is no load %s.\n  assay list %s shows those that there are.",
+                  reference, name);
+        return NULL;
+    }
+    g_auto(GStrv) names = dataset_names(sql);
+    g_autofree char *advice = name_advice(name, (const char *const *)names);
+    error_set(error, "%s has no dataset named %s.%s", sql->title, name, advice);
+    return NULL;
+}
+
+GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)
+{
+    g_autoptr(Rows) rows =
+        sql_rows(sql, "SELECT setting FROM assay_option WHERE snapshot_id = ? ORDER BY position",
+                 SQL_VALUES(sql_int(snapshot->id)));
+    return rows_strings(rows, "setting");
+}
+
+void snapshot_set_options(Sql *sql, const Snapshot *snapshot, const char *const *options)
+{
+    sql_run(sql, "DELETE FROM assay_option WHERE snapshot_id = ?",
+            SQL_VALUES(sql_int(snapshot->id)));
+    for (guint i = 0; options[i]; i++)
+        sql_run(sql, "INSERT INTO assay_option VALUES (?, ?, ?)",
+                SQL_VALUES(sql_int(snapshot->id), sql_int(i + 1), sql_text(options[i])));
+}
+
+Rows *snapshot_columns(Sql *sql, const Snapshot *snapshot)
+{
+    return sql_rows(
+        sql,
+        "SELECT id, name, convention FROM assay_column WHERE snapshot_id = ? ORDER BY position",
+        SQL_VALUES(sql_int(snapshot->id)));
+}
+
+static void create_rows_table(Sql *sql, guint64 id, const char *const *columns)
+{
+    g_autofree char *table = g_strdup_printf("assay_rows_%" G_GUINT64_FORMAT, id);
+    g_autoptr(GString) definitions = g_string_new(NULL);
+    for (guint i = 0; columns[i]; i++)
+        sql_append(definitions, "%s\"%w\" TEXT", i ? ", " : "", columns[i]);
+    sql_script(sql, "CREATE TABLE %s (%s)", table, definitions->str);
+    sql_run(sql, "UPDATE assay_snapshot SET rows_table = ? WHERE id = ?",
+            SQL_VALUES(sql_text(table), sql_int(id)));
+}
+
+Snapshot *snapshot_create(Sql *sql, const char *dataset, const char *label, const char *source,
+                          const char *const *columns, bool keeps_rows)
+{
+    g_autofree char *key = name_key(dataset);
+    sql_run(sql,
+            "INSERT INTO assay_dataset (name, name_key, last_version) VALUES (?, ?, 1)"
+            " ON CONFLICT (name_key) DO UPDATE SET last_version = last_version + 1",
+            SQL_VALUES(sql_text(dataset), sql_text(key)));
+    guint64 id = (guint64)sql_run(
+        sql,
+        "INSERT INTO assay_snapshot (dataset_id, version, label, source, loaded_at)"
+        " SELECT id, last_version, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ')"
+        " FROM assay_dataset WHERE name_key = ? RETURNING id",
+        SQL_VALUES(sql_text(label), sql_text(source), sql_text(key)));
+    for (guint i = 0; columns[i]; i++)
+        sql_run(sql, "INSERT INTO assay_column (snapshot_id, position, name) VALUES (?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(columns[i])));
+    if (keeps_rows)
+        create_rows_table(sql, id, columns);
+    return snapshot_by_id(sql, id);
+}
+
+void snapshot_add_skipped(Sql *sql, const Snapshot *snapshot, const char *file, const Skipped *line)
+{
+    sql_run(sql, "INSERT INTO assay_skipped_line VALUES (?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(snapshot->id), sql_text(file), sql_int(line->line),
+                       sql_text(line->reason), sql_int(line->is_rejected), sql_string(line->text)));
+}
+
+void snapshot_add_null_marker(Sql *sql, const Snapshot *snapshot, guint column,
+                              const char *spelling, guint64 count)
+{
+    sql_run(
+        sql,
+        "INSERT INTO assay_null_marker SELECT id, ?, ? FROM assay_column WHERE snapshot_id = ? AND position = ?"
+        " ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        SQL_VALUES(sql_text(spelling), sql_int(count), sql_int(snapshot->id), sql_int(column + 1)));
+}
+
+void snapshot_complete(Sql *sql, Snapshot *snapshot, guint64 row_count, guint64 short_row_count,
+                       const char *layout, const char *digest)
+{
+    snapshot->row_count = row_count;
+    snapshot->digest = g_strdup(digest);
+    sql_run(
+        sql,
+        "UPDATE assay_snapshot SET row_count = ?2, short_row_count = ?3, layout = ?4, digest = ?5,"
+        " rejected_count = (SELECT count(*) FROM assay_skipped_line WHERE snapshot_id = ?1 AND is_rejected)"
+        " WHERE id = ?1",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(row_count), sql_int(short_row_count),
+                   sql_text(layout), sql_text(digest)));
+}

@@ -1,0 +1,50 @@
+/* Datasets and their snapshots: finding them by name, and recording a new one. */
+#pragma once
+
+#include "batch.h"
+#include "workbench.h"
+
+typedef struct {
+    guint64 id;
+    guint64 dataset_id;
+    char *dataset;
+    guint64 version;
+    char *rows_table; /* NULL without rows */
+    char *digest;
+    guint64 row_count;
+    bool is_profiled;
+} Snapshot;
+
+void snapshot_free(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
+
+/* Like the next, returns NULL if there is none. */
+Snapshot *snapshot_by_id(Sql *sql, guint64 id);
+Snapshot *snapshot_latest(Sql *sql, const char *dataset);
+
+/* Finds "orders", "orders@3", "orders@-1" or "orders@LABEL". */
+Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error);
+
+/* Whether the name before any "@" is a dataset's. */
+bool snapshot_names_dataset(Sql *sql, const char *reference);
+GStrv dataset_names(Sql *sql);
+
+/* Each as name=value. */
+GStrv snapshot_options(Sql *sql, const Snapshot *snapshot);
+void snapshot_set_options(Sql *sql, const Snapshot *snapshot, const char *const *options);
+
+/* A row for each column, in order: id, name, convention. */
+Rows *snapshot_columns(Sql *sql, const Snapshot *snapshot);
+
+/* Records the dataset's next version, with its columns and as yet no rows. */
+Snapshot *snapshot_create(Sql *sql, const char *dataset, const char *label, const char *source,
+                          const char *const *columns, bool keeps_rows);
+
+void snapshot_add_skipped(Sql *sql, const Snapshot *snapshot, const char *file,
+                          const Skipped *line);
+void snapshot_add_null_marker(Sql *sql, const Snapshot *snapshot, guint column,
+                              const char *spelling, guint64 count);
+
+/* Records what is known once all is read. */
+void snapshot_complete(Sql *sql, Snapshot *snapshot, guint64 row_count, guint64 short_row_count,
+                       const char *layout, const char *digest);

@@ -1,0 +1,153 @@
+#include "sql.h"
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+void sql_init(Sql *sql, sqlite3 *db, const char *title)
+{
+    GHashTable *statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
+    *sql = (Sql){db, title, statements, NULL};
+}
+
+void sql_clear(Sql *sql)
+{
+    g_clear_pointer(&sql->statements, g_hash_table_unref);
+    g_clear_error(&sql->error);
+    sqlite3_close(g_steal_pointer(&sql->db));
+}
+
+bool sql_note(Sql *sql, int status)
+{
+    bool is_fault = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
+    if (is_fault && !sql->error && interrupt_check(&sql->error))
+        error_set(&sql->error, "workbench %s: %s.", sql->title,
+                  sqlite3_errcode(sql->db) == status ? sqlite3_errmsg(sql->db)
+                                                     : sqlite3_errstr(status));
+    return !sql->error;
+}
+
+bool sql_check(Sql *sql, GError **error)
+{
+    if (!sql->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&sql->error));
+    return false;
+}
+
+void sql_script(Sql *sql, const char *format, ...)
+{
+    if (sql->error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    char *script = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sql_note(sql, script ? sqlite3_exec(sql->db, script, NULL, NULL, NULL) : SQLITE_NOMEM);
+    sqlite3_free(script);
+}
+
+void sql_append(GString *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *piece = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    g_string_append(text, piece);
+    sqlite3_free(piece);
+}
+
+static int bind(sqlite3_stmt *statement, int index, const SqlValue *value)
+{
+    switch (value->type) {
+    case SQLITE_INTEGER:
+        return sqlite3_bind_int64(statement, index, value->integer);
+    case SQLITE_FLOAT:
+        return sqlite3_bind_double(statement, index, value->real);
+    case SQLITE_TEXT:
+        return sqlite3_bind_text64(statement, index, value->text.bytes, value->text.length,
+                                   SQLITE_STATIC, SQLITE_UTF8);
+    default:
+        return sqlite3_bind_null(statement, index);
+    }
+}
+
+static sqlite3_stmt *start(Sql *sql, const char *text, const SqlValue *values)
+{
+    if (sql->error)
+        return NULL;
+    sqlite3_stmt *statement = g_hash_table_lookup(sql->statements, text);
+    if (!statement) {
+        if (!sql_note(sql, sqlite3_prepare_v3(sql->db, text, -1, SQLITE_PREPARE_PERSISTENT,
+                                              &statement, NULL)))
+            return NULL;
+        g_hash_table_insert(sql->statements, g_strdup(text), statement);
+    }
+    for (int i = 0; values && values[i].type; i++)
+        sql_note(sql, bind(statement, i + 1, &values[i]));
+    return sql->error ? NULL : statement;
+}
+
+static bool step(Sql *sql, sqlite3_stmt *statement)
+{
+    int status = sqlite3_step(statement);
+    return sql_note(sql, status) && status == SQLITE_ROW;
+}
+
+gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values)
+{
+    sqlite3_stmt *prepared = start(sql, statement, values);
+    if (!prepared)
+        return 0;
+    gint64 result = step(sql, prepared) ? sqlite3_column_int64(prepared, 0) : 0;
+    sql_note(sql, sqlite3_reset(prepared));
+    return result;
+}
+
+Rows *sql_rows(Sql *sql, const char *query, const SqlValue *values)
+{
+    sqlite3_stmt *statement = start(sql, query, values);
+    Rows *rows = g_new0(Rows, 1);
+    rows->column_count = (guint)sqlite3_column_count(statement);
+    rows->names = g_new0(char *, rows->column_count + 1);
+    rows->values = g_ptr_array_new_with_free_func((GDestroyNotify)sqlite3_value_free);
+    for (guint i = 0; i < rows->column_count; i++)
+        rows->names[i] = g_strdup(sqlite3_column_name(statement, (int)i));
+    for (; statement && step(sql, statement); rows->count++)
+        for (guint i = 0; i < rows->column_count; i++)
+            g_ptr_array_add(rows->values,
+                            sqlite3_value_dup(sqlite3_column_value(statement, (int)i)));
+    sqlite3_reset(statement);
+    return rows;
+}
+
+void rows_free(Rows *rows)
+{
+    g_strfreev(rows->names);
+    g_ptr_array_unref(rows->values);
+    g_free(rows);
+}
+
+sqlite3_value *row_value(Row row, const char *column)
+{
+    guint index = 0;
+    while (index < row.rows->column_count && !g_str_equal(row.rows->names[index], column))
+        index++;
+    g_assert(index < row.rows->column_count && row.index < row.rows->count);
+    return row.rows->values->pdata[row.index * row.rows->column_count + index];
+}
+
+Text value_text(sqlite3_value *value)
+{
+    const char *bytes = (const char *)sqlite3_value_text(value);
+    return (Text){bytes ? bytes : "", (gsize)sqlite3_value_bytes(value)};
+}
+
+GStrv rows_strings(const Rows *rows, const char *column)
+{
+    GStrv strings = g_new0(char *, rows->count + 1);
+    for (guint i = 0; i < rows->count; i++)
+        strings[i] = g_strdup(row_text((Row){rows, i}, column).bytes);
+    return strings;
+}

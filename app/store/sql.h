@@ -1,0 +1,120 @@
+/* A SQLite connection whose first error sticks: later calls do nothing, and sql_check reports it.
+ * A transaction is then a plain run of statements with one check at its end. */
+#pragma once
+
+#include "error.h"
+#include "values/text.h"
+
+#include <math.h>
+#include <sqlite3.h>
+
+typedef struct {
+    sqlite3 *db;
+    const char *title;      /* of the file, for messages */
+    GHashTable *statements; /* prepared ones, by their text */
+    GError *error;
+} Sql;
+
+/* A parameter. `type` is one of SQLite's, and 0 ends a list. */
+typedef struct {
+    int type;
+    gint64 integer;
+    double real;
+    Text text;
+} SqlValue;
+
+#define SQL_VALUES(...) ((const SqlValue[]){__VA_ARGS__, {0}})
+#define SQL_NULL ((SqlValue){.type = SQLITE_NULL})
+
+static inline SqlValue sql_int(guint64 value)
+{
+    return (SqlValue){SQLITE_INTEGER, .integer = (gint64)value};
+}
+
+/* Like the two after it, gives NULL for a value that is missing. */
+static inline SqlValue sql_real(double value)
+{
+    return isfinite(value) ? (SqlValue){SQLITE_FLOAT, .real = value} : SQL_NULL;
+}
+
+static inline SqlValue sql_text(const char *value)
+{
+    return value ? (SqlValue){SQLITE_TEXT, .text = text_of(value)} : SQL_NULL;
+}
+
+static inline SqlValue sql_string(const GString *value)
+{
+    return value ? (SqlValue){SQLITE_TEXT, .text = {value->str, value->len}} : SQL_NULL;
+}
+
+/* Takes the connection. */
+void sql_init(Sql *sql, sqlite3 *db, const char *title);
+void sql_clear(Sql *sql);
+
+/* Records what `status` says went wrong, if anything did. Returns whether all is still well. */
+bool sql_note(Sql *sql, int status);
+
+/* Hands over the error, if there was one, and forgets it. */
+bool sql_check(Sql *sql, GError **error);
+
+/* Runs statements written with sqlite3_mprintf's formats: %w in a quoted name, %Q for text. */
+void sql_script(Sql *sql, const char *format, ...);
+
+/* Runs one statement, and returns the first value of its first row as an integer, or 0.
+ * `values` may be NULL. */
+gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values);
+
+/* A query's whole result. */
+typedef struct {
+    guint count;
+    guint column_count;
+    GStrv names;
+    GPtrArray *values; /* of sqlite3_value, row after row */
+} Rows;
+
+/* After an error the result is empty. */
+Rows *sql_rows(Sql *sql, const char *query, const SqlValue *values);
+void rows_free(Rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
+
+typedef struct {
+    const Rows *rows;
+    guint index;
+} Row;
+
+sqlite3_value *row_value(Row row, const char *column);
+
+static inline bool row_has(Row row, const char *column)
+{
+    return sqlite3_value_type(row_value(row, column)) != SQLITE_NULL;
+}
+
+static inline guint64 row_count(Row row, const char *column)
+{
+    return (guint64)sqlite3_value_int64(row_value(row, column));
+}
+
+static inline double row_real(Row row, const char *column)
+{
+    return sqlite3_value_double(row_value(row, column));
+}
+
+/* NULL for a null. */
+static inline const char *row_string(Row row, const char *column)
+{
+    return (const char *)sqlite3_value_text(row_value(row, column));
+}
+
+/* Empty for a null. */
+Text value_text(sqlite3_value *value);
+
+static inline Text row_text(Row row, const char *column)
+{
+    return value_text(row_value(row, column));
+}
+
+/* One column of all rows, as strings. */
+GStrv rows_strings(const Rows *rows, const char *column);
+
+/* Appends to SQL text, with sqlite3_mprintf's formats. */
+void sql_append(GString *text, const char *format, ...);

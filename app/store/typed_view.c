@@ -1,0 +1,170 @@
+#include "typed_view.h"
+
+#include "values/moment.h"
+#include "values/number.h"
+
+static const char *affinity_of(ValueType type)
+{
+    if (type == TYPE_INTEGER || type == TYPE_BOOLEAN)
+        return "INTEGER";
+    return type_is_number(type) ? "REAL" : "TEXT";
+}
+
+/* Rewrites an expression. In `format`, each $ stands for what it was. */
+G_GNUC_PRINTF(2, 3) static void wrap(GString *expression, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *outer = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *inner = g_strdup(expression->str);
+    g_string_replace(g_string_assign(expression, outer), "$", inner, 0);
+}
+
+static void cast_number(GString *cell, const Typing *typing)
+{
+    const char *affinity = affinity_of(typing->type);
+    bool has_comma = typing->convention == CONVENTION_COMMA;
+    if (typing->longest_number) {
+        wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", typing->longest_number, affinity);
+        return;
+    }
+    if (typing->traits & NUMBER_HAS_PREFIX)
+        wrap(cell, "ltrim($, char(32, %u))", MAX(typing->unit, ' '));
+    if (typing->traits & NUMBER_HAS_GROUPS)
+        wrap(cell, "replace($, '%c', '')", has_comma ? '.' : ',');
+    if (has_comma)
+        wrap(cell, "replace($, ',', '.')");
+    wrap(cell, "CAST($ AS %s)", affinity);
+}
+
+#define ZONE_OF_CELL "ltrim(substr($, 20), '.0123456789')"
+
+static void cast_moment(GString *cell, const Typing *typing)
+{
+    guint varieties = MOMENT_HAS_T | MOMENT_HAS_FRACTION | MOMENT_HAS_NO_TIME;
+    if (typing->type == TYPE_TIME && typing->traits & MOMENT_HAS_FRACTION)
+        wrap(cell, "substr($, 1, 8) || rtrim(substr($, 9), '0.')");
+    else if (typing->type == TYPE_DATETIME && typing->traits & MOMENT_HAS_ZONE)
+        wrap(cell, "datetime(substr($, 1, 19) || " ZONE_OF_CELL ")"
+                   " || rtrim(substr($, 20, length($) - 19 - length(" ZONE_OF_CELL
+                   ")), '0.') || '+00:00'");
+    else if (typing->type == TYPE_DATETIME && typing->traits & varieties)
+        wrap(
+            cell,
+            "substr($, 1, 10) || ' ' || substr($ || ' 00:00:00', 12, 8) || rtrim(substr($, 20), '0.')");
+}
+
+static void cast_plain(GString *cell, const Typing *typing)
+{
+    if (type_is_number(typing->type))
+        cast_number(cell, typing);
+    else if (type_is_moment(typing->type))
+        cast_moment(cell, typing);
+    else if (typing->type == TYPE_UUID && typing->traits & HEX_IS_WRAPPED)
+        wrap(cell, "lower(substr($, instr($, '-') - 8, 36))");
+    else if (typing->type == TYPE_UUID && typing->traits & HEX_HAS_UPPER)
+        wrap(cell, "lower($)");
+    else if (typing->type == TYPE_BINARY && typing->traits & HEX_HAS_LOWER)
+        wrap(cell, "'0x' || upper(substr($, 3))");
+}
+
+static char *lookup_table(const Snapshot *snapshot)
+{
+    return g_strdup_printf("assay_lookups_%" G_GUINT64_FORMAT, snapshot->id);
+}
+
+static void store_lookups(Sql *sql, const char *table, guint position, const Typing *typing)
+{
+    sql_script(sql, "CREATE TABLE IF NOT EXISTS %s (position INTEGER, spelling TEXT, value)",
+               table);
+    g_autofree char *insert =
+        g_strdup_printf("INSERT INTO %s VALUES (?1, ?2, iif(?4, ?3, CAST(?3 AS %s)))", table,
+                        affinity_of(typing->type));
+    for (guint i = 0; i < typing->lookups->len; i++) {
+        const Lookup *lookup = &g_array_index(typing->lookups, Lookup, i);
+        sql_run(sql, insert,
+                SQL_VALUES(sql_int(position), sql_string(lookup->spelling), sql_text(lookup->value),
+                           sql_int(lookup->is_text)));
+    }
+}
+
+static void append_column(GString *select, const char *table, guint position, const char *name,
+                          const Typing *typing)
+{
+    g_autoptr(GString) cell = g_string_new(NULL);
+    sql_append(cell, "r.\"%w\"", name);
+    g_autofree char *lookup = g_strdup_printf("FROM %s WHERE position = %u AND spelling = %s",
+                                              table, position, cell->str);
+    cast_plain(cell, typing);
+    if (!typing->lookups->len) {
+        g_string_append(select, cell->str);
+        return;
+    }
+    /* The outer cast gives the column an affinity, which joins need for an index. */
+    sql_append(select,
+               typing->longest_number
+                   ? "iif(EXISTS (SELECT 1 %s), (SELECT value %s), %s)"
+                   : "CAST(iif(EXISTS (SELECT 1 %s), (SELECT value %s), %s) AS %s)",
+               lookup, lookup, cell->str, affinity_of(typing->type));
+}
+
+void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
+                       const Profile *profile, Comparison comparison)
+{
+    typed_view_forget(sql, snapshot);
+    g_autofree char *table = lookup_table(snapshot);
+    g_autoptr(GString) select = g_string_new("SELECT");
+    bool has_lookups = false;
+    for (guint i = 0; i < profile->column_count; i++) {
+        const Typing *typing = &profile->columns[i].typing;
+        const char *name = row_string((Row){columns, i}, "name");
+        if (typing->lookups->len) {
+            store_lookups(sql, table, i + 1, typing);
+            has_lookups = true;
+        }
+        g_string_append(select, i ? ",\n  " : "\n  ");
+        append_column(select, table, i + 1, name, typing);
+        bool ignores_case = comparison == COMPARE_IGNORE_CASE && typing->type == TYPE_TEXT;
+        sql_append(select, "%s AS \"%w\"", ignores_case ? " COLLATE NOCASE" : "", name);
+    }
+    if (has_lookups)
+        sql_script(sql, "CREATE INDEX %s_index ON %s (position, spelling)", table, table);
+    /* The LIMIT keeps SQLite from merging the view into a join, which would then find no index on
+     * a cast and be quadratic. */
+    sql_append(select, "\nFROM \"%w\" r LIMIT -1 OFFSET 0", snapshot->rows_table);
+    sql_run(sql, "UPDATE assay_snapshot SET typed_select = ? WHERE id = ?",
+            SQL_VALUES(sql_string(select), sql_int(snapshot->id)));
+}
+
+void typed_view_forget(Sql *sql, const Snapshot *snapshot)
+{
+    g_autofree char *table = lookup_table(snapshot);
+    sql_script(sql, "DROP TABLE IF EXISTS %s", table);
+}
+
+/* One statement only, whatever the stored text may hold. */
+static void create_view(Sql *sql, const Snapshot *snapshot, const char *schema, const char *name)
+{
+    g_autoptr(Rows) stored = sql_rows(sql, "SELECT typed_select FROM assay_snapshot WHERE id = ?",
+                                      SQL_VALUES(sql_int(snapshot->id)));
+    if (!stored->count)
+        return;
+    g_autoptr(GString) create = g_string_new(NULL);
+    sql_append(create, "CREATE VIEW %s.\"%w\" AS %s", schema, name,
+               row_string((Row){stored, 0}, "typed_select"));
+    sql_run(sql, create->str, NULL);
+}
+
+void typed_view_refresh(Sql *sql, const char *dataset)
+{
+    g_autoptr(Snapshot) latest = snapshot_latest(sql, dataset);
+    sql_script(sql, "DROP VIEW IF EXISTS main.\"%w\"", dataset);
+    if (latest && latest->rows_table)
+        create_view(sql, latest, "main", dataset);
+}
+
+void typed_view_create_temporary(Sql *sql, const Snapshot *snapshot, const char *name)
+{
+    create_view(sql, snapshot, "temp", name);
+}

@@ -1,0 +1,19 @@
+/* The typed view over a snapshot's rows, in plain SQL. It casts plain spellings, and looks up the
+ * others in a table of what the engine made of them. */
+#pragma once
+
+#include "engine/profile.h"
+#include "snapshot.h"
+
+/* Stores the SELECT and its lookups, in place of any earlier ones. `columns` are the snapshot's. */
+void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
+                       const Profile *profile, Comparison comparison);
+
+/* Removes the lookups. */
+void typed_view_forget(Sql *sql, const Snapshot *snapshot);
+
+/* Points the dataset's view at its latest snapshot; without rows there, it has none. */
+void typed_view_refresh(Sql *sql, const char *dataset);
+
+/* A view for this connection only. The snapshot must have rows. */
+void typed_view_create_temporary(Sql *sql, const Snapshot *snapshot, const char *name);

@@ -1,0 +1,225 @@
+#include "workbench.h"
+
+#include "sqlite_source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+/* Made from schema/ by the Makefile: the migration to each format, and then NULL. */
+extern const char *const SCHEMA_MIGRATIONS[];
+
+enum {
+    APPLICATION_ID = 0x41535359, /* "ASSY" */
+    PAGE_SIZE = 8192,
+    RETRY_MICROSECONDS = 20000,
+    RETRIES_IN_SILENCE = 10,
+    STEPS_BETWEEN_CHECKS = 100000,
+};
+
+/* The start of SQLite's file header; the numbers are big-endian. */
+typedef struct {
+    char signature[16];
+    guint8 unused[24];
+    guint32 schema_changes;
+    guint8 unused_too[16];
+    guint32 user_version;
+    guint32 incremental_vacuum;
+    guint32 application_id;
+} FileHeader;
+
+typedef enum {
+    FILE_IS_BLANK,
+    FILE_IS_WORKBENCH,
+    FILE_IS_FOREIGN,
+} FileKind;
+
+static int latest_format(void)
+{
+    return (int)g_strv_length((GStrv)SCHEMA_MIGRATIONS);
+}
+
+/* Without SQLite, which might write to a foreign database to recover it. */
+static FileKind inspect(int file, gint64 *format)
+{
+    FileHeader header = {0};
+    gssize length = read(file, &header, sizeof header);
+    if (length == 0)
+        return FILE_IS_BLANK;
+    if (length != sizeof header ||
+        memcmp(header.signature, "SQLite format 3", sizeof header.signature) != 0)
+        return FILE_IS_FOREIGN;
+    *format = GUINT32_FROM_BE(header.user_version);
+    if (GUINT32_FROM_BE(header.application_id) == APPLICATION_ID)
+        return FILE_IS_WORKBENCH;
+    /* Another assay may be between setting the page size and writing the schema. */
+    bool is_begun =
+        header.incremental_vacuum && !header.schema_changes && !header.application_id && !*format;
+    return is_begun ? FILE_IS_BLANK : FILE_IS_FOREIGN;
+}
+
+bool file_is_workbench(const char *path)
+{
+    int file = g_open(path, O_RDONLY, 0);
+    if (file < 0)
+        return false;
+    gint64 format = 0;
+    FileKind kind = inspect(file, &format);
+    g_close(file, NULL);
+    return kind == FILE_IS_WORKBENCH;
+}
+
+static bool check_format(const char *path, gint64 format, GError **error)
+{
+    return format <= latest_format() ||
+           fail(error,
+                "%s was written by a newer assay: it has format %" G_GINT64_FORMAT
+                ", and this one knows up to %d.\n  Upgrade assay, or name another file with --db.",
+                path, format, latest_format());
+}
+
+static bool admit(Workbench *workbench, bool may_create, GError **error)
+{
+    const char *path = workbench->path;
+    int file = may_create ? g_open(path, O_RDONLY | O_CREAT | O_EXCL, 0600) : -1;
+    workbench->is_new = file >= 0;
+    if (file < 0 && (!may_create || errno == EEXIST))
+        file = g_open(path, O_RDONLY | O_NONBLOCK, 0);
+    if (file < 0 && (may_create || errno != ENOENT))
+        return fail(error, "workbench %s cannot be opened: %s.", path, g_strerror(errno));
+
+    gint64 format = 0;
+    FileKind kind = FILE_IS_BLANK;
+    if (file >= 0) {
+        kind = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? inspect(file, &format) : FILE_IS_FOREIGN;
+        g_close(file, NULL);
+    }
+    if (kind == FILE_IS_FOREIGN)
+        return fail(
+            error,
+            "%s is not an assay workbench, and was left as it is.\n  Name another file with --db.",
+            path);
+    if (kind == FILE_IS_BLANK && !may_create)
+        return fail(
+            error,
+            "there is no workbench at %s yet.\n  Start one with assay profile FILE, or name another with --db.",
+            path);
+    return check_format(path, format, error);
+}
+
+static int wait_for_lock(void *context, int retries)
+{
+    const Workbench *workbench = context;
+    if (retries == RETRIES_IN_SILENCE)
+        workbench->on_wait(workbench->path);
+    g_usleep(RETRY_MICROSECONDS);
+    return !interrupt_is_requested();
+}
+
+static int stop_if_interrupted(void *context)
+{
+    (void)context;
+    return interrupt_is_requested();
+}
+
+static bool migrate(Workbench *workbench, GError **error)
+{
+    Sql *sql = &workbench->sql;
+    gint64 format = sql_run(sql, "PRAGMA user_version", NULL);
+    if (format >= latest_format())
+        return check_format(workbench->path, format, error);
+    /* An empty workbench is not worth waiting for the disk; the first load's commit covers it. */
+    if (!format)
+        sql_script(
+            sql,
+            "PRAGMA synchronous = OFF; PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL",
+            PAGE_SIZE);
+    sql_script(sql, "BEGIN EXCLUSIVE");
+    for (format = sql_run(sql, "PRAGMA user_version", NULL); format < latest_format(); format++)
+        sql_script(sql, "%s; PRAGMA user_version = %d", SCHEMA_MIGRATIONS[MAX(format, 0)],
+                   (int)format + 1);
+    sql_script(sql, "PRAGMA application_id = %d; COMMIT; PRAGMA synchronous = FULL",
+               APPLICATION_ID);
+    return sql_check(sql, error);
+}
+
+Workbench *workbench_open(const char *path, bool may_create, void (*on_wait)(const char *path),
+                          GError **error)
+{
+    g_autoptr(Workbench) workbench = g_new(Workbench, 1);
+    *workbench = (Workbench){.path = g_strdup(path), .on_wait = on_wait};
+    if (!admit(workbench, may_create, error))
+        return NULL;
+
+    /* Read-write even to read, since only a writer can recover from a crash. The path is absolute
+     * so that it is never taken for a URI. */
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    sqlite3 *db = NULL;
+    int status = sqlite3_open_v2(
+        absolute, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
+    Sql *sql = &workbench->sql;
+    sql_init(sql, db, workbench->path);
+    if (sql_note(sql, status)) {
+        sqlite_distrust(db);
+        sqlite3_busy_handler(db, wait_for_lock, workbench);
+        sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, stop_if_interrupted, NULL);
+    }
+    /* FAST wipes deleted rows but not freed pages, which are cut off the file instead. */
+    sql_script(sql, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
+    return sql_check(sql, error) && migrate(workbench, error) ? g_steal_pointer(&workbench) : NULL;
+}
+
+void workbench_close(Workbench *workbench)
+{
+    Sql *sql = &workbench->sql;
+    if (workbench->is_new && sql->db) {
+        /* Another process may have found the file meanwhile, and be using it. */
+        g_clear_error(&sql->error);
+        sqlite3_busy_handler(sql->db, NULL, NULL);
+        sqlite3_progress_handler(sql->db, 0, NULL, NULL);
+        if (sqlite3_exec(sql->db, "BEGIN EXCLUSIVE", NULL, NULL, NULL) != SQLITE_BUSY &&
+            !sql_run(sql, "SELECT count(*) FROM assay_dataset", NULL))
+            g_unlink(workbench->path);
+    }
+    sql_clear(sql);
+    g_free(workbench->path);
+    g_free(workbench);
+}
+
+void workbench_begin(Workbench *workbench)
+{
+    sql_script(&workbench->sql, "BEGIN EXCLUSIVE");
+}
+
+bool workbench_end(Workbench *workbench, bool is_well, GError **error)
+{
+    Sql *sql = &workbench->sql;
+    if (workbench->syncer)
+        sql_note(sql, GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&workbench->syncer))));
+    if (is_well && !sql->error && interrupt_check(&sql->error))
+        sql_script(sql, "COMMIT");
+    is_well = sql_check(sql, is_well ? error : NULL) && is_well;
+    if (is_well) {
+        workbench->is_new = false;
+        return true;
+    }
+    /* After a failed write, SQLite leaves its journal for the next read to play back. */
+    sqlite3_exec(sql->db, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(sql->db, "PRAGMA user_version", NULL, NULL, NULL);
+    return false;
+}
+
+/* Returns a status. It touches nothing that reads and writes on the same file use. */
+static void *sync_file(void *data)
+{
+    sqlite3_file *file = data;
+    return GINT_TO_POINTER(file->pMethods->xSync(file, SQLITE_SYNC_NORMAL));
+}
+
+void workbench_start_syncing(Workbench *workbench)
+{
+    Sql *sql = &workbench->sql;
+    sqlite3_file *file = NULL;
+    if (sql_note(sql, sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_FILE_POINTER, &file)))
+        workbench->syncer = g_thread_new("sync", sync_file, file);
+}

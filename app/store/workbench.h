@@ -1,0 +1,32 @@
+/* The one SQLite file: opening it, bringing its format up to date, and its transactions. */
+#pragma once
+
+#include "sql.h"
+
+typedef struct {
+    Sql sql;
+    char *path;
+    GThread *syncer;
+    bool is_new; /* this run made the file, and has committed nothing of the user's to it */
+    void (*on_wait)(const char *path); /* another process holds the file */
+} Workbench;
+
+/* Refuses, untouched, a file that is no workbench or is from a newer release. */
+Workbench *workbench_open(const char *path, bool may_create, void (*on_wait)(const char *path),
+                          GError **error);
+
+/* A file that was made in vain is removed again. */
+void workbench_close(Workbench *workbench);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbench, workbench_close)
+
+bool file_is_workbench(const char *path);
+
+/* Waits for the file, and keeps it until workbench_end. */
+void workbench_begin(Workbench *workbench);
+
+/* Commits if `is_well` and no statement has failed, and otherwise rolls back. */
+bool workbench_end(Workbench *workbench, bool is_well, GError **error);
+
+/* Sends what has been written so far to the disk, in the background, so that the commit finds
+ * little left to wait for. */
+void workbench_start_syncing(Workbench *workbench);
