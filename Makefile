@@ -1,0 +1,85 @@
+# make          builds build/assay, and installs nothing
+# make demo     profiles a sample       } each first installs
+# make test     runs the tests          } the Debian packages
+# make lint, sanitize, bench, fuzz      } that it lacks
+#
+# docs/development.md says more.
+
+BUILD ?= build
+CFLAGS ?= -O3 -g -flto=auto
+PYTHON ?= /usr/bin/python3
+
+LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -Iapp -Iimporters $(call system_includes,$(LIBRARIES))
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+
+SOURCES := $(sort $(wildcard app/*/*.c importers/*.c importers/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/migrations.o
+LIBRARY_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
+UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+C_FILES := $(SOURCES) $(wildcard app/*/*.h importers/*.h importers/*/*.h tests/*/*.[ch])
+
+.PHONY: all demo test run-tests sanitize lint format bench fuzz fuzzers clean libraries
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/assay
+
+$(BUILD)/assay: $(OBJECTS)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/obj/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/migrations.c: $(sort $(wildcard schema/*.sql))
+	@mkdir -p $(@D)
+	@{ echo 'const char *const SCHEMA_MIGRATIONS[] = {'; \
+	  for file in $^; do sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$file; echo ,; done; \
+	  echo '0};'; } > $@
+
+$(BUILD)/obj/migrations.o: $(BUILD)/migrations.c
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -c -o $@ $<
+
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { \
+	  echo "Libraries are missing. 'make demo' installs them, or install these yourself:"; \
+	  scripts/packages.sh --list build; exit 1; }
+
+clean:
+	rm -rf $(BUILD)
+
+JOBS = $(shell getconf _NPROCESSORS_ONLN)
+REMAKE = $(MAKE) --no-print-directory -j$(JOBS)
+
+demo:
+	@scripts/packages.sh build
+	@$(REMAKE) -s all
+	@rm -f $(BUILD)/demo.db
+	$(BUILD)/assay --db $(BUILD)/demo.db profile docs/samples/orders.csv
+	@echo; echo "Next, try: $(BUILD)/assay --db $(BUILD)/demo.db show orders total"
+
+DUCKDB ?= $(BUILD)/duckdb/bin/duckdb
+
+$(BUILD)/duckdb/bin/duckdb:
+	@command -v micromamba >/dev/null || { \
+	  echo "make bench needs micromamba to fetch DuckDB, or DUCKDB=/path/to/duckdb."; exit 1; }
+	micromamba create -q -y -p $(abspath $(BUILD))/duckdb -c conda-forge duckdb-cli
+
+bench: $(DUCKDB)
+	@scripts/packages.sh build bench
+	@$(REMAKE) -s all
+	@$(DUCKDB) --version
+	$(PYTHON) tests/bench/bench.py $(BUILD)/assay $(DUCKDB) $(BUILD)/bench $(ONLY)
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,101 @@
+#include "command.h"
+
+#include "engine/region.h"
+
+enum {
+    MOST_THREADS = 256,
+    MOST_BATCH_ROWS = 1 << 16,
+};
+
+static bool parse_size(const char *text, gsize *size, GError **error)
+{
+    static const char units[] = "KMGT";
+    char *rest = NULL;
+    double amount = g_ascii_strtod(text, &rest);
+    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    amount = unit ? ldexp(amount, 10 * (int)(unit - units + 1)) : 0;
+    if (!(amount >= 1 && amount < (double)G_MAXSSIZE) ||
+        text_find(text_of(rest + 1), (const char *const[]){"", "B", "iB", NULL}) < 0)
+        return fail(error, "--memory %s: must be a size like 256M or 2G.", text);
+    *size = (gsize)amount;
+    return true;
+}
+
+static void show_notice(void *context, const char *text)
+{
+    ProgressBar *bar = context;
+    if (bar->is_quiet)
+        return;
+    progress_bar_erase(bar);
+    terminal_message(text);
+}
+
+bool call_init(Call *call, const CommandLine *line, GError **error)
+{
+    *call = (Call){
+        .line = line,
+        .arguments = (const char *const *)line->words + 1,
+        .output = {terminal_open(stdout), .is_raw = command_line_get(line, "raw")},
+        .bar = progress_bar_open(command_line_get(line, "quiet")),
+        .session = {.memory_limit = budget_default_limit(),
+                    .progress = {progress_bar_report, &call->bar},
+                    .on_notice = show_notice},
+    };
+    const char *format = command_line_get(line, "format");
+    int format_index = format ? text_find(text_of(format), FORMAT_NAMES) : FORMAT_TABLE;
+    if (format_index < 0)
+        return fail(error, "--format %s: must be one of table, csv, json, markdown.", format);
+    call->output.format = format_index;
+
+    const char *threads = command_line_get(line, "threads");
+    guint64 count = MIN(g_get_num_processors(), MOST_THREADS);
+    if (threads && !g_ascii_string_to_unsigned(threads, 10, 1, MOST_THREADS, &count, NULL))
+        return fail(error, "--threads %s: must be a whole number from 1 to %d.", threads,
+                    MOST_THREADS);
+    call->session.threads = (guint)count;
+
+    const char *batch_rows = g_getenv("ASSAY_BATCH_ROWS");
+    if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MOST_BATCH_ROWS, &count, NULL))
+        call->session.batch_rows = count;
+
+    const char *memory = command_line_get(line, "memory");
+    return !memory || parse_size(memory, &call->session.memory_limit, error);
+}
+
+void call_clear(Call *call)
+{
+    progress_bar_erase(&call->bar);
+    g_clear_pointer(&call->session.workbench, workbench_close);
+}
+
+static void announce_wait(const char *path)
+{
+    g_autofree char *message =
+        g_strdup_printf("waiting for another program to finish with %s…", path);
+    terminal_message(message);
+}
+
+Sql *call_open_workbench(Call *call, bool may_create, GError **error)
+{
+    const char *path = command_line_get(call->line, "db");
+    const char *preset = g_getenv("ASSAY_DB");
+    if (!path)
+        path = preset && *preset ? preset : "assay.db";
+    call->session.workbench = workbench_open(path, may_create, announce_wait, error);
+    return call->session.workbench ? &call->session.workbench->sql : NULL;
+}
+
+void call_complain(Call *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    progress_bar_erase(&call->bar);
+    terminal_message(text);
+}
+
+ExitCode call_conclude(Call *call, GError **error)
+{
+    return sql_check(&call->session.workbench->sql, error) ? EXIT_DONE : EXIT_FAILED;
+}

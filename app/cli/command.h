@@ -1,0 +1,52 @@
+/* What a command is, and what it is given to work with. */
+#pragma once
+
+#include "ops/session.h"
+#include "options.h"
+#include "printer.h"
+#include "progress_bar.h"
+
+/* In rising order of gravity. */
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_DATA_PROBLEM = 1,
+    EXIT_FAILED = 2,
+} ExitCode;
+
+typedef struct {
+    const CommandLine *line;
+    const char *const *arguments; /* ended by NULL */
+    Output output;
+    ProgressBar bar;
+    Session session; /* has no workbench until call_open_workbench */
+} Call;
+
+typedef struct {
+    const char *name;
+    const char *usage; /* of its arguments */
+    guint least_arguments;
+    guint most_arguments;
+    OptionGroups options;
+    const char *summary;
+    const char *details;
+    const char *examples;
+    /* With EXIT_FAILED it may leave an error, for the caller to print. */
+    ExitCode (*run)(Call *call, GError **error);
+} Command;
+
+extern const Command PROFILE_COMMAND, IMPORT_COMMAND, LIST_COMMAND, SHOW_COMMAND, QUERY_COMMAND,
+    PRUNE_COMMAND, DROP_COMMAND;
+
+/* Reads the options that all commands have. */
+bool call_init(Call *call, const CommandLine *line, GError **error);
+void call_clear(Call *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+/* Returns its connection. */
+Sql *call_open_workbench(Call *call, bool may_create, GError **error);
+
+/* A message that --quiet does not silence. */
+G_GNUC_PRINTF(2, 3) void call_complain(Call *call, const char *format, ...);
+
+/* EXIT_DONE, unless a statement has failed. */
+ExitCode call_conclude(Call *call, GError **error);

@@ -1,0 +1,76 @@
+#include "figures.h"
+
+#include "terminal.h"
+
+enum {
+    EIGHTHS = 8,
+    WIDEST_CHART = FIGURE_SIZE / 4,
+    SHOWN_DIGITS = 6,
+};
+
+const char *format_share(char *buffer, guint64 part, guint64 whole)
+{
+    double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+    if (part && percent < 0.1)
+        return "<0.1%";
+    if (part < whole && percent > 99.9)
+        return ">99.9%";
+    bool needs_tenths = part && part < whole && (percent < 9.95 || percent > 99);
+    g_snprintf(buffer, FIGURE_SIZE, "%.*f%%", needs_tenths, percent);
+    return buffer;
+}
+
+const char *format_figure(char *buffer, sqlite3_value *value)
+{
+    if (sqlite3_value_type(value) != SQLITE_FLOAT)
+        return value_text(value).bytes;
+    double figure = sqlite3_value_double(value);
+    int whole_digits = fabs(figure) >= 1 ? (int)log10(fabs(figure)) + 1 : 0;
+    g_snprintf(buffer, FIGURE_SIZE, "%.*g", CLAMP(whole_digits + 2, SHOWN_DIGITS, DBL_DIG), figure);
+    return buffer;
+}
+
+/* Anything above zero shows. */
+static guint64 scale_up(guint64 count, guint64 most, guint64 steps)
+{
+    return count ? CLAMP((count * steps + most / 2) / MAX(most, 1), 1, steps) : 0;
+}
+
+const char *format_bar(char *buffer, guint64 count, guint64 most, int width)
+{
+    static const char *const ends[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    guint64 eighths = scale_up(count, most, (guint64)CLAMP(width, 1, WIDEST_CHART) * EIGHTHS);
+    char *at = buffer;
+    for (; eighths >= EIGHTHS; eighths -= EIGHTHS)
+        at = g_stpcpy(at, "█");
+    g_stpcpy(at, ends[eighths]);
+    return buffer;
+}
+
+const char *format_sparkline(char *buffer, const Rows *rows, guint width)
+{
+    static const char *const heights[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    width = CLAMP(width, 1, WIDEST_CHART);
+    guint joined = MAX(1, (rows->count + width - 1) / width);
+    guint64 counts[WIDEST_CHART] = {0};
+    guint64 most = 0;
+    for (guint i = 0; i < rows->count; i++) {
+        counts[i / joined] += row_count((Row){rows, i}, "count");
+        most = MAX(most, counts[i / joined]);
+    }
+    char *at = buffer;
+    for (guint i = 0; i * joined < rows->count; i++)
+        at = g_stpcpy(at, heights[scale_up(counts[i], most, EIGHTHS)]);
+    return buffer;
+}
+
+char *format_value(Text value, int width)
+{
+    bool is_quoted = text_find_invalid(value) == text_end(value) &&
+                     (!value.length || text_trim(value).length < value.length);
+    GString *text = g_string_new(is_quoted ? "\"" : "");
+    /* No character takes more than four bytes, so this is enough to fill the width. */
+    append_visible(text, (Text){value.bytes, MIN(value.length, (gsize)width * 4 + 4)});
+    truncate_visible(g_string_append(text, is_quoted ? "\"" : ""), width);
+    return g_string_free(text, false);
+}

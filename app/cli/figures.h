@@ -1,0 +1,28 @@
+/* Figures as people like to read them, and small charts. Each macro's text lasts to the end of the
+ * enclosing block. */
+#pragma once
+
+#include "store/sql.h"
+
+enum {
+    FIGURE_SIZE = 128
+};
+
+/* "2.5%". A share never rounds to none or to all, unless it is. */
+#define SHARE_TEXT(part, whole) (format_share((char[FIGURE_SIZE]){0}, (part), (whole)))
+const char *format_share(char *buffer, guint64 part, guint64 whole);
+
+/* A double to a few digits, or ISO text as it is; "" for a null. */
+#define FIGURE_TEXT(value) (format_figure((char[FIGURE_SIZE]){0}, (value)))
+const char *format_figure(char *buffer, sqlite3_value *value);
+
+/* A bar of up to `width` columns, for `count` out of `most`. */
+#define BAR_TEXT(count, most, width) (format_bar((char[FIGURE_SIZE]){0}, (count), (most), (width)))
+const char *format_bar(char *buffer, guint64 count, guint64 most, int width);
+
+/* A column for each row's `count`, neighbours added up as far as it takes to fit `width`. */
+#define SPARKLINE_TEXT(rows, width) (format_sparkline((char[FIGURE_SIZE]){0}, (rows), (width)))
+const char *format_sparkline(char *buffer, const Rows *rows, guint width);
+
+/* A value of the data, visible and cut to `width`; in quotes if its ends would not show. */
+char *format_value(Text value, int width);

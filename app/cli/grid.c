@@ -1,0 +1,120 @@
+#include "grid.h"
+
+enum {
+    GAP = 2,
+    LEAST_CUT_WIDTH = 6,
+};
+
+typedef struct {
+    GString *text;
+    Style style;
+} GridCell;
+
+struct Grid {
+    const Terminal *terminal;
+    char *kinds;
+    guint column_count;
+    int indent;
+    int *widths;
+    GArray *cells; /* of GridCell */
+};
+
+static void clear_cell(void *cell)
+{
+    g_string_free(((GridCell *)cell)->text, true);
+}
+
+Grid *grid_new(const Terminal *terminal, const char *columns, int indent)
+{
+    guint count = (guint)strlen(columns);
+    Grid *grid = g_new(Grid, 1);
+    *grid = (Grid){terminal, g_strdup(columns),  count,
+                   indent,   g_new0(int, count), g_array_new(false, false, sizeof(GridCell))};
+    g_array_set_clear_func(grid->cells, clear_cell);
+    return grid;
+}
+
+void grid_free(Grid *grid)
+{
+    g_free(grid->kinds);
+    g_free(grid->widths);
+    g_array_unref(grid->cells);
+    g_free(grid);
+}
+
+void grid_add(Grid *grid, Style style, Text text)
+{
+    guint column = grid->cells->len % grid->column_count;
+    GridCell cell = {g_string_new(NULL), style};
+    append_visible(cell.text, text);
+    grid->widths[column] = MAX(grid->widths[column], visible_width(cell.text->str));
+    g_array_append_val(grid->cells, cell);
+}
+
+void grid_addf(Grid *grid, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    grid_add(grid, style, text_of(text));
+}
+
+void grid_add_headings(Grid *grid, const char *headings)
+{
+    g_auto(GStrv) names = g_strsplit(headings, ",", 0);
+    for (int i = 0; names[i]; i++)
+        grid_add(grid, STYLE_FAINT, text_of(names[i]));
+}
+
+void grid_align_right(Grid *grid, guint column)
+{
+    grid->kinds[column] = 'r';
+}
+
+/* Takes from the widest column that may be cut, a little at a time. */
+static void narrow_to_fit(Grid *grid)
+{
+    int excess = grid->indent - GAP - grid->terminal->width;
+    for (guint i = 0; i < grid->column_count; i++) {
+        if (grid->kinds[i] == 'f')
+            grid->widths[i] = MIN(grid->widths[i], grid->terminal->width);
+        excess += grid->widths[i] ? grid->widths[i] + GAP : 0;
+    }
+    for (; excess > 0; excess--) {
+        int *widest = NULL;
+        for (guint i = 0; i < grid->column_count; i++)
+            if (grid->kinds[i] == 'f' && grid->widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
+                widest = &grid->widths[i];
+        if (!widest)
+            break;
+        --*widest;
+    }
+}
+
+static void print_row(const Grid *grid, GridCell *cells, GString *line)
+{
+    int spaces = grid->indent;
+    for (guint i = 0; i < grid->column_count; i++) {
+        truncate_visible(cells[i].text, grid->widths[i]);
+        int padding = grid->widths[i] - visible_width(cells[i].text->str);
+        spaces += grid->kinds[i] == 'r' ? padding : 0;
+        if (cells[i].text->len) {
+            g_string_append_printf(line, "%*s", spaces, "");
+            append_styled(line, grid->terminal, cells[i].style, cells[i].text->str);
+            spaces = 0;
+        }
+        spaces += (grid->kinds[i] == 'r' ? 0 : padding) + (grid->widths[i] ? GAP : 0);
+    }
+    fputs(g_string_append_c(line, '\n')->str, grid->terminal->stream);
+}
+
+void grid_print(Grid *grid)
+{
+    g_assert(grid->cells->len % grid->column_count == 0);
+    narrow_to_fit(grid);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint first = 0; first < grid->cells->len; first += grid->column_count)
+        print_row(grid, &g_array_index(grid->cells, GridCell, first), g_string_truncate(line, 0));
+    g_array_set_size(grid->cells, 0);
+}

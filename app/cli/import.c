@@ -1,0 +1,21 @@
+#include "loading.h"
+
+static ExitCode run(Call *call, GError **error)
+{
+    return load_arguments(call, false, error);
+}
+
+const Command IMPORT_COMMAND = {
+    .name = "import",
+    .usage = "SOURCE...",
+    .least_arguments = 1,
+    .most_arguments = G_MAXUINT,
+    .options = OPTIONS_SOURCE | OPTIONS_READING,
+    .summary = "Snapshot files without profiling them",
+    .details = "The columns get their types, so the rows can be queried at once. A command\n"
+               "that needs the profile makes it.",
+    .examples = "assay import orders.csv --label before-fix\n"
+                "assay import extracts --as sales\n"
+                "cat orders.csv | assay import - --as orders",
+    .run = run,
+};

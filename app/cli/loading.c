@@ -1,0 +1,183 @@
+#include "loading.h"
+
+#include "figures.h"
+#include "ops/ingest.h"
+#include "ops/measure.h"
+#include "store/reports.h"
+#include "summary.h"
+#include "values/name.h"
+
+enum {
+    LINES_SHOWN = 5,
+    EXCERPT_WIDTH = 60,
+};
+
+typedef struct {
+    Call *call;
+    Sql *sql;
+    IngestRequest request;
+    GString *snapshot_ids; /* of those done, with commas between them */
+    ExitCode exit_code;
+} Loading;
+
+static void report_failure(Loading *loading, const GError *error)
+{
+    int first_line = (int)(strstr(error->message, "\n  ")
+                               ? (gsize)(strstr(error->message, "\n  ") - error->message)
+                               : strlen(error->message));
+    call_complain(loading->call, "%.*s Nothing was stored.%s", first_line, error->message,
+                  error->message + first_line);
+    loading->exit_code = EXIT_FAILED;
+}
+
+static void report_skipped_lines(Loading *loading, const Snapshot *snapshot, bool is_rejected)
+{
+    g_autoptr(Rows) lines = report_skipped(loading->sql, snapshot, is_rejected, LINES_SHOWN);
+    if (!lines->count)
+        return;
+    guint64 total = row_count((Row){lines, 0}, "total");
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, "%s: %s line%s %s, and kept in assay_skipped%s", snapshot->dataset,
+                    COUNT_TEXT(total), plural(total), is_rejected ? "rejected" : "set aside",
+                    total > lines->count ? ". The first:" : ":");
+    for (guint i = 0; i < lines->count; i++) {
+        Row line = {lines, i};
+        g_autofree char *excerpt = format_value(row_text(line, "text"), EXCERPT_WIDTH);
+        g_string_append_printf(message, "\n  %s, line %s%s %s: %s", row_string(line, "file"),
+                               row_string(line, "line"), is_rejected ? "" : ",",
+                               row_string(line, "reason"), excerpt);
+    }
+    if (is_rejected) {
+        call_complain(loading->call, "%s", message->str);
+        loading->exit_code = MAX(loading->exit_code, EXIT_DATA_PROBLEM);
+    } else {
+        session_notice(&loading->call->session, "%s", message->str);
+    }
+}
+
+static void present(Loading *loading, const Snapshot *snapshot)
+{
+    const Output *output = &loading->call->output;
+    bool is_first = !loading->snapshot_ids->len;
+    g_string_append_printf(loading->snapshot_ids, "%s%" G_GUINT64_FORMAT, is_first ? "" : ",",
+                           snapshot->id);
+    progress_bar_erase(&loading->call->bar);
+    if (!loading->request.profiles) {
+        summary_print_title(&output->terminal, loading->sql, snapshot);
+    } else if (output->format == FORMAT_TABLE) {
+        fputs(is_first ? "" : "\n", output->terminal.stream);
+        summary_print(&output->terminal, loading->sql, snapshot);
+    }
+}
+
+static void load_items(Loading *loading, const char *origin, Item *const *items, guint count,
+                       bool may_be_empty)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Snapshot) snapshot =
+        ingest(&loading->call->session, &loading->request, origin, items, count, &error);
+    if (snapshot) {
+        report_skipped_lines(loading, snapshot, false);
+        present(loading, snapshot);
+        report_skipped_lines(loading, snapshot, true);
+    } else if (may_be_empty && g_error_matches(error, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE)) {
+        session_notice(&loading->call->session, "%s is empty, and was passed over.",
+                       items[0]->title);
+    } else {
+        report_failure(loading, error);
+    }
+}
+
+static void load_path(Loading *loading, const char *path)
+{
+    const CommandLine *line = loading->call->line;
+    Selection selection = {command_line_get(line, "sheet"), command_line_get(line, "table")};
+    g_autoptr(GPtrArray) items = catalog_list(path, selection, file_is_workbench);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    for (guint i = 0; i < items->len; i++) {
+        Item *item = items->pdata[i];
+        if (item->kind == ITEM_PASSED_OVER)
+            session_notice(&loading->call->session,
+                           "%s was passed over, as no extract. Name it alone to read it.",
+                           item->title);
+        else
+            g_ptr_array_add(tables, item);
+    }
+    Item *const *list = (Item *const *)tables->pdata;
+    if (loading->request.as) {
+        load_items(loading, path, list, tables->len, false);
+        return;
+    }
+    gsize done_before = loading->snapshot_ids->len;
+    for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
+        /* A workbook's spare sheets are no fault, unless it has nothing else. */
+        bool is_last_hope = i + 1 == tables->len && loading->snapshot_ids->len == done_before;
+        load_items(loading, path, &list[i], 1, list[i]->kind == ITEM_SHEET && !is_last_hope);
+    }
+}
+
+static bool profile_stored(Loading *loading, const char *reference, GError **error)
+{
+    Call *call = loading->call;
+    g_auto(GStrv) misplaced = command_line_select(call->line, OPTIONS_SOURCE | OPTIONS_PROFILE);
+    if (misplaced[0])
+        return fail(error, "--%.*s is for loading a file, and %s is a stored snapshot.",
+                    (int)strcspn(misplaced[0], "="), misplaced[0], reference);
+    g_autoptr(Snapshot) snapshot = snapshot_find(loading->sql, reference, error);
+    if (!snapshot)
+        return false;
+    if (snapshot->rows_table || loading->request.options[0]) {
+        if (!measure_stored(&call->session, snapshot, loading->request.options, error))
+            return false;
+    } else {
+        session_notice(&call->session, "%s has no rows, so this is its stored profile.", reference);
+    }
+    present(loading, snapshot);
+    return true;
+}
+
+static void load_argument(Loading *loading, const char *argument)
+{
+    g_autoptr(GError) error = NULL;
+    if (g_str_equal(argument, "-") || g_file_test(argument, G_FILE_TEST_EXISTS) ||
+        !loading->request.profiles || strchr(argument, G_DIR_SEPARATOR)) {
+        load_path(loading, argument);
+    } else if (snapshot_names_dataset(loading->sql, argument)) {
+        profile_stored(loading, argument, &error);
+    } else {
+        g_auto(GStrv) names = dataset_names(loading->sql);
+        g_autofree char *advice = name_advice(argument, (const char *const *)names);
+        error_set(&error, "%s: there is no such file, and no such dataset.%s", argument, advice);
+    }
+    if (error)
+        report_failure(loading, error);
+}
+
+ExitCode load_arguments(Call *call, bool profiles, GError **error)
+{
+    const CommandLine *line = call->line;
+    g_auto(GStrv) options = command_line_select(line, OPTIONS_READING);
+    g_autoptr(Settings) checked = settings_parse((const char *const *)options, error);
+    g_autoptr(GString) snapshot_ids = g_string_new(NULL);
+    Loading loading = {
+        .call = call,
+        .sql = checked ? call_open_workbench(call, true, error) : NULL,
+        .request = {command_line_get(line, "as"), command_line_get(line, "label"),
+                    (const char *const *)options,
+                    .forgets_options = command_line_get(line, "forget-options"),
+                    .keeps_rows = !command_line_get(line, "no-rows"), .profiles = profiles},
+        .snapshot_ids = snapshot_ids,
+    };
+    if (!loading.sql)
+        return EXIT_FAILED;
+    for (int i = 0; call->arguments[i] && !interrupt_is_requested(); i++)
+        load_argument(&loading, call->arguments[i]);
+    if (call->output.format != FORMAT_TABLE && snapshot_ids->len) {
+        g_autoptr(Rows) columns = report_columns_of(loading.sql, snapshot_ids->str);
+        print_rows(&call->output, columns);
+    }
+    if (loading.exit_code != EXIT_FAILED && !interrupt_check(error))
+        return EXIT_FAILED;
+    ExitCode concluded = call_conclude(call, error);
+    return MAX(loading.exit_code, concluded);
+}

@@ -1,0 +1,107 @@
+#include "help.h"
+#include "values/name.h"
+
+#include <locale.h>
+#include <signal.h>
+
+#define VERSION "0.1.0"
+
+static const Command *const COMMANDS[] = {
+    &PROFILE_COMMAND, &IMPORT_COMMAND, &LIST_COMMAND, &SHOW_COMMAND,
+    &QUERY_COMMAND,   &PRUNE_COMMAND,  &DROP_COMMAND, NULL,
+};
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    interrupt_request();
+}
+
+static void set_up_process(void)
+{
+    /* Numbers keep the C locale's point. Names in zips need a locale that can spell them. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
+    /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(COMMANDS)] = {0};
+    for (int i = 0; COMMANDS[i]; i++) {
+        if (g_str_equal(name, COMMANDS[i]->name))
+            return COMMANDS[i];
+        names[i] = COMMANDS[i]->name;
+    }
+    g_autofree char *advice = name_advice(name, names);
+    error_set(error, "there is no command %s.%s", name, advice);
+    return NULL;
+}
+
+static bool check_usage(const Command *command, const CommandLine *line, GError **error)
+{
+    g_auto(GStrv) foreign = command_line_select(line, ~(command->options | OPTIONS_GLOBAL));
+    if (foreign[0])
+        return fail(error, "%s has no option --%.*s.\n  assay %s --help lists its options.",
+                    command->name, (int)strcspn(foreign[0], "="), foreign[0], command->name);
+    guint count = g_strv_length(line->words) - 1;
+    if (count < command->least_arguments || count > command->most_arguments)
+        return fail(error, "%s.\n  Usage: assay %s %s",
+                    count < command->least_arguments ? "an argument is missing"
+                                                     : "there are too many arguments",
+                    command->name, command->usage);
+    return true;
+}
+
+static ExitCode dispatch(const CommandLine *line, GError **error)
+{
+    if (command_line_get(line, "version")) {
+        puts("assay " VERSION);
+        return EXIT_DONE;
+    }
+    bool is_help_command = g_strcmp0(line->words[0], "help") == 0;
+    bool wants_help = is_help_command || command_line_get(line, "help");
+    const char *name = line->words[is_help_command];
+    if (!name) {
+        help_print_overview(wants_help ? stdout : stderr, COMMANDS);
+        return wants_help ? EXIT_DONE : EXIT_FAILED;
+    }
+    const Command *command = find_command(name, error);
+    if (command && wants_help) {
+        help_print_command(command);
+        return EXIT_DONE;
+    }
+    g_auto(Call) call = {0};
+    if (!command || !check_usage(command, line, error) || !call_init(&call, line, error))
+        return EXIT_FAILED;
+    return command->run(&call, error);
+}
+
+/* A reader that has seen enough, like head, is no failure. */
+static bool output_is_whole(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    GPollFD output = {.fd = fileno(stdout), .events = G_IO_OUT};
+    return g_poll(&output, 1, 0) > 0 && output.revents & (G_IO_ERR | G_IO_HUP);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    set_up_process();
+    g_autoptr(GError) error = NULL;
+    g_auto(CommandLine) line;
+    ExitCode code = command_line_parse(&line, argv, &error) ? dispatch(&line, &error) : EXIT_FAILED;
+    if (!output_is_whole() && !error) {
+        error_set(&error, "the output could not be written in full. Is the disk full?");
+        code = EXIT_FAILED;
+    }
+    if (error)
+        terminal_message(error->message);
+    return (int)code;
+}

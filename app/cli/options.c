@@ -1,0 +1,138 @@
+#include "options.h"
+
+#include "values/name.h"
+
+/* clang-format off */
+const Option OPTIONS[] = {
+    {"no-rows", NULL, OPTIONS_PROFILE, "Keep the profile, but not the rows"},
+    {"keep", "N", OPTIONS_PRUNE, "How many of each dataset's latest loads keep their rows"},
+
+    {"as", "NAME", OPTIONS_SOURCE, "The dataset's name; makes one dataset of a folder"},
+    {"label", "TEXT", OPTIONS_SOURCE, "A name for this load, as in orders@TEXT"},
+    {"sheet", "NAME", OPTIONS_SOURCE, "Only this sheet of an .xlsx file"},
+    {"table", "NAME", OPTIONS_SOURCE, "Only this table or view of a SQLite file"},
+    {"forget-options", NULL, OPTIONS_SOURCE, "Inherit nothing from the dataset's last load"},
+
+    {"encoding", "NAME", OPTIONS_READING, "For text that is not UTF-8, like windows-1252"},
+    {"delimiter", "TEXT", OPTIONS_READING, "Between fields: any text, tab, or none"},
+    {"quote", "CHAR", OPTIONS_READING, "Around fields, or none"},
+    {"escape", "CHAR", OPTIONS_READING, "Before a quote or delimiter that is text, or none"},
+    {"trim", "WHERE", OPTIONS_READING, "Drop spaces around fields: none, leading or both"},
+    {"widths", "N,N,...", OPTIONS_READING, "Columns of fixed widths, in characters"},
+    {"format-file", "FILE", OPTIONS_READING, "A bcp format file, plain or XML"},
+    {"skip", "N", OPTIONS_READING, "Lines above the table"},
+    {"footer", "N", OPTIONS_READING, "Lines below the table, not counting blank ones"},
+    {"header", NULL, OPTIONS_READING, "The first row, and only that, holds names"},
+    {"header-rows", "N", OPTIONS_READING, "The header has N rows"},
+    {"no-header", NULL, OPTIONS_READING, "The first row is data"},
+    {"columns", "A,B,...", OPTIONS_READING, "Only these columns"},
+    {"null", "TEXT", OPTIONS_READING, "Means null, in place of the defaults; repeatable"},
+    {"type", "COLUMN=TYPE", OPTIONS_READING, "Pin a column's type; repeatable"},
+    {"date-order", "ORDER", OPTIONS_READING, "For dates like 03/04/2021: dmy or mdy"},
+    {"decimal-mark", "MARK", OPTIONS_READING, "For numbers like 1,234: point or comma"},
+    {"compare", "HOW", OPTIONS_READING, "Equality: value (default), text or ignore-case"},
+
+    {"format", "FORMAT", OPTIONS_OUTPUT, "table (default), csv, json or markdown"},
+    {"raw", NULL, OPTIONS_OUTPUT, "In csv, put no ' before text that looks like a formula"},
+
+    {"db", "FILE", OPTIONS_GLOBAL, "The workbench (default: $ASSAY_DB, or assay.db)"},
+    {"threads", "N", OPTIONS_GLOBAL, "How many to work with (default: one for each core)"},
+    {"memory", "SIZE", OPTIONS_GLOBAL, "Like 2G; counts past it go to temporary files"},
+    {"quiet", NULL, OPTIONS_GLOBAL, "No notices and no progress; problems still show"},
+    {"help", NULL, OPTIONS_GLOBAL, "Show help, for one command if it is named"},
+    {"version", NULL, OPTIONS_GLOBAL, "Show the version"},
+    {0},
+};
+/* clang-format on */
+
+static gboolean note_option(const char *name, const char *value, void *context, GError **error)
+{
+    CommandLine *line = context;
+    name = name[1] == '-' ? name + 2 : "help";
+    bool is_path = g_str_equal(name, "db") || g_str_equal(name, "format-file");
+    if (value && !is_path && !g_utf8_validate(value, -1, NULL))
+        return fail(error, "the value of --%s is not UTF-8.", name);
+    /* It sticks to the dataset, whose next load may run in another folder. */
+    g_autofree char *absolute =
+        g_str_equal(name, "format-file") ? g_canonicalize_filename(value, NULL) : NULL;
+    g_ptr_array_add(line->given, g_strjoin("=", name, absolute ? absolute : value, NULL));
+    return true;
+}
+
+static bool refuse_option(const char *argument, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const Option *option = OPTIONS; option->name; option++) {
+        g_autofree char *name = g_strconcat("--", option->name, NULL);
+        g_strv_builder_add(builder, name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *name = g_strndup(argument, strcspn(argument, "="));
+    const char *likely = name_nearest(name, (const char *const *)names);
+    return likely ? fail(error, "there is no option %s.\n  Did you mean %s?", name, likely)
+                  : fail(error, "there is no option %s.\n  assay COMMAND --help lists them.", name);
+}
+
+bool command_line_parse(CommandLine *line, char **arguments, GError **error)
+{
+    *line = (CommandLine){NULL, g_ptr_array_new_with_free_func(g_free)};
+    GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 1] = {
+        {G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &line->words},
+    };
+    /* As file names, values come through as they were typed, whatever the locale. */
+    for (gsize i = 0; OPTIONS[i].name; i++)
+        entries[i + 1] = (GOptionEntry){
+            .long_name = OPTIONS[i].name,
+            .short_name = g_str_equal(OPTIONS[i].name, "help") ? 'h' : 0,
+            .flags = OPTIONS[i].placeholder ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+            .arg = G_OPTION_ARG_CALLBACK,
+            .arg_data = (void *)note_option,
+        };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, line, NULL);
+    g_option_group_add_entries(group, entries);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_help_enabled(context, false);
+
+    g_auto(GStrv) rest = g_strdupv(arguments);
+    g_autoptr(GError) fault = NULL;
+    if (g_option_context_parse_strv(context, &rest, &fault)) {
+        line->words = line->words ? line->words : g_new0(char *, 1);
+        return true;
+    }
+    /* GLib's message, which is not translated here, ends with the option. */
+    const char *unknown = strchr(fault->message, '-');
+    if (g_error_matches(fault, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) && unknown)
+        return refuse_option(unknown, error);
+    return fail(error, "%s", fault->message);
+}
+
+void command_line_clear(CommandLine *line)
+{
+    g_strfreev(line->words);
+    g_ptr_array_unref(line->given);
+}
+
+static const char *value_of(const char *given, const char *name)
+{
+    Text rest = text_of(given);
+    return text_take(&rest, name) && (!rest.length || text_take(&rest, "=")) ? rest.bytes : NULL;
+}
+
+const char *command_line_get(const CommandLine *line, const char *name)
+{
+    const char *value = NULL;
+    for (guint i = line->given->len; !value && i-- > 0;)
+        value = value_of(line->given->pdata[i], name);
+    return value;
+}
+
+GStrv command_line_select(const CommandLine *line, OptionGroups groups)
+{
+    g_autoptr(GStrvBuilder) selected = g_strv_builder_new();
+    for (guint i = 0; i < line->given->len; i++)
+        for (const Option *option = OPTIONS; option->name; option++)
+            if (option->group & groups && value_of(line->given->pdata[i], option->name))
+                g_strv_builder_add(selected, line->given->pdata[i]);
+    return g_strv_builder_end(selected);
+}

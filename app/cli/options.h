@@ -1,0 +1,39 @@
+/* Every option of every command, in one table, and the command line as parsed against it. */
+#pragma once
+
+#include "error.h"
+
+/* A command takes some of these groups. */
+typedef enum {
+    OPTIONS_GLOBAL = 1 << 0,
+    OPTIONS_OUTPUT = 1 << 1,
+    OPTIONS_SOURCE = 1 << 2,
+    OPTIONS_READING = 1 << 3, /* those that stick to a dataset */
+    OPTIONS_PROFILE = 1 << 4,
+    OPTIONS_PRUNE = 1 << 5,
+} OptionGroups;
+
+typedef struct {
+    const char *name;
+    const char *placeholder; /* NULL for a flag */
+    OptionGroups group;
+    const char *help;
+} Option;
+
+/* Ended by an empty one. */
+extern const Option OPTIONS[];
+
+typedef struct {
+    GStrv words;      /* the command, and its arguments */
+    GPtrArray *given; /* "name=value" or "name", in order */
+} CommandLine;
+
+bool command_line_parse(CommandLine *line, char **arguments, GError **error);
+void command_line_clear(CommandLine *line);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommandLine, command_line_clear)
+
+/* The value given last; "" for a flag; NULL if the option was not given. */
+const char *command_line_get(const CommandLine *line, const char *name);
+
+/* The options given from these groups. */
+GStrv command_line_select(const CommandLine *line, OptionGroups groups);

@@ -1,0 +1,56 @@
+#include "command.h"
+#include "detail.h"
+#include "ops/measure.h"
+#include "store/reports.h"
+#include "summary.h"
+#include "values/name.h"
+
+/* Counts from 1, and gives 0 on failure. */
+static guint find_column(Sql *sql, const Snapshot *snapshot, const char *name, GError **error)
+{
+    g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
+    g_auto(GStrv) names = rows_strings(columns, "name");
+    int index = name_find(name, (const char *const *)names);
+    if (index < 0) {
+        g_autofree char *advice = name_advice(name, (const char *const *)names);
+        error_set(error, "%s has no column named %s.%s", snapshot->dataset, name, advice);
+    }
+    return (guint)(index + 1);
+}
+
+static ExitCode run(Call *call, GError **error)
+{
+    Sql *sql = call_open_workbench(call, false, error);
+    g_autoptr(Snapshot) snapshot = sql ? snapshot_find(sql, call->arguments[0], error) : NULL;
+    const char *column = call->arguments[1];
+    guint position = snapshot && column ? find_column(sql, snapshot, column, error) : 0;
+    if (!snapshot || (column && !position) || !measure_if_missing(&call->session, snapshot, error))
+        return EXIT_FAILED;
+    progress_bar_erase(&call->bar);
+
+    if (call->output.format == FORMAT_TABLE && !column) {
+        summary_print(&call->output.terminal, sql, snapshot);
+        return call_conclude(call, error);
+    }
+    g_autoptr(Rows) columns = report_columns(sql, snapshot, position);
+    if (call->output.format != FORMAT_TABLE)
+        print_rows(&call->output, columns);
+    else if (columns->count)
+        detail_print(&call->output.terminal, sql, (Row){columns, 0});
+    return call_conclude(call, error);
+}
+
+const Command SHOW_COMMAND = {
+    .name = "show",
+    .usage = "DATASET [COLUMN]",
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .options = OPTIONS_OUTPUT,
+    .summary = "Show a stored profile, or one column in detail",
+    .details = "orders is the latest load, orders@3 the third, orders@-1 the one before the\n"
+               "latest, and orders@LABEL the latest with that label.",
+    .examples = "assay show orders\n"
+                "assay show orders@1 total\n"
+                "assay show orders --format csv",
+    .run = run,
+};

@@ -1,0 +1,195 @@
+#include "summary.h"
+
+#include "figures.h"
+#include "grid.h"
+#include "store/reports.h"
+
+enum {
+    EXAMPLES = 3,
+    EXAMPLE_WIDTH = 24,
+    CHART_WIDTH = 12,
+    WIDE_WINDOW = 130,  /* has room for every bin */
+    NARROW_WINDOW = 64, /* has none for a chart */
+    TINY_WINDOW = 46,   /* nor for values */
+    MOST_NOTES = 30,
+    ROWS_PER_COMMON_VALUE = 100,
+};
+
+/* The commonest few of a list, each with its share of `rows` unless that is 0. */
+static char *list_examples(const Rows *list, guint64 rows)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(list->count, EXAMPLES); i++) {
+        g_autofree char *value = format_value(row_text((Row){list, i}, "value"), EXAMPLE_WIDTH);
+        g_string_append_printf(text, "%s%s", i ? ", " : "", value);
+        if (rows)
+            g_string_append_printf(text, " %s",
+                                   SHARE_TEXT(row_count((Row){list, i}, "count"), rows));
+    }
+    return g_string_free(g_string_append(text, list->count > EXAMPLES ? ", …" : ""), false);
+}
+
+static char *describe_range(Row column)
+{
+    g_autofree char *least = format_value(row_text(column, "min_value"), EXAMPLE_WIDTH + 4);
+    g_autofree char *most = format_value(row_text(column, "max_value"), EXAMPLE_WIDTH + 4);
+    if (text_equal(row_text(column, "min_value"), row_text(column, "max_value")))
+        return g_strconcat("always ", least, NULL);
+    if (!row_has(column, "sum"))
+        return g_strconcat(least, " to ", most, NULL);
+    return g_strconcat(least, " to ", most, ", median ", FIGURE_TEXT(row_value(column, "median")),
+                       NULL);
+}
+
+static char *describe_text(Sql *sql, Row column, const Rows *values)
+{
+    guint64 rows = row_count(column, "row_count");
+    guint64 top_count = values->count ? row_count((Row){values, 0}, "count") : 0;
+    if (!top_count || (top_count > 1 && top_count * ROWS_PER_COMMON_VALUE >= rows))
+        return list_examples(values, rows);
+    g_autoptr(Rows) patterns = report_list(sql, column, LIST_PATTERNS, 1);
+    bool has_example = patterns->count && row_has((Row){patterns, 0}, "example");
+    g_autofree char *example = format_value(has_example ? row_text((Row){patterns, 0}, "example")
+                                                        : row_text((Row){values, 0}, "value"),
+                                            2 * EXAMPLE_WIDTH);
+    return g_strconcat("like ", example, NULL);
+}
+
+static void add_column(Grid *grid, const Terminal *terminal, Sql *sql, Row column)
+{
+    guint64 rows = row_count(column, "row_count");
+    guint64 nulls = row_count(column, "null_count");
+    guint64 distinct = row_count(column, "distinct_count");
+    grid_add(grid, STYLE_STRONG, row_text(column, "column_name"));
+    grid_add(grid, row_count(column, "misfit_count") ? STYLE_WARNING : STYLE_PLAIN,
+             row_text(column, "type"));
+    grid_addf(grid, nulls ? STYLE_PLAIN : STYLE_FAINT, "%s", nulls ? SHARE_TEXT(nulls, rows) : "-");
+    grid_addf(grid, STYLE_PLAIN, "%s",
+              distinct == rows && rows > 1 ? "unique" : COUNT_TEXT(distinct));
+
+    bool is_ordered = row_has(column, "median");
+    guint chart_width = terminal->width >= WIDE_WINDOW ? 2 * CHART_WIDTH : CHART_WIDTH;
+    g_autoptr(Rows) bars = is_ordered ? report_list(sql, column, LIST_BINS, G_MAXINT)
+                                      : report_list(sql, column, LIST_VALUES, chart_width);
+    bool has_chart = terminal->width >= NARROW_WINDOW &&
+                     (is_ordered || row_count(column, "once_count") < distinct);
+    grid_addf(grid, STYLE_CHART, "%s", has_chart ? SPARKLINE_TEXT(bars, chart_width) : "");
+    g_autofree char *values =
+        is_ordered ? describe_range(column) : describe_text(sql, column, bars);
+    grid_addf(grid, STYLE_PLAIN, "%s", terminal->width >= TINY_WINDOW ? values : "");
+}
+
+G_GNUC_PRINTF(3, 4) static void add_note(GPtrArray *notes, Row column, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(notes, g_strconcat(row_string(column, "column_name"), ": ", note, NULL));
+}
+
+static void note_nulls(GPtrArray *notes, Sql *sql, Row column)
+{
+    g_autoptr(Rows) spellings = report_list(sql, column, LIST_NULLS, G_MAXINT);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < spellings->count; i++) {
+        Row spelling = {spellings, i};
+        g_autofree char *value = format_value(row_text(spelling, "value"), EXAMPLE_WIDTH);
+        if (row_text(spelling, "value").length)
+            g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", value,
+                                   COUNT_TEXT(row_count(spelling, "count")));
+    }
+    if (list->len)
+        add_note(notes, column, "read as null: %s", list->str);
+}
+
+static void note_column(GPtrArray *notes, Sql *sql, Row column)
+{
+    guint64 misfits = row_count(column, "misfit_count");
+    if (misfits) {
+        g_autoptr(Rows) list = report_list(sql, column, LIST_MISFITS, EXAMPLES + 1);
+        g_autofree char *examples = list_examples(list, 0);
+        add_note(notes, column, "%s misfit%s, not %s: %s", COUNT_TEXT(misfits), plural(misfits),
+                 row_string(column, "type"), examples);
+    }
+    if (row_count(column, "null_count"))
+        note_nulls(notes, sql, column);
+    guint64 padded = row_count(column, "padded_count");
+    if (padded)
+        add_note(notes, column, "%s value%s with spaces at an end", COUNT_TEXT(padded),
+                 plural(padded));
+    guint64 blank = row_count(column, "blank_count") + row_count(column, "empty_count");
+    if (blank)
+        add_note(notes, column, "%s value%s empty or blank, but not null", COUNT_TEXT(blank),
+                 plural(blank));
+
+    /* Amounts and times repeat by chance, so they are no near keys. */
+    guint64 rows = row_count(column, "row_count");
+    guint64 repeats =
+        rows - row_count(column, "distinct_count") - (row_count(column, "null_count") > 0);
+    bool could_be_id = text_find(row_text(column, "type"),
+                                 (const char *const[]){"integer", "text", "uuid", NULL}) >= 0;
+    if (could_be_id && repeats && row_real(column, "key_strength") >= 0.99)
+        add_note(notes, column, "almost a key, but for %s repeat%s", COUNT_TEXT(repeats),
+                 plural(repeats));
+}
+
+static void print_notes(const Terminal *terminal, const GPtrArray *notes)
+{
+    if (notes->len) {
+        fputc('\n', terminal->stream);
+        terminal_line(terminal, STYLE_WARNING, "Worth a look");
+    }
+    for (guint i = 0; i < MIN(notes->len, MOST_NOTES); i++)
+        terminal_line(terminal, STYLE_PLAIN, "  %s", (const char *)notes->pdata[i]);
+    if (notes->len > MOST_NOTES)
+        terminal_line(terminal, STYLE_FAINT, "  and %u more, which assay show DATASET COLUMN gives",
+                      notes->len - MOST_NOTES);
+}
+
+void summary_print_title(const Terminal *terminal, Sql *sql, const Snapshot *snapshot)
+{
+    static const struct {
+        const char *column, *noun;
+        bool shows_none;
+    } counts[] = {
+        {"row_count", "row", true},
+        {"column_count", "column", true},
+        {"duplicate_rows", "duplicate row", false},
+        {"rejected_count", "rejected line", false},
+    };
+    g_autoptr(Rows) found = report_snapshot(sql, snapshot);
+    if (!found->count)
+        return;
+    Row row = {found, 0};
+    g_autoptr(GString) title = g_string_new(NULL);
+    g_string_printf(title, "%s@%" G_GUINT64_FORMAT, snapshot->dataset, snapshot->version);
+    if (row_has(row, "label"))
+        g_string_append_printf(title, " (%s)", row_string(row, "label"));
+    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++) {
+        guint64 count = row_count(row, counts[i].column);
+        if (count || counts[i].shows_none)
+            g_string_append_printf(title, "%s %s %s%s", i ? "," : ":", COUNT_TEXT(count),
+                                   counts[i].noun, plural(count));
+    }
+    terminal_line(terminal, STYLE_STRONG, "%s%s", title->str,
+                  row_has(row, "rows_table") ? "" : ", profile only");
+}
+
+void summary_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot)
+{
+    summary_print_title(terminal, sql, snapshot);
+    fputc('\n', terminal->stream);
+    g_autoptr(Rows) columns = report_columns(sql, snapshot, 0);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Grid) grid = grid_new(terminal, "flrrlf", 0);
+    grid_add_headings(grid, "column,type,nulls,distinct");
+    grid_addf(grid, STYLE_FAINT, "%s", terminal->width >= NARROW_WINDOW ? "shape" : "");
+    grid_addf(grid, STYLE_FAINT, "%s", terminal->width >= TINY_WINDOW ? "values" : "");
+    for (guint i = 0; i < columns->count; i++) {
+        add_column(grid, terminal, sql, (Row){columns, i});
+        note_column(notes, sql, (Row){columns, i});
+    }
+    grid_print(grid);
+    print_notes(terminal, notes);
+}

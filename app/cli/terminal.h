@@ -1,0 +1,41 @@
+/* Text for people to read: safe, measured in columns, and coloured only where that is wanted. */
+#pragma once
+
+#include "values/text.h"
+
+#include <stdio.h>
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_CHART,
+    STYLE_WARNING,
+} Style;
+
+typedef struct {
+    FILE *stream;
+    bool is_tty;
+    bool has_colour;
+    int width;
+} Terminal;
+
+Terminal terminal_open(FILE *stream);
+
+/* Appends any bytes so that none can act on a terminal: controls are spelled out, like \x1b. */
+void append_visible(GString *out, Text text);
+
+/* The columns that visible text takes. */
+int visible_width(const char *text);
+
+/* Cuts visible text down to `width`, ending it with an ellipsis. */
+void truncate_visible(GString *text, int width);
+
+void append_styled(GString *out, const Terminal *terminal, Style style, const char *text);
+
+/* Writes one line, made visible and wrapped at spaces to fit. Later lines keep its indent. */
+G_GNUC_PRINTF(3, 4)
+void terminal_line(const Terminal *terminal, Style style, const char *format, ...);
+
+/* Writes a message on standard error, after "assay: ". */
+void terminal_message(const char *message);

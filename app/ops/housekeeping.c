@@ -1,0 +1,68 @@
+#include "housekeeping.h"
+
+#include "measure.h"
+#include "store/removal.h"
+
+/* The loads that meet the condition, among those that the references name; or among all. */
+static Rows *select_loads(Sql *sql, const char *const *references, const char *condition,
+                          GError **error)
+{
+    g_autoptr(GString) query = g_string_new(
+        "SELECT s.id, name, version FROM assay_snapshot s JOIN assay_dataset d ON d.id = dataset_id WHERE (");
+    g_autoptr(GString) datasets = g_string_new("0");
+    g_autoptr(GString) loads = g_string_new("0");
+    for (int i = 0; references[i]; i++) {
+        g_autoptr(Snapshot) snapshot = snapshot_find(sql, references[i], error);
+        if (!snapshot)
+            return NULL;
+        bool is_one_load = strchr(references[i], '@');
+        g_string_append_printf(is_one_load ? loads : datasets, ", %" G_GUINT64_FORMAT,
+                               is_one_load ? snapshot->id : snapshot->dataset_id);
+    }
+    g_string_append_printf(query,
+                           "%d OR d.id IN (%s) OR s.id IN (%s)) AND %s ORDER BY name_key, version",
+                           !references[0], datasets->str, loads->str, condition);
+    g_autoptr(Rows) rows = sql_rows(sql, query->str, NULL);
+    return sql_check(sql, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+static Rows *remove_loads(const Session *session, Rows *selected, bool drops, GError **error)
+{
+    g_autoptr(Rows) loads = selected;
+    Sql *sql = &session->workbench->sql;
+    if (!loads || !loads->count)
+        return g_steal_pointer(&loads);
+    workbench_begin(session->workbench);
+    for (guint i = 0; i < loads->count; i++) {
+        g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count((Row){loads, i}, "id"));
+        if (snapshot)
+            (drops ? removal_drop : removal_prune)(sql, snapshot);
+    }
+    removal_finish(sql, drops);
+    return workbench_end(session->workbench, true, error) ? g_steal_pointer(&loads) : NULL;
+}
+
+Rows *housekeeping_prune(const Session *session, const char *const *datasets, guint64 keep,
+                         GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    g_autofree char *is_old = g_strdup_printf(
+        "rows_table IS NOT NULL AND (SELECT count(rows_table) FROM assay_snapshot"
+        " WHERE dataset_id = s.dataset_id AND version > s.version) >= %" G_GUINT64_FORMAT,
+        keep);
+    g_autoptr(Rows) loads = select_loads(sql, datasets, is_old, error);
+    /* The profile is to outlive the rows, so this is the last chance to make one. */
+    for (guint i = 0; loads && i < loads->count; i++) {
+        g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count((Row){loads, i}, "id"));
+        if (snapshot && !measure_if_missing(session, snapshot, error))
+            return NULL;
+    }
+    return remove_loads(session, g_steal_pointer(&loads), false, error);
+}
+
+Rows *housekeeping_drop(const Session *session, const char *const *references, GError **error)
+{
+    g_assert(references[0]);
+    return remove_loads(session, select_loads(&session->workbench->sql, references, "true", error),
+                        true, error);
+}

@@ -1,0 +1,269 @@
+#include "ingest.h"
+
+#include "measure.h"
+#include "naming.h"
+#include "values/name.h"
+
+typedef struct {
+    const Session *session;
+    const IngestRequest *request;
+    Item *const *items;
+    guint item_count;
+
+    Naming naming;
+    Snapshot *previous;
+    GStrv options;
+    Settings *settings;
+    Source *first_source; /* kept open, since a pipe cannot be opened twice */
+    GPtrArray *columns;   /* ended by NULL */
+    Snapshot *snapshot;
+    RowWriter *writer;
+
+    GString *layout; /* of the first source */
+    GString *digest;
+    guint64 short_row_count;
+} Ingest;
+
+static void ingest_clear(Ingest *job)
+{
+    naming_clear(&job->naming);
+    g_clear_pointer(&job->previous, snapshot_free);
+    g_strfreev(job->options);
+    g_clear_pointer(&job->settings, settings_free);
+    g_clear_pointer(&job->first_source, source_free);
+    g_ptr_array_unref(job->columns);
+    g_clear_pointer(&job->snapshot, snapshot_free);
+    g_clear_pointer(&job->writer, row_writer_free);
+    g_string_free(job->layout, true);
+    g_string_free(job->digest, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingest, ingest_clear)
+
+static const char *const *column_names(const Ingest *job)
+{
+    return (const char *const *)job->columns->pdata;
+}
+
+static bool settle_options(Ingest *job, GError **error)
+{
+    Sql *sql = &job->session->workbench->sql;
+    const IngestRequest *request = job->request;
+    job->previous = snapshot_latest(sql, job->naming.dataset);
+    g_auto(GStrv) earlier =
+        job->previous && !request->forgets_options ? snapshot_options(sql, job->previous) : NULL;
+    g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, request->options);
+    if (inherited[0]) {
+        g_autofree char *typed = settings_describe((const char *const *)inherited);
+        session_notice(job->session, "%s keeps %s from its last load; --forget-options drops that.",
+                       job->previous->dataset, typed);
+    }
+    job->options = settings_join((const char *const *)inherited, request->options);
+    job->settings = settings_parse((const char *const *)job->options, error);
+    return job->settings && sql_check(sql, error);
+}
+
+/* Among several tables, an empty one is passed over: the result is then NULL with no error. */
+static Source *open_item(const Ingest *job, guint index, GError **error)
+{
+    GError *fault = NULL;
+    Source *source = item_open(job->items[index], &job->settings->reading, &fault);
+    if (job->item_count > 1 && g_error_matches(fault, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
+        job->items[index]->kind == ITEM_SHEET)
+        g_clear_error(&fault);
+    error_locate(&fault, job->items[index]->title);
+    if (fault)
+        g_propagate_error(error, fault);
+    return source;
+}
+
+static bool gather_columns(Ingest *job, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < job->item_count; i++) {
+        GError *fault = NULL;
+        g_autoptr(Source) source = open_item(job, i, &fault);
+        if (fault) {
+            g_propagate_error(error, fault);
+            return false;
+        }
+        for (guint column = 0; source && column < source->column_count; column++)
+            if (g_hash_table_add(known, name_key(source->names[column])))
+                g_ptr_array_add(job->columns, g_strdup(source->names[column]));
+        if (i == 0)
+            job->first_source = g_steal_pointer(&source);
+    }
+    return job->columns->len || fail(error, "%s: holds no table.", job->items[0]->path);
+}
+
+/* Keeps the columns that --columns names, in the table's order. */
+static bool pick_columns(Ingest *job, GError **error)
+{
+    const GPtrArray *lists = job->settings->columns;
+    g_autoptr(GHashTable) places = name_index_new(column_names(job));
+    g_autofree bool *is_picked = g_new0(bool, job->columns->len);
+    for (guint i = 0; i < lists->len; i++) {
+        /* A name may itself hold a comma. */
+        bool is_one_name =
+            name_index_find(places, lists->pdata[i]) >= 0 || !*(char *)lists->pdata[i];
+        g_auto(GStrv) names = is_one_name ? g_strdupv((char *[]){lists->pdata[i], NULL})
+                                          : g_strsplit(lists->pdata[i], ",", 0);
+        for (int n = 0; names[n]; n++) {
+            int place = name_index_find(places, g_strstrip(names[n]));
+            if (place < 0) {
+                g_autofree char *advice = name_advice(names[n], column_names(job));
+                return fail(error, "has no column named %s, which --columns names.%s", names[n],
+                            advice);
+            }
+            is_picked[place] = true;
+        }
+    }
+    for (guint i = job->columns->len; i-- > 0;)
+        if (!is_picked[i])
+            g_ptr_array_remove_index(job->columns, i);
+    return true;
+}
+
+static bool check_columns(Ingest *job, GError **error)
+{
+    if (!measure_check_types(job->request->options, column_names(job), error) ||
+        (job->settings->columns && !pick_columns(job, error)))
+        return false;
+    guint count = job->columns->len;
+    if (count > MOST_COLUMNS)
+        return fail(error, "has %s columns, and the limit is %s.", COUNT_TEXT(count),
+                    COUNT_TEXT(MOST_COLUMNS));
+    if (count > MOST_STORED_COLUMNS && job->request->keeps_rows)
+        return fail(
+            error,
+            "has %s columns, and a snapshot holds at most %s.\n"
+            "  Use profile --no-rows to keep the profile alone, or pick some with --columns.",
+            COUNT_TEXT(count), COUNT_TEXT(MOST_STORED_COLUMNS));
+    return true;
+}
+
+static bool add_source(Ingest *job, Load *load, Source *source, const char *title, GError **error)
+{
+    session_notice(job->session, "%s: %s", title, source->layout->str);
+    g_autoptr(GHashTable) places = name_index_new((const char *const *)source->names);
+    g_autofree int *columns = g_new(int, load->column_count);
+    guint missing = 0;
+    for (guint i = 0; i < load->column_count; i++) {
+        columns[i] = name_index_find(places, column_names(job)[i]);
+        missing += columns[i] < 0;
+    }
+    if (missing)
+        session_notice(job->session,
+                       "%s: lacks %u of the dataset's columns, so its rows are null there.", title,
+                       missing);
+    if (!load_add(load, source, columns, title, error)) {
+        error_locate(error, title);
+        return false;
+    }
+    for (guint i = 0; i < source->notices->len; i++)
+        session_notice(job->session, "%s: %s", title, (const char *)source->notices->pdata[i]);
+    if (!job->layout->len)
+        g_string_assign(job->layout, source->layout->str);
+    g_string_append(job->digest, source->digest);
+    job->short_row_count += source->padded_count;
+    return true;
+}
+
+static bool add_sources(Ingest *job, Load *load, GError **error)
+{
+    for (guint i = 0; i < job->item_count; i++) {
+        GError *fault = NULL;
+        g_autoptr(Source) source =
+            i ? open_item(job, i, &fault) : g_steal_pointer(&job->first_source);
+        if (fault) {
+            g_propagate_error(error, fault);
+            return false;
+        }
+        if (source && !add_source(job, load, source, job->items[i]->title, error))
+            return false;
+    }
+    return true;
+}
+
+static bool fill_snapshot(Ingest *job, const char *origin, GError **error)
+{
+    const Session *session = job->session;
+    const IngestRequest *request = job->request;
+    Sql *sql = &session->workbench->sql;
+    job->snapshot = snapshot_create(sql, job->naming.dataset, job->naming.label, origin,
+                                    column_names(job), request->keeps_rows);
+    if (!sql_check(sql, error))
+        return false;
+    snapshot_set_options(sql, job->snapshot, (const char *const *)job->options);
+    if (request->keeps_rows)
+        job->writer = row_writer_new(sql, job->snapshot->rows_table, job->columns->len);
+
+    Measurement measurement = {
+        column_names(job), job->settings, request->forgets_options ? NULL : job->previous,
+        job->first_source && job->first_source->doubts_point, !request->profiles};
+    g_autoptr(Engine) engine = measure_begin(session, &measurement);
+    const GPtrArray *markers = job->settings->null_markers;
+    Load load = {
+        .engine = engine,
+        .column_count = job->columns->len,
+        .sql = sql,
+        .snapshot = job->snapshot,
+        .writer = job->writer,
+        .null_markers = markers ? (const char *const *)markers->pdata : NULL,
+        .threads = session->threads,
+        .batch_rows = session->batch_rows,
+        .progress = &session->progress,
+    };
+    if (!add_sources(job, &load, error))
+        return false;
+    snapshot_complete(sql, job->snapshot, load.row_count, job->short_row_count, job->layout->str,
+                      job->digest->str);
+    workbench_start_syncing(session->workbench);
+    return measure_end(session, &measurement, engine, job->snapshot, error);
+}
+
+static void remark(const Ingest *job)
+{
+    const Snapshot *snapshot = job->snapshot;
+    if (job->naming.is_from_date)
+        session_notice(
+            job->session,
+            "%s: the date in its name makes it load %" G_GUINT64_FORMAT " of %s, labelled %s.",
+            job->items[0]->title, snapshot->version, snapshot->dataset, job->naming.label);
+    if (job->previous && g_strcmp0(job->previous->digest, snapshot->digest) == 0)
+        session_notice(
+            job->session,
+            "%s@%" G_GUINT64_FORMAT " is identical to the previous load, %s@%" G_GUINT64_FORMAT
+            ": the source has the same bytes.",
+            snapshot->dataset, snapshot->version, snapshot->dataset, job->previous->version);
+}
+
+Snapshot *ingest(const Session *session, const IngestRequest *request, const char *origin,
+                 Item *const *items, guint item_count, GError **error)
+{
+    g_auto(Ingest) job = {session,
+                          request,
+                          items,
+                          item_count,
+                          .columns = g_ptr_array_new_null_terminated(1, g_free, true),
+                          .layout = g_string_new(NULL),
+                          .digest = g_string_new(NULL)};
+    /* A folder as one dataset takes no label from the date in one of its files' names. */
+    Item unnamed = {.stem = ""};
+    if (!naming_choose(&job.naming, item_count > 1 ? &unnamed : items[0], request->as,
+                       request->label, error) ||
+        !settle_options(&job, error) || !gather_columns(&job, error))
+        return NULL;
+    if (!check_columns(&job, error)) {
+        error_locate(error, item_count > 1 ? origin : items[0]->title);
+        return NULL;
+    }
+    g_autofree char *absolute =
+        g_canonicalize_filename(item_count > 1 ? origin : items[0]->path, NULL);
+    g_autofree char *source =
+        g_str_equal(origin, "-") ? g_strdup(items[0]->title) : g_utf8_make_valid(absolute, -1);
+    workbench_begin(session->workbench);
+    if (!workbench_end(session->workbench, fill_snapshot(&job, source, error), error))
+        return NULL;
+    remark(&job);
+    return g_steal_pointer(&job.snapshot);
+}

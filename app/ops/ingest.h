@@ -1,0 +1,20 @@
+/* Makes one snapshot, with its profile, of one or more tables, in one transaction. */
+#pragma once
+
+#include "catalog.h"
+#include "session.h"
+#include "store/snapshot.h"
+
+typedef struct {
+    const char *as; /* may be NULL, like the next */
+    const char *label;
+    const char *const *options; /* as load/settings.h has them */
+    bool forgets_options;
+    bool keeps_rows;
+    bool profiles;
+} IngestRequest;
+
+/* Several items have their columns matched by name. `origin` is the path that they came from.
+ * Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. */
+Snapshot *ingest(const Session *session, const IngestRequest *request, const char *origin,
+                 Item *const *items, guint item_count, GError **error);

@@ -1,0 +1,130 @@
+#include "measure.h"
+
+#include "sqlite_source.h"
+#include "store/results.h"
+#include "values/name.h"
+
+static void recall_conventions(Sql *sql, const Snapshot *precedent, GHashTable *places,
+                               Evidence *evidence)
+{
+    g_autoptr(Rows) columns = snapshot_columns(sql, precedent);
+    for (guint i = 0; i < columns->count; i++) {
+        int place = name_index_find(places, row_string((Row){columns, i}, "name"));
+        int convention = text_find(row_text((Row){columns, i}, "convention"), CONVENTION_NAMES);
+        if (place >= 0 && convention > 0)
+            evidence[place].previous = convention;
+    }
+}
+
+Engine *measure_begin(const Session *session, const Measurement *measurement)
+{
+    const Settings *settings = measurement->settings;
+    guint count = g_strv_length((GStrv)measurement->columns);
+    g_autofree Evidence *evidence = g_new(Evidence, count);
+    for (guint i = 0; i < count; i++)
+        evidence[i] = (Evidence){
+            .pinned = settings->conventions,
+            .has_placeholders = !settings->null_markers,
+            .doubts_point = measurement->doubts_point,
+        };
+    g_autoptr(GHashTable) places = name_index_new(measurement->columns);
+    for (guint i = 0; i < settings->types->len; i++) {
+        int place = name_index_find(places, settings->typed_columns->pdata[i]);
+        if (place >= 0)
+            evidence[place].pinned_type = g_array_index(settings->types, ValueType, i);
+    }
+    if (measurement->precedent)
+        recall_conventions(&session->workbench->sql, measurement->precedent, places, evidence);
+    return engine_new(count, evidence,
+                      (EngineSettings){session->threads, session->memory_limit,
+                                       settings->comparison, measurement->finds_types_only});
+}
+
+bool measure_end(const Session *session, const Measurement *measurement, Engine *engine,
+                 const Snapshot *snapshot, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    g_autoptr(Profile) profile = engine_finish(engine, &session->progress, error);
+    if (!profile)
+        return false;
+    session->progress.report(session->progress.context, (Advance){.stage = "saving"});
+    results_store_types(sql, snapshot, profile, measurement->settings->comparison);
+    if (!measurement->finds_types_only)
+        results_store_profile(sql, snapshot, profile);
+    for (guint i = 0; i < profile->column_count; i++)
+        if (profile->columns[i].notice)
+            session_notice(session, "%s: column %s %s", snapshot->dataset, measurement->columns[i],
+                           profile->columns[i].notice);
+    return sql_check(sql, error);
+}
+
+bool measure_check_types(const char *const *options, const char *const *columns, GError **error)
+{
+    g_autoptr(Settings) settings = settings_parse(options, error);
+    g_autoptr(GHashTable) places = name_index_new(columns);
+    for (guint i = 0; settings && i < settings->typed_columns->len; i++) {
+        const char *name = settings->typed_columns->pdata[i];
+        if (name_index_find(places, name) < 0) {
+            g_autofree char *advice = name_advice(name, columns);
+            return fail(error, "has no column named %s, which --type names.%s", name, advice);
+        }
+    }
+    return settings != NULL;
+}
+
+static bool measure_rows(const Session *session, const Snapshot *snapshot, const char *const *given,
+                         GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    g_auto(GStrv) earlier = snapshot_options(sql, snapshot);
+    g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, given);
+    g_auto(GStrv) options = settings_join((const char *const *)inherited, given);
+    g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);
+    g_autoptr(Source) source =
+        settings ? sqlite_source_borrow(sql->db, snapshot->rows_table, snapshot->row_count, error)
+                 : NULL;
+    if (!source || !measure_check_types(given, (const char *const *)source->names, error))
+        return false;
+
+    Measurement measurement = {(const char *const *)source->names, settings, .precedent = snapshot};
+    g_autoptr(Engine) engine = measure_begin(session, &measurement);
+    g_autofree int *columns = g_new(int, source->column_count);
+    for (guint i = 0; i < source->column_count; i++)
+        columns[i] = (int)i;
+    Load load = {engine,
+                 source->column_count,
+                 sql,
+                 .threads = session->threads,
+                 .batch_rows = session->batch_rows,
+                 .progress = &session->progress};
+    snapshot_set_options(sql, snapshot, (const char *const *)options);
+    return load_add(&load, source, columns, snapshot->dataset, error) &&
+           measure_end(session, &measurement, engine, snapshot, error);
+}
+
+bool measure_stored(const Session *session, const Snapshot *snapshot, const char *const *options,
+                    GError **error)
+{
+    for (int i = 0; options[i]; i++)
+        if (!setting_is_about_values(options[i]))
+            return fail(error, "--%.*s is for reading a file, and %s is a stored snapshot.",
+                        (int)strcspn(options[i], "="), options[i], snapshot->dataset);
+    workbench_begin(session->workbench);
+    /* Another process may have pruned it while this one waited. */
+    g_autoptr(Snapshot) current = snapshot_by_id(&session->workbench->sql, snapshot->id);
+    bool is_well =
+        sql_check(&session->workbench->sql, error) &&
+        (current && current->rows_table
+             ? measure_rows(session, current, options, error)
+             : fail(error, "has no rows to profile again: they were pruned, or never kept."));
+    if (workbench_end(session->workbench, is_well, error))
+        return true;
+    error_locate(error, snapshot->dataset);
+    return false;
+}
+
+bool measure_if_missing(const Session *session, const Snapshot *snapshot, GError **error)
+{
+    return snapshot->is_profiled ||
+           measure_stored(session, snapshot, (const char *const[]){NULL}, error);
+}

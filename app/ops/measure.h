@@ -1,0 +1,30 @@
+/* The engine's part in an operation, the same for a source and for a stored snapshot. */
+#pragma once
+
+#include "load/load.h"
+#include "load/settings.h"
+#include "session.h"
+
+typedef struct {
+    const char *const *columns;
+    const Settings *settings;
+    const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
+    bool doubts_point;
+    bool finds_types_only;
+} Measurement;
+
+Engine *measure_begin(const Session *session, const Measurement *measurement);
+
+/* Finishes the engine's work, stores it with the snapshot, and tells the user of any doubts. */
+bool measure_end(const Session *session, const Measurement *measurement, Engine *engine,
+                 const Snapshot *snapshot, GError **error);
+
+/* Fails if one of these options pins the type of a column that is not there. */
+bool measure_check_types(const char *const *options, const char *const *columns, GError **error);
+
+/* Profiles a stored snapshot, in a transaction of its own. `options` change how it is read. */
+bool measure_stored(const Session *session, const Snapshot *snapshot, const char *const *options,
+                    GError **error);
+
+/* Does that only if it has no profile yet. */
+bool measure_if_missing(const Session *session, const Snapshot *snapshot, GError **error);

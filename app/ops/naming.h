@@ -1,0 +1,16 @@
+/* What a load's dataset and label are called. */
+#pragma once
+
+#include "catalog.h"
+
+typedef struct {
+    char *dataset;
+    char *label;       /* may be NULL */
+    bool is_from_date; /* a date that ended the file's name became the label */
+} Naming;
+
+/* `as` and `label` are the user's, or NULL. */
+bool naming_choose(Naming *naming, const Item *item, const char *as, const char *label,
+                   GError **error);
+void naming_clear(Naming *naming);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Naming, naming_clear)

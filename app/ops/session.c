@@ -1,0 +1,17 @@
+#include "session.h"
+
+void session_notice(const Session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    session->on_notice(session->progress.context, text);
+}
+
+void error_locate(GError **error, const char *title)
+{
+    const char *message = error && *error ? (*error)->message : "";
+    bool has_place = g_str_has_prefix(message, "line ") || g_str_has_prefix(message, "row ");
+    g_prefix_error(error, has_place ? "%s, " : "%s: ", title);
+}

@@ -1,0 +1,45 @@
+#!/bin/sh
+# Installs the Debian packages that some groups of work need, if any are missing.
+# usage: packages.sh [--list] build|test|lint|clang|bench...
+set -eu
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev make pkg-config libglib2.0-dev libsqlite3-dev libxxhash-dev libarchive-dev libxml2-dev ;;
+    test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-xlsxwriter python3-regex zstd ;;
+    lint) echo clang-format clang-tidy flake8 shellcheck ;;
+    clang) echo clang libclang-rt-dev ;;
+    bench) echo python3-xlsxwriter time xlsx2csv zstd ;;
+    *) echo "packages.sh: no group named $1" >&2 && exit 2 ;;
+    esac
+}
+
+only_list=false
+if [ "${1:-}" = --list ]; then
+    only_list=true
+    shift
+fi
+wanted=$(for group; do packages_of "$group"; done | xargs)
+
+if $only_list; then
+    echo "  $wanted"
+    exit
+fi
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. You need your system's equivalents of:"
+    echo "  $wanted"
+    exit
+fi
+
+set --
+for package in $wanted; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+echo "Installing missing packages with apt-get$([ "$(id -u)" -eq 0 ] || echo ', through sudo'): $*"
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
