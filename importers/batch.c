@@ -1,7 +1,7 @@
 #include "batch.h"
 
 enum {
-    BATCH_CELLS = 1 << 16,
+    BATCH_CELLS = 1 << 14,
     LEAST_BATCH_ROWS = 1024, /* with fewer, a wide table would spend its time changing columns */
     MOST_BATCH_CELLS = 1 << 19,
     SPARE_BYTES = 64 << 10,

@@ -1,5 +1,15 @@
 #include "codes.h"
 
+enum {
+    ROWS_PER_LISTED_REPEAT = 8
+};
+
+/* A row that is null, or has a value seen before. */
+typedef struct {
+    guint32 row;
+    guint32 code;
+} Repeat;
+
 static inline void put(void *bytes, int width, gsize row, guint32 code)
 {
     if (width == 1)
@@ -10,28 +20,60 @@ static inline void put(void *bytes, int width, gsize row, guint32 code)
         ((guint32 *)bytes)[row] = code;
 }
 
+static int width_for(gsize limit)
+{
+    return limit <= 1 << 8 ? 1 : (limit <= 1 << 16 ? 2 : 4);
+}
+
 static void widen(Codes *codes, int width)
 {
-    Codes wider = {.bytes.budget = codes->bytes.budget, .count = codes->count, .width = width};
+    Codes wider = {{.budget = codes->bytes.budget}, codes->count, codes->limit, width, 0};
     void *bytes = region_reserve(&wider.bytes, codes->count * (gsize)width);
-    for (gsize row = 0; row < codes->count; row++)
-        put(bytes, width, row, codes_get(codes, row));
+    const Repeat *repeats = codes->bytes.data;
+    for (gsize row = 0, passed = 0; row < codes->count; row++) {
+        if (codes->width)
+            put(bytes, width, row, codes_get(codes, row));
+        else if (passed < codes->repeat_count && repeats[passed].row == row)
+            put(bytes, width, row, repeats[passed++].code);
+        else
+            put(bytes, width, row, (guint32)(row - passed + 1));
+    }
     region_clear(&codes->bytes);
     *codes = wider;
+}
+
+static void list_repeats(Codes *codes, const guint32 *added, gsize count)
+{
+    Repeat *repeats =
+        region_reserve(&codes->bytes, sizeof *repeats * (codes->repeat_count + count));
+    gsize listed = codes->repeat_count;
+    for (gsize i = 0, row = codes->count; i < count; i++, row++) {
+        repeats[listed] = (Repeat){(guint32)row, added[i]};
+        listed += added[i] != row - listed + 1;
+    }
+    codes->repeat_count = listed;
 }
 
 void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit)
 {
     gsize total = codes->count + count;
-    if (limit == total + 1) {
-        codes->count = total;
-        return;
+    if (!codes->width && (total + 1 - limit) * ROWS_PER_LISTED_REPEAT <= total) {
+        if (total + 1 - limit > codes->repeat_count)
+            list_repeats(codes, added, count);
+    } else {
+        int width = width_for(limit);
+        if (width != codes->width)
+            widen(codes, width);
+        void *bytes = region_reserve(&codes->bytes, total * (gsize)width);
+        for (gsize i = 0, first = codes->count; i < count; i++)
+            put(bytes, width, first + i, added[i]);
     }
-    int width = limit <= 1 << 8 ? 1 : (limit <= 1 << 16 ? 2 : 4);
-    if (width != codes->width)
-        widen(codes, width);
-    void *bytes = region_reserve(&codes->bytes, total * (gsize)width);
-    for (gsize i = 0, first = codes->count; i < count; i++)
-        put(bytes, width, first + i, added[i]);
     codes->count = total;
+    codes->limit = limit;
+}
+
+void codes_spell_out(Codes *codes)
+{
+    if (!codes->width)
+        widen(codes, width_for(codes->limit));
 }

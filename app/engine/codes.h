@@ -1,4 +1,5 @@
-/* A column's rows as their tally codes, in as few bytes each as the largest code needs. */
+/* A column's rows as their tally codes, in as few bytes each as the largest code needs. While
+ * nearly every row brings a new value, and so the next code, only the other rows are noted. */
 #pragma once
 
 #include "region.h"
@@ -7,22 +8,22 @@
 typedef struct {
     Region bytes;
     gsize count;
-    int width; /* 1, 2 or 4; or 0 while every row has brought a new value, which needs no bytes */
+    gsize limit;        /* above every code */
+    int width;          /* 1, 2 or 4; or 0 while `bytes` lists the repeats alone */
+    gsize repeat_count; /* in that list */
 } Codes;
 
 /* `limit` is above every code so far. */
 void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit);
 
+/* Must come before codes_get. */
+void codes_spell_out(Codes *codes);
+
 static inline guint32 codes_get(const Codes *codes, gsize row)
 {
-    switch (codes->width) {
-    case 0:
-        return (guint32)row + 1;
-    case 1:
+    if (codes->width == 1)
         return ((const guint8 *)codes->bytes.data)[row];
-    case 2:
+    if (codes->width == 2)
         return ((const guint16 *)codes->bytes.data)[row];
-    default:
-        return ((const guint32 *)codes->bytes.data)[row];
-    }
+    return ((const guint32 *)codes->bytes.data)[row];
 }

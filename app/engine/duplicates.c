@@ -2,12 +2,15 @@
  * their own are done with; the others get their group's number as a short key, and the next columns
  * are packed onto that. The most varied columns go first, so the rows soon run out.
  *
- * Before the first sort, two bitmaps sift out the rows whose key's hash occurs once. */
+ * Before the first sort, two bitmaps sift out the rows whose key's hash occurs once.
+ *
+ * Equal rows agree in the first column, so threads can share out the rows by its values. */
 #include "duplicates.h"
 
 enum {
     BLOCK_ROWS = 1024,
     SIEVE_BITS_PER_ROW = 8,
+    ROWS_WORTH_A_THREAD = 50000,
 };
 
 /* Columns whose codes fit one key. */
@@ -23,10 +26,33 @@ typedef struct {
     guint32 seen_again;
 } SieveWord;
 
+/* One thread's part of the work. */
+typedef struct {
+    const CodedColumn *columns;
+    guint column_count;
+    gsize row_count; /* of the whole table */
+    guint number;
+    guint share_count;
+    Budget *budget;
+    Pack first_pack;
+    SieveWord *sieve;
+    int sieve_bits;
+    GThread *thread;
+    guint64 duplicates;
+} Share;
+
+/* A share's rows among BLOCK_ROWS of the table. */
+typedef struct {
+    gsize count;
+    guint32 rows[BLOCK_ROWS];
+    guint64 keys[BLOCK_ROWS];
+    guint64 places[BLOCK_ROWS]; /* in the sieve */
+} Block;
+
 static int compare_variety(const void *a, const void *b)
 {
-    gsize first = ((const CodedColumn *)a)->code_limit;
-    gsize second = ((const CodedColumn *)b)->code_limit;
+    gsize first = ((const CodedColumn *)a)->codes->limit;
+    gsize second = ((const CodedColumn *)b)->codes->limit;
     return (first < second) - (first > second);
 }
 
@@ -34,45 +60,55 @@ static Pack plan_pack(const CodedColumn *columns, guint available, guint64 group
 {
     Pack pack = {columns, 0, group_count};
     for (guint64 limit = 0; pack.count < available; pack.count++, pack.key_limit = limit)
-        if (!g_uint64_checked_mul(&limit, pack.key_limit, columns[pack.count].code_limit))
+        if (!g_uint64_checked_mul(&limit, pack.key_limit, columns[pack.count].codes->limit))
             break;
     return pack;
 }
 
 static inline guint64 pack_onto(guint64 key, const CodedColumn *column, gsize row)
 {
-    return key * column->code_limit + classes_get(column->classes, codes_get(column->codes, row));
-}
-
-static void pack_block(const Pack *pack, gsize first_row, gsize count, guint64 *restrict keys)
-{
-    memset(keys, 0, sizeof *keys * count);
-    for (guint c = 0; c < pack->count; c++)
-        for (gsize i = 0; i < count; i++)
-            keys[i] = pack_onto(keys[i], &pack->columns[c], first_row + i);
+    return key * column->codes->limit + classes_get(column->classes, codes_get(column->codes, row));
 }
 
 /* Keys that fit the sieve are their own places; others are hashed. */
-static inline guint64 sieve_place(guint64 key, const Pack *pack, int bits)
+static inline bool keys_fit_sieve(const Share *share)
 {
-    if (pack->key_limit >> bits == 0)
-        return key;
-    key *= 0x9E3779B97F4A7C15;
-    return (key ^ key >> 32) * 0xD6E8FEB86659FD93 >> (64 - bits);
+    return share->first_pack.key_limit >> share->sieve_bits == 0;
+}
+
+static void load_block(Block *restrict block, const Share *share, gsize first_row)
+{
+    const CodedColumn *columns = share->columns;
+    gsize count = 0;
+    for (gsize row = first_row; row < MIN(first_row + BLOCK_ROWS, share->row_count); row++) {
+        block->rows[count] = (guint32)row;
+        block->keys[count] = pack_onto(0, columns, row);
+        guint32 scattered = (guint32)block->keys[count] * 0x9E3779B9U;
+        count += (guint64)scattered * share->share_count >> 32 == share->number;
+    }
+    for (guint c = 1; c < share->first_pack.count; c++)
+        for (gsize i = 0; i < count; i++)
+            block->keys[i] = pack_onto(block->keys[i], &columns[c], block->rows[i]);
+    for (gsize i = 0; i < count; i++) {
+        guint64 hash = block->keys[i] * 0x9E3779B97F4A7C15;
+        hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
+        block->places[i] =
+            keys_fit_sieve(share) ? block->keys[i] : hash >> (64 - share->sieve_bits);
+        __builtin_prefetch(&share->sieve[block->places[i] / 32]);
+    }
+    block->count = count;
 }
 
 /* Returns how many rows fell on a place already taken. */
-static guint64 fill_sieve(SieveWord *sieve, int bits, const Pack *pack, gsize row_count)
+static guint64 fill_sieve(const Share *share)
 {
     guint64 repeats = 0;
-    for (gsize first = 0; first < row_count; first += BLOCK_ROWS) {
-        guint64 keys[BLOCK_ROWS];
-        gsize count = MIN(BLOCK_ROWS, row_count - first);
-        pack_block(pack, first, count, keys);
-        for (gsize i = 0; i < count; i++) {
-            guint64 place = sieve_place(keys[i], pack, bits);
-            SieveWord *word = &sieve[place / 32];
-            guint32 bit = 1U << place % 32;
+    for (gsize first = 0; first < share->row_count; first += BLOCK_ROWS) {
+        Block block;
+        load_block(&block, share, first);
+        for (gsize i = 0; i < block.count; i++) {
+            SieveWord *word = &share->sieve[block.places[i] / 32];
+            guint32 bit = 1U << block.places[i] % 32;
             repeats += (word->seen & bit) != 0;
             word->seen_again |= word->seen & bit;
             word->seen |= bit;
@@ -82,22 +118,15 @@ static guint64 fill_sieve(SieveWord *sieve, int bits, const Pack *pack, gsize ro
 }
 
 /* Lists the rows that share a place, as points whose code is the row. Returns how many. */
-static gsize sift(Point *suspects, const SieveWord *sieve, int bits, const Pack *pack,
-                  gsize row_count)
+static gsize sift(Point *suspects, const Share *share)
 {
     gsize found = 0;
-    for (gsize first = 0; first < row_count; first += BLOCK_ROWS) {
-        guint64 keys[BLOCK_ROWS];
-        guint8 is_suspect[BLOCK_ROWS];
-        gsize count = MIN(BLOCK_ROWS, row_count - first);
-        pack_block(pack, first, count, keys);
-        for (gsize i = 0; i < count; i++) {
-            guint64 place = sieve_place(keys[i], pack, bits);
-            is_suspect[i] = sieve[place / 32].seen_again >> place % 32 & 1;
-        }
-        for (gsize i = 0; i < count; i++) {
-            suspects[found] = (Point){(gint64)keys[i], (guint32)(first + i), 1};
-            found += is_suspect[i];
+    for (gsize first = 0; first < share->row_count; first += BLOCK_ROWS) {
+        Block block;
+        load_block(&block, share, first);
+        for (gsize i = 0; i < block.count; i++) {
+            suspects[found] = (Point){(gint64)block.keys[i], block.rows[i], 1};
+            found += share->sieve[block.places[i] / 32].seen_again >> block.places[i] % 32 & 1;
         }
     }
     return found;
@@ -122,28 +151,53 @@ static gsize regroup(Point *rows, gsize *count, Budget *budget)
     return groups;
 }
 
-guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, Budget *budget)
+static guint64 count_among_suspects(const Share *share, guint64 repeats)
 {
-    qsort(columns, column_count, sizeof *columns, compare_variety);
-    Pack pack = plan_pack(columns, column_count, 1);
-    int bits = (int)g_bit_storage(row_count * SIEVE_BITS_PER_ROW + 32);
-    g_auto(Region) sieve = {.budget = budget};
-    region_reserve(&sieve, sizeof(SieveWord) << bits >> 5);
-    guint64 repeats = fill_sieve(sieve.data, bits, &pack, row_count);
-    if (!repeats || (pack.count == column_count && pack.key_limit >> bits == 0))
-        return repeats;
-
-    g_auto(Region) suspects = {.budget = budget};
-    Point *rows = region_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, row_count) + 1));
-    gsize count = sift(rows, sieve.data, bits, &pack, row_count);
-    gsize groups = regroup(rows, &count, budget);
-    for (guint done = pack.count; count && done < column_count; done += pack.count) {
-        pack = plan_pack(columns + done, column_count - done, groups);
+    g_auto(Region) suspects = {.budget = share->budget};
+    Point *rows =
+        region_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
+    gsize count = sift(rows, share);
+    gsize groups = regroup(rows, &count, share->budget);
+    for (guint done = share->first_pack.count; count && done < share->column_count;) {
+        Pack pack = plan_pack(share->columns + done, share->column_count - done, groups);
         for (guint c = 0; c < pack.count; c++)
             for (gsize i = 0; i < count; i++)
                 rows[i].key =
                     (gint64)pack_onto((guint64)rows[i].key, &pack.columns[c], rows[i].code);
-        groups = regroup(rows, &count, budget);
+        groups = regroup(rows, &count, share->budget);
+        done += pack.count;
     }
     return count - groups;
+}
+
+static void *count_share(void *data)
+{
+    Share *share = data;
+    g_auto(Region) sieve = {.budget = share->budget};
+    share->first_pack = plan_pack(share->columns, share->column_count, 1);
+    share->sieve_bits =
+        (int)g_bit_storage(share->row_count / share->share_count * SIEVE_BITS_PER_ROW + 32);
+    share->sieve = region_reserve(&sieve, sizeof(SieveWord) << share->sieve_bits >> 5);
+    guint64 repeats = fill_sieve(share);
+    bool is_exact = share->first_pack.count == share->column_count && keys_fit_sieve(share);
+    share->duplicates = !repeats || is_exact ? repeats : count_among_suspects(share, repeats);
+    return NULL;
+}
+
+guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, guint threads,
+                         Budget *budget)
+{
+    qsort(columns, column_count, sizeof *columns, compare_variety);
+    guint count = (guint)MIN(threads, row_count / ROWS_WORTH_A_THREAD + 1);
+    g_autofree Share *shares = g_new(Share, count);
+    for (guint i = 0; i < count; i++) {
+        shares[i] = (Share){columns, column_count, row_count, i, count, .budget = budget};
+        shares[i].thread = g_thread_new("duplicates", count_share, &shares[i]);
+    }
+    guint64 duplicates = 0;
+    for (guint i = 0; i < count; i++) {
+        g_thread_join(shares[i].thread);
+        duplicates += shares[i].duplicates;
+    }
+    return duplicates;
 }

@@ -7,8 +7,8 @@
 typedef struct {
     const Codes *codes;
     const Classes *classes;
-    gsize code_limit; /* above every code */
 } CodedColumn;
 
 /* Reorders `columns`. */
-guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, Budget *budget);
+guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, guint threads,
+                         Budget *budget);

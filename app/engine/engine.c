@@ -30,6 +30,7 @@ struct Engine {
     Budget budget;
     guint column_count;
     Column *columns;
+    atomic_size_t expected_rows;
     GThreadPool *pool;
     GAsyncQueue *finished; /* of Column, as each leaves the round */
 };
@@ -61,9 +62,15 @@ void engine_free(Engine *engine)
     g_free(engine);
 }
 
+void engine_expect(Engine *engine, gsize row_count)
+{
+    engine->expected_rows = row_count;
+}
+
 void engine_add(Engine *engine, guint column, const Cell *cells, gsize count)
 {
     Tally *tally = &engine->columns[column].tally;
+    tally->expected_cells = engine->expected_rows;
     for (gsize done = 0; done < count; done += TALLY_CHUNK) {
         guint32 codes[TALLY_CHUNK];
         gsize chunk = MIN(TALLY_CHUNK, count - done);
@@ -93,10 +100,11 @@ static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, c
     return fabs(g_ascii_strtod(miss, NULL)) <= 0.5;
 }
 
-bool engine_adds_up_to(const Engine *engine, guint column, gsize first_row, Text total)
+bool engine_adds_up_to(Engine *engine, guint column, gsize first_row, Text total)
 {
     const Tally *tally = &engine->columns[column].tally;
-    const Codes *codes = &engine->columns[column].codes;
+    Codes *codes = &engine->columns[column].codes;
+    codes_spell_out(codes);
     g_autofree guint32 *rows = g_new0(guint32, tally->size);
     for (gsize row = first_row; row < codes->count; row++)
         rows[codes_get(codes, row)]++;
@@ -116,6 +124,7 @@ static void measure_values(const Engine *engine, Column *column, Reading *readin
     }
     distinct_measure(profile, &column->classes, &column->tally, is_ordered ? &line : NULL, reading,
                      engine->settings.comparison, column->codes.count);
+    g_free(line.sum);
 }
 
 static void measure_spellings(Column *column)
@@ -125,7 +134,7 @@ static void measure_spellings(Column *column)
                   column->codes.count - column->profile->null_count);
 }
 
-static void record_verdict(Column *column, Verdict *verdict)
+static void record_verdict(const Engine *engine, Column *column, Verdict *verdict)
 {
     ColumnProfile *profile = column->profile;
     bool is_empty = column->tally.size == 1 && !column->evidence.pinned_type;
@@ -134,6 +143,8 @@ static void record_verdict(Column *column, Verdict *verdict)
     profile->notice = g_steal_pointer(&verdict->notice);
     if (verdict->reading) {
         typing_describe(&profile->typing, verdict->reading);
+        if (engine->settings.finds_lookups)
+            typing_find_lookups(&profile->typing, verdict->reading);
         distinct_merge_nulls(profile, &column->classes, &column->tally, verdict->reading);
         profile->misfit_count = verdict->reading->misfit_rows;
     }
@@ -146,7 +157,7 @@ static void read_values(Engine *engine, Column *column)
     if (verdict.was_open && !column->is_open) {
         column->is_open = true;
     } else {
-        record_verdict(column, &verdict);
+        record_verdict(engine, column, &verdict);
         column->is_read = true;
         if (!engine->settings.finds_types_only) {
             column->running_tasks++;
@@ -221,15 +232,18 @@ static void share_conventions(Engine *engine)
 
 static guint64 count_duplicate_rows(Engine *engine, guint64 row_count)
 {
-    g_autofree CodedColumn *coded = g_new(CodedColumn, engine->column_count);
     for (guint i = 0; i < engine->column_count; i++) {
-        const Column *column = &engine->columns[i];
-        guint64 classes = profile_class_count(column->profile);
+        guint64 classes = profile_class_count(engine->columns[i].profile);
         if (classes == row_count || engine->column_count == 1)
             return row_count - classes;
-        coded[i] = (CodedColumn){&column->codes, &column->classes, column->tally.size};
     }
-    return duplicates_count(coded, engine->column_count, row_count, &engine->budget);
+    g_autofree CodedColumn *coded = g_new(CodedColumn, engine->column_count);
+    for (guint i = 0; i < engine->column_count; i++) {
+        codes_spell_out(&engine->columns[i].codes);
+        coded[i] = (CodedColumn){&engine->columns[i].codes, &engine->columns[i].classes};
+    }
+    return duplicates_count(coded, engine->column_count, row_count, engine->settings.threads,
+                            &engine->budget);
 }
 
 Profile *engine_finish(Engine *engine, const Progress *progress, GError **error)

@@ -12,6 +12,7 @@ typedef struct {
     guint threads;
     gsize memory_limit;
     Comparison comparison;
+    bool finds_lookups;    /* for a typed view */
     bool finds_types_only; /* and leaves the other figures empty */
 } EngineSettings;
 
@@ -22,11 +23,14 @@ Engine *engine_new(guint column_count, const Evidence *evidence, EngineSettings 
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
+/* A guess at the final count of rows, which only helps to size tables. From any thread. */
+void engine_expect(Engine *engine, gsize row_count);
+
 /* Adds a column's next cells. Different columns may be fed from different threads at once. */
 void engine_add(Engine *engine, guint column, const Cell *cells, gsize count);
 
 /* Whether a column's numbers, from `first_row` on, add up to `total` as far as it has digits. */
-bool engine_adds_up_to(const Engine *engine, guint column, gsize first_row, Text total);
+bool engine_adds_up_to(Engine *engine, guint column, gsize first_row, Text total);
 
 /* Once, after every column has had the same count of cells. Fails only when interrupted. */
 Profile *engine_finish(Engine *engine, const Progress *progress, GError **error);

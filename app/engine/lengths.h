@@ -18,5 +18,5 @@ static inline bool spelling_is_ascii(Text text)
     }
     memcpy(&word, text.bytes + done, sizeof word);
     seen |= word << (-text.length * 8 % 64);
-    return !(seen & 0x8080808080808080);
+    return !(seen & TOP_BITS);
 }

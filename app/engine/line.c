@@ -2,11 +2,6 @@
 
 #include "values/decimal.h"
 
-static bool is_infinite(Point point)
-{
-    return point.key == KEY_LOWEST || point.key == KEY_HIGHEST;
-}
-
 static char *canonical(const Number *number)
 {
     GString *text = g_string_new(NULL);
@@ -21,17 +16,39 @@ static int compare_exactly(const void *a, const void *b, void *reading)
     return number_compare(&first, &second);
 }
 
-/* Gives numbers too long for a key one that holds the first 18 digits of their distance from the
- * least. It keeps their order, though neighbours may tie. Returns its scale. */
-static int assign_coarse_keys(Reading *reading)
+/* Returns the sum. */
+static char *assign_exact_keys(Reading *reading)
+{
+    Point *points = reading->points.data;
+    const gint8 *exponents = reading->exponents.data;
+    __int128 total = 0;
+    for (gsize i = 0; i < reading->point_count; i++) {
+        if (point_is_infinite(points[i]))
+            continue;
+        if (G_UNLIKELY(points[i].key == KEY_OF_LONG_NUMBER))
+            points[i].key = 0; /* such as 0e200: any other would make the reading coarse */
+        else if (exponents && points[i].key)
+            points[i].key *= POWERS_OF_TEN[reading->scale + exponents[i]];
+        total += (__int128)points[i].key * points[i].count;
+    }
+    DecimalSum sum = {0};
+    decimal_sum_add_integer(&sum, total, 0);
+    return decimal_sum_finish(&sum, -reading->scale);
+}
+
+/* Gives each number a key that holds the first 18 digits of its distance from the least. That
+ * keeps their order, though neighbours may tie. Returns the sum. */
+static char *assign_coarse_keys(Reading *reading, int *scale)
 {
     Point *points = reading->points.data;
     Number least = {0};
     Number most = {0};
+    DecimalSum sum = {0};
     for (gsize i = 0, seen = 0; i < reading->point_count; i++) {
-        if (is_infinite(points[i]))
+        if (point_is_infinite(points[i]))
             continue;
-        Number number = reading_number(reading, points[i].code);
+        Number number = reading_unsorted_number(reading, i);
+        decimal_sum_add(&sum, &number, points[i].count);
         if (!seen || number_compare(&number, &least) < 0)
             least = number;
         if (!seen++ || number_compare(&number, &most) > 0)
@@ -42,16 +59,16 @@ static int assign_coarse_keys(Reading *reading)
     decimal_sum_add(&difference, &least, -1);
     g_autofree char *range_text = decimal_sum_finish(&difference, 0);
     Number range = decimal_number(range_text);
-    int scale = MIN(reading->scale, NUMBER_INT64_DIGITS - number_magnitude(&range));
+    *scale = MIN(reading->scale, NUMBER_INT64_DIGITS - number_magnitude(&range));
 
     /* Both sides wrap around alike, so the difference comes out right. */
-    guint64 origin = number_scaled(&least, scale);
+    guint64 origin = number_scaled(&least, *scale);
     for (gsize i = 0; i < reading->point_count; i++)
-        if (!is_infinite(points[i])) {
-            Number number = reading_number(reading, points[i].code);
-            points[i].key = (gint64)(number_scaled(&number, scale) - origin);
+        if (!point_is_infinite(points[i])) {
+            Number number = reading_unsorted_number(reading, i);
+            points[i].key = (gint64)(number_scaled(&number, *scale) - origin);
         }
-    return scale;
+    return decimal_sum_finish(&sum, 0);
 }
 
 static void order_ties(Reading *reading, Point *points, gsize count)
@@ -68,26 +85,29 @@ static void order_ties(Reading *reading, Point *points, gsize count)
 Line line_arrange(Reading *reading)
 {
     int scale = type_is_number(reading->type) ? reading->scale : 0;
-    if (reading->is_coarse)
-        scale = assign_coarse_keys(reading);
+    char *sum = NULL;
+    if (type_is_number(reading->type))
+        sum = reading_is_coarse(reading) ? assign_coarse_keys(reading, &scale)
+                                         : assign_exact_keys(reading);
+    region_clear(&reading->exponents);
     Point *points = reading->points.data;
     gsize count = reading->point_count;
     guint64 rows = reading->fit_rows;
     points_sort(points, count, reading->points.budget);
 
-    for (; count && is_infinite(*points); count--)
+    for (; count && point_is_infinite(*points); count--)
         rows -= (points++)->count;
-    while (count && is_infinite(points[count - 1]))
+    while (count && point_is_infinite(points[count - 1]))
         rows -= points[--count].count;
-    if (reading->is_coarse)
+    if (reading_is_coarse(reading))
         order_ties(reading, points, count);
-    return (Line){reading, points, count, rows, scale};
+    return (Line){reading, points, count, rows, scale, sum};
 }
 
 bool line_same_value(const Reading *reading, Point a, Point b)
 {
-    return a.key == b.key &&
-           (!reading->is_coarse || is_infinite(a) || compare_exactly(&a, &b, (void *)reading) == 0);
+    return a.key == b.key && (!reading_is_coarse(reading) || point_is_infinite(a) ||
+                              compare_exactly(&a, &b, (void *)reading) == 0);
 }
 
 char *line_value(const Line *line, gsize index)

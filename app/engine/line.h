@@ -12,6 +12,7 @@ typedef struct {
     gsize count;
     guint64 rows;
     int scale; /* keys are values times 10^scale, give or take one offset */
+    char *sum; /* of the numbers; the caller frees it */
 } Line;
 
 /* Sorts the reading's points, infinities included, and borrows the finite ones. */

@@ -17,19 +17,6 @@ static bool parse_moment(const Attempt *attempt, Text text, Moment *moment)
            (attempt->is_pinned && moment_parse_compact(text, moment));
 }
 
-/* Makes room in the keys for a number with more digits on either side of the mark. */
-static void widen_keys(Reading *reading, const Number *number)
-{
-    int added = MAX(0, -number->exponent - reading->scale);
-    reading->scale += added;
-    reading->magnitude = MAX(reading->magnitude, number_magnitude(number));
-    reading->is_coarse = reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
-    Point *points = reading->points.data;
-    for (gsize i = 0; added && !reading->is_coarse && i < reading->point_count; i++)
-        if (points[i].key != KEY_LOWEST && points[i].key != KEY_HIGHEST)
-            points[i].key *= POWERS_OF_TEN[added];
-}
-
 static void count_unit(GArray *units, gunichar unit, guint32 rows)
 {
     guint i = 0;
@@ -61,9 +48,14 @@ static inline bool read_number(Reading *reading, Text text, Point *point, GArray
         point->key = number.is_negative ? KEY_LOWEST : KEY_HIGHEST;
         return true;
     }
-    if (-number.exponent > reading->scale || number_magnitude(&number) > reading->magnitude)
-        widen_keys(reading, &number);
-    point->key = reading->is_coarse ? 0 : (gint64)number_scaled(&number, reading->scale);
+    reading->scale = MAX(reading->scale, -number.exponent);
+    reading->magnitude = MAX(reading->magnitude, number_magnitude(&number));
+    bool is_short = number_is_short(&number) && number.exponent == (gint8)number.exponent;
+    point->key = is_short ? (gint64)number_scaled(&number, -number.exponent) : KEY_OF_LONG_NUMBER;
+    if (number.exponent || reading->exponents.data) {
+        gint8 *exponents = region_reserve(&reading->exponents, attempt->tally->size);
+        exponents[reading->point_count] = (gint8)number.exponent;
+    }
     return true;
 }
 
@@ -125,6 +117,7 @@ Reading *reading_new(Attempt attempt, guint64 most_misfits)
     *reading = (Reading){
         .attempt = attempt,
         .points.budget = tally->entries.budget,
+        .exponents.budget = tally->entries.budget,
         .misfits = g_array_new(false, false, sizeof(guint32)),
         .nulls = g_array_new(false, false, sizeof(guint32)),
     };
@@ -160,6 +153,7 @@ Reading *reading_new(Attempt attempt, guint64 most_misfits)
 void reading_free(Reading *reading)
 {
     region_clear(&reading->points);
+    region_clear(&reading->exponents);
     g_array_unref(reading->misfits);
     g_array_unref(reading->nulls);
     g_free(reading);
@@ -176,6 +170,15 @@ static Number number_of(const Reading *reading, Text spelling)
 Number reading_number(const Reading *reading, gsize code)
 {
     return number_of(reading, tally_text(reading->attempt.tally, code));
+}
+
+Number reading_unsorted_number(const Reading *reading, gsize index)
+{
+    Point point = ((const Point *)reading->points.data)[index];
+    const gint8 *exponents = reading->exponents.data;
+    if (point.key == KEY_OF_LONG_NUMBER || point_is_infinite(point))
+        return reading_number(reading, point.code);
+    return number_from_integer(point.key, exponents ? exponents[index] : 0);
 }
 
 void reading_append_canonical(GString *out, const Reading *reading, Text spelling)

@@ -10,6 +10,13 @@
 /* The keys of the infinities. */
 #define KEY_LOWEST G_MININT64
 #define KEY_HIGHEST G_MAXINT64
+/* For a number that has to be read from its spelling again. */
+#define KEY_OF_LONG_NUMBER (G_MAXINT64 - 1)
+
+static inline bool point_is_infinite(Point point)
+{
+    return point.key == KEY_LOWEST || point.key == KEY_HIGHEST;
+}
 
 typedef struct {
     const Tally *tally;
@@ -27,13 +34,13 @@ typedef struct {
     gunichar unit;  /* the commonest */
     bool has_mixed_units;
 
-    /* A point for each spelling that fits an ordered type. A moment's key is its ticks, and a
-     * number's is its value times 10^scale, unless that overflows and `is_coarse` is set. */
+    /* A point for each spelling that fits an ordered type. A moment's key is its ticks. A number's
+     * is its digits, to go with its exponent, until line_arrange brings all to one scale. */
     Region points;
     gsize point_count;
-    int scale;     /* the most digits after the mark */
-    int magnitude; /* the most before it */
-    bool is_coarse;
+    Region exponents; /* of gint8, by point; empty if all are 0 */
+    int scale;        /* the most digits after the mark */
+    int magnitude;    /* the most before it */
 
     GArray *misfits; /* of guint32 codes, ascending, like the next */
     GArray *nulls;   /* blanks and placeholders */
@@ -45,6 +52,16 @@ typedef struct {
 Reading *reading_new(Attempt attempt, guint64 most_misfits);
 void reading_free(Reading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
+
+/* The number of a point, until they are arranged. Quick, but it may lack its text of digits. */
+Number reading_unsorted_number(const Reading *reading, gsize index);
+
+/* Whether its numbers have too many digits between them for exact keys. */
+static inline bool reading_is_coarse(const Reading *reading)
+{
+    return type_is_number(reading->type) &&
+           reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
+}
 
 /* For spellings that fit. */
 Number reading_number(const Reading *reading, gsize code);

@@ -39,21 +39,12 @@ static guint64 count_outliers(const Line *line, const char *q1, const char *q3)
            line_rows(line, line_rank(line, high, true), line->count);
 }
 
-static char *exact_sum(const Line *line, __int128 key_sum)
-{
-    DecimalSum sum = {0};
-    if (!line->reading->is_coarse)
-        decimal_sum_add_integer(&sum, key_sum, -line->scale);
-    for (gsize i = 0; line->reading->is_coarse && i < line->count; i++) {
-        Number number = reading_number(line->reading, line->points[i].code);
-        decimal_sum_add(&sum, &number, line->points[i].count);
-    }
-    return decimal_sum_finish(&sum, 0);
-}
-
 /* Distances from the mean are taken between integers, so that no large offset can cancel. */
-static void measure_moments(const Line *line, __int128 key_sum, Statistics *statistics)
+static void measure_moments(const Line *line, Statistics *statistics)
 {
+    __int128 key_sum = 0;
+    for (gsize i = 0; i < line->count; i++)
+        key_sum += (__int128)line->points[i].key * line->points[i].count;
     double rows = (double)line->rows;
     gint64 whole_mean = (gint64)(key_sum / line->rows);
     double mean_fraction = (double)(gint64)(key_sum % line->rows) / rows;
@@ -86,13 +77,10 @@ static void measure_moments(const Line *line, __int128 key_sum, Statistics *stat
 
 static void measure_numbers(const Line *line, Statistics *statistics)
 {
-    __int128 key_sum = 0;
-    for (gsize i = 0; i < line->count; i++)
-        key_sum += (__int128)line->points[i].key * line->points[i].count;
-    statistics->sum = exact_sum(line, key_sum);
+    statistics->sum = g_strdup(line->sum);
     /* The program keeps the C locale's decimal point. The extra bits spare a second rounding. */
     statistics->mean = (double)(strtold(statistics->sum, NULL) / line->rows);
-    measure_moments(line, key_sum, statistics);
+    measure_moments(line, statistics);
 
     gsize negatives = line_rank(line, "0", false);
     statistics->negative_count = line_rows(line, 0, negatives);

@@ -15,9 +15,10 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
     FIRST_SLOT_BITS = 6,
-    ROOMY_SLOT_BITS = 16, /* an index up to this size is kept sparse, for fewer collisions */
+    ROOMY_SLOT_BITS = 17, /* an index up to this size is kept sparse, for fewer collisions */
     MOST_SLOT_BITS = 32,
-    CACHED_ENTRIES = 4096, /* more than these are worth prefetching */
+    CACHED_ENTRIES = 8192, /* more than these are worth prefetching */
+    MOST_GROWTH = 32,
 };
 
 /* An entry's head and tail; a long spelling has no head yet. */
@@ -75,7 +76,7 @@ static inline guint32 append(Tally *tally, Key key, Cell cell)
 {
     if (key.tail & TALLY_IS_LONG) {
         char *arena = region_reserve(&tally->arena, tally->arena_used + cell.length);
-        memcpy(arena + tally->arena_used, cell.text, cell.length);
+        copy_padded(arena + tally->arena_used, (Text){cell.text, cell.length});
         key.head = tally->arena_used;
         tally->arena_used += cell.length;
     }
@@ -157,54 +158,89 @@ static inline bool entry_matches(const Tally *tally, const TallyEntry *entry, Ke
     return entry->head == key.head;
 }
 
-static void add_indexed(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+static inline guint32 find_or_append(Tally *tally, Key key, guint64 hash, Cell cell)
 {
     guint32 *slots = tally->slots.data;
+    guint32 mask = (guint32)(((gsize)1 << tally->slot_bits) - 1);
+    guint32 tag = (guint32)hash & ~mask;
+    gsize at = hash >> (64 - tally->slot_bits);
+    for (; slots[at]; at = (at + 1) & mask) {
+        guint32 code = slots[at] ^ tag;
+        if (code <= mask && entry_matches(tally, tally_entry(tally, code), key, cell))
+            return code;
+    }
+    guint32 code = append(tally, key, cell);
+    slots[at] = tag | code;
+    return code;
+}
+
+/* For an index that lies in the cache, where nearly every cell is found at the first try. */
+static void add_directly(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+{
+    const guint32 *slots = tally->slots.data;
     TallyEntry *entries = tally->entries.data;
     int shift = 64 - tally->slot_bits;
     guint32 mask = (guint32)(G_MAXUINT64 >> shift);
-    Key keys[TALLY_CHUNK];
-    guint64 hashes[TALLY_CHUNK];
-
-    for (gsize i = 0; i < count; i++) {
-        keys[i] = cells[i].text ? key_of(cells[i]) : (Key){0};
-        hashes[i] = hash_of(keys[i], cells[i].text);
-        __builtin_prefetch(&slots[hashes[i] >> shift]);
-    }
-    if (tally->size > CACHED_ENTRIES)
-        for (gsize i = 0; i < count; i++) {
-            guint32 untagged = slots[hashes[i] >> shift] ^ ((guint32)hashes[i] & ~mask);
-            __builtin_prefetch(&entries[untagged & -(guint32)(untagged <= mask)], 1);
-        }
     for (gsize i = 0; i < count; i++) {
         guint32 code = NULL_CODE;
-        guint32 tag = (guint32)hashes[i] & ~mask;
-        for (gsize at = hashes[i] >> shift; cells[i].text; at = (at + 1) & mask) {
-            if (!slots[at]) {
-                code = append(tally, keys[i], cells[i]);
-                slots[at] = tag | code;
-                break;
-            }
-            code = slots[at] ^ tag;
-            if (code <= mask && entry_matches(tally, &entries[code], keys[i], cells[i]))
-                break;
+        if (G_LIKELY(cells[i].text)) {
+            Key key = key_of(cells[i]);
+            guint64 hash = hash_of(key, cells[i].text);
+            code = slots[hash >> shift] & mask;
+            if (G_UNLIKELY(!code || !entry_matches(tally, &entries[code], key, cells[i])))
+                code = find_or_append(tally, key, hash, cells[i]);
         }
         entries[code].count++;
         codes[i] = code;
     }
 }
 
+static void add_prefetching(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+{
+    const guint32 *slots = tally->slots.data;
+    TallyEntry *entries = tally->entries.data;
+    int shift = 64 - tally->slot_bits;
+    guint32 mask = (guint32)(G_MAXUINT64 >> shift);
+    Key keys[TALLY_CHUNK];
+    guint64 hashes[TALLY_CHUNK];
+    for (gsize i = 0; i < count; i++) {
+        keys[i] = cells[i].text ? key_of(cells[i]) : (Key){0};
+        hashes[i] = hash_of(keys[i], cells[i].text);
+        __builtin_prefetch(&slots[hashes[i] >> shift]);
+    }
+    for (gsize i = 0; i < count; i++) {
+        guint32 untagged = slots[hashes[i] >> shift] ^ ((guint32)hashes[i] & ~mask);
+        __builtin_prefetch(&entries[untagged & -(guint32)(untagged <= mask)], 1);
+    }
+    for (gsize i = 0; i < count; i++) {
+        codes[i] = cells[i].text ? find_or_append(tally, keys[i], hashes[i], cells[i]) : NULL_CODE;
+        entries[codes[i]].count++;
+    }
+}
+
+/* A column that has hardly repeated itself so far is given room for the rows still expected, within
+ * reason, which spares it several rebuilds and a crowded index. */
+static gsize foreseen_size(const Tally *tally, gsize least)
+{
+    bool is_near_unique = tally->size > CACHED_ENTRIES && tally->size >= tally->cell_count / 8 * 7;
+    return is_near_unique ? CLAMP(tally->expected_cells, least, least * MOST_GROWTH) : least;
+}
+
 void tally_add(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
 {
     g_assert(count <= TALLY_CHUNK);
     gsize most = tally->size + count;
+    tally->cell_count += count;
     region_reserve(&tally->entries, most * sizeof(TallyEntry));
     gsize done = tally->slot_bits ? 0 : add_ascending(tally, cells, count, codes);
     if (done == count)
         return;
     if (!index_has_room(tally->slot_bits, most))
-        rebuild_index(tally, most);
-    add_indexed(tally, cells + done, count - done, codes + done);
+        rebuild_index(tally, foreseen_size(tally, most));
+    if (tally->size <= CACHED_ENTRIES)
+        add_directly(tally, cells + done, count - done, codes + done);
+    else
+        add_prefetching(tally, cells + done, count - done, codes + done);
 }
 
 gsize tally_add_respelled(Tally *tally, const Tally *from, gsize first, Respeller respell,

@@ -23,6 +23,8 @@ typedef struct {
 
 typedef struct {
     gsize size; /* the count of codes, null's included */
+    gsize cell_count;
+    gsize expected_cells; /* in all; a hint, which may be 0 */
     Region entries;
     Region arena; /* the long spellings, end to end */
     gsize arena_used;

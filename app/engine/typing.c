@@ -20,11 +20,10 @@ static bool sqlite_can_hold(const Number *number, ValueType type)
 static int find_longest_number(const Reading *reading)
 {
     int safe_digits = reading->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
-    const Point *points = reading->points.data;
     if (reading->magnitude + reading->scale <= safe_digits)
         return 0;
     for (gsize i = 0; i < reading->point_count; i++) {
-        Number number = reading_number(reading, points[i].code);
+        Number number = reading_unsorted_number(reading, i);
         if (!sqlite_can_hold(&number, reading->type))
             return safe_digits;
     }
@@ -71,10 +70,14 @@ static bool needs_lookups(const Typing *typing)
 
 void typing_describe(Typing *typing, const Reading *reading)
 {
-    const Tally *tally = reading->attempt.tally;
     typing->type = reading->type;
     typing->traits = reading->traits;
     typing->unit = reading->unit;
+}
+
+void typing_find_lookups(Typing *typing, const Reading *reading)
+{
+    const Tally *tally = reading->attempt.tally;
     typing->longest_number = type_is_number(reading->type) ? find_longest_number(reading) : 0;
     add_null_lookups(typing, tally, reading->nulls);
     add_null_lookups(typing, tally, reading->misfits);

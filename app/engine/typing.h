@@ -4,3 +4,4 @@
 #include "reading.h"
 
 void typing_describe(Typing *typing, const Reading *reading);
+void typing_find_lookups(Typing *typing, const Reading *reading);

@@ -34,9 +34,11 @@ static bool count_rows(void *context, guint index, GError **error)
     Feed *feed = context;
     Load *load = feed->load;
     load->row_count += feed->batches[index]->row_count;
-    load->progress->report(
-        load->progress->context,
-        (Advance){"reading", feed->pipeline.source->fraction_read, load->row_count});
+    double fraction = feed->pipeline.source->fraction_read;
+    if (fraction > 0)
+        engine_expect(load->engine, (gsize)((double)load->row_count / fraction));
+    load->progress->report(load->progress->context,
+                           (Advance){"reading", fraction, load->row_count});
     return load->row_count <= ENGINE_MOST_ROWS ||
            fail(error, "has more than %s rows, which is the limit.", COUNT_TEXT(ENGINE_MOST_ROWS));
 }

@@ -1,5 +1,5 @@
-/* No thread has a fixed role. Each prefers the lanes of the batch that it has just read, which is
- * still in its cache; then to read the next batch; and then any lane that can move. */
+/* No thread has a fixed role. Each prefers the first lane; then the lanes of the batch that it has
+ * just read, which is still in its cache; then to read the next batch; and then any other lane. */
 #include "pipeline.h"
 
 typedef struct {
@@ -37,7 +37,7 @@ static Lane *find_lane(const Run *run, bool only_own)
     for (Lane *lane = run->lanes; lane < run->lanes + run->pipeline->lane_count; lane++) {
         const Slot *slot = slot_of(run, lane->next);
         if (!lane->is_busy && lane->next < run->batches_read && slot->is_prepared &&
-            (!only_own || slot->reader == g_thread_self()))
+            (!only_own || lane == run->lanes || slot->reader == g_thread_self()))
             return lane;
     }
     return NULL;

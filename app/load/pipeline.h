@@ -1,7 +1,8 @@
 /* Carries a source's batches through lanes, on a fixed number of threads.
  *
  * Each lane sees every batch, in order and on one thread at a time; different lanes run side by
- * side. So what a lane builds does not depend on the number of threads. */
+ * side. So what a lane builds does not depend on the number of threads. The first lane is
+ * taken to be the slowest, and is never left waiting. */
 #pragma once
 
 #include "source.h"

@@ -197,9 +197,12 @@ static bool fill_snapshot(Ingest *job, const char *origin, GError **error)
     if (request->keeps_rows)
         job->writer = row_writer_new(sql, job->snapshot->rows_table, job->columns->len);
 
-    Measurement measurement = {
-        column_names(job), job->settings, request->forgets_options ? NULL : job->previous,
-        job->first_source && job->first_source->doubts_point, !request->profiles};
+    Measurement measurement = {column_names(job),
+                               job->settings,
+                               request->forgets_options ? NULL : job->previous,
+                               request->keeps_rows,
+                               job->first_source && job->first_source->doubts_point,
+                               !request->profiles};
     g_autoptr(Engine) engine = measure_begin(session, &measurement);
     const GPtrArray *markers = job->settings->null_markers;
     Load load = {

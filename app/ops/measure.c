@@ -37,7 +37,8 @@ Engine *measure_begin(const Session *session, const Measurement *measurement)
         recall_conventions(&session->workbench->sql, measurement->precedent, places, evidence);
     return engine_new(count, evidence,
                       (EngineSettings){session->threads, session->memory_limit,
-                                       settings->comparison, measurement->finds_types_only});
+                                       settings->comparison, measurement->has_rows,
+                                       measurement->finds_types_only});
 }
 
 bool measure_end(const Session *session, const Measurement *measurement, Engine *engine,
@@ -86,7 +87,8 @@ static bool measure_rows(const Session *session, const Snapshot *snapshot, const
     if (!source || !measure_check_types(given, (const char *const *)source->names, error))
         return false;
 
-    Measurement measurement = {(const char *const *)source->names, settings, .precedent = snapshot};
+    Measurement measurement = {(const char *const *)source->names, settings, snapshot,
+                               .has_rows = true};
     g_autoptr(Engine) engine = measure_begin(session, &measurement);
     g_autofree int *columns = g_new(int, source->column_count);
     for (guint i = 0; i < source->column_count; i++)

@@ -9,6 +9,7 @@ typedef struct {
     const char *const *columns;
     const Settings *settings;
     const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
+    bool has_rows;
     bool doubts_point;
     bool finds_types_only;
 } Measurement;

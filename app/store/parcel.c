@@ -14,7 +14,6 @@ enum {
     MOST_LOCAL = PARCEL_PAGE_SIZE - 35,
     LEAST_LOCAL = (PARCEL_PAGE_SIZE - 12) * 32 / 255 - 23,
     OVERFLOW_ROOM = PARCEL_PAGE_SIZE - PAGE_POINTER,
-    COPY_STRIDE = 32,
     FIRST_TEXT_TYPE = 13,
     LONGEST_SHORT_TEXT = (0x7F - FIRST_TEXT_TYPE) / 2, /* whose type takes one byte */
 };
@@ -103,7 +102,7 @@ static void measure_records(RecordSize *sizes, const Table *table, gsize row_cou
     }
 }
 
-/* May scribble on COPY_STRIDE bytes past the record. */
+/* May scribble on CELL_PADDING bytes past the record. */
 static inline guint8 *put_record(guint8 *out, const Table *table, gsize row)
 {
     guint8 *body = out + table->sizes[row].header;
@@ -112,11 +111,8 @@ static inline guint8 *put_record(guint8 *out, const Table *table, gsize row)
     for (guint column = 0, count = table->column_count; column < count; column++) {
         Cell cell = columns[column][row];
         header = put_varint(header, serial_type(cell));
-        if (G_UNLIKELY(cell.length > COPY_STRIDE))
-            memcpy(body, cell.text, cell.length);
-        else if (cell.text)
-            memcpy(body, cell.text, COPY_STRIDE);
-        body += cell.length;
+        if (cell.text)
+            body = (guint8 *)copy_padded((char *)body, (Text){cell.text, cell.length});
     }
     return body;
 }
@@ -182,7 +178,7 @@ static gsize fill_leaf(guint8 *page, guint8 *header, const Table *table, gsize f
 static void add_overflowing_row(Parcel *parcel, guint8 *leaf, const Table *table, gsize row)
 {
     gsize total = table->sizes[row].total;
-    g_autofree guint8 *record = g_malloc(total + COPY_STRIDE);
+    g_autofree guint8 *record = g_malloc(total + CELL_PADDING);
     put_record(record, table, row);
     gsize local = LEAST_LOCAL + (total - LEAST_LOCAL) % OVERFLOW_ROOM;
     local = local <= MOST_LOCAL ? local : LEAST_LOCAL;

@@ -1,8 +1,6 @@
 #include "marks.h"
 
-#include <string.h>
-
-#define EACH_BYTE G_GUINT64_CONSTANT(0x0101010101010101)
+#include "values/text.h"
 
 /* Treats a word as eight bytes. */
 void marks_find_portably(const char *text, gsize blocks, const char wanted[MARK_KINDS],
@@ -19,8 +17,7 @@ void marks_find_portably(const char *text, gsize blocks, const char wanted[MARK_
                 guint64 difference = GUINT64_FROM_LE(word) ^ (guchar)wanted[kind] * EACH_BYTE;
                 differs &= ((difference & low_bits) + low_bits) | difference;
             }
-            /* The multiplication gathers the eight top bits in the highest byte. */
-            bits[block] |= (~differs & ~low_bits) * 0x0002040810204081 >> 56 << offset;
+            bits[block] |= gather_top_bits(~differs) << offset;
         }
     }
 }

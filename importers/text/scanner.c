@@ -75,16 +75,19 @@ static inline bool is_escape(const Scan *scan, const char *at)
             is_delimiter(scan, at + 1));
 }
 
+/* Copies the text between the marks that are to be dropped. */
 static Cell unescape(const Scan *scan, Text text, bool is_quoted)
 {
     char *start = batch_allocate(scan->owner, text.length);
     char *out = start;
-    char quote = scan->scanner->dialect.quote;
-    char escape = scan->scanner->dialect.escape;
-    for (const char *at = text.bytes; at < text_end(text); at++) {
-        at += (*at == quote && is_quoted) || (*at == escape && is_escape(scan, at));
-        *out++ = *at;
-    }
+    const char *from = text.bytes;
+    MarkCursor cursor = seek(scan, from);
+    for (const char *at = marks_next(&cursor); at < text_end(text); at = marks_next(&cursor))
+        if ((is_quoted && *at == scan->scanner->dialect.quote) || is_escape(scan, at)) {
+            out = copy_padded(out, text_between(from, at));
+            from = marks_next(&cursor);
+        }
+    out = copy_padded(out, text_between(from, text_end(text)));
     return (Cell){start, (guint32)(out - start), is_quoted};
 }
 

@@ -18,3 +18,14 @@ static inline Text cell_text(Cell cell)
 {
     return (Text){cell.text ? cell.text : "", cell.length};
 }
+
+/* Copies padded text to a place with room for CELL_PADDING more, and returns the copy's end. For
+ * short text, one move of a fixed size is far quicker than an exact one. */
+static inline char *copy_padded(char *out, Text text)
+{
+    if (G_LIKELY(text.length <= CELL_PADDING / 2))
+        memcpy(out, text.bytes, CELL_PADDING / 2);
+    else
+        memcpy(out, text.bytes, text.length);
+    return out + text.length;
+}

@@ -1,8 +1,9 @@
 #include "decimal.h"
 
-/* Room above the highest place for what carries out of it. */
 enum {
-    CARRY_PLACES = 20
+    CARRY_PLACES = 20, /* room above the highest place for what carries out of it */
+    GROUP_DIGITS = 6,  /* a place takes so many digits of a short number at once */
+    GROUP = 1000000,
 };
 
 /* Makes sure of the places from `lowest` up to, but without, `highest`. */
@@ -21,7 +22,7 @@ static void reach(DecimalSum *sum, int lowest, int highest)
     *sum = (DecimalSum){places, lowest, highest - lowest};
 }
 
-void decimal_sum_add(DecimalSum *sum, const Number *number, gint64 weight)
+static void add_digits(DecimalSum *sum, const Number *number, gint64 weight)
 {
     int highest = number->exponent + number->digit_count;
     reach(sum, number->exponent, highest);
@@ -32,12 +33,25 @@ void decimal_sum_add(DecimalSum *sum, const Number *number, gint64 weight)
             *--place += (*at - '0') * factor;
 }
 
+void decimal_sum_add(DecimalSum *sum, const Number *number, gint64 weight)
+{
+    if (!number_is_short(number)) {
+        add_digits(sum, number, weight);
+        return;
+    }
+    reach(sum, number->exponent, number->exponent + NUMBER_INT64_DIGITS);
+    gint64 *places = sum->places + (number->exponent - sum->lowest);
+    gint64 factor = number->is_negative ? -weight : weight;
+    gint64 rest = (gint64)number->coefficient;
+    for (int place = 0; place < NUMBER_INT64_DIGITS; place += GROUP_DIGITS, rest /= GROUP)
+        places[place] += rest % GROUP * factor;
+}
+
 void decimal_sum_add_integer(DecimalSum *sum, __int128 value, int exponent)
 {
-    gint64 base = POWERS_OF_TEN[NUMBER_INT64_DIGITS - 2];
-    for (; value; value /= base, exponent += NUMBER_INT64_DIGITS - 2) {
+    for (; value; value /= GROUP, exponent += GROUP_DIGITS) {
         reach(sum, exponent, exponent + 1);
-        sum->places[exponent - sum->lowest] += (gint64)(value % base);
+        sum->places[exponent - sum->lowest] += (gint64)(value % GROUP);
     }
 }
 
@@ -103,7 +117,7 @@ char *decimal_floor(const char *decimal, int exponent)
 {
     Number number = decimal_number(decimal);
     DecimalSum sum = {0};
-    decimal_sum_add(&sum, &number, 1);
+    add_digits(&sum, &number, 1);
     reach(&sum, exponent, exponent + 1);
     bool was_cut = false;
     for (int i = 0; i < exponent - sum.lowest; i++) {

@@ -5,7 +5,7 @@
 
 #include "number.h"
 
-/* Start from {0}. The weights that go into one sum must total less than 2^59. */
+/* Start from {0}. The weights that go into one sum must total less than 2^36. */
 typedef struct {
     gint64 *places; /* a running total for each power of ten; carrying waits until the end */
     int lowest;     /* the power of places[0] */

@@ -15,11 +15,26 @@ enum {
     LEAST_DOUBLE_MAGNITUDE = -323,
 };
 
+/* Reads eight digits at once, by joining neighbours three times; or gives -1. */
+static inline gint64 eight_digits(const char *at)
+{
+    guint64 word = 0;
+    memcpy(&word, at, sizeof word);
+    word = GUINT64_FROM_LE(word) ^ 0x3030303030303030;
+    if ((word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0)
+        return -1;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    return (guint32)(word * 10000 + (word >> 32));
+}
+
 static inline int take_digits(Text *text, Number *number)
 {
     const char *at = text->bytes;
     const char *end = text_end(*text);
     guint64 coefficient = number->coefficient;
+    for (gint64 eight = 0; end - at >= 8 && (eight = eight_digits(at)) >= 0; at += 8)
+        coefficient = coefficient * (guint64)POWERS_OF_TEN[8] + (guint64)eight;
     for (; at < end && is_digit(*at); at++)
         coefficient = coefficient * 10 + (guint64)(*at - '0');
     int count = (int)(at - text->bytes);
@@ -142,6 +157,8 @@ static bool parse_dressed(Text text, char mark, Number *number)
 {
     static const char *const infinities[] = {"inf", "infinity", "∞", NULL};
     *number = (Number){0};
+    if (is_digit(*text.bytes) && is_digit(text_end(text)[-1]))
+        return parse_unsigned(text, mark, number);
     Text bare = text_trim(text);
     take_unit(&bare, number);
     for (const char *at = text.bytes; at < bare.bytes; at = g_utf8_next_char(at)) {
@@ -163,16 +180,38 @@ static bool parse_dressed(Text text, char mark, Number *number)
     return true;
 }
 
+/* The usual case, -123.45, with no calls and little that a processor could mispredict. */
+static inline bool parse_plain(Text text, char mark, Number *number)
+{
+    bool is_negative = *text.bytes == '-';
+    Text rest = text_between(text.bytes + is_negative, text_end(text));
+    Number plain = {.digits = rest, .is_negative = is_negative};
+    int whole = take_digits(&rest, &plain);
+    if (rest.length && *rest.bytes == mark) {
+        rest = text_between(rest.bytes + 1, text_end(rest));
+        plain.exponent = -take_digits(&rest, &plain);
+        plain.traits = NUMBER_HAS_MARK;
+    }
+    if (rest.length || !whole || *plain.digits.bytes == '0')
+        return false;
+    *number = plain;
+    return true;
+}
+
 bool number_parse(Text text, char mark, Number *number)
 {
-    *number = (Number){0};
-    Text bare = text;
-    number->is_negative = text_take(&bare, "-");
-    if (!bare.length || (g_ascii_isalpha(*bare.bytes) && (*bare.bytes | 0x20) != 'i'))
+    if (!text.length || (g_ascii_isalpha(*text.bytes) && (*text.bytes | 0x20) != 'i'))
         return false;
-    if (is_digit(text_end(bare)[-1]) && is_digit(*bare.bytes))
-        return parse_unsigned(bare, mark, number);
-    return parse_dressed(text, mark, number);
+    return parse_plain(text, mark, number) || parse_dressed(text, mark, number);
+}
+
+Number number_from_integer(gint64 value, int exponent)
+{
+    guint64 size = (guint64)ABS(value);
+    /* 1233 / 4096 is the logarithm of 2, near enough to be off by one at most. */
+    int count = (int)g_bit_storage(size) * 1233 >> 12;
+    count += size >= (guint64)POWERS_OF_TEN[count];
+    return (Number){{"", 0}, size, count, exponent, .is_negative = value < 0};
 }
 
 /* Yields the digits from the first significant one, and then zeros. */
@@ -193,6 +232,11 @@ guint64 number_scaled(const Number *number, int scale)
     guint64 scaled = 0;
     if (shift >= 0 && shift <= NUMBER_INT64_DIGITS) {
         scaled = number->coefficient * (guint64)POWERS_OF_TEN[shift];
+    } else if (shift < 0 && number_is_short(number)) {
+        scaled = number->coefficient / (guint64)POWERS_OF_TEN[MIN(-shift, NUMBER_INT64_DIGITS)];
+    } else if (number_is_short(number)) {
+        for (scaled = number->coefficient; shift > 0; shift--)
+            scaled *= 10;
     } else {
         Text digits = number->digits;
         for (int i = 0; i < number->digit_count + shift; i++)
@@ -214,10 +258,19 @@ int number_compare(const Number *a, const Number *b)
     if (sign != sign_of(b))
         return sign < sign_of(b) ? -1 : 1;
     int order = number_magnitude(a) - number_magnitude(b);
+    if (!order) {
+        int scale = NUMBER_INT64_DIGITS - number_magnitude(a);
+        gint64 difference = (gint64)(number_scaled(a, scale) - number_scaled(b, scale));
+        if (difference || (number_is_short(a) && number_is_short(b)))
+            return (difference > 0) - (difference < 0);
+    }
     Text a_digits = a->digits;
     Text b_digits = b->digits;
-    while (!order && (a_digits.length || b_digits.length))
-        order = next_digit(&a_digits) - next_digit(&b_digits);
+    for (int place = 0; !order && (a_digits.length || b_digits.length); place++) {
+        int a_digit = next_digit(&a_digits);
+        int b_digit = next_digit(&b_digits);
+        order = place < NUMBER_INT64_DIGITS ? 0 : a_digit - b_digit;
+    }
     return sign * ((order > 0) - (order < 0));
 }
 
@@ -231,6 +284,11 @@ bool number_fits_int64(const Number *number)
 static int significant_digits(const Number *number)
 {
     int count = number->digit_count;
+    if (number_is_short(number)) {
+        for (guint64 rest = number->coefficient; rest && rest % 10 == 0; rest /= 10)
+            count--;
+        return count;
+    }
     for (gsize i = number->digits.length; i-- > 0;) {
         char c = number->digits.bytes[i];
         if (is_digit(c) && c != '0')

@@ -35,6 +35,15 @@ extern const gint64 POWERS_OF_TEN[NUMBER_INT64_DIGITS + 1];
 /* `mark` is the decimal mark, '.' or ','; the other may group thousands. */
 bool number_parse(Text text, char mark, Number *number);
 
+/* A short number's coefficient holds all of its digits. */
+static inline bool number_is_short(const Number *number)
+{
+    return number->digit_count <= NUMBER_INT64_DIGITS;
+}
+
+/* A short number. It has no text of digits, and so serves every function here but the last. */
+Number number_from_integer(gint64 value, int exponent);
+
 /* The count of digits before the mark: 3 for 123.4, and -2 for 0.001. */
 static inline int number_magnitude(const Number *number)
 {

@@ -40,30 +40,32 @@ int text_find(Text text, const char *const *words)
     return -1;
 }
 
-/* ASCII needs no check, and is skipped by the block. */
+/* ASCII needs no check, and is passed over by the word. */
+static inline const char *skip_ascii(const char *at, const char *end)
+{
+    for (guint64 words[4]; end - at >= (gssize)sizeof words; at += sizeof words) {
+        memcpy(words, at, sizeof words);
+        if (!((words[0] | words[1] | words[2] | words[3]) & TOP_BITS))
+            continue;
+        guint32 high_bytes = 0;
+        for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+            high_bytes |= (guint32)gather_top_bits(GUINT64_FROM_LE(words[i])) << 8 * i;
+        return at + __builtin_ctz(high_bytes);
+    }
+    while (at < end && (guchar)*at < 0x80)
+        at++;
+    return at;
+}
+
 const char *text_find_invalid(Text text)
 {
-    enum {
-        BLOCK = 64
-    };
-    const char *at = text.bytes;
     const char *end = text_end(text);
-    while (at < end) {
-        guchar seen = end - at < BLOCK ? 0x80 : 0;
-        for (int i = 0; end - at >= BLOCK && i < BLOCK; i++)
-            seen |= (guchar)at[i];
-        const char *stop = MIN(at + BLOCK, end);
-        if (seen < 0x80)
-            at = stop;
-        while (at < stop) {
-            while (at < stop && (guchar)*at < 0x80)
-                at++;
-            const char *run = at;
-            while (at < end && (guchar)*at >= 0x80)
-                at++;
-            if (!g_utf8_validate_len(run, (gsize)(at - run), &run))
-                return run;
-        }
+    for (const char *at = skip_ascii(text.bytes, end); at < end; at = skip_ascii(at, end)) {
+        const char *run = at;
+        while (at < end && (guchar)*at >= 0x80)
+            at++;
+        if (!g_utf8_validate_len(run, (gsize)(at - run), &run))
+            return run;
     }
     return end;
 }

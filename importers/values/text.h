@@ -30,6 +30,16 @@ static inline bool text_equal(Text a, Text b)
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
 }
 
+/* For loops that take a word as eight bytes. */
+#define EACH_BYTE G_GUINT64_CONSTANT(0x0101010101010101)
+#define TOP_BITS (0x80 * EACH_BYTE)
+
+/* The top bit of each byte, as the eight bits of one. */
+static inline guint64 gather_top_bits(guint64 word)
+{
+    return (word & TOP_BITS) * 0x0002040810204081 >> 56;
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
