@@ -9,7 +9,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g -flto=auto
 PYTHON ?= /usr/bin/python3
 
-LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0
+LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0 zlib
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -Iapp -Iimporters $(call system_includes,$(LIBRARIES))

@@ -1,5 +1,7 @@
 #include "input.h"
 
+#include "gzip.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -20,10 +22,11 @@ struct Input {
     int file;
     guint64 file_size;
     guint64 file_position;
-    struct archive *archive; /* NULL for a plain file */
+    Gzip *gzip; /* NULL for a plain file, like the next */
+    struct archive *archive;
     const char *compression;
-    char *packed;      /* what libarchive reads a compressed stream from */
-    gsize packed_head; /* how much of it was read before libarchive took over */
+    char *packed;      /* a block of a compressed stream */
+    gsize packed_head; /* how much of it was read to tell its kind */
     guint64 member_size;
     guint64 position;
     char head[HEAD_BYTES];
@@ -56,19 +59,30 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
 
 static bool fail_unpacking(const Input *input, GError **error)
 {
-    const char *cause = archive_error_string(input->archive);
+    const char *cause =
+        input->gzip ? gzip_fault(input->gzip) : archive_error_string(input->archive);
     return interrupt_check(error) &&
            fail(error, "this %s file is cut off or damaged, or cannot be unpacked (%s).",
                 input->compression, cause ? cause : "it ends too soon");
 }
 
+static gssize next_packed(void *context, const void **buffer)
+{
+    Input *input = context;
+    gsize waiting = input->packed_head;
+    input->packed_head = 0;
+    *buffer = input->packed;
+    return waiting ? (gssize)waiting : read_file(input, input->packed, PACKED_BLOCK, NULL);
+}
+
 static gssize read_unpacked(Input *input, char *buffer, gsize size, GError **error)
 {
-    if (!input->archive)
+    if (!input->compression)
         return read_file(input, buffer, size, error);
     gsize done = 0;
     for (gssize count = 1; count && done < size; done += (gsize)count) {
-        count = archive_read_data(input->archive, buffer + done, size - done);
+        count = input->gzip ? gzip_read(input->gzip, buffer + done, size - done)
+                            : archive_read_data(input->archive, buffer + done, size - done);
         if (count < 0 || interrupt_is_requested()) {
             fail_unpacking(input, error);
             return -1;
@@ -87,38 +101,13 @@ static bool read_head(Input *input, GError **error)
 static la_ssize_t supply_packed(struct archive *archive, void *context, const void **buffer)
 {
     (void)archive;
-    Input *input = context;
-    gsize waiting = input->packed_head;
-    input->packed_head = 0;
-    *buffer = input->packed;
-    return waiting ? (la_ssize_t)waiting : read_file(input, input->packed, PACKED_BLOCK, NULL);
+    return next_packed(context, buffer);
 }
 
-static bool unpack_if_compressed(Input *input, GError **error)
+static bool open_stream(Input *input, int (*enable_filter)(struct archive *), GError **error)
 {
-    static const struct {
-        const char *name;
-        const char *signature;
-        int (*enable)(struct archive *);
-    } kinds[] = {
-        {"gzip", "\x1F\x8B", archive_read_support_filter_gzip},
-        {"zstd", "\x28\xB5\x2F\xFD", archive_read_support_filter_zstd},
-        {"xz", "\3757zXZ", archive_read_support_filter_xz},
-        {"bzip2", "BZh", archive_read_support_filter_bzip2},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds) && !input->archive; i++) {
-        Text head = input_head(input);
-        if (!text_take(&head, kinds[i].signature) ||
-            (g_ascii_isalpha(*kinds[i].signature) && !(head.length && is_digit(*head.bytes))))
-            continue;
-        input->compression = kinds[i].name;
-        input->archive = archive_read_new();
-        kinds[i].enable(input->archive);
-    }
-    if (!input->archive)
-        return true;
-    input->packed = memcpy(g_malloc(PACKED_BLOCK), input->head, input->head_length);
-    input->packed_head = input->head_length;
+    input->archive = archive_read_new();
+    enable_filter(input->archive);
     archive_read_support_format_raw(input->archive);
     archive_read_support_format_empty(input->archive);
     struct archive_entry *entry = NULL;
@@ -127,8 +116,37 @@ static bool unpack_if_compressed(Input *input, GError **error)
         status = archive_read_next_header(input->archive, &entry);
     if (status < ARCHIVE_OK || archive_filter_count(input->archive) < 2)
         return fail_unpacking(input, error);
-    input->head_length = 0;
     return status == ARCHIVE_EOF || read_head(input, error);
+}
+
+static bool unpack_if_compressed(Input *input, GError **error)
+{
+    static const struct {
+        const char *name;
+        const char *signature;
+        int (*enable_filter)(struct archive *);
+    } kinds[] = {
+        {"gzip", "\x1F\x8B", NULL},
+        {"zstd", "\x28\xB5\x2F\xFD", archive_read_support_filter_zstd},
+        {"xz", "\3757zXZ", archive_read_support_filter_xz},
+        {"bzip2", "BZh", archive_read_support_filter_bzip2},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        /* A signature of mere letters must have its digit after it. */
+        Text head = input_head(input);
+        if (!text_take(&head, kinds[i].signature) ||
+            (g_ascii_isalpha(*kinds[i].signature) && !(head.length && is_digit(*head.bytes))))
+            continue;
+        input->compression = kinds[i].name;
+        input->packed = memcpy(g_malloc(PACKED_BLOCK), input->head, input->head_length);
+        input->packed_head = input->head_length;
+        input->head_length = 0;
+        if (kinds[i].enable_filter)
+            return open_stream(input, kinds[i].enable_filter, error);
+        input->gzip = gzip_new(next_packed, input);
+        return read_head(input, error);
+    }
+    return true;
 }
 
 /* Goes through a zip's files until it stands at `wanted`, or else lists them all. */
@@ -192,6 +210,7 @@ GStrv input_list_members(const char *path, GError **error)
 
 void input_free(Input *input)
 {
+    g_clear_pointer(&input->gzip, gzip_free);
     archive_read_free(input->archive);
     g_close(input->file, NULL);
     g_free(input->packed);

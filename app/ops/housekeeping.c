@@ -33,12 +33,14 @@ static Rows *remove_loads(const Session *session, Rows *selected, bool drops, GE
     if (!loads || !loads->count)
         return g_steal_pointer(&loads);
     workbench_begin(session->workbench);
+    g_autoptr(GPtrArray) snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)snapshot_free);
     for (guint i = 0; i < loads->count; i++) {
-        g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count((Row){loads, i}, "id"));
+        /* Another process may have dropped it while this one waited. */
+        Snapshot *snapshot = snapshot_by_id(sql, row_count((Row){loads, i}, "id"));
         if (snapshot)
-            (drops ? removal_drop : removal_prune)(sql, snapshot);
+            g_ptr_array_add(snapshots, snapshot);
     }
-    removal_finish(sql, drops);
+    (drops ? removal_drop : removal_prune)(sql, snapshots);
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&loads) : NULL;
 }
 

@@ -1,41 +1,13 @@
-/* Whole pages that come free are overwritten or cut off by the vacuum. But where rows of several
- * snapshots share a page, SQLite may have left stale copies of them in its gaps while balancing, so
- * the shared tables that hold data are written afresh. */
+/* Three things could leave a trace, and the order of the steps answers them:
+ *
+ * - Where several snapshots share a table, balancing may have left stale copies of rows in the gaps
+ *   of its pages. So those tables are written afresh, with every freed page wiped.
+ * - Wiping the pages of the rows themselves would copy them all into the journal. They are only
+ *   freed, and the vacuum overwrites them or cuts them off.
+ * - A freed page that is used again may keep old bytes. So the rows are freed last. */
 #include "removal.h"
 
 #include "typed_view.h"
-
-static void remove_rows(Sql *sql, const Snapshot *snapshot)
-{
-    if (!snapshot->rows_table)
-        return;
-    sql_script(sql, "DROP TABLE \"%w\"", snapshot->rows_table);
-    typed_view_forget(sql, snapshot);
-}
-
-void removal_prune(Sql *sql, const Snapshot *snapshot)
-{
-    const SqlValue *of_snapshot = SQL_VALUES(sql_int(snapshot->id));
-    sql_run(sql, "UPDATE assay_snapshot SET rows_table = NULL, typed_select = NULL WHERE id = ?",
-            of_snapshot);
-    sql_run(sql, "UPDATE assay_skipped_line SET text = NULL WHERE snapshot_id = ?", of_snapshot);
-    typed_view_refresh(sql, snapshot->dataset);
-    remove_rows(sql, snapshot);
-    sql_script(sql, "PRAGMA incremental_vacuum");
-}
-
-void removal_drop(Sql *sql, const Snapshot *snapshot)
-{
-    sql_run(sql, "DELETE FROM assay_snapshot WHERE id = ?", SQL_VALUES(sql_int(snapshot->id)));
-    sql_run(
-        sql,
-        "DELETE FROM assay_dataset WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM assay_snapshot WHERE dataset_id = ?1)",
-        SQL_VALUES(sql_int(snapshot->dataset_id)));
-    sql_script(sql, "PRAGMA incremental_vacuum");
-    typed_view_refresh(sql, snapshot->dataset);
-    remove_rows(sql, snapshot);
-    sql_script(sql, "PRAGMA incremental_vacuum");
-}
 
 /* Children come after their parents. */
 static void rewrite(Sql *sql, const char *const *tables, gsize count)
@@ -44,15 +16,57 @@ static void rewrite(Sql *sql, const char *const *tables, gsize count)
         sql_script(sql, "CREATE TEMP TABLE %s_copy AS SELECT * FROM %s", tables[i], tables[i]);
     for (gsize i = count; i-- > 0;)
         sql_script(sql, "DELETE FROM %s", tables[i]);
-    sql_script(sql, "PRAGMA incremental_vacuum");
     for (gsize i = 0; i < count; i++)
         sql_script(sql, "INSERT INTO %s SELECT * FROM %s_copy; DROP TABLE %s_copy", tables[i],
                    tables[i], tables[i]);
 }
 
-void removal_finish(Sql *sql, bool has_dropped)
+/* Each statement takes a snapshot's id. */
+static void remove_all(Sql *sql, const GPtrArray *snapshots, const char *const *statements,
+                       const char *const *shared_tables)
 {
-    static const char *const tables[] = {"assay_skipped_line", "assay_profile", "assay_frequency",
-                                         "assay_length",       "assay_pattern", "assay_bin"};
-    rewrite(sql, tables, has_dropped ? G_N_ELEMENTS(tables) : 1);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const Snapshot *snapshot = snapshots->pdata[i];
+        for (int n = 0; statements[n]; n++)
+            sql_run(sql, statements[n], SQL_VALUES(sql_int(snapshot->id)));
+        typed_view_refresh(sql, snapshot->dataset);
+    }
+    rewrite(sql, shared_tables, g_strv_length((GStrv)shared_tables));
+
+    sql_script(sql, "PRAGMA secure_delete = FAST");
+    for (guint i = 0; i < snapshots->len; i++) {
+        const Snapshot *snapshot = snapshots->pdata[i];
+        if (snapshot->rows_table)
+            sql_script(sql, "DROP TABLE \"%w\"", snapshot->rows_table);
+        typed_view_forget(sql, snapshot);
+    }
+    sql_script(sql, "PRAGMA incremental_vacuum; PRAGMA secure_delete = ON");
+}
+
+void removal_prune(Sql *sql, const GPtrArray *snapshots)
+{
+    static const char *const statements[] = {
+        "UPDATE assay_snapshot SET rows_table = NULL, typed_select = NULL WHERE id = ?",
+        "UPDATE assay_skipped_line SET text = NULL WHERE snapshot_id = ?",
+        NULL,
+    };
+    remove_all(sql, snapshots, statements, (const char *const[]){"assay_skipped_line", NULL});
+}
+
+void removal_drop(Sql *sql, const GPtrArray *snapshots)
+{
+    static const char *const statements[] = {
+        "DELETE FROM assay_dataset WHERE id = (SELECT dataset_id FROM assay_snapshot WHERE id = ?)"
+        " AND (SELECT count(*) FROM assay_snapshot WHERE dataset_id = assay_dataset.id) = 1",
+        "DELETE FROM assay_snapshot WHERE id = ?",
+        NULL,
+    };
+    static const char *const tables[] = {"assay_skipped_line",
+                                         "assay_profile",
+                                         "assay_frequency",
+                                         "assay_length",
+                                         "assay_pattern",
+                                         "assay_bin",
+                                         NULL};
+    remove_all(sql, snapshots, statements, tables);
 }

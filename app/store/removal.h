@@ -3,11 +3,7 @@
 
 #include "snapshot.h"
 
-/* Keeps the profile. */
-void removal_prune(Sql *sql, const Snapshot *snapshot);
-
-/* A dataset goes with its last snapshot. */
-void removal_drop(Sql *sql, const Snapshot *snapshot);
-
-/* Must follow the two above, once. */
-void removal_finish(Sql *sql, bool has_dropped);
+/* Each takes an array of Snapshot. Pruning keeps the profiles; a dataset goes with its last load.
+ */
+void removal_prune(Sql *sql, const GPtrArray *snapshots);
+void removal_drop(Sql *sql, const GPtrArray *snapshots);

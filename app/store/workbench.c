@@ -164,8 +164,8 @@ Workbench *workbench_open(const char *path, bool may_create, void (*on_wait)(con
         sqlite3_busy_handler(db, wait_for_lock, workbench);
         sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, stop_if_interrupted, NULL);
     }
-    /* FAST wipes deleted rows but not freed pages, which are cut off the file instead. */
-    sql_script(sql, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
+    /* Whatever is deleted is wiped, or it would outlast the snapshot that it came from. */
+    sql_script(sql, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     return sql_check(sql, error) && migrate(workbench, error) ? g_steal_pointer(&workbench) : NULL;
 }
 

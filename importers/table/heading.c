@@ -68,6 +68,13 @@ static bool has_repeats(const SurveyRow *row)
     return false;
 }
 
+/* Like "Run at:,10:15". */
+static bool has_label(const SurveyRow *row)
+{
+    Text first = cell_at(row, 0);
+    return text_take_last(&first, ":");
+}
+
 /* Whether the rows from `start` are export details or group names above a header at `index`. */
 static bool are_details(const Survey *survey, guint start, guint index)
 {
@@ -77,15 +84,14 @@ static bool are_details(const Survey *survey, guint start, guint index)
     guint data_rows = 0;
     for (guint i = start; i < index; i++) {
         const SurveyRow *row = &survey->rows[i];
-        Text label = cell_at(row, 0);
-        bool is_label = text_take_last(&label, ":");
+        bool is_label = has_label(row);
         are_narrower &= is_label || row->extent < header->extent;
         are_slighter &= is_label || row->filled < header->filled || row->record->flaw ||
                         row->record->count != survey->width || is_comment(survey, i) ||
                         (has_repeats(row) && !has_repeats(header));
         data_rows += !is_label && row->extent == header->extent && survey_is_data(survey, i);
     }
-    if (header->filled < survey->most_filled || header->typed)
+    if (header->filled < survey->most_filled || header->typed || has_label(header))
         return false;
     if (!survey_is_header(survey, index))
         return are_narrower && header->follows_gap;

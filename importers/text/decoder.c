@@ -16,26 +16,35 @@ struct Decoder {
     bool is_input_done;
 };
 
-static const struct {
+typedef struct {
     const char *encoding;
-    const char *mark;
-    gsize length;
-} BYTE_ORDER_MARKS[] = {
-    {"utf-8", "\xEF\xBB\xBF", 3}, {"utf-32le", "\xFF\xFE\0\0", 4}, {"utf-32be", "\0\0\xFE\xFF", 4},
-    {"utf-16le", "\xFF\xFE", 2},  {"utf-16be", "\xFE\xFF", 2},
-};
+    Text bytes;
+} ByteOrderMark;
+
+static const ByteOrderMark *find_mark(Text head)
+{
+    static const ByteOrderMark marks[] = {
+        {"utf-8", {"\xEF\xBB\xBF", 3}},    {"utf-32le", {"\xFF\xFE\0\0", 4}},
+        {"utf-32be", {"\0\0\xFE\xFF", 4}}, {"utf-16le", {"\xFF\xFE", 2}},
+        {"utf-16be", {"\xFE\xFF", 2}},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (text_equal(marks[i].bytes, (Text){head.bytes, MIN(head.length, marks[i].bytes.length)}))
+            return &marks[i];
+    return NULL;
+}
+
+bool decoder_sees_mark(Text head)
+{
+    return find_mark(head) != NULL;
+}
 
 Decoder *decoder_new(Input *input, const char *encoding, GError **error)
 {
-    Text head = input_head(input);
-    for (gsize i = 0; i < G_N_ELEMENTS(BYTE_ORDER_MARKS); i++) {
-        char mark[LONGEST_CHARACTER];
-        gsize length = BYTE_ORDER_MARKS[i].length;
-        if (head.length >= length && memcmp(head.bytes, BYTE_ORDER_MARKS[i].mark, length) == 0) {
-            encoding = BYTE_ORDER_MARKS[i].encoding;
-            input_read(input, mark, length, NULL);
-            break;
-        }
+    const ByteOrderMark *mark = find_mark(input_head(input));
+    if (mark) {
+        encoding = mark->encoding;
+        input_read(input, (char[LONGEST_CHARACTER]){0}, mark->bytes.length, NULL);
     }
     bool is_utf8 = !encoding || g_ascii_strcasecmp(encoding, "utf-8") == 0;
     GIConv converter = is_utf8 ? NULL : g_iconv_open("UTF-8", encoding);

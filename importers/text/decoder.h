@@ -10,6 +10,9 @@ typedef struct Decoder Decoder;
 Decoder *decoder_new(Input *input, const char *encoding, GError **error);
 void decoder_free(Decoder *decoder);
 
+/* Whether the bytes begin with a byte-order mark. */
+bool decoder_sees_mark(Text head);
+
 const char *decoder_encoding(const Decoder *decoder);
 
 /* Writes whole characters until `size` is nearly used up or the input ends. On failure, `written`

@@ -20,8 +20,9 @@ typedef struct {
 void scanner_init(Scanner *scanner, Dialect dialect)
 {
     bool is_plain = dialect.delimiter.length == 1 && dialect.trim == TRIM_NONE;
-    *scanner = (Scanner){dialect, is_plain ? (guchar)*dialect.delimiter.bytes : -1,
-                         marks_choose_finder(), g_array_new(false, false, sizeof(guint64)), 0};
+    *scanner =
+        (Scanner){dialect, is_plain ? (guchar)*dialect.delimiter.bytes : -1, marks_choose_finder(),
+                  .marks = g_array_new(false, false, sizeof(guint64))};
 }
 
 void scanner_clear(Scanner *scanner)
@@ -185,8 +186,11 @@ static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *
 static const char *scan_field(Scan *scan, const char *start, guint width, Cell *cell)
 {
     const Dialect *dialect = &scan->scanner->dialect;
-    if (dialect->trim != TRIM_NONE)
+    if (dialect->trim != TRIM_NONE) {
+        if (start != scan->window->at && !ends_field(scan, start))
+            ++*(*start == ' ' ? &scan->scanner->spaced : &scan->scanner->unspaced);
         start = skip_spaces(scan, start);
+    }
     if (dialect->quote && *start == dialect->quote)
         return scan_quoted(scan, start, width, cell);
     return scan_bare(scan, start, start, cell);
@@ -196,7 +200,7 @@ static bool finish_record(Scan *scan, Window *window, Record *record, const char
 {
     /* Two quotes that have each lost their partner seem to enclose the rows between them. */
     if (G_UNLIKELY(scan->lines > 1) && width && !scan->flaw && stop < window->end &&
-        record->count != width && is_followed_by_row(scan, window->at, width)) {
+        record->count < width && is_followed_by_row(scan, window->at, width)) {
         scan->flaw = UNCLOSED;
         scan->lines = 1;
         stop = window_line_stop(window, window->at);

@@ -16,8 +16,12 @@ typedef struct {
     Dialect dialect;
     int plain_delimiter; /* the byte that ends a field with no more ado, or -1 */
     MarkFinder find_marks;
-    GArray *marks;      /* of guint64, for the window's present buffer */
-    guint stray_quotes; /* fields so far that began like quoted ones, and were not */
+    GArray *marks; /* of guint64, for the window's present buffer */
+
+    /* Counts of fields so far, by which a dialect is judged. */
+    guint stray_quotes; /* began like quoted ones, and were not */
+    guint spaced;       /* had spaces trimmed after their delimiter, */
+    guint unspaced;     /* and had none to trim */
 } Scanner;
 
 void scanner_init(Scanner *scanner, Dialect dialect);

@@ -22,34 +22,33 @@ typedef struct {
     guint agreeing; /* rows of that width */
     guint first_width;
     guint flaws;  /* rows that cannot be read, and stray quotes */
-    guint quoted; /* cells */
+    guint quoted; /* cells, on one line */
     guint cells;
-    guint muddled;      /* bare cells of text that hold another delimiter, or loose quotes */
-    guint spaced;       /* cells after the first that begin with a space */
-    guint unspaced;     /* and those that begin with something else */
+    guint typed;        /* cells that are numbers, dates and the like */
+    guint muddled;      /* bare cells of text that hold another delimiter */
     guint whole_values; /* rows that are one number or date as they stand */
+    bool is_spaced;     /* a space follows every delimiter */
 } Trial;
 
-static bool is_muddled(Text text)
+static bool holds_delimiter(Text text)
 {
-    bool has_delimiter = false;
     for (const char *at = DELIMITERS; *at; at++)
-        has_delimiter |= memchr(text.bytes, *at, text.length) != NULL;
-    return has_delimiter && type_of_value(text) == TYPE_TEXT;
+        if (memchr(text.bytes, *at, text.length))
+            return true;
+    return false;
 }
 
 static void observe_cells(Trial *trial, const Record *record)
 {
     for (guint i = 0; i < MIN(record->count, record->capacity); i++) {
-        Cell cell = record->cells[i];
+        Text text = cell_text(record->cells[i]);
+        ValueType type = type_of_value(text);
         trial->cells++;
-        trial->quoted += cell.is_literal;
-        trial->muddled += !cell.is_literal && is_muddled(cell_text(cell));
-        if (i && (cell.length || cell.is_literal)) {
-            bool is_spaced = !cell.is_literal && *cell.text == ' ';
-            trial->spaced += is_spaced;
-            trial->unspaced += !is_spaced;
-        }
+        trial->typed += type != TYPE_TEXT && type != TYPE_EMPTY;
+        if (record->cells[i].is_literal)
+            trial->quoted += !count_line_ends(text);
+        else
+            trial->muddled += type == TYPE_TEXT && holds_delimiter(text);
     }
 }
 
@@ -97,6 +96,7 @@ static Trial try_dialect(const Window *original, Dialect dialect)
         observe(&trial, &record, widths);
     }
     trial.flaws += scanner.stray_quotes;
+    trial.is_spaced = scanner.spaced && !scanner.unspaced;
     trial.width = commonest_count(widths, &trial.agreeing);
     return trial;
 }
@@ -106,47 +106,53 @@ static double agreement(const Trial *trial)
     return trial->rows ? (double)trial->agreeing / trial->rows : 0;
 }
 
-static bool is_spaced(const Trial *trial)
+static bool sample_holds(const Window *window, const char *text)
 {
-    return trial->spaced && !trial->unspaced;
+    return memmem(window->at, MIN((gsize)(window->end - window->at), SAMPLE_BYTES), text,
+                  strlen(text));
 }
 
-/* Tries the other ways of quoting, and keeps each that makes the sample more regular. */
-static Trial try_delimiter(const Window *window, Text delimiter, const ReadOptions *options)
+/* Spaces are trimmed only if one follows every delimiter. */
+static Trial try_trimming(const Window *window, Dialect dialect, const ReadOptions *options)
 {
-    Dialect dialect = {delimiter, options->quote == UNSTATED ? '"' : (char)options->quote,
-                       (char)MAX(options->escape, 0), (Trim)MAX(options->trim, TRIM_NONE)};
-    Trial best = try_dialect(window, dialect);
-    Text sample = {window->at, MIN((gsize)(window->end - window->at), SAMPLE_BYTES)};
-    if (options->trim == UNSTATED && best.spaced > best.unspaced) {
+    g_autofree char *spaced =
+        g_strdup_printf("%.*s ", (int)dialect.delimiter.length, dialect.delimiter.bytes);
+    if (options->trim == UNSTATED && dialect.delimiter.length && sample_holds(window, spaced)) {
         dialect.trim = TRIM_LEADING;
         Trial trimmed = try_dialect(window, dialect);
-        /* Before it is trimmed, a quoted field falls apart at any delimiter inside it. */
-        if (is_spaced(&best) ||
-            (trimmed.quoted > best.quoted && agreement(&trimmed) > agreement(&best))) {
-            trimmed.spaced = best.spaced;
-            trimmed.unspaced = best.unspaced;
-            best = trimmed;
+        if (trimmed.is_spaced)
+            return trimmed;
+    }
+    dialect.trim = (Trim)MAX(options->trim, TRIM_NONE);
+    return try_dialect(window, dialect);
+}
+
+/* Single quotes are common in text, so they must be many, or else mend rows. */
+static bool is_better_quoting(const Trial *other, const Trial *best)
+{
+    if (other->flaws > best->flaws || agreement(other) < agreement(best))
+        return false;
+    bool mends_rows = other->flaws < best->flaws || agreement(other) > agreement(best);
+    if (other->dialect.quote == best->dialect.quote)
+        return mends_rows;
+    return !other->flaws && other->quoted > best->quoted &&
+           (mends_rows || other->quoted * 2 >= other->rows + other->lone_above);
+}
+
+static Trial try_delimiter(const Window *window, Text delimiter, const ReadOptions *options)
+{
+    Dialect usual = {delimiter, (char)(options->quote == UNSTATED ? '"' : options->quote),
+                     .escape = (char)MAX(options->escape, 0)};
+    bool may_escape = options->escape == UNSTATED && sample_holds(window, "\\");
+    bool may_quote_singly = options->quote == UNSTATED && sample_holds(window, "'");
+    Trial best = try_trimming(window, usual, options);
+    for (int singly = 0; singly <= may_quote_singly; singly++)
+        for (int escapes = !singly; escapes <= may_escape; escapes++) {
+            Dialect dialect = {delimiter, (char)(singly ? '\'' : usual.quote),
+                               .escape = (char)(escapes ? '\\' : usual.escape)};
+            Trial other = try_trimming(window, dialect, options);
+            best = is_better_quoting(&other, &best) ? other : best;
         }
-    }
-    for (int way = 1; way < 4; way++) {
-        bool escapes = way & 1;
-        bool quotes_singly = way & 2;
-        if ((escapes &&
-             (options->escape != UNSTATED || !memchr(sample.bytes, '\\', sample.length))) ||
-            (quotes_singly &&
-             (options->quote != UNSTATED || !memchr(sample.bytes, '\'', sample.length))))
-            continue;
-        Trial other =
-            try_dialect(window, (Dialect){delimiter, quotes_singly ? '\'' : dialect.quote,
-                                          escapes ? '\\' : dialect.escape, best.dialect.trim});
-        bool is_no_worse = other.flaws <= best.flaws && agreement(&other) >= agreement(&best);
-        bool is_better = other.flaws < best.flaws || agreement(&other) > agreement(&best);
-        if (quotes_singly && best.dialect.quote != '\''
-                ? is_no_worse && other.quoted > best.quoted && !other.flaws
-                : is_no_worse && is_better)
-            best = other;
-    }
     return best;
 }
 
@@ -161,29 +167,31 @@ static bool is_table(const Trial *trial)
         return false;
     if (trial->has_gap_above)
         return agreement(trial) > 0.5;
-    return agreement(trial) >= 0.75 && trial->agreeing > MIN(trial->lone_above, 1) &&
-           !(*trial->dialect.delimiter.bytes == ',' && trial->spaced > trial->unspaced &&
-             trial->width == 2);
+    bool reads_like_names =
+        *trial->dialect.delimiter.bytes == ',' && trial->is_spaced && !trial->typed;
+    return agreement(trial) >= 0.75 && trial->agreeing > 1 && !reads_like_names;
 }
 
 static double score(const Trial *trial)
 {
-    double clarity = 1 - (double)trial->muddled / MAX(trial->cells, 1) / 2;
+    double clarity = 1 + (trial->typed - 2.0 * trial->muddled) / MAX(trial->cells, 1) / 4;
     return (double)trial->agreeing / (trial->rows + trial->lone_above) * clarity *
            (trial->width > 1 ? 1 : 0.1) * (trial->flaws > trial->rows / 2 ? 0.5 : 1);
 }
 
-Dialect sniff_dialect(const Window *window, const ReadOptions *options)
+Dialect sniff_dialect(const Window *window, const ReadOptions *options, guint *width)
 {
-    if (options->delimiter)
-        return try_delimiter(window, text_of(options->delimiter), options).dialect;
     Trial best = {0};
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+    for (const char *delimiter = DELIMITERS; *delimiter && !options->delimiter; delimiter++) {
         if (!memchr(window->at, *delimiter, (gsize)(window->end - window->at)))
             continue;
         Trial trial = try_delimiter(window, (Text){delimiter, 1}, options);
         if (is_table(&trial) && (!best.rows || score(&trial) > score(&best)))
             best = trial;
     }
-    return best.rows ? best.dialect : try_delimiter(window, text_of(""), options).dialect;
+    if (!best.rows)
+        best =
+            try_delimiter(window, text_of(options->delimiter ? options->delimiter : ""), options);
+    *width = best.width;
+    return best.dialect;
 }

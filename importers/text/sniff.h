@@ -3,5 +3,6 @@
 
 #include "scanner.h"
 
-/* Reads from the window's position without moving it. What the options state is kept. */
-Dialect sniff_dialect(const Window *window, const ReadOptions *options);
+/* Reads from the window's position without moving it. What the options state is kept.
+ * `width` gets the commonest count of cells. */
+Dialect sniff_dialect(const Window *window, const ReadOptions *options, guint *width);

@@ -82,27 +82,27 @@ static void text_free(RecordReader *reader)
     g_free(text);
 }
 
+/* Text may hold a few control characters, and bcp writes NULs, so it takes more than those. */
 static bool refuse_binary(Text head, const ReadOptions *options, GError **error)
 {
+    if (options->encoding || decoder_sees_mark(head))
+        return true;
     gsize nuls[2] = {0};
     gsize controls = 0;
     for (gsize i = 0; i < head.length; i++) {
         guchar c = (guchar)head.bytes[i];
         nuls[i % 2] += !c;
-        controls += c && c < 0x1A && !g_ascii_isspace(c) &&
-                    !(options->delimiter && strchr(options->delimiter, c));
+        controls += c && c < ' ' && !g_ascii_isspace(c);
     }
-    bool has_mark = head.length >= 2 &&
-                    ((guchar)head.bytes[0] >= 0xFE || (guchar)head.bytes[2 % head.length] == 0xFE);
-    if (options->encoding || (has_mark && controls * 8 < head.length))
-        return true;
-    if (MAX(nuls[0], nuls[1]) * 5 >= head.length * 2 && MIN(nuls[0], nuls[1]) * 20 < head.length &&
-        head.length > 2)
+    if (head.length > 2 && MAX(nuls[0], nuls[1]) * 5 >= head.length * 2 &&
+        MIN(nuls[0], nuls[1]) * 20 < head.length)
         return fail(error,
                     "line 1: every other byte is zero, as in UTF-16 without a byte-order mark.\n"
                     "  If it is, add --encoding %s.",
                     nuls[1] > nuls[0] ? "utf-16le" : "utf-16be");
-    if ((controls > 1 && controls * 50 > head.length) || (nuls[0] + nuls[1]) * 2 > head.length)
+    gsize nul_count = nuls[0] + nuls[1];
+    bool is_garbled = text_end(head) - text_find_invalid(head) > 3 || nul_count * 5 > head.length;
+    if ((is_garbled && controls * 50 > head.length) || (controls + nul_count) * 2 > head.length)
         return fail(error, "holds binary data, not text or another format that assay reads.\n"
                            "  If bcp wrote it in native mode, export it again with -c or -w.");
     return true;
@@ -120,7 +120,6 @@ static void append_option(GString *layout, const char *option, Text value)
 
 static void describe_dialect(GString *layout, const Dialect *dialect)
 {
-    g_string_append(layout, "delimited text, read as");
     append_option(layout, "--delimiter", dialect->delimiter);
     append_option(layout, "--quote", (Text){&dialect->quote, 1});
     if (dialect->escape)
@@ -131,7 +130,12 @@ static void describe_dialect(GString *layout, const Dialect *dialect)
 
 static void describe_widths(GString *layout, const FixedLayout *fixed)
 {
-    g_string_append(layout, "fixed-width text, read as --widths ");
+    g_string_append(layout, "fixed-width text, read as");
+    if (fixed->separator && fixed->separator != ' ') {
+        describe_dialect(layout, &(Dialect){{&fixed->separator, 1}, .trim = TRIM_BOTH});
+        return;
+    }
+    g_string_append(layout, " --widths ");
     for (guint i = 0; i < fixed->widths->len; i++) {
         bool has_separator = fixed->separator && i + 1 < fixed->widths->len;
         g_string_append_printf(layout, "%s%u", i ? "," : "",
@@ -167,7 +171,9 @@ static void follow_dashes(TextReader *text, const Window *view, ReadOptions *opt
     fixed->is_open = true;
     if (!fixed_find_dashes(fixed, view))
         return;
-    bool is_underlined_title = !fixed->separator && sniff_dialect(view, options).delimiter.length;
+    guint width = 0;
+    bool is_underlined_title =
+        !fixed->separator && sniff_dialect(view, options, &width).delimiter.length;
     if (is_underlined_title || (options->delimiter && *options->delimiter != fixed->separator)) {
         g_array_set_size(fixed->widths, 0);
         return;
@@ -199,7 +205,7 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
         describe_widths(layout, &text->fixed);
         return;
     }
-    Dialect dialect = sniff_dialect(&view, options);
+    Dialect dialect = sniff_dialect(&view, options, &text->reader.width);
     if (options->delimiter) {
         char *own = g_strdup(options->delimiter);
         g_free(text->delimiter);
@@ -207,7 +213,7 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
     }
     scanner_init(&text->scanner, dialect);
     scanner_mark(&text->scanner, &text->window);
-    describe_dialect(layout, &dialect);
+    describe_dialect(g_string_append(layout, "delimited text, read as"), &dialect);
 }
 
 static bool begin(TextReader *text, Input *input, ReadOptions *options, GError **error)

@@ -319,7 +319,8 @@ bool number_fits_double(const Number *number)
         double low = (double)(digits - (gint64)high);
         double nearest = high / power;
         nearest -= (fma(nearest, power, -high) - low) / power;
-        return fabs(fma(nearest, power, -high) - low) <= 0.5;
+        double miss = fabs(fma(nearest, power, -high) - low);
+        return miss < 0.5 || (miss == 0.5 && digits % 2 == 0);
     }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT "e%d", digits, -scale);

@@ -1,0 +1,96 @@
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("ASSAY", ROOT / "build/assay")).resolve()
+
+
+class Assay:
+    """The real binary, run in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.db = folder / "assay.db"
+        hidden = ("ASSAY_DB", "NO_COLOR", "COLUMNS")
+        self.env = {name: value for name, value in os.environ.items() if name not in hidden}
+
+    def command(self, *arguments):
+        return [BINARY, *map(str, arguments)]
+
+    def __call__(self, *arguments, exit=0, env=None, input=b""):
+        done = subprocess.run(self.command(*arguments), cwd=self.folder, input=input, timeout=300,
+                              env=self.env | (env or {}), capture_output=True)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert done.returncode == exit, done.stderr
+        return done
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def profile(self, content, *options, name="t.csv", **settings):
+        self.write(name, content)
+        return self("profile", name, *options, **settings)
+
+    def connect(self):
+        """Stock SQLite, as any other program would open the workbench."""
+        return closing(sqlite3.connect(self.db))
+
+    def sql(self, query, *parameters):
+        with self.connect() as db:
+            return db.execute(query, parameters).fetchall()
+
+    def value(self, query, *parameters):
+        [(value,)] = self.sql(query, *parameters)
+        return value
+
+    def latest(self, view, order="1"):
+        """A result view's rows for the latest snapshot, without the columns that name it."""
+        with self.connect() as db:
+            db.row_factory = sqlite3.Row
+            rows = db.execute(f"SELECT * FROM {view} WHERE snapshot_id ="
+                              f" (SELECT max(snapshot_id) FROM assay_snapshots) ORDER BY {order}")
+            return [{name: row[name] for name in row.keys()[3:]} for row in rows]
+
+    def columns(self):
+        return {row["column_name"]: row for row in self.latest("assay_columns", "position")}
+
+    def snapshot(self):
+        return self.latest("assay_snapshots")[0]
+
+    def cells(self):
+        return self.sql(f"SELECT * FROM {self.snapshot()['rows_table']}")
+
+    def skipped(self):
+        return [(row["line"], row["text"], bool(row["is_rejected"]))
+                for row in self.latest("assay_skipped", "line")]
+
+    def column(self, values, *options, **settings):
+        """Profiles the values as a column named v, beside a key, and returns its figures."""
+        quoted = ["" if v is None else '"%s"' % v.replace('"', '""') for v in values]
+        lines = [f"{number},{cell}\n" for number, cell in enumerate(quoted)]
+        self.last = self.profile("id,v\n" + "".join(lines), "--header", *options, **settings)
+        return self.columns()["v"]
+
+    def typed(self):
+        return [value for (value,) in self.sql("SELECT v FROM t")]
+
+
+@pytest.fixture
+def assay(tmp_path):
+    return Assay(tmp_path)
+
+
+@pytest.fixture
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the outside data in ../shared is absent")
+    return folder

@@ -1,0 +1,239 @@
+"""Delimited text as people really save it."""
+import shlex
+
+import pytest
+
+NAMES = ["sku", "qty", "bay"]
+ROWS = [("A", "1", "north"), ("B", "2", "south"), ("C", "3", "east")]
+BODY = "A,1,north\nB,2,south\nC,3,east\n"
+CLEAN = "sku,qty,bay\n" + BODY
+
+# By name: the file, and the lines that are to be set aside.
+SAME_AS_CLEAN = {
+    "semicolons": (CLEAN.replace(",", ";"), []),
+    "tabs": (CLEAN.replace(",", "\t"), []),
+    "pipes": (CLEAN.replace(",", "|"), []),
+    "space after": (CLEAN.replace(",", ", "), []),
+    "trailing delimiter": (CLEAN.replace("\n", ",\n"), []),
+    "trailing on rows only": ("sku,qty,bay\n" + BODY.replace("\n", ",\n"), []),
+    "trailing on header only": ("sku,qty,bay,\n" + BODY, []),
+    "cr": (CLEAN.replace("\n", "\r"), []),
+    "mixed ends": ("sku,qty,bay\r\nA,1,north\nB,2,south\rC,3,east", []),
+    "doubled cr": (CLEAN.replace("\n", "\r\r\n"), []),
+    "dos end mark": (CLEAN + "\x1a", []),
+    "mark before quote": ('\ufeff"sku",qty,bay\n' + BODY, []),
+    "utf-16le": (CLEAN.replace(",", "\t").encode("utf-16"), []),
+    "utf-16be": (("\ufeff" + CLEAN).encode("utf-16be"), []),
+    "utf-32": (CLEAN.encode("utf-32"), []),
+    "single quotes": ("'sku','qty','bay'\n'A',1,'north'\n'B',2,'south'\n'C',3,'east'\n", []),
+    "sep line": ("sep=^\n" + CLEAN.replace(",", "^"), [1]),
+    "padded names": (" sku , qty ,bay \n" + BODY, []),
+    "title": ("Stock, week 9\n\n" + CLEAN.replace(",", ";"), [1]),
+    "title without gap": ("Stock\n" + CLEAN, [1]),
+    "title with comma": ("Stock, week 9\n" + CLEAN, [1]),
+    "title with quote": ('"Stock of 5\n\n' + CLEAN, [1]),
+    "underlined title": ("Stock\n-----\n" + CLEAN, [1, 2]),
+    "padded title": ("Stock,,\n,,\n" + CLEAN, [1, 2]),
+    "details": ("Report:,Stock\nRun at:,2024-01-31\nRows:,3\nBy:,me\nHost:,x\n\n" + CLEAN,
+                [1, 2, 3, 4, 5]),
+    "padded details": ("Report,Stock,\nRows,3,\n" + CLEAN, [1, 2]),
+    "comments": ("# from a, b, c\n# on Monday\n" + CLEAN, [1, 2]),
+    "code fence": ("```csv\n" + CLEAN + "```\n", [1, 6]),
+    "blank rows": ("\n\nsku,qty,bay\n\nA,1,north\n  \nB,2,south\nC,3,east\n\n\n", []),
+    "bare delimiters": ("sku,qty,bay\nA,1,north\n,,\nB,2,south\nC,3,east\n,,\n", [3, 6]),
+    "group names": ("Item,Stock,\n" + CLEAN, [1]),
+    "repeated group names": ("Item,Stock,Stock\n" + CLEAN, [1]),
+    "units": ("sku,qty,bay\n,kg,\n" + BODY, [2]),
+    "bracketed units": ("sku,qty,bay\ncode,[boxes],name\n" + BODY, [2]),
+    "header again": ("sku,qty,bay\nA,1,north\n\ufeffsku,qty,bay\nB,2,south\nC,3,east\n", [3]),
+    "totals": (CLEAN + "Total,6,\n", [5]),
+    "short totals": (CLEAN + "\nGrand total:,6", [6]),
+    "sqlcmd": ("sku,qty,bay\r\n---,---,---\r\n" + BODY + "\r\n(3 rows affected)\r\n", [2, 7]),
+    "sqlcmd with message": ("Changed database context to 'x'.\nsku,qty,bay\n---,---,---\n" + BODY,
+                            [1, 3]),
+    "sqlcmd padded": ("sku,qty  ,bay   \n---,-----,------\nA  ,    1,north \nB  ,    2,south \n"
+                      "C  ,    3,east  \n\n(3 row(s) affected)\n", [2, 7]),
+    "sqlcmd with spaces": ("sku qty bay\n--- --- ---\n" + BODY.replace(",", " "), [2]),
+    "report": ("sku  qty bay\n---- --- -----\nA      1 north\nB      2 south\nC      3 east\n\n"
+               "(3 rows affected)\n\nCompletion time: 2024-01-31T10:00:00.12+01:00\n", [2, 7, 9]),
+}
+
+
+@pytest.mark.parametrize("name", SAME_AS_CLEAN)
+def test_reads_like_the_clean_file(assay, name):
+    content, set_aside = SAME_AS_CLEAN[name]
+    assay.profile(content)
+    assert (list(assay.columns()), assay.cells()) == (NAMES, ROWS)
+    assert [(line, rejected) for line, _, rejected in assay.skipped()] == [
+        (line, False) for line in set_aside]
+
+
+@pytest.mark.parametrize("name", SAME_AS_CLEAN)
+def test_the_options_that_it_prints_pin_the_reading(assay, name):
+    found = assay.profile(SAME_AS_CLEAN[name][0]).stderr.splitlines()[0]
+    assay("profile", "t.csv", "--as", "pinned", *shlex.split(found.split("read as")[1]))
+    assert (list(assay.columns()), assay.cells()) == (NAMES, ROWS)
+
+
+@pytest.mark.parametrize("content, options, names, rows", [
+    ("name\nSmith, John\nDoe, Jane\n", [], ["name"], [("Smith, John",), ("Doe, Jane",)]),
+    ("price\n1,5\n2,25\n", [], ["price"], [("1,5",), ("2,25",)]),
+    ("note\na;b\nc\nd\n", [], ["note"], [("a;b",), ("c",), ("d",)]),
+    ('a\n"x,y"\n"z,w"\n', [], ["a"], [("x,y",), ("z,w",)]),
+    ("n\n1\n\n3\n\n", [], ["n"], [("1",), (None,), ("3",)]),
+    ("1,5;2,5\n3,5;4,5\n", [], ["column_1", "column_2"], [("1,5", "2,5"), ("3,5", "4,5")]),
+    ("1,a;b\n2,c;d\n", [], ["column_1", "column_2"], [("1", "a;b"), ("2", "c;d")]),
+    ("1,\n2,x\n3,y\n", [], ["column_1", "column_2"], [("1", None), ("2", "x"), ("3", "y")]),
+    ("7\n8\n", [], ["column_1"], [("7",), ("8",)]),
+    ("land,2019,2020\nx,1,2\n", [], ["land", "2019", "2020"], [("x", "1", "2")]),
+    (",v\n0,a\n1,b\n", [], ["column_1", "v"], [("0", "a"), ("1", "b")]),
+    ("#,name\n1,a\n", [], ["#", "name"], [("1", "a")]),
+    ("a,b\n#1,x\n#2,y\n", [], ["a", "b"], [("#1", "x"), ("#2", "y")]),
+    ("a,A,a_2,,a\n1,2,3,4,5\n", [], ["a", "A_3", "a_2", "column_4", "a_4"],
+     [("1", "2", "3", "4", "5")]),
+    ('"two\nlines",b\n1,2\n', [], ["two lines", "b"], [("1", "2")]),
+    ("id,Sales,\n,Q1,Q2\n1,2,3\n4,5,6\n", [], ["id", "Sales Q1", "Sales Q2"],
+     [("1", "2", "3"), ("4", "5", "6")]),
+    ("who,n\nbob,many\nann,2\neve,3\n", [], ["who", "n"],
+     [("bob", "many"), ("ann", "2"), ("eve", "3")]),
+    ('id,x\n1,3" nail\n2,a "b" c\n3,"Big" Joe\n4,"5" pin"\n', [], ["id", "x"],
+     [("1", '3" nail'), ("2", 'a "b" c'), ("3", '"Big" Joe'), ("4", '5" pin')]),
+    ('id,x\n1,"a \\"b\\", c"\n2,"d\\\\"\n3,\\N\n', [], ["id", "x"],
+     [("1", 'a "b", c'), ("2", "d\\"), ("3", None)]),
+    ('id,x\n1,"C:\\dir\\"\n2,"a""b"\n', [], ["id", "x"], [("1", "C:\\dir\\"), ("2", 'a"b')]),
+    ("id,x\n1,'tis\n2,dogs'\n", [], ["id", "x"], [("1", "'tis"), ("2", "dogs'")]),
+    ('a,b\n"NULL",NULL\n"",\n"\\N",\\N\n', [], ["a", "b"],
+     [("NULL", None), ("", None), ("\\N", None)]),
+    ('"a","b"\n"1","NULL"\n"2",""\n', [], ["a", "b"], [("1", None), ("2", None)]),
+    ("a,b\n1,NULL\n2,\n3,none\n", ["--null", "none"], ["a", "b"],
+     [("1", "NULL"), ("2", ""), ("3", None)]),
+    ("1\tred\r\n2\t\0\r\n3\t\r\n", [], ["column_1", "column_2"],
+     [("1", "red"), ("2", ""), ("3", None)]),
+    ('id,x\n--,-\n1,"b\n2,\n3,NULL\n', [], ["id", "x"], [("1", '"b'), ("2", ""), ("3", None)]),
+    ("a::b\n1::x:y\n", ["--delimiter", "::"], ["a", "b"], [("1", "x:y")]),
+    ("a,b\nc,d\n", ["--no-header"], ["column_1", "column_2"], [("a", "b"), ("c", "d")]),
+    ("1,2\n3,4\n", ["--header"], ["1", "2"], [("3", "4")]),
+    ("x,y\na,b\n1,2\n", ["--skip", 1], ["a", "b"], [("1", "2")]),
+    ("a,b,c\n1,2,3\n", ["--columns", "C,a"], ["a", "c"], [("1", "3")]),
+    ("id né  n\n1  é    7\n22     88\n", ["--widths", "3,4,2"], ["id", "né", "n"],
+     [("1", "é", "7"), ("22", None, "88")]),
+    (b"a,b\nna\xefve,\x80\n", ["--encoding", "windows-1252"], ["a", "b"], [("naïve", "€")]),
+    ("id,name\n", [], ["id", "name"], []),
+])
+def test_cells(assay, content, options, names, rows):
+    assay.profile(content, *options)
+    assert (list(assay.columns()), assay.cells()) == (names, rows)
+
+
+@pytest.mark.parametrize("content, rejected, ids", [
+    ("id,x\n1,a\n2,b,c\n3,d\n", [(3, "2,b,c")], "13"),
+    ("id,x\n1,a\n2,b,\n3,d\n4,e\n", [(3, "2,b,")], "134"),
+    ('id,x\n1,"a\n2,b\n3,c\n', [(2, '1,"a')], "23"),
+    ('id,x\n1,"a\n2,b\n3,"c"\n', [(2, '1,"a')], "23"),
+    ('id,x\n1,"a\n2,"b\n3,c\n', [(2, '1,"a'), (3, '2,"b')], "3"),
+    ('id,x,y\n1,"a,b\n2,c,d\n3,e,5"\n', [(2, '1,"a,b')], "23"),
+    ('id,x,y\n1,"a,"b"\n2,c,d\n', [(2, '1,"a,"b"')], "2"),
+    ('id,x\n1,"a\nb",c\n2,d\n3,e\n', [(2, '1,"a\nb",c')], "23"),
+    ("id,x,y\n1,a,b\n2,c", [(3, "2,c")], "1"),
+    ('id,x\n1,a\n2,"cut o', [(3, '2,"cut o')], "1"),
+    ("id,x\n--,-\n1,a\n\n(2 rows affected)\n", [(5, "(2 rows affected)")], "1"),
+    ("id,x\n--,-\n1,a\nMsg 8134, Level 16, State 1\n", [(4, "Msg 8134, Level 16, State 1")], "1"),
+])
+def test_a_bad_row_is_rejected_alone(assay, content, rejected, ids):
+    done = assay.profile(content, "--quiet", exit=1)
+    assert [(line, text) for line, text, is_rejected in assay.skipped() if is_rejected] == rejected
+    assert "".join(row[0] for row in assay.cells()) == ids
+    assert assay.snapshot()["rejected_count"] == len(rejected)
+    assert f"line {rejected[0][0]}" in done.stderr
+
+
+def test_short_rows_are_padded_and_counted(assay):
+    done = assay.profile("a,b,c\n1,2,3\n4,5\n6\n7,8,9\n")
+    assert assay.cells() == [("1", "2", "3"), ("4", "5", None), ("6", None, None), ("7", "8", "9")]
+    assert assay.snapshot()["short_row_count"] == 2
+    assert "2 short rows were padded with nulls, the first on line 3" in done.stderr
+
+
+def test_an_unclosed_quote_far_from_the_end_costs_one_line(assay):
+    assay.profile('id,x\n1,"a\n' + "2,b\n" * 700_000, exit=1)
+    assert (assay.snapshot()["row_count"], assay.skipped()) == (700_000, [(2, '1,"a', True)])
+
+
+@pytest.mark.parametrize("last, is_kept", [
+    ("Total,30,3.30", False), ("TOTAL,30,3.3", False), ("Summe,30,", False), ("Total,30,3", False),
+    ("Total,31,3.30", True), ("Total,30,9.99", True), ("Tomato,30,3.30", True), ("Total,,", True),
+])
+def test_totals_need_their_label_and_their_sums(assay, last, is_kept):
+    assay.profile(f"item,n,price\na,10,1.10\nb,20,2.20\n{last}\n")
+    assert assay.snapshot()["row_count"] == 2 + is_kept
+
+
+def test_totals_and_footers_are_found_in_a_long_file(assay):
+    assay.profile("item,n\n" + "a,2\n" * 400_000 + "Total,800000\nEND|400000\n", "--footer", 1)
+    assert assay.columns()["n"]["sum"] == "800000"
+    assert [line for line, _, _ in assay.skipped()] == [400_002, 400_003]
+
+
+@pytest.mark.parametrize("footer, exit", [
+    ("TRAILER,3", 0), ("TRL0000003", 0), ("3 records on 2024-01-31", 0), ("Printed 2024", 0),
+    ("T,3,150", 0), ("Rows:3", 0), ("TRAILER,4", 1), ("Record count: 0000002", 1), ("7", 1),
+    ("1,003 rows at 10:03:00", 1),
+])
+def test_a_footer_s_count_is_checked(assay, footer, exit):
+    done = assay.profile(f"{CLEAN}\n{footer}\n\n", "--footer", 1, exit=exit)
+    assert (assay.cells(), assay.skipped()) == (ROWS, [(6, footer, bool(exit))])
+    assert ("but the table has 3" in done.stderr) == bool(exit)
+
+
+@pytest.mark.parametrize("content, options, says", [
+    (b"a,b\n1,x\n2,caf\xe9\n", [], ["t.csv, line 3", "0xE9", "--encoding"]),
+    (b"a,b\r\n" + b"1,x\r\n" * 500_000 + b"2,\xff\r\n", [], ["line 500002"]),
+    (b"a,b\n1,\xc3", [], ["line 2", "0xC3"]),
+    (b"a,b\n1,\x81\n", ["--encoding", "windows-1252"], ["line 2", "0x81"]),
+    ("a,b\n1,2\n".encode("utf-16le"), [], ["--encoding utf-16le"]),
+    ("a,b\n1,2\n".encode("utf-16")[:-1], [], ["cut off"]),
+    ("a\n", ["--encoding", "klingon"], ["klingon"]),
+    ('a,"b\n1,2\n', ["--header"], ["line 1", "never closed"]),
+    ("", [], ["empty"]),
+    ("\ufeff \n\n", [], ["empty"]),
+    (bytes(range(256)) * 4, [], ["binary"]),
+    (b"\0" * 100, [], ["binary"]),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + b"\0" * 600, [], ["save it as .xlsx"]),
+    ("<html><table><tr><td>1", [], ["HTML"]),
+    (CLEAN, ["--columns", "qtyy"], ["Did you mean qty?"]),
+    (CLEAN, ["--type", "size=text"], ["no column named size"]),
+    (CLEAN, ["--skip", 9], ["--skip"]),
+], ids=lambda value: str(value)[:24])
+def test_refusal_names_the_cause(assay, content, options, says):
+    done = assay.profile(content, *options, exit=2)
+    assert all(text in done.stderr for text in says + ["Nothing was stored"]), done.stderr
+    assert not assay.db.exists()
+
+
+def wide(count):
+    return "\n".join(",".join(f"{p}{n}" for n in range(count)) for p in ("c", "", "1")) + "\n"
+
+
+def test_column_limits(assay):
+    assay.profile(wide(2000))
+    assert assay.value("SELECT sum(c1999) FROM t") == 1999 + 11999
+    done = assay.profile(wide(2001), exit=2)
+    assert all(text in done.stderr for text in ("2,000", "--no-rows", "--columns"))
+    assay("profile", "t.csv", "--columns", "c7,c2000")
+    assert assay.cells() == [("7", "2000"), ("17", "12000")]
+    assay.profile(wide(32768), "--no-rows", "--forget-options")
+    assert assay.columns()["c32767"]["max_value"] == "132767"
+    assert "32,768" in assay.profile(wide(32769), "--no-rows", exit=2).stderr
+
+
+def test_record_limit(assay):
+    done = assay("profile", "-", input=b"a,b\n1,2\n3," + b"x" * (257 << 20), exit=2)
+    assert "line 3" in done.stderr and "256 MB" in done.stderr
+
+
+def test_long_cells_come_back_whole(assay):
+    sizes = [57, 58, 8000, 65_480, *range(65_490, 65_505), 73_700, 131_100, 3_000_000]
+    values = [("é" + "abcdefghij" * size)[:size - 1] for size in sizes]
+    assert assay.column(values)["max_length"] == 2_999_999
+    assert assay.typed() == values
+    assert assay.value("PRAGMA integrity_check") == "ok"

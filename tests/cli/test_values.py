@@ -1,0 +1,184 @@
+"""Types, and what the typed view makes of each spelling."""
+import math
+
+import pytest
+
+UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
+
+
+@pytest.mark.parametrize("type, shown", [
+    ("integer", {"0": 0, "1": 1}),
+    ("integer", {"+5": 5, " 7 ": 7, "\t8": 8, "−3": -3, "(4)": -4, "6-": -6, "-0": 0}),
+    ("integer", {"1,234,567": 1234567, "12,34,567": 1234567, "1 000": 1000, "1'000": 1000}),
+    ("integer", {"9223372036854775807": 2 ** 63 - 1, "-9223372036854775808": -2 ** 63, "1": 1,
+                 "9223372036854775808": "9223372036854775808", "1,000,000,000,000,000,000,000":
+                 "1000000000000000000000"}),
+    ("decimal", {"1.0": 1.0, ".5": 0.5, "-.25": -0.25, "5.": 5.0, "2": 2.0}),
+    ("decimal", {"1,5": 1.5, "1.200,5": 1200.5, "-0,25": -0.25, "1\u00a0200,5 €": 1200.5}),
+    ("decimal", {"$1,200.50": 1200.5, "-$3": -3.0, "$-3": -3.0, "($4.50)": -4.5, "$ (4.50)": -4.5,
+                 "4.50-": -4.5}),
+    ("decimal", {"12.5%": 12.5, "7 %": 7.0, "-1%": -1.0}),
+    ("decimal", {"0.30000000000000004": 0.30000000000000004, "1.50": 1.5,
+                 "99999999999999.99": "99999999999999.99",
+                 "1234567890123456789012345678.9012345670": "1234567890123456789012345678.901234567"}),
+    ("float", {"1e3": 1000.0, "-2.5E-2": -0.025, "inf": math.inf, "-Infinity": -math.inf,
+               "NaN": None}),
+    ("float", {"1,5E+03": 1500.0, "2": 2.0}),
+    ("boolean", {"true": 1, "FALSE": 0, "Yes": 1, "no": 0, "n/a": None}),
+    ("boolean", {"Y": 1, "n": 0}),
+    ("date", {"2021-04-03": "2021-04-03", "2021/4/3": "2021-04-03", "3 Apr 2021": "2021-04-03",
+              "03-APR-21": "2021-04-03", "03APR1999": "1999-04-03", "0001-01-01": "0001-01-01",
+              "Saturday, April 3rd, 2021": "2021-04-03", "Sept. 9, 2020": "2020-09-09", "-": None}),
+    ("date", {"03/04/2021": "2021-04-03", "25/4/2021": "2021-04-25"}),
+    ("date", {"03/04/2021": "2021-03-04", "4/25/21": "2021-04-25", "4/25/50": "1950-04-25"}),
+    ("date", {"03.04.2021": "2021-04-03", "31.12.2021": "2021-12-31"}),
+    ("datetime", {"2021-04-03T10:00:00.1234567": "2021-04-03 10:00:00.1234567",
+                  "2021-04-03 10:00:00.000": "2021-04-03 10:00:00",
+                  "2021-04-03": "2021-04-03 00:00:00", "2021-04-03 9:05": "2021-04-03 09:05:00",
+                  "Apr  3 2021 12:05AM": "2021-04-03 00:05:00",
+                  "4/13/2021 1:02:03 pm": "2021-04-13 13:02:03",
+                  "9999-12-31 23:59:59.9999999": "9999-12-31 23:59:59.9999999"}),
+    ("datetime", {"2021-04-03T10:00:00Z": "2021-04-03 10:00:00+00:00",
+                  "2021-04-03T00:30:00.9999990+02:00": "2021-04-02 22:30:00.999999+00:00",
+                  "2021-04-03 10:00:00.5 -05:30": "2021-04-03 15:30:00.5+00:00",
+                  "2021-04-03 10:00:00+01": "2021-04-03 09:00:00+00:00",
+                  "2021-04-03": "2021-04-03 00:00:00+00:00"}),
+    ("time", {"09:30:00.500": "09:30:00.5", "10:00:00": "10:00:00", "9:30": "09:30:00",
+              "12:00 AM": "00:00:00", "12:00 p.m.": "12:00:00"}),
+    ("uuid", {UUID: UUID, UUID.upper(): UUID, "{%s}" % UUID: UUID}),
+    ("binary", {"0x00ff": "0x00FF", "0x": "0x"}),
+    ("empty", {None: None}),
+])
+def test_spellings(assay, type, shown):
+    column = assay.column(list(shown))
+    assert (column["type"], column["misfit_count"]) == (type, 0)
+    assert list(map(repr, assay.typed())) == list(map(repr, shown.values()))
+
+
+@pytest.mark.parametrize("values", [
+    ["7", "007"], ["1.5", "003.5"], ["+4930123456", "5"], ["NA", "N/A"], [" ", "  "],
+    ["F", "F"], ["F"] * 99 + ["M"], ["1.2.10", "1.3.11"], ["12E4567"], ["$1", "€2"], ["1,2,3"],
+    ["2021-02-30"], ["24:00:00"], ["21-04-03", "21-04-25"], ["13/01/2021", "01/13/2021"],
+    ["1"] * 94 + ["x"] * 6,
+])
+def test_stays_text(assay, values):
+    column = assay.column(values)
+    assert (column["type"], column["null_count"], column["misfit_count"]) == ("text", 0, 0)
+    assert assay.typed() == values
+
+
+def test_misfits_are_counted_listed_and_left_out(assay):
+    column = assay.column(["1"] * 94 + ["2.5", "x", "x", "y", "z", "#REF!", "NA", None])
+    assert (column["type"], column["sum"], column["misfit_count"]) == ("decimal", "96.5", 5)
+    assert (column["null_count"], column["distinct_count"]) == (2, 6)
+    assert assay.sql("SELECT value, count FROM assay_misfits") == [
+        ("x", 2), ("#REF!", 1), ("y", 1), ("z", 1)]
+    assert assay.sql("SELECT spelling, count FROM assay_nulls") == [("", 1), ("NA", 1)]
+    assert assay.typed()[94:] == [2.5] + [None] * 7
+    assert "5 misfits, not decimal: x, #REF!, y" in assay.last.stdout
+
+
+def test_no_sample_decides_a_type(assay):
+    column = assay.column(["1"] * 70_000 + ["2.6"])
+    assert (column["type"], column["sum"]) == ("decimal", "70002.6")
+
+
+def test_null_option_replaces_the_placeholders(assay):
+    column = assay.column(["1"] * 40 + ["NA", " "], "--null", "")
+    assert (column["null_count"], column["misfit_count"]) == (1, 1)
+
+
+def test_variance_does_not_cancel(assay):
+    assert assay.column([f"4{'0' * 40}{n}" for n in (1, 2, 3)])["stddev_sample"] == 1
+    column = assay.column(["0.1"] * 3)
+    assert (column["stddev"], column["sum"], column["skewness"]) == (0, "0.3", None)
+
+
+def test_infinities_are_values_but_no_part_of_statistics(assay):
+    column = assay.column(["1.5", "inf", "INF", "-inf", "2.5"])
+    assert (column["mean"], column["max_value"]) == (2, "2.5")
+    assert (column["infinite_count"], column["distinct_count"]) == (3, 4)
+
+
+def test_precision_and_scale(assay):
+    column = assay.column(["-1234.5", "0.125", "7"])
+    assert (column["precision"], column["scale"]) == (7, 3)
+
+
+def test_dates_have_percentiles_outliers_and_calendar_bins(assay):
+    column = assay.column([f"2021-{m:02}-01" for m in range(1, 10)] + ["2022-12-31"])
+    assert (column["q1"], column["outlier_count"], column["mean"]) == ("2021-03-08", 1, None)
+    bins = assay.sql("SELECT low, high, count FROM assay_histograms WHERE column_name = 'v'")
+    assert (len(bins), bins[0], bins[-1]) == (
+        24, ("2021-01-01", "2021-02-01", 1), ("2022-12-01", "2023-01-01", 1))
+
+
+@pytest.mark.parametrize("compare, numbers, words, duplicate_rows", [
+    ("value", 1, 4, 0), ("text", 3, 4, 0), ("ignore-case", 1, 2, 2)])
+def test_equality(assay, compare, numbers, words, duplicate_rows):
+    assay.profile("n,w\n1.0,École\n1.00,éCOLE\n1,a\n1,A\n", "--compare", compare)
+    columns = assay.columns()
+    assert (columns["n"]["distinct_count"], columns["w"]["distinct_count"]) == (numbers, words)
+    assert assay.snapshot()["duplicate_rows"] == duplicate_rows
+
+
+def test_keys_and_their_duplicates(assay):
+    assay.column([str(n) for n in range(97)] + ["5", None, None])
+    assert assay.sql("SELECT columns, strength FROM assay_keys") == [('["id"]', 1), ('["v"]', 0.98)]
+    assert assay.sql("SELECT column_name, value, count FROM assay_duplicates") == [("v", "5", 2)]
+
+
+@pytest.mark.parametrize("values, patterns", [
+    (["SKU-001", "SKU-002", "x.y"], [(r"[A-Z]{3}-\d{3}", 2), (r"[a-z]\.[a-z]", 1)]),
+    (["Åsa", "Bob"], [(r"\p{Lu}\p{Ll}{2}", 2)]),
+    ([f"{'a' * n}@b" for n in range(1, 40)], [("[a-z]+@[a-z]+", 39)]),
+    ([UUID], [("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", 1)]),
+    (["A"] * 600 + ["!" * n for n in range(1, 21)],
+     [("[A-Z]", 600), ("!", 1)] + [(f"!{{{n}}}", 1) for n in range(2, 19)] + [(".*", 2)]),
+])
+def test_patterns(assay, values, patterns):
+    assay.column(values)
+    assert assay.sql("SELECT regex, count FROM assay_patterns WHERE column_name = 'v'") == patterns
+
+
+def test_day_order_comes_from_the_column_its_siblings_the_last_load_or_the_user(assay):
+    done = assay.profile("a,b,open\n25/04/2021,04/25/2021,03/04/2021\n")
+    assert assay.sql("SELECT * FROM t") == [("2021-04-25", "2021-04-25", "03/04/2021")]
+    assert "--date-order" in done.stderr
+    assay.profile("b,open\n04/25/2021,03/04/2021\n")
+    assert assay.value("SELECT open FROM t") == "2021-03-04"
+    assay.profile("open\n05/06/2021\n")
+    assert assay.value("SELECT open FROM t") == "2021-05-06"
+    assay("profile", "t", "--date-order", "dmy")
+    assert assay.value("SELECT open FROM t") == "2021-06-05"
+
+
+def test_decimal_mark_comes_from_the_same_and_is_otherwise_a_point(assay):
+    assert "--decimal-mark" in assay.profile("a;open\nx;1.234\n").stderr
+    assert assay.value("SELECT open FROM t") == 1.234
+    assay.profile("a;open\n0,5;1.234\n")
+    assert assay.value("SELECT open FROM t") == 1234
+    assay.profile("a;open\nx;1,234\n")
+    assert assay.value("SELECT open FROM t") == 1.234
+    assay.profile("a;open\nx;1,234\n", "--decimal-mark", "point")
+    assert assay.value("SELECT open FROM t") == 1234
+
+
+def test_a_code_stays_a_code(assay):
+    assay.column(["01069", "10115"])
+    assert assay.column(["10115"])["type"] == "text"
+    assert assay.column(["10115"])["type"] == "text"
+    assert assay.column(["10115"], "--forget-options")["type"] == "integer"
+
+
+@pytest.mark.parametrize("type, values, shown", [
+    ("text", ["1", "NA"], ["1", "NA"]),
+    ("integer", ["007", "1.5", "x"], [7, None, None]),
+    ("boolean", ["0", "1"], [0, 1]),
+    ("date", ["20210403", "x"], ["2021-04-03", None]),
+    ("decimal", ["x"], [None]),
+    ("datetime", ["2021-04-03"], ["2021-04-03 00:00:00"]),
+])
+def test_pinned_types(assay, type, values, shown):
+    assert assay.column(values, "--type", f"V={type}")["type"] == type
+    assert assay.typed() == shown

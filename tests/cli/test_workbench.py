@@ -1,0 +1,245 @@
+"""Versions, queries, pruning, and leaving the file as it was."""
+import json
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+
+def query(assay, sql):
+    return [tuple(row.values()) for row in json.loads(assay("query", sql, "--format", "json").stdout)]
+
+
+def load_three(assay):
+    for version, label in enumerate(["first", "second", "third"], 1):
+        assay.profile(f"n\n{version}\n", "--label", label)
+
+
+def test_the_file_is_private_marked_and_alone(assay):
+    assay.profile("n\n007\n")
+    assert assay.db.stat().st_mode & 0o777 == 0o600
+    assert (assay.value("PRAGMA application_id"), assay.value("PRAGMA user_version")) == (
+        0x41535359, 1)
+    assert assay.value("PRAGMA integrity_check") == "ok"
+    assert sorted(path.name for path in assay.folder.iterdir()) == ["assay.db", "t.csv"]
+    assert assay.sql("PRAGMA trusted_schema = OFF") == [] and assay.cells() == [("007",)]
+
+
+def test_where_the_workbench_lies(assay):
+    assay.profile("n\n1\n", env={"ASSAY_DB": "one.db"})
+    assay("--db", "file:two.db?x", "profile", "t.csv", env={"ASSAY_DB": "one.db"})
+    assert {path.name for path in assay.folder.iterdir()} == {"one.db", "file:two.db?x", "t.csv"}
+
+
+@pytest.mark.parametrize("name, n", [("T", 3), ("t@1", 1), ("t@-1", 2), ("t@SECOND", 2)])
+def test_versions_and_labels(assay, name, n):
+    load_three(assay)
+    assert query(assay, f'SELECT n FROM "{name}"') == [(n,)]
+    assert json.loads(assay("show", name, "--format", "json").stdout)[0]["version"] == n
+
+
+@pytest.mark.parametrize("file, dataset, label", [
+    ("orders_2027-01-02.csv", "orders", "2027-01-02"),
+    ("orders20270102.csv", "orders", "20270102"),
+    ("q4 2026 31.12.2026.csv", "q4 2026", "31.12.2026"),
+    ("orders-20270102_063000.txt", "orders", "20270102_063000"),
+    ("orders_20271302.csv", "orders_20271302", None),
+    ("2027-01-02.csv", "2027-01-02", None),
+    ("v1.2", "v1.2", None),
+])
+def test_a_date_that_ends_the_name_is_the_label(assay, file, dataset, label):
+    done = assay.profile("n\n1\n", name=file)
+    assert assay.sql("SELECT dataset, label FROM assay_snapshots") == [(dataset, label)]
+    assert ("labelled" in done.stderr) == bool(label)
+
+
+@pytest.mark.parametrize("options", [["--as", "a@b"], ["--as", "Assay_x"], ["--as", "sqlite_x"],
+                                     ["--as", ""], ["--label", "2"]])
+def test_reserved_names(assay, options):
+    assay.profile("n\n1\n", *options, exit=2)
+    assert not assay.db.exists()
+
+
+def test_names_stay_text(assay):
+    name = "x\"; DROP TABLE assay_snapshot; --$'%s"
+    quoted = '"%s"' % name.replace('"', '""')
+    assay.profile(f"{quoted},rowid\n(5),NA\nNA,2\n", "--as", name)
+    assert query(assay, f"SELECT {quoted}, rowid FROM {quoted}") == [(-5, None), (None, 2)]
+    assay("drop", name)
+    assert assay.sql("SELECT * FROM assay_snapshots") == []
+
+
+def test_options_stick_until_forgotten(assay):
+    assay.profile("a,b\n1,x\n", "--null", "x", "--type", "a=text")
+    done = assay.profile("a,b\n2,x\n", "--type", "b=integer")
+    assert "keeps --null x --type a=text" in done.stderr
+    assert assay.sql("SELECT * FROM t") == [("2", None)]
+    assay.profile("a,b\n2,x\n", "--forget-options")
+    assert assay.sql("SELECT * FROM t") == [(2, "x")]
+
+
+def test_identical_bytes_are_pointed_out(assay):
+    assay.profile("n\n1\n")
+    assert "identical" not in assay.profile("n\n2\n").stderr
+    assert "identical to the previous load, t@2" in assay.profile("n\n2\n").stderr
+
+
+def test_import_types_the_rows_and_leaves_the_profile_for_later(assay):
+    assay("import", "-", "--as", "t", input=b"n\n10\nNULL\n9\n")
+    assert (assay.value("SELECT max(n) FROM t"), assay.columns()) == (10, {})
+    assert "no profile yet" in assay("query", "SELECT * FROM assay_columns").stderr
+    assert "read as null: NULL (1)" in assay("show", "t").stdout
+    assert assay.columns()["n"]["sum"] == "19"
+
+
+def test_no_rows_leaves_no_stale_view(assay):
+    assay.profile("n\n1\n")
+    assay.profile("n\n2\n", "--no-rows")
+    assert assay.snapshot()["rows_table"] is None
+    assert "t@2 has no rows" in assay("query", "SELECT * FROM t", exit=2).stderr
+    assert "always 2" in assay("profile", "t").stdout
+    assert "no rows" in assay("profile", "t", "--type", "n=text", exit=2).stderr
+
+
+@pytest.mark.parametrize("sql", [
+    "DELETE FROM assay_snapshot", "DROP VIEW t", "CREATE TEMP TABLE x (a)", "VACUUM INTO 'x.db'",
+    "ATTACH 'x.db' AS x", "PRAGMA user_version = 9", "PRAGMA incremental_vacuum", "BEGIN", "",
+    "PRAGMA journal_mode = WAL", "SELECT 1; DELETE FROM assay_snapshot", 'SELECT "typo" FROM t',
+    "SELECT load_extension('x')", "INSERT INTO t VALUES (1)", "SELECT * FROM nowhere",
+])
+def test_query_changes_nothing(assay, sql):
+    assay.profile("n\n1\n")
+    before = assay.db.read_bytes()
+    assay("query", sql, exit=2)
+    assert assay.db.read_bytes() == before and not (assay.folder / "x.db").exists()
+
+
+@pytest.mark.parametrize("odd", ["", "NA,x\n", "1" * 30 + ",x\n"])
+def test_joins_of_typed_views_get_an_index(assay, odd):
+    for name in "ab":
+        assay.profile("id,x\n" + odd + "1,x\n" * 30, name=f"{name}.csv")
+    plan = assay.sql("EXPLAIN QUERY PLAN SELECT count(*) FROM a JOIN b USING (id)")
+    assert any("AUTOMATIC" in step[3] for step in plan)
+
+
+def secrets(dice, tag, count):
+    return "id,secret,when\n" + "".join(
+        f"{n},{tag}{dice.random()}{'x' * dice.choice([0, 9, 300, 20000])},1 Jan 20{n % 90:02}\n"
+        for n in range(count)) + f"1,2,3,{tag}-rejected\n"
+
+
+def test_prune_keeps_profiles_and_frees_the_rest(assay):
+    common = "".join(f"{n},common {n % 50},\n" for n in range(5000))
+    assay.write("t.csv", secrets(random.Random(1), "OLDSECRET", 1500) + common + "0,A,\n0,z,\n")
+    assay("import", "t.csv", exit=1)
+    assay.profile("n\n1\n")
+    size = assay.db.stat().st_size
+    assert "Pruned t@1" in assay("prune", "--keep", 1).stdout
+    assert assay.db.stat().st_size < size / 4
+    assert assay.sql("SELECT version, row_count, rows_table IS NULL FROM assay_snapshots") == [
+        (1, 6502, 1), (2, 1, 0)]
+    examples = assay.value("SELECT count(*) FROM assay_patterns WHERE example GLOB 'OLDSECRET*'")
+    assert assay.db.read_bytes().count(b"OLDSECRET") == examples
+    assert "6,502 rows" in assay("show", "t@1").stdout
+    assert "pruned" in assay("query", 'SELECT * FROM "t@1"', exit=2).stderr
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_drop_leaves_no_trace(assay, seed):
+    dice = random.Random(seed)
+    for n in range(8):
+        assay.profile(secrets(dice, f"SECRET{n}_", dice.choice([5, 60, 400])), name=f"d{n}.csv", exit=1)
+    for n in dice.sample(range(8), 8):
+        assay("drop", f"d{n}")
+        assert f"SECRET{n}_".encode() not in assay.db.read_bytes()
+        assert (assay.value("PRAGMA integrity_check"), assay.value("PRAGMA freelist_count")) == (
+            "ok", 0)
+        assert assay.value("SELECT count(*) FROM assay_columns") == 3 * len(
+            assay.sql("SELECT * FROM assay_snapshots"))
+
+
+def test_dropping_the_latest_load_brings_back_the_one_before(assay):
+    load_three(assay)
+    assay("drop", "t@3", "nothing", exit=2)
+    assay("drop", "t@third")
+    assert assay.value("SELECT n FROM t") == 2
+    assay.profile("n\n4\n")
+    listed = json.loads(assay("list", "T", "--format", "json").stdout)
+    assert [load["version"] for load in listed] == [1, 2, 4]
+
+
+@pytest.mark.parametrize("command", [["profile", "t.csv"], ["list"], ["query", "SELECT 1"],
+                                     ["prune", "--keep", 0]])
+@pytest.mark.parametrize("kind", ["text", "database", "newer"])
+def test_foreign_and_newer_files_are_refused_untouched(assay, kind, command):
+    assay.write("t.csv", "n\n1\n")
+    if kind == "text":
+        assay.write("assay.db", "my notes\n")
+    else:
+        if kind == "newer":
+            assay("profile", "t.csv")
+        with closing(sqlite3.connect(assay.db)) as db:
+            db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE x (a); PRAGMA user_version = 9")
+    before = assay.db.read_bytes()
+    says = "newer assay" if kind == "newer" else "not an assay workbench"
+    assert says in assay(*command, exit=2).stderr
+    assert assay.db.read_bytes() == before and len(list(assay.folder.iterdir())) == 2
+
+
+def test_a_late_fault_leaves_the_workbench_as_it_was(assay):
+    assay.profile("n\n1\n")
+    before = assay.db.read_bytes()
+    assay.profile(b"n\n" + b"some text here\n" * 500_000 + b"\xff\n", exit=2)
+    assert assay.db.read_bytes() == before
+
+
+def test_a_failed_write_leaves_the_workbench_as_it_was(assay):
+    assay.profile("n\n1\n")
+    before = assay.db.read_bytes()
+    assay.write("t.csv", "n\n" + "some text here\n" * 500_000)
+    done = subprocess.run(assay.command("profile", "t.csv"), cwd=assay.folder, capture_output=True,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20,) * 2))
+    assert done.returncode == 2 and b"Nothing was stored" in done.stderr
+    assert assay.db.read_bytes() == before and len(list(assay.folder.iterdir())) == 2
+
+
+def start_loading(assay):
+    """A load that has written rows, and is waiting for more."""
+    load = subprocess.Popen(assay.command("profile", "-", "--as", "t"), cwd=assay.folder,
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    load.stdin.write(b"n,m\n" + b"1,some text here\n" * 500_000)
+    load.stdin.flush()
+    return load
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_ctrl_c_leaves_the_workbench_as_it_was(assay, is_new):
+    if not is_new:
+        assay.profile("n\n1\n")
+    before = {path: path.read_bytes() for path in assay.folder.iterdir()}
+    with start_loading(assay) as load:
+        load.send_signal(signal.SIGINT)
+        assert load.wait(60) == 2 and b"interrupted" in load.stderr.read()
+    assert {path: path.read_bytes() for path in assay.folder.iterdir()} == before
+
+
+def test_a_killed_load_is_rolled_back_by_the_next_reader(assay):
+    assay.profile("n\n1\n")
+    with start_loading(assay) as load:
+        load.kill()
+    assert query(assay, "SELECT dataset, version FROM assay_snapshots") == [("t", 1)]
+    assert assay.value("PRAGMA integrity_check") == "ok"
+
+
+def test_a_second_writer_waits_and_says_so(assay):
+    assay.write("u.csv", "n\n1\n")
+    with start_loading(assay) as first, subprocess.Popen(
+            assay.command("import", "u.csv"), cwd=assay.folder, stderr=subprocess.PIPE) as second:
+        assert b"waiting" in second.stderr.readline()
+        first.stdin.close()
+        assert (first.wait(120), second.wait(120)) == (0, 0)
+    assert assay.sql("SELECT dataset, row_count FROM assay_snapshots") == [("t", 500_000), ("u", 1)]
