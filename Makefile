@@ -8,7 +8,12 @@
 BUILD ?= build
 CFLAGS ?= -O3 -g -flto=auto
 PYTHON ?= /usr/bin/python3
+TESTS ?= tests/cli
+FUZZ_SECONDS ?= 600
 
+CHECKED_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+TSAN_WRAPS := g_mutex_lock g_mutex_unlock g_cond_wait \
+              g_thread_pool_new g_thread_pool_push g_async_queue_push g_async_queue_pop
 LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0 zlib
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
@@ -21,7 +26,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/migrations.o
 LIBRARY_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-C_FILES := $(SOURCES) $(wildcard app/*/*.h importers/*.h importers/*/*.h tests/*/*.[ch])
+C_FILES := $(SOURCES) $(wildcard app/*/*.h importers/*.h importers/*/*.h tests/*/*.[ch] tests/*/*/*.c)
 
 .PHONY: all demo test run-tests sanitize lint format bench fuzz fuzzers clean libraries
 .DELETE_ON_ERROR:
@@ -65,6 +70,51 @@ demo:
 	@rm -f $(BUILD)/demo.db
 	$(BUILD)/assay --db $(BUILD)/demo.db profile docs/samples/orders.csv
 	@echo; echo "Next, try: $(BUILD)/assay --db $(BUILD)/demo.db show orders total"
+
+$(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "  LD $@"
+	@$(COMPILE) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+
+test:
+	@scripts/packages.sh build test
+	@$(REMAKE) run-tests
+
+run-tests: $(BUILD)/assay $(UNIT_TESTS)
+	@for test in $(UNIT_TESTS); do $$test || exit 1; done
+	ASSAY=$(BUILD)/assay $(PYTHON) -B -m pytest -q -rs -n $(JOBS) -p no:cacheprovider $(TESTS)
+
+# A finding ends the program with a status that no test expects.
+sanitize: export ASAN_OPTIONS = exitcode=99
+sanitize: export UBSAN_OPTIONS = exitcode=99
+sanitize: export TSAN_OPTIONS = exitcode=99
+sanitize: export G_SLICE = always-malloc
+sanitize:
+	@scripts/packages.sh build test
+	@$(REMAKE) run-tests BUILD=$(BUILD)/asan CFLAGS="$(CHECKED_FLAGS)"
+	@$(REMAKE) run-tests BUILD=$(BUILD)/tsan CFLAGS="-O1 -g -fsanitize=thread" \
+	  LDFLAGS="tests/unit/support/tsan_glib.c $(TSAN_WRAPS:%=-Wl,--wrap=%) $(PROJECT_FLAGS)" \
+	  TESTS="tests/cli -k 'threads or archive or straddle or ctrl_c or late_fault or folder'"
+
+lint:
+	@scripts/packages.sh build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	  xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(PROJECT_FLAGS) -fno-caret-diagnostics
+	$(PYTHON) -m flake8 tests
+	shellcheck .ci/run scripts/*.sh tests/fuzz/*.sh
+
+$(BUILD)/fuzz/%: tests/fuzz/%.c tests/fuzz/drain.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "  LD $@"
+	@$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+fuzzers: $(FUZZERS)
+
+fuzz:
+	@scripts/packages.sh build test clang
+	@$(REMAKE) fuzzers BUILD=$(BUILD)/libfuzzer CC=clang CFLAGS="$(CHECKED_FLAGS) -fsanitize=fuzzer-no-link"
+	tests/fuzz/run.sh $(BUILD)/libfuzzer/fuzz $(FUZZ_SECONDS) $(JOBS)
 
 DUCKDB ?= $(BUILD)/duckdb/bin/duckdb
 

@@ -29,7 +29,7 @@ static char *stem_of(const char *path)
     g_autofree char *valid = g_utf8_make_valid(base, -1);
     g_autoptr(GRegex) extensions = g_regex_new(
         "(?<=.)(\\.[a-z][a-z0-9]{0,6})?\\.(gz|zst|xz|bz2)$|(?<=.)\\.[a-z][a-z0-9]{0,6}$",
-        G_REGEX_CASELESS, 0, NULL);
+        G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     return g_regex_replace_literal(extensions, valid, -1, 0, "", 0, NULL);
 }
 

@@ -30,9 +30,9 @@ void shaper_set_level(Shaper *shaper, ShapeLevel level)
     shaper->level = level;
     for (int c = 0; c < 256; c++)
         shaper->symbols[c] = (guchar)c;
-    memset(shaper->symbols + 'a', 'a', 26);
-    memset(shaper->symbols + 'A', level >= SHAPE_LETTERS ? 'a' : 'A', 26);
-    memset(shaper->symbols + '0', level >= SHAPE_ALPHANUMERIC ? 'a' : '9', 10);
+    memset(&shaper->symbols['a'], 'a', 26);
+    memset(&shaper->symbols['A'], level >= SHAPE_LETTERS ? 'a' : 'A', 26);
+    memset(&shaper->symbols['0'], level >= SHAPE_ALPHANUMERIC ? 'a' : '9', 10);
     shaper->symbols[' '] = level >= SHAPE_WORDS ? 'a' : ' ';
 }
 

@@ -18,7 +18,7 @@ static char *take_date(char *stem)
         "^(.*[^-_. \\d]|.*\\d(?=[-_. ]))[-_. ]*"
         "(((?:19|20)\\d\\d([-_.]?)\\d\\d\\4\\d\\d|\\d\\d([-_.])\\d\\d\\5(?:19|20)\\d\\d)"
         "(?:[-_T ]?\\d\\d(?:[-_.:]?\\d\\d){1,2}Z?)?)$",
-        G_REGEX_UNGREEDY, 0, NULL);
+        G_REGEX_UNGREEDY | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int name_end = 0;
     if (!g_regex_match(dated, stem, 0, &match) ||

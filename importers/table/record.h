@@ -2,7 +2,6 @@
  * a header, data or a trailer. table.h makes a Source of them, the same way for every format. */
 #pragma once
 
-#include "input.h"
 #include "source.h"
 
 typedef struct {
@@ -55,7 +54,7 @@ struct RecordReader {
     /* Gives the source its digest and any last notices. */
     void (*finish)(RecordReader *reader, Source *source);
     void (*free)(RecordReader *reader);
-    Input *input;
+    double fraction_read;
     guint width;      /* the table's, once that is known */
     bool is_near_end; /* set before the first record that may be a trailer, if not sooner */
     bool is_sparse;   /* rows leave out their empty last cells as a matter of course */

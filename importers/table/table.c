@@ -292,7 +292,7 @@ static bool table_read(Source *source, Batch *batch, GError **error)
             table->row_count++;
         }
     }
-    source->fraction_read = input_fraction_read(table->reader->input);
+    source->fraction_read = table->reader->fraction_read;
     return true;
 }
 

@@ -73,6 +73,11 @@ const char *decoder_encoding(const Decoder *decoder)
     return decoder->encoding;
 }
 
+bool decoder_converts(const Decoder *decoder)
+{
+    return decoder->converter != NULL;
+}
+
 bool decoder_is_done(const Decoder *decoder)
 {
     return decoder->is_input_done && !decoder->raw_length;

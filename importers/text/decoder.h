@@ -15,6 +15,9 @@ bool decoder_sees_mark(Text head);
 
 const char *decoder_encoding(const Decoder *decoder);
 
+/* False for UTF-8, which it only checks. */
+bool decoder_converts(const Decoder *decoder);
+
 /* Writes whole characters until `size` is nearly used up or the input ends. On failure, `written`
  * still counts the good text before the fault. */
 bool decoder_read(Decoder *decoder, char *out, gsize size, gsize *written, GError **error);

@@ -187,7 +187,7 @@ static const char *scan_field(Scan *scan, const char *start, guint width, Cell *
 {
     const Dialect *dialect = &scan->scanner->dialect;
     if (dialect->trim != TRIM_NONE) {
-        if (start != scan->window->at && !ends_field(scan, start))
+        if (start != scan->window->at && !ends_field(scan, start) && *start != dialect->quote)
             ++*(*start == ' ' ? &scan->scanner->spaced : &scan->scanner->unspaced);
         start = skip_spaces(scan, start);
     }

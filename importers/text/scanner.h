@@ -21,7 +21,7 @@ typedef struct {
     /* Counts of fields so far, by which a dialect is judged. */
     guint stray_quotes; /* began like quoted ones, and were not */
     guint spaced;       /* had spaces trimmed after their delimiter, */
-    guint unspaced;     /* and had none to trim */
+    guint unspaced;     /* and, being bare, had none to trim */
 } Scanner;
 
 void scanner_init(Scanner *scanner, Dialect dialect);

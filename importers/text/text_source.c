@@ -30,6 +30,7 @@ static bool slide(TextReader *text, GError **error)
 {
     if (!window_slide(&text->window, error))
         return false;
+    text->reader.fraction_read = text->window.fraction_read;
     if (text->scanner.marks)
         scanner_mark(&text->scanner, &text->window);
     return true;
@@ -68,7 +69,7 @@ static bool text_next(RecordReader *reader, Record *record, Batch *owner, GError
 
 static void text_finish(RecordReader *reader, Source *source)
 {
-    source->digest = input_digest(reader->input);
+    source->digest = input_digest(((const TextReader *)reader)->window.input);
 }
 
 static void text_free(RecordReader *reader)
@@ -191,7 +192,7 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
     Window view = look_past_preamble(text, options);
     if (text->format) {
         text->reader.names = text->format->names;
-        text->format->counts_bytes = g_str_equal(decoder_encoding(view.decoder), "utf-8");
+        text->format->counts_bytes = !decoder_converts(view.decoder);
         g_string_append(layout, "bcp text, read as");
         append_option(layout, "--format-file", text_of(options->format_file));
         return;
@@ -252,7 +253,7 @@ static void choose_null_markers(Source *source, const TextReader *text)
 Source *text_source_open(Input *input, const ReadOptions *stated, GError **error)
 {
     TextReader *text = g_new0(TextReader, 1);
-    text->reader = (RecordReader){text_next, text_finish, text_free, input, .width = 0};
+    text->reader = (RecordReader){text_next, text_finish, text_free, .width = 0};
     text->fixed.widths = g_array_new(false, false, sizeof(guint));
     text->skipped_lines = (guint64)MAX(stated->skipped_lines, 0);
     ReadOptions options = *stated;

@@ -1,7 +1,6 @@
 #include "window.h"
 
 enum {
-    SLIDE_BYTES = 1 << 20,
     DOS_END_OF_FILE = 0x1A,
 };
 
@@ -9,11 +8,15 @@ bool window_open(Window *window, Input *input, const char *encoding, GError **er
 {
     *window = (Window){input, decoder_new(input, encoding, error), .at = "", .line = 1};
     window->end = window->at;
-    return window->decoder && window_slide(window, error);
+    if (!window->decoder)
+        return false;
+    window->ahead = read_ahead_new(input, window->decoder);
+    return window_slide(window, error);
 }
 
 void window_clear(Window *window)
 {
+    g_clear_pointer(&window->ahead, read_ahead_free);
     g_clear_pointer(&window->decoder, decoder_free);
     g_clear_pointer(&window->input, input_free);
     g_clear_pointer(&window->buffer, g_bytes_unref);
@@ -37,18 +40,22 @@ bool window_slide(Window *window, GError **error)
                     ": this record is longer than 256 MB, which is the limit.",
                     window->line);
     /* Doubling keeps a long record from being scanned over and over. */
-    gsize wanted = MAX(SLIDE_BYTES, MIN(kept, MOST_RECORD_BYTES + 16 - kept));
-    g_autofree char *text = g_malloc(kept + wanted + 1 + CELL_PADDING);
+    gsize blocks = MIN(kept, MOST_RECORD_BYTES + 1 - kept) / TEXT_BLOCK_BYTES + 1;
+    g_autofree char *text = g_malloc(kept + blocks * TEXT_BLOCK_BYTES + 1 + CELL_PADDING);
     memcpy(text, window->at, kept);
-    gsize added = 0;
-    g_autoptr(GError) fault = NULL;
-    if (!decoder_read(window->decoder, text + kept, wanted, &added, &fault)) {
-        g_propagate_prefixed_error(error, g_steal_pointer(&fault), "line %" G_GUINT64_FORMAT ": ",
-                                   window->line + count_line_ends((Text){text, kept + added}));
-        return false;
+    gsize length = kept;
+    for (; blocks && !window->is_last; blocks--) {
+        TextBlock block = {.text = text + length};
+        read_ahead_next(window->ahead, &block);
+        length += block.length;
+        if (block.error) {
+            g_propagate_prefixed_error(error, block.error, "line %" G_GUINT64_FORMAT ": ",
+                                       window->line + count_line_ends((Text){text, length}));
+            return false;
+        }
+        window->is_last = block.is_last;
+        window->fraction_read = block.fraction_read;
     }
-    gsize length = kept + added;
-    window->is_last = decoder_is_done(window->decoder);
     if (window->is_last && length && text[length - 1] == DOS_END_OF_FILE)
         length--;
     memset(text + length, 0, 1 + CELL_PADDING);

@@ -2,7 +2,7 @@
  * keep alive for as long as their cells point into it. */
 #pragma once
 
-#include "decoder.h"
+#include "read_ahead.h"
 #include "table/record.h"
 
 enum {
@@ -12,6 +12,8 @@ enum {
 typedef struct {
     Input *input;
     Decoder *decoder;
+    ReadAhead *ahead;
+    double fraction_read;
     GBytes *buffer;
     const char *start;
     const char *at;  /* the next record */

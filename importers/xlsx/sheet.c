@@ -209,6 +209,7 @@ static bool read_ahead(Sheet *sheet, GError **error)
     while (sheet->rows.length < ROWS_AHEAD && !sheet->stream.is_done)
         if (!part_stream_advance(&sheet->stream, error))
             return false;
+    sheet->reader.fraction_read = input_fraction_read(sheet->stream.input);
     sheet->reader.is_near_end = sheet->stream.is_done;
     return true;
 }
@@ -311,7 +312,6 @@ Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *opt
         sheet_free(&sheet->reader);
         return NULL;
     }
-    sheet->reader.input = sheet->stream.input;
     find_margin(sheet);
     g_autofree char *name = g_shell_quote(spreadsheet->sheet_names->pdata[index]);
     g_autofree char *format = g_strconcat("Excel workbook, read as --sheet ", name, NULL);

@@ -14,6 +14,7 @@ SAME_AS_CLEAN = {
     "tabs": (CLEAN.replace(",", "\t"), []),
     "pipes": (CLEAN.replace(",", "|"), []),
     "space after": (CLEAN.replace(",", ", "), []),
+    "space before bare cells": ('sku, qty, bay\nA, 1,"north"\nB, 2, south\nC, 3, "east"\n', []),
     "trailing delimiter": (CLEAN.replace("\n", ",\n"), []),
     "trailing on rows only": ("sku,qty,bay\n" + BODY.replace("\n", ",\n"), []),
     "trailing on header only": ("sku,qty,bay,\n" + BODY, []),

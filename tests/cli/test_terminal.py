@@ -36,7 +36,7 @@ def on_terminal(assay, *arguments, width=80, env=None, feed=None):
         with open(ours, "rb", buffering=0) as screen, pytest.raises(OSError):
             while chunk := screen.read(4096):
                 output += chunk
-    assert process.returncode == 0
+    assert process.returncode == 0, output
     return output.decode().replace("\r\n", "\n")
 
 

@@ -1,0 +1,48 @@
+/* Each line as a cell of one column, through every parser of values and the whole engine. The
+ * first byte may pin the type. */
+#include "drain.h"
+
+#include "engine/engine.h"
+
+static void ignore_progress(void *context, Advance advance)
+{
+    (void)context, (void)advance;
+}
+
+static void check_counts(const ColumnProfile *column, guint64 rows)
+{
+    guint64 by_pattern = 0;
+    guint64 by_bin = 0;
+    for (guint i = 0; i < column->patterns->len; i++)
+        by_pattern += g_array_index(column->patterns, Pattern, i).count;
+    g_assert_cmpuint(by_pattern, ==, rows - column->null_count);
+    if (!column->statistics)
+        return;
+    for (guint i = 0; i < column->statistics->histogram->len; i++)
+        by_bin += g_array_index(column->statistics->histogram, Bin, i).count;
+    g_assert_cmpuint(by_bin, ==, by_pattern - column->misfit_count - column->infinite_count);
+    g_assert_cmpstr(column->statistics->percentiles[0], ==, column->min_value->str);
+    g_assert_cmpstr(column->statistics->percentiles[100], ==, column->max_value->str);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!size)
+        return 0;
+    g_autofree char *padded = memcpy(g_malloc0(size + CELL_PADDING), data + 1, size - 1);
+    Text rest = {padded, size - 1};
+    if (text_find_invalid(rest) != text_end(rest))
+        return 0;
+    Evidence evidence = {.pinned_type = (data[0] & 15) % TYPE_TEXT, .has_placeholders = true};
+    EngineSettings settings = {1, G_MAXSIZE, data[0] / 16 % 3, .finds_lookups = true};
+    g_autoptr(Engine) engine = engine_new(1, &evidence, settings);
+    while (rest.length) {
+        Text line = take_part(&rest, '\n');
+        engine_add(engine, 0, &(Cell){line.bytes, (guint32)line.length, true}, 1);
+        if (!rest.length)
+            engine_adds_up_to(engine, 0, 0, line);
+    }
+    g_autoptr(Profile) profile = engine_finish(engine, &(Progress){ignore_progress, NULL}, NULL);
+    check_counts(profile->columns, profile->row_count);
+    return 0;
+}

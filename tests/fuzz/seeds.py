@@ -1,0 +1,41 @@
+"""Writes a first corpus for each fuzz target, mostly from the command tests' own cases.
+
+usage: seeds.py FOLDER
+"""
+import importlib
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+formats = importlib.import_module("test_formats")
+reading = importlib.import_module("test_reading")
+
+WORKBOOK = "\1".join([
+    "<R><r Id='a' Type='/worksheet' Target='sheet.xml'/><r Type='/styles' Target='styles.xml'/>"
+    "<r Type='/sharedStrings' Target='strings.xml'/></R>",
+    "<w><workbookPr date1904='0'/><sheet name='One' id='a'/></w>",
+    "<s><numFmts><numFmt numFmtId='164' formatCode='[h]:mm \"x\"'/></numFmts><cellXfs>"
+    "<xf numFmtId='0'/><xf numFmtId='14'/><xf numFmtId='164'/></cellXfs></s>",
+    "<sst><si><t>a_x000D_</t></si><si><r><t>Total</t></r><rPh><t>x</t></rPh></si></sst>",
+    "<w><sheetData><row r='2'><c r='B2' t='s'><v>0</v></c><c t='inlineStr'><is><t>b</t></is></c>"
+    "</row><row><c r='B3' s='1'><v>44289.5</v></c><c s='2'><f>1</f><v>1.1000000000000001E2</v></c>"
+    "</row><row><c r='B4' t='s'><v>1</v></c><c t='b'><v>1</v></c></row></sheetData></w>"])
+
+VALUES = ["1\n-2.50\n($1,200.5)\n1e-30\ninf\nNA\n" + "9" * 30, "1,5\n1.200,5 €\n4,5-",
+          "2021-04-03T10:00:00.123+02:00\n25/4/21 3:04 PM\nApril 3rd, 2021", "9:30\n23:59:59.9",
+          "true\nNO", "{6f9619ff-8b86-d011-b42d-00c04fc964FF}", "0x00ff\n0xFF", "Åsa 漢\nåSA 漢\n "]
+
+SEEDS = {
+    "fuzz_text": [b"\0" + (text.encode() if isinstance(text, str) else text)
+                  for text, _ in reading.SAME_AS_CLEAN.values()] + ['\0a,b\n1,"x\\"\n""y"\nT,2'],
+    "fuzz_format_file": [format + '\1a|~xxb\n"\tc\r\n'
+                         for format in (formats.PLAIN_FORMAT, formats.XML_FORMAT)],
+    "fuzz_xlsx": [WORKBOOK],
+    "fuzz_values": ["\0" + text for text in VALUES],
+}
+
+for target, seeds in SEEDS.items():
+    folder = Path(sys.argv[1], f"{target}.corpus")
+    folder.mkdir(exist_ok=True)
+    for number, seed in enumerate(seeds):
+        (folder / f"seed{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)

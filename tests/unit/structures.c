@@ -1,0 +1,173 @@
+/* The hot paths, each against a naive counterpart. */
+#include "unit.h"
+
+#include "engine/codes.h"
+#include "engine/points.h"
+#include "engine/tally.h"
+#include "store/row_writer.h"
+#include "text/marks.h"
+
+TEST(both_mark_finders_find_every_mark)
+{
+    enum {
+        BLOCKS = 64
+    };
+    static const char wanted[MARK_KINDS] = {'\n', '\r', '"', '\\', '\xC2'};
+    g_autoptr(GRand) dice = g_rand_new_with_seed(2);
+    char text[BLOCKS * MARK_BLOCK];
+    for (gsize i = 0; i < sizeof text; i++)
+        text[i] = (char)(i % 3 ? g_rand_int(dice) : (guint)wanted[i % MARK_KINDS]);
+    const MarkFinder finders[] = {marks_find_portably, marks_choose_finder()};
+    for (gsize n = 0; n < G_N_ELEMENTS(finders); n++) {
+        guint64 bits[BLOCKS];
+        finders[n](text, BLOCKS, wanted, bits);
+        for (gsize i = 0; i < sizeof text; i++)
+            assert_int_equal(bits[i / MARK_BLOCK] >> i % MARK_BLOCK & 1,
+                             memchr(wanted, text[i], MARK_KINDS) != NULL);
+    }
+}
+
+/* Ascending at first, and then at random with more and more repeats. */
+static void check_tally(gsize memory_limit, int digits)
+{
+    enum {
+        CHUNKS = 600,
+        ASCENDING_CHUNKS = 40
+    };
+    Budget budget = {.limit = memory_limit};
+    g_auto(Tally) tally;
+    tally_init(&tally, &budget);
+    Codes codes = {.bytes.budget = &budget};
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) expected = g_array_new(false, false, sizeof(guint32));
+    g_autoptr(GRand) dice = g_rand_new_with_seed(3);
+    for (int chunk = 0; chunk < CHUNKS; chunk++) {
+        char texts[TALLY_CHUNK][2 * CELL_PADDING];
+        Cell cells[TALLY_CHUNK];
+        guint32 found[TALLY_CHUNK];
+        for (int i = 0; i < TALLY_CHUNK; i++) {
+            int value = chunk < ASCENDING_CHUNKS ? chunk * TALLY_CHUNK + i
+                                                 : g_rand_int_range(dice, 0, 300000);
+            int length = g_snprintf(texts[i], CELL_PADDING, "%0*d", digits, value);
+            cells[i] = value % 97 ? (Cell){texts[i], (guint32)length, false} : (Cell){0};
+            if (cells[i].text && !g_hash_table_contains(known, texts[i]))
+                g_hash_table_insert(known, g_strdup(texts[i]),
+                                    GUINT_TO_POINTER(g_hash_table_size(known) + 1));
+            g_array_append_vals(
+                expected, &(guint32){GPOINTER_TO_UINT(g_hash_table_lookup(known, texts[i]))}, 1);
+        }
+        tally_add(&tally, cells, TALLY_CHUNK, found);
+        codes_append(&codes, found, TALLY_CHUNK, tally.size);
+    }
+    assert_int_equal(tally.size, g_hash_table_size(known) + 1);
+    assert_int_equal(tally.entries.home, memory_limit ? REGION_MAPPED : REGION_IN_FILE);
+    g_autofree guint32 *counts = g_new0(guint32, tally.size);
+    codes_spell_out(&codes);
+    for (guint row = 0; row < expected->len; row++) {
+        assert_int_equal(codes_get(&codes, row), g_array_index(expected, guint32, row));
+        counts[codes_get(&codes, row)]++;
+    }
+    for (gsize code = 0; code < tally.size; code++)
+        assert_int_equal(tally_count(&tally, code), counts[code]);
+    region_clear(&codes.bytes);
+    tally_clear(&tally);
+    assert_int_equal(budget.used, 0);
+}
+
+TEST(tally_and_codes_agree_with_a_hash_table)
+{
+    check_tally(G_MAXSIZE, 1);
+    check_tally(G_MAXSIZE, TALLY_INLINE);
+    check_tally(0, TALLY_INLINE + 1);
+}
+
+TEST(points_sort_stably_whatever_their_spread)
+{
+    enum {
+        COUNT = 60000
+    };
+    Budget budget = {.limit = G_MAXSIZE};
+    g_autoptr(GRand) dice = g_rand_new_with_seed(4);
+    g_autofree Point *points = g_new(Point, COUNT);
+    for (int most_shift = 1; most_shift <= 64; most_shift += 21) {
+        guint64 checksum = 0;
+        for (guint32 i = 0; i < COUNT; i++) {
+            gint64 key = (gint64)((guint64)g_rand_int(dice) << 32 | g_rand_int(dice));
+            points[i] = (Point){key >> g_rand_int_range(dice, 0, most_shift), i, 1};
+            checksum += (guint64)points[i].key * i;
+        }
+        points_sort(points, COUNT, &budget);
+        for (gsize i = 0; i < COUNT; i++) {
+            checksum -= (guint64)points[i].key * points[i].code;
+            assert_true(
+                !i || points[i - 1].key < points[i].key ||
+                (points[i - 1].key == points[i].key && points[i - 1].code < points[i].code));
+        }
+        assert_int_equal(checksum, 0);
+    }
+}
+
+/* Record headers change size near 127 bytes, and records leave their page near 65,500. */
+TEST(parcels_of_any_shape_arrive_as_packed)
+{
+    enum {
+        ROWS = 40,
+        LONGEST = 200000
+    };
+    static const guint widths[] = {1, 2, 125, 126, 127, 128};
+    g_autoptr(GRand) dice = g_rand_new_with_seed(5);
+    g_autofree char *letters = g_malloc0(2 * LONGEST);
+    for (int i = 0; i < 2 * LONGEST - 1; i++)
+        letters[i] = (char)g_rand_int_range(dice, 'a', 'z');
+    for (gsize w = 0; w < G_N_ELEMENTS(widths); w++) {
+        sqlite3 *db = NULL;
+        sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL);
+        Sql sql;
+        sql_init(&sql, db, "test");
+        g_autoptr(GString) definitions = g_string_new("c0 TEXT");
+        for (guint i = 1; i < widths[w]; i++)
+            g_string_append_printf(definitions, ", c%u TEXT", i);
+        sql_script(&sql, "BEGIN; CREATE TABLE t (%s)", definitions->str);
+
+        Cell cells[128][ROWS];
+        const Cell *columns[128];
+        for (guint c = 0; c < widths[w]; c++) {
+            columns[c] = cells[c];
+            for (int row = 0; row < ROWS; row++) {
+                int length = c ? g_rand_int_range(dice, 0, 59)
+                               : (row < 30 ? 65480 + row : g_rand_int_range(dice, 0, LONGEST));
+                cells[c][row] =
+                    length == 7 ? (Cell){0} : (Cell){letters + row + c, (guint32)length, false};
+            }
+        }
+        RowWriter *writer = row_writer_new(&sql, "t", widths[w]);
+        g_autoptr(Parcel) parcel = parcel_new();
+        for (gsize count = ROWS; count; count = count == ROWS) {
+            parcel_pack(parcel, columns, widths[w], count);
+            row_writer_append(writer, parcel, count);
+        }
+        sql_script(&sql, "COMMIT");
+        row_writer_free(writer);
+
+        g_autoptr(Rows) rows = sql_rows(&sql, "SELECT * FROM t", NULL);
+        assert_int_equal(rows->count, ROWS + 1);
+        for (guint i = 0; i < rows->values->len; i++) {
+            Cell cell = cells[i % widths[w]][i / widths[w] % ROWS];
+            assert_int_equal(sqlite3_value_type(rows->values->pdata[i]),
+                             cell.text ? SQLITE_TEXT : SQLITE_NULL);
+            assert_true(text_equal(value_text(rows->values->pdata[i]), cell_text(cell)));
+        }
+        sql_clear(&sql);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_mark_finders_find_every_mark),
+        cmocka_unit_test(tally_and_codes_agree_with_a_hash_table),
+        cmocka_unit_test(points_sort_stably_whatever_their_spread),
+        cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

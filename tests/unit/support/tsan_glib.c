@@ -1,0 +1,71 @@
+/* GLib synchronises through futexes that ThreadSanitizer cannot see. The linker sends our calls
+ * through these wrappers, which tell it what each one orders, and no more. */
+#include <glib.h>
+#include <sanitizer/tsan_interface.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+#define WRAP(result, name, parameters)                                                             \
+    result __real_##name parameters;                                                               \
+    result __wrap_##name parameters;                                                               \
+    result __wrap_##name parameters
+
+WRAP(void, g_mutex_lock, (GMutex * mutex))
+{
+    __real_g_mutex_lock(mutex);
+    __tsan_acquire(mutex);
+}
+
+WRAP(void, g_mutex_unlock, (GMutex * mutex))
+{
+    __tsan_release(mutex);
+    __real_g_mutex_unlock(mutex);
+}
+
+WRAP(void, g_cond_wait, (GCond * condition, GMutex *mutex))
+{
+    __tsan_release(mutex);
+    __real_g_cond_wait(condition, mutex);
+    __tsan_acquire(mutex);
+}
+
+static GFunc pool_function; /* there is one pool at a time */
+
+static void run_pool_task(void *task, void *context)
+{
+    __tsan_acquire(task);
+    pool_function(task, context);
+}
+
+WRAP(GThreadPool *, g_thread_pool_new,
+     (GFunc function, void *context, int threads, gboolean is_exclusive, GError **error))
+{
+    pool_function = function;
+    return __real_g_thread_pool_new(run_pool_task, context, threads, is_exclusive, error);
+}
+
+WRAP(gboolean, g_thread_pool_push, (GThreadPool * pool, void *task, GError **error))
+{
+    __tsan_release(task);
+    return __real_g_thread_pool_push(pool, task, error);
+}
+
+WRAP(void, g_async_queue_push, (GAsyncQueue * queue, void *item))
+{
+    __tsan_release(queue);
+    __real_g_async_queue_push(queue, item);
+}
+
+WRAP(void *, g_async_queue_pop, (GAsyncQueue * queue))
+{
+    void *item = __real_g_async_queue_pop(queue);
+    __tsan_acquire(queue);
+    return item;
+}
+
+/* What GLib does inside itself is ordered by those same futexes. */
+const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:libglib-2.0.so.0\n";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

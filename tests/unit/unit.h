@@ -1,0 +1,12 @@
+/* cmocka, with the headers that it needs first. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
