@@ -98,8 +98,8 @@ sanitize:
 
 lint:
 	@scripts/packages.sh build test lint
-	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	  xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(PROJECT_FLAGS) -fno-caret-diagnostics
 	$(PYTHON) -m flake8 tests
 	shellcheck .ci/run scripts/*.sh tests/fuzz/*.sh

@@ -14,7 +14,7 @@ static void clear_skipped(void *item)
     g_string_free(skipped->text, true);
 }
 
-static gsize suitable_capacity(guint column_count)
+gsize batch_suitable_rows(guint column_count)
 {
     gsize rows = MAX(BATCH_CELLS / column_count, LEAST_BATCH_ROWS);
     /* An odd count of cache lines to a column keeps a row's cells out of each other's way. */
@@ -25,7 +25,7 @@ Batch *batch_new(guint column_count, gsize capacity)
 {
     Batch *batch = g_new0(Batch, 1);
     batch->column_count = column_count;
-    batch->capacity = capacity ? capacity : suitable_capacity(column_count);
+    batch->capacity = capacity;
     batch->cells = g_new(Cell, column_count * batch->capacity);
     batch->skipped = g_array_new(false, false, sizeof(Skipped));
     g_array_set_clear_func(batch->skipped, clear_skipped);

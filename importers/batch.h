@@ -28,7 +28,9 @@ typedef struct {
     gsize spare_size;
 } Batch;
 
-/* A `capacity` of 0 picks one that suits the width. */
+/* A capacity that keeps a batch of this width in the cache. */
+gsize batch_suitable_rows(guint column_count);
+
 Batch *batch_new(guint column_count, gsize capacity);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)

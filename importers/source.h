@@ -31,6 +31,9 @@ struct Source {
     bool doubts_point;      /* it comes from where the decimal mark tends to be a comma */
 
     /* These change as it is read. */
+    /* By column: it has held a true number, as opposed to text, and spelled that with a point.
+     * NULL for a source that is all text. */
+    const bool *has_native_point;
     double fraction_read; /* 0 where the size is unknown */
     bool is_drained;      /* it is at its end, or before `totals` */
     const Cell *totals;   /* a last row that is labelled as totals, a cell for each column */

@@ -17,6 +17,7 @@ typedef struct {
     guint64 row_count;
     guint64 expected_rows;
     guint64 hash; /* of the cells, since the file's bytes change with its other tables */
+    bool *has_native_point;
 } SqliteSource;
 
 static bool fail_with(sqlite3 *db, GError **error)
@@ -119,6 +120,7 @@ static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **
     if (type == SQLITE_NULL) {
         *cell = (Cell){0};
     } else if (type == SQLITE_FLOAT) {
+        table->has_native_point[column] = true;
         *cell = batch_copy(batch, text_of(sqlite_spell_real(buffer, sqlite3_value_double(value))),
                            true);
     } else if (type == SQLITE_BLOB) {
@@ -173,6 +175,7 @@ static void sqlite_source_free(Source *source)
     SqliteSource *table = (SqliteSource *)source;
     sqlite3_finalize(table->select);
     sqlite3_close(table->own_db);
+    g_free(table->has_native_point);
     g_free(table);
 }
 
@@ -191,6 +194,7 @@ Source *sqlite_source_borrow(sqlite3 *db, const char *name, guint64 row_count, G
         return NULL;
     }
     guint count = (guint)sqlite3_column_count(table->select);
+    source->has_native_point = table->has_native_point = g_new0(bool, count);
     g_autofree Cell *names = g_new(Cell, count);
     g_autoptr(Batch) owner = batch_new(1, 1);
     for (guint i = 0; i < count; i++) {

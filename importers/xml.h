@@ -22,10 +22,10 @@ typedef struct XmlParser XmlParser;
 
 /* With `is_decoded`, the text is UTF-8 whatever it declares. */
 XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_decoded);
-void xml_parser_free(XmlParser *parser);
+void xml_parser_free(XmlParser *xml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XmlParser, xml_parser_free)
 
-bool xml_parser_feed(XmlParser *parser, Text bytes, bool is_last, GError **error);
+bool xml_parser_feed(XmlParser *xml, Text bytes, bool is_last, GError **error);
 
 /* By name without prefix. One that is missing is empty. */
 Text xml_attribute(const XmlElement *element, const char *name);

@@ -70,7 +70,7 @@ static char *show_fact(Row column, const Fact *fact)
 {
     guint64 rows = row_count(column, "row_count");
     if (fact->showing == AS_VALUE)
-        return format_value(row_text(column, fact->column), VALUE_WIDTH);
+        return format_value_of(column, row_text(column, fact->column), VALUE_WIDTH);
     if (fact->showing == AS_FIGURE)
         return g_strdup(FIGURE_TEXT(row_value(column, fact->column)));
     if (fact->showing == AS_STRENGTH)
@@ -127,11 +127,10 @@ static void print_list(const Terminal *terminal, Sql *sql, Row column, ListKind 
     for (guint i = 0; i < list->count; i++) {
         Row item = {list, i};
         guint64 count = row_count(item, "count");
-        g_autofree char *value = format_value(row_text(item, "value"), VALUE_WIDTH);
-        if (kind == LIST_BINS)
-            grid_addf(grid, STYLE_PLAIN, "%s to < %s", value, row_string(item, "high"));
-        else
-            grid_add(grid, STYLE_PLAIN, text_of(value));
+        g_autofree char *value = format_value_of(column, row_text(item, "value"), VALUE_WIDTH);
+        g_autofree char *high =
+            kind == LIST_BINS ? format_value_of(column, row_text(item, "high"), VALUE_WIDTH) : NULL;
+        grid_addf(grid, STYLE_PLAIN, "%s%s%s", value, high ? " to < " : "", high ? high : "");
         grid_add(grid, STYLE_PLAIN, text_of(COUNT_TEXT(count)));
         grid_add(grid, STYLE_FAINT, text_of(SHARE_TEXT(count, row_count(column, "row_count"))));
         grid_add(grid, STYLE_CHART, text_of(BAR_TEXT(count, most, terminal->width / 5)));

@@ -1,6 +1,7 @@
 #include "figures.h"
 
 #include "terminal.h"
+#include "values/number.h"
 
 enum {
     EIGHTHS = 8,
@@ -73,4 +74,13 @@ char *format_value(Text value, int width)
     append_visible(text, (Text){value.bytes, MIN(value.length, (gsize)width * 4 + 4)});
     truncate_visible(g_string_append(text, is_quoted ? "\"" : ""), width);
     return g_string_free(text, false);
+}
+
+char *format_value_of(Row column, Text value, int width)
+{
+    bool is_mostly_zeros = text_equal(row_text(column, "type"), text_of("float")) &&
+                           value.length > DBL_DECIMAL_DIG + strlen("-0.000");
+    if (!is_mostly_zeros || !number_parse(value, '.', &(Number){0}))
+        return format_value(value, width);
+    return g_strdup_printf("%.*g", DBL_DIG, g_ascii_strtod(value.bytes, NULL));
 }

@@ -26,3 +26,6 @@ const char *format_sparkline(char *buffer, const Rows *rows, guint width);
 
 /* A value of the data, visible and cut to `width`; in quotes if its ends would not show. */
 char *format_value(Text value, int width);
+
+/* The same for a value of a row of assay_columns, whose floats get their exponent back. */
+char *format_value_of(Row column, Text value, int width);

@@ -14,7 +14,7 @@ static const Command *const COMMANDS[] = {
 static void on_interrupt(int number)
 {
     (void)number;
-    interrupt_request();
+    interrupt_request(); /* NOLINT(bugprone-signal-handler): it only sets an atomic flag. */
 }
 
 static void set_up_process(void)
@@ -24,6 +24,8 @@ static void set_up_process(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
+    if (signal(SIGHUP, on_interrupt) == SIG_IGN) /* as under nohup */
+        signal(SIGHUP, SIG_IGN);
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -95,6 +95,13 @@ bool command_line_parse(CommandLine *line, char **arguments, GError **error)
     g_option_context_set_help_enabled(context, false);
 
     g_auto(GStrv) rest = g_strdupv(arguments);
+    /* SQL may open with a comment, which is no option. */
+    for (char **word = rest; *word; word++)
+        if (g_str_has_prefix(*word, "--") && strchr(*word, '\n') &&
+            strcspn(*word, " \n") < strcspn(*word, "=")) {
+            g_autofree char *comment = *word;
+            *word = g_strconcat(" ", comment, NULL);
+        }
     g_autoptr(GError) fault = NULL;
     if (g_option_context_parse_strv(context, &rest, &fault)) {
         line->words = line->words ? line->words : g_new0(char *, 1);

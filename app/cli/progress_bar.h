@@ -16,8 +16,8 @@ typedef struct {
 
 ProgressBar progress_bar_open(bool is_quiet);
 
-/* A Progress's `report`. */
-void progress_bar_report(void *bar, Advance advance);
+/* A Progress's `report`, whose context is the bar. */
+void progress_bar_report(void *context, Advance advance);
 
 /* Must come before any other output. */
 void progress_bar_erase(ProgressBar *bar);

@@ -29,12 +29,13 @@ static bool print_result(const Output *output, sqlite3_stmt *statement, GError *
 static void mention_missing_profiles(Call *call, Sql *sql)
 {
     g_autoptr(Rows) loads = report_loads(sql, NULL);
-    for (guint i = 0; i < loads->count; i++) {
-        Row load = {loads, i};
-        if (!row_has(load, "profiled_at"))
-            session_notice(&call->session, "%s@%s has no profile yet; assay profile makes it.",
-                           row_string(load, "dataset"), row_string(load, "version"));
-    }
+    guint missing = 0;
+    for (guint i = 0; i < loads->count; i++)
+        missing += !row_has((Row){loads, i}, "profiled_at");
+    if (missing)
+        session_notice(&call->session,
+                       "%u load%s no profile yet. assay list shows which, and assay show makes it.",
+                       missing, missing == 1 ? " has" : "s have");
 }
 
 static ExitCode run(Call *call, GError **error)

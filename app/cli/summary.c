@@ -31,8 +31,10 @@ static char *list_examples(const Rows *list, guint64 rows)
 
 static char *describe_range(Row column)
 {
-    g_autofree char *least = format_value(row_text(column, "min_value"), EXAMPLE_WIDTH + 4);
-    g_autofree char *most = format_value(row_text(column, "max_value"), EXAMPLE_WIDTH + 4);
+    g_autofree char *least =
+        format_value_of(column, row_text(column, "min_value"), EXAMPLE_WIDTH + 4);
+    g_autofree char *most =
+        format_value_of(column, row_text(column, "max_value"), EXAMPLE_WIDTH + 4);
     if (text_equal(row_text(column, "min_value"), row_text(column, "max_value")))
         return g_strconcat("always ", least, NULL);
     if (!row_has(column, "sum"))

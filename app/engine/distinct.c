@@ -98,9 +98,8 @@ static void count_spellings(Census *census)
         count_value(census, candidate_by_spelling(census->tally, code));
 }
 
-static void count_points(Census *census)
+static void count_points(Census *census, Reading *reading)
 {
-    Reading *reading = census->reading;
     Point *points = reading->points.data;
     gsize count = MIN(reading->point_count, 1);
     for (gsize i = 1; i < reading->point_count; i++) {
@@ -238,8 +237,8 @@ void distinct_measure(ColumnProfile *profile, Classes *classes, const Tally *tal
     else
         find_text_extremes(&census, is_mixed_hex);
 
-    if (line && comparison != COMPARE_TEXT)
-        count_points(&census);
+    if (reading && line && comparison != COMPARE_TEXT)
+        count_points(&census, reading);
     else if (reading ? is_mixed_hex && comparison != COMPARE_TEXT
                      : comparison == COMPARE_IGNORE_CASE)
         count_folded(&census);

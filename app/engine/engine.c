@@ -79,6 +79,11 @@ void engine_add(Engine *engine, guint column, const Cell *cells, gsize count)
     }
 }
 
+void engine_pin_point(Engine *engine, guint column)
+{
+    engine->columns[column].evidence.pinned.mark = CONVENTION_POINT;
+}
+
 static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, char mark)
 {
     Number claimed;
@@ -265,6 +270,12 @@ Profile *engine_finish(Engine *engine, const Progress *progress, GError **error)
 
     if (!interrupt_check(error))
         return NULL;
+    for (guint i = 0; i < engine->column_count; i++) {
+        Typing *typing = &profile->columns[i].typing;
+        if (!typing->convention)
+            typing->convention =
+                inherit_convention(typing->type, engine->columns[i].evidence.previous);
+    }
     if (!engine->settings.finds_types_only)
         profile->duplicate_rows = count_duplicate_rows(engine, profile->row_count);
     return g_steal_pointer(&profile);

@@ -29,6 +29,9 @@ void engine_expect(Engine *engine, gsize row_count);
 /* Adds a column's next cells. Different columns may be fed from different threads at once. */
 void engine_add(Engine *engine, guint column, const Cell *cells, gsize count);
 
+/* Overrules all other evidence of a column's decimal mark. */
+void engine_pin_point(Engine *engine, guint column);
+
 /* Whether a column's numbers, from `first_row` on, add up to `total` as far as it has digits. */
 bool engine_adds_up_to(Engine *engine, guint column, gsize first_row, Text total);
 

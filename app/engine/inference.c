@@ -51,6 +51,11 @@ static Convention break_tie(Verdict *verdict, const Evidence *evidence, bool is_
     Convention first = is_number ? CONVENTION_POINT : CONVENTION_DMY;
     Convention siblings = is_number ? evidence->siblings.mark : evidence->siblings.order;
     verdict->was_open = true;
+    if (siblings == CONVENTION_COMMA && !evidence->doubts_point)
+        verdict->notice = g_strdup_printf(
+            "was read with a decimal comma like the other columns, though %.*s could "
+            "have a decimal point. If so, add --decimal-mark point.",
+            (int)example.length, example.bytes);
     if (siblings)
         return siblings;
     if (evidence->previous == first || evidence->previous == first + 1)
@@ -172,8 +177,16 @@ Verdict infer(const Tally *tally, guint64 row_count, const Evidence *evidence)
         if (verdict.reading || verdict.convention || verdict.was_open)
             return verdict;
     }
-    return (Verdict){.convention =
-                         evidence->previous == CONVENTION_CODE ? CONVENTION_CODE : CONVENTION_NONE};
+    return (Verdict){0};
+}
+
+Convention inherit_convention(ValueType type, Convention previous)
+{
+    bool is_relevant =
+        type == TYPE_EMPTY || (previous == CONVENTION_CODE    ? type == TYPE_TEXT
+                               : previous <= CONVENTION_COMMA ? type_is_number(type)
+                                                              : type_is_moment(type));
+    return is_relevant ? previous : CONVENTION_NONE;
 }
 
 void verdict_clear(Verdict *verdict)

@@ -27,3 +27,6 @@ typedef struct {
 
 Verdict infer(const Tally *tally, guint64 row_count, const Evidence *evidence);
 void verdict_clear(Verdict *verdict);
+
+/* For a column whose values needed no convention: what to hand on to its next load. */
+Convention inherit_convention(ValueType type, Convention previous);

@@ -235,7 +235,7 @@ void tally_add(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
     gsize done = tally->slot_bits ? 0 : add_ascending(tally, cells, count, codes);
     if (done == count)
         return;
-    if (!index_has_room(tally->slot_bits, most))
+    if (!tally->slot_bits || !index_has_room(tally->slot_bits, most))
         rebuild_index(tally, foreseen_size(tally, most));
     if (tally->size <= CACHED_ENTRIES)
         add_directly(tally, cells + done, count - done, codes + done);

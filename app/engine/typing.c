@@ -12,18 +12,25 @@ static void add_null_lookups(Typing *typing, const Tally *tally, const GArray *c
         add_lookup(typing, tally_text(tally, g_array_index(codes, guint32, i)), NULL, false);
 }
 
+/* A number with an exponent was a double to begin with, however many digits it was given. */
 static bool sqlite_can_hold(const Number *number, ValueType type)
 {
+    if (number->traits & (NUMBER_HAS_EXPONENT | NUMBER_IS_INFINITE))
+        return true;
     return type == TYPE_INTEGER ? number_fits_int64(number) : number_fits_double(number);
 }
 
 static int find_longest_number(const Reading *reading)
 {
     int safe_digits = reading->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
+    const Point *points = reading->points.data;
     if (reading->magnitude + reading->scale <= safe_digits)
         return 0;
     for (gsize i = 0; i < reading->point_count; i++) {
         Number number = reading_unsorted_number(reading, i);
+        if (sqlite_can_hold(&number, reading->type))
+            continue;
+        number = reading_number(reading, points[i].code);
         if (!sqlite_can_hold(&number, reading->type))
             return safe_digits;
     }

@@ -99,11 +99,12 @@ static void feed_init(Feed *feed, Source *source)
         .prepare = prepare,
         .consume = consume,
     };
+    gsize rows = load->batch_rows ? load->batch_rows : batch_suitable_rows(source->column_count);
     for (guint i = 0; i < feed->pipeline.batch_count; i++) {
-        feed->batches[i] = batch_new(source->column_count, load->batch_rows);
+        feed->batches[i] = batch_new(source->column_count, rows);
         feed->cargoes[i] = (Cargo){g_new(const Cell *, load->column_count), parcel_new()};
     }
-    feed->missing_column = g_new0(Cell, feed->batches[0]->capacity);
+    feed->missing_column = g_new0(Cell, rows);
     const char *const *markers =
         load->null_markers ? load->null_markers : (const char *const *)source->null_markers;
     /* A source that has nulls of its own spells none, unless the user says that it does. */
@@ -151,6 +152,13 @@ static void store_null_counts(const Feed *feed)
         }
 }
 
+static void pin_native_points(const Feed *feed, const Source *source)
+{
+    for (guint i = 0; source->has_native_point && i < feed->load->column_count; i++)
+        if (feed->columns[i] >= 0 && source->has_native_point[feed->columns[i]])
+            engine_pin_point(feed->load->engine, i);
+}
+
 bool load_add(Load *load, Source *source, const int *columns, const char *title, GError **error)
 {
     g_auto(Feed) feed = {.load = load, .columns = columns, .title = title};
@@ -159,6 +167,7 @@ bool load_add(Load *load, Source *source, const int *columns, const char *title,
     while (pipeline_run(&feed.pipeline, error)) {
         if (!source->totals) {
             store_null_counts(&feed);
+            pin_native_points(&feed, source);
             return sql_check(load->sql, error);
         }
         source->methods->settle_totals(source, are_totals(&feed, source->totals, first_row));

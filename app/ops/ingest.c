@@ -52,7 +52,7 @@ static bool settle_options(Ingest *job, GError **error)
     g_auto(GStrv) earlier =
         job->previous && !request->forgets_options ? snapshot_options(sql, job->previous) : NULL;
     g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, request->options);
-    if (inherited[0]) {
+    if (job->previous && inherited[0]) {
         g_autofree char *typed = settings_describe((const char *const *)inherited);
         session_notice(job->session, "%s keeps %s from its last load; --forget-options drops that.",
                        job->previous->dataset, typed);
@@ -197,12 +197,14 @@ static bool fill_snapshot(Ingest *job, const char *origin, GError **error)
     if (request->keeps_rows)
         job->writer = row_writer_new(sql, job->snapshot->rows_table, job->columns->len);
 
-    Measurement measurement = {column_names(job),
-                               job->settings,
-                               request->forgets_options ? NULL : job->previous,
-                               request->keeps_rows,
-                               job->first_source && job->first_source->doubts_point,
-                               !request->profiles};
+    Measurement measurement = {
+        .columns = column_names(job),
+        .settings = job->settings,
+        .precedent = request->forgets_options ? NULL : job->previous,
+        .has_rows = request->keeps_rows,
+        .doubts_point = job->first_source && job->first_source->doubts_point,
+        .finds_types_only = !request->profiles,
+    };
     g_autoptr(Engine) engine = measure_begin(session, &measurement);
     const GPtrArray *markers = job->settings->null_markers;
     Load load = {

@@ -4,15 +4,27 @@
 #include "store/results.h"
 #include "values/name.h"
 
-static void recall_conventions(Sql *sql, const Snapshot *precedent, GHashTable *places,
+static void keep_convention(Evidence *evidence, const Conventions *restated)
+{
+    Convention own = evidence->previous;
+    if (!restated->mark && (own == CONVENTION_POINT || own == CONVENTION_COMMA))
+        evidence->pinned.mark = own;
+    if (!restated->order && (own == CONVENTION_DMY || own == CONVENTION_MDY))
+        evidence->pinned.order = own;
+}
+
+static void recall_conventions(Sql *sql, const Measurement *measurement, GHashTable *places,
                                Evidence *evidence)
 {
-    g_autoptr(Rows) columns = snapshot_columns(sql, precedent);
+    g_autoptr(Rows) columns = snapshot_columns(sql, measurement->precedent);
     for (guint i = 0; i < columns->count; i++) {
         int place = name_index_find(places, row_string((Row){columns, i}, "name"));
         int convention = text_find(row_text((Row){columns, i}, "convention"), CONVENTION_NAMES);
-        if (place >= 0 && convention > 0)
-            evidence[place].previous = convention;
+        if (place < 0 || convention < 0)
+            continue;
+        evidence[place].previous = convention;
+        if (measurement->restated)
+            keep_convention(&evidence[place], measurement->restated);
     }
 }
 
@@ -34,7 +46,7 @@ Engine *measure_begin(const Session *session, const Measurement *measurement)
             evidence[place].pinned_type = g_array_index(settings->types, ValueType, i);
     }
     if (measurement->precedent)
-        recall_conventions(&session->workbench->sql, measurement->precedent, places, evidence);
+        recall_conventions(&session->workbench->sql, measurement, places, evidence);
     return engine_new(count, evidence,
                       (EngineSettings){session->threads, session->memory_limit,
                                        settings->comparison, measurement->has_rows,
@@ -52,10 +64,18 @@ bool measure_end(const Session *session, const Measurement *measurement, Engine 
     results_store_types(sql, snapshot, profile, measurement->settings->comparison);
     if (!measurement->finds_types_only)
         results_store_profile(sql, snapshot, profile);
-    for (guint i = 0; i < profile->column_count; i++)
+    for (guint i = 0; i < profile->column_count; i++) {
+        const char *name = measurement->columns[i];
         if (profile->columns[i].notice)
-            session_notice(session, "%s: column %s %s", snapshot->dataset, measurement->columns[i],
+            session_notice(session, "%s: column %s %s", snapshot->dataset, name,
                            profile->columns[i].notice);
+        if (profile->columns[i].typing.longest_number)
+            session_notice(
+                session,
+                "%s: column %s has numbers too long for SQLite, which queries see as text.\n"
+                "  To sort or compare them roughly, cast them to REAL.",
+                snapshot->dataset, name);
+    }
     return sql_check(sql, error);
 }
 
@@ -87,8 +107,9 @@ static bool measure_rows(const Session *session, const Snapshot *snapshot, const
     if (!source || !measure_check_types(given, (const char *const *)source->names, error))
         return false;
 
+    g_autoptr(Settings) restated = settings_parse(given, NULL);
     Measurement measurement = {(const char *const *)source->names, settings, snapshot,
-                               .has_rows = true};
+                               &restated->conventions, .has_rows = true};
     g_autoptr(Engine) engine = measure_begin(session, &measurement);
     g_autofree int *columns = g_new(int, source->column_count);
     for (guint i = 0; i < source->column_count; i++)

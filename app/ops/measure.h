@@ -9,6 +9,8 @@ typedef struct {
     const char *const *columns;
     const Settings *settings;
     const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
+    /* For a snapshot that is its own precedent: it keeps its conventions, but for these. */
+    const Conventions *restated;
     bool has_rows;
     bool doubts_point;
     bool finds_types_only;

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "typed_view.h"
+#include "values/decimal.h"
 #include "values/json.h"
 
 #define LEAST_KEY_STRENGTH 0.95
@@ -53,11 +54,17 @@ static void store_counts(Sql *sql, guint64 id, const ColumnProfile *column, doub
                    sql_string(column->min_value), sql_string(column->max_value)));
 }
 
+/* A double, unless that would not even hold the whole part. */
 static SqlValue percentile(const ColumnProfile *column, int p)
 {
     const char *text = column->statistics->percentiles[p];
-    return type_is_number(column->typing.type) ? sql_real(g_ascii_strtod(text, NULL))
-                                               : sql_text(text);
+    if (!type_is_number(column->typing.type))
+        return sql_text(text);
+    Number number = decimal_number(text);
+    if (number_magnitude(&number) <= NUMBER_DOUBLE_DIGITS || column->typing.type == TYPE_FLOAT)
+        return sql_real(g_ascii_strtod(text, NULL));
+    return !number.exponent && number_fits_int64(&number) ? sql_int(number_scaled(&number, 0))
+                                                          : sql_text(text);
 }
 
 static void store_statistics(Sql *sql, guint64 id, const ColumnProfile *column)

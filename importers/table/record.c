@@ -8,6 +8,15 @@ guint record_count_filled(const Record *record)
     return filled;
 }
 
+bool is_rule(Text line)
+{
+    line = text_trim(line);
+    for (gsize i = 0; i < line.length; i++)
+        if (line.bytes[i] != '-' && line.bytes[i] != '=' && line.bytes[i] != '+')
+            return false;
+    return line.length > 4;
+}
+
 Record *record_copy(const Record *record)
 {
     Record *copy = g_memdup2(record, sizeof *record);

@@ -4,6 +4,8 @@
 
 #include "source.h"
 
+#define CUT_OFF "is short and has no line end, so the file may be cut off"
+
 typedef struct {
     /* The caller says where the cells go. */
     Cell *cells;
@@ -41,6 +43,9 @@ static inline void record_add(Record *record, Cell cell)
 /* The count of cells that hold more than white space. */
 guint record_count_filled(const Record *record);
 
+/* Whether a line is drawn right across a report, like "-------" or "=======". */
+bool is_rule(Text line);
+
 /* A copy with cells of its own, which still point where the original's did. */
 Record *record_copy(const Record *record);
 void record_free(Record *record);
@@ -58,5 +63,6 @@ struct RecordReader {
     guint width;      /* the table's, once that is known */
     bool is_near_end; /* set before the first record that may be a trailer, if not sooner */
     bool is_sparse;   /* rows leave out their empty last cells as a matter of course */
-    GStrv names;      /* of the columns, where a format file gives them; borrowed */
+    const bool *has_native_point; /* as a Source has it */
+    GStrv names;                  /* of the columns, where a format file gives them; borrowed */
 };

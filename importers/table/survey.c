@@ -64,9 +64,13 @@ void survey_init(Survey *survey, GPtrArray *records, bool is_sparse)
     guint occurrences = 0;
     if (!is_sparse && counts->len)
         survey->width = commonest_count(counts, &occurrences);
+    g_array_set_size(counts, 0);
     for (guint i = 0; i < survey->count; i++)
-        if (is_sparse || survey->rows[i].record->count == survey->width)
+        if (is_sparse || survey->rows[i].record->count == survey->width) {
             survey->most_filled = MAX(survey->most_filled, survey->rows[i].filled);
+            g_array_append_val(counts, survey->rows[i].filled);
+        }
+    survey->usual_filled = commonest_count(counts, &occurrences);
 }
 
 void survey_clear(Survey *survey)
@@ -74,6 +78,27 @@ void survey_clear(Survey *survey)
     for (guint i = 0; i < survey->count; i++)
         g_free(survey->rows[i].kinds);
     g_free(survey->rows);
+}
+
+Text survey_cell(const SurveyRow *row, guint column)
+{
+    return column < row->record->capacity ? text_trim(cell_text(row->record->cells[column]))
+                                          : text_of("");
+}
+
+bool survey_is_dashes(const SurveyRow *row, const SurveyRow *names)
+{
+    bool is_long = false;
+    bool underlines = true;
+    for (guint i = 0; i < row->extent; i++) {
+        Text text = survey_cell(row, i);
+        for (gsize at = 0; at < text.length; at++)
+            if (text.bytes[at] != '-')
+                return false;
+        is_long |= text.length > 2;
+        underlines &= text.length == MAX(1, text_count_characters(survey_cell(names, i)));
+    }
+    return row->filled == row->extent && row->extent >= names->extent && (is_long || underlines);
 }
 
 static ValueType kind_at(const Survey *survey, guint row, guint column)
@@ -101,9 +126,20 @@ static bool goes_against_column(const Survey *survey, guint row, guint column)
     return below != TYPE_EMPTY && below != TYPE_TEXT && below != kind;
 }
 
+static bool stands_in_for_value(Text text)
+{
+    static const char *const words[] = {
+        "unknown",        "tbd",   "tba",     "tbc",  "pending",
+        "missing",        "error", "invalid", "n.d.", "not available",
+        "not applicable", "??",    "???",     NULL};
+    return text_find(text, words) >= 0 || (text_take(&text, "#") && text_take_last(&text, "!")) ||
+           (text.length > 1 && strchr("<>~", *text.bytes) && is_digit(text_end(text)[-1]));
+}
+
 bool survey_labels_column(const Survey *survey, guint row, guint column)
 {
-    return kind_at(survey, row, column) == TYPE_TEXT && goes_against_column(survey, row, column);
+    return kind_at(survey, row, column) == TYPE_TEXT && goes_against_column(survey, row, column) &&
+           !stands_in_for_value(survey_cell(&survey->rows[row], column));
 }
 
 bool survey_is_header(const Survey *survey, guint row)
@@ -116,14 +152,17 @@ bool survey_is_header(const Survey *survey, guint row)
 
 bool survey_is_data(const Survey *survey, guint row)
 {
-    const SurveyRow *own = &survey->rows[row];
-    bool fits_some = false;
-    for (guint column = 0; own->typed && column < own->extent; column++) {
+    guint fitting_kinds = 0;
+    guint misfits = 0;
+    for (guint column = 0; column < survey->rows[row].extent; column++) {
         ValueType kind = kind_at(survey, row, column);
+        bool is_null = text_equal(survey_cell(&survey->rows[row], column), text_of("NULL"));
         if (goes_against_column(survey, row, column))
-            return false;
-        fits_some |=
-            kind != TYPE_TEXT && kind != TYPE_EMPTY && kind_below(survey, row, column) != TYPE_TEXT;
+            misfits++;
+        else if ((is_null || (kind != TYPE_TEXT && kind != TYPE_EMPTY)) &&
+                 kind_below(survey, row, column) != TYPE_TEXT)
+            fitting_kinds |= 1U << kind;
     }
-    return fits_some;
+    /* No header has both a number and a date that fit, so those outweigh one misfit. */
+    return fitting_kinds && misfits <= (__builtin_popcount(fitting_kinds) > 1);
 }

@@ -16,21 +16,29 @@ typedef struct {
 typedef struct {
     SurveyRow *rows; /* the records that are neither blank nor set aside */
     guint count;
-    guint width;       /* the commonest count of cells; for sparse records, the greatest */
-    guint most_filled; /* in a row of that width */
+    guint width;        /* the commonest count of cells; for sparse records, the greatest */
+    guint most_filled;  /* in a row of that width */
+    guint usual_filled; /* the commonest count of filled cells */
 } Survey;
 
 void survey_init(Survey *survey, GPtrArray *records, bool is_sparse);
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
-/* Whether the row's cell is text, though most cells below it are of one other kind. */
+/* Trimmed, and empty past the row's end. */
+Text survey_cell(const SurveyRow *row, guint column);
+
+/* Whether the row underlines the one with the names. */
+bool survey_is_dashes(const SurveyRow *row, const SurveyRow *names);
+
+/* Whether the row's cell is a word, and no stand-in for a value like "unknown" or "<0.5", though
+ * most cells below it are of one other kind. */
 bool survey_labels_column(const Survey *survey, guint row, guint column);
 
 /* Whether the row labels some column. */
 bool survey_is_header(const Survey *survey, guint row);
 
-/* Whether the row has a typed cell, and goes against the kind of no column below it. */
+/* Whether the row's cells are of the kinds of the columns below, as far as those are typed. */
 bool survey_is_data(const Survey *survey, guint row);
 
 /* The commonest of some counts; the greater of two that tie. Sorts them. */

@@ -28,6 +28,7 @@ typedef struct {
     Cell *totals_cells;
 
     guint64 row_count; /* rejected ones too */
+    guint64 rejected_count;
     guint64 first_padded_line;
     guint64 blank_rows;
 } Table;
@@ -111,6 +112,7 @@ static void reject(Table *table, Batch *batch, const Record *record, const char 
 {
     batch_skip(batch, record->line, record->raw, reason, true);
     table->row_count++;
+    table->rejected_count++;
 }
 
 static void set_aside(const Table *table, Batch *batch, const Record *record)
@@ -153,6 +155,8 @@ static bool judge(Table *table, Batch *batch, const Record *record)
         return keeps_blank(table, batch, record);
     } else if (repeats_header(table, record)) {
         batch_skip(batch, record->line, record->raw, "the header again", false);
+    } else if (record->count < width && is_rule(record->raw)) {
+        batch_skip(batch, record->line, record->raw, "a ruled line", false);
     } else if (record->count != width && is_server_message(record->raw)) {
         reject(table, batch, record, "is a message from SQL Server, in the middle of the table");
     } else if (record->count > width &&
@@ -161,7 +165,7 @@ static bool judge(Table *table, Batch *batch, const Record *record)
                                                   record->count, width, plural(width));
         reject(table, batch, record, reason);
     } else if (record->count < width && record->is_unended) {
-        reject(table, batch, record, "is short and has no line end, so the file may be cut off");
+        reject(table, batch, record, CUT_OFF);
     } else {
         for (guint i = record->count; i < width; i++)
             *record_cell(record, i) = (Cell){0};
@@ -208,6 +212,12 @@ static void finish(Table *table)
             table->first_padded_line + source->padded_count > table->last_line
                 ? "\n  To leave out a trailer, add --footer with its count of lines."
                 : "");
+    if (table->rejected_count * 2 > table->row_count)
+        source_notice(source,
+                      "most rows do not fit line %" G_GUINT64_FORMAT
+                      ", which was taken to begin the table.\n"
+                      "  If it does not, add --skip; if it is split wrongly, add --delimiter.",
+                      table->heading.first_line);
     if (table->blank_rows)
         source_notice(source, "%s blank line%s read as null, since the table has one column.",
                       COUNT_TEXT(table->blank_rows), table->blank_rows == 1 ? " was" : "s were");
@@ -220,12 +230,12 @@ static void find_totals(Table *table)
         table->totals = NULL;
 }
 
-static void offer_totals(Table *table)
+static void offer_totals(Table *table, const Record *row)
 {
     guint width = table->source.column_count;
     table->totals_cells = g_new0(Cell, width);
-    memcpy(table->totals_cells, table->totals->cells,
-           sizeof(Cell) * MIN(width, table->totals->capacity));
+    for (guint i = 0; i < MIN(width, row->capacity); i++)
+        table->totals_cells[i] = row->cells[i];
     table->source.totals = table->totals_cells;
     table->source.is_drained = true;
 }
@@ -252,8 +262,8 @@ static bool next_record(Table *table, Record *record, Batch *batch, GError **err
     record->count = 0;
     if (G_UNLIKELY(table->replayed < table->held->len)) {
         const Record *held = table->held->pdata[table->replayed];
-        if (held == table->totals) {
-            offer_totals(table);
+        if (table->totals && held == table->totals) {
+            offer_totals(table, held);
             return true;
         }
         table->replayed++;
@@ -359,6 +369,7 @@ Source *table_open(RecordReader *reader, const char *format, const ReadOptions *
     if (!find_columns(table, options, error))
         return NULL;
     describe(table, format, options);
+    source->has_native_point = reader->has_native_point;
     source->quotes_everything = table->heading.quotes_everything;
     source->null_markers = g_strsplit(",NULL,\\N", ",", 0);
     return g_steal_pointer(&source);

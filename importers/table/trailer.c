@@ -80,15 +80,18 @@ const Record *trailer_find_totals(GPtrArray *records, guint width)
 bool trailer_disputes(Text line, guint64 row_count, guint64 *claimed)
 {
     static const char announces[] =
-        "row|record|count|lines|recs|zeile|ligne|fila|satz|sätze|"
-        "^\\W*(t|trl|tlr|trailer|footer|eof|end|total)\\d*\\b|^\\W*\\d+\\W*$";
+        "\\b(row|record|line|rec|zeile|ligne|fila|count)(s|n|count)?\\b|_count|satz|sätze|"
+        "^\\W*(t|trl|tlr|trailer|footer|eof|end)\\W*\\d|^\\W*\\d+\\W*$";
+    static const char other_numbers[] = "page \\d+( of \\d+)?|, (19|20)\\d\\d\\b";
     /* Whole numbers, perhaps with thousands marks, that are no part of a date, time or amount. */
     static const char counts[] =
         "(?<![\\d.:/-])(?:\\d{1,3}(?:,\\d{3})+|\\d{1,12})(?![\\d/-]|[.:]\\d)"
         "|(?<=\\p{L}:)\\d{1,12}(?![\\d/-]|[.:]\\d)";
     if (!matches(announces, line))
         return false;
-    g_autofree char *text = g_strndup(line.bytes, line.length);
+    g_autofree char *whole = g_strndup(line.bytes, line.length);
+    g_autoptr(GRegex) noise = g_regex_new(other_numbers, G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *text = g_regex_replace_literal(noise, whole, -1, 0, "", 0, NULL);
     g_autoptr(GRegex) regex = g_regex_new(counts, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     bool has_claim = false;

@@ -27,16 +27,19 @@ static inline Cell trimmed_cell(const char *start, const char *end)
     return (Cell){start, (guint32)(end - start), false};
 }
 
-bool fixed_next(const FixedLayout *layout, Window *window, Record *record)
+bool fixed_next(FixedLayout *layout, Window *window, Record *record)
 {
     const char *at = window->at;
     const char *stop = window_line_stop(window, at);
     record_begin(record, window->line);
+    bool is_full = false;
     for (guint i = 0; i < layout->widths->len && (at < stop || !i); i++) {
-        bool is_last = i + 1 == layout->widths->len;
-        const char *end = is_last && layout->is_open
-                              ? stop
-                              : skip_characters(at, stop, g_array_index(layout->widths, guint, i));
+        guint width = g_array_index(layout->widths, guint, i);
+        const char *end = skip_characters(at, stop, width);
+        if (i + 1 == layout->widths->len) {
+            is_full = text_count_characters(text_between(at, end)) == width;
+            end = layout->is_open ? stop : end;
+        }
         record_add(record, trimmed_cell(at, end));
         at = end;
         if (layout->separator && at < stop && *at++ != layout->separator) {
@@ -46,48 +49,88 @@ bool fixed_next(const FixedLayout *layout, Window *window, Record *record)
     }
     if (trimmed_cell(at, stop).length)
         record->flaw = "is longer than --widths add up to";
-    return window_take(window, record, stop, 1);
+    if (!window_take(window, record, stop, 1))
+        return false;
+    if (record->is_unended && layout->was_full && !is_full && !layout->is_open &&
+        record_count_filled(record))
+        record->flaw = CUT_OFF;
+    layout->was_full = is_full;
+    return true;
 }
 
-/* Reads a line like "--- ----- --" into the layout. */
-static bool measure_dashes(FixedLayout *layout, Text line)
+/* The lines of a table under dashes, from its header on, as far as they are looked at. */
+typedef struct {
+    Text lines[SAMPLE_LINES];
+    guint count;
+} Sample;
+
+static Sample take_sample(Window window)
 {
-    g_array_set_size(layout->widths, 0);
-    layout->separator = 0;
+    Sample sample = {.count = 0};
+    for (Record line = {.count = 0};
+         window.at < window.end && sample.count < SAMPLE_LINES &&
+         window_take(&window, &line, window_line_stop(&window, window.at), 1);) {
+        if (sample.count > 1 && (!line.raw.length || *line.raw.bytes == '('))
+            break;
+        sample.lines[sample.count++] = line.raw;
+    }
+    return sample;
+}
+
+/* The count of lines that have something else than the separator at a place. */
+static guint count_crossings(const Sample *sample, guint line_count, guint place, char separator)
+{
+    guint crossings = 0;
+    for (guint i = 0; i < line_count; i++) {
+        const char *end = text_end(sample->lines[i]);
+        const char *at = skip_characters(sample->lines[i].bytes, end, place);
+        crossings += at < end && *at != separator;
+    }
+    return crossings;
+}
+
+static bool is_dashed(Text line, char *separator)
+{
     line = text_trim(line);
-    while (line.length) {
-        guint width = 0;
-        while (text_take(&line, "-"))
-            width++;
-        if (!width || (line.length && layout->separator && *line.bytes != layout->separator) ||
-            (line.length && (*line.bytes & 0x80 || g_ascii_isalnum(*line.bytes))))
+    *separator = 0;
+    for (gsize i = 0; i < line.length; i++) {
+        char c = line.bytes[i];
+        if (c != '-' && (!i || c & 0x80 || g_ascii_isalnum(c) || (*separator && c != *separator)))
             return false;
-        g_array_append_val(layout->widths, width);
-        if (line.length) {
-            layout->separator = *line.bytes;
-            line = text_between(line.bytes + 1, text_end(line));
-        }
+        if (c != '-')
+            *separator = c;
     }
-    return layout->widths->len > 0;
+    return line.length > 0;
 }
 
-/* Whether the names fill the runs of dashes, and so does nearly every line after them. */
-static bool lines_up(const FixedLayout *layout, Window window, bool *is_header_exact)
+/* Cuts each gap in the dashes where the fewest lines cross it. Fails if the header does. */
+static bool measure_columns(FixedLayout *layout, const Sample *sample, bool *is_aligned)
 {
-    guint lines = 0;
-    guint flaws = 0;
-    while (window.at < window.end && lines < SAMPLE_LINES) {
-        Record record = {.count = 0};
-        if (!fixed_next(layout, &window, &record))
-            break;
-        if (!lines)
-            *is_header_exact = !record.flaw && record.count == layout->widths->len;
-        if (lines > 1 && (!record.raw.length || *record.raw.bytes == '('))
-            break;
-        lines++;
-        flaws += record.flaw != NULL;
+    Text dashes = sample->lines[1];
+    guint end = (guint)(text_end(text_trim(dashes)) - dashes.bytes);
+    guint start = 0;
+    *is_aligned = true;
+    g_array_set_size(layout->widths, 0);
+    for (guint place = (guint)(text_trim(dashes).bytes - dashes.bytes); place < end; place++) {
+        guint cut = place;
+        guint fewest = G_MAXUINT;
+        for (; place < end && dashes.bytes[place] != '-'; place++) {
+            guint crossings = count_crossings(sample, sample->count, place, layout->separator);
+            cut = crossings <= fewest ? place : cut;
+            fewest = MIN(fewest, crossings);
+        }
+        if (fewest == G_MAXUINT)
+            continue;
+        if (count_crossings(sample, 1, cut, layout->separator))
+            return false;
+        *is_aligned &= fewest * 10 <= sample->count;
+        g_array_append_vals(layout->widths, &(guint){cut - start}, 1);
+        start = cut + 1;
     }
-    return *is_header_exact && flaws * 10 <= lines;
+    for (guint i = 0; i < sample->count; i++)
+        end = MAX(end, (guint)text_count_characters(sample->lines[i]));
+    g_array_append_vals(layout->widths, &(guint){end - start}, 1);
+    return true;
 }
 
 static bool has_padding(Text header, char separator)
@@ -107,10 +150,10 @@ bool fixed_find_dashes(FixedLayout *layout, const Window *original)
         Record line = {.count = 0};
         if (!window_take(&window, &line, window_line_stop(&window, window.at), 1))
             break;
-        bool is_header_exact = false;
-        if (header.length && measure_dashes(layout, line.raw)) {
-            bool is_aligned = lines_up(layout, above, &is_header_exact);
-            if (is_header_exact) {
+        if (header.length && is_dashed(line.raw, &layout->separator)) {
+            Sample sample = take_sample(above);
+            bool is_aligned = false;
+            if (measure_columns(layout, &sample, &is_aligned)) {
                 if (!is_aligned || !has_padding(header, layout->separator))
                     g_array_set_size(layout->widths, 0);
                 return true;

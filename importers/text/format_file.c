@@ -29,10 +29,12 @@ static GString *unescape_terminator(Text text, bool is_wide)
     for (gsize i = 0; i < text.length; i++) {
         char c = text.bytes[i];
         if (c == '\\' && i + 1 < text.length) {
-            static const char letters[] = "tnr0";
+            static const char meanings[] = {'\t', '\n', '\r', '\0'};
+            static const char letters[] = {'t', 'n', 'r', '0'};
             c = text.bytes[++i];
-            const char *letter = memchr(letters, c, strlen(letters));
-            c = letter ? "\t\n\r"[letter - letters] : c;
+            const char *letter = memchr(letters, c, sizeof letters);
+            if (letter)
+                c = meanings[letter - letters];
         }
         if (c || !is_wide)
             g_string_append_c(terminator, c);

@@ -34,9 +34,10 @@ void scanner_mark(Scanner *scanner, const Window *window)
 {
     const Dialect *dialect = &scanner->dialect;
     char wanted[MARK_KINDS] = {'\n', '\r', dialect->quote, dialect->escape,
-                               dialect->delimiter.length ? *dialect->delimiter.bytes : 0};
+                               *dialect->delimiter.bytes};
     for (int i = 0; i < MARK_KINDS; i++)
-        wanted[i] = wanted[i] ? wanted[i] : '\n';
+        if (!wanted[i])
+            wanted[i] = '\n';
     gsize blocks = (gsize)(window->end - window->start) / MARK_BLOCK + 1;
     g_array_set_size(scanner->marks, (guint)blocks);
     scanner->find_marks(window->start, blocks, wanted, (guint64 *)scanner->marks->data);

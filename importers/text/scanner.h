@@ -6,7 +6,7 @@
 #include "window.h"
 
 typedef struct {
-    Text delimiter; /* empty for a table of one column */
+    Text delimiter; /* "" for a table of one column */
     char quote;     /* 0 for none, like the next */
     char escape;
     Trim trim; /* of the spaces around a field */

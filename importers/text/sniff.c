@@ -18,16 +18,18 @@ typedef struct {
     guint rows;       /* from the first that has a delimiter */
     guint lone_above; /* rows above those, comments apart */
     bool has_gap_above;
+    bool has_phrase_above;
     guint width;    /* the commonest count of cells */
     guint agreeing; /* rows of that width */
     guint first_width;
     guint flaws;  /* rows that cannot be read, and stray quotes */
     guint quoted; /* cells, on one line */
     guint cells;
-    guint typed;        /* cells that are numbers, dates and the like */
-    guint muddled;      /* bare cells of text that hold another delimiter */
-    guint whole_values; /* rows that are one number or date as they stand */
-    bool is_spaced;     /* a space follows every delimiter */
+    guint typed;          /* cells that are numbers, dates and the like */
+    guint muddled;        /* bare cells of text that hold another delimiter */
+    guint whole_values;   /* rows that are one number or date as they stand */
+    bool is_spaced;       /* a space follows every delimiter */
+    bool has_idle_escape; /* one that escapes nothing */
 } Trial;
 
 static bool holds_delimiter(Text text)
@@ -55,12 +57,13 @@ static void observe_cells(Trial *trial, const Record *record)
 static void observe(Trial *trial, const Record *record, GArray *widths)
 {
     Text line = text_trim(record->raw);
-    if (!line.length) {
+    if (!line.length || is_rule(line)) {
         trial->has_gap_above |= !trial->rows && trial->lone_above;
     } else if (*line.bytes == '#' && !trial->rows && (line.length == 1 || line.bytes[1] == ' ')) {
         return;
     } else if (record->count == 1 && !record->flaw && !trial->rows) {
         trial->lone_above++;
+        trial->has_phrase_above |= memchr(line.bytes, ' ', line.length) != NULL;
         trial->quoted += record->cells[0].is_literal;
     } else {
         trial->first_width = trial->rows++ ? trial->first_width : record->count;
@@ -71,6 +74,15 @@ static void observe(Trial *trial, const Record *record, GArray *widths)
             observe_cells(trial, record);
         }
     }
+}
+
+static bool has_idle_escape(Text text, const Dialect *dialect)
+{
+    const char escaped[] = {dialect->escape, dialect->quote, *dialect->delimiter.bytes, '\n', 'N'};
+    for (gsize i = 0; dialect->escape && i + 1 < text.length; i++)
+        if (text.bytes[i] == dialect->escape && !memchr(escaped, text.bytes[++i], sizeof escaped))
+            return true;
+    return false;
 }
 
 static Trial try_dialect(const Window *original, Dialect dialect)
@@ -96,6 +108,7 @@ static Trial try_dialect(const Window *original, Dialect dialect)
         observe(&trial, &record, widths);
     }
     trial.flaws += scanner.stray_quotes;
+    trial.has_idle_escape = has_idle_escape(text_between(original->at, window.at), &dialect);
     trial.is_spaced = scanner.spaced && !scanner.unspaced;
     trial.width = commonest_count(widths, &trial.agreeing);
     return trial;
@@ -127,14 +140,15 @@ static Trial try_trimming(const Window *window, Dialect dialect, const ReadOptio
     return try_dialect(window, dialect);
 }
 
-/* Single quotes are common in text, so they must be many, or else mend rows. */
+/* Single quotes are common in text, so they must be many, or else mend rows. Backslashes are
+ * common in paths, so they must mend quotes, or else escape something wherever they stand. */
 static bool is_better_quoting(const Trial *other, const Trial *best)
 {
     if (other->flaws > best->flaws || agreement(other) < agreement(best))
         return false;
     bool mends_rows = other->flaws < best->flaws || agreement(other) > agreement(best);
     if (other->dialect.quote == best->dialect.quote)
-        return mends_rows;
+        return other->flaws < best->flaws || (mends_rows && !other->has_idle_escape);
     return !other->flaws && other->quoted > best->quoted &&
            (mends_rows || other->quoted * 2 >= other->rows + other->lone_above);
 }
@@ -167,9 +181,10 @@ static bool is_table(const Trial *trial)
         return false;
     if (trial->has_gap_above)
         return agreement(trial) > 0.5;
-    bool reads_like_names =
-        *trial->dialect.delimiter.bytes == ',' && trial->is_spaced && !trial->typed;
-    return agreement(trial) >= 0.75 && trial->agreeing > 1 && !reads_like_names;
+    /* "Smith, John" under "Full name", or "red;blue" under "tags". */
+    bool reads_like_text =
+        !trial->typed && (trial->is_spaced || (trial->width == 2 && !trial->has_phrase_above));
+    return agreement(trial) >= 0.75 && trial->agreeing > 1 && !reads_like_text;
 }
 
 static double score(const Trial *trial)

@@ -6,4 +6,4 @@
 #include "source.h"
 
 /* Takes the input, even on failure. */
-Source *text_source_open(Input *input, const ReadOptions *options, GError **error);
+Source *text_source_open(Input *input, const ReadOptions *stated, GError **error);

@@ -10,6 +10,8 @@ const gint64 POWERS_OF_TEN[NUMBER_INT64_DIGITS + 1] = {
     (gint64)1e15, (gint64)1e16, (gint64)1e17, (gint64)1e18,
 };
 
+#define GREATEST_DOUBLE_DIGITS G_GUINT64_CONSTANT(17976931348623158)
+
 enum {
     SHORTEST_PHONE_NUMBER = 9,
     LEAST_DOUBLE_MAGNITUDE = -323,
@@ -44,6 +46,15 @@ static inline int take_digits(Text *text, Number *number)
     return count;
 }
 
+/* Like 192.168.100.200, which is far likelier than 192 billion. */
+static bool is_address(const Number *number)
+{
+    bool has_octets = number->digit_count == 11 || number->digit_count == 12;
+    for (guint64 rest = number->coefficient; rest; rest /= 1000)
+        has_octets &= rest % 1000 <= G_MAXUINT8;
+    return has_octets;
+}
+
 /* Takes what follows the first digits of 1,234,567 or of the Indian 12,34,567. */
 static bool take_groups(Text *text, char mark, Number *number)
 {
@@ -63,6 +74,8 @@ static bool take_groups(Text *text, char mark, Number *number)
         if (!last)
             continue;
         number->traits |= NUMBER_HAS_GROUPS | (i ? NUMBER_IS_ORNATE : 0);
+        if (separators[i][0] == '.' && is_address(number))
+            return false;
         bool is_indian = inner == 2 && first <= 2 && separators[i][0] == ',';
         return last == 3 && (!inner || inner == 3 || is_indian);
     }
@@ -84,7 +97,10 @@ static bool take_exponent(Text *text, Number *number)
     number->exponent += is_negative ? -(int)power.coefficient : (int)power.coefficient;
     number->traits |= NUMBER_HAS_EXPONENT;
     int magnitude = number->digit_count + number->exponent;
-    return magnitude >= LEAST_DOUBLE_MAGNITUDE && magnitude <= DBL_MAX_10_EXP + 1;
+    if (magnitude == DBL_MAX_10_EXP + 1)
+        return (guint64)ABS((gint64)number_scaled(number, DBL_DECIMAL_DIG - magnitude)) <=
+               GREATEST_DOUBLE_DIGITS;
+    return magnitude >= LEAST_DOUBLE_MAGNITUDE && magnitude <= DBL_MAX_10_EXP;
 }
 
 /* Reads the whole text as digits, groups, fraction and exponent. */

@@ -16,6 +16,7 @@ typedef struct {
     guint column;
     guint start;
     guint length;
+    bool has_native_point;
 } Span;
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
     guint margin;        /* empty columns left of the table */
     guint64 margin_from; /* the row at which the table begins; titles above may lie anywhere */
     guint64 hash;        /* of the cells, since their strings lie in another part */
+
+    bool has_native_point[LAST_COLUMN];
 
     bool is_in_data;
     SheetRow *row; /* being parsed, like all below */
@@ -139,10 +142,11 @@ static bool end_cell(Sheet *sheet, GError **error)
     gsize before = text->len;
     for (; tabs + 1 < sheet->next_column; tabs++)
         g_string_append_c(text, '\t');
-    Span span = {tabs, (guint)text->len, 0};
+    Span span = {tabs, (guint)text->len, .length = 0};
     if (!append_value(sheet, text, error))
         return false;
     span.length = (guint)text->len - span.start;
+    span.has_native_point = sheet->cell_type == 'n' && strchr(text->str + span.start, '.');
     if (span.length)
         g_array_append_val(spans, span);
     else
@@ -234,7 +238,7 @@ static void find_margin(Sheet *sheet)
         }
 }
 
-static void fill_record(const Sheet *sheet, const SheetRow *row, Record *record, Batch *owner)
+static void fill_record(Sheet *sheet, const SheetRow *row, Record *record, Batch *owner)
 {
     Cell text = batch_copy(owner, (Text){row->text->str, row->text->len}, false);
     guint margin = MIN(sheet->margin, first_column(row));
@@ -245,6 +249,7 @@ static void fill_record(const Sheet *sheet, const SheetRow *row, Record *record,
         Span span = g_array_index(row->spans, Span, i);
         while (record->count + margin < span.column)
             record_add(record, (Cell){text.text, 0, false});
+        sheet->has_native_point[record->count] |= span.has_native_point;
         record_add(record, (Cell){text.text + span.start, span.length, false});
     }
 }
@@ -299,7 +304,8 @@ Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *opt
     static const XmlHandler handler = {on_start, on_end, on_text};
     Sheet *sheet = g_new(Sheet, 1);
     *sheet = (Sheet){
-        .reader = {sheet_next, sheet_finish, sheet_free, .is_sparse = true},
+        .reader = {sheet_next, sheet_finish, sheet_free, .is_sparse = true,
+                   .has_native_point = sheet->has_native_point},
         .spreadsheet = spreadsheet_ref(spreadsheet),
         .next_line = 1,
         .skipped_lines = (guint64)MAX(options->skipped_lines, 0),

@@ -118,7 +118,8 @@ XML_FORMAT = r"""<?xml version="1.0" encoding="utf-16"?>
 </BCPFORMAT>"""
 
 
-@pytest.mark.parametrize("format", [PLAIN_FORMAT, XML_FORMAT.encode("utf-16")], ids=["plain", "xml"])
+@pytest.mark.parametrize("format", [PLAIN_FORMAT, XML_FORMAT.encode("utf-16")],
+                         ids=["plain", "xml"])
 def test_format_file(assay, format):
     assay.write("t.fmt", format)
     assay.profile('1|~xxtwo\r\nlines"\tNULL\r\n2|~xx\0"\t\r\n3|~xxcut', "--format-file", "t.fmt",
@@ -129,7 +130,8 @@ def test_format_file(assay, format):
 
 
 def test_format_file_for_utf16_and_fixed_fields(assay):
-    assay.write("t.fmt", '14.0\n2\n1 SQLNCHAR 0 6 "" 1 a ""\n2 SQLNCHAR 0 9 "\\r\\0\\n\\0" 2 b ""\n')
+    assay.write("t.fmt", '14.0\n2\n1 SQLNCHAR 0 6 "" 1 a ""\n'
+                '2 SQLNCHAR 0 9 "\\r\\0\\n\\0" 2 b ""\n')
     assay.profile("é  one\r\nxyztwo\r\n".encode("utf-16le"), "--format-file", "t.fmt")
     assert assay.cells() == [("é", "one"), ("xyz", "two")]
 
@@ -172,3 +174,10 @@ def test_one_table_or_view_of_a_sqlite_file(assay, shop):
     assay("profile", shop, "--table", "POSITIVE")
     assert datasets(assay) == [("shop.positive", 1)]
     assert "Did you mean empty?" in assay("profile", shop, "--table", "emty", exit=2).stderr
+
+
+def test_a_sqlite_file_s_reals_are_never_read_with_a_comma(assay):
+    with closing(sqlite3.connect(assay.folder / "m.db")) as db:
+        db.executescript("CREATE TABLE m (w, t); INSERT INTO m VALUES (1.234, '1,5')")
+    assay("profile", "m.db", "--as", "t")
+    assert assay.sql("SELECT * FROM t") == [(1.234, 1.5)]

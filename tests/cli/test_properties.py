@@ -112,7 +112,7 @@ def check_figures(found, cells):
         if isinstance(expected, float):
             slack = 1e-9 if name in ("skewness", "kurtosis") else 0
             expected = pytest.approx(expected, rel=1e-12, abs=slack)
-        assert found[name] == expected, name
+        assert (float(found[name]) if name in oracle.PERCENTILES else found[name]) == expected, name
 
 
 def check_values(stored, cells):
@@ -188,7 +188,8 @@ def test_threads_batches_and_paths_give_identical_results(assay, seed):
     assay.profile(as_csv(rows), "--header", "--encoding", "utf-8")
     expected, cells = results(assay), assay.cells()
     for threads, batch_rows in [(1, 1), (2, 3), (3, 7), (4, 64)]:
-        env = {"ASSAY_BATCH_ROWS": str(batch_rows)} | ({"ASSAY_NO_SIMD": "1"} if threads % 2 else {})
+        env = {"ASSAY_BATCH_ROWS": str(batch_rows)}
+        env |= {"ASSAY_NO_SIMD": "1"} if threads % 2 else {}
         assay("profile", "t.csv", "--threads", threads, env=env)
         assert (results(assay), assay.cells()) == (expected, cells)
     assay("profile", "t", "--threads", 3, env={"ASSAY_BATCH_ROWS": "5"})

@@ -38,6 +38,13 @@ SAME_AS_CLEAN = {
     "details": ("Report:,Stock\nRun at:,2024-01-31\nRows:,3\nBy:,me\nHost:,x\n\n" + CLEAN,
                 [1, 2, 3, 4, 5]),
     "padded details": ("Report,Stock,\nRows,3,\n" + CLEAN, [1, 2]),
+    "mainframe header": ("HDR|20240101\n" + CLEAN.replace(",", "|"), [1]),
+    "ruled report": ("Stock\n=======\nsku|qty|bay\n-----------\n" + BODY.replace(",", "|"), [1, 2, 4]),
+    "commented header": ("# by night job\n# " + CLEAN, [1]),
+    "wide gaps": ("sku  qty  bay\n---  ---  -----\nA    1    north\nB    2    south\nC    3    east\n",
+                  [2]),
+    "short dashes": ("\nsku    qty bay\n---    --- ---\nA        1 north\nB        2 south\n"
+                     "C        3 east\n", [3]),
     "comments": ("# from a, b, c\n# on Monday\n" + CLEAN, [1, 2]),
     "code fence": ("```csv\n" + CLEAN + "```\n", [1, 6]),
     "blank rows": ("\n\nsku,qty,bay\n\nA,1,north\n  \nB,2,south\nC,3,east\n\n\n", []),
@@ -120,6 +127,33 @@ def test_the_options_that_it_prints_pin_the_reading(assay, name):
      [("1", "é", "7"), ("22", None, "88")]),
     (b"a,b\nna\xefve,\x80\n", ["--encoding", "windows-1252"], ["a", "b"], [("naïve", "€")]),
     ("id,name\n", [], ["id", "name"], []),
+    ("id,p\n1,\\\\srv\\x\n2,C:\\t\\\n3\n4,y\n", [], ["id", "p"],
+     [("1", "\\\\srv\\x"), ("2", "C:\\t\\"), ("3", None), ("4", "y")]),
+    ("id,p\n1,a\\,b\n2,\\N\n3,c\n", [], ["id", "p"], [("1", "a,b"), ("2", None), ("3", "c")]),
+    ("land,2000,2010\nx,1.5,2\n", [], ["land", "2000", "2010"], [("x", "1.5", "2")]),
+    ("land,2023\nx,68.1\n", [], ["land", "2023"], [("x", "68.1")]),
+    ("x,2023\ny,2019\n", [], ["column_1", "column_2"], [("x", "2023"), ("y", "2019")]),
+    (",0,1\n0,1.5,2\n", [], ["column_1", "0", "1"], [("0", "1.5", "2")]),
+    ('"a","b"\n"x",1,2\n"y",3,4\n', [], ["column_1", "a", "b"], [("x", "1", "2"), ("y", "3", "4")]),
+    ("Sales,\nMade,2024-01-01\nwho,n\na,5\nb,6\n", [], ["who", "n"], [("a", "5"), ("b", "6")]),
+    ("Sales, Q1\nwho,n\na,5\nb,6\n", [], ["who", "n"], [("a", "5"), ("b", "6")]),
+    ("Report:,All\nwho,town\na,b\n", [], ["who", "town"], [("a", "b")]),
+    ("By Ann, Sales\nx,y,z\na,b,c\nd,e,f\n", [], ["x", "y", "z"],
+     [("a", "b", "c"), ("d", "e", "f")]),
+    ("# who,town\na,b\nc,d\n", [], ["who", "town"], [("a", "b"), ("c", "d")]),
+    ("NULL,a\n1,b\n", [], ["column_1", "column_2"], [(None, "a"), ("1", "b")]),
+    ("1,K1A,2024-01-01\n2,10001,2024-01-02\n", [], ["column_1", "column_2", "column_3"],
+     [("1", "K1A", "2024-01-01"), ("2", "10001", "2024-01-02")]),
+    ("s,x,y\na,<0.5,<1\nb,1,2\n", [], ["s", "x", "y"], [("a", "<0.5", "<1"), ("b", "1", "2")]),
+    ("s,x,y\na,TBD,unknown\nb,1,2\n", [], ["s", "x", "y"],
+     [("a", "TBD", "unknown"), ("b", "1", "2")]),
+    ("who,flat\na,A\nb,101\n", [], ["who", "flat"], [("a", "A"), ("b", "101")]),
+    ("day,flow\n,cfs\n2024-01-01,5\n", [], ["day", "flow"], [("2024-01-01", "5")]),
+    ("s,n,x\na,1,\n\nb,unknown,ask\nc,2,\n", [], ["s", "n", "x"],
+     [("a", "1", None), ("b", "unknown", "ask"), ("c", "2", None)]),
+    ("tags\nred;blue\nblue;pink\n", [], ["tags"], [("red;blue",), ("blue;pink",)]),
+    ("area,\n----,-\nN,5\n\n(1 row affected)\n", [], ["area", "column_2"], [("N", "5")]),
+    ("     \n-----\n   12\n\n(1 row affected)\n", [], ["column_1"], [("12",)]),
 ])
 def test_cells(assay, content, options, names, rows):
     assay.profile(content, *options)
@@ -146,6 +180,15 @@ def test_a_bad_row_is_rejected_alone(assay, content, rejected, ids):
     assert "".join(row[0] for row in assay.cells()) == ids
     assert assay.snapshot()["rejected_count"] == len(rejected)
     assert f"line {rejected[0][0]}" in done.stderr
+
+
+def test_a_cut_off_fixed_width_line_is_rejected(assay):
+    assay.profile("1ANN500\n2BOB6", "--widths", "1,3,3", exit=1)
+    assert (assay.cells(), assay.skipped()) == ([("1", "ANN", "500")], [(2, "2BOB6", True)])
+
+
+def test_mostly_rejected_rows_point_to_the_options(assay):
+    assert "add --skip" in assay.profile("a,b\nc,d,e\nf,g,h\n", exit=1).stderr
 
 
 def test_short_rows_are_padded_and_counted(assay):
@@ -177,7 +220,9 @@ def test_totals_and_footers_are_found_in_a_long_file(assay):
 
 @pytest.mark.parametrize("footer, exit", [
     ("TRAILER,3", 0), ("TRL0000003", 0), ("3 records on 2024-01-31", 0), ("Printed 2024", 0),
-    ("T,3,150", 0), ("Rows:3", 0), ("TRAILER,4", 1), ("Record count: 0000002", 1), ("7", 1),
+    ("T,3,150", 0), ("Rows:3", 0), ("Total,12", 0), ("End of report - page 1", 0),
+    ("Office of Records, 2024", 0), ("TRAILER,4", 1),
+    ("Record count: 0000002", 1), ("7", 1),
     ("1,003 rows at 10:03:00", 1),
 ])
 def test_a_footer_s_count_is_checked(assay, footer, exit):

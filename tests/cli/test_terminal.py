@@ -56,10 +56,10 @@ def test_the_sample_s_planted_faults_show(assay):
 
 
 @pytest.mark.parametrize("width", [40, 50, 66, 80, 140])
-@pytest.mark.parametrize("arguments", [["show", "t"], ["show", "t", "total"], ["show", "t", "note"]])
-def test_output_fits_the_window(assay, width, arguments):
+@pytest.mark.parametrize("column", [[], ["total"], ["note"]])
+def test_output_fits_the_window(assay, width, column):
     assay.profile(SAMPLE.replace("customer", "顧客" * 30).replace("call first", "漢字 " * 90))
-    out = on_terminal(assay, *arguments, width=width, env={"NO_COLOR": "1"})
+    out = on_terminal(assay, "show", "t", *column, width=width, env={"NO_COLOR": "1"})
     assert max(map(width_of, out.splitlines())) <= width
 
 
@@ -74,7 +74,8 @@ def test_progress_shows_on_a_terminal_unless_quiet(assay):
         pipe.write(b"n\n" + b"12345\n" * 400_000)
         time.sleep(0.5)
         pipe.write(b"12345\n" * 400_000)
-    assert re.search(r"reading +[\d,]+ rows +[\d,]+/s", on_terminal(assay, "import", "-", feed=feed))
+    screen = on_terminal(assay, "import", "-", feed=feed)
+    assert re.search(r"reading +[\d,]+ rows +[\d,]+/s", screen)
     assert "reading" not in on_terminal(assay, "import", "-", "--quiet", feed=feed)
 
 
@@ -86,7 +87,7 @@ def test_control_characters_never_reach_the_terminal(assay):
     for arguments in (["show", name], ["show", name, column], ["list"],
                       ["query", f'SELECT * FROM "{name}"']):
         for format in ("table", "csv", "json", "markdown"):
-            outputs.append(on_terminal(assay, *arguments, "--format", format, env={"NO_COLOR": "1"}))
+            outputs += [on_terminal(assay, *arguments, "--format", format, env={"NO_COLOR": "1"})]
     assert not set(HOSTILE) - set("[31m") & set("".join(outputs))
 
 
@@ -151,7 +152,7 @@ def test_mistakes_are_named_and_change_nothing(assay, arguments, says):
 
 
 def examples_in(text):
-    return re.findall(r"^(?:  |\$ )?((?:cat \S+ \| )?(?:build/)?assay [a-z]+ .*|assay list)$", text, re.M)
+    return re.findall(r"^ *((?:cat \S+ \| )?(?:build/)?assay .*)$", text, re.M)
 
 
 def run_examples(assay, examples):
@@ -162,7 +163,8 @@ def run_examples(assay, examples):
     assert examples
     for example in examples:
         line = re.sub(r"(build/)?assay ", shlex.quote(str(assay.command()[0])) + " ", example, 1)
-        done = subprocess.run(line, shell=True, cwd=assay.folder, env=assay.env, capture_output=True)
+        done = subprocess.run(line, shell=True, cwd=assay.folder, env=assay.env,
+                              capture_output=True)
         assert done.returncode == 0, (example, done.stderr)
 
 

@@ -20,11 +20,13 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
     ("decimal", {"12.5%": 12.5, "7 %": 7.0, "-1%": -1.0}),
     ("decimal", {"0.30000000000000004": 0.30000000000000004, "1.50": 1.5,
                  "99999999999999.99": "99999999999999.99",
-                 "1234567890123456789012345678.9012345670": "1234567890123456789012345678.901234567"}),
+                 "1234567890123456789012345678.9012345670":
+                 "1234567890123456789012345678.901234567"}),
     ("float", {"1e3": 1000.0, "-2.5E-2": -0.025, "inf": math.inf, "-Infinity": -math.inf,
                "NaN": None}),
     ("float", {"1,5E+03": 1500.0, "2": 2.0}),
     ("boolean", {"true": 1, "FALSE": 0, "Yes": 1, "no": 0, "n/a": None}),
+    ("float", {"1e300": 1e300, "1.250000000000000001e+00": 1.25}),
     ("boolean", {"Y": 1, "n": 0}),
     ("date", {"2021-04-03": "2021-04-03", "2021/4/3": "2021-04-03", "3 Apr 2021": "2021-04-03",
               "03-APR-21": "2021-04-03", "03APR1999": "1999-04-03", "0001-01-01": "0001-01-01",
@@ -59,7 +61,7 @@ def test_spellings(assay, type, shown):
     ["7", "007"], ["1.5", "003.5"], ["+4930123456", "5"], ["NA", "N/A"], [" ", "  "],
     ["F", "F"], ["F"] * 99 + ["M"], ["1.2.10", "1.3.11"], ["12E4567"], ["$1", "€2"], ["1,2,3"],
     ["2021-02-30"], ["24:00:00"], ["21-04-03", "21-04-25"], ["13/01/2021", "01/13/2021"],
-    ["1"] * 94 + ["x"] * 6,
+    ["1"] * 94 + ["x"] * 6, ["192.168.100.200", "10.100.200.255"], ["1.8e308"],
 ])
 def test_stays_text(assay, values):
     column = assay.column(values)
@@ -147,6 +149,7 @@ def test_day_order_comes_from_the_column_its_siblings_the_last_load_or_the_user(
     assert "--date-order" in done.stderr
     assay.profile("b,open\n04/25/2021,03/04/2021\n")
     assert assay.value("SELECT open FROM t") == "2021-03-04"
+    assay.profile("open\nNULL\n")
     assay.profile("open\n05/06/2021\n")
     assert assay.value("SELECT open FROM t") == "2021-05-06"
     assay("profile", "t", "--date-order", "dmy")
@@ -182,3 +185,18 @@ def test_a_code_stays_a_code(assay):
 def test_pinned_types(assay, type, values, shown):
     assert assay.column(values, "--type", f"V={type}")["type"] == type
     assert assay.typed() == shown
+
+
+def test_a_comma_taken_from_other_columns_is_pointed_out(assay):
+    assert "--decimal-mark point" in assay.profile('ids,kg\n"1,2",1.250\n').stderr
+
+
+@pytest.mark.parametrize("base, kind", [(2 ** 60, int), (10 ** 25, str)])
+def test_percentiles_of_big_integers_keep_their_digits(assay, base, kind):
+    assert assay.column([str(base + n) for n in range(3)])["median"] == kind(base + 1)
+    assert ("too long for SQLite" in assay.last.stderr) == (kind is str)
+
+
+def test_floats_are_shown_with_their_exponent(assay):
+    assay.column(["1.2e-40", "3e-35"])
+    assert "1.2e-40 to 3e-35" in assay.last.stdout

@@ -11,7 +11,8 @@ import pytest
 
 
 def query(assay, sql):
-    return [tuple(row.values()) for row in json.loads(assay("query", sql, "--format", "json").stdout)]
+    rows = json.loads(assay("query", sql, "--format", "json").stdout)
+    return [tuple(row.values()) for row in rows]
 
 
 def load_three(assay):
@@ -88,6 +89,11 @@ def test_identical_bytes_are_pointed_out(assay):
     assert "identical to the previous load, t@2" in assay.profile("n\n2\n").stderr
 
 
+def test_a_query_may_open_with_a_comment(assay):
+    assay.profile("n\n1\n")
+    assert query(assay, "-- a = b\nSELECT n FROM t") == [(1,)]
+
+
 def test_import_types_the_rows_and_leaves_the_profile_for_later(assay):
     assay("import", "-", "--as", "t", input=b"n\n10\nNULL\n9\n")
     assert (assay.value("SELECT max(n) FROM t"), assay.columns()) == (10, {})
@@ -152,7 +158,8 @@ def test_prune_keeps_profiles_and_frees_the_rest(assay):
 def test_drop_leaves_no_trace(assay, seed):
     dice = random.Random(seed)
     for n in range(8):
-        assay.profile(secrets(dice, f"SECRET{n}_", dice.choice([5, 60, 400])), name=f"d{n}.csv", exit=1)
+        content = secrets(dice, f"SECRET{n}_", dice.choice([5, 60, 400]))
+        assay.profile(content, name=f"d{n}.csv", exit=1)
     for n in dice.sample(range(8), 8):
         assay("drop", f"d{n}")
         assert f"SECRET{n}_".encode() not in assay.db.read_bytes()
@@ -183,7 +190,7 @@ def test_foreign_and_newer_files_are_refused_untouched(assay, kind, command):
         if kind == "newer":
             assay("profile", "t.csv")
         with closing(sqlite3.connect(assay.db)) as db:
-            db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE x (a); PRAGMA user_version = 9")
+            db.executescript("PRAGMA journal_mode = WAL; PRAGMA user_version = 9")
     before = assay.db.read_bytes()
     says = "newer assay" if kind == "newer" else "not an assay workbench"
     assert says in assay(*command, exit=2).stderr
@@ -201,8 +208,9 @@ def test_a_failed_write_leaves_the_workbench_as_it_was(assay):
     assay.profile("n\n1\n")
     before = assay.db.read_bytes()
     assay.write("t.csv", "n\n" + "some text here\n" * 500_000)
+    limits = (2 << 20, 2 << 20)
     done = subprocess.run(assay.command("profile", "t.csv"), cwd=assay.folder, capture_output=True,
-                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20,) * 2))
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limits))
     assert done.returncode == 2 and b"Nothing was stored" in done.stderr
     assert assay.db.read_bytes() == before and len(list(assay.folder.iterdir())) == 2
 

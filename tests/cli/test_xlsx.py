@@ -80,7 +80,8 @@ def test_titles_margins_gaps_and_totals(assay, count):
                              ["Total", 2 * count]]}, corner=(1, 2))
     assay("profile", "t.xlsx")
     assert assay.sql("SELECT * FROM t") == list(map(tuple, rows))
-    assert assay.skipped() == [(2, "\t\tStock", False), (count + 6, f"\t\tTotal\t{2 * count}", False)]
+    assert assay.skipped() == [(2, "\t\tStock", False),
+                               (count + 6, f"\t\tTotal\t{2 * count}", False)]
 
 
 def test_formulas_errors_and_rich_text(assay):
@@ -108,3 +109,16 @@ def test_bad_workbook(assay, parts, says):
     write_raw(assay, *parts)
     assert says in assay("profile", "t.xlsx", exit=2).stderr
     assert not assay.db.exists()
+
+
+def test_true_numbers_are_never_read_with_a_comma(assay):
+    write_book(assay, {"S": [["w", "t"], [1.234, "1,5"], [2.345, "2,25"]]})
+    for source in ("t.xlsx", "t"):
+        assay("profile", source)
+        assert assay.sql("SELECT * FROM t") == [(1.234, 1.5), (2.345, 2.25)]
+
+
+def test_a_note_beside_the_table_does_not_cost_the_header(assay):
+    write_book(assay, {"S": [["who", "n"], ["a", 5], ["b", 6], ["c", 7, None, "Sum", 18]]})
+    assay("profile", "t.xlsx")
+    assert assay.sql("SELECT who, n FROM t") == [("a", 5), ("b", 6), ("c", 7)]

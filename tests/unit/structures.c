@@ -169,5 +169,6 @@ int main(void)
         cmocka_unit_test(points_sort_stably_whatever_their_spread),
         cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),
     };
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
