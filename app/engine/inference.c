@@ -120,7 +120,10 @@ static bool is_convincing(const Reading *reading)
         return false;
     if (reading->type == TYPE_BOOLEAN && !(reading->traits & BOOLEAN_WORD))
         return is_clean_pair(reading);
-    return true;
+    /* And a column that says nothing but NO is Norway's. */
+    const Point *only =
+        reading->type == TYPE_BOOLEAN && reading->point_count == 1 ? reading->points.data : NULL;
+    return !only || !text_equal(tally_text(reading->attempt.tally, only->code), text_of("NO"));
 }
 
 static void judge_code(Verdict *verdict, const Evidence *evidence)

@@ -30,6 +30,7 @@ static bool names_years(const Survey *survey, guint index)
     const SurveyRow *row = &survey->rows[index];
     guint years = 0;
     guint years_below = 0;
+    guint others_below = 0;
     bool are_consecutive = true;
     for (guint column = 0, previous = 0; column < row->extent; column++) {
         int year = count_in(row, column);
@@ -37,11 +38,14 @@ static bool names_years(const Survey *survey, guint index)
             continue;
         are_consecutive &= !years++ || ABS(year - (int)previous) == 1;
         previous = (guint)year;
-        for (guint below = index + 1; below < survey->count; below++)
+        for (guint below = index + 1; below < survey->count; below++) {
             years_below += is_year_sized(survey_cell(&survey->rows[below], column));
+            others_below += count_in(&survey->rows[below], column) < EARLIEST_YEAR;
+        }
     }
     bool stands_out = survey->count > index + 1 && !years_below;
-    return years && years == row->typed && ((years >= 2 && are_consecutive) || stands_out);
+    return years && years == row->typed &&
+           ((years >= 2 && are_consecutive && (others_below || !years_below)) || stands_out);
 }
 
 /* What pandas writes for columns without names: ",0,1,2". */
@@ -85,7 +89,7 @@ bool header_rows_is_second(const Survey *survey, guint index)
     const SurveyRow *row = &survey->rows[index];
     if (row->typed || row->record->flaw)
         return false;
-    if (survey->width > 1 && is_unitless(row))
+    if (survey->width > 1 && is_unitless(row) && index + 1 < survey->count && row[1].typed)
         return true;
     guint labels = 0;
     bool has_unit = false;

@@ -84,15 +84,22 @@ static void take_header(Heading *heading, const Survey *survey, guint start, int
     }
 }
 
+/* "# of items" is a name, but under other comments the sign is only one more of them. */
+static void drop_comment_sign(Cell *name, const GPtrArray *records, const Record *header)
+{
+    guint index = 0;
+    g_ptr_array_find((GPtrArray *)records, header, &index);
+    Text above = index ? ((const Record *)records->pdata[index - 1])->raw : text_of("");
+    Text text = cell_text(*name);
+    if (text_take(&above, "#") && text_take(&text, "# "))
+        *name = (Cell){text.bytes, (guint32)text.length, false};
+}
+
 static void take_names(Heading *heading, const SurveyRow *header, guint first_column, Batch *owner)
 {
     for (guint i = first_column; i < MIN(heading->width, first_column + header->record->capacity);
          i++)
         heading->names[i] = header->record->cells[i - first_column];
-    Text first = cell_text(heading->names[0]);
-    if (!heading->names[0].is_literal && heading->width > 1 && text_take(&first, "# ") &&
-        first.length > 2)
-        heading->names[0] = (Cell){first.bytes, (guint32)first.length, false};
     if (heading->header_rows > 1 && !heading->has_dashes)
         join_names(heading->names, heading->width, header + 1, owner);
 }
@@ -137,7 +144,9 @@ bool heading_find(Heading *heading, GPtrArray *records, const RecordReader *read
                     COUNT_TEXT(MOST_COLUMNS));
     heading->quotes_everything = quotes_every_field(&survey, start, heading->width);
     heading->names = g_new0(Cell, heading->width);
-    if (has_header)
+    if (has_header) {
         take_names(heading, first, unnamed, owner);
+        drop_comment_sign(heading->names, records, first->record);
+    }
     return true;
 }

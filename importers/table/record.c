@@ -11,10 +11,14 @@ guint record_count_filled(const Record *record)
 bool is_rule(Text line)
 {
     line = text_trim(line);
-    for (gsize i = 0; i < line.length; i++)
-        if (line.bytes[i] != '-' && line.bytes[i] != '=' && line.bytes[i] != '+')
+    const char *strokes = line.length && *line.bytes == '|' ? "-=+|: " : "-=+";
+    bool has_stroke = false;
+    for (gsize i = 0; i < line.length; i++) {
+        if (!line.bytes[i] || !strchr(strokes, line.bytes[i]))
             return false;
-    return line.length > 4;
+        has_stroke |= i && line.bytes[i] == line.bytes[i - 1] && strchr("-=", line.bytes[i]);
+    }
+    return has_stroke && line.length > 4;
 }
 
 Record *record_copy(const Record *record)

@@ -43,7 +43,7 @@ static inline void record_add(Record *record, Cell cell)
 /* The count of cells that hold more than white space. */
 guint record_count_filled(const Record *record);
 
-/* Whether a line is drawn right across a report, like "-------" or "=======". */
+/* Whether a line is drawn right across a report, like "-------" or "|---|---|". */
 bool is_rule(Text line);
 
 /* A copy with cells of its own, which still point where the original's did. */

@@ -1,5 +1,9 @@
 #include "survey.h"
 
+enum {
+    ROWS_PER_LONE_VOTE = 4
+};
+
 static ValueType kind_of(Text text)
 {
     ValueType type = type_of_value(text);
@@ -49,14 +53,17 @@ void survey_init(Survey *survey, GPtrArray *records, bool is_sparse)
     *survey = (Survey){.rows = g_new(SurveyRow, records->len)};
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(guint));
     bool follows_gap = false;
+    guint lone_rows = 0;
     for (guint i = 0; i < records->len; i++) {
         Record *record = records->pdata[i];
-        bool is_gap = record->aside || !record_count_filled(record);
+        bool is_gap = record->aside || (record->count > 1 && is_rule(record->raw)) ||
+                      !record_count_filled(record);
         if (!is_gap) {
             survey->rows[survey->count++] = survey_row(record, follows_gap);
             survey->width = MAX(survey->width, record->count);
-            /* Lone titles and comments may outnumber the rows of a small table. */
-            if (record->count > 1 || counts->len)
+            /* Titles, comments and broken messages may outnumber the rows, so lone cells weigh
+             * less. */
+            if (record->count > 1 || (counts->len && ++lone_rows % ROWS_PER_LONE_VOTE == 0))
                 g_array_append_val(counts, record->count);
         }
         follows_gap = is_gap;
@@ -158,7 +165,7 @@ bool survey_is_data(const Survey *survey, guint row)
         ValueType kind = kind_at(survey, row, column);
         bool is_null = text_equal(survey_cell(&survey->rows[row], column), text_of("NULL"));
         if (goes_against_column(survey, row, column))
-            misfits++;
+            misfits += !stands_in_for_value(survey_cell(&survey->rows[row], column));
         else if ((is_null || (kind != TYPE_TEXT && kind != TYPE_EMPTY)) &&
                  kind_below(survey, row, column) != TYPE_TEXT)
             fitting_kinds |= 1U << kind;

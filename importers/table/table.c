@@ -155,7 +155,7 @@ static bool judge(Table *table, Batch *batch, const Record *record)
         return keeps_blank(table, batch, record);
     } else if (repeats_header(table, record)) {
         batch_skip(batch, record->line, record->raw, "the header again", false);
-    } else if (record->count < width && is_rule(record->raw)) {
+    } else if (width > 1 && is_rule(record->raw)) {
         batch_skip(batch, record->line, record->raw, "a ruled line", false);
     } else if (record->count != width && is_server_message(record->raw)) {
         reject(table, batch, record, "is a message from SQL Server, in the middle of the table");

@@ -25,14 +25,16 @@ static bool starts_with(Text text, const char *prefix)
 bool is_server_message(Text line)
 {
     return (starts_with(line, "(") && matches(ROWS_AFFECTED, line) &&
-            matches("affect|betroffen|afecta|afeta|interessat", line)) ||
+            matches("rows?\\)|affect|betroffen|afecta|afeta|interessat", line)) ||
            (starts_with(line, "Msg ") && matches(SERVER_ERROR, line));
 }
 
-static bool is_known_trailer(Text line)
+bool is_known_trailer(Text line)
 {
     return (starts_with(line, "(") && is_server_message(line)) ||
-           starts_with(line, "Completion time: ") || text_equal(text_trim(line), text_of("```"));
+           starts_with(line, "Completion time: ") ||
+           starts_with(line, "Warning: Null value is eliminated") ||
+           text_equal(text_trim(line), text_of("```"));
 }
 
 bool trailer_mark(GPtrArray *records, int footer_lines, GError **error)
@@ -59,7 +61,7 @@ bool trailer_mark(GPtrArray *records, int footer_lines, GError **error)
 const Record *trailer_find_totals(GPtrArray *records, guint width)
 {
     static const char labels[] =
-        "^(grand |overall |sub-?)?(totals?|sum|summe|gesamt(summe|ergebnis)?|totaal|totale|totalt|"
+        "^(grand |overall |sub-?)?(totals?|sum(?! \\w)|summe|gesamt(summe|ergebnis)?|totaal|totale|totalt|"
         "somme|suma|summa|soma|razem|итого|всего|合计|合計|总计)($|[\\s:(])";
     const Record *last = NULL;
     for (guint i = records->len; !last && i-- > 0;) {
@@ -68,11 +70,14 @@ const Record *trailer_find_totals(GPtrArray *records, guint width)
     }
     if (!last || last->flaw || record_count_filled(last) > width)
         return NULL;
+    bool has_label = false;
     for (guint i = 0; i < last->capacity; i++) {
         Text text = cell_text(last->cells[i]);
         ValueType type = type_of_value(text);
-        if (type != TYPE_EMPTY)
-            return type == TYPE_TEXT && matches(labels, text) ? last : NULL;
+        if (!has_label && type != TYPE_EMPTY && !(has_label = matches(labels, text)))
+            return NULL;
+        if (type_is_number(type))
+            return last;
     }
     return NULL;
 }

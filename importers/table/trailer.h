@@ -7,11 +7,14 @@
  * their output with. Fails if the records do not reach back that far. */
 bool trailer_mark(GPtrArray *records, int footer_lines, GError **error);
 
-/* The last row of the table, if its label says that it holds totals; otherwise NULL. */
+/* The last row of the table, if it has numbers after a label like Total; otherwise NULL. */
 const Record *trailer_find_totals(GPtrArray *records, guint width);
 
 /* Whether a trailer's line claims a count of rows, and if so whether it is not `row_count`. */
 bool trailer_disputes(Text line, guint64 row_count, guint64 *claimed);
+
+/* Whether the line is one that tools end their output with. */
+bool is_known_trailer(Text line);
 
 /* Whether the line is like "(3 rows affected)", or one of SQL Server's errors. */
 bool is_server_message(Text line);

@@ -1,5 +1,7 @@
 #include "fixed.h"
 
+#include "table/trailer.h"
+
 enum {
     MOST_LINES_ABOVE = 30,
     SAMPLE_LINES = 50,
@@ -67,12 +69,10 @@ typedef struct {
 static Sample take_sample(Window window)
 {
     Sample sample = {.count = 0};
-    for (Record line = {.count = 0};
-         window.at < window.end && sample.count < SAMPLE_LINES &&
-         window_take(&window, &line, window_line_stop(&window, window.at), 1);) {
-        if (sample.count > 1 && (!line.raw.length || *line.raw.bytes == '('))
+    for (Text line; sample.count < SAMPLE_LINES && window_next_line(&window, &line);) {
+        if (sample.count > 1 && (!line.length || is_known_trailer(line)))
             break;
-        sample.lines[sample.count++] = line.raw;
+        sample.lines[sample.count++] = line;
     }
     return sample;
 }
@@ -143,24 +143,24 @@ static bool has_padding(Text header, char separator)
 bool fixed_find_dashes(FixedLayout *layout, const Window *original)
 {
     Window window = *original;
-    Window above = window;
     Text header = {0};
-    for (int i = 0; i < MOST_LINES_ABOVE && window.at < window.end; i++) {
-        Window here = window;
-        Record line = {.count = 0};
-        if (!window_take(&window, &line, window_line_stop(&window, window.at), 1))
+    for (int i = 0; i < MOST_LINES_ABOVE; i++) {
+        Window at_header = window;
+        if (!window_next_line(&window, &header))
             break;
-        if (header.length && is_dashed(line.raw, &layout->separator)) {
-            Sample sample = take_sample(above);
-            bool is_aligned = false;
-            if (measure_columns(layout, &sample, &is_aligned)) {
-                if (!is_aligned || !has_padding(header, layout->separator))
-                    g_array_set_size(layout->widths, 0);
-                return true;
-            }
+        Window at_dashes = window;
+        Text dashes = {0};
+        if (!header.length || !window_next_line(&at_dashes, &dashes) ||
+            !is_dashed(dashes, &layout->separator) ||
+            (!layout->separator && dashes.length < text_count_characters(text_trim(header))))
+            continue;
+        Sample sample = take_sample(at_header);
+        bool is_aligned = false;
+        if (measure_columns(layout, &sample, &is_aligned)) {
+            if (!is_aligned || !has_padding(header, layout->separator))
+                g_array_set_size(layout->widths, 0);
+            return true;
         }
-        above = here;
-        header = line.raw;
     }
     g_array_set_size(layout->widths, 0);
     return false;

@@ -2,6 +2,7 @@
 
 #include "bcp.h"
 #include "fixed.h"
+#include "hint.h"
 #include "sniff.h"
 #include "table/table.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     FixedLayout fixed;
     Scanner scanner;
     char *delimiter;
+    char *hint;
     bool is_from_sqlcmd;
 } TextReader;
 
@@ -80,6 +82,7 @@ static void text_free(RecordReader *reader)
     g_array_unref(text->fixed.widths);
     scanner_clear(&text->scanner);
     g_free(text->delimiter);
+    g_free(text->hint);
     g_free(text);
 }
 
@@ -148,10 +151,9 @@ static void describe_widths(GString *layout, const FixedLayout *fixed)
 static Window look_past_preamble(TextReader *text, ReadOptions *options)
 {
     Window view = text->window;
-    Record line = {.count = 0};
     Window after = view;
-    if (take_line(&after, &line)) {
-        Text first = line.raw;
+    Text first = {0};
+    if (window_next_line(&after, &first)) {
         if (text_take(&first, "\""))
             text_take_last(&first, "\"");
         if ((text_take(&first, "sep=") || text_take(&first, "SEP=")) && first.length) {
@@ -160,7 +162,7 @@ static Window look_past_preamble(TextReader *text, ReadOptions *options)
             options->delimiter = options->delimiter ? options->delimiter : text->delimiter;
         }
     }
-    while (view.line <= text->skipped_lines && view.at < view.end && take_line(&view, &line))
+    for (Text line; view.line <= text->skipped_lines && window_next_line(&view, &line);)
         ;
     return view;
 }
@@ -211,6 +213,8 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
         char *own = g_strdup(options->delimiter);
         g_free(text->delimiter);
         dialect.delimiter.bytes = text->delimiter = own;
+    } else {
+        text->hint = hint_other_layout(&view, &dialect);
     }
     scanner_init(&text->scanner, dialect);
     scanner_mark(&text->scanner, &text->window);
@@ -271,6 +275,8 @@ Source *text_source_open(Input *input, const ReadOptions *stated, GError **error
         source->doubts_point = text_equal(
             text_of(";"), text->scanner.marks ? text->scanner.dialect.delimiter : text_of(""));
         choose_null_markers(source, text);
+        if (text->hint)
+            source_notice(source, "%s", text->hint);
     }
     return source;
 }

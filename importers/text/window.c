@@ -74,3 +74,13 @@ const char *window_line_stop(const Window *window, const char *at)
         at++;
     return MIN(at, window->end);
 }
+
+bool window_next_line(Window *window, Text *line)
+{
+    Record record = {.count = 0};
+    if (window->at == window->end ||
+        !window_take(window, &record, window_line_stop(window, window->at), 1))
+        return false;
+    *line = record.raw;
+    return true;
+}

@@ -65,3 +65,6 @@ static inline bool window_take(Window *window, Record *record, const char *stop,
     window->line += lines;
     return true;
 }
+
+/* For looking ahead in a copy of a window: moves past one line, unless that is not seen whole. */
+bool window_next_line(Window *window, Text *line);

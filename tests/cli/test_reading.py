@@ -39,10 +39,11 @@ SAME_AS_CLEAN = {
                 [1, 2, 3, 4, 5]),
     "padded details": ("Report,Stock,\nRows,3,\n" + CLEAN, [1, 2]),
     "mainframe header": ("HDR|20240101\n" + CLEAN.replace(",", "|"), [1]),
-    "ruled report": ("Stock\n=======\nsku|qty|bay\n-----------\n" + BODY.replace(",", "|"), [1, 2, 4]),
+    "ruled report": ("Stock\n=======\nsku|qty|bay\n-----------\n" + BODY.replace(",", "|"),
+                     [1, 2, 4]),
     "commented header": ("# by night job\n# " + CLEAN, [1]),
-    "wide gaps": ("sku  qty  bay\n---  ---  -----\nA    1    north\nB    2    south\nC    3    east\n",
-                  [2]),
+    "wide gaps": ("sku  qty  bay\n---  ---  -----\nA    1    north\nB    2    south\n"
+                  "C    3    east\n", [2]),
     "short dashes": ("\nsku    qty bay\n---    --- ---\nA        1 north\nB        2 south\n"
                      "C        3 east\n", [3]),
     "comments": ("# from a, b, c\n# on Monday\n" + CLEAN, [1, 2]),
@@ -140,7 +141,16 @@ def test_the_options_that_it_prints_pin_the_reading(assay, name):
     ("Report:,All\nwho,town\na,b\n", [], ["who", "town"], [("a", "b")]),
     ("By Ann, Sales\nx,y,z\na,b,c\nd,e,f\n", [], ["x", "y", "z"],
      [("a", "b", "c"), ("d", "e", "f")]),
-    ("# who,town\na,b\nc,d\n", [], ["who", "town"], [("a", "b"), ("c", "d")]),
+    ("# who,town\na,b\nc,d\n", [], ["# who", "town"], [("a", "b"), ("c", "d")]),
+    ("x,2019,2020\ny,2015,2018\n", ["--columns", "column_2"], ["column_2"], [("2019",), ("2015",)]),
+    ("1,n.d.\n2,30\n", [], ["column_1", "column_2"], [("1", "n.d."), ("2", "30")]),
+    ("aa,bb\n-,-\nx,y\n", [], ["aa", "bb"], [("-", "-"), ("x", "y")]),
+    ("state\n-\nopen\n", [], ["state"], [("-",), ("open",)]),
+    ("|a|b|\n|---|---|\n|1|x|\n", ["--columns", "a,b"], ["a", "b"], [("1", "x")]),
+    ("a    n\n---- --\nx y   5\nWarning: Null value is eliminated by an aggregate.\n\n"
+     "(1 row affected)\n", [], ["a", "n"], [("x y", "5")]),
+    ("1,2,x\nmore\nof it\n", [], ["column_1", "column_2", "column_3"],
+     [("1", "2", "x"), ("more", None, None), ("of it", None, None)]),
     ("NULL,a\n1,b\n", [], ["column_1", "column_2"], [(None, "a"), ("1", "b")]),
     ("1,K1A,2024-01-01\n2,10001,2024-01-02\n", [], ["column_1", "column_2", "column_3"],
      [("1", "K1A", "2024-01-01"), ("2", "10001", "2024-01-02")]),
@@ -185,6 +195,15 @@ def test_a_bad_row_is_rejected_alone(assay, content, rejected, ids):
 def test_a_cut_off_fixed_width_line_is_rejected(assay):
     assay.profile("1ANN500\n2BOB6", "--widths", "1,3,3", exit=1)
     assert (assay.cells(), assay.skipped()) == ([("1", "ANN", "500")], [(2, "2BOB6", True)])
+
+
+@pytest.mark.parametrize("content, says", [
+    ("a~|~b\n1~|~x\n", "'~|~'"), ("a^b\n1^x\n", "'^'"), ("a b\n1 x\n", "' '"),
+    ("id   name\n1    Ann\n", "--widths"), ("a|b\n1|x\n", None), ("at\n10:00\n11:00\n", None),
+])
+def test_a_layout_that_is_never_assumed_is_pointed_out(assay, content, says):
+    notices = assay.profile(content).stderr.splitlines()[1:]
+    assert [says in notice for notice in notices] == [True] * bool(says)
 
 
 def test_mostly_rejected_rows_point_to_the_options(assay):

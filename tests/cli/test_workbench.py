@@ -132,6 +132,16 @@ def test_joins_of_typed_views_get_an_index(assay, odd):
     assert any("AUTOMATIC" in step[3] for step in plan)
 
 
+@pytest.mark.parametrize("odd, condition", [("007", "CAST(a.id AS TEXT) = b.id"),
+                                            ("1" * 30, "+a.id = b.id")])
+def test_so_do_left_joins_onto_text_as_the_manual_writes_them(assay, odd, condition):
+    assay.profile("id\n1\n2\n", name="a.csv")
+    assay.profile(f"id\n1\n{odd}\n", name="b.csv")
+    join = f"SELECT a.id FROM a LEFT JOIN b ON {condition} WHERE b.id IS NULL"
+    assert assay.sql(join) == [(2,)]
+    assert any("AUTOMATIC" in step[3] for step in assay.sql(f"EXPLAIN QUERY PLAN {join}"))
+
+
 def secrets(dice, tag, count):
     return "id,secret,when\n" + "".join(
         f"{n},{tag}{dice.random()}{'x' * dice.choice([0, 9, 300, 20000])},1 Jan 20{n % 90:02}\n"

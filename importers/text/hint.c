@@ -1,0 +1,74 @@
+#include "hint.h"
+
+enum {
+    SAMPLE_LINES = 20
+};
+
+/* What unusual delimiters are made of. */
+static const char SIGNS[] = "~^|;:!*@$\t\x01\x1F";
+
+static guint count_in(Text line, Text wanted)
+{
+    guint count = 0;
+    for (const char *at = NULL; (at = memmem(line.bytes, line.length, wanted.bytes, wanted.length));
+         count++)
+        line = text_between(at + wanted.length, text_end(line));
+    return count;
+}
+
+static bool is_sign(char c)
+{
+    return c && strchr(SIGNS, c);
+}
+
+/* The first run of signs, like "~|~". */
+static Text find_signs(Text line)
+{
+    const char *start = line.bytes;
+    while (start < text_end(line) && !is_sign(*start))
+        start++;
+    const char *end = start;
+    while (end < text_end(line) && is_sign(*end))
+        end++;
+    return text_between(start, end);
+}
+
+static bool splits_evenly(const Text *lines, guint count, Text candidate, Text delimiter)
+{
+    guint first = candidate.length ? count_in(lines[0], candidate) : 0;
+    for (guint i = 0; first && i < count; i++)
+        if (count_in(lines[i], candidate) != first ||
+            (delimiter.length &&
+             count_in(lines[i], delimiter) != first * count_in(candidate, delimiter)))
+            return false;
+    return first && !text_equal(candidate, delimiter);
+}
+
+static bool looks_padded(const Text *lines, guint count)
+{
+    guint padded = 0;
+    for (guint i = 0; i < count; i++)
+        padded += count_in(text_trim(lines[i]), text_of("  ")) > 0;
+    return padded * 2 > count;
+}
+
+char *hint_other_layout(const Window *window, const Dialect *dialect)
+{
+    Text lines[SAMPLE_LINES];
+    guint count = 0;
+    Window view = *window;
+    for (Text line; count < SAMPLE_LINES && window_next_line(&view, &line);)
+        if (line.length)
+            lines[count++] = line;
+    if (count < 2)
+        return NULL;
+    if (!dialect->delimiter.length && looks_padded(lines, count))
+        return g_strdup("was read as one column. If its columns have fixed widths, add --widths.");
+    Text candidates[] = {find_signs(lines[0]), text_of(dialect->delimiter.length ? "" : " ")};
+    for (gsize i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (splits_evenly(lines, count, candidates[i], dialect->delimiter))
+            return g_strdup_printf(
+                "its lines have '%.*s' alike. If that parts the columns, name it with --delimiter.",
+                (int)candidates[i].length, candidates[i].bytes);
+    return NULL;
+}
