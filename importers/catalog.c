@@ -188,11 +188,26 @@ static void add_file(GPtrArray *items, const char *path, Selection selection)
     close_listing(items, first, path, fault);
 }
 
+/* Only for a file that is named alone: a folder may well hold other kinds too. */
+static void refuse_idle_selection(GPtrArray *items, const char *path, Selection selection)
+{
+    ItemKind kind = ((const Item *)items->pdata[0])->kind;
+    bool lacks_sheets = selection.sheet && kind != ITEM_SHEET;
+    if (kind == ITEM_UNREADABLE ||
+        !(lacks_sheets || (selection.table && kind != ITEM_SQLITE_TABLE)))
+        return;
+    g_ptr_array_set_size(items, 0);
+    error_set(&add_item(items, ITEM_UNREADABLE, path, NULL)->fault,
+              "is no %s file, so %s has nothing to pick.", lacks_sheets ? ".xlsx" : "SQLite",
+              lacks_sheets ? "--sheet" : "--table");
+}
+
 GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(const char *path))
 {
     GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
     if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
         add_file(items, path, selection);
+        refuse_idle_selection(items, path, selection);
         return items;
     }
     GError *fault = NULL;

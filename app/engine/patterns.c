@@ -103,13 +103,27 @@ static GString *first_value(const Tally *values)
     return text_copy(tally_text(values, code));
 }
 
+/* Looking is quicker than marking, and soon nearly every byte has been seen. */
+static bool has_only_seen(Text text, const bool seen[256])
+{
+    const guchar *bytes = (const guchar *)text.bytes;
+    bool all = true;
+    gsize i = 0;
+    for (; i + 4 <= text.length; i += 4)
+        all &= (seen[bytes[i]] & seen[bytes[i + 1]]) & (seen[bytes[i + 2]] & seen[bytes[i + 3]]);
+    for (; i < text.length; i++)
+        all &= seen[bytes[i]];
+    return all;
+}
+
 static void list_alphabet(ColumnProfile *profile, const Tally *values, guint64 rows)
 {
     bool seen[256] = {0};
     for (gsize code = 1; code < values->size; code++) {
         Text text = tally_text(values, code);
-        for (gsize i = 0; i < text.length; i++)
-            seen[(guchar)text.bytes[i]] = true;
+        if (!has_only_seen(text, seen))
+            for (gsize i = 0; i < text.length; i++)
+                seen[(guchar)text.bytes[i]] = true;
     }
     add_pattern(profile, alphabet_regex(seen, profile->empty_count), first_value(values), rows);
 }

@@ -74,6 +74,7 @@ Profile *profile_new(guint column_count)
     for (guint i = 0; i < column_count; i++)
         profile->columns[i] = (ColumnProfile){
             .typing.lookups = list_new(sizeof(Lookup), clear_lookup),
+            .typing.halves = list_new(sizeof(Lookup), clear_lookup),
             .values = list_new(sizeof(Frequency), clear_frequency),
             .misfits = list_new(sizeof(Frequency), clear_frequency),
             .placeholders = list_new(sizeof(Frequency), clear_frequency),
@@ -88,6 +89,7 @@ void profile_free(Profile *profile)
     for (guint i = 0; i < profile->column_count; i++) {
         ColumnProfile *column = &profile->columns[i];
         g_array_unref(column->typing.lookups);
+        g_array_unref(column->typing.halves);
         g_free(column->notice);
         free_string(column->min_value);
         free_string(column->max_value);

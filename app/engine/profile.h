@@ -60,6 +60,9 @@ typedef struct {
      * in canonical form; shorter ones have no trait but a decimal point. */
     int longest_number;
     GArray *lookups; /* of Lookup */
+    /* If there are any, no spelling is plain. It is cut two characters before its first colon, and
+     * its value is the two halves' values in a row. There are far fewer halves than moments. */
+    GArray *halves; /* of Lookup */
 } Typing;
 
 /* The figures of numbers; dates and times have those down to the histogram. */

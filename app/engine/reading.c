@@ -68,6 +68,7 @@ static inline bool read_moment(Reading *reading, Text text, Point *point)
         return false;
     reading->type = MAX(reading->type, moment.type);
     reading->traits |= moment.traits;
+    reading->ornate_count += (moment.traits & MOMENT_IS_ORNATE) != 0;
     reading->scale = MAX(reading->scale, moment.fraction_digits);
     point->key = moment.ticks;
     return true;

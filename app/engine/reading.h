@@ -29,9 +29,10 @@ typedef struct {
 
 typedef struct {
     Attempt attempt;
-    ValueType type; /* the narrowest that all which fit have */
-    guint traits;   /* of any spelling that fits */
-    gunichar unit;  /* the commonest */
+    ValueType type;     /* the narrowest that all which fit have */
+    guint traits;       /* of any spelling that fits */
+    gsize ornate_count; /* of the spellings of moments */
+    gunichar unit;      /* the commonest */
     bool has_mixed_units;
 
     /* A point for each spelling that fits an ordered type. A moment's key is its ticks. A number's

@@ -50,7 +50,7 @@ static void write_exact_ascii(char *out, Text text)
 }
 
 /* The ASCII letter that stands for a letter beyond ASCII, or 0. */
-static guchar stand_in(Shaper *shaper, const char *character)
+static guchar classify(Shaper *shaper, const char *character)
 {
     GUnicodeType kind = g_unichar_type(g_utf8_get_char(character));
     guchar letter = kind == G_UNICODE_UPPERCASE_LETTER ? 'A' : 0;
@@ -60,6 +60,14 @@ static guchar stand_in(Shaper *shaper, const char *character)
     if (letter)
         shaper->letter_kinds |= 1U << kind;
     return letter;
+}
+
+static inline guchar stand_in(Shaper *shaper, const char *character)
+{
+    if ((guchar)*character >= 0xE0)
+        return classify(shaper, character);
+    guchar *known = &shaper->stand_ins[(character[0] & 0x1F) << 6 | (character[1] & 0x3F)];
+    return *known ? *known : (*known = classify(shaper, character));
 }
 
 /* Stops once the shape is longer than `longest`, and returns its length. */
@@ -72,7 +80,7 @@ static gsize write_shape(char *out, Shaper *shaper, Text text, gsize longest)
         guchar c = (guchar)*at;
         if (G_UNLIKELY(c >= 0xC0)) {
             guchar letter = stand_in(shaper, at);
-            at = letter ? g_utf8_next_char(at) - 1 : at;
+            at += letter ? 1 + (c >= 0xE0) + (c >= 0xF0) : 0;
             c = letter ? letter : c;
         }
         guchar symbol = shaper->symbols[c];

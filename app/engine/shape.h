@@ -16,8 +16,9 @@ typedef enum {
 
 typedef struct {
     ShapeLevel level;
-    guchar symbols[256];  /* what each byte becomes */
-    guint32 letter_kinds; /* a bit for each GUnicodeType of letter met beyond ASCII */
+    guchar symbols[256];     /* what each byte becomes */
+    guint32 letter_kinds;    /* a bit for each GUnicodeType of letter met beyond ASCII */
+    guchar stand_ins[0x800]; /* for two-byte characters, once they have been met as letters */
 } Shaper;
 
 /* Start from {0}, and keep one shaper through all levels. */

@@ -1,5 +1,9 @@
 #include "typing.h"
 
+enum {
+    FEW_MOMENTS = 1000 /* are looked up whole */
+};
+
 static void add_lookup(Typing *typing, Text spelling, const char *value, bool is_text)
 {
     Lookup lookup = {text_copy(spelling), g_strdup(value), is_text};
@@ -37,6 +41,14 @@ static int find_longest_number(const Reading *reading)
     return 0;
 }
 
+/* Where signs are odd, the view takes any minus for the sign, and casts what is left. */
+static bool is_plain(const Typing *typing, const Number *number)
+{
+    bool is_unsafe_unsigned = number->traits & NUMBER_HAS_EXPONENT || !number_is_short(number);
+    return !(number->traits & NUMBER_IS_ORNATE) &&
+           !(typing->traits & NUMBER_HAS_ODD_SIGN && is_unsafe_unsigned);
+}
+
 static void describe_number(Typing *typing, const Reading *reading, guint32 code, GString *value)
 {
     Text spelling = tally_text(reading->attempt.tally, code);
@@ -49,7 +61,7 @@ static void describe_number(Typing *typing, const Reading *reading, guint32 code
     bool is_short = spelling.length <= (gsize)typing->longest_number;
     guint plain_traits = typing->convention == CONVENTION_COMMA ? 0 : NUMBER_HAS_MARK;
     if (typing->longest_number ? is_short && !(number.traits & ~plain_traits)
-                               : !(number.traits & NUMBER_IS_ORNATE))
+                               : is_plain(typing, &number))
         return;
     number_append_canonical(value, &number);
     if (!is_text || !text_equal(spelling, text_of(value->str)))
@@ -66,10 +78,69 @@ static void describe_moment(Typing *typing, const Reading *reading, Point point,
     add_lookup(typing, spelling, value->str, false);
 }
 
-static bool needs_lookups(const Typing *typing)
+/* The halves of a column's moments, with the ticks that each was first seen to stand for. */
+typedef struct {
+    Tally tally;
+    GArray *ticks; /* of gint64, by code */
+} Halves;
+
+/* Says whether the half means what it did before. */
+static bool note_half(Typing *typing, Halves *halves, guint32 code, gint64 ticks, ValueType type)
+{
+    if (code < halves->ticks->len)
+        return code != NULL_CODE && g_array_index(halves->ticks, gint64, code) == ticks;
+    g_autoptr(GString) value = g_string_new(type == TYPE_TIME ? " " : "");
+    moment_append_canonical(value, ticks, type, typing->traits & MOMENT_HAS_ZONE);
+    Lookup half = {text_copy(tally_text(&halves->tally, code)), g_strdup(value->str), false};
+    g_array_append_val(typing->halves, half);
+    g_array_append_val(halves->ticks, ticks);
+    return true;
+}
+
+static void describe_by_halves(Typing *typing, const Reading *reading, Halves *halves,
+                               const Point *points, gsize count)
+{
+    Cell cells[TALLY_CHUNK] = {0};
+    guint32 codes[TALLY_CHUNK];
+    for (gsize i = 0; i < count; i++) {
+        Text spelling = tally_text(reading->attempt.tally, points[i].code);
+        const char *colon = memchr(spelling.bytes, ':', spelling.length);
+        if (colon) {
+            cells[2 * i] = (Cell){spelling.bytes, (guint32)(colon - 2 - spelling.bytes), true};
+            cells[2 * i + 1] = (Cell){colon - 2, (guint32)(text_end(spelling) - (colon - 2)), true};
+        }
+    }
+    tally_add(&halves->tally, cells, 2 * count, codes);
+    for (gsize i = 0; i < count; i++) {
+        gint64 time = points[i].key % TICKS_PER_DAY;
+        bool has_date = note_half(typing, halves, codes[2 * i], points[i].key - time, TYPE_DATE);
+        if (note_half(typing, halves, codes[2 * i + 1], time, TYPE_TIME) && has_date)
+            continue;
+        g_autoptr(GString) value = g_string_new(NULL);
+        moment_append_canonical(value, points[i].key, TYPE_DATETIME,
+                                typing->traits & MOMENT_HAS_ZONE);
+        add_lookup(typing, tally_text(reading->attempt.tally, points[i].code), value->str, false);
+    }
+}
+
+static void describe_all_by_halves(Typing *typing, const Reading *reading)
+{
+    Halves halves = {.ticks = g_array_set_size(g_array_new(false, true, sizeof(gint64)), 1)};
+    tally_init(&halves.tally, reading->points.budget);
+    const Point *points = reading->points.data;
+    for (gsize done = 0; done < reading->point_count; done += TALLY_CHUNK / 2)
+        describe_by_halves(typing, reading, &halves, points + done,
+                           MIN(TALLY_CHUNK / 2, reading->point_count - done));
+    tally_clear(&halves.tally);
+    g_array_unref(halves.ticks);
+}
+
+static bool needs_lookups(const Typing *typing, const Reading *reading)
 {
     if (type_is_number(typing->type))
-        return typing->longest_number || typing->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE);
+        return typing->longest_number || typing->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE) ||
+               (typing->traits & NUMBER_HAS_ODD_SIGN &&
+                (typing->traits & NUMBER_HAS_EXPONENT || reading_is_coarse(reading)));
     if (type_is_moment(typing->type))
         return typing->traits & MOMENT_IS_ORNATE;
     return typing->type == TYPE_BOOLEAN;
@@ -88,8 +159,13 @@ void typing_find_lookups(Typing *typing, const Reading *reading)
     typing->longest_number = type_is_number(reading->type) ? find_longest_number(reading) : 0;
     add_null_lookups(typing, tally, reading->nulls);
     add_null_lookups(typing, tally, reading->misfits);
-    if (!needs_lookups(typing))
+    if (!needs_lookups(typing, reading))
         return;
+    if (reading->type == TYPE_DATETIME && reading->ornate_count > FEW_MOMENTS &&
+        reading->ornate_count * 2 > reading->point_count) {
+        describe_all_by_halves(typing, reading);
+        return;
+    }
 
     const Point *points = reading->points.data;
     g_autoptr(GString) value = g_string_new(NULL);

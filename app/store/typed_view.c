@@ -29,16 +29,32 @@ static void cast_number(GString *cell, const Typing *typing)
         wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", typing->longest_number, affinity);
         return;
     }
-    if (typing->traits & NUMBER_HAS_PREFIX)
-        wrap(cell, "ltrim($, char(32, %u))", MAX(typing->unit, ' '));
+    static const char *const odd_separators[] = {NUMBER_ODD_SEPARATORS};
+    bool has_odd_signs = typing->traits & NUMBER_HAS_ODD_SIGN;
+    g_autofree char *spelling = g_strdup(cell->str);
+    if (has_odd_signs || typing->traits & NUMBER_HAS_PREFIX)
+        wrap(cell, "ltrim($, '%s' || char(%u))", has_odd_signs ? NUMBER_PREFIXES : " \u00A0",
+             MAX(typing->unit, ' '));
+    for (gsize i = 0; typing->traits & NUMBER_HAS_ODD_GROUPS && i < G_N_ELEMENTS(odd_separators);
+         i++)
+        wrap(cell, "replace($, char(%u), '')", g_utf8_get_char(odd_separators[i]));
     if (typing->traits & NUMBER_HAS_GROUPS)
         wrap(cell, "replace($, '%c', '')", has_comma ? '.' : ',');
     if (has_comma)
         wrap(cell, "replace($, ',', '.')");
     wrap(cell, "CAST($ AS %s)", affinity);
+    if (has_odd_signs) {
+        g_string_prepend(cell, "CAST(");
+        g_string_append_printf(cell, " * iif(%s GLOB '*[%s]*', -1, 1) AS %s)", spelling,
+                               NUMBER_MINUSES, affinity);
+    }
 }
 
-#define ZONE_OF_CELL "ltrim(substr($, 20), '.0123456789')"
+#define ZONE "ltrim(substr($, 20), '.0123456789')"
+/* As +hh:mm, which is the form that SQLite knows. */
+#define OFFSET                                                                                     \
+    "iif(" ZONE " GLOB '*[+-]*', substr(ltrim(" ZONE "), 1, 3) || ':' || iif(length(ltrim(" ZONE   \
+    ")) > 3, substr($, -2), '00'), '')"
 
 static void cast_moment(GString *cell, const Typing *typing)
 {
@@ -46,13 +62,22 @@ static void cast_moment(GString *cell, const Typing *typing)
     if (typing->type == TYPE_TIME && typing->traits & MOMENT_HAS_FRACTION)
         wrap(cell, "substr($, 1, 8) || rtrim(substr($, 9), '0.')");
     else if (typing->type == TYPE_DATETIME && typing->traits & MOMENT_HAS_ZONE)
-        wrap(cell, "datetime(substr($, 1, 19) || " ZONE_OF_CELL ")"
-                   " || rtrim(substr($, 20, length($) - 19 - length(" ZONE_OF_CELL
-                   ")), '0.') || '+00:00'");
+        wrap(cell, "datetime(substr($, 1, 19) || " OFFSET ")"
+                   " || rtrim(substr($, 20, length($) - 19 - length(" ZONE ")), '0.') || '+00:00'");
     else if (typing->type == TYPE_DATETIME && typing->traits & varieties)
         wrap(
             cell,
             "substr($, 1, 10) || ' ' || substr($ || ' 00:00:00', 12, 8) || rtrim(substr($, 20), '0.')");
+}
+
+/* Halves are stored under the column's position, negated. */
+static void join_halves(GString *cell, const char *table, guint position)
+{
+    wrap(
+        cell,
+        "(SELECT value FROM %s WHERE position = -%u AND spelling = substr($, 1, instr($, ':') - 3))"
+        " || (SELECT value FROM %s WHERE position = -%u AND spelling = substr($, instr($, ':') - 2))",
+        table, position, table, position);
 }
 
 static void cast_plain(GString *cell, const Typing *typing)
@@ -74,18 +99,20 @@ static char *lookup_table(const Snapshot *snapshot)
     return g_strdup_printf("assay_lookups_%" G_GUINT64_FORMAT, snapshot->id);
 }
 
-static void store_lookups(Sql *sql, const char *table, guint position, const Typing *typing)
+static void store_lookups(Sql *sql, const char *table, gint64 position, const GArray *lookups,
+                          ValueType type)
 {
+    if (!lookups->len)
+        return;
     sql_script(sql, "CREATE TABLE IF NOT EXISTS %s (position INTEGER, spelling TEXT, value)",
                table);
-    g_autofree char *insert =
-        g_strdup_printf("INSERT INTO %s VALUES (?1, ?2, iif(?4, ?3, CAST(?3 AS %s)))", table,
-                        affinity_of(typing->type));
-    for (guint i = 0; i < typing->lookups->len; i++) {
-        const Lookup *lookup = &g_array_index(typing->lookups, Lookup, i);
+    g_autofree char *insert = g_strdup_printf(
+        "INSERT INTO %s VALUES (?1, ?2, iif(?4, ?3, CAST(?3 AS %s)))", table, affinity_of(type));
+    for (guint i = 0; i < lookups->len; i++) {
+        const Lookup *lookup = &g_array_index(lookups, Lookup, i);
         sql_run(sql, insert,
-                SQL_VALUES(sql_int(position), sql_string(lookup->spelling), sql_text(lookup->value),
-                           sql_int(lookup->is_text)));
+                SQL_VALUES(sql_int((guint64)position), sql_string(lookup->spelling),
+                           sql_text(lookup->value), sql_int(lookup->is_text)));
     }
 }
 
@@ -96,7 +123,10 @@ static void append_column(GString *select, const char *table, guint position, co
     sql_append(cell, "r.\"%w\"", name);
     g_autofree char *lookup = g_strdup_printf("FROM %s WHERE position = %u AND spelling = %s",
                                               table, position, cell->str);
-    cast_plain(cell, typing);
+    if (typing->halves->len)
+        join_halves(cell, table, position);
+    else
+        cast_plain(cell, typing);
     if (!typing->lookups->len) {
         g_string_append(select, cell->str);
         return;
@@ -119,10 +149,9 @@ void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
     for (guint i = 0; i < profile->column_count; i++) {
         const Typing *typing = &profile->columns[i].typing;
         const char *name = row_string((Row){columns, i}, "name");
-        if (typing->lookups->len) {
-            store_lookups(sql, table, i + 1, typing);
-            has_lookups = true;
-        }
+        store_lookups(sql, table, i + 1, typing->lookups, typing->type);
+        store_lookups(sql, table, -(gint64)(i + 1), typing->halves, typing->type);
+        has_lookups |= typing->lookups->len || typing->halves->len;
         g_string_append(select, i ? ",\n  " : "\n  ");
         append_column(select, table, i + 1, name, typing);
         bool ignores_case = comparison == COMPARE_IGNORE_CASE && typing->type == TYPE_TEXT;

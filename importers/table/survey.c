@@ -163,10 +163,14 @@ bool survey_is_data(const Survey *survey, guint row)
     guint misfits = 0;
     for (guint column = 0; column < survey->rows[row].extent; column++) {
         ValueType kind = kind_at(survey, row, column);
-        bool is_null = text_equal(survey_cell(&survey->rows[row], column), text_of("NULL"));
-        if (goes_against_column(survey, row, column))
-            misfits += !stands_in_for_value(survey_cell(&survey->rows[row], column));
-        else if ((is_null || (kind != TYPE_TEXT && kind != TYPE_EMPTY)) &&
+        /* SQL Server's tools write these for a null and for an empty text; neither is a name. */
+        Text text = survey_cell(&survey->rows[row], column);
+        bool is_marker = text_equal(text, text_of("NULL")) || text_equal(text, (Text){"", 1});
+        if (is_marker)
+            fitting_kinds |= 1U << TYPE_EMPTY;
+        else if (goes_against_column(survey, row, column))
+            misfits += !stands_in_for_value(text);
+        else if (kind != TYPE_TEXT && kind != TYPE_EMPTY &&
                  kind_below(survey, row, column) != TYPE_TEXT)
             fitting_kinds |= 1U << kind;
     }

@@ -19,10 +19,12 @@ typedef struct {
 
 void scanner_init(Scanner *scanner, Dialect dialect)
 {
-    bool is_plain = dialect.delimiter.length == 1 && dialect.trim == TRIM_NONE;
-    *scanner =
-        (Scanner){dialect, is_plain ? (guchar)*dialect.delimiter.bytes : -1, marks_choose_finder(),
-                  .marks = g_array_new(false, false, sizeof(guint64))};
+    *scanner = (Scanner){
+        .dialect = dialect,
+        .is_plain = dialect.delimiter.length <= 1 && dialect.trim == TRIM_NONE,
+        .find_marks = marks_choose_finder(),
+        .marks = g_array_new(false, false, sizeof(guint64)),
+    };
 }
 
 void scanner_clear(Scanner *scanner)
@@ -213,7 +215,10 @@ static bool finish_record(Scan *scan, Window *window, Record *record, const char
 bool scanner_next(Scanner *scanner, Window *window, Record *record, guint width, Batch *owner)
 {
     Scan scan = {scanner, window, owner, 1, NULL};
-    const int delimiter = scanner->plain_delimiter;
+    const bool is_plain = scanner->is_plain;
+    const int delimiter = is_plain && scanner->dialect.delimiter.length
+                              ? (guchar)*scanner->dialect.delimiter.bytes
+                              : -1;
     const char quote = scanner->dialect.quote;
     const char *start = window->at;
     const char *stop = NULL;
@@ -226,7 +231,7 @@ bool scanner_next(Scanner *scanner, Window *window, Record *record, guint width,
             record_add(&own, (Cell){start, (guint32)(stop - start), false});
             continue;
         }
-        if (is_line_end(*stop) && delimiter >= 0) {
+        if (is_line_end(*stop) && is_plain) {
             record_add(&own, (Cell){start, (guint32)(stop - start), false});
             break;
         }

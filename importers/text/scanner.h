@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Dialect dialect;
-    int plain_delimiter; /* the byte that ends a field with no more ado, or -1 */
+    bool is_plain; /* a bare field is all the bytes up to the next mark */
     MarkFinder find_marks;
     GArray *marks; /* of guint64, for the window's present buffer */
 

@@ -213,11 +213,11 @@ static bool take_zone(Text *text, Moment *moment)
     moment->traits |= MOMENT_HAS_ZONE;
     if (text_take(text, "Z"))
         return true;
-    if (text->length != strlen("+hh:mm") || text->bytes[3] != ':')
-        moment->traits |= MOMENT_IS_ORNATE;
     skip_all(text, " ");
-    if (take_word(text, names) >= 0 && !text->length)
+    bool is_named = take_word(text, names) >= 0;
+    if (is_named && !text->length)
         return true;
+    moment->traits |= is_named ? MOMENT_IS_ORNATE : 0;
     char sign = take_any(text, "+-");
     Field hours = take_field(text, 2);
     bool has_colon = take_any(text, ":");

@@ -22,7 +22,7 @@ typedef enum {
     MOMENT_HAS_T = 1 << 3,          /* between the date and the time */
     MOMENT_HAS_FRACTION = 1 << 4,
     MOMENT_HAS_NO_TIME = 1 << 5,
-    MOMENT_IS_ORNATE = 1 << 6, /* strays from YYYY-MM-DD[T ]hh:mm:ss[.f][Z|+hh:mm] */
+    MOMENT_IS_ORNATE = 1 << 6, /* strays from YYYY-MM-DD[T ]hh:mm:ss[.f][zone] */
 } MomentTraits;
 
 typedef struct {

@@ -58,7 +58,7 @@ static bool is_address(const Number *number)
 /* Takes what follows the first digits of 1,234,567 or of the Indian 12,34,567. */
 static bool take_groups(Text *text, char mark, Number *number)
 {
-    const char *const separators[] = {mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "’"};
+    const char *const separators[] = {mark == '.' ? "," : ".", NUMBER_ODD_SEPARATORS};
     for (gsize i = 0; i < G_N_ELEMENTS(separators); i++) {
         int first = number->digit_count;
         int inner = 0;
@@ -73,7 +73,7 @@ static bool take_groups(Text *text, char mark, Number *number)
         }
         if (!last)
             continue;
-        number->traits |= NUMBER_HAS_GROUPS | (i ? NUMBER_IS_ORNATE : 0);
+        number->traits |= NUMBER_HAS_GROUPS | (i ? NUMBER_HAS_ODD_GROUPS : 0);
         if (separators[i][0] == '.' && is_address(number))
             return false;
         bool is_indian = inner == 2 && first <= 2 && separators[i][0] == ',';
@@ -129,7 +129,7 @@ static inline bool parse_unsigned(Text text, char mark, Number *number)
 static bool take_sign(Text *text, Number *number)
 {
     if (text_take(text, "−") || text_take(text, "–")) {
-        number->traits |= NUMBER_IS_ORNATE;
+        number->traits |= NUMBER_HAS_ODD_SIGN;
         return number->is_negative = true;
     }
     number->is_negative = text_take(text, "-");
@@ -165,11 +165,11 @@ static bool take_outer_sign(Text *text, Number *number)
     if (!(text_take(&inner, "(") ? text_take_last(&inner, ")") : text_take_last(&inner, "-")))
         return false;
     *text = text_trim(inner);
-    number->traits |= NUMBER_IS_ORNATE;
+    number->traits |= NUMBER_HAS_ODD_SIGN;
     return number->is_negative = true;
 }
 
-static bool parse_dressed(Text text, char mark, Number *number)
+G_GNUC_NO_INLINE static bool parse_dressed(Text text, char mark, Number *number)
 {
     static const char *const infinities[] = {"inf", "infinity", "∞", NULL};
     *number = (Number){0};
@@ -177,13 +177,17 @@ static bool parse_dressed(Text text, char mark, Number *number)
         return parse_unsigned(text, mark, number);
     Text bare = text_trim(text);
     take_unit(&bare, number);
-    for (const char *at = text.bytes; at < bare.bytes; at = g_utf8_next_char(at)) {
-        bool is_usual = *at == ' ' || g_utf8_get_char(at) == number->unit;
-        number->traits |= is_usual ? NUMBER_HAS_PREFIX : NUMBER_IS_ORNATE;
-    }
+    if (bare.bytes != text.bytes)
+        number->traits |= NUMBER_HAS_PREFIX;
     bool has_sign = take_outer_sign(&bare, number) || take_sign(&bare, number);
     if (take_unit(&bare, number))
-        number->traits |= NUMBER_IS_ORNATE;
+        number->traits |= NUMBER_HAS_ODD_SIGN;
+    for (const char *at = text.bytes; number->traits && at < bare.bytes;
+         at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c != number->unit && !g_utf8_strchr(NUMBER_PREFIXES, -1, c))
+            number->traits |= NUMBER_IS_ORNATE;
+    }
     if (text_find(bare, infinities) >= 0) {
         number->traits |= NUMBER_IS_INFINITE;
         return true;
@@ -201,17 +205,15 @@ static inline bool parse_plain(Text text, char mark, Number *number)
 {
     bool is_negative = *text.bytes == '-';
     Text rest = text_between(text.bytes + is_negative, text_end(text));
-    Number plain = {.digits = rest, .is_negative = is_negative};
-    int whole = take_digits(&rest, &plain);
+    *number = (Number){.digits = rest, .is_negative = is_negative};
+    if (!rest.length || *rest.bytes == '0' || !take_digits(&rest, number))
+        return false;
     if (rest.length && *rest.bytes == mark) {
         rest = text_between(rest.bytes + 1, text_end(rest));
-        plain.exponent = -take_digits(&rest, &plain);
-        plain.traits = NUMBER_HAS_MARK;
+        number->exponent = -take_digits(&rest, number);
+        number->traits = NUMBER_HAS_MARK;
     }
-    if (rest.length || !whole || *plain.digits.bytes == '0')
-        return false;
-    *number = plain;
-    return true;
+    return !rest.length;
 }
 
 bool number_parse(Text text, char mark, Number *number)

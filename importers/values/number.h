@@ -3,15 +3,21 @@
 
 #include "text.h"
 
+#define NUMBER_ODD_SEPARATORS " ", "\u00A0", "\u202F", "'", "’"
+#define NUMBER_MINUSES "(−–-"
+#define NUMBER_PREFIXES " \u00A0+" NUMBER_MINUSES
+
 /* How a number was written. */
 typedef enum {
-    NUMBER_HAS_MARK = 1 << 0,     /* 1.5 */
-    NUMBER_HAS_GROUPS = 1 << 1,   /* 1,500 */
-    NUMBER_HAS_EXPONENT = 1 << 2, /* 1e5 */
-    NUMBER_IS_INFINITE = 1 << 3,  /* inf */
-    NUMBER_IS_CODE = 1 << 4,      /* 007, or a phone number like +4930123456 */
-    NUMBER_HAS_PREFIX = 1 << 5,   /* spaces or a unit in front */
-    NUMBER_IS_ORNATE = 1 << 6,    /* anything rarer: (1), 1-, -$1, 1'500 */
+    NUMBER_HAS_MARK = 1 << 0,       /* 1.5 */
+    NUMBER_HAS_GROUPS = 1 << 1,     /* 1,500 */
+    NUMBER_HAS_EXPONENT = 1 << 2,   /* 1e5 */
+    NUMBER_IS_INFINITE = 1 << 3,    /* inf */
+    NUMBER_IS_CODE = 1 << 4,        /* 007, or a phone number like +4930123456 */
+    NUMBER_HAS_PREFIX = 1 << 5,     /* spaces or a unit in front */
+    NUMBER_HAS_ODD_GROUPS = 1 << 6, /* parted by one of NUMBER_ODD_SEPARATORS */
+    NUMBER_HAS_ODD_SIGN = 1 << 7,   /* (1), 1-, −1 or -$1 */
+    NUMBER_IS_ORNATE = 1 << 8,      /* begins with more than NUMBER_PREFIXES and its unit */
 } NumberTraits;
 
 /* The value is the digits, read as an integer, times 10 to the power of `exponent`. */

@@ -59,13 +59,16 @@ static inline const char *skip_ascii(const char *at, const char *end)
 
 const char *text_find_invalid(Text text)
 {
+    enum {
+        STRETCH = 48
+    };
     const char *end = text_end(text);
     for (const char *at = skip_ascii(text.bytes, end); at < end; at = skip_ascii(at, end)) {
-        const char *run = at;
-        while (at < end && (guchar)*at >= 0x80)
-            at++;
-        if (!g_utf8_validate_len(run, (gsize)(at - run), &run))
-            return run;
+        /* GLib also stops at a NUL, and before a character that the stretch cuts in two. */
+        const char *start = at;
+        g_utf8_validate_len(start, MIN((gsize)(end - at), STRETCH), &at);
+        if (at == start)
+            return at;
     }
     return end;
 }

@@ -151,6 +151,7 @@ def test_the_options_that_it_prints_pin_the_reading(assay, name):
      "(1 row affected)\n", [], ["a", "n"], [("x y", "5")]),
     ("1,2,x\nmore\nof it\n", [], ["column_1", "column_2", "column_3"],
      [("1", "2", "x"), ("more", None, None), ("of it", None, None)]),
+    ("a\t\0\nb\tc\n", [], ["column_1", "column_2"], [("a", ""), ("b", "c")]),
     ("NULL,a\n1,b\n", [], ["column_1", "column_2"], [(None, "a"), ("1", "b")]),
     ("1,K1A,2024-01-01\n2,10001,2024-01-02\n", [], ["column_1", "column_2", "column_3"],
      [("1", "K1A", "2024-01-01"), ("2", "10001", "2024-01-02")]),
@@ -267,6 +268,7 @@ def test_a_footer_s_count_is_checked(assay, footer, exit):
     ("<html><table><tr><td>1", [], ["HTML"]),
     (CLEAN, ["--columns", "qtyy"], ["Did you mean qty?"]),
     (CLEAN, ["--type", "size=text"], ["no column named size"]),
+    (CLEAN, ["--sheet", "One"], ["no .xlsx"]),
     (CLEAN, ["--skip", 9], ["--skip"]),
 ], ids=lambda value: str(value)[:24])
 def test_refusal_names_the_cause(assay, content, options, says):

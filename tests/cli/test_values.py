@@ -1,5 +1,7 @@
 """Types, and what the typed view makes of each spelling."""
+import datetime
 import math
+import random
 
 import pytest
 
@@ -9,6 +11,7 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
 @pytest.mark.parametrize("type, shown", [
     ("integer", {"0": 0, "1": 1}),
     ("integer", {"+5": 5, " 7 ": 7, "\t8": 8, "−3": -3, "(4)": -4, "6-": -6, "-0": 0}),
+    ("integer", {"(1)": -1, "-9223372036854775808": -2 ** 63}),
     ("integer", {"1,234,567": 1234567, "12,34,567": 1234567, "1 000": 1000, "1'000": 1000}),
     ("integer", {"9223372036854775807": 2 ** 63 - 1, "-9223372036854775808": -2 ** 63, "1": 1,
                  "9223372036854775808": "9223372036854775808", "1,000,000,000,000,000,000,000":
@@ -17,6 +20,8 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
     ("decimal", {"1,5": 1.5, "1.200,5": 1200.5, "-0,25": -0.25, "1\u00a0200,5 €": 1200.5}),
     ("decimal", {"$1,200.50": 1200.5, "-$3": -3.0, "$-3": -3.0, "($4.50)": -4.5, "$ (4.50)": -4.5,
                  "4.50-": -4.5}),
+    ("decimal", {"€\u00a05,5": 5.5, "€ -1": -1.0, "\u2003€2": 2.0, "1\u202f000,5": 1000.5}),
+    ("float", {"(2)": -2.0, "1e-2": 0.01, "−1e2": -100.0, "+3": 3.0}),
     ("decimal", {"12.5%": 12.5, "7 %": 7.0, "-1%": -1.0}),
     ("decimal", {"0.30000000000000004": 0.30000000000000004, "1.50": 1.5,
                  "99999999999999.99": "99999999999999.99",
@@ -43,6 +48,9 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
     ("datetime", {"2021-04-03T10:00:00Z": "2021-04-03 10:00:00+00:00",
                   "2021-04-03T00:30:00.9999990+02:00": "2021-04-02 22:30:00.999999+00:00",
                   "2021-04-03 10:00:00.5 -05:30": "2021-04-03 15:30:00.5+00:00",
+                  "2021-04-03 10:00:00.25 UTC": "2021-04-03 10:00:00.25+00:00",
+                  "2021-04-03T10:00:00-0130": "2021-04-03 11:30:00+00:00",
+                  "2021-04-03 10:00:00 GMT+01:00": "2021-04-03 09:00:00+00:00",
                   "2021-04-03 10:00:00+01": "2021-04-03 09:00:00+00:00",
                   "2021-04-03": "2021-04-03 00:00:00+00:00"}),
     ("time", {"09:30:00.500": "09:30:00.5", "10:00:00": "10:00:00", "9:30": "09:30:00",
@@ -79,6 +87,18 @@ def test_misfits_are_counted_listed_and_left_out(assay):
     assert assay.sql("SELECT spelling, count FROM assay_nulls") == [("", 1), ("NA", 1)]
     assert assay.typed()[94:] == [2.5] + [None] * 7
     assert "5 misfits, not decimal: x, #REF!, y" in assay.last.stdout
+
+
+@pytest.mark.parametrize("form", ["%-m/%-d/%Y %-I:%M:%S %p", "%d%b%Y:%H:%M:%S",
+                                  "%d.%m.%Y %H:%M:%S%z"])
+def test_many_moments_in_a_local_form(assay, form):
+    dice = random.Random(1)
+    zones = [datetime.timezone(datetime.timedelta(hours=h)) for h in (0, 9 * ("%z" in form))]
+    moments = [datetime.datetime.fromtimestamp(dice.randrange(10 ** 7), dice.choice(zones))
+               for _ in range(3000)]
+    assay.column([moment.strftime(form) for moment in moments] + ["1970-01-31", "x", None])
+    shown = [str(moment.astimezone(zones[0])) for moment in moments] + ["1970-01-31 00:00:00+00:00"]
+    assert assay.typed() == [text[:25 if "%z" in form else 19] for text in shown] + [None, None]
 
 
 def test_no_sample_decides_a_type(assay):
