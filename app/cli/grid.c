@@ -72,19 +72,24 @@ void grid_align_right(Grid *grid, guint column)
     grid->kinds[column] = 'r';
 }
 
+static bool can_shrink(const Grid *grid, guint column)
+{
+    return grid->kinds[column] == 'f' || grid->kinds[column] == 'c';
+}
+
 /* Takes from the widest column that may be cut, a little at a time. */
 static void narrow_to_fit(Grid *grid)
 {
     int excess = grid->indent - GAP - grid->terminal->width;
     for (guint i = 0; i < grid->column_count; i++) {
-        if (grid->kinds[i] == 'f')
+        if (can_shrink(grid, i))
             grid->widths[i] = MIN(grid->widths[i], grid->terminal->width);
         excess += grid->widths[i] ? grid->widths[i] + GAP : 0;
     }
     for (; excess > 0; excess--) {
         int *widest = NULL;
         for (guint i = 0; i < grid->column_count; i++)
-            if (grid->kinds[i] == 'f' && grid->widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
+            if (can_shrink(grid, i) && grid->widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
                 widest = &grid->widths[i];
         if (!widest)
             break;
@@ -92,10 +97,19 @@ static void narrow_to_fit(Grid *grid)
     }
 }
 
+static void drop_clauses(GString *text, int width)
+{
+    for (const char *comma = NULL;
+         visible_width(text->str) > width && (comma = g_strrstr(text->str, ", "));)
+        g_string_truncate(text, (gsize)(comma - text->str));
+}
+
 static void print_row(const Grid *grid, GridCell *cells, GString *line)
 {
     int spaces = grid->indent;
     for (guint i = 0; i < grid->column_count; i++) {
+        if (grid->kinds[i] == 'c')
+            drop_clauses(cells[i].text, grid->widths[i]);
         truncate_visible(cells[i].text, grid->widths[i]);
         int padding = grid->widths[i] - visible_width(cells[i].text->str);
         spaces += grid->kinds[i] == 'r' ? padding : 0;

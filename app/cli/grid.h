@@ -6,7 +6,7 @@
 typedef struct Grid Grid;
 
 /* A letter for each column: 'l' and 'r' align it, and 'f' is aligned left and may be cut so that
- * the lines fit the window. */
+ * the lines fit the window. 'c' is like 'f', but first loses whole clauses after a comma. */
 Grid *grid_new(const Terminal *terminal, const char *columns, int indent);
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)

@@ -43,12 +43,16 @@ static char *describe_range(Row column)
                        NULL);
 }
 
+static bool has_common_value(Row column, const Rows *values)
+{
+    guint64 top_count = values->count ? row_count((Row){values, 0}, "count") : 0;
+    return top_count > 1 && top_count * ROWS_PER_COMMON_VALUE >= row_count(column, "row_count");
+}
+
 static char *describe_text(Sql *sql, Row column, const Rows *values)
 {
-    guint64 rows = row_count(column, "row_count");
-    guint64 top_count = values->count ? row_count((Row){values, 0}, "count") : 0;
-    if (!top_count || (top_count > 1 && top_count * ROWS_PER_COMMON_VALUE >= rows))
-        return list_examples(values, rows);
+    if (!values->count || has_common_value(column, values))
+        return list_examples(values, row_count(column, "row_count"));
     g_autoptr(Rows) patterns = report_list(sql, column, LIST_PATTERNS, 1);
     bool has_example = patterns->count && row_has((Row){patterns, 0}, "example");
     g_autofree char *example = format_value(has_example ? row_text((Row){patterns, 0}, "example")
@@ -73,8 +77,8 @@ static void add_column(Grid *grid, const Terminal *terminal, Sql *sql, Row colum
     guint chart_width = terminal->width >= WIDE_WINDOW ? 2 * CHART_WIDTH : CHART_WIDTH;
     g_autoptr(Rows) bars = is_ordered ? report_list(sql, column, LIST_BINS, G_MAXINT)
                                       : report_list(sql, column, LIST_VALUES, chart_width);
-    bool has_chart = terminal->width >= NARROW_WINDOW &&
-                     (is_ordered || row_count(column, "once_count") < distinct);
+    bool has_chart =
+        terminal->width >= NARROW_WINDOW && (is_ordered || has_common_value(column, bars));
     grid_addf(grid, STYLE_CHART, "%s", has_chart ? SPARKLINE_TEXT(bars, chart_width) : "");
     g_autofree char *values =
         is_ordered ? describe_range(column) : describe_text(sql, column, bars);
@@ -184,7 +188,7 @@ void summary_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot)
     fputc('\n', terminal->stream);
     g_autoptr(Rows) columns = report_columns(sql, snapshot, 0);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Grid) grid = grid_new(terminal, "flrrlf", 0);
+    g_autoptr(Grid) grid = grid_new(terminal, "flrrlc", 0);
     grid_add_headings(grid, "column,type,nulls,distinct");
     grid_addf(grid, STYLE_FAINT, "%s", terminal->width >= NARROW_WINDOW ? "shape" : "");
     grid_addf(grid, STYLE_FAINT, "%s", terminal->width >= TINY_WINDOW ? "values" : "");
