@@ -104,9 +104,9 @@ static bool is_dashed(Text line, char *separator)
 }
 
 /* Cuts each gap in the dashes where the fewest lines cross it. Fails if the header does. */
-static bool measure_columns(FixedLayout *layout, const Sample *sample, bool *is_aligned)
+static bool measure_columns(FixedLayout *layout, Text dashes, const Sample *sample,
+                            bool *is_aligned)
 {
-    Text dashes = sample->lines[1];
     guint end = (guint)(text_end(text_trim(dashes)) - dashes.bytes);
     guint start = 0;
     *is_aligned = true;
@@ -156,7 +156,7 @@ bool fixed_find_dashes(FixedLayout *layout, const Window *original)
             continue;
         Sample sample = take_sample(at_header);
         bool is_aligned = false;
-        if (measure_columns(layout, &sample, &is_aligned)) {
+        if (measure_columns(layout, dashes, &sample, &is_aligned)) {
             if (!is_aligned || !has_padding(header, layout->separator))
                 g_array_set_size(layout->widths, 0);
             return true;
