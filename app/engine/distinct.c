@@ -45,7 +45,7 @@ static void list_ranked(GArray *list, Ranking *ranking, const Reading *reading)
     ranking_settle(ranking);
     for (guint i = 0; i < ranking->kept->len; i++) {
         Candidate winner = g_array_index(ranking->kept, Candidate, i);
-        Text spelling = tally_text(ranking->tally, winner.code);
+        Text spelling = TALLY_TEXT(ranking->tally, winner.code);
         Frequency frequency = {g_string_new(NULL), winner.count};
         if (reading && !is_misfit(reading, winner.code))
             reading_append_canonical(frequency.text, reading, spelling);
@@ -134,7 +134,7 @@ static bool fold_spelling(GString *out, Text text, void *context)
 
 static int compare_spellings(const Tally *tally, gsize a, gsize b)
 {
-    return text_compare(tally_text(tally, a), tally_text(tally, b));
+    return text_compare(TALLY_TEXT(tally, a), TALLY_TEXT(tally, b));
 }
 
 /* Spellings that fold to the same text are one value, which its commonest spelling stands for. */
@@ -183,7 +183,7 @@ static int compare_extremes(const Census *census, Text a, Text b, GString *scrat
 
 static GString *spell_extreme(const Census *census, gsize code)
 {
-    Text spelling = tally_text(census->tally, code);
+    Text spelling = TALLY_TEXT(census->tally, code);
     if (!census->reading)
         return text_copy(spelling);
     GString *value = g_string_new(NULL);
@@ -203,11 +203,11 @@ static void find_text_extremes(const Census *census, bool is_mixed_hex)
         bool lies_between = next.order > least.order && next.order < most.order && !is_mixed_hex;
         if (lies_between || !next.count || (has_misfits && is_misfit(census->reading, next.code)))
             continue;
-        Text text = tally_text(tally, code);
+        Text text = TALLY_TEXT(tally, code);
         if (!least.code ||
-            compare_extremes(census, text, tally_text(tally, least.code), scratch) < 0)
+            compare_extremes(census, text, TALLY_TEXT(tally, least.code), scratch) < 0)
             least = next;
-        if (!most.code || compare_extremes(census, text, tally_text(tally, most.code), scratch) > 0)
+        if (!most.code || compare_extremes(census, text, TALLY_TEXT(tally, most.code), scratch) > 0)
             most = next;
     }
     if (least.code) {

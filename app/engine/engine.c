@@ -93,7 +93,7 @@ static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, c
     decimal_sum_add(&sum, &claimed, -1);
     for (gsize code = 1; code < tally->size; code++) {
         Number number;
-        if (rows[code] && number_parse(tally_text(tally, code), mark, &number))
+        if (rows[code] && number_parse(TALLY_TEXT(tally, code), mark, &number))
             decimal_sum_add(&sum, &number, rows[code]);
     }
     /* A total may be rounded to its last place, or have been summed in doubles. */

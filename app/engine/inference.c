@@ -24,8 +24,8 @@ static Reading *read_in_one_unit(Attempt attempt, guint64 most_misfits)
     return reading_new(attempt, most_misfits);
 }
 
-/* A spelling that the two readings take for different values, or a null text. */
-static Text find_disagreement(const Reading *one, const Reading *other)
+/* A spelling that the two readings take for different values, or NULL_CODE. */
+static guint32 find_disagreement(const Reading *one, const Reading *other)
 {
     const Point *ones = one->points.data;
     const Point *others = other->points.data;
@@ -34,14 +34,14 @@ static Text find_disagreement(const Reading *one, const Reading *other)
     g_autoptr(GString) b = g_string_new(NULL);
     for (gsize i = 0; i < MIN(one->point_count, other->point_count); i++) {
         if (ones[i].code != others[i].code)
-            return tally_text(tally, MIN(ones[i].code, others[i].code));
-        Text spelling = tally_text(tally, ones[i].code);
+            return MIN(ones[i].code, others[i].code);
+        Text spelling = TALLY_TEXT(tally, ones[i].code);
         reading_append_canonical(g_string_truncate(a, 0), one, spelling);
         reading_append_canonical(g_string_truncate(b, 0), other, spelling);
         if (!g_string_equal(a, b))
-            return spelling;
+            return ones[i].code;
     }
-    return (Text){0};
+    return NULL_CODE;
 }
 
 /* Returns the convention that other evidence favours, if any. */
@@ -94,9 +94,10 @@ static Reading *read_either_way(Verdict *verdict, Attempt attempt, guint64 most_
     if (!first || !second || second->misfit_rows < first->misfit_rows)
         return second ? g_steal_pointer(&second) : g_steal_pointer(&first);
 
-    Text example = find_disagreement(first, second);
-    Convention choice = example.bytes ? break_tie(verdict, evidence, is_number, example)
-                                      : first->attempt.convention;
+    guint32 example = find_disagreement(first, second);
+    Convention choice =
+        example ? break_tie(verdict, evidence, is_number, TALLY_TEXT(attempt.tally, example))
+                : first->attempt.convention;
     if (!choice)
         return NULL;
     return choice == attempt.convention ? g_steal_pointer(&second) : g_steal_pointer(&first);
@@ -123,7 +124,7 @@ static bool is_convincing(const Reading *reading)
     /* And a column that says nothing but NO is Norway's. */
     const Point *only =
         reading->type == TYPE_BOOLEAN && reading->point_count == 1 ? reading->points.data : NULL;
-    return !only || !text_equal(tally_text(reading->attempt.tally, only->code), text_of("NO"));
+    return !only || !text_equal(TALLY_TEXT(reading->attempt.tally, only->code), text_of("NO"));
 }
 
 static void judge_code(Verdict *verdict, const Evidence *evidence)

@@ -28,8 +28,9 @@ void lengths_measure(ColumnProfile *profile, const Tally *tally)
 {
     guint64 common[COMMON_LENGTHS] = {0};
     g_autoptr(GHashTable) rare = g_hash_table_new(NULL, NULL);
+    Spelling room = {""};
     for (gsize code = 1; code < tally->size; code++) {
-        Text text = tally_text(tally, code);
+        Text text = tally_text(tally, code, &room);
         guint32 rows = tally_count(tally, code);
         gsize length = spelling_is_ascii(text) ? text.length : text_count_characters(text);
         count_spaces(profile, text, rows);

@@ -11,8 +11,8 @@ static char *canonical(const Number *number)
 
 static int compare_exactly(const void *a, const void *b, void *reading)
 {
-    Number first = reading_number(reading, ((const Point *)a)->code);
-    Number second = reading_number(reading, ((const Point *)b)->code);
+    Number first = reading_number(reading, ((const Point *)a)->code, &(Spelling){""});
+    Number second = reading_number(reading, ((const Point *)b)->code, &(Spelling){""});
     return number_compare(&first, &second);
 }
 
@@ -43,16 +43,17 @@ static char *assign_coarse_keys(Reading *reading, int *scale)
     Point *points = reading->points.data;
     Number least = {0};
     Number most = {0};
+    Spelling room, least_room, most_room;
     DecimalSum sum = {0};
     for (gsize i = 0, seen = 0; i < reading->point_count; i++) {
         if (point_is_infinite(points[i]))
             continue;
-        Number number = reading_unsorted_number(reading, i);
+        Number number = reading_unsorted_number(reading, i, &room);
         decimal_sum_add(&sum, &number, points[i].count);
         if (!seen || number_compare(&number, &least) < 0)
-            least = number;
+            least = reading_unsorted_number(reading, i, &least_room);
         if (!seen++ || number_compare(&number, &most) > 0)
-            most = number;
+            most = reading_unsorted_number(reading, i, &most_room);
     }
     DecimalSum difference = {0};
     decimal_sum_add(&difference, &most, 1);
@@ -65,7 +66,7 @@ static char *assign_coarse_keys(Reading *reading, int *scale)
     guint64 origin = number_scaled(&least, *scale);
     for (gsize i = 0; i < reading->point_count; i++)
         if (!point_is_infinite(points[i])) {
-            Number number = reading_unsorted_number(reading, i);
+            Number number = reading_unsorted_number(reading, i, &room);
             points[i].key = (gint64)(number_scaled(&number, *scale) - origin);
         }
     return decimal_sum_finish(&sum, 0);
@@ -114,7 +115,7 @@ char *line_value(const Line *line, gsize index)
 {
     if (!type_is_number(line->reading->type))
         return g_strdup_printf("%" G_GINT64_FORMAT, line->points[index].key);
-    Number number = reading_number(line->reading, line->points[index].code);
+    Number number = reading_number(line->reading, line->points[index].code, &(Spelling){""});
     return canonical(&number);
 }
 

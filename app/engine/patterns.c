@@ -60,7 +60,7 @@ static void add_pattern(ColumnProfile *profile, char *regex, GString *example, g
 static char *catch_all(const Tally *values)
 {
     for (gsize code = 1; code < values->size; code++) {
-        Text text = tally_text(values, code);
+        Text text = TALLY_TEXT(values, code);
         if (memchr(text.bytes, '\n', text.length))
             return g_strdup("(?s).*");
     }
@@ -86,8 +86,8 @@ static bool list_shapes(ColumnProfile *profile, const Tally *values, const Shape
         return false;
     for (guint i = 0; i < ranking.kept->len; i++) {
         Candidate shape = g_array_index(ranking.kept, Candidate, i);
-        Text example = tally_text(values, g_array_index(shapes->examples, guint32, shape.code));
-        add_pattern(profile, shaper_regex(shaper, tally_text(tally, shape.code)),
+        Text example = TALLY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
+        add_pattern(profile, shaper_regex(shaper, TALLY_TEXT(tally, shape.code)),
                     text_copy(example), shape.count);
     }
     if (uncovered)
@@ -100,7 +100,7 @@ static GString *first_value(const Tally *values)
     gsize code = 1;
     while (!tally_count(values, code))
         code++;
-    return text_copy(tally_text(values, code));
+    return text_copy(TALLY_TEXT(values, code));
 }
 
 /* Looking is quicker than marking, and soon nearly every byte has been seen. */
@@ -120,7 +120,7 @@ static void list_alphabet(ColumnProfile *profile, const Tally *values, guint64 r
 {
     bool seen[256] = {0};
     for (gsize code = 1; code < values->size; code++) {
-        Text text = tally_text(values, code);
+        Text text = TALLY_TEXT(values, code);
         if (!has_only_seen(text, seen))
             for (gsize i = 0; i < text.length; i++)
                 seen[(guchar)text.bytes[i]] = true;

@@ -20,7 +20,7 @@ static int compare_candidates(const void *first, const void *second, void *conte
         return a->count > b->count ? -1 : 1;
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return text_compare(tally_text(tally, a->code), tally_text(tally, b->code));
+    return text_compare(TALLY_TEXT(tally, a->code), TALLY_TEXT(tally, b->code));
 }
 
 void ranking_settle(Ranking *ranking)

@@ -35,7 +35,8 @@ static inline void ranking_offer(Ranking *ranking, Candidate candidate)
 static inline Candidate candidate_by_spelling(const Tally *tally, gsize code)
 {
     guint64 first_bytes = 0;
-    memcpy(&first_bytes, tally_text(tally, code).bytes, sizeof first_bytes);
+    Spelling room;
+    memcpy(&first_bytes, tally_text(tally, code, &room).bytes, sizeof first_bytes);
     return (Candidate){GUINT64_TO_BE(first_bytes), (guint32)code, tally_count(tally, code)};
 }
 

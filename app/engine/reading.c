@@ -125,8 +125,9 @@ Reading *reading_new(Attempt attempt, guint64 most_misfits)
     g_autoptr(GArray) units = g_array_new(false, false, sizeof(UnitCount));
     bool is_ordered = attempt.widest != TYPE_UUID && attempt.widest != TYPE_BINARY;
 
+    Spelling room = {""};
     for (guint32 code = 1; code < tally->size; code++) {
-        Text text = tally_text(tally, code);
+        Text text = tally_text(tally, code, &room);
         Point point = {.code = code, .count = tally_count(tally, code)};
         bool fits = type_is_number(attempt.widest)   ? read_number(reading, text, &point, units)
                     : type_is_moment(attempt.widest) ? read_moment(reading, text, &point)
@@ -168,17 +169,17 @@ static Number number_of(const Reading *reading, Text spelling)
     return number;
 }
 
-Number reading_number(const Reading *reading, gsize code)
+Number reading_number(const Reading *reading, gsize code, Spelling *room)
 {
-    return number_of(reading, tally_text(reading->attempt.tally, code));
+    return number_of(reading, tally_text(reading->attempt.tally, code, room));
 }
 
-Number reading_unsorted_number(const Reading *reading, gsize index)
+Number reading_unsorted_number(const Reading *reading, gsize index, Spelling *room)
 {
     Point point = ((const Point *)reading->points.data)[index];
     const gint8 *exponents = reading->exponents.data;
     if (point.key == KEY_OF_LONG_NUMBER || point_is_infinite(point))
-        return reading_number(reading, point.code);
+        return reading_number(reading, point.code, room);
     return number_from_integer(point.key, exponents ? exponents[index] : 0);
 }
 

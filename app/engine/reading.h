@@ -55,7 +55,7 @@ void reading_free(Reading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
 
 /* The number of a point, until they are arranged. Quick, but it may lack its text of digits. */
-Number reading_unsorted_number(const Reading *reading, gsize index);
+Number reading_unsorted_number(const Reading *reading, gsize index, Spelling *room);
 
 /* Whether its numbers have too many digits between them for exact keys. */
 static inline bool reading_is_coarse(const Reading *reading)
@@ -64,6 +64,6 @@ static inline bool reading_is_coarse(const Reading *reading)
            reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
 }
 
-/* For spellings that fit. */
-Number reading_number(const Reading *reading, gsize code);
+/* For spellings that fit. A number borrows from the tally, or from `room`. */
+Number reading_number(const Reading *reading, gsize code, Spelling *room);
 void reading_append_canonical(GString *out, const Reading *reading, Text spelling);

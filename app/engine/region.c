@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define HUGE_PAGE ((gsize)2 << 20)
-#define LARGEST_ON_HEAP (HUGE_PAGE / 2)
+#define LARGEST_ON_HEAP HUGE_PAGE
 
 gsize budget_default_limit(void)
 {

@@ -1,14 +1,13 @@
 #include "shape.h"
 
 #include "lengths.h"
+#include "packing.h"
 
 enum {
     LONGEST_EXACT_SHAPE = 128,
     LONGEST_COARSE_SHAPE = 48,
-    STRIDE = 16,
+    STRIDE = sizeof(Bytes),
 };
-
-typedef signed char Bytes __attribute__((vector_size(STRIDE)));
 
 /* The letters beyond ASCII, but for capitals. */
 static const struct {
@@ -40,10 +39,9 @@ void shaper_set_level(Shaper *shaper, ShapeLevel level)
 static void write_exact_ascii(char *out, Text text)
 {
     for (gsize done = 0; done < text.length; done += STRIDE) {
-        Bytes bytes;
-        memcpy(&bytes, text.bytes + done, STRIDE);
-        Bytes digits = (bytes >= '0') & (bytes <= '9');
-        Bytes letters = ((bytes | 0x20) >= 'a') & ((bytes | 0x20) <= 'z');
+        Bytes bytes = bytes_load(text.bytes + done);
+        Bytes digits = (Bytes)(bytes - '0' < 10);
+        Bytes letters = (Bytes)((bytes | 0x20) - 'a' < 26);
         bytes = (digits & '9') | (letters & ((bytes & 0x20) | 'A')) | (bytes & ~(digits | letters));
         memcpy(out + done, &bytes, STRIDE);
     }

@@ -46,21 +46,37 @@ void tally_clear(Tally *tally)
     region_clear(&tally->slots);
 }
 
-static inline Key key_of(Cell cell)
+/* The first `length` of eleven bytes. */
+static inline Key first_bytes(Bytes bytes, guint32 length)
 {
     static const Key masks[TALLY_INLINE + 1] = {
         {0, 0},           {0xFF, 0},           {0xFFFF, 0},           {0xFFFFFF, 0},
         {0xFFFFFFFF, 0},  {0xFFFFFFFFFF, 0},   {0xFFFFFFFFFFFF, 0},   {0xFFFFFFFFFFFFFF, 0},
         {G_MAXUINT64, 0}, {G_MAXUINT64, 0xFF}, {G_MAXUINT64, 0xFFFF}, {G_MAXUINT64, 0xFFFFFF},
     };
-    if (cell.length > TALLY_INLINE)
-        return (Key){0, cell.length | TALLY_IS_LONG};
     Key key;
-    memcpy(&key.head, cell.text, sizeof key.head);
-    memcpy(&key.tail, cell.text + sizeof key.head, sizeof key.tail);
-    key.head &= masks[cell.length].head;
-    key.tail = (key.tail & masks[cell.length].tail) | cell.length << 24;
-    return key;
+    memcpy(&key, &bytes, sizeof key);
+    return (Key){key.head & masks[length].head, key.tail & masks[length].tail};
+}
+
+static inline bool pack(Cell cell, Key *key)
+{
+    Key low = first_bytes(half_to_nibbles(cell.text), PACKED_BYTES);
+    Key high = first_bytes(half_to_nibbles(cell.text + PACKED_BYTES), cell.length - PACKED_BYTES);
+    *key = (Key){low.head | high.head << 4, low.tail | high.tail << 4 | cell.length << 24};
+    return !((low.head | high.head | low.tail | high.tail) & 0xF0 * EACH_BYTE);
+}
+
+static inline Key key_of(Cell cell)
+{
+    Key key;
+    if (cell.length <= TALLY_INLINE) {
+        key = first_bytes(bytes_load(cell.text), cell.length);
+        return (Key){key.head, key.tail | cell.length << 24};
+    }
+    return cell.length <= 2 * PACKED_BYTES && pack(cell, &key)
+               ? key
+               : (Key){0, cell.length | TALLY_IS_LONG};
 }
 
 static inline guint64 hash_of(Key key, const char *text)
@@ -89,7 +105,8 @@ static inline int compare_to_last(const Tally *tally, Key key, Cell cell)
 {
     if (tally->size == 1)
         return 1;
-    Text last = tally_text(tally, tally->size - 1);
+    Spelling room;
+    Text last = tally_text(tally, tally->size - 1, &room);
     if (cell.length != last.length)
         return cell.length > last.length ? 1 : -1;
     guint64 head = tally_entry(tally, tally->size - 1)->head;
@@ -131,13 +148,14 @@ static void rebuild_index(Tally *tally, gsize size)
     guint32 *slots = region_reserve(&tally->slots, sizeof *slots << bits);
     guint32 mask = (guint32)(((gsize)1 << bits) - 1);
 
+    const char *arena = tally->arena.data;
     for (gsize first = 1; first < tally->size; first += TALLY_CHUNK) {
         gsize count = MIN(TALLY_CHUNK, tally->size - first);
         guint64 hashes[TALLY_CHUNK];
         for (gsize i = 0; i < count; i++) {
             const TallyEntry *entry = tally_entry(tally, first + i);
-            hashes[i] =
-                hash_of((Key){entry->head, entry->tail}, tally_text(tally, first + i).bytes);
+            hashes[i] = hash_of((Key){entry->head, entry->tail},
+                                entry->tail & TALLY_IS_LONG ? arena + entry->head : NULL);
             __builtin_prefetch(&slots[hashes[i] >> (64 - bits)], 1);
         }
         for (gsize i = 0; i < count; i++) {
@@ -250,10 +268,11 @@ gsize tally_add_respelled(Tally *tally, const Tally *from, gsize first, Respelle
     g_autoptr(GString) spellings = g_string_sized_new((gsize)TALLY_CHUNK * CELL_PADDING);
     Cell cells[TALLY_CHUNK] = {0};
     gsize starts[TALLY_CHUNK];
+    Spelling room = {""};
     for (gsize i = 0; i < count; i++) {
         starts[i] = spellings->len;
         bool is_spelled = tally_count(from, first + i) &&
-                          respell(spellings, tally_text(from, first + i), context);
+                          respell(spellings, tally_text(from, first + i, &room), context);
         cells[i] = (Cell){is_spelled ? "" : NULL, (guint32)(spellings->len - starts[i]), true};
     }
     g_string_set_size(spellings, spellings->len + CELL_PADDING);

@@ -2,19 +2,20 @@
  * 1, 2, ... in order of first appearance. */
 #pragma once
 
+#include "packing.h"
 #include "region.h"
-#include "values/cell.h"
 
 enum {
     NULL_CODE = 0,
-    TALLY_CHUNK = 256, /* the most cells that one call may add */
-    TALLY_INLINE = 11, /* the longest spelling that lies in its entry */
+    TALLY_CHUNK = 256,           /* the most cells that one call may add */
+    TALLY_INLINE = PACKED_BYTES, /* the longest spelling that lies in its entry as it is */
 };
 
 #define TALLY_IS_LONG 0x80000000U
 
-/* A short spelling fills `head` and three bytes of `tail`, whose top byte is its length. For a
- * long one, `head` is its place in the arena and `tail` is its length with TALLY_IS_LONG set. */
+/* A short spelling fills `head` and three bytes of `tail`, whose top byte is its length. So does
+ * one of up to twice that length, if it can be packed. For a long one, `head` is its place in the
+ * arena and `tail` is its length with TALLY_IS_LONG set. */
 typedef struct {
     guint64 head;
     guint32 tail;
@@ -52,14 +53,25 @@ static inline guint32 tally_count(const Tally *tally, gsize code)
     return tally_entry(tally, code)->count;
 }
 
-/* Padded like a cell's text, and good until the next addition. */
-static inline Text tally_text(const Tally *tally, gsize code)
+/* Room to unpack a spelling in. */
+typedef struct {
+    char bytes[2 * PACKED_BYTES + CELL_PADDING];
+} Spelling;
+
+/* Padded like a cell's text, and good while `room` is, until the next addition. */
+static inline Text tally_text(const Tally *tally, gsize code, Spelling *room)
 {
     const TallyEntry *entry = tally_entry(tally, code);
     if (entry->tail & TALLY_IS_LONG)
         return (Text){(const char *)tally->arena.data + entry->head, entry->tail & ~TALLY_IS_LONG};
-    return (Text){(const char *)entry, entry->tail >> 24};
+    if (entry->tail >> 24 <= TALLY_INLINE)
+        return (Text){(const char *)entry, entry->tail >> 24};
+    unpack_halves(room->bytes, bytes_load(entry));
+    return (Text){room->bytes, entry->tail >> 24};
 }
+
+/* The same, good to the end of the enclosing block. Loops over all codes bring their own room. */
+#define TALLY_TEXT(tally, code) (tally_text((tally), (code), &(Spelling){""}))
 
 /* Appends another spelling for `text` to `out`. Returning false counts it as null instead. */
 typedef bool (*Respeller)(GString *out, Text text, void *context);

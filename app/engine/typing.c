@@ -13,7 +13,7 @@ static void add_lookup(Typing *typing, Text spelling, const char *value, bool is
 static void add_null_lookups(Typing *typing, const Tally *tally, const GArray *codes)
 {
     for (guint i = 0; i < codes->len; i++)
-        add_lookup(typing, tally_text(tally, g_array_index(codes, guint32, i)), NULL, false);
+        add_lookup(typing, TALLY_TEXT(tally, g_array_index(codes, guint32, i)), NULL, false);
 }
 
 /* A number with an exponent was a double to begin with, however many digits it was given. */
@@ -31,10 +31,11 @@ static int find_longest_number(const Reading *reading)
     if (reading->magnitude + reading->scale <= safe_digits)
         return 0;
     for (gsize i = 0; i < reading->point_count; i++) {
-        Number number = reading_unsorted_number(reading, i);
+        Spelling room;
+        Number number = reading_unsorted_number(reading, i, &room);
         if (sqlite_can_hold(&number, reading->type))
             continue;
-        number = reading_number(reading, points[i].code);
+        number = reading_number(reading, points[i].code, &room);
         if (!sqlite_can_hold(&number, reading->type))
             return safe_digits;
     }
@@ -51,8 +52,8 @@ static bool is_plain(const Typing *typing, const Number *number)
 
 static void describe_number(Typing *typing, const Reading *reading, guint32 code, GString *value)
 {
-    Text spelling = tally_text(reading->attempt.tally, code);
-    Number number = reading_number(reading, code);
+    Text spelling = TALLY_TEXT(reading->attempt.tally, code);
+    Number number = reading_number(reading, code, &(Spelling){""});
     if (number.traits & NUMBER_IS_INFINITE) {
         add_lookup(typing, spelling, number.is_negative ? "-9e999" : "9e999", false);
         return;
@@ -70,7 +71,7 @@ static void describe_number(Typing *typing, const Reading *reading, guint32 code
 
 static void describe_moment(Typing *typing, const Reading *reading, Point point, GString *value)
 {
-    Text spelling = tally_text(reading->attempt.tally, point.code);
+    Text spelling = TALLY_TEXT(reading->attempt.tally, point.code);
     Moment moment;
     if (moment_parse(spelling, ORDER_DMY, &moment) && !(moment.traits & MOMENT_IS_ORNATE))
         return;
@@ -91,7 +92,7 @@ static bool note_half(Typing *typing, Halves *halves, guint32 code, gint64 ticks
         return code != NULL_CODE && g_array_index(halves->ticks, gint64, code) == ticks;
     g_autoptr(GString) value = g_string_new(type == TYPE_TIME ? " " : "");
     moment_append_canonical(value, ticks, type, typing->traits & MOMENT_HAS_ZONE);
-    Lookup half = {text_copy(tally_text(&halves->tally, code)), g_strdup(value->str), false};
+    Lookup half = {text_copy(TALLY_TEXT(&halves->tally, code)), g_strdup(value->str), false};
     g_array_append_val(typing->halves, half);
     g_array_append_val(halves->ticks, ticks);
     return true;
@@ -102,8 +103,9 @@ static void describe_by_halves(Typing *typing, const Reading *reading, Halves *h
 {
     Cell cells[TALLY_CHUNK] = {0};
     guint32 codes[TALLY_CHUNK];
+    Spelling rooms[TALLY_CHUNK / 2];
     for (gsize i = 0; i < count; i++) {
-        Text spelling = tally_text(reading->attempt.tally, points[i].code);
+        Text spelling = tally_text(reading->attempt.tally, points[i].code, &rooms[i]);
         const char *colon = memchr(spelling.bytes, ':', spelling.length);
         if (colon) {
             cells[2 * i] = (Cell){spelling.bytes, (guint32)(colon - 2 - spelling.bytes), true};
@@ -119,7 +121,7 @@ static void describe_by_halves(Typing *typing, const Reading *reading, Halves *h
         g_autoptr(GString) value = g_string_new(NULL);
         moment_append_canonical(value, points[i].key, TYPE_DATETIME,
                                 typing->traits & MOMENT_HAS_ZONE);
-        add_lookup(typing, tally_text(reading->attempt.tally, points[i].code), value->str, false);
+        add_lookup(typing, TALLY_TEXT(reading->attempt.tally, points[i].code), value->str, false);
     }
 }
 
@@ -176,6 +178,6 @@ void typing_find_lookups(Typing *typing, const Reading *reading)
         else if (type_is_moment(reading->type))
             describe_moment(typing, reading, points[i], value);
         else
-            add_lookup(typing, tally_text(tally, points[i].code), points[i].key ? "1" : "0", false);
+            add_lookup(typing, TALLY_TEXT(tally, points[i].code), points[i].key ? "1" : "0", false);
     }
 }

@@ -78,7 +78,25 @@ TEST(tally_and_codes_agree_with_a_hash_table)
 {
     check_tally(G_MAXSIZE, 1);
     check_tally(G_MAXSIZE, TALLY_INLINE);
-    check_tally(0, TALLY_INLINE + 1);
+    check_tally(G_MAXSIZE, 2 * PACKED_BYTES);
+    check_tally(0, 2 * PACKED_BYTES + 1);
+}
+
+TEST(every_byte_comes_back_from_every_place_in_a_spelling)
+{
+    Budget budget = {.limit = G_MAXSIZE};
+    g_auto(Tally) tally;
+    tally_init(&tally, &budget);
+    for (guint32 length = 1; length <= 2 * PACKED_BYTES + 1; length++)
+        for (guint32 place = 0; place < length; place++)
+            for (int byte = 0; byte < 256; byte++) {
+                char text[2 * CELL_PADDING] = "2021-04-03T10:00:00.5 ,x";
+                text[place] = (char)byte;
+                Cell cell = {text, length, false};
+                guint32 code = 0;
+                tally_add(&tally, &cell, 1, &code);
+                assert_true(text_equal(TALLY_TEXT(&tally, code), cell_text(cell)));
+            }
 }
 
 TEST(points_sort_stably_whatever_their_spread)
@@ -166,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_mark_finders_find_every_mark),
         cmocka_unit_test(tally_and_codes_agree_with_a_hash_table),
+        cmocka_unit_test(every_byte_comes_back_from_every_place_in_a_spelling),
         cmocka_unit_test(points_sort_stably_whatever_their_spread),
         cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),
     };
