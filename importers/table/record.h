@@ -60,9 +60,10 @@ struct RecordReader {
     void (*finish)(RecordReader *reader, Source *source);
     void (*free)(RecordReader *reader);
     double fraction_read;
-    guint width;      /* the table's, once that is known */
-    bool is_near_end; /* set before the first record that may be a trailer, if not sooner */
-    bool is_sparse;   /* rows leave out their empty last cells as a matter of course */
+    guint width;         /* the table's, once that is known */
+    bool is_near_end;    /* set before the first record that may be a trailer, if not sooner */
+    bool is_from_server; /* so a row without values is a real one, and no filler */
+    bool is_sparse;      /* rows leave out their empty last cells as a matter of course */
     const bool *has_native_point; /* as a Source has it */
     GStrv names;                  /* of the columns, where a format file gives them; borrowed */
 };

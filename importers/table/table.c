@@ -133,6 +133,9 @@ static void set_aside(const Table *table, Batch *batch, const Record *record)
 /* In a table of one column, a blank line is the only way to write a null. */
 static bool keeps_blank(Table *table, Batch *batch, const Record *record)
 {
+    if (table->reader->is_from_server && record->count > 1 &&
+        record->count == table->source.column_count)
+        return true;
     if (table->source.column_count == 1 && record->count == 1 &&
         record->line > table->heading.first_line && record->line < table->last_line) {
         table->blank_rows += !record->cells[0].length;

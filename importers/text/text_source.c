@@ -16,7 +16,6 @@ typedef struct {
     Scanner scanner;
     char *delimiter;
     char *hint;
-    bool is_from_sqlcmd;
 } TextReader;
 
 static bool take_line(Window *window, Record *record)
@@ -181,7 +180,7 @@ static void follow_dashes(TextReader *text, const Window *view, ReadOptions *opt
         g_array_set_size(fixed->widths, 0);
         return;
     }
-    text->is_from_sqlcmd = true;
+    text->reader.is_from_server = true;
     if (!options->delimiter)
         options->delimiter = text->delimiter = g_strndup(&fixed->separator, 1);
     options->quote = MAX(options->quote, 0);
@@ -194,6 +193,7 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
     Window view = look_past_preamble(text, options);
     if (text->format) {
         text->reader.names = text->format->names;
+        text->reader.is_from_server = true;
         text->format->counts_bytes = !decoder_converts(view.decoder);
         g_string_append(layout, "bcp text, read as");
         append_option(layout, "--format-file", text_of(options->format_file));
@@ -209,13 +209,10 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
         return;
     }
     Dialect dialect = sniff_dialect(&view, options, &text->reader.width);
-    if (options->delimiter) {
-        char *own = g_strdup(options->delimiter);
-        g_free(text->delimiter);
-        dialect.delimiter.bytes = text->delimiter = own;
-    } else {
-        text->hint = hint_other_layout(&view, &dialect);
-    }
+    text->hint = options->delimiter ? NULL : hint_other_layout(&view, &dialect);
+    char *delimiter = g_strndup(dialect.delimiter.bytes, dialect.delimiter.length);
+    g_free(text->delimiter);
+    dialect.delimiter.bytes = text->delimiter = delimiter;
     scanner_init(&text->scanner, dialect);
     scanner_mark(&text->scanner, &text->window);
     describe_dialect(g_string_append(layout, "delimited text, read as"), &dialect);
@@ -246,7 +243,7 @@ static void choose_null_markers(Source *source, const TextReader *text)
 {
     /* In bcp's files NULL is a word. In sqlcmd's, which spell it out, an empty field is text. */
     Text start = text_between(text->window.start, text->window.end);
-    bool spells_nulls = text->is_from_sqlcmd &&
+    bool spells_nulls = text->reader.is_from_server &&
                         (text->scanner.marks || memmem(start.bytes, start.length, "NULL", 4));
     if (!text->format && !spells_nulls)
         return;
@@ -272,8 +269,7 @@ Source *text_source_open(Input *input, const ReadOptions *stated, GError **error
 
     Source *source = table_open(&text->reader, layout->str, stated, error);
     if (source) {
-        source->doubts_point = text_equal(
-            text_of(";"), text->scanner.marks ? text->scanner.dialect.delimiter : text_of(""));
+        source->doubts_point = g_strcmp0(text->scanner.dialect.delimiter.bytes, ";") == 0;
         choose_null_markers(source, text);
         if (text->hint)
             source_notice(source, "%s", text->hint);

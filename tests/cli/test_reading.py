@@ -152,6 +152,7 @@ def test_the_options_that_it_prints_pin_the_reading(assay, name):
     ("1,2,x\nmore\nof it\n", [], ["column_1", "column_2", "column_3"],
      [("1", "2", "x"), ("more", None, None), ("of it", None, None)]),
     ("a\t\0\nb\tc\n", [], ["column_1", "column_2"], [("a", ""), ("b", "c")]),
+    ("a,b\n-,-\n,\nx,y\n\n(2 rows affected)\n", [], ["a", "b"], [("", ""), ("x", "y")]),
     ("NULL,a\n1,b\n", [], ["column_1", "column_2"], [(None, "a"), ("1", "b")]),
     ("1,K1A,2024-01-01\n2,10001,2024-01-02\n", [], ["column_1", "column_2", "column_3"],
      [("1", "K1A", "2024-01-01"), ("2", "10001", "2024-01-02")]),
