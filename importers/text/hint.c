@@ -1,5 +1,7 @@
 #include "hint.h"
 
+#include "values/type.h"
+
 enum {
     SAMPLE_LINES = 20
 };
@@ -52,6 +54,18 @@ static bool looks_padded(const Text *lines, guint count)
     return padded * 2 > count;
 }
 
+/* A lone word over "a,b" was taken for the only column's name, and may be a title instead. */
+static char *hint_title(const Text *lines, guint count)
+{
+    for (const char *sign = "\t|;,"; *sign && count > 2; sign++)
+        if (*lines[1].bytes != '"' && type_of_value(lines[1]) == TYPE_TEXT &&
+            splits_evenly(lines + 1, count - 1, (Text){sign, 1}, text_of("")))
+            return g_strdup_printf(
+                "was read as one column. If its first line is a title, add --skip 1 --delimiter '%c'.",
+                *sign);
+    return NULL;
+}
+
 char *hint_other_layout(const Window *window, const Dialect *dialect)
 {
     Text lines[SAMPLE_LINES];
@@ -70,5 +84,5 @@ char *hint_other_layout(const Window *window, const Dialect *dialect)
             return g_strdup_printf(
                 "its lines have '%.*s' alike. If that parts the columns, name it with --delimiter.",
                 (int)candidates[i].length, candidates[i].bytes);
-    return NULL;
+    return dialect->delimiter.length ? NULL : hint_title(lines, count);
 }

@@ -201,7 +201,8 @@ def test_a_cut_off_fixed_width_line_is_rejected(assay):
 
 @pytest.mark.parametrize("content, says", [
     ("a~|~b\n1~|~x\n", "'~|~'"), ("a^b\n1^x\n", "'^'"), ("a b\n1 x\n", "' '"),
-    ("id   name\n1    Ann\n", "--widths"), ("a|b\n1|x\n", None), ("at\n10:00\n11:00\n", None),
+    ("id   name\n1    Ann\n", "--widths"), ("People\nwho,town\na,b\n", "--skip 1 --delimiter ','"),
+    ("price\n1,5\n2,5\n", None), ("a|b\n1|x\n", None), ("at\n10:00\n11:00\n", None),
 ])
 def test_a_layout_that_is_never_assumed_is_pointed_out(assay, content, says):
     notices = assay.profile(content).stderr.splitlines()[1:]
