@@ -133,9 +133,9 @@ static gsize sift(Point *suspects, const Share *share)
 }
 
 /* Keeps the rows that share a key, keyed by their group's number. Returns the count of groups. */
-static gsize regroup(Point *rows, gsize *count, Budget *budget)
+static gsize regroup(Point *rows, gsize *count)
 {
-    points_sort(rows, *count, budget);
+    points_sort(rows, *count);
     gsize kept = 0;
     gsize groups = 0;
     for (gsize start = 0, end = 0; start < *count; start = end) {
@@ -157,14 +157,14 @@ static guint64 count_among_suspects(const Share *share, guint64 repeats)
     Point *rows =
         region_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
     gsize count = sift(rows, share);
-    gsize groups = regroup(rows, &count, share->budget);
+    gsize groups = regroup(rows, &count);
     for (guint done = share->first_pack.count; count && done < share->column_count;) {
         Pack pack = plan_pack(share->columns + done, share->column_count - done, groups);
         for (guint c = 0; c < pack.count; c++)
             for (gsize i = 0; i < count; i++)
                 rows[i].key =
                     (gint64)pack_onto((guint64)rows[i].key, &pack.columns[c], rows[i].code);
-        groups = regroup(rows, &count, share->budget);
+        groups = regroup(rows, &count);
         done += pack.count;
     }
     return count - groups;

@@ -94,7 +94,7 @@ Line line_arrange(Reading *reading)
     Point *points = reading->points.data;
     gsize count = reading->point_count;
     guint64 rows = reading->fit_rows;
-    points_sort(points, count, reading->points.budget);
+    points_sort(points, count);
 
     for (; count && point_is_infinite(*points); count--)
         rows -= (points++)->count;

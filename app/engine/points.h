@@ -1,7 +1,8 @@
 /* Values on a number line, and their sorting. */
 #pragma once
 
-#include "region.h"
+#include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     gint64 key;
@@ -9,5 +10,5 @@ typedef struct {
     guint32 count;
 } Point;
 
-/* By key, keeping the order of equal ones. */
-void points_sort(Point *points, gsize count, Budget *budget);
+/* By key. */
+void points_sort(Point *points, gsize count);

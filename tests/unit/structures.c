@@ -99,12 +99,11 @@ TEST(every_byte_comes_back_from_every_place_in_a_spelling)
             }
 }
 
-TEST(points_sort_stably_whatever_their_spread)
+TEST(points_sort_whatever_their_spread)
 {
     enum {
-        COUNT = 60000
+        COUNT = 300000
     };
-    Budget budget = {.limit = G_MAXSIZE};
     g_autoptr(GRand) dice = g_rand_new_with_seed(4);
     g_autofree Point *points = g_new(Point, COUNT);
     for (int most_shift = 1; most_shift <= 64; most_shift += 21) {
@@ -114,12 +113,10 @@ TEST(points_sort_stably_whatever_their_spread)
             points[i] = (Point){key >> g_rand_int_range(dice, 0, most_shift), i, 1};
             checksum += (guint64)points[i].key * i;
         }
-        points_sort(points, COUNT, &budget);
+        points_sort(points, COUNT);
         for (gsize i = 0; i < COUNT; i++) {
             checksum -= (guint64)points[i].key * points[i].code;
-            assert_true(
-                !i || points[i - 1].key < points[i].key ||
-                (points[i - 1].key == points[i].key && points[i - 1].code < points[i].code));
+            assert_true(!i || points[i - 1].key <= points[i].key);
         }
         assert_int_equal(checksum, 0);
     }
@@ -185,7 +182,7 @@ int main(void)
         cmocka_unit_test(both_mark_finders_find_every_mark),
         cmocka_unit_test(tally_and_codes_agree_with_a_hash_table),
         cmocka_unit_test(every_byte_comes_back_from_every_place_in_a_spelling),
-        cmocka_unit_test(points_sort_stably_whatever_their_spread),
+        cmocka_unit_test(points_sort_whatever_their_spread),
         cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),
     };
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
