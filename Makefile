@@ -13,7 +13,7 @@ FUZZ_SECONDS ?= 600
 
 CHECKED_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 TSAN_WRAPS := g_mutex_lock g_mutex_unlock g_cond_wait \
-              g_thread_pool_new g_thread_pool_push g_async_queue_push g_async_queue_pop
+              g_async_queue_push g_async_queue_push_front g_async_queue_pop
 LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0 zlib
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))

@@ -177,7 +177,7 @@ static void *count_share(void *data)
     share->first_pack = plan_pack(share->columns, share->column_count, 1);
     share->sieve_bits =
         (int)g_bit_storage(share->row_count / share->share_count * SIEVE_BITS_PER_ROW + 32);
-    share->sieve = region_reserve(&sieve, sizeof(SieveWord) << share->sieve_bits >> 5);
+    share->sieve = region_reserve_all(&sieve, sizeof(SieveWord) << share->sieve_bits >> 5);
     guint64 repeats = fill_sieve(share);
     bool is_exact = share->first_pack.count == share->column_count && keys_fit_sieve(share);
     share->duplicates = !repeats || is_exact ? repeats : count_among_suspects(share, repeats);

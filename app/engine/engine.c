@@ -31,7 +31,7 @@ struct Engine {
     guint column_count;
     Column *columns;
     atomic_size_t expected_rows;
-    GThreadPool *pool;
+    GAsyncQueue *tasks;    /* of Column; the engine itself sends a thread home */
     GAsyncQueue *finished; /* of Column, as each leaves the round */
 };
 
@@ -166,18 +166,15 @@ static void read_values(Engine *engine, Column *column)
         column->is_read = true;
         if (!engine->settings.finds_types_only) {
             column->running_tasks++;
-            g_thread_pool_push(engine->pool, column, NULL);
-            g_thread_pool_move_to_front(engine->pool, column);
+            g_async_queue_push_front(engine->tasks, column);
             measure_values(engine, column, verdict.reading);
         }
     }
     verdict_clear(&verdict);
 }
 
-static void run_task(void *task, void *context)
+static void run_task(Engine *engine, Column *column)
 {
-    Engine *engine = context;
-    Column *column = task;
     if (!interrupt_is_requested()) {
         if (column->is_read)
             measure_spellings(column);
@@ -189,6 +186,14 @@ static void run_task(void *task, void *context)
     if (column->is_read)
         tally_clear(&column->tally);
     g_async_queue_push(engine->finished, column);
+}
+
+static void *work(void *context)
+{
+    Engine *engine = context;
+    for (void *task = NULL; (task = g_async_queue_pop(engine->tasks)) != engine;)
+        run_task(engine, task);
+    return NULL;
 }
 
 static int compare_work(const void *a, const void *b)
@@ -209,7 +214,7 @@ static void run_round(Engine *engine, const Progress *progress)
     g_ptr_array_sort(unread, compare_work);
     for (guint i = 0; i < unread->len; i++) {
         ((Column *)unread->pdata[i])->running_tasks = 1;
-        g_thread_pool_push(engine->pool, unread->pdata[i], NULL);
+        g_async_queue_push(engine->tasks, unread->pdata[i]);
     }
     for (guint i = 0; i < unread->len; i++) {
         progress->report(progress->context, (Advance){"measuring", (double)i / unread->len, 0});
@@ -233,6 +238,25 @@ static void share_conventions(Engine *engine)
                           unanimous(votes, CONVENTION_DMY, CONVENTION_MDY)};
     for (guint i = 0; i < engine->column_count; i++)
         engine->columns[i].evidence.siblings = agreed;
+}
+
+static void run_rounds(Engine *engine, const Progress *progress)
+{
+    guint count = engine->settings.threads;
+    g_autofree GThread **threads = g_new(GThread *, count);
+    engine->tasks = g_async_queue_new();
+    engine->finished = g_async_queue_new();
+    for (guint i = 0; i < count; i++)
+        threads[i] = g_thread_new("measure", work, engine);
+    run_round(engine, progress);
+    share_conventions(engine);
+    run_round(engine, progress);
+    for (guint i = 0; i < count; i++)
+        g_async_queue_push(engine->tasks, engine);
+    for (guint i = 0; i < count; i++)
+        g_thread_join(threads[i]);
+    g_async_queue_unref(engine->tasks);
+    g_async_queue_unref(engine->finished);
 }
 
 static guint64 count_duplicate_rows(Engine *engine, guint64 row_count)
@@ -260,14 +284,7 @@ Profile *engine_finish(Engine *engine, const Progress *progress, GError **error)
         engine->columns[i].profile = &profile->columns[i];
         tally_seal(&engine->columns[i].tally);
     }
-    engine->finished = g_async_queue_new();
-    engine->pool = g_thread_pool_new(run_task, engine, (int)engine->settings.threads, false, NULL);
-    run_round(engine, progress);
-    share_conventions(engine);
-    run_round(engine, progress);
-    g_thread_pool_free(engine->pool, false, true);
-    g_async_queue_unref(engine->finished);
-
+    run_rounds(engine, progress);
     if (!interrupt_check(error))
         return NULL;
     for (guint i = 0; i < engine->column_count; i++) {

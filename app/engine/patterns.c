@@ -57,6 +57,7 @@ static void add_pattern(ColumnProfile *profile, char *regex, GString *example, g
     g_array_append_val(profile->patterns, pattern);
 }
 
+/* Shapes keep their line breaks, so all of them serve as well as the values. */
 static char *catch_all(const Tally *values)
 {
     for (gsize code = 1; code < values->size; code++) {
@@ -91,7 +92,8 @@ static bool list_shapes(ColumnProfile *profile, const Tally *values, const Shape
                     text_copy(example), shape.count);
     }
     if (uncovered)
-        add_pattern(profile, catch_all(values), NULL, uncovered);
+        add_pattern(profile, catch_all(tally_count(tally, NULL_CODE) ? values : tally), NULL,
+                    uncovered);
     return true;
 }
 

@@ -1,5 +1,9 @@
 #include "reading.h"
 
+enum {
+    PROMISING_POINTS = 10000 /* after so many fit, the rest very likely will */
+};
+
 typedef struct {
     gunichar unit;
     guint64 rows;
@@ -137,6 +141,8 @@ Reading *reading_new(Attempt attempt, guint64 most_misfits)
             if (is_ordered) {
                 Point *points = region_reserve(&reading->points, sizeof point * tally->size);
                 points[reading->point_count++] = point;
+                if (G_UNLIKELY(reading->point_count == PROMISING_POINTS) && !reading->misfits->len)
+                    region_reserve_all(&reading->points, sizeof point * tally->size);
             }
         } else if (!text_trim(text).length || (attempt.has_placeholders && is_placeholder(text))) {
             g_array_append_val(reading->nulls, code);

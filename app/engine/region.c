@@ -7,8 +7,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE ((gsize)2 << 20)
-#define LARGEST_ON_HEAP HUGE_PAGE
+enum {
+    MAPPING_UNIT = 64 << 10, /* a multiple of any page size */
+    LARGEST_ON_HEAP = 128 << 10,
+};
 
 gsize budget_default_limit(void)
 {
@@ -30,14 +32,11 @@ static void *map_file(gsize size)
     return data;
 }
 
+/* Not on huge pages: they waste memory on wide tables, and a virtual machine is slow to find them.
+ */
 static void *map_memory(gsize size)
 {
-    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-#ifdef MADV_HUGEPAGE
-    if (data != MAP_FAILED)
-        madvise(data, size, MADV_HUGEPAGE);
-#endif
-    return data;
+    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 /* Grows a mapped block without copying it, where the system can. ThreadSanitizer cannot follow. */
@@ -59,7 +58,7 @@ void region_grow(Region *region, gsize size)
     gsize total = MAX(size, region->size + region->size / 2) + CELL_PADDING;
     Region grown = {.budget = region->budget, .data = MAP_FAILED};
     if (total > LARGEST_ON_HEAP) {
-        total = (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+        total = (total + MAPPING_UNIT - 1) / MAPPING_UNIT * MAPPING_UNIT;
         bool is_affordable = region->budget->used + total - region->size <= region->budget->limit;
         if (is_affordable && region->home == REGION_MAPPED && remap(region, total - CELL_PADDING))
             return;
@@ -77,6 +76,16 @@ void region_grow(Region *region, gsize size)
         memcpy(grown.data, region->data, region->size);
     region_clear(region);
     *region = grown;
+}
+
+void *region_reserve_all(Region *region, gsize size)
+{
+    region_reserve(region, size);
+#ifdef MADV_POPULATE_WRITE
+    if (region->home == REGION_MAPPED)
+        madvise(region->data, size, MADV_POPULATE_WRITE);
+#endif
+    return region->data;
 }
 
 void region_clear(Region *region)

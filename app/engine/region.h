@@ -1,6 +1,6 @@
 /* The engine's growable blocks of memory, and the one budget that they all draw on.
  *
- * Big blocks are mapped directly: they then grow without copying, lie on huge pages, and go back
+ * Big blocks are mapped directly: they then grow without copying, and go back
  * to the system when cleared. Past the budget they are mapped from nameless temporary files
  * instead, which the system can page out. */
 #pragma once
@@ -40,6 +40,9 @@ static inline void *region_reserve(Region *region, gsize size)
         region_grow(region, size);
     return region->data;
 }
+
+/* The same, for room that will all be used: fetching its pages in one go is far quicker. */
+void *region_reserve_all(Region *region, gsize size);
 
 /* Leaves it empty and usable. */
 void region_clear(Region *region);

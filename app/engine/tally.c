@@ -145,7 +145,7 @@ static void rebuild_index(Tally *tally, gsize size)
         bits++;
     tally->slot_bits = bits;
     region_clear(&tally->slots);
-    guint32 *slots = region_reserve(&tally->slots, sizeof *slots << bits);
+    guint32 *slots = region_reserve_all(&tally->slots, sizeof *slots << bits);
     guint32 mask = (guint32)(((gsize)1 << bits) - 1);
 
     const char *arena = tally->arena.data;

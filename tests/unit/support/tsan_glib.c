@@ -28,25 +28,10 @@ WRAP(void, g_cond_wait, (GCond * condition, GMutex *mutex))
     __tsan_acquire(mutex);
 }
 
-static GFunc pool_function; /* there is one pool at a time */
-
-static void run_pool_task(void *task, void *context)
+WRAP(void, g_async_queue_push_front, (GAsyncQueue * queue, void *item))
 {
-    __tsan_acquire(task);
-    pool_function(task, context);
-}
-
-WRAP(GThreadPool *, g_thread_pool_new,
-     (GFunc function, void *context, int threads, gboolean is_exclusive, GError **error))
-{
-    pool_function = function;
-    return __real_g_thread_pool_new(run_pool_task, context, threads, is_exclusive, error);
-}
-
-WRAP(gboolean, g_thread_pool_push, (GThreadPool * pool, void *task, GError **error))
-{
-    __tsan_release(task);
-    return __real_g_thread_pool_push(pool, task, error);
+    __tsan_release(queue);
+    __real_g_async_queue_push_front(queue, item);
 }
 
 WRAP(void, g_async_queue_push, (GAsyncQueue * queue, void *item))
