@@ -44,29 +44,24 @@ static Item *add_item(GPtrArray *items, ItemKind kind, const char *path, const c
     return item;
 }
 
-static bool begins_with(Text head, const char *signature)
-{
-    return text_take(&head, signature);
-}
-
 static bool is_zip(Text head)
 {
-    return begins_with(head, ZIP_SIGNATURE) || begins_with(head, EMPTY_ZIP_SIGNATURE);
+    return text_starts_with(head, ZIP_SIGNATURE) || text_starts_with(head, EMPTY_ZIP_SIGNATURE);
 }
 
 /* Names the formats that would otherwise be refused as mere binary data, or misread as text. */
 static bool refuse_other_format(Text head, GError **error)
 {
-    if (begins_with(head, "\xD0\xCF\x11\xE0"))
+    if (text_starts_with(head, "\xD0\xCF\x11\xE0"))
         return fail(error, "is an old .xls workbook, or one with a password.\n"
                            "  Open it in Excel and save it as .xlsx, without a password.");
-    if (is_zip(head) || begins_with(head, SQLITE_SIGNATURE))
+    if (is_zip(head) || text_starts_with(head, SQLITE_SIGNATURE))
         return fail(error, "is a zip, a workbook or a database, which cannot be read as a stream.\n"
                            "  Save or unpack it as a file of its own first.");
     text_take(&head, "\uFEFF");
-    if (begins_with(head, "%PDF-") || begins_with(head, "<?xml") || begins_with(head, "<html") ||
-        begins_with(head, "<!DOCTYPE") || begins_with(head, "<!doctype") ||
-        begins_with(head, "<table"))
+    if (text_starts_with(head, "%PDF-") || text_starts_with(head, "<?xml") ||
+        text_starts_with(head, "<html") || text_starts_with(head, "<!DOCTYPE") ||
+        text_starts_with(head, "<!doctype") || text_starts_with(head, "<table"))
         return fail(error, "is a PDF, XML or HTML document, not a table that assay reads.\n"
                            "  If Excel opens it, save it from there as .xlsx or CSV.");
     if (head.length > 262 && memcmp(head.bytes + 257, "ustar", 5) == 0 && !head.bytes[99])
@@ -154,7 +149,7 @@ static bool list_file(GPtrArray *items, const char *path, Selection selection, G
             return false;
         if (!input_compression(input) && is_zip(input_head(input)))
             return list_zip(items, path, selection.sheet, error);
-        if (!input_compression(input) && begins_with(input_head(input), SQLITE_SIGNATURE))
+        if (!input_compression(input) && text_starts_with(input_head(input), SQLITE_SIGNATURE))
             return list_tables(items, path, selection.table, error);
     }
     add_item(items, ITEM_TEXT, path, NULL);

@@ -32,8 +32,7 @@ static void *map_file(gsize size)
     return data;
 }
 
-/* Not on huge pages: they waste memory on wide tables, and a virtual machine is slow to find them.
- */
+/* Not on huge pages: they waste memory, and a virtual machine is slow to find them. */
 static void *map_memory(gsize size)
 {
     return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -17,23 +17,18 @@ static bool matches(const char *pattern, Text text)
     return string && g_regex_match_simple(pattern, string, G_REGEX_CASELESS, 0);
 }
 
-static bool starts_with(Text text, const char *prefix)
-{
-    return text_take(&text, prefix);
-}
-
 bool is_server_message(Text line)
 {
-    return (starts_with(line, "(") && matches(ROWS_AFFECTED, line) &&
+    return (text_starts_with(line, "(") && matches(ROWS_AFFECTED, line) &&
             matches("rows?\\)|affect|betroffen|afecta|afeta|interessat", line)) ||
-           (starts_with(line, "Msg ") && matches(SERVER_ERROR, line));
+           (text_starts_with(line, "Msg ") && matches(SERVER_ERROR, line));
 }
 
 bool is_known_trailer(Text line)
 {
-    return (starts_with(line, "(") && is_server_message(line)) ||
-           starts_with(line, "Completion time: ") ||
-           starts_with(line, "Warning: Null value is eliminated") ||
+    return (text_starts_with(line, "(") && is_server_message(line)) ||
+           text_starts_with(line, "Completion time: ") ||
+           text_starts_with(line, "Warning: Null value is eliminated") ||
            text_equal(text_trim(line), text_of("```"));
 }
 
@@ -47,7 +42,7 @@ bool trailer_mark(GPtrArray *records, int footer_lines, GError **error)
         is_in_trailer = is_in_trailer && (footer_lines > 0 || is_known_trailer(record->raw));
         if (is_in_trailer)
             record->aside = "below the table";
-        else if (starts_with(record->raw, "Msg ") && is_server_message(record->raw))
+        else if (text_starts_with(record->raw, "Msg ") && is_server_message(record->raw))
             record->flaw = "is an error from SQL Server, so rows may be missing";
         footer_lines -= is_in_trailer;
     }

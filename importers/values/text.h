@@ -62,6 +62,11 @@ static inline bool text_take(Text *text, const char *prefix)
     return true;
 }
 
+static inline bool text_starts_with(Text text, const char *prefix)
+{
+    return text_take(&text, prefix);
+}
+
 /* Removes `suffix` from the end of the text, if it is there. */
 static inline bool text_take_last(Text *text, const char *suffix)
 {
