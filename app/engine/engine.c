@@ -91,10 +91,14 @@ static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, c
         return false;
     DecimalSum sum = {0};
     decimal_sum_add(&sum, &claimed, -1);
+    bool has_other_mark = false; /* so that the sum leaves numbers out */
     for (gsize code = 1; code < tally->size; code++) {
+        Text text = TALLY_TEXT(tally, code);
         Number number;
-        if (rows[code] && number_parse(TALLY_TEXT(tally, code), mark, &number))
+        if (rows[code] && number_parse(text, mark, &number))
             decimal_sum_add(&sum, &number, rows[code]);
+        else if (rows[code] && number_parse(text, mark == '.' ? ',' : '.', &number))
+            has_other_mark = true;
     }
     /* A total may be rounded to its last place, or have been summed in doubles. */
     int last_place =
@@ -102,7 +106,7 @@ static bool adds_up_under(const Tally *tally, const guint32 *rows, Text total, c
             ? MAX(claimed.exponent, number_magnitude(&claimed) - NUMBER_DOUBLE_DIGITS + 2)
             : claimed.exponent;
     g_autofree char *miss = decimal_sum_finish(&sum, -last_place);
-    return fabs(g_ascii_strtod(miss, NULL)) <= 0.5;
+    return !has_other_mark && fabs(g_ascii_strtod(miss, NULL)) <= 0.5;
 }
 
 bool engine_adds_up_to(Engine *engine, guint column, gsize first_row, Text total)

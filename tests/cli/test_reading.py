@@ -234,6 +234,12 @@ def test_totals_need_their_label_and_their_sums(assay, last, is_kept):
     assert assay.snapshot()["row_count"] == 2 + is_kept
 
 
+@pytest.mark.parametrize("total, is_kept", [("6", False), ("6,0", False), ("2", True)])
+def test_totals_count_every_number_whatever_its_mark(assay, total, is_kept):
+    assay.profile(f"item;kg\na;1,5\nb;2,5\nc;2\nTotal;{total}\n")
+    assert assay.snapshot()["row_count"] == 3 + is_kept
+
+
 def test_totals_and_footers_are_found_in_a_long_file(assay):
     assay.profile("item,n\n" + "a,2\n" * 400_000 + "Total,800000\nEND|400000\n", "--footer", 1)
     assert assay.columns()["n"]["sum"] == "800000"
