@@ -159,12 +159,12 @@ void row_listener_free(RowListener *listener)
     g_free(listener);
 }
 
-static void print_odd_keys(const Terminal *terminal, const char *what, const guint64 counts[SIDES])
+static void print_odd_keys(const Terminal *terminal, const char *what, const KeyFault faults[SIDES])
 {
-    if (counts[OLD] || counts[NEW])
+    if (faults[OLD].count || faults[NEW].count)
         terminal_line(terminal, STYLE_WARNING,
                       "  Rows with %s: %s before, %s after. They are paired by their other values.",
-                      what, COUNT_TEXT(counts[OLD]), COUNT_TEXT(counts[NEW]));
+                      what, COUNT_TEXT(faults[OLD].count), COUNT_TEXT(faults[NEW].count));
 }
 
 void row_listener_print(const RowListener *listener, const Terminal *terminal,

@@ -4,6 +4,7 @@
  */
 #include "cell_match.h"
 #include "engine/parallel.h"
+#include "row_scan.h"
 #include "suspects.h"
 
 #define XXH_INLINE_ALL
@@ -24,7 +25,7 @@ typedef struct {
     Region points;
     Region rests;
     gsize count;
-    guint64 null_keys;
+    KeyFault null_keys; /* those of earlier passes too */
 } __attribute__((aligned(64))) Prints;
 
 typedef struct {
@@ -34,46 +35,11 @@ typedef struct {
     Prints sides[SIDES];
 } Pass;
 
-typedef struct {
-    const RowDiff *diff;
-    bool (*visit)(void *context, int side, const Batch *batch, gsize first_row);
-    void *context;
-    Source *sources[SIDES];
-    GError *errors[SIDES];
-} Scan;
-
-static void scan_side(void *context, gsize side)
+static void note_fault(KeyFault *fault, guint64 count, gsize row)
 {
-    Scan *scan = context;
-    Source *source = scan->sources[side];
-    g_autoptr(Batch) batch =
-        batch_new(source->column_count, batch_suitable_rows(source->column_count));
-    for (gsize row = 0; !source->is_drained; row += batch->row_count) {
-        batch_reset(batch);
-        if (!interrupt_check(&scan->errors[side]) ||
-            !source->methods->read(source, batch, &scan->errors[side]) ||
-            !scan->visit(scan->context, (int)side, batch, row))
-            return;
-        if (side == OLD)
-            scan->diff->progress->report(scan->diff->progress->context,
-                                         (Advance){"comparing", source->fraction_read, row});
-    }
-}
-
-bool row_diff_scan(const RowDiff *diff,
-                   bool (*visit)(void *context, int side, const Batch *batch, gsize first_row),
-                   void *context, GError **error)
-{
-    g_autoptr(Source) old = diff->open(diff->context, OLD, error);
-    g_autoptr(Source) new = old ? diff->open(diff->context, NEW, error) : NULL;
-    if (!new)
-        return false;
-    Scan scan = {diff, visit, context, {old, new}, {0}};
-    parallel_for(diff->threads, SIDES, scan_side, &scan);
-    for (int side = 0; side < SIDES; side++)
-        if (scan.errors[side])
-            g_propagate_error(side && scan.errors[OLD] ? NULL : error, scan.errors[side]);
-    return !scan.errors[OLD] && !scan.errors[NEW];
+    if (!fault->count || row < fault->first_row)
+        fault->first_row = row + 1;
+    fault->count += count;
 }
 
 static XXH128_hash_t hash_key(const RowDiff *diff, int side, const Batch *batch, gsize row,
@@ -81,8 +47,8 @@ static XXH128_hash_t hash_key(const RowDiff *diff, int side, const Batch *batch,
 {
     XXH128_hash_t hash = {0};
     for (guint i = 0; i < diff->key_count; i++) {
-        Text form = cell_common_form(diff, i, side,
-                                     batch_column(batch, diff->columns[i].places[side])[row], room);
+        Text form = cell_common_form(
+            diff, i, side, row_scan_cell(batch, diff->columns[i].places[side], row), room);
         XXH128_hash_t next = XXH3_128bits_withSeed(form.bytes ? form.bytes : "", form.length,
                                                    hash.low64 + !form.bytes);
         hash = (XXH128_hash_t){next.low64, next.high64 ^ hash.high64};
@@ -91,7 +57,7 @@ static XXH128_hash_t hash_key(const RowDiff *diff, int side, const Batch *batch,
     return hash;
 }
 
-static bool take_prints(void *context, int side, const Batch *batch, gsize first_row)
+static void take_prints(void *context, int side, const Batch *batch, const guint32 *numbers)
 {
     Pass *pass = context;
     const RowDiff *diff = pass->diff;
@@ -106,23 +72,25 @@ static bool take_prints(void *context, int side, const Batch *batch, gsize first
         XXH128_hash_t hash = hash_key(diff, side, batch, row, room, &has_null);
         if ((hash.high64 >> 32) * pass->share_count >> 32 != pass->share)
             continue;
-        prints->null_keys += has_null;
+        if (has_null)
+            note_fault(&prints->null_keys, 1, numbers[row]);
         points[count] = (Point){(gint64)(hash.low64 >> 1), (guint32)count, (guint32)hash.high64};
-        rests[count++] = (Rest){0, (guint32)(first_row + row)};
+        rests[count++] = (Rest){0, (guint32)row};
     }
-    for (guint i = diff->key_count; i < diff->column_count; i++) {
-        const Cell *cells = batch_column(batch, diff->columns[i].places[side]);
+    for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++) {
+        int place = diff->columns[i].places[side];
         bool is_spelled = pair_reads_alike(&diff->columns[i]);
         for (Rest *rest = rests + first; rest < rests + count; rest++) {
-            Cell cell = cells[rest->row - first_row];
+            Cell cell = row_scan_cell(batch, place, rest->row);
             Text text = is_spelled ? (Text){cell.text, cell.length}
                                    : cell_common_form(diff, i, side, cell, room);
             rest->digest = XXH3_64bits_withSeed(text.bytes ? text.bytes : "", text.length,
                                                 rest->digest + !text.bytes);
         }
     }
+    for (Rest *rest = rests + first; rest < rests + count; rest++)
+        rest->row = numbers[rest->row];
     prints->count = count;
-    return true;
 }
 
 static int compare_within_run(const void *first, const void *second, void *rests)
@@ -161,6 +129,26 @@ typedef struct {
     Point *end;
     const Rest *rests;
 } Run;
+
+static void note_repeats(Run run, KeyFault *repeats)
+{
+    guint32 first = G_MAXUINT32;
+    guint32 second = G_MAXUINT32;
+    for (const Point *point = run.start; point < run.end; point++) {
+        second = MIN(second, MAX(first, run.rests[point->code].row));
+        first = MIN(first, run.rests[point->code].row);
+    }
+    note_fault(repeats, (guint64)(run.end - run.start - 1), second);
+}
+
+/* Of a key that one side lacks. */
+static void count_untold(Run run, int side, RowCounts *counts)
+{
+    counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += (guint64)(run.end - run.start);
+    for (const Point *point = run.start; side == NEW && counts->added_rows && point < run.end;
+         point++)
+        row_set_put(counts->added_rows, run.rests[point->code].row, true);
+}
 
 /* Counts the twins among a key's rows, and makes a case of the others. */
 static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
@@ -205,7 +193,7 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
         const Prints *prints = &pass->sides[side];
         runs[side] = (Run){prints->points.data, prints->points.data, prints->rests.data};
         ends[side] = runs[side].start + prints->count;
-        counts->null_keys[side] += prints->null_keys;
+        counts->null_keys[side] = prints->null_keys;
     }
     while (runs[OLD].end < ends[OLD] || runs[NEW].end < ends[NEW]) {
         bool is_old_first =
@@ -218,10 +206,20 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
                 __builtin_prefetch(&run->rests[run->end[AHEAD].code]);
             for (run->start = run->end; run->end < ends[side] && compare_keys(run->end, &key) == 0;)
                 run->end++;
-            counts->repeated_keys[side] += (guint64)MAX(run->end - run->start - 1, 0);
+            if (run->end - run->start > 1)
+                note_repeats(*run, &counts->repeated_keys[side]);
         }
-        match_runs(runs, suspects, counts);
+        int holder = is_old_first ? OLD : NEW;
+        if (runs[!holder].start == runs[!holder].end && !pass->diff->most_told)
+            count_untold(runs[holder], holder, counts);
+        else
+            match_runs(runs, suspects, counts);
     }
+}
+
+static gsize count_in_scope(const RowDiff *diff, int side)
+{
+    return diff->scopes[side] ? row_set_count(diff->scopes[side]) : diff->row_counts[side];
 }
 
 static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize room,
@@ -230,13 +228,14 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize 
     Pass pass = {diff, .share = share, .share_count = share_count};
     Region none = {.budget = diff->budget};
     for (int side = 0; side < SIDES; side++) {
-        pass.sides[side] = (Prints){.points = none, .rests = none};
-        gsize expected = diff->row_counts[side] / pass.share_count;
+        pass.sides[side] =
+            (Prints){.points = none, .rests = none, .null_keys = counts->null_keys[side]};
+        gsize expected = count_in_scope(diff, side) / pass.share_count;
         region_reserve_all(&pass.sides[side].points, sizeof(Point) * (expected + expected / 64));
         region_reserve_all(&pass.sides[side].rests, sizeof(Rest) * (expected + expected / 64));
     }
     Suspects suspects = {.rows = none, .cases = none};
-    bool is_well = row_diff_scan(diff, take_prints, &pass, error);
+    bool is_well = row_scan(diff, diff->scopes, take_prints, &pass, error);
     if (is_well) {
         parallel_for(diff->threads, SIDES, sort_prints, &pass);
         merge(&pass, &suspects, counts);
@@ -246,8 +245,10 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize 
         region_clear(&pass.sides[side].rests);
     }
     gsize listed = suspects.rows.size + suspects.cases.size + sizeof(Point) * suspects.case_count;
-    is_well = is_well && suspects_examine(diff, &suspects, (room - MIN(listed, room / 2)) / 4 * 3,
-                                          counts, error);
+    bool has_repeats = counts->repeated_keys[OLD].count || counts->repeated_keys[NEW].count;
+    if (is_well && !(has_repeats && diff->needs_unique_keys))
+        is_well = suspects_examine(diff, &suspects, (room - MIN(listed, room / 2)) / 4 * 3, counts,
+                                   error);
     region_clear(&suspects.rows);
     region_clear(&suspects.cases);
     return is_well;
@@ -258,7 +259,7 @@ bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error)
     gsize room = MAX(budget_room(diff->budget), LEAST_ROOM);
     /* Cases are written in order, so it does little harm if they come to lie in files. */
     guint64 needed =
-        (diff->row_counts[OLD] + diff->row_counts[NEW]) * (sizeof(Point) + sizeof(Rest));
+        (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) * (sizeof(Point) + sizeof(Rest));
     guint share_count = (guint)(needed / room + 1);
     for (guint share = 0; share < share_count; share++)
         if (!run_pass(diff, share, share_count, room, counts, error))

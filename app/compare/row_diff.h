@@ -3,6 +3,7 @@
 
 #include "engine/progress.h"
 #include "engine/reading.h"
+#include "engine/row_set.h"
 #include "source.h"
 
 enum {
@@ -19,8 +20,12 @@ typedef enum {
     ROW_FATES,
 } RowFate;
 
+enum {
+    NO_COLUMN = -1 /* whose cells are all null */
+};
+
 typedef struct {
-    guint places[SIDES]; /* among the columns of each side's source */
+    int places[SIDES]; /* among the columns of each side's source */
     Attempt attempts[SIDES];
     Comparison comparison;
 } ColumnPair;
@@ -36,25 +41,37 @@ typedef struct {
     const ColumnPair *columns; /* those of the key come first */
     guint column_count;
     guint key_count;
-    const char *tolerance; /* a decimal, or NULL */
+    guint uncompared_count;      /* the last ones, which are only shown with a difference */
+    const RowSet *scopes[SIDES]; /* the rows that take part; NULL for all */
+    const char *tolerance;       /* a decimal, or NULL */
     bool is_tolerance_a_share;
-    guint64 row_counts[SIDES];
-    double row_size; /* in bytes, roughly */
+    bool needs_unique_keys; /* so that once a key has repeated, only the keys' faults are counted */
+    void (*on_difference)(void *listener, const RowDifference *difference);
+    void *listener;
+    guint64 most_told; /* of added rows, and of removed ones; it may hear of more */
 
+    /* The second part: where the rows come from. They may be opened many times. */
+    Source *(*open)(const void *tables, int side, const RowSet *rows, GError **error);
+    const void *tables;
+    guint64 row_counts[SIDES];
+    double row_sizes[SIDES]; /* in bytes, roughly */
     guint threads;
     Budget *budget;
     const Progress *progress;
-    void *context;
-    Source *(*open)(void *context, int side, GError **error); /* may be called many times */
-    void (*on_difference)(void *context, const RowDifference *difference);
-    guint64 most_told; /* of added rows, and of removed ones; it may hear of more */
 } RowDiff;
 
 typedef struct {
+    guint64 count;
+    guint64 first_row; /* from 1 */
+} KeyFault;
+
+/* Start from {0}, but for the last two. */
+typedef struct {
     guint64 rows[ROW_FATES];
-    guint64 repeated_keys[SIDES]; /* rows beyond each key's first */
-    guint64 null_keys[SIDES];     /* rows with a null in their key */
-    guint64 *changed_cells;       /* by pair of columns; the caller provides it, zeroed */
+    KeyFault repeated_keys[SIDES]; /* rows beyond each key's first */
+    KeyFault null_keys[SIDES];     /* rows with a null in their key */
+    guint64 *changed_cells;        /* by pair of columns; or NULL */
+    RowSet *added_rows;            /* gets the rows with new keys if `most_told` is 0; or NULL */
 } RowCounts;
 
 bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error);

@@ -2,6 +2,8 @@
 
 #include "cell_match.h"
 #include "engine/parallel.h"
+#include "row_scan.h"
+#include "row_store.h"
 
 enum {
     /* Within one key. With more, rows are paired in the order of their values. */
@@ -9,9 +11,7 @@ enum {
     BYTES_PER_SUSPECT = sizeof(Point) + sizeof(gsize),
 };
 
-#define NULL_LENGTH G_MAXUINT32
-
-/* Some cases, with their rows in memory. A row is the lengths of its cells, and then their text. */
+/* Some cases, with their rows in memory. */
 typedef struct {
     const RowDiff *diff;
     const guint32 *rows; /* of all suspects */
@@ -19,8 +19,7 @@ typedef struct {
     Region wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
     gsize wanted_counts[SIDES];
     gsize fetched[SIDES];
-    Region arenas[SIDES];
-    gsize used[SIDES];
+    RowStore stores[SIDES];
     Region starts; /* of gsize */
 
     Cell *cells[SIDES];
@@ -35,46 +34,29 @@ typedef struct {
     gsize slot;
 } Suspect;
 
-static bool fetch(void *context, int side, const Batch *batch, gsize first_row)
+static void fetch(void *context, int side, const Batch *batch, const guint32 *numbers G_GNUC_UNUSED)
 {
     Hearing *hearing = context;
     const RowDiff *diff = hearing->diff;
-    const Point *wanted = hearing->wanted[side].data;
-    gsize next = hearing->fetched[side];
-    gsize used = hearing->used[side];
-    for (; next < hearing->wanted_counts[side] &&
-           (gsize)wanted[next].key < first_row + batch->row_count;
-         next++) {
-        gsize start = ((gsize *)hearing->starts.data)[wanted[next].code] = used;
-        used += sizeof(guint32) * diff->column_count;
-        for (guint i = 0; i < diff->column_count; i++) {
-            Cell cell = batch_column(
-                batch, diff->columns[i].places[side])[(gsize)wanted[next].key - first_row];
-            char *arena = region_reserve(&hearing->arenas[side], used + cell.length);
-            guint32 length = cell.text ? cell.length : NULL_LENGTH;
-            memcpy(arena + start + sizeof length * i, &length, sizeof length);
-            if (cell.text)
-                copy_padded(arena + used, cell_text(cell));
-            used += cell.length;
-        }
+    const Point *wanted = (const Point *)hearing->wanted[side].data + hearing->fetched[side];
+    /* The two sides' threads would fight over a line of the cache. */
+    RowStore store = hearing->stores[side];
+    g_autofree Cell *cells = g_new(Cell, diff->column_count);
+    for (gsize row = 0; row < batch->row_count; row++) {
+        for (guint i = 0; i < diff->column_count; i++)
+            cells[i] = row_scan_cell(batch, diff->columns[i].places[side], row);
+        ((gsize *)hearing->starts.data)[wanted[row].code] =
+            row_store_add(&store, cells, diff->column_count);
     }
-    hearing->fetched[side] = next;
-    hearing->used[side] = used;
-    return next < hearing->wanted_counts[side];
+    hearing->stores[side] = store;
+    hearing->fetched[side] += batch->row_count;
 }
 
 static const Cell *unpack(const Hearing *hearing, Suspect suspect, Cell *cells)
 {
-    const char *lengths = (const char *)hearing->arenas[suspect.side].data +
-                          ((const gsize *)hearing->starts.data)[suspect.slot];
-    const char *text = lengths + sizeof(guint32) * hearing->diff->column_count;
-    for (guint i = 0; i < hearing->diff->column_count; i++) {
-        guint32 length = 0;
-        memcpy(&length, lengths + sizeof length * i, sizeof length);
-        cells[i] = length == NULL_LENGTH ? (Cell){0} : (Cell){text, length, true};
-        text += cells[i].length;
-    }
-    return cells;
+    return row_store_get(&hearing->stores[suspect.side],
+                         ((const gsize *)hearing->starts.data)[suspect.slot], cells,
+                         hearing->diff->column_count);
 }
 
 /* Leaves both rows unpacked, and `differs` filled. */
@@ -83,9 +65,10 @@ static guint count_differences(const Hearing *hearing, Suspect old, Suspect new)
     unpack(hearing, old, hearing->cells[OLD]);
     unpack(hearing, new, hearing->cells[NEW]);
     guint count = 0;
-    for (guint i = hearing->diff->key_count; i < hearing->diff->column_count; i++)
-        count += hearing->differs[i] = !cells_match(hearing->diff, i, hearing->cells[OLD][i],
-                                                    hearing->cells[NEW][i], hearing->rooms);
+    const RowDiff *diff = hearing->diff;
+    for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++)
+        count += hearing->differs[i] =
+            !cells_match(diff, i, hearing->cells[OLD][i], hearing->cells[NEW][i], hearing->rooms);
     return count;
 }
 
@@ -96,12 +79,12 @@ static void settle_pair(const Hearing *hearing, Suspect old, Suspect new)
     hearing->counts->rows[is_changed ? ROW_CHANGED : ROW_UNCHANGED]++;
     if (!is_changed)
         return;
-    for (guint i = 0; i < diff->column_count; i++)
+    for (guint i = 0; hearing->counts->changed_cells && i < diff->column_count; i++)
         hearing->counts->changed_cells[i] += hearing->differs[i];
-    diff->on_difference(diff->context, &(RowDifference){ROW_CHANGED,
-                                                        {old.row + 1, new.row + 1},
-                                                        {hearing->cells[OLD], hearing->cells[NEW]},
-                                                        hearing->differs});
+    diff->on_difference(diff->listener, &(RowDifference){ROW_CHANGED,
+                                                         {old.row + 1, new.row + 1},
+                                                         {hearing->cells[OLD], hearing->cells[NEW]},
+                                                         hearing->differs});
 }
 
 static void settle_alone(const Hearing *hearing, Suspect suspect)
@@ -110,7 +93,7 @@ static void settle_alone(const Hearing *hearing, Suspect suspect)
     difference.rows[suspect.side] = suspect.row + 1;
     difference.cells[suspect.side] = unpack(hearing, suspect, hearing->cells[suspect.side]);
     hearing->counts->rows[difference.fate]++;
-    hearing->diff->on_difference(hearing->diff->context, &difference);
+    hearing->diff->on_difference(hearing->diff->listener, &difference);
 }
 
 static int compare_by_values(const void *first, const void *second, void *context)
@@ -215,6 +198,8 @@ static void sort_wanted(void *context, gsize side)
 static bool hear(Hearing hearing, const Case *cases, const Point *order, gsize count,
                  GError **error)
 {
+    g_autofree RowSet *old_rows = row_set_new(hearing.diff->row_counts[OLD]);
+    g_autofree RowSet *new_rows = row_set_new(hearing.diff->row_counts[NEW]);
     gsize slots = 0;
     for (gsize i = 0; i < count; i++) {
         Case next = cases[order[i].code];
@@ -224,11 +209,13 @@ static bool hear(Hearing hearing, const Case *cases, const Point *order, gsize c
                                            sizeof *wanted * (hearing.wanted_counts[side] + 1));
             wanted[hearing.wanted_counts[side]++] =
                 (Point){hearing.rows[next.first + n], (guint32)slots++, 0};
+            row_set_put(side == OLD ? old_rows : new_rows, hearing.rows[next.first + n], true);
         }
     }
     region_reserve(&hearing.starts, sizeof(gsize) * slots);
     parallel_for(hearing.diff->threads, SIDES, sort_wanted, &hearing);
-    bool is_fetched = row_diff_scan(hearing.diff, fetch, &hearing, error);
+    bool is_fetched =
+        row_scan(hearing.diff, (const RowSet *[]){old_rows, new_rows}, fetch, &hearing, error);
     for (gsize i = 0, slot = 0; is_fetched && i < count && !interrupt_is_requested(); i++) {
         Case next = cases[order[i].code];
         settle_case(&hearing, next, slot);
@@ -236,7 +223,7 @@ static bool hear(Hearing hearing, const Case *cases, const Point *order, gsize c
     }
     for (int side = 0; side < SIDES; side++) {
         region_clear(&hearing.wanted[side]);
-        region_clear(&hearing.arenas[side]);
+        region_clear(&hearing.stores[side].bytes);
     }
     region_clear(&hearing.starts);
     return is_fetched && interrupt_check(error);
@@ -281,14 +268,14 @@ bool suspects_examine(const RowDiff *diff, const Suspects *suspects, gsize room,
                        suspects->rows.data,
                        counts,
                        .wanted = {none, none},
-                       .arenas = {none, none},
+                       .stores = {{none, 0}, {none, 0}},
                        .starts = none,
                        .cells = {cells, cells + diff->column_count},
                        .differs = differs,
                        .rooms = {old_room, new_room}};
     const Case *cases = suspects->cases.data;
-    double row_size =
-        diff->row_size + (double)(sizeof(guint32) * diff->column_count + BYTES_PER_SUSPECT);
+    double row_size = MAX(diff->row_sizes[OLD], diff->row_sizes[NEW]) +
+                      (double)(sizeof(guint32) * diff->column_count + BYTES_PER_SUSPECT);
     for (gsize start = 0, end = 0; start < count; start = end) {
         for (double size = 0; end < count && size < (double)room; end++)
             size += row_size *

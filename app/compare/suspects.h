@@ -20,8 +20,3 @@ typedef struct {
 /* Fetches them, as many at a time as fit in `room` bytes, and adds their fates to the counts. */
 bool suspects_examine(const RowDiff *diff, const Suspects *suspects, gsize room, RowCounts *counts,
                       GError **error);
-
-/* Runs `visit` on each batch of both sides, one side to a thread, until it returns false. */
-bool row_diff_scan(const RowDiff *diff,
-                   bool (*visit)(void *context, int side, const Batch *batch, gsize first_row),
-                   void *context, GError **error);

@@ -9,7 +9,7 @@ static void find_classes(Dictionary *dictionary)
     if (reading)
         distinct_merge_nulls(unused->columns, &dictionary->classes, &dictionary->tally, reading);
     gsize spellings = dictionary->tally.size - 1 - (reading ? reading->nulls->len : 0);
-    if (dictionary->meaning.needs_no_classes || spellings == dictionary->meaning.distinct_count)
+    if (spellings == dictionary->meaning.distinct_count)
         return;
     bool is_ordered = reading && type_is_ordered(reading->type);
     Line line = is_ordered ? line_arrange(reading) : (Line){0};

@@ -5,14 +5,11 @@
 #include "counter.h"
 #include "distinct.h"
 
-#define DISTINCT_COUNT_UNKNOWN G_MAXUINT64
-
 /* What the column's profile settled. */
 typedef struct {
     Attempt attempt; /* without its tally */
     Comparison comparison;
     guint64 distinct_count;
-    bool needs_no_classes; /* but for that of null, so one value may have several */
 } Meaning;
 
 typedef struct {

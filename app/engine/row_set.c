@@ -20,15 +20,6 @@ gsize row_set_count(const RowSet *set)
     return count;
 }
 
-guint32 *row_set_index_ranks(const RowSet *set)
-{
-    gsize words = row_set_size(set->row_count) / sizeof(guint64);
-    guint32 *index = g_new0(guint32, words);
-    for (gsize i = 1; i < words; i++)
-        index[i] = index[i - 1] + (guint32)__builtin_popcountll(set->words[i - 1]);
-    return index;
-}
-
 void row_set_apply(RowSet *first, SetOperation operation, const RowSet *second)
 {
     g_assert(first->row_count == second->row_count);

@@ -55,16 +55,6 @@ static inline gsize row_set_previous(const RowSet *set, gsize row)
 
 gsize row_set_count(const RowSet *set);
 
-/* For each word, the count of rows in those before it. Free it with g_free. */
-guint32 *row_set_index_ranks(const RowSet *set);
-
-/* The count of the set's rows before `row`. */
-static inline gsize row_set_rank(const RowSet *set, const guint32 *index, gsize row)
-{
-    guint64 before = set->words[row / 64] & ((G_GUINT64_CONSTANT(1) << row % 64) - 1);
-    return index[row / 64] + (gsize)__builtin_popcountll(before);
-}
-
 typedef enum {
     SET_BOTH,
     SET_EITHER,

@@ -1,9 +1,8 @@
 #include "keyed_diff.h"
 
 #include "discover.h"
-#include "sift/frame.h"
+#include "frame_diff.h"
 #include "store/outlines.h"
-#include "store/row_reader.h"
 #include "values/decimal.h"
 #include "values/name.h"
 
@@ -53,16 +52,9 @@ static GStrv find_key(const Session *session, const Frame *old, const Frame *new
     return key;
 }
 
-static void add_pair(Keyed *keyed, guint old, guint new)
+static void add_pair(Keyed *keyed, int old, int new)
 {
-    ColumnPair pair = {
-        {old, new},
-        {keyed->frames[OLD]->meanings[old].attempt, keyed->frames[NEW]->meanings[new].attempt},
-        comparison_between(keyed->frames[OLD]->meanings[old].comparison,
-                           keyed->frames[NEW]->meanings[new].comparison)};
-    /* A number in any other unit than this one is then compared as it is spelled. */
-    pair.attempts[OLD].unit = pair.attempts[NEW].unit =
-        pair.attempts[OLD].unit ? pair.attempts[OLD].unit : pair.attempts[NEW].unit;
+    ColumnPair pair = frame_diff_pair(keyed->frames, old, new);
     g_array_append_val(keyed->pairs, pair);
     g_ptr_array_add(keyed->names, keyed->frames[NEW]->names[new]);
 }
@@ -77,7 +69,7 @@ static bool pair_columns(Keyed *keyed, const char *const *key, const Terms *term
         int theirs = ours < 0 ? -1 : snapshot_find_column(sql, old->snapshot, key[i], error);
         if (theirs < 0)
             return false;
-        add_pair(keyed, (guint)theirs, (guint)ours);
+        add_pair(keyed, theirs, ours);
     }
     g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
     g_autoptr(GHashTable) key_places = name_index_new(key);
@@ -85,22 +77,10 @@ static bool pair_columns(Keyed *keyed, const char *const *key, const Terms *term
         int place = name_index_find(old_places, new->names[i]);
         if (place >= 0 && name_index_find(key_places, new->names[i]) < 0 &&
             name_index_find(terms->ignored, new->names[i]) < 0)
-            add_pair(keyed, (guint)place, i);
+            add_pair(keyed, place, (int)i);
     }
     g_ptr_array_add(keyed->names, NULL);
     return true;
-}
-
-static Source *open_side(void *context, int side, GError **error)
-{
-    const Frame *frame = ((const Keyed *)context)->frames[side];
-    return row_reader_open(&frame->session->workbench->sql, frame->snapshot, (Excerpt){0}, error);
-}
-
-static void pass_on(void *context, const RowDifference *difference)
-{
-    const KeyedRequest *request = ((const Keyed *)context)->request;
-    request->on_difference(request->listener, difference);
 }
 
 static void state_counts(const Keyed *keyed, const RowCounts *counts, GPtrArray *changes)
@@ -124,8 +104,6 @@ static void state_counts(const Keyed *keyed, const RowCounts *counts, GPtrArray 
 
 static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts, GError **error)
 {
-    const Frame *new = keyed->frames[NEW];
-    const Session *session = new->session;
     Text amount = text_of(keyed->request->tolerance ? keyed->request->tolerance : "0");
     bool is_share = text_take_last(&amount, "%");
     g_autofree char *given =
@@ -134,31 +112,19 @@ static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts,
         return fail(error, "--tolerance %s: must be a number like 0.01, or a share like 0.5%%.",
                     keyed->request->tolerance);
     g_autofree char *tolerance = decimal_multiply(given, is_share ? "0.01" : "1");
-    g_autoptr(Rows) size = sql_rows(
-        &session->workbench->sql,
-        "SELECT max(size) AS size FROM (SELECT total(mean_length * (row_count - null_count) / row_count) AS size"
-        " FROM assay_columns WHERE snapshot_id IN (?, ?) GROUP BY snapshot_id)",
-        SQL_VALUES(sql_int(keyed->frames[OLD]->snapshot->id), sql_int(new->snapshot->id)));
     RowDiff diff = {
         .columns = (const ColumnPair *)keyed->pairs->data,
         .column_count = keyed->pairs->len,
         .key_count = key_count,
         .tolerance = keyed->request->tolerance ? tolerance : NULL,
         .is_tolerance_a_share = is_share,
-        .row_counts = {keyed->frames[OLD]->snapshot->row_count, new->snapshot->row_count},
-        .row_size = size->count ? row_real((Row){size, 0}, "size") : 0,
-        .threads = session->threads,
-        .budget = session->budget,
-        .progress = &session->progress,
-        .context = (void *)keyed,
-        .open = open_side,
-        .on_difference = pass_on,
+        .on_difference = keyed->request->on_difference,
+        .listener = keyed->request->listener,
         .most_told = keyed->request->most_told,
     };
     keyed->request->on_columns(keyed->request->listener, (const char *const *)keyed->names->pdata,
                                key_count);
-    workbench_begin_reading(session->workbench);
-    return workbench_end(session->workbench, row_diff_run(&diff, counts, error), error);
+    return frame_diff_run(keyed->frames, diff, counts, error);
 }
 
 bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,

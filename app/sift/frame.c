@@ -4,7 +4,6 @@
 #include "load/load.h"
 #include "load/settings.h"
 #include "store/reports.h"
-#include "store/row_reader.h"
 #include "values/name.h"
 
 static Meaning recall_meaning(Row column, const Settings *settings)
@@ -74,14 +73,6 @@ void frame_unload(Frame *frame)
         frame->is_wanted[i] = false;
         g_clear_pointer(&frame->dictionaries[i], dictionary_free);
     }
-}
-
-void frame_narrow(Frame *frame, const RowSet *rows)
-{
-    frame_unload(frame);
-    frame->rows = rows;
-    for (guint i = 0; i < frame->column_count; i++)
-        frame->meanings[i].needs_no_classes = true;
 }
 
 Codes *frame_codes(const Frame *frame)
@@ -155,17 +146,23 @@ static void run_part(void *context, gsize number)
         read_columns(scan);
 }
 
-static bool scan_rows(Scan *scan, GError **error)
+Source *frame_open_rows(const Frame *frame, Excerpt excerpt, GError **error)
 {
-    const Frame *frame = scan->frame;
     Sql *sql = &frame->session->workbench->sql;
     /* Another process may have pruned it since the frame was made. */
     g_autoptr(Snapshot) current = snapshot_by_id(sql, frame->snapshot->id);
-    if (!current || !current->rows_table)
-        return sql_check(sql, error) && fail(error, "its rows were removed meanwhile.");
-    Excerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, frame->rows};
-    g_autoptr(Source) source =
-        excerpt.column_count ? row_reader_open(sql, current, excerpt, error) : NULL;
+    if (current && current->rows_table)
+        return row_reader_open(sql, current, excerpt, error);
+    if (sql_check(sql, error))
+        error_set(error, "its rows were removed meanwhile.");
+    return NULL;
+}
+
+static bool scan_rows(Scan *scan, GError **error)
+{
+    const Frame *frame = scan->frame;
+    Excerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, NULL};
+    g_autoptr(Source) source = excerpt.column_count ? frame_open_rows(frame, excerpt, error) : NULL;
     if (excerpt.column_count && !source)
         return false;
     scan->source = source;

@@ -5,7 +5,7 @@
 #include "engine/dictionary.h"
 #include "engine/row_set.h"
 #include "load/session.h"
-#include "store/snapshot.h"
+#include "store/row_reader.h"
 
 typedef struct {
     const Session *session;
@@ -16,7 +16,6 @@ typedef struct {
     Meaning *meanings;
     bool *is_wanted;           /* by column: the next frame_load is to bring it */
     Dictionary **dictionaries; /* by column; NULL until it is loaded */
-    const RowSet *rows;        /* NULL, until frame_narrow */
 } Frame;
 
 /* Fails if the snapshot has no rows. */
@@ -37,9 +36,8 @@ bool frame_load(Frame *frame, const SideTask *side_task, GError **error);
 void frame_want(Frame *frame, const ColumnList *columns);
 void frame_unload(Frame *frame);
 
-/* Unloads it. Columns loaded from now on hold only these rows, and serve for their spellings and
- * for groups_join alone. It does not copy the set. */
-void frame_narrow(Frame *frame, const RowSet *rows);
+/* Its cells as they are stored, in the open transaction. */
+Source *frame_open_rows(const Frame *frame, Excerpt excerpt, GError **error);
 
 /* By column, the values of those that are loaded. Free the array with g_free. */
 Codes *frame_codes(const Frame *frame);

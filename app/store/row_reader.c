@@ -27,6 +27,7 @@ typedef struct {
     guint depth;
     GArray *places;     /* of int: for each field up to the last one wanted, its column or -1 */
     const RowSet *rows; /* NULL for all */
+    gsize next_wanted;  /* the first of those, or one that has been passed */
     guint64 row_count;
     guint64 expected_rows;
 } RowReader;
@@ -77,10 +78,25 @@ static inline const guchar *take_cell(const RowReader *reader, Page *page, gsize
     return offset < reader->usable_size ? page->data + offset : NULL;
 }
 
+/* A child's cell ends with the number of its last row. */
+static bool pass_over(RowReader *reader, const guchar *cell)
+{
+    if (reader->next_wanted < reader->row_count || !reader->row_count)
+        reader->next_wanted = row_set_next(reader->rows, reader->row_count);
+    cell += PAGE_POINTER;
+    guint64 last = take_varint(&cell);
+    if (last > reader->next_wanted || last <= reader->row_count)
+        return false;
+    reader->row_count = last;
+    return true;
+}
+
 static bool enter_child(RowReader *reader, Page *page)
 {
     bool is_last = page->next == page->cell_count;
     const guchar *cell = take_cell(reader, page, INTERIOR_HEADER);
+    if (reader->rows && cell && !is_last && pass_over(reader, cell))
+        return true;
     const guchar *pointer = is_last ? page->data + LEAF_HEADER : cell;
     return pointer && enter_page(reader, read_big_endian(pointer, PAGE_POINTER));
 }

@@ -1,0 +1,183 @@
+#include "arrivals.h"
+
+#include "ops/frame_diff.h"
+#include "values/moment.h"
+#include "values/name.h"
+
+typedef struct {
+    const ArrivalRequest *request;
+    Frame *frames[SIDES];
+    GArray *pairs; /* of ColumnPair: the key, the other new columns, and the carried ones */
+    Arrivals *arrivals;
+} Sorting;
+
+/* New dates that stayed text are read as the old ones are, which may have needed no day order. */
+static bool check_day_order(Frame *new, guint column, Attempt attempt, GError **error)
+{
+    if (!type_is_moment(attempt.widest) || attempt.convention)
+        return true;
+    new->meanings[column].attempt = attempt;
+    new->is_wanted[column] = true;
+    if (!frame_load(new, NULL, error))
+        return false;
+    bool is_in_doubt = new->dictionaries[column]->reading->traits &MOMENT_ORDER_MATTERS;
+    frame_unload(new);
+    return !is_in_doubt || fail(error,
+                                "the new dates of column %s could be day-first or month-first.\n"
+                                "  Add date_order = \"dmy\" or \"mdy\".",
+                                new->names[column]);
+}
+
+/* The old rows' type holds, since a few new ones may look like anything; but one zero-padded number
+ * makes codes of them all. */
+static bool old_type_overrules(const ColumnPair *pair)
+{
+    ValueType old = pair->attempts[OLD].widest;
+    ValueType new = pair->attempts[NEW].widest;
+    if (type_is_number(old))
+        return new && !type_is_number(new) && pair->attempts[NEW].convention != CONVENTION_CODE;
+    return old && new &&old != new && !(type_is_moment(old) && type_is_moment(new));
+}
+
+static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
+{
+    ColumnPair pair = frame_diff_pair(sorting->frames, old, (int)new);
+    bool is_overruled = old_type_overrules(&pair);
+    if (is_overruled)
+        pair.attempts[NEW] = pair.attempts[OLD];
+    g_array_append_val(sorting->pairs, pair);
+    return !is_overruled || check_day_order(sorting->frames[NEW], new, pair.attempts[NEW], error);
+}
+
+static bool pair_columns(const Sorting *sorting, GError **error)
+{
+    const Frame *old = sorting->frames[OLD];
+    const Frame *new = sorting->frames[NEW];
+    const ColumnList *key = sorting->request->key;
+    g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
+    g_autoptr(GHashTable) new_places = name_index_new((const char *const *)new->names);
+    for (guint i = 0; i < key->count; i++) {
+        const char *name = new->names[key->columns[i]];
+        int place = name_index_find(old_places, name);
+        if (place < 0)
+            return fail(error, "%s has no column %s to be merged by.", old->snapshot->title, name);
+        if (!add_pair(sorting, place, key->columns[i], error))
+            return false;
+    }
+    for (guint i = 0; old != new &&i < new->column_count; i++)
+        if (!column_list_has(key, i) &&
+            !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
+            return false;
+    for (int i = 0; old->names[i]; i++)
+        if (name_index_find(new_places, old->names[i]) < 0) {
+            ColumnPair pair = frame_diff_pair(sorting->frames, i, NO_COLUMN);
+            g_array_append_val(sorting->pairs, pair);
+            g_array_append_val(sorting->arrivals->carried, i);
+        }
+    return true;
+}
+
+/* A value in a column that the dataset did not have makes no history. */
+static bool makes_version(const Sorting *sorting, const bool *differs)
+{
+    const ColumnList *tracked = sorting->request->tracked;
+    for (guint i = 0; tracked && i < sorting->pairs->len; i++) {
+        const int *places = g_array_index(sorting->pairs, ColumnPair, i).places;
+        if (differs[i] && places[OLD] != NO_COLUMN &&
+            (!tracked->count || column_list_has(tracked, (guint)places[NEW])))
+            return true;
+    }
+    return false;
+}
+
+static void note_difference(void *listener, const RowDifference *difference)
+{
+    const Sorting *sorting = listener;
+    Arrivals *arrivals = sorting->arrivals;
+    if (difference->fate != ROW_CHANGED)
+        return;
+    gsize row = difference->rows[NEW] - 1;
+    bool is_version = makes_version(sorting, difference->differs);
+    row_set_put(arrivals->updated, row, true);
+    row_set_put(arrivals->versions, row, is_version);
+    row_set_put(is_version ? arrivals->closed : arrivals->replaced, difference->rows[OLD] - 1,
+                true);
+    guint count = arrivals->carried->len;
+    if (count)
+        arrivals->carried_places[row] = row_store_add(
+            &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
+}
+
+static bool check_unique(KeyFault repeats, const char *opening, const char *whose, GError **error)
+{
+    return !repeats.count || fail(error, "%sthe key repeats in %s row%s of %s, first in row %s.",
+                                  opening, COUNT_TEXT(repeats.count), plural(repeats.count), whose,
+                                  COUNT_TEXT(repeats.first_row));
+}
+
+static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
+{
+    KeyFault nulls = counts->null_keys[NEW];
+    if (nulls.count)
+        return fail(error,
+                    "the key is null in %s row%s of the new load, first in row %s.\n"
+                    "  A condition in where can set those aside.",
+                    COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
+    return check_unique(counts->repeated_keys[NEW], "", "the new load", error) &&
+           check_unique(counts->repeated_keys[OLD], sorting->request->old_rows_are,
+                        sorting->frames[OLD]->snapshot->title, error);
+}
+
+Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
+{
+    Frame *new = request->frames[NEW];
+    /* A first load has its keys checked against none of its own rows. */
+    Frame *old = request->frames[OLD] ? request->frames[OLD] : new;
+    gsize row_count = new->snapshot->row_count;
+    g_autofree RowSet *none = row_set_new(row_count);
+    g_autoptr(Arrivals) arrivals = g_new(Arrivals, 1);
+    *arrivals = (Arrivals){
+        .inserted = row_set_new(row_count),
+        .updated = row_set_new(row_count),
+        .versions = row_set_new(row_count),
+        .replaced = row_set_new(old->snapshot->row_count),
+        .closed = row_set_new(old->snapshot->row_count),
+        .carried = g_array_new(false, false, sizeof(int)),
+        .carried_cells.bytes.budget = new->session->budget,
+    };
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
+    Sorting sorting = {request, {old, new}, pairs, arrivals};
+    if (!pair_columns(&sorting, error))
+        return NULL;
+    if (arrivals->carried->len)
+        arrivals->carried_places = block_new(new->session->budget, sizeof(gsize) * row_count);
+    RowDiff diff = {
+        .columns = (const ColumnPair *)pairs->data,
+        .column_count = pairs->len,
+        .key_count = request->key->count,
+        .uncompared_count = arrivals->carried->len,
+        .scopes = {old == new ? none : request->rows[OLD], request->rows[NEW]},
+        .needs_unique_keys = true,
+        .on_difference = note_difference,
+        .listener = &sorting,
+    };
+    RowCounts counts = {.added_rows = arrivals->inserted};
+    if (!frame_diff_run(sorting.frames, diff, &counts, error) ||
+        !check_keys(&sorting, &counts, error))
+        return NULL;
+    /* The merged rows are profiled next, which has more use for the memory. */
+    region_shelve(&arrivals->carried_cells.bytes);
+    return g_steal_pointer(&arrivals);
+}
+
+void arrivals_free(Arrivals *arrivals)
+{
+    RowSet *sets[] = {arrivals->inserted, arrivals->updated, arrivals->versions, arrivals->replaced,
+                      arrivals->closed};
+    for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
+        g_free(sets[i]);
+    g_array_unref(arrivals->carried);
+    region_clear(&arrivals->carried_cells.bytes);
+    block_free(arrivals->carried_places);
+    g_free(arrivals);
+}
