@@ -16,6 +16,8 @@ enum {
     HEAD_BYTES = 4096,
     PACKED_BLOCK = 256 << 10,
     INTERRUPT_POLL_MS = 100,
+    CACHED_BYTES = 1 << 30,
+    FORGOTTEN_AT_ONCE = 8 << 20,
 };
 
 struct Input {
@@ -23,6 +25,7 @@ struct Input {
     guint64 file_size;
     gint64 modified_at;
     guint64 file_position;
+    guint64 forgotten_end;
     Gzip *gzip; /* NULL for a plain file, like the next */
     struct archive *archive;
     const char *compression;
@@ -47,6 +50,16 @@ static bool check_unchanged(const Input *input, GError **error)
                 (guint64)status.st_size < input->file_size ? "was cut off" : "changed");
 }
 
+/* A huge file would push the work's own temporary files out of the system's cache. */
+static void forget_behind(Input *input)
+{
+    guint64 start = MAX(input->forgotten_end, CACHED_BYTES);
+    if (input->file_position < start + FORGOTTEN_AT_ONCE)
+        return;
+    input->forgotten_end = start + FORGOTTEN_AT_ONCE;
+    posix_fadvise(input->file, (off_t)start, FORGOTTEN_AT_ONCE, POSIX_FADV_DONTNEED);
+}
+
 static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
 {
     gsize done = 0;
@@ -69,6 +82,7 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
         done += (gsize)MAX(count, 0);
     }
     input->file_position += done;
+    forget_behind(input);
     return (gssize)done;
 }
 

@@ -177,11 +177,22 @@ void pager_unmap(void *start)
 {
     g_mutex_lock(&pager.mutex);
     Mapping *mapping = find_mapping(start);
-    munmap(start, mapping->size);
+    gsize size = mapping->size;
+    madvise(start, size, MADV_DONTNEED);
     g_array_remove_index_fast(pager.mappings, (guint)(mapping - (Mapping *)pager.mappings->data));
     if (!pager.mappings->len)
         stop_paging();
     g_mutex_unlock(&pager.mutex);
+    /* This may free the file, which can keep a thread waiting for the disk. */
+    munmap(start, size);
+}
+
+bool pager_has(const void *address)
+{
+    g_mutex_lock(&pager.mutex);
+    bool is_mapped = find_mapping(address);
+    g_mutex_unlock(&pager.mutex);
+    return is_mapped;
 }
 
 void pager_make_room(gsize size)

@@ -17,6 +17,7 @@
 /* Maps a file to read and write. NULL, with errno, on failure. */
 void *pager_map(int file, gsize size, const Budget *budget);
 void pager_unmap(void *start);
+bool pager_has(const void *address);
 
 /* Before so much other memory is taken. */
 void pager_make_room(gsize size);

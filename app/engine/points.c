@@ -5,10 +5,13 @@
  * are spread through a scratch array, and their small buckets left to one insertion sort. */
 #include "points.h"
 
+#include "pager.h"
+
 #include <string.h>
 
 enum {
     IN_PLACE_BITS = 8,
+    IN_FILE_BITS = 5, /* each place that is written at keeps one of the pager's chunks open */
     MOST_BUCKET_BITS = 11,
     CACHED_RUN = 1 << 15,
     SMALL_BUCKET = 24,
@@ -100,7 +103,7 @@ static void sort_run(Point *points, gsize count, Point *scratch)
         return;
     }
     guint32 starts[(1 << IN_PLACE_BITS) + 1];
-    Buckets buckets = plan_buckets(points, count, IN_PLACE_BITS, starts);
+    Buckets buckets = plan_buckets(points, count, pager_has(points) ? IN_FILE_BITS : IN_PLACE_BITS, starts);
     partition(points, buckets, starts);
     for (gsize bucket = 0; buckets.shift && bucket < buckets.count; bucket++)
         sort_run(points + starts[bucket], starts[bucket + 1] - starts[bucket], scratch);

@@ -155,13 +155,14 @@ static bool read_row(RowReader *reader, Batch *batch, Page *page)
     if (take_varint(&record) != ++reader->row_count || size > G_MAXINT32 ||
         record + local > page->data + reader->usable_size)
         return false;
+    /* However few of a page's rows are wanted, all of it is held. */
+    batch->byte_count += size - local + (batch->last_held == page->bytes ? 0 : reader->page_size);
     batch_hold(batch, page->bytes);
     if (local < size)
         record = gather_overflow(reader, batch, record, local, size);
     if (!record || !split_record(reader, batch, record, size))
         return false;
     batch->row_count++;
-    batch->byte_count += size;
     return true;
 }
 

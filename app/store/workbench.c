@@ -15,6 +15,7 @@ enum {
     RETRY_MICROSECONDS = 20000,
     RETRIES_IN_SILENCE = 10,
     SYNC_MICROSECONDS = 100000,
+    CACHED_BYTES = 1 << 30,
     STEPS_BETWEEN_CHECKS = 100000,
 };
 
@@ -334,12 +335,21 @@ bool workbench_end(Workbench *workbench, bool is_well, GError **error)
     return true;
 }
 
-/* A failure shows again at the commit, whose descriptor is another. */
+/* A failure shows again at the commit, whose descriptor is another. The rest of a huge load also
+ * leaves the system's cache, which temporary files have more use for. */
 static void *write_back(void *data)
 {
     Workbench *workbench = data;
-    while (!g_async_queue_timeout_pop(workbench->sync_end, SYNC_MICROSECONDS))
-        fdatasync(workbench->file);
+    off_t synced = lseek(workbench->file, 0, SEEK_END);
+    off_t cached_end = synced + CACHED_BYTES;
+    while (!g_async_queue_timeout_pop(workbench->sync_end, SYNC_MICROSECONDS)) {
+        off_t size = lseek(workbench->file, 0, SEEK_END);
+        if (size > cached_end)
+            posix_fadvise(workbench->file, cached_end, 0, POSIX_FADV_DONTNEED);
+        else if (size > synced)
+            fdatasync(workbench->file);
+        synced = size;
+    }
     return NULL;
 }
 
