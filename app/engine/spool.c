@@ -52,13 +52,15 @@ bool spool_append(Spool *spool, const void *data, gsize size)
     return true;
 }
 
+/* Written, and in small pieces: the system would otherwise cache them in blocks of megabytes, and go
+ * through a whole block for each page of it that a mapping changes. */
 bool spool_extend(Spool *spool, gsize size)
 {
-    if (!open_once(spool))
-        return false;
-    int fault = posix_fallocate(spool->file, (off_t)spool->size, (off_t)size);
-    spool->size += fault ? 0 : size;
-    return !fault || give_up(fault);
+    static char zeros[64 << 10];
+    for (gsize done = 0; done < size; done += sizeof zeros)
+        if (!spool_append(spool, zeros, MIN(sizeof zeros, size - done)))
+            return false;
+    return true;
 }
 
 bool spool_read(const Spool *spool, gsize offset, void *data, gsize size)
