@@ -154,7 +154,7 @@ static void count_untold(Run run, int side, RowCounts *counts)
 static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
 {
     Point *next[SIDES] = {runs[OLD].start, runs[NEW].start};
-    Case open = {(guint32)suspects->row_count, {0}};
+    guint32 left[SIDES] = {0};
     while (next[OLD] < runs[OLD].end || next[NEW] < runs[NEW].end) {
         int side = next[OLD] < runs[OLD].end ? OLD : NEW;
         if (side == OLD && next[NEW] < runs[NEW].end) {
@@ -167,19 +167,14 @@ static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
             }
             side = digests[OLD] < digests[NEW] ? OLD : NEW;
         }
-        runs[side].start[open.counts[side]++].code = next[side]++->code;
+        runs[side].start[left[side]++].code = next[side]++->code;
     }
-    if (!open.counts[OLD] && !open.counts[NEW])
+    if (!left[OLD] && !left[NEW])
         return;
-    guint32 *rows =
-        region_reserve(&suspects->rows,
-                       sizeof *rows * (suspects->row_count + open.counts[OLD] + open.counts[NEW]));
+    guint32 *rows = suspects_add(suspects, left)->rows;
     for (int side = 0; side < SIDES; side++)
-        for (guint32 i = 0; i < open.counts[side]; i++)
-            rows[suspects->row_count++] = runs[side].rests[runs[side].start[i].code].row;
-    ((Case *)region_reserve(&suspects->cases,
-                            sizeof open * (suspects->case_count + 1)))[suspects->case_count] = open;
-    suspects->case_count++;
+        for (guint32 i = 0; i < left[side]; i++)
+            *rows++ = runs[side].rests[runs[side].start[i].code].row;
 }
 
 static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
@@ -222,8 +217,8 @@ static gsize count_in_scope(const RowDiff *diff, int side)
     return diff->scopes[side] ? row_set_count(diff->scopes[side]) : diff->row_counts[side];
 }
 
-static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize room,
-                     RowCounts *counts, GError **error)
+static bool run_pass(const RowDiff *diff, guint share, guint share_count, RowCounts *counts,
+                     GError **error)
 {
     Pass pass = {diff, .share = share, .share_count = share_count};
     Region none = {.budget = diff->budget};
@@ -234,7 +229,7 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize 
         region_reserve_all(&pass.sides[side].points, sizeof(Point) * (expected + expected / 64));
         region_reserve_all(&pass.sides[side].rests, sizeof(Rest) * (expected + expected / 64));
     }
-    Suspects suspects = {.rows = none, .cases = none};
+    Suspects suspects = {.cases = none};
     bool is_well = row_scan(diff, diff->scopes, take_prints, &pass, error);
     if (is_well) {
         parallel_for(diff->threads, SIDES, sort_prints, &pass);
@@ -244,12 +239,9 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, gsize 
         region_clear(&pass.sides[side].points);
         region_clear(&pass.sides[side].rests);
     }
-    gsize listed = suspects.rows.size + suspects.cases.size + sizeof(Point) * suspects.case_count;
     bool has_repeats = counts->repeated_keys[OLD].count || counts->repeated_keys[NEW].count;
     if (is_well && !(has_repeats && diff->needs_unique_keys))
-        is_well = suspects_examine(diff, &suspects, (room - MIN(listed, room / 2)) / 4 * 3, counts,
-                                   error);
-    region_clear(&suspects.rows);
+        is_well = suspects_examine(diff, &suspects, counts, error);
     region_clear(&suspects.cases);
     return is_well;
 }
@@ -262,7 +254,7 @@ bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error)
         (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) * (sizeof(Point) + sizeof(Rest));
     guint share_count = (guint)(needed / room + 1);
     for (guint share = 0; share < share_count; share++)
-        if (!run_pass(diff, share, share_count, room, counts, error))
+        if (!run_pass(diff, share, share_count, counts, error))
             return false;
     return true;
 }

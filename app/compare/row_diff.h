@@ -54,7 +54,7 @@ typedef struct {
     Source *(*open)(const void *tables, int side, const RowSet *rows, GError **error);
     const void *tables;
     guint64 row_counts[SIDES];
-    double row_sizes[SIDES]; /* in bytes, roughly */
+    gsize row_sizes[SIDES]; /* in bytes, roughly */
     guint threads;
     Budget *budget;
     const Progress *progress;

@@ -9,18 +9,38 @@ enum {
     /* Within one key. With more, rows are paired in the order of their values. */
     MOST_PAIRS_TO_WEIGH = 10000,
     BYTES_PER_SUSPECT = sizeof(Point) + sizeof(gsize),
+    LEAST_ROOM = 512 << 10,
 };
+
+static inline gsize case_row_count(const Case *of)
+{
+    return (gsize)of->counts[OLD] + of->counts[NEW];
+}
+
+static inline const Case *case_after(const Case *one)
+{
+    return (const Case *)(one->rows + case_row_count(one));
+}
+
+Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
+{
+    gsize start = suspects->size;
+    suspects->size += sizeof(Case) + sizeof(guint32) * ((gsize)counts[OLD] + counts[NEW]);
+    suspects->case_count++;
+    char *cases = region_reserve(&suspects->cases, suspects->size);
+    return memcpy(cases + start, counts, sizeof(Case));
+}
 
 /* Some cases, with their rows in memory. */
 typedef struct {
     const RowDiff *diff;
-    const guint32 *rows; /* of all suspects */
     RowCounts *counts;
     Region wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
     gsize wanted_counts[SIDES];
     gsize fetched[SIDES];
     RowStore stores[SIDES];
-    Region starts; /* of gsize */
+    gsize row_sizes[SIDES]; /* that are expected there */
+    Region starts;          /* of gsize */
 
     Cell *cells[SIDES];
     bool *differs;
@@ -159,18 +179,18 @@ static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDES])
         }
 }
 
-static void settle_case(Hearing *hearing, Case next, gsize slot)
+static void settle_case(Hearing *hearing, const Case *next, gsize slot)
 {
-    const guint32 *rows = hearing->rows + next.first;
-    if (next.counts[OLD] == 1 && next.counts[NEW] == 1) {
+    const guint32 *rows = next->rows;
+    if (next->counts[OLD] == 1 && next->counts[NEW] == 1) {
         settle_pair(hearing, (Suspect){OLD, rows[0], slot}, (Suspect){NEW, rows[1], slot + 1});
         return;
     }
     g_autoptr(GArray) old = g_array_new(false, false, sizeof(Suspect));
     g_autoptr(GArray) new = g_array_new(false, false, sizeof(Suspect));
     GArray *const sides[SIDES] = {old, new};
-    for (guint32 i = 0; i < next.counts[OLD] + next.counts[NEW]; i++) {
-        int side = i < next.counts[OLD] ? OLD : NEW;
+    for (guint32 i = 0; i < case_row_count(next); i++) {
+        int side = i < next->counts[OLD] ? OLD : NEW;
         g_array_append_vals(sides[side], &(Suspect){side, rows[i], slot + i}, 1);
     }
     if (old->len && new->len)
@@ -194,78 +214,108 @@ static void sort_wanted(void *context, gsize side)
     points_sort(hearing->wanted[side].data, hearing->wanted_counts[side]);
 }
 
-/* `order` has the numbers of the cases as its codes. */
-static bool hear(Hearing hearing, const Case *cases, const Point *order, gsize count,
-                 GError **error)
+/* The cases from `first` up to `end`, whose rows `wanted_counts` has counted. */
+static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **error)
 {
-    g_autofree RowSet *old_rows = row_set_new(hearing.diff->row_counts[OLD]);
-    g_autofree RowSet *new_rows = row_set_new(hearing.diff->row_counts[NEW]);
-    gsize slots = 0;
-    for (gsize i = 0; i < count; i++) {
-        Case next = cases[order[i].code];
-        for (guint32 n = 0; n < next.counts[OLD] + next.counts[NEW]; n++) {
-            int side = n < next.counts[OLD] ? OLD : NEW;
-            Point *wanted = region_reserve(&hearing.wanted[side],
-                                           sizeof *wanted * (hearing.wanted_counts[side] + 1));
-            wanted[hearing.wanted_counts[side]++] =
-                (Point){hearing.rows[next.first + n], (guint32)slots++, 0};
-            row_set_put(side == OLD ? old_rows : new_rows, hearing.rows[next.first + n], true);
+    const RowDiff *diff = hearing->diff;
+    g_autofree RowSet *old_rows = row_set_new(diff->row_counts[OLD]);
+    g_autofree RowSet *new_rows = row_set_new(diff->row_counts[NEW]);
+    Point *wanted[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        wanted[side] =
+            region_reserve(&hearing->wanted[side], sizeof(Point) * hearing->wanted_counts[side]);
+    guint32 slots = 0;
+    for (const Case *next = first; next < end; next = case_after(next))
+        for (gsize i = 0; i < case_row_count(next); i++) {
+            int side = i < next->counts[OLD] ? OLD : NEW;
+            *wanted[side]++ = (Point){next->rows[i], slots++, 0};
+            row_set_put(side == OLD ? old_rows : new_rows, next->rows[i], true);
         }
+    region_reserve(&hearing->starts, sizeof(gsize) * slots);
+    parallel_for(diff->threads, SIDES, sort_wanted, hearing);
+    if (!row_scan(diff, (const RowSet *[]){old_rows, new_rows}, fetch, hearing, error))
+        return false;
+    gsize slot = 0;
+    for (const Case *next = first; next < end && !interrupt_is_requested();
+         next = case_after(next)) {
+        settle_case(hearing, next, slot);
+        slot += case_row_count(next);
     }
-    region_reserve(&hearing.starts, sizeof(gsize) * slots);
-    parallel_for(hearing.diff->threads, SIDES, sort_wanted, &hearing);
-    bool is_fetched =
-        row_scan(hearing.diff, (const RowSet *[]){old_rows, new_rows}, fetch, &hearing, error);
-    for (gsize i = 0, slot = 0; is_fetched && i < count && !interrupt_is_requested(); i++) {
-        Case next = cases[order[i].code];
-        settle_case(&hearing, next, slot);
-        slot += next.counts[OLD] + next.counts[NEW];
-    }
-    for (int side = 0; side < SIDES; side++) {
-        region_clear(&hearing.wanted[side]);
-        region_clear(&hearing.stores[side].bytes);
-    }
-    region_clear(&hearing.starts);
-    return is_fetched && interrupt_check(error);
+    return interrupt_check(error);
 }
 
-/* In the order of their rows, and without those that are one-sided and need not be told of. */
-static gsize choose_cases(Point *order, const RowDiff *diff, const Suspects *suspects,
-                          RowCounts *counts)
+/* Takes as many cases as the memory that is left now has room for, and returns their end. */
+static const Case *fill_hearing(Hearing *hearing, const Case *next, const Case *end)
 {
-    const Case *cases = suspects->cases.data;
-    for (gsize i = 0; i < suspects->case_count; i++) {
-        guint32 last = cases[i].first + cases[i].counts[OLD] + cases[i].counts[NEW] - 1;
-        order[i] = (Point){((const guint32 *)suspects->rows.data)[last], (guint32)i, 0};
+    gsize room = MAX(budget_spare(hearing->diff->budget) / 8 * 7, LEAST_ROOM);
+    for (gsize size = 0; next < end && size < room; next = case_after(next))
+        for (int side = 0; side < SIDES; side++) {
+            hearing->wanted_counts[side] += next->counts[side];
+            size += next->counts[side] * (hearing->row_sizes[side] + BYTES_PER_SUSPECT);
+        }
+    for (int side = 0; side < SIDES; side++)
+        region_reserve(&hearing->stores[side].bytes,
+                       hearing->wanted_counts[side] * hearing->row_sizes[side]);
+    return next;
+}
+
+static gsize with_margin(gsize row_size)
+{
+    return row_size + row_size / 16 + 1;
+}
+
+static void adjourn(Hearing *hearing)
+{
+    for (int side = 0; side < SIDES; side++) {
+        RowStore *store = &hearing->stores[side];
+        if (hearing->fetched[side])
+            hearing->row_sizes[side] = with_margin(store->used / hearing->fetched[side]);
+        store->used = hearing->fetched[side] = hearing->wanted_counts[side] = 0;
+        region_clear(&store->bytes);
+        region_clear(&hearing->wanted[side]);
+    }
+    region_clear(&hearing->starts);
+}
+
+/* In the order of their rows, and without those that are one-sided and need not be told of. They
+ * are then gone through in order, and so can leave the memory to the rows. */
+static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *counts)
+{
+    const guint32 *words = suspects->cases.data;
+    AUTO_BLOCK Point *order = block_new(diff->budget, sizeof *order * suspects->case_count);
+    const Case *next = suspects->cases.data;
+    for (gsize i = 0; i < suspects->case_count; i++, next = case_after(next)) {
+        gsize word = (gsize)(next->counts - words);
+        order[i] = (Point){next->rows[case_row_count(next) - 1], (guint32)word, word >> 32};
     }
     points_sort(order, suspects->case_count);
-    gsize chosen = 0;
+    Suspects chosen = {.cases.budget = diff->budget};
+    if (suspects->size > budget_room(diff->budget) / 16)
+        region_reserve_for_sweeps(&chosen.cases, suspects->size);
+    region_reserve(&chosen.cases, suspects->size);
     guint64 told[SIDES] = {0};
     for (gsize i = 0; i < suspects->case_count; i++) {
-        Case next = cases[order[i].code];
-        int side = next.counts[OLD] ? OLD : NEW;
-        if (next.counts[!side] || told[side]++ < diff->most_told)
-            order[chosen++] = order[i];
+        next = (const Case *)(words + ((gsize)order[i].count << 32 | order[i].code));
+        int side = next->counts[OLD] ? OLD : NEW;
+        if (next->counts[!side] || told[side]++ < diff->most_told)
+            memcpy(suspects_add(&chosen, next->counts)->rows, next->rows,
+                   sizeof *next->rows * case_row_count(next));
         else
-            counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += next.counts[side];
+            counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += next->counts[side];
     }
-    return chosen;
+    region_clear(&suspects->cases);
+    *suspects = chosen;
 }
 
-bool suspects_examine(const RowDiff *diff, const Suspects *suspects, gsize room, RowCounts *counts,
-                      GError **error)
+bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts, GError **error)
 {
-    Region none = {.budget = diff->budget};
-    g_auto(Region) order_room = none;
-    Point *order = region_reserve(&order_room, sizeof *order * suspects->case_count);
-    gsize count = choose_cases(order, diff, suspects, counts);
-
+    arrange_cases(diff, suspects, counts);
     g_autofree Cell *cells = g_new(Cell, SIDES * diff->column_count);
     g_autofree bool *differs = g_new0(bool, diff->column_count);
     g_autoptr(GString) old_room = g_string_new(NULL);
     g_autoptr(GString) new_room = g_string_new(NULL);
+    Region none = {.budget = diff->budget};
     Hearing hearing = {diff,
-                       suspects->rows.data,
                        counts,
                        .wanted = {none, none},
                        .stores = {{none, 0}, {none, 0}},
@@ -273,15 +323,15 @@ bool suspects_examine(const RowDiff *diff, const Suspects *suspects, gsize room,
                        .cells = {cells, cells + diff->column_count},
                        .differs = differs,
                        .rooms = {old_room, new_room}};
-    const Case *cases = suspects->cases.data;
-    double row_size = MAX(diff->row_sizes[OLD], diff->row_sizes[NEW]) +
-                      (double)(sizeof(guint32) * diff->column_count + BYTES_PER_SUSPECT);
-    for (gsize start = 0, end = 0; start < count; start = end) {
-        for (double size = 0; end < count && size < (double)room; end++)
-            size += row_size *
-                    (cases[order[end].code].counts[OLD] + cases[order[end].code].counts[NEW]);
-        if (!hear(hearing, cases, order + start, end - start, error))
-            return false;
+    for (int side = 0; side < SIDES; side++)
+        hearing.row_sizes[side] =
+            with_margin(diff->row_sizes[side] + sizeof(guint32) * diff->column_count);
+    const Case *end = (const Case *)((const char *)suspects->cases.data + suspects->size);
+    bool is_well = true;
+    for (const Case *first = suspects->cases.data, *next; is_well && first < end; first = next) {
+        next = fill_hearing(&hearing, first, end);
+        is_well = hear(&hearing, first, next, error);
+        adjourn(&hearing);
     }
-    return true;
+    return is_well;
 }

@@ -4,19 +4,22 @@
 #include "engine/region.h"
 #include "row_diff.h"
 
-/* The suspects of one key: the old rows and then the new, from `first` on in the list. */
+/* The suspects of one key. */
 typedef struct {
-    guint32 first;
     guint32 counts[SIDES];
+    guint32 rows[]; /* from 0: the old ones, and then the new */
 } Case;
 
+/* Start from {.cases.budget = ...}. */
 typedef struct {
-    Region rows; /* of guint32, from 0 */
-    gsize row_count;
-    Region cases;
+    Region cases; /* end to end */
+    gsize size;   /* of those, in bytes */
     gsize case_count;
 } Suspects;
 
-/* Fetches them, as many at a time as fit in `room` bytes, and adds their fates to the counts. */
-bool suspects_examine(const RowDiff *diff, const Suspects *suspects, gsize room, RowCounts *counts,
-                      GError **error);
+/* For the caller to fill with its rows. */
+Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES]);
+
+/* Fetches them, as many at a time as fit in memory, and adds their fates to the counts. It may
+ * reorder and drop cases. */
+bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts, GError **error);

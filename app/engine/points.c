@@ -103,7 +103,8 @@ static void sort_run(Point *points, gsize count, Point *scratch)
         return;
     }
     guint32 starts[(1 << IN_PLACE_BITS) + 1];
-    Buckets buckets = plan_buckets(points, count, pager_has(points) ? IN_FILE_BITS : IN_PLACE_BITS, starts);
+    Buckets buckets =
+        plan_buckets(points, count, pager_has(points) ? IN_FILE_BITS : IN_PLACE_BITS, starts);
     partition(points, buckets, starts);
     for (gsize bucket = 0; buckets.shift && bucket < buckets.count; bucket++)
         sort_run(points + starts[bucket], starts[bucket + 1] - starts[bucket], scratch);

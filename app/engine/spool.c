@@ -52,8 +52,8 @@ bool spool_append(Spool *spool, const void *data, gsize size)
     return true;
 }
 
-/* Written, and in small pieces: the system would otherwise cache them in blocks of megabytes, and go
- * through a whole block for each page of it that a mapping changes. */
+/* Written, and in small pieces: the system would otherwise cache them in blocks of megabytes, and
+ * go through a whole block for each page of it that a mapping changes. */
 bool spool_extend(Spool *spool, gsize size)
 {
     static char zeros[64 << 10];

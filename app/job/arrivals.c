@@ -104,7 +104,7 @@ static void note_difference(void *listener, const RowDifference *difference)
                 true);
     guint count = arrivals->carried->len;
     if (count)
-        arrivals->carried_places[row] = row_store_add(
+        ((gsize *)arrivals->carried_places.data)[row] = row_store_add(
             &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
 }
 
@@ -144,13 +144,14 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .closed = row_set_new(old->snapshot->row_count),
         .carried = g_array_new(false, false, sizeof(int)),
         .carried_cells.bytes.budget = new->session->budget,
+        .carried_places.budget = new->session->budget,
     };
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
     Sorting sorting = {request, {old, new}, pairs, arrivals};
     if (!pair_columns(&sorting, error))
         return NULL;
     if (arrivals->carried->len)
-        arrivals->carried_places = block_new(new->session->budget, sizeof(gsize) * row_count);
+        region_reserve_for_sweeps(&arrivals->carried_places, sizeof(gsize) * row_count);
     RowDiff diff = {
         .columns = (const ColumnPair *)pairs->data,
         .column_count = pairs->len,
@@ -178,6 +179,6 @@ void arrivals_free(Arrivals *arrivals)
         g_free(sets[i]);
     g_array_unref(arrivals->carried);
     region_clear(&arrivals->carried_cells.bytes);
-    block_free(arrivals->carried_places);
+    region_clear(&arrivals->carried_places);
     g_free(arrivals);
 }

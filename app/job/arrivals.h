@@ -24,7 +24,7 @@ typedef struct {
 
     GArray *carried; /* of int: the old columns that the new load lacks */
     RowStore carried_cells;
-    gsize *carried_places; /* by new row */
+    Region carried_places; /* of gsize, by new row */
 } Arrivals;
 
 /* Fails if a new key is null, or any key repeats. */
@@ -35,6 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arrivals, arrivals_free)
 /* What the old row of an updated one has in the carried columns. */
 static inline Cell *arrivals_carried(const Arrivals *arrivals, gsize row, Cell *cells)
 {
-    return row_store_get(&arrivals->carried_cells, arrivals->carried_places[row], cells,
+    return row_store_get(&arrivals->carried_cells,
+                         ((const gsize *)arrivals->carried_places.data)[row], cells,
                          arrivals->carried->len);
 }

@@ -19,12 +19,12 @@ static Source *open_side(const void *frames, int side, const RowSet *rows, GErro
     return frame_open_rows(((Frame *const *)frames)[side], (Excerpt){.rows = rows}, error);
 }
 
-static double row_size(const Frame *frame)
+static gsize row_size(const Frame *frame)
 {
-    return (double)sql_run(&frame->session->workbench->sql,
-                           "SELECT total(mean_length * (row_count - null_count) / row_count)"
-                           " FROM assay_columns WHERE snapshot_id = ?",
-                           SQL_VALUES(sql_int(frame->snapshot->id)));
+    return (gsize)sql_run(&frame->session->workbench->sql,
+                          "SELECT total(mean_length * (row_count - null_count) / row_count)"
+                          " FROM assay_columns WHERE snapshot_id = ?",
+                          SQL_VALUES(sql_int(frame->snapshot->id)));
 }
 
 bool frame_diff_run(Frame *const frames[SIDES], RowDiff diff, RowCounts *counts, GError **error)

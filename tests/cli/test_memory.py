@@ -9,6 +9,8 @@ import mishaps
 import pytest
 
 LITTLE = ("--memory", "600K", "--threads", 3)
+MERGE = """job:load { name = "t", source = "old.csv" }
+    job:load { name = "t", source = "new.csv", mode = "merge", key = "id" }"""
 
 
 def orders(seed, count=12_000):
@@ -87,9 +89,31 @@ def test_a_job_that_merges(assay):
     old, new = orders(4), orders(5)
     assay.write("old.csv", "\n".join(old[:10_001]))
     assay.write("new.csv", "\n".join(old[:1] + old[:2000:-1][2000:] + new[1:51] + new[10_001:]))
-    assay.job("""job:load { name = "t", source = "old.csv" }
-        job:load { name = "t", source = "new.csv", mode = "merge", key = "id" }""", *LITTLE)
+    assay.job(MERGE, *LITTLE)
     assert assay.audit() == (10_050, 2000, 50, 0, 0, 10_000, 12_000)
+
+
+def test_a_merge_of_shuffled_rows_that_all_changed_keeps_the_column_that_they_lack(assay):
+    ids = random.Random(8).sample(range(1, 40_001), 40_000)
+    assay.write("old.csv", "id,n,note\n" + "".join(
+        f"{n},{n % 90},{'é' * (n % 70)}\n" for n in sorted(ids)))
+    assay.write("new.csv", "n,id\n" + "".join(f"{n % 90 + 1},{n}\n" for n in ids))
+    assay.job(MERGE, *LITTLE)
+    assert assay.sql("SELECT id, n, note FROM t") == [
+        (n, n % 90 + 1, "é" * (n % 70) or None) for n in ids]
+
+
+@pytest.mark.parametrize("odd, message", [
+    (lambda n: n - 100, "the key repeats in 200 rows of the new load, first in row 30,001."),
+    (lambda n: "", "the key is null in 200 rows of the new load, first in row 30,001."),
+], ids=["repeated", "null"])
+def test_a_merge_names_the_first_bad_key_whichever_share_has_it(assay, odd, message):
+    assay.write("old.csv", "id,n\n" + "".join(f"{n},1\n" for n in range(50_000)))
+    assay.write("new.csv", "id,n\n" + "".join(
+        f"{odd(n) if 30_000 <= n < 30_100 or 45_000 <= n < 45_100 else n},2\n"
+        for n in range(50_000)))
+    assay.job(MERGE, *LITTLE, exit=2)
+    assert message in assay.last.stderr
 
 
 def test_temporary_files_are_private_and_have_no_name(assay):
