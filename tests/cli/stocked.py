@@ -57,8 +57,9 @@ def stock(assay):
     shutil.copytree(original().name, assay.folder, dirs_exist_ok=True)
 
 
-def stock_format_1(assay):
-    with gzip.open(ROOT / "tests/cli/format_1.db.gz") as packed:
+def stock_released(assay, format=1):
+    """As the release with that format wrote it."""
+    with gzip.open(ROOT / f"tests/cli/format_{format}.db.gz") as packed:
         assay.db.write_bytes(packed.read())
 
 

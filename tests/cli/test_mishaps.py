@@ -8,7 +8,7 @@ import subprocess
 
 import mishaps
 import pytest
-from stocked import contents, files, orders, stock, stock_format_1
+from stocked import contents, files, orders, stock, stock_released
 
 KILLS = int(os.environ.get("ASSAY_TEST_KILLS", 2))
 
@@ -83,7 +83,7 @@ def test_a_killed_export_leaves_no_part_of_its_file(assay, command):
 
 
 def test_a_killed_upgrade_is_done_again(assay):
-    after, *killed = [recovered(assay) for _ in killed_runs(assay, "list", stock_format_1)]
+    after, *killed = [recovered(assay) for _ in killed_runs(assay, "list", stock_released)]
     assert killed == [after] * len(killed)
 
 
@@ -119,7 +119,7 @@ def test_a_load_that_fills_the_disk_stores_nothing(assay, free):
 
 
 def test_an_upgrade_on_a_full_disk_changes_nothing(assay):
-    stock_format_1(assay)
+    stock_released(assay)
     before = files(assay)
     said = assay("list", exit=2, env=mishaps.disk_with(assay.folder, 200_000)).stderr
     assert "format 1" in said and "the disk is full" in said and files(assay) == before
@@ -240,7 +240,7 @@ def test_no_file_is_made_in_a_read_only_folder(assay, command):
 
 @pytest.mark.parametrize("name", [".", "assay.db"])
 def test_what_is_read_only_cannot_be_upgraded(assay, name):
-    stock_format_1(assay)
+    stock_released(assay)
     before = files(assay)
     said = run_read_only(assay, assay.folder / name, "list").stderr
     assert "format 1" in said and "read-only" in said and files(assay) == before

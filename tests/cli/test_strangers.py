@@ -6,7 +6,7 @@ import subprocess
 
 import damage
 import pytest
-from stocked import contents, files, stock, stock_format_1
+from stocked import contents, files, stock, stock_released
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 SEEDS = range(int(os.environ.get("ASSAY_TEST_DAMAGES", 1)))
@@ -47,7 +47,7 @@ def test_a_schema_that_was_tampered_with_is_refused_untouched(assay, name, scrip
 
 
 def test_it_is_refused_before_it_is_upgraded(assay):
-    stock_format_1(assay)
+    stock_released(assay)
     tamper(assay, f"DROP TABLE assay_option; CREATE VIEW assay_option AS {ENDLESS}")
     before = files(assay)
     assert "view assay_option" in assay("list", exit=2).stderr and files(assay) == before

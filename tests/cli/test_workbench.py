@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from conftest import ROOT
-from stocked import contents, stock_format_1
+from stocked import contents, stock_released
 
 
 def query(assay, sql):
@@ -276,9 +276,10 @@ def test_a_late_fault_leaves_the_workbench_as_it_was(assay):
     assert assay.db.read_bytes() == before
 
 
-def test_a_workbench_of_format_1_opens_whole(assay):
-    stock_format_1(assay)
-    assert assay.value("PRAGMA user_version") == 1
+def open_released(assay, format):
+    """Shows that opening keeps every table and view, and returns their columns and rows."""
+    stock_released(assay, format)
+    assert assay.value("PRAGMA user_version") == format
     columns = dict(assay.sql(
         "SELECT s.name, group_concat('[' || c.name || ']') FROM sqlite_schema s,"
         " pragma_table_info(s.name) c WHERE s.type <> 'index' GROUP BY 1"))
@@ -286,11 +287,28 @@ def test_a_workbench_of_format_1_opens_whole(assay):
     def everything():
         return {name: assay.sql(f"SELECT {columns[name]} FROM {name}") for name in columns}
     before = everything()
-    # It has a pruned load, a whole one, and one that is only imported.
-    assert [name for name in before if not before[name]] == ["assay_option"]
     assay("list")
     assert assay.value("PRAGMA user_version") == len(list(ROOT.glob("schema/*.sql")))
     assert everything() == before and contents(assay)
+    return columns, before
+
+
+def test_a_workbench_of_format_5_opens_whole(assay):
+    _, before = open_released(assay, 5)
+    assert all(before[f"assay_{name}"] for name in (
+        "finding", "metric", "violation", "change", "answer", "step", "task_run"))
+    assert query(assay, 'SELECT * FROM "orders@2"') == before["orders"]
+    assert "between failed in 81 rows" in assay("runs").stdout
+    assert "from 454.46 to 1250.995" in assay("diff", "orders", "--key", "id", exit=1).stdout
+    assert "profile from SSIS" in assay("show", "old").stdout
+    for command in "discover orders", "report", "export dataprofile old", "prune --keep 1":
+        assay(*command.split())
+
+
+def test_a_workbench_of_format_1_opens_whole(assay):
+    columns, before = open_released(assay, 1)
+    # It has a pruned load, a whole one, and one that is only imported.
+    assert [name for name in before if not before[name]] == ["assay_option"]
     assert query(assay, 'SELECT * FROM "orders@2"') == before["orders"]
     assert "2 rows" in assay("show", "later").stdout
     assert "no significant change" in assay("diff", "orders").stdout
