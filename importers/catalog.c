@@ -254,6 +254,13 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
     return items;
 }
 
+void items_move_on(Item *const *items, guint count, guint done)
+{
+    Spreadsheet *spreadsheet = items[done]->spreadsheet;
+    if (spreadsheet && done + 1 < count && items[done + 1]->spreadsheet != spreadsheet)
+        spreadsheet_unload(spreadsheet);
+}
+
 Source *item_open(const Item *item, const ReadOptions *options, GError **error)
 {
     if (item->kind == ITEM_UNREADABLE) {

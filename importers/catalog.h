@@ -40,6 +40,10 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
 
 Source *item_open(const Item *item, const ReadOptions *options, GError **error);
 
+/* Between two items, lets go of what the first shared with those before it, but not with the next.
+ */
+void items_move_on(Item *const *items, guint count, guint done);
+
 /* Fails, naming it, for a format that would otherwise be refused as mere binary data, or misread as
  * text. */
 bool refuse_other_format(Text head, GError **error);

@@ -177,6 +177,7 @@ static void load_path(Loading *loading, const char *path)
         /* A workbook's spare sheets are no fault, unless it has nothing else. */
         bool is_last_hope = i + 1 == tables->len && loading->snapshots->len == done_before;
         load_items(loading, path, &list[i], 1, list[i]->kind == ITEM_SHEET && !is_last_hope);
+        items_move_on(list, tables->len, i);
     }
 }
 

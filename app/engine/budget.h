@@ -25,6 +25,12 @@ static inline gsize budget_for_batches(const Budget *budget)
     return budget->limit / 8;
 }
 
+/* While it reads, the room is never full. */
+static inline gsize budget_for_reader(const Budget *budget)
+{
+    return budget->limit / 16;
+}
+
 static inline gsize budget_room(const Budget *budget)
 {
     const gsize for_the_program = 16 << 20;

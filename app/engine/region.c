@@ -3,6 +3,7 @@
 #include "pager.h"
 #include "values/cell.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 enum {
@@ -14,9 +15,9 @@ enum {
 bool region_map(Region *region, const Spool *spool)
 {
     Budget *budget = region->budget;
-    void *data = spool_map(spool, budget);
+    void *data = pager_map(spool->file, spool->size, budget);
     if (!data)
-        return false;
+        return spool_give_up(errno);
     *region = (Region){budget, data, spool->size - CELL_PADDING, REGION_IN_FILE};
     budget->in_files += region->size;
     return true;

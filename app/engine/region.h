@@ -4,6 +4,7 @@
  * cleared. Past the budget they are mapped from temporary files instead. */
 #pragma once
 
+#include "budget.h"
 #include "spool.h"
 
 typedef enum {
@@ -40,7 +41,8 @@ void *region_reserve_for_sweeps(Region *region, gsize size);
 /* Moves a big one to a file, for the same reason. */
 void region_shelve(Region *region);
 
-/* Makes an empty region a view of the spool, whose last CELL_PADDING bytes are the padding. */
+/* Makes an empty region a view of the spool, whose last CELL_PADDING bytes are the padding. It may
+ * outlive the spool. */
 bool region_map(Region *region, const Spool *spool);
 
 /* Leaves it empty and usable. */

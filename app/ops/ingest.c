@@ -72,7 +72,10 @@ static bool settle_options(Ingest *job, GError **error)
 static Source *open_item(const Ingest *job, guint index, GError **error)
 {
     GError *fault = NULL;
-    Source *source = item_open(job->items[index], &job->settings->reading, &fault);
+    ReadOptions reading = job->settings->reading;
+    reading.memory = budget_for_reader(job->session->budget);
+    Source *source = item_open(job->items[index], &reading, &fault);
+    items_move_on(job->items, job->item_count, index);
     if (job->item_count > 1 && g_error_matches(fault, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
         job->items[index]->kind == ITEM_SHEET)
         g_clear_error(&fault);

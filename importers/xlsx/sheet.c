@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     RecordReader reader;
     Spreadsheet *spreadsheet;
+    StringTable *strings;
     PartStream stream;
     GQueue rows; /* of SheetRow, the finished ones */
     guint64 next_line;
@@ -101,7 +102,7 @@ static bool start_cell(Sheet *sheet, const XmlElement *element, GError **error)
 static bool append_value(Sheet *sheet, GString *out, GError **error)
 {
     const char *value = sheet->value->str;
-    Text shared = {0};
+    guint64 index = 0;
     switch (sheet->cell_type) {
     case 'n':
         serial_append(out, value, sheet->style, sheet->spreadsheet->counts_from_1904);
@@ -111,11 +112,11 @@ static bool append_value(Sheet *sheet, GString *out, GError **error)
                         g_str_equal(value, "0") || g_str_equal(value, "false") ? "FALSE" : "TRUE");
         return true;
     case 's':
-        if (!spreadsheet_string(sheet->spreadsheet, xlsx_count(text_trim(text_of(value))), &shared))
+        index = xlsx_count(text_trim(text_of(value)));
+        if (index >= string_table_count(sheet->strings))
             return fail(error, "row %" G_GUINT64_FORMAT " uses a shared string that is missing.",
                         sheet->last_row);
-        g_string_append_len(out, shared.bytes, (gssize)shared.length);
-        return true;
+        return string_table_append_to(out, sheet->strings, index, error);
     default:
         rich_text_unescape(sheet->value, 0);
         g_string_append_len(out, value, (gssize)sheet->value->len);
@@ -291,6 +292,7 @@ static void sheet_free(RecordReader *reader)
 {
     Sheet *sheet = (Sheet *)reader;
     part_stream_clear(&sheet->stream);
+    g_clear_pointer(&sheet->strings, string_table_unref);
     spreadsheet_unref(sheet->spreadsheet);
     g_queue_clear_full(&sheet->rows, row_free);
     g_clear_pointer(&sheet->row, row_free);
@@ -302,17 +304,19 @@ Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *opt
                    GError **error)
 {
     static const XmlHandler handler = {on_start, on_end, on_text};
+    if (!spreadsheet_load(spreadsheet, options->memory, error))
+        return NULL;
     Sheet *sheet = g_new(Sheet, 1);
     *sheet = (Sheet){
         .reader = {sheet_next, sheet_finish, sheet_free, .is_sparse = true,
                    .has_native_point = sheet->has_native_point},
         .spreadsheet = spreadsheet_ref(spreadsheet),
+        .strings = g_rc_box_acquire(spreadsheet->strings),
         .next_line = 1,
         .skipped_lines = (guint64)MAX(options->skipped_lines, 0),
         .value = g_string_new(NULL),
     };
-    if (!spreadsheet_load(spreadsheet, error) ||
-        !part_stream_open(&sheet->stream, spreadsheet->path, spreadsheet->sheet_parts->pdata[index],
+    if (!part_stream_open(&sheet->stream, spreadsheet->path, spreadsheet->sheet_parts->pdata[index],
                           &handler, sheet, error) ||
         !read_ahead(sheet, error)) {
         sheet_free(&sheet->reader);

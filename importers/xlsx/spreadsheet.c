@@ -97,27 +97,32 @@ static bool start_string(void *context, const XmlElement *element, GError **erro
     return true;
 }
 
+static bool check_size(const StringTable *strings, GError **error)
+{
+    return string_table_size(strings) <= MOST_STRING_BYTES ||
+           fail(error, "its shared strings take more than 2 GB, which is the limit.");
+}
+
 static bool end_string(void *context, const char *name, GError **error)
 {
     Parse *parse = context;
-    Spreadsheet *spreadsheet = parse->spreadsheet;
+    StringTable *strings = parse->spreadsheet->strings;
     rich_text_note(&parse->rich, name, false);
-    if (g_str_equal(name, "si")) {
-        rich_text_unescape(spreadsheet->strings, parse->string_start);
-        parse->string_start = spreadsheet->strings->len;
-        g_array_append_val(spreadsheet->string_ends, parse->string_start);
-    }
-    return spreadsheet->strings->len + spreadsheet->string_ends->len * sizeof(gsize) <=
-               MOST_STRING_BYTES ||
-           fail(error, "its shared strings take more than 2 GB, which is the limit.");
+    if (!g_str_equal(name, "si"))
+        return true;
+    rich_text_unescape(strings->text, parse->string_start);
+    bool is_ended = string_table_end_string(strings, error);
+    parse->string_start = strings->text->len;
+    return is_ended && check_size(strings, error);
 }
 
 static bool add_string_text(void *context, Text text, GError **error)
 {
     Parse *parse = context;
+    StringTable *strings = parse->spreadsheet->strings;
     if (parse->rich.is_in_text)
-        g_string_append_len(parse->spreadsheet->strings, text.bytes, (gssize)text.length);
-    return end_string(context, "", error);
+        g_string_append_len(strings->text, text.bytes, (gssize)text.length);
+    return check_size(strings, error);
 }
 
 Spreadsheet *spreadsheet_open(const char *path, GError **error)
@@ -127,8 +132,6 @@ Spreadsheet *spreadsheet_open(const char *path, GError **error)
         .path = g_strdup(path),
         .sheet_names = g_ptr_array_new_null_terminated(1, g_free, true),
         .sheet_parts = g_ptr_array_new_with_free_func(g_free),
-        .strings = g_string_new(NULL),
-        .string_ends = g_array_new(false, false, sizeof(gsize)),
         .styles = g_array_new(false, false, sizeof(NumberStyle)),
     };
     g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -140,30 +143,33 @@ Spreadsheet *spreadsheet_open(const char *path, GError **error)
     return g_steal_pointer(&spreadsheet);
 }
 
-bool spreadsheet_load(Spreadsheet *spreadsheet, GError **error)
+void spreadsheet_unload(Spreadsheet *spreadsheet)
+{
+    g_clear_pointer(&spreadsheet->strings, string_table_unref);
+}
+
+static bool parse_if_present(const char *part, const XmlHandler *handler, Parse *parse,
+                             GError **error)
+{
+    return !part || part_parse_whole(parse->spreadsheet->path, part, handler, parse, error);
+}
+
+bool spreadsheet_load(Spreadsheet *spreadsheet, gsize memory, GError **error)
 {
     static const XmlHandler styles = {start_style, end_style, NULL};
     static const XmlHandler strings = {start_string, end_string, add_string_text};
+    if (spreadsheet->strings)
+        return true;
+    spreadsheet->strings = string_table_new(memory);
+    g_array_set_size(spreadsheet->styles, 0);
     g_autoptr(GHashTable) codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Parse parse = {spreadsheet, .by_id = codes};
-    if ((spreadsheet->styles_part &&
-         !part_parse_whole(spreadsheet->path, spreadsheet->styles_part, &styles, &parse, error)) ||
-        (spreadsheet->strings_part &&
-         !part_parse_whole(spreadsheet->path, spreadsheet->strings_part, &strings, &parse, error)))
-        return false;
-    g_clear_pointer(&spreadsheet->styles_part, g_free);
-    g_clear_pointer(&spreadsheet->strings_part, g_free);
-    return true;
-}
-
-bool spreadsheet_string(const Spreadsheet *spreadsheet, guint64 index, Text *text)
-{
-    if (index >= spreadsheet->string_ends->len)
-        return false;
-    const gsize *ends = (const gsize *)spreadsheet->string_ends->data;
-    const char *strings = spreadsheet->strings->str;
-    *text = text_between(strings + (index ? ends[index - 1] : 0), strings + ends[index]);
-    return true;
+    if (parse_if_present(spreadsheet->styles_part, &styles, &parse, error) &&
+        parse_if_present(spreadsheet->strings_part, &strings, &parse, error) &&
+        string_table_seal(spreadsheet->strings, error))
+        return true;
+    spreadsheet_unload(spreadsheet);
+    return false;
 }
 
 Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet)
@@ -179,8 +185,7 @@ static void spreadsheet_clear(void *data)
     g_ptr_array_unref(spreadsheet->sheet_parts);
     g_free(spreadsheet->strings_part);
     g_free(spreadsheet->styles_part);
-    g_string_free(spreadsheet->strings, true);
-    g_array_unref(spreadsheet->string_ends);
+    spreadsheet_unload(spreadsheet);
     g_array_unref(spreadsheet->styles);
 }
 

@@ -3,17 +3,17 @@
 
 #include "package.h"
 #include "serial.h"
+#include "string_table.h"
 
 typedef struct {
     char *path;
     GPtrArray *sheet_names; /* ended by NULL */
     GPtrArray *sheet_parts;
     bool counts_from_1904;
-    char *strings_part; /* NULL if there is none, or once it is loaded, like the next */
+    char *strings_part; /* NULL if there is none, like the next */
     char *styles_part;
-    GString *strings;    /* end to end */
-    GArray *string_ends; /* of gsize */
-    GArray *styles;      /* of NumberStyle */
+    StringTable *strings; /* NULL while it is not loaded */
+    GArray *styles;       /* of NumberStyle */
 } Spreadsheet;
 
 /* Whether a zip with these members is a spreadsheet. */
@@ -25,8 +25,8 @@ Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet);
 void spreadsheet_unref(Spreadsheet *spreadsheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spreadsheet, spreadsheet_unref)
 
-/* Reads the strings and the formats, unless that is done. */
-bool spreadsheet_load(Spreadsheet *spreadsheet, GError **error);
+/* Reads the strings and the formats, unless that is done. The strings may take `memory` bytes. */
+bool spreadsheet_load(Spreadsheet *spreadsheet, gsize memory, GError **error);
 
-/* Fails if there is no such string. */
-bool spreadsheet_string(const Spreadsheet *spreadsheet, guint64 index, Text *text);
+/* Lets go of the strings. Sheets that are open keep them. */
+void spreadsheet_unload(Spreadsheet *spreadsheet);

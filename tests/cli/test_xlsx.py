@@ -122,3 +122,23 @@ def test_a_note_beside_the_table_does_not_cost_the_header(assay):
     write_book(assay, {"S": [["who", "n"], ["a", 5], ["b", 6], ["c", 7, None, "Sum", 18]]})
     assay("profile", "t.xlsx")
     assert assay.sql("SELECT who, n FROM t") == [("a", 5), ("b", 6), ("c", 7)]
+
+
+def test_shared_strings_past_the_memory_limit_lie_in_a_file(assay):
+    texts = [f"{'é' * (n % 900)}_x000D_{n}" for n in range(200)]
+    order = [n * 77 % 200 for n in range(400)]
+    write_raw(assay, "".join(f"<x:row><x:c t='s'><x:v>{n}</x:v></x:c></x:row>" for n in order),
+              "".join(f"<si><t>{text}</t></si>" for text in texts))
+    command = "import", "t.xlsx", "--no-header", "--memory", "300K"
+    assert "could not take the rest" in assay(*command, env={"TMPDIR": "/nowhere"}, exit=2).stderr
+    assay(*command)
+    assert assay.cells() == [(texts[n].replace("_x000D_", "\r"),) for n in order]
+
+
+def test_a_folder_of_workbooks_as_one_table(assay):
+    (assay.folder / "books").mkdir()
+    for book in "abc":
+        write_book(assay, {sheet: [["name"], [book + sheet]] for sheet in "XY"})
+        (assay.folder / "t.xlsx").rename(assay.folder / "books" / f"{book}.xlsx")
+    assay("profile", "books", "--as", "t", "--header")
+    assert assay.cells() == [(book + sheet,) for book in "abc" for sheet in "XY"]

@@ -4,7 +4,8 @@
  * all work as an interrupt does, and interrupt_check tells its cause. */
 #pragma once
 
-#include "budget.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* Start from {0}. For one thread at a time. */
 typedef struct {
@@ -20,8 +21,8 @@ bool spool_extend(Spool *spool, gsize size);
 
 bool spool_read(const Spool *spool, gsize offset, void *data, gsize size);
 
-/* All of it, as by pager_map; or NULL. The mapping may outlive the spool. */
-void *spool_map(const Spool *spool, const Budget *budget);
+/* Stops all work, because of this errno. Returns false. */
+bool spool_give_up(int cause);
 
 void spool_clear(Spool *spool);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spool, spool_clear)

@@ -1,14 +1,13 @@
 #include "spool.h"
 
 #include "error.h"
-#include "pager.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-static bool give_up(int cause)
+bool spool_give_up(int cause)
 {
     interrupt_with("this needs more memory than --memory allows, and a temporary file in %s could "
                    "not take the rest: %s.\n"
@@ -24,7 +23,7 @@ static bool open_once(Spool *spool)
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
     spool->file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     spool->is_open = spool->file >= 0;
-    return (spool->is_open && g_unlink(path) == 0) || give_up(errno);
+    return (spool->is_open && g_unlink(path) == 0) || spool_give_up(errno);
 }
 
 /* The system cannot read what lies in a closed chunk of the pager's, so that goes by a copy. */
@@ -45,7 +44,7 @@ bool spool_append(Spool *spool, const void *data, gsize size)
     for (gsize done = 0; done < size;) {
         gssize written = write_some(spool, (const char *)data + done, size - done);
         if (written < 0)
-            return give_up(errno);
+            return spool_give_up(errno);
         done += (gsize)written;
         spool->size += (gsize)written;
     }
@@ -66,13 +65,7 @@ bool spool_extend(Spool *spool, gsize size)
 bool spool_read(const Spool *spool, gsize offset, void *data, gsize size)
 {
     gssize count = pread(spool->file, data, size, (off_t)offset);
-    return count == (gssize)size || give_up(count < 0 ? errno : EIO);
-}
-
-void *spool_map(const Spool *spool, const Budget *budget)
-{
-    void *data = pager_map(spool->file, spool->size, budget);
-    return data || give_up(errno) ? data : NULL;
+    return count == (gssize)size || spool_give_up(count < 0 ? errno : EIO);
 }
 
 void spool_clear(Spool *spool)
