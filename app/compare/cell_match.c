@@ -7,8 +7,7 @@
 /* A column that is text on either side can only be compared as spelled. */
 static bool is_typed(const ColumnPair *pair)
 {
-    return pair->comparison != COMPARE_TEXT && pair->attempts[OLD].widest != TYPE_TEXT &&
-           pair->attempts[NEW].widest != TYPE_TEXT;
+    return pair->attempts[OLD].widest != TYPE_TEXT && pair->attempts[NEW].widest != TYPE_TEXT;
 }
 
 bool pair_reads_alike(const ColumnPair *pair)
@@ -33,15 +32,16 @@ Text cell_common_form(const RowDiff *diff, guint column, int side, Cell cell, GS
     Text text = {cell.text, cell.length};
     if (!cell.text || (type_is_number(attempt->widest) && is_plain_integer(text)))
         return text;
-    g_string_truncate(room, 0);
-    if (is_typed(&diff->columns[column])) {
-        if (attempt_append_common_form(room, attempt, text))
-            return text_of_string(room);
-        return attempt_takes_for_null(attempt, text) ? (Text){0} : text;
+    const ColumnPair *pair = &diff->columns[column];
+    if (is_typed(pair)) {
+        if (attempt_append_common_form(g_string_truncate(room, 0), attempt, text))
+            return pair->comparison == COMPARE_TEXT ? text : text_of_string(room);
+        if (attempt_takes_for_null(attempt, text))
+            return (Text){0};
     }
-    if (!(diff->columns[column].comparison & COMPARE_LOOSELY))
+    if (!(pair->comparison & COMPARE_LOOSELY))
         return text;
-    comparison_append_form(room, diff->columns[column].comparison, text);
+    comparison_append_form(g_string_truncate(room, 0), pair->comparison, text);
     return text_of_string(room);
 }
 

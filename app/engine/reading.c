@@ -14,11 +14,30 @@ static char mark_of(const Attempt *attempt)
     return attempt->convention == CONVENTION_COMMA ? ',' : '.';
 }
 
-static bool parse_moment(const Attempt *attempt, Text text, Moment *moment)
+/* The next three fail for a spelling that does not fit the attempt's type. */
+
+static inline bool parse_number(const Attempt *attempt, Text text, Number *number)
+{
+    return number_parse(text, mark_of(attempt), number) &&
+           !(number->traits & NUMBER_IS_INFINITE && attempt->widest != TYPE_FLOAT) &&
+           !(number->traits & (NUMBER_HAS_MARK | NUMBER_HAS_EXPONENT) &&
+             attempt->widest == TYPE_INTEGER) &&
+           !(number->unit && attempt->unit && number->unit != attempt->unit);
+}
+
+static inline bool parse_moment(const Attempt *attempt, Text text, Moment *moment)
 {
     DateOrder order = attempt->convention == CONVENTION_MDY ? ORDER_MDY : ORDER_DMY;
-    return moment_parse(text, order, moment) ||
-           (attempt->is_pinned && moment_parse_compact(text, moment));
+    return (moment_parse(text, order, moment) ||
+            (attempt->is_pinned && moment_parse_compact(text, moment))) &&
+           (moment->type == attempt->widest ||
+            (moment->type == TYPE_DATE && attempt->widest == TYPE_DATETIME));
+}
+
+/* Returns its traits. */
+static guint parse_boolean(const Attempt *attempt, Text text, bool *truth)
+{
+    return boolean_parse(text, truth) & (attempt->is_pinned ? ~0 : ~BOOLEAN_DIGIT);
 }
 
 static void count_unit(GArray *units, gunichar unit, guint32 rows)
@@ -35,20 +54,12 @@ static inline bool read_number(Reading *reading, Text text, Point *point, GArray
 {
     const Attempt *attempt = &reading->attempt;
     Number number;
-    if (!number_parse(text, mark_of(attempt), &number))
+    if (!parse_number(attempt, text, &number))
         return false;
-    bool is_infinite = number.traits & NUMBER_IS_INFINITE;
-    if ((is_infinite && attempt->widest != TYPE_FLOAT) ||
-        (attempt->widest == TYPE_INTEGER &&
-         number.traits & (NUMBER_HAS_MARK | NUMBER_HAS_EXPONENT)))
-        return false;
-    if (number.unit) {
-        if (attempt->unit && number.unit != attempt->unit)
-            return false;
+    if (number.unit)
         count_unit(units, number.unit, point->count);
-    }
     reading->traits |= number.traits;
-    if (is_infinite) {
+    if (number.traits & NUMBER_IS_INFINITE) {
         point->key = number.is_negative ? KEY_LOWEST : KEY_HIGHEST;
         return true;
     }
@@ -65,10 +76,8 @@ static inline bool read_number(Reading *reading, Text text, Point *point, GArray
 
 static inline bool read_moment(Reading *reading, Text text, Point *point)
 {
-    ValueType widest = reading->attempt.widest;
     Moment moment;
-    if (!parse_moment(&reading->attempt, text, &moment) ||
-        (moment.type != widest && !(moment.type == TYPE_DATE && widest == TYPE_DATETIME)))
+    if (!parse_moment(&reading->attempt, text, &moment))
         return false;
     reading->type = MAX(reading->type, moment.type);
     reading->traits |= moment.traits;
@@ -83,7 +92,7 @@ static bool read_simple(Reading *reading, Text text, Point *point)
     bool truth = false;
     guint traits = 0;
     if (reading->attempt.widest == TYPE_BOOLEAN)
-        traits = boolean_parse(text, &truth) & (reading->attempt.is_pinned ? ~0 : ~BOOLEAN_DIGIT);
+        traits = parse_boolean(&reading->attempt, text, &truth);
     else
         traits = reading->attempt.widest == TYPE_UUID ? uuid_parse(text) : binary_parse(text);
     reading->traits |= traits;
@@ -210,12 +219,11 @@ static bool append_value(GString *out, const Attempt *attempt, Text text, ValueT
     Moment moment;
     bool truth = false;
     ValueType type = attempt->widest;
-    if (type_is_number(type) && number_parse(text, mark_of(attempt), &number) &&
-        (!number.unit || !attempt->unit || number.unit == attempt->unit))
+    if (type_is_number(type) && parse_number(attempt, text, &number))
         number_append_canonical(out, &number);
     else if (type_is_moment(type) && parse_moment(attempt, text, &moment))
         moment_append_canonical(out, moment.ticks, moment_type, is_utc);
-    else if (type == TYPE_BOOLEAN && boolean_parse(text, &truth))
+    else if (type == TYPE_BOOLEAN && parse_boolean(attempt, text, &truth))
         g_string_append(out, truth ? "true" : "false");
     else if (type == TYPE_UUID && uuid_parse(text))
         uuid_append_canonical(out, text);

@@ -73,6 +73,6 @@ void reading_append_canonical(GString *out, const Reading *reading, Text spellin
 /* These need no tally. The first is for a spelling that does not fit. */
 bool attempt_takes_for_null(const Attempt *attempt, Text text);
 
-/* Canonical text in which a date is its midnight and has no zone. False if the spelling has no
- * value. */
+/* Canonical text in which a date is its midnight and has no zone. False if the spelling does not
+ * fit the type. */
 bool attempt_append_common_form(GString *out, const Attempt *attempt, Text spelling);

@@ -12,31 +12,38 @@ typedef struct {
 } Sorting;
 
 /* New dates that stayed text are read as the old ones are, which may have needed no day order. */
-static bool check_day_order(Frame *new, guint column, Attempt attempt, GError **error)
+static bool check_day_order(Frame *frame, guint column, Attempt attempt, GError **error)
 {
     if (!type_is_moment(attempt.widest) || attempt.convention)
         return true;
-    new->meanings[column].attempt = attempt;
-    new->is_wanted[column] = true;
-    if (!frame_load(new, NULL, error))
+    frame->meanings[column].attempt = attempt;
+    frame->is_wanted[column] = true;
+    if (!frame_load(frame, NULL, error))
         return false;
-    bool is_in_doubt = new->dictionaries[column]->reading->traits &MOMENT_ORDER_MATTERS;
-    frame_unload(new);
+    const Reading *reading = frame->dictionaries[column]->reading;
+    bool is_in_doubt = reading->traits & MOMENT_ORDER_MATTERS;
+    frame_unload(frame);
     return !is_in_doubt || fail(error,
                                 "the new dates of column %s could be day-first or month-first.\n"
                                 "  Add date_order = \"dmy\" or \"mdy\".",
-                                new->names[column]);
+                                frame->names[column]);
 }
 
-/* The old rows' type holds, since a few new ones may look like anything; but one zero-padded number
- * makes codes of them all. */
+/* The old rows' type holds, since a few new ones may look like anything. But one zero-padded number
+ * makes codes of them all, and the user may make them text; though dates in doubt stay text
+ * unasked. */
 static bool old_type_overrules(const ColumnPair *pair)
 {
-    ValueType old = pair->attempts[OLD].widest;
-    ValueType new = pair->attempts[NEW].widest;
-    if (type_is_number(old))
-        return new && !type_is_number(new) && pair->attempts[NEW].convention != CONVENTION_CODE;
-    return old && new &&old != new && !(type_is_moment(old) && type_is_moment(new));
+    const Attempt *attempt = &pair->attempts[NEW];
+    ValueType was = pair->attempts[OLD].widest;
+    ValueType is = attempt->widest;
+    if (!was || !is || was == is)
+        return false;
+    if (type_is_moment(was))
+        return !type_is_moment(is);
+    if (is == TYPE_TEXT && attempt->is_pinned)
+        return false;
+    return !type_is_number(was) || (!type_is_number(is) && attempt->convention != CONVENTION_CODE);
 }
 
 static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
@@ -64,7 +71,7 @@ static bool pair_columns(const Sorting *sorting, GError **error)
         if (!add_pair(sorting, place, key->columns[i], error))
             return false;
     }
-    for (guint i = 0; old != new &&i < new->column_count; i++)
+    for (guint i = 0; sorting->request->frames[OLD] && i < new->column_count; i++)
         if (!column_list_has(key, i) &&
             !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
             return false;

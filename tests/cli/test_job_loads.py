@@ -284,6 +284,27 @@ def test_a_merge_compares_values_as_the_result_will_read_them(assay, old, new, c
     assert assay.cells() == cells
 
 
+@pytest.mark.parametrize("old, new, fields, inserted, updated", [
+    ("1000,a\n2,b", "1E3,c\nA7,d", "", 2, 0),
+    ("1,a\n2,b", "1.1,c\n1.10,d\nA.1,e", "", 3, 0),
+    ("1,a\n2,b", "1.0,c\n1,a", 'type = { id = "text" }', 1, 0),
+    ("1,true\n2,false", "1,1\n2,2", "", 0, 2),
+    ("1,2021-03-04\n2,2021-03-05", "1,2021-03-04 00:00\n2,x", "", 0, 2),
+    ("".join(f"{n},a\n" for n in range(40)) + "abc,a", "ABC,b", 'compare = "ignore-case"', 0, 1),
+    ("1,5\n2,N/A\n3,6", "1,5\n2,\n3,6.0", 'compare = "text", history = true', 0, 1),
+], ids=["exponent", "versions", "pinned", "bits", "midnight", "case", "placeholder"])
+def test_a_merge_takes_a_misfit_as_text_and_a_placeholder_as_null(assay, old, new, fields,
+                                                                  inserted, updated):
+    load(assay, f"id,v\n{old}\n", f"{MERGE}, {'' if 'type' in fields else fields}")
+    load(assay, f"id,v\n{new}\n", f"{MERGE}, {fields}")
+    assert assay.audit()[1:3] == (inserted, updated)
+
+
+def test_a_placeholder_is_a_null_key_however_values_are_compared(assay):
+    done = load(assay, "id,v\n1,a\nN/A,b\n", MERGE + ', compare = "text"', exit=2)
+    assert "the key is null in 1 row of the new load, first in row 2" in done.stderr
+
+
 def test_a_merge_guesses_no_day_order(assay):
     load(assay, "id,v\n2027-01-02,jan\n2027-02-01,feb\n", MERGE)
     assert "date_order" in load(assay, "id,v\n01/02/2027,new\n", MERGE, exit=2).stderr
