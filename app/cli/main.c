@@ -6,7 +6,7 @@
 #include <locale.h>
 #include <signal.h>
 
-#define VERSION "0.2.0"
+#define VERSION "0.2.1"
 
 static const Command *const COMMANDS[] = {
     &PROFILE_COMMAND,  &IMPORT_COMMAND,

@@ -43,10 +43,24 @@ static inline bool budget_is_tight(const Budget *budget)
     return budget->used > budget_room(budget) / 2;
 }
 
+static inline gsize budget_for_regions(const Budget *budget)
+{
+    return budget_room(budget) / 4 * 3;
+}
+
 /* The bytes that regions may still take outside files. */
 static inline gsize budget_spare(const Budget *budget)
 {
-    gsize most = budget_room(budget) / 4 * 3;
     gsize used = budget->used;
-    return most - MIN(used, most);
+    return budget_for_regions(budget) - MIN(used, budget_for_regions(budget));
+}
+
+/* Takes so many of those, if there are. Two threads cannot both get the same ones. */
+static inline bool budget_claim(Budget *budget, gsize size)
+{
+    gsize used = budget->used;
+    while (used + size <= budget_for_regions(budget))
+        if (atomic_compare_exchange_weak(&budget->used, &used, used + size))
+            return true;
+    return false;
 }

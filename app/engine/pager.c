@@ -12,7 +12,7 @@
 enum {
     LEAST_CHUNK = 64 << 10,    /* a multiple of any page size */
     CHUNKS_IN_LIMIT = 2048,    /* the system allows only so many separate stretches */
-    LEAST_OPEN_CHUNKS = 320,   /* whatever the limit, since a sort writes at 256 places */
+    LEAST_OPEN_CHUNKS = 320,   /* whatever the limit, since some work goes on at many places */
     CHUNKS_BETWEEN_LOOKS = 16, /* at the rest of the process */
     CHUNKS_PER_TRIAL = 100000,
     LEAST_WORK_PER_CHUNK = 2, /* in microseconds, which is a small part of what opening one costs */

@@ -48,26 +48,28 @@ static bool remap(Region *region, gsize size)
 #if defined(MREMAP_MAYMOVE) && !defined(__SANITIZE_THREAD__)
     void *data =
         mremap(region->data, region->size + CELL_PADDING, size + CELL_PADDING, MREMAP_MAYMOVE);
-    if (data != MAP_FAILED) {
-        region->budget->used += size - region->size;
+    if (data != MAP_FAILED)
         *region = (Region){region->budget, data, size, REGION_MAPPED};
-    }
 #endif
     return region->size == size;
 }
 
 void region_grow(Region *region, gsize size)
 {
+    Budget *budget = region->budget;
     gsize total = MAX(size, region->size + region->size / 2) + CELL_PADDING;
-    Region grown = {.budget = region->budget, .data = MAP_FAILED, .home = REGION_MAPPED};
-    gsize added = total - (region->home == REGION_IN_FILE ? 0 : region->size);
-    if (total > LEAST_IN_FILE && added > budget_spare(region->budget) &&
-        move_to_file(region, total))
-        return;
-    if (total > LARGEST_ON_HEAP) {
+    if (total > LARGEST_ON_HEAP)
         total = (total + MAPPING_UNIT - 1) / MAPPING_UNIT * MAPPING_UNIT;
-        pager_make_room(added);
-        if (region->home == REGION_MAPPED && remap(region, total - CELL_PADDING))
+    Region grown = {budget, MAP_FAILED, total - CELL_PADDING, REGION_MAPPED};
+    gsize held = region->home == REGION_IN_FILE ? 0 : region->size;
+    if (!budget_claim(budget, grown.size - held)) {
+        if (total > LEAST_IN_FILE && move_to_file(region, total))
+            return;
+        budget->used += grown.size - held;
+    }
+    if (total > LARGEST_ON_HEAP) {
+        pager_make_room(grown.size - held);
+        if (region->home == REGION_MAPPED && remap(region, grown.size))
             return;
         grown.data = map_memory(total);
     }
@@ -75,8 +77,7 @@ void region_grow(Region *region, gsize size)
         grown.home = REGION_ON_HEAP;
         grown.data = g_malloc0(total);
     }
-    grown.size = total - CELL_PADDING;
-    region->budget->used += grown.size;
+    budget->used += held; /* which clearing gives back */
     if (region->data)
         memcpy(grown.data, region->data, region->size);
     region_clear(region);

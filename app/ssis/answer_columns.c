@@ -40,7 +40,7 @@ static bool list_lengths(Answer *answer, const Request *request, const Dictionar
 static bool list_values(Answer *answer, const Request *request, const Dictionary *column)
 {
     const Tally *tally = &column->tally;
-    g_autofree guint32 *counts = g_new0(guint32, tally->size);
+    AUTO_BLOCK guint32 *counts = dictionary_new_array(column, sizeof *counts);
     for (guint32 code = 1; code < tally->size; code++)
         counts[classes_get(&column->classes, code)] += tally_count(tally, code);
     double least = request->numbers[ASK_ALL_VALUES] ? 0 : request->numbers[ASK_FREQUENT_SHARE];

@@ -12,6 +12,7 @@ EXTREMES = {
     "one-column": (100_000_000, "(i * 7919 + 13) % 100000007 AS n", "256M"),
     "widest": (20_000, ", ".join(
         f"{KINDS[n % len(KINDS)].format(n)} AS c{n}" for n in range(2000)), "128M"),
+    "duplicates": (2 * ROWS, "md5((i // 2)::TEXT) AS token, moment(i // 2, 1) AS seen_at", "128M"),
     "big-cells": (6, "i AS id, repeat(md5(i::TEXT), 3125000) AS text", "128M"),
 }
 
@@ -42,7 +43,7 @@ def compare_tenfold(bench, path, unspilled):
     """Also against the smaller table's time for as many bytes."""
     big = tables.write(bench.duckdb, bench.folder / "tenfold.csv", 10 * ROWS, COLUMNS)
     command = [*bench.profile, big]
-    _, bound = compare("profile, ten times the rows", command, "512M", bench.scratch, 1)
+    _, bound = compare("profile, ten times the rows", command, "512M", bench.scratch)
     scaled = unspilled.seconds * big.stat().st_size / path.stat().st_size
     print_row("the same, beside ten loads of the first", "512M", f"{bound.seconds:.2f}",
               f"{scaled:.2f}", f"{bound.seconds / scaled:.2f}", "", "")

@@ -33,6 +33,17 @@ def test_rows_are_counted_shown_and_saved(assay):
         "added,,1,,4,,8,,w", "changed,2,3,b, a,2,6,,y,'=Y", "removed,1,,,1,5,,x,"]
 
 
+@pytest.mark.parametrize("old, new, reading, changed", [
+    ("N/A", "", ["--compare", "text"], 0),
+    ("N/A", "", ["--type", "v=text"], 1),
+    ("1", "1.0", ["--type", "v=integer"], 1),
+    ("odd", "ODD", ["--type", "v=integer", "--compare", "ignore-case"], 0),
+])
+def test_misfits_and_placeholders_count_as_in_the_profile(assay, old, new, reading, changed):
+    tables = [f"id,v\n1,5\n2,{cell}\n" for cell in (old, new)]
+    assert compare(assay, *tables, reading=reading) == (0, 0, changed, 2 - changed)
+
+
 @pytest.mark.parametrize("old, new, reading, is_same", [
     ("1.50", "1.5", [], True),
     ("1.50", "1.5", ["--compare", "text"], False),
