@@ -290,9 +290,7 @@ static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *co
     }
     points_sort(order, suspects->case_count);
     Suspects chosen = {.cases.budget = diff->budget};
-    if (suspects->size > budget_room(diff->budget) / 16)
-        region_reserve_for_sweeps(&chosen.cases, suspects->size);
-    region_reserve(&chosen.cases, suspects->size);
+    region_reserve_aside(&chosen.cases, suspects->size);
     guint64 told[SIDES] = {0};
     for (gsize i = 0; i < suspects->case_count; i++) {
         next = (const Case *)(words + ((gsize)order[i].count << 32 | order[i].code));

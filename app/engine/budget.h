@@ -43,6 +43,12 @@ static inline bool budget_is_tight(const Budget *budget)
     return budget->used > budget_room(budget) / 2;
 }
 
+/* Whether so many bytes would be missed by other work. */
+static inline bool budget_would_miss(const Budget *budget, gsize size)
+{
+    return size > budget_room(budget) / 16;
+}
+
 static inline gsize budget_for_regions(const Budget *budget)
 {
     return budget_room(budget) / 4 * 3;

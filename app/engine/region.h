@@ -38,6 +38,13 @@ void *region_reserve_all(Region *region, gsize size);
  * from a file, which leaves the memory to work that leaps about. */
 void *region_reserve_for_sweeps(Region *region, gsize size);
 
+/* That, if the budget would miss so much; or else region_reserve. */
+static inline void *region_reserve_aside(Region *region, gsize size)
+{
+    return budget_would_miss(region->budget, size) ? region_reserve_for_sweeps(region, size)
+                                                   : region_reserve(region, size);
+}
+
 /* Moves a big one to a file, for the same reason. */
 void region_shelve(Region *region);
 

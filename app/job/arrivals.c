@@ -158,7 +158,7 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
     if (!pair_columns(&sorting, error))
         return NULL;
     if (arrivals->carried->len)
-        region_reserve_for_sweeps(&arrivals->carried_places, sizeof(gsize) * row_count);
+        region_reserve_aside(&arrivals->carried_places, sizeof(gsize) * row_count);
     RowDiff diff = {
         .columns = (const ColumnPair *)pairs->data,
         .column_count = pairs->len,
@@ -174,7 +174,8 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         !check_keys(&sorting, &counts, error))
         return NULL;
     /* The merged rows are profiled next, which has more use for the memory. */
-    region_shelve(&arrivals->carried_cells.bytes);
+    if (budget_would_miss(new->session->budget, arrivals->carried_cells.used))
+        region_shelve(&arrivals->carried_cells.bytes);
     return g_steal_pointer(&arrivals);
 }
 

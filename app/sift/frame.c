@@ -23,8 +23,7 @@ static Meaning recall_meaning(Row column, const Settings *settings)
         attempt.convention = convention;
     attempt.is_pinned |= settings_pins_type(settings, row_string(column, "column_name"));
     int equality = text_find(row_text(column, "equality"), EQUALITY_NAMES);
-    return (Meaning){attempt, (Comparison)MAX(equality, 0),
-                     .distinct_count = row_count(column, "distinct_count")};
+    return (Meaning){attempt, (Comparison)MAX(equality, 0), row_count(column, "distinct_count")};
 }
 
 Frame *frame_new(const Session *session, guint64 snapshot_id, GError **error)

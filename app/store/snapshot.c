@@ -274,8 +274,8 @@ static void create_rows_table(Sql *sql, guint64 id, const char *const *columns)
             SQL_VALUES(sql_text(table), sql_int(id)));
 }
 
-/* A view under a known dataset's name is assay's own, or the workbench would not have opened. */
-/* SQLite's own lookup ignores the case of ASCII alone, but is quick among thousands of tables. */
+/* A view under a known dataset's name is assay's own, or the workbench would not have opened.
+ * SQLite's own lookup ignores the case of ASCII alone, but is quick among thousands of tables. */
 static void check_name_is_free(Sql *sql, const char *dataset)
 {
     bool is_known = snapshot_names_dataset(sql, dataset);

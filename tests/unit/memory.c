@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "engine/counter.h"
+#include "engine/parallel.h"
 
 #include <stdio.h>
 
@@ -64,6 +65,33 @@ TEST(a_region_in_a_file_keeps_its_contents_through_paging_and_growth)
         assert_int_equal(bytes[at], at < SIZE ? at % 251 + 1 : 0);
 }
 
+static void take_most(void *regions, gsize number)
+{
+    Region *region = (Region *)regions + number;
+    region_reserve_all(region, budget_for_regions(region->budget) / 3 * 2);
+}
+
+TEST(of_threads_that_want_the_same_memory_one_gets_it)
+{
+    enum {
+        RIVALS = 4
+    };
+    Budget budget = {.limit = 4 << 20};
+    for (int round = 0; round < 100; round++) {
+        Region regions[RIVALS];
+        for (int i = 0; i < RIVALS; i++)
+            regions[i] = (Region){.budget = &budget};
+        parallel_for(RIVALS, RIVALS, take_most, regions);
+        int in_memory = 0;
+        for (int i = 0; i < RIVALS; i++) {
+            in_memory += regions[i].home != REGION_IN_FILE;
+            region_clear(&regions[i]);
+        }
+        assert_int_equal(in_memory, 1);
+        assert_int_equal(budget.used + budget.in_files, 0);
+    }
+}
+
 static gsize default_limit_under(const char *groups, const char *file, const char *limit)
 {
     g_autofree char *root = g_dir_make_tmp(NULL, NULL);
@@ -103,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_merge_into_the_tally_and_codes_of_unlimited_memory),
         cmocka_unit_test(a_region_in_a_file_keeps_its_contents_through_paging_and_growth),
+        cmocka_unit_test(of_threads_that_want_the_same_memory_one_gets_it),
         cmocka_unit_test(the_default_limit_is_half_of_the_tightest_control_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
