@@ -1,6 +1,7 @@
 #include "printer.h"
 
 #include "grid.h"
+#include "streams.h"
 #include "values/escape.h"
 #include "values/native.h"
 
@@ -197,8 +198,13 @@ bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **
     if (!fault) {
         Printer *printer = printer_new(output, (const char *const *)cursor->names);
         for (; has_row && printer->row_count < limit && !ferror(output->terminal.stream);
-             has_row = cursor_next(cursor, &fault))
+             has_row = cursor_next(cursor, &fault)) {
             printer_add(printer, cursor->values);
+            /* A query that reads no table holds no lock, and may never end. It waits for the
+             * reader, or its backlog would fill the disk. */
+            if (printer->row_count % ROWS_ALIGNED_TOGETHER == 0 && !cursor_holds_lock(cursor))
+                streams_drain();
+        }
         printer_finish(printer);
     }
     if (fault)

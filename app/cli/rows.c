@@ -38,7 +38,12 @@ static ExitCode run(Call *call, GError **error)
                                    ? drill_down(&call->session, snapshot, &drill, error)
                                    : NULL;
     progress_bar_erase(&call->bar);
-    if (!cursor || !print_cursor(&call->output, cursor, limit, error))
+    if (!cursor)
+        return EXIT_FAILED;
+    /* Each row is a query of its own, and no writer may come between two of them. */
+    workbench_begin_reading(call->session.workbench);
+    bool is_printed = sql_check(sql, error) && print_cursor(&call->output, cursor, limit, error);
+    if (!workbench_end(call->session.workbench, is_printed, error))
         return EXIT_FAILED;
     if (snapshot->is_sample)
         session_notice(&call->session, "%s is only a sample of its table.", snapshot->title);

@@ -3,6 +3,7 @@
 #include "plan.h"
 #include "runs.h"
 #include "steps.h"
+#include "streams.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -92,8 +93,11 @@ static ExitCode run_hooks(const Run *run, ExitCode code)
         const Step *hook = &g_array_index(run->plan->hooks, Step, i);
         g_auto(GStrv) command = step_get_all(hook, "argument");
         g_autoptr(GError) error = NULL;
-        if ((code || g_str_equal(hook->kind, "on_finish")) &&
-            !hook_run(command, (Text){summary, length}, &error)) {
+        if (!code && !g_str_equal(hook->kind, "on_finish"))
+            continue;
+        /* The program writes to standard error too, after what the job has written. */
+        streams_drain();
+        if (!hook_run(command, (Text){summary, length}, &error)) {
             call_complain(run->call, "%s: %s: %s", step_get(hook, "place"), hook->kind,
                           error->message);
             worst = EXIT_FAILED;

@@ -1,5 +1,7 @@
 #include "terminal.h"
 
+#include "streams.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,14 +13,15 @@ enum {
 
 Terminal terminal_open(FILE *stream)
 {
-    Terminal terminal = {stream, isatty(fileno(stream)), .width = DEFAULT_WIDTH};
+    int file = stream_descriptor(stream);
+    Terminal terminal = {stream, isatty(file), .width = DEFAULT_WIDTH};
     const char *no_colour = g_getenv("NO_COLOR");
     terminal.has_colour =
         terminal.is_tty && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     struct winsize window = {0};
     const char *columns = g_getenv("COLUMNS");
     gint64 stated = 0;
-    if (terminal.is_tty && ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col)
+    if (terminal.is_tty && ioctl(file, TIOCGWINSZ, &window) == 0 && window.ws_col)
         terminal.width = window.ws_col;
     else if (columns && g_ascii_string_to_signed(columns, 10, 1, MOST_WIDTH, &stated, NULL))
         terminal.width = (int)stated;

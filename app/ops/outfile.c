@@ -51,6 +51,15 @@ static void begin_draft(Outfile *file, const GStatBuf *replaced, int mode)
     file->stream = fdopen(descriptor, "wb");
 }
 
+/* Its reader may stall while the rows for it are read from the workbench. */
+static void open_device(Outfile *file)
+{
+    file->device = g_fopen(file->path, "wb");
+    file->backlog = file->device ? backlog_new(fileno(file->device)) : NULL;
+    file->stream =
+        file->backlog ? backlog_open_stream(file->backlog) : g_steal_pointer(&file->device);
+}
+
 Outfile *outfile_open(const Session *session, const char *path, const char *const *inputs, int mode,
                       GError **error)
 {
@@ -64,7 +73,7 @@ Outfile *outfile_open(const Session *session, const char *path, const char *cons
     g_autofree char *real = exists && is_plain ? realpath(path, NULL) : NULL;
     file->path = g_strdup(real ? real : path);
     if (!is_plain)
-        file->stream = g_fopen(path, "wb");
+        open_device(file);
     else if (!exists || g_access(path, W_OK) == 0)
         begin_draft(file, exists ? &status : NULL, mode);
     return file->stream || fail_to_write(path, error) ? g_steal_pointer(&file) : NULL;
@@ -92,6 +101,7 @@ bool outfile_commit(Outfile *file, GError **error)
     if (ferror(file->stream) && file->draft)
         fwrite((char[BUFSIZ]){0}, 1, BUFSIZ, file->stream);
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
+        (file->backlog && !backlog_drain(file->backlog)) ||
         (file->draft &&
          (g_fsync(fileno(file->stream)) != 0 || g_rename(file->draft, file->path) != 0)))
         return fail_to_write(file->path, error);
@@ -103,6 +113,9 @@ void outfile_free(Outfile *file)
 {
     if (file->stream)
         fclose(file->stream);
+    g_clear_pointer(&file->backlog, backlog_free);
+    if (file->device)
+        fclose(file->device);
     if (file->draft)
         g_unlink(file->draft);
     g_free(file->draft);

@@ -1,6 +1,7 @@
 /* A file of results, which appears whole or not at all. */
 #pragma once
 
+#include "backlog.h"
 #include "load/session.h"
 
 #include <stdio.h>
@@ -8,7 +9,9 @@
 typedef struct {
     FILE *stream;
     char *path;
-    char *draft; /* where it is written, beside the path; NULL for a device or a pipe */
+    char *draft;  /* where it is written, beside the path; NULL for a device or a pipe */
+    FILE *device; /* that device or pipe, which `stream` reaches through the backlog */
+    Backlog *backlog;
 } Outfile;
 
 /* Refuses to replace a workbench, the source of a load, or one of the `inputs`, a NULL-ended list.

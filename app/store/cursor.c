@@ -81,6 +81,11 @@ bool cursor_next(Cursor *cursor, GError **error)
     return true;
 }
 
+bool cursor_holds_lock(const Cursor *cursor)
+{
+    return sqlite3_txn_state(sqlite3_db_handle(cursor->statement), "main") != SQLITE_TXN_NONE;
+}
+
 void cursor_free(Cursor *cursor)
 {
     g_strfreev(cursor->names);

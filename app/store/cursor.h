@@ -33,5 +33,7 @@ Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error);
 /* Returns false after the last row, and also on failure. */
 bool cursor_next(Cursor *cursor, GError **error);
 
+bool cursor_holds_lock(const Cursor *cursor);
+
 void cursor_free(Cursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_free)

@@ -1,0 +1,79 @@
+#include "streams.h"
+
+#include "ops/backlog.h"
+
+#include <glib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Both are NULL for a stream that was not replaced. */
+typedef struct {
+    FILE *original;
+    Backlog *backlog;
+} Replaced;
+
+static Replaced output, messages;
+
+/* As after `2>&1`, or on a terminal. */
+static bool have_one_reader(void)
+{
+    struct stat first;
+    struct stat second;
+    return fstat(STDOUT_FILENO, &first) == 0 && fstat(STDERR_FILENO, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static Replaced replace(FILE **stream, Backlog *backlog, int buffering)
+{
+    if (!backlog)
+        return (Replaced){0};
+    Replaced replaced = {*stream, backlog};
+    *stream = backlog_open_stream(backlog);
+    setvbuf(*stream, NULL, buffering, BUFSIZ);
+    return replaced;
+}
+
+void streams_begin(void)
+{
+    output = replace(&stdout, backlog_new(STDOUT_FILENO), isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
+    messages =
+        replace(&stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO), _IONBF);
+}
+
+void streams_drain(void)
+{
+    if (messages.backlog)
+        backlog_drain(messages.backlog);
+    if (output.backlog)
+        backlog_drain(output.backlog);
+}
+
+static void restore(FILE **stream, Replaced *replaced)
+{
+    if (replaced->original) {
+        fclose(*stream);
+        *stream = replaced->original;
+    }
+    *replaced = (Replaced){0};
+}
+
+bool streams_end(void)
+{
+    bool is_whole = fflush(stdout) == 0 && !ferror(stdout);
+    streams_drain();
+    is_whole = is_whole && (!output.backlog || backlog_drain(output.backlog));
+    Backlog *backlogs[] = {output.backlog,
+                           messages.backlog == output.backlog ? NULL : messages.backlog};
+    restore(&stdout, &output);
+    restore(&stderr, &messages);
+    for (gsize i = 0; i < G_N_ELEMENTS(backlogs); i++)
+        g_clear_pointer(&backlogs[i], backlog_free);
+    return is_whole;
+}
+
+int stream_descriptor(FILE *stream)
+{
+    if (stream == stdout)
+        return STDOUT_FILENO;
+    return stream == stderr ? STDERR_FILENO : fileno(stream);
+}

@@ -1,0 +1,19 @@
+/* Standard output and standard error. While a command runs, neither waits for a slow reader such as
+ * `less`, because the command may hold a lock on the workbench. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Replaces `stdout` and `stderr` with streams that have a backlog. */
+void streams_begin(void);
+
+/* Waits until the readers have taken all that has been flushed. Call it while no lock is held. */
+void streams_drain(void);
+
+/* Flushes and drains both, and puts the original streams back. Returns false if some of the
+ * standard output could not be written. */
+bool streams_end(void);
+
+/* Like fileno, but it also knows the two replaced streams. */
+int stream_descriptor(FILE *stream);
