@@ -1,6 +1,7 @@
 #include "help.h"
 #include "mssql/address.h"
 #include "resources.h"
+#include "streams.h"
 #include "values/name.h"
 
 #include <locale.h>
@@ -32,6 +33,7 @@ static void on_interrupt(int number)
 static void give_up(const char *message)
 {
     terminal_message(message);
+    streams_drain();
     _Exit(EXIT_FAILED);
 }
 
@@ -47,6 +49,7 @@ static void set_up_process(void)
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    streams_begin();
 }
 
 static const Command *find_command(const char *name, GError **error)
@@ -127,7 +130,7 @@ static ExitCode dispatch(const CommandLine *line, GError **error)
 /* A reader that has seen enough, like head, is no failure. */
 static bool output_is_whole(void)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if (streams_end())
         return true;
     GPollFD output = {.fd = fileno(stdout), .events = G_IO_OUT};
     return g_poll(&output, 1, 0) > 0 && output.revents & (G_IO_ERR | G_IO_HUP);
