@@ -62,6 +62,12 @@ bool spool_extend(Spool *spool, gsize size)
     return true;
 }
 
+bool spool_overwrite(const Spool *spool, gsize offset, const void *data, gsize size)
+{
+    gssize count = pwrite(spool->file, data, size, (off_t)offset);
+    return count == (gssize)size || spool_give_up(count < 0 ? errno : ENOSPC);
+}
+
 bool spool_read(const Spool *spool, gsize offset, void *data, gsize size)
 {
     gssize count = pread(spool->file, data, size, (off_t)offset);

@@ -19,6 +19,9 @@ bool spool_append(Spool *spool, const void *data, gsize size);
 /* Appends zeros. Their disk space is claimed, or a full disk would become a signal later. */
 bool spool_extend(Spool *spool, gsize size);
 
+/* Replaces bytes that were appended before. */
+bool spool_overwrite(const Spool *spool, gsize offset, const void *data, gsize size);
+
 bool spool_read(const Spool *spool, gsize offset, void *data, gsize size);
 
 /* Stops all work, because of this errno. Returns false. */

@@ -11,6 +11,11 @@ typedef struct {
     ExitCode exit_code;
 } Checking;
 
+static bool is_dry_run(const Call *call)
+{
+    return command_line_get(call->line, "dry-run");
+}
+
 static bool print_load(Checking *checking, guint64 snapshot_id, const char *finding_ids,
                        GError **error)
 {
@@ -25,7 +30,8 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
         metrics_print(&call->output.terminal, sql, snapshot_id, 0);
     }
     g_autoptr(Rows) load = report_snapshot(sql, snapshot);
-    if (load->count && text_equal(row_text((Row){load, 0}, "standing"), text_of("failed")))
+    if (load->count && !is_dry_run(call) &&
+        text_equal(row_text((Row){load, 0}, "standing"), text_of("failed")))
         session_notice(&call->session,
                        "%s has failed a check, so it is no baseline until: assay accept %s",
                        snapshot->title, snapshot->title);
@@ -113,6 +119,12 @@ static ExitCode run(Call *call, GError **error)
     g_ptr_array_add(files, NULL);
     g_ptr_array_add(others, NULL);
 
+    if (is_dry_run(call)) {
+        if (!call_open_copy(call, others->pdata[0], error))
+            return EXIT_FAILED;
+        session_notice(&call->session, "this is a dry run: nothing is stored in the workbench.");
+    }
+
     g_auto(Loaded) loaded = {0};
     g_autoptr(GString) finding_ids = g_string_new("0");
     Checking checking = {call, finding_ids, EXIT_DONE};
@@ -136,7 +148,7 @@ const Command CHECK_COMMAND = {
     .details = "With no source or dataset named, the rules check the latest loads. Exits with 1\n"
                "if a rule of severity error fails; that load is then no baseline until accepted.",
     .examples = "assay suggest orders > orders.lua\n"
-                "assay check orders.lua\n"
+                "assay check orders.lua --dry-run\n"
                 "assay check orders.lua orders.csv --failed-rows failed.csv\n"
                 "assay check orders@1",
     .run = run,

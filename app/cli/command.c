@@ -4,6 +4,7 @@ enum {
     MOST_THREADS = 256,
     MEMORY_PER_THREAD = 48 << 20, /* with less, they only push out each other's pages */
     SCRIPT_SECONDS = 60,
+    WAIT_SECONDS = 60,
     MOST_BATCH_ROWS = 1 << 16,
 };
 
@@ -33,6 +34,7 @@ bool call_init(Call *call, const CommandLine *line, Budget *budget, GError **err
         .arguments = (const char *const *)line->words + 1,
         .output = {terminal_open(stdout), .is_raw = command_line_get(line, "raw")},
         .bar = progress_bar_open(command_line_get(line, "quiet")),
+        .wait_seconds = WAIT_SECONDS,
         .session = {.budget = budget,
                     .progress = {progress_bar_report, &call->bar},
                     .skips_warnings = command_line_get(line, "no-warnings"),
@@ -58,7 +60,8 @@ bool call_init(Call *call, const CommandLine *line, Budget *budget, GError **err
     if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MOST_BATCH_ROWS, &count, NULL))
         call->session.batch_rows = count;
 
-    return call_read_number(call, "timeout", 0.1, 1e9, &call->session.script_seconds, error);
+    return call_read_number(call, "wait", 0, 1e9, &call->wait_seconds, error) &&
+           call_read_number(call, "timeout", 0.1, 1e9, &call->session.script_seconds, error);
 }
 
 void call_clear(Call *call)
@@ -87,8 +90,19 @@ Sql *call_open_workbench(Call *call, bool may_create, GError **error)
 {
     if (!call->session.workbench)
         call->session.workbench =
-            workbench_open(call_workbench_path(call), may_create, announce_wait, error);
+            workbench_open(call_workbench_path(call), may_create,
+                           (LockWait){call->wait_seconds, announce_wait}, error);
     return call->session.workbench ? &call->session.workbench->sql : NULL;
+}
+
+bool call_open_copy(Call *call, bool may_be_missing, GError **error)
+{
+    const char *path = call_workbench_path(call);
+    if (may_be_missing && !g_file_test(path, G_FILE_TEST_EXISTS))
+        call->session.workbench = workbench_open_stage(path, error);
+    else if (call_open_workbench(call, false, error))
+        call->session.workbench = workbench_open_copy(call->session.workbench, error);
+    return call->session.workbench;
 }
 
 void call_complain(Call *call, const char *format, ...)

@@ -18,7 +18,8 @@ typedef struct {
     const char *const *arguments; /* ended by NULL */
     Output output;
     ProgressBar bar;
-    Session session; /* has no workbench until call_open_workbench */
+    double wait_seconds; /* for a locked workbench */
+    Session session;     /* has no workbench until call_open_workbench */
 } Call;
 
 typedef struct {
@@ -52,6 +53,9 @@ const char *call_workbench_path(const Call *call);
 
 /* Unless the call has one. Returns its connection. */
 Sql *call_open_workbench(Call *call, bool may_create, GError **error);
+
+/* Opens a private copy of the workbench instead, so that nothing that the call stores is kept. */
+bool call_open_copy(Call *call, bool may_be_missing, GError **error);
 
 /* A message that --quiet does not silence. */
 G_GNUC_PRINTF(2, 3) void call_complain(Call *call, const char *format, ...);

@@ -123,14 +123,84 @@ static bool admit(Workbench *workbench, bool may_create, GError **error)
     return check_format(path, format, error) && check_journal(path, error);
 }
 
+static void give_up_waiting(Workbench *workbench)
+{
+    g_autofree char *message = g_strdup_printf(
+        "workbench %s is %s another program. Gave up waiting after %g second%s.\n"
+        "  Close that program or let it finish, or allow more time with --wait SECONDS.",
+        workbench->path, workbench->is_in_wal_mode ? "locked in WAL mode by" : "locked by",
+        workbench->wait.seconds, workbench->wait.seconds == 1 ? "" : "s");
+    if (workbench->is_open)
+        interrupt_with("%s", message);
+    else if (!workbench->sql.error)
+        error_set(&workbench->sql.error, "%s", message);
+}
+
+/* SQLite's busy handler. Returns whether to try again. */
 static int wait_for_lock(void *context, int retries)
 {
     Workbench *workbench = context;
     workbench->has_waited = true;
-    if (retries == RETRIES_IN_SILENCE && workbench->on_wait)
-        workbench->on_wait(workbench->path);
+    gint64 now = g_get_monotonic_time();
+    if (!retries)
+        workbench->waiting_since = now;
+    if ((double)(now - workbench->waiting_since) >= workbench->wait.seconds * G_USEC_PER_SEC) {
+        give_up_waiting(workbench);
+        return false;
+    }
+    if (retries == RETRIES_IN_SILENCE && workbench->wait.announce)
+        workbench->wait.announce(workbench->path);
     g_usleep(RETRY_MICROSECONDS);
     return !interrupt_is_requested();
+}
+
+static void note_journal_mode(Workbench *workbench)
+{
+    g_autoptr(Rows) mode = sql_rows(&workbench->sql, "PRAGMA main.journal_mode", NULL);
+    workbench->is_in_wal_mode =
+        mode->count && text_equal(row_text((Row){mode, 0}, "journal_mode"), text_of("wal"));
+}
+
+/* Another program may have put the file in WAL mode. Leaving that mode needs an exclusive lock,
+ * which any other open connection prevents, and SQLite does not wait for it. Returns false if the
+ * file is still in WAL mode. */
+static bool leave_wal_mode(Workbench *workbench)
+{
+    Sql *sql = &workbench->sql;
+    if (!workbench->is_in_wal_mode || sql->error)
+        return true;
+    int status = sqlite3_exec(sql->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    workbench->is_in_wal_mode = status == SQLITE_BUSY;
+    return !workbench->is_in_wal_mode && sql_note(sql, status);
+}
+
+/* assay writes under a rollback journal only. A write-ahead log would keep the bytes of rows that
+ * were removed. */
+static void begin_writing(Workbench *workbench)
+{
+    Sql *sql = &workbench->sql;
+    for (int retries = 0; !sql->error && !leave_wal_mode(workbench); retries++)
+        if (!sql->error && !wait_for_lock(workbench, retries))
+            sql_note(sql, SQLITE_BUSY);
+    sql_script(sql, "BEGIN EXCLUSIVE");
+}
+
+/* The row reader takes pages from the main file. So the log is copied there first, and the
+ * transaction must begin before anything more is committed. Returns false if it has to be tried
+ * again. */
+static bool begin_after_checkpoint(Sql *sql)
+{
+    gint64 version = sql_run(sql, "PRAGMA data_version", NULL);
+    g_autoptr(Rows) result = sql_rows(sql, "PRAGMA main.wal_checkpoint(PASSIVE)", NULL);
+    Row pages = {result, 0};
+    if (!result->count || row_count(pages, "busy") ||
+        row_count(pages, "log") != row_count(pages, "checkpointed"))
+        return false;
+    sql_script(sql, "BEGIN; PRAGMA user_version");
+    if (sql_run(sql, "PRAGMA data_version", NULL) == version)
+        return true;
+    sql_script(sql, "ROLLBACK");
+    return false;
 }
 
 static int stop_if_asked(void *context)
@@ -178,7 +248,7 @@ static bool migrate(Workbench *workbench, GError **error)
             sql,
             "PRAGMA synchronous = OFF; PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL",
             PAGE_SIZE);
-    sql_script(sql, "BEGIN EXCLUSIVE");
+    begin_writing(workbench);
     schema_upgrade(sql, verified_format(workbench));
     sql_script(sql, "PRAGMA application_id = %d", APPLICATION_ID);
     if (!conclude(workbench, true, error)) {
@@ -206,26 +276,40 @@ static bool connect_to(Workbench *workbench, const char *file, GError **error)
         sqlite3_busy_handler(db, wait_for_lock, workbench);
         workbench_watch(workbench, NULL);
     }
-    /* Whatever is deleted is wiped, or it would outlast the snapshot that it came from. The row
-     * reader needs every page in the file itself, though another program may have set up a log. */
-    sql_script(sql,
-               "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_mode = DELETE");
+    /* Whatever is deleted is wiped, or it would outlast the snapshot that it came from. */
+    sql_script(sql, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     sql_script(sql, "PRAGMA cell_size_check = ON");
     if (workbench->is_scratch)
         sql_script(sql, "PRAGMA journal_mode = MEMORY");
-    return sql_check(sql, error) && migrate(workbench, error);
+    note_journal_mode(workbench);
+    leave_wal_mode(workbench);
+    workbench->is_open = sql_check(sql, error) && migrate(workbench, error);
+    return workbench->is_open;
 }
 
-Workbench *workbench_open(const char *path, bool may_create, void (*on_wait)(const char *path),
-                          GError **error)
+Workbench *workbench_open(const char *path, bool may_create, LockWait wait, GError **error)
 {
     g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-    *workbench = (Workbench){.path = g_strdup(path), .file = -1, .on_wait = on_wait};
+    *workbench = (Workbench){.path = g_strdup(path), .file = -1, .wait = wait};
     /* An absolute path is never taken for a URI. */
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     return admit(workbench, may_create, error) && connect_to(workbench, absolute, error)
                ? g_steal_pointer(&workbench)
                : NULL;
+}
+
+Workbench *workbench_open_copy(Workbench *original, GError **error)
+{
+    g_autoptr(Workbench) copy = g_new(Workbench, 1);
+    *copy = (Workbench){
+        .path = g_strdup(original->path), .file = -1, .is_scratch = true, .original = original};
+    workbench_begin_reading(original);
+    gsize page_size = (gsize)sql_run(&original->sql, "PRAGMA page_size", NULL);
+    if (!sql_check(&original->sql, error))
+        return NULL;
+    copy->overlay = overlay_new(original->sql.db, page_size);
+    g_autofree char *uri = overlay_uri(copy->overlay);
+    return connect_to(copy, uri, error) ? g_steal_pointer(&copy) : NULL;
 }
 
 Workbench *workbench_open_draft(const char *path, const char *title, GError **error)
@@ -265,7 +349,7 @@ void workbench_watch(Workbench *workbench, atomic_bool *must_stop)
     sqlite3_progress_handler(workbench->sql.db, STEPS_BETWEEN_CHECKS, stop_if_asked, must_stop);
 }
 
-void workbench_close(Workbench *workbench)
+static void close_one(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
     if (workbench->is_new && sql->db) {
@@ -278,6 +362,7 @@ void workbench_close(Workbench *workbench)
             g_unlink(workbench->path);
     }
     sql_clear(sql);
+    g_clear_pointer(&workbench->overlay, overlay_free);
     if (workbench->file >= 0) {
         /* It may have been spent, or cut off with what was rolled back. */
         reserve_keep(workbench->file, lseek(workbench->file, 0, SEEK_END));
@@ -287,11 +372,19 @@ void workbench_close(Workbench *workbench)
     g_free(workbench);
 }
 
+void workbench_close(Workbench *workbench)
+{
+    Workbench *original = workbench->original;
+    close_one(workbench);
+    if (original)
+        close_one(original);
+}
+
 void workbench_begin(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
     sql_forbid_writing(sql, false);
-    sql_script(sql, "BEGIN EXCLUSIVE");
+    begin_writing(workbench);
     if (sql->error || workbench->is_scratch)
         return;
     if (workbench->file < 0)
@@ -302,7 +395,14 @@ void workbench_begin(Workbench *workbench)
 
 void workbench_begin_reading(Workbench *workbench)
 {
-    sql_script(&workbench->sql, "BEGIN; PRAGMA user_version");
+    Sql *sql = &workbench->sql;
+    if (!workbench->is_in_wal_mode) {
+        sql_script(sql, "BEGIN; PRAGMA user_version");
+        return;
+    }
+    for (int retries = 0; !sql->error && !begin_after_checkpoint(sql); retries++)
+        if (!sql->error && !wait_for_lock(workbench, retries))
+            sql_note(sql, SQLITE_BUSY);
 }
 
 static void keep_reserve(Workbench *workbench)

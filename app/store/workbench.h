@@ -1,11 +1,19 @@
 /* The one SQLite file: opening it, bringing its format up to date, and its transactions. */
 #pragma once
 
+#include "overlay.h"
 #include "sql.h"
 
 #include <stdatomic.h>
 
+/* What to do while another program holds the file. When the time is up, opening fails. Later, all
+ * work stops as it does after an interrupt. */
 typedef struct {
+    double seconds;                     /* for each wait */
+    void (*announce)(const char *path); /* may be NULL */
+} LockWait;
+
+typedef struct Workbench {
     Sql sql;
     char *path;
     GAsyncQueue *sync_end; /* any item ends the next */
@@ -16,14 +24,22 @@ typedef struct {
         spends_reserve; /* transactions may use the room that is otherwise kept for removing data */
     bool is_scratch;
     bool is_new; /* this run made the file, and has committed nothing of the user's to it */
-    void (*on_wait)(const char *path); /* another process holds the file */
-    atomic_bool has_waited;            /* for that; whoever watches may clear it */
+    bool is_open;
+    bool is_in_wal_mode; /* another program has set that, and still has the file open */
+    LockWait wait;
+    gint64 waiting_since;
+    atomic_bool has_waited;     /* for a lock; whoever watches may clear it */
+    struct Workbench *original; /* of a private copy, like the next; or NULL */
+    Overlay *overlay;
 } Workbench;
 
 /* Refuses, untouched, a file that is no workbench, is from a newer release, or has tables or views
  * of its own in place of assay's. */
-Workbench *workbench_open(const char *path, bool may_create, void (*on_wait)(const char *path),
-                          GError **error);
+Workbench *workbench_open(const char *path, bool may_create, LockWait wait, GError **error);
+
+/* A private copy, which takes no time to make and is gone when it is closed. Takes the original,
+ * even if it fails, and keeps a read lock on it. */
+Workbench *workbench_open_copy(Workbench *original, GError **error);
 
 /* An empty one for this process alone, which leaves no file. */
 Workbench *workbench_open_scratch(const char *title, GError **error);

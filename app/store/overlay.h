@@ -1,0 +1,18 @@
+/* A copy-on-write view of an open database, as a SQLite VFS. A connection through it reads the
+ * database's pages, but every page that it writes goes to a temporary file. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+
+typedef struct Overlay Overlay;
+
+/* `base` must stay in one read transaction for as long as the overlay is used, and all of its pages
+ * must be in its main file. */
+Overlay *overlay_new(sqlite3 *base, gsize page_size);
+
+/* Close the connection through it first. */
+void overlay_free(Overlay *overlay);
+
+/* For sqlite3_open_v2. One connection may open it, with its journal kept in memory. */
+char *overlay_uri(const Overlay *overlay);
