@@ -278,3 +278,37 @@ Source *item_open(const Item *item, const ReadOptions *options, GError **error)
         return NULL;
     return text_source_open(g_steal_pointer(&input), options, error);
 }
+
+/* The digest of text is that of its bytes, so it need not be parsed. */
+static char *digest_bytes(const Item *item)
+{
+    const gsize size = 256 << 10;
+    g_autoptr(Input) input = input_open(item->path, item->member, NULL);
+    g_autofree char *buffer = g_malloc(size);
+    gssize count = input ? 1 : -1;
+    while (count > 0)
+        count = input_read(input, buffer, size, NULL);
+    return count == 0 ? input_digest(input) : NULL;
+}
+
+static char *digest_cells(const Item *item, const ReadOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Source) source = item_open(item, options, &error);
+    if (!source)
+        return NULL;
+    g_autoptr(Batch) batch =
+        batch_new(source->column_count, batch_suitable_rows(source->column_count));
+    for (; !source->is_drained; batch_reset(batch)) {
+        if (!interrupt_check(&error) || !source->methods->read(source, batch, &error))
+            return NULL;
+        if (source->totals)
+            source->methods->settle_totals(source, false);
+    }
+    return g_strdup(source->digest);
+}
+
+char *item_digest(const Item *item, const ReadOptions *options)
+{
+    return item->kind == ITEM_TEXT ? digest_bytes(item) : digest_cells(item, options);
+}

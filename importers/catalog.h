@@ -40,6 +40,10 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
 
 Source *item_open(const Item *item, const ReadOptions *options, GError **error);
 
+/* Reads the item to its end, and returns the digest that loading it would give. NULL if it cannot
+ * be read, which loading it will then report. Not for a pipe. */
+char *item_digest(const Item *item, const ReadOptions *options);
+
 /* Between two items, lets go of what the first shared with those before it, but not with the next.
  */
 void items_move_on(Item *const *items, guint count, guint done);
