@@ -1,5 +1,6 @@
 #include "arrivals.h"
 
+#include "load/settings.h"
 #include "ops/frame_diff.h"
 #include "values/moment.h"
 #include "values/name.h"
@@ -7,8 +8,12 @@
 typedef struct {
     const ArrivalRequest *request;
     Frame *frames[SIDES];
-    GArray *pairs; /* of ColumnPair: the key, the other new columns, and the carried ones */
+    /* Of ColumnPair: the key, its guessed numbers again as text, the other new columns, and the
+     * carried ones. */
+    GArray *pairs;
     Arrivals *arrivals;
+    guint guessed_count; /* of those numbers */
+    GError *clash;       /* about the first two keys that match only as numbers */
 } Sorting;
 
 /* New dates that stayed text are read as the old ones are, which may have needed no day order. */
@@ -56,7 +61,58 @@ static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
     return !is_overruled || check_day_order(sorting->frames[NEW], new, pair.attempts[NEW], error);
 }
 
-static bool pair_columns(const Sorting *sorting, GError **error)
+/* By the user, or by a server that declares it. */
+static bool has_pinned_type(const Frame *frame, guint column)
+{
+    Sql *sql = &frame->session->workbench->sql;
+    g_auto(GStrv) options = snapshot_options(sql, frame->snapshot);
+    g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
+    g_autoptr(Rows) columns = snapshot_columns(sql, frame->snapshot);
+    return (settings && settings_pins_type(settings, frame->names[column])) ||
+           (column < columns->count && row_has((Row){columns, column}, "declared_type"));
+}
+
+/* Part numbers like 1.1 and 1.10 only look like numbers. Where the type of a key column is a guess,
+ * the rows that it pairs are also compared by its text, which needs no further pass. */
+static void add_guessed_numbers(Sorting *sorting)
+{
+    for (guint i = 0; i < sorting->request->key->count; i++) {
+        ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
+        if (!type_is_number(pair.attempts[OLD].widest) ||
+            !type_is_number(pair.attempts[NEW].widest) || pair.comparison == COMPARE_TEXT ||
+            has_pinned_type(sorting->frames[NEW], (guint)pair.places[NEW]))
+            continue;
+        pair.attempts[OLD] = pair.attempts[NEW] = (Attempt){.widest = TYPE_TEXT};
+        g_array_append_val(sorting->pairs, pair);
+        sorting->guessed_count++;
+    }
+}
+
+static const char *guessed_name(const Sorting *sorting, guint index)
+{
+    guint pair = sorting->request->key->count + index;
+    return sorting->frames[NEW]->names[g_array_index(sorting->pairs, ColumnPair, pair).places[NEW]];
+}
+
+static void note_clash(Sorting *sorting, const RowDifference *difference)
+{
+    for (guint i = 0; i < sorting->guessed_count && !sorting->clash; i++) {
+        guint pair = sorting->request->key->count + i;
+        if (!difference->differs[pair])
+            continue;
+        Text old = cell_text(difference->cells[OLD][pair]);
+        Text new = cell_text(difference->cells[NEW][pair]);
+        const char *name = guessed_name(sorting, i);
+        error_set(
+            &sorting->clash,
+            "the key %s is %.*s in row %s of the new load and %.*s in %s, which match only as numbers.\n"
+            "  If they are different keys, add type = { %s = \"text\" }. If they are the same, add type = { %s = \"decimal\" }.",
+            name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[NEW]), (int)old.length,
+            old.bytes, sorting->frames[OLD]->snapshot->title, name, name);
+    }
+}
+
+static bool pair_columns(Sorting *sorting, GError **error)
 {
     const Frame *old = sorting->frames[OLD];
     const Frame *new = sorting->frames[NEW];
@@ -71,6 +127,7 @@ static bool pair_columns(const Sorting *sorting, GError **error)
         if (!add_pair(sorting, place, key->columns[i], error))
             return false;
     }
+    add_guessed_numbers(sorting);
     for (guint i = 0; sorting->request->frames[OLD] && i < new->column_count; i++)
         if (!column_list_has(key, i) &&
             !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
@@ -99,10 +156,11 @@ static bool makes_version(const Sorting *sorting, const bool *differs)
 
 static void note_difference(void *listener, const RowDifference *difference)
 {
-    const Sorting *sorting = listener;
+    Sorting *sorting = listener;
     Arrivals *arrivals = sorting->arrivals;
     if (difference->fate != ROW_CHANGED)
         return;
+    note_clash(sorting, difference);
     gsize row = difference->rows[NEW] - 1;
     bool is_version = makes_version(sorting, difference->differs);
     row_set_put(arrivals->updated, row, true);
@@ -115,11 +173,20 @@ static void note_difference(void *listener, const RowDifference *difference)
             &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
 }
 
-static bool check_unique(KeyFault repeats, const char *opening, const char *whose, GError **error)
+static bool check_unique(const Sorting *sorting, KeyFault repeats, const char *opening,
+                         const char *whose, GError **error)
 {
-    return !repeats.count || fail(error, "%sthe key repeats in %s row%s of %s, first in row %s.",
-                                  opening, COUNT_TEXT(repeats.count), plural(repeats.count), whose,
-                                  COUNT_TEXT(repeats.first_row));
+    if (!repeats.count)
+        return true;
+    g_autofree char *advice =
+        sorting->guessed_count
+            ? g_strdup_printf(
+                  "\n  If keys like 1.1 and 1.10 are different, add type = { %s = \"text\" }.",
+                  guessed_name(sorting, 0))
+            : g_strdup("");
+    return fail(error, "%sthe key repeats in %s row%s of %s, first in row %s.%s", opening,
+                COUNT_TEXT(repeats.count), plural(repeats.count), whose,
+                COUNT_TEXT(repeats.first_row), advice);
 }
 
 static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
@@ -130,9 +197,10 @@ static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError *
                     "the key is null in %s row%s of the new load, first in row %s.\n"
                     "  A condition in where can set those aside.",
                     COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
-    return check_unique(counts->repeated_keys[NEW], "", "the new load", error) &&
-           check_unique(counts->repeated_keys[OLD], sorting->request->old_rows_are,
-                        sorting->frames[OLD]->snapshot->title, error);
+    return check_unique(sorting, counts->repeated_keys[NEW], "", "the new load", error) &&
+           check_unique(sorting, counts->repeated_keys[OLD], sorting->request->old_rows_are,
+                        sorting->frames[OLD]->snapshot->title, error) &&
+           (!sorting->clash || fail(error, "%s", sorting->clash->message));
 }
 
 Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
@@ -154,7 +222,7 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .carried_places.budget = new->session->budget,
     };
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
-    Sorting sorting = {request, {old, new}, pairs, arrivals};
+    Sorting sorting = {request, {old, new}, pairs, .arrivals = arrivals};
     if (!pair_columns(&sorting, error))
         return NULL;
     if (arrivals->carried->len)
@@ -170,8 +238,10 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .listener = &sorting,
     };
     RowCounts counts = {.added_rows = arrivals->inserted};
-    if (!frame_diff_run(sorting.frames, diff, &counts, error) ||
-        !check_keys(&sorting, &counts, error))
+    bool is_well = frame_diff_run(sorting.frames, diff, &counts, error) &&
+                   check_keys(&sorting, &counts, error);
+    g_clear_error(&sorting.clash);
+    if (!is_well)
         return NULL;
     /* The merged rows are profiled next, which has more use for the memory. */
     if (budget_would_miss(new->session->budget, arrivals->carried_cells.used))

@@ -27,7 +27,8 @@ typedef struct {
     Region carried_places; /* of gsize, by new row */
 } Arrivals;
 
-/* Fails if a new key is null, or any key repeats. */
+/* Fails if a new key is null, if any key repeats, or if an old and a new key match only as numbers
+ * while their type is not pinned. */
 Arrivals *arrivals_new(const ArrivalRequest *request, GError **error);
 void arrivals_free(Arrivals *arrivals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arrivals, arrivals_free)
