@@ -16,6 +16,7 @@ typedef struct {
     Snapshot *snapshot;
     GHashTable *positions; /* by the name of a column */
     gint64 row_count;
+    bool is_known; /* an earlier import of the same file made the snapshot */
 } Table;
 
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
     const Input *input;
     GHashTable *tables; /* by server, database, schema and name */
     GPtrArray *snapshots;
+    GPtrArray *new_snapshots; /* borrows those that this import makes */
+    const char *digest;
+    const char *stated_label; /* by the user; or NULL */
 } Import;
 
 static void table_free(void *data)
@@ -62,7 +66,26 @@ static char *choose_dataset(const Import *import, const ResultSide *side, const 
     return g_strconcat(name, ".ssis", NULL);
 }
 
-static Snapshot *record_table(const Import *import, const ResultSide *side, GError **error)
+/* The snapshot that an earlier import of the same content made of this table, or NULL. It may be
+ * under the name without ".ssis", if that dataset had no loads of its own then. */
+static Snapshot *find_earlier(const Import *import, const ResultSide *side, const Naming *naming,
+                              const char *url)
+{
+    g_autofree char *key = name_key(naming->dataset);
+    return snapshot_by_id(
+        import->sql,
+        (guint64)sql_run(
+            import->sql,
+            "SELECT max(s.id) FROM assay_dataset d CROSS JOIN assay_snapshot s ON dataset_id = d.id"
+            " CROSS JOIN assay_imported_table t ON snapshot_id = s.id"
+            " WHERE name_key IN (?1, iif(?1 GLOB '*.ssis', substr(?1, 1, length(?1) - 5), NULL)) AND digest = ?2"
+            " AND schema_name = ?3 AND t.table_name = ?4 AND source = coalesce(?5, source) AND label IS coalesce(?6, label)",
+            SQL_VALUES(sql_text(key), sql_text(import->digest), sql_text(side->schema),
+                       sql_text(side->table), sql_text(url), sql_text(import->stated_label))));
+}
+
+static Snapshot *record_table(const Import *import, const ResultSide *side, bool *is_known,
+                              GError **error)
 {
     if (import->as && import->snapshots->len) {
         error_set(error,
@@ -77,18 +100,27 @@ static Snapshot *record_table(const Import *import, const ResultSide *side, GErr
         return NULL;
     g_autofree char *url =
         address ? address_url(address, side->database, side->schema, side->table) : NULL;
-    Snapshot *snapshot =
-        snapshot_create(import->sql, naming.dataset, naming.label, url ? url : import->path,
-                        (const char *const[]){NULL}, false);
+    Snapshot *snapshot = find_earlier(import, side, &naming, url);
+    *is_known = snapshot && !g_ptr_array_find_with_equal_func(import->new_snapshots, snapshot,
+                                                              snapshots_share_dataset, NULL);
+    if (*is_known) {
+        session_notice(import->session,
+                       "skipped the results for %s: they were imported before, as %s.", side->table,
+                       snapshot->title);
+        return snapshot;
+    }
+    g_clear_pointer(&snapshot, snapshot_free);
+    snapshot = snapshot_create(import->sql, naming.dataset, naming.label, url ? url : import->path,
+                               (const char *const[]){NULL}, false);
     if (!sql_check(import->sql, error))
         return NULL;
     g_autofree char *name = address ? g_strjoin(".", side->schema, side->table, NULL) : NULL;
     snapshot->is_profiled = snapshot->is_imported = true;
     sql_run(import->sql,
             "UPDATE assay_snapshot SET imported_from = ?, database_name = ?, table_name = ?,"
-            " profiled_at = loaded_at WHERE id = ?",
+            " digest = ?, profiled_at = loaded_at WHERE id = ?",
             SQL_VALUES(sql_text(import->path), sql_text(address ? side->database : NULL),
-                       sql_text(name), sql_int(snapshot->id)));
+                       sql_text(name), sql_text(import->digest), sql_int(snapshot->id)));
     sql_run(import->sql, "INSERT INTO assay_imported_table VALUES (?, ?, ?, ?)",
             SQL_VALUES(sql_int(snapshot->id), sql_text(side->server), sql_text(side->schema),
                        sql_text(side->table)));
@@ -101,13 +133,16 @@ static Table *find_table(Import *import, const ResultSide *side, GError **error)
     g_autofree char *key = g_strjoin("\1", server, side->database, side->schema, side->table, NULL);
     Table *table = g_hash_table_lookup(import->tables, key);
     if (!table) {
-        Snapshot *snapshot = record_table(import, side, error);
+        bool is_known = false;
+        Snapshot *snapshot = record_table(import, side, &is_known, error);
         if (!snapshot)
             return NULL;
         g_ptr_array_add(import->snapshots, snapshot);
+        if (!is_known)
+            g_ptr_array_add(import->new_snapshots, snapshot);
         table = g_new(Table, 1);
         *table = (Table){snapshot, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         UNKNOWN};
+                         UNKNOWN, is_known};
         g_hash_table_insert(import->tables, g_steal_pointer(&key), table);
     }
     table->row_count = MAX(table->row_count, side->row_count);
@@ -163,13 +198,14 @@ static bool take_result(void *context, Result *result, GError **error)
             return false;
         for (guint n = 0; n < side->columns->len; n++) {
             const ResultColumn *column = &g_array_index(side->columns, ResultColumn, n);
-            guint position = find_column(import->sql, tables[i], column);
+            guint position = tables[i]->is_known ? 0 : find_column(import->sql, tables[i], column);
             answer->position = answer->position ? answer->position : position;
             json_append_item(answer->columns[i], text_of(column->name));
         }
     }
     answer->parent_id = result->sides[1].table ? tables[1]->snapshot->id : 0;
-    answer_store(import->sql, tables[0]->snapshot, answer);
+    if (!tables[0]->is_known)
+        answer_store(import->sql, tables[0]->snapshot, answer);
     return sql_check(import->sql, error);
 }
 
@@ -189,6 +225,8 @@ static void keep_requests(const Import *import, const GPtrArray *requests, const
         request->rank = i + 1;
         idle += !loads->len;
         for (guint n = 0; n < loads->len; n++) {
+            if (!g_ptr_array_find(import->new_snapshots, loads->pdata[n], NULL))
+                continue;
             const Snapshot *parent =
                 request->kind == PROFILE_INCLUSION
                     ? roster_find_beside(roster, &request->sides[1], loads->pdata[n])
@@ -207,13 +245,15 @@ static void complete_tables(const Import *import)
     GHashTableIter tables;
     g_hash_table_iter_init(&tables, import->tables);
     for (Table *table = NULL; g_hash_table_iter_next(&tables, NULL, (void **)&table);) {
+        if (table->is_known)
+            continue;
         table->snapshot->row_count = (guint64)MAX(table->row_count, 0);
         sql_run(import->sql, "UPDATE assay_snapshot SET row_count = ? WHERE id = ?",
                 SQL_VALUES(sql_int((guint64)table->row_count), sql_int(table->snapshot->id)));
     }
     guint64 run = discoveries_next_run(import->sql);
-    for (guint i = 0; i < import->snapshots->len; i++) {
-        const Snapshot *snapshot = import->snapshots->pdata[i];
+    for (guint i = 0; i < import->new_snapshots->len; i++) {
+        const Snapshot *snapshot = import->new_snapshots->pdata[i];
         answers_adopt(import->sql, snapshot, run);
     }
 }
@@ -260,9 +300,14 @@ GPtrArray *old_results_import(const Session *session, const IngestRequest *reque
     g_autoptr(GHashTable) tables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
     g_autoptr(GPtrArray) snapshots = snapshots_new();
-    Import import = {
-        session,  &session->workbench->sql, request->as, naming.label, table, path, input, tables,
-        snapshots};
+    g_autoptr(GPtrArray) new_snapshots = g_ptr_array_new();
+    g_autofree char *digest = item_digest(item, NULL);
+    Import import = {session,     &session->workbench->sql,
+                     request->as, naming.label,
+                     table,       path,
+                     input,       tables,
+                     snapshots,   new_snapshots,
+                     digest,      request->label};
     if (input && import_whole(&import, input, item->title, error))
         return g_steal_pointer(&snapshots);
     error_locate(error, item->title);
