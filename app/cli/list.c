@@ -9,16 +9,57 @@ static const char *holdings(Row load)
     return row_has(load, "profiled_at") ? "rows, profile" : "rows";
 }
 
+static const char *source_of(Row load)
+{
+    return row_text(load, row_has(load, "imported_from") ? "imported_from" : "source").bytes;
+}
+
+/* The end of a path, from so many separators back. */
+static const char *path_ending(const char *path, guint parts)
+{
+    const char *start = path + strlen(path);
+    while (start > path && (start[-1] != G_DIR_SEPARATOR || --parts))
+        start--;
+    return start;
+}
+
+/* Maps each source to the shortest ending of its path that no other source has, like
+ * "eu/sales.csv". Both are borrowed from the rows. */
+static GHashTable *shorten_sources(const Rows *loads)
+{
+    GHashTable *endings = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) waiting = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < loads->count; i++)
+        g_hash_table_add(waiting, (char *)source_of((Row){loads, i}));
+    for (guint parts = 1; g_hash_table_size(waiting); parts++) {
+        guint count = 0;
+        g_autofree const char **paths =
+            (const char **)g_hash_table_get_keys_as_array(waiting, &count);
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+        for (guint i = 0; i < count; i++)
+            if (!g_hash_table_add(seen, (char *)path_ending(paths[i], parts)))
+                g_hash_table_add(shared, (char *)path_ending(paths[i], parts));
+        for (guint i = 0; i < count; i++)
+            if (!g_hash_table_contains(shared, path_ending(paths[i], parts))) {
+                g_hash_table_insert(endings, (char *)paths[i],
+                                    (char *)path_ending(paths[i], parts));
+                g_hash_table_remove(waiting, paths[i]);
+            }
+    }
+    return endings;
+}
+
 static void print_table(const Terminal *terminal, const Rows *loads)
 {
     g_autoptr(Grid) grid = grid_new(terminal, "ffrrllf", 0);
     grid_add_headings(grid, "load,label,rows,columns,holds,loaded (UTC),source");
+    g_autoptr(GHashTable) endings = shorten_sources(loads);
     for (guint i = 0; i < loads->count; i++) {
         Row load = {loads, i};
-        const char *path =
-            row_text(load, row_has(load, "imported_from") ? "imported_from" : "source").bytes;
-        g_autofree char *source =
-            row_has(load, "isolation") ? g_strdup(path) : g_path_get_basename(path);
+        const char *source = row_has(load, "isolation")
+                                 ? source_of(load)
+                                 : g_hash_table_lookup(endings, source_of(load));
         g_autofree char *time = g_strdelimit(
             g_strndup(row_text(load, "loaded_at").bytes, strlen("2027-01-02 03:04")), "T", ' ');
         grid_addf(grid, STYLE_STRONG, "%s@%s", row_string(load, "dataset"),
