@@ -94,10 +94,46 @@ Snapshot *snapshot_latest(Sql *sql, const char *dataset)
     return snapshot_by_id(sql, counting_back(sql, dataset_id(sql, dataset), 0));
 }
 
-static guint64 baseline_of(Sql *sql, guint64 id)
+static guint64 last_good_before(Sql *sql, guint64 id)
 {
     return (guint64)sql_run(sql, "SELECT baseline_id FROM assay_snapshots WHERE snapshot_id = ?",
                             SQL_VALUES(sql_int(id)));
+}
+
+/* The snapshot just before this one, if it has the same content and is not accepted; or 0. The rows
+ * are counted too, since the digest of an append covers only its new rows. */
+static guint64 repeated_by(Sql *sql, guint64 id)
+{
+    return (guint64)sql_run(
+        sql,
+        "SELECT iif(earlier.digest = s.digest AND earlier.row_count = s.row_count"
+        " AND earlier.standing IS NOT 'accepted', earlier.id, 0)"
+        " FROM assay_snapshot s JOIN assay_snapshot earlier USING (dataset_id)"
+        " WHERE s.id = ? AND earlier.version < s.version ORDER BY earlier.version DESC LIMIT 1",
+        SQL_VALUES(sql_int(id)));
+}
+
+bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot)
+{
+    return repeated_by(sql, snapshot->id) != 0;
+}
+
+guint64 snapshot_baseline_id(Sql *sql, guint64 id)
+{
+    guint64 first = id;
+    for (guint64 earlier = 0; (earlier = repeated_by(sql, first));)
+        first = earlier;
+    guint64 last_good = last_good_before(sql, id);
+    guint64 original = first == id ? 0 : last_good_before(sql, first);
+    if (!original)
+        return last_good;
+    /* Rules may need the baseline's rows. Once those are pruned, a copy that passed stands in. */
+    bool is_replaced = sql_run(
+        sql,
+        "SELECT 1 FROM assay_snapshot copy, assay_snapshot original WHERE copy.id = ? AND original.id = ?"
+        " AND copy.standing = 'passed' AND copy.rows_table NOTNULL AND original.rows_table ISNULL",
+        SQL_VALUES(sql_int(last_good), sql_int(original)));
+    return is_replaced ? last_good : original;
 }
 
 static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
@@ -112,7 +148,7 @@ static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
                                   SQL_VALUES(sql_int(dataset), sql_text(selector)));
     return id || g_ascii_strcasecmp(selector, "baseline") != 0
                ? id
-               : baseline_of(sql, counting_back(sql, dataset, 0));
+               : snapshot_baseline_id(sql, counting_back(sql, dataset, 0));
 }
 
 Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
@@ -137,17 +173,17 @@ Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
 
 Snapshot *snapshot_baseline(Sql *sql, const Snapshot *snapshot)
 {
-    return snapshot_by_id(sql, baseline_of(sql, snapshot->id));
+    return snapshot_by_id(sql, snapshot_baseline_id(sql, snapshot->id));
 }
 
 Snapshot *snapshot_next_baseline(Sql *sql, const char *dataset)
 {
     return snapshot_by_id(
         sql,
-        (guint64)sql_run(
-            sql,
-            "SELECT iif(standing IN ('undecided', 'failed'), baseline_id, snapshot_id) FROM assay_snapshots WHERE snapshot_id = ?",
-            SQL_VALUES(sql_int(counting_back(sql, dataset_id(sql, dataset), 0)))));
+        (guint64)sql_run(sql,
+                         "SELECT iif(" IS_GOOD
+                         ", snapshot_id, baseline_id) FROM assay_snapshots WHERE snapshot_id = ?",
+                         SQL_VALUES(sql_int(counting_back(sql, dataset_id(sql, dataset), 0)))));
 }
 
 bool snapshot_check_whole(const Snapshot *snapshot, GError **error)
@@ -172,6 +208,12 @@ void snapshot_set_standing(Sql *sql, guint64 id, Standing standing)
         "UPDATE assay_snapshot SET standing = ?1 WHERE id = ?2 AND (?1 IN ('failed', 'accepted')"
         " OR standing IS NULL OR (?1 = 'passed' AND standing = 'undecided'))",
         SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(id)));
+}
+
+bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing)
+{
+    return sql_run(sql, "SELECT standing = ? FROM assay_snapshot WHERE id = ?",
+                   SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(snapshot->id)));
 }
 
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)

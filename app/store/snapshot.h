@@ -7,6 +7,9 @@
 /* In SQL on assay_snapshot: what a load has in common with those that add rows to it. */
 #define LINEAGE "coalesce(lineage, digest, loaded_at)"
 
+/* In SQL on assay_snapshot: it has not failed a check, and is not waiting for one. */
+#define IS_GOOD "coalesce(standing, '') NOT IN ('undecided', 'failed')"
+
 typedef struct {
     guint64 id;
     guint64 dataset_id;
@@ -38,10 +41,16 @@ Snapshot *snapshot_latest(Sql *sql, const char *dataset);
 /* Finds "orders", "orders@3", "orders@-1", "orders@baseline" or "orders@LABEL". */
 Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error);
 
-/* The last earlier load that may serve as a baseline; NULL if there is none. */
+/* What a snapshot is compared with: the last good one before it. A snapshot that repeats the one
+ * before it has that one's baseline, so that a second try gives the verdict of the first. NULL, or
+ * the id 0, if there is none. */
 Snapshot *snapshot_baseline(Sql *sql, const Snapshot *snapshot);
+guint64 snapshot_baseline_id(Sql *sql, guint64 id);
 
-/* The same for a load that is yet to come. */
+/* Whether it has the content of the snapshot just before it, and that one is not accepted. */
+bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot);
+
+/* The dataset's last good snapshot, which is the baseline of a load that is yet to come. */
 Snapshot *snapshot_next_baseline(Sql *sql, const char *dataset);
 
 /* Fails, saying why, if it has no rows. */
@@ -52,7 +61,7 @@ bool snapshot_check_whole(const Snapshot *snapshot, GError **error);
 
 /* How a load stands with the checks. The first two keep it from being a baseline. */
 typedef enum {
-    STANDING_UNDECIDED, /* its first check could not finish */
+    STANDING_UNDECIDED, /* a check that is meant for it has not finished */
     STANDING_FAILED,    /* which only acceptance changes */
     STANDING_PASSED,
     STANDING_ACCEPTED,
@@ -61,6 +70,7 @@ typedef enum {
 extern const char *const STANDING_NAMES[];
 
 void snapshot_set_standing(Sql *sql, guint64 id, Standing standing);
+bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing);
 
 /* Whether the name before any "@" is a dataset's. */
 bool snapshot_names_dataset(Sql *sql, const char *reference);
