@@ -251,6 +251,13 @@ static int find_snapshot(lua_State *lua)
     return 1;
 }
 
+static int baseline_id(lua_State *lua)
+{
+    guint64 id = snapshot_baseline_id(sql_of(lua), (guint64)luaL_checkinteger(lua, 1));
+    lua_pushinteger(lua, (lua_Integer)id);
+    return 1;
+}
+
 static int set_standing(lua_State *lua)
 {
     snapshot_set_standing(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
@@ -311,6 +318,7 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"tables_read", list_tables_read},
     {"transaction", run_transaction},
     {"find_snapshot", find_snapshot},
+    {"baseline_id", baseline_id},
     {"set_standing", set_standing},
     {0},
 };

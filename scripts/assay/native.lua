@@ -69,6 +69,7 @@
 ---@field tables_read fun(sql: string, bound_load: integer?): table<string, true> Through views too.
 ---@field transaction fun(work: function) Joins the one that is open, if any is.
 ---@field find_snapshot fun(reference: string): integer Makes its profile if there is none.
+---@field baseline_id fun(snapshot_id: integer): integer 0 if it has no baseline.
 ---@field set_standing fun(snapshot_id: integer, standing: string)
 ---@field check_drift_settings fun(settings: string[])
 ---@field drift fun(before: integer, after: integer, settings: string[]): string[] The significant.

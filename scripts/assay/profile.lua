@@ -365,7 +365,7 @@ end
 function profile.baseline(loaded)
   local row = native.run(
     "SELECT dataset || '@' || version AS title FROM assay_snapshots" .. " WHERE snapshot_id = ?",
-    loaded.baseline_id
+    native.baseline_id(loaded.snapshot_id)
   )[1]
   return row and profile.load(native.find_snapshot(row.title))
 end
