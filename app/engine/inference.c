@@ -58,8 +58,17 @@ static Convention break_tie(Verdict *verdict, const Evidence *evidence, bool is_
             (int)example.length, example.bytes);
     if (siblings)
         return siblings;
-    if (evidence->previous == first || evidence->previous == first + 1)
+    if (evidence->previous == first || evidence->previous == first + 1) {
+        const char *option = is_number ? "--decimal-mark" : "--date-order";
+        Convention other = evidence->previous == first ? first + 1 : first;
+        if (evidence->previous_source)
+            verdict->notice = g_strdup_printf(
+                "was read as %s %s like the earlier load from %s, though %.*s could be read "
+                "either way. If that is wrong, add %s %s.",
+                option, CONVENTION_NAMES[evidence->previous], evidence->previous_source,
+                (int)example.length, example.bytes, option, CONVENTION_NAMES[other]);
         return evidence->previous;
+    }
     if (!is_number) {
         verdict->notice =
             g_strdup_printf("stays text, since %.*s could be day-first or month-first. "
@@ -67,7 +76,8 @@ static Convention break_tie(Verdict *verdict, const Evidence *evidence, bool is_
                             (int)example.length, example.bytes);
         return CONVENTION_NONE;
     }
-    if (evidence->doubts_point || memchr(example.bytes, ',', example.length))
+    if (evidence->doubts_point || evidence->has_comma_elsewhere ||
+        memchr(example.bytes, ',', example.length))
         verdict->notice = g_strdup_printf(
             "was read with a decimal point, though %.*s could have a decimal comma. "
             "If so, add --decimal-mark comma.",

@@ -12,10 +12,12 @@ typedef struct {
 typedef struct {
     ValueType pinned_type; /* TYPE_EMPTY leaves it to the values */
     Conventions pinned;
-    Conventions siblings; /* what the table's other columns agree on */
-    Convention previous;  /* of this column in the dataset's previous load */
-    bool was_boolean;     /* there, so that one letter alone is too */
-    Attempt settled;      /* if it is, it overrules all else; it needs no tally */
+    Conventions siblings;        /* what the table's other columns agree on */
+    Convention previous;         /* of this column in the dataset's previous load */
+    const char *previous_source; /* of that load, if a notice is to name it; or NULL */
+    bool has_comma_elsewhere; /* a file of the same name from another place has a decimal comma */
+    bool was_boolean;         /* in the previous load, so that one letter alone is too */
+    Attempt settled;          /* if it is, it overrules all else; it needs no tally */
     Comparison comparison;
     bool is_declared_text; /* so the type that its values would have had is of interest */
     bool has_placeholders;
