@@ -3,6 +3,7 @@
 #include "findings.h"
 #include "loading.h"
 #include "ops/outfile.h"
+#include "store/awaited_checks.h"
 #include "store/reports.h"
 
 typedef struct {
@@ -29,9 +30,7 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
             return false;
         metrics_print(&call->output.terminal, sql, snapshot_id, 0);
     }
-    g_autoptr(Rows) load = report_snapshot(sql, snapshot);
-    if (load->count && !is_dry_run(call) &&
-        text_equal(row_text((Row){load, 0}, "standing"), text_of("failed")))
+    if (!is_dry_run(call) && snapshot_has_standing(sql, snapshot, STANDING_FAILED))
         session_notice(&call->session,
                        "%s has failed a check, so it is no baseline until: assay accept %s",
                        snapshot->title, snapshot->title);
@@ -125,7 +124,10 @@ static ExitCode run(Call *call, GError **error)
         session_notice(&call->session, "this is a dry run: nothing is stored in the workbench.");
     }
 
-    g_auto(Loaded) loaded = {0};
+    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(AwaitedCheck));
+    for (guint i = 0; files->pdata[i]; i++)
+        g_array_append_vals(awaited, &(AwaitedCheck){files->pdata[i], NULL}, 1);
+    g_auto(Loaded) loaded = {.is_judged = true, .awaited_checks = awaited};
     g_autoptr(GString) finding_ids = g_string_new("0");
     Checking checking = {call, finding_ids, EXIT_DONE};
     checking.exit_code =

@@ -87,6 +87,23 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
     return is_done;
 }
 
+/* A snapshot that repeats the one before it is compared with an older one, whose rows a prune may
+ * have removed since the first try. The verdict on the rows is then the one that was stored. */
+static bool repeats_pruned_comparison(Diffing *diffing, const Snapshot *before,
+                                      const Snapshot *after)
+{
+    if (before->rows_table || !snapshot_repeats_previous(diffing->sql, after) ||
+        snapshot_baseline_id(diffing->sql, after->id) != before->id)
+        return false;
+    bool had_changes = changes_had_differing_rows(diffing->sql, before, after);
+    if (had_changes)
+        diffing->exit_code = MAX(diffing->exit_code, EXIT_DATA_PROBLEM);
+    session_notice(&diffing->call->session,
+                   "%s has no rows now, so only the profiles are compared.%s", before->title,
+                   had_changes ? " Its rows differed when they were last compared." : "");
+    return true;
+}
+
 static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *after, GError **error)
 {
     g_autoptr(Terms) terms =
@@ -96,7 +113,8 @@ static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *af
         terms ? diff_profiles(&diffing->call->session, before, after, terms, error) : NULL;
     if (!changes)
         return false;
-    if (command_line_get(diffing->call->line, "key"))
+    if (command_line_get(diffing->call->line, "key") &&
+        !repeats_pruned_comparison(diffing, before, after))
         return compare_by_key(diffing, before, after, terms, changes, error);
     if (!store(diffing, before, after, changes, NULL, error))
         return false;
@@ -163,6 +181,18 @@ static bool compare_rounds(Diffing *diffing, GPtrArray *loads, guint old_count, 
     return true;
 }
 
+/* In "diff orders orders.csv", a second try finds the first try's load under the plain name. */
+static bool compare_named(Diffing *diffing, const Snapshot *before, const Snapshot *after,
+                          GError **error)
+{
+    const char *const *arguments = diffing->call->arguments;
+    bool is_retry = !is_source(arguments[0]) && !strchr(arguments[0], '@') &&
+                    is_source(arguments[1]) && before->dataset_id == after->dataset_id &&
+                    snapshot_repeats_previous(diffing->sql, after);
+    g_autoptr(Snapshot) baseline = is_retry ? snapshot_baseline(diffing->sql, after) : NULL;
+    return compare(diffing, baseline ? baseline : before, after, error);
+}
+
 static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
 {
     const char *const *arguments = diffing->call->arguments;
@@ -172,8 +202,9 @@ static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
     if (command_line_get(diffing->call->line, "changed-rows") && !diffing->is_one_pair)
         return fail(error, "--changed-rows is for one dataset, which must be named.");
     if (argument_count == 2)
-        return diffing->is_one_pair ? compare(diffing, loads->pdata[0], loads->pdata[1], error)
-                                    : compare_rounds(diffing, loads, loaded->first_count, error);
+        return diffing->is_one_pair
+                   ? compare_named(diffing, loads->pdata[0], loads->pdata[1], error)
+                   : compare_rounds(diffing, loads, loaded->first_count, error);
     g_autoptr(GPtrArray) all =
         argument_count ? NULL : measure_references(&diffing->call->session, arguments, error);
     bool is_of_tables = !argument_count || loaded->has_batch;
@@ -230,7 +261,7 @@ static bool check_options(const Call *call, const char *const *settings, GError 
 static ExitCode run(Call *call, GError **error)
 {
     g_auto(GStrv) settings = command_line_select(call->line, OPTIONS_DIFF);
-    g_auto(Loaded) loaded = {0};
+    g_auto(Loaded) loaded = {.is_judged = call->arguments[0] && !call->arguments[1]};
     if (!check_options(call, (const char *const *)settings, error) ||
         !check_page_options(call, error))
         return EXIT_FAILED;

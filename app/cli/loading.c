@@ -5,8 +5,10 @@
 #include "ops/dating.h"
 #include "ops/ingest.h"
 #include "ops/measure.h"
+#include "ops/naming.h"
 #include "ops/old_results.h"
 #include "server.h"
+#include "store/changes.h"
 #include "store/reports.h"
 #include "summary.h"
 #include "values/name.h"
@@ -21,9 +23,9 @@ typedef struct {
     Sql *sql;
     Purpose purpose;
     bool has_source;
-    GStrv asked_tables;
+    Loaded *loaded;
     IngestRequest request;
-    Convention date_order;
+    const Settings *settings;
     GPtrArray *snapshots;
     bool has_batch;
     ExitCode exit_code;
@@ -83,23 +85,131 @@ static void present(Loading *loading, const Snapshot *snapshot)
     }
 }
 
-static void load_items(Loading *loading, const char *origin, Item *const *items, guint count,
-                       bool may_be_empty)
+static void take_snapshot(Loading *loading, const Snapshot *snapshot)
+{
+    report_skipped_lines(loading->call, snapshot, false);
+    present(loading, snapshot);
+    if (loading->purpose != LOAD_TO_CHECK && report_skipped_lines(loading->call, snapshot, true))
+        loading->exit_code = MAX(loading->exit_code, EXIT_DATA_PROBLEM);
+}
+
+/* Returns the new snapshot, or NULL. */
+static Snapshot *load_items(Loading *loading, const IngestRequest *request, const char *origin,
+                            Item *const *items, guint count, bool may_be_empty)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Snapshot) snapshot =
-        ingest(&loading->call->session, &loading->request, origin, items, count, &error);
-    if (snapshot) {
-        report_skipped_lines(loading->call, snapshot, false);
-        present(loading, snapshot);
-        if (!loading->request.awaits_check && report_skipped_lines(loading->call, snapshot, true))
-            loading->exit_code = MAX(loading->exit_code, EXIT_DATA_PROBLEM);
-    } else if (may_be_empty && g_error_matches(error, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE)) {
+    Snapshot *snapshot = ingest(&loading->call->session, request, origin, items, count, &error);
+    if (snapshot)
+        take_snapshot(loading, snapshot);
+    else if (may_be_empty && g_error_matches(error, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE))
         session_notice(&loading->call->session, "%s is empty, and was passed over.",
                        items[0]->title);
-    } else {
+    else
         report_failure(loading, error);
+    return snapshot;
+}
+
+/* Returns the snapshot that stands for a file of a folder, if the file need not be loaded again.
+ *
+ * A snapshot that the user has accepted is not judged again, or it would fail again. If it is its
+ * dataset's latest, the file is loaded anew and compared with it. An older one is left out, and so
+ * is an older one whose rows were pruned. */
+static Snapshot *skip_if_unchanged(Loading *loading, const Item *item)
+{
+    const Session *session = &loading->call->session;
+    g_autoptr(Snapshot) known = ingest_find_unchanged(session, &loading->request, item);
+    g_autoptr(Snapshot) latest = known ? snapshot_latest(loading->sql, known->dataset) : NULL;
+    if (!latest)
+        return NULL;
+    bool is_judged = loading->loaded->is_judged;
+    bool is_accepted = snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED);
+    if (is_judged && is_accepted && known->id == latest->id)
+        return NULL;
+    session_notice(session, "skipped %s: it has not changed since it was loaded as %s.",
+                   item->title, known->title);
+    bool is_pruned = !known->rows_table && loading->request.keeps_rows;
+    if (is_judged && (is_accepted || is_pruned))
+        return g_steal_pointer(&known);
+    g_autoptr(GError) error = NULL;
+    if (loading->request.profiles && !measure_if_missing(session, known, &error)) {
+        report_failure(loading, error);
+    } else {
+        known->is_profiled |= loading->request.profiles;
+        loading->loaded->unchanged_rows += known->row_count;
+        take_snapshot(loading, known);
     }
+    return g_steal_pointer(&known);
+}
+
+/* A job checks only each dataset's latest load. The earlier files of a folder stay unchecked, and
+ * so are no baseline. But a dataset that has never been checked has no other, so they serve as one.
+ */
+static bool starts_history(const Loading *loading, const GPtrArray *tables, guint index)
+{
+    if (!loading->request.awaited_checks || loading->purpose == LOAD_TO_CHECK ||
+        index + 1 == tables->len)
+        return false;
+    g_auto(Naming) own = {0};
+    g_auto(Naming) next = {0};
+    naming_choose(&own, tables->pdata[index], NULL, NULL, NULL);
+    naming_choose(&next, tables->pdata[index + 1], NULL, NULL, NULL);
+    g_autoptr(Snapshot) good = snapshot_next_baseline(loading->sql, own.dataset);
+    return g_str_equal(own.dataset, next.dataset) &&
+           !(good && (snapshot_has_standing(loading->sql, good, STANDING_PASSED) ||
+                      snapshot_has_standing(loading->sql, good, STANDING_ACCEPTED)));
+}
+
+static void note_present(Loading *loading, const GPtrArray *snapshots)
+{
+    Workbench *workbench = loading->call->session.workbench;
+    g_autoptr(GError) error = NULL;
+    workbench_begin(workbench);
+    changes_note_present(loading->sql, snapshots);
+    if (!workbench_end(workbench, true, &error))
+        report_failure(loading, error);
+}
+
+/* Each table becomes a snapshot of its own. */
+static void load_each(Loading *loading, const char *path, const GPtrArray *tables, bool is_batch)
+{
+    Item *const *list = (Item *const *)tables->pdata;
+    bool is_folder =
+        g_file_test(path, G_FILE_TEST_IS_DIR) || (is_batch && list[0]->kind == ITEM_TEXT);
+    g_autoptr(GPtrArray) snapshots = snapshots_new();
+    IngestRequest request = loading->request;
+    request.is_in_batch = is_batch;
+    bool has_skipped = false;
+    for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
+        Snapshot *snapshot = is_folder ? skip_if_unchanged(loading, list[i]) : NULL;
+        has_skipped |= snapshot != NULL;
+        if (!snapshot) {
+            /* A workbook's spare sheets are no fault, unless it has nothing else. */
+            bool is_last_hope = i + 1 == tables->len && !snapshots->len;
+            request.awaited_checks =
+                starts_history(loading, tables, i) ? NULL : loading->request.awaited_checks;
+            snapshot = load_items(loading, &request, path, &list[i], 1,
+                                  list[i]->kind == ITEM_SHEET && !is_last_hope);
+            request.batch = snapshot && !request.batch ? snapshot->id : request.batch;
+        }
+        if (snapshot)
+            g_ptr_array_add(snapshots, snapshot);
+        items_move_on(list, tables->len, i);
+    }
+    if (is_batch && has_skipped && !interrupt_is_requested())
+        note_present(loading, snapshots);
+}
+
+/* All tables become one snapshot. */
+static void load_together(Loading *loading, const char *path, GPtrArray *tables)
+{
+    const Loaded *loaded = loading->loaded;
+    ReadOptions reading = loading->settings->reading;
+    reading.memory = budget_for_reader(loading->call->session.budget);
+    if (loaded->skip_files)
+        loaded->skip_files(loaded->context, &reading, tables);
+    Snapshot *snapshot = load_items(loading, &loading->request, path, (Item *const *)tables->pdata,
+                                    tables->len, false);
+    g_clear_pointer(&snapshot, snapshot_free);
 }
 
 static void import_results(Loading *loading, const Item *item, const char *table)
@@ -153,32 +263,21 @@ static void load_path(Loading *loading, const char *path)
     }
     if (!tables->len)
         return;
-    Item *const *list = (Item *const *)tables->pdata;
     if (loading->request.as) {
-        load_items(loading, path, list, tables->len, false);
+        load_together(loading, path, tables);
         return;
     }
-    if (!dating_sort((Item **)tables->pdata, tables->len, loading->date_order))
+    if (!dating_sort((Item **)tables->pdata, tables->len, loading->settings->conventions.order))
         session_notice(
             &loading->call->session,
             "%s: the dates in its files' names leave their order open, so they are loaded "
             "by name.\n  Add --date-order, or name the files in their order.",
             path);
-    gsize done_before = loading->snapshots->len;
-    IngestRequest *request = &loading->request;
-    request->is_in_batch = !selection.sheet && !selection.table &&
-                           (g_file_test(path, G_FILE_TEST_IS_DIR) || tables->len > 1 ||
-                            list[0]->kind == ITEM_SQLITE_TABLE);
-    loading->has_batch |= request->is_in_batch;
-    for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
-        request->batch = loading->snapshots->len > done_before
-                             ? ((const Snapshot *)loading->snapshots->pdata[done_before])->id
-                             : 0;
-        /* A workbook's spare sheets are no fault, unless it has nothing else. */
-        bool is_last_hope = i + 1 == tables->len && loading->snapshots->len == done_before;
-        load_items(loading, path, &list[i], 1, list[i]->kind == ITEM_SHEET && !is_last_hope);
-        items_move_on(list, tables->len, i);
-    }
+    bool is_batch = !selection.sheet && !selection.table &&
+                    (g_file_test(path, G_FILE_TEST_IS_DIR) || tables->len > 1 ||
+                     ((const Item *)tables->pdata[0])->kind == ITEM_SQLITE_TABLE);
+    loading->has_batch |= is_batch;
+    load_each(loading, path, tables, is_batch);
 }
 
 static void hear_snapshot(void *context, const Snapshot *snapshot, bool is_new)
@@ -197,7 +296,7 @@ static void hear_failure(void *context, const GError *error)
 
 static void load_server(Loading *loading, const char *argument, GError **error)
 {
-    HarvestRequest request = {.scope.asked = loading->asked_tables,
+    HarvestRequest request = {.scope.asked = loading->loaded->asked_tables,
                               .ingest = loading->request,
                               .listener = loading,
                               .on_snapshot = hear_snapshot,
@@ -243,7 +342,7 @@ static bool take_stored(Loading *loading, const char *reference, GError **error)
     return true;
 }
 
-static bool is_source(const char *argument)
+bool is_source(const char *argument)
 {
     return g_str_equal(argument, "-") || is_address(argument) ||
            g_file_test(argument, G_FILE_TEST_EXISTS) || strchr(argument, G_DIR_SEPARATOR);
@@ -324,13 +423,13 @@ ExitCode load_arguments(Call *call, const char *const *arguments, Purpose purpos
     Loading loading = {
         .call = call,
         .purpose = purpose,
-        .asked_tables = loaded->asked_tables,
+        .loaded = loaded,
         .request = {command_line_get(line, "as"), command_line_get(line, "label"),
                     (const char *const *)options,
                     .forgets_options = command_line_get(line, "forget-options"),
                     .has_all_options = loaded->has_all_options,
                     .keeps_rows = !command_line_get(line, "no-rows"),
-                    .profiles = purpose != LOAD_TO_KEEP, .awaits_check = purpose == LOAD_TO_CHECK},
+                    .profiles = purpose != LOAD_TO_KEEP, .awaited_checks = loaded->awaited_checks},
         .snapshots = loaded->snapshots,
     };
     for (int i = 0; arguments[i]; i++)
@@ -339,7 +438,7 @@ ExitCode load_arguments(Call *call, const char *const *arguments, Purpose purpos
     if (!checked || !check_options(&loading, arguments, error) ||
         !(loading.sql = call_open_workbench(call, arguments[0], error)))
         return EXIT_FAILED;
-    loading.date_order = checked->conventions.order;
+    loading.settings = checked;
     g_auto(GStrv) pinned = pin_references(loading.sql, arguments, purpose);
     for (int i = 0; pinned[i] && !interrupt_is_requested(); i++) {
         load_argument(&loading, pinned[i]);

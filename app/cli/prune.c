@@ -31,7 +31,8 @@ const Command PRUNE_COMMAND = {
     .most_arguments = G_MAXUINT,
     .options = OPTIONS_PRUNE,
     .summary = "Remove the rows of old loads, and keep their profiles",
-    .details = "Without a name, it goes through all datasets. The file shrinks.",
+    .details = "Without a name, it goes through all datasets. The file shrinks. Unless N is 0,\n"
+               "the last good load keeps its rows too, since the next one is compared with it.",
     .examples = "assay prune --keep 2\n"
                 "assay prune --keep 0 orders",
     .run = run,

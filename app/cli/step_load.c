@@ -2,6 +2,7 @@
  * filtered, added to others or made by SQL. Those are staged first. */
 #include "steps.h"
 
+#include "job/appended.h"
 #include "job/landing.h"
 #include "job/set_aside.h"
 #include "job/stage.h"
@@ -9,6 +10,7 @@
 #include "ops/keyed_diff.h"
 #include "ops/measure.h"
 #include "ops/query_load.h"
+#include "store/awaited_checks.h"
 #include "store/reports.h"
 #include "summary.h"
 #include "values/name.h"
@@ -18,15 +20,59 @@ typedef struct {
     const Step *step;
     LoadCounts *counts;
     Outfile *error_file;
+    const GArray *awaited_checks; /* of AwaitedCheck */
+    const Snapshot *previous;     /* the latest of the dataset that the step names; or NULL */
+    Session session;              /* on the workbench, even while the call is on a stage */
 } Loading;
 
-/* Into whatever workbench the call has. It has told of a failure itself. */
-static GPtrArray *read_source(Call *call, GError **error)
+/* Adds a check step's rule files, for the datasets that it names or else for any. */
+static void await_check(GArray *awaited, const Step *check)
 {
-    g_auto(Loaded) loaded = {.has_all_options = true};
-    return load_arguments(call, call->arguments, LOAD_TO_USE, &loaded, error) == EXIT_FAILED
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GPtrArray) datasets = g_ptr_array_new();
+    for (int i = 0; check->fields[i]; i++) {
+        Text field = text_of(check->fields[i]);
+        if (text_equal(field, text_of("option=dry-run")))
+            return;
+        if (text_take(&field, "argument="))
+            g_ptr_array_add(is_script_path(field.bytes) ? files : datasets, (char *)field.bytes);
+    }
+    if (!datasets->len)
+        g_ptr_array_add(datasets, NULL);
+    for (guint file = 0; file < files->len; file++)
+        for (guint i = 0; i < datasets->len; i++)
+            g_array_append_vals(awaited, &(AwaitedCheck){files->pdata[file], datasets->pdata[i]},
+                                1);
+}
+
+/* The job's checks that depend on this load, whether or not this run includes them. */
+static GArray *list_awaited_checks(const Plan *plan, const Step *load)
+{
+    GArray *awaited = g_array_new(false, false, sizeof(AwaitedCheck));
+    for (guint i = 0; i < plan->steps->len; i++) {
+        const Step *step = &g_array_index(plan->steps, Step, i);
+        g_autoptr(GPtrArray) needs =
+            g_str_equal(step->kind, "check") ? plan_needs(plan, step) : NULL;
+        if (needs && g_ptr_array_find(needs, load, NULL))
+            await_check(awaited, step);
+    }
+    return awaited;
+}
+
+static void skip_appended_files(void *context, const ReadOptions *reading, GPtrArray *files)
+{
+    const Loading *loading = context;
+    if (step_has_mode(loading->step, "append") && !step_get(loading->step, "again"))
+        appended_skip_files(&loading->session, loading->previous, loading->step, reading, files);
+}
+
+/* Into whatever workbench the call has. It has told of a failure itself. */
+static GPtrArray *read_source(Call *call, Loaded *loaded, GError **error)
+{
+    loaded->has_all_options = true;
+    return load_arguments(call, call->arguments, LOAD_TO_USE, loaded, error) == EXIT_FAILED
                ? NULL
-               : g_steal_pointer(&loaded.snapshots);
+               : g_steal_pointer(&loaded->snapshots);
 }
 
 static void count_extracted(LoadCounts *counts, Sql *sql, const GPtrArray *snapshots)
@@ -52,7 +98,8 @@ static bool is_withheld(const Loading *loading)
 }
 
 /* The call's own workbench makes way for the stage meanwhile. */
-static GPtrArray *read_into_stage(Call *call, Workbench *stage, const char *query, GError **error)
+static GPtrArray *read_into_stage(Call *call, Workbench *stage, const char *query, Loaded *loaded,
+                                  GError **error)
 {
     Session own = call->session;
     call->session.workbench = stage;
@@ -67,7 +114,7 @@ static GPtrArray *read_into_stage(Call *call, Workbench *stage, const char *quer
         if (derived)
             g_ptr_array_add(snapshots = snapshots_new(), derived);
     } else {
-        snapshots = read_source(call, error);
+        snapshots = read_source(call, loaded, error);
     }
     call->session = own;
     if (!snapshots ||
@@ -85,8 +132,9 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
     g_autoptr(Workbench) stage = landing_check(&call->session, step, error)
                                      ? stage_open(&call->session, step->name, error)
                                      : NULL;
+    g_auto(Loaded) loaded = {.skip_files = skip_appended_files, .context = (void *)loading};
     g_autoptr(GPtrArray) staged =
-        stage ? read_into_stage(call, stage, step_get(step, "sql"), error) : NULL;
+        stage ? read_into_stage(call, stage, step_get(step, "sql"), &loaded, error) : NULL;
     if (!staged)
         return NULL;
     count_extracted(loading->counts, &stage->sql, staged);
@@ -101,8 +149,13 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
     }
     Session staging = call->session;
     staging.workbench = stage;
-    LandingRequest request = {
-        step, audit_id, &staging, staged->pdata[0], loading->error_file, call->output.is_raw};
+    LandingRequest request = {step,
+                              audit_id,
+                              &staging,
+                              staged->pdata[0],
+                              loading->error_file,
+                              call->output.is_raw,
+                              loading->awaited_checks};
     Snapshot *snapshot = landing_run(&call->session, &request, loading->counts, error);
     GPtrArray *snapshots = snapshot ? snapshots_new() : NULL;
     if (snapshot)
@@ -114,12 +167,15 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
 {
     Call *call = loading->call;
     Workbench *workbench = call->session.workbench;
-    g_autoptr(GPtrArray) snapshots = read_source(call, error);
+    g_auto(Loaded) loaded = {.is_judged = loading->awaited_checks->len > 0,
+                             .awaited_checks = loading->awaited_checks};
+    g_autoptr(GPtrArray) snapshots = read_source(call, &loaded, error);
     if (!snapshots)
         return NULL;
     count_extracted(loading->counts, &workbench->sql, snapshots);
     loading->counts->filtered = 0;
-    loading->counts->inserted = loading->counts->extracted - loading->counts->rejected;
+    loading->counts->inserted =
+        loading->counts->extracted - loading->counts->rejected - (gint64)loaded.unchanged_rows;
     return !loading->error_file || !snapshots->len ||
                    set_aside_write(loading->error_file, workbench, snapshots->pdata[0], NULL,
                                    call->output.is_raw, error)
@@ -190,8 +246,8 @@ static void count_stored(const Loading *loading, const GPtrArray *snapshots)
     }
 }
 
-Status step_load(StepCall *inner, const Step *step, guint64 audit_id, LoadCounts *counts,
-                 GError **error)
+Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 audit_id,
+                 LoadCounts *counts, GError **error)
 {
     Call *call = &inner->call;
     Sql *sql = call_open_workbench(call, true, error);
@@ -204,7 +260,8 @@ Status step_load(StepCall *inner, const Step *step, guint64 audit_id, LoadCounts
         command_line_get(call->line, "as") ? snapshot_latest(sql, step->name) : NULL;
     counts->initial_rows = previous ? (gint64)previous->row_count : 0;
     counts->updated = 0;
-    Loading loading = {call, step, counts, error_file};
+    g_autoptr(GArray) awaited = list_awaited_checks(plan, step);
+    Loading loading = {call, step, counts, error_file, awaited, previous, call->session};
     bool is_full = step_has_mode(step, "full");
     g_autoptr(GPtrArray) snapshots = is_full && !step_get(step, "where") && !step_get(step, "sql")
                                          ? load_directly(&loading, error)
@@ -214,6 +271,8 @@ Status step_load(StepCall *inner, const Step *step, guint64 audit_id, LoadCounts
         return !*error && is_withheld(&loading) ? STATUS_REFUTED : STATUS_FAILED;
     }
     count_stored(&loading, snapshots);
+    for (guint i = 0; i < snapshots->len; i++)
+        g_ptr_array_add(plan->loads, snapshot_copy(snapshots->pdata[i]));
     if (is_full && snapshots->len == 1 &&
         !count_by_key(&loading, previous, snapshots->pdata[0], error))
         return STATUS_FAILED;
@@ -228,7 +287,9 @@ Workbench *step_stage_rows(void *call, const char *const *fields, GError **error
                                      ? workbench_open_stage("in $TMPDIR", error)
                                      : NULL;
     step_clear(&step);
-    g_autoptr(GPtrArray) staged = stage ? read_into_stage(&inner.call, stage, NULL, error) : NULL;
+    g_auto(Loaded) loaded = {0};
+    g_autoptr(GPtrArray) staged =
+        stage ? read_into_stage(&inner.call, stage, NULL, &loaded, error) : NULL;
     LoadCounts counts = {0};
     if (staged)
         count_extracted(&counts, &stage->sql, staged);

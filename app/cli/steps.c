@@ -131,8 +131,8 @@ static bool make_folders(const Call *call, const Step *step, GError **error)
     return true;
 }
 
-static Status run_command(Call *call, const Step *step, const char *more, guint64 audit_id,
-                          LoadCounts *counts)
+static Status run_command(Call *call, const Plan *plan, const Step *step, const char *more,
+                          guint64 audit_id, LoadCounts *counts)
 {
     g_autoptr(GError) error = NULL;
     g_auto(StepCall) inner = {0};
@@ -140,7 +140,7 @@ static Status run_command(Call *call, const Step *step, const char *more, guint6
         step_call_init(&inner, call, step, more, &error) && make_folders(&inner.call, step, &error);
     Status status = STATUS_FAILED;
     if (is_ready && step_is_load(step)) {
-        status = step_load(&inner, step, audit_id, counts, &error);
+        status = step_load(&inner, plan, step, audit_id, counts, &error);
     } else if (is_ready) {
         ExitCode code = inner.command->run(&inner.call, &error);
         Status problem = inner.command == &DIFF_COMMAND ? STATUS_CHANGED : STATUS_REFUTED;
@@ -170,17 +170,18 @@ static Status run_diff(Call *call, const Plan *plan, const Step *step)
 {
     g_auto(GStrv) named = step_get_all(step, "argument");
     if (named[0])
-        return named[1] || has_baseline(call, named[0]) ? run_command(call, step, NULL, 0, NULL)
-                                                        : STATUS_SUCCEEDED;
-    g_autoptr(Rows) loads = sql_rows(
-        &call->session.workbench->sql,
-        "SELECT DISTINCT dataset FROM assay_snapshots WHERE snapshot_id > ? ORDER BY snapshot_id",
-        SQL_VALUES(sql_int(plan->last_snapshot_id)));
+        return named[1] || has_baseline(call, named[0])
+                   ? run_command(call, plan, step, NULL, 0, NULL)
+                   : STATUS_SUCCEEDED;
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_ptr_array_extend(waiting, plan->loads, NULL, NULL);
+    g_autoptr(GPtrArray) loads = snapshots_take_round(waiting);
     Status worst = STATUS_SUCCEEDED;
-    for (guint i = 0; i < loads->count && !interrupt_is_requested(); i++) {
-        const char *dataset = row_string((Row){loads, i}, "dataset");
-        Status status = has_baseline(call, dataset) ? run_command(call, step, dataset, 0, NULL)
-                                                    : STATUS_SUCCEEDED;
+    for (guint i = 0; i < loads->len && !interrupt_is_requested(); i++) {
+        const char *dataset = ((const Snapshot *)loads->pdata[i])->dataset;
+        Status status = has_baseline(call, dataset)
+                            ? run_command(call, plan, step, dataset, 0, NULL)
+                            : STATUS_SUCCEEDED;
         worst = MAX(worst, status);
     }
     return worst;
@@ -190,5 +191,5 @@ Status step_run(Call *call, const Plan *plan, const Step *step, guint64 audit_id
                 LoadCounts *counts)
 {
     return g_str_equal(step->kind, "diff") ? run_diff(call, plan, step)
-                                           : run_command(call, step, NULL, audit_id, counts);
+                                           : run_command(call, plan, step, NULL, audit_id, counts);
 }

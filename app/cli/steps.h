@@ -28,5 +28,5 @@ void step_call_clear(StepCall *inner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepCall, step_call_clear)
 
 /* The part of step_run for a load or a derive. With STATUS_FAILED, it may leave an error. */
-Status step_load(StepCall *inner, const Step *step, guint64 audit_id, LoadCounts *counts,
-                 GError **error);
+Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 audit_id,
+                 LoadCounts *counts, GError **error);

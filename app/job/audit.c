@@ -42,7 +42,7 @@ static bool keep_failed_rules(Workbench *workbench, guint64 step, GError **error
     sql_run(
         &workbench->sql,
         "INSERT INTO assay_failed_rule SELECT s.id, dataset, rule, column_name, failed_count FROM assay_step s, assay_findings f"
-        " WHERE s.id = ? AND s.kind = 'check' AND NOT passed AND severity = 'error' AND unixepoch(checked_at) >= unixepoch(started_at)"
+        " WHERE s.id = ? AND s.kind = 'check' AND NOT passed AND f.kind <> 'awaited' AND severity = 'error' AND unixepoch(checked_at) >= unixepoch(started_at)"
         " AND version = (SELECT max(version) FROM assay_snapshots WHERE dataset = f.dataset) ORDER BY finding_id",
         SQL_VALUES(sql_int(step)));
     return workbench_end(workbench, true, error);

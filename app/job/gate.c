@@ -1,12 +1,25 @@
 #include "gate.h"
 
-static char *find_flaw(Sql *sql, const char *dataset)
+#include "store/awaited_checks.h"
+
+/* A load of this run may be waiting for a check that comes after the publish. The checks that come
+ * before it are heeded one by one. */
+static bool awaits_later_check(Sql *sql, const Plan *plan, const Snapshot *load)
+{
+    for (guint i = 0; i < plan->loads->len; i++)
+        if (((const Snapshot *)plan->loads->pdata[i])->id == load->id)
+            return awaited_checks_exist(sql, load);
+    return false;
+}
+
+static char *find_flaw(Sql *sql, const Plan *plan, const char *dataset)
 {
     g_autoptr(Snapshot) load = dataset ? snapshot_latest(sql, dataset) : NULL;
     if (!load)
         return NULL;
-    if (sql_run(sql, "SELECT standing IN ('failed', 'undecided') FROM assay_snapshot WHERE id = ?",
-                SQL_VALUES(sql_int(load->id))))
+    if (snapshot_has_standing(sql, load, STANDING_FAILED) ||
+        (snapshot_has_standing(sql, load, STANDING_UNDECIDED) &&
+         !awaits_later_check(sql, plan, load)))
         return g_strconcat("the check of ", load->title, NULL);
     bool has_lost_lines = sql_run(
         sql,
@@ -41,7 +54,7 @@ char *gate_find_cause(Sql *sql, const Plan *plan, const Step *publish)
     char *cause = NULL;
     g_auto(GStrv) read = step_get_all(publish, "reads");
     for (int i = 0; !cause && read[i]; i++)
-        cause = find_flaw(sql, read[i]);
+        cause = find_flaw(sql, plan, read[i]);
     for (const Step *earlier = (const Step *)plan->steps->data; !cause && earlier < publish;
          earlier++) {
         if (earlier->status == STATUS_REJECTED)
@@ -50,7 +63,7 @@ char *gate_find_cause(Sql *sql, const Plan *plan, const Step *publish)
                  !has_judged(sql, plan, earlier))
             cause = g_strconcat(earlier->name, ", which has not passed these loads", NULL);
         else
-            cause = find_flaw(sql, step_get(earlier, "dataset"));
+            cause = find_flaw(sql, plan, step_get(earlier, "dataset"));
     }
     return cause;
 }

@@ -1,5 +1,6 @@
 #include "landing.h"
 
+#include "appended.h"
 #include "merge.h"
 #include "ops/pitfalls.h"
 #include "ops/query_load.h"
@@ -244,11 +245,17 @@ static Snapshot *store(Landing *landing, const Strand *strands, guint count, GEr
     source->padded_count = row_count(load, "short_row_count");
     source->is_sample = request->staged->is_sample;
     Item item = {ITEM_OPEN, "", .title = request->staged->dataset, .stem = "", .source = &source};
-    IngestRequest ingesting = {
-        request->step->name,     row_string(load, "label"), (const char *const *)options,
-        .has_all_options = true, .is_staged = true,         .keeps_rows = true,
-        .profiles = true,        .annotate = begin_storing, .advise = advise,
-        .context = landing};
+    IngestRequest ingesting = {request->step->name,
+                               row_string(load, "label"),
+                               (const char *const *)options,
+                               .has_all_options = true,
+                               .is_staged = true,
+                               .keeps_rows = true,
+                               .profiles = true,
+                               .annotate = begin_storing,
+                               .advise = advise,
+                               .awaited_checks = request->awaited_checks,
+                               .context = landing};
     workbench_begin_reading(stage);
     Snapshot *snapshot = ingest(landing->session, &ingesting, row_string(load, "source"),
                                 (Item *const[]){&item}, 1, error);
@@ -273,33 +280,27 @@ static Snapshot *merge_and_store(Landing *landing, Strand strands[2], LoadCounts
     return store(landing, strands + !landing->previous, 1 + !!landing->previous, error);
 }
 
-/* To the previous load or to one that it continues, since the last full one. */
-static bool was_appended(const Landing *landing)
-{
-    return sql_run(
-        &landing->session->workbench->sql,
-        "SELECT 1 FROM assay_snapshot WHERE dataset_id = ?1 AND (digest = ?2 OR instr(absorbed, json_quote(?2))) AND " LINEAGE
-        " = (SELECT " LINEAGE " FROM assay_snapshot WHERE id = ?3)"
-        " AND id >= (SELECT coalesce(max(id), 0) FROM assay_snapshot WHERE dataset_id = ?1 AND lineage ISNULL)",
-        SQL_VALUES(sql_int(landing->previous->dataset_id), sql_text(landing->digest),
-                   sql_int(landing->previous->id)));
-}
-
 /* A job that is run again must not double its rows, nor add mended ones to those that failed. */
 static Snapshot *append_and_store(Landing *landing, const Strand strands[2], LoadCounts *counts,
                                   GError **error)
 {
+    const LandingRequest *request = landing->request;
     const Snapshot *previous = landing->previous;
-    if (!step_get(landing->request->step, "again") && was_appended(landing)) {
+    Sql *sql = &landing->session->workbench->sql;
+    if (!step_get(request->step, "again") &&
+        appended_has(sql, previous, request->step, request->staged->digest)) {
         session_notice(
             landing->session,
             "%s has these very rows already, so they were not appended; again = true would.",
             previous->title);
         counts->inserted = 0;
-        return snapshot_copy(previous);
+        /* An accepted load would fail its check again. A copy is compared with it, and passes. */
+        return request->awaited_checks->len &&
+                       snapshot_has_standing(sql, previous, STANDING_ACCEPTED)
+                   ? store(landing, strands, 1, error)
+                   : snapshot_copy(previous);
     }
-    g_autoptr(Rows) load = report_snapshot(&landing->session->workbench->sql, previous);
-    if (!load->count || !text_equal(row_text((Row){load, 0}, "standing"), text_of("failed")))
+    if (!snapshot_has_standing(sql, previous, STANDING_FAILED))
         return store(landing, strands, 2, error);
     error_set(
         error,

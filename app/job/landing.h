@@ -11,6 +11,7 @@ typedef struct {
     const Snapshot *staged;
     Outfile *error_file; /* or NULL */
     bool is_raw;
+    const GArray *awaited_checks; /* of AwaitedCheck */
 } LandingRequest;
 
 /* Fails unless the dataset's latest load is one that this step could add to. Before staging. */

@@ -78,9 +78,7 @@ Plan *plan_read(SandboxSettings settings, const PlanRequest *request)
     g_variant_dict_insert(&given, "groups", "^aay", request->groups);
     g_variant_dict_insert(&given, "names", "^aay", request->names);
     Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){.steps = steps_new(), .hooks = steps_new()};
-    plan->last_snapshot_id = (guint64)sql_run(&settings.session->workbench->sql,
-                                              "SELECT max(id) FROM assay_snapshot", NULL);
+    *plan = (Plan){.steps = steps_new(), .hooks = steps_new(), .loads = snapshots_new()};
     g_autoptr(Sandbox) sandbox = sandbox_new(settings);
     g_autoptr(GVariant) answer =
         sandbox_run(sandbox, "assay.job", g_variant_dict_end(&given), &plan->fault);
@@ -103,6 +101,7 @@ void plan_free(Plan *plan)
     g_free(plan->environment);
     g_array_unref(plan->steps);
     g_array_unref(plan->hooks);
+    g_ptr_array_unref(plan->loads);
     g_clear_error(&plan->fault);
     g_free(plan);
 }

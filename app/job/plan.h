@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lua/sandbox.h"
+#include "store/snapshot.h"
 
 typedef enum {
     STATUS_UNFINISHED,
@@ -47,8 +48,9 @@ typedef struct {
     char *hash;
     char *environment; /* may be NULL */
     GArray *steps;
-    GArray *hooks;            /* Steps too, of the kinds on_failure and on_finish */
-    guint64 last_snapshot_id; /* of the workbench, before the run */
+    GArray *hooks; /* Steps too, of the kinds on_failure and on_finish */
+    GPtrArray
+        *loads;    /* of Snapshot: those that its steps have stored, or found unchanged, so far */
     GError *fault; /* of the file, which then has no steps but the hooks that came before */
 } Plan;
 

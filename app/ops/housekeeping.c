@@ -3,6 +3,7 @@
 #include "clearance.h"
 #include "measure.h"
 #include "outfile.h"
+#include "store/awaited_checks.h"
 
 /* The loads that meet the condition, among those that the references name; or among all. */
 static Rows *select_loads(Sql *sql, const char *const *references, const char *condition,
@@ -41,10 +42,14 @@ static bool measure_loads(const Session *session, const Rows *loads, GError **er
 Rows *housekeeping_prune(const Session *session, const char *const *datasets, guint64 keep,
                          GError **error)
 {
+    /* The next load is compared with the last good one. A sample is no baseline for a whole load,
+     * so it does not count as that. */
     g_autofree char *is_old = g_strdup_printf(
         "s.id IN (SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY dataset_id ORDER BY version DESC) AS place"
-        " FROM assay_snapshot WHERE rows_table NOTNULL) WHERE place > %" G_GUINT64_FORMAT ")",
-        keep);
+        " FROM assay_snapshot WHERE rows_table NOTNULL) WHERE place > %" G_GUINT64_FORMAT ")"
+        " AND (%d OR s.id NOT IN (SELECT max(id) FROM assay_snapshot WHERE " IS_GOOD
+        " AND NOT is_sample GROUP BY dataset_id))",
+        keep, keep == 0);
     g_autoptr(Rows) loads = select_loads(&session->workbench->sql, datasets, is_old, error);
     return loads && clearance_run(session, loads, CLEAR_ROWS, error) ? g_steal_pointer(&loads)
                                                                      : NULL;
@@ -65,9 +70,11 @@ GPtrArray *housekeeping_accept(const Session *session, const char *const *refere
     if (!loads)
         return NULL;
     workbench_begin(session->workbench);
-    for (guint i = 0; i < loads->len; i++)
-        snapshot_set_standing(&session->workbench->sql, ((Snapshot *)loads->pdata[i])->id,
-                              STANDING_ACCEPTED);
+    for (guint i = 0; i < loads->len; i++) {
+        const Snapshot *load = loads->pdata[i];
+        awaited_checks_forget(&session->workbench->sql, load);
+        snapshot_set_standing(&session->workbench->sql, load->id, STANDING_ACCEPTED);
+    }
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&loads) : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "store/copy.h"
 
 /* Removes the rows of all but the latest `keep` loads of these datasets, or with none named of all.
+ * Unless `keep` is 0, the last good load keeps its rows too.
  * Returns a row of `name` and `version` for each load pruned. */
 Rows *housekeeping_prune(const Session *session, const char *const *datasets, guint64 keep,
                          GError **error);

@@ -2,8 +2,13 @@
 
 #include "dating.h"
 #include "naming.h"
+#include "place.h"
 #include "store/reports.h"
 #include "values/name.h"
+
+enum {
+    MOST_PRECEDENTS = 100 /* that are searched for one from the same place */
+};
 
 typedef struct {
     const Session *session;
@@ -14,6 +19,7 @@ typedef struct {
     Naming naming;
     Snapshot *previous;
     Snapshot *precedent; /* a load that failed its check teaches the next nothing */
+    char *other_place;   /* the precedent's source, if that is from another place; or NULL */
     GStrv options;
     Settings *settings;
     Source *first_source; /* kept open, since a pipe cannot be opened twice */
@@ -31,6 +37,7 @@ static void ingest_clear(Ingest *job)
     naming_clear(&job->naming);
     g_clear_pointer(&job->previous, snapshot_free);
     g_clear_pointer(&job->precedent, snapshot_free);
+    g_free(job->other_place);
     g_strfreev(job->options);
     g_clear_pointer(&job->settings, settings_free);
     g_clear_pointer(&job->first_source, source_free);
@@ -47,17 +54,44 @@ static const char *const *column_names(const Ingest *job)
     return (const char *const *)job->columns->pdata;
 }
 
+/* The options that a load takes over from the dataset's latest one, which may be NULL. */
+static GStrv inherit_options(Sql *sql, const IngestRequest *request, const Snapshot *latest)
+{
+    g_auto(GStrv) earlier = latest && !request->forgets_options && !request->has_all_options
+                                ? snapshot_options(sql, latest)
+                                : NULL;
+    return settings_inherit((const char *const *)earlier, request->options);
+}
+
+/* Files of one name may come from places that write numbers and dates differently. So the last good
+ * load from the same place goes before the last good load of all. */
+static void choose_precedent(Ingest *job, const char *source)
+{
+    Sql *sql = &job->session->workbench->sql;
+    if (!job->previous || job->request->forgets_options)
+        return;
+    g_autoptr(Rows) good =
+        sql_rows(sql,
+                 "SELECT id, source FROM assay_snapshot WHERE dataset_id = ? AND " IS_GOOD
+                 " ORDER BY version DESC LIMIT ?",
+                 SQL_VALUES(sql_int(job->previous->dataset_id), sql_int(MOST_PRECEDENTS)));
+    guint chosen = 0;
+    while (chosen < good->count &&
+           !place_is_same(source, row_string((Row){good, chosen}, "source")))
+        chosen++;
+    if (!good->count)
+        return;
+    Row precedent = {good, chosen < good->count ? chosen : 0};
+    job->precedent = snapshot_by_id(sql, row_count(precedent, "id"));
+    job->other_place = chosen < good->count ? NULL : g_strdup(row_string(precedent, "source"));
+}
+
 static bool settle_options(Ingest *job, GError **error)
 {
     Sql *sql = &job->session->workbench->sql;
     const IngestRequest *request = job->request;
     job->previous = snapshot_latest(sql, job->naming.dataset);
-    job->precedent =
-        request->forgets_options ? NULL : snapshot_next_baseline(sql, job->naming.dataset);
-    g_auto(GStrv) earlier = job->previous && !request->forgets_options && !request->has_all_options
-                                ? snapshot_options(sql, job->previous)
-                                : NULL;
-    g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, request->options);
+    g_auto(GStrv) inherited = inherit_options(sql, request, job->previous);
     if (job->previous && inherited[0]) {
         g_autofree char *typed = settings_describe((const char *const *)inherited);
         session_notice(job->session, "%s keeps %s from its last load; --forget-options drops that.",
@@ -233,8 +267,8 @@ static void describe_snapshot(const Ingest *job)
     if (request->is_in_batch)
         sql_run(sql, "UPDATE assay_snapshot SET batch = coalesce(nullif(?, 0), id) WHERE id = ?",
                 SQL_VALUES(sql_int(request->batch), sql_int(job->snapshot->id)));
-    if (request->awaits_check)
-        snapshot_set_standing(sql, job->snapshot->id, STANDING_UNDECIDED);
+    if (request->awaited_checks)
+        awaited_checks_store(sql, job->snapshot, request->awaited_checks);
     if (request->annotate)
         request->annotate(request->context, job->snapshot);
 }
@@ -257,6 +291,8 @@ static bool fill_snapshot(Ingest *job, const char *origin, GError **error)
         .columns = column_names(job),
         .settings = job->settings,
         .precedent = job->precedent,
+        .other_place = job->other_place,
+        .is_named = request->as != NULL,
         .has_rows = request->keeps_rows,
         .doubts_point = job->first_source && job->first_source->doubts_point,
         .finds_types_only = !request->profiles,
@@ -307,6 +343,23 @@ static void remark(const Ingest *job)
                        snapshot->title, job->previous->title);
 }
 
+/* What assay_snapshots.source holds. A zip may have files of one name in several folders, so a file
+ * in such a folder is recorded with its path in the zip. */
+static char *describe_source(const char *origin, Item *const *items, guint item_count)
+{
+    const Item *first = items[0];
+    if (first->kind == ITEM_OPEN)
+        return g_strdup(origin);
+    if (g_str_equal(origin, "-"))
+        return g_strdup(first->title);
+    g_autofree char *absolute =
+        g_canonicalize_filename(item_count > 1 ? origin : first->path, NULL);
+    bool is_nested =
+        item_count == 1 && first->kind == ITEM_TEXT && first->member && strchr(first->member, '/');
+    g_autofree char *path = g_strjoin("/", absolute, is_nested ? first->member : NULL, NULL);
+    return g_utf8_make_valid(path, -1);
+}
+
 Snapshot *ingest(const Session *session, const IngestRequest *request, const char *origin,
                  Item *const *items, guint item_count, GError **error)
 {
@@ -327,15 +380,49 @@ Snapshot *ingest(const Session *session, const IngestRequest *request, const cha
         error_locate(error, item_count > 1 ? origin : items[0]->title);
         return NULL;
     }
-    g_autofree char *absolute =
-        g_canonicalize_filename(item_count > 1 ? origin : items[0]->path, NULL);
-    g_autofree char *source = items[0]->kind == ITEM_OPEN ? g_strdup(origin)
-                              : g_str_equal(origin, "-")  ? g_strdup(items[0]->title)
-                                                          : g_utf8_make_valid(absolute, -1);
+    g_autofree char *source = describe_source(origin, items, item_count);
+    choose_precedent(&job, source);
     workbench_begin(session->workbench);
     if (!workbench_end(session->workbench, fill_snapshot(&job, source, error), error))
         return NULL;
     if (!request->is_staged)
         remark(&job);
     return g_steal_pointer(&job.snapshot);
+}
+
+static bool includes_all(GStrv options, GStrv others)
+{
+    for (int i = 0; others[i]; i++)
+        if (!g_strv_contains((const char *const *)options, others[i]))
+            return false;
+    return true;
+}
+
+Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *request,
+                                const Item *item)
+{
+    Sql *sql = &session->workbench->sql;
+    g_auto(Naming) naming = {0};
+    g_autoptr(Snapshot) latest = naming_choose(&naming, item, request->as, request->label, NULL)
+                                     ? snapshot_latest(sql, naming.dataset)
+                                     : NULL;
+    if (!latest || request->forgets_options)
+        return NULL;
+    g_autoptr(Snapshot) known = snapshot_by_id(
+        sql, (guint64)sql_run(
+                 sql, "SELECT max(id) FROM assay_snapshot WHERE dataset_id = ? AND label IS ?",
+                 SQL_VALUES(sql_int(latest->dataset_id), sql_text(naming.label))));
+    /* The latest load must have the rows that are asked for. An older one may well be pruned. */
+    if (!known || !known->digest ||
+        (known->id == latest->id && request->keeps_rows && !known->rows_table))
+        return NULL;
+    g_auto(GStrv) inherited = inherit_options(sql, request, latest);
+    g_auto(GStrv) options = settings_join((const char *const *)inherited, request->options);
+    g_auto(GStrv) stored = snapshot_options(sql, known);
+    g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
+    if (!settings || !includes_all(options, stored) || !includes_all(stored, options))
+        return NULL;
+    settings->reading.memory = budget_for_reader(session->budget);
+    g_autofree char *digest = item_digest(item, &settings->reading);
+    return g_strcmp0(digest, known->digest) == 0 ? g_steal_pointer(&known) : NULL;
 }

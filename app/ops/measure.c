@@ -17,6 +17,18 @@ static void keep_convention(Evidence *evidence, const Conventions *restated)
         evidence->pinned.order = own;
 }
 
+/* A file from another place may share no more than its name with the precedent. Its decimal mark
+ * and day order then apply only if the user has named the dataset, and with a notice. */
+static void doubt_convention(Evidence *evidence, const Measurement *measurement)
+{
+    if (measurement->is_named) {
+        evidence->previous_source = measurement->other_place;
+    } else if (evidence->previous != CONVENTION_CODE) {
+        evidence->has_comma_elsewhere = evidence->previous == CONVENTION_COMMA;
+        evidence->previous = CONVENTION_NONE;
+    }
+}
+
 static void recall_conventions(Sql *sql, const Measurement *measurement, GHashTable *places,
                                Evidence *evidence)
 {
@@ -31,6 +43,8 @@ static void recall_conventions(Sql *sql, const Measurement *measurement, GHashTa
         evidence[place].previous = MAX(convention, CONVENTION_NONE);
         if (measurement->restated)
             keep_convention(&evidence[place], measurement->restated);
+        if (measurement->other_place)
+            doubt_convention(&evidence[place], measurement);
     }
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
     /* For a snapshot that is its own precedent: it keeps its conventions, but for these. */
     const Conventions *restated;
+    const char *other_place; /* the precedent's source, if that is from another place; or NULL */
+    bool is_named;           /* the user has said which dataset the source belongs to */
     bool has_rows;
     bool doubts_point;
     bool finds_types_only;

@@ -13,6 +13,16 @@ static bool is_same_file(const GStatBuf *file, const char *path)
            other.st_ino == file->st_ino;
 }
 
+/* A source may name a file inside a zip, like "all.zip/eu/sales.csv". */
+static bool is_source(const GStatBuf *file, const char *source)
+{
+    g_autofree char *path = g_strdup(source);
+    GStatBuf status;
+    while (g_stat(path, &status) != 0 && errno == ENOTDIR && strrchr(path, '/'))
+        *strrchr(path, '/') = '\0';
+    return is_same_file(file, path);
+}
+
 static bool check_replaceable(const Session *session, const char *path, const GStatBuf *file,
                               const char *const *inputs, GError **error)
 {
@@ -24,8 +34,8 @@ static bool check_replaceable(const Session *session, const char *path, const GS
                            ? "a workbench"
                            : NULL;
     for (guint i = 0; i < sources->count; i++)
-        what = is_same_file(file, row_string((Row){sources, i}, "source")) ? "the source of a load"
-                                                                           : what;
+        what = is_source(file, row_string((Row){sources, i}, "source")) ? "the source of a load"
+                                                                        : what;
     for (int i = 0; inputs[i]; i++)
         what = is_same_file(file, inputs[i]) ? "read by this command" : what;
     return sql_check(sql, error) &&

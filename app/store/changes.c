@@ -82,9 +82,35 @@ GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint most)
     return select_snapshots(
         sql,
         "SELECT id FROM (SELECT id FROM assay_snapshot WHERE dataset_id = ? AND version <= ?"
-        " AND NOT is_sample AND profiled_at NOTNULL AND coalesce(standing, '') NOT IN ('undecided', 'failed')"
+        " AND NOT is_sample AND profiled_at NOTNULL AND " IS_GOOD
         " ORDER BY version DESC LIMIT ?) ORDER BY id",
         SQL_VALUES(sql_int(last->dataset_id), sql_int(last->version), sql_int(most)));
+}
+
+/* A skipped file leaves no new snapshot to tie its old batch to the new one. So the datasets that
+ * are present move to the newest batch, and those that the old batches had besides are marked as
+ * missing from it, by its negated number. */
+void changes_note_present(Sql *sql, const GPtrArray *present)
+{
+    g_autofree char *ids = snapshot_ids(present);
+    sql_script(
+        sql,
+        "WITH own AS MATERIALIZED (SELECT id, dataset_id, abs(batch) AS batch FROM assay_snapshot"
+        "  WHERE dataset_id IN (SELECT dataset_id FROM assay_snapshot WHERE id IN (%s)) AND batch_source ISNULL),"
+        " newest AS MATERIALIZED (SELECT coalesce(max(batch), max(id)) AS number FROM own),"
+        " moves AS MATERIALIZED (SELECT id, iif(id IN (SELECT id FROM own), number, -number) AS batch FROM assay_snapshot, newest"
+        "  WHERE batch_source ISNULL AND (id IN (%s) OR (id IN (SELECT max(id) FROM assay_snapshot GROUP BY dataset_id)"
+        "  AND abs(batch) IN (SELECT batch FROM own))))"
+        " UPDATE assay_snapshot AS s SET batch = moves.batch FROM moves WHERE s.id = moves.id AND s.batch IS NOT moves.batch",
+        ids, ids);
+}
+
+bool changes_had_differing_rows(Sql *sql, const Snapshot *before, const Snapshot *after)
+{
+    return sql_run(sql,
+                   "SELECT 1 FROM assay_row_change JOIN assay_snapshot s ON s.id = new_snapshot_id"
+                   " WHERE old_snapshot_id = ? AND digest = ? AND added + removed + changed > 0",
+                   SQL_VALUES(sql_int(before->id), sql_text(after->digest)));
 }
 
 /* A run over a server is followed by any that covers it. Each night may have a folder of its own,
@@ -99,7 +125,8 @@ GPtrArray *changes_missing(Sql *sql, const Snapshot *among)
         "  WHERE batch_source NOTNULL)"
         " SELECT id FROM (SELECT max(id) AS id, batch, batch_source, source FROM assay_snapshot GROUP BY dataset_id) l"
         " WHERE iif(batch_source ISNULL,"
-        "  batch IN (SELECT s.batch FROM assay_snapshot s JOIN last USING (dataset_id) WHERE last.batch > s.batch),"
+        "  abs(batch) IN (SELECT abs(s.batch) FROM assay_snapshot s JOIN last USING (dataset_id) WHERE last.batch > abs(s.batch))"
+        "  OR (batch < 0 AND (?1 ISNULL OR -batch IN (SELECT batch FROM last))),"
         "  EXISTS (SELECT 1 FROM runs WHERE runs.batch > l.id AND instr(l.source, runs.batch_source || '/') = 1))"
         " ORDER BY id",
         SQL_VALUES(among ? sql_int(among->id) : SQL_NULL));

@@ -22,6 +22,14 @@ GStrv changes_settings(Sql *sql, const Snapshot *snapshot);
 /* The Snapshots that could be a baseline, up to this one and with it: the last few, in order. */
 GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint most);
 
+/* Records that a folder held the files of just these Snapshots, some of which an earlier command
+ * had loaded. Inside a transaction. */
+void changes_note_present(Sql *sql, const GPtrArray *present);
+
+/* Whether a stored comparison by key found rows that differ between `before` and a snapshot with
+ * the content of `after`. */
+bool changes_had_differing_rows(Sql *sql, const Snapshot *before, const Snapshot *after);
+
 /* The latest Snapshots of the datasets that a later load of their folder or database lacked: the
  * one that brought `among`, or for NULL any. */
 GPtrArray *changes_missing(Sql *sql, const Snapshot *among);

@@ -20,6 +20,7 @@ local MANY_CELLS = 1000000
 ---@field is_used table<integer, boolean> Some script has asked for it.
 ---@field checked assay.Profile[]
 ---@field rules table<integer, assay.Rule[]> By snapshot.
+---@field subjects table<assay.Script, table<string, boolean>> The datasets of each script that ran.
 ---@field passed_over table<string, boolean>
 ---@field problems string[]
 ---@field is_in_doubt boolean? The command as a whole looks mistaken.
@@ -30,6 +31,7 @@ local REJECTED_LINES = { path = "check", file = "check" }
 ---@return assay.Run
 local function begin(request)
   local run = { is_used = {}, checked = {}, rules = {}, passed_over = {}, problems = {} }
+  run.subjects = {}
   local by_id, by_key = {}, {}
   local function load(reference)
     local id = native.find_snapshot(reference)
@@ -84,9 +86,10 @@ end
 ---@param script assay.Script
 local function add_script(run, script)
   local declared = declaring.run(script, run.loads)
-  local affected = {}
+  local affected, is_subject = {}, {}
+  run.subjects[script] = not declared.has_failed and not declared.problems[1] and is_subject or nil
   for _, rule in ipairs(declared.rules) do
-    affected[rule.profile] = true
+    affected[rule.profile], is_subject[rule.profile.dataset] = true, true
     if not declared.has_failed then
       add_rule(run, rule)
     end
@@ -256,6 +259,10 @@ return function(request)
   native.transaction(function()
     for _, subject in ipairs(run.checked) do
       store_findings(run, subject, scripts, finding_ids)
+    end
+    -- With loads named, a script that goes through assay.datasets() has not seen the others.
+    for script, is_subject in pairs(not run.is_target and not run.is_in_doubt and run.subjects or {}) do
+      findings.stop_awaiting(findings.file_of(script), is_subject)
     end
   end)
   return {

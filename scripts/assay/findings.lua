@@ -24,7 +24,7 @@ function findings.forget(table_name, snapshot_id, file)
   )
 end
 
----Whether any file has a rule that could not run on this load.
+---Whether any file has a rule that could not run on this load, or has yet to check it.
 ---@param snapshot_id integer
 ---@return boolean
 function findings.has_unfinished(snapshot_id)
@@ -32,6 +32,31 @@ function findings.has_unfinished(snapshot_id)
     "SELECT 1 FROM assay_finding WHERE snapshot_id = ? AND NOT was_run",
     snapshot_id
   )[1] ~= nil
+end
+
+---A job knows only which datasets a rule file may be about. The loads of those that it turns out to
+---have no rule for stop waiting for it, and stand as they would have without it.
+---@param file string
+---@param is_subject table<string, boolean> By the names of the datasets that it has rules for.
+function findings.stop_awaiting(file, is_subject)
+  local waiting = native.run(
+    [[
+    SELECT f.id, snapshot_id, name FROM assay_snapshot s CROSS JOIN assay_finding f ON snapshot_id = s.id
+    JOIN assay_dataset d ON d.id = dataset_id WHERE standing = 'undecided' AND file = ? AND kind = 'awaited']],
+    file
+  )
+  for _, row in ipairs(waiting) do
+    if not is_subject[row.name] then
+      native.run("DELETE FROM assay_finding WHERE id = ?", row.id)
+      native.run(
+        [[
+        UPDATE assay_snapshot SET standing = (SELECT iif(min(was_run), 'passed', 'undecided')
+          FROM assay_finding WHERE snapshot_id = ?1 AND file <> 'built-in' GROUP BY snapshot_id)
+        WHERE id = ?1]],
+        row.snapshot_id
+      )
+    end
+  end
 end
 
 ---@param rule assay.Rule

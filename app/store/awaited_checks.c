@@ -1,0 +1,35 @@
+#include "awaited_checks.h"
+
+#include "values/name.h"
+
+void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *checks)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        const AwaitedCheck *check = &g_array_index(checks, AwaitedCheck, i);
+        if (check->dataset &&
+            name_find(check->dataset, (const char *const[]){snapshot->dataset, NULL}) < 0)
+            continue;
+        /* A check stores its findings under the real path. */
+        g_autofree char *real = realpath(check->file, NULL);
+        g_autofree char *name = g_filename_display_basename(check->file);
+        sql_run(
+            sql,
+            "INSERT INTO assay_finding (snapshot_id, file, rule, kind, columns, severity, passed, was_run, message, checked_at)"
+            " SELECT ?1, ?2, 'check', 'awaited', '[]', 'error', false, false, ?3 || ' has not checked this load yet',"
+            " strftime('%Y-%m-%dT%H:%M:%SZ') WHERE NOT EXISTS (SELECT 1 FROM assay_finding WHERE snapshot_id = ?1 AND file = ?2)",
+            SQL_VALUES(sql_int(snapshot->id), sql_text(real ? real : check->file), sql_text(name)));
+        snapshot_set_standing(sql, snapshot->id, STANDING_UNDECIDED);
+    }
+}
+
+bool awaited_checks_exist(Sql *sql, const Snapshot *snapshot)
+{
+    return sql_run(sql, "SELECT 1 FROM assay_finding WHERE snapshot_id = ? AND kind = 'awaited'",
+                   SQL_VALUES(sql_int(snapshot->id)));
+}
+
+void awaited_checks_forget(Sql *sql, const Snapshot *snapshot)
+{
+    sql_run(sql, "DELETE FROM assay_finding WHERE snapshot_id = ? AND kind = 'awaited'",
+            SQL_VALUES(sql_int(snapshot->id)));
+}
