@@ -261,7 +261,9 @@ static bool check_options(const Call *call, const char *const *settings, GError 
 static ExitCode run(Call *call, GError **error)
 {
     g_auto(GStrv) settings = command_line_select(call->line, OPTIONS_DIFF);
-    g_auto(Loaded) loaded = {.is_judged = call->arguments[0] && !call->arguments[1]};
+    bool names_both = call->arguments[0] && call->arguments[1];
+    g_auto(Loaded) loaded = {.sequel =
+                                 names_both ? SEQUEL_DIFF_WITH_OTHER : SEQUEL_DIFF_WITH_BASELINE};
     if (!check_options(call, (const char *const *)settings, error) ||
         !check_page_options(call, error))
         return EXIT_FAILED;

@@ -109,36 +109,55 @@ static Snapshot *load_items(Loading *loading, const IngestRequest *request, cons
     return snapshot;
 }
 
-/* Returns the snapshot that stands for a file of a folder, if the file need not be loaded again.
- *
- * A snapshot that the user has accepted is not judged again, or it would fail again. If it is its
- * dataset's latest, the file is loaded anew and compared with it. An older one is left out, and so
- * is an older one whose rows were pruned. */
-static Snapshot *skip_if_unchanged(Loading *loading, const Item *item)
+/* Whether an unchanged file is loaded all the same, to be compared with its own snapshot. That is
+ * so if the snapshot was accepted, since it would fail again, and if a diff has no other to go by.
+ */
+static bool needs_second_load(const Loading *loading, const Snapshot *known)
+{
+    Sequel sequel = loading->loaded->sequel;
+    g_autoptr(Snapshot) latest = sequel ? snapshot_latest(loading->sql, known->dataset) : NULL;
+    if (!latest || latest->id != known->id)
+        return false;
+    return snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED) ||
+           (sequel == SEQUEL_DIFF_WITH_BASELINE && !snapshot_baseline_id(loading->sql, known->id));
+}
+
+/* The snapshot that stands for a file of a folder, if the file need not be loaded again; or NULL.
+ */
+static Snapshot *find_unchanged(const Loading *loading, const Item *item)
 {
     const Session *session = &loading->call->session;
-    g_autoptr(Snapshot) known = ingest_find_unchanged(session, &loading->request, item);
-    g_autoptr(Snapshot) latest = known ? snapshot_latest(loading->sql, known->dataset) : NULL;
-    if (!latest)
-        return NULL;
-    bool is_judged = loading->loaded->is_judged;
-    bool is_accepted = snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED);
-    if (is_judged && is_accepted && known->id == latest->id)
+    g_autoptr(Snapshot) known = loading->loaded->sequel == SEQUEL_DIFF_WITH_OTHER
+                                    ? NULL
+                                    : ingest_find_unchanged(session, &loading->request, item);
+    if (!known || needs_second_load(loading, known))
         return NULL;
     session_notice(session, "skipped %s: it has not changed since it was loaded as %s.",
                    item->title, known->title);
-    bool is_pruned = !known->rows_table && loading->request.keeps_rows;
-    if (is_judged && (is_accepted || is_pruned))
-        return g_steal_pointer(&known);
-    g_autoptr(GError) error = NULL;
-    if (loading->request.profiles && !measure_if_missing(session, known, &error)) {
-        report_failure(loading, error);
-    } else {
-        known->is_profiled |= loading->request.profiles;
-        loading->loaded->unchanged_rows += known->row_count;
-        take_snapshot(loading, known);
-    }
     return g_steal_pointer(&known);
+}
+
+/* An older snapshot is not checked or compared again once it is accepted, or once it has passed and
+ * its rows are pruned. */
+static bool is_settled(const Loading *loading, const Snapshot *known)
+{
+    bool is_pruned = !known->rows_table && loading->request.keeps_rows;
+    return (loading->loaded->sequel &&
+            snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
+           (loading->loaded->sequel == SEQUEL_CHECK && is_pruned &&
+            snapshot_has_standing(loading->sql, known, STANDING_PASSED));
+}
+
+static void take_unchanged(Loading *loading, Snapshot *known)
+{
+    g_autoptr(GError) error = NULL;
+    if (loading->request.profiles && !measure_if_missing(&loading->call->session, known, &error)) {
+        report_failure(loading, error);
+        return;
+    }
+    known->is_profiled |= loading->request.profiles;
+    loading->loaded->unchanged_rows += known->row_count;
+    take_snapshot(loading, known);
 }
 
 /* A job checks only each dataset's latest load. The earlier files of a folder stay unchecked, and
@@ -180,9 +199,13 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
     request.is_in_batch = is_batch;
     bool has_skipped = false;
     for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
-        Snapshot *snapshot = is_folder ? skip_if_unchanged(loading, list[i]) : NULL;
+        Snapshot *snapshot = is_folder ? find_unchanged(loading, list[i]) : NULL;
         has_skipped |= snapshot != NULL;
-        if (!snapshot) {
+        /* The command needs at least one snapshot to work on. */
+        bool is_needed = i + 1 == tables->len && !loading->snapshots->len;
+        if (snapshot && (is_needed || !is_settled(loading, snapshot))) {
+            take_unchanged(loading, snapshot);
+        } else if (!snapshot) {
             /* A workbook's spare sheets are no fault, unless it has nothing else. */
             bool is_last_hope = i + 1 == tables->len && !snapshots->len;
             request.awaited_checks =

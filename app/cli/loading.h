@@ -12,10 +12,19 @@ typedef enum {
     LOAD_TO_CHECK,   /* the same, but rejected lines are left to the check */
 } Purpose;
 
+/* What the command does with each snapshot next. That decides whether a folder's unchanged file may
+ * be skipped. */
+typedef enum {
+    SEQUEL_NONE,
+    SEQUEL_CHECK,
+    SEQUEL_DIFF_WITH_BASELINE,
+    SEQUEL_DIFF_WITH_OTHER, /* each side of the comparison needs a snapshot of its own */
+} Sequel;
+
 typedef struct {
     /* The caller may set these beforehand. */
-    bool has_all_options;         /* none are inherited */
-    bool is_judged;               /* each snapshot will be checked, or compared with its baseline */
+    bool has_all_options; /* none are inherited */
+    Sequel sequel;
     GStrv asked_tables;           /* a server gives no others */
     const GArray *awaited_checks; /* of AwaitedCheck, for each new snapshot */
     /* Removes Items from the files that are to make one snapshot together. */

@@ -167,7 +167,7 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
 {
     Call *call = loading->call;
     Workbench *workbench = call->session.workbench;
-    g_auto(Loaded) loaded = {.is_judged = loading->awaited_checks->len > 0,
+    g_auto(Loaded) loaded = {.sequel = loading->awaited_checks->len ? SEQUEL_CHECK : SEQUEL_NONE,
                              .awaited_checks = loading->awaited_checks};
     g_autoptr(GPtrArray) snapshots = read_source(call, &loaded, error);
     if (!snapshots)

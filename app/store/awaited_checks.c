@@ -2,6 +2,16 @@
 
 #include "values/name.h"
 
+/* A check stores its findings under the real path. The file may be missing for now. */
+static char *real_path(const char *file)
+{
+    char *real = realpath(file, NULL);
+    if (real)
+        return real;
+    g_autofree char *folder = realpath(".", NULL);
+    return g_canonicalize_filename(file, folder);
+}
+
 void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *checks)
 {
     for (guint i = 0; i < checks->len; i++) {
@@ -9,15 +19,14 @@ void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *chec
         if (check->dataset &&
             name_find(check->dataset, (const char *const[]){snapshot->dataset, NULL}) < 0)
             continue;
-        /* A check stores its findings under the real path. */
-        g_autofree char *real = realpath(check->file, NULL);
+        g_autofree char *path = real_path(check->file);
         g_autofree char *name = g_filename_display_basename(check->file);
         sql_run(
             sql,
             "INSERT INTO assay_finding (snapshot_id, file, rule, kind, columns, severity, passed, was_run, message, checked_at)"
             " SELECT ?1, ?2, 'check', 'awaited', '[]', 'error', false, false, ?3 || ' has not checked this load yet',"
             " strftime('%Y-%m-%dT%H:%M:%SZ') WHERE NOT EXISTS (SELECT 1 FROM assay_finding WHERE snapshot_id = ?1 AND file = ?2)",
-            SQL_VALUES(sql_int(snapshot->id), sql_text(real ? real : check->file), sql_text(name)));
+            SQL_VALUES(sql_int(snapshot->id), sql_text(path), sql_text(name)));
         snapshot_set_standing(sql, snapshot->id, STANDING_UNDECIDED);
     }
 }
