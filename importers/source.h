@@ -23,9 +23,9 @@ typedef struct {
     GPtrArray *parent_columns;
 } DeclaredKey;
 
-/* What a server declares of a column. */
+/* What a database declares of a column. */
 typedef struct {
-    char *type;      /* like "nvarchar(50)" */
+    char *type;      /* like "nvarchar(50)"; NULL from SQLite, whose types bind no value */
     char *collation; /* may be NULL */
     bool is_nullable;
 } Declaration;
@@ -50,7 +50,7 @@ struct Source {
     GString *layout; /* what was found, in the spelling of the options that would pin it */
 
     GPtrArray *keys;           /* of DeclaredKey */
-    Declaration *declarations; /* by column; NULL if types are not declared */
+    Declaration *declarations; /* by column; NULL if nothing is declared */
 
     GStrv null_markers;     /* spellings to be read as null; NULL if nulls are not spelled */
     bool quotes_everything; /* so that a literal cell may be a null marker after all */

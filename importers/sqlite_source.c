@@ -159,6 +159,22 @@ Source *sqlite_source_of_statement(sqlite3_stmt *select, bool *is_all_text)
     return source;
 }
 
+static void read_collations(sqlite3 *db, const char *name, SqliteSource *table)
+{
+    Source *source = &table->source;
+    source->declarations = g_new0(Declaration, source->column_count);
+    for (guint i = 0; i < source->column_count; i++) {
+        const char *collation = NULL;
+        int is_required = false;
+        if (sqlite3_table_column_metadata(db, "main", name,
+                                          sqlite3_column_name(table->select, (int)i), NULL,
+                                          &collation, &is_required, NULL, NULL) == SQLITE_OK &&
+            (!g_ascii_strcasecmp(collation, "NOCASE") || !g_ascii_strcasecmp(collation, "RTRIM")))
+            source->declarations[i] =
+                (Declaration){NULL, g_ascii_strup(collation, -1), !is_required};
+    }
+}
+
 Source *sqlite_source_open(const char *path, const char *name, GError **error)
 {
     sqlite3 *db = open_database(path, error);
@@ -176,6 +192,7 @@ Source *sqlite_source_open(const char *path, const char *name, GError **error)
     Source *source = sqlite_source_of_statement(select, NULL);
     ((SqliteSource *)source)->db = db;
     sqlite_read_keys(db, name, source);
+    read_collations(db, name, (SqliteSource *)source);
     g_autofree char *quoted = g_shell_quote(name);
     g_string_printf(source->layout, "SQLite database, read as --table %s", quoted);
     return source;

@@ -186,7 +186,7 @@ static void carry_all(const Landing *landing, const Snapshot *snapshot)
         "UPDATE assay_snapshot SET (database_name, table_name, isolation, listed_rows) = (?2, ?3, ?4, ?5) WHERE id = ?1");
     carry(
         landing, snapshot,
-        "SELECT name, declared_type, collation, is_nullable FROM assay_column WHERE snapshot_id = ? AND declared_type NOTNULL",
+        "SELECT name, declared_type, collation, is_nullable FROM assay_column WHERE snapshot_id = ? AND coalesce(declared_type, collation) NOTNULL",
         "UPDATE assay_column SET (declared_type, collation, is_nullable) = (?3, ?4, ?5)"
         " WHERE snapshot_id = ?1 AND name = ?2 COLLATE NOCASE");
     carry(

@@ -7,7 +7,7 @@
 #include "values/name.h"
 
 enum {
-    MOST_PRECEDENTS = 100 /* that are searched for one from the same place */
+    MOST_PLACES = 100 /* of the latest sources, which are searched for one from the same place */
 };
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     Item *const *items;
     guint item_count;
 
+    char *source; /* as it is stored */
     Naming naming;
     Snapshot *previous;
     Snapshot *precedent; /* a load that failed its check teaches the next nothing */
@@ -38,6 +39,7 @@ static void ingest_clear(Ingest *job)
     g_clear_pointer(&job->previous, snapshot_free);
     g_clear_pointer(&job->precedent, snapshot_free);
     g_free(job->other_place);
+    g_free(job->source);
     g_strfreev(job->options);
     g_clear_pointer(&job->settings, settings_free);
     g_clear_pointer(&job->first_source, source_free);
@@ -54,36 +56,65 @@ static const char *const *column_names(const Ingest *job)
     return (const char *const *)job->columns->pdata;
 }
 
-/* The options that a load takes over from the dataset's latest one, which may be NULL. */
-static GStrv inherit_options(Sql *sql, const IngestRequest *request, const Snapshot *latest)
+/* The latest snapshot of the dataset that is from the same place as the source; or NULL. */
+static Snapshot *find_from_same_place(Sql *sql, const Snapshot *latest, const char *source,
+                                      bool must_be_good)
 {
-    g_auto(GStrv) earlier = latest && !request->forgets_options && !request->has_all_options
-                                ? snapshot_options(sql, latest)
-                                : NULL;
+    g_autoptr(Rows) earlier = sql_rows(
+        sql,
+        "SELECT max(id) AS id, source FROM assay_snapshot WHERE dataset_id = ? AND (NOT ? OR " IS_GOOD
+        ") GROUP BY source ORDER BY 1 DESC LIMIT ?",
+        SQL_VALUES(sql_int(latest->dataset_id), sql_int(must_be_good), sql_int(MOST_PLACES)));
+    for (guint i = 0; i < earlier->count; i++)
+        if (place_is_same(source, row_string((Row){earlier, i}, "source")))
+            return snapshot_by_id(sql, row_count((Row){earlier, i}, "id"));
+    return NULL;
+}
+
+static void add_options(GStrvBuilder *options, Sql *sql, const Snapshot *snapshot,
+                        bool of_conventions)
+{
+    g_auto(GStrv) stored = snapshot_options(sql, snapshot);
+    for (int i = 0; stored[i]; i++)
+        if (of_conventions == (g_str_has_prefix(stored[i], "decimal-mark=") ||
+                               g_str_has_prefix(stored[i], "date-order=")))
+            g_strv_builder_add(options, stored[i]);
+}
+
+/* The options that a load takes over from the dataset's latest one, which may be NULL. A place that
+ * has been loaded from before keeps its own decimal mark and day order. */
+static GStrv inherit_options(Sql *sql, const IngestRequest *request, const Snapshot *latest,
+                             const char *source)
+{
+    if (!latest || request->forgets_options || request->has_all_options)
+        return g_new0(char *, 1);
+    g_autoptr(Snapshot) local = find_from_same_place(sql, latest, source, false);
+    g_auto(GStrv) earlier = NULL;
+    if (local && local->id != latest->id) {
+        g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+        add_options(options, sql, latest, false);
+        add_options(options, sql, local, true);
+        earlier = g_strv_builder_end(options);
+    } else {
+        earlier = snapshot_options(sql, latest);
+    }
     return settings_inherit((const char *const *)earlier, request->options);
 }
 
 /* Files of one name may come from places that write numbers and dates differently. So the last good
  * load from the same place goes before the last good load of all. */
-static void choose_precedent(Ingest *job, const char *source)
+static void choose_precedent(Ingest *job)
 {
     Sql *sql = &job->session->workbench->sql;
     if (!job->previous || job->request->forgets_options)
         return;
-    g_autoptr(Rows) good =
-        sql_rows(sql,
-                 "SELECT id, source FROM assay_snapshot WHERE dataset_id = ? AND " IS_GOOD
-                 " ORDER BY version DESC LIMIT ?",
-                 SQL_VALUES(sql_int(job->previous->dataset_id), sql_int(MOST_PRECEDENTS)));
-    guint chosen = 0;
-    while (chosen < good->count &&
-           !place_is_same(source, row_string((Row){good, chosen}, "source")))
-        chosen++;
-    if (!good->count)
+    job->precedent = find_from_same_place(sql, job->previous, job->source, true);
+    if (job->precedent)
         return;
-    Row precedent = {good, chosen < good->count ? chosen : 0};
-    job->precedent = snapshot_by_id(sql, row_count(precedent, "id"));
-    job->other_place = chosen < good->count ? NULL : g_strdup(row_string(precedent, "source"));
+    job->precedent = snapshot_next_baseline(sql, job->naming.dataset);
+    g_autoptr(Rows) found = job->precedent ? report_snapshot(sql, job->precedent) : NULL;
+    if (found && found->count)
+        job->other_place = g_strdup(row_string((Row){found, 0}, "source"));
 }
 
 static bool settle_options(Ingest *job, GError **error)
@@ -91,7 +122,8 @@ static bool settle_options(Ingest *job, GError **error)
     Sql *sql = &job->session->workbench->sql;
     const IngestRequest *request = job->request;
     job->previous = snapshot_latest(sql, job->naming.dataset);
-    g_auto(GStrv) inherited = inherit_options(sql, request, job->previous);
+    choose_precedent(job);
+    g_auto(GStrv) inherited = inherit_options(sql, request, job->previous, job->source);
     if (job->previous && inherited[0]) {
         g_autofree char *typed = settings_describe((const char *const *)inherited);
         session_notice(job->session, "%s keeps %s from its last load; --forget-options drops that.",
@@ -250,10 +282,12 @@ static void store_declarations(const Ingest *job, const Source *source)
     }
     g_autoptr(GHashTable) places =
         source->declarations ? name_index_new((const char *const *)source->names) : NULL;
-    for (guint i = 0; places && i < job->columns->len; i++)
-        snapshot_declare_column(
-            sql, job->snapshot, i,
-            &source->declarations[name_index_find(places, column_names(job)[i])]);
+    for (guint i = 0; places && i < job->columns->len; i++) {
+        const Declaration *declaration =
+            &source->declarations[name_index_find(places, column_names(job)[i])];
+        if (declaration->type || declaration->collation)
+            snapshot_declare_column(sql, job->snapshot, i, declaration);
+    }
 }
 
 /* All that is known before the rows. */
@@ -273,12 +307,12 @@ static void describe_snapshot(const Ingest *job)
         request->annotate(request->context, job->snapshot);
 }
 
-static bool fill_snapshot(Ingest *job, const char *origin, GError **error)
+static bool fill_snapshot(Ingest *job, GError **error)
 {
     const Session *session = job->session;
     const IngestRequest *request = job->request;
     Sql *sql = &session->workbench->sql;
-    job->snapshot = snapshot_create(sql, job->naming.dataset, job->naming.label, origin,
+    job->snapshot = snapshot_create(sql, job->naming.dataset, job->naming.label, job->source,
                                     column_names(job), request->keeps_rows);
     if (!sql_check(sql, error))
         return false;
@@ -367,6 +401,7 @@ Snapshot *ingest(const Session *session, const IngestRequest *request, const cha
                           request,
                           items,
                           item_count,
+                          .source = describe_source(origin, items, item_count),
                           .columns = g_ptr_array_new_null_terminated(1, g_free, true),
                           .layout = g_string_new(NULL),
                           .digest = g_string_new(NULL)};
@@ -380,10 +415,8 @@ Snapshot *ingest(const Session *session, const IngestRequest *request, const cha
         error_locate(error, item_count > 1 ? origin : items[0]->title);
         return NULL;
     }
-    g_autofree char *source = describe_source(origin, items, item_count);
-    choose_precedent(&job, source);
     workbench_begin(session->workbench);
-    if (!workbench_end(session->workbench, fill_snapshot(&job, source, error), error))
+    if (!workbench_end(session->workbench, fill_snapshot(&job, error), error))
         return NULL;
     if (!request->is_staged)
         remark(&job);
@@ -416,7 +449,8 @@ Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *req
     if (!known || !known->digest ||
         (known->id == latest->id && request->keeps_rows && !known->rows_table))
         return NULL;
-    g_auto(GStrv) inherited = inherit_options(sql, request, latest);
+    g_autofree char *source = describe_source(item->path, (Item *const[]){(Item *)item}, 1);
+    g_auto(GStrv) inherited = inherit_options(sql, request, latest, source);
     g_auto(GStrv) options = settings_join((const char *const *)inherited, request->options);
     g_auto(GStrv) stored = snapshot_options(sql, known);
     g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);

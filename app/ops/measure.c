@@ -48,20 +48,20 @@ static void recall_conventions(Sql *sql, const Measurement *measurement, GHashTa
     }
 }
 
-/* A server's types and collations hold, unless the user says otherwise. */
+/* A database's types and collations hold, unless the user says otherwise. */
 static void heed_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evidence, guint count)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
     for (guint i = 0; i < MIN(columns->count, count); i++) {
         Row column = {columns, i};
+        if (evidence[i].comparison == COMPARE_VALUE && row_has(column, "collation"))
+            evidence[i].comparison = declared_comparison(row_string(column, "collation"));
         if (!row_has(column, "declared_type"))
             continue;
         evidence[i].pinned_type = declared_value_type(row_string(column, "declared_type"));
         evidence[i].is_declared_text = evidence[i].pinned_type == TYPE_TEXT;
         if (!evidence[i].is_declared_text)
             evidence[i].pinned = (Conventions){CONVENTION_POINT, CONVENTION_NONE};
-        if (evidence[i].comparison == COMPARE_VALUE && row_has(column, "collation"))
-            evidence[i].comparison = declared_comparison(row_string(column, "collation"));
     }
 }
 

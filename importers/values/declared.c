@@ -23,5 +23,8 @@ ValueType declared_value_type(const char *type)
 
 Comparison declared_comparison(const char *collation)
 {
+    /* SQLite's other collation, RTRIM, is like one of a server that heeds case. */
+    if (g_str_equal(collation, "NOCASE"))
+        return COMPARE_IGNORE_CASE;
     return COMPARE_IGNORE_PADDING | (strstr(collation, "_CI_") ? COMPARE_IGNORE_CASE : 0);
 }

@@ -219,6 +219,14 @@ def test_each_place_keeps_its_own_way_of_writing(assay):
     assert first_sale(assay) == (1500, "2026-01-02")
 
 
+def test_each_place_keeps_its_own_stated_day_order(assay):
+    assay.profile(AMBIGUOUS, "--date-order", "dmy", name="eu/sales.csv")
+    assay.profile(AMBIGUOUS, "--date-order", "mdy", name="us/sales.csv")
+    for place, date in ("eu", "2026-02-01"), ("us", "2026-01-02"):
+        assay("profile", f"{place}/sales.csv")
+        assert first_sale(assay) == (1500, date)
+
+
 @pytest.mark.parametrize("first, second", [("2027-01-01/sales.csv", "2027-01-02/sales.csv"),
                                            ("2026/12/31/sales.csv", "2027/01/01/sales.txt"),
                                            ("sales.csv", "sales_2027-01-02.csv")])
@@ -272,3 +280,21 @@ def test_such_keys_in_one_file_name_the_type_too(assay):
     assay.write("t.csv", "part,name\n1.1,one\n1.10,ten\n")
     assay.job(MERGE % 'key = "part"', exit=2)
     assert 'type = { part = "text" }' in assay.last.stderr
+
+
+def test_the_collations_of_a_sqlite_file_decide_which_keys_match(assay):
+    with closing(sqlite3.connect(assay.folder / "s.db")) as db:
+        db.executescript("""
+            CREATE TABLE t (code TEXT COLLATE nocase PRIMARY KEY, pad TEXT COLLATE RTRIM, plain);
+            CREATE TABLE child (code REFERENCES t);
+            INSERT INTO t VALUES ('ab', 'x', 'y'), ('cd', 'x ', 'Y');
+            INSERT INTO child VALUES ('AB'), ('cd'), ('ef')""")
+        assay("profile", "s.db", "--all")
+        assert assay.value("SELECT orphan_count FROM assay_inclusions WHERE is_declared") == len(
+            db.execute("PRAGMA foreign_key_check").fetchall()) == 1
+        assert [column["distinct_count"] for column in assay.columns().values()] == [2, 1, 2]
+        steps = 'job:load { "s.db", table = "t", name = "m", mode = "merge", key = "code" }'
+        assay.job(steps)
+        db.executescript("UPDATE t SET code = 'AB', plain = 'z' WHERE code = 'ab'")
+    assay.job(steps)
+    assert assay.audit("m")[1:3] == (0, 1)
