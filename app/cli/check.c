@@ -70,9 +70,14 @@ static bool save_failed_rows(const Checking *checking, const char *path, GError 
     Output output = {terminal_open(file->stream),
                      g_str_has_suffix(path, ".json") ? FORMAT_JSON : FORMAT_CSV,
                      call->output.is_raw};
-    return failed_rows_print(&output, &call->session.workbench->sql, checking->finding_ids->str,
-                             error) &&
-           outfile_commit(file, error);
+    if (!failed_rows_print(&output, &call->session.workbench->sql, checking->finding_ids->str,
+                           error))
+        return false;
+    /* The file may be a pipe with a slow reader, and a dry run has its read lock until it closes.
+     */
+    if (is_dry_run(call))
+        g_clear_pointer(&call->session.workbench, workbench_close);
+    return outfile_commit(file, error);
 }
 
 static ExitCode check_loads(Checking *checking, const char *const *files, const GPtrArray *targets,
