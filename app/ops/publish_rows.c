@@ -32,13 +32,34 @@ static Text spell(const Attempt *attempt, Cell cell, GString *room)
     return plain;
 }
 
+/* The server would round a number that has more decimals than its column, and not say so. */
+static bool check_scale(Text number, int scale, const char *column, GError **error)
+{
+    const char *point =
+        scale >= 0 && number.bytes ? memchr(number.bytes, '.', number.length) : NULL;
+    int decimals = 0;
+    for (const char *at = point ? point + 1 : NULL; at && at < text_end(number) && is_digit(*at);
+         at++)
+        decimals = *at == '0' ? decimals : (int)(at - point);
+    return !point || decimals <= scale ||
+           fail(error,
+                "column %s holds %.*s, and the table's column would round that to %d decimal%s.\n"
+                "  Widen that column, or publish a --query with round(%s, %d).",
+                column, (int)number.length, number.bytes, scale, plural((guint64)scale), column,
+                scale);
+}
+
 static bool send_batch(Upload *upload, const Batch *batch, const Attempt *attempts,
-                       GPtrArray *rooms, GError **error)
+                       const TargetTable *table, const int *scales, GPtrArray *rooms,
+                       GError **error)
 {
     g_autofree Text *row = g_new(Text, batch->column_count);
     for (gsize number = 0; number < batch->row_count; number++) {
-        for (guint i = 0; i < batch->column_count; i++)
+        for (guint i = 0; i < batch->column_count; i++) {
             row[i] = spell(&attempts[i], batch_column(batch, i)[number], rooms->pdata[i]);
+            if (!check_scale(row[i], scales[i], table->columns[i], error))
+                return false;
+        }
         if (!upload_add(upload, row, error))
             return false;
     }
@@ -58,7 +79,8 @@ static void free_room(void *room)
     g_string_free(room, true);
 }
 
-static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *table, GError **error)
+static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *table,
+                      const int *scales, GError **error)
 {
     const Session *session = frame->session;
     g_autoptr(Rows) columns = snapshot_columns(&session->workbench->sql, frame->snapshot);
@@ -81,7 +103,7 @@ static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *tab
                       sent});
         batch_reset(batch);
         if (!source->methods->read(source, batch, error) ||
-            !send_batch(upload, batch, attempts, rooms, error))
+            !send_batch(upload, batch, attempts, table, scales, rooms, error))
             return false;
     }
     return source;
@@ -134,14 +156,17 @@ static GStrv choose_types(const Shipment *shipment, GError **error)
     return types;
 }
 
-/* Into a column of text or bytes goes the cell as it is spelled, whatever it was taken for here. */
+/* Into a column of text or bytes goes the cell as it is spelled, whatever it was taken for here.
+ * `scales` gets the decimals that each decimal column keeps, and -1 for the others. */
 static void adapt_to(const Session *session, const GPtrArray *existing, TargetTable *table,
-                     const char **types)
+                     const char **types, int *scales)
 {
+    for (guint i = 0; table->columns[i]; i++)
+        scales[i] = -1;
     g_autoptr(GHashTable) places = name_index_new(table->columns);
     for (guint i = 0; i < existing->len; i++) {
         GStrv column = existing->pdata[i];
-        int place = g_strv_length(column) == 4 ? name_index_find(places, column[0]) : -1;
+        int place = g_strv_length(column) >= 4 ? name_index_find(places, column[0]) : -1;
         if (place < 0)
             continue;
         ValueType kind = declared_value_type(column[1]);
@@ -152,6 +177,8 @@ static void adapt_to(const Session *session, const GPtrArray *existing, TargetTa
             types[place] = NULL;
         } else if (kind == TYPE_TEXT || (kind == TYPE_BINARY && strstr(column[1], "binary"))) {
             types[place] = column[1];
+        } else if (kind == TYPE_DECIMAL && column[4]) {
+            scales[place] = (int)g_ascii_strtoll(column[4], NULL, 10);
         }
     }
 }
@@ -176,14 +203,15 @@ static bool ship(const Shipment *shipment, GError **error)
     if (!existing || !enter_in_ledger(connection, shipment, &table, !existing->len, error) ||
         !run_and_free(connection, tsql_create_if_missing(&table), error))
         return false;
-    adapt_to(shipment->session, existing, &table, sent_types);
+    g_autofree int *scales = g_new0(int, frame->column_count);
+    adapt_to(shipment->session, existing, &table, sent_types, scales);
     g_autoptr(Upload) upload = upload_begin(connection, frame->column_count, error);
     if (!upload)
         return false;
     g_autofree char *truncate = shipment->request->truncates ? tsql_truncate(&table) : g_strdup("");
     g_autofree char *insert = tsql_insert_staged(&table);
     g_autofree char *batch = g_strconcat(truncate, insert, NULL);
-    return send_rows(frame, upload, &table, error) && upload_end(upload, batch, error) &&
+    return send_rows(frame, upload, &table, scales, error) && upload_end(upload, batch, error) &&
            connection_run(connection, TSQL_COMMIT, error);
 }
 

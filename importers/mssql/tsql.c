@@ -212,7 +212,7 @@ char *tsql_describe(const TargetTable *table)
     return g_strdup_printf(
         "SELECT name, TYPE_NAME(system_type_id), is_identity,\n"
         "  CASE WHEN is_computed = 1 OR system_type_id = 189\n"
-        "    OR COLUMNPROPERTY(object_id, name, 'GeneratedAlwaysType') > 0 THEN 1 ELSE 0 END\n"
+        "    OR COLUMNPROPERTY(object_id, name, 'GeneratedAlwaysType') > 0 THEN 1 ELSE 0 END, scale\n"
         "FROM sys.columns WHERE object_id = OBJECT_ID(%s);",
         text);
 }

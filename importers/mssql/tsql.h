@@ -42,8 +42,8 @@ typedef struct {
     bool sets_identity;
 } TargetTable;
 
-/* For each column that it has: name, type, whether it is the identity, whether the server fills it.
- */
+/* For each column that it has: name, type, whether it is the identity, whether the server fills it,
+ * and its scale. */
 char *tsql_describe(const TargetTable *table);
 char *tsql_create_if_missing(const TargetTable *table);
 char *tsql_create_stage(guint column_count);

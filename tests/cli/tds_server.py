@@ -351,9 +351,12 @@ class Login:
     @statement(rf"SELECT name, TYPE_NAME[^;]*? WHERE object_id = OBJECT_ID\({TEXT}\)")
     def describe_target(self, name):
         table = self.tables.get(unquote(name.replace("''", "'")), Table([]))
-        return result("nvarchar(128) nvarchar(128) bit int", (
+        return result("nvarchar(128) nvarchar(128) bit int int", (
             [column.name, re.match(r"\w+", column.declaration)[0], column.is_identity,
-             column.declaration == "timestamp"] for column in table.columns))
+             column.declaration == "timestamp",
+             4 if "money" in column.declaration else int(
+                 re.search(r", ?(\d+)\)|$", column.declaration)[1] or 0)]
+            for column in table.columns))
 
     @statement(rf"IF OBJECT_ID\({TEXT}\) IS NULL CREATE TABLE {TABLE} \(((?:{NAME}|[^;])*)\)")
     def create(self, text, name, columns):

@@ -108,6 +108,16 @@ def test_an_existing_table_s_own_types_count(target):
         " SELECT c1, c2, c3, c5 FROM")
 
 
+def test_a_number_that_the_table_would_round_is_refused(assay, target):
+    target.add("q.dbo.x", ["id int", "total decimal(9,2)"])
+    assay.profile("id,total\n1,1.250\n2,1.255\n", name="u.csv")
+    assert "holds 1.255" in target.run("publish", "@/q/x", "--from", "u", exit=2).stderr
+    assert not held(target, "x")
+    assay.profile("id,total\n1,1.250\n2,\n", name="u.csv")
+    target.run("publish", "@/q/x", "--from", "u")
+    assert held(target, "x") == [("1", "1.25"), ("2", None)]
+
+
 @pytest.mark.parametrize("rows", [["--from", "t"], ["--query", "SELECT id FROM t"]])
 def test_the_same_rows_are_appended_twice_only_on_request(assay, target, rows):
     def publish(*options, **settings):
