@@ -156,7 +156,6 @@ static void take_unchanged(Loading *loading, Snapshot *known)
         return;
     }
     known->is_profiled |= loading->request.profiles;
-    loading->loaded->unchanged_rows += known->row_count;
     take_snapshot(loading, known);
 }
 

@@ -31,10 +31,9 @@ typedef struct {
     void (*skip_files)(void *context, const ReadOptions *reading, GPtrArray *files);
     void *context;
 
-    GPtrArray *snapshots;   /* that were loaded or named, in order */
-    guint64 unchanged_rows; /* of those that an earlier command had loaded from the same file */
-    guint first_count;      /* how many of them the first argument gave */
-    bool has_batch;         /* some argument was a folder, an archive or a database */
+    GPtrArray *snapshots; /* that were loaded or named, in order */
+    guint first_count;    /* how many of them the first argument gave */
+    bool has_batch;       /* some argument was a folder, an archive or a database */
 } Loaded;
 
 void loaded_clear(Loaded *loaded);

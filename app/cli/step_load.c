@@ -23,6 +23,7 @@ typedef struct {
     const GArray *awaited_checks; /* of AwaitedCheck */
     const Snapshot *previous;     /* the latest of the dataset that the step names; or NULL */
     Session session;              /* on the workbench, even while the call is on a stage */
+    guint64 last_id;              /* of the snapshots that were there before the step */
 } Loading;
 
 /* Adds a check step's rule files, for the datasets that it names or else for any. */
@@ -174,8 +175,7 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
         return NULL;
     count_extracted(loading->counts, &workbench->sql, snapshots);
     loading->counts->filtered = 0;
-    loading->counts->inserted =
-        loading->counts->extracted - loading->counts->rejected - (gint64)loaded.unchanged_rows;
+    loading->counts->inserted = loading->counts->extracted - loading->counts->rejected;
     return !loading->error_file || !snapshots->len ||
                    set_aside_write(loading->error_file, workbench, snapshots->pdata[0], NULL,
                                    call->output.is_raw, error)
@@ -238,11 +238,18 @@ static void count_stored(const Loading *loading, const GPtrArray *snapshots)
         summary_print_title(&call->output.terminal, sql, snapshot);
         counts->final_rows += (gint64)snapshot->row_count;
         counts->snapshot_id = snapshots->len == 1 ? snapshot->id : 0;
-        if (!command_line_get(call->line, "as"))
+        if (command_line_get(call->line, "as"))
+            continue;
+        /* An older snapshot stands for a folder's file that was skipped. */
+        if (snapshot->id <= loading->last_id) {
+            counts->initial_rows += (gint64)snapshot->row_count;
+            counts->inserted -= (gint64)snapshot->row_count;
+        } else {
             counts->initial_rows += sql_run(
                 sql,
                 "SELECT max(row_count, 0) FROM assay_snapshot WHERE dataset_id = ? AND id < ? ORDER BY id DESC",
                 SQL_VALUES(sql_int(snapshot->dataset_id), sql_int(snapshot->id)));
+        }
     }
 }
 
@@ -261,7 +268,11 @@ Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 au
     counts->initial_rows = previous ? (gint64)previous->row_count : 0;
     counts->updated = 0;
     g_autoptr(GArray) awaited = list_awaited_checks(plan, step);
-    Loading loading = {call, step, counts, error_file, awaited, previous, call->session};
+    Loading loading = {
+        call,          step,
+        counts,        error_file,
+        awaited,       previous,
+        call->session, (guint64)sql_run(sql, "SELECT max(id) FROM assay_snapshot", NULL)};
     bool is_full = step_has_mode(step, "full");
     g_autoptr(GPtrArray) snapshots = is_full && !step_get(step, "where") && !step_get(step, "sql")
                                          ? load_directly(&loading, error)

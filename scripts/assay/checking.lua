@@ -261,7 +261,8 @@ return function(request)
       store_findings(run, subject, scripts, finding_ids)
     end
     -- With loads named, a script that goes through assay.datasets() has not seen the others.
-    for script, is_subject in pairs(not run.is_target and not run.is_in_doubt and run.subjects or {}) do
+    local has_seen_all = not run.is_target and not run.is_in_doubt
+    for script, is_subject in pairs(has_seen_all and run.subjects or {}) do
       findings.stop_awaiting(findings.file_of(script), is_subject)
     end
   end)

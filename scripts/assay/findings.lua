@@ -41,8 +41,9 @@ end
 function findings.stop_awaiting(file, is_subject)
   local waiting = native.run(
     [[
-    SELECT f.id, snapshot_id, name FROM assay_snapshot s CROSS JOIN assay_finding f ON snapshot_id = s.id
-    JOIN assay_dataset d ON d.id = dataset_id WHERE standing = 'undecided' AND file = ? AND kind = 'awaited']],
+    SELECT f.id, snapshot_id, name FROM assay_snapshot s
+    CROSS JOIN assay_finding f ON snapshot_id = s.id JOIN assay_dataset d ON d.id = dataset_id
+    WHERE standing = 'undecided' AND file = ? AND kind = 'awaited']],
     file
   )
   for _, row in ipairs(waiting) do

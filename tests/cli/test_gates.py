@@ -118,6 +118,20 @@ def test_a_missing_rule_file_is_awaited(assay):
     assert standings(assay) == ["passed"]
 
 
+def test_a_servers_table_waits_for_its_check_and_repeats_its_diff(assay, server):
+    assay.env["SHOP"] = server.url + "/shop"
+    assay.write("rules.lua", STEADY.replace('"b"', '"shop.dbo.b"'))
+    steps = f'job:load {{ "env:SHOP", ca_file = "{server.ca_file}" }}\njob:diff {{}}\n{CHECK}'
+    server.add("shop.dbo.b", ["id int"], [[number] for number in range(100)])
+    assay.job(steps)
+    server.add("shop.dbo.b", ["id int"], [[1]])
+    assay.job(steps, "--only", "load")
+    assert assay.job(steps, exit=1)["diff"] == "changed"
+    assert standings(assay, "shop.dbo.b") == ["passed", "undecided", "failed"]
+    for _ in range(2):
+        server.run("diff", "@/shop", exit=1)
+
+
 def test_a_later_check_does_not_hold_a_publish_back(assay, server):
     server.databases["q"] = Database()
     assay.env["TARGET"] = server.url + "/q"

@@ -64,7 +64,7 @@ def test_a_wait_must_be_a_number(assay):
     ["query", "SELECT * FROM t", "--format", "csv"],
     ["rows", "t", "--format", "json"],
     ["rows", "t", "--where", "id > 0", "--limit", "all"],
-    ["check", "rules.lua", "--dry-run", "--failed-rows", "/dev/stdout", "--format", "csv"],
+    ["check", "rules.lua", "--dry-run", "--failed-rows", "/dev/stdout"],
     ["diff", "t", "u", "--key", "id", "--changed-rows", "/dev/stdout"],
 ])
 def test_a_stalled_reader_holds_no_lock_and_loses_nothing(assay, command):
@@ -111,7 +111,8 @@ def test_an_idle_session_in_wal_mode_lets_commands_read(assay, command):
 
 def test_pages_that_are_only_in_the_write_ahead_log_are_read(assay):
     with session(assay, IN_WAL_MODE + "UPDATE assay_rows_1 SET v = 'edited' WHERE id = '7'"):
-        assert "8,7,edited" in assay("rows", "t", "v", "--value", "edited", "--format", "csv").stdout
+        found = assay("rows", "t", "v", "--value", "edited", "--format", "csv")
+    assert "8,7,edited" in found.stdout
 
 
 def test_a_writer_waits_for_a_session_in_wal_mode_to_end(assay):

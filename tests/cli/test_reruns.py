@@ -144,6 +144,13 @@ def test_a_folder_that_makes_one_full_load_is_read_whole(assay):
     assert numbers(assay) == [1, 2]
 
 
+def test_the_audit_counts_no_row_of_a_skipped_file_as_inserted(assay):
+    for name in "ab":
+        write_table(assay, f"in/{name}.csv", 1)
+        assay.job('job:load "in"')
+    assert assay.audit("load") == (2, 1, 0, 0, 0, 1, 2)
+
+
 def test_a_skipped_file_gets_its_profile_and_keeps_its_rejected_lines(assay):
     assay.write("in/t.csv", "n,m\n1,2\n3,4\n5,6,7\n")
     assay("import", "in", exit=1)
@@ -268,6 +275,15 @@ def test_a_pinned_type_or_equality_settles_such_keys(assay, fields, parts):
     fields = f'key = "part", {fields}'
     merge(assay, "1.1,a,one\n1.2,a,two\n", fields)
     assert [row[0] for row in merge(assay, "1.10,a,ten\n", fields)] == parts
+
+
+def test_a_type_that_a_server_declares_settles_such_keys(assay, server):
+    server.add("shop.dbo.parts", ["part decimal(5,2)", "name varchar(9)"], [["1.10", "ten"]])
+    assay.profile("part,name\n1.1,one\n1.2,two\n")
+    assay.env["SHOP"] = server.url + "/shop/dbo.parts"
+    assay.job('job:load { "env:SHOP", name = "t", mode = "merge", key = "part",'
+              f' ca_file = "{server.ca_file}" }}')
+    assert assay.cells() == [("1.2", "two"), ("1.10", "ten")]
 
 
 def test_other_cells_and_ignored_case_still_match_by_value(assay):
