@@ -95,7 +95,7 @@ static bool send_spool(Backlog *backlog, gint64 *patience)
 static ssize_t write_stream(void *cookie, const char *data, size_t size)
 {
     Backlog *backlog = cookie;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
     gsize done = send_spool(backlog, &backlog->patience)
                      ? send_bytes(backlog, data, size, &backlog->patience)
                      : 0;
@@ -115,7 +115,7 @@ FILE *backlog_open_stream(Backlog *backlog)
 
 bool backlog_drain(Backlog *backlog)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
     if (!send_spool(backlog, &(gint64){FOREVER}) && !backlog->failure)
         backlog->failure = EINTR;
     errno = backlog->failure ? backlog->failure : errno;

@@ -61,7 +61,7 @@ static int write_page(sqlite3_file *file, const void *page, int size, sqlite3_in
     Overlay *overlay = overlay_of(file);
     if ((gsize)size != overlay->page_size)
         return SQLITE_IOERR_WRITE;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&overlay->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&overlay->lock);
     guint32 *slot = slot_at(overlay, offset);
     overlay->size = MAX(overlay->size, offset + size);
     if (*slot)
