@@ -28,7 +28,7 @@ static void cut_numbers(GPtrArray *edges, const Line *line, const char *least, c
     int finest = -line->reading->scale;
     for (int power = range.digit_count ? MAX(finest, number_magnitude(&range) - 2) : finest;;
          power++) {
-        g_autofree char *start = decimal_floor(least, power + 1);
+        g_autofree char *start = decimal_round(least, power + 1, ROUND_FLOOR);
         for (gsize i = 0; i < G_N_ELEMENTS(factors); i++) {
             g_autofree char *step = decimal_from_integer(factors[i], power);
             if (cut_evenly(edges, start, step, least, most))

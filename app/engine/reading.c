@@ -16,7 +16,7 @@ static char mark_of(const Attempt *attempt)
 
 /* The next three fail for a spelling that does not fit the attempt's type. */
 
-static inline bool parse_number(const Attempt *attempt, Text text, Number *number)
+bool attempt_parse_number(const Attempt *attempt, Text text, Number *number)
 {
     return number_parse(text, mark_of(attempt), number) &&
            !(number->traits & NUMBER_IS_INFINITE && attempt->widest != TYPE_FLOAT) &&
@@ -54,7 +54,7 @@ static inline bool read_number(Reading *reading, Text text, Point *point, GArray
 {
     const Attempt *attempt = &reading->attempt;
     Number number;
-    if (!parse_number(attempt, text, &number))
+    if (!attempt_parse_number(attempt, text, &number))
         return false;
     if (number.unit)
         count_unit(units, number.unit, point->count);
@@ -219,7 +219,7 @@ static bool append_value(GString *out, const Attempt *attempt, Text text, ValueT
     Moment moment;
     bool truth = false;
     ValueType type = attempt->widest;
-    if (type_is_number(type) && parse_number(attempt, text, &number))
+    if (type_is_number(type) && attempt_parse_number(attempt, text, &number))
         number_append_canonical(out, &number);
     else if (type_is_moment(type) && parse_moment(attempt, text, &moment))
         moment_append_canonical(out, moment.ticks, moment_type, is_utc);

@@ -73,6 +73,9 @@ void reading_append_canonical(GString *out, const Reading *reading, Text spellin
 /* These need no tally. The first is for a spelling that does not fit. */
 bool attempt_takes_for_null(const Attempt *attempt, Text text);
 
+/* False if the spelling does not fit the type. The number borrows from the text. */
+bool attempt_parse_number(const Attempt *attempt, Text text, Number *number);
+
 /* Canonical text in which a date is its midnight and has no zone. False if the spelling does not
  * fit the type. */
 bool attempt_append_common_form(GString *out, const Attempt *attempt, Text spelling);

@@ -3,16 +3,12 @@
 #include "engine/parallel.h"
 #include "values/display.h"
 #include "values/garbling.h"
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include "values/regex.h"
 
 const char *const TEST_NAMES[] = {"among",     "not_among", "between",     "matches", "length",
                                   "not_blank", "trimmed",   "not_garbled", NULL};
 
 enum {
-    MATCH_LIMIT = 10000000,
-    MOST_STACK_BYTES = 64 << 20,
     CODES_PER_TASK = 1 << 14,
     SHOWN_WIDTH = 40,
 };
@@ -27,9 +23,7 @@ typedef struct {
 /* What one thread needs to try values. */
 typedef struct {
     GString *folded;
-    pcre2_match_data *match;
-    pcre2_match_context *context;
-    pcre2_jit_stack *stack;
+    RegexMatcher *matcher;
 } Bench;
 
 struct ValueTest {
@@ -38,30 +32,20 @@ struct ValueTest {
     Comparison comparison;
     GStringChunk *texts;
     GArray *places; /* of Place: the values in order, or the two bounds */
-    pcre2_code *regex;
+    Regex *regex;
     Bench bench;
 };
 
 static void bench_init(Bench *bench, const ValueTest *test)
 {
-    *bench = (Bench){.folded = g_string_new(NULL)};
-    if (!test->regex)
-        return;
-    bench->match = pcre2_match_data_create(1, NULL);
-    bench->context = pcre2_match_context_create(NULL);
-    bench->stack = pcre2_jit_stack_create(1, MOST_STACK_BYTES, NULL);
-    pcre2_set_match_limit(bench->context, MATCH_LIMIT);
-    pcre2_set_heap_limit(bench->context, MOST_STACK_BYTES >> 10);
-    pcre2_jit_stack_assign(bench->context, NULL, bench->stack);
+    *bench = (Bench){g_string_new(NULL), test->regex ? regex_matcher_new(test->regex) : NULL};
 }
 
 static void bench_clear(Bench *bench)
 {
     if (bench->folded)
         g_string_free(bench->folded, true);
-    pcre2_match_data_free(bench->match);
-    pcre2_match_context_free(bench->context);
-    pcre2_jit_stack_free(bench->stack);
+    g_clear_pointer(&bench->matcher, regex_matcher_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 
@@ -128,23 +112,6 @@ static bool add_place(ValueTest *test, Text operand, GError **error)
     return true;
 }
 
-static bool compile(ValueTest *test, Text pattern, GError **error)
-{
-    int code = 0;
-    PCRE2_SIZE offset = 0;
-    test->regex =
-        pcre2_compile((PCRE2_SPTR)pattern.bytes, pattern.length,
-                      PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ANCHORED | PCRE2_ENDANCHORED,
-                      &code, &offset, NULL);
-    if (test->regex) {
-        pcre2_jit_compile(test->regex, PCRE2_JIT_COMPLETE);
-        return true;
-    }
-    PCRE2_UCHAR message[256];
-    pcre2_get_error_message(code, message, sizeof message);
-    return fail(error, "the regular expression is wrong at byte %zu: %s.", offset, message);
-}
-
 static bool settle_bounds(ValueTest *test, GError **error)
 {
     Place *low = &g_array_index(test->places, Place, 0);
@@ -165,7 +132,7 @@ ValueTest *value_test_new(TestKind kind, ValueType type, Comparison comparison,
                     g_string_chunk_new(256), .places = g_array_new(false, false, sizeof(Place))};
     bool has_bounds = kind == TEST_BETWEEN || kind == TEST_LENGTH;
     g_assert(has_bounds ? count == 2 : kind != TEST_MATCHES || count == 1);
-    if (kind == TEST_MATCHES && !compile(test, operands[0], error))
+    if (kind == TEST_MATCHES && !(test->regex = regex_new(operands[0], REGEX_WHOLE, error)))
         return NULL;
     bench_init(&test->bench, test);
     for (guint i = 0; kind != TEST_MATCHES && i < count; i++)
@@ -179,7 +146,7 @@ ValueTest *value_test_new(TestKind kind, ValueType type, Comparison comparison,
 void value_test_free(ValueTest *test)
 {
     bench_clear(&test->bench);
-    pcre2_code_free(test->regex);
+    g_clear_pointer(&test->regex, regex_free);
     g_array_unref(test->places);
     g_string_chunk_free(test->texts);
     g_free(test);
@@ -208,16 +175,6 @@ static bool is_between(const ValueTest *test, const Place *place)
            (!bounds[1].text.bytes || compare_places(place, &bounds[1], (void *)test) <= 0);
 }
 
-static bool matches(const ValueTest *test, Bench *bench, Text text, GError **error)
-{
-    int result = pcre2_match(test->regex, (PCRE2_SPTR)text.bytes, text.length, 0,
-                             PCRE2_NO_UTF_CHECK, bench->match, bench->context);
-    if (result >= PCRE2_ERROR_NOMATCH)
-        return result >= 0;
-    g_autofree char *shown = format_value(text, SHOWN_WIDTH);
-    return fail(error, "the regular expression reached its match limit on %s.", shown);
-}
-
 static bool passes(const ValueTest *test, Bench *bench, Text text, GError **error)
 {
     Place place = {0};
@@ -229,7 +186,7 @@ static bool passes(const ValueTest *test, Bench *bench, Text text, GError **erro
     case TEST_BETWEEN:
         return find_place(test, text, bench->folded, &place) && is_between(test, &place);
     case TEST_MATCHES:
-        return matches(test, bench, text, error);
+        return regex_matches(bench->matcher, text, error);
     case TEST_LENGTH:
         place.number = number_from_integer((gint64)text_count_characters(text), 0);
         return is_between(test, &place);

@@ -1,6 +1,6 @@
-/* Exact arithmetic on numbers of any size. All that a profile needs (sums, ranges, interpolated
- * quantiles, fences) is a sum of whole multiples, so that is the only operation. A "decimal" here
- * is a finite number's canonical text. */
+/* Exact arithmetic on numbers of any size. A "decimal" here is a finite number's canonical text.
+ * All that a profile needs (sums, ranges, interpolated quantiles, fences) is a sum of whole
+ * multiples, so that operation is the one made fast. */
 #pragma once
 
 #include "number.h"
@@ -29,11 +29,30 @@ char *decimal_from_integer(gint64 value, int exponent);
 /* (a * a_weight + b * b_weight) * 10^exponent. */
 char *decimal_mix(const char *a, gint64 a_weight, const char *b, gint64 b_weight, int exponent);
 
-/* The greatest multiple of 10^exponent that is not above the decimal. */
-char *decimal_floor(const char *decimal, int exponent);
+typedef enum {
+    ROUND_HALF_AWAY, /* to the nearest, and a half away from zero */
+    ROUND_FLOOR,
+    ROUND_CEILING,
+    ROUND_TOWARD_ZERO,
+} Rounding;
+
+/* Whether rounding goes to the next multiple away from zero, given what it cuts off. */
+bool rounding_goes_outward(Rounding rounding, bool is_negative, bool cuts_any, bool cuts_half);
+
+/* Rounds to a multiple of 10^exponent. */
+char *decimal_round(const char *decimal, int exponent, Rounding rounding);
 
 int decimal_compare(const char *a, const char *b);
 char *decimal_multiply(const char *a, const char *b);
+
+enum {
+    QUOTIENT_DIGITS = 38
+};
+
+/* Exact if the quotient ends, and otherwise rounded to QUOTIENT_DIGITS significant digits. The
+ * divisor is not zero, here or in the remainder, which has the sign of the dividend. */
+char *decimal_divide(const char *dividend, const char *divisor);
+char *decimal_remainder(const char *dividend, const char *divisor);
 
 /* Returns NULL for text that is no finite number, or has a unit. The mark is a point. */
 char *decimal_from_text(Text text);

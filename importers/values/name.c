@@ -32,32 +32,14 @@ int name_find(const char *name, const char *const *names)
     return name_index_find(index, name);
 }
 
-/* Levenshtein's, a row at a time. */
-static gsize edit_distance(Text a, Text b)
-{
-    if (a.length >= LONGEST_TYPO)
-        return G_MAXSIZE;
-    gsize row[LONGEST_TYPO] = {0};
-    for (gsize i = 0; i <= a.length; i++)
-        row[i] = i;
-    for (gsize j = 0; j < b.length; j++) {
-        gsize diagonal = row[0]++;
-        for (gsize i = 1; i <= a.length; i++) {
-            gsize replaced =
-                diagonal + (g_ascii_tolower(a.bytes[i - 1]) != g_ascii_tolower(b.bytes[j]));
-            diagonal = row[i];
-            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[a.length];
-}
-
 const char *name_nearest(const char *name, const char *const *names)
 {
     const char *nearest = NULL;
     gsize least = 2 + (strlen(name) > 3);
-    for (int i = 0; names[i]; i++) {
-        gsize distance = edit_distance(text_of(name), text_of(names[i]));
+    g_autofree char *key = name_key(name);
+    for (int i = 0; names[i] && strlen(name) < LONGEST_TYPO; i++) {
+        g_autofree char *other_key = name_key(names[i]);
+        gsize distance = text_edit_distance(text_of(key), text_of(other_key));
         if (distance < least) {
             nearest = names[i];
             least = distance;

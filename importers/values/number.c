@@ -232,8 +232,7 @@ Number number_from_integer(gint64 value, int exponent)
     return (Number){{"", 0}, size, count, exponent, .is_negative = value < 0};
 }
 
-/* Yields the digits from the first significant one, and then zeros. */
-static int next_digit(Text *digits)
+int number_take_digit(Text *digits)
 {
     while (digits->length) {
         char c = *digits->bytes++;
@@ -258,7 +257,7 @@ guint64 number_scaled(const Number *number, int scale)
     } else {
         Text digits = number->digits;
         for (int i = 0; i < number->digit_count + shift; i++)
-            scaled = scaled * 10 + (guint64)next_digit(&digits);
+            scaled = scaled * 10 + (guint64)number_take_digit(&digits);
     }
     return number->is_negative ? 0 - scaled : scaled;
 }
@@ -285,8 +284,8 @@ int number_compare(const Number *a, const Number *b)
     Text a_digits = a->digits;
     Text b_digits = b->digits;
     for (int place = 0; !order && (a_digits.length || b_digits.length); place++) {
-        int a_digit = next_digit(&a_digits);
-        int b_digit = next_digit(&b_digits);
+        int a_digit = number_take_digit(&a_digits);
+        int b_digit = number_take_digit(&b_digits);
         order = place < NUMBER_INT64_DIGITS ? 0 : a_digit - b_digit;
     }
     return sign * ((order > 0) - (order < 0));
@@ -374,6 +373,6 @@ void number_append_canonical(GString *out, const Number *number)
     for (int place = MAX(magnitude, 1) - 1; place >= last_place; place--) {
         if (place == -1)
             g_string_append_c(out, '.');
-        g_string_append_c(out, (char)('0' + (place < magnitude ? next_digit(&digits) : 0)));
+        g_string_append_c(out, (char)('0' + (place < magnitude ? number_take_digit(&digits) : 0)));
     }
 }

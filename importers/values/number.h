@@ -56,6 +56,9 @@ static inline int number_magnitude(const Number *number)
     return number->digit_count ? number->digit_count + number->exponent : 0;
 }
 
+/* Takes the next of a number's `digits`, past any marks. After the last one it gives zeros. */
+int number_take_digit(Text *digits);
+
 /* The finite number times 10^scale, cut toward zero, modulo 2^64. */
 guint64 number_scaled(const Number *number, int scale);
 

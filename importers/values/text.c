@@ -81,6 +81,27 @@ gsize text_count_characters(Text text)
     return count;
 }
 
+gsize text_edit_distance(Text a, Text b)
+{
+    /* By prefix of `a`, its distance from the part of `b` that has been read. */
+    g_autofree gsize *row = g_new(gsize, a.length + 1);
+    gsize count = text_count_characters(a);
+    for (gsize i = 0; i <= count; i++)
+        row[i] = i;
+    for (const char *in_b = b.bytes; in_b < text_end(b); in_b = g_utf8_next_char(in_b)) {
+        gunichar wanted = g_utf8_get_char(in_b);
+        const char *in_a = a.bytes;
+        gsize diagonal = row[0]++;
+        for (gsize i = 1; i <= count; i++, in_a = g_utf8_next_char(in_a)) {
+            gunichar found = (guchar)*in_a < 0x80 ? (guchar)*in_a : g_utf8_get_char(in_a);
+            gsize replaced = diagonal + (found != wanted);
+            diagonal = row[i];
+            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[count];
+}
+
 void text_append_folded(GString *out, Text text)
 {
     for (const char *at = text.bytes; at < text_end(text); at = g_utf8_next_char(at)) {

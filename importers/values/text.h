@@ -99,6 +99,10 @@ const char *text_find_invalid(Text text);
 
 gsize text_count_characters(Text text);
 
+/* Levenshtein's: how many characters must be inserted, removed or replaced to turn one text into
+ * the other. It takes time in proportion to the product of their lengths. */
+gsize text_edit_distance(Text a, Text b);
+
 /* Appends the form under which texts that differ only in case are equal. */
 void text_append_folded(GString *out, Text text);
 

@@ -68,9 +68,9 @@ TEST(decimals_add_and_round_down_exactly)
                    "3999999999999999996000000000");
     assert_decimal(decimal_mix("-3", 25, "5", 75, -2), "3");
     assert_decimal(decimal_from_integer(G_MININT64, -3), "-9223372036854775.808");
-    assert_decimal(decimal_floor("1234.5", 2), "1200");
-    assert_decimal(decimal_floor("-0.01", 1), "-10");
-    assert_decimal(decimal_floor("-20", 1), "-20");
+    assert_decimal(decimal_round("1234.5", 2, ROUND_FLOOR), "1200");
+    assert_decimal(decimal_round("-0.01", 1, ROUND_FLOOR), "-10");
+    assert_decimal(decimal_round("-20", 1, ROUND_FLOOR), "-20");
 }
 
 TEST(fitting_a_double_agrees_with_printing)
