@@ -11,17 +11,22 @@ enum {
 
 typedef struct {
     Source source;
-    sqlite3 *db; /* NULL if it is not the source's own */
+    sqlite3 *db; /* NULL unless it and the statement are the source's own */
     sqlite3_stmt *select;
     guint64 row_count;
     guint64 hash; /* of the cells, since the file's bytes change with its other tables */
     bool *has_native_point;
+    const bool *is_exact;
     bool *is_all_text;
 } SqliteSource;
 
 static bool fail_with(sqlite3 *db, GError **error)
 {
-    return interrupt_check(error) && fail(error, "SQLite cannot read it: %s.", sqlite3_errmsg(db));
+    const char *message = sqlite3_errmsg(db);
+    /* SQLite's own messages have no full stop, and those of assay's SQL functions are whole. */
+    return interrupt_check(error) &&
+           fail(error, g_str_has_suffix(message, ".") ? "%s" : "SQLite cannot read it: %s.",
+                message);
 }
 
 void sqlite_distrust(sqlite3 *db)
@@ -83,7 +88,11 @@ static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **
         *cell = (Cell){0};
     } else if (type == SQLITE_FLOAT) {
         table->has_native_point[column] = true;
-        *cell = batch_copy(batch, text_of(native_spell_real(buffer, sqlite3_value_double(value))),
+        double real = sqlite3_value_double(value);
+        bool is_exact = table->is_exact && table->is_exact[column];
+        *cell = batch_copy(batch,
+                           text_of(is_exact ? native_spell_decimal(buffer, real)
+                                            : native_spell_real(buffer, real)),
                            true);
     } else if (type == SQLITE_BLOB) {
         const guchar *bytes = sqlite3_value_blob(value);
@@ -132,13 +141,14 @@ static bool sqlite_source_read(Source *source, Batch *batch, GError **error)
 static void sqlite_source_free(Source *source)
 {
     SqliteSource *table = (SqliteSource *)source;
-    sqlite3_finalize(table->select);
+    if (table->db)
+        sqlite3_finalize(table->select);
     sqlite3_close(table->db);
     g_free(table->has_native_point);
     g_free(table);
 }
 
-Source *sqlite_source_of_statement(sqlite3_stmt *select, bool *is_all_text)
+Source *sqlite_source_of_statement(sqlite3_stmt *select, const bool *is_exact, bool *is_all_text)
 {
     static const SourceMethods methods = {.read = sqlite_source_read, .free = sqlite_source_free};
     SqliteSource *table = g_new0(SqliteSource, 1);
@@ -146,7 +156,10 @@ Source *sqlite_source_of_statement(sqlite3_stmt *select, bool *is_all_text)
     source_init(source, &methods);
     table->select = select;
     guint count = (guint)sqlite3_column_count(table->select);
-    source->has_native_point = table->has_native_point = g_new0(bool, count);
+    /* A long number comes as text, and has a point all the same. */
+    source->has_native_point = table->has_native_point =
+        is_exact ? g_memdup2(is_exact, count) : g_new0(bool, count);
+    table->is_exact = is_exact;
     table->is_all_text = is_all_text ? memset(is_all_text, true, count) : NULL;
     g_autofree Cell *names = g_new(Cell, count);
     g_autoptr(Batch) owner = batch_new(1, 1);
@@ -189,7 +202,7 @@ Source *sqlite_source_open(const char *path, const char *name, GError **error)
         sqlite3_close(db);
         return NULL;
     }
-    Source *source = sqlite_source_of_statement(select, NULL);
+    Source *source = sqlite_source_of_statement(select, NULL, NULL);
     ((SqliteSource *)source)->db = db;
     sqlite_read_keys(db, name, source);
     read_collations(db, name, (SqliteSource *)source);

@@ -49,7 +49,8 @@ static bool print_all(Call *call, const GPtrArray *snapshots, const Scope *scope
 {
     g_autofree char *ids = snapshot_ids(snapshots);
     g_autofree char *query = report_discoveries_query(ids, scope->seeks);
-    g_autoptr(Cursor) cursor = cursor_of_query(&call->session.workbench->sql, query, NULL, error);
+    g_autoptr(Cursor) cursor =
+        cursor_of_query(query_new_untranslated(&call->session.workbench->sql, query, error));
     return cursor && print_cursor(&call->output, cursor, G_MAXUINT64, error);
 }
 

@@ -1,7 +1,7 @@
 #include "failed_rows.h"
 
+#include "store/query_catalog.h"
 #include "store/reports.h"
-#include "store/typed_view.h"
 #include "values/name.h"
 
 /* The columns of the file of failing rows: a few that say which rule it was, and then the data's.
@@ -38,7 +38,7 @@ static bool print_finding_rows(Printer *printer, Layout *layout, Sql *sql, Row f
 {
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count(finding, "snapshot_id"));
     if (snapshot)
-        typed_view_bind(sql, snapshot);
+        query_bind_names(sql, snapshot);
     GError *fault = NULL;
     g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), &fault);
     guint count = cursor ? cursor->column_count : 0;

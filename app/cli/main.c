@@ -7,7 +7,7 @@
 #include <locale.h>
 #include <signal.h>
 
-#define VERSION "0.2.1"
+#define VERSION "0.3.0"
 
 static const Command *const COMMANDS[] = {
     &PROFILE_COMMAND,  &IMPORT_COMMAND,

@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "load/settings.h"
 #include "mssql/address.h"
+#include "store/settings.h"
 #include "values/name.h"
 
 static void append_word(GString *text, const char *label, const char *word)

@@ -14,7 +14,8 @@ enum {
 struct Printer {
     const Output *output;
     guint column_count;
-    GPtrArray *keys; /* for JSON: each column's name, unique and with its punctuation */
+    GPtrArray *keys;    /* for JSON: each column's name, unique and with its punctuation */
+    const Query *query; /* that the rows come from; or NULL */
     guint64 row_count;
     Grid *grid;
     GString *line;
@@ -34,7 +35,7 @@ static inline bool is_number(Field field)
 }
 
 /* The text is good until the next call. */
-static inline Field spell(Printer *printer, sqlite3_value *value)
+static inline Field spell(Printer *printer, guint column, sqlite3_value *value)
 {
     int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
     GString *scratch = printer->scratch;
@@ -42,6 +43,12 @@ static inline Field spell(Printer *printer, sqlite3_value *value)
         return (Field){type, text_of("")};
     if (type == SQLITE_INTEGER)
         return (Field){type, native_spell_integer(printer->digits, sqlite3_value_int64(value))};
+    const Query *query = printer->query;
+    if (type == SQLITE_FLOAT && query && result_is_exact(query->types[column]))
+        return (Field){type,
+                       text_of(native_spell_decimal(printer->digits, sqlite3_value_double(value)))};
+    if (type == SQLITE_TEXT && query && query_gives_long_number(query, column, value))
+        return (Field){SQLITE_FLOAT, value_text(value)};
     if (type == SQLITE_FLOAT)
         return (Field){type,
                        text_of(native_spell_real(printer->digits, sqlite3_value_double(value)))};
@@ -138,6 +145,7 @@ Printer *printer_new(const Output *output, const char *const *names)
     *printer = (Printer){output,
                          count,
                          g_ptr_array_new_with_free_func(g_free),
+                         NULL,
                          0,
                          grid_new(&output->terminal, kinds, 0),
                          g_string_new(NULL),
@@ -161,7 +169,7 @@ void printer_add(Printer *printer, sqlite3_value *const *row)
     if (format == FORMAT_JSON)
         g_string_append(printer->line, printer->row_count ? ",\n  {" : "[\n  {");
     for (guint i = 0; i < printer->column_count; i++)
-        add_field(printer, i, spell(printer, row[i]));
+        add_field(printer, i, spell(printer, i, row[i]));
     printer->row_count++;
     if (format != FORMAT_TABLE)
         write_line(printer, format == FORMAT_JSON ? "}" : "\n");
@@ -197,6 +205,7 @@ bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **
     bool has_row = cursor_next(cursor, &fault);
     if (!fault) {
         Printer *printer = printer_new(output, (const char *const *)cursor->names);
+        printer->query = cursor->query;
         for (; has_row && printer->row_count < limit && !ferror(output->terminal.stream);
              has_row = cursor_next(cursor, &fault)) {
             printer_add(printer, cursor->values);

@@ -13,22 +13,15 @@ static void mention_missing_profiles(Call *call, Sql *sql)
                        missing, missing == 1 ? " has" : "s have");
 }
 
-static void note_profiles(void *reads_profiles, const char *table, const char *column)
-{
-    (void)column;
-    *(bool *)reads_profiles |= g_str_equal(table, "assay_profile");
-}
-
 static ExitCode run(Call *call, GError **error)
 {
     Sql *sql = call_open_workbench(call, false, error);
-    bool reads_profiles = false;
-    ReadWatcher watcher = {note_profiles, &reads_profiles};
     g_autoptr(Cursor) cursor =
-        sql ? cursor_of_query(sql, call->arguments[0], &watcher, error) : NULL;
+        sql ? cursor_of_query(query_new(sql, call->arguments[0], error)) : NULL;
     if (!cursor)
         return EXIT_FAILED;
-    if (reads_profiles)
+    query_catalog_tell(cursor->query->catalog, call->session.on_notice, call->session.listener);
+    if (g_hash_table_contains(cursor->query->tables_read, "assay_profile"))
         mention_missing_profiles(call, sql);
     return print_cursor(&call->output, cursor, G_MAXUINT64, error) ? call_conclude(call, error)
                                                                    : EXIT_FAILED;
@@ -42,7 +35,8 @@ const Command QUERY_COMMAND = {
     .options = OPTIONS_OUTPUT,
     .summary = "Run read-only SQL over snapshots and results",
     .details =
-        "Each dataset is a typed view, and so is each load, as \"orders@3\". Results are in\n"
+        "Each dataset is a table, and so is each load, as \"orders@3\". Decimals are exact,\n"
+        "dates compare as moments, and row is the number of a row. Results are in\n"
         "assay_snapshots, assay_columns, assay_values, assay_patterns and others.",
     .examples = "assay query \"SELECT status, sum(total) FROM orders GROUP BY 1\"\n"
                 "assay query 'SELECT count(*) FROM \"orders@1\"'\n"

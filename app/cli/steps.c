@@ -1,8 +1,8 @@
 #include "steps.h"
 
-#include "load/settings.h"
 #include "mssql/address.h"
 #include "ops/naming.h"
+#include "store/settings.h"
 #include "values/name.h"
 
 #include <errno.h>
@@ -131,6 +131,17 @@ static bool make_folders(const Call *call, const Step *step, GError **error)
     return true;
 }
 
+/* A check is skipped if a load that it is known to read has failed. But a rule's function may run
+ * any SQL, and must not be given the night before in place of such a load. */
+static GStrv list_stale_datasets(const Plan *plan, const Step *step)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const Step *earlier = (const Step *)plan->steps->data; earlier < step; earlier++)
+        if (earlier->status >= STATUS_REFUTED && step_get(earlier, "dataset"))
+            g_strv_builder_add(names, step_get(earlier, "dataset"));
+    return g_strv_builder_end(names);
+}
+
 static Status run_command(Call *call, const Plan *plan, const Step *step, const char *more,
                           guint64 audit_id, LoadCounts *counts)
 {
@@ -138,6 +149,8 @@ static Status run_command(Call *call, const Plan *plan, const Step *step, const 
     g_auto(StepCall) inner = {0};
     bool is_ready =
         step_call_init(&inner, call, step, more, &error) && make_folders(&inner.call, step, &error);
+    g_auto(GStrv) stale_datasets = list_stale_datasets(plan, step);
+    inner.call.session.stale_datasets = (const char *const *)stale_datasets;
     Status status = STATUS_FAILED;
     if (is_ready && step_is_load(step)) {
         status = step_load(&inner, plan, step, audit_id, counts, &error);

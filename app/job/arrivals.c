@@ -1,7 +1,7 @@
 #include "arrivals.h"
 
-#include "load/settings.h"
 #include "ops/frame_diff.h"
+#include "store/settings.h"
 #include "values/moment.h"
 #include "values/name.h"
 

@@ -2,8 +2,7 @@
 
 #include "appended.h"
 #include "merge.h"
-#include "ops/pitfalls.h"
-#include "ops/query_load.h"
+#include "ops/ingest.h"
 #include "set_aside.h"
 #include "sift/condition.h"
 #include "store/reports.h"
@@ -67,25 +66,14 @@ bool landing_check(const Session *session, const Step *step, GError **error)
             snapshot_check_whole(previous, error) && measure_if_missing(session, previous, error));
 }
 
-static void tell_of_misfits(const Session *session, const Frame *frame, const Condition *condition)
-{
-    g_autoptr(Rows) columns = report_columns(&frame->session->workbench->sql, frame->snapshot, 0);
-    for (guint i = 0; i < condition->columns->len; i++) {
-        guint place = g_array_index(condition->columns, guint, i);
-        if (place < columns->count)
-            tell_of_unseen_misfits(session, (Row){columns, place});
-    }
-}
-
 /* A row for which the condition is null does not meet it. */
 static RowSet *select_rows(const Session *session, Frame *frame, const char *where, GError **error)
 {
     if (!where)
         return row_set_new_full(frame->snapshot->row_count);
-    g_autofree char *mended = pitfalls_mend(frame->session, frame->snapshot, where, error);
-    g_autoptr(Condition) condition = mended ? condition_new(frame, mended, error) : NULL;
+    g_autoptr(Condition) condition = condition_new(frame, where, error);
     if (condition)
-        tell_of_misfits(session, frame, condition);
+        query_catalog_tell(condition->catalog, session->on_notice, session->listener);
     if (condition && conditions_evaluate(frame, &condition, 1, error) && condition->error)
         g_propagate_error(error, g_steal_pointer(&condition->error));
     g_prefix_error(error, "where: ");

@@ -9,8 +9,9 @@ typedef struct {
     Workbench *workbench;
     guint threads;
     Budget *budget;
-    gsize batch_rows;    /* 0, except in tests */
-    bool skips_warnings; /* a new profile goes without the built-in rules */
+    gsize batch_rows;                  /* 0, except in tests */
+    bool skips_warnings;               /* a new profile goes without the built-in rules */
+    const char *const *stale_datasets; /* whose loads failed in this run of a job; may be NULL */
     Progress progress;
     double script_seconds; /* that a script may go without progress */
     void (*on_notice)(void *listener, const char *text);

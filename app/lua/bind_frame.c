@@ -62,9 +62,18 @@ static int new_frame(lua_State *lua)
 }
 
 static int rows_of_condition(lua_State *lua);
+static int tell_of_invalid(lua_State *lua);
 
-static const BoxType CONDITION_BOX = {"condition", (GDestroyNotify)condition_free,
-                                      (const luaL_Reg[]){{"rows", rows_of_condition}, {0}}};
+static const BoxType CONDITION_BOX = {
+    "condition", (GDestroyNotify)condition_free,
+    (const luaL_Reg[]){{"rows", rows_of_condition}, {"tell_of_invalid", tell_of_invalid}, {0}}};
+
+static int tell_of_invalid(lua_State *lua)
+{
+    const Condition *condition = box_check(lua, 1, &CONDITION_BOX);
+    query_catalog_tell(condition->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    return 0;
+}
 
 static int rows_of_condition(lua_State *lua)
 {

@@ -4,19 +4,13 @@
 #include "compare/change.h"
 #include "store/copy.h"
 #include "store/query.h"
-#include "store/typed_view.h"
 
 enum {
     MOST_PARAMETERS = 100
 };
 
-static void finalize(void *statement)
-{
-    sqlite3_finalize(statement);
-}
-
 static const BoxType ROWS_BOX = {"result", (GDestroyNotify)rows_free, NULL};
-static const BoxType STATEMENT_BOX = {"statement", finalize, NULL};
+static const BoxType QUERY_BOX = {"query", (GDestroyNotify)query_free, NULL};
 static const BoxType SNAPSHOT_BOX = {"snapshot", (GDestroyNotify)snapshot_free, NULL};
 
 static Sql *sql_of(lua_State *lua)
@@ -95,12 +89,25 @@ static void add_name(lua_State *lua, const char *name)
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
 }
 
-static void add_row(lua_State *lua, sqlite3_value *const *values, int count)
+/* A quotient has been rounded already, and as text it would not order like a number. */
+static void push_long_number(lua_State *lua, ResultType type, Text digits)
+{
+    if (type.is_quotient)
+        lua_pushnumber(lua, g_ascii_strtod(digits.bytes, NULL));
+    else
+        push_typed(lua, type.type, digits);
+}
+
+/* `query` is NULL for assay's own statements. */
+static void add_row(lua_State *lua, const Query *query, sqlite3_value *const *values, int count)
 {
     lua_createtable(lua, 0, count);
     for (int i = 0; i < count; i++) {
         lua_rawgeti(lua, -2, i + 1);
-        push_sql_value(lua, values[i]);
+        if (query && query_gives_long_number(query, (guint)i, values[i]))
+            push_long_number(lua, query->types[i], value_text(values[i]));
+        else
+            push_sql_value(lua, values[i]);
         lua_rawset(lua, -3);
     }
     lua_pushvalue(lua, -3);
@@ -127,7 +134,7 @@ static int run_own(lua_State *lua, Sql *sql)
     for (guint i = 0; i < rows->column_count; i++)
         add_name(lua, rows->names[i]);
     for (gsize i = 0; i < rows->count; i++)
-        add_row(lua, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
+        add_row(lua, NULL, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
                 (int)rows->column_count);
     return end_result(lua);
 }
@@ -162,17 +169,26 @@ static int run_on_redacted(lua_State *lua)
     return error ? raise_error(lua, error) : run_own(lua, &sandbox->redacted->sql);
 }
 
-static int run_query(lua_State *lua)
+/* Of the SQL at index 1. Pushes one value, which closes it. */
+static const Query *push_query(lua_State *lua, Sql *sql)
 {
     const char *text = check_text(lua, 1).bytes;
-    SqlValue values[MOST_PARAMETERS + 1];
-    int given = check_parameters(lua, values);
-    void **box = box_push(lua, &STATEMENT_BOX);
+    void **box = box_push(lua, &QUERY_BOX);
     lua_toclose(lua, -1);
     GError *error = NULL;
-    sqlite3_stmt *statement = *box = query_prepare(sql_of(lua), text, NULL, &error);
-    if (!statement)
-        return raise_error(lua, error);
+    if (!(*box = query_new(sql, text, &error)))
+        raise_error(lua, error);
+    return *box;
+}
+
+static int run_users_sql(lua_State *lua, Sql *sql)
+{
+    SqlValue values[MOST_PARAMETERS + 1];
+    int given = check_parameters(lua, values);
+    const Query *query = push_query(lua, sql);
+    sqlite3_stmt *statement = query->statement;
+    query_catalog_tell(query->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    GError *error = NULL;
     if (given != sqlite3_bind_parameter_count(statement)) {
         error_set(&error, "the SQL takes %d parameters, and got %d.",
                   sqlite3_bind_parameter_count(statement), given);
@@ -185,39 +201,58 @@ static int run_query(lua_State *lua)
     begin_result(lua);
     for (int i = 0; i < count; i++)
         add_name(lua, sqlite3_column_name(statement, i));
-    while (query_step(statement, &error)) {
+    while (query_step(query, &error)) {
         for (int i = 0; i < count; i++)
             row[i] = sqlite3_column_value(statement, i);
-        add_row(lua, row, count);
+        add_row(lua, query, row, count);
     }
     return error ? raise_error(lua, error) : end_result(lua);
 }
 
-static void note_table(void *tables, const char *table, const char *column)
+static int run_query(lua_State *lua)
 {
-    (void)column;
-    g_hash_table_add(tables, g_strdup(table));
+    return run_users_sql(lua, sql_of(lua));
+}
+
+static int run_query_on_scratch(lua_State *lua)
+{
+    return run_users_sql(lua, &sandbox_of(lua)->scratch->sql);
 }
 
 static int list_tables_read(lua_State *lua)
 {
-    static const BoxType type = {"names", (GDestroyNotify)g_hash_table_unref, NULL};
-    const char *query = luaL_checkstring(lua, 1);
     if (!lua_isnoneornil(lua, 2))
-        typed_view_bind(sql_of(lua), push_snapshot(lua, 2));
-    void **box = box_push(lua, &type);
-    GHashTable *tables = *box = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GError *error = NULL;
-    sqlite3_finalize(query_prepare(sql_of(lua), query, &(ReadWatcher){note_table, tables}, &error));
-    if (error)
-        return raise_error(lua, error);
-    lua_newtable(lua);
+        query_bind_names(sql_of(lua), push_snapshot(lua, 2));
     GHashTableIter names;
-    g_hash_table_iter_init(&names, tables);
+    g_hash_table_iter_init(&names, push_query(lua, sql_of(lua))->tables_read);
+    lua_newtable(lua);
     for (void *name = NULL; g_hash_table_iter_next(&names, &name, NULL);) {
         lua_pushboolean(lua, true);
         lua_setfield(lua, -2, name);
     }
+    return 1;
+}
+
+static int list_tables_named(lua_State *lua)
+{
+    static const BoxType type = {"names", (GDestroyNotify)g_strfreev, NULL};
+    const char *text = check_text(lua, 1).bytes;
+    void **box = box_push(lua, &type);
+    GError *error = NULL;
+    GStrv names = *box = sql_list_tables(text, &error);
+    if (!names)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (int i = 0; names[i]; i++)
+        add_name(lua, names[i]);
+    return 1;
+}
+
+static int looks_typed(lua_State *lua)
+{
+    lua_pushboolean(lua, column_looks_typed(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+                                            (guint)luaL_checkinteger(lua, 2)));
+    check_sql(lua, sql_of(lua));
     return 1;
 }
 
@@ -315,7 +350,10 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"run_on_scratch", run_on_scratch},
     {"run_on_redacted", run_on_redacted},
     {"query", run_query},
+    {"query_on_scratch", run_query_on_scratch},
     {"tables_read", list_tables_read},
+    {"tables_named", list_tables_named},
+    {"looks_typed", looks_typed},
     {"transaction", run_transaction},
     {"find_snapshot", find_snapshot},
     {"baseline_id", baseline_id},

@@ -4,7 +4,6 @@
 #include "sift/value_test.h"
 #include "values/decimal.h"
 #include "values/display.h"
-#include "values/moment.h"
 #include "values/name.h"
 
 static ValueType check_type(lua_State *lua, int index)
@@ -62,26 +61,6 @@ static int to_spelling(lua_State *lua)
 static int find_type(lua_State *lua)
 {
     lua_pushstring(lua, TYPE_NAMES[type_of_value(check_text(lua, 1))]);
-    return 1;
-}
-
-/* Not for a date whose day order is open. A time of day stays, even beside a column of dates. */
-static int spell_moment(lua_State *lua)
-{
-    Text text = check_text(lua, 1);
-    ValueType type = check_type(lua, 2);
-    Moment moment;
-    bool is_read = moment_parse(text, ORDER_DMY, &moment) || moment_parse_compact(text, &moment);
-    if (!is_read || moment.traits & MOMENT_ORDER_MATTERS ||
-        (moment.type == TYPE_TIME) != (type == TYPE_TIME))
-        return 0;
-    if (type == TYPE_DATE && moment.ticks % TICKS_PER_DAY)
-        type = TYPE_DATETIME;
-    bool is_zoned = lua_toboolean(lua, 3);
-    GString *spelling = push_buffer(lua);
-    lua_toclose(lua, -1);
-    moment_append_canonical(spelling, moment.ticks, type, is_zoned);
-    push_text(lua, text_of_string(spelling));
     return 1;
 }
 
@@ -171,21 +150,12 @@ static int word_value(lua_State *lua)
 }
 
 const luaL_Reg VALUE_FUNCTIONS[] = {
-    {"decimal", to_decimal},
-    {"compare", compare_decimals},
-    {"add", add_decimals},
-    {"multiply", multiply_decimals},
-    {"typed", to_typed},
-    {"spell", to_spelling},
-    {"type_of", find_type},
-    {"test", new_test},
-    {"fold", fold_case},
-    {"name_key", make_name_key},
-    {"name_words", split_name},
-    {"name_advice", advise_on_name},
-    {"count_text", word_count},
-    {"share_text", word_share},
-    {"value_text", word_value},
-    {"moment", spell_moment},
-    {0},
+    {"decimal", to_decimal},    {"compare", compare_decimals},
+    {"add", add_decimals},      {"multiply", multiply_decimals},
+    {"typed", to_typed},        {"spell", to_spelling},
+    {"type_of", find_type},     {"test", new_test},
+    {"fold", fold_case},        {"name_key", make_name_key},
+    {"name_words", split_name}, {"name_advice", advise_on_name},
+    {"count_text", word_count}, {"share_text", word_share},
+    {"value_text", word_value}, {0},
 };

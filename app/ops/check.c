@@ -3,7 +3,7 @@
 #include "diff.h"
 #include "lua/sandbox.h"
 #include "measure.h"
-#include "store/typed_view.h"
+#include "store/query_catalog.h"
 
 void check_outcome_clear(CheckOutcome *outcome)
 {
@@ -50,6 +50,8 @@ bool check_built_in(const Session *session, const Snapshot *snapshot, bool reads
 Check check_begin(const Session *session, const char *const *files, const GPtrArray *targets)
 {
     Check check = {session, files, g_ptr_array_new(), g_ptr_array_new()};
+    for (const char *const *name = session->stale_datasets; name && *name; name++)
+        dataset_mark_stale(&session->workbench->sql, *name);
     g_ptr_array_extend(check.waiting, (GPtrArray *)targets, NULL, NULL);
     return check;
 }
@@ -71,7 +73,7 @@ static GPtrArray *take_round(Check *check)
         g_ptr_array_add(check->bound, load);
         /* Only the SQL in rule files names datasets. */
         if (check->files[0])
-            typed_view_bind(&check->session->workbench->sql, load);
+            query_bind_names(&check->session->workbench->sql, load);
     }
     return round;
 }

@@ -2,10 +2,10 @@
 
 #include "compare/drift.h"
 #include "compare/precedent.h"
-#include "load/settings.h"
 #include "measure.h"
 #include "store/changes.h"
 #include "store/portraits.h"
+#include "store/settings.h"
 #include "values/name.h"
 
 Terms *terms_new(Sql *sql, const Snapshot *before, const Snapshot *after, const char *const *given,

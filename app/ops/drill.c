@@ -2,12 +2,10 @@
 
 #include "check.h"
 #include "hypothesis.h"
-#include "pitfalls.h"
 #include "sift/condition.h"
 #include "sift/selection.h"
 #include "sift/value_test.h"
 #include "store/reports.h"
-#include "store/typed_view.h"
 #include "values/name.h"
 
 typedef struct {
@@ -127,11 +125,10 @@ static bool narrow_to_violations(Digging *digging, Sought kind, GError **error)
 static bool narrow_by_condition(Digging *digging, GError **error)
 {
     Frame *frame = digging->frame;
-    g_autofree char *where =
-        pitfalls_mend(frame->session, frame->snapshot, digging->drill->where, error);
-    g_autoptr(Condition) condition = where ? condition_new(frame, where, error) : NULL;
+    g_autoptr(Condition) condition = condition_new(frame, digging->drill->where, error);
     if (!condition || !conditions_evaluate(frame, &condition, 1, error))
         return false;
+    query_catalog_tell(condition->catalog, frame->session->on_notice, frame->session->listener);
     if (!condition->error)
         return narrow(digging, g_steal_pointer(&condition->true_rows));
     g_propagate_error(error, g_steal_pointer(&condition->error));
@@ -211,7 +208,7 @@ static Cursor *dig(Digging *digging, GError **error)
     bool is_about_column = drill->nulls || drill->misfits || drill->outliers || drill->value ||
                            drill->length || drill->pattern;
     Cursor *own_rows = NULL;
-    typed_view_bind(sql, digging->frame->snapshot);
+    query_bind_names(sql, digging->frame->snapshot);
     if (!find_column(digging, is_about_column, error) ||
         (is_about_column && !narrow_by_column(digging, error)) ||
         (drill->duplicates && !narrow_to_duplicates(digging, error)) ||

@@ -8,7 +8,7 @@
 typedef struct {
     const char *as; /* may be NULL, like the next */
     const char *label;
-    const char *const *options; /* as load/settings.h has them */
+    const char *const *options; /* as store/settings.h has them */
     bool forgets_options;
     bool has_all_options; /* so it inherits only what the last load's values settled */
     bool is_staged;       /* its columns are picked, its nulls marked and its remarks made */

@@ -110,12 +110,6 @@ bool measure_end(const Session *session, const Measurement *measurement, Engine 
         if (profile->columns[i].notice)
             session_notice(session, "%s: column %s %s", snapshot->dataset, name,
                            profile->columns[i].notice);
-        if (profile->columns[i].typing.longest_number)
-            session_notice(
-                session,
-                "%s: column %s has numbers too long for SQLite, which queries see as text.\n"
-                "  To sort or compare them roughly, cast them to REAL.",
-                snapshot->dataset, name);
     }
     return sql_check(sql, error) && (measurement->finds_types_only || session->skips_warnings ||
                                      check_built_in(session, snapshot, false, NULL, error));

@@ -3,7 +3,7 @@
 
 #include "load/load.h"
 #include "load/session.h"
-#include "load/settings.h"
+#include "store/settings.h"
 
 /* Adds what else is known of a column, where the user has pinned nothing. */
 typedef void (*Adviser)(void *context, guint column, Evidence *evidence);

@@ -91,7 +91,7 @@ static int read_cells(lua_State *lua)
 static int read_failures(lua_State *lua)
 {
     Sql *sql = &session_of(lua)->workbench->sql;
-    typed_view_bind(sql, push_snapshot(lua, 1));
+    query_bind_names(sql, push_snapshot(lua, 1));
     guint64 finding_id = (guint64)luaL_checkinteger(lua, 2);
     gsize most = (gsize)luaL_checkinteger(lua, 3);
     Cursor **cursor = push_cursor(lua);

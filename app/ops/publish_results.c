@@ -45,12 +45,13 @@ static const struct {
 static bool send_query(Connection *connection, Sql *sql, const char *query, const char *batch,
                        GError **error)
 {
-    g_autoptr(sqlite3_stmt) select = query_prepare(sql, query, NULL, error);
+    g_autoptr(Query) rows = query_new_untranslated(sql, query, error);
+    sqlite3_stmt *select = rows ? rows->statement : NULL;
     guint count = select ? (guint)sqlite3_column_count(select) : 0;
     g_autoptr(Upload) upload = select ? upload_begin(connection, count, error) : NULL;
     g_autofree Text *row = g_new(Text, count);
     g_autofree char *rooms = g_malloc_n(count, G_ASCII_DTOSTR_BUF_SIZE);
-    while (upload && !*error && query_step(select, error)) {
+    while (upload && !*error && query_step(rows, error)) {
         for (guint i = 0; i < count; i++) {
             sqlite3_value *value = sqlite3_column_value(select, (int)i);
             int type = sqlite3_value_type(value);

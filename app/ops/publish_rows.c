@@ -66,12 +66,11 @@ static bool send_batch(Upload *upload, const Batch *batch, const Attempt *attemp
     return true;
 }
 
-static Source *open_cells(Sql *sql, const Snapshot *snapshot, GError **error)
+static Query *select_cells(Sql *sql, const Snapshot *snapshot, GError **error)
 {
-    g_autoptr(GString) query = g_string_new(NULL);
-    sql_append(query, "SELECT * FROM \"%w\"", snapshot->rows_table);
-    sqlite3_stmt *select = query_prepare(sql, query->str, NULL, error);
-    return select ? sqlite_source_of_statement(select, NULL) : NULL;
+    g_autoptr(GString) select = g_string_new(NULL);
+    sql_append(select, "SELECT * FROM \"%w\"", snapshot->rows_table);
+    return query_new_untranslated(sql, select->str, error);
 }
 
 static void free_room(void *room)
@@ -93,7 +92,9 @@ static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *tab
         attempts[i] = is_spelled ? (Attempt){.widest = TYPE_TEXT} : frame->meanings[i].attempt;
         g_ptr_array_add(rooms, g_string_new(NULL));
     }
-    g_autoptr(Source) source = open_cells(&session->workbench->sql, frame->snapshot, error);
+    g_autoptr(Query) cells = select_cells(&session->workbench->sql, frame->snapshot, error);
+    g_autoptr(Source) source =
+        cells ? sqlite_source_of_statement(cells->statement, NULL, NULL) : NULL;
     g_autoptr(Batch) batch =
         batch_new(frame->column_count, batch_suitable_rows(frame->column_count));
     for (guint64 sent = 0; source && !source->is_drained; sent += batch->row_count) {

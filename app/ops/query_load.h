@@ -3,10 +3,7 @@
 
 #include "ingest.h"
 
-/* Text stays text, whatever it looks like, unless it is a date, a time or a UUID. The load's digest
- * is of its rows and of the loads that were read. */
-Snapshot *query_load(const Session *session, const char *query, const Session *target,
+/* A column keeps the type that the SQL gives it. Text that the SQL computes stays text, unless it
+ * is a date, a time or a UUID. The load's digest is of its rows and of the loads that were read. */
+Snapshot *query_load(const Session *session, const char *text, const Session *target,
                      IngestRequest request, GError **error);
-
-/* Gives a notice if a column that SQL reads has misfits. It is a row of assay_columns. */
-void tell_of_unseen_misfits(const Session *session, Row column);

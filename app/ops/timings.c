@@ -1,12 +1,12 @@
 #include "timings.h"
 
-#include "load/settings.h"
 #include "log/columns.h"
 #include "log/log_file.h"
 #include "mssql/result_source.h"
 #include "mssql/tsql.h"
 #include "naming.h"
 #include "ssis/timing_store.h"
+#include "store/settings.h"
 #include "survey.h"
 
 typedef struct {

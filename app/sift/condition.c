@@ -3,8 +3,6 @@
 #include "condition.h"
 
 #include "groups.h"
-#include "store/query.h"
-#include "store/typed_view.h"
 
 enum {
     ROWS_PER_COMBINATION = 16, /* with fewer, a scan is quicker */
@@ -12,51 +10,36 @@ enum {
     ROWS_PER_PULSE = 1024,
 };
 
-typedef struct {
-    const Frame *frame;
-    const char *view;
-    GArray *columns;
-} Reads;
-
-static void note_read(void *context, const char *table, const char *column)
+/* A line break ends any comment in the user's text. */
+static Query *prepare(const Frame *frame, const char *results, const char *filter, GError **error)
 {
-    Reads *reads = context;
-    int index = g_str_equal(table, reads->view)
-                    ? text_find(text_of(column), (const char *const *)reads->frame->names)
-                    : -1;
-    for (guint i = 0; i < reads->columns->len; i++)
-        if (g_array_index(reads->columns, int, i) == index)
-            return;
-    if (index >= 0)
-        g_array_append_val(reads->columns, index);
+    g_autoptr(GString) select = g_string_new(NULL);
+    sql_append(select, "SELECT %s FROM \"%w\" AS \"%w\" WHERE (%s\n)", results,
+               frame->snapshot->title, frame->snapshot->dataset, filter);
+    return query_new(&frame->session->workbench->sql, select->str, error);
 }
 
-/* A line break ends any comment in the user's text. */
-static sqlite3_stmt *prepare(const Frame *frame, const char *results, const char *filter,
-                             GArray *columns_read, GError **error)
+/* The frame's, since FROM is translated first. */
+static const SqlTable *table_of(const Condition *condition)
 {
-    Sql *sql = &frame->session->workbench->sql;
-    g_autofree char *view =
-        typed_view_create_numbered(sql, frame->snapshot, (const char *const *)frame->names);
-    g_autoptr(GString) query = g_string_new(NULL);
-    sql_append(query, "SELECT %s FROM %s AS \"%w\" WHERE (%s\n)", results, view,
-               frame->snapshot->dataset, filter);
-    ReadWatcher watcher = {note_read, &(Reads){frame, view, columns_read}};
-    return query_prepare(sql, query->str, columns_read ? &watcher : NULL, error);
+    return condition->catalog->tables->pdata[0];
 }
 
 Condition *condition_new(Frame *frame, const char *text, GError **error)
 {
-    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(guint));
-    g_autoptr(sqlite3_stmt) statement = prepare(frame, "1", text, columns, error);
-    if (!statement)
+    g_autoptr(Query) query = prepare(frame, "1", text, error);
+    if (!query)
         return NULL;
-    if (sqlite3_bind_parameter_count(statement)) {
+    if (sqlite3_bind_parameter_count(query->statement)) {
         error_set(error, "a condition takes no parameters.");
         return NULL;
     }
     Condition *condition = g_new(Condition, 1);
-    *condition = (Condition){g_strdup(text), .columns = g_steal_pointer(&columns)};
+    *condition = (Condition){g_strdup(text), g_array_new(false, false, sizeof(guint)),
+                             .catalog = g_steal_pointer(&query->catalog)};
+    for (guint i = 0; i < MIN(table_of(condition)->column_count, frame->column_count); i++)
+        if (table_of(condition)->columns[i].is_read)
+            g_array_append_val(condition->columns, i);
     return condition;
 }
 
@@ -64,20 +47,21 @@ void condition_free(Condition *condition)
 {
     g_free(condition->text);
     g_array_unref(condition->columns);
+    query_catalog_free(condition->catalog);
     g_free(condition->true_rows);
     g_free(condition->false_rows);
     g_clear_error(&condition->error);
     g_free(condition);
 }
 
-/* Each row is its number and then each condition negated, which makes it 0, 1 or null. */
-static sqlite3_stmt *prepare_verdicts(const Frame *frame, Condition *const *conditions, guint count,
-                                      const char *filter, GError **error)
+/* Each result is a condition negated, which makes it 0, 1 or null. */
+static Query *prepare_verdicts(const Frame *frame, Condition *const *conditions, guint count,
+                               const char *filter, GError **error)
 {
-    g_autoptr(GString) results = g_string_new("assay_row");
+    g_autoptr(GString) results = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
-        g_string_append_printf(results, ", NOT (%s\n)", conditions[i]->text);
-    return prepare(frame, results->str, filter, NULL, error);
+        g_string_append_printf(results, "%sNOT (%s\n)", i ? ", " : "", conditions[i]->text);
+    return prepare(frame, results->str, filter, error);
 }
 
 static inline void record(Condition *condition, gsize row, sqlite3_value *negation)
@@ -90,11 +74,11 @@ static inline void record(Condition *condition, gsize row, sqlite3_value *negati
 static void scan(const Frame *frame, Condition *const *conditions, guint count)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(sqlite3_stmt) statement = prepare_verdicts(frame, conditions, count, "1", &error);
-    for (gsize row = 0;
-         statement && row < frame->snapshot->row_count && query_step(statement, &error); row++) {
+    g_autoptr(Query) query = prepare_verdicts(frame, conditions, count, "1", &error);
+    for (gsize row = 0; query && row < frame->snapshot->row_count && query_step(query, &error);
+         row++) {
         for (guint i = 0; i < count; i++)
-            record(conditions[i], row, sqlite3_column_value(statement, (int)i + 1));
+            record(conditions[i], row, sqlite3_column_value(query->statement, (int)i));
         if (row % ROWS_PER_PULSE == 0)
             session_pulse(frame->session);
     }
@@ -129,8 +113,8 @@ static void ask_each_combination(const Frame *frame, Condition *condition)
         groups_new(columns, count, frame->snapshot->row_count, frame->session->budget);
     /* By group, one more than the row that was asked. */
     AUTO_BLOCK guint32 *asked = groups_new_array(groups);
-    g_autoptr(sqlite3_stmt) statement =
-        prepare_verdicts(frame, &condition, 1, "assay_row = ?", &condition->error);
+    g_autoptr(Query) query =
+        prepare_verdicts(frame, &condition, 1, "\"" ROW_NUMBER_NAME "\" = ?", &condition->error);
     for (gsize row = 0; !condition->error && row < groups->row_count; row++) {
         guint32 *first = &asked[groups_get(groups, row)];
         if (*first) {
@@ -139,10 +123,10 @@ static void ask_each_combination(const Frame *frame, Condition *condition)
             continue;
         }
         *first = (guint32)row + 1;
-        sqlite3_bind_int64(statement, 1, *first);
-        if (query_step(statement, &condition->error))
-            record(condition, row, sqlite3_column_value(statement, 1));
-        sqlite3_reset(statement);
+        sqlite3_bind_int64(query->statement, 1, *first);
+        if (query_step(query, &condition->error))
+            record(condition, row, sqlite3_column_value(query->statement, 0));
+        sqlite3_reset(query->statement);
         session_pulse(frame->session);
     }
 }
@@ -157,7 +141,8 @@ static bool has_few_combinations(const Frame *frame, const Condition *condition)
             return false;
         combinations *= (double)meaning->distinct_count + 1;
     }
-    return condition->columns->len && !strstr(condition->text, "assay_row") &&
+    const SqlColumn *row_number = &table_of(condition)->row_number;
+    return condition->columns->len && row_number->sql && !row_number->is_read &&
            combinations * ROWS_PER_COMBINATION <= (double)frame->snapshot->row_count;
 }
 

@@ -3,10 +3,12 @@
 
 #include "engine/row_set.h"
 #include "frame.h"
+#include "store/query.h"
 
 typedef struct {
     char *text;
-    GArray *columns; /* of guint: those that it reads */
+    GArray *columns;       /* of guint: those that it reads */
+    QueryCatalog *catalog; /* of its translation */
     /* After conditions_evaluate, it has either both of these or the error. The rows for which it is
      * null are in neither. */
     RowSet *true_rows;

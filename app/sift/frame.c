@@ -2,28 +2,16 @@
 
 #include "engine/parallel.h"
 #include "load/load.h"
-#include "load/settings.h"
+#include "store/query_catalog.h"
 #include "store/reports.h"
+#include "store/settings.h"
 #include "values/name.h"
 
 static Meaning recall_meaning(Row column, const Settings *settings)
 {
-    int type = text_find(row_text(column, "type"), TYPE_NAMES);
-    Convention convention = MAX(text_find(row_text(column, "convention"), CONVENTION_NAMES), 0);
-    Attempt attempt = {
-        .widest = type < 0 ? TYPE_TEXT : (ValueType)type,
-        .convention =
-            type_is_number(type) ? settings->conventions.mark : settings->conventions.order,
-        .is_settled = true,
-        .is_pinned = row_has(column, "declared_type"),
-        .has_placeholders = !settings->null_markers,
-        .unit = g_utf8_get_char(row_text(column, "unit").bytes),
-    };
-    if (convention)
-        attempt.convention = convention;
-    attempt.is_pinned |= settings_pins_type(settings, row_string(column, "column_name"));
     int equality = text_find(row_text(column, "equality"), EQUALITY_NAMES);
-    return (Meaning){attempt, (Comparison)MAX(equality, 0), row_count(column, "distinct_count")};
+    return (Meaning){stored_attempt(column, settings), (Comparison)MAX(equality, 0),
+                     row_count(column, "distinct_count")};
 }
 
 Frame *frame_new(const Session *session, guint64 snapshot_id, GError **error)

@@ -2,15 +2,15 @@
 
 #include "typed_view.h"
 
-Cursor *cursor_of_query(Sql *sql, const char *text, const ReadWatcher *watcher, GError **error)
+Cursor *cursor_of_query(Query *query)
 {
-    sqlite3_stmt *statement = query_prepare(sql, text, watcher, error);
-    if (!statement)
+    if (!query)
         return NULL;
+    sqlite3_stmt *statement = query->statement;
     guint count = (guint)sqlite3_column_count(statement);
     Cursor *cursor = g_new(Cursor, 1);
-    *cursor = (Cursor){count, g_new0(char *, count + 1), g_new(sqlite3_value *, count),
-                       .statement = statement};
+    *cursor =
+        (Cursor){count, g_new0(char *, count + 1), g_new(sqlite3_value *, count), .query = query};
     for (guint i = 0; i < count; i++)
         cursor->names[i] = g_utf8_make_valid(sqlite3_column_name(statement, (int)i), -1);
     return cursor;
@@ -25,7 +25,7 @@ Cursor *cursor_of_rows(Sql *sql, const Snapshot *snapshot, guint32 *rows, gsize 
     g_autoptr(GString) select = g_string_new(NULL);
     sql_append(select, "SELECT %s AS row, * FROM \"%w\" WHERE %s = ?", number, snapshot->rows_table,
                number);
-    Cursor *cursor = cursor_of_query(sql, select->str, NULL, error);
+    Cursor *cursor = cursor_of_query(query_new_untranslated(sql, select->str, error));
     if (cursor) {
         cursor->rows = g_steal_pointer(&taken);
         cursor->row_count = count;
@@ -59,7 +59,7 @@ Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error)
     if (!sql_check(sql, error) || !snapshot)
         return NULL;
     if (row_has(finding, "query"))
-        return cursor_of_query(sql, row_string(finding, "query"), NULL, error);
+        return cursor_of_query(query_new(sql, row_string(finding, "query"), error));
     g_autofree RowSet *rows = finding_rows(sql, finding_id, snapshot);
     return rows ? cursor_of_rows(sql, snapshot, row_set_list(rows), row_set_count(rows), error)
                 : NULL;
@@ -68,29 +68,30 @@ Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error)
 bool cursor_next(Cursor *cursor, GError **error)
 {
     if (cursor->rows) {
-        sqlite3_reset(cursor->statement);
+        sqlite3_reset(cursor->query->statement);
         cursor->is_done = cursor->next == cursor->row_count || !interrupt_check(error);
         if (!cursor->is_done)
-            sqlite3_bind_int64(cursor->statement, 1, cursor->rows[cursor->next++] + 1);
+            sqlite3_bind_int64(cursor->query->statement, 1, cursor->rows[cursor->next++] + 1);
     }
-    cursor->is_done = cursor->is_done || !query_step(cursor->statement, error);
+    cursor->is_done = cursor->is_done || !query_step(cursor->query, error);
     if (cursor->is_done)
         return false;
     for (guint i = 0; i < cursor->column_count; i++)
-        cursor->values[i] = sqlite3_column_value(cursor->statement, (int)i);
+        cursor->values[i] = sqlite3_column_value(cursor->query->statement, (int)i);
     return true;
 }
 
 bool cursor_holds_lock(const Cursor *cursor)
 {
-    return sqlite3_txn_state(sqlite3_db_handle(cursor->statement), "main") != SQLITE_TXN_NONE;
+    return sqlite3_txn_state(sqlite3_db_handle(cursor->query->statement), "main") !=
+           SQLITE_TXN_NONE;
 }
 
 void cursor_free(Cursor *cursor)
 {
     g_strfreev(cursor->names);
     g_free(cursor->values);
-    sqlite3_finalize(cursor->statement);
+    query_free(cursor->query);
     g_free(cursor->rows);
     g_free(cursor);
 }

@@ -13,12 +13,12 @@ typedef struct {
     guint32 *rows;   /* NULL for a query */
     gsize row_count; /* of those */
 
-    sqlite3_stmt *statement;
+    Query *query;
     gsize next;
 } Cursor;
 
-/* `watcher` may be NULL. */
-Cursor *cursor_of_query(Sql *sql, const char *text, const ReadWatcher *watcher, GError **error);
+/* Takes the query. Returns NULL for NULL, so that it can be given what query_new returns. */
+Cursor *cursor_of_query(Query *query);
 
 /* Each row's number, as "row", and then its cells as they were spelled. Takes the list. */
 Cursor *cursor_of_rows(Sql *sql, const Snapshot *snapshot, guint32 *rows, gsize count,

@@ -151,10 +151,20 @@ static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
                : snapshot_baseline_id(sql, counting_back(sql, dataset, 0));
 }
 
+void dataset_mark_stale(Sql *sql, const char *dataset)
+{
+    g_hash_table_add(sql->stale_names, name_key(dataset));
+}
+
 Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
 {
     const char *at = strchr(reference, '@');
     g_autofree char *name = g_strndup(reference, strcspn(reference, "@"));
+    g_autofree char *key = name_key(name);
+    if (g_hash_table_contains(sql->stale_names, key)) {
+        error_set(error, "%s cannot be read, since its step of this run did not load it.", name);
+        return NULL;
+    }
     guint64 dataset = dataset_id(sql, name);
     Snapshot *snapshot = snapshot_by_id(sql, at ? select_load(sql, dataset, at + 1)
                                                 : counting_back(sql, dataset, 0));

@@ -72,6 +72,9 @@ extern const char *const STANDING_NAMES[];
 void snapshot_set_standing(Sql *sql, guint64 id, Standing standing);
 bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing);
 
+/* For this connection, makes snapshot_find refuse the dataset. */
+void dataset_mark_stale(Sql *sql, const char *dataset);
+
 /* Whether the name before any "@" is a dataset's. */
 bool snapshot_names_dataset(Sql *sql, const char *reference);
 GStrv dataset_names(Sql *sql);

@@ -14,15 +14,24 @@ static void finalize(void *statement)
 
 void sql_init(Sql *sql, sqlite3 *db, const char *title)
 {
-    GHashTable *statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
-    GHashTable *verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    *sql = (Sql){db, title, statements, verified, NULL, false};
+    *sql = (Sql){
+        db,
+        title,
+        .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize),
+        .verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .bound_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .stale_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .told_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
 }
 
 void sql_clear(Sql *sql)
 {
     g_clear_pointer(&sql->statements, g_hash_table_unref);
     g_clear_pointer(&sql->verified, g_hash_table_unref);
+    g_clear_pointer(&sql->bound_names, g_hash_table_unref);
+    g_clear_pointer(&sql->stale_names, g_hash_table_unref);
+    g_clear_pointer(&sql->told_columns, g_hash_table_unref);
     g_clear_error(&sql->error);
     sqlite3_close(g_steal_pointer(&sql->db));
 }
@@ -273,12 +282,6 @@ sqlite3_value *row_value(Row row, const char *column)
         index++;
     g_assert(index < row.rows->column_count && row.index < row.rows->count);
     return row.rows->values->pdata[row.index * row.rows->column_count + index];
-}
-
-Text value_text(sqlite3_value *value)
-{
-    const char *bytes = (const char *)sqlite3_value_text(value);
-    return (Text){bytes ? bytes : "", (gsize)sqlite3_value_bytes(value)};
 }
 
 GStrv rows_strings(const Rows *rows, const char *column)

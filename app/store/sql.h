@@ -3,7 +3,7 @@
 #pragma once
 
 #include "error.h"
-#include "values/text.h"
+#include "sql/value.h"
 
 #include <math.h>
 #include <sqlite3.h>
@@ -12,9 +12,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 typedef struct {
     sqlite3 *db;
-    const char *title;      /* of the file, for messages */
-    GHashTable *statements; /* prepared ones, by their text */
-    GHashTable *verified;   /* names of what has been looked over for damage */
+    const char *title;        /* of the file, for messages */
+    GHashTable *statements;   /* prepared ones, by their text */
+    GHashTable *verified;     /* names of what has been looked over for damage */
+    GHashTable *bound_names;  /* by a name's key, the snapshot that it means in users' SQL */
+    GHashTable *stale_names;  /* the keys of those that may not stand for their latest snapshots */
+    GHashTable *told_columns; /* whose invalid values have had their notice */
     GError *error;
     bool forbids_writing;
 } Sql;
@@ -152,9 +155,6 @@ static inline const char *row_string(Row row, const char *column)
 {
     return (const char *)sqlite3_value_text(row_value(row, column));
 }
-
-/* Empty for a null. */
-Text value_text(sqlite3_value *value);
 
 static inline Text row_text(Row row, const char *column)
 {

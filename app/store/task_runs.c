@@ -109,5 +109,5 @@ Cursor *task_runs_cursor(Sql *sql, ExecutionRange range, double over_seconds, GE
         " ORDER BY kind <> 'task', r.seconds DESC, execution, r.number",
         over_seconds, (sqlite3_uint64)range.snapshot_id, (sqlite3_uint64)range.first,
         (sqlite3_uint64)range.last);
-    return cursor_of_query(sql, query->str, NULL, error);
+    return cursor_of_query(query_new_untranslated(sql, query->str, error));
 }

@@ -1,5 +1,6 @@
 #include "typed_view.h"
 
+#include "sql/parser.h"
 #include "stored_sql.h"
 #include "values/moment.h"
 #include "values/number.h"
@@ -195,12 +196,6 @@ static char *stored_select(Sql *sql, const Snapshot *snapshot)
     return g_strdup("");
 }
 
-static void create_view(Sql *sql, const char *schema, const char *name, const char *select)
-{
-    sql_forbid_writing(sql, false);
-    sql_script(sql, "CREATE VIEW IF NOT EXISTS %s.\"%w\" AS %s", schema, name, select);
-}
-
 void typed_view_refresh(Sql *sql, const char *dataset)
 {
     /* One may have taken the name while the dataset had no view. */
@@ -210,31 +205,29 @@ void typed_view_refresh(Sql *sql, const char *dataset)
     sql_script(sql, "DROP VIEW IF EXISTS main.\"%w\"", dataset);
     g_autofree char *select = latest && latest->rows_table ? stored_select(sql, latest) : NULL;
     if (select)
-        create_view(sql, "main", dataset, select);
+        sql_script(sql, "CREATE VIEW main.\"%w\" AS %s", dataset, select);
 }
 
-void typed_view_create_temporary(Sql *sql, const Snapshot *snapshot, const char *name)
+GStrv typed_view_columns(Sql *sql, const Snapshot *snapshot, guint count)
 {
     g_autofree char *select = stored_select(sql, snapshot);
-    create_view(sql, "temp", name, select);
+    g_autoptr(SqlTree) tree = sql_parse(select, NULL);
+    const SqlNode *result = tree && tree->root ? tree->root->first->first : NULL;
+    GStrv columns = g_new0(char *, count + 1);
+    guint found = 0;
+    for (; found < count && result && result->kind == NODE_RESULT; result = result->next)
+        columns[found++] = g_strndup(result->first->source.bytes, result->first->source.length);
+    if (found < count)
+        sql_note_damage(sql, "the typed view of %s lacks a column", snapshot->title);
+    return columns;
 }
 
-static void bind_name(Sql *sql, const char *name, const char *title)
+bool typed_view_hides(Sql *sql, const Snapshot *snapshot, guint position, const char *text)
 {
-    g_autoptr(GString) select = g_string_new(NULL);
-    sql_append(select, "SELECT * FROM \"%w\"", title);
-    sql_forbid_writing(sql, false);
-    sql_script(sql, "DROP VIEW IF EXISTS temp.\"%w\"", name);
-    create_view(sql, "temp", name, select->str);
-}
-
-void typed_view_bind(Sql *sql, const Snapshot *snapshot)
-{
-    g_autoptr(Snapshot) baseline = snapshot_baseline(sql, snapshot);
-    g_autofree char *name = g_strconcat(snapshot->dataset, "@baseline", NULL);
-    g_autofree char *none = g_strconcat(name, " yet", NULL);
-    bind_name(sql, snapshot->dataset, snapshot->title);
-    bind_name(sql, name, baseline ? baseline->title : none);
+    g_autofree char *table = lookup_table(snapshot);
+    g_autofree char *query = g_strdup_printf(
+        "SELECT 1 FROM %s WHERE position = ? AND spelling = ? AND value ISNULL", table);
+    return sql_run(sql, query, SQL_VALUES(sql_int(position), sql_text(text)));
 }
 
 void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot)
@@ -248,43 +241,21 @@ void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot)
     typed_view_refresh(sql, snapshot->dataset);
 }
 
-const char *rows_number_column(Sql *sql, const char *const *columns)
+const char *rows_find_number_column(const char *const *columns)
 {
     static const char *const aliases[] = {"rowid", "_rowid_", "oid"};
     for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
         if (text_find(text_of(aliases[i]), columns) < 0)
             return aliases[i];
-    if (!sql->error)
+    return NULL;
+}
+
+const char *rows_number_column(Sql *sql, const char *const *columns)
+{
+    const char *name = rows_find_number_column(columns);
+    if (!name && !sql->error)
         error_set(&sql->error,
                   "rows cannot be told by number beside columns named rowid, _rowid_ and oid.\n"
                   "  Rename one, or leave one out with --columns.");
-    return aliases[0];
-}
-
-static char *without_barrier(Sql *sql, const Snapshot *snapshot)
-{
-    char *select = stored_select(sql, snapshot);
-    if (g_str_has_suffix(select, JOIN_BARRIER))
-        select[strlen(select) - strlen(JOIN_BARRIER)] = '\0';
-    return select;
-}
-
-char *typed_view_for_scan(Sql *sql, const char *rows_table)
-{
-    g_autoptr(Snapshot) snapshot = snapshot_by_id(
-        sql, (guint64)sql_run(sql, "SELECT id FROM assay_snapshot WHERE rows_table = ?",
-                              SQL_VALUES(sql_text(rows_table))));
-    return snapshot ? without_barrier(sql, snapshot) : NULL;
-}
-
-char *typed_view_create_numbered(Sql *sql, const Snapshot *snapshot, const char *const *columns)
-{
-    g_autofree char *stored = without_barrier(sql, snapshot);
-    Text body = text_of(stored);
-    text_take(&body, "SELECT");
-    g_autofree char *select = g_strdup_printf("SELECT r.%s AS assay_row,%s",
-                                              rows_number_column(sql, columns), body.bytes);
-    char *name = g_strdup_printf("assay_numbered_%" G_GUINT64_FORMAT, snapshot->id);
-    create_view(sql, "temp", name, select);
-    return name;
+    return name ? name : "rowid";
 }

@@ -1,8 +1,8 @@
 #include "workbench.h"
 
-#include "functions.h"
 #include "reserve.h"
 #include "schema.h"
+#include "sql/functions.h"
 #include "sqlite_source.h"
 
 #include <errno.h>

@@ -55,6 +55,19 @@ const char *native_spell_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value
     return spelling;
 }
 
+const char *native_spell_decimal(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+{
+    const char *spelling = native_spell_real(buffer, value);
+    Number number;
+    if (fabs(value) > 1e-4 || !number_parse(text_of(spelling), '.', &number) ||
+        -number.exponent > NUMBER_INT64_DIGITS)
+        return spelling;
+    g_autoptr(GString) plain = g_string_new(NULL);
+    number_append_canonical(plain, &number);
+    g_strlcpy(buffer, plain->str, G_ASCII_DTOSTR_BUF_SIZE);
+    return buffer;
+}
+
 void native_spell_bytes(char *out, const guchar *bytes, gsize length)
 {
     *out++ = '0';

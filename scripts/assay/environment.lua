@@ -36,7 +36,26 @@ local SAFE_LIBRARIES = {
 
 -- Every string leads to the real library, which all scripts share.
 rawset(string, "dump", nil)
-getmetatable("").__metatable = false
+local string_metatable = getmetatable ""
+string_metatable.__metatable = false
+
+-- A number that is too long for Lua comes as text. Lua's arithmetic takes such text, and with these
+-- so does a comparison with a number.
+---@param a any
+---@param b any
+---@return integer
+local function compare_with_text(a, b)
+  if not (native.decimal(a) and native.decimal(b)) then
+    error(("attempt to compare %s with %s"):format(type(a), type(b)), 3)
+  end
+  return native.compare(a, b)
+end
+function string_metatable.__lt(a, b)
+  return compare_with_text(a, b) < 0
+end
+function string_metatable.__le(a, b)
+  return compare_with_text(a, b) <= 0
+end
 
 ---What rule and export scripts have in common.
 ---@class assay.Api

@@ -39,16 +39,15 @@ end
 ---@field fault string?
 
 ---@param scan assay.Scan
----@param of assay.Profile
 ---@param text string
----@return integer[] positions
-local function add_condition(scan, of, text)
+---@return {condition: assay.Condition, positions: integer[]}
+local function add_condition(scan, text)
   if not scan.by_text[text] then
-    local condition, positions = scan.frame:condition(require("assay.pitfalls").mend(text, of))
+    local condition, positions = scan.frame:condition(text)
     scan.conditions[#scan.conditions + 1] = condition
     scan.by_text[text] = { condition = condition, positions = positions }
   end
-  return scan.by_text[text].positions
+  return scan.by_text[text]
 end
 
 ---@param scans table<integer, assay.Scan>
@@ -67,12 +66,12 @@ local function plan(scans, rule, need)
     or { frame = evaluation.frame(need.profile), columns = {}, conditions = {}, by_text = {} }
   local scan = scans[id]
   if need.where then
-    add_condition(scan, need.profile, Rule.text(need.where, "where"))
+    add_condition(scan, Rule.text(need.where, "where")).condition:tell_of_invalid()
   end
   if need.condition then
-    -- SQL sees a misfit as null, which would pass.
+    -- A row fails if the condition reads an invalid value in it, whatever SQL makes of that.
     need.read = {}
-    for i, position in ipairs(add_condition(scan, need.profile, need.condition)) do
+    for i, position in ipairs(add_condition(scan, need.condition).positions) do
       local column = need.profile.columns[position]
       need.read[#need.read + 1], rule.column_names[i] =
         column.misfit_count > 0 and column or nil, column.name

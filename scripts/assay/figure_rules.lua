@@ -267,15 +267,12 @@ function Dataset:metric(name, how, options)
     elseif #rule.by > 0 or rule.allow or (rule.where and type(how) == "function") then
       words.fail("a metric is one figure: it takes no by or allow, and where only with SQL.")
     end
-    local function mend(sql)
-      return require("assay.pitfalls").mend(sql, rule.profile)
-    end
     local query = type(how) ~= "function"
       and ("SELECT %s\nAS value FROM %s AS %s WHERE (%s\n) LIMIT 2"):format(
-        mend(Rule.text(how, "the SQL expression")),
+        Rule.text(how, "the SQL expression"),
         words.sql_name(profile.title(rule.profile)),
         words.sql_name(rule.profile.dataset),
-        mend(rule.where or "1")
+        rule.where or "1"
       )
     rule.measure = function()
       if query then

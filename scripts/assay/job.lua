@@ -92,18 +92,6 @@ local function choose_settings(plan, environments)
   })
 end
 
----@param sql string
----@param field string
-local function check_syntax(sql, field)
-  local is_sound, fault = pcall(native.query, "EXPLAIN " .. sql)
-  if
-    not is_sound
-    and (fault:find "syntax error" or fault:find "^incomplete" or fault:find "^unrecognized")
-  then
-    words.fail("%s: %s", field, fault)
-  end
-end
-
 ---What would quietly spoil the work of an earlier step.
 ---@param step assay.Step
 ---@param earlier assay.Step[]
@@ -134,11 +122,9 @@ local function add_step(plan, step)
     plan.uses[step.kind] = (plan.uses[step.kind] or 0) + 1
     step.name = step.kind .. (plan.uses[step.kind] > 1 and plan.uses[step.kind] or "")
   end
-  if step.sql then
-    check_syntax(step.sql, "sql")
-  end
-  if step.where then
-    check_syntax("SELECT 1 WHERE (" .. step.where .. "\n)", "where")
+  local is_parsed, fault = pcall(native.tables_named, ("SELECT (%s\n)"):format(step.where or 1))
+  if not is_parsed then
+    words.fail("where: %s", fault)
   end
   steps.add_field(step, "needs", needs.find(step, plan.steps, plan.is_loaded))
   steps.add_field(step, "reads", step.named)
@@ -158,12 +144,14 @@ local function fetch_rows(...)
   step.name = "rows"
   table.insert(step.options, "as=rows")
   native.stage_rows(steps.encode(step))
-  local rows = native.run_on_scratch "SELECT * FROM rows"
+  local rows = native.query_on_scratch "SELECT * FROM rows"
   for _, column in
     ipairs(native.run_on_scratch "SELECT name FROM assay_column WHERE type = 'boolean'")
   do
     for _, row in ipairs(rows) do
-      row[column.name] = row[column.name] and row[column.name] == 1
+      if math.type(row[column.name]) == "integer" then
+        row[column.name] = row[column.name] == 1
+      end
     end
   end
   return rows

@@ -5,126 +5,38 @@ local words = require "assay.words"
 
 local needs = {}
 
----@param sql string
----@return fun(): string?, boolean? Each token, and whether it is a quoted name.
-local function tokens_of(sql)
-  local at = 1
-  local function next_token()
-    local _, last = sql:find("^%s*%-%-[^\n]*", at)
-    last = last or select(2, sql:find("^%s*/%*.-%*/", at))
-    if last then
-      at = last + 1
-      return next_token()
-    end
-    for _, quote in ipairs { '""', "``", "[]", "''" } do
-      local pattern = "^%s*%"
-        .. quote:sub(1, 1)
-        .. "(.-)%"
-        .. quote:sub(2)
-        .. "%f[^%"
-        .. quote:sub(2)
-        .. "]()"
-      local name, after = sql:match(pattern, at)
-      if name then
-        at = after
-        return (name:gsub('""', '"')), true
-      end
-    end
-    local word, after = sql:match("^%s*([%w_\128-\255]+)()", at)
-    if not word then
-      word, after = sql:match("^%s*(%S)()", at)
-    end
-    at = after
-    return word, false
-  end
-  return next_token
+---@param reference string Like "orders" or "orders@-1".
+---@return string
+local function key_of(reference)
+  return native.name_key(reference:match "^[^@]*")
 end
 
-local ENDS_THE_TABLES =
-  " select where group having window order limit union except intersect values "
-
----The names that stand where SQL takes a table, less any @ and what follows it.
----@param sql string
----@return string[]
-local function tables_in(sql)
-  local names, is_in_from, wants_table, last = {}, { false }, false, ""
-  for token, is_quoted in tokens_of(sql) do
-    local word = is_quoted and "" or token:lower()
-    if word == "(" then
-      wants_table = wants_table and last ~= "in"
-      is_in_from[#is_in_from + 1] = wants_table
-    elseif word == ")" then
-      is_in_from[math.max(#is_in_from, 2)] = nil
-    elseif ENDS_THE_TABLES:find(" " .. word .. " ", 1, true) or word == "with" then
-      is_in_from[#is_in_from], wants_table = false, false
-    elseif (word == "from" and last ~= "distinct") or word == "join" then
-      is_in_from[#is_in_from], wants_table = true, true
-    elseif word == "," or word == "in" then
-      wants_table = word == "in" or is_in_from[#is_in_from]
-    elseif wants_table and word ~= "main" and word ~= "." then
-      names[#names + 1], wants_table = token:match "^[^@]*", false
-    end
-    last = word
-  end
-  return names
-end
-
----Whether a rule file may be about a dataset: it names that, or it works out the names.
----@param path string
----@return fun(dataset: string): boolean
-local function subjects_of(path)
-  local is_read, source = pcall(native.read_script, path)
-  source = is_read and source:gsub("%-%-[^\n]*", "") or ""
-  local plain = source
-    :gsub("assay%.dataset%s*%(%s*(['\"])[^\n'\"]*%1%s*%)", "")
-    :gsub("assay%.dataset%s*['\"]", "")
-  local is_open = not is_read or (plain:find "dataset" or plain:find "require") ~= nil
-  source = native.name_key(source)
-  return function(dataset)
-    local name = native.name_key(dataset):gsub("%p", "%%%0")
-    return is_open or source:find("[^%w_]" .. name .. "[^%w_]") ~= nil
-  end
-end
-
----SQL may define tables of its own, and a function may stand for one.
----@param sql string
----@param name string
----@return boolean
-local function is_made_by(sql, name)
-  local word = "%f[%w_]" .. name:lower():gsub("%p", "%%%0") .. '"?%s*'
-  sql = sql:lower()
-  return (sql:find(word .. "%(") or sql:find(word .. "as%f[%A][%a%s]-%(")) ~= nil
-end
-
+---Sets the step's `named` and `reads`. A step that names no dataset gets no `reads`.
 ---@param step assay.Step
----@param is_loaded table<string, boolean>
----@return (fun(dataset: string): boolean)? reads Nothing for a step that names no dataset.
-local function reads_of(step, is_loaded)
-  local names, files = {}, {}
-  for _, name in ipairs(step.sql and tables_in(step.sql) or {}) do
-    local is_dataset = is_loaded[native.name_key(name)] or not is_made_by(step.sql, name)
-    names[#names + 1] = is_dataset and name or nil
+local function find_reads(step)
+  local is_parsed, names = pcall(native.tables_named, step.sql or "")
+  if not is_parsed then
+    words.fail("sql: %s", names)
   end
+  local is_read, has_rules, is_open = {}, false, false
   for _, argument in ipairs(step.datasets or {}) do
     if step.kind == "check" and argument:lower():find "%.lua$" then
-      files[#files + 1] = subjects_of(argument)
+      local reads = require "assay.rule_reads"(argument)
+      has_rules, is_open = true, is_open or reads.is_open
+      for _, name in ipairs(reads.names) do
+        is_read[key_of(name)] = true
+      end
     else
-      names[#names + 1] = argument:match "^[^@]*"
+      names[#names + 1] = argument
     end
   end
-  local is_named = {}
-  for _, name in ipairs(names) do
-    is_named[native.name_key(name)] = true
+  step.named = {}
+  for i, name in ipairs(names) do
+    step.named[i], is_read[key_of(name)] = name:match "^[^@]*", true
   end
-  step.named = names
-  return (names[1] or files[1] or step.sql)
+  step.reads = (names[1] or has_rules or step.sql)
     and function(dataset)
-      for _, is_subject in ipairs(files) do
-        if is_subject(dataset) then
-          return true
-        end
-      end
-      return is_named[native.name_key(dataset)] or false
+      return is_open or is_read[native.name_key(dataset)] or false
     end
 end
 
@@ -177,7 +89,7 @@ end
 ---@param is_loaded table<string, boolean> By the keys of the datasets that those name.
 ---@return integer[]
 function needs.find(step, earlier, is_loaded)
-  step.reads = reads_of(step, is_loaded)
+  find_reads(step)
   local is_foreign, is_said, places = false, {}, {}
   for _, name in ipairs(step.named) do
     is_foreign = is_foreign or not is_loaded[native.name_key(name)]

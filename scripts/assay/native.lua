@@ -23,6 +23,7 @@
 
 ---@class assay.Condition
 ---@field rows fun(self, truth: boolean): assay.RowSet Those for which it is true, or is false.
+---@field tell_of_invalid fun(self) Gives a notice of the invalid values that it leaves out.
 
 ---A snapshot's rows. Columns are given by position, and must have been loaded.
 ---@class assay.Frame
@@ -66,7 +67,10 @@
 ---@field stage_rows fun(fields: string[]) For a job: reads the source of an encoded load.
 ---@field run_on_redacted fun(sql: string, ...): table[], string[] The same, as --redact sees it.
 ---@field query fun(sql: string, ...): table[], string[] A script's SQL, which may only read.
+---@field query_on_scratch fun(sql: string, ...): table[], string[] A query on staged rows.
 ---@field tables_read fun(sql: string, bound_load: integer?): table<string, true> Through views too.
+---@field tables_named fun(sql: string): string[] Which need not exist. Fails for bad syntax.
+---@field looks_typed fun(snapshot_id: integer, position: integer): boolean Mostly numbers or dates.
 ---@field transaction fun(work: function) Joins the one that is open, if any is.
 ---@field find_snapshot fun(reference: string): integer Makes its profile if there is none.
 ---@field baseline_id fun(snapshot_id: integer): integer 0 if it has no baseline.
@@ -81,7 +85,6 @@
 ---@field typed fun(type: string, canonical: string): assay.Value
 ---@field spell fun(value: assay.Value): string
 ---@field type_of fun(text: string): string
----@field moment fun(text: string, type: string, is_zoned: boolean): string? As a view spells it.
 ---@field test fun(kind: string, type: string, operands: table, equality?: string): assay.Test
 ---@field fold fun(text: string): string
 ---@field name_key fun(name: string): string

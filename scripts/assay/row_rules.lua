@@ -247,7 +247,6 @@ function Dataset:no_rows(name, query, options)
     select = rule.where and ("SELECT * FROM (%s\n) WHERE %s"):format(select, rule.where) or select
     local groups = by and Rule.names(by) or {}
     rule.judge = function()
-      require("assay.pitfalls").check_query(select)
       return judge_query(rule, select, groups)
     end
   end)

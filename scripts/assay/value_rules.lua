@@ -104,7 +104,7 @@ function Dataset:fits(columns, options)
     if
       column.type == "text"
       and column.convention ~= "code"
-      and require("assay.pitfalls").looks_typed(column)
+      and native.looks_typed(rule.profile.snapshot_id, column.position)
     then
       rule.verdict = { passed = false, message = "holds too much else to be numbers or dates" }
       return

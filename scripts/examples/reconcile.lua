@@ -10,4 +10,4 @@ orders:no_rows(
   [[SELECT now.order_id FROM orders now JOIN "orders@baseline" before USING (order_id)
     WHERE before.status = 'shipped' AND now.status = 'new']]
 )
-orders:each_row("totals are whole cents", "decimal_compare(total, round(total, 2)) = 0")
+orders:each_row("totals are whole cents", "total = round(total, 2)")

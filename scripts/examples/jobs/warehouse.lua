@@ -77,13 +77,11 @@ job:derive {
                  coalesce(employee_key, -1) AS employee_key,
                  coalesce(product_key, -1) AS product_key,
                  Quantity,
-                 decimal_multiply(UnitPrice, Quantity) AS gross_amount,
-                 decimal_multiply(decimal_multiply(UnitPrice, Quantity), Discount)
-                   AS discount_amount
+                 UnitPrice * Quantity AS gross_amount,
+                 UnitPrice * Quantity * Discount AS discount_amount
           FROM order_details d JOIN orders o USING (OrderID)
                LEFT JOIN dim_employee USING (EmployeeID)
                LEFT JOIN dim_product p ON p.ProductID = d.ProductID]],
-  type = { gross_amount = "decimal", discount_amount = "decimal" },
   mode = "merge",
   key = { "OrderID", "ProductID" },
   audit = true,

@@ -1,0 +1,382 @@
+#include "calls.h"
+
+#include "coercion.h"
+#include "exact.h"
+#include "tokenizer.h"
+
+static SqlNode *operand_at(const GPtrArray *operands, guint index)
+{
+    return operands->pdata[index];
+}
+
+static const char *text_at(SqlTree *tree, const GPtrArray *operands, guint index)
+{
+    return sql_node_text(tree, operand_at(operands, index));
+}
+
+/* Arithmetic */
+
+/* Adds an operand to the node's program. The program of one that is arithmetic itself is taken in
+ * whole if it fits, since nested calls are slower, and soon overflow the stack of SQLite's parser.
+ */
+static void add_to_program(SqlTree *tree, SqlNode *node, SqlNode *operand, guint room)
+{
+    coerce_to_number(tree, operand);
+    if (operand->steps && operand->arguments->len <= room) {
+        node->steps = sql_tree_format(tree, "%s%s", node->steps, operand->steps);
+        g_ptr_array_extend(node->arguments, operand->arguments, NULL, NULL);
+    } else {
+        node->steps = sql_tree_format(tree, "%s%c", node->steps,
+                                      operand->type.kind == KIND_FLOAT ? 'f' : 'e');
+        g_ptr_array_add(node->arguments, (char *)sql_node_text(tree, operand));
+    }
+}
+
+void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands, char symbol)
+{
+    SqlNode *left = operand_at(operands, 0);
+    SqlNode *right = operand_at(operands, 1);
+    node->steps = "";
+    node->arguments = sql_tree_new_array(tree);
+    add_to_program(tree, node, left, MAX_CALCULATED_OPERANDS - 1);
+    add_to_program(tree, node, right, MAX_CALCULATED_OPERANDS - node->arguments->len);
+    node->steps = sql_tree_format(tree, "%s%c", node->steps, symbol);
+    node->rewritten = sql_tree_format(tree, "assay_calculate(%Q, %s)", node->steps,
+                                      sql_tree_join(tree, node->arguments, ", "));
+    if (left->type.kind == KIND_FLOAT || right->type.kind == KIND_FLOAT)
+        node->type = (SqlType){.kind = KIND_FLOAT};
+    else
+        node->type = (SqlType){KIND_EXACT, .may_be_long = true,
+                               .may_be_fraction = left->type.may_be_fraction ||
+                                                  right->type.may_be_fraction || symbol == '/',
+                               .is_quotient = left->type.is_quotient || right->type.is_quotient ||
+                                              symbol == '/'};
+}
+
+/* The type of a number that is worked out from one of this type, and is never invalid. */
+static SqlType number_like(const SqlNode *operand)
+{
+    SqlType type = operand->type;
+    return (SqlType){type.kind == KIND_FLOAT ? KIND_FLOAT : KIND_EXACT,
+                     .may_be_long = type.may_be_long, .may_be_fraction = type.may_be_fraction,
+                     .is_quotient = type.is_quotient};
+}
+
+void rewrite_sign(SqlTree *tree, SqlNode *sign)
+{
+    SqlNode *operand = sql_node_unwrap(sign->first);
+    if (*sign->name == '+') {
+        sign->type = operand->type;
+        sign->type.has_affinity = false;
+        return;
+    }
+    bool is_plain_literal = operand->kind == NODE_NUMBER &&
+                            !g_ascii_isalpha(*operand->source.bytes) && operand->rewritten &&
+                            !operand->first;
+    const char *literal =
+        is_plain_literal
+            ? sql_tree_format(tree, "-%.*s", (int)operand->source.length, operand->source.bytes)
+            : "";
+    if (coerce_to_number_literal(tree, sign, literal))
+        return;
+    coerce_to_number(tree, operand);
+    if (operand->type.may_be_long)
+        sign->rewritten =
+            sql_tree_format(tree, "assay_calculate('ee-', 0, %s)", sql_node_text(tree, operand));
+    else
+        coerce_to_valid(tree, operand);
+    sign->type = number_like(operand);
+}
+
+/* Rounds `operand`, which is a number, into `node`. `places` is SQL. */
+static void write_rounding(SqlTree *tree, SqlNode *node, const SqlNode *operand, const char *places,
+                           Rounding rounding)
+{
+    node->rewritten = sql_tree_format(tree, "assay_round(%s, %s, %d)", sql_node_text(tree, operand),
+                                      places, rounding);
+    node->type = number_like(operand);
+    node->type.is_quotient = false;
+    node->type.may_be_fraction &= !g_str_equal(places, "0");
+    /* Rounding to tens or more can add a digit. */
+    node->type.may_be_long |= !is_digit(*places) && node->type.kind == KIND_EXACT;
+    if (node->type.kind == KIND_FLOAT)
+        sql_node_wrap(tree, node, "assay_double", NULL);
+}
+
+/* Casts */
+
+static void cast_to_moment(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
+{
+    SqlKind own = operand->type.kind;
+    if (g_str_equal(type, "TIME") && own < KIND_TEXT && own != KIND_TIME) {
+        /* time() would drop the fraction of a second. */
+        sql_node_wrap(tree, operand, "assay_moment",
+                      sql_tree_format(tree, "%d, %d", KIND_DATETIME, USE_ORDERING));
+        cast->rewritten = sql_tree_format(tree, "substr(%s, 12)", operand->rewritten);
+        cast->type.kind = KIND_TIME;
+        return;
+    }
+    bool is_date = g_str_equal(type, "DATE");
+    cast->type.kind = g_str_equal(type, "TIME") ? KIND_TIME : (is_date ? KIND_DATE : KIND_DATETIME);
+    sql_node_wrap(tree, operand, "assay_moment",
+                  sql_tree_format(tree, "%d, %d", cast->type.kind, USE_ORDERING));
+    cast->rewritten = sql_tree_format(tree, is_date ? "date(%s)" : "%s", operand->rewritten);
+}
+
+static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
+{
+    if (!kind_is_number(operand->type.kind)) {
+        sql_node_wrap(tree, operand, "assay_cast_number", NULL);
+        operand->type = (SqlType){KIND_EXACT, .may_be_long = true};
+    }
+    /* Like DECIMAL(10, 2). */
+    const SqlNode *scale = cast->first->next ? cast->first->next->next : NULL;
+    if (strstr(type, "INT")) {
+        operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
+        operand->type.kind = KIND_EXACT;
+        write_rounding(tree, cast, operand, "0", ROUND_TOWARD_ZERO);
+    } else if (strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB")) {
+        cast->rewritten = sql_tree_format(tree, "assay_double(%s)", sql_node_text(tree, operand));
+        cast->type.kind = KIND_FLOAT;
+    } else {
+        operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
+        operand->type.kind = KIND_EXACT;
+        operand->type.may_be_fraction = true;
+        write_rounding(tree, cast, operand,
+                       scale ? sql_node_text(tree, scale) : "9223372036854775807", ROUND_HALF_AWAY);
+        cast->type.is_quotient = !scale && operand->type.is_quotient;
+    }
+}
+
+/* The names of types are told apart by SQLite's rules, but that would take a date for a number. */
+void rewrite_cast(SqlTree *tree, SqlNode *cast)
+{
+    SqlNode *operand = sql_node_unwrap(cast->first);
+    const char *type = sql_tree_keep(tree, g_ascii_strup(cast->name, -1));
+    bool is_integer = strstr(type, "INT");
+    if (!is_integer && (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT"))) {
+        coerce_to_text(tree, operand);
+        cast->type.kind = KIND_TEXT;
+        return;
+    }
+    if (!is_integer && strstr(type, "BLOB")) {
+        cast->type.kind = KIND_ANY;
+        return;
+    }
+    coerce_to_valid(tree, operand);
+    if (word_is(text_of(type), "DATE TIME DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
+        cast_to_moment(tree, cast, operand, type);
+    else
+        cast_to_number(tree, cast, operand, type);
+}
+
+/* Functions */
+
+/* A call with as many arguments as its function takes. */
+typedef struct {
+    SqlTree *tree;
+    SqlNode *node;
+    const char *name; /* in lower case */
+    const GPtrArray *arguments;
+    SqlNode *first; /* argument; or NULL */
+} SqlCall;
+
+static void rewrite_aggregate(const SqlCall *call)
+{
+    coerce_to_number(call->tree, call->first);
+    SqlType *type = &call->node->type;
+    *type = number_like(call->first);
+    if (type->kind == KIND_FLOAT) {
+        coerce_to_valid(call->tree, call->first);
+        return;
+    }
+    call->node->first->rewritten = sql_tree_format(call->tree, "assay_%s", call->name);
+    type->may_be_long = true;
+    type->is_quotient |= g_str_equal(call->name, "avg");
+    type->may_be_fraction |= type->is_quotient;
+}
+
+/* SQLite's own min and max stay, since the other results of a SELECT then come from their row. */
+static void rewrite_extreme(const SqlCall *call)
+{
+    SqlTree *tree = call->tree;
+    for (guint i = 0; i < call->arguments->len; i++)
+        coerce_to_valid(tree, operand_at(call->arguments, i));
+    SqlType type = coerce_to_common_type(tree, call->arguments);
+    for (guint i = 0; type.may_be_long && i < call->arguments->len; i++)
+        sql_node_wrap(tree, operand_at(call->arguments, i), "assay_sort_key", NULL);
+    if (type.may_be_long)
+        sql_node_wrap(tree, call->node, "assay_unkey", NULL);
+    call->node->type = type;
+}
+
+static void rewrite_abs(const SqlCall *call)
+{
+    coerce_to_number(call->tree, call->first);
+    if (call->first->type.may_be_long)
+        call->node->first->rewritten = "assay_abs";
+    else
+        coerce_to_valid(call->tree, call->first);
+    call->node->type = number_like(call->first);
+}
+
+static void rewrite_round(const SqlCall *call)
+{
+    static const char *const names[] = {"round", "floor", "ceil", "trunc", NULL};
+    int rounding = text_find(text_of(call->name), names);
+    coerce_to_number(call->tree, call->first);
+    write_rounding(call->tree, call->node, call->first,
+                   call->arguments->len > 1 ? text_at(call->tree, call->arguments, 1) : "0",
+                   rounding < 0 ? ROUND_CEILING : (Rounding)rounding);
+}
+
+static void rewrite_mod(const SqlCall *call)
+{
+    rewrite_arithmetic(call->tree, call->node, call->arguments, '%');
+}
+
+static void rewrite_coalesce(const SqlCall *call)
+{
+    call->node->type = coerce_to_common_type(call->tree, call->arguments);
+}
+
+static void rewrite_iif(const SqlCall *call)
+{
+    coerce_to_truth(call->tree, call->first);
+    call->node->type = coerce_to_common_type(
+        call->tree, sql_node_operands(call->tree, call->node->first->next->next));
+}
+
+/* The result is the first argument as it was, and not as it is compared. */
+static void rewrite_nullif(const SqlCall *call)
+{
+    SqlTree *tree = call->tree;
+    const char *value = sql_node_text(tree, call->first);
+    const char *before = call->first->rewritten;
+    SqlType type = call->first->type;
+    coerce_to_compare(tree, call->arguments, USE_EQUALITY);
+    if (call->first->rewritten != before)
+        call->node->rewritten =
+            sql_tree_format(tree, "iif((%s) = (%s), NULL, %s)", call->first->rewritten,
+                            text_at(tree, call->arguments, 1), value);
+    call->node->type = type;
+}
+
+/* The result is the first argument, or else any third. */
+static void rewrite_pick(const SqlCall *call)
+{
+    GPtrArray *values = sql_tree_new_array(call->tree);
+    for (guint i = 0; i < call->arguments->len; i += 2)
+        g_ptr_array_add(values, operand_at(call->arguments, i));
+    call->node->type = coerce_to_common_type(call->tree, values);
+    /* The second argument of likelihood must be a plain literal. */
+    if (g_str_equal(call->name, "likelihood") && call->arguments->len > 1)
+        operand_at(call->arguments, 1)->rewritten = NULL;
+}
+
+static void take_texts(const SqlCall *call)
+{
+    for (guint i = 0; i < call->arguments->len; i++)
+        coerce_to_text(call->tree, operand_at(call->arguments, i));
+}
+
+/* What is left of a text column or a boolean is still checked as one. */
+static void rewrite_tidying(const SqlCall *call)
+{
+    take_texts(call);
+    const SqlType *type = &call->first->type;
+    if (type->kind == KIND_TEXT || type->is_boolean) {
+        call->node->type.column = type->column;
+        call->node->type.is_boolean = type->is_boolean;
+    }
+}
+
+static void take_valid_values(const SqlCall *call)
+{
+    for (guint i = 0; i < call->arguments->len; i++)
+        coerce_to_valid(call->tree, operand_at(call->arguments, i));
+}
+
+static void take_numbers(const SqlCall *call)
+{
+    for (guint i = 0; i < call->arguments->len; i++)
+        coerce_to_number(call->tree, operand_at(call->arguments, i));
+    take_valid_values(call);
+}
+
+/* In JSON a long number must not become a string. */
+static void take_json_values(const SqlCall *call)
+{
+    for (guint i = 0; i < call->arguments->len; i++) {
+        SqlNode *value = operand_at(call->arguments, i);
+        if (value->type.kind == KIND_EXACT && value->type.may_be_long &&
+            !value->type.invalid_sources)
+            sql_node_wrap(call->tree, value, "json", NULL);
+    }
+}
+
+typedef struct {
+    const char *names;
+    guint min_arguments;
+    guint max_arguments;
+    SqlKind kind; /* of its result, unless `rewrite` says otherwise */
+    void (*rewrite)(const SqlCall *call);
+} SqlFunction;
+
+enum {
+    MANY = 127
+};
+
+/* Any other function takes its arguments as they are, and may give anything. */
+static const SqlFunction FUNCTIONS[] = {
+    {"SUM TOTAL AVG", 1, 1, KIND_EXACT, rewrite_aggregate},
+    {"MIN MAX", 1, MANY, KIND_ANY, rewrite_extreme},
+    {"ABS", 1, 1, KIND_EXACT, rewrite_abs},
+    {"ROUND", 1, 2, KIND_EXACT, rewrite_round},
+    {"FLOOR CEIL CEILING TRUNC", 1, 1, KIND_EXACT, rewrite_round},
+    {"MOD", 2, 2, KIND_EXACT, rewrite_mod},
+    {"SIGN", 1, 1, KIND_EXACT, take_numbers},
+    {"ACOS ACOSH ASIN ASINH ATAN ATAN2 ATANH COS COSH DEGREES EXP LN LOG LOG10 LOG2 PI POW POWER "
+     "RADIANS SIN SINH SQRT TAN TANH",
+     0, 2, KIND_FLOAT, take_numbers},
+    {"COALESCE IFNULL", 2, MANY, KIND_ANY, rewrite_coalesce},
+    {"IIF", 3, 3, KIND_ANY, rewrite_iif},
+    {"NULLIF", 2, 2, KIND_ANY, rewrite_nullif},
+    {"LAG LEAD FIRST_VALUE LAST_VALUE NTH_VALUE LIKELY UNLIKELY LIKELIHOOD", 1, 3, KIND_ANY,
+     rewrite_pick},
+    {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_valid_values},
+    {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_valid_values},
+    {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_valid_values},
+    {"JULIANDAY", 0, MANY, KIND_FLOAT, take_valid_values},
+    {"UNIXEPOCH DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
+    {"STRFTIME DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
+    {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_tidying},
+    {"REPLACE GROUP_CONCAT SOUNDEX HEX", 1, 3, KIND_TEXT, take_texts},
+    {"SUBSTR SUBSTRING", 2, 3, KIND_TEXT, take_texts},
+    {"LENGTH INSTR UNICODE EDIT_DISTANCE LIKE GLOB REGEXP", 1, 3, KIND_EXACT, take_texts},
+    {"PRINTF FORMAT CHAR QUOTE TYPEOF", 0, MANY, KIND_TEXT, NULL},
+    {"COUNT ROW_NUMBER RANK DENSE_RANK NTILE RANDOM JSON_ARRAY_LENGTH JSON_VALID", 0, 2, KIND_EXACT,
+     NULL},
+    {"PERCENT_RANK CUME_DIST", 0, 0, KIND_FLOAT, NULL},
+    {"JSON_ARRAY JSON_OBJECT JSON_GROUP_ARRAY JSON_GROUP_OBJECT JSON_SET JSON_INSERT JSON_REPLACE",
+     0, MANY, KIND_TEXT, take_json_values},
+};
+
+void rewrite_call(SqlTree *tree, SqlNode *call)
+{
+    const GPtrArray *arguments = sql_node_operands(tree, call->first->next);
+    const char *name = sql_tree_keep(tree, g_ascii_strdown(call->first->name, -1));
+    call->type.kind = KIND_ANY;
+    for (const SqlFunction *function = FUNCTIONS; function < FUNCTIONS + G_N_ELEMENTS(FUNCTIONS);
+         function++) {
+        /* With the wrong count of arguments it is left as it is, and SQLite says so. */
+        if (!word_is(text_of(name), function->names) || arguments->len < function->min_arguments ||
+            arguments->len > function->max_arguments)
+            continue;
+        call->type.kind = function->kind;
+        if (function->rewrite)
+            function->rewrite(&(SqlCall){tree, call, name, arguments,
+                                         arguments->len ? arguments->pdata[0] : NULL});
+    }
+    call->type.has_affinity = false;
+}

@@ -1,0 +1,46 @@
+/* What the translator must be told about the tables that a statement names. */
+#pragma once
+
+#include "error.h"
+#include "values/type.h"
+
+typedef struct SqlTable SqlTable;
+
+typedef struct {
+    const SqlTable *table;
+    const char *name;
+    ValueType type; /* TYPE_EMPTY means all null in a snapshot, and unknown in any other table */
+    bool is_hidden; /* it has a name, but * leaves it out */
+
+    /* These are about a snapshot's column. */
+    const char *sql; /* gives its values, represented as expression_type.h says */
+    bool is_zoned;
+    bool ignores_case;
+    bool may_be_long;
+    bool may_be_invalid;
+
+    /* The translator sets these. */
+    bool is_read;
+    bool leaves_out_invalid; /* arithmetic or ordering uses it, and ignores its invalid values */
+} SqlColumn;
+
+struct SqlTable {
+    const char *from; /* for a snapshot, the FROM item that its columns' SQL reads; else NULL */
+    SqlColumn *columns;
+    guint column_count;
+    SqlColumn row_number; /* of a snapshot; it has no SQL if the table's columns hide it */
+};
+
+/* The name of a snapshot's row number where a column may have taken the name `row`. No column's
+ * name begins with a space. */
+#define ROW_NUMBER_NAME " row"
+
+typedef struct {
+    /* The table must last as long as the translation. `schema` may be NULL. */
+    SqlTable *(*find_table)(void *context, const char *schema, const char *name, GError **error);
+    /* Whether the text is one of the invalid values that a snapshot's column holds. */
+    bool (*is_invalid_value)(void *context, const SqlColumn *column, const char *text);
+    /* Whether a snapshot's text column is mostly numbers or dates, and text only for the rest. */
+    bool (*is_text_by_accident)(void *context, const SqlColumn *column);
+    void *context;
+} SqlCatalog;

@@ -1,0 +1,510 @@
+#include "coercion.h"
+
+#include "exact.h"
+#include "moment_text.h"
+#include "scope.h"
+#include "values/display.h"
+
+enum {
+    SHOWN_WIDTH = 40
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared here. */
+#define FOR_EACH_OPERAND(node, operands)                                                           \
+    for (SqlNode **at_ = (SqlNode **)(operands)->pdata, *node;                                     \
+         at_ - (SqlNode **)(operands)->pdata < (operands)->len && (node = *at_); at_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static const char *describe(SqlTree *tree, const SqlNode *node)
+{
+    return node->type.column ? node->type.column->name
+                             : sql_tree_keep(tree, format_value(node->source, SHOWN_WIDTH));
+}
+
+static bool is_text_column(const SqlNode *node)
+{
+    return node->type.kind == KIND_TEXT && node->type.column &&
+           node->type.column->type == TYPE_TEXT;
+}
+
+/* The last arguments of a function that checks a text column's values. */
+static const char *name_and_use(SqlTree *tree, const SqlNode *node, ValueUse use)
+{
+    return sql_tree_format(tree, "%Q, %d", is_text_column(node) ? node->type.column->name : "",
+                           use);
+}
+
+static void refuse_text(SqlTree *tree, const SqlNode *node, ValueUse use)
+{
+    g_autofree char *message = runtime_explain_text(node->type.column->name, use);
+    sql_tree_fail(tree, "%s", message);
+}
+
+static void note_left_out(const SqlNode *node)
+{
+    for (GSList *source = node->type.invalid_sources; source; source = source->next)
+        ((SqlColumn *)source->data)->leaves_out_invalid = true;
+}
+
+static void set_number_type(SqlNode *node)
+{
+    node->type = (SqlType){KIND_EXACT, .may_be_long = true, .is_quotient = node->type.is_quotient,
+                           .invalid_sources = node->type.invalid_sources};
+}
+
+/* Single values */
+
+bool coerce_to_number_literal(SqlTree *tree, SqlNode *node, const char *text)
+{
+    g_auto(Exact) number = {0};
+    if (!exact_from_text(&number, text_of(text)))
+        return false;
+    g_autoptr(GString) canonical = g_string_new(NULL);
+    exact_append(canonical, &number);
+    bool is_float = number.form == EXACT_FLOAT;
+    node->kind = NODE_NUMBER;
+    node->name = sql_tree_format(tree, "%s", canonical->str);
+    node->type = (SqlType){is_float ? KIND_FLOAT : KIND_EXACT,
+                           .may_be_long = exact_is_long(&number) || number.digits == G_MININT64,
+                           .may_be_fraction = strchr(text, '.')};
+    /* SQLite's own reading of a fraction can miss the nearest double. */
+    node->rewritten = is_float || number.scale || node->type.may_be_long
+                          ? sql_tree_format(tree, "assay_number(%Q)", text)
+                          : node->name;
+    return true;
+}
+
+void coerce_to_number(SqlTree *tree, SqlNode *node)
+{
+    SqlKind kind =
+        node->kind == NODE_STRING ? moment_text_kind(text_of(node->name)) : node->type.kind;
+    note_left_out(node);
+    if (kind_is_moment(kind)) {
+        sql_tree_fail(tree,
+                      "%s is a date or a time, and arithmetic takes numbers.\n"
+                      "  Use date(x, '+7 days') to move one, and julianday(a) - julianday(b) or"
+                      " unixepoch(a) - unixepoch(b) for a difference.",
+                      describe(tree, node));
+    } else if (kind >= KIND_TEXT &&
+               !(node->kind == NODE_STRING && coerce_to_number_literal(tree, node, node->name))) {
+        if (is_text_column(node))
+            sql_node_wrap(tree, node, "assay_text_as_number",
+                          name_and_use(tree, node, USE_ARITHMETIC));
+        else
+            sql_node_wrap(tree, node,
+                          node->type.invalid_sources ? "assay_number" : "assay_cast_number", NULL);
+        set_number_type(node);
+    }
+}
+
+void coerce_to_valid(SqlTree *tree, SqlNode *node)
+{
+    static const ValueType types[] = {
+        [KIND_EXACT] = TYPE_DECIMAL,     [KIND_FLOAT] = TYPE_FLOAT,    [KIND_DATE] = TYPE_DATE,
+        [KIND_DATETIME] = TYPE_DATETIME, [KIND_ZONED] = TYPE_DATETIME, [KIND_TIME] = TYPE_TIME,
+        [KIND_ANY] = TYPE_EMPTY};
+    SqlType *type = &node->type;
+    ValueType wanted =
+        type->kind == KIND_TEXT && type->column ? type->column->type : types[type->kind];
+    if (!type->invalid_sources || !wanted || wanted == TYPE_TEXT)
+        return;
+    note_left_out(node);
+    sql_node_wrap(tree, node, "assay_valid", sql_tree_format(tree, "%d", wanted));
+    if (wanted == TYPE_UUID)
+        node->rewritten = sql_tree_format(tree, "%s COLLATE NOCASE", node->rewritten);
+    type->invalid_sources = NULL;
+}
+
+void coerce_to_truth(SqlTree *tree, SqlNode *node)
+{
+    if (is_text_column(node))
+        sql_node_wrap(tree, node, "assay_text_as_number", name_and_use(tree, node, USE_TRUTH));
+    else
+        coerce_to_valid(tree, node);
+}
+
+void coerce_to_text(SqlTree *tree, SqlNode *node)
+{
+    if (node->type.kind == KIND_EXACT && node->type.may_be_fraction)
+        sql_node_wrap(tree, node, "assay_text", NULL);
+}
+
+bool coerce_to_sort_key(SqlTree *tree, SqlNode *node)
+{
+    if (node->type.may_be_long)
+        sql_node_wrap(tree, node, "assay_sort_key", NULL);
+    return node->type.may_be_long;
+}
+
+/* Comparisons */
+
+static void check_booleans(SqlTree *tree, const GPtrArray *operands)
+{
+    const SqlNode *boolean = NULL;
+    const SqlNode *word = NULL;
+    bool truth = false;
+    FOR_EACH_OPERAND (node, operands) {
+        if (node->type.is_boolean && node->type.column)
+            boolean = node;
+        if (node->kind == NODE_STRING &&
+            boolean_parse(text_of(node->name), &truth) & ~BOOLEAN_DIGIT)
+            word = node;
+    }
+    const char *name = boolean ? boolean->type.column->name : NULL;
+    if (boolean && word)
+        sql_tree_fail(tree, "in SQL, %s is 0 or 1, and never '%s'.\n  Write %s, or NOT %s.", name,
+                      word->name, name, name);
+}
+
+void coerce_to_pattern(SqlTree *tree, const GPtrArray *operands)
+{
+    check_booleans(tree, operands);
+    FOR_EACH_OPERAND (node, operands)
+        coerce_to_text(tree, node);
+}
+
+/* The operands of one comparison, none of them a row value. */
+typedef struct {
+    SqlTree *tree;
+    const GPtrArray *operands;
+    ValueUse use;
+    bool is_join; /* two columns are to be equal, so that an index may serve */
+} SqlComparison;
+
+static guint rank_of(const SqlNode *node)
+{
+    return node->field ? node->field->source->rank : 0;
+}
+
+static void convert(const SqlComparison *comparison, SqlNode *node, const char *function,
+                    const char *more)
+{
+    if (!comparison->is_join || !field_convert(comparison->tree, node, function, more))
+        sql_node_wrap(comparison->tree, node, function, more);
+}
+
+/* An invalid value is matched as its text, whatever else that text could be taken for. */
+static bool names_invalid_value(const SqlComparison *comparison, const SqlNode *literal)
+{
+    const SqlCatalog *catalog = comparison->tree->catalog;
+    const SqlNode *first = comparison->operands->pdata[0];
+    const SqlNode *other = first == literal ? comparison->operands->pdata[1] : first;
+    for (GSList *source = other->type.invalid_sources; source && comparison->use == USE_EQUALITY;
+         source = source->next)
+        if (catalog->is_invalid_value(catalog->context, source->data, literal->name))
+            return true;
+    return false;
+}
+
+static void refuse_beside_moment(SqlTree *tree, const SqlNode *node, const SqlNode *moment)
+{
+    SqlKind kind = moment->type.kind;
+    if (node->type.column && kind_is_number(node->type.kind))
+        sql_tree_fail(tree,
+                      "%s holds numbers in this load, which SQL cannot compare with a %s.\n"
+                      "  Pin its type with --type.",
+                      describe(tree, node), kind == KIND_TIME ? "time" : "date");
+    else if (kind_is_moment(node->type.kind))
+        sql_tree_fail(tree,
+                      "%s cannot be compared with %s, since only one of them has a date.\n"
+                      "  time(x) gives the time of day alone.",
+                      describe(tree, moment), describe(tree, node));
+    else
+        sql_tree_fail(
+            tree, "%s cannot be compared with %s in SQL.\n  Write it like '%s', with the quotes.",
+            describe(tree, moment), describe(tree, node), moment_text_example(kind));
+}
+
+/* Returns what the literal turned out to be. */
+static MomentText convert_moment_literal(SqlTree *tree, SqlNode *literal, SqlKind kind)
+{
+    g_autoptr(GString) converted = g_string_new(NULL);
+    MomentText verdict = moment_text_convert(converted, text_of(literal->name), kind);
+    if (verdict == MOMENT_TEXT_CONVERTED)
+        literal->rewritten = sql_tree_format(tree, "%Q", converted->str);
+    return verdict;
+}
+
+/* All operands are written as `model` is. */
+static void compare_moments(const SqlComparison *comparison, const SqlNode *model)
+{
+    SqlTree *tree = comparison->tree;
+    SqlKind kind = model->type.kind;
+    bool is_ordering = comparison->use == USE_ORDERING;
+    FOR_EACH_OPERAND (node, comparison->operands) {
+        SqlKind own = node->type.kind;
+        if (is_ordering && kind_is_moment(own))
+            coerce_to_valid(tree, node);
+        if (node->kind == NODE_STRING) {
+            if (!names_invalid_value(comparison, node) &&
+                !moment_text_is_comparable(convert_moment_literal(tree, node, kind),
+                                           text_of(node->name), is_ordering))
+                refuse_beside_moment(tree, node, model);
+        } else if (kind_is_number(own) ||
+                   (kind_is_moment(own) && (own == KIND_TIME) != (kind == KIND_TIME))) {
+            refuse_beside_moment(tree, node, model);
+        } else if (own && (own != kind || node->type.is_unformatted)) {
+            ValueUse use = kind_is_moment(own) ? USE_UNCHECKED : comparison->use;
+            convert(comparison, node, "assay_moment", sql_tree_format(tree, "%d, %d", kind, use));
+        }
+    }
+}
+
+static void convert_string_to_number(const SqlComparison *comparison, SqlNode *literal,
+                                     const SqlNode *model)
+{
+    SqlTree *tree = comparison->tree;
+    if (names_invalid_value(comparison, literal) ||
+        coerce_to_number_literal(tree, literal, literal->name))
+        return;
+    ValueType type = type_of_value(text_of(literal->name));
+    if (type_is_moment(type) && model->type.column)
+        refuse_beside_moment(tree, model,
+                             &(SqlNode){.type.kind = type == TYPE_TIME ? KIND_TIME : KIND_DATE});
+    else if (type_is_number(type) || type_is_moment(type) || comparison->use == USE_ORDERING)
+        sql_tree_fail(tree, "%s is a number, and %s is none in SQL.\n  Write numbers like -1234.5.",
+                      describe(tree, model), describe(tree, literal));
+}
+
+/* Like ' 1 2.5 ', or NULL if there are none. */
+static const char *list_number_literals(SqlTree *tree, const GPtrArray *operands)
+{
+    GPtrArray *numbers = sql_tree_new_array(tree);
+    FOR_EACH_OPERAND (node, operands)
+        if (node->kind == NODE_NUMBER)
+            g_ptr_array_add(numbers, (char *)node->name);
+    return numbers->len ? sql_tree_format(tree, "' %q '", sql_tree_join(tree, numbers, " ")) : NULL;
+}
+
+static void convert_text_to_number(const SqlComparison *comparison, SqlNode *node)
+{
+    SqlTree *tree = comparison->tree;
+    bool is_ordering = comparison->use == USE_ORDERING;
+    const char *literals =
+        is_text_column(node) ? list_number_literals(tree, comparison->operands) : NULL;
+    if (is_ordering && is_text_column(node))
+        refuse_text(tree, node, USE_ORDERING);
+    else if (is_ordering && node->type.kind == KIND_TEXT && node->kind != NODE_COLUMN)
+        sql_node_wrap(tree, node, "assay_text_as_number", name_and_use(tree, node, USE_ORDERING));
+    else if (literals)
+        sql_node_wrap(tree, node, "assay_text_beside_numbers",
+                      sql_tree_format(tree, "%Q, %s", node->type.column->name, literals));
+    else
+        convert(comparison, node, "assay_number", NULL);
+    set_number_type(node);
+}
+
+static void compare_numbers(const SqlComparison *comparison, const SqlNode *model)
+{
+    SqlTree *tree = comparison->tree;
+    bool is_ordering = comparison->use == USE_ORDERING;
+    guint model_rank = rank_of(model);
+    bool has_float = false;
+    bool has_long = false;
+    FOR_EACH_OPERAND (node, comparison->operands) {
+        if (node->kind == NODE_STRING)
+            convert_string_to_number(comparison, node, model);
+        else if (node->type.kind >= KIND_TEXT)
+            convert_text_to_number(comparison, node);
+        has_float |= node->type.kind == KIND_FLOAT;
+        has_long |= node->type.may_be_long;
+    }
+    FOR_EACH_OPERAND (node, comparison->operands) {
+        if (has_float && node->type.may_be_long)
+            convert(comparison, node, "assay_double", NULL);
+        if (is_ordering && has_long) {
+            note_left_out(node);
+            sql_node_wrap(tree, node, has_float ? "assay_valid" : "assay_key",
+                          has_float ? sql_tree_format(tree, "%d", TYPE_FLOAT) : NULL);
+        } else if (is_ordering) {
+            coerce_to_valid(tree, node);
+        } else if (node->type.has_affinity && rank_of(node) < model_rank &&
+                   !model->type.has_affinity) {
+            sql_node_wrap(tree, node, "+", NULL);
+        }
+    }
+}
+
+/* Text is compared as text, unless a text column is plainly meant as something else. */
+static void check_text_column(const SqlComparison *comparison, SqlNode *column)
+{
+    SqlTree *tree = comparison->tree;
+    const SqlCatalog *catalog = tree->catalog;
+    const SqlColumn *origin = column->type.column;
+    bool has_date = false;
+    FOR_EACH_OPERAND (other, comparison->operands) {
+        SqlKind kind =
+            other->kind == NODE_STRING ? moment_text_kind(text_of(other->name)) : KIND_TEXT;
+        has_date |= kind >= KIND_DATE && kind <= KIND_ZONED;
+        if (other != column && other->kind != NODE_STRING && column->field &&
+            comparison->use == USE_ORDERING &&
+            (other->type.kind == KIND_ANY ||
+             catalog->is_text_by_accident(catalog->context, origin)))
+            sql_node_wrap(tree, other, "assay_ordered_with_text",
+                          sql_tree_format(tree, "%s, %Q", column->rewritten, origin->name));
+    }
+    if (!has_date)
+        return;
+    sql_node_wrap(tree, column, "assay_text_beside_date",
+                  name_and_use(tree, column, comparison->use));
+    if (origin->ignores_case)
+        column->rewritten = sql_tree_format(tree, "%s COLLATE NOCASE", column->rewritten);
+}
+
+static void compare_others(const SqlComparison *comparison)
+{
+    bool has_long = false;
+    FOR_EACH_OPERAND (node, comparison->operands)
+        has_long |= node->type.may_be_long;
+    FOR_EACH_OPERAND (node, comparison->operands) {
+        if (is_text_column(node))
+            check_text_column(comparison, node);
+        if (comparison->use == USE_ORDERING)
+            coerce_to_valid(comparison->tree, node);
+        if (comparison->use == USE_ORDERING && has_long)
+            sql_node_wrap(comparison->tree, node, "assay_sort_key", NULL);
+    }
+}
+
+/* The operand that the others are converted to. A date goes before a number, and a later table
+ * before an earlier one, since that is where a join needs its index. */
+static const SqlNode *find_model(const GPtrArray *operands)
+{
+    const SqlNode *model = NULL;
+    FOR_EACH_OPERAND (node, operands) {
+        bool is_moment = kind_is_moment(node->type.kind);
+        if (!is_moment && !kind_is_number(node->type.kind))
+            continue;
+        if (!model ||
+            (is_moment == kind_is_moment(model->type.kind) ? rank_of(node) > rank_of(model)
+                                                           : is_moment))
+            model = node;
+    }
+    return model;
+}
+
+static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use)
+{
+    guint field_count = 0;
+    FOR_EACH_OPERAND (node, operands)
+        field_count += node->field != NULL;
+    SqlComparison comparison = {tree, operands, use, use == USE_EQUALITY && field_count > 1};
+    const SqlNode *model = find_model(operands);
+    check_booleans(tree, operands);
+    if (!model)
+        compare_others(&comparison);
+    else if (kind_is_moment(model->type.kind))
+        compare_moments(&comparison, model);
+    else
+        compare_numbers(&comparison, model);
+}
+
+static guint width_of(const SqlNode *node)
+{
+    return node->columns ? node->columns->len : 1;
+}
+
+/* A subquery's columns are converted by a query around it. */
+static void apply_to_subquery(SqlTree *tree, SqlNode *subquery)
+{
+    GPtrArray *results = sql_tree_new_array(tree);
+    bool has_changed = false;
+    FOR_EACH_OPERAND (column, subquery->columns) {
+        has_changed |= column->rewritten != NULL;
+        g_ptr_array_add(results, (char *)sql_node_text(tree, column));
+    }
+    if (has_changed)
+        subquery->rewritten =
+            sql_tree_format(tree, "(SELECT %s FROM %s)", sql_tree_join(tree, results, ", "),
+                            sql_node_text(tree, subquery));
+}
+
+void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
+{
+    guint width = width_of(operands->pdata[0]);
+    FOR_EACH_OPERAND (node, operands)
+        if (width_of(node) != width)
+            return; /* SQLite says what is wrong */
+    for (guint i = 0; i < width && operands->len > 1; i++) {
+        GPtrArray *values = sql_tree_new_array(tree);
+        FOR_EACH_OPERAND (node, operands)
+            g_ptr_array_add(values, node->columns ? node->columns->pdata[i] : node);
+        compare_values(tree, values, use);
+    }
+    FOR_EACH_OPERAND (node, operands)
+        if (node->kind == NODE_SUBQUERY && node->columns)
+            apply_to_subquery(tree, node);
+}
+
+/* Common types */
+
+static SqlKind common_kind(SqlKind a, SqlKind b)
+{
+    if (!a || !b || a == b)
+        return MAX(a, b);
+    if (kind_is_number(a) || kind_is_number(b))
+        return kind_is_number(a) && kind_is_number(b) ? KIND_FLOAT : KIND_ANY;
+    if (kind_is_moment(a) && kind_is_moment(b))
+        return MAX(a, b) == KIND_TIME ? KIND_TEXT : MAX(a, b);
+    return kind_is_moment(MIN(a, b)) ? MIN(a, b) : KIND_ANY;
+}
+
+static void add_sources(SqlTree *tree, GSList **sources, GSList *added)
+{
+    for (; added; added = added->next)
+        if (!g_slist_find(*sources, added->data)) {
+            GSList *link = SQL_TREE_NEW(tree, GSList);
+            *link = (GSList){added->data, *sources};
+            *sources = link;
+        }
+}
+
+/* Text that is no literal is left as it is, since it may be a note that only looks like a date. */
+static void give_common_moment(SqlTree *tree, SqlNode *node, SqlType *common)
+{
+    SqlKind own = node->type.kind;
+    if (node->kind == NODE_STRING)
+        common->is_unformatted |=
+            convert_moment_literal(tree, node, common->kind) != MOMENT_TEXT_CONVERTED;
+    else if (!kind_is_moment(own))
+        common->is_unformatted |= own != KIND_NULL;
+    else if (own != common->kind)
+        sql_node_wrap(tree, node, "assay_moment",
+                      sql_tree_format(tree, "%d, %d", common->kind, USE_UNCHECKED));
+}
+
+SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
+{
+    if (values->len == 1)
+        return ((const SqlNode *)values->pdata[0])->type;
+    SqlType common = {0};
+    bool has_other_than_booleans = false;
+    FOR_EACH_OPERAND (node, values) {
+        const SqlType *type = &node->type;
+        common.kind = common_kind(common.kind, type->kind);
+        common.may_be_long |= type->may_be_long;
+        common.may_be_fraction |= type->may_be_fraction;
+        common.is_quotient |= type->is_quotient;
+        common.is_unformatted |= type->is_unformatted;
+        common.is_boolean |= type->is_boolean;
+        has_other_than_booleans |= type->kind && !type->is_boolean && node->kind != NODE_NUMBER &&
+                                   node->kind != NODE_STRING;
+        has_other_than_booleans |= node->kind == NODE_NUMBER && !g_str_equal(node->name, "0") &&
+                                   !g_str_equal(node->name, "1");
+        common.column = common.column ? common.column : type->column;
+        add_sources(tree, &common.invalid_sources, type->invalid_sources);
+    }
+    common.is_boolean &= !has_other_than_booleans;
+    FOR_EACH_OPERAND (node, values)
+        if (kind_is_moment(common.kind) && node->kind == NODE_STRING) {
+            SqlKind widened = common_kind(common.kind, moment_text_kind(text_of(node->name)));
+            common.kind = kind_is_moment(widened) ? widened : common.kind;
+        }
+    FOR_EACH_OPERAND (node, values)
+        if (kind_is_moment(common.kind))
+            give_common_moment(tree, node, &common);
+        else if (common.kind == KIND_FLOAT && node->type.kind == KIND_EXACT)
+            sql_node_wrap(tree, node, "assay_double", NULL);
+    common.may_be_long &= common.kind != KIND_FLOAT;
+    return common;
+}

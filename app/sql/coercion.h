@@ -1,0 +1,32 @@
+/* Converts operands so that SQLite's own operators give the right answer, or says why they cannot.
+ * Each function takes nodes that have been translated and unwrapped, and updates their types. */
+#pragma once
+
+#include "runtime.h"
+#include "tree.h"
+
+/* Rewrites the node as the number that the text spells. Returns false if it spells none. */
+bool coerce_to_number_literal(SqlTree *tree, SqlNode *node, const char *text);
+
+/* For the functions of runtime.h, which leave out an invalid value by themselves. */
+void coerce_to_number(SqlTree *tree, SqlNode *node);
+
+/* For SQLite's functions, to which an invalid value must be null. */
+void coerce_to_valid(SqlTree *tree, SqlNode *node);
+
+void coerce_to_truth(SqlTree *tree, SqlNode *node);
+
+/* So that a number is written as assay writes it, and never with an exponent. */
+void coerce_to_text(SqlTree *tree, SqlNode *node);
+
+/* For LIKE and its kin. */
+void coerce_to_pattern(SqlTree *tree, const GPtrArray *operands);
+
+/* For ORDER BY, where invalid values come last. Returns whether it changed the node. */
+bool coerce_to_sort_key(SqlTree *tree, SqlNode *node);
+
+/* The first operand is held against each of the others. They may be row values. */
+void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use);
+
+/* For values that may each become the result, as in CASE or UNION. Returns the result's type. */
+SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values);

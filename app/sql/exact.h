@@ -1,0 +1,79 @@
+/* Exact numbers inside SQLite, which has only 64-bit integers and doubles. Every number has just
+ * one representation, so SQLite's own equality, grouping and indexes are right for all of them:
+ *
+ *   INTEGER  a whole number that fits, however it was written: 50 and 50.00 alike
+ *   REAL     a fraction of up to 15 digits and 18 places, as the nearest double
+ *   TEXT     any other number, in canonical form. Such a number is called long.
+ *
+ * Other text among numbers is an invalid value. Any other double is a float, and arithmetic with
+ * one gives a float. SQLite orders the first two forms rightly, and long numbers by their keys. */
+#pragma once
+
+#include "values/decimal.h"
+
+#include <sqlite3.h>
+
+typedef enum {
+    EXACT_SCALED, /* `digits` / 10^`scale`, which serves nearly all numbers without allocation */
+    EXACT_DECIMAL,
+    EXACT_FLOAT,
+} ExactForm;
+
+/* {0} is zero. */
+typedef struct {
+    __int128 digits;
+    int scale;
+    ExactForm form;
+    union {
+        char *decimal;
+        double real;
+    };
+} Exact;
+
+static inline void exact_clear(Exact *number)
+{
+    if (number->form == EXACT_DECIMAL)
+        g_free(number->decimal);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exact, exact_clear)
+
+/* These three fill in a number that holds nothing yet. The first fails for a null or an invalid
+ * value. The second takes what SQL would take for a number, in which an exponent makes a float. */
+bool exact_from_value(Exact *number, sqlite3_value *value);
+bool exact_from_text(Exact *number, Text text);
+void exact_from_number(Exact *number, const Number *finite);
+
+static inline bool exact_is_negative(const Exact *number)
+{
+    if (number->form == EXACT_SCALED)
+        return number->digits < 0;
+    return number->form == EXACT_FLOAT ? number->real < 0 : *number->decimal == '-';
+}
+
+void exact_to_result(const Exact *number, sqlite3_context *context);
+bool exact_is_long(const Exact *number);
+
+/* The nearest double. */
+double exact_to_double(const Exact *number);
+void exact_make_float(Exact *number);
+
+/* Canonical text, with no exponent. A float is written in the fewest digits that stand for it. */
+void exact_append(GString *out, const Exact *number);
+
+typedef enum {
+    EXACT_DONE,
+    EXACT_UNDEFINED, /* as for a division by zero */
+    EXACT_TOO_LONG,  /* to be worked out in reasonable time */
+} ExactOutcome;
+
+/* Leaves the result in `left`. The symbol is one of + - * / %. */
+ExactOutcome exact_apply(Exact *left, char symbol, const Exact *right);
+
+/* To so many places after the point, or if negative before it. A finite float becomes exact. */
+void exact_round(Exact *number, gint64 places, Rounding rounding);
+
+/* Appends bytes that memcmp orders like the numbers. Their first is below 0x80. */
+void exact_append_key(GString *out, const Exact *number);
+
+/* Fails if the bytes are no such key. */
+bool exact_from_key(Exact *number, Text key);

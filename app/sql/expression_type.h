@@ -1,0 +1,38 @@
+/* What is known about an expression's values before the statement runs. */
+#pragma once
+
+#include "catalog.h"
+
+typedef enum {
+    KIND_NULL,  /* always null, and so at home beside any other kind */
+    KIND_EXACT, /* integers, decimals and booleans, as exact.h represents them */
+    KIND_FLOAT,
+    KIND_DATE,     /* 2027-01-31 */
+    KIND_DATETIME, /* 2027-01-31 09:30:00.25 */
+    KIND_ZONED,    /* 2027-01-31 09:30:00.25+00:00 */
+    KIND_TIME,     /* 09:30:00.25 */
+    KIND_TEXT,
+    KIND_ANY, /* known only when it runs, like a parameter's */
+} SqlKind;
+
+typedef struct {
+    SqlKind kind;
+    bool may_be_long;     /* a number may be held as text, which SQLite cannot order */
+    bool may_be_fraction; /* it is a decimal, even where all its values are whole */
+    bool is_quotient;     /* it may have been rounded to QUOTIENT_DIGITS */
+    bool is_boolean;      /* it is 0 or 1, or text that was made of those */
+    bool is_unformatted;  /* a moment may be written otherwise than its kind says */
+    bool has_affinity;    /* SQLite converts what it is compared with, and so uses no index there */
+    const SqlColumn *column; /* of a snapshot, if the values come from there unchanged */
+    GSList *invalid_sources; /* of SqlColumn: those whose invalid values may be among its own */
+} SqlType;
+
+static inline bool kind_is_number(SqlKind kind)
+{
+    return kind == KIND_EXACT || kind == KIND_FLOAT;
+}
+
+static inline bool kind_is_moment(SqlKind kind)
+{
+    return kind >= KIND_DATE && kind <= KIND_TIME;
+}

@@ -1,0 +1,49 @@
+/* The functions that translated SQL calls. All give null for null. None quotes a value of the data
+ * in an error, since errors are stored with findings.
+ *
+ *   assay_read(cell, how)         a stored cell's number, or its text if it is invalid
+ *   assay_number(x)               the number that a text spells, or else x
+ *   assay_cast_number(x)          like SQLite's CAST, for which '12abc' is 12, but exact
+ *   assay_valid(x, type)          x if it is a value of that ValueType, or else null
+ *   assay_double(x)               the nearest double to a number, or else x
+ *   assay_text(x)                 a number's canonical text, or else x
+ *   assay_calculate(steps, x...)  runs a program in postfix form, in which e or f takes the next x
+ * as exact or as a float: 'eee*+' is a + b * c. Null if any x is invalid assay_abs(x),
+ * assay_round(x, places, Rounding) assay_sum(x), assay_total(x), assay_avg(x)   leave out invalid
+ * values assay_key(x)                  a blob that orders as the number does; null if x is invalid
+ *   assay_sort_key(x)             the same for a number, and text and blobs go after all numbers
+ *   assay_unkey(key)              the value of either key
+ *   assay_moment(x, SqlKind, use) a moment written as that kind is, or else x
+ *
+ * These take a value of a text column and its name, and fail where the result would mislead:
+ *
+ *   assay_text_as_number(x, name, use)
+ *   assay_text_beside_numbers(x, name, numbers)   `numbers` is like ' 1 2.5 '
+ *   assay_text_beside_date(x, name, use)
+ *   assay_ordered_with_text(other, x, name)       gives `other` */
+#pragma once
+
+#include "engine/reading.h"
+#include "value.h"
+
+/* What a value is wanted for. */
+typedef enum {
+    USE_UNCHECKED,
+    USE_EQUALITY,
+    USE_ORDERING,
+    USE_ARITHMETIC,
+    USE_TRUTH,
+} ValueUse;
+
+enum {
+    MAX_CALCULATED_OPERANDS = 100 /* SQLite allows a function 127 arguments */
+};
+
+void runtime_register(sqlite3 *db);
+
+/* The `how` of assay_read. For a type other than a number, it takes every cell that is not null to
+ * be invalid. */
+gint64 runtime_how_to_read(const Attempt *attempt);
+
+/* Says why a text column cannot be used so. For text that SQL has computed, the name is empty. */
+char *runtime_explain_text(const char *column, ValueUse use);

@@ -1,0 +1,67 @@
+/* What the names in a SELECT mean. Every column is written out with a table alias that occurs just
+ * once in the statement, so SQLite cannot take a name otherwise than the translator did. */
+#pragma once
+
+#include "tree.h"
+
+/* One item of a FROM clause. */
+typedef struct {
+    const char *name;       /* by which the user's SQL qualifies its columns; may be NULL */
+    const char *outer_name; /* the alias of any parentheses around it */
+    const char *alias;      /* in the translation */
+    guint rank;             /* rises from left to right, and from outer to inner queries */
+    SqlNode *node;          /* with its alias */
+    const SqlNode *body;    /* its TABLE or SUBQUERY */
+    SqlTable *table;        /* NULL for a subquery or a CTE */
+    GPtrArray *fields;
+    GPtrArray *conversions; /* of SQL: further results of a snapshot's subquery */
+    bool may_be_joined;
+} SqlSource;
+
+/* One column of a source. */
+typedef struct SqlField {
+    SqlSource *source;
+    const char *name;
+    SqlType type;
+    SqlColumn *column;   /* NULL in a subquery or a CTE */
+    bool is_joined_away; /* USING has joined it to an earlier one, which stands for both */
+    SqlNode *joined;     /* what its bare name means after a RIGHT or FULL JOIN with USING */
+} SqlField;
+
+typedef struct SqlScope SqlScope;
+struct SqlScope {
+    const SqlScope *outer;
+    GPtrArray *sources;
+    GPtrArray *results; /* of RESULT nodes, once their aliases can be used; until then NULL */
+};
+
+/* `aliases` is the set of those that the statement has so far. */
+SqlSource *source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, const char *name);
+void source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type);
+void source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table);
+
+/* Its SQL as a FROM item, once all its uses are known. A snapshot
+ * becomes a subquery with just the columns that are read. */
+const char *source_write(SqlTree *tree, const SqlSource *source);
+
+/* Rewrites a COLUMN as what it names, and gives it that type. */
+void scope_resolve(SqlTree *tree, const SqlScope *scope, SqlNode *column);
+
+/* The first field of that name that * would give, in the sources from `first` up to `end`. */
+SqlField *scope_find_field(const SqlScope *scope, guint first, guint end, const char *name);
+
+static inline bool field_is_in_star(const SqlField *field)
+{
+    return !field->is_joined_away && !(field->column && field->column->is_hidden);
+}
+
+/* A COLUMN node for it, with its `name`. A bare one means what the name would without a table. */
+SqlNode *field_read(SqlTree *tree, SqlField *field, bool is_bare);
+
+/* Converts a snapshot's column inside its subquery, where a join can index the result. Returns
+ * false, and does nothing, for any other node. The arguments are those of sql_node_wrap. */
+bool field_convert(SqlTree *tree, SqlNode *node, const char *function, const char *more);
+
+/* A name for the next column of a subquery, as SQLite would choose it. `taken` is a set of names.
+ */
+const char *unique_column_name(SqlTree *tree, GHashTable *taken, const char *name);

@@ -1,0 +1,649 @@
+/* One walk over the syntax tree. On the way down it opens the tables of each SELECT, so that names
+ * can be resolved. On the way up each node gets its type, and coercion.c and calls.c rewrite the
+ * nodes that SQLite would get wrong. A table's own SQL is written last, when it is known which of
+ * its columns are read. */
+#include "translate.h"
+
+#include "calls.h"
+#include "coercion.h"
+#include "join.h"
+#include "parser.h"
+#include "scope.h"
+#include "tokenizer.h"
+
+/* Where in the statement a node stands. */
+typedef struct {
+    SqlTree *tree;
+    GHashTable *aliases; /* of all tables so far */
+    const SqlScope *scope;
+    GSList *selects;    /* the SELECT nodes around it, innermost first, for their CTEs */
+    bool may_be_joined; /* its rows may be looked up once for each row of another table */
+} Place;
+
+static void translate_expression(Place place, SqlNode *node);
+static void translate_select(Place place, SqlNode *select);
+static SqlSource *open_source(Place place, SqlNode *node, SqlNode *body, const char *alias);
+
+/* Returns the CTE that a TABLE names, or NULL. Leaves `selects` at the SELECT that defines it. */
+static SqlNode *find_cte(GSList **selects, const SqlNode *table)
+{
+    for (; *selects && !table->qualifier; *selects = (*selects)->next)
+        FOR_EACH_CHILD (cte, (SqlNode *)(*selects)->data)
+            if (cte->kind == NODE_CTE && g_ascii_strcasecmp(cte->name, table->name) == 0)
+                return cte;
+    return NULL;
+}
+
+static bool has_schema(const SqlNode *table)
+{
+    static const char *const schemas[] = {"main", "temp", NULL};
+    return table->qualifier && text_find(text_of(table->qualifier), schemas) >= 0;
+}
+
+/* A dataset's name may have a dot in it, like sales.Q1. */
+static const char *table_name(SqlTree *tree, const SqlNode *table)
+{
+    return table->qualifier && !has_schema(table)
+               ? sql_tree_format(tree, "%s.%s", table->qualifier, table->name)
+               : table->name;
+}
+
+/* Expressions */
+
+/* Returns what stands inside any parentheses. */
+static SqlNode *translate_operand(Place place, SqlNode *node)
+{
+    translate_expression(place, node);
+    return sql_node_unwrap(node);
+}
+
+static void translate_condition(Place place, SqlNode *node)
+{
+    coerce_to_truth(place.tree, translate_operand(place, node));
+}
+
+static void translate_window(Place place, SqlNode *window)
+{
+    FOR_EACH_CHILD (child, window) {
+        SqlNode *value =
+            translate_operand(place, child->kind == NODE_ORDER_TERM ? child->first : child);
+        if (child->kind == NODE_ORDER_TERM && !window->is_by_distance)
+            coerce_to_sort_key(place.tree, value);
+    }
+}
+
+static GPtrArray *translate_operands(Place place, SqlNode *node)
+{
+    FOR_EACH_CHILD (child, node)
+        if (child->kind == NODE_CONDITION)
+            translate_condition(place, child->first);
+        else if (child->kind == NODE_WINDOW)
+            translate_window(place, child);
+        else if (child->kind != NODE_NAME)
+            translate_expression(place, child);
+    return sql_node_operands(place.tree, node->first);
+}
+
+static void translate_equality(Place place, SqlNode *node)
+{
+    GPtrArray *operands = translate_operands(place, node);
+    const SqlNode *last = operands->pdata[operands->len - 1];
+    if (node->is_identity && last->kind == NODE_NUMBER && last->type.is_boolean)
+        coerce_to_truth(place.tree, operands->pdata[0]);
+    else
+        coerce_to_compare(place.tree, operands, USE_EQUALITY);
+}
+
+static void translate_case(Place place, SqlNode *node)
+{
+    GPtrArray *compared = sql_tree_new_array(place.tree);
+    GPtrArray *results = sql_tree_new_array(place.tree);
+    FOR_EACH_CHILD (child, node) {
+        if (child->kind == NODE_WHEN && !compared->len)
+            translate_condition(place, child->first);
+        else if (child->kind != NODE_ELSE)
+            g_ptr_array_add(compared, translate_operand(
+                                          place, child->kind == NODE_WHEN ? child->first : child));
+        if (child->kind == NODE_WHEN || child->kind == NODE_ELSE)
+            g_ptr_array_add(results, translate_operand(place, child->last));
+    }
+    if (compared->len)
+        coerce_to_compare(place.tree, compared, USE_EQUALITY);
+    node->type = coerce_to_common_type(place.tree, results);
+}
+
+/* In `x IN orders`, the name stands for SELECT * FROM orders. */
+static void translate_table_as_subquery(Place place, SqlNode *subquery)
+{
+    SqlTree *tree = place.tree;
+    SqlSource *source = open_source(place, subquery, subquery->first, NULL);
+    translate_operands(place, subquery->first);
+    GPtrArray *results = sql_tree_new_array(tree);
+    subquery->columns = sql_tree_new_array(tree);
+    for (guint i = 0; i < source->fields->len; i++) {
+        SqlField *field = source->fields->pdata[i];
+        if (!field_is_in_star(field))
+            continue;
+        const char *name = sql_tree_format(tree, "c%u", i);
+        g_ptr_array_add(results,
+                        (char *)sql_tree_format(tree, "%s AS %s",
+                                                field_read(tree, field, false)->rewritten, name));
+        g_ptr_array_add(subquery->columns, sql_node_of_text(tree, name, field->type));
+    }
+    subquery->rewritten =
+        sql_tree_format(tree, "(SELECT %s FROM %s)", sql_tree_join(tree, results, ", "),
+                        source_write(tree, source));
+}
+
+static void translate_subquery(Place place, SqlNode *subquery)
+{
+    place.may_be_joined = true;
+    if (subquery->first->kind == NODE_TABLE) {
+        translate_table_as_subquery(place, subquery);
+        return;
+    }
+    translate_select(place, subquery->first);
+    GPtrArray *columns = subquery->first->columns;
+    if (subquery->kind == NODE_EXISTS)
+        subquery->type.kind = KIND_EXACT;
+    else if (subquery->is_membership || columns->len != 1)
+        subquery->columns = columns;
+    else
+        subquery->type = ((const SqlNode *)columns->pdata[0])->type;
+}
+
+static void translate_operator(Place place, SqlNode *node)
+{
+    SqlTree *tree = place.tree;
+    GPtrArray *operands = translate_operands(place, node);
+    node->type.kind = KIND_EXACT;
+    for (guint i = 0; i < operands->len; i++) {
+        SqlNode *operand = operands->pdata[i];
+        if (node->kind == NODE_LOGIC)
+            coerce_to_truth(tree, operand);
+        else if (node->kind == NODE_BITWISE)
+            coerce_to_valid(tree, operand);
+        else if (node->kind == NODE_CONCATENATION)
+            coerce_to_text(tree, operand);
+    }
+    if (node->kind == NODE_ORDERING)
+        coerce_to_compare(tree, operands, USE_ORDERING);
+    else if (node->kind == NODE_MATCH)
+        coerce_to_pattern(tree, operands);
+    else if (node->kind == NODE_CONCATENATION || node->kind == NODE_JSON_PATH)
+        node->type.kind = node->kind == NODE_JSON_PATH ? KIND_ANY : KIND_TEXT;
+}
+
+static void translate_leaf(Place place, SqlNode *node)
+{
+    if (node->kind == NODE_COLUMN) {
+        scope_resolve(place.tree, place.scope, node);
+    } else if (node->kind == NODE_NUMBER) {
+        /* What is left to SQLite is hexadecimal, or beyond the range of a double. */
+        if (!coerce_to_number_literal(place.tree, node, node->name))
+            node->type.kind = strpbrk(node->name, "xX") ? KIND_EXACT : KIND_FLOAT;
+    } else if (node->kind != NODE_NULL) {
+        node->type.kind = node->kind == NODE_STRING ? KIND_TEXT : KIND_ANY;
+        node->rewritten = node->kind == NODE_PARAMETER ? node->name : NULL;
+    }
+}
+
+static void translate_expression(Place place, SqlNode *node)
+{
+    SqlTree *tree = place.tree;
+    switch (tree->error ? NODE_NAME : node->kind) {
+    case NODE_NAME:
+        break;
+    case NODE_NULL:
+    case NODE_NUMBER:
+    case NODE_STRING:
+    case NODE_BLOB:
+    case NODE_PARAMETER:
+    case NODE_COLUMN:
+        translate_leaf(place, node);
+        break;
+    case NODE_PARENTHESES:
+        node->columns = translate_operands(place, node);
+        break;
+    case NODE_SUBQUERY:
+    case NODE_EXISTS:
+        translate_subquery(place, node);
+        break;
+    case NODE_SIGN:
+        translate_operands(place, node);
+        rewrite_sign(tree, node);
+        break;
+    case NODE_ARITHMETIC:
+        rewrite_arithmetic(tree, node, translate_operands(place, node), *node->name);
+        break;
+    case NODE_EQUALITY:
+        translate_equality(place, node);
+        node->type.kind = KIND_EXACT;
+        break;
+    case NODE_COLLATE:
+        node->type = translate_operand(place, node->first)->type;
+        break;
+    case NODE_CAST:
+        translate_expression(place, node->first);
+        rewrite_cast(tree, node);
+        break;
+    case NODE_CASE:
+        translate_case(place, node);
+        break;
+    case NODE_CALL:
+        translate_operands(place, node);
+        rewrite_call(tree, node);
+        break;
+    default:
+        translate_operator(place, node);
+    }
+}
+
+/* FROM */
+
+/* A CTE is translated where it is first read, which is also where SQLite resolves its names. */
+static void open_cte(Place place, SqlSource *source, SqlNode *cte)
+{
+    SqlNode *select = cte->last;
+    place.may_be_joined = true;
+    if (!select->is_begun)
+        translate_select(place, select);
+    else if (!select->columns)
+        sql_tree_fail(place.tree, "circular reference: %s.", cte->name);
+    select->is_recursive |= !select->is_finished;
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    SqlNode *name = cte->first;
+    for (guint i = 0; select->columns && i < select->columns->len; i++) {
+        const SqlNode *column = select->columns->pdata[i];
+        source_add_field(
+            place.tree, source,
+            unique_column_name(place.tree, taken, name != select ? name->name : column->name),
+            column->type);
+        name = name != select ? name->next : name;
+    }
+}
+
+/* `body` is a TABLE or a SUBQUERY. */
+static SqlSource *open_source(Place place, SqlNode *node, SqlNode *body, const char *alias)
+{
+    SqlTree *tree = place.tree;
+    SqlSource *source = source_new(tree, place.aliases, node, alias ? alias : body->name);
+    source->body = body;
+    source->may_be_joined = place.may_be_joined;
+    Place of_cte = place;
+    SqlNode *cte = body->kind == NODE_TABLE ? find_cte(&of_cte.selects, body) : NULL;
+    if (cte) {
+        open_cte(of_cte, source, cte);
+    } else if (body->kind == NODE_SUBQUERY) {
+        translate_select(place, body->first);
+        for (guint i = 0; i < body->first->columns->len; i++) {
+            const SqlNode *column = body->first->columns->pdata[i];
+            source_add_field(tree, source, column->name, column->type);
+        }
+    } else if (!tree->error) {
+        SqlTable *table = tree->catalog->find_table(tree->catalog->context,
+                                                    has_schema(body) ? body->qualifier : NULL,
+                                                    table_name(tree, body), &tree->error);
+        if (table)
+            source_add_table(tree, source, table);
+    }
+    return source;
+}
+
+static void open_from(Place place, SqlScope *scope, SqlNode *from);
+
+static void open_item(Place place, SqlScope *scope, SqlNode *item)
+{
+    SqlNode *body = item->first;
+    SqlNode *alias = body->next;
+    /* Parentheses around a single table mean nothing. */
+    while (body->kind == NODE_FROM && body->child_count == 1) {
+        body = body->first->first->first;
+        alias = alias ? alias : body->next;
+    }
+    if (body->kind != NODE_FROM) {
+        g_ptr_array_add(scope->sources, open_source(place, item, body, alias ? alias->name : NULL));
+        return;
+    }
+    guint first = scope->sources->len;
+    open_from(place, scope, body);
+    for (guint i = first; alias && i < scope->sources->len; i++)
+        ((SqlSource *)scope->sources->pdata[i])->outer_name = alias->name;
+}
+
+/* `place` is outside the SELECT, since a subquery in FROM does not see the tables beside it. */
+static void open_from(Place place, SqlScope *scope, SqlNode *from)
+{
+    place.may_be_joined |= from->child_count > 1;
+    guint first = scope->sources->len;
+    FOR_EACH_CHILD (join, from) {
+        guint middle = scope->sources->len;
+        open_item(place, scope, sql_node_find(join, NODE_SOURCE));
+        join_by_names(place.tree, (JoinSides){scope, first, middle}, join);
+        SqlNode *hint = sql_node_find(join, NODE_INDEX_HINT);
+        const SqlTable *table = ((const SqlSource *)scope->sources->pdata[middle])->table;
+        if (hint && table && table->from)
+            hint->rewritten = "";
+    }
+}
+
+/* These may name any table of the FROM clause. */
+static void translate_join_conditions(Place place, SqlNode *node)
+{
+    if (node->kind == NODE_CONDITION)
+        translate_condition(place, node->first);
+    else if (node->kind == NODE_TABLE)
+        translate_operands(place, node);
+    else if (node->kind != NODE_SUBQUERY)
+        FOR_EACH_CHILD (child, node)
+            translate_join_conditions(place, child);
+}
+
+/* Results. Each is a RESULT node, with its `name` and its value as the first child. */
+
+static void add_result(SqlTree *tree, GPtrArray *results, SqlNode *value, const char *name)
+{
+    SqlNode *result = sql_node_new(tree, NODE_RESULT, value->source);
+    result->first = value;
+    result->name = name;
+    g_ptr_array_add(results, result);
+}
+
+static void expand_star(SqlTree *tree, const SqlScope *scope, SqlNode *star)
+{
+    star->columns = sql_tree_new_array(tree);
+    for (guint s = 0; s < scope->sources->len; s++) {
+        const SqlSource *source = scope->sources->pdata[s];
+        bool is_its_own = star->qualifier && source->name &&
+                          g_ascii_strcasecmp(source->name, star->qualifier) == 0;
+        bool is_inside =
+            !star->qualifier ||
+            (source->outer_name && g_ascii_strcasecmp(source->outer_name, star->qualifier) == 0);
+        for (guint i = 0; (is_its_own || is_inside) && i < source->fields->len; i++) {
+            SqlField *field = source->fields->pdata[i];
+            if (field_is_in_star(field) || (is_its_own && field->is_joined_away))
+                add_result(tree, star->columns, field_read(tree, field, !is_its_own), field->name);
+        }
+    }
+    if (!star->columns->len && star->qualifier)
+        sql_tree_fail(tree, "no such table: %s.", star->qualifier);
+    else if (!star->columns->len)
+        sql_tree_fail(tree, "no tables specified.");
+}
+
+/* Without an alias it is named as SQLite would name it, had it not been rewritten. */
+static void translate_result(Place place, SqlNode *result)
+{
+    SqlNode *value = translate_operand(place, result->first);
+    while (value->kind == NODE_COLLATE && place.selects->next)
+        value = sql_node_unwrap(value->first);
+    Text written = result->first->source;
+    if (result->first->next)
+        result->name = result->first->next->name;
+    else
+        result->name =
+            value->kind == NODE_COLUMN
+                ? value->name
+                : sql_tree_format(place.tree, "%.*s", (int)written.length, written.bytes);
+}
+
+/* One operand of UNION and its like. Its results go to its `columns`. */
+static SqlScope *translate_member(Place place, SqlNode *member)
+{
+    SqlTree *tree = place.tree;
+    SqlScope *scope = SQL_TREE_NEW(tree, SqlScope);
+    *scope = (SqlScope){place.scope, sql_tree_new_array(tree), NULL};
+    SqlNode *from = sql_node_find(member, NODE_FROM);
+    if (from)
+        open_from(place, scope, from);
+    place.scope = scope;
+    member->columns = sql_tree_new_array(tree);
+    FOR_EACH_CHILD (child, member) {
+        if (member->kind == NODE_ROW) {
+            translate_expression(place, child);
+            add_result(tree, member->columns, child,
+                       sql_tree_format(tree, "column%u", member->columns->len + 1));
+        } else if (child->kind == NODE_RESULT) {
+            translate_result(place, child);
+            g_ptr_array_add(member->columns, child);
+        } else if (child->kind == NODE_STAR) {
+            expand_star(tree, scope, child);
+            g_ptr_array_extend(member->columns, child->columns, NULL, NULL);
+        } else {
+            scope->results = member->columns;
+            if (child->kind == NODE_WINDOW)
+                translate_window(place, child);
+            else if (child->kind == NODE_GROUP_TERM)
+                translate_expression(place, child->first);
+            else
+                translate_join_conditions(place, child);
+        }
+    }
+    scope->results = member->columns;
+    return scope;
+}
+
+static const char *write_result(SqlTree *tree, const SqlNode *result)
+{
+    return sql_tree_format(tree, "%s AS \"%w\"", sql_node_text(tree, result->first), result->name);
+}
+
+static void write_member(SqlTree *tree, SqlNode *member, const SqlScope *scope)
+{
+    FOR_EACH_CHILD (child, member) {
+        GPtrArray *expanded = child->kind == NODE_STAR ? sql_tree_new_array(tree) : NULL;
+        for (guint i = 0; expanded && i < child->columns->len; i++)
+            g_ptr_array_add(expanded, (char *)write_result(tree, child->columns->pdata[i]));
+        if (expanded || child->kind == NODE_RESULT)
+            child->rewritten =
+                expanded ? sql_tree_join(tree, expanded, ", ") : write_result(tree, child);
+    }
+    for (guint i = 0; i < scope->sources->len; i++) {
+        const SqlSource *source = scope->sources->pdata[i];
+        source->node->rewritten = source_write(tree, source);
+    }
+}
+
+static SqlNode *value_at(const SqlNode *member, guint index)
+{
+    return sql_node_unwrap(((SqlNode *)member->columns->pdata[index])->first);
+}
+
+/* Gives the SELECT its `columns`: a node for each, which stands for its name in a query around it.
+ * Until all members are known, the types allow for whatever a recursive member may add. */
+static void settle_columns(SqlTree *tree, SqlNode *select, const GPtrArray *members, bool is_whole)
+{
+    const SqlNode *first = members->pdata[0];
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    select->columns = sql_tree_new_array(tree);
+    for (guint i = 0; i < first->columns->len; i++) {
+        GPtrArray *values = sql_tree_new_array(tree);
+        for (guint m = 0; m < members->len; m++)
+            if (i < ((const SqlNode *)members->pdata[m])->columns->len)
+                g_ptr_array_add(values, value_at(members->pdata[m], i));
+        SqlType type = coerce_to_common_type(tree, values);
+        if (!is_whole) {
+            type.kind = type.kind ? type.kind : KIND_ANY;
+            type.may_be_long |= type.kind == KIND_EXACT || type.kind == KIND_ANY;
+            type.is_unformatted |= kind_is_moment(type.kind);
+        }
+        const char *name =
+            unique_column_name(tree, taken, ((const SqlNode *)first->columns->pdata[i])->name);
+        SqlNode *column = sql_node_of_text(tree, sql_tree_format(tree, "\"%w\"", name), type);
+        column->name = name;
+        g_ptr_array_add(select->columns, column);
+    }
+}
+
+/* ORDER BY */
+
+static bool is_same_sql(Text a, Text b)
+{
+    Token in_a = token_at(a.bytes);
+    Token in_b = token_at(b.bytes);
+    for (; in_a.text.bytes < text_end(a) && in_b.text.bytes < text_end(b);
+         in_a = token_at(text_end(in_a.text)), in_b = token_at(text_end(in_b.text)))
+        if (in_a.text.length != in_b.text.length ||
+            g_ascii_strncasecmp(in_a.text.bytes, in_b.text.bytes, in_a.text.length) != 0)
+            return false;
+    return in_a.text.bytes >= text_end(a) && in_b.text.bytes >= text_end(b);
+}
+
+/* The result that a term stands for, from 1, or 0. After a UNION it can stand for nothing else, and
+ * may then repeat a result's expression. */
+static guint find_ordered_result(const GPtrArray *members, const SqlNode *term)
+{
+    guint64 number = 0;
+    if (term->kind == NODE_NUMBER)
+        return g_ascii_string_to_unsigned(term->name, 10, 1,
+                                          ((const SqlNode *)members->pdata[0])->columns->len,
+                                          &number, NULL)
+                   ? (guint)number
+                   : 0;
+    for (guint pass = 0; pass < members->len * (members->len > 1 ? 2 : 1); pass++) {
+        const SqlNode *member = members->pdata[members->len > 1 ? pass / 2 : 0];
+        for (guint i = 0; i < member->columns->len; i++) {
+            const SqlNode *result = member->columns->pdata[i];
+            const SqlNode *value = value_at(member, i);
+            bool is_named = term->kind == NODE_COLUMN && result->child_count != 1 &&
+                            !term->qualifier && g_ascii_strcasecmp(result->name, term->name) == 0;
+            bool is_repeated =
+                term->kind == NODE_COLUMN
+                    ? value->kind == NODE_COLUMN && value->name &&
+                          g_ascii_strcasecmp(value->name, term->name) == 0 &&
+                          (!term->qualifier || !value->qualifier ||
+                           g_ascii_strcasecmp(value->qualifier, term->qualifier) == 0)
+                    : is_same_sql(value->source, term->source);
+            if (pass % 2 ? is_repeated : is_named)
+                return i + 1;
+        }
+    }
+    return 0;
+}
+
+/* Returns whether a term of a compound SELECT has become a key, which SQLite does not allow there.
+ */
+static bool translate_order_term(Place place, SqlNode *select, const GPtrArray *members,
+                                 SqlNode *term)
+{
+    SqlTree *tree = place.tree;
+    SqlNode *value = sql_node_unwrap(term->first);
+    while (value->kind == NODE_COLLATE)
+        value = sql_node_unwrap(value->first);
+    guint number = find_ordered_result(members, value);
+    if (!number || number > select->columns->len) {
+        if (members->len == 1)
+            coerce_to_sort_key(tree, translate_operand(place, term->first));
+        return false;
+    }
+    const SqlNode *column = select->columns->pdata[number - 1];
+    const SqlNode *ordered = members->len == 1 ? value_at(members->pdata[0], number - 1) : column;
+    SqlNode *key = sql_node_of_text(tree, sql_node_text(tree, ordered), column->type);
+    bool is_key = !select->is_recursive && coerce_to_sort_key(tree, key);
+    value->rewritten = is_key ? key->rewritten : sql_tree_format(tree, "%u", number);
+    return is_key && members->len > 1;
+}
+
+/* SELECT */
+
+static void translate_limit(Place place, SqlNode *limit)
+{
+    place.scope = NULL;
+    SqlNode *count = translate_operand(place, limit->first);
+    /* As in LIMIT count(*) / 2, which SQLite refuses unless it is whole. */
+    if (count->type.may_be_fraction)
+        count->rewritten =
+            sql_tree_format(place.tree, "CAST(%s AS INTEGER)", sql_node_text(place.tree, count));
+}
+
+static void translate_select(Place place, SqlNode *select)
+{
+    SqlTree *tree = place.tree;
+    bool is_outermost = !place.selects;
+    place.selects = &(GSList){select, place.selects};
+    select->is_begun = true;
+    GPtrArray *members = sql_tree_new_array(tree);
+    GPtrArray *scopes = sql_tree_new_array(tree);
+    FOR_EACH_CHILD (member, select) {
+        if (member->kind != NODE_CORE && member->kind != NODE_ROW)
+            continue;
+        if (members->len == 1)
+            settle_columns(tree, select, members, false);
+        g_ptr_array_add(scopes, translate_member(place, member));
+        g_ptr_array_add(members, member);
+    }
+    settle_columns(tree, select, members, true);
+    select->is_finished = true;
+    place.scope = scopes->pdata[0];
+    bool needs_outer_order = false;
+    FOR_EACH_CHILD (child, select)
+        if (child->kind == NODE_ORDER_TERM)
+            needs_outer_order |= translate_order_term(place, select, members, child);
+        else if (child->kind == NODE_LIMIT)
+            translate_limit(place, child);
+    const SqlNode *first = members->pdata[0];
+    for (guint i = 0; (!is_outermost || needs_outer_order) && i < first->columns->len; i++)
+        ((SqlNode *)first->columns->pdata[i])->name =
+            ((const SqlNode *)select->columns->pdata[i])->name;
+    for (guint i = 0; i < members->len; i++)
+        write_member(tree, members->pdata[i], scopes->pdata[i]);
+    if (needs_outer_order) {
+        ((SqlNode *)members->pdata[members->len - 1])->suffix = ")";
+        select->rewritten = sql_tree_format(tree, "SELECT * FROM (%s", sql_node_text(tree, select));
+    }
+}
+
+static ResultType result_type_of(SqlType type)
+{
+    static const ValueType types[] = {
+        [KIND_FLOAT] = TYPE_FLOAT,    [KIND_DATE] = TYPE_DATE, [KIND_DATETIME] = TYPE_DATETIME,
+        [KIND_ZONED] = TYPE_DATETIME, [KIND_TIME] = TYPE_TIME, [KIND_ANY] = TYPE_EMPTY};
+    if (type.kind == KIND_EXACT && type.is_boolean && type.column)
+        return (ResultType){TYPE_BOOLEAN, false};
+    if (type.kind == KIND_EXACT)
+        return (ResultType){type.may_be_fraction ? TYPE_DECIMAL : TYPE_INTEGER, type.is_quotient};
+    if (type.kind == KIND_TEXT && type.column && !type.is_boolean)
+        return (ResultType){type.column->type, false};
+    return (ResultType){type.is_unformatted ? TYPE_EMPTY : types[type.kind], false};
+}
+
+char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results, GError **error)
+{
+    g_autoptr(SqlTree) tree = sql_parse(sql, error);
+    if (!tree || !tree->root)
+        return tree ? g_strdup(sql) : NULL;
+    tree->catalog = catalog;
+    g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
+    translate_select((Place){tree, .aliases = aliases}, tree->root);
+    const char *select = sql_node_text(tree, tree->root);
+    if (tree->error) {
+        g_propagate_error(error, g_steal_pointer(&tree->error));
+        return NULL;
+    }
+    for (guint i = 0; i < tree->root->columns->len; i++) {
+        ResultType type = result_type_of(((const SqlNode *)tree->root->columns->pdata[i])->type);
+        g_array_append_val(results, type);
+    }
+    /* Before it there may be an EXPLAIN. */
+    return g_strdup_printf("%.*s%s", (int)(tree->root->source.bytes - sql), sql, select);
+}
+
+static void add_table_names(SqlTree *tree, const SqlNode *node, GSList *selects,
+                            GStrvBuilder *names)
+{
+    GSList *defining = selects;
+    if (node->kind == NODE_TABLE && !find_cte(&defining, node) && text_end(node->source)[-1] != ')')
+        g_strv_builder_add(names, table_name(tree, node));
+    GSList inner = {(SqlNode *)node, selects};
+    FOR_EACH_CHILD (child, node)
+        add_table_names(tree, child, node->kind == NODE_SELECT ? &inner : selects, names);
+}
+
+GStrv sql_list_tables(const char *sql, GError **error)
+{
+    g_autoptr(SqlTree) tree = sql_parse(sql, error);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    if (tree && tree->root)
+        add_table_names(tree, tree->root, NULL, names);
+    return tree ? g_strv_builder_end(names) : NULL;
+}

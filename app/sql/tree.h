@@ -1,0 +1,132 @@
+/* The syntax tree of one statement. Each node knows the stretch of SQL that it was parsed from, and
+ * its children lie in that stretch, in order. So the statement is written out again by copying the
+ * SQL, except for the nodes that were rewritten. Syntax that changes no meaning needs no node. */
+#pragma once
+
+#include "expression_type.h"
+
+/* After each kind come its children. */
+typedef enum {
+    NODE_NULL,
+    NODE_NUMBER, /* `name` is its digits */
+    NODE_STRING, /* `name` is its text */
+    NODE_BLOB,
+    NODE_PARAMETER,   /* `name` is like ?1, even for a bare ? */
+    NODE_COLUMN,      /* has a `name`, and may have a `qualifier` */
+    NODE_PARENTHESES, /* an expression, or for a row value several */
+    NODE_SUBQUERY,    /* a SELECT, or after IN a TABLE */
+    NODE_EXISTS,      /* a SELECT */
+    NODE_SIGN,        /* an operand; `name` is + or - */
+    NODE_ARITHMETIC,  /* two operands; `name` is the operator */
+    NODE_BITWISE,     /* one or two operands */
+    NODE_CONCATENATION,
+    NODE_JSON_PATH,
+    NODE_LOGIC,    /* the operands of AND, OR or NOT */
+    NODE_EQUALITY, /* a value, and what it is held against by =, <>, IS or IN (...) */
+    NODE_ORDERING, /* a value, and what it is held against by <, <=, >, >= or BETWEEN */
+    NODE_MATCH,    /* the operands of LIKE, GLOB, REGEXP or MATCH */
+    NODE_NULL_TEST,
+    NODE_COLLATE,
+    NODE_CAST, /* an operand, and any NUMBERs after the type; `name` is the type */
+    NODE_CASE, /* any operand, WHENs, and any ELSE */
+    NODE_CALL, /* a NAME, the arguments, and any CONDITION and WINDOW */
+
+    /* The rest are no expressions. */
+    NODE_WHEN,   /* a condition or a value, and a result */
+    NODE_ELSE,   /* a result */
+    NODE_WINDOW, /* expressions to partition by, and ORDER_TERMs */
+    NODE_NAME,
+    NODE_SELECT,     /* CTEs, one CORE or ROW or more, ORDER_TERMs and LIMITs */
+    NODE_CTE,        /* any NAMEs of its columns, and a SELECT */
+    NODE_CORE,       /* RESULTs and STARs, any FROM, CONDITIONs, GROUP_TERMs and WINDOWs */
+    NODE_ROW,        /* the expressions of one row of VALUES */
+    NODE_RESULT,     /* an expression, and any NAME */
+    NODE_STAR,       /* may have a `qualifier` */
+    NODE_CONDITION,  /* an expression: of WHERE, HAVING, ON or FILTER */
+    NODE_GROUP_TERM, /* an expression, like the next two */
+    NODE_ORDER_TERM,
+    NODE_LIMIT,
+    NODE_FROM, /* JOINs */
+    NODE_JOIN, /* any NATURAL, a SOURCE, any INDEX_HINT, and any CONDITION or USING */
+    NODE_NATURAL,
+    NODE_SOURCE, /* a TABLE, a SUBQUERY or a FROM, and any NAME */
+    NODE_TABLE,  /* a function's arguments; has a `name`, and may have a `qualifier` */
+    NODE_INDEX_HINT,
+    NODE_USING, /* NAMEs */
+} SqlNodeKind;
+
+typedef struct SqlNode SqlNode;
+struct SqlNode {
+    SqlNodeKind kind;
+    Text source;
+    const char *name;
+    const char *qualifier;
+    SqlNode *first, *last, *next;
+    guint child_count;
+    guint height;
+    bool is_identity;      /* of an EQUALITY: it is IS or IS NOT */
+    bool is_membership;    /* of a SUBQUERY: it follows IN, and so may have many rows */
+    bool keeps_right_rows; /* of a JOIN: it is RIGHT or FULL */
+    bool is_by_distance;   /* of a WINDOW: it serves a frame like RANGE 5 PRECEDING */
+
+    /* The translator sets these. */
+    const char *rewritten; /* the SQL to stand in its place, or NULL */
+    const char *suffix;    /* SQL to follow it, or NULL */
+    SqlType type;
+    struct SqlField *field; /* of a COLUMN that has not been converted: what it names */
+    bool is_begun;          /* of a SELECT: its translation is */
+    bool is_finished;       /* of a SELECT: its columns are settled */
+    bool is_recursive;      /* of a SELECT: it reads its own result */
+    const char *steps;      /* of arithmetic: its program for assay_calculate */
+    GPtrArray *arguments;   /* of arithmetic: the SQL of that program's operands */
+    GPtrArray *columns;     /* of what has several values, like a SELECT: an SqlNode for each */
+};
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `child` is declared here. */
+#define FOR_EACH_CHILD(child, node) for (SqlNode *child = (node)->first; child; child = child->next)
+
+/* Owns the nodes, and all else that is allocated through it. Its first error sticks. */
+typedef struct {
+    SqlNode *root;
+    const SqlCatalog *catalog; /* while it is translated */
+    GPtrArray *blocks;
+    GPtrArray *arrays;
+    gsize text_size;
+    GError *error;
+} SqlTree;
+
+SqlTree *sql_tree_new(void);
+void sql_tree_free(SqlTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SqlTree, sql_tree_free)
+
+/* Makes the tree the owner of a block from g_malloc, and returns the block. */
+void *sql_tree_keep(SqlTree *tree, void *block);
+#define SQL_TREE_NEW(tree, Type) ((Type *)sql_tree_keep(tree, g_new0(Type, 1)))
+GPtrArray *sql_tree_new_array(SqlTree *tree);
+
+/* With sqlite3_mprintf's formats: %w in a quoted name, and %Q for a string. */
+const char *sql_tree_format(SqlTree *tree, const char *format, ...);
+
+const char *sql_tree_join(SqlTree *tree, const GPtrArray *texts, const char *separator);
+
+G_GNUC_PRINTF(2, 3) void sql_tree_fail(SqlTree *tree, const char *format, ...);
+
+SqlNode *sql_node_new(SqlTree *tree, SqlNodeKind kind, Text source);
+
+/* A node outside the tree, which stands for some SQL of the translator's own. */
+SqlNode *sql_node_of_text(SqlTree *tree, const char *sql, SqlType type);
+
+/* The first child of a kind, or NULL. */
+SqlNode *sql_node_find(const SqlNode *node, SqlNodeKind kind);
+
+/* What stands inside any parentheses around one value. */
+SqlNode *sql_node_unwrap(SqlNode *node);
+
+/* This node and those after it, each unwrapped, up to the first that is no expression. */
+GPtrArray *sql_node_operands(SqlTree *tree, SqlNode *first);
+
+/* Its SQL as it stands now. */
+const char *sql_node_text(SqlTree *tree, const SqlNode *node);
+
+/* Rewrites it as a call with itself as the first argument. `more` is NULL, or further arguments. */
+void sql_node_wrap(SqlTree *tree, SqlNode *node, const char *function, const char *more);

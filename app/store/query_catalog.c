@@ -1,0 +1,324 @@
+#include "query_catalog.h"
+
+#include "sql/runtime.h"
+#include "typed_view.h"
+#include "values/name.h"
+
+enum {
+    VALUES_LOOKED_AT = 20
+};
+
+typedef struct {
+    SqlTable table; /* first, so that a column leads back to all of this */
+    Snapshot *snapshot;
+    Rows *facts; /* a row for each column */
+    Settings *settings;
+    GPtrArray *texts;
+} StoredTable;
+
+static void stored_table_free(void *data)
+{
+    StoredTable *stored = data;
+    g_free(stored->table.columns);
+    g_clear_pointer(&stored->snapshot, snapshot_free);
+    g_clear_pointer(&stored->facts, rows_free);
+    g_clear_pointer(&stored->settings, settings_free);
+    g_ptr_array_unref(stored->texts);
+    g_free(stored);
+}
+
+static const char *keep_text(StoredTable *stored, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(stored->texts, text);
+    return text;
+}
+
+static const StoredTable *table_of(const SqlColumn *column)
+{
+    return (const StoredTable *)column->table;
+}
+
+static Row facts_of(const SqlColumn *column)
+{
+    return (Row){table_of(column)->facts, (guint)(column - column->table->columns)};
+}
+
+/* Snapshots */
+
+Attempt stored_attempt(Row column, const Settings *settings)
+{
+    int type = text_find(row_text(column, "type"), TYPE_NAMES);
+    Convention own = MAX(text_find(row_text(column, "convention"), CONVENTION_NAMES), 0);
+    Convention given =
+        type_is_number(type) ? settings->conventions.mark : settings->conventions.order;
+    return (Attempt){
+        .widest = type < 0 ? TYPE_TEXT : (ValueType)type,
+        .convention = own ? own : given,
+        .is_settled = true,
+        .is_pinned = row_has(column, "declared_type") ||
+                     settings_pins_type(settings, row_string(column, "column_name")),
+        .has_placeholders = !settings->null_markers,
+        .unit = g_utf8_get_char(row_text(column, "unit").bytes),
+    };
+}
+
+static bool is_zoned(Sql *sql, const StoredTable *stored, Row facts, const char *view_sql)
+{
+    if (row_has(facts, "misfit_count"))
+        return g_str_has_suffix(row_text(facts, "min_value").bytes, "+00:00");
+    g_autoptr(GString) probe = g_string_new(NULL);
+    sql_append(probe, "SELECT (%s) LIKE '%%+00:00' FROM %s WHERE (%s) NOTNULL", view_sql,
+               stored->table.from, view_sql);
+    return sql_run(sql, probe->str, NULL);
+}
+
+/* The stored view has every value right but for numbers, and has NULL for the invalid ones. */
+static const char *write_column(StoredTable *stored, const SqlColumn *column,
+                                const Attempt *attempt, const char *view_sql)
+{
+    if (column->type == TYPE_TEXT || column->type == TYPE_EMPTY)
+        return view_sql;
+    const char *read = keep_text(stored, "assay_read(r.\"%w\", %lld)", column->name,
+                                 (sqlite3_int64)runtime_how_to_read(attempt));
+    if (type_is_number(column->type))
+        return read;
+    const char *value =
+        column->may_be_invalid ? keep_text(stored, "coalesce(%s, %s)", view_sql, read) : view_sql;
+    /* A join can index a column only if it has the affinity of the other side. UUIDs meet text. The
+     * others meet values that functions give, which have none, and a plus sign leaves none. */
+    bool is_like_text = column->type == TYPE_UUID || column->type == TYPE_BINARY;
+    return keep_text(stored, is_like_text ? "CAST(%s AS TEXT)" : "+(%s)", value);
+}
+
+/* Without a profile, any number may be long, and any cell that is looked up invalid. */
+static void describe_column(Sql *sql, StoredTable *stored, Row facts, const char *view_sql)
+{
+    Attempt attempt = stored_attempt(facts, stored->settings);
+    ValueType type = attempt.widest;
+    bool is_profiled = row_has(facts, "misfit_count");
+    guint64 short_digits = type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
+    SqlColumn *column = &stored->table.columns[facts.index];
+    *column = (SqlColumn){
+        &stored->table,
+        row_string(facts, "column_name"),
+        type,
+        .is_zoned = type == TYPE_DATETIME && is_zoned(sql, stored, facts, view_sql),
+        .ignores_case = g_str_has_suffix(view_sql, "NOCASE"),
+        .may_be_long = (type == TYPE_INTEGER || type == TYPE_DECIMAL) &&
+                       (!is_profiled || row_count(facts, "precision") > short_digits),
+        .may_be_invalid =
+            is_profiled ? row_count(facts, "misfit_count") > 0
+                        : type != TYPE_TEXT && type != TYPE_EMPTY && strstr(view_sql, "EXISTS"),
+    };
+    column->sql = write_column(stored, column, &attempt, keep_text(stored, "%s", view_sql));
+}
+
+static bool describe_snapshot(Sql *sql, StoredTable *stored, const char *reference, GError **error)
+{
+    const Snapshot *snapshot = stored->snapshot = snapshot_find(sql, reference, error);
+    if (!snapshot || !snapshot_check_rows(snapshot, error))
+        return false;
+    g_auto(GStrv) options = snapshot_options(sql, snapshot);
+    const Rows *facts = stored->facts = sql_rows(
+        sql,
+        "SELECT name AS column_name, type, convention, unit, declared_type, misfit_count, precision,"
+        " iif(type = 'datetime', min_value, NULL) AS min_value"
+        " FROM assay_column LEFT JOIN assay_profile ON column_id = id WHERE snapshot_id = ? ORDER BY position",
+        SQL_VALUES(sql_int(snapshot->id)));
+    g_auto(GStrv) view = typed_view_columns(sql, snapshot, facts->count);
+    if (!sql_check(sql, error) ||
+        !(stored->settings = settings_parse((const char *const *)options, error)))
+        return false;
+    g_auto(GStrv) names = rows_strings(facts, "column_name");
+    const char *row_id = rows_find_number_column((const char *const *)names);
+    SqlTable *table = &stored->table;
+    *table = (SqlTable){keep_text(stored, "main.\"%w\" r", snapshot->rows_table),
+                        g_new0(SqlColumn, facts->count), facts->count,
+                        .row_number = {table, ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true,
+                                       .sql = row_id ? keep_text(stored, "r.%s", row_id) : NULL}};
+    for (guint i = 0; i < facts->count; i++)
+        describe_column(sql, stored, (Row){facts, i}, view[i]);
+    return sql_check(sql, error);
+}
+
+/* Other tables */
+
+/* By SQLite's rules for a declared type. */
+static ValueType type_declared_as(const char *declaration)
+{
+    g_autofree char *type = g_ascii_strup(declaration, -1);
+    if (strstr(type, "INT"))
+        return TYPE_INTEGER;
+    if (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT"))
+        return TYPE_TEXT;
+    return strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB") ? TYPE_FLOAT
+                                                                                : TYPE_EMPTY;
+}
+
+static bool refuse_table(Sql *sql, const char *name, GError **error)
+{
+    g_autoptr(Rows) rows = sql_rows(
+        sql,
+        "SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name GLOB 'assay_*', name",
+        NULL);
+    g_auto(GStrv) views = rows_strings(rows, "name");
+    g_autofree char *advice = name_advice(name, (const char *const *)views);
+    return sql_check(sql, error) && fail(error, "no such table: %s.%s", name, advice);
+}
+
+static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, const char *name,
+                           GError **error)
+{
+    static const char *const row_ids[] = {"rowid", "_rowid_", "oid"};
+    const Rows *facts = stored->facts =
+        sql_rows(sql, "SELECT name, type, hidden = 1 AS is_hidden FROM pragma_table_xinfo(?, ?)",
+                 SQL_VALUES(sql_text(name), sql_text(schema)));
+    if (!facts->count)
+        return refuse_table(sql, name, error);
+    SqlTable *table = &stored->table;
+    table->columns = g_new0(SqlColumn, facts->count + G_N_ELEMENTS(row_ids));
+    bool has_row_id = sqlite3_table_column_metadata(sql->db, schema, name, NULL, NULL, NULL, NULL,
+                                                    NULL, NULL) == SQLITE_OK;
+    for (guint i = 0; i < facts->count; i++) {
+        Row column = {facts, i};
+        table->columns[table->column_count++] = (SqlColumn){
+            table, row_string(column, "name"), type_declared_as(row_text(column, "type").bytes),
+            .is_hidden = row_count(column, "is_hidden")};
+        has_row_id |= row_count(column, "is_hidden"); /* which only a virtual table has */
+    }
+    g_auto(GStrv) names = rows_strings(facts, "name");
+    for (gsize i = 0; has_row_id && i < G_N_ELEMENTS(row_ids); i++)
+        if (text_find(text_of(row_ids[i]), (const char *const *)names) < 0)
+            table->columns[table->column_count++] =
+                (SqlColumn){table, row_ids[i], TYPE_INTEGER, .is_hidden = true};
+    return true;
+}
+
+/* The translator's questions */
+
+static SqlTable *find_table(void *context, const char *schema, const char *name, GError **error)
+{
+    QueryCatalog *catalog = context;
+    Sql *sql = catalog->sql;
+    StoredTable *stored = g_new0(StoredTable, 1);
+    stored->texts = g_ptr_array_new_with_free_func(sqlite3_free);
+    g_ptr_array_add(catalog->tables, stored);
+    g_autofree char *key = name_key(name);
+    const char *bound = schema ? NULL : g_hash_table_lookup(sql->bound_names, key);
+    /* Another program's table may have taken the name while the dataset had no view. */
+    bool is_snapshot =
+        bound || (!g_str_has_prefix(key, "assay_") && snapshot_names_dataset(sql, name) &&
+                  !sql_has_table_or_index(sql, name));
+    return (is_snapshot ? describe_snapshot(sql, stored, bound ? bound : name, error)
+                        : describe_table(sql, stored, schema, name, error))
+               ? &stored->table
+               : NULL;
+}
+
+static bool is_invalid_value(void *context, const SqlColumn *column, const char *text)
+{
+    return typed_view_hides(((QueryCatalog *)context)->sql, table_of(column)->snapshot,
+                            facts_of(column).index + 1, text);
+}
+
+bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
+{
+    g_autoptr(Rows) values =
+        sql_rows(sql,
+                 "SELECT value, count FROM assay_column JOIN assay_frequency ON column_id = id"
+                 " WHERE snapshot_id = ? AND position = ? AND kind = 'value' ORDER BY rank LIMIT ?",
+                 SQL_VALUES(sql_int(snapshot_id), sql_int(position), sql_int(VALUES_LOOKED_AT)));
+    gint64 majority = 0;
+    for (guint i = 0; i < values->count; i++) {
+        Text text = row_text((Row){values, i}, "value");
+        ValueType type =
+            text_find_invalid(text) == text_end(text) ? type_of_value(text) : TYPE_TEXT;
+        gint64 count = (guint32)row_count((Row){values, i}, "count");
+        majority +=
+            type_is_number(type) || type == TYPE_DATE || type == TYPE_DATETIME ? count : -count;
+    }
+    return majority > 0;
+}
+
+static bool is_text_by_accident(void *context, const SqlColumn *column)
+{
+    const StoredTable *stored = table_of(column);
+    Row facts = facts_of(column);
+    Attempt attempt = stored_attempt(facts, stored->settings);
+    return !attempt.is_pinned && attempt.convention != CONVENTION_CODE &&
+           (!row_has(facts, "misfit_count") ||
+            column_looks_typed(((QueryCatalog *)context)->sql, stored->snapshot->id,
+                               facts.index + 1));
+}
+
+QueryCatalog *query_catalog_new(Sql *sql)
+{
+    QueryCatalog *catalog = g_new(QueryCatalog, 1);
+    *catalog = (QueryCatalog){{find_table, is_invalid_value, is_text_by_accident, catalog},
+                              sql,
+                              g_ptr_array_new_with_free_func(stored_table_free)};
+    return catalog;
+}
+
+void query_catalog_free(QueryCatalog *catalog)
+{
+    g_ptr_array_unref(catalog->tables);
+    g_free(catalog);
+}
+
+void query_bind_names(Sql *sql, const Snapshot *snapshot)
+{
+    g_autoptr(Snapshot) baseline = snapshot_baseline(sql, snapshot);
+    g_autofree char *name = g_strconcat(snapshot->dataset, "@baseline", NULL);
+    g_hash_table_insert(sql->bound_names, name_key(snapshot->dataset), g_strdup(snapshot->title));
+    /* The error then reads "there is no load orders@baseline yet". */
+    g_hash_table_insert(sql->bound_names, name_key(name),
+                        baseline ? g_strdup(baseline->title) : g_strconcat(name, " yet", NULL));
+}
+
+/* Notices */
+
+static guint64 count_invalid(Sql *sql, const SqlColumn *column)
+{
+    Row facts = facts_of(column);
+    if (row_has(facts, "misfit_count"))
+        return row_count(facts, "misfit_count");
+    g_autoptr(GString) query = g_string_new(NULL);
+    sql_append(query, "SELECT count(%s) - count(assay_valid(%s, %d)) FROM %s", column->sql,
+               column->sql, column->type == TYPE_BOOLEAN ? TYPE_INTEGER : column->type,
+               column->table->from);
+    return (guint64)sql_run(sql, query->str, NULL);
+}
+
+/* NULL if there is nothing new to say. */
+static char *write_notice(Sql *sql, const SqlColumn *column)
+{
+    const Snapshot *snapshot = table_of(column)->snapshot;
+    bool is_new =
+        g_hash_table_add(sql->told_columns, g_strconcat(snapshot->title, " ", column->name, NULL));
+    guint64 count = is_new ? count_invalid(sql, column) : 0;
+    if (!count)
+        return NULL;
+    return g_strdup_printf(
+        "%s: column %s has %s invalid value%s (misfit%s), which arithmetic, <, > and totals leave out.",
+        snapshot->dataset, column->name, COUNT_TEXT(count), plural(count), plural(count));
+}
+
+void query_catalog_tell(const QueryCatalog *catalog,
+                        void (*on_notice)(void *listener, const char *text), void *listener)
+{
+    for (guint t = 0; t < catalog->tables->len; t++) {
+        const SqlTable *table = catalog->tables->pdata[t];
+        for (guint i = 0; i < table->column_count; i++) {
+            const SqlColumn *column = &table->columns[i];
+            g_autofree char *notice =
+                column->leaves_out_invalid ? write_notice(catalog->sql, column) : NULL;
+            if (notice)
+                on_notice(listener, notice);
+        }
+    }
+}
