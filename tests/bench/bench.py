@@ -9,6 +9,7 @@ import discovery
 import formats
 import jobs
 import memory
+import queries
 import report
 import rules
 import scale
@@ -58,7 +59,7 @@ def compare_formats(bench):
 PARTS = {"formats": compare_formats, "rules": rules.run, "discovery": discovery.run,
          "diff": diffing.run, "server": servers.run, "report": report.run,
          "ssis": ssis.run, "jobs": jobs.run, "timings": timings.run, "scale": scale.run,
-         "memory": memory.run, "commands": commands.run}
+         "memory": memory.run, "sql": queries.run, "commands": commands.run}
 
 
 def main():

@@ -134,8 +134,8 @@ def test_a_script_gets_profiles_sql_and_writers(assay):
         print(assay.sql_name "a]b", assay.sql_value "it's\\nGO $(x)", assay.markdown "a|b")
         print(assay.decimal.multiply("-1.5", "20000000000000000000.02"), assay.regex "a+" "aab")
         """).stdout.splitlines() == [
-        "5\tnil", "s,m", "'=a,-1.5", ",-3.0", '"",,3',
-        '{"s": null, "m": -3.0}\t[0.3333333333333333, 9007199254740992, null, "\ufffd", true]',
+        "5\tnil", "s,m", "'=a,-1.5", ",-3", '"",,3',
+        '{"s": null, "m": -3}\t[0.3333333333333333, 9007199254740992, null, "\ufffd", true]',
         '[]\t{}\t{"a": 2, "b": 1}', "[a]]b]\tN'it''s' + NCHAR(10) + N'GO $' + N'(x)'\ta\\|b",
         "-30000000000000000000.03\tfalse"
     ]

@@ -376,16 +376,10 @@ def test_derive_never_takes_text_for_numbers(assay, server):
     assert [column["type"] for column in assay.columns().values()] == ["text"] * 5 + ["date"]
 
 
-def test_derive_tells_of_the_misfits_that_it_cannot_see(assay):
-    assay.profile("n\n" + "1\n" * 300 + "12O\n", "--as", "a")
-    assay.job('job:derive { name = "t", sql = "SELECT * FROM a" }')
-    assert "column n has 1 misfit, which SQL sees as null" in assay.last.stderr
-
-
 def test_where_tells_of_the_misfits_in_the_columns_that_it_reads(assay):
     assay.write("t.csv", "other,n\n" + "1,200\n" * 300 + "x,#NV\n1,k.A.\n")
     assay.job('job:load { name = "t", source = "t.csv", where = "n > 100" }')
-    assert "t: column n has 2 misfits, which SQL sees as null" in assay.last.stderr
+    assert "t: column n has 2 invalid values" in assay.last.stderr
     assert "column other" not in assay.last.stderr and assay.snapshot()["row_count"] == 300
 
 

@@ -40,6 +40,39 @@ def test_a_failed_step_skips_just_those_that_depend_on_it(assay):
     assert "b.csv" in assay.last.stderr and (assay.folder / "out/r.html").exists()
 
 
+@pytest.mark.parametrize("rules, needs", [
+    ('a:no_rows("orphans -- none", "SELECT * FROM a WHERE n NOT IN (SELECT m FROM b)")', "a, b"),
+    ('a:not_null("c", { message = "b is c" }) -- assay.dataset "b"', "a"),
+    ('a:no_rows("x", [[WITH b AS (SELECT 1 AS c) SELECT c FROM b, "C@-1" -- a]])', "a, c"),
+    ('a:each_row("x", "n IN b") a:unique("n", { where = "EXISTS (SELECT 1 FROM c)" })', "a, b, c"),
+    ('a:references("n", "b", "m")', "a, b"), ('a:same_count "c"', "a, c"),
+    ('a:same_sum("n", "a", nil, { other_where = "n IN c" })', "a, c"),
+    ('a:metric("x", "(SELECT count(*) FROM b)")', "a, b"),
+    ('assay.dataset(require "names" .. ""):unique "n"', "a, c"),
+    ('a:check("x", function() return assay.sql("SELECT 1 FROM b")[1] ~= nil end)', "a, b"),
+    ('a:check("x", function(now) return tonumber(now.row_count) > 0 end)', "a"),
+    ('for _, d in ipairs(assay.datasets()) do d:no_duplicates() end', "a, b, c"),
+    ('if a.profile.row_count > 0 then assay.dataset "b" end', "a, b, c"),
+    ('error "unfinished"', "a, b, c"),
+])
+def test_a_check_depends_on_what_its_rules_declare_and_read(assay, rules, needs):
+    assay.write("names.lua", 'return "c"')
+    assay.write("rules.lua", f'local a = assay.dataset "a"\nprint "declaring"\n{rules}')
+    loads = "".join(f'job:load {{ name = "{name}", source = "a.csv" }}' for name in "abc")
+    assay.job(loads + 'job:check "rules.lua"', "--dry-run", "--format", "json")
+    assert json.loads(assay.last.stdout)[-1]["after"] == needs and not assay.last.stderr
+
+
+def test_a_rule_s_function_is_not_given_the_night_before_a_failed_load(assay):
+    assay.write("rules.lua", """assay.dataset("a"):check("x", function(now)
+        return now.row_count == #assay.sql "SELECT 1 FROM b" end)""")
+    steps = STAR.split("job:derive")[0] + 'job:check "rules.lua"'
+    assay.job(steps)
+    (assay.folder / "b.csv").unlink()
+    assert assay.job(steps, exit=2)["check"] == "failed"
+    assert "b cannot be read" in assay.last.stderr
+
+
 def test_a_failed_check_holds_back_what_is_made_of_its_data(assay):
     statuses = assay.job(STAR.replace("job:derive", 'job:check "rules.lua"\njob:derive', 1), exit=1)
     assert statuses["check"] == "did not pass"

@@ -98,7 +98,7 @@ def test_control_characters_never_reach_the_terminal(assay):
 
 def test_formats(assay):
     assay.profile("n\n1\n")
-    sql = "SELECT -1 AS a, 0.1 + 0.2 AS a, NULL AS c, '=1+1' AS d, '-5' AS e, 'x|<b>\"' AS f, x'0f'"
+    sql = "SELECT -1 AS a, 1e-1+2e-1 AS a, NULL AS c, '=1+1' AS d, '-5' AS e, 'x|<b>\"' AS f, x'0f'"
 
     def run(*options):
         return assay("query", sql, "--format", *options).stdout

@@ -215,7 +215,6 @@ def test_a_comma_taken_from_other_columns_is_pointed_out(assay):
 @pytest.mark.parametrize("base, kind", [(2 ** 60, int), (10 ** 25, str)])
 def test_percentiles_of_big_integers_keep_their_digits(assay, base, kind):
     assert assay.column([str(base + n) for n in range(3)])["median"] == kind(base + 1)
-    assert ("too long for SQLite" in assay.last.stderr) == (kind is str)
 
 
 def test_floats_are_shown_with_their_exponent(assay):

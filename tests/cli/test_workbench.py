@@ -309,7 +309,11 @@ def test_a_workbench_of_format_1_opens_whole(assay):
     columns, before = open_released(assay, 1)
     # It has a pruned load, a whole one, and one that is only imported.
     assert [name for name in before if not before[name]] == ["assay_option"]
-    assert query(assay, 'SELECT * FROM "orders@2"') == before["orders"]
+    assert assay.sql("SELECT * FROM orders") == before["orders"]
+    shown = query(assay, 'SELECT * FROM "orders@2"')
+    assert {(ours, theirs) for rows in zip(shown, before["orders"], strict=True)
+            for ours, theirs in zip(*rows) if ours != theirs} == {
+        ("two", None), ("2026-02-30", None)}
     assert "2 rows" in assay("show", "later").stdout
     assert "no significant change" in assay("diff", "orders").stdout
     for command in "history orders", "discover", "report", "share orders --with-rows -o copy.db":

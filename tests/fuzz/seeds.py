@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 dataprofile = importlib.import_module("dataprofile")
 formats = importlib.import_module("test_formats")
+grammar = importlib.import_module("test_sql_grammar")
 logs = importlib.import_module("test_log_formats")
 reading = importlib.import_module("test_reading")
 ssis = importlib.import_module("test_ssis_requests")
@@ -61,6 +62,10 @@ SEEDS = {
         "execution_id,execution_path,start_time,end_time\n1,\\P\\L[1]\\A,3/4/2021 1:00,\n"
         "1,\\P\\L,2021-03-04 01:00:00 +01:00,2021/3/4 下午 1.00.00\n",
         'a,b,c,d,e\nError,3/4/2021 1:00,SQLISPackage,12291,None,Package "P" failed.\n'],
+    "fuzz_sql": [sql[:1900] for sql in grammar.STATEMENTS] + [
+        "SELECT sum(price / id), round(avg(price), 2) % 3e1, min(wide * -wide) FROM p ORDER BY 3",
+        "SELECT max(day, at), CAST(at AS TIME) FROM p WHERE at > '2027-01-01 09:30:00.123456789Z'",
+        "SELECT name REGEXP 'a+', edit_distance(name, 'é') FROM p WHERE name IN (1, '2027-01-01')"],
     "fuzz_xlsx": [WORKBOOK],
     "fuzz_values": ["\0" + text for text in VALUES],
 }
