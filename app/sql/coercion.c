@@ -168,6 +168,7 @@ typedef struct {
     SqlTree *tree;
     const GPtrArray *operands;
     ValueUse use;
+    bool is_pair; /* it is just two values, and no part of a row value */
     bool is_join; /* two columns are to be equal, so that an index may serve */
 } SqlComparison;
 
@@ -294,6 +295,15 @@ static void convert_text_to_number(const SqlComparison *comparison, SqlNode *nod
     set_number_type(node);
 }
 
+/* a < b becomes assay_compare(a, b) < 0, which is quicker than making two keys. */
+static void order_by_difference(SqlTree *tree, SqlNode *left, SqlNode *right)
+{
+    note_left_out(left);
+    note_left_out(right);
+    sql_node_wrap(tree, left, "assay_compare", sql_node_text(tree, right));
+    right->rewritten = "0";
+}
+
 static void compare_numbers(const SqlComparison *comparison, const SqlNode *model)
 {
     SqlTree *tree = comparison->tree;
@@ -308,6 +318,10 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *mode
             convert_text_to_number(comparison, node);
         has_float |= node->type.kind == KIND_FLOAT;
         has_long |= node->type.may_be_long;
+    }
+    if (is_ordering && has_long && !has_float && comparison->is_pair) {
+        order_by_difference(tree, comparison->operands->pdata[0], comparison->operands->pdata[1]);
+        return;
     }
     FOR_EACH_OPERAND (node, comparison->operands) {
         if (has_float && node->type.may_be_long)
@@ -383,12 +397,13 @@ static const SqlNode *find_model(const GPtrArray *operands)
     return model;
 }
 
-static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use)
+static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use, bool is_pair)
 {
     guint field_count = 0;
     FOR_EACH_OPERAND (node, operands)
         field_count += node->field != NULL;
-    SqlComparison comparison = {tree, operands, use, use == USE_EQUALITY && field_count > 1};
+    SqlComparison comparison = {tree, operands, use, is_pair,
+                                use == USE_EQUALITY && field_count > 1};
     const SqlNode *model = find_model(operands);
     check_booleans(tree, operands);
     if (!model)
@@ -422,14 +437,17 @@ static void apply_to_subquery(SqlTree *tree, SqlNode *subquery)
 void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
 {
     guint width = width_of(operands->pdata[0]);
-    FOR_EACH_OPERAND (node, operands)
+    bool is_pair = operands->len == 2;
+    FOR_EACH_OPERAND (node, operands) {
         if (width_of(node) != width)
             return; /* SQLite says what is wrong */
+        is_pair &= !node->columns;
+    }
     for (guint i = 0; i < width && operands->len > 1; i++) {
         GPtrArray *values = sql_tree_new_array(tree);
         FOR_EACH_OPERAND (node, operands)
             g_ptr_array_add(values, node->columns ? node->columns->pdata[i] : node);
-        compare_values(tree, values, use);
+        compare_values(tree, values, use, is_pair);
     }
     FOR_EACH_OPERAND (node, operands)
         if (node->kind == NODE_SUBQUERY && node->columns)

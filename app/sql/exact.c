@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum {
+    USUAL_SCALE = 2, /* of amounts, which is tried first */
     MAX_REAL_SCALE = NUMBER_INT64_DIGITS,
     MAX_SCALED_DIGITS = 38,        /* so many always fit 128 bits */
     MAX_DIGIT_PRODUCT = 100000000, /* of two operands' lengths; that is a fraction of a second */
@@ -69,19 +70,21 @@ static inline bool shift(__int128 *digits, int places)
     return !places || (places <= MAX_SCALED_DIGITS && multiply(digits, power_of_ten(places)));
 }
 
-/* Without zeros at the end of its fraction. */
-static inline Exact trimmed(__int128 digits, int scale)
+/* Drops the zeros at the end of its fraction. It writes each field by itself, since copying a whole
+ * Exact that has just been written stalls the processor. */
+static inline void set_scaled(Exact *number, __int128 digits, int scale)
 {
-    while (scale > 0 && !fits_int64(digits) && digits % 10 == 0) {
+    for (; scale > 0 && !fits_int64(digits) && digits % 10 == 0; scale--)
         digits /= 10;
-        scale--;
+    if (fits_int64(digits)) {
+        gint64 small = (gint64)digits;
+        for (; scale > 0 && small % 10 == 0; scale--)
+            small /= 10;
+        digits = small;
     }
-    if (!fits_int64(digits))
-        return (Exact){.digits = digits, .scale = scale};
-    gint64 small = (gint64)digits;
-    for (; scale > 0 && small % 10 == 0; scale--)
-        small /= 10;
-    return (Exact){.digits = small, .scale = scale};
+    number->digits = digits;
+    number->scale = scale;
+    number->form = EXACT_SCALED;
 }
 
 static inline Exact float_of(double real)
@@ -101,7 +104,7 @@ void exact_from_number(Exact *number, const Number *finite)
             digits = digits * 10 + number_take_digit(&rest);
     }
     if (finite->digit_count <= MAX_SCALED_DIGITS && shift(&digits, MAX(finite->exponent, 0))) {
-        *number = trimmed(finite->is_negative ? -digits : digits, MAX(-finite->exponent, 0));
+        set_scaled(number, finite->is_negative ? -digits : digits, MAX(-finite->exponent, 0));
         return;
     }
     GString *decimal = g_string_new(NULL);
@@ -140,20 +143,28 @@ bool exact_from_text(Exact *number, Text text)
 }
 
 /* A double has the precision to give back any 15 digits, so scaling and rounding finds them. */
-static inline Exact from_real(double real)
+static inline bool find_digits(Exact *number, double real, int scale)
 {
-    double size = fabs(real);
-    int scale = 2; /* which most amounts have */
-    double digits = rint(size * (double)POWERS_OF_TEN[scale]);
-    if (digits / (double)POWERS_OF_TEN[scale] != size || digits >= (double)REAL_DIGITS_LIMIT) {
-        scale = MAX_REAL_SCALE;
-        while (scale > 0 && rint(size * (double)POWERS_OF_TEN[scale]) >= (double)REAL_DIGITS_LIMIT)
-            scale--;
-        digits = rint(size * (double)POWERS_OF_TEN[scale]);
-        if (digits / (double)POWERS_OF_TEN[scale] != size || digits >= (double)REAL_DIGITS_LIMIT)
-            return float_of(real);
-    }
-    return trimmed((gint64)copysign(digits, real), scale);
+    double power = (double)POWERS_OF_TEN[scale];
+    if (!(fabs(real) * power < (double)REAL_DIGITS_LIMIT - 0.5))
+        return false;
+    gint64 digits = (gint64)(real * power + copysign(0.5, real));
+    if ((double)digits / power != real)
+        return false;
+    set_scaled(number, digits, scale);
+    return true;
+}
+
+static inline void from_real(Exact *number, double real)
+{
+    if (find_digits(number, real, USUAL_SCALE))
+        return;
+    int scale = MAX_REAL_SCALE;
+    while (scale > 0 &&
+           fabs(real) * (double)POWERS_OF_TEN[scale] >= (double)REAL_DIGITS_LIMIT - 0.5)
+        scale--;
+    if (!find_digits(number, real, scale))
+        *number = float_of(real);
 }
 
 static bool is_canonical(Text text)
@@ -183,10 +194,10 @@ bool exact_from_value(Exact *number, sqlite3_value *value)
 {
     switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
-        *number = (Exact){.digits = sqlite3_value_int64(value)};
+        set_scaled(number, sqlite3_value_int64(value), 0);
         return true;
     case SQLITE_FLOAT:
-        *number = from_real(sqlite3_value_double(value));
+        from_real(number, sqlite3_value_double(value));
         return true;
     case SQLITE_TEXT:
         return from_long_text(number, value);
@@ -328,7 +339,7 @@ static bool divide_scaled(Exact *left, const Exact *right)
     __int128 digits = (__int128)quotient + (remainder >= divisor - remainder);
     if (!shift(&digits, MAX(-scale, 0)))
         return false;
-    *left = trimmed((left->digits < 0) != (right->digits < 0) ? -digits : digits, MAX(scale, 0));
+    set_scaled(left, (left->digits < 0) != (right->digits < 0) ? -digits : digits, MAX(scale, 0));
     return true;
 }
 
@@ -347,7 +358,7 @@ static inline bool apply_to_scaled(Exact *left, char symbol, const Exact *right)
     else if (fits && symbol != '*')
         fits = !__builtin_add_overflow(a, b, &a) && !(magnitude_of(a) >> 127);
     if (fits)
-        *left = trimmed(a, scale);
+        set_scaled(left, a, scale);
     return fits;
 }
 
@@ -388,10 +399,8 @@ void exact_round(Exact *number, gint64 places, Rounding rounding)
     if (number->form == EXACT_FLOAT && isinf(number->real))
         return;
     if (number->form == EXACT_FLOAT) {
-        Exact short_one = from_real(number->real);
-        if (short_one.form == EXACT_SCALED)
-            *number = short_one;
-        else
+        from_real(number, number->real);
+        if (number->form == EXACT_FLOAT)
             replace(number, to_decimal(number));
     }
     if (number->form == EXACT_SCALED && places >= number->scale)
@@ -402,7 +411,7 @@ void exact_round(Exact *number, gint64 places, Rounding rounding)
         Magnitude cut = magnitude_of(number->digits % unit);
         bool is_negative = number->digits < 0;
         int step = rounding_goes_outward(rounding, is_negative, cut, 2 * cut >= (Magnitude)unit);
-        *number = trimmed(number->digits / unit + (is_negative ? -step : step), (int)places);
+        set_scaled(number, number->digits / unit + (is_negative ? -step : step), (int)places);
         return;
     }
     /* Places beyond all of its digits give the same result as the first such place. */
@@ -418,21 +427,23 @@ static void append_key(GString *out, bool is_negative, int magnitude, Text digit
 {
     guchar flip = is_negative ? 0xFF : 0;
     guint32 biased = GUINT32_TO_BE((guint32)magnitude + 0x80000000) ^ (is_negative ? ~0U : 0);
-    g_string_append_c(out, is_negative ? KEY_NEGATIVE : KEY_POSITIVE);
-    text_append(out, (Text){(const char *)&biased, sizeof biased});
+    gsize start = out->len;
+    char *at = g_string_set_size(out, start + KEY_HEAD_SIZE + digits.length + 1)->str + start;
+    *at = is_negative ? KEY_NEGATIVE : KEY_POSITIVE;
+    memcpy(at + 1, &biased, sizeof biased);
+    at += KEY_HEAD_SIZE;
     while (text_end(digits)[-1] == '0')
         digits.length--;
     for (gsize i = 0; i < digits.length; i++)
         if (is_digit(digits.bytes[i]))
-            g_string_append_c(out, (char)(digits.bytes[i] ^ flip));
-    if (is_negative)
-        g_string_append_c(out, (char)flip);
+            *at++ = (char)(digits.bytes[i] ^ flip);
+    *at = (char)flip;
+    g_string_truncate(out, (gsize)(at + is_negative - out->str));
 }
 
 void exact_append_key(GString *out, const Exact *number)
 {
-    if (number->form == EXACT_SCALED ? !number->digits
-                                     : number->form == EXACT_FLOAT && number->real == 0) {
+    if (!exact_sign(number)) {
         g_string_append_c(out, KEY_ZERO);
     } else if (number->form == EXACT_FLOAT && isinf(number->real)) {
         g_string_append_c(out, number->real < 0 ? KEY_MINUS_INFINITY : KEY_INFINITY);

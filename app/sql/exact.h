@@ -43,11 +43,14 @@ bool exact_from_value(Exact *number, sqlite3_value *value);
 bool exact_from_text(Exact *number, Text text);
 void exact_from_number(Exact *number, const Number *finite);
 
-static inline bool exact_is_negative(const Exact *number)
+/* -1, 0 or 1. */
+static inline int exact_sign(const Exact *number)
 {
     if (number->form == EXACT_SCALED)
-        return number->digits < 0;
-    return number->form == EXACT_FLOAT ? number->real < 0 : *number->decimal == '-';
+        return (number->digits > 0) - (number->digits < 0);
+    if (number->form == EXACT_FLOAT)
+        return (number->real > 0) - (number->real < 0);
+    return *number->decimal == '-' ? -1 : 1;
 }
 
 void exact_to_result(const Exact *number, sqlite3_context *context);

@@ -40,6 +40,12 @@ static inline bool is_type(sqlite3_value *value, int type)
     return sqlite3_value_type(value) == type;
 }
 
+static inline bool is_short_number(sqlite3_value *value)
+{
+    int type = sqlite3_value_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
 /* SQL can make text that is not UTF-8, which assay's parsers must not see. */
 static inline bool get_text(sqlite3_value *value, Text *text)
 {
@@ -76,6 +82,26 @@ static double read_float(const Number *number, Text cell, bool has_point)
                                              : exact_to_double(&exact);
 }
 
+/* Most numbers have a few digits, and need no Exact. */
+static inline void give_number(sqlite3_context *context, const Number *number)
+{
+    gint64 digits = (gint64)(number->is_negative ? -number->coefficient : number->coefficient);
+    if (!number->exponent && number_is_short(number)) {
+        sqlite3_result_int64(context, digits);
+    } else if (number->digit_count <= NUMBER_DOUBLE_DIGITS && number->exponent < 0 &&
+               number->exponent >= -NUMBER_INT64_DIGITS) {
+        double real = (double)digits / (double)POWERS_OF_TEN[-number->exponent];
+        if (real == (double)(gint64)real)
+            sqlite3_result_int64(context, (gint64)real);
+        else
+            sqlite3_result_double(context, real);
+    } else {
+        g_auto(Exact) exact;
+        exact_from_number(&exact, number);
+        exact_to_result(&exact, context);
+    }
+}
+
 static void read_cell(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
@@ -84,22 +110,19 @@ static void read_cell(sqlite3_context *context, int count, sqlite3_value **value
                        .convention = how & HOW_COMMA ? CONVENTION_COMMA : CONVENTION_POINT,
                        .has_placeholders = how & HOW_PLACEHOLDERS,
                        .unit = (gunichar)(how >> HOW_UNIT_SHIFT)};
-    Text cell;
+    Text cell = value_text(values[0]);
     Number number;
-    if (!get_text(values[0], &cell)) {
-        sqlite3_result_value(context, values[0]);
-    } else if (!type_is_number(attempt.widest) || !attempt_parse_number(&attempt, cell, &number)) {
+    /* Only a damaged cell is not UTF-8, and the parsers are safe unless that is at one of its ends.
+     */
+    if (!cell.length || ((*cell.bytes | text_end(cell)[-1]) & 0x80 && !get_text(values[0], &cell)))
+        return;
+    if (!type_is_number(attempt.widest) || !attempt_parse_number(&attempt, cell, &number)) {
         if (!attempt_takes_for_null(&attempt, cell))
             give_text(context, cell);
     } else if (attempt.widest == TYPE_FLOAT) {
         sqlite3_result_double(context, read_float(&number, cell, !(how & HOW_COMMA)));
-    } else if (!number.exponent && number_is_short(&number)) {
-        gint64 size = (gint64)number.coefficient;
-        sqlite3_result_int64(context, number.is_negative ? -size : size);
     } else {
-        g_auto(Exact) exact;
-        exact_from_number(&exact, &number);
-        exact_to_result(&exact, context);
+        give_number(context, &number);
     }
 }
 
@@ -256,7 +279,7 @@ static void absolute(sqlite3_context *context, int count, sqlite3_value **values
     g_auto(Exact) number = {0};
     if (!exact_from_value(&number, values[0]))
         return;
-    if (!exact_is_negative(&number) || apply(context, &number, '*', &(Exact){.digits = -1}))
+    if (exact_sign(&number) >= 0 || apply(context, &number, '*', &(Exact){.digits = -1}))
         exact_to_result(&number, context);
 }
 
@@ -332,6 +355,25 @@ static void sum_finish(sqlite3_context *context)
 }
 
 /* Order */
+
+static void compare(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    /* Rounding to a double keeps the order, so only a tie needs a closer look. */
+    if (is_short_number(values[0]) && is_short_number(values[1])) {
+        double a = sqlite3_value_double(values[0]);
+        double b = sqlite3_value_double(values[1]);
+        if (a != b || isinf(a)) {
+            sqlite3_result_int(context, (a > b) - (a < b));
+            return;
+        }
+    }
+    g_auto(Exact) a = {0};
+    g_auto(Exact) b = {0};
+    if (exact_from_value(&a, values[0]) && exact_from_value(&b, values[1]) &&
+        apply(context, &a, '-', &b))
+        sqlite3_result_int(context, exact_sign(&a));
+}
 
 static bool give_number_key(sqlite3_context *context, sqlite3_value *value)
 {
@@ -466,10 +508,9 @@ static void text_beside_date(sqlite3_context *context, int count, sqlite3_value 
 static void ordered_with_text(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
-    bool is_number = is_type(values[0], SQLITE_INTEGER) || is_type(values[0], SQLITE_FLOAT);
     ValueType theirs = type_of_text(values[0]);
     ValueType ours = type_of_text(values[1]);
-    if (is_number || (type_is_number(theirs) && type_is_number(ours)) ||
+    if (is_short_number(values[0]) || (type_is_number(theirs) && type_is_number(ours)) ||
         (type_is_moment(theirs) && type_is_moment(ours) &&
          !(is_iso_moment(values[0]) && is_iso_moment(values[1]))))
         refuse_text(context, values[2], USE_ORDERING);
@@ -499,6 +540,7 @@ void runtime_register(sqlite3 *db)
         {"assay_calculate", -1, calculate},
         {"assay_abs", 1, absolute},
         {"assay_round", 3, round_number},
+        {"assay_compare", 2, compare},
         {"assay_key", 1, to_key},
         {"assay_sort_key", 1, to_sort_key},
         {"assay_unkey", 1, from_key},

@@ -1,19 +1,24 @@
 /* The functions that translated SQL calls. All give null for null. None quotes a value of the data
  * in an error, since errors are stored with findings.
  *
- *   assay_read(cell, how)         a stored cell's number, or its text if it is invalid
- *   assay_number(x)               the number that a text spells, or else x
- *   assay_cast_number(x)          like SQLite's CAST, for which '12abc' is 12, but exact
- *   assay_valid(x, type)          x if it is a value of that ValueType, or else null
- *   assay_double(x)               the nearest double to a number, or else x
- *   assay_text(x)                 a number's canonical text, or else x
- *   assay_calculate(steps, x...)  runs a program in postfix form, in which e or f takes the next x
- * as exact or as a float: 'eee*+' is a + b * c. Null if any x is invalid assay_abs(x),
- * assay_round(x, places, Rounding) assay_sum(x), assay_total(x), assay_avg(x)   leave out invalid
- * values assay_key(x)                  a blob that orders as the number does; null if x is invalid
- *   assay_sort_key(x)             the same for a number, and text and blobs go after all numbers
- *   assay_unkey(key)              the value of either key
- *   assay_moment(x, SqlKind, use) a moment written as that kind is, or else x
+ *   assay_read(cell, how)          a stored cell's number, or its text if it is invalid
+ *   assay_number(x)                the number that a text spells, or else x
+ *   assay_cast_number(x)           like SQLite's CAST, for which '12abc' is 12, but exact
+ *   assay_valid(x, ValueType)      x if it is a value of that type, or else null
+ *   assay_double(x)                the nearest double to a number, or else x
+ *   assay_text(x)                  a number's canonical text, or else x
+ *   assay_moment(x, SqlKind, use)  a moment written as that kind is, or else x
+ *
+ * These give null for an invalid value, or leave it out:
+ *
+ *   assay_calculate(steps, x...)   runs a program in postfix form: 'eef*+' is a + b * c.
+ *                                  Each e takes the next x as exact, and each f as a float.
+ *   assay_abs(x), assay_round(x, places, Rounding), assay_compare(a, b)
+ *   assay_sum(x), assay_total(x), assay_avg(x)
+ *   assay_key(x)                   a blob that orders as the number does
+ *
+ * assay_sort_key(x) is that key too, but puts text and blobs after all numbers. assay_unkey(key)
+ * gives the value back.
  *
  * These take a value of a text column and its name, and fail where the result would mislead:
  *
