@@ -16,8 +16,7 @@ typedef struct {
     guint64 row_count;
     guint64 hash; /* of the cells, since the file's bytes change with its other tables */
     bool *has_native_point;
-    const bool *is_exact;
-    bool *is_all_text;
+    const ResultReading *reading;
 } SqliteSource;
 
 static bool fail_with(sqlite3 *db, GError **error)
@@ -82,14 +81,14 @@ static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **
     Cell *cell = batch_column(batch, column) + batch->row_count;
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
     int type = sqlite3_value_type(value);
-    if (table->is_all_text && type != SQLITE_TEXT && type != SQLITE_NULL)
-        table->is_all_text[column] = false;
+    if (table->reading && type != SQLITE_NULL)
+        table->reading->on_value(table->reading->context, column, value);
     if (type == SQLITE_NULL) {
         *cell = (Cell){0};
     } else if (type == SQLITE_FLOAT) {
         table->has_native_point[column] = true;
         double real = sqlite3_value_double(value);
-        bool is_exact = table->is_exact && table->is_exact[column];
+        bool is_exact = table->reading && table->reading->is_exact[column];
         *cell = batch_copy(batch,
                            text_of(is_exact ? native_spell_decimal(buffer, real)
                                             : native_spell_real(buffer, real)),
@@ -148,7 +147,7 @@ static void sqlite_source_free(Source *source)
     g_free(table);
 }
 
-Source *sqlite_source_of_statement(sqlite3_stmt *select, const bool *is_exact, bool *is_all_text)
+Source *sqlite_source_of_statement(sqlite3_stmt *select, const ResultReading *reading)
 {
     static const SourceMethods methods = {.read = sqlite_source_read, .free = sqlite_source_free};
     SqliteSource *table = g_new0(SqliteSource, 1);
@@ -158,9 +157,8 @@ Source *sqlite_source_of_statement(sqlite3_stmt *select, const bool *is_exact, b
     guint count = (guint)sqlite3_column_count(table->select);
     /* A long number comes as text, and has a point all the same. */
     source->has_native_point = table->has_native_point =
-        is_exact ? g_memdup2(is_exact, count) : g_new0(bool, count);
-    table->is_exact = is_exact;
-    table->is_all_text = is_all_text ? memset(is_all_text, true, count) : NULL;
+        reading ? g_memdup2(reading->is_exact, count) : g_new0(bool, count);
+    table->reading = reading;
     g_autofree Cell *names = g_new(Cell, count);
     g_autoptr(Batch) owner = batch_new(1, 1);
     for (guint i = 0; i < count; i++) {
@@ -202,7 +200,7 @@ Source *sqlite_source_open(const char *path, const char *name, GError **error)
         sqlite3_close(db);
         return NULL;
     }
-    Source *source = sqlite_source_of_statement(select, NULL, NULL);
+    Source *source = sqlite_source_of_statement(select, NULL);
     ((SqliteSource *)source)->db = db;
     sqlite_read_keys(db, name, source);
     read_collations(db, name, (SqliteSource *)source);

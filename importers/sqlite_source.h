@@ -10,9 +10,15 @@ GStrv sqlite_list_tables(const char *path, bool with_views, GError **error);
 
 Source *sqlite_source_open(const char *path, const char *name, GError **error);
 
-/* Borrows the statement. The arrays are by column, and may be NULL. `is_exact` says whose doubles
- * stand for decimals. `is_all_text` gets whether the values so far were all text or null. */
-Source *sqlite_source_of_statement(sqlite3_stmt *select, const bool *is_exact, bool *is_all_text);
+/* What the maker of a statement knows of its result, and wants to learn. */
+typedef struct {
+    const bool *is_exact; /* by column: its doubles stand for decimals */
+    void (*on_value)(void *context, guint column, sqlite3_value *value); /* that is not null */
+    void *context;
+} ResultReading;
+
+/* Borrows the statement, and `reading`, which may be NULL. */
+Source *sqlite_source_of_statement(sqlite3_stmt *select, const ResultReading *reading);
 
 /* Keeps a database's own schema from running anything, and mistyped names from being strings. */
 void sqlite_distrust(sqlite3 *db);

@@ -93,8 +93,7 @@ static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *tab
         g_ptr_array_add(rooms, g_string_new(NULL));
     }
     g_autoptr(Query) cells = select_cells(&session->workbench->sql, frame->snapshot, error);
-    g_autoptr(Source) source =
-        cells ? sqlite_source_of_statement(cells->statement, NULL, NULL) : NULL;
+    g_autoptr(Source) source = cells ? sqlite_source_of_statement(cells->statement, NULL) : NULL;
     g_autoptr(Batch) batch =
         batch_new(frame->column_count, batch_suitable_rows(frame->column_count));
     for (guint64 sent = 0; source && !source->is_drained; sent += batch->row_count) {

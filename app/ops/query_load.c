@@ -3,41 +3,73 @@
 #include "query_load.h"
 
 #include "measure.h"
+#include "sql/runtime.h"
 #include "sqlite_source.h"
 #include "store/query.h"
 #include "store/reports.h"
 
-static ValueType type_of(Row column)
+/* What was seen of one column of the result. */
+typedef struct {
+    ResultType known;
+    bool has_other_than_text;
+    guint64 invalid_count;
+} ResultColumn;
+
+static void note_value(void *columns, guint index, sqlite3_value *value)
 {
-    return (ValueType)MAX(text_find(row_text(column, "type"), TYPE_NAMES), 0);
+    ResultColumn *column = (ResultColumn *)columns + index;
+    ValueType type = column->known.type == TYPE_BOOLEAN ? TYPE_INTEGER : column->known.type;
+    column->has_other_than_text |= sqlite3_value_type(value) != SQLITE_TEXT;
+    if (column->known.may_be_invalid && type && type != TYPE_TEXT)
+        column->invalid_count += !runtime_is_of_type(value, type);
 }
 
-static ValueType correct_type(ValueType found, ValueType known, bool is_all_text)
+static ValueType type_of(Row profile)
 {
-    if (!found)
-        return found;
-    /* Text that was used as a number may have had a fraction, or an exponent. */
-    if (known == TYPE_INTEGER && type_is_number(found))
-        return found;
-    if (known)
-        return known;
-    return !is_all_text || type_is_moment(found) || found == TYPE_UUID ? found : TYPE_TEXT;
+    return (ValueType)MAX(text_find(row_text(profile, "type"), TYPE_NAMES), 0);
 }
 
-static bool correct_types(const Query *query, const Session *target, const Snapshot *load,
-                          const char *const *options, const bool *is_all_text, GError **error)
+static ValueType choose_known_type(const Session *session, const ResultColumn *column, Row profile)
 {
-    g_autoptr(Settings) settings = settings_parse(options, error);
-    if (!settings)
-        return false;
-    g_autoptr(Rows) columns = report_columns(&target->workbench->sql, load, 0);
+    (void)session;
+    ValueType found = type_of(profile);
+    if (!found || (column->known.is_untyped && found > column->known.type && type_is_number(found)))
+        return found;
+    if (column->known.type)
+        return column->known.type;
+    return column->has_other_than_text || type_is_moment(found) || found == TYPE_UUID ? found
+                                                                                      : TYPE_TEXT;
+}
+
+/* The copy has no unit and no local forms, so €5 among dollars would pass for valid in it. */
+static ValueType choose_safe_type(const Session *session, const ResultColumn *column, Row profile)
+{
+    if (row_count(profile, "misfit_count") >= column->invalid_count ||
+        type_of(profile) == TYPE_TEXT)
+        return type_of(profile);
+    session_notice(
+        session,
+        "%s: column %s is stored as text, since some of its invalid values would pass for valid as %s.",
+        row_string(profile, "dataset"), row_string(profile, "column_name"),
+        row_string(profile, "type"));
+    return TYPE_TEXT;
+}
+
+typedef ValueType (*TypeChoice)(const Session *session, const ResultColumn *column, Row profile);
+
+/* Profiles the load again if the choice changes a type that the user has not pinned. */
+static bool correct_types(const Session *target, const Snapshot *load, const Settings *settings,
+                          const ResultColumn *columns, TypeChoice choose, GError **error)
+{
+    g_autoptr(Rows) profiles = report_columns(&target->workbench->sql, load, 0);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (guint i = 0; i < columns->count; i++) {
-        Row column = {columns, i};
-        const char *name = row_string(column, "column_name");
-        ValueType type = correct_type(type_of(column), query->types[i].type, is_all_text[i]);
+    for (guint i = 0; i < profiles->count; i++) {
+        Row profile = {profiles, i};
+        const char *name = row_string(profile, "column_name");
+        ValueType type = settings_pins_type(settings, name) ? type_of(profile)
+                                                            : choose(target, &columns[i], profile);
         g_autofree char *pin = g_strdup_printf("type=%s=%s", name, TYPE_NAMES[type]);
-        if (type != type_of(column) && !settings_pins_type(settings, name))
+        if (type != type_of(profile))
             g_strv_builder_add(builder, pin);
     }
     g_auto(GStrv) pins = g_strv_builder_end(builder);
@@ -75,15 +107,20 @@ Snapshot *query_load(const Session *session, const char *text, const Session *ta
     query_catalog_tell(query->catalog, session->on_notice, session->listener);
     guint count = (guint)sqlite3_column_count(query->statement);
     g_autofree bool *is_exact = g_new(bool, count);
-    g_autofree bool *is_all_text = g_new(bool, count);
-    for (guint i = 0; i < count; i++)
+    g_autofree ResultColumn *columns = g_new0(ResultColumn, count);
+    for (guint i = 0; i < count; i++) {
+        columns[i].known = query->types[i];
         is_exact[i] = result_is_exact(query->types[i]);
-    g_autoptr(Source) source = sqlite_source_of_statement(query->statement, is_exact, is_all_text);
+    }
+    ResultReading reading = {is_exact, note_value, columns};
+    g_autoptr(Source) source = sqlite_source_of_statement(query->statement, &reading);
     g_string_assign(source->layout, text);
     Item item = {ITEM_OPEN, "", .title = (char *)request.as, .stem = "", .source = &source};
     request.has_all_options = request.keeps_rows = request.profiles = true;
     g_autoptr(Snapshot) load = ingest(target, &request, "SQL", (Item *const[]){&item}, 1, error);
-    return load && correct_types(query, target, load, request.options, is_all_text, error) &&
+    g_autoptr(Settings) settings = load ? settings_parse(request.options, error) : NULL;
+    return settings && correct_types(target, load, settings, columns, choose_known_type, error) &&
+                   correct_types(target, load, settings, columns, choose_safe_type, error) &&
                    extend_digest(sql, query, target->workbench, load, error)
                ? g_steal_pointer(&load)
                : NULL;

@@ -49,6 +49,7 @@ void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands,
         node->type = (SqlType){KIND_EXACT, .may_be_long = true,
                                .may_be_fraction = left->type.may_be_fraction ||
                                                   right->type.may_be_fraction || symbol == '/',
+                               .is_untyped = left->type.is_untyped || right->type.is_untyped,
                                .is_quotient = left->type.is_quotient || right->type.is_quotient ||
                                               symbol == '/'};
 }
@@ -59,7 +60,7 @@ static SqlType number_like(const SqlNode *operand)
     SqlType type = operand->type;
     return (SqlType){type.kind == KIND_FLOAT ? KIND_FLOAT : KIND_EXACT,
                      .may_be_long = type.may_be_long, .may_be_fraction = type.may_be_fraction,
-                     .is_quotient = type.is_quotient};
+                     .is_untyped = type.is_untyped, .is_quotient = type.is_quotient};
 }
 
 void rewrite_sign(SqlTree *tree, SqlNode *sign)
@@ -105,30 +106,23 @@ static void write_rounding(SqlTree *tree, SqlNode *node, const SqlNode *operand,
 
 /* Casts */
 
-static void cast_to_moment(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
+static void cast_to_moment(SqlTree *tree, SqlNode *cast, SqlNode *operand, SqlKind kind)
 {
-    SqlKind own = operand->type.kind;
-    if (g_str_equal(type, "TIME") && own < KIND_TEXT && own != KIND_TIME) {
-        /* time() would drop the fraction of a second. */
-        sql_node_wrap(tree, operand, "assay_moment",
-                      sql_tree_format(tree, "%d, %d", KIND_DATETIME, USE_ORDERING));
-        cast->rewritten = sql_tree_format(tree, "substr(%s, 12)", operand->rewritten);
-        cast->type.kind = KIND_TIME;
-        return;
-    }
-    bool is_date = g_str_equal(type, "DATE");
-    cast->type.kind = g_str_equal(type, "TIME") ? KIND_TIME : (is_date ? KIND_DATE : KIND_DATETIME);
-    sql_node_wrap(tree, operand, "assay_moment",
-                  sql_tree_format(tree, "%d, %d", cast->type.kind, USE_ORDERING));
-    cast->rewritten = sql_tree_format(tree, is_date ? "date(%s)" : "%s", operand->rewritten);
+    /* SQLite's time() would drop the fraction of a second. */
+    const char *part =
+        kind == KIND_DATE ? "date(%s)" : (kind == KIND_TIME ? "substr(%s, 12)" : "%s");
+    bool is_time =
+        kind == KIND_TIME && (operand->type.kind == KIND_TIME || operand->type.kind >= KIND_TEXT);
+    coerce_to_moment(tree, operand, kind == KIND_TIME && !is_time ? KIND_DATETIME : kind, USE_CAST);
+    cast->rewritten = sql_tree_format(tree, is_time ? "%s" : part, operand->rewritten);
+    cast->type.kind = kind;
 }
 
 static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
 {
-    if (!kind_is_number(operand->type.kind)) {
-        sql_node_wrap(tree, operand, "assay_cast_number", NULL);
-        operand->type = (SqlType){KIND_EXACT, .may_be_long = true};
-    }
+    if (!kind_is_number(operand->type.kind))
+        coerce_by_cast(tree, operand);
+    operand->type.is_untyped = false;
     /* Like DECIMAL(10, 2). */
     const SqlNode *scale = cast->first->next ? cast->first->next->next : NULL;
     if (strstr(type, "INT")) {
@@ -148,26 +142,39 @@ static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const
     }
 }
 
-/* The names of types are told apart by SQLite's rules, but that would take a date for a number. */
+/* SQLite would take these for numbers. */
+static SqlKind kind_of_other_databases(Text type)
+{
+    if (word_is(type, "DATE TIME"))
+        return *type.bytes == 'D' ? KIND_DATE : KIND_TIME;
+    if (word_is(type, "DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
+        return KIND_DATETIME;
+    if (word_is(type, "DATETIMEOFFSET TIMESTAMPTZ"))
+        return KIND_ZONED;
+    return word_is(type, "UNIQUEIDENTIFIER UUID STRING") ? KIND_TEXT : KIND_NULL;
+}
+
+/* Other names of types are told apart by SQLite's rules. */
 void rewrite_cast(SqlTree *tree, SqlNode *cast)
 {
     SqlNode *operand = sql_node_unwrap(cast->first);
     const char *type = sql_tree_keep(tree, g_ascii_strup(cast->name, -1));
+    SqlKind kind = kind_of_other_databases(text_of(type));
     bool is_integer = strstr(type, "INT");
-    if (!is_integer && (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT"))) {
+    if (kind == KIND_TEXT ||
+        (!is_integer && (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT")))) {
         coerce_to_text(tree, operand);
+        cast->rewritten = sql_tree_format(tree, "CAST(%s AS TEXT)", sql_node_text(tree, operand));
         cast->type.kind = KIND_TEXT;
-        return;
-    }
-    if (!is_integer && strstr(type, "BLOB")) {
+    } else if (!is_integer && strstr(type, "BLOB")) {
         cast->type.kind = KIND_ANY;
-        return;
+    } else {
+        coerce_to_valid(tree, operand);
+        if (kind)
+            cast_to_moment(tree, cast, operand, kind);
+        else
+            cast_to_number(tree, cast, operand, type);
     }
-    coerce_to_valid(tree, operand);
-    if (word_is(text_of(type), "DATE TIME DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
-        cast_to_moment(tree, cast, operand, type);
-    else
-        cast_to_number(tree, cast, operand, type);
 }
 
 /* Functions */
@@ -196,17 +203,28 @@ static void rewrite_aggregate(const SqlCall *call)
     type->may_be_fraction |= type->is_quotient;
 }
 
-/* SQLite's own min and max stay, since the other results of a SELECT then come from their row. */
 static void rewrite_extreme(const SqlCall *call)
 {
     SqlTree *tree = call->tree;
+    bool has_number = false;
     for (guint i = 0; i < call->arguments->len; i++)
-        coerce_to_valid(tree, operand_at(call->arguments, i));
+        has_number |= kind_is_number(operand_at(call->arguments, i)->type.kind);
+    for (guint i = 0; i < call->arguments->len; i++) {
+        SqlNode *argument = operand_at(call->arguments, i);
+        if (has_number && argument->type.kind != KIND_ANY)
+            coerce_to_number(tree, argument);
+        coerce_to_valid(tree, argument);
+    }
     SqlType type = coerce_to_common_type(tree, call->arguments);
-    for (guint i = 0; type.may_be_long && i < call->arguments->len; i++)
-        sql_node_wrap(tree, operand_at(call->arguments, i), "assay_sort_key", NULL);
-    if (type.may_be_long)
+    if (type.may_be_long && type.kind == KIND_EXACT && call->arguments->len > 1) {
+        call->node->first->rewritten =
+            g_str_equal(call->name, "min") ? "assay_least" : "assay_greatest";
+    } else if (type.may_be_long) {
+        /* SQLite's own aggregate stays, since a SELECT's other results then come from its row. */
+        for (guint i = 0; i < call->arguments->len; i++)
+            sql_node_wrap(tree, operand_at(call->arguments, i), "assay_sort_key", NULL);
         sql_node_wrap(tree, call->node, "assay_unkey", NULL);
+    }
     call->node->type = type;
 }
 
@@ -280,21 +298,40 @@ static void take_texts(const SqlCall *call)
         coerce_to_text(call->tree, operand_at(call->arguments, i));
 }
 
-/* What is left of a text column or a boolean is still checked as one. */
+/* What is left of a column is still checked as that, and its invalid values are still invalid. */
 static void rewrite_tidying(const SqlCall *call)
 {
     take_texts(call);
-    const SqlType *type = &call->first->type;
-    if (type->kind == KIND_TEXT || type->is_boolean) {
-        call->node->type.column = type->column;
-        call->node->type.is_boolean = type->is_boolean;
-    }
+    const SqlType *given = &call->first->type;
+    SqlType *type = &call->node->type;
+    if (kind_is_moment(given->kind) && call->arguments->len == 1)
+        *type = *given;
+    type->column = given->kind == KIND_TEXT || given->is_boolean ? given->column : type->column;
+    type->is_boolean = given->is_boolean;
+    type->invalid_sources = given->invalid_sources;
 }
 
 static void take_valid_values(const SqlCall *call)
 {
     for (guint i = 0; i < call->arguments->len; i++)
         coerce_to_valid(call->tree, operand_at(call->arguments, i));
+}
+
+/* SQLite's date functions know only ISO text, and give null for '20270131' or '9:30'. */
+static void take_moment(const SqlCall *call)
+{
+    take_valid_values(call);
+    guint place = g_str_equal(call->name, "strftime");
+    bool is_count_of_seconds = false;
+    for (guint i = place + 1; i < call->arguments->len; i++) {
+        const SqlNode *modifier = operand_at(call->arguments, i);
+        is_count_of_seconds |=
+            modifier->kind == NODE_STRING && word_is(text_of(modifier->name), "UNIXEPOCH AUTO");
+    }
+    SqlNode *moment = place < call->arguments->len ? operand_at(call->arguments, place) : NULL;
+    if (moment && !is_count_of_seconds &&
+        (!kind_is_moment(moment->type.kind) || moment->type.is_unformatted))
+        coerce_to_moment(call->tree, moment, KIND_ANY, USE_DATE_FUNCTION);
 }
 
 static void take_numbers(const SqlCall *call)
@@ -344,12 +381,14 @@ static const SqlFunction FUNCTIONS[] = {
     {"NULLIF", 2, 2, KIND_ANY, rewrite_nullif},
     {"LAG LEAD FIRST_VALUE LAST_VALUE NTH_VALUE LIKELY UNLIKELY LIKELIHOOD", 1, 3, KIND_ANY,
      rewrite_pick},
-    {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_valid_values},
-    {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_valid_values},
-    {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_valid_values},
-    {"JULIANDAY", 0, MANY, KIND_FLOAT, take_valid_values},
-    {"UNIXEPOCH DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
-    {"STRFTIME DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
+    {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_moment},
+    {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_moment},
+    {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_moment},
+    {"JULIANDAY", 0, MANY, KIND_FLOAT, take_moment},
+    {"UNIXEPOCH", 0, MANY, KIND_EXACT, take_moment},
+    {"STRFTIME", 1, MANY, KIND_TEXT, take_moment},
+    {"DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
+    {"DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
     {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_tidying},
     {"REPLACE GROUP_CONCAT SOUNDEX HEX", 1, 3, KIND_TEXT, take_texts},
     {"SUBSTR SUBSTRING", 2, 3, KIND_TEXT, take_texts},

@@ -27,11 +27,20 @@ static bool is_text_column(const SqlNode *node)
            node->type.column->type == TYPE_TEXT;
 }
 
-/* The last arguments of a function that checks a text column's values. */
+/* As an argument, for the messages of runtime.h. */
+static const char *name_of(SqlTree *tree, const SqlNode *node)
+{
+    return sql_tree_format(tree, node->type.column ? "'%q'" : "'(%q)'", describe(tree, node));
+}
+
 static const char *name_and_use(SqlTree *tree, const SqlNode *node, ValueUse use)
 {
-    return sql_tree_format(tree, "%Q, %d", is_text_column(node) ? node->type.column->name : "",
-                           use);
+    return sql_tree_format(tree, "%s, %d", name_of(tree, node), use);
+}
+
+static const char *moment_arguments(SqlTree *tree, const SqlNode *node, SqlKind kind, ValueUse use)
+{
+    return sql_tree_format(tree, "%d, %d, %Q", kind, use, describe(tree, node));
 }
 
 static void refuse_text(SqlTree *tree, const SqlNode *node, ValueUse use)
@@ -48,7 +57,8 @@ static void note_left_out(const SqlNode *node)
 
 static void set_number_type(SqlNode *node)
 {
-    node->type = (SqlType){KIND_EXACT, .may_be_long = true, .is_quotient = node->type.is_quotient,
+    node->type = (SqlType){KIND_EXACT, .may_be_long = true, .is_untyped = true,
+                           .is_quotient = node->type.is_quotient,
                            .invalid_sources = node->type.invalid_sources};
 }
 
@@ -74,6 +84,16 @@ bool coerce_to_number_literal(SqlTree *tree, SqlNode *node, const char *text)
     return true;
 }
 
+void coerce_by_cast(SqlTree *tree, SqlNode *node)
+{
+    note_left_out(node);
+    if (node->type.invalid_sources)
+        sql_node_wrap(tree, node, "assay_number", NULL);
+    else
+        sql_node_wrap(tree, node, "assay_cast_number", name_of(tree, node));
+    set_number_type(node);
+}
+
 void coerce_to_number(SqlTree *tree, SqlNode *node)
 {
     SqlKind kind =
@@ -91,10 +111,14 @@ void coerce_to_number(SqlTree *tree, SqlNode *node)
             sql_node_wrap(tree, node, "assay_text_as_number",
                           name_and_use(tree, node, USE_ARITHMETIC));
         else
-            sql_node_wrap(tree, node,
-                          node->type.invalid_sources ? "assay_number" : "assay_cast_number", NULL);
+            coerce_by_cast(tree, node);
         set_number_type(node);
     }
+}
+
+void coerce_to_moment(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use)
+{
+    sql_node_wrap(tree, node, "assay_moment", moment_arguments(tree, node, kind, use));
 }
 
 void coerce_to_valid(SqlTree *tree, SqlNode *node)
@@ -104,9 +128,10 @@ void coerce_to_valid(SqlTree *tree, SqlNode *node)
         [KIND_DATETIME] = TYPE_DATETIME, [KIND_ZONED] = TYPE_DATETIME, [KIND_TIME] = TYPE_TIME,
         [KIND_ANY] = TYPE_EMPTY};
     SqlType *type = &node->type;
-    ValueType wanted =
-        type->kind == KIND_TEXT && type->column ? type->column->type : types[type->kind];
-    if (!type->invalid_sources || !wanted || wanted == TYPE_TEXT)
+    ValueType origin = type->column ? type->column->type : TYPE_EMPTY;
+    bool is_hex = type->kind == KIND_TEXT && (origin == TYPE_UUID || origin == TYPE_BINARY);
+    ValueType wanted = is_hex ? origin : types[type->kind];
+    if (!type->invalid_sources || !wanted)
         return;
     note_left_out(node);
     sql_node_wrap(tree, node, "assay_valid", sql_tree_format(tree, "%d", wanted));
@@ -129,11 +154,23 @@ void coerce_to_text(SqlTree *tree, SqlNode *node)
         sql_node_wrap(tree, node, "assay_text", NULL);
 }
 
-bool coerce_to_sort_key(SqlTree *tree, SqlNode *node)
+bool coerce_to_sort_key(SqlTree *tree, SqlNode *node, const char **first_key)
 {
+    SqlNode *valid = sql_node_of_text(tree, sql_node_text(tree, node), node->type);
+    coerce_to_valid(tree, valid);
+    *first_key = valid->rewritten ? sql_tree_format(tree, "(%s) ISNULL AND (%s) NOTNULL",
+                                                    valid->rewritten, sql_node_text(tree, node))
+                                  : NULL;
     if (node->type.may_be_long)
         sql_node_wrap(tree, node, "assay_sort_key", NULL);
-    return node->type.may_be_long;
+    return node->type.may_be_long || *first_key;
+}
+
+void coerce_to_distance(SqlTree *tree, SqlNode *node)
+{
+    coerce_to_valid(tree, node);
+    if (node->type.may_be_long)
+        sql_node_wrap(tree, node, "assay_double", NULL);
 }
 
 /* Comparisons */
@@ -169,7 +206,7 @@ typedef struct {
     const GPtrArray *operands;
     ValueUse use;
     bool is_pair; /* it is just two values, and no part of a row value */
-    bool is_join; /* two columns are to be equal, so that an index may serve */
+    bool is_join; /* two values that vary are to be equal, so that an index may serve */
 } SqlComparison;
 
 static guint rank_of(const SqlNode *node)
@@ -246,7 +283,7 @@ static void compare_moments(const SqlComparison *comparison, const SqlNode *mode
             refuse_beside_moment(tree, node, model);
         } else if (own && (own != kind || node->type.is_unformatted)) {
             ValueUse use = kind_is_moment(own) ? USE_UNCHECKED : comparison->use;
-            convert(comparison, node, "assay_moment", sql_tree_format(tree, "%d, %d", kind, use));
+            convert(comparison, node, "assay_moment", moment_arguments(tree, node, kind, use));
         }
     }
 }
@@ -285,7 +322,8 @@ static void convert_text_to_number(const SqlComparison *comparison, SqlNode *nod
         is_text_column(node) ? list_number_literals(tree, comparison->operands) : NULL;
     if (is_ordering && is_text_column(node))
         refuse_text(tree, node, USE_ORDERING);
-    else if (is_ordering && node->type.kind == KIND_TEXT && node->kind != NODE_COLUMN)
+    else if (is_ordering && node->type.kind == KIND_TEXT && node->kind != NODE_COLUMN &&
+             !node->type.invalid_sources)
         sql_node_wrap(tree, node, "assay_text_as_number", name_and_use(tree, node, USE_ORDERING));
     else if (literals)
         sql_node_wrap(tree, node, "assay_text_beside_numbers",
@@ -346,7 +384,14 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
     const SqlCatalog *catalog = tree->catalog;
     const SqlColumn *origin = column->type.column;
     bool has_date = false;
+    bool has_collate = false;
+    bool bars_index = false;
     FOR_EACH_OPERAND (other, comparison->operands) {
+        /* A text column's affinity would keep an index off a later column that has none. */
+        bars_index |=
+            comparison->is_join && column->field && rank_of(other) > rank_of(column) &&
+            (!other->type.kind || (other->type.kind == KIND_TEXT && !other->field->column));
+        has_collate |= other->kind == NODE_COLLATE;
         SqlKind kind =
             other->kind == NODE_STRING ? moment_text_kind(text_of(other->name)) : KIND_TEXT;
         has_date |= kind >= KIND_DATE && kind <= KIND_ZONED;
@@ -357,12 +402,15 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
             sql_node_wrap(tree, other, "assay_ordered_with_text",
                           sql_tree_format(tree, "%s, %Q", column->rewritten, origin->name));
     }
-    if (!has_date)
-        return;
-    sql_node_wrap(tree, column, "assay_text_beside_date",
-                  name_and_use(tree, column, comparison->use));
-    if (origin->ignores_case)
-        column->rewritten = sql_tree_format(tree, "%s COLLATE NOCASE", column->rewritten);
+    if (has_date)
+        sql_node_wrap(tree, column, "assay_text_beside_date",
+                      name_and_use(tree, column, comparison->use));
+    if (bars_index)
+        column->rewritten = sql_tree_format(tree, "+%s", column->rewritten);
+    /* A function's result has lost the column's collation. */
+    if (origin->ignores_case && !column->field && !has_collate)
+        column->rewritten =
+            sql_tree_format(tree, "(%s) COLLATE NOCASE", sql_node_text(tree, column));
 }
 
 static void compare_others(const SqlComparison *comparison)
@@ -399,11 +447,10 @@ static const SqlNode *find_model(const GPtrArray *operands)
 
 static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use, bool is_pair)
 {
-    guint field_count = 0;
+    bool is_join = use == USE_EQUALITY;
     FOR_EACH_OPERAND (node, operands)
-        field_count += node->field != NULL;
-    SqlComparison comparison = {tree, operands, use, is_pair,
-                                use == USE_EQUALITY && field_count > 1};
+        is_join &= node->kind >= NODE_COLUMN;
+    SqlComparison comparison = {tree, operands, use, is_pair, is_join};
     const SqlNode *model = find_model(operands);
     check_booleans(tree, operands);
     if (!model)
@@ -456,15 +503,16 @@ void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
 
 /* Common types */
 
+/* Text and moments prevail over numbers, so that coalesce(amount, 0) is checked as amount is. */
 static SqlKind common_kind(SqlKind a, SqlKind b)
 {
-    if (!a || !b || a == b)
-        return MAX(a, b);
-    if (kind_is_number(a) || kind_is_number(b))
-        return kind_is_number(a) && kind_is_number(b) ? KIND_FLOAT : KIND_ANY;
+    if (a > b)
+        return common_kind(b, a);
+    if (!a || a == b || kind_is_number(a))
+        return b;
     if (kind_is_moment(a) && kind_is_moment(b))
-        return MAX(a, b) == KIND_TIME ? KIND_TEXT : MAX(a, b);
-    return kind_is_moment(MIN(a, b)) ? MIN(a, b) : KIND_ANY;
+        return b == KIND_TIME ? KIND_TEXT : b;
+    return kind_is_moment(a) ? a : KIND_ANY;
 }
 
 static void add_sources(SqlTree *tree, GSList **sources, GSList *added)
@@ -487,42 +535,60 @@ static void give_common_moment(SqlTree *tree, SqlNode *node, SqlType *common)
     else if (!kind_is_moment(own))
         common->is_unformatted |= own != KIND_NULL;
     else if (own != common->kind)
-        sql_node_wrap(tree, node, "assay_moment",
-                      sql_tree_format(tree, "%d, %d", common->kind, USE_UNCHECKED));
+        coerce_to_moment(tree, node, common->kind, USE_UNCHECKED);
+}
+
+/* A literal does not decide the kind, as in coalesce(total, 'none'), unless it is a finer moment.
+ */
+static SqlKind find_common_kind(const GPtrArray *values)
+{
+    SqlKind kind = KIND_NULL;
+    FOR_EACH_OPERAND (node, values)
+        if (node->kind != NODE_STRING)
+            kind = common_kind(kind, node->type.kind);
+    FOR_EACH_OPERAND (node, values) {
+        if (node->kind != NODE_STRING)
+            continue;
+        SqlKind widened = common_kind(
+            kind, kind_is_moment(kind) ? moment_text_kind(text_of(node->name)) : KIND_TEXT);
+        if (kind_is_number(kind))
+            kind = KIND_ANY;
+        else if (kind_is_moment(widened) || !kind_is_moment(kind))
+            kind = widened;
+    }
+    return kind;
+}
+
+static bool suits_booleans(const SqlNode *node)
+{
+    if (node->kind == NODE_NUMBER)
+        return g_str_equal(node->name, "0") || g_str_equal(node->name, "1");
+    return node->type.is_boolean || !node->type.kind || node->kind == NODE_STRING;
 }
 
 SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
 {
     if (values->len == 1)
         return ((const SqlNode *)values->pdata[0])->type;
-    SqlType common = {0};
-    bool has_other_than_booleans = false;
+    SqlType common = {.kind = find_common_kind(values)};
+    bool is_all_boolean = true;
     FOR_EACH_OPERAND (node, values) {
         const SqlType *type = &node->type;
-        common.kind = common_kind(common.kind, type->kind);
-        common.may_be_long |= type->may_be_long;
+        common.may_be_long |= type->may_be_long && common.kind != KIND_FLOAT;
         common.may_be_fraction |= type->may_be_fraction;
+        common.is_untyped |= type->is_untyped;
         common.is_quotient |= type->is_quotient;
         common.is_unformatted |= type->is_unformatted;
         common.is_boolean |= type->is_boolean;
-        has_other_than_booleans |= type->kind && !type->is_boolean && node->kind != NODE_NUMBER &&
-                                   node->kind != NODE_STRING;
-        has_other_than_booleans |= node->kind == NODE_NUMBER && !g_str_equal(node->name, "0") &&
-                                   !g_str_equal(node->name, "1");
-        common.column = common.column ? common.column : type->column;
+        is_all_boolean &= suits_booleans(node);
+        if (!common.column && type->kind && (common.kind != KIND_TEXT || type->kind == KIND_TEXT))
+            common.column = type->column;
         add_sources(tree, &common.invalid_sources, type->invalid_sources);
-    }
-    common.is_boolean &= !has_other_than_booleans;
-    FOR_EACH_OPERAND (node, values)
-        if (kind_is_moment(common.kind) && node->kind == NODE_STRING) {
-            SqlKind widened = common_kind(common.kind, moment_text_kind(text_of(node->name)));
-            common.kind = kind_is_moment(widened) ? widened : common.kind;
-        }
-    FOR_EACH_OPERAND (node, values)
         if (kind_is_moment(common.kind))
             give_common_moment(tree, node, &common);
-        else if (common.kind == KIND_FLOAT && node->type.kind == KIND_EXACT)
+        else if (common.kind == KIND_FLOAT && type->kind == KIND_EXACT)
             sql_node_wrap(tree, node, "assay_double", NULL);
-    common.may_be_long &= common.kind != KIND_FLOAT;
+    }
+    common.is_boolean &= is_all_boolean;
     return common;
 }

@@ -11,6 +11,12 @@ bool coerce_to_number_literal(SqlTree *tree, SqlNode *node, const char *text);
 /* For the functions of runtime.h, which leave out an invalid value by themselves. */
 void coerce_to_number(SqlTree *tree, SqlNode *node);
 
+/* As CAST does, which takes text that is no number for 0. */
+void coerce_by_cast(SqlTree *tree, SqlNode *node);
+
+/* Has it written as that kind is. It leaves the node's type alone. */
+void coerce_to_moment(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use);
+
 /* For SQLite's functions, to which an invalid value must be null. */
 void coerce_to_valid(SqlTree *tree, SqlNode *node);
 
@@ -22,8 +28,12 @@ void coerce_to_text(SqlTree *tree, SqlNode *node);
 /* For LIKE and its kin. */
 void coerce_to_pattern(SqlTree *tree, const GPtrArray *operands);
 
-/* For ORDER BY, where invalid values come last. Returns whether it changed the node. */
-bool coerce_to_sort_key(SqlTree *tree, SqlNode *node);
+/* For ORDER BY. If there may be invalid values, `first_key` gets the SQL of a term that puts them
+ * last, and otherwise NULL. Returns whether the node's own order would not do. */
+bool coerce_to_sort_key(SqlTree *tree, SqlNode *node, const char **first_key);
+
+/* For the ORDER BY of a window like RANGE 5 PRECEDING, whose bounds SQLite works out in doubles. */
+void coerce_to_distance(SqlTree *tree, SqlNode *node);
 
 /* The first operand is held against each of the others. They may be row values. */
 void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use);

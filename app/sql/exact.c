@@ -16,6 +16,8 @@ enum {
 
 typedef unsigned __int128 Magnitude;
 
+#define MAX_DIGITS (~(Magnitude)0 >> 1)
+
 /* The first byte of a key. */
 typedef enum {
     KEY_MINUS_INFINITY = 1,
@@ -394,6 +396,28 @@ ExactOutcome exact_apply(Exact *left, char symbol, const Exact *right)
                : apply_to_decimals(left, symbol, right);
 }
 
+int exact_compare(const Exact *a, const Exact *b)
+{
+    if (a->form == EXACT_FLOAT || b->form == EXACT_FLOAT)
+        return (exact_to_double(a) > exact_to_double(b)) -
+               (exact_to_double(a) < exact_to_double(b));
+    if (a->form == EXACT_DECIMAL || b->form == EXACT_DECIMAL) {
+        g_autofree char *first = to_decimal(a);
+        g_autofree char *second = to_decimal(b);
+        return decimal_compare(first, second);
+    }
+    /* The one that is too large to be brought to the other's scale is the further from zero. */
+    __int128 first = a->digits;
+    __int128 second = b->digits;
+    for (int scale = a->scale; first && scale < b->scale; scale++, first *= 10)
+        if (magnitude_of(first) > MAX_DIGITS / 10)
+            return exact_sign(a);
+    for (int scale = b->scale; second && scale < a->scale; scale++, second *= 10)
+        if (magnitude_of(second) > MAX_DIGITS / 10)
+            return -exact_sign(b);
+    return (first > second) - (first < second);
+}
+
 void exact_round(Exact *number, gint64 places, Rounding rounding)
 {
     if (number->form == EXACT_FLOAT && isinf(number->real))
@@ -432,7 +456,7 @@ static void append_key(GString *out, bool is_negative, int magnitude, Text digit
     *at = is_negative ? KEY_NEGATIVE : KEY_POSITIVE;
     memcpy(at + 1, &biased, sizeof biased);
     at += KEY_HEAD_SIZE;
-    while (text_end(digits)[-1] == '0')
+    while (digits.length && text_end(digits)[-1] == '0')
         digits.length--;
     for (gsize i = 0; i < digits.length; i++)
         if (is_digit(digits.bytes[i]))

@@ -72,6 +72,9 @@ typedef enum {
 /* Leaves the result in `left`. The symbol is one of + - * / %. */
 ExactOutcome exact_apply(Exact *left, char symbol, const Exact *right);
 
+/* -1, 0 or 1. */
+int exact_compare(const Exact *a, const Exact *b);
+
 /* To so many places after the point, or if negative before it. A finite float becomes exact. */
 void exact_round(Exact *number, gint64 places, Rounding rounding);
 

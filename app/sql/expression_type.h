@@ -19,6 +19,7 @@ typedef struct {
     SqlKind kind;
     bool may_be_long;     /* a number may be held as text, which SQLite cannot order */
     bool may_be_fraction; /* it is a decimal, even where all its values are whole */
+    bool is_untyped;      /* it was read from text, so only its values tell whether it is whole */
     bool is_quotient;     /* it may have been rounded to QUOTIENT_DIGITS */
     bool is_boolean;      /* it is 0 or 1, or text that was made of those */
     bool is_unformatted;  /* a moment may be written otherwise than its kind says */

@@ -58,6 +58,8 @@ MomentText moment_text_convert(GString *out, Text text, SqlKind kind)
         return is_start_of(text, kind == KIND_TIME ? ISO_TIME_PATTERN : ISO_PATTERN)
                    ? MOMENT_TEXT_ISO_START
                    : MOMENT_TEXT_OTHER;
+    if (kind == KIND_ANY)
+        kind = moment.type == TYPE_TIME ? KIND_TIME : KIND_DATETIME;
     if (moment.traits & MOMENT_ORDER_MATTERS || (moment.type == TYPE_TIME) != (kind == KIND_TIME))
         return MOMENT_TEXT_AMBIGUOUS;
     bool is_day = kind == KIND_DATE && moment.ticks % TICKS_PER_DAY == 0 && !fine_digits.length;

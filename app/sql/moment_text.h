@@ -12,7 +12,8 @@ typedef enum {
 } MomentText;
 
 /* If the text is a moment, appends it as `kind` is written. A time of day stays even beside dates,
- * and so do digits beyond the seventh of a second, so that order and equality are kept. */
+ * and so do digits beyond the seventh of a second, so that order and equality are kept.
+ * KIND_ANY takes a time as well as a date. */
 MomentText moment_text_convert(GString *out, Text text, SqlKind kind);
 
 /* Whether comparing such a text with a moment has a meaning. */

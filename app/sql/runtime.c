@@ -61,6 +61,33 @@ static ValueType type_of_text(sqlite3_value *value)
     return get_text(value, &text) ? type_of_value(text) : TYPE_TEXT;
 }
 
+char *runtime_explain_text(const char *name, ValueUse use)
+{
+    static const char *const causes[] = {
+        [USE_EQUALITY] = "which SQL would match only as it is spelled",
+        [USE_ORDERING] = "which SQL would order as text",
+        [USE_ARITHMETIC] = "and some of it is no plain number",
+        [USE_TRUTH] = "which SQL never takes for true",
+    };
+    static const char *const remedies[] = {
+        [USE_EQUALITY] = "decimal, or =date. Or compare it with its own text",
+        [USE_ORDERING] = "decimal, or =date. If it is meant to be text, pin it as =text",
+        [USE_ARITHMETIC] = "decimal. To join texts, write || and not +",
+        [USE_TRUTH] = "boolean, or compare it with its text",
+    };
+    if (*name == '(')
+        return g_strdup_printf("%s is used as a number, but gives text that is no plain number.",
+                               name);
+    use = CLAMP(use, USE_EQUALITY, USE_TRUTH);
+    return g_strdup_printf("%s holds text in this load, %s.\n  Pin its type with --type %s=%s.",
+                           name, causes[use], name, remedies[use]);
+}
+
+static void refuse_text(sqlite3_context *context, sqlite3_value *name, ValueUse use)
+{
+    give_error(context, runtime_explain_text(value_text(name).bytes, use));
+}
+
 /* Cells */
 
 gint64 runtime_how_to_read(const Attempt *attempt)
@@ -138,27 +165,49 @@ static void to_number(sqlite3_context *context, int count, sqlite3_value **value
         sqlite3_result_value(context, values[0]);
 }
 
-static void cast_to_number(sqlite3_context *context, int count, sqlite3_value **values)
+/* SQLite's CAST reads as much as makes a number, and takes nothing for 0. */
+static void read_leading_number(Exact *number, Text text)
 {
-    (void)count;
-    if (!is_type(values[0], SQLITE_TEXT) && !is_type(values[0], SQLITE_BLOB)) {
-        sqlite3_result_value(context, values[0]);
-        return;
-    }
-    g_auto(Exact) number = {0};
-    Text text = value_text(values[0]);
     text.length = strspn(text.bytes, " \t\n\r");
     text.length += strspn(text_end(text), "+-");
     text.length += strspn(text_end(text), "0123456789");
     if (*text_end(text) == '.')
         text.length += 1 + strspn(text_end(text) + 1, "0123456789");
-    if (exact_from_text(&number, value_text(values[0])) || exact_from_text(&number, text))
-        exact_to_result(&number, context);
-    else
-        sqlite3_result_int(context, 0);
+    exact_from_text(number, text);
 }
 
-static bool is_of_type(sqlite3_value *value, ValueType type)
+/* That is right for 5 €. For $5, 1,500 or (5) it would give another number than the text is. */
+static bool is_read_wrongly(sqlite3_value *value, const Exact *leading)
+{
+    Number whole;
+    if (!type_is_number(type_of_text(value)))
+        return false;
+    if (!number_parse(value_text(value), '.', &whole) || whole.traits & NUMBER_IS_INFINITE)
+        return true;
+    g_auto(Exact) meant;
+    exact_from_number(&meant, &whole);
+    return exact_compare(&meant, leading) != 0;
+}
+
+static void cast_to_number(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    g_auto(Exact) number = {0};
+    if (!is_type(values[0], SQLITE_TEXT) && !is_type(values[0], SQLITE_BLOB)) {
+        sqlite3_result_value(context, values[0]);
+        return;
+    }
+    if (!exact_from_text(&number, value_text(values[0]))) {
+        read_leading_number(&number, value_text(values[0]));
+        if (is_read_wrongly(values[0], &number)) {
+            refuse_text(context, values[1], USE_ARITHMETIC);
+            return;
+        }
+    }
+    exact_to_result(&number, context);
+}
+
+bool runtime_is_of_type(sqlite3_value *value, ValueType type)
 {
     g_auto(Exact) number = {0};
     Text text;
@@ -176,7 +225,7 @@ static bool is_of_type(sqlite3_value *value, ValueType type)
 static void keep_valid(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
-    if (is_of_type(values[0], (ValueType)sqlite3_value_int(values[1])))
+    if (runtime_is_of_type(values[0], (ValueType)sqlite3_value_int(values[1])))
         sqlite3_result_value(context, values[0]);
 }
 
@@ -203,26 +252,41 @@ static void to_text(sqlite3_context *context, int count, sqlite3_value **values)
     give_text(context, text_of_string(text));
 }
 
+static bool may_stay(MomentText verdict, sqlite3_value *value, ValueUse use)
+{
+    if (use == USE_UNCHECKED)
+        return true;
+    /* SQLite's date functions also take 'now' and Julian days, and give null for the rest. */
+    if (use == USE_DATE_FUNCTION)
+        return verdict != MOMENT_TEXT_AMBIGUOUS;
+    return use != USE_CAST && is_type(value, SQLITE_TEXT) &&
+           moment_text_is_comparable(verdict, value_text(value), use == USE_ORDERING);
+}
+
 static void to_moment(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
     SqlKind kind = (SqlKind)sqlite3_value_int(values[1]);
     ValueUse use = (ValueUse)sqlite3_value_int(values[2]);
-    if (is_type(values[0], SQLITE_NULL))
+    int type = sqlite3_value_type(values[0]);
+    if (type == SQLITE_NULL)
         return;
+    /* A number like 20270131 is a date only where the SQL asks for one. */
+    bool is_read = type == SQLITE_TEXT || (type == SQLITE_INTEGER && use >= USE_CAST);
     GString *converted = empty_buffer(context);
-    MomentText verdict = is_type(values[0], SQLITE_TEXT)
-                             ? moment_text_convert(converted, value_text(values[0]), kind)
-                             : MOMENT_TEXT_AMBIGUOUS;
+    MomentText verdict =
+        is_read ? moment_text_convert(converted, value_text(values[0]), kind) : MOMENT_TEXT_OTHER;
     if (verdict == MOMENT_TEXT_CONVERTED)
         give_text(context, text_of_string(converted));
-    else if (!use || moment_text_is_comparable(verdict, value_text(values[0]), use == USE_ORDERING))
+    else if (may_stay(verdict, values[0], use))
         sqlite3_result_value(context, values[0]);
     else
-        give_error(context,
-                   g_strdup_printf("a %s is compared with a value that is not written like '%s'.\n"
-                                   "  If that is a column, pin its type with --type.",
-                                   kind == KIND_TIME ? "time" : "date", moment_text_example(kind)));
+        give_error(
+            context,
+            g_strdup_printf("%s is used as a %s, but has a value that is not written like '%s'.\n"
+                            "  If it is a column, pin its type with --type.",
+                            value_text(values[3]).bytes, kind == KIND_TIME ? "time" : "date",
+                            moment_text_example(kind)));
 }
 
 /* Arithmetic */
@@ -356,23 +420,53 @@ static void sum_finish(sqlite3_context *context)
 
 /* Order */
 
-static void compare(sqlite3_context *context, int count, sqlite3_value **values)
+/* Fails if either is no number. */
+static inline bool compare_numbers(sqlite3_value *first, sqlite3_value *second, int *order)
 {
-    (void)count;
     /* Rounding to a double keeps the order, so only a tie needs a closer look. */
-    if (is_short_number(values[0]) && is_short_number(values[1])) {
-        double a = sqlite3_value_double(values[0]);
-        double b = sqlite3_value_double(values[1]);
-        if (a != b || isinf(a)) {
-            sqlite3_result_int(context, (a > b) - (a < b));
-            return;
-        }
+    if (is_short_number(first) && is_short_number(second)) {
+        double a = sqlite3_value_double(first);
+        double b = sqlite3_value_double(second);
+        *order = (a > b) - (a < b);
+        if (*order || isinf(a))
+            return true;
     }
     g_auto(Exact) a = {0};
     g_auto(Exact) b = {0};
-    if (exact_from_value(&a, values[0]) && exact_from_value(&b, values[1]) &&
-        apply(context, &a, '-', &b))
-        sqlite3_result_int(context, exact_sign(&a));
+    if (!exact_from_value(&a, first) || !exact_from_value(&b, second))
+        return false;
+    *order = exact_compare(&a, &b);
+    return true;
+}
+
+static void compare(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    int order = 0;
+    if (compare_numbers(values[0], values[1], &order))
+        sqlite3_result_int(context, order);
+}
+
+static void give_extreme(sqlite3_context *context, int count, sqlite3_value **values, int wanted)
+{
+    sqlite3_value *extreme = count ? values[0] : NULL;
+    for (int i = 1, order = 0; extreme && i < count; i++)
+        if (!compare_numbers(values[i], extreme, &order))
+            extreme = NULL;
+        else if (order == wanted)
+            extreme = values[i];
+    if (extreme)
+        sqlite3_result_value(context, extreme);
+}
+
+static void least(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    give_extreme(context, count, values, -1);
+}
+
+static void greatest(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    give_extreme(context, count, values, 1);
 }
 
 static bool give_number_key(sqlite3_context *context, sqlite3_value *value)
@@ -417,35 +511,6 @@ static void from_key(sqlite3_context *context, int count, sqlite3_value **values
 }
 
 /* Text columns that are used as something else */
-
-char *runtime_explain_text(const char *column, ValueUse use)
-{
-    static const char *const causes[] = {
-        [USE_UNCHECKED] = "",
-        [USE_EQUALITY] = "which SQL would match only as it is spelled",
-        [USE_ORDERING] = "which SQL would order as text",
-        [USE_ARITHMETIC] = "and some of it is no plain number",
-        [USE_TRUTH] = "which SQL never takes for true",
-    };
-    static const char *const remedies[] = {
-        [USE_UNCHECKED] = "",
-        [USE_EQUALITY] = "TYPE, or compare it with its own text",
-        [USE_ORDERING] = "TYPE, or CAST it",
-        [USE_ARITHMETIC] = "decimal. To join texts, write || and not +",
-        [USE_TRUTH] = "boolean, or compare it with its text",
-    };
-    if (!*column)
-        return g_strdup(
-            "text that is no number is ordered among numbers.\n  CAST it, or compare it with text.");
-    use = MIN(use, USE_TRUTH);
-    return g_strdup_printf("%s holds text in this load, %s.\n  Pin its type with --type %s=%s.",
-                           column, causes[use], column, remedies[use]);
-}
-
-static void refuse_text(sqlite3_context *context, sqlite3_value *name, ValueUse use)
-{
-    give_error(context, runtime_explain_text(value_text(name).bytes, use));
-}
 
 /* What a column of numbers would take for null, like NA, is null here too. */
 static void text_as_number(sqlite3_context *context, int count, sqlite3_value **values)
@@ -532,15 +597,17 @@ void runtime_register(sqlite3 *db)
     } functions[] = {
         {"assay_read", 2, read_cell},
         {"assay_number", 1, to_number},
-        {"assay_cast_number", 1, cast_to_number},
+        {"assay_cast_number", 2, cast_to_number},
         {"assay_valid", 2, keep_valid},
         {"assay_double", 1, to_double},
         {"assay_text", 1, to_text},
-        {"assay_moment", 3, to_moment},
+        {"assay_moment", 4, to_moment},
         {"assay_calculate", -1, calculate},
         {"assay_abs", 1, absolute},
         {"assay_round", 3, round_number},
         {"assay_compare", 2, compare},
+        {"assay_least", -1, least},
+        {"assay_greatest", -1, greatest},
         {"assay_key", 1, to_key},
         {"assay_sort_key", 1, to_sort_key},
         {"assay_unkey", 1, from_key},

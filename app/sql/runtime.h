@@ -3,17 +3,18 @@
  *
  *   assay_read(cell, how)          a stored cell's number, or its text if it is invalid
  *   assay_number(x)                the number that a text spells, or else x
- *   assay_cast_number(x)           like SQLite's CAST, for which '12abc' is 12, but exact
+ *   assay_cast_number(x, name)     like SQLite's CAST, for which '12abc' is 12, but exact
  *   assay_valid(x, ValueType)      x if it is a value of that type, or else null
  *   assay_double(x)                the nearest double to a number, or else x
  *   assay_text(x)                  a number's canonical text, or else x
- *   assay_moment(x, SqlKind, use)  a moment written as that kind is, or else x
+ *   assay_moment(x, SqlKind, use, name)   a moment written as that kind is, or else x
  *
  * These give null for an invalid value, or leave it out:
  *
  *   assay_calculate(steps, x...)   runs a program in postfix form: 'eef*+' is a + b * c.
  *                                  Each e takes the next x as exact, and each f as a float.
  *   assay_abs(x), assay_round(x, places, Rounding), assay_compare(a, b)
+ *   assay_least(x...), assay_greatest(x...)
  *   assay_sum(x), assay_total(x), assay_avg(x)
  *   assay_key(x)                   a blob that orders as the number does
  *
@@ -38,6 +39,8 @@ typedef enum {
     USE_ORDERING,
     USE_ARITHMETIC,
     USE_TRUTH,
+    USE_CAST,
+    USE_DATE_FUNCTION,
 } ValueUse;
 
 enum {
@@ -50,5 +53,9 @@ void runtime_register(sqlite3 *db);
  * be invalid. */
 gint64 runtime_how_to_read(const Attempt *attempt);
 
-/* Says why a text column cannot be used so. For text that SQL has computed, the name is empty. */
-char *runtime_explain_text(const char *column, ValueUse use);
+/* As assay_valid judges it. */
+bool runtime_is_of_type(sqlite3_value *value, ValueType type);
+
+/* Says why a text column cannot be used so. Text that SQL has computed has no column to pin, and
+ * its name is its SQL in parentheses. */
+char *runtime_explain_text(const char *name, ValueUse use);

@@ -83,6 +83,7 @@ static void add_column(SqlTree *tree, SqlSource *source, SqlColumn *column)
         .may_be_long = column->may_be_long,
         .may_be_fraction = column->type == TYPE_DECIMAL,
         .is_boolean = column->type == TYPE_BOOLEAN,
+        .is_unformatted = !column->sql && type_is_moment(column->type),
         .has_affinity = !column->sql && type_is_number(column->type),
         .column = column->sql ? column : NULL,
     };
@@ -113,6 +114,10 @@ static const char *inner_name(SqlTree *tree, const SqlField *field)
 
 const char *source_write(SqlTree *tree, const SqlSource *source)
 {
+    if (!source->table && source->conversions->len)
+        return sql_tree_format(tree, "(SELECT *, %s FROM %s" JOIN_BARRIER ") AS \"%w\"",
+                               sql_tree_join(tree, source->conversions, ", "),
+                               sql_node_text(tree, source->body), source->alias);
     if (!source->table || !source->table->from)
         return sql_tree_format(tree, "%s AS \"%w\"", sql_node_text(tree, source->body),
                                source->alias);
@@ -160,10 +165,12 @@ SqlNode *field_read(SqlTree *tree, SqlField *field, bool is_bare)
 bool field_convert(SqlTree *tree, SqlNode *node, const char *function, const char *more)
 {
     const SqlField *field = node->field;
-    if (!field || !field->column || !field->column->sql || !field->source->may_be_joined)
+    if (!field || (field->column && !field->column->sql) || !field->source->may_be_joined)
         return false;
     SqlSource *source = field->source;
-    SqlNode *inner = sql_node_of_text(tree, field->column->sql, field->type);
+    SqlNode *inner = sql_node_of_text(
+        tree, field->column ? field->column->sql : sql_tree_format(tree, "\"%w\"", field->name),
+        field->type);
     sql_node_wrap(tree, inner, function, more);
     guint number = source->conversions->len + 1;
     g_ptr_array_add(source->conversions,

@@ -14,7 +14,7 @@ typedef struct {
     const SqlNode *body;    /* its TABLE or SUBQUERY */
     SqlTable *table;        /* NULL for a subquery or a CTE */
     GPtrArray *fields;
-    GPtrArray *conversions; /* of SQL: further results of a snapshot's subquery */
+    GPtrArray *conversions; /* of SQL: further results, which field_convert adds */
     bool may_be_joined;
 } SqlSource;
 
@@ -58,8 +58,9 @@ static inline bool field_is_in_star(const SqlField *field)
 /* A COLUMN node for it, with its `name`. A bare one means what the name would without a table. */
 SqlNode *field_read(SqlTree *tree, SqlField *field, bool is_bare);
 
-/* Converts a snapshot's column inside its subquery, where a join can index the result. Returns
- * false, and does nothing, for any other node. The arguments are those of sql_node_wrap. */
+/* Converts a column of a snapshot or a subquery inside its FROM item, where a join can index the
+ * result. Returns false, and does nothing, for any other node. The arguments are those of
+ * sql_node_wrap. */
 bool field_convert(SqlTree *tree, SqlNode *node, const char *function, const char *more);
 
 /* A name for the next column of a subquery, as SQLite would choose it. `taken` is a set of names.

@@ -62,14 +62,28 @@ static void translate_condition(Place place, SqlNode *node)
     coerce_to_truth(place.tree, translate_operand(place, node));
 }
 
+static void add_first_key(SqlTree *tree, SqlNode *term, const char *first_key)
+{
+    if (first_key)
+        term->rewritten = sql_tree_format(tree, "%s, %s", first_key, sql_node_text(tree, term));
+}
+
+static void translate_sort_key(Place place, SqlNode *term)
+{
+    const char *first_key = NULL;
+    coerce_to_sort_key(place.tree, translate_operand(place, term->first), &first_key);
+    add_first_key(place.tree, term, first_key);
+}
+
 static void translate_window(Place place, SqlNode *window)
 {
-    FOR_EACH_CHILD (child, window) {
-        SqlNode *value =
-            translate_operand(place, child->kind == NODE_ORDER_TERM ? child->first : child);
-        if (child->kind == NODE_ORDER_TERM && !window->is_by_distance)
-            coerce_to_sort_key(place.tree, value);
-    }
+    FOR_EACH_CHILD (child, window)
+        if (child->kind != NODE_ORDER_TERM)
+            translate_expression(place, child);
+        else if (window->is_by_distance)
+            coerce_to_distance(place.tree, translate_operand(place, child->first));
+        else
+            translate_sort_key(place, child);
 }
 
 static GPtrArray *translate_operands(Place place, SqlNode *node)
@@ -251,6 +265,8 @@ static void open_cte(Place place, SqlSource *source, SqlNode *cte)
     else if (!select->columns)
         sql_tree_fail(place.tree, "circular reference: %s.", cte->name);
     select->is_recursive |= !select->is_finished;
+    /* A recursive CTE must name itself directly, and not inside a subquery. */
+    source->may_be_joined &= select->is_finished;
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     SqlNode *name = cte->first;
     for (guint i = 0; select->columns && i < select->columns->len; i++) {
@@ -533,14 +549,16 @@ static bool translate_order_term(Place place, SqlNode *select, const GPtrArray *
     guint number = find_ordered_result(members, value);
     if (!number || number > select->columns->len) {
         if (members->len == 1)
-            coerce_to_sort_key(tree, translate_operand(place, term->first));
+            translate_sort_key(place, term);
         return false;
     }
     const SqlNode *column = select->columns->pdata[number - 1];
     const SqlNode *ordered = members->len == 1 ? value_at(members->pdata[0], number - 1) : column;
     SqlNode *key = sql_node_of_text(tree, sql_node_text(tree, ordered), column->type);
-    bool is_key = !select->is_recursive && coerce_to_sort_key(tree, key);
-    value->rewritten = is_key ? key->rewritten : sql_tree_format(tree, "%u", number);
+    const char *first_key = NULL;
+    bool is_key = !select->is_recursive && coerce_to_sort_key(tree, key, &first_key);
+    value->rewritten = key->rewritten ? key->rewritten : sql_tree_format(tree, "%u", number);
+    add_first_key(tree, term, first_key);
     return is_key && members->len > 1;
 }
 
@@ -593,18 +611,18 @@ static void translate_select(Place place, SqlNode *select)
     }
 }
 
-static ResultType result_type_of(SqlType type)
+static ValueType type_of_result(SqlType type)
 {
     static const ValueType types[] = {
         [KIND_FLOAT] = TYPE_FLOAT,    [KIND_DATE] = TYPE_DATE, [KIND_DATETIME] = TYPE_DATETIME,
         [KIND_ZONED] = TYPE_DATETIME, [KIND_TIME] = TYPE_TIME, [KIND_ANY] = TYPE_EMPTY};
     if (type.kind == KIND_EXACT && type.is_boolean && type.column)
-        return (ResultType){TYPE_BOOLEAN, false};
+        return TYPE_BOOLEAN;
     if (type.kind == KIND_EXACT)
-        return (ResultType){type.may_be_fraction ? TYPE_DECIMAL : TYPE_INTEGER, type.is_quotient};
+        return type.may_be_fraction ? TYPE_DECIMAL : TYPE_INTEGER;
     if (type.kind == KIND_TEXT && type.column && !type.is_boolean)
-        return (ResultType){type.column->type, false};
-    return (ResultType){type.is_unformatted ? TYPE_EMPTY : types[type.kind], false};
+        return type.column->type;
+    return type.is_unformatted ? TYPE_EMPTY : types[type.kind];
 }
 
 char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results, GError **error)
@@ -621,8 +639,10 @@ char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results,
         return NULL;
     }
     for (guint i = 0; i < tree->root->columns->len; i++) {
-        ResultType type = result_type_of(((const SqlNode *)tree->root->columns->pdata[i])->type);
-        g_array_append_val(results, type);
+        SqlType type = ((const SqlNode *)tree->root->columns->pdata[i])->type;
+        ResultType result = {type_of_result(type), type.is_untyped, type.is_quotient,
+                             type.invalid_sources != NULL};
+        g_array_append_val(results, result);
     }
     /* Before it there may be an EXPLAIN. */
     return g_strdup_printf("%.*s%s", (int)(tree->root->source.bytes - sql), sql, select);

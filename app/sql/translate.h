@@ -7,7 +7,9 @@
 /* What is known of one column of a statement's result. */
 typedef struct {
     ValueType type;   /* TYPE_EMPTY if only its values can tell, as for computed text */
+    bool is_untyped;  /* its numbers were read from text, and so may be of a wider type */
     bool is_quotient; /* its numbers may have been rounded to QUOTIENT_DIGITS */
+    bool may_be_invalid;
 } ResultType;
 
 static inline bool result_is_exact(ResultType result)

@@ -5,7 +5,7 @@
 
 #include "expression_type.h"
 
-/* After each kind come its children. */
+/* After each kind come its children. The constants are first. */
 typedef enum {
     NODE_NULL,
     NODE_NUMBER, /* `name` is its digits */

@@ -33,6 +33,9 @@ static bool explain_failure(sqlite3 *db, int status, GError **error)
     if (status == SQLITE_AUTH || status == SQLITE_READONLY ||
         g_str_has_prefix(message->str, "cannot modify"))
         return fail(error, READ_ONLY);
+    if (g_str_equal(message->str, "parser stack overflow"))
+        return fail(error,
+                    "the SQL is nested too deeply.\n  Work out a part of it in a WITH clause.");
     /* The user wrote sum, and the translation has assay_sum. */
     if (g_str_has_suffix(message->str, "()"))
         g_string_replace(message, " assay_", " ", 1);

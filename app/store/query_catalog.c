@@ -5,7 +5,8 @@
 #include "values/name.h"
 
 enum {
-    VALUES_LOOKED_AT = 20
+    COMMONEST_VALUES = 20,
+    SAMPLED_VALUES = 1000,
 };
 
 typedef struct {
@@ -81,7 +82,7 @@ static const char *write_column(StoredTable *stored, const SqlColumn *column,
                                 const Attempt *attempt, const char *view_sql)
 {
     if (column->type == TYPE_TEXT || column->type == TYPE_EMPTY)
-        return view_sql;
+        return column->type ? view_sql : "NULL";
     const char *read = keep_text(stored, "assay_read(r.\"%w\", %lld)", column->name,
                                  (sqlite3_int64)runtime_how_to_read(attempt));
     if (type_is_number(column->type))
@@ -185,8 +186,13 @@ static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, co
                                                     NULL, NULL) == SQLITE_OK;
     for (guint i = 0; i < facts->count; i++) {
         Row column = {facts, i};
+        /* Like assay_snapshots.loaded_at. */
+        bool is_own_time = g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 &&
+                           g_ascii_strncasecmp(name, "assay_rows_", strlen("assay_rows_")) != 0 &&
+                           g_str_has_suffix(row_text(column, "name").bytes, "_at");
         table->columns[table->column_count++] = (SqlColumn){
-            table, row_string(column, "name"), type_declared_as(row_text(column, "type").bytes),
+            table, row_string(column, "name"),
+            is_own_time ? TYPE_DATETIME : type_declared_as(row_text(column, "type").bytes),
             .is_hidden = row_count(column, "is_hidden")};
         has_row_id |= row_count(column, "is_hidden"); /* which only a virtual table has */
     }
@@ -225,34 +231,56 @@ static bool is_invalid_value(void *context, const SqlColumn *column, const char 
                             facts_of(column).index + 1, text);
 }
 
-bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
+/* Of some rows with a `value` and its `count`. Sets `has_code` if one is a number like 007. */
+static bool are_mostly_typed(const Rows *values, bool *has_code)
 {
-    g_autoptr(Rows) values =
-        sql_rows(sql,
-                 "SELECT value, count FROM assay_column JOIN assay_frequency ON column_id = id"
-                 " WHERE snapshot_id = ? AND position = ? AND kind = 'value' ORDER BY rank LIMIT ?",
-                 SQL_VALUES(sql_int(snapshot_id), sql_int(position), sql_int(VALUES_LOOKED_AT)));
     gint64 majority = 0;
     for (guint i = 0; i < values->count; i++) {
         Text text = row_text((Row){values, i}, "value");
         ValueType type =
             text_find_invalid(text) == text_end(text) ? type_of_value(text) : TYPE_TEXT;
         gint64 count = (guint32)row_count((Row){values, i}, "count");
+        Number number;
         majority +=
             type_is_number(type) || type == TYPE_DATE || type == TYPE_DATETIME ? count : -count;
+        *has_code |= type == TYPE_INTEGER && number_parse(text, '.', &number) &&
+                     number.traits & NUMBER_IS_CODE;
     }
     return majority > 0;
 }
 
+static Rows *list_common_values(Sql *sql, guint64 snapshot_id, guint position, guint count)
+{
+    return sql_rows(
+        sql,
+        "SELECT value, count FROM assay_column JOIN assay_frequency ON column_id = id"
+        " WHERE snapshot_id = ? AND position = ? AND kind = 'value' ORDER BY rank LIMIT ?",
+        SQL_VALUES(sql_int(snapshot_id), sql_int(position), sql_int(count)));
+}
+
+bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
+{
+    g_autoptr(Rows) values = list_common_values(sql, snapshot_id, position, COMMONEST_VALUES);
+    return are_mostly_typed(values, &(bool){false});
+}
+
+/* Without a profile, the first rows stand for the column. */
 static bool is_text_by_accident(void *context, const SqlColumn *column)
 {
+    Sql *sql = ((QueryCatalog *)context)->sql;
     const StoredTable *stored = table_of(column);
     Row facts = facts_of(column);
-    Attempt attempt = stored_attempt(facts, stored->settings);
-    return !attempt.is_pinned && attempt.convention != CONVENTION_CODE &&
-           (!row_has(facts, "misfit_count") ||
-            column_looks_typed(((QueryCatalog *)context)->sql, stored->snapshot->id,
-                               facts.index + 1));
+    if (stored_attempt(facts, stored->settings).is_pinned)
+        return false;
+    g_autoptr(GString) sample = g_string_new(NULL);
+    sql_append(sample, "SELECT %s AS value, 1 AS count FROM %s WHERE %s NOTNULL LIMIT %d",
+               column->sql, stored->table.from, column->sql, SAMPLED_VALUES);
+    g_autoptr(Rows) values =
+        row_has(facts, "misfit_count")
+            ? list_common_values(sql, stored->snapshot->id, facts.index + 1, SAMPLED_VALUES)
+            : sql_rows(sql, sample->str, NULL);
+    bool has_code = stored_attempt(facts, stored->settings).convention == CONVENTION_CODE;
+    return are_mostly_typed(values, &has_code) && !has_code;
 }
 
 QueryCatalog *query_catalog_new(Sql *sql)
@@ -304,7 +332,7 @@ static char *write_notice(Sql *sql, const SqlColumn *column)
     if (!count)
         return NULL;
     return g_strdup_printf(
-        "%s: column %s has %s invalid value%s (misfit%s), which arithmetic, <, > and totals leave out.",
+        "%s: column %s has %s invalid value%s (misfit%s), which arithmetic, ordering and totals leave out.",
         snapshot->dataset, column->name, COUNT_TEXT(count), plural(count), plural(count));
 }
 

@@ -11,30 +11,48 @@ local function key_of(reference)
   return native.name_key(reference:match "^[^@]*")
 end
 
+---Whether the name is that of another program's table or view, which may show any dataset.
+---@param name string
+---@return boolean
+local function is_added_table(name)
+  local sql = [[SELECT 1 FROM pragma_table_xinfo(?1) WHERE ?2 NOT GLOB 'assay_*'
+    AND NOT EXISTS (SELECT 1 FROM assay_dataset WHERE name_key = ?2)]]
+  return native.run(sql, name, native.name_key(name))[1] ~= nil
+end
+
 ---Sets the step's `named` and `reads`. A step that names no dataset gets no `reads`.
 ---@param step assay.Step
 local function find_reads(step)
-  local is_parsed, names = pcall(native.tables_named, step.sql or "")
+  local is_parsed, in_sql = pcall(native.tables_named, step.sql or "")
   if not is_parsed then
-    words.fail("sql: %s", names)
+    words.fail("sql: %s", in_sql)
   end
   local is_read, has_rules, is_open = {}, false, false
+  step.named = {}
+  for _, name in ipairs(in_sql) do
+    if is_added_table(name) then
+      is_open = true
+    else
+      table.insert(step.named, name:match "^[^@]*")
+    end
+  end
   for _, argument in ipairs(step.datasets or {}) do
     if step.kind == "check" and argument:lower():find "%.lua$" then
       local reads = require "assay.rule_reads"(argument)
       has_rules, is_open = true, is_open or reads.is_open
       for _, name in ipairs(reads.names) do
+        -- A verdict on a result view, like assay_columns, may be about any dataset.
+        is_open = is_open or key_of(name):find "^assay_" ~= nil or is_added_table(name)
         is_read[key_of(name)] = true
       end
     else
-      names[#names + 1] = argument
+      table.insert(step.named, argument:match "^[^@]*")
     end
   end
-  step.named = {}
-  for i, name in ipairs(names) do
-    step.named[i], is_read[key_of(name)] = name:match "^[^@]*", true
+  for _, name in ipairs(step.named) do
+    is_read[key_of(name)] = true
   end
-  step.reads = (names[1] or has_rules or step.sql)
+  step.reads = (step.named[1] or has_rules or step.sql)
     and function(dataset)
       return is_open or is_read[native.name_key(dataset)] or false
     end

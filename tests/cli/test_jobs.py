@@ -54,6 +54,7 @@ def test_a_failed_step_skips_just_those_that_depend_on_it(assay):
     ('for _, d in ipairs(assay.datasets()) do d:no_duplicates() end', "a, b, c"),
     ('if a.profile.row_count > 0 then assay.dataset "b" end', "a, b, c"),
     ('error "unfinished"', "a, b, c"),
+    ('a:no_rows("x", "SELECT 1 FROM assay_columns WHERE dataset = \'b\'")', "a, b, c"),
 ])
 def test_a_check_depends_on_what_its_rules_declare_and_read(assay, rules, needs):
     assay.write("names.lua", 'return "c"')
@@ -61,6 +62,15 @@ def test_a_check_depends_on_what_its_rules_declare_and_read(assay, rules, needs)
     loads = "".join(f'job:load {{ name = "{name}", source = "a.csv" }}' for name in "abc")
     assay.job(loads + 'job:check "rules.lua"', "--dry-run", "--format", "json")
     assert json.loads(assay.last.stdout)[-1]["after"] == needs and not assay.last.stderr
+
+
+def test_a_step_that_reads_an_added_view_depends_on_every_load(assay):
+    steps = STAR.split("job:derive")[0]
+    assay.job(steps)
+    assay.sql("CREATE VIEW mine AS SELECT * FROM b")
+    assay.job(steps + 'job:derive { name = "d", sql = "SELECT * FROM mine" }', "--dry-run",
+              "--format", "json")
+    assert json.loads(assay.last.stdout)[-1]["after"] == "a, b"
 
 
 def test_a_rule_s_function_is_not_given_the_night_before_a_failed_load(assay):

@@ -42,7 +42,10 @@ def matching(assay, condition):
     ("strftime('%d', at) = 2", [2, 3]), ("strftime('%Y', at) >= 2026", ALL),
     ("day <= '2026-02-31'", ALL), ("row NOT IN (2)", [1, 3]), ("t.row = id + 0", ALL),
     ("note REGEXP '^[a-z]$'", [2]), ("note NOT REGEXP '\\d'", [1, 2]),
-    ("edit_distance(note, 'its') = 1", [1]),
+    ("edit_distance(note, 'its') = 1", [1]), ("day <= date('1 Jan 2026', '+1 day')", [1, 2]),
+    ("julianday(day) - julianday(20260101) = 1", [2]), ("time(clock) > time('9:30')", [2, 3]),
+    ("CAST(20260102 AS DATE) = day", [2]), ("CAST(at AS DATETIMEOFFSET) = zoned", [1, 2]),
+    ("date(20260101, 'unixepoch') < '1971'", ALL), ("CAST('5 €' AS INT) = id + 2", [3]),
     ("date(at) = '2026-01-02'", [2, 3]), ("at LIKE '2026-01-02%'", [2, 3]), ("at > '2026'", ALL),
     ("note = 'at = ''2026'''", [3]), ("at = '2026-01-02' || ' 00:00:00'", [2]),
     ("flag = 'Y'", ALL), ("(flag) = 'Y' AND length(flag)", ALL), ("note IS NOT flag", ALL),
@@ -63,8 +66,10 @@ AMBIGUOUS = [
     ("day = '2026-01'", "like '2027-01-31'"), ("day > 'soon'", "like '2027-01-31'"),
     ("clock < at", "only one of them has a date"), ("day + 1 > at", "julianday"),
     ("day < lower(note)", "not written like '2027-01-31'"), ("id > 'x'", "id is a number"),
-    ("id = '1,000'", "like -1234.5"), ("substr(note, 1, 1) > 5", "no number"),
+    ("id = '1,000'", "like -1234.5"), ("substr(note, 1, 1) > 5", "no plain number"),
     ("note + 1", "--type note=decimal"), ("rowid NOT IN (2)", "is called row"),
+    ("coalesce(at, 0) <= 20200101", "with the quotes"), ("NOT coalesce(flag, 0)", "flag=boolean"),
+    ("CAST('$5' AS REAL)", "no plain number"), ("CAST('1,5' AS INT)", "no plain number"),
     ("note REGEXP '('", "regular expression is wrong"),
 ]
 SPOILED_BY_A_TYPE = [
@@ -74,6 +79,8 @@ SPOILED_BY_A_TYPE = [
     ("zip = 01234", "as it is spelled"), ("coalesce(gift, 'N') <> 'Y'", "0 or 1"),
     ("upper(trim(gift)) = 'Y'", "0 or 1"), ("gift LIKE 'Y'", "0 or 1"),
     ("date(end) >= '01/31/2027'", "with the quotes"), ("trim(amount) > 0", "order as text"),
+    ("coalesce(amount, 0) >= 0", "order as text"), ("coalesce(amount, 0) + 0", "amount=decimal"),
+    ("min(amount, 0) >= 0", "amount=decimal"), ("date(local) > '2027'", "local is used as a date"),
     ("local < '2027-02-01'", "order as text"), ("amount * 2 = 0", "--type amount=decimal"),
 ]
 
@@ -137,6 +144,8 @@ def test_text_is_ordered_as_text_unless_it_is_numbers_by_accident(assay):
     assay.profile("low,high,code\n9,10,A\n8,11,B\ntbd,tbd,C\n1,2,9\n3,4,10\n")
     assert "order as text" in assay("query", "SELECT * FROM t WHERE low < high", exit=2).stderr
     assert rows(assay, "SELECT count(*) FROM t a, t b WHERE a.code < b.code") == [("10", )]
+    assay("import", assay.write("zips.csv", "zip\n05021\n9000\n12209\nWA1 1DP\n"))
+    assert rows(assay, "SELECT count(*) FROM zips a, zips b WHERE a.zip < b.zip") == [("6", )]
     assay("profile", "t", "--type", "low=text", "--type", "high=text")
     assert rows(assay, "SELECT low FROM t WHERE low < high") == [("1", ), ("3", )]
 
@@ -206,7 +215,7 @@ def test_scripts_get_numbers_and_give_parameters(assay):
         print(pcall(assay.sql, "SELECT 1 FROM t WHERE at > ?", 2027))
         """).stdout.split("\n")[:4] == [
         "float\t4.000000000000000000001\ttrue\tfalse\t1", "1", "3.000000000000000000001",
-        "false\ta date is compared with a value that is not written like '2027-01-31 09:30'."]
+        "false\t? is used as a date, but has a value that is not written like '2027-01-31 09:30'."]
 
 
 DIRTY = "invoice,day,paid,ratio\n" + "".join(
@@ -232,6 +241,10 @@ DIRTY = "invoice,day,paid,ratio\n" + "".join(
     ("SELECT count(CAST(invoice AS INTEGER)) FROM t", [("97", )], "invoice has 3 invalid values"),
     ("SELECT max(day), count(date(day)) FROM t", [("2027-01-28", "97")],
      "day has 3 invalid values"),
+    ("SELECT count(trim(invoice) * 1), sum(trim(day) > '2027') FROM t", [("97", "97")], "has 3"),
+    ("SELECT invoice FROM t ORDER BY 1 DESC LIMIT 2 OFFSET 96", [("536000", ), ("C2", )], "has 3"),
+    ("SELECT rank() OVER (ORDER BY day DESC) FROM t WHERE row IN (1, 98) ORDER BY row",
+     [("1", ), ("2", )], "day has 3"),
     ("SELECT count(*) FROM t WHERE NOT paid", [("49", )], "paid has 1 invalid value "),
     ("SELECT round(avg(ratio), 9) FROM t", [("0.1", )], "ratio has 1 invalid value "),
 ])
@@ -239,7 +252,7 @@ DIRTY = "invoice,day,paid,ratio\n" + "".join(
 def test_an_invalid_value_is_its_text_or_is_left_out(assay, command, sql, expected, tells):
     assay(command, assay.write("t.csv", DIRTY))
     assert rows(assay, sql) == expected
-    assert tells in assay.last.stderr and assay.last.stderr.count("invalid") == bool(tells)
+    assert tells in assay.last.stderr and ("invalid" in assay.last.stderr) == bool(tells)
 
 
 def test_an_invalid_value_that_looks_like_a_valid_one_is_matched_as_text(assay):
@@ -257,6 +270,35 @@ def test_invalid_values_are_copied_and_hidden_from_other_clients(assay):
     assert [(c["type"], c["misfit_count"]) for c in assay.columns().values()] == [
         ("integer", 3), ("date", 3), ("boolean", 1), ("float", 1)]
     assert rows(assay, "SELECT * FROM d") == rows(assay, "SELECT * FROM t WHERE row > 96")
+
+
+@pytest.mark.parametrize("valid, invalid, options, type", [
+    ('"1,5"', "999.5", [], "text"), ("$5", "€5", [], "text"),
+    ("25/12/2027", "01/18/2027", [], "text"), ("5", "1e3", ["--type", "v=integer"], "integer")])
+def test_a_derive_makes_no_invalid_value_valid(assay, valid, invalid, options, type):
+    assay.profile("id,v\n" + f"1,{valid}\n" * 40 + f"2,{invalid}\n", *options)
+    assert assay.columns()["v"]["misfit_count"] == 1
+    assay.job('job:derive { name = "d", sql = "SELECT * FROM t" }')
+    assert assay.columns()["v"]["type"] == type
+    assert rows(assay, "SELECT v FROM d")[-1] == (invalid, )
+
+
+def test_a_window_by_distance_takes_quotients(assay):
+    assay.profile("n\n1\n2\n400\n")
+    assert rows(assay, "SELECT count(*) OVER (ORDER BY n / 3 RANGE 1 PRECEDING) FROM t") == [
+        ("1", ), ("2", ), ("1", )]
+
+
+def test_the_workbench_s_own_times_are_moments(assay):
+    assay.profile("n\n1\n")
+    assert rows(assay, "SELECT loaded_at > '20200101', loaded_at > date(loaded_at) || ' 23:59:59.5'"
+                " FROM assay_snapshots") == [("1", "0")]
+
+
+def test_text_keeps_the_dataset_s_equality_when_it_is_tidied(assay):
+    assay.profile("name\nAnn\n", "--compare", "ignore-case")
+    assert rows(assay, "SELECT trim(name) = 'ANN', coalesce(name, '') = 'ANN',"
+                " trim(name) = 'ANN' COLLATE BINARY FROM t") == [("1", "1", "0")]
 
 
 def test_rules_say_what_they_leave_out_and_each_row_fails_it(assay):
@@ -288,19 +330,23 @@ def test_a_name_with_a_dot_needs_no_quotes(assay):
     assert rows(assay, "SELECT q1.n FROM sales.q1") == [("7", )]
 
 
-JOIN_COLUMNS = ["whole", "cents", "wide", "dirty", "code"], ["day", "stamp", "zoned", "text_day"]
+JOIN_COLUMNS = [["whole", "cents", "wide", "dirty", "code", "none"],
+                ["day", "stamp", "zoned", "text_day"]]
 
 
 @pytest.mark.parametrize("columns", JOIN_COLUMNS)
 def test_every_join_has_an_index(assay, columns):
     assay.profile(",".join(sum(JOIN_COLUMNS, [])) + "\n" + "".join(
-        f"{n},{n}.5,{n}{'0' * 30},{n or 'x'},0{n},"
+        f"{n},{n}.5,1{n}{'0' * 30},{n or 'x'},0{n},,"
         "2027-01-01,2027-01-01 00:00,2027-01-01 00:00Z,2027-01-01\n"
         for n in range(50)), "--type", "text_day=text")
     for a in columns:
         for b in columns:
             on = f"x.{a} = y.{b}"
             for sql in (f"SELECT y.row FROM t x LEFT JOIN t y ON {on}",
+                        f"SELECT y.{b} FROM t x LEFT JOIN t y ON coalesce(x.{a}, NULL) = y.{b}",
+                        f"SELECT 1 FROM t x LEFT JOIN (SELECT max({b}) AS {b} FROM t GROUP BY row)"
+                        f" y ON {on}",
                         f"SELECT 1 FROM t x WHERE NOT EXISTS (SELECT 1 FROM t y WHERE {on})"):
                 plan = assay("query", f"EXPLAIN QUERY PLAN {sql}").stdout
                 assert "SEARCH y USING AUTOMATIC" in plan, sql

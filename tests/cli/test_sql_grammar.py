@@ -105,6 +105,7 @@ PRAGMA table_info(teams)
 """.strip().replace("\n    ", " ").splitlines() + [
     "SELECT " + " + ".join(["id"] * 400) + " FROM p",
     "SELECT " + "(1 + " * 30 + "id" + ")" * 30 + " FROM p",
+    "SELECT " + "max(1 + " * 10 + "id" + ", 2)" * 10 + " FROM p",
     "SELECT id FROM p WHERE " + " OR ".join(f"id = {n}" for n in range(500))]
 
 
