@@ -123,17 +123,8 @@ guint64 snapshot_baseline_id(Sql *sql, guint64 id)
     guint64 first = id;
     for (guint64 earlier = 0; (earlier = repeated_by(sql, first));)
         first = earlier;
-    guint64 last_good = last_good_before(sql, id);
-    guint64 original = first == id ? 0 : last_good_before(sql, first);
-    if (!original)
-        return last_good;
-    /* Rules may need the baseline's rows. Once those are pruned, a copy that passed stands in. */
-    bool is_replaced = sql_run(
-        sql,
-        "SELECT 1 FROM assay_snapshot copy, assay_snapshot original WHERE copy.id = ? AND original.id = ?"
-        " AND copy.standing = 'passed' AND copy.rows_table NOTNULL AND original.rows_table ISNULL",
-        SQL_VALUES(sql_int(last_good), sql_int(original)));
-    return is_replaced ? last_good : original;
+    guint64 original = last_good_before(sql, first);
+    return original ? original : last_good_before(sql, id);
 }
 
 static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)

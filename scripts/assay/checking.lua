@@ -163,6 +163,7 @@ local function store_metrics(run, scripts)
     for _, rule in ipairs(run.rules[subject.snapshot_id]) do
       if rule.kind == "metric" then
         evaluation.measure(rule)
+        findings.recall_if_pruned(rule)
         rule.verdict = { passed = true, message = "stored" }
         metrics[#metrics + 1] = not rule.fault and rule or nil
       end
@@ -239,6 +240,7 @@ return function(request)
     add_rejected_lines(run, subject)
     evaluation.run(run.rules[subject.snapshot_id], true)
     for _, rule in ipairs(run.rules[subject.snapshot_id]) do
+      findings.recall_if_pruned(rule)
       if rule.fault and rule.kind ~= "script" then
         rule.fault = place_fault(rule)
         table.insert(run.problems, rule.fault)

@@ -1,5 +1,6 @@
 -- Stores what rules found, and the metrics.
 local native = require "assay.native"
+local profile = require "assay.profile"
 
 local findings = {}
 
@@ -60,12 +61,58 @@ function findings.stop_awaiting(file, is_subject)
   end
 end
 
+---@param metric assay.Rule
+---@return integer position Of its column, or 0 for the table.
+local function position_of(metric)
+  return metric.columns[1] and metric.columns[1].position or 0
+end
+
+-- A load, and the others of its dataset that have its content.
+local COPIES = [[
+  SELECT copy.id FROM assay_snapshot s
+  JOIN assay_snapshot copy USING (dataset_id, digest, row_count) WHERE s.id = ?1]]
+
+---A rule that needs its baseline's rows cannot run again once they are pruned. It then takes the
+---result that it last had on a load with the same content and baseline, if there is one.
+---@param rule assay.Rule
+function findings.recall_if_pruned(rule)
+  local baseline = rule.fault and profile.baseline(rule.profile)
+  if not baseline or baseline.rows_table then
+    return
+  end
+  local title = profile.title(baseline)
+  if not rule.fault:find(title:gsub("%p", "%%%0") .. "%D.*were pruned") then
+    return
+  end
+  local query = rule.kind == "metric"
+      and [[
+      SELECT snapshot_id, value FROM assay_metric
+      WHERE snapshot_id IN (%s) AND file = ?2 AND name = ?3 AND position = ?4
+      ORDER BY snapshot_id DESC]]
+    or [[
+      SELECT snapshot_id, passed, failed_count, checked_count, message FROM assay_finding
+      WHERE snapshot_id IN (%s) AND file = ?2 AND rule = ?3 AND was_run
+      ORDER BY snapshot_id DESC, line = ?4 DESC, passed]]
+  local stored = native.run(
+    query:format(COPIES),
+    rule.profile.snapshot_id,
+    findings.file_of(rule.script),
+    rule.name,
+    rule.kind == "metric" and position_of(rule) or rule.line
+  )[1]
+  if stored and native.baseline_id(stored.snapshot_id) == baseline.snapshot_id then
+    stored.passed = stored.passed ~= 0
+    rule.fault, rule.verdict, rule.value = nil, stored, stored.value
+    native.notice(("%s keeps its last result, since %s is pruned."):format(rule.name, title))
+  end
+end
+
 ---@param rule assay.Rule
 function findings.add_metric(rule)
   native.run(
     "INSERT OR REPLACE INTO assay_metric VALUES (?, ?, ?, ?, ?)",
     rule.profile.snapshot_id,
-    rule.columns[1] and rule.columns[1].position or 0,
+    position_of(rule),
     rule.name,
     findings.file_of(rule.script),
     rule.value

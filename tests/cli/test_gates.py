@@ -10,6 +10,8 @@ STEADY = 'assay.dataset("b"):row_count { max_change = "10%" }\n'
 LOAD_C = 'job:load { "c.csv", name = "c" }\n'
 LOAD_B = 'job:load { "b.csv", name = "b", group = "loads" }\n'
 CHECK = 'job:check "rules.lua"\n'
+GROWS = ('assay.dataset("b"):check("grows", function(now, before)'
+         " return not before or now.row_count > before.row_count end)\n")
 
 
 def rows(count, first=1):
@@ -159,8 +161,7 @@ def test_a_first_folder_brings_its_own_baseline(assay):
 
 
 def test_a_check_that_passed_passes_again(assay):
-    assay.write("rules.lua", 'assay.dataset("b"):check("grows", function(now, before)'
-                " return not before or now.row_count > before.row_count end)")
+    assay.write("rules.lua", GROWS)
     assay("check", "rules.lua", "b.csv")
     assay.write("b.csv", rows(101))
     for _ in range(3):
@@ -251,6 +252,32 @@ def test_a_job_that_prunes_keeps_the_rows_that_its_rules_compare_with(assay):
     for _ in range(3):
         assay.job(LOAD_B + "job:prune { keep = 1 }\n" + CHECK + "job:prune { keep = 1 }")
     assert with_rows(assay) == [4]
+
+
+@pytest.mark.parametrize("load", ['"in/b.csv"', '"in"', '{ "in", name = "b", mode = "append" }',
+                                  '{ "in", name = "b", mode = "merge", key = "id" }'])
+def test_rules_keep_their_results_once_the_baseline_is_pruned(assay, load):
+    steps = f"job:load {load}\n{CHECK}job:prune {{ keep = 1 }}"
+    assay.write("in/b.csv", rows(100))
+    assay.job(steps)
+    assay.write("in/b.csv", rows(110))
+    rules = GROWS + """local b = assay.dataset "b"
+        b:row_count { max_decrease = 0, where = "id > 0" }
+        b:no_rows("last is new", [[SELECT id FROM "b@baseline" WHERE id = 110]])
+        b:no_rows("old", [[SELECT id FROM "b@baseline"]], { severity = "warn" })
+        b:metric("added", [[max(id) - (SELECT max(id) FROM "b@baseline")]])
+        """
+    assay.write("rules.lua", rules)
+    results = ("SELECT rule, passed, failed_count FROM assay_findings WHERE file <> 'built-in'"
+               " AND snapshot_id = (SELECT max(snapshot_id) FROM assay_snapshots)")
+    assay.job(steps)
+    first = assay.sql(results)
+    for _ in range(3):
+        assay.job(steps)
+        assert assay.sql(results) == first and ("old", 0, 100) in first
+    assert assay.sql("SELECT DISTINCT value FROM assay_metrics") == [(10,)]
+    assay.write("rules.lua", rules + 'b:no_rows("new", [[SELECT 1 FROM "b@baseline" WHERE 0]])')
+    assay.job(steps, exit=2)
 
 
 DRAFT = STEADY + """local b = assay.dataset "b"
