@@ -100,30 +100,51 @@ static guint64 last_good_before(Sql *sql, guint64 id)
                             SQL_VALUES(sql_int(id)));
 }
 
-/* The snapshot just before this one, if it has the same content and is not accepted; or 0. The rows
- * are counted too, since the digest of an append covers only its new rows. */
+/* The earlier snapshot that this one repeats; or 0. It has the same content, and is either just
+ * before this one or the last load of the same dated file. The rows are counted too, since the
+ * digest of an append covers only its new rows. */
 static guint64 repeated_by(Sql *sql, guint64 id)
 {
     return (guint64)sql_run(
         sql,
-        "SELECT iif(earlier.digest = s.digest AND earlier.row_count = s.row_count"
-        " AND earlier.standing IS NOT 'accepted', earlier.id, 0)"
-        " FROM assay_snapshot s JOIN assay_snapshot earlier USING (dataset_id)"
-        " WHERE s.id = ? AND earlier.version < s.version ORDER BY earlier.version DESC LIMIT 1",
+        "SELECT max(earlier.id) FROM assay_snapshot s CROSS JOIN assay_snapshot earlier ON earlier.id IN ("
+        "  (SELECT id FROM assay_snapshot WHERE dataset_id = s.dataset_id AND version < s.version ORDER BY version DESC),"
+        "  iif(instr(s.source, s.label) AND s.lineage ISNULL, (SELECT id FROM assay_snapshot WHERE dataset_id = s.dataset_id"
+        "  AND version < s.version AND source = s.source ORDER BY version DESC), 0))"
+        " WHERE s.id = ? AND earlier.digest = s.digest AND earlier.row_count = s.row_count",
         SQL_VALUES(sql_int(id)));
+}
+
+static bool has_standing(Sql *sql, guint64 id, Standing standing)
+{
+    return sql_run(sql, "SELECT standing = ? FROM assay_snapshot WHERE id = ?",
+                   SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(id)));
+}
+
+/* The loads of one content, up to a snapshot and since the content was last accepted. */
+typedef struct {
+    guint64 first;    /* which may be the snapshot itself */
+    guint64 accepted; /* the load that the first repeats; or 0 */
+} Tries;
+
+static Tries find_tries(Sql *sql, guint64 id)
+{
+    Tries tries = {.first = id};
+    while ((tries.accepted = repeated_by(sql, tries.first)) &&
+           !has_standing(sql, tries.accepted, STANDING_ACCEPTED))
+        tries.first = tries.accepted;
+    return tries;
 }
 
 bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot)
 {
-    return repeated_by(sql, snapshot->id) != 0;
+    return find_tries(sql, snapshot->id).first != snapshot->id;
 }
 
 guint64 snapshot_baseline_id(Sql *sql, guint64 id)
 {
-    guint64 first = id;
-    for (guint64 earlier = 0; (earlier = repeated_by(sql, first));)
-        first = earlier;
-    guint64 original = last_good_before(sql, first);
+    Tries tries = find_tries(sql, id);
+    guint64 original = tries.accepted ? tries.accepted : last_good_before(sql, tries.first);
     return original ? original : last_good_before(sql, id);
 }
 
@@ -213,8 +234,7 @@ void snapshot_set_standing(Sql *sql, guint64 id, Standing standing)
 
 bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing)
 {
-    return sql_run(sql, "SELECT standing = ? FROM assay_snapshot WHERE id = ?",
-                   SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(snapshot->id)));
+    return has_standing(sql, snapshot->id, standing);
 }
 
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)

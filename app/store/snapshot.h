@@ -41,9 +41,9 @@ Snapshot *snapshot_latest(Sql *sql, const char *dataset);
 /* Finds "orders", "orders@3", "orders@-1", "orders@baseline" or "orders@LABEL". */
 Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error);
 
-/* What a snapshot is compared with: the last good one before it. A snapshot that repeats the one
- * before it has that one's baseline, so that a second try gives the verdict of the first. NULL, or
- * the id 0, if there is none. */
+/* What a snapshot is compared with: the last good one before it. A snapshot that repeats an
+ * earlier one has that one's baseline, so that a second try gives the verdict of the first. NULL,
+ * or the id 0, if there is none. */
 Snapshot *snapshot_baseline(Sql *sql, const Snapshot *snapshot);
 guint64 snapshot_baseline_id(Sql *sql, guint64 id);
 

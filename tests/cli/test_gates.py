@@ -170,6 +170,20 @@ def test_a_check_that_passed_passes_again(assay):
     assay("check", "rules.lua", "b.csv", exit=1)
 
 
+def test_a_check_of_several_dated_files_repeats_its_verdicts(assay):
+    assay.write("rules.lua", GROWS)
+    assay("check", "rules.lua", "b.csv")
+    names = [f"b_2027-01-0{day}.csv" for day in (1, 2, 3)]
+    for name, count in zip(names, (105, 110, 107)):
+        assay.write(name, rows(count))
+    for _ in range(3):
+        assay("check", "rules.lua", *names, exit=1)
+    assert standings(assay) == ["passed"] + ["passed", "passed", "failed"] * 3
+    assay.write("rules.lua", STEADY)
+    assay("accept", "b")
+    assert "b@10 →" in assay("diff", *names[2:]).stdout
+
+
 def test_a_look_at_a_bad_file_does_not_let_it_pass(assay):
     assay("check", "rules.lua", "b.csv")
     assay.profile(rows(9), name="b.csv")
