@@ -288,7 +288,7 @@ static int find_snapshot(lua_State *lua)
 
 static int baseline_id(lua_State *lua)
 {
-    guint64 id = snapshot_baseline_id(sql_of(lua), (guint64)luaL_checkinteger(lua, 1));
+    guint64 id = snapshot_baseline_id_for_rules(sql_of(lua), (guint64)luaL_checkinteger(lua, 1));
     lua_pushinteger(lua, (lua_Integer)id);
     return 1;
 }

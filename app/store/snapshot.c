@@ -148,6 +148,20 @@ guint64 snapshot_baseline_id(Sql *sql, guint64 id)
     return original ? original : last_good_before(sql, id);
 }
 
+guint64 snapshot_baseline_id_for_rules(Sql *sql, guint64 id)
+{
+    Tries tries = find_tries(sql, id);
+    if (tries.accepted || last_good_before(sql, tries.first))
+        return snapshot_baseline_id(sql, id);
+    /* If the content was merely loaded at first, its first check had that load as its baseline. */
+    bool was_checked_alone = sql_run(
+        sql,
+        "SELECT standing = 'passed' FROM assay_snapshot WHERE dataset_id = (SELECT dataset_id FROM assay_snapshot WHERE id = ?1)"
+        " AND id >= ?1 AND " IS_GOOD " ORDER BY version",
+        SQL_VALUES(sql_int(tries.first)));
+    return was_checked_alone ? 0 : snapshot_baseline_id(sql, id);
+}
+
 static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
 {
     gint64 number = 0;

@@ -47,6 +47,10 @@ Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error);
 Snapshot *snapshot_baseline(Sql *sql, const Snapshot *snapshot);
 guint64 snapshot_baseline_id(Sql *sql, guint64 id);
 
+/* The same, but 0 for a copy of a first load that passed its check without a baseline. A diff needs
+ * something to compare with, and so takes the earlier copy. A rule does not. */
+guint64 snapshot_baseline_id_for_rules(Sql *sql, guint64 id);
+
 /* Whether it has the content of the snapshot just before it, and that one is not accepted. */
 bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot);
 

@@ -184,6 +184,15 @@ def test_a_check_of_several_dated_files_repeats_its_verdicts(assay):
     assert "b@10 →" in assay("diff", *names[2:]).stdout
 
 
+@pytest.mark.parametrize("first_try", [[], ["--only", "b"]])
+def test_a_first_load_that_passed_passes_again(assay, first_try):
+    assay.write("rules.lua", GROWS)
+    assay.job(LOAD_B + CHECK, *first_try)
+    for _ in range(3):
+        assay.job(LOAD_B + CHECK)
+    assert "b@3 → b@4" in assay("diff", "b").stdout
+
+
 def test_a_look_at_a_bad_file_does_not_let_it_pass(assay):
     assay("check", "rules.lua", "b.csv")
     assay.profile(rows(9), name="b.csv")
