@@ -181,16 +181,22 @@ static bool compare_rounds(Diffing *diffing, GPtrArray *loads, guint old_count, 
     return true;
 }
 
-/* In "diff orders orders.csv", a second try finds the first try's load under the plain name. */
-static bool compare_named(Diffing *diffing, const Snapshot *before, const Snapshot *after,
-                          GError **error)
+/* In "diff orders orders.csv", a second try finds the first try's load under the plain name. So the
+ * name stands for the load that it stood for then. The arguments may come in either order. */
+static bool compare_named(Diffing *diffing, const GPtrArray *loads, GError **error)
 {
     const char *const *arguments = diffing->call->arguments;
-    bool is_retry = !is_source(arguments[0]) && !strchr(arguments[0], '@') &&
-                    is_source(arguments[1]) && before->dataset_id == after->dataset_id &&
-                    snapshot_repeats_previous(diffing->sql, after);
-    g_autoptr(Snapshot) baseline = is_retry ? snapshot_baseline(diffing->sql, after) : NULL;
-    return compare(diffing, baseline ? baseline : before, after, error);
+    const Snapshot *pair[] = {loads->pdata[0], loads->pdata[1]};
+    guint name = is_source(arguments[0]);
+    guint source = !name;
+    bool is_name_and_source = !is_source(arguments[name]) && !strchr(arguments[name], '@') &&
+                              is_source(arguments[source]) &&
+                              snapshots_share_dataset(pair[0], pair[1]);
+    g_autoptr(Snapshot) earlier =
+        is_name_and_source ? snapshot_before_first_try(diffing->sql, pair[source]) : NULL;
+    if (earlier)
+        pair[name] = earlier;
+    return compare(diffing, pair[0], pair[1], error);
 }
 
 static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
@@ -202,9 +208,8 @@ static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
     if (command_line_get(diffing->call->line, "changed-rows") && !diffing->is_one_pair)
         return fail(error, "--changed-rows is for one dataset, which must be named.");
     if (argument_count == 2)
-        return diffing->is_one_pair
-                   ? compare_named(diffing, loads->pdata[0], loads->pdata[1], error)
-                   : compare_rounds(diffing, loads, loaded->first_count, error);
+        return diffing->is_one_pair ? compare_named(diffing, loads, error)
+                                    : compare_rounds(diffing, loads, loaded->first_count, error);
     g_autoptr(GPtrArray) all =
         argument_count ? NULL : measure_references(&diffing->call->session, arguments, error);
     bool is_of_tables = !argument_count || loaded->has_batch;

@@ -141,6 +141,15 @@ bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot)
     return find_tries(sql, snapshot->id).first != snapshot->id;
 }
 
+Snapshot *snapshot_before_first_try(Sql *sql, const Snapshot *snapshot)
+{
+    return snapshot_by_id(
+        sql,
+        (guint64)sql_run(sql, "SELECT max(id) FROM assay_snapshot WHERE dataset_id = ? AND id < ?",
+                         SQL_VALUES(sql_int(snapshot->dataset_id),
+                                    sql_int(find_tries(sql, snapshot->id).first))));
+}
+
 guint64 snapshot_baseline_id(Sql *sql, guint64 id)
 {
     Tries tries = find_tries(sql, id);

@@ -54,6 +54,10 @@ guint64 snapshot_baseline_id_for_rules(Sql *sql, guint64 id);
 /* Whether it has the content of the snapshot just before it, and that one is not accepted. */
 bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot);
 
+/* The dataset's latest snapshot at the time when this content was first tried, good or not; or
+ * NULL. */
+Snapshot *snapshot_before_first_try(Sql *sql, const Snapshot *snapshot);
+
 /* The dataset's last good snapshot, which is the baseline of a load that is yet to come. */
 Snapshot *snapshot_next_baseline(Sql *sql, const char *dataset);
 

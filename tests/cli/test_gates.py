@@ -200,7 +200,7 @@ def test_a_look_at_a_bad_file_does_not_let_it_pass(assay):
 
 
 @pytest.mark.parametrize("arguments", [["in/b.csv"], ["in/b.csv", "--key", "id"], ["b", "in/b.csv"],
-                                       ["in"], ["in", "--key", "id"]])
+                                       ["in/b.csv", "b"], ["in"], ["in", "--key", "id"]])
 def test_a_diff_repeats_its_verdict_until_the_load_is_accepted(assay, arguments):
     assay.write("in/b.csv", rows(100))
     assay("profile", "in")
@@ -212,6 +212,15 @@ def test_a_diff_repeats_its_verdict_until_the_load_is_accepted(assay, arguments)
     assay("accept", "b")
     for _ in range(2):
         assay("diff", *arguments)
+
+
+def test_a_diff_with_a_named_load_that_failed_repeats(assay):
+    assay("profile", "b.csv")
+    assay.write("b.csv", rows(9))
+    assay("check", "rules.lua", "b.csv", exit=1)
+    assay.write("b.csv", rows(9, first=2))
+    for _ in range(3):
+        assert "b@2 →" in assay("diff", "b", "b.csv").stdout
 
 
 def test_a_diff_of_a_renamed_copy_repeats_too(assay):
