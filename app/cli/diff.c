@@ -87,20 +87,25 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
     return is_done;
 }
 
-/* A snapshot that repeats the one before it is compared with an older one, whose rows a prune may
- * have removed since the first try. The verdict on the rows is then the one that was stored. */
-static bool repeats_pruned_comparison(Diffing *diffing, const Snapshot *before,
-                                      const Snapshot *after)
+/* A source that is tried again is compared with the same load, whose rows a prune may have removed
+ * since. If a comparison by key is stored, this takes its verdict and returns true. */
+static bool recall_comparison(Diffing *diffing, const Snapshot *before, const Snapshot *after)
 {
-    if (before->rows_table || !snapshot_repeats_previous(diffing->sql, after) ||
-        snapshot_baseline_id(diffing->sql, after->id) != before->id)
+    const Call *call = diffing->call;
+    const char *const *arguments = call->arguments;
+    bool has_source =
+        arguments[0] && (is_source(arguments[0]) || (arguments[1] && is_source(arguments[1])));
+    bool differed = false;
+    if (before->rows_table || !(has_source || snapshot_repeats_previous(diffing->sql, after)) ||
+        command_line_get(call->line, "changed-rows") ||
+        !changes_recall_rows(diffing->sql, before, after, &differed))
         return false;
-    bool had_changes = changes_had_differing_rows(diffing->sql, before, after);
-    if (had_changes)
+    if (differed)
         diffing->exit_code = MAX(diffing->exit_code, EXIT_DATA_PROBLEM);
-    session_notice(&diffing->call->session,
-                   "%s has no rows now, so only the profiles are compared.%s", before->title,
-                   had_changes ? " Its rows differed when they were last compared." : "");
+    session_notice(
+        &call->session,
+        "%s has no rows now, so only the profiles are compared. Its rows %s when they were last compared.",
+        before->title, differed ? "differed" : "agreed");
     return true;
 }
 
@@ -113,8 +118,7 @@ static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *af
         terms ? diff_profiles(&diffing->call->session, before, after, terms, error) : NULL;
     if (!changes)
         return false;
-    if (command_line_get(diffing->call->line, "key") &&
-        !repeats_pruned_comparison(diffing, before, after))
+    if (command_line_get(diffing->call->line, "key") && !recall_comparison(diffing, before, after))
         return compare_by_key(diffing, before, after, terms, changes, error);
     if (!store(diffing, before, after, changes, NULL, error))
         return false;

@@ -16,8 +16,11 @@ void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
         sql,
         "DELETE FROM assay_change WHERE old_snapshot_id = ?1 AND coalesce(new_snapshot_id, ?2) IS ?2",
         SQL_VALUES(old, new));
-    sql_run(sql, "DELETE FROM assay_row_change WHERE old_snapshot_id = ? AND new_snapshot_id = ?",
-            SQL_VALUES(old, new));
+    /* The counts of rows that are pruned cannot be made again. */
+    if (before->rows_table)
+        sql_run(sql,
+                "DELETE FROM assay_row_change WHERE old_snapshot_id = ? AND new_snapshot_id = ?",
+                SQL_VALUES(old, new));
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
         sql_run(sql, "INSERT INTO assay_change VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -105,12 +108,15 @@ void changes_note_present(Sql *sql, const GPtrArray *present)
         ids, ids);
 }
 
-bool changes_had_differing_rows(Sql *sql, const Snapshot *before, const Snapshot *after)
+bool changes_recall_rows(Sql *sql, const Snapshot *before, const Snapshot *after, bool *differed)
 {
-    return sql_run(sql,
-                   "SELECT 1 FROM assay_row_change JOIN assay_snapshot s ON s.id = new_snapshot_id"
-                   " WHERE old_snapshot_id = ? AND digest = ? AND added + removed + changed > 0",
-                   SQL_VALUES(sql_int(before->id), sql_text(after->digest)));
+    g_autoptr(Rows) stored = sql_rows(
+        sql,
+        "SELECT added + removed + changed AS differing FROM assay_row_change JOIN assay_snapshot s ON s.id = new_snapshot_id"
+        " WHERE old_snapshot_id = ? AND digest = ? ORDER BY s.id DESC LIMIT 1",
+        SQL_VALUES(sql_int(before->id), sql_text(after->digest)));
+    *differed = stored->count && row_count((Row){stored, 0}, "differing");
+    return stored->count;
 }
 
 /* A run over a server is followed by any that covers it. Each night may have a folder of its own,

@@ -26,9 +26,9 @@ GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint most);
  * had loaded. Inside a transaction. */
 void changes_note_present(Sql *sql, const GPtrArray *present);
 
-/* Whether a stored comparison by key found rows that differ between `before` and a snapshot with
- * the content of `after`. */
-bool changes_had_differing_rows(Sql *sql, const Snapshot *before, const Snapshot *after);
+/* Finds the last comparison by key between `before` and a snapshot with the content of `after`, and
+ * tells whether any row differed. Returns false if none is stored. */
+bool changes_recall_rows(Sql *sql, const Snapshot *before, const Snapshot *after, bool *differed);
 
 /* The latest Snapshots of the datasets that a later load of their folder or database lacked: the
  * one that brought `among`, or for NULL any. */

@@ -231,12 +231,22 @@ def test_a_diff_of_a_renamed_copy_repeats_too(assay):
     assert "b@2 → b@3: no" in assay("diff", "b@2", "b@3").stdout
 
 
-def test_a_diff_by_key_repeats_its_verdict_after_a_prune(assay):
+@pytest.mark.parametrize("source", ["in/b.csv", "in"])
+def test_a_diff_by_key_repeats_its_verdict_after_a_prune(assay, source):
     assay("profile", "b.csv")
-    assay.write("b.csv", rows(99) + "101,x\n")
-    assay("diff", "b.csv", "--key", "id", exit=1)
+    assay.write("in/b.csv", rows(99) + "101,x\n")
+    assay("diff", source, "--key", "id", exit=1)
     assay("prune", "--keep", 1)
-    assert "rows differed" in assay("diff", "b.csv", "--key", "id", exit=1).stderr
+    for _ in range(2):
+        assert "rows differed" in assay("diff", source, "--key", "id", exit=1).stderr
+    assay("diff", source, "--key", "id", "--changed-rows", "changed.csv", exit=2)
+
+
+def test_a_diff_by_key_does_not_pass_rows_that_it_never_compared(assay):
+    assay("profile", "b.csv")
+    assay.profile(rows(99) + "101,x\n", name="b.csv")
+    assay("prune", "--keep", 1)
+    assert "b@1 has no rows" in assay("diff", "b.csv", "--key", "id", exit=2).stderr
 
 
 @pytest.mark.parametrize("source", ["in/b.csv", "in"])
