@@ -109,28 +109,33 @@ static Snapshot *load_items(Loading *loading, const IngestRequest *request, cons
     return snapshot;
 }
 
-/* Whether an unchanged file is loaded all the same, to be compared with its own snapshot. That is
- * so if the snapshot was accepted, since it would fail again, and if a diff has no other to go by.
- */
-static bool needs_second_load(const Loading *loading, const Snapshot *known)
+/* Whether an unchanged file is loaded all the same. `is_last` says that the folder has no later
+ * file of its dataset. */
+static bool needs_second_load(const Loading *loading, const Snapshot *known, bool is_last)
 {
+    Sql *sql = loading->sql;
     Sequel sequel = loading->loaded->sequel;
-    g_autoptr(Snapshot) latest = sequel ? snapshot_latest(loading->sql, known->dataset) : NULL;
-    if (!latest || latest->id != known->id)
+    g_autoptr(Snapshot) latest = snapshot_latest(sql, known->dataset);
+    if (!latest)
         return false;
-    return snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED) ||
-           (sequel == SEQUEL_DIFF_WITH_BASELINE && !snapshot_baseline_id(loading->sql, known->id));
+    /* A job's later steps take the latest load for the folder's last file. */
+    if (latest->id != known->id)
+        return is_last && loading->loaded->ends_with_last_file;
+    /* An accepted load would fail again, but a copy is compared with it. A diff with no baseline
+     * needs a copy too. */
+    return (sequel && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
+           (sequel == SEQUEL_DIFF_WITH_BASELINE && !snapshot_baseline_id(sql, known->id));
 }
 
 /* The snapshot that stands for a file of a folder, if the file need not be loaded again; or NULL.
  */
-static Snapshot *find_unchanged(const Loading *loading, const Item *item)
+static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool is_last)
 {
     const Session *session = &loading->call->session;
     g_autoptr(Snapshot) known = loading->loaded->sequel == SEQUEL_DIFF_WITH_OTHER
                                     ? NULL
                                     : ingest_find_unchanged(session, &loading->request, item);
-    if (!known || needs_second_load(loading, known))
+    if (!known || needs_second_load(loading, known, is_last))
         return NULL;
     session_notice(session, "skipped %s: it has not changed since it was loaded as %s.",
                    item->title, known->title);
@@ -162,19 +167,29 @@ static void take_unchanged(Loading *loading, Snapshot *known)
 /* A job checks only each dataset's latest load. The earlier files of a folder stay unchecked, and
  * so are no baseline. But a dataset that has never been checked has no other, so they serve as one.
  */
-static bool starts_history(const Loading *loading, const GPtrArray *tables, guint index)
+static bool starts_history(const Loading *loading, const char *dataset)
 {
-    if (!loading->request.awaited_checks || loading->purpose == LOAD_TO_CHECK ||
-        index + 1 == tables->len)
+    if (!loading->request.awaited_checks || loading->purpose == LOAD_TO_CHECK)
         return false;
-    g_auto(Naming) own = {0};
-    g_auto(Naming) next = {0};
-    naming_choose(&own, tables->pdata[index], NULL, NULL, NULL);
-    naming_choose(&next, tables->pdata[index + 1], NULL, NULL, NULL);
-    g_autoptr(Snapshot) good = snapshot_next_baseline(loading->sql, own.dataset);
-    return g_str_equal(own.dataset, next.dataset) &&
-           !(good && (snapshot_has_standing(loading->sql, good, STANDING_PASSED) ||
-                      snapshot_has_standing(loading->sql, good, STANDING_ACCEPTED)));
+    g_autoptr(Snapshot) good = snapshot_next_baseline(loading->sql, dataset);
+    return !good || !(snapshot_has_standing(loading->sql, good, STANDING_PASSED) ||
+                      snapshot_has_standing(loading->sql, good, STANDING_ACCEPTED));
+}
+
+static char *dataset_key_of(const Item *table)
+{
+    g_auto(Naming) naming = {0};
+    naming_choose(&naming, table, NULL, NULL, NULL);
+    return name_key(naming.dataset);
+}
+
+/* Maps the key of each dataset's name to the last Item that goes to it. */
+static GHashTable *find_last_tables(const GPtrArray *tables)
+{
+    GHashTable *last = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < tables->len; i++)
+        g_hash_table_insert(last, dataset_key_of(tables->pdata[i]), tables->pdata[i]);
+    return last;
 }
 
 static void note_present(Loading *loading, const GPtrArray *snapshots)
@@ -196,9 +211,12 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     IngestRequest request = loading->request;
     request.is_in_batch = is_batch;
+    g_autoptr(GHashTable) last_tables = find_last_tables(tables);
     bool has_skipped = false;
     for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
-        Snapshot *snapshot = is_folder ? find_unchanged(loading, list[i]) : NULL;
+        g_autofree char *dataset = dataset_key_of(list[i]);
+        bool is_last = g_hash_table_lookup(last_tables, dataset) == list[i];
+        Snapshot *snapshot = is_folder ? find_unchanged(loading, list[i], is_last) : NULL;
         has_skipped |= snapshot != NULL;
         /* The command needs at least one snapshot to work on. */
         bool is_needed = i + 1 == tables->len && !loading->snapshots->len;
@@ -207,8 +225,9 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
         } else if (!snapshot) {
             /* A workbook's spare sheets are no fault, unless it has nothing else. */
             bool is_last_hope = i + 1 == tables->len && !snapshots->len;
-            request.awaited_checks =
-                starts_history(loading, tables, i) ? NULL : loading->request.awaited_checks;
+            request.awaited_checks = !is_last && starts_history(loading, dataset)
+                                         ? NULL
+                                         : loading->request.awaited_checks;
             snapshot = load_items(loading, &request, path, &list[i], 1,
                                   list[i]->kind == ITEM_SHEET && !is_last_hope);
             request.batch = snapshot && !request.batch ? snapshot->id : request.batch;

@@ -23,7 +23,8 @@ typedef enum {
 
 typedef struct {
     /* The caller may set these beforehand. */
-    bool has_all_options; /* none are inherited */
+    bool has_all_options;     /* none are inherited */
+    bool ends_with_last_file; /* a folder's last file of a dataset becomes its latest load */
     Sequel sequel;
     GStrv asked_tables;           /* a server gives no others */
     const GArray *awaited_checks; /* of AwaitedCheck, for each new snapshot */

@@ -153,6 +153,21 @@ def test_unchecked_files_of_a_folder_do_not_cover_for_each_other(assay):
     assert standings(assay) == ["passed", "undecided", "failed"]
 
 
+def test_a_job_still_checks_the_last_file_after_an_earlier_one_has_changed(assay):
+    steps = 'job:load "drop"\n' + CHECK
+    assay.write("drop/b_2027-01-01.csv", rows(100))
+    assay.job(steps)
+    assay.write("drop/b_2027-01-02.csv", rows(9))
+    assay.job(steps, exit=1)
+    assay.write("drop/b_2027-01-01.csv", rows(101))
+    for _ in range(2):
+        assay.job(steps, exit=1)
+        assert len(standings(assay)) == 4
+    (assay.folder / "drop/b_2027-01-02.csv").unlink()
+    assay.job(steps)
+    assert assay.sql("SELECT count(*) FROM b") == [(101,)]
+
+
 def test_a_first_folder_brings_its_own_baseline(assay):
     assay.write("drop/b_2027-01-01.csv", rows(100))
     assay.write("drop/b_2027-01-02.csv", rows(9))
