@@ -132,7 +132,8 @@ static ExitCode run(Call *call, GError **error)
     g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(AwaitedCheck));
     for (guint i = 0; files->pdata[i]; i++)
         g_array_append_vals(awaited, &(AwaitedCheck){files->pdata[i], NULL}, 1);
-    g_auto(Loaded) loaded = {.sequel = SEQUEL_CHECK, .awaited_checks = awaited};
+    g_auto(Loaded) loaded = {
+        .ends_with_last_file = true, .sequel = SEQUEL_CHECK, .awaited_checks = awaited};
     g_autoptr(GString) finding_ids = g_string_new("0");
     Checking checking = {call, finding_ids, EXIT_DONE};
     checking.exit_code =

@@ -109,6 +109,21 @@ static Snapshot *load_items(Loading *loading, const IngestRequest *request, cons
     return snapshot;
 }
 
+static bool is_pruned(const Loading *loading, const Snapshot *known)
+{
+    return !known->rows_table && loading->request.keeps_rows;
+}
+
+/* An older snapshot is not checked or compared again once it is accepted, or once it has passed and
+ * its rows are pruned. */
+static bool is_settled(const Loading *loading, const Snapshot *known)
+{
+    Sequel sequel = loading->loaded->sequel;
+    return (sequel && snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
+           (sequel == SEQUEL_CHECK && is_pruned(loading, known) &&
+            snapshot_has_standing(loading->sql, known, STANDING_PASSED));
+}
+
 /* Whether an unchanged file is loaded all the same. `is_last` says that the folder has no later
  * file of its dataset. */
 static bool needs_second_load(const Loading *loading, const Snapshot *known, bool is_last)
@@ -118,9 +133,10 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
     g_autoptr(Snapshot) latest = snapshot_latest(sql, known->dataset);
     if (!latest)
         return false;
-    /* A job's later steps take the latest load for the folder's last file. */
     if (latest->id != known->id)
-        return is_last && loading->loaded->ends_with_last_file;
+        return (is_last && loading->loaded->ends_with_last_file) ||
+               (loading->purpose == LOAD_TO_CHECK && is_pruned(loading, known) &&
+                !is_settled(loading, known));
     /* An accepted load would fail again, but a copy is compared with it. A diff with no baseline
      * needs a copy too. */
     return (sequel && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
@@ -140,17 +156,6 @@ static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool i
     session_notice(session, "skipped %s: it has not changed since it was loaded as %s.",
                    item->title, known->title);
     return g_steal_pointer(&known);
-}
-
-/* An older snapshot is not checked or compared again once it is accepted, or once it has passed and
- * its rows are pruned. */
-static bool is_settled(const Loading *loading, const Snapshot *known)
-{
-    bool is_pruned = !known->rows_table && loading->request.keeps_rows;
-    return (loading->loaded->sequel &&
-            snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
-           (loading->loaded->sequel == SEQUEL_CHECK && is_pruned &&
-            snapshot_has_standing(loading->sql, known, STANDING_PASSED));
 }
 
 static void take_unchanged(Loading *loading, Snapshot *known)

@@ -286,6 +286,18 @@ def test_a_check_of_a_folder_repeats_its_verdict_until_the_load_is_accepted(assa
     assert standings(assay) == ["passed", "accepted", "passed"]
 
 
+@pytest.mark.parametrize("first_id, status", [(1, 0), (0, 1)])
+def test_a_check_of_a_folder_reads_a_pruned_file_that_has_not_passed(assay, first_id, status):
+    assay.write("rules.lua", 'assay.dataset("b"):each_row("positive", "id > 0")')
+    assay.write("drop/b_2027-01-01.csv", rows(100, first_id))
+    assay.write("drop/b_2027-01-02.csv", rows(102))
+    assay("profile", "drop")
+    for _ in range(2):
+        assay("prune", "--keep", 1)
+        assay("check", "rules.lua", "drop", exit=status)
+        assert assay.sql("SELECT count(*) FROM b") == [(102,)]
+
+
 def test_prune_keeps_the_rows_of_the_last_good_load(assay):
     for count in 100, 101, 9, 8:
         assay.write("b.csv", rows(count))
