@@ -236,11 +236,22 @@ def test_each_place_keeps_its_own_stated_day_order(assay):
 
 @pytest.mark.parametrize("first, second", [("2027-01-01/sales.csv", "2027-01-02/sales.csv"),
                                            ("2026/12/31/sales.csv", "2027/01/01/sales.txt"),
+                                           ("31.12.2026 0630/sales.csv", "20270101T0700/sales.csv"),
+                                           ("2026-12/sales.csv", "2027-01/sales.csv"),
                                            ("sales.csv", "sales_2027-01-02.csv")])
 def test_a_date_in_a_path_makes_no_other_place(assay, first, second):
     assay.profile(EUROPEAN, name=first)
     assert "column" not in assay.profile(AMBIGUOUS, name=second).stderr
     assert first_sale(assay) == (1.5, "2026-02-01")
+
+
+@pytest.mark.parametrize("first, second", [("100234", "100987"), ("2027-01-02/17", "2027-01-02/18"),
+                                           ("17/2027-01-02", "18/2027-01-02"),
+                                           ("10.0.0.17", "10.0.0.18")])
+def test_another_number_in_a_path_makes_another_place(assay, first, second):
+    assay.profile(EUROPEAN, name=f"{first}/sales.csv")
+    assay.profile(AMBIGUOUS, name=f"{second}/sales.csv")
+    assert first_sale(assay)[0] == 1500
 
 
 def test_a_named_dataset_says_when_another_place_decided(assay):
