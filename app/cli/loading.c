@@ -137,9 +137,11 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
         return (is_last && loading->loaded->ends_with_last_file) ||
                (loading->purpose == LOAD_TO_CHECK && is_pruned(loading, known) &&
                 !is_settled(loading, known));
-    /* An accepted load would fail again, but a copy is compared with it. A diff with no baseline
-     * needs a copy too. */
-    return (sequel && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
+    /* A failed load stays failed, even if the cause lay in a rule or in another dataset. An
+     * accepted load would fail again, but a copy is compared with it. A diff with no baseline needs
+     * a copy too. */
+    return (sequel == SEQUEL_CHECK && snapshot_has_standing(sql, known, STANDING_FAILED)) ||
+           (sequel && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
            (sequel == SEQUEL_DIFF_WITH_BASELINE && !snapshot_baseline_id(sql, known->id));
 }
 

@@ -150,7 +150,19 @@ def test_unchecked_files_of_a_folder_do_not_cover_for_each_other(assay):
     assay.write("drop/b_2027-01-03.csv", rows(9, first=50))
     for _ in range(2):
         assay.job(steps, exit=1)
-    assert standings(assay) == ["passed", "undecided", "failed"]
+    assert standings(assay) == ["passed", "undecided", "failed", "failed"]
+
+
+def test_an_unchanged_file_passes_once_the_file_that_it_refers_to_is_corrected(assay):
+    steps = 'job:load "drop"\n' + CHECK
+    assay.write("rules.lua", 'assay.dataset("b"):references("id", "c")')
+    assay.write("drop/b.csv", rows(100))
+    assay.write("drop/c.csv", rows(9))
+    assay.job(steps, exit=1)
+    assay.write("drop/c.csv", rows(100))
+    for _ in range(2):
+        assay.job(steps)
+    assert standings(assay) == ["failed", "passed"]
 
 
 def test_a_job_still_checks_the_last_file_after_an_earlier_one_has_changed(assay):
@@ -162,7 +174,7 @@ def test_a_job_still_checks_the_last_file_after_an_earlier_one_has_changed(assay
     assay.write("drop/b_2027-01-01.csv", rows(101))
     for _ in range(2):
         assay.job(steps, exit=1)
-        assert len(standings(assay)) == 4
+        assert assay.sql("SELECT count(*) FROM b") == [(9,)]
     (assay.folder / "drop/b_2027-01-02.csv").unlink()
     assay.job(steps)
     assert assay.sql("SELECT count(*) FROM b") == [(101,)]
