@@ -99,19 +99,22 @@ static bool is_withheld(const Loading *loading)
 }
 
 /* The call's own workbench makes way for the stage meanwhile. */
-static GPtrArray *read_into_stage(Call *call, Workbench *stage, const char *query, Loaded *loaded,
+static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step, Loaded *loaded,
                                   GError **error)
 {
     Session own = call->session;
     call->session.workbench = stage;
     call->session.skips_warnings = true;
     GPtrArray *snapshots = NULL;
+    const char *query = step ? step_get(step, "sql") : NULL;
     if (query) {
+        g_auto(GStrv) key = step_has_mode(step, "merge") ? step_get_all(step, "key") : NULL;
         g_auto(GStrv) options = command_line_select(call->line, OPTIONS_READING);
         IngestRequest request = {command_line_get(call->line, "as"),
                                  command_line_get(call->line, "label"),
                                  (const char *const *)options, .keeps_rows = true};
-        Snapshot *derived = query_load(&own, query, &call->session, request, error);
+        Snapshot *derived =
+            query_load(&own, query, (const char *const *)key, &call->session, request, error);
         if (derived)
             g_ptr_array_add(snapshots = snapshots_new(), derived);
     } else {
@@ -134,8 +137,7 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
                                      ? stage_open(&call->session, step->name, error)
                                      : NULL;
     g_auto(Loaded) loaded = {.skip_files = skip_appended_files, .context = (void *)loading};
-    g_autoptr(GPtrArray) staged =
-        stage ? read_into_stage(call, stage, step_get(step, "sql"), &loaded, error) : NULL;
+    g_autoptr(GPtrArray) staged = stage ? read_into_stage(call, stage, step, &loaded, error) : NULL;
     if (!staged)
         return NULL;
     count_extracted(loading->counts, &stage->sql, staged);

@@ -237,7 +237,7 @@ bool publish_rows(const Session *session, const Address *address, const RowsRequ
     holder.skips_warnings |= scratch != NULL;
     IngestRequest as_load = {"query", .options = (const char *const[]){NULL}};
     g_autoptr(Snapshot) snapshot =
-        scratch ? query_load(session, request->query, &holder, as_load, error)
+        scratch ? query_load(session, request->query, NULL, &holder, as_load, error)
                 : snapshot_find(sql, request->reference, error);
     if (!snapshot || !snapshot_check_rows(snapshot, error))
         return false;

@@ -7,6 +7,7 @@
 #include "sqlite_source.h"
 #include "store/query.h"
 #include "store/reports.h"
+#include "values/name.h"
 
 /* What was seen of one column of the result. */
 typedef struct {
@@ -97,12 +98,22 @@ static bool extend_digest(Sql *sql, const Query *query, Workbench *target, Snaps
     return workbench_end(target, true, error);
 }
 
-Snapshot *query_load(const Session *session, const char *text, const Session *target,
-                     IngestRequest request, GError **error)
+static bool check_merge_key(const Query *query, const char *const *key, GError **error)
+{
+    for (int i = 0; key && i < sqlite3_column_count(query->statement); i++)
+        if (query->types[i].origin &&
+            name_find(sqlite3_column_name(query->statement, i), key) >= 0 &&
+            !query_catalog_check_key(query->catalog, query->types[i].origin, error))
+            return false;
+    return true;
+}
+
+Snapshot *query_load(const Session *session, const char *text, const char *const *merge_key,
+                     const Session *target, IngestRequest request, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(Query) query = query_new(sql, text, error);
-    if (!query)
+    if (!query || !check_merge_key(query, merge_key, error))
         return NULL;
     query_catalog_tell(query->catalog, session->on_notice, session->listener);
     guint count = (guint)sqlite3_column_count(query->statement);

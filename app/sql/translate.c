@@ -641,7 +641,7 @@ char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results,
     for (guint i = 0; i < tree->root->columns->len; i++) {
         SqlType type = ((const SqlNode *)tree->root->columns->pdata[i])->type;
         ResultType result = {type_of_result(type), type.is_untyped, type.is_quotient,
-                             type.invalid_sources != NULL};
+                             type.invalid_sources != NULL, type.column};
         g_array_append_val(results, result);
     }
     /* Before it there may be an EXPLAIN. */

@@ -10,6 +10,7 @@ typedef struct {
     bool is_untyped;  /* its numbers were read from text, and so may be of a wider type */
     bool is_quotient; /* its numbers may have been rounded to QUOTIENT_DIGITS */
     bool may_be_invalid;
+    const SqlColumn *origin; /* the snapshot's column that it gives unchanged, or NULL */
 } ResultType;
 
 static inline bool result_is_exact(ResultType result)

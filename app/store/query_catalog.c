@@ -298,6 +298,26 @@ void query_catalog_free(QueryCatalog *catalog)
     g_free(catalog);
 }
 
+bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *column, GError **error)
+{
+    const StoredTable *stored = table_of(column);
+    if (column->type != TYPE_DECIMAL ||
+        stored_attempt(facts_of(column), stored->settings).is_pinned)
+        return true;
+    g_autoptr(GString) search = g_string_new(NULL);
+    sql_append(search, "SELECT 1 FROM %s WHERE r.\"%w\" GLOB '*[.,]*0'", stored->table.from,
+               column->name);
+    bool has_trailing_zero = sql_run(catalog->sql, search->str, NULL);
+    return sql_check(catalog->sql, error) &&
+           (!has_trailing_zero ||
+            fail(
+                error,
+                "the key %s is a decimal in %s, so SQL takes keys like 1.10 and 1.1 for the same.\n"
+                "  If they are different keys, load %s with type = { %s = \"text\" }. If they are the same, load it with type = { %s = \"decimal\" }.",
+                column->name, stored->snapshot->title, stored->snapshot->dataset, column->name,
+                column->name));
+}
+
 void query_bind_names(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Snapshot) baseline = snapshot_baseline(sql, snapshot);

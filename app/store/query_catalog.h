@@ -20,6 +20,10 @@ void query_catalog_free(QueryCatalog *catalog);
 void query_catalog_tell(const QueryCatalog *catalog,
                         void (*on_notice)(void *listener, const char *text), void *listener);
 
+/* Fails if a snapshot's column is a decimal only by guess, and has a cell like 1.10. That may be a
+ * part number, which SQL cannot tell from 1.1. */
+bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *column, GError **error);
+
 /* For this connection, lets the dataset's name stand for this snapshot, and NAME@baseline for its
  * baseline. */
 void query_bind_names(Sql *sql, const Snapshot *snapshot);

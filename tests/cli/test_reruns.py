@@ -277,6 +277,18 @@ def test_keys_that_match_only_as_numbers_fail_a_merge(assay, old, new, name, fie
     assert f"is {new} in row 2" in assay.last.stderr and "type = { part" in assay.last.stderr
 
 
+def test_a_derive_s_merge_asks_for_the_type_of_such_keys_too(assay):
+    steps = """job:load { name = "a", source = "a.csv", %s }
+        job:derive { name = "t", sql = "SELECT * FROM a", mode = "merge", key = "part" }"""
+    assay.write("a.csv", "part,name\n1.1,one\n1.2,two\n")
+    assay.job(steps % "")
+    assay.write("a.csv", "part,name\n1.10,ten\n")
+    assay.job(steps % "", exit=2)
+    assert "load a with type = { part" in assay.last.stderr
+    assay.job(steps % 'type = { part = "text" }')
+    assert assay.cells() == [("1.1", "one"), ("1.2", "two"), ("1.10", "ten")]
+
+
 @pytest.mark.parametrize("fields, parts", [
     ('type = { part = "text" }', ["1.1", "1.2", "1.10"]),
     ('type = { part = "decimal" }', ["1.2", "1.10"]),
