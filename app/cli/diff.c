@@ -231,7 +231,8 @@ static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
 static bool check_page_options(const Call *call, GError **error)
 {
     const char *path = command_line_get(call->line, "output");
-    g_auto(GStrv) given = command_line_select(call->line, OPTIONS_REPORT | OPTIONS_EXPORT);
+    g_auto(GStrv) given =
+        command_line_select(call->line, OPTIONS_REPORT | OPTIONS_EXPORT | OPTIONS_PERSONAL);
     if (!path)
         return !given[0] || fail(error, "--%s needs -o FILE.html.", given[0]);
     if (command_line_get(call->line, "redact") &&
@@ -305,7 +306,7 @@ const Command DIFF_COMMAND = {
     .most_arguments = 2,
     .options = OPTIONS_DIFF | OPTIONS_KEYED_DIFF | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_PROFILE |
                OPTIONS_SOURCE | OPTIONS_READING | OPTIONS_OUTPUT | OPTIONS_FILE | OPTIONS_REPORT |
-               OPTIONS_EXPORT,
+               OPTIONS_EXPORT | OPTIONS_PERSONAL,
     .summary = "Tell what changed between two loads, and whether it matters",
     .details =
         "Each may be a load, a dataset or a source. One alone is compared with its baseline,\n"

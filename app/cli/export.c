@@ -1,6 +1,7 @@
 #include "export.h"
 
 #include "ops/outfile.h"
+#include "ops/page.h"
 #include "values/name.h"
 
 #include <errno.h>
@@ -49,20 +50,45 @@ static bool write_folder(Call *call, const char *script, const char *folder,
     return true;
 }
 
+bool export_check_options(const Call *call, GError **error)
+{
+    return !command_line_get(call->line, "redact") ||
+           !command_line_get(call->line, "show-personal") ||
+           fail(error, "--redact leaves out all values, so it cannot go with --show-personal.");
+}
+
+static bool write_output(Call *call, const ExportRequest *request, const Exported *exported,
+                         const char *path, GError **error)
+{
+    if (request->is_to_folder)
+        return write_folder(call, request->script, path, exported, error);
+    if (path && !g_str_equal(path, "-"))
+        return write_file(call, request->script, path, text_of_string(exported->text), error);
+    print_output(&call->output.terminal, exported->text);
+    return true;
+}
+
 bool export_deliver(Call *call, ExportRequest request, const char *path, GError **error)
 {
     request.is_to_folder =
         path && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR));
+    request.is_users_script = is_script_path(request.script);
+    request.is_redacted = command_line_get(call->line, "redact");
+    request.shows_personal = command_line_get(call->line, "show-personal");
     g_autoptr(Exported) exported = export_run(&call->session, &request, error);
     if (!exported)
         return false;
     progress_bar_erase(&call->bar);
-    const GString *text = exported->text;
-    if (request.is_to_folder)
-        return write_folder(call, request.script, path, exported, error);
-    if (path && !g_str_equal(path, "-"))
-        return write_file(call, request.script, path, (Text){text->str, text->len}, error);
-    print_output(&call->output.terminal, text);
+    if (!write_output(call, &request, exported, path, error))
+        return false;
+    const Disclosure *disclosure = &exported->disclosure;
+    if (disclosure->contents && path && !g_str_equal(path, "-"))
+        session_notice(
+            &call->session, "wrote %s, which %s %s.%s", path,
+            g_str_equal(request.script, PAGE_SCRIPT) || request.is_redacted ? "holds" : "can hold",
+            disclosure->contents,
+            command_line_get(call->line, "with-rows") ? " It has whole sample rows." : "");
+    disclosure_tell_masking(disclosure, &call->session);
     return true;
 }
 
@@ -70,9 +96,9 @@ static ExitCode export(Call *call, const char *script, const char *const *refere
                        GError **error)
 {
     g_auto(GStrv) options = command_line_select(call->line, OPTIONS_FOR_EXPORTS);
-    ExportRequest request = {script, references, (const char *const *)options, call->output.is_raw,
-                             .is_redacted = command_line_get(call->line, "redact")};
-    return call_open_workbench(call, false, error) &&
+    ExportRequest request = {script, references, (const char *const *)options,
+                             .is_raw = call->output.is_raw};
+    return export_check_options(call, error) && call_open_workbench(call, false, error) &&
                    export_deliver(call, request, command_line_get(call->line, "output"), error)
                ? EXIT_DONE
                : EXIT_FAILED;
@@ -93,11 +119,12 @@ const Command EXPORT_COMMAND = {
     .usage = "FORMAT|SCRIPT.lua [DATASET...]",
     .least_arguments = 1,
     .most_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_FOR_EXPORTS | OPTIONS_RAW | OPTIONS_SCRIPT,
+    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_FOR_EXPORTS | OPTIONS_RAW | OPTIONS_SCRIPT |
+               OPTIONS_PERSONAL,
     .summary = "Write profiles and findings in another format",
     .details = "The formats are json, csv, markdown, junit (findings), ddl (T-SQL), mermaid,\n"
                "dot, dataprofile (SSIS's XML) and rules. With no dataset named, it takes the\n"
-               "latest load of each.",
+               "latest load of each. Personal data is masked.",
     .examples = "assay export markdown orders -o orders.md\n"
                 "assay export json --redact -o shapes.json\n"
                 "assay export ddl orders",
@@ -109,7 +136,7 @@ const Command SUGGEST_COMMAND = {
     .usage = "DATASET...",
     .least_arguments = 1,
     .most_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE,
+    .options = OPTIONS_FILE | OPTIONS_PERSONAL,
     .summary = "Write a rule file from a profile",
     .details = "The rules leave room for chance, so that more of the same data passes. Read\n"
                "them, and tighten those that you know to be laws.",

@@ -1,4 +1,5 @@
 #include "ops/publish.h"
+#include "export.h"
 #include "server.h"
 
 static bool check_usage(const Call *call, const Address *address, const RowsRequest *request,
@@ -15,6 +16,8 @@ static bool check_usage(const Call *call, const Address *address, const RowsRequ
         return fail(
             error,
             "rows go from one --from DATASET or --query SQL into the table that the address names.");
+    if (!export_check_options(call, error))
+        return false;
     return !sends_rows || !command_line_get(call->line, "redact") ||
            fail(error, "--redact is for results. Rows are nothing but values.");
 }
@@ -36,7 +39,8 @@ static ExitCode run(Call *call, GError **error)
     guint64 count = 0;
     if (!(address->table ? publish_rows(&call->session, address, &request, &count, error)
                          : publish_results(&call->session, address, call->arguments + 1,
-                                           command_line_get(line, "redact"), &count, error)))
+                                           command_line_get(line, "redact"),
+                                           command_line_get(line, "show-personal"), &count, error)))
         return EXIT_FAILED;
     g_autofree char *url =
         address_url(address, address->database,
@@ -53,11 +57,13 @@ const Command PUBLISH_COMMAND = {
     .usage = "ADDRESS [DATASET...]",
     .least_arguments = 1,
     .most_arguments = G_MAXUINT,
-    .options = OPTIONS_PUBLISH | OPTIONS_EXPORT | OPTIONS_QUERY | OPTIONS_TABLE | OPTIONS_LOGIN,
+    .options = OPTIONS_PUBLISH | OPTIONS_EXPORT | OPTIONS_QUERY | OPTIONS_TABLE | OPTIONS_LOGIN |
+               OPTIONS_PERSONAL,
     .summary = "Write results or rows to SQL Server",
     .details =
         "Results go into tables named assay_*; with no dataset, those of every latest load.\n"
-        "With --from or --query, rows go into the table that the address names.",
+        "They mask personal data. With --from or --query, rows go unmasked into the table\n"
+        "that the address names.",
     .examples = "assay publish mssql://etl@db1/quality orders --redact\n"
                 "assay publish mssql://etl@db1/staging/dbo.orders --from orders --truncate",
     .run = run,

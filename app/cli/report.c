@@ -39,29 +39,36 @@ static bool is_file(const char *path)
 
 bool report_check_options(const Call *call, const char *path, GError **error)
 {
-    if (command_line_get(call->line, "redact") && command_line_get(call->line, "show-personal"))
-        return fail(error, "--redact leaves out all values, so it cannot go with --show-personal.");
+    if (!export_check_options(call, error))
+        return false;
+    if (command_line_get(call->line, "redact") && command_line_get(call->line, "with-rows"))
+        return fail(error, "--redact leaves out all values, so it cannot go with --with-rows.");
     return is_file(path) || !command_line_get(call->line, "open") ||
            fail(error, "--open needs a file, and -o - is standard output.");
+}
+
+/* "(1, 2), (3, 4)" gives "1, 2, 3, 4". */
+static char *ids_of_pairs(const char *pairs)
+{
+    return pairs ? g_strdelimit(g_strdup(pairs), "()", ' ') : NULL;
 }
 
 bool report_deliver(Call *call, const char *const *references, const char *pairs, const char *path,
                     GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_auto(GStrv) given = command_line_select(call->line, OPTIONS_REPORT);
-    g_autofree char *workbench = g_strconcat("db=", call->session.workbench->path, NULL);
+    g_auto(GStrv) given = command_line_select(call->line, OPTIONS_PERSONAL | OPTIONS_SAMPLE_ROWS);
+    g_autofree char *file = g_path_get_basename(call->session.workbench->path);
+    g_autofree char *workbench = g_strconcat("db=", file, NULL);
     g_autofree char *compared = pairs ? g_strconcat("pairs=", pairs, NULL) : NULL;
     g_strv_builder_addv(builder, (const char **)given);
     g_strv_builder_add_many(builder, workbench, compared, NULL);
     g_auto(GStrv) options = g_strv_builder_end(builder);
+    g_autofree char *ids = ids_of_pairs(pairs);
     ExportRequest request = {PAGE_SCRIPT, references, (const char *const *)options,
-                             .is_redacted = command_line_get(call->line, "redact")};
+                             .compared_ids = ids};
     if (!export_deliver(call, request, path, error))
         return false;
-    if (is_file(path))
-        session_notice(&call->session, "wrote %s, which holds %s.", path,
-                       request.is_redacted ? "no values of the data" : "values of the data");
     return !command_line_get(call->line, "open") || open_in_browser(path, error);
 }
 
@@ -82,11 +89,12 @@ const Command REPORT_COMMAND = {
     .name = "report",
     .usage = "[DATASET...]",
     .most_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_REPORT | OPTIONS_SCRIPT,
+    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_REPORT | OPTIONS_SCRIPT | OPTIONS_PERSONAL |
+               OPTIONS_SAMPLE_ROWS,
     .summary = "Write one HTML page of profiles, relationships, changes and checks",
     .details =
-        "The page needs no network and no tools. It holds sample values, but none of the\n"
-        "columns with personal data. With no dataset named, it takes the latest load of each.",
+        "The page needs no network and no tools. It masks personal data, and holds no whole\n"
+        "rows. With no dataset named, it takes the latest load of each.",
     .examples = "assay report -o report.html\n"
                 "assay report orders --redact -o shapes.html",
     .run = run,

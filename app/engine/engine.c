@@ -9,6 +9,7 @@
 #include "lengths.h"
 #include "parallel.h"
 #include "patterns.h"
+#include "personal_scan.h"
 #include "statistics.h"
 #include "total.h"
 #include "typing.h"
@@ -156,6 +157,7 @@ static void read_values(Engine *engine, Column *column)
             column->profile->narrower_type =
                 column->evidence.is_declared_text ? find_narrower_type(column) : TYPE_EMPTY;
         }
+        personal_scan(&column->profile->personal, &column->counter.tally, verdict.reading);
         if (!engine->settings.finds_types_only || is_collated)
             measure_values(column, verdict.reading);
         if (is_collated)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "text_list.h"
+#include "values/personal.h"
 #include "values/type.h"
 
 enum {
@@ -76,6 +77,7 @@ typedef struct {
     Typing typing;
     ValueType narrower_type; /* that every value of declared text fits; or TYPE_EMPTY */
     char *notice;            /* a doubt about the reading, for the user */
+    PersonalEvidence personal;
 
     guint64 null_count;
     guint64 misfit_count;

@@ -2,7 +2,6 @@
 #include "native.h"
 
 #include "compare/change.h"
-#include "store/copy.h"
 #include "store/query.h"
 
 enum {
@@ -157,16 +156,6 @@ static int stage_rows(lua_State *lua)
 static int run_on_scratch(lua_State *lua)
 {
     return run_own(lua, &sandbox_of(lua)->scratch->sql);
-}
-
-static int run_on_redacted(lua_State *lua)
-{
-    Sandbox *sandbox = sandbox_of(lua);
-    Workbench *source = session_of(lua)->workbench;
-    GError *error = NULL;
-    if (!sandbox->redacted && (sandbox->redacted = workbench_open_scratch(source->path, &error)))
-        copy_loads(sandbox->redacted, source, NULL, COPY_SHAPE, &error);
-    return error ? raise_error(lua, error) : run_own(lua, &sandbox->redacted->sql);
 }
 
 /* Of the SQL at index 1. Pushes one value, which closes it. */
@@ -348,7 +337,6 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"run", run_statement},
     {"stage_rows", stage_rows},
     {"run_on_scratch", run_on_scratch},
-    {"run_on_redacted", run_on_redacted},
     {"query", run_query},
     {"query_on_scratch", run_query_on_scratch},
     {"tables_read", list_tables_read},

@@ -19,8 +19,9 @@ struct Sandbox {
     gsize memory_limit;
     GString *output;
     bool has_lost_output;
-    Workbench *scratch;  /* for the profiles of parts, or staged rows; NULL until it is needed */
-    Workbench *redacted; /* the session's, without its values; NULL until it is asked */
+    Workbench *scratch; /* for the profiles of parts, or staged rows; NULL until it is needed */
+    const Session *original; /* the session whose workbench is the real one */
+    Session gated;           /* the same with the gate's copy, if there is a gate */
 };
 
 static inline Sandbox *sandbox_of(lua_State *lua)
@@ -83,7 +84,7 @@ const char *const *check_strings(lua_State *lua, int list); /* ended by NULL */
 
 /* Each file's functions, ended by an empty one. */
 extern const luaL_Reg SCRIPT_FUNCTIONS[], STORE_FUNCTIONS[], VALUE_FUNCTIONS[], FRAME_FUNCTIONS[],
-    WRITER_FUNCTIONS[], HTML_FUNCTIONS[];
+    WRITER_FUNCTIONS[], HTML_FUNCTIONS[], GATE_FUNCTIONS[];
 
 /* Runs the module of assay's own that its argument names, and returns its result. */
 int load_module(lua_State *lua);

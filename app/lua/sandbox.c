@@ -1,5 +1,7 @@
 #include "native.h"
 
+#include "privacy/gate.h"
+
 #include <lualib.h>
 
 #define MOST_SCRIPT_BYTES ((gsize)1 << 30)
@@ -31,6 +33,14 @@ Sandbox *sandbox_new(SandboxSettings settings)
     };
     if (sandbox->watchdog)
         sandbox->settings.session = &sandbox->watchdog->session;
+    sandbox->original = sandbox->settings.session;
+    if (settings.gate) {
+        sandbox->gated = *sandbox->original;
+        sandbox->gated.workbench = settings.gate->copy;
+        sandbox->settings.session = &sandbox->gated;
+        workbench_watch(settings.gate->copy,
+                        sandbox->watchdog ? &sandbox->watchdog->must_stop : NULL);
+    }
     sandbox->lua = lua_newstate(allocate, sandbox);
     *(Sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
     /* The built-in rules are done before collecting would pay. */
@@ -42,9 +52,10 @@ Sandbox *sandbox_new(SandboxSettings settings)
 void sandbox_free(Sandbox *sandbox)
 {
     lua_close(sandbox->lua);
+    if (sandbox->settings.gate)
+        workbench_watch(sandbox->settings.gate->copy, NULL);
     g_clear_pointer(&sandbox->watchdog, watchdog_stop);
     g_clear_pointer(&sandbox->scratch, workbench_close);
-    g_clear_pointer(&sandbox->redacted, workbench_close);
     g_string_free(sandbox->output, true);
     g_free(sandbox);
 }
@@ -63,7 +74,8 @@ static int require_module(lua_State *lua)
 static int open_native(lua_State *lua)
 {
     static const luaL_Reg *const lists[] = {SCRIPT_FUNCTIONS, STORE_FUNCTIONS,  VALUE_FUNCTIONS,
-                                            FRAME_FUNCTIONS,  WRITER_FUNCTIONS, HTML_FUNCTIONS};
+                                            FRAME_FUNCTIONS,  WRITER_FUNCTIONS, HTML_FUNCTIONS,
+                                            GATE_FUNCTIONS};
     lua_newtable(lua);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         luaL_setfuncs(lua, lists[i], 0);

@@ -1,8 +1,83 @@
 #include "export.h"
 
+#include "history.h"
 #include "measure.h"
 #include "page.h"
-#include "store/copy.h"
+
+/* The loads that a built-in export can come to read, beside those that it is about: their
+ * baselines, and those that their foreign keys and requests lead to. */
+#define RELATED_LOADS                                                                              \
+    "WITH named AS (SELECT id FROM assay_snapshot WHERE id IN (%s))"                               \
+    " SELECT group_concat(id) AS ids FROM (SELECT id FROM named"                                   \
+    " UNION SELECT baseline_id FROM assay_snapshots WHERE snapshot_id IN named"                    \
+    " UNION SELECT parent_snapshot_id FROM assay_request WHERE snapshot_id IN named"               \
+    " UNION SELECT parent_snapshot_id FROM assay_answer WHERE snapshot_id IN named"                \
+    " UNION SELECT s.id FROM assay_inclusion JOIN assay_dataset d ON name = parent_dataset"        \
+    "  JOIN assay_snapshot s ON dataset_id = d.id AND version = parent_version"                    \
+    "  WHERE %d AND snapshot_id IN named)"
+
+#define WHOLE_HISTORY                                                                              \
+    "SELECT group_concat(id) AS ids FROM assay_snapshot WHERE id IN (%s)"                          \
+    " OR dataset_id IN (SELECT dataset_id FROM assay_snapshot WHERE id IN (%s))"
+
+/* A column can list a thousand values, and copying those would be most of these exports' work. */
+static guint count_values_read(const char *script)
+{
+    static const char *const with_few[] = {"csv",      "ddl",     "dot", "junit",
+                                           "markdown", "mermaid", NULL};
+    return text_find(text_of(script), with_few) >= 0 ? 3 : 0;
+}
+
+static char *select_ids(Sql *sql, char *taken_query)
+{
+    g_autofree char *query = taken_query;
+    g_autoptr(Rows) rows = sql_rows(sql, query, NULL);
+    return g_strdup(rows->count ? row_text((Row){rows, 0}, "ids").bytes : "");
+}
+
+/* A user's script may ask for any load's profile, and the copy could not make one. */
+static bool profile_all(const Session *session, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    g_autoptr(Rows) waiting = sql_rows(
+        sql,
+        "SELECT max(id) AS id FROM assay_snapshot WHERE profiled_at ISNULL GROUP BY dataset_id",
+        NULL);
+    for (guint i = 0; i < waiting->count && !sqlite3_db_readonly(sql->db, "main"); i++) {
+        g_autoptr(Snapshot) load = snapshot_by_id(sql, row_count((Row){waiting, i}, "id"));
+        if (load && !history_provide_profiles(session, load, error))
+            return false;
+    }
+    return sql_check(sql, error);
+}
+
+static Gate *open_gate(const Session *session, const ExportRequest *request, const char *ids,
+                       GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    bool is_page = g_str_equal(request->script, PAGE_SCRIPT);
+    bool is_xml = g_str_equal(request->script, "dataprofile");
+    bool reads_parents = is_xml || g_str_equal(request->script, "rules");
+    g_autofree char *named =
+        g_strjoin(request->compared_ids ? "," : "", ids, request->compared_ids, NULL);
+    g_autofree char *related =
+        select_ids(sql, g_strdup_printf(RELATED_LOADS, named, reads_parents));
+    g_autofree char *history =
+        is_page ? select_ids(sql, g_strdup_printf(WHOLE_HISTORY, related, ids)) : NULL;
+    GateRequest wanted = {{.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
+                           .is_for_script = true,
+                           .keeps_answers = is_xml,
+                           .most_values = count_values_read(request->script)},
+                          .output_ids = is_page ? related : ids,
+                          .shows_personal = request->shows_personal};
+    if (!request->is_users_script) {
+        wanted.copy.snapshot_ids = is_page ? history : related;
+        wanted.copy.listed_ids = wanted.output_ids;
+    }
+    Workbench *copy =
+        sql_check(sql, error) ? workbench_open_scratch(session->workbench->path, error) : NULL;
+    return copy ? gate_open(session, copy, &wanted, error) : NULL;
+}
 
 static Exported *run_script(SandboxSettings settings, const ExportRequest *request, GStrv loads,
                             GError **error)
@@ -32,20 +107,22 @@ Exported *export_run(const Session *session, const ExportRequest *request, GErro
     bool is_page = g_str_equal(request->script, PAGE_SCRIPT);
     if (!snapshots || (is_page && !page_prepare(session, snapshots, error)))
         return NULL;
-    SandboxSettings settings = {session, .provide_profile = measure_if_missing,
-                                .more_functions = is_page ? PAGE_FUNCTIONS : NULL};
     g_auto(GStrv) loads = snapshot_titles(snapshots);
-    if (!request->is_redacted)
+    SandboxSettings settings = {session, .more_functions = is_page ? PAGE_FUNCTIONS : NULL};
+    /* With nothing to mask, a user's script may read all of the workbench, as a rule file can. */
+    if (request->is_users_script && request->shows_personal) {
+        settings.provide_profile = measure_if_missing;
         return run_script(settings, request, loads, error);
-    /* The script gets another workbench, which holds no value for it to find. */
-    g_autoptr(Workbench) redacted = workbench_open_scratch(session->workbench->path, error);
-    if (!redacted || !copy_loads(redacted, session->workbench, NULL, COPY_SHAPE, error))
-        return NULL;
-    Session inner = *session;
-    inner.workbench = redacted;
-    settings.session = &inner;
-    settings.original = session->workbench;
-    return run_script(settings, request, loads, error);
+    }
+    g_autofree char *ids = snapshot_ids(snapshots);
+    g_autoptr(Gate) gate = !request->is_users_script || profile_all(session, error)
+                               ? open_gate(session, request, ids, error)
+                               : NULL;
+    settings.gate = gate;
+    Exported *exported = gate ? run_script(settings, request, loads, error) : NULL;
+    if (exported)
+        exported->disclosure = disclosure_of(gate, ids);
+    return exported;
 }
 
 void exported_free(Exported *exported)
@@ -53,6 +130,7 @@ void exported_free(Exported *exported)
     g_string_free(exported->text, true);
     g_strfreev(exported->files);
     g_strfreev(exported->starts);
+    disclosure_clear(&exported->disclosure);
     g_free(exported);
 }
 

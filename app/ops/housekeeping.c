@@ -79,7 +79,8 @@ GPtrArray *housekeeping_accept(const Session *session, const char *const *refere
 }
 
 Rows *housekeeping_share(const Session *session, const char *const *references, const char *path,
-                         CopyLevel level, GError **error)
+                         CopyLevel level, bool shows_personal, Disclosure *disclosure,
+                         GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         error_set(error,
@@ -91,13 +92,15 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
     g_autoptr(Outfile) file = loads && measure_loads(session, loads, error)
                                   ? outfile_open(session, path, references, 0600, error)
                                   : NULL;
-    g_autoptr(Workbench) copy = file ? workbench_open_draft(file->draft, path, error) : NULL;
+    Workbench *copy = file ? workbench_open_draft(file->draft, path, error) : NULL;
     if (!copy)
         return NULL;
     g_auto(GStrv) ids = rows_strings(loads, "id");
     g_autofree char *id_list = g_strjoinv(",", ids);
-    return copy_loads(copy, session->workbench, id_list, level, error) &&
-                   outfile_commit(file, error)
-               ? g_steal_pointer(&loads)
-               : NULL;
+    g_autoptr(Gate) gate = gate_open(
+        session, copy, &(GateRequest){{id_list, .level = level}, id_list, shows_personal}, error);
+    if (!gate)
+        return NULL;
+    *disclosure = disclosure_of(gate, id_list);
+    return outfile_commit(file, error) ? g_steal_pointer(&loads) : NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/session.h"
-#include "store/copy.h"
+#include "privacy/disclosure.h"
 
 /* Removes the rows of all but the latest `keep` loads of these datasets, or with none named of all.
  * Unless `keep` is 0, the last good load keeps its rows too.
@@ -19,4 +19,5 @@ GPtrArray *housekeeping_accept(const Session *session, const char *const *refere
 
 /* Copies loads, named as for dropping, to a new workbench. Returns rows like those of dropping. */
 Rows *housekeeping_share(const Session *session, const char *const *references, const char *path,
-                         CopyLevel level, GError **error);
+                         CopyLevel level, bool shows_personal, Disclosure *disclosure,
+                         GError **error);

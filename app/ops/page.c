@@ -1,10 +1,14 @@
+/* These functions read the original workbench, so each passes what it finds through the gate. */
 #include "page.h"
 
 #include "diff.h"
 #include "drill.h"
 #include "history.h"
 #include "lua/bind_rows.h"
+#include "privacy/gate.h"
+#include "privacy/screen.h"
 #include "store/typed_view.h"
+#include "values/personal.h"
 
 static const BoxType CURSOR_BOX = {"cursor", (GDestroyNotify)cursor_free, NULL};
 static const BoxType HISTORY_BOX = {"history", (GDestroyNotify)history_free, NULL};
@@ -25,15 +29,36 @@ static Cursor **push_cursor(lua_State *lua)
     return (Cursor **)box;
 }
 
-/* To the list on top of the stack, as a list with false for null. */
-static void add_cells(lua_State *lua, sqlite3_value *const *values, guint count)
+static Gate *gate_of(lua_State *lua)
+{
+    return sandbox_of(lua)->settings.gate;
+}
+
+/* A null is false, and a masked value true. `column` is NULL for the result of a query. */
+static void push_cell(lua_State *lua, MaskColumn *column, sqlite3_value *value)
+{
+    Mask *mask = gate_of(lua)->mask;
+    if (sqlite3_value_type(value) == SQLITE_NULL) {
+        lua_pushboolean(lua, false);
+        return;
+    }
+    bool is_text = sqlite3_value_type(value) == SQLITE_TEXT;
+    if (column ? screen_value(mask, column, value_text(value), 0)
+               : mask->is_lifted || !is_text || !text_holds_personal(value_text(value)))
+        push_sql_value(lua, value);
+    else if (column && mask_shown(mask, column) != SHOWN_NONE)
+        push_taken(lua, screen_stand_in(mask, column, value_text(value)));
+    else
+        lua_pushboolean(lua, true);
+}
+
+/* To the list on top of the stack, as a list. The rows of a load begin with their number. */
+static void add_cells(lua_State *lua, const MaskLoad *load, sqlite3_value *const *values,
+                      guint count)
 {
     lua_createtable(lua, (int)count, 0);
-    for (guint i = 0; i < count; i++) {
-        if (sqlite3_value_type(values[i]) == SQLITE_NULL)
-            lua_pushboolean(lua, false);
-        else
-            push_sql_value(lua, values[i]);
+    for (guint i = 0; i < count && (!load || i <= load->columns->len); i++) {
+        push_cell(lua, load && i ? load->columns->pdata[i - 1] : NULL, values[i]);
         lua_rawseti(lua, -2, i + 1);
     }
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
@@ -45,12 +70,14 @@ static int push_result(lua_State *lua, Cursor *cursor, gsize most)
     GError *error = NULL;
     lua_newtable(lua);
     for (gsize row = 0; row < most && cursor_next(cursor, &error); row++)
-        add_cells(lua, cursor->values, cursor->column_count);
+        add_cells(lua, NULL, cursor->values, cursor->column_count);
     if (error)
         return raise_error(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < cursor->column_count; i++) {
-        lua_pushstring(lua, cursor->names[i]);
+        bool is_shown =
+            gate_of(lua)->mask->is_lifted || !text_holds_personal(text_of(cursor->names[i]));
+        lua_pushstring(lua, is_shown ? cursor->names[i] : "‹masked›");
         lua_rawseti(lua, -2, i + 1);
     }
     return 2;
@@ -79,13 +106,28 @@ static int read_cells(lua_State *lua)
     if (!snapshot_check_rows(snapshot, &error))
         return raise_error(lua, error);
     const Rows *rows = *box = select_rows(sql, snapshot, numbers);
+    const MaskLoad *load = mask_load(gate_of(lua)->mask, snapshot->id);
     if (!sql_check(sql, &error))
         return raise_error(lua, error);
+    luaL_argcheck(lua, load && gate_of(lua)->level > COPY_SHAPE, 1, "its values may not be shown");
     lua_newtable(lua);
     for (gsize i = 0; i < rows->count; i++)
-        add_cells(lua, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
+        add_cells(lua, load, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
                   rows->column_count);
     return 1;
+}
+
+/* The result of a query cannot be masked in part, since its columns could be made of anything. */
+static bool may_show_result(Gate *gate, guint64 finding_id)
+{
+    g_autoptr(Rows) found =
+        sql_rows(gate->mask->sql, "SELECT query FROM assay_finding WHERE id = ?",
+                 SQL_VALUES(sql_int(finding_id)));
+    g_auto(GateReads) reads = {0};
+    g_autoptr(GError) fault = NULL;
+    return found->count &&
+           gate_inspect_query(gate, row_text((Row){found, 0}, "query").bytes, &reads, &fault) &&
+           !reads.hidden && !(reads.reads_more && mask_hides_anything(gate->mask));
 }
 
 static int read_failures(lua_State *lua)
@@ -98,8 +140,12 @@ static int read_failures(lua_State *lua)
     GError *error = NULL;
     if (!(*cursor = cursor_of_finding(sql, finding_id, &error)))
         return error ? raise_error(lua, error) : 0;
-    return (*cursor)->rows ? push_row_numbers(lua, (*cursor)->rows, MIN(most, (*cursor)->row_count))
-                           : push_result(lua, *cursor, most);
+    if ((*cursor)->rows)
+        return push_row_numbers(lua, (*cursor)->rows, MIN(most, (*cursor)->row_count));
+    if (may_show_result(gate_of(lua), finding_id))
+        return push_result(lua, *cursor, most);
+    lua_pushboolean(lua, false);
+    return 1;
 }
 
 /* The table at index 2 keeps the string alive. */
@@ -146,34 +192,43 @@ static void set_figure(lua_State *lua, const char *field, Figure figure)
     lua_setfield(lua, -2, field);
 }
 
-/* A redacted copy cannot tell that values drifted. So the original is asked, and of its answer
- * goes on just what such a copy holds of a stored change. */
+static void push_change(lua_State *lua, const Change *change, const Snapshot *before,
+                        const Snapshot *after)
+{
+    Gate *gate = gate_of(lua);
+    ChangeFacts facts = {{mask_load(gate->mask, before->id), mask_load(gate->mask, after->id)},
+                         CHANGE_NAMES[change->kind],
+                         change->column,
+                         change->message,
+                         {change->before.number, change->after.number},
+                         {change->before.text, change->after.text}};
+    bool is_shown = gate->level > COPY_SHAPE && screen_change(gate->mask, &facts);
+    lua_newtable(lua);
+    set_text(lua, "column_name", screen_change_column(&facts));
+    set_text(lua, "kind", facts.kind);
+    set_text(lua, "message", is_shown ? change->message : NULL);
+    set_figure(lua, "old_value", is_shown ? change->before : NO_FIGURE);
+    lua_pushinteger(lua, change->is_significant);
+    lua_setfield(lua, -2, "is_significant");
+}
+
+/* The copy cannot tell that hidden values drifted. So the original is asked, and of its answer goes
+ * on just what the copy would hold of a stored change. */
 static int find_changes(lua_State *lua)
 {
     static const BoxType type = {"changes", (GDestroyNotify)g_ptr_array_unref, NULL};
     const Snapshot *before = push_snapshot(lua, 1);
     const Snapshot *after = push_snapshot(lua, 2);
-    Workbench *original = sandbox_of(lua)->settings.original;
-    Session session = *session_of(lua);
-    session.workbench = original ? original : session.workbench;
     void **box = box_push(lua, &type);
     lua_toclose(lua, -1);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        diff_with_settings(&session, before, after, (const char *const[]){NULL}, &error);
+        diff_with_settings(session_of(lua), before, after, (const char *const[]){NULL}, &error);
     if (!changes)
         return raise_error(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
-        lua_newtable(lua);
-        set_text(lua, "column_name", change->column);
-        set_text(lua, "kind", CHANGE_NAMES[change->kind]);
-        set_text(lua, "message", original ? NULL : change->message);
-        set_figure(lua, "old_value", original ? NO_FIGURE : change->before);
-        set_figure(lua, "new_value", original ? NO_FIGURE : change->after);
-        lua_pushinteger(lua, change->is_significant);
-        lua_setfield(lua, -2, "is_significant");
+        push_change(lua, changes->pdata[i], before, after);
         lua_rawseti(lua, -2, i + 1);
     }
     return 1;

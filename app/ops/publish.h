@@ -10,7 +10,7 @@
 /* The profiles, discoveries and findings of some loads, in place of what was published of them
  * before. With no reference, of every dataset's latest. Gives the count of loads. */
 bool publish_results(const Session *session, const Address *address, const char *const *references,
-                     bool is_redacted, guint64 *count, GError **error);
+                     bool is_redacted, bool shows_personal, guint64 *count, GError **error);
 
 typedef struct {
     const char *reference; /* one of these two is NULL */

@@ -1,8 +1,8 @@
 #include "measure.h"
 #include "mssql/tsql.h"
 #include "mssql/upload.h"
+#include "privacy/disclosure.h"
 #include "publish.h"
-#include "store/copy.h"
 #include "store/query.h"
 #include "values/native.h"
 
@@ -97,16 +97,18 @@ static bool send_table(Connection *connection, Sql *sql, gsize index, const char
 }
 
 bool publish_results(const Session *session, const Address *address, const char *const *references,
-                     bool is_redacted, guint64 *count, GError **error)
+                     bool is_redacted, bool shows_personal, guint64 *count, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = measure_references(session, references, error);
     if (!snapshots || !(*count = snapshots->len))
         return snapshots && fail(error, "the workbench holds nothing to publish.");
     g_autofree char *ids = snapshot_ids(snapshots);
     /* The copy is of one moment, holds no more than may be told, and keeps no one waiting. */
-    g_autoptr(Workbench) copy = workbench_open_scratch(session->workbench->path, error);
-    if (!copy ||
-        !copy_loads(copy, session->workbench, ids, is_redacted ? COPY_SHAPE : COPY_VALUES, error))
+    Workbench *copy = workbench_open_scratch(session->workbench->path, error);
+    GateRequest request = {
+        {ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES}, ids, shows_personal};
+    g_autoptr(Gate) gate = copy ? gate_open(session, copy, &request, error) : NULL;
+    if (!gate)
         return false;
     g_autoptr(Connection) connection = connection_open(address, address->database, error);
     bool is_well = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
@@ -115,5 +117,10 @@ bool publish_results(const Session *session, const Address *address, const char 
                                  (Advance){"publishing", (double)i / G_N_ELEMENTS(TABLES), 0});
         is_well = send_table(connection, &copy->sql, i, ids, error);
     }
-    return is_well && connection_run(connection, TSQL_COMMIT, error);
+    if (!is_well || !connection_run(connection, TSQL_COMMIT, error))
+        return false;
+    g_auto(Disclosure) disclosure = disclosure_of(gate, ids);
+    session_notice(session, "the published results hold %s.", disclosure.contents);
+    disclosure_tell_masking(&disclosure, session);
+    return true;
 }

@@ -3,6 +3,7 @@
 #include "typed_view.h"
 #include "values/decimal.h"
 #include "values/escape.h"
+#include "values/personal_column.h"
 
 #define LEAST_KEY_STRENGTH 0.95
 
@@ -15,15 +16,17 @@ void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *prof
     }
     for (guint i = 0; i < columns->count; i++) {
         const Typing *typing = &profile->columns[i].typing;
+        PersonalKind personal = personal_judge(&profile->columns[i].personal, snapshot->dataset,
+                                               row_string((Row){columns, i}, "name"), typing->type);
         sql_run(
             sql,
             "UPDATE assay_column SET type = ?, convention = nullif(?, ''), unit = iif(?3, char(?3), NULL),"
-            " equality = ?, narrower_type = nullif(?, 'empty') WHERE id = ?",
-            SQL_VALUES(sql_text(TYPE_NAMES[typing->type]),
-                       sql_text(CONVENTION_NAMES[typing->convention]), sql_int(typing->unit),
-                       sql_text(EQUALITY_NAMES[typing->comparison]),
-                       sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
-                       sql_int(row_count((Row){columns, i}, "id"))));
+            " equality = ?, narrower_type = nullif(?, 'empty'), personal = ? WHERE id = ?",
+            SQL_VALUES(
+                sql_text(TYPE_NAMES[typing->type]), sql_text(CONVENTION_NAMES[typing->convention]),
+                sql_int(typing->unit), sql_text(EQUALITY_NAMES[typing->comparison]),
+                sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
+                sql_text(PERSONAL_NAMES[personal]), sql_int(row_count((Row){columns, i}, "id"))));
     }
     if (snapshot->rows_table)
         typed_view_define(sql, snapshot, columns, profile);

@@ -134,16 +134,6 @@ static bool goes_against_column(const Survey *survey, guint row, guint column)
     return below != TYPE_EMPTY && below != TYPE_TEXT && below != kind;
 }
 
-static bool stands_in_for_value(Text text)
-{
-    static const char *const words[] = {
-        "unknown",        "tbd",   "tba",     "tbc",  "pending",
-        "missing",        "error", "invalid", "n.d.", "not available",
-        "not applicable", "??",    "???",     NULL};
-    return text_find(text, words) >= 0 || (text_take(&text, "#") && text_take_last(&text, "!")) ||
-           (text.length > 1 && strchr("<>~", *text.bytes) && is_digit(text_end(text)[-1]));
-}
-
 bool survey_labels_column(const Survey *survey, guint row, guint column)
 {
     return kind_at(survey, row, column) == TYPE_TEXT && goes_against_column(survey, row, column) &&

@@ -135,6 +135,16 @@ bool is_placeholder(Text text)
     return text.length <= strlen("(null)") && text_find(text, placeholders) >= 0;
 }
 
+bool stands_in_for_value(Text text)
+{
+    static const char *const words[] = {
+        "unknown",        "tbd",   "tba",     "tbc",  "pending",
+        "missing",        "error", "invalid", "n.d.", "not available",
+        "not applicable", "??",    "???",     NULL};
+    return text_find(text, words) >= 0 || (text_take(&text, "#") && text_take_last(&text, "!")) ||
+           (text.length > 1 && strchr("<>~", *text.bytes) && is_digit(text_end(text)[-1]));
+}
+
 ValueType type_of_value(Text text)
 {
     Number number;

@@ -99,5 +99,8 @@ void binary_append_canonical(GString *out, Text text);
 /* Whether the text stands for a missing value among numbers, dates or booleans: NA, #N/A, -. */
 bool is_placeholder(Text text);
 
+/* Whether it is a word or a bound in the place of such a value: unknown, #REF!, <0.5. */
+bool stands_in_for_value(Text text);
+
 /* The narrowest type that one value could have, under either decimal mark and day order. */
 ValueType type_of_value(Text text);

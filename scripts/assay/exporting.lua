@@ -44,6 +44,49 @@ local function file_name(name)
   return (safe:gsub("^%.", "%%2E"):gsub("^$", "%%"))
 end
 
+---The copy that an export reads has no rows, so a user's SQL may have to run elsewhere.
+---@return fun(sql: string, ...): table[], string[]
+local function new_routed_sql()
+  local runs_on_original = {}
+  return function(sql, ...)
+    if runs_on_original[sql or false] == nil then
+      runs_on_original[sql] = native.route_query(sql)
+    end
+    if runs_on_original[sql] then
+      return native.on_original(native.query, sql, ...)
+    end
+    return native.query(sql, ...)
+  end
+end
+
+---How many rows repeat an earlier one in these columns, as SQL Server would compare them: text
+---that has no collation of its own goes without case and trailing spaces. Works on masked columns.
+---@param loaded assay.Profile One that has rows.
+---@param names string[]
+---@return integer
+local function count_repeats(loaded, names)
+  local sql = [[SELECT c.name, type = 'text' AND collation ISNULL AS is_text,
+      dataset || '@' || version AS title
+    FROM assay_snapshots JOIN assay_column c USING (snapshot_id)
+    WHERE snapshot_id = ? AND position = ?]]
+  local id, terms, title = loaded.snapshot_id, {}, nil
+  if not loaded.rows_table or not names[1] then
+    words.fail("count_repeats takes a profile that has rows, and a list of columns.")
+  end
+  for i, name in ipairs(names) do
+    local shown = loaded.columns[name] or words.fail("there is no column named %s.", name)
+    local column = native.on_original(native.run, sql, id, shown.position)[1]
+    local quoted = words.sql_name(column.name)
+    terms[i] = column.is_text == 1 and ("lower(rtrim(%s))"):format(quoted) or quoted
+    title = column.title
+  end
+  local query = ("SELECT count(*) AS count FROM (SELECT DISTINCT %s FROM %s)"):format(
+    table.concat(terms, ", "),
+    words.sql_name(title)
+  )
+  return loaded.row_count - native.on_original(native.query, query)[1].count
+end
+
 ---@class assay.ExportRequest
 ---@field script string
 ---@field loads string[]
@@ -75,6 +118,7 @@ return function(request)
     markdown_row = writers.markdown_row,
     sql_name = writers.sql_name,
     sql_value = writers.sql_value,
+    count_repeats = count_repeats,
     ---The command's options that are meant for the script. A flag is true.
     options = options_of(request.options),
     ---Whether -o names a folder, whose files the script begins with `assay.file`.
@@ -144,6 +188,7 @@ return function(request)
   end
 
   local script = find_script(request.script)
+  api.sql = not script.is_built_in and new_routed_sql() or nil
   local fault = native.try(script.path, function()
     if script.module then
       require(script.module)(api, request.loads)

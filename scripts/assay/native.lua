@@ -65,7 +65,9 @@
 ---@field run fun(sql: string, ...): table[], string[] One of assay's own statements.
 ---@field run_on_scratch fun(sql: string, ...): table[], string[] On `Frame.parts`, or staged rows.
 ---@field stage_rows fun(fields: string[]) For a job: reads the source of an encoded load.
----@field run_on_redacted fun(sql: string, ...): table[], string[] The same, as --redact sees it.
+---@field on_original fun(work: function, ...): ... On the workbench behind an export's copy.
+---@field rows_table fun(snapshot_id: integer): string? In that workbench, unless under --redact.
+---@field route_query fun(sql: string): boolean Whether it runs there. Fails for masked rows.
 ---@field query fun(sql: string, ...): table[], string[] A script's SQL, which may only read.
 ---@field query_on_scratch fun(sql: string, ...): table[], string[] A query on staged rows.
 ---@field tables_read fun(sql: string, bound_load: integer?): table<string, true> Through views too.
@@ -101,8 +103,9 @@
 ---@field xml fun(is_dotnet: boolean): assay.NativeXml
 ---@field page_json fun(value: any): string With no `<`. False is null, and unsafe integers text.
 ---@field sha256 fun(text: string): string In base 64.
----The rest is there for the report alone.
+---The rest is there for the report alone. All but the last run within `on_original`.
 ---@field cells fun(snapshot_id: integer, rows_json: string): any[][] Number first; null is false.
+---A masked cell is true. `failures` gives false for a result that may not be shown.
 ---@field drill fun(frame: assay.Frame, options: table, most: integer): integer[] As `assay rows`.
 ---@field failures fun(snapshot_id, finding_id, most): any[]?, string[]? Numbers, or cells, names.
 ---@field changes fun(before: integer, after: integer): table[] Like rows of assay_changes.

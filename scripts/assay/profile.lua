@@ -69,7 +69,10 @@ local native = require "assay.native"
 ---@field histogram {low: string, high: string, count: integer}[]
 ---@field percentiles (number|string)[] The first is percentile 0.
 ---@field metrics table<string, number|string>
----@field is_personal boolean A rule named "personal data" has flagged it.
+---@field personal string? What personal data it holds, like "phone numbers".
+---@field is_personal boolean It has that, or a rule named "personal data" has flagged it.
+---@field masking "all"|"rare"|nil Which of its values were left out of this output.
+---@field is_name_hidden boolean Its name may have been data, and is like column_3 here.
 
 ---@class assay.Finding
 ---@field rule string
@@ -179,6 +182,16 @@ end
 local FREQUENCIES = [[SELECT value, count FROM assay_column JOIN assay_frequency ON column_id = id
   WHERE snapshot_id = ?1 AND position = ?2 AND kind = '%s' ORDER BY rank]]
 
+-- 1 or 0 for the column c, if `assay annotate` has said whether it is personal.
+local ANNOTATION = [[(SELECT is_personal FROM assay_annotation a JOIN assay_snapshot s
+  USING (dataset_id) WHERE s.id = ?1 AND a.column_name = c.name COLLATE NOCASE)]]
+
+local COLUMNS = [[SELECT column_name AS name, v.*, sum AS sum_value, CASE ]] .. ANNOTATION .. [[
+    WHEN 0 THEN NULL WHEN 1 THEN coalesce(nullif(personal, ''), 'annotated as personal')
+    ELSE nullif(personal, '') END AS personal, masking, is_name_hidden
+  FROM assay_columns v JOIN assay_column c USING (snapshot_id, position)
+  WHERE snapshot_id = ?1 ORDER BY position]]
+
 local COLUMN_LISTS = {
   "values",
   "misfits",
@@ -192,9 +205,10 @@ local COLUMN_LISTS = {
   "metrics",
   "is_personal",
   is_personal = function(select, id, position)
-    local sql = [[SELECT 1 FROM assay_column c JOIN assay_finding USING (snapshot_id)
-      WHERE snapshot_id = ?1 AND position = ?2 AND column_name = c.name AND rule = 'personal data']]
-    return select(sql, id, position)[1] ~= nil
+    local sql = [[SELECT coalesce(]] .. ANNOTATION .. [[, personal <> '' OR EXISTS (SELECT 1
+      FROM assay_finding WHERE snapshot_id = ?1 AND column_name = c.name
+      AND rule = 'personal data')) AS verdict FROM assay_column c]] .. OF_COLUMN
+    return select(sql, id, position)[1].verdict == 1
   end,
   values = listing(FREQUENCIES:format "value"),
   misfits = listing(FREQUENCIES:format "misfit"),
@@ -310,16 +324,12 @@ end
 ---@param id integer
 ---@return assay.Column[]
 local function load_columns(select, id)
-  local columns, keys = select(
-    "SELECT column_name AS name, *, sum AS sum_value FROM assay_columns"
-      .. " WHERE snapshot_id = ? ORDER BY position",
-    id
-  )
+  local columns, keys = select(COLUMNS, id)
   local meta = with_lists(table.move(keys, 5, #keys, 2, { "name" }), COLUMN_LISTS, select, id)
   local by_key = {}
   for _, column in ipairs(columns) do
     column.snapshot_id, column.dataset, column.version = nil, nil, nil
-    column.is_sample = column.is_sample == 1
+    column.is_sample, column.is_name_hidden = column.is_sample == 1, column.is_name_hidden == 1
     column.is_nullable = column.is_nullable and column.is_nullable == 1
     column.min = column.min_value and native.typed(column.type, column.min_value)
     column.max = column.max_value and native.typed(column.type, column.max_value)
@@ -348,6 +358,7 @@ function profile.load(id, select)
   )
   local loaded = rows[1] or error("the load was dropped meanwhile.", 0)
   loaded.is_redacted, loaded.is_sample = loaded.is_redacted == 1, loaded.is_sample == 1
+  loaded.rows_table = loaded.rows_table or native.rows_table(id)
   loaded.columns = load_columns(select, id)
   keys[#keys + 1] = "columns"
   return setmetatable(loaded, with_lists(keys, PROFILE_LISTS, select, id))
@@ -376,6 +387,11 @@ function profile.need_values(loaded)
     error(profile.title(loaded) .. " has no values for rules: it was shared without them.", 0)
   elseif loaded.imported_from then
     error(profile.title(loaded) .. " has too few figures for rules: it was imported from SSIS.", 0)
+  end
+  for _, column in ipairs(loaded.rows_table and {} or loaded.columns) do
+    if column.masking then
+      error(profile.title(loaded) .. " has too few values for rules: it was shared masked.", 0)
+    end
   end
 end
 

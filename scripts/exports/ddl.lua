@@ -51,12 +51,10 @@ end
 ---@param names string[]
 ---@return integer
 local function count_repeats(item, names)
-  local profile, terms, has_text = item.profile, {}, false
-  for i, name in ipairs(names) do
-    local is_text = profile.columns[name].type == "text" and not profile.columns[name].collation
-    local quoted = '"' .. name:gsub('"', '""') .. '"'
-    terms[i], has_text =
-      is_text and ("lower(rtrim(%s))"):format(quoted) or quoted, has_text or is_text
+  local profile, has_text = item.profile, false
+  for _, name in ipairs(names) do
+    local column = profile.columns[name]
+    has_text = has_text or (column.type == "text" and not column.collation)
   end
   local known = #names == 1
     and profile.row_count
@@ -69,12 +67,7 @@ local function count_repeats(item, names)
   if not profile.rows_table or (known and not has_text) then
     return known or 0
   end
-  local load = (profile.dataset .. "@" .. profile.version):gsub('"', '""')
-  local sql = ('SELECT count(*) AS n FROM (SELECT DISTINCT %s FROM "%s")'):format(
-    table.concat(terms, ", "),
-    load
-  )
-  return math.max(known or 0, profile.row_count - assay.sql(sql)[1].n)
+  return math.max(known or 0, assay.count_repeats(profile, names))
 end
 
 ---What would keep these rows from loading under the key, or SQL Server from indexing it.

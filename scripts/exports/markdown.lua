@@ -69,9 +69,25 @@ local function write_columns(profile)
     else
       cells[6], cells[7], cells[8] =
         rounded(column.min_value), rounded(column.median), rounded(column.max_value)
-      cells[9], cells[10] = rounded(column.mean), commonest(column)
+      cells[9] = rounded(column.mean)
+      cells[10] = column.masking == "all" and "masked" or commonest(column)
     end
     write(row(cells))
+  end
+end
+
+---@param profile assay.Profile
+local function write_masking(profile)
+  local masked, hides_rare = {}, false
+  for _, column in ipairs(profile.columns) do
+    masked[#masked + 1] = column.personal and ("%s (%s)"):format(column.name, column.personal)
+    hides_rare = hides_rare or column.masking
+  end
+  if masked[1] then
+    write("\nPersonal data: ", assay.markdown(table.concat(masked, ", ")), ".\n")
+  end
+  if hides_rare then
+    write "\nPersonal values are masked, and so are texts, dates and ids that under 5 rows have.\n"
   end
 end
 
@@ -93,14 +109,17 @@ end
 
 ---@param profile assay.Profile
 local function write_findings(profile)
-  local failures = {}
+  local failures, count = {}, 0
   for _, finding in ipairs(profile.findings) do
-    failures[#failures + 1] = not finding.passed and finding or nil
+    -- That is told above, and is no fault.
+    if finding.rule ~= "personal data" or finding.file ~= "built-in" then
+      failures[#failures + 1], count = not finding.passed and finding or nil, count + 1
+    end
   end
-  if #profile.findings > 0 then
+  if count > 0 then
     write(
       "\n## Findings\n\n",
-      show.counted(#profile.findings - #failures, "rule"),
+      show.counted(count - #failures, "rule"),
       " passed, and ",
       show.count(#failures),
       " did not.\n"
@@ -139,6 +158,7 @@ for i, profile in ipairs(assay.profiles()) do
     ".\n"
   )
   write_columns(profile)
+  write_masking(profile)
   write_metrics(profile)
   write_findings(profile)
 end

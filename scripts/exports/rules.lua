@@ -83,7 +83,7 @@ local function expected_column(column)
   if column.type == "text" or values < LEAST_VALUES or column.misfit_count * 100 > values then
     return quote(column.name)
   end
-  local is_number = column.sum_value and (column.type ~= "integer" or values < 1000)
+  local is_number = column.precision and (column.type ~= "integer" or values < 1000)
   return ("{ %s, %s }"):format(quote(column.name), quote(is_number and "number" or column.type))
 end
 
@@ -114,6 +114,7 @@ local function is_surely_key(profile, column)
     or table_name:gsub("ies$", "y"):gsub("s$", "") == stem
     or (
       math.type(column.max) == "integer"
+      and column.min ~= nil
       and column.row_count > 1
       and column.max - column.min < column.row_count
     )
@@ -125,7 +126,8 @@ end
 local function suggest_choices(emit, column)
   local values = column.row_count - column.null_count
   if
-    column.distinct_count > MOST_CHOICES
+    column.masking
+    or column.distinct_count > MOST_CHOICES
     or column.once_count * 100 > values
     or column.distinct_count * 10 > values
     or column.max_length > 50
@@ -147,8 +149,7 @@ local function suggest_form(emit, column)
   for i = 1, math.min(#column.patterns, 3) do
     local pattern = column.patterns[i]
     if
-      not pattern.example
-      or not pattern.regex:find "[]d}]"
+      not pattern.regex:find "[]d}]"
       or (pattern.regex:gsub("\\%+", "")):find "[+*]"
     then
       break
@@ -208,10 +209,10 @@ local function suggest_for_column(emit, column)
     emit("unique", {}, values - column.distinct_count)
   end
   if column.type == "text" then
-    if column.is_personal or not suggest_choices(emit, column) then
+    if not suggest_choices(emit, column) then
       suggest_form(emit, column)
     end
-  elseif column.sum_value and not is_named_like_id(column) and not column.is_personal then
+  elseif column.sum_value and not is_named_like_id(column) then
     suggest_range(emit, column)
   else
     emit("fits", {}, column.misfit_count, column.type)
@@ -248,13 +249,28 @@ local KEYWORDS = " and assay break do else elseif end false for function goto if
   .. " in local nil not or repeat return then true until while "
 
 ---@param profile assay.Profile
+---@return boolean
+local function hides_names(profile)
+  for _, column in ipairs(profile.columns) do
+    if column.is_name_hidden then
+      return true
+    end
+  end
+  return false
+end
+
+---@param profile assay.Profile
 ---@param variable string
 local function suggest_for_table(profile, variable)
   local expected = {}
   for i, column in ipairs(profile.columns) do
     expected[i] = expected_column(column)
   end
-  assay.write(variable, ":has_columns ", braced(expected), "\n")
+  if hides_names(profile) then
+    assay.write "-- Its first row may be data, so rules that would name a column are left out.\n"
+  else
+    assay.write(variable, ":has_columns ", braced(expected), "\n")
+  end
   if profile.row_count > 0 then
     assay.write(variable, ":row_count { min = 1 }\n")
     assay.write(
@@ -319,7 +335,9 @@ local function suggest_discovered(profile, variable)
     emit("unique", { quote_names(key.columns) }, key.columns, 2 * key.repeat_count)
   end
   for _, reference in ipairs(profile.references) do
-    if reference.orphan_count then
+    -- The parent may have been dropped since.
+    local has_parent, parent = pcall(assay.profile, reference.parent_dataset)
+    if reference.orphan_count and not (has_parent and hides_names(parent)) then
       local arguments = {
         quote_names(reference.columns),
         quote(reference.parent_dataset),
@@ -375,7 +393,7 @@ for _, profile in ipairs(profiles) do
   )
   suggest_for_table(profile, variable)
   local has_key = false
-  for _, column in ipairs(profile.columns) do
+  for _, column in ipairs(hides_names(profile) and {} or profile.columns) do
     local emit = make_emit(variable, column)
     if not has_key and is_surely_key(profile, column) then
       has_key = true
@@ -385,5 +403,7 @@ for _, profile in ipairs(profiles) do
       suggest_for_column(emit, column)
     end
   end
-  suggest_discovered(profile, variable)
+  if not hides_names(profile) then
+    suggest_discovered(profile, variable)
+  end
 end

@@ -25,7 +25,7 @@ local function pack_figures(column, limits)
   local figures = {}
   for i, name in ipairs(columns.FIGURES) do
     local value = rawget(column, name) or false
-    figures[i] = column.sum_value and value or detail.cut(value, limits)
+    figures[i] = column.precision and value or detail.cut(value, limits)
   end
   while figures[#figures] == false do
     figures[#figures] = nil
@@ -62,16 +62,18 @@ local function length_entries(column, most)
 end
 
 ---The figures and the histogram, which is all that a comparison needs.
----@param column assay.Column As the page may see it.
----@param is_masked boolean
+---@param column assay.Column
 ---@param limits report.Limits
 ---@return table
-function columns.outline(column, is_masked, limits)
+function columns.outline(column, limits)
   local bins = column.type ~= "text" and column.histogram or {}
   return {
     name = column.name,
     type = column.type,
-    is_masked = is_masked,
+    personal = column.personal,
+    is_masked = column.masking == "all",
+    hides_rare = column.masking == "rare",
+    is_name_hidden = column.is_name_hidden,
     figures = pack_figures(column, limits),
     bins = entries_of(bins, "low", #bins),
     bins_end = bins[1] and bins[#bins].high,
@@ -97,7 +99,8 @@ local LISTS_OF_VALUES = { "values", "misfits", "lowest", "highest" }
 ---@param excerpt report.Excerpt
 local function attach_rows(described, column, excerpt)
   local function drill(option, count, is_urgent)
-    return (count or 0) > 0 and excerpt:drill({ column = column.name, [option] = true }, is_urgent)
+    local options = { column = excerpt:stored_name(column.name), [option] = true }
+    return (count or 0) > 0 and excerpt:drill(options, { column.name }, is_urgent)
   end
   local function single(label, count)
     return label and (count or 0) > 0 and { label, count } or nil
@@ -135,13 +138,12 @@ local function attach_rows(described, column, excerpt)
   end
 end
 
----@param column assay.Column As the page may see it.
----@param is_masked boolean
+---@param column assay.Column
 ---@param excerpt report.Excerpt
 ---@return table
-function columns.describe(column, is_masked, excerpt)
+function columns.describe(column, excerpt)
   local limits = excerpt.limits
-  local described = columns.outline(column, is_masked, limits)
+  local described = columns.outline(column, limits)
   local has_extremes = limits.extremes > 0 and column.type ~= "text"
   described.unit = column.unit
   described.convention = column.convention
@@ -150,8 +152,8 @@ function columns.describe(column, is_masked, excerpt)
   described.narrower_type = column.narrower_type
   described.collation = column.collation
   described.forbids_nulls = column.is_nullable == false
-  described.values = not is_masked
-    and entries_of(detail.commonest(excerpt.loaded, column, limits.values), "value", limits.values)
+  described.values =
+    entries_of(detail.commonest(excerpt.loaded, column, limits.values), "value", limits.values)
   described.misfits = column.misfit_count ~= 0
     and entries_of(column.misfits, "value", limits.values)
   described.nulls = column.null_count ~= 0 and entries_of(column.nulls, "value", limits.values)

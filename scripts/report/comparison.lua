@@ -2,7 +2,6 @@
 local columns = require "report.columns"
 local constraints = require "report.constraints"
 local detail = require "report.detail"
-local findings = require "report.findings"
 local native = require "assay.native"
 
 local comparison = {}
@@ -13,52 +12,23 @@ local comparison = {}
 ---@field is_significant integer
 ---@field message string?
 ---@field old_value any
----@field new_value any
 
 local MOST_PAIRED = 12
 
-local STORED = [[SELECT column_name, kind, is_significant, message, old_value, new_value
+local STORED = [[SELECT column_name, kind, is_significant, message, old_value
   FROM assay_change WHERE old_snapshot_id = ? AND new_snapshot_id = ? ORDER BY rank]]
 
 ---Those that `assay diff` stored, under whatever limits it was given; or else what it would find.
 ---@param before assay.Profile
 ---@param now assay.Profile
 ---@param is_stored boolean Even if there are none.
----@param mask report.Mask Learns of renamed columns.
 ---@return report.Change[]
-function comparison.find_changes(before, now, is_stored, mask)
+function comparison.find_changes(before, now, is_stored)
   local changes = native.run(STORED, before.snapshot_id, now.snapshot_id)
   if not is_stored and not changes[1] then
-    changes = native.changes(before.snapshot_id, now.snapshot_id)
-  end
-  for _, change in ipairs(changes) do
-    if change.kind == "column_renamed" and change.old_value then
-      mask:join(change.old_value, change.column_name)
-    end
+    changes = native.on_original(native.changes, before.snapshot_id, now.snapshot_id)
   end
   return changes
-end
-
----@param change report.Change
----@param loads assay.Profile[]
----@param mask report.Mask
----@return boolean
-local function hides_change(change, loads, mask)
-  if change.kind == "metric" then
-    return mask:covers(change.column_name)
-      or mask:hides_metric(change.old_value)
-      or mask:hides_metric(change.new_value)
-  elseif not change.kind:find "^finding_" then
-    return mask:covers(change.column_name)
-  end
-  -- It quotes a finding, which a later check may have replaced.
-  local quoted = change.kind == "finding_new" and change.new_value or change.old_value
-  for _, finding in ipairs(findings.read(loads[change.kind == "finding_new" and 2 or 1])) do
-    if finding.message == quoted then
-      return mask:hides_message(finding)
-    end
-  end
-  return mask:has_any() or mask.privacy:has_any()
 end
 
 ---@param items table[]
@@ -125,10 +95,9 @@ end
 ---@param before assay.Profile
 ---@param now assay.Profile
 ---@param changes report.Change[]
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return table[]
-local function pair_columns(before, now, changes, mask, limits)
+local function pair_columns(before, now, changes, limits)
   local old_names, has_changed, paired = {}, {}, {}
   for _, change in ipairs(changes) do
     local name = change.column_name or ""
@@ -138,14 +107,12 @@ local function pair_columns(before, now, changes, mask, limits)
   for _, column in ipairs(now.columns) do
     local old = before.columns[old_names[column.name] or column.name]
     if old and (has_changed[column.name] or limits.trends ~= "changed") then
-      local new = mask:column(now, column)
-      old = mask:column(before, old)
       paired[#paired + 1] = {
         position = column.position,
-        before = columns.outline(old, mask:covers(old.name), limits),
-        values = pair_up(old, new, "values", "value", limits),
-        lengths = pair_up(old, new, "lengths", "length", limits),
-        patterns = pair_up(old, new, "patterns", "regex", limits),
+        before = columns.outline(old, limits),
+        values = pair_up(old, column, "values", "value", limits),
+        lengths = pair_up(old, column, "lengths", "length", limits),
+        patterns = pair_up(old, column, "patterns", "regex", limits),
       }
     end
   end
@@ -155,19 +122,17 @@ end
 ---@param before assay.Profile
 ---@param now assay.Profile
 ---@param changes report.Change[]
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return table
-function comparison.describe(before, now, changes, mask, limits)
+function comparison.describe(before, now, changes, limits)
   local listed = {}
   for _, change in ipairs(changes) do
-    local is_masked = change.message and hides_change(change, { before, now }, mask)
     if change.is_significant == 1 or limits.trends ~= "changed" then
       listed[#listed + 1] = {
         column = change.column_name,
         kind = change.kind,
         is_significant = change.is_significant == 1,
-        message = not is_masked and change.message,
+        message = change.message,
       }
     end
   end
@@ -179,7 +144,7 @@ function comparison.describe(before, now, changes, mask, limits)
   return {
     changes = listed,
     more_changes = #changes > #listed and #changes - #listed,
-    columns = pair_columns(before, now, changes, mask, limits),
+    columns = pair_columns(before, now, changes, limits),
     row_changes = rows,
   }
 end

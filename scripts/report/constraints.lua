@@ -28,10 +28,11 @@ function constraints.items_of(array)
 end
 
 ---@param found table
+---@param columns string[] Its own.
 ---@return string option
 ---@return string argument As `assay rows` takes them.
-local function hypothesis_of(found)
-  local names = table.concat(found.columns, ",")
+local function hypothesis_of(found, columns)
+  local names = table.concat(columns, ",")
   if found.parent_dataset then
     local parent = ("%s@%d"):format(found.parent_dataset, found.parent_version)
     return "inclusion", ("%s:%s.%s"):format(names, parent, table.concat(found.parent_columns, ","))
@@ -58,15 +59,22 @@ end
 ---@param violations table[]
 ---@param excerpt report.Excerpt
 local function add_rows(found, violations, excerpt)
-  local option, argument = hypothesis_of(found)
+  local option, argument = hypothesis_of(found, found.columns)
+  local about = { table.unpack(found.columns) }
+  about[#about + 1] = found.dependent
   -- In a name, an arrow would be taken to part the sides.
   local is_possible = option == "key" or not argument:find "%->"
   local rows
   if excerpt.frame and option ~= "dependency" then
-    is_possible, rows = pcall(excerpt.drill, excerpt, { [option] = argument }, true)
+    local stored_names = {}
+    for i, name in ipairs(found.columns) do
+      stored_names[i] = excerpt:stored_name(name)
+    end
+    local options = { [option] = select(2, hypothesis_of(found, stored_names)) }
+    is_possible, rows = pcall(excerpt.drill, excerpt, options, about, true)
   else
     local worst = detail.first(violations, excerpt.limits.failures)
-    rows = is_possible and excerpt:ask(profile.pluck(worst, "first_row"), true)
+    rows = is_possible and excerpt:ask(profile.pluck(worst, "first_row"), about, true)
   end
   found.drill, found.rows = is_possible and { "--" .. option, argument }, is_possible and rows
 end
@@ -74,14 +82,13 @@ end
 ---@param found table
 ---@param kind string
 ---@param excerpt report.Excerpt
----@param mask report.Mask
-local function add_breaches(found, kind, excerpt, mask)
+local function add_breaches(found, kind, excerpt)
   local loaded, most = excerpt.loaded, excerpt.limits.violations
   local violations = native.run(VIOLATIONS, loaded.snapshot_id, kind, found.owner, most)
   if loaded.rows_table then
     add_rows(found, violations, excerpt)
   end
-  if not (loaded.is_redacted or mask:covers_any(found.columns) or mask:covers(found.dependent)) then
+  if not loaded.is_redacted then
     for _, violation in ipairs(violations) do
       describe_violation(violation, excerpt)
     end
@@ -92,10 +99,9 @@ end
 ---@param kind "keys"|"dependencies"|"inclusions"
 ---@param most integer
 ---@param excerpt report.Excerpt
----@param mask report.Mask
 ---@return table[]
 ---@return integer total
-local function list_found(kind, most, excerpt, mask)
+local function list_found(kind, most, excerpt)
   local list = native.run(FOUND, excerpt.loaded.snapshot_id, kind, most)
   local total = list[1] and list[1].total or 0
   for _, found in ipairs(list) do
@@ -103,7 +109,7 @@ local function list_found(kind, most, excerpt, mask)
     found.parent_columns = found.parent_columns and constraints.items_of(found.parent_columns)
     found.is_declared = found.is_declared == 1
     if found.strength < 1 then
-      add_breaches(found, kind, excerpt, mask)
+      add_breaches(found, kind, excerpt)
     end
     found.owner, found.total = nil, nil
   end
@@ -133,19 +139,18 @@ end
 
 ---@param described table The load, which gets them.
 ---@param excerpt report.Excerpt
----@param mask report.Mask
-function constraints.add(described, excerpt, mask)
+function constraints.add(described, excerpt)
   local loaded, most = excerpt.loaded, excerpt.limits.constraints
   local sql = "SELECT DISTINCT kind FROM assay_search WHERE snapshot_id = ?"
   described.searched = profile.pluck(native.run(sql, loaded.snapshot_id), "kind")
   described.primary_key = loaded.primary_key
-  described.references = list_found("inclusions", -1, excerpt, mask)
+  described.references = list_found("inclusions", -1, excerpt)
   for _, reference in ipairs(loaded.references) do
     described.references[#described.references + 1] = not reference.strength and reference or nil
   end
   local key_count, dependency_count
-  described.keys, key_count = list_found("keys", most, excerpt, mask)
-  described.dependencies, dependency_count = list_found("dependencies", most, excerpt, mask)
+  described.keys, key_count = list_found("keys", most, excerpt)
+  described.dependencies, dependency_count = list_found("dependencies", most, excerpt)
   described.more_keys = key_count > most and key_count - most
   described.more_dependencies = dependency_count > most and dependency_count - most
   add_declared_keys(described.keys, loaded.snapshot_id)

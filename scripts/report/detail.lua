@@ -21,6 +21,8 @@ local detail = {}
 ---@field trends "all"|"few"|"changed" A column's figures in a history; or a few, if it changed.
 ---@field bars integer Of the timelines of one load, roughly.
 ---@field row_bytes integer For the rows of one load.
+---@field with_rows boolean? Whole rows, and not only the cells that a figure is about.
+---@field with_lines boolean? Skipped lines and the results of queries, which may be whole records.
 
 local ROW_BYTES_OF_LOAD = 220000
 local ROW_BYTES_OF_REPORT = 3000000

@@ -1,8 +1,10 @@
 -- The rows of one load that the page holds. Figures ask for their first rows, and each gets a list
--- of row numbers, which is cut down at the end to the rows that there is room for.
+-- of row numbers, which is cut down at the end to the rows that there is room for. Only the
+-- cells that a figure is about are kept, unless whole rows were asked for.
 local detail = require "report.detail"
 local evaluation = require "assay.evaluation"
 local native = require "assay.native"
+local profile = require "assay.profile"
 
 ---@class report.Excerpt
 ---@field loaded assay.Profile
@@ -10,6 +12,8 @@ local native = require "assay.native"
 ---@field frame assay.Frame? If the table is scanned for examples.
 ---@field urgent integer[][]
 ---@field others integer[][]
+---@field about table<integer[], string[]> By list, the columns that its figure is about.
+---@field stored_names string[]? By position, if the load has rows.
 local Excerpt = {}
 Excerpt.__index = Excerpt
 
@@ -17,13 +21,18 @@ Excerpt.__index = Excerpt
 ---@param limits report.Limits
 ---@return report.Excerpt
 function Excerpt.new(loaded, limits)
-  local excerpt = { loaded = loaded, limits = limits, urgent = {}, others = {} }
+  local excerpt = { loaded = loaded, limits = limits, urgent = {}, others = {}, about = {} }
+  if loaded.rows_table then
+    local sql = "SELECT name FROM assay_column WHERE snapshot_id = ? ORDER BY position"
+    local stored = native.on_original(native.run, sql, loaded.snapshot_id)
+    excerpt.stored_names = profile.pluck(stored, "name")
+  end
   if loaded.rows_table and loaded.row_count > 0 and limits.examples > 0 then
     local positions = {}
     for i in ipairs(loaded.columns) do
       positions[i] = i
     end
-    excerpt.frame = evaluation.frame(loaded)
+    excerpt.frame = native.on_original(evaluation.frame, loaded)
     excerpt.frame:load(positions, {})
   end
   return setmetatable(excerpt, Excerpt)
@@ -34,10 +43,19 @@ function Excerpt:__close()
   local _ <close> = self.frame
 end
 
+---What the rows call a column, whose name the page may not hold.
+---@param name string
+---@return string
+function Excerpt:stored_name(name)
+  return self.stored_names[self.loaded.columns[name].position]
+end
+
 ---@param rows integer[]
+---@param about string[] The columns whose cells are wanted.
 ---@param is_urgent? boolean They show a problem, and get their room first.
 ---@return integer[] rows
-function Excerpt:ask(rows, is_urgent)
+function Excerpt:ask(rows, about, is_urgent)
+  self.about[rows] = about
   table.insert(is_urgent and self.urgent or self.others, rows)
   return rows
 end
@@ -45,18 +63,20 @@ end
 ---@return integer[]?
 function Excerpt:sample()
   local rows, count = {}, self.loaded.rows_table and self.loaded.row_count or 0
+  count = self.limits.with_rows and count or 0
   for row = 1, math.min(self.limits.sample, count) do
     rows[row] = row
   end
-  return rows[1] and self:ask(rows, true)
+  return rows[1] and self:ask(rows, {}, true)
 end
 
 ---@param options table<string, string|true> Of `assay rows`, and any `column`.
+---@param about string[]
 ---@param is_urgent? boolean
 ---@return integer[]?
-function Excerpt:drill(options, is_urgent)
+function Excerpt:drill(options, about, is_urgent)
   local most = is_urgent and self.limits.failures or self.limits.examples
-  return self.frame and self:ask(native.drill(self.frame, options, most), is_urgent)
+  return self.frame and self:ask(native.drill(self.frame, options, most), about, is_urgent)
 end
 
 ---The rows of many entries of a column's list, in one pass.
@@ -73,7 +93,7 @@ function Excerpt:attach(column, kind, entries)
   if labels[1] then
     local found = self.frame:witnesses(column.position, kind, labels, wanted)
     for _, entry in ipairs(entries) do
-      entry[3] = self:ask(found[places[entry[1]]])
+      entry[3] = self:ask(found[places[entry[1]]], { column.name })
     end
   end
 end
@@ -107,10 +127,38 @@ local function share_out(lists, kept, is_kept, room)
   end
 end
 
----Ends the asking.
----@param mask report.Mask
----@return any[][]? rows Each is its number and its cells: false if null, and true if masked.
-function Excerpt:settle(mask)
+---Gives each column the cells of the rows that its own figures lead to.
+---@param rows any[][]
+---@param columns table[] As described.
+function Excerpt:hand_out_cells(rows, columns)
+  local by_number = {}
+  for _, row in ipairs(rows) do
+    by_number[row[1]] = row
+  end
+  for numbers, names in pairs(self.about) do
+    for _, name in ipairs(names) do
+      local position = (self.loaded.columns[name] or {}).position
+      for _, number in ipairs(position and numbers or {}) do
+        local cells = columns[position].cells or {}
+        columns[position].cells, cells[number] = cells, by_number[number][position + 1]
+      end
+    end
+  end
+  for _, column in ipairs(columns) do
+    local listed = {}
+    for number, cell in pairs(column.cells or {}) do
+      listed[#listed + 1] = { number, detail.cut(cell, self.limits) }
+    end
+    table.sort(listed, function(a, b)
+      return a[1] < b[1]
+    end)
+    column.cells = listed[1] and listed
+  end
+end
+
+---Ends the asking. A cell is false if null, and true if masked.
+---@param described table The load, which gets whole `rows`, or else `cells` in its columns.
+function Excerpt:settle(described)
   local kept, is_kept = {}, {}
   local room = math.max(self.limits.row_bytes / self:row_size(), self.limits.sample)
   for _, lists in ipairs { self.urgent, self.others } do
@@ -123,14 +171,19 @@ function Excerpt:settle(mask)
       end
     end
   end
-  local rows = kept[1] and native.cells(self.loaded.snapshot_id, native.page_json(kept))
-  for i, column in ipairs(rows and self.loaded.columns or {}) do
-    local is_masked = mask:covers(column.name)
-    for _, row in ipairs(rows) do
-      row[i + 1] = row[i + 1] and (is_masked or detail.cut(row[i + 1], self.limits))
+  if not kept[1] then
+    return
+  end
+  local rows = native.on_original(native.cells, self.loaded.snapshot_id, native.page_json(kept))
+  if not self.limits.with_rows then
+    return self:hand_out_cells(rows, described.columns)
+  end
+  for _, row in ipairs(rows) do
+    for i, cell in ipairs(row) do
+      row[i] = detail.cut(cell, self.limits)
     end
   end
-  return rows
+  described.rows = rows
 end
 
 return Excerpt

@@ -3,6 +3,7 @@ local built_in = require "assay.built_in"
 local constraints = require "report.constraints"
 local detail = require "report.detail"
 local native = require "assay.native"
+local profile = require "assay.profile"
 
 local findings = {}
 
@@ -12,26 +13,27 @@ local findings = {}
 ---@field columns string[]
 ---@field is_built_in boolean
 ---@field has_rows boolean `assay rows --rule` gives them.
----@field query string? That returns its failing rows, if they are not the load's own.
----@field is_masked boolean? Its message is the one that --redact gives.
 ---@field rows integer[]?
 ---@field result {names: string[], rows: any[][]}? The first rows of its query.
 ---@field hides_result boolean?
 
+-- That a column holds personal data is told with the column, and is no fault.
 local FINDINGS = [[
   SELECT id, rule, kind, columns, severity, passed, was_run, failed_count, checked_count, message,
-    nullif(file, 'built-in') AS file, line, file = 'built-in' AS is_built_in,
-    query, coalesce(query, failing_rows) NOTNULL AS has_rows
-  FROM assay_finding WHERE snapshot_id = ? ORDER BY id]]
+    nullif(file, 'built-in') AS file, line, file = 'built-in' AS is_built_in
+  FROM assay_finding WHERE snapshot_id = ? AND (rule <> 'personal data' OR severity <> 'warn')
+  ORDER BY id]]
 
----As they are stored.
+local REJECTED = [[SELECT line, reason, text FROM assay_skipped_line
+  WHERE snapshot_id = ? AND is_rejected ORDER BY rowid LIMIT ?]]
+
 ---@param loaded assay.Profile
 ---@return report.Finding[]
-function findings.read(loaded)
+local function read_findings(loaded)
   local list = native.run(FINDINGS, loaded.snapshot_id)
   for _, finding in ipairs(list) do
     finding.columns = constraints.items_of(finding.columns)
-    for _, flag in ipairs { "passed", "was_run", "is_built_in", "has_rows" } do
+    for _, flag in ipairs { "passed", "was_run", "is_built_in" } do
       finding[flag] = finding[flag] == 1
     end
   end
@@ -39,73 +41,80 @@ function findings.read(loaded)
 end
 
 ---A profile's warnings are made without the rows, so they are judged again, with them.
----@param excerpt report.Excerpt
----@return table<string, assay.RowSet> By the rule's name and columns, as JSON.
-local function rows_of_warnings(excerpt)
+---@param snapshot_id integer
+---@return table<string, assay.RowSet> By the rule's name and its first column's position.
+local function rows_of_warnings(snapshot_id)
   local rows = {}
-  for _, rule in ipairs(built_in.run(excerpt.loaded, true)) do
-    rows[native.page_json { rule.name, rule.column_names }] = rule.verdict and rule.verdict.rows
+  for _, rule in ipairs(built_in.run(profile.load(snapshot_id), true)) do
+    local position = rule.columns[1] and rule.columns[1].position or 0
+    rows[rule.name .. position] = rule.verdict and rule.verdict.rows
   end
   return rows
 end
 
----@param finding report.Finding
----@param loaded assay.Profile
----@param mask report.Mask
----@return boolean
-local function hides_result(finding, loaded, mask)
-  if finding.kind == "rejected_lines" then
-    return mask:hides_lines(loaded)
+---@param excerpt report.Excerpt
+---@return any[][] rows
+---@return string[] names
+local function read_rejected_lines(excerpt)
+  local lines, names = native.run(REJECTED, excerpt.loaded.snapshot_id, excerpt.limits.failures)
+  for i, line in ipairs(lines) do
+    lines[i] = { line.line, line.reason, line.text or false }
   end
-  local is_known, tables = pcall(native.tables_read, finding.query, loaded.snapshot_id)
-  return not is_known or mask.privacy:hides_query(tables)
+  return lines, names
 end
 
 ---@param finding report.Finding
+---@param rows any[][]|false
+---@param names string[]?
 ---@param excerpt report.Excerpt
----@param mask report.Mask
-local function add_stored_rows(finding, excerpt, mask)
-  -- A query may name rows that have been pruned or dropped since.
-  local is_read, rows, names =
-    pcall(native.failures, excerpt.loaded.snapshot_id, finding.id, excerpt.limits.failures)
-  finding.has_rows = is_read and rows ~= nil
-  finding.hides_result = finding.has_rows and names and hides_result(finding, excerpt.loaded, mask)
-  if finding.hides_result then
-    return
-  elseif finding.has_rows and names then
-    for _, row in ipairs(rows) do
-      for i, cell in ipairs(row) do
-        row[i] = detail.cut(cell, excerpt.limits)
-      end
+local function add_result(finding, rows, names, excerpt)
+  local is_whole_record = finding.kind == "rejected_lines"
+    or (rows and #names > 1 and #names >= #excerpt.loaded.columns)
+  finding.hides_result = not rows or (is_whole_record and not excerpt.limits.with_lines)
+  for _, row in ipairs(finding.hides_result and {} or rows) do
+    for i, cell in ipairs(row) do
+      row[i] = detail.cut(cell, excerpt.limits)
     end
-    finding.result = { names = names, rows = rows }
+  end
+  finding.result = not finding.hides_result and { names = names, rows = rows } or nil
+end
+
+---@param finding report.Finding
+---@param excerpt report.Excerpt
+local function add_stored_rows(finding, excerpt)
+  local id, most = excerpt.loaded.snapshot_id, excerpt.limits.failures
+  -- A query may name rows that have been pruned or dropped since.
+  local is_read, rows, names = pcall(native.on_original, native.failures, id, finding.id, most)
+  finding.has_rows = is_read and rows ~= nil
+  if finding.has_rows and finding.kind == "rejected_lines" then
+    rows, names = read_rejected_lines(excerpt)
+  end
+  if finding.has_rows and (names or not rows) then
+    add_result(finding, rows, names, excerpt)
   elseif finding.has_rows then
-    finding.rows = excerpt:ask(rows, true)
+    finding.rows = excerpt:ask(rows, finding.columns, true)
   end
 end
 
 ---@param excerpt report.Excerpt
----@param mask report.Mask
 ---@return report.Finding[]
-function findings.describe(excerpt, mask)
+function findings.describe(excerpt)
   local loaded, warned = excerpt.loaded, nil
-  local list = findings.read(loaded)
+  local list = read_findings(loaded)
   for _, finding in ipairs(list) do
     if finding.is_built_in then
       finding.has_rows, finding.line = loaded.rows_table and finding.failed_count and true, nil
-      warned = warned or (finding.has_rows and excerpt.frame and rows_of_warnings(excerpt))
-      local rows = warned and warned[native.page_json { finding.rule, finding.columns }]
-      finding.rows = rows and excerpt:ask(rows:first(excerpt.limits.failures), true)
-    elseif finding.has_rows then
-      add_stored_rows(finding, excerpt, mask)
+      if finding.has_rows and excerpt.frame then
+        warned = warned or native.on_original(rows_of_warnings, loaded.snapshot_id)
+        local column = loaded.columns[finding.columns[1] or false]
+        local rows = warned[finding.rule .. (column and column.position or 0)]
+        finding.rows = rows
+          and excerpt:ask(rows:first(excerpt.limits.failures), finding.columns, true)
+      end
+    elseif not finding.passed and not loaded.is_redacted then
+      add_stored_rows(finding, excerpt)
     end
-    finding.is_masked = not loaded.is_redacted and mask:hides_message(finding)
-    if finding.is_masked then
-      local sql = "SELECT message FROM assay_finding WHERE id = ?"
-      finding.message = native.run_on_redacted(sql, finding.id)[1].message
-    end
-    finding.id, finding.query = nil, nil
-    finding.file = finding.file and finding.file:match "[^/\\]*$"
+    finding.id = nil
   end
   return list
 end

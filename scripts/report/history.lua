@@ -7,22 +7,6 @@ local LOADS = [[SELECT version, label, loaded_at, standing, nullif(is_sample, 0)
   FROM assay_snapshot WHERE dataset_id = (SELECT dataset_id FROM assay_snapshot WHERE id = ?)
   ORDER BY version]]
 
----Figures whose names end like this tell no value.
-local OF_SHAPE = { share = true, count = true, length = true }
-
----@param series assay.Series
----@param mask report.Mask
----@return boolean
-local function is_hidden(series, mask)
-  for _, value in ipairs(series.is_metric and series.values or {}) do
-    if value and mask:hides_metric(tonumber(value) or value) then
-      return true
-    end
-  end
-  local is_of_shape = not series.is_metric and OF_SHAPE[series.figure:match "[^_]*$"]
-  return not is_of_shape and mask:covers(series.column_name)
-end
-
 ---@param series assay.Series
 ---@param first integer The place of the first load that is shown.
 ---@return table? described Nothing for a share that is always none.
@@ -47,10 +31,9 @@ end
 
 ---@param loaded assay.Profile
 ---@param changes report.Change[]
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return table? described Nothing for a dataset's only load.
-function history.describe(loaded, changes, mask, limits)
+function history.describe(loaded, changes, limits)
   local loads = native.run(LOADS, loaded.snapshot_id)
   if #loads < 2 then
     return nil
@@ -63,7 +46,7 @@ function history.describe(loaded, changes, mask, limits)
   for _, series in ipairs(native.history(loaded.snapshot_id, limits.trends == "all")) do
     local name = series.column_name
     local is_wanted = not name or limits.trends ~= "changed" or has_changed[name]
-    if is_wanted and not is_hidden(series, mask) then
+    if is_wanted then
       listed[#listed + 1] = describe_series(series, first)
     end
   end

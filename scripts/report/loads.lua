@@ -25,9 +25,8 @@ local MISSING = [[SELECT message FROM assay_change
     FROM assay_snapshot a JOIN assay_snapshot b USING (dataset_id) WHERE a.id = ?1 AND b.id > ?1)]]
 
 ---@param loaded assay.Profile
----@param privacy report.Privacy
 ---@return table
-local function describe_snapshot(loaded, privacy)
+local function describe_snapshot(loaded)
   local described = { has_rows = loaded.rows_table ~= nil }
   for field in
     ([[dataset version label source layout loaded_at row_count column_count rejected_count
@@ -36,95 +35,84 @@ local function describe_snapshot(loaded, privacy)
   do
     described[field] = rawget(loaded, field)
   end
-  described.layout = not privacy:hides_derivation(loaded) and described.layout or nil
   return described
 end
 
 ---What both kinds of page hold.
 ---@param subject report.Subject
 ---@param is_diff boolean
----@param privacy report.Privacy
 ---@param limits report.Limits
 ---@return table described
 ---@return assay.Profile
----@return report.Mask
-local function describe_in_time(subject, is_diff, privacy, limits)
+local function describe_in_time(subject, is_diff, limits)
   local now = profile.load(subject.id)
   local before_id = subject.before_id or not is_diff and now.baseline_id
   local before = before_id and profile.load(before_id) or nil
-  local mask, described = privacy:mask { now, before }, describe_snapshot(now, privacy)
-  local changes = before and comparison.find_changes(before, now, is_diff, mask) or {}
+  local described = describe_snapshot(now)
+  local changes = before and comparison.find_changes(before, now, is_diff) or {}
   if before then
-    described.comparison = comparison.describe(before, now, changes, mask, limits)
-    described.comparison.before = describe_snapshot(before, privacy)
+    described.comparison = comparison.describe(before, now, changes, limits)
+    described.comparison.before = describe_snapshot(before)
   end
-  described.history = history.describe(now, changes, mask, limits)
+  described.history = history.describe(now, changes, limits)
   described.is_missing = native.run(MISSING, now.snapshot_id)[1] ~= nil
   described.columns = {}
-  return described, now, mask
+  return described, now
 end
 
 ---@param described table
 ---@param loaded assay.Profile
----@param mask report.Mask
 ---@param limits report.Limits
-local function add_reading(described, loaded, mask, limits)
+local function add_reading(described, loaded, limits)
   local sql = "SELECT setting FROM assay_option WHERE snapshot_id = ? ORDER BY position"
   local lines = native.run(SKIPPED, loaded.snapshot_id, limits.skipped)
   described.options = profile.pluck(native.run(sql, loaded.snapshot_id), "setting")
   described.skipped, described.skipped_count = lines, lines[1] and lines[1].total
-  local is_masked = lines[1] and mask:hides_lines(loaded)
   for _, line in ipairs(lines) do
-    line.text, line.total = line.text and (is_masked or detail.cut(line.text, limits)), nil
+    line.text, line.total = limits.with_lines and detail.cut(line.text, limits) or nil, nil
   end
 end
 
 ---@param loaded assay.Profile
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return table[]
-local function describe_metrics(loaded, mask, limits)
+local function describe_metrics(loaded, limits)
   local metrics = native.run(METRICS, loaded.snapshot_id)
   for _, metric in ipairs(metrics) do
-    local is_masked = mask:covers(metric.column) or mask:hides_metric(metric.value)
-    metric.value = metric.value and (is_masked or detail.cut(metric.value, limits))
+    metric.value = detail.cut(metric.value, limits)
   end
   return metrics
 end
 
 ---@param subject report.Subject
----@param privacy report.Privacy
 ---@param limits report.Limits
 ---@return table
-function loads.describe(subject, privacy, limits)
-  local described, loaded, mask = describe_in_time(subject, false, privacy, limits)
+function loads.describe(subject, limits)
+  local described, loaded = describe_in_time(subject, false, limits)
   local excerpt <close> = Excerpt.new(loaded, limits)
   described.sample = excerpt:sample()
-  described.findings = findings.describe(excerpt, mask)
-  described.metrics = describe_metrics(loaded, mask, limits)
+  described.findings = findings.describe(excerpt)
+  described.metrics = describe_metrics(loaded, limits)
   described.duplicates = (loaded.duplicate_rows or 0) > 0
-    and excerpt:drill({ duplicates = true }, true)
-  constraints.add(described, excerpt, mask)
-  add_reading(described, loaded, mask, limits)
-  described.timings = timings.describe(loaded, mask, limits)
+    and excerpt:drill({ duplicates = true }, {}, true)
+  constraints.add(described, excerpt)
+  add_reading(described, loaded, limits)
+  described.timings = timings.describe(loaded, limits)
   for i, column in ipairs(loaded.columns) do
-    described.columns[i] =
-      columns.describe(mask:column(loaded, column), mask:covers(column.name), excerpt)
+    described.columns[i] = columns.describe(column, excerpt)
   end
-  described.rows = excerpt:settle(mask)
+  excerpt:settle(described)
   return described
 end
 
 ---The same for `assay diff`, whose page holds no rows.
 ---@param subject report.Subject
----@param privacy report.Privacy
 ---@param limits report.Limits
 ---@return table
-function loads.describe_changes(subject, privacy, limits)
-  local described, loaded, mask = describe_in_time(subject, true, privacy, limits)
+function loads.describe_changes(subject, limits)
+  local described, loaded = describe_in_time(subject, true, limits)
   for i, column in ipairs(loaded.columns) do
-    described.columns[i] =
-      columns.outline(mask:column(loaded, column), mask:covers(column.name), limits)
+    described.columns[i] = columns.outline(column, limits)
   end
   return described
 end

@@ -1,11 +1,10 @@
--- The HTML report: the loads' results as JSON, and the page under page/ that draws them.
-local addresses = require "report.addresses"
+-- The HTML report: the loads' results as JSON, and the page under page/ that draws them. It reads
+-- the gate's copy of the workbench, so what is masked never reaches these scripts.
 local assets = require "report.assets"
 local columns = require "report.columns"
 local detail = require "report.detail"
 local loads = require "report.loads"
 local native = require "assay.native"
-local Privacy = require "report.privacy"
 
 local OPENING = [[
 <!DOCTYPE html>
@@ -62,8 +61,8 @@ return function(api, references)
   local options = api.options
   local subjects = find_subjects(references, options.pairs --[[@as string?]])
   local limits = detail.choose(#subjects, count_columns(subjects))
-  local privacy = Privacy.new(not options["show-personal"], limits.loads)
-  local encode = privacy.is_on and addresses.new_encoder() or native.page_json
+  limits.with_rows = options["with-rows"] ~= nil
+  limits.with_lines = limits.with_rows or options["show-personal"] ~= nil
   local style, script = assets.style(), assets.script()
   api.write(OPENING:format(native.sha256(style), native.sha256(script), style))
   api.write('{"about":', native.page_json {
@@ -71,12 +70,13 @@ return function(api, references)
     workbench = options.db ~= "assay.db" and options.db,
     is_diff = options.pairs ~= nil,
     shows_personal = options["show-personal"],
+    with_rows = limits.with_rows,
     is_abridged = limits.is_abridged,
     figure_names = columns.FIGURES,
   }, ',\n"loads":[')
   for i, subject in ipairs(subjects) do
     local describe = options.pairs and loads.describe_changes or loads.describe
-    api.write(i > 1 and ",\n" or "\n", encode(describe(subject, privacy, limits)))
+    api.write(i > 1 and ",\n" or "\n", native.page_json(describe(subject, limits)))
     native.pulse()
   end
   api.write(']}</script>\n<script type="module">', script, "</script>\n</body>\n</html>\n")

@@ -10,10 +10,6 @@ local MOST_BARS = 100 -- of one task; past that, a bar stands for several iterat
 local MOST_ERRORS = 50
 local FAVOURED = 5 -- so many of the latest and of the slowest executions get a timeline first
 
--- The columns of events whose values a timeline shows.
-local SHOWN =
-  { "source_name", "source_id", "execution_id", "execution_path", "start_time", "end_time" }
-
 local TASK = [[SELECT name, kind, known_by, path, substr(source_id, 1, 8) AS id FROM assay_task
   WHERE snapshot_id = ? AND number = ?]]
 
@@ -38,11 +34,12 @@ local BARS = [[SELECT task, status, count(*) AS count, sum(seconds) AS seconds,
 
 ---@param loaded assay.Profile
 ---@param position integer
----@return string?
+---@return string|true|nil
 local function find_message(loaded, position)
   for _, column in ipairs(loaded.rows_table and loaded.columns or {}) do
     if column.name == "message" then
-      local cells = native.cells(loaded.snapshot_id, ("[%d]"):format(position))[1]
+      local numbers = ("[%d]"):format(position)
+      local cells = native.on_original(native.cells, loaded.snapshot_id, numbers)[1]
       return cells and cells[column.position + 1] or nil
     end
   end
@@ -50,10 +47,9 @@ end
 
 ---@param execution table
 ---@param loaded assay.Profile
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return integer size In bars.
-local function add_timeline(execution, loaded, mask, limits)
+local function add_timeline(execution, loaded, limits)
   local id, number = loaded.snapshot_id, execution.number
   local totals, by_task, size, errors = native.run(TOTALS, id, number, MOST_TASKS), {}, 0, 0
   execution.totals, execution.task_count = totals, totals[1] and totals[1].total
@@ -68,7 +64,7 @@ local function add_timeline(execution, loaded, mask, limits)
         { bar.start or false, bar.stop or false, bar.seconds or false, bar.count, bar.status })
     end
     if total and bar.error_position and not total.error and errors < MOST_ERRORS then
-      local message = mask:covers "message" or find_message(loaded, bar.error_position)
+      local message = find_message(loaded, bar.error_position)
       total.error, errors = detail.cut(message, limits), errors + 1
     end
   end
@@ -108,18 +104,17 @@ local function rank(executions)
 end
 
 ---@param loaded assay.Profile
----@param mask report.Mask
 ---@param limits report.Limits
 ---@return table? described Nothing for a load of no log, or if its tasks' names are masked.
-function timings.describe(loaded, mask, limits)
+function timings.describe(loaded, limits)
   local executions = native.run(EXECUTIONS, loaded.snapshot_id, MOST_EXECUTIONS)
-  if not executions[1] or mask:covers_any(SHOWN) then
+  if not executions[1] then
     return nil
   end
   local count, room = executions[1].total, limits.bars
   for _, execution in ipairs(rank(executions)) do
     if room > 0 and not execution.totals then
-      room = room - add_timeline(execution, loaded, mask, limits)
+      room = room - add_timeline(execution, loaded, limits)
       native.pulse()
     end
     execution.total = nil

@@ -50,6 +50,22 @@ local function decimal_type(column)
   end
 end
 
+---Where its values are masked, its patterns tell: they end in an offset, or in a letter like Z.
+---@param column assay.Column
+---@return boolean
+local function has_zones(column)
+  if column.max_value then
+    return column.max_value:find "%+" ~= nil
+  end
+  for _, pattern in ipairs(column.patterns) do
+    local zone = pattern.regex:match ":\\d.*$" or ""
+    if zone:find "[^}d]%+\\d" or zone:find "[^A-Za-z0]%-\\d" or zone:find "[}+d]%[A%-Z%]$" then
+      return true
+    end
+  end
+  return false
+end
+
 ---By assay's type. Each gives nil where SQL Server has none that fits.
 ---@type table<string, fun(column: assay.Column): string?>
 local TYPES = {
@@ -64,7 +80,7 @@ local TYPES = {
   end,
   datetime = function(column)
     return ("%s(%d)"):format(
-      (column.max_value or ""):find "%+" and "datetimeoffset" or "datetime2",
+      has_zones(column) and "datetimeoffset" or "datetime2",
       column.scale or 0
     )
   end,

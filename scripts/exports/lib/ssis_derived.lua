@@ -138,7 +138,8 @@ local function repeated_values(column)
   return { table.unpack(items, 1, math.min(#items, COMMONEST_VALUES)) }
 end
 
----A dependency's are stored for each stray value, and SSIS has one for each group.
+---A dependency's are stored for each stray value, and SSIS has one for each group. A pattern that
+---stands in for a masked value has no place in the XML.
 ---@param subject assay.SsisTable
 ---@param found table Of assay_discovery.
 ---@return assay.SsisItem[]
@@ -153,6 +154,7 @@ local function violations_of(subject, found)
         (SELECT key_values, coalesce(group_count - usual_count, count) AS count, usual_count,
            usual_value, min(rank) AS rank FROM assay_violation
          WHERE snapshot_id = ? AND kind = ? AND owner = ?
+           AND key_values || coalesce(usual_value, '') NOT GLOB '*‹*›*'
          GROUP BY key_values, usual_value, group_count) v,
         json_each(key_values) part ORDER BY count DESC, rank, part]],
       found.snapshot_id,

@@ -1,5 +1,6 @@
 // The `assay rows` command behind a figure, for a POSIX shell.
 import { visible } from "./dom.js";
+import { isStandIn } from "./format.js";
 import { countOf, isNumeric, report, titleOf } from "./model.js";
 
 /** @param {string} word */
@@ -22,7 +23,7 @@ function shellWord(word) {
  * @returns {string | undefined} Nothing if no command line can hold it.
  */
 export function commandOf({ load, column, options }) {
-  if (!options) return undefined;
+  if (!options || load.columns.some((other) => other.is_name_hidden)) return undefined;
   const [option, argument] = options;
   const names =
     column === undefined || option === "--where" ? [titleOf(load)] : [titleOf(load), column];
@@ -34,7 +35,7 @@ export function commandOf({ load, column, options }) {
   const words = names.some((name) => /^-/.test(name))
     ? [...rest, "--", ...names]
     : [...names, ...rest];
-  const isUnspellable = words.some((word) => word.includes("\0") || /‹address \d+›/.test(word));
+  const isUnspellable = words.some((word) => word.includes("\0"));
   return isUnspellable ? undefined : `assay rows ${words.map(shellWord).join(" ")}`;
 }
 
@@ -76,7 +77,7 @@ export function rangeOptions(column, low, high) {
  * @param {Stat} value
  */
 export function valueOptions(value) {
-  return typeof value === "string" ? ["--value", value] : undefined;
+  return typeof value === "string" && !isStandIn(value) ? ["--value", value] : undefined;
 }
 
 /**

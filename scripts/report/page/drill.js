@@ -69,17 +69,26 @@ function grid(names, rows, kinds) {
 }
 
 /**
+ * Whole rows if the file has them, and otherwise the columns that the figure is about.
  * @param {Load} load
  * @param {number[]} numbers
- * @param {(string | undefined)[]} marked Columns to point out.
+ * @param {(string | undefined)[]} about
  */
-export function rowGrid(load, numbers, marked = []) {
-  const rows = numbers.flatMap((number) => (load.rows || []).filter((row) => row[0] === number));
-  const kinds = load.columns.map(
-    (column) =>
-      `${isNumeric(column) ? "number" : ""} ${marked.includes(column.name) ? "marked" : ""}`,
+export function rowGrid(load, numbers, about = []) {
+  const { rows: whole } = load;
+  const columns = load.columns.filter(({ name }) => whole || about.includes(name));
+  /** @type {(column: Column, number: number) => Cell} */
+  const cellOf = ({ cells = [] }, number) => cells.find(([row]) => row === number)?.[1] ?? null;
+  const rows = numbers.flatMap((number) =>
+    whole
+      ? whole.filter((row) => row[0] === number)
+      : [[number, ...columns.map((column) => cellOf(column, number))]],
   );
-  return grid(["row", ...load.columns.map(({ name }) => name)], rows, ["number ordinal", ...kinds]);
+  const kinds = columns.map(
+    (column) =>
+      `${isNumeric(column) ? "number" : ""} ${about.includes(column.name) ? "marked" : ""}`,
+  );
+  return grid(["row", ...columns.map(({ name }) => name)], rows, ["number ordinal", ...kinds]);
 }
 
 /** @param {string} command */
@@ -101,10 +110,12 @@ export function drillContent(drill) {
   const command = commandOf(drill);
   const shown = result ? result.rows.length : (rows || []).length;
   const why = drill.hides_result
-    ? "These rows could hold personal data, so they are left out."
+    ? "These rows are whole records or could hold personal data, so they are left out."
     : "To stay small, this report holds none of these rows.";
   const isAll = shown === drill.count;
-  const lead = isAll ? "This gives them too:" : "For all of them, run:";
+  const again = load.rows || result ? "This gives them too:" : "This gives the whole rows:";
+  const lead = isAll ? again : "For all of them, run:";
+  const hidesNames = load.columns.some((other) => other.is_name_hidden);
   return [
     !shown && blank(why),
     shown > 0 && (result ? grid(result.names, result.rows, []) : rowGrid(load, rows || [], marked)),
@@ -114,6 +125,7 @@ export function drillContent(drill) {
     ],
     !command &&
       !isAll &&
+      !hidesNames &&
       note("No command can spell this value. Select its length or pattern instead."),
   ];
 }

@@ -101,12 +101,24 @@ function spelling(text) {
 }
 
 /**
+ * Whether it is the pattern of a value that was left out.
+ * @param {Cell} value
+ */
+export function isStandIn(value) {
+  return typeof value === "string" && /^‹.*(\\[dp]|\[[Aa]-|\.\*).*›$/.test(value);
+}
+
+/**
  * @param {Cell | undefined} value
  * @returns {Content}
  */
 export function valueNode(value) {
   if (!isKnown(value)) return absence("null");
-  if (value === true) return html("span", "masked", "masked");
+  if (value === true || value === "‹masked›") return html("span", "masked", "masked");
+  if (isStandIn(value)) {
+    const tip = "Fewer than 5 rows have this value, so its pattern stands in.";
+    return html("span", { class: "masked stand-in", "data-tip": tip }, String(value).slice(1, -1));
+  }
   if (value === "") return absence("empty");
   if (typeof value !== "object") return html("bdi", "value", spelling(String(value)));
   return [html("bdi", "value", value.start), absence(`… ${countText(value.length)} characters`)];

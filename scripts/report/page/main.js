@@ -1,8 +1,8 @@
 // The frame of the page, and the way from an address to its view.
-import { append, button, fill, html, joined, visible } from "./dom.js";
+import { disclosure } from "./disclosure.js";
+import { append, button, fill, html, visible } from "./dom.js";
 import { closeDrill, drillPanel, forgetDrills, refreshDrillLink, showDrill } from "./drill.js";
-import { counted, momentText } from "./format.js";
-import { findColumn, findLoad, report, sumOf } from "./model.js";
+import { findColumn, findLoad, report } from "./model.js";
 import { address, currentRoute, entersView, stepsOf } from "./routes.js";
 import { followTips, hideTip, tipBox } from "./tip.js";
 import { changesView } from "./views/changes.js";
@@ -123,22 +123,6 @@ function switchTheme(isDark) {
   document.documentElement.classList.toggle("dark", isDark);
 }
 
-/** What a reader should know before passing the file on. */
-function disclosure() {
-  if (report.loads.length && report.loads.every((load) => load.is_redacted)) {
-    return "This file holds no values of the data: only names, counts and forms.";
-  }
-  const masked = sumOf(report.loads.map((load) => load.columns.filter((c) => c.is_masked).length));
-  return joined(
-    [
-      "This file holds sample values of the data.",
-      report.about.shows_personal && "Personal data is not masked.",
-      masked > 0 && `Personal data is masked in ${counted(masked, "column")}.`,
-    ],
-    " ",
-  );
-}
-
 append(document.body, [
   html(
     "header",
@@ -149,12 +133,7 @@ append(document.body, [
       button({ "aria-keyshortcuts": "/" }, ["Search ", html("kbd", "", "/")], startSearch),
     button({ id: "theme", "aria-label": "Switch between light and dark" }, "", () => switchTheme()),
   ),
-  html(
-    "p",
-    "disclosure",
-    html("span", "", disclosure()),
-    html("span", "", `Written ${momentText(report.about.written_at)}`),
-  ),
+  disclosure(),
   stage,
   drillPanel,
   tipBox,

@@ -4,7 +4,7 @@
 type Datum = string | { start: string; length: number };
 /** A number is text where a double would lose its digits. */
 type Stat = number | Datum;
-/** True stands for a masked value. */
+/** True stands for a masked value, and a pattern between ‹ and › for a rare one. */
 type Cell = Stat | null | true;
 /** A label, its count of rows, the numbers of some of them, and for a pattern an example. */
 type Entry<Label> = [Label, number, (number[] | null)?, Datum?];
@@ -18,6 +18,7 @@ interface About {
   workbench?: string;
   is_diff?: boolean;
   shows_personal?: boolean;
+  with_rows?: boolean;
   is_abridged?: boolean;
   figure_names: string[];
 }
@@ -25,7 +26,13 @@ interface About {
 interface Column {
   name: string;
   type?: string;
+  /** What personal data it holds, like "phone numbers". */
+  personal?: string;
   is_masked?: boolean;
+  hides_rare?: boolean;
+  is_name_hidden?: boolean;
+  /** Without whole rows: the number and the cell of each row that its figures lead to. */
+  cells?: [number, Cell][];
   /** In the order of `figure_names`. */
   figures: (Stat | null)[];
   /** Each bin is labelled with its low edge, and ends where the next begins. */
@@ -98,7 +105,6 @@ interface Finding {
   file?: string;
   line?: number;
   is_built_in?: boolean;
-  is_masked?: boolean;
   has_rows?: boolean;
   rows?: number[];
   result?: QueryResult;
@@ -175,7 +181,7 @@ interface SkippedLine {
   file: string;
   line: number;
   reason: string;
-  text?: Datum | true;
+  text?: Datum;
   is_rejected?: number;
 }
 
@@ -189,7 +195,7 @@ interface Load extends Snapshot {
   options: string[];
   skipped: SkippedLine[];
   skipped_count?: number;
-  /** Each is a row's number, and then its cells. */
+  /** Under --with-rows. Each is a row's number, and then its cells. */
   rows?: Cell[][];
   sample?: number[];
   duplicates?: number[];
@@ -257,7 +263,7 @@ interface Drill {
   /** What `assay rows` takes after the load's name; missing if no command gives these rows. */
   options?: string[];
   column?: string;
-  /** The columns to point out, if not just that one. */
+  /** The columns that it is about, if not just that one. */
   marked?: string[];
   rows?: number[] | null;
   result?: QueryResult;

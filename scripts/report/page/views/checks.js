@@ -6,7 +6,7 @@ import { report, verdictOf } from "../model.js";
 import { loadLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, flag, heading, icon, note, section, showSome, tag, tiles } from "../widgets.js";
-import { findingDrill, findingText } from "./concerns.js";
+import { findingDrill } from "./concerns.js";
 import { columnLinks } from "./constraints.js";
 
 /** @typedef {{load: Load, finding: Finding, offer?: Attributes}} Check */
@@ -39,7 +39,7 @@ function failureBlock(check) {
       html("span", "place", checkPlace(check)),
       ruleSource(finding),
     ),
-    html("p", "", findingText(finding)),
+    html("p", "", finding.message),
     finding.has_rows && load.has_rows && drillContent(findingDrill(load, finding)),
   );
 }
@@ -54,7 +54,7 @@ function checkTable(checks) {
         cell: ({ finding }) => html("span", "flag", icon(verdictOf(finding)), finding.rule),
       },
       { name: "On", cell: checkPlace },
-      { name: "Result", kind: "wide", cell: ({ finding }) => findingText(finding) },
+      { name: "Result", kind: "wide", cell: ({ finding }) => finding.message },
       checks.some(({ finding }) => finding.file) && {
         name: "From",
         cell: ({ finding }) => ruleSource(finding),

@@ -9,6 +9,7 @@ import {
   absence,
   counted,
   countText,
+  isStandIn,
   plainText,
   rowsText,
   shareText,
@@ -50,7 +51,8 @@ function countTable(load, column, list, name) {
       options,
     };
     // In a masked column, this pattern stands for all that would spell a value.
-    const leadsNowhere = list === "nulls" || (column.is_masked && label === "(?s).*");
+    const isRest = (column.is_masked || column.hides_rare) && label === "(?s).*";
+    const leadsNowhere = list === "nulls" || isRest || isStandIn(label);
     return {
       label,
       count,
@@ -212,11 +214,13 @@ function lack(load, column) {
     return "This column is null in every row.";
   if (load.is_redacted)
     return "This report holds no values of this load: only counts, lengths and general patterns.";
+  const remedy = [html("code", "", "--show-personal"), " puts them in."];
+  if (column.is_masked)
+    return ["This column holds personal data, so its values are not in this file. ", remedy];
   return (
-    column.is_masked && [
-      "This column holds personal data, so its values are not in this file. ",
-      html("code", "", "--show-personal"),
-      " puts them in.",
+    column.hides_rare && [
+      "Values that fewer than 5 rows have are left out, since they could tell of one person. ",
+      remedy,
     ]
   );
 }
@@ -250,7 +254,7 @@ function neighbours(load, column) {
  * @returns {View}
  */
 export function columnView(load, column) {
-  const { name } = column;
+  const { name, personal } = column;
   const concerns = concernsOf(load).filter(({ columns }) => columns.includes(name));
   const about = joined(
     [
@@ -279,7 +283,7 @@ export function columnView(load, column) {
       [
         about,
         " ",
-        joined([...roleTags(load, column), column.is_masked && tag("personal data")], " "),
+        joined([...roleTags(load, column), personal && tag(`personal data: ${personal}`)], " "),
       ],
       above,
     ),

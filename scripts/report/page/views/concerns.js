@@ -46,18 +46,6 @@ export function findingDrill(load, finding) {
 }
 
 /**
- * @param {Finding} finding
- * @returns {Content}
- */
-export function findingText({ message, is_masked: isMasked }) {
-  const tip = "The rule's own message could quote personal data.";
-  return [
-    message,
-    isMasked && [" ", html("span", { class: "masked", "data-tip": tip }, "details masked")],
-  ];
-}
-
-/**
  * @param {Load} load
  * @returns {Concern[]}
  */
@@ -70,7 +58,7 @@ function failures(load) {
       : undefined;
     const text = () => [
       !finding.is_built_in && [html("b", "", finding.rule), ": "],
-      findingText(finding),
+      finding.message,
     ];
     return [
       { mood, load, columns: finding.columns, text, link: () => offer && drillLink(offer, "rows") },

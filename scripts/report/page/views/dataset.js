@@ -8,13 +8,14 @@ import {
   counted,
   countText,
   figureNode,
+  isStandIn,
   momentText,
   rowsText,
   shareText,
   unknown,
   valueNode,
 } from "../format.js";
-import { countOf, isKnown, nameOf, statOf } from "../model.js";
+import { countOf, isKnown, nameOf, report, statOf } from "../model.js";
 import { address, columnLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, facts, heading, meter, note, section, tag, tiles } from "../widgets.js";
@@ -77,7 +78,10 @@ function nullBar(load, column, offer) {
 function gist(load, column) {
   const [least, most] = [statOf(column, "min_value"), statOf(column, "max_value")];
   const [shortest, longest] = [countOf(column, "min_length"), countOf(column, "max_length")];
-  if (column.is_masked) return html("span", "masked", "personal data, masked");
+  if (column.is_masked) {
+    const kind = html("small", "", ` ${column.personal}`);
+    return [html("span", "masked", "personal data, masked"), kind];
+  }
   if (column.type === "empty") return absence(load.row_count ? "always null" : "no values");
   const values = column.values || [];
   if (
@@ -88,6 +92,10 @@ function gist(load, column) {
     return least === most
       ? figureNode(column, least)
       : [figureNode(column, least), html("small", "", " to "), figureNode(column, most)];
+  }
+  const [commonest] = column.patterns || [];
+  if (!values.length && column.hides_rare && commonest && isStandIn(`‹${commonest[0]}›`)) {
+    return valueNode(`‹${commonest[0]}›`);
   }
   if (!values.length) {
     return (
@@ -178,6 +186,11 @@ function sampleSection(load) {
     const size = load.sample.length === 1 ? "row" : counted(load.sample.length, "row");
     const remark = `The first ${size}, as spelled in the source.`;
     return section("Sample rows", rowGrid(load, load.sample), note(remark));
+  }
+  if (!report.about.with_rows && !load.is_redacted && load.has_rows && load.row_count) {
+    const remedy = html("code", "", "assay report --with-rows");
+    const text = ["This file holds no whole rows. ", remedy, " adds some."];
+    return section("Sample rows", blank(text));
   }
   const why = load.is_redacted
     ? "This report holds no values of this load."

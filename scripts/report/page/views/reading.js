@@ -22,7 +22,7 @@ function skippedLines({ skipped, skipped_count: total = 0 }) {
       {
         name: "Text",
         kind: "line",
-        cell: ({ text }) => (text === undefined ? absence("not kept") : valueNode(text)),
+        cell: ({ text }) => (text === undefined ? absence("left out") : valueNode(text)),
       },
     ],
     skipped,

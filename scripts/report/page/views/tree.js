@@ -1,4 +1,4 @@
-// The datasets by server and database, or by folder and file, with a search.
+// The datasets by server and database, or by file, with a search.
 import { fill, html, joined } from "../dom.js";
 import { absence, counted, momentText } from "../format.js";
 import { groupBy, isKnown, nameOf } from "../model.js";
@@ -26,9 +26,9 @@ export function originOf({ source, database_name: database }) {
   const inner = database ? [["database", database]] : [];
   if (server) return [["server", server[1]], ...inner];
   // A sheet, a table or an archive's member stands in brackets behind its file.
-  const [, folder, file, member] = /^(.*?)[/\\]([^/\\]*?\.\w+)( \(.*\))?$/.exec(source) || [];
-  if (folder === undefined) return [["source", source], ...inner];
-  return [["folder", folder || "/"], ...(member || database ? [["file", file]] : []), ...inner];
+  const [, file, member] = /^(.*?\.\w+)( \(.*\))?$/.exec(source) || [];
+  if (file === undefined) return [["source", source], ...inner];
+  return member || database ? [["file", file], ...inner] : [];
 }
 
 /** @param {Leaf} leaf */

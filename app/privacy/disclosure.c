@@ -1,0 +1,87 @@
+#include "disclosure.h"
+
+enum {
+    MOST_LISTED = 40 /* datasets */
+};
+
+/* A row for each dataset. The format takes the loads' ids. */
+#define BY_DATASET                                                                                               \
+    "SELECT dataset, group_concat(iif(masking = 'all', name || ' (' || personal || ')', NULL), ', ') AS masked," \
+    " group_concat(iif(masking = 'rare', name, NULL), ', ') AS rare, max(is_name_hidden) AS hides_names"         \
+    " FROM (SELECT d.name AS dataset, c.name, min(masking) AS masking, max(personal) AS personal,"               \
+    "  max(is_name_hidden) AS is_name_hidden FROM assay_snapshot s"                                              \
+    "  JOIN assay_dataset d ON d.id = dataset_id JOIN assay_column c ON snapshot_id = s.id"                      \
+    "  WHERE s.id IN (%s) GROUP BY d.id, c.name ORDER BY d.id, min(position))"                                   \
+    " GROUP BY dataset ORDER BY dataset"
+
+static void describe_dataset(GString *text, Row dataset, bool has_values)
+{
+    const char *name = row_string(dataset, "dataset");
+    if (has_values && row_has(dataset, "masked"))
+        g_string_append_printf(
+            text, "Masked in %s: %s.%s\n", name, row_string(dataset, "masked"),
+            row_has(dataset, "rare") ? " Rare values of its other columns are left out." : "");
+    else if (has_values && row_has(dataset, "rare"))
+        g_string_append_printf(
+            text, "Left out of %s, which is linked to personal data: rare values of %s.\n", name,
+            row_string(dataset, "rare"));
+    if (row_count(dataset, "hides_names"))
+        g_string_append_printf(
+            text,
+            "The first row of %s may be data, so its columns are called column_1 and so on."
+            " If it is a header, load it with --header.\n",
+            name);
+}
+
+static const char *describe_contents(const Gate *gate, guint masked_count, guint dataset_count)
+{
+    if (gate->level == COPY_SHAPE)
+        return "no values of the data";
+    if (gate->mask->is_lifted)
+        return "values of the data, with personal data not masked";
+    if (!masked_count)
+        return "values of the data: common, rare and extreme ones, and statistics. No personal data was found";
+    return masked_count == dataset_count
+               ? "counts, patterns, statistics of measures, and values that at least 5 rows have"
+               : "counts, patterns, statistics of measures, and values that at least 5 rows have."
+                 " Of tables without personal data, it holds rare and extreme values too";
+}
+
+Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids)
+{
+    g_autofree char *query = g_strdup_printf(BY_DATASET, snapshot_ids);
+    g_autoptr(Rows) datasets = sql_rows(&gate->copy->sql, query, NULL);
+    GString *masking = g_string_new(NULL);
+    bool has_values = gate->level > COPY_SHAPE;
+    guint masked_count = 0;
+    guint told_count = 0;
+    for (guint i = 0; i < datasets->count; i++) {
+        Row dataset = {datasets, i};
+        bool is_masked = has_values && (row_has(dataset, "masked") || row_has(dataset, "rare"));
+        masked_count += is_masked;
+        if ((is_masked || row_count(dataset, "hides_names")) && told_count++ < MOST_LISTED)
+            describe_dataset(masking, dataset, has_values);
+    }
+    if (told_count > MOST_LISTED)
+        g_string_append_printf(masking,
+                               "And so in %u more; assay annotate DATASET lists their columns.\n",
+                               told_count - MOST_LISTED);
+    if (masked_count && !gate->mask->is_lifted)
+        g_string_append(masking,
+                        "assay annotate corrects a column, and --show-personal masks nothing.\n");
+    return (Disclosure){g_strdup(describe_contents(gate, masked_count, datasets->count)),
+                        g_string_free(masking, false)};
+}
+
+void disclosure_clear(Disclosure *disclosure)
+{
+    g_free(disclosure->contents);
+    g_free(disclosure->masking);
+}
+
+void disclosure_tell_masking(const Disclosure *disclosure, const Session *session)
+{
+    g_auto(GStrv) lines = g_strsplit(disclosure->masking ? disclosure->masking : "", "\n", 0);
+    for (int i = 0; lines[i] && *lines[i]; i++)
+        session_notice(session, "%s", lines[i]);
+}

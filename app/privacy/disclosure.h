@@ -1,0 +1,17 @@
+/* Tells the user what an output holds, and what was masked in it. */
+#pragma once
+
+#include "gate.h"
+
+typedef struct {
+    char *contents; /* ends a sentence like "It holds ..." */
+    char *masking;  /* whole lines, each ended by a line break; empty if nothing is masked */
+} Disclosure;
+
+/* `snapshot_ids` are those that the output is about. */
+Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids);
+void disclosure_clear(Disclosure *disclosure);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Disclosure, disclosure_clear)
+
+/* A notice, unless nothing is masked. */
+void disclosure_tell_masking(const Disclosure *disclosure, const Session *session);

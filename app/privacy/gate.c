@@ -1,0 +1,90 @@
+#include "gate.h"
+
+#include "mask_functions.h"
+#include "store/query.h"
+
+/* The mask and the copy must see the same moment, so one read transaction spans both. */
+static bool fill(Gate *gate, const GateRequest *request, GError **error)
+{
+    Workbench *source = gate->session->workbench;
+    CopyRequest copy = request->copy;
+    copy.is_masked = true;
+    workbench_begin_reading(source);
+    /* Rows are nothing but values, so with them there is nothing left to mask. */
+    gate->mask = mask_new(gate->session, request->shows_personal || copy.level == COPY_ROWS);
+    mask_read_loads(gate->mask, copy.snapshot_ids);
+    bool needs_rows = !gate->mask->is_lifted && copy.level == COPY_VALUES;
+    bool is_well = !needs_rows || mask_examine_rows(gate->mask, request->output_ids, error);
+    if (is_well) {
+        mask_functions_register(&gate->copy->sql, gate->mask);
+        is_well = copy_results(gate->copy, source, &copy, error);
+        mask_functions_register(&gate->copy->sql, NULL);
+    }
+    return workbench_end(source, is_well, error);
+}
+
+Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,
+                GError **error)
+{
+    g_autoptr(Gate) gate = g_new(Gate, 1);
+    *gate = (Gate){session, target, .level = request->copy.level};
+    return fill(gate, request, error) ? g_steal_pointer(&gate) : NULL;
+}
+
+void gate_close(Gate *gate)
+{
+    g_clear_pointer(&gate->mask, mask_free);
+    workbench_close(gate->copy);
+    g_free(gate);
+}
+
+static void note_table(void *tables, const char *table, const char *column)
+{
+    (void)column;
+    g_hash_table_add(tables, g_strdup(table));
+}
+
+static bool add_load(Gate *gate, GateReads *reads, const char *id, GError **error)
+{
+    Workbench *source = gate->session->workbench;
+    guint64 number = g_ascii_strtoull(id, NULL, 10);
+    g_autofree char *digits = g_strdup_printf("%" G_GUINT64_FORMAT, number);
+    workbench_begin_reading(source);
+    if (!workbench_end(source, mask_examine_rows(gate->mask, digits, error), error))
+        return false;
+    const MaskLoad *load = mask_load(gate->mask, number);
+    if (!load || mask_hides_in(gate->mask, load->dataset))
+        reads->hidden = load ? load->dataset->name : "a new load";
+    g_array_append_val(reads->loads, number);
+    return true;
+}
+
+bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError **error)
+{
+    Sql *sql = &gate->session->workbench->sql;
+    *reads = (GateReads){.loads = g_array_new(false, false, sizeof(guint64))};
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sqlite3_stmt *statement = query_prepare(sql, query, &(ReadWatcher){note_table, tables}, error);
+    if (!statement)
+        return false;
+    sqlite3_finalize(statement);
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, tables);
+    for (void *name = NULL; g_hash_table_iter_next(&names, &name, NULL);) {
+        Text rest = text_of(name);
+        if (text_take(&rest, "assay_rows_") || text_take(&rest, "assay_lookups_")) {
+            if (!add_load(gate, reads, rest.bytes, error))
+                return false;
+        } else {
+            /* A typed view is reported beside the tables that it reads. */
+            reads->reads_more |=
+                !snapshot_names_dataset(sql, name) && !g_str_has_prefix(name, "json_");
+        }
+    }
+    return sql_check(sql, error);
+}
+
+void gate_reads_clear(GateReads *reads)
+{
+    g_clear_pointer(&reads->loads, g_array_unref);
+}

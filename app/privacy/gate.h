@@ -1,0 +1,36 @@
+/* The one way from the workbench to an output that is made to be passed on. The output reads a copy
+ * that holds only what store/copy.c allows, masked as mask.h decides. */
+#pragma once
+
+#include "mask.h"
+#include "store/copy.h"
+
+typedef struct Gate {
+    const Session *session; /* of the original */
+    Workbench *copy;
+    Mask *mask;
+    CopyLevel level;
+} Gate;
+
+typedef struct {
+    CopyRequest copy;       /* whose `is_masked` is set by the gate */
+    const char *output_ids; /* the loads that the output is about */
+    bool shows_personal;
+} GateRequest;
+
+/* Fills `target`, an empty workbench, and takes it even on failure. */
+Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,
+                GError **error);
+void gate_close(Gate *gate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
+
+/* What a query reads of the original. */
+typedef struct {
+    GArray *loads;      /* of guint64: those whose rows it reads */
+    bool reads_more;    /* results, or another program's tables */
+    const char *hidden; /* the name of a dataset whose rows may not leave; or NULL */
+} GateReads;
+
+bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError **error);
+void gate_reads_clear(GateReads *reads);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateReads, gate_reads_clear)

@@ -1,0 +1,311 @@
+#include "links.h"
+
+#include "header.h"
+#include "values/name.h"
+
+enum {
+    SHORTEST_PHONE = 7
+};
+
+/* `to` may hold values of `from`. */
+typedef struct {
+    MaskField *from;
+    MaskField *to;
+    bool passes_rare; /* too, and not only what is personal */
+} Link;
+
+typedef struct {
+    MaskDataset *dataset;
+    char *query;        /* in the form of name_key */
+    GPtrArray *sources; /* of MaskDataset */
+    bool is_unknown;    /* it reads something that is no longer there */
+} Derivation;
+
+struct Links {
+    Mask *mask;
+    Rows *pairs;            /* of linked columns, in the whole workbench */
+    GHashTable *by_dataset; /* by name_key, a GArray of indexes into those */
+    GArray *links;
+    GArray *derivations;
+};
+
+/* Of any load, since a later one may not have been searched. Two datasets that `diff` compared are
+ * linked by all names that they share, and have no names here. */
+static const char PAIRS[] =
+    "SELECT DISTINCT dataset, ours.value AS name, parent_dataset, theirs.value AS parent_name FROM ("
+    "  SELECT DISTINCT d.name AS dataset, columns, parent_dataset, parent_columns FROM ("
+    "   SELECT snapshot_id, columns, parent_dataset, parent_columns FROM assay_inclusion WHERE is_likely"
+    "   UNION ALL SELECT snapshot_id, columns, parent_dataset, parent_columns FROM assay_declared_key"
+    "   WHERE kind = 'foreign' AND parent_dataset NOTNULL)"
+    "  JOIN assay_snapshot s ON s.id = snapshot_id JOIN assay_dataset d ON d.id = dataset_id),"
+    " json_each(columns) ours, json_each(parent_columns) theirs"
+    " WHERE ours.key = theirs.key AND ours.value NOTNULL AND theirs.value NOTNULL"
+    " UNION SELECT a.name, NULL, b.name, NULL"
+    " FROM (SELECT DISTINCT old_snapshot_id, new_snapshot_id FROM assay_change)"
+    " JOIN assay_snapshot o ON o.id = old_snapshot_id JOIN assay_dataset a ON a.id = o.dataset_id"
+    " JOIN assay_snapshot n ON n.id = new_snapshot_id JOIN assay_dataset b ON b.id = n.dataset_id"
+    " WHERE a.id <> b.id";
+
+static void clear_derivation(void *item)
+{
+    Derivation *derivation = item;
+    g_free(derivation->query);
+    g_ptr_array_unref(derivation->sources);
+}
+
+static void index_pair(Links *links, guint index, const char *end)
+{
+    char *key = name_key(row_string((Row){links->pairs, index}, end));
+    GArray *indexes = g_hash_table_lookup(links->by_dataset, key);
+    indexes = indexes ? g_array_ref(indexes) : g_array_new(false, false, sizeof index);
+    g_hash_table_insert(links->by_dataset, key, g_array_append_val(indexes, index));
+}
+
+Links *links_new(Mask *mask)
+{
+    Links *links = g_new(Links, 1);
+    *links = (Links){
+        mask, sql_rows(mask->sql, PAIRS, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        g_array_new(false, false, sizeof(Link)), g_array_new(false, false, sizeof(Derivation))};
+    g_array_set_clear_func(links->derivations, clear_derivation);
+    for (guint i = 0; i < links->pairs->count; i++) {
+        index_pair(links, i, "dataset");
+        index_pair(links, i, "parent_dataset");
+    }
+    return links;
+}
+
+void links_free(Links *links)
+{
+    rows_free(links->pairs);
+    g_hash_table_unref(links->by_dataset);
+    g_array_unref(links->links);
+    g_array_unref(links->derivations);
+    g_free(links);
+}
+
+/* `child` takes its values from `parent`. A rare value of the child says nothing of the parent's
+ * rows, unless the two are alike row for row. */
+static void add_link(Links *links, const MaskColumn *child, const MaskColumn *parent,
+                     bool are_alike)
+{
+    const Link both[] = {{parent->field, child->field, true},
+                         {child->field, parent->field, are_alike}};
+    g_array_append_vals(links->links, both, G_N_ELEMENTS(both));
+}
+
+/* A column that went and one that came may be the same, under another name. */
+static void link_renamings(Links *links, const MaskLoad *before, const MaskLoad *after)
+{
+    g_autoptr(GPtrArray) came = g_ptr_array_new();
+    for (guint i = 0; i < after->columns->len; i++) {
+        MaskColumn *column = after->columns->pdata[i];
+        if (!g_hash_table_contains(before->by_key, column->field->key))
+            g_ptr_array_add(came, column);
+    }
+    for (guint i = 0; came->len && i < before->columns->len; i++) {
+        const MaskColumn *old = before->columns->pdata[i];
+        const MaskColumn *nearest = NULL;
+        if (g_hash_table_contains(after->by_key, old->field->key))
+            continue;
+        for (guint n = 0; n < came->len; n++) {
+            const MaskColumn *new = came->pdata[n];
+            bool is_alike = new->type == old->type &&new->max_length == old->max_length;
+            if (is_alike ? !nearest || new->position <= old->position
+                         : new->position == old->position &&new->type == old->type && !nearest)
+                nearest = new;
+        }
+        if (nearest)
+            add_link(links, nearest, old, true);
+    }
+}
+
+static void link_compared(Links *links, const MaskDataset *old, const MaskDataset *new)
+{
+    GHashTableIter fields;
+    g_hash_table_iter_init(&fields, old->fields);
+    for (void *key = NULL; g_hash_table_iter_next(&fields, &key, NULL);)
+        if (mask_dataset_column(new, key))
+            add_link(links, mask_dataset_column(new, key), mask_dataset_column(old, key), true);
+    if (old->loads->len && new->loads->len)
+        link_renamings(links, old->loads->pdata[old->loads->len - 1],
+                       new->loads->pdata[new->loads->len - 1]);
+}
+
+static void link_pair(Links *links, const MaskDataset *subject, Row pair)
+{
+    const MaskDataset *dataset = mask_read_dataset(links->mask, row_string(pair, "dataset"));
+    const MaskDataset *parent = mask_read_dataset(links->mask, row_string(pair, "parent_dataset"));
+    /* The pair comes up once for each end. */
+    if (dataset != subject || !parent)
+        return;
+    if (!row_has(pair, "name")) {
+        link_compared(links, dataset, parent);
+        return;
+    }
+    const MaskColumn *ours = mask_dataset_column(dataset, row_string(pair, "name"));
+    const MaskColumn *theirs = mask_dataset_column(parent, row_string(pair, "parent_name"));
+    if (!ours || !theirs)
+        return;
+    ours->field->is_in_foreign_key = theirs->field->is_in_foreign_key = true;
+    add_link(links, ours, theirs, ours->is_unique);
+}
+
+/* Goes by the names in the query's text, which works even after the rows were pruned. A query that
+ * reads assay's own tables could have values of any dataset. */
+static void add_derivation(Links *links, MaskDataset *dataset, const char *query)
+{
+    Derivation derivation = {dataset, name_key(query), g_ptr_array_new(), false};
+    bool reads_all = strstr(derivation.query, "assay_");
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, links->mask->dataset_ids);
+    for (void *key = NULL; g_hash_table_iter_next(&names, &key, NULL);) {
+        MaskDataset *source = reads_all || text_mentions(derivation.query, key)
+                                  ? mask_read_dataset(links->mask, key)
+                                  : NULL;
+        if (source && source != dataset)
+            g_ptr_array_add(derivation.sources, source);
+    }
+    derivation.is_unknown = !derivation.sources->len && text_mentions(derivation.query, "from");
+    g_array_append_val(links->derivations, derivation);
+}
+
+static void link_dataset(Links *links, MaskDataset *dataset)
+{
+    g_autofree char *key = name_key(dataset->name);
+    const GArray *indexes = g_hash_table_lookup(links->by_dataset, key);
+    for (guint i = 0; indexes && i < indexes->len; i++)
+        link_pair(links, dataset, (Row){links->pairs, g_array_index(indexes, guint, i)});
+    const MaskLoad *before = NULL;
+    for (guint i = 0; i < dataset->loads->len; before = dataset->loads->pdata[i++]) {
+        const MaskLoad *load = dataset->loads->pdata[i];
+        if (before)
+            link_renamings(links, before, load);
+        if (load->query && (!before || g_strcmp0(before->query, load->query) != 0))
+            add_derivation(links, dataset, load->query);
+    }
+}
+
+/* These return whether that is news, like the functions that call them. */
+static bool set_personal(MaskField *field, const char *personal)
+{
+    bool is_news = personal && !field->personal && !field->is_cleared;
+    field->personal = is_news ? personal : field->personal;
+    return is_news;
+}
+
+static bool set_flag(bool *flag, bool value)
+{
+    bool is_news = value && !*flag;
+    *flag |= value;
+    return is_news;
+}
+
+static bool spread_in_dataset(MaskDataset *dataset)
+{
+    g_autoptr(GList) fields = g_hash_table_get_values(dataset->fields);
+    bool is_about_people = false;
+    bool is_news = false;
+    for (const GList *at = fields; at; at = at->next)
+        is_about_people |= ((const MaskField *)at->data)->personal != NULL;
+    for (const GList *at = fields; at; at = at->next) {
+        MaskField *field = at->data;
+        is_news |= set_flag(&field->hides_rare, is_about_people);
+        is_news |= set_flag(&dataset->hides_values, field->hides_rare);
+    }
+    return is_news;
+}
+
+static bool spread_along(const Link *link)
+{
+    bool is_news = set_personal(link->to, link->from->personal);
+    bool hides_rare = link->passes_rare && link->from->hides_rare && !link->to->is_cleared;
+    return set_flag(&link->to->hides_rare, hides_rare) || is_news;
+}
+
+/* What a query takes from its sources. */
+typedef struct {
+    const char *personal; /* of a personal column that it names */
+    bool reads_hidden;    /* it may return values that are hidden where they come from */
+} Intake;
+
+static bool hides_single_values(Mask *mask, const MaskField *field)
+{
+    for (guint i = 0; i < field->columns->len; i++)
+        if (mask_shown(mask, field->columns->pdata[i]) >= SHOWN_COMMON)
+            return true;
+    return false;
+}
+
+static Intake find_intake(Mask *mask, const Derivation *derivation)
+{
+    Intake intake = {NULL, derivation->is_unknown};
+    bool takes_all = strstr(derivation->query, "assay_") ||
+                     g_regex_match_simple("(select|distinct|all|[,.])\\s*\\*", derivation->query,
+                                          G_REGEX_RAW, 0);
+    for (guint i = 0; i < derivation->sources->len; i++) {
+        const MaskDataset *source = derivation->sources->pdata[i];
+        g_autoptr(GList) fields =
+            source->hides_values ? g_hash_table_get_values(source->fields) : NULL;
+        for (const GList *at = fields; at; at = at->next) {
+            const MaskField *field = at->data;
+            bool is_named = text_mentions(derivation->query, field->key) || strchr(field->key, '"');
+            intake.personal = is_named && field->personal ? field->personal : intake.personal;
+            intake.reads_hidden |= (is_named || takes_all) && hides_single_values(mask, field);
+        }
+    }
+    return intake;
+}
+
+/* A column is what its namesake in a source is. A new one may have been made of anything that the
+ * query names. */
+static bool spread_into_field(const Derivation *derivation, Intake intake, MaskField *field)
+{
+    bool is_news = set_flag(&field->hides_rare, intake.reads_hidden && !field->is_cleared);
+    bool has_namesake = false;
+    for (guint i = 0; i < derivation->sources->len; i++) {
+        const MaskDataset *source = derivation->sources->pdata[i];
+        const MaskField *namesake = g_hash_table_lookup(source->fields, field->key);
+        has_namesake |= namesake != NULL;
+        is_news |= namesake && set_personal(field, namesake->personal);
+        is_news |= set_flag(&field->is_name_hidden, header_is_quoted(source, text_of(field->key)));
+    }
+    const MaskColumn *column = field->columns->pdata[field->columns->len - 1];
+    bool could_hold = column->type == TYPE_TEXT || column->max_length >= SHORTEST_PHONE;
+    return (!has_namesake && could_hold && set_personal(field, intake.personal)) || is_news;
+}
+
+static bool spread_into_derived(Mask *mask, const Derivation *derivation)
+{
+    Intake intake = find_intake(mask, derivation);
+    bool is_news = set_flag(&derivation->dataset->hides_values, intake.reads_hidden);
+    for (guint i = 0; i < derivation->sources->len; i++)
+        is_news |=
+            set_flag(&derivation->dataset->hides_names,
+                     header_is_quoted(derivation->sources->pdata[i], text_of(derivation->query)));
+    g_autoptr(GList) fields = g_hash_table_get_values(derivation->dataset->fields);
+    for (const GList *at = fields; at; at = at->next)
+        is_news |= spread_into_field(derivation, intake, at->data);
+    return is_news;
+}
+
+void links_spread(Links *links)
+{
+    Mask *mask = links->mask;
+    while (mask->unlinked->len)
+        link_dataset(links, g_ptr_array_steal_index(mask->unlinked, mask->unlinked->len - 1));
+    g_autoptr(GList) datasets = g_hash_table_get_values(mask->datasets);
+    for (bool is_news = true; is_news;) {
+        is_news = false;
+        for (const GList *at = datasets; at; at = at->next) {
+            is_news |= spread_in_dataset(at->data);
+            if (!mask->is_lifted)
+                header_rename(at->data);
+        }
+        for (guint i = 0; i < links->links->len; i++)
+            is_news |= spread_along(&g_array_index(links->links, Link, i));
+        for (guint i = 0; i < links->derivations->len; i++)
+            is_news |= spread_into_derived(mask, &g_array_index(links->derivations, Derivation, i));
+    }
+}

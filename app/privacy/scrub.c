@@ -1,0 +1,179 @@
+/* The hidden data is that of the rule's own load, and what any profile lists of a hidden column.
+ * It is compared word by word and whatever the case, so that a value is found even if the script
+ * has cut it or changed its case. */
+#include "scrub.h"
+
+#include "screen.h"
+#include "values/name.h"
+#include "values/personal.h"
+#include "values/word_list.h"
+
+#define MASKED "‹masked›"
+
+/* Errors are made of these, and free text has most of them too. */
+static WordList PLAIN_WORDS = {
+    .words =
+        "a all an and any are argument arithmetic as at attempt bad be boolean but by call can "
+        "cannot choose column columns compare concatenate could dataset date dates did do does "
+        "error expected failed field for from function global got has have holds if in index "
+        "integer is it its like line load local mean method missing more must name named near "
+        "needs never nil no none not null number numbers of on one only or perform raise row "
+        "rows rule run s should so sql string such syntax table text than that the there this "
+        "to type value values was were what where which with without you"};
+
+typedef struct {
+    GHashTable *suspects; /* the error's words that are yet to be found */
+    GHashTable *found;
+    GString *word;
+} Search;
+
+static bool is_word_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte & 0x80;
+}
+
+/* Takes the next word, and leaves it folded in the search. It is empty at the end. */
+static Text take_word(Search *search, Text *text)
+{
+    const char *start = text->bytes;
+    while (start < text_end(*text) && !is_word_byte(*start))
+        start++;
+    const char *end = start;
+    while (end < text_end(*text) && is_word_byte(*end))
+        end++;
+    *text = text_between(end, text_end(*text));
+    Text word = text_between(start, end);
+    text_append_folded(g_string_truncate(search->word, 0),
+                       text_between(start, text_find_invalid(word)));
+    return word;
+}
+
+static void search_text(Search *search, Text text)
+{
+    for (void *word = NULL; take_word(search, &text).length;)
+        if (g_hash_table_steal_extended(search->suspects, search->word->str, &word, NULL))
+            g_hash_table_add(search->found, word);
+}
+
+static void clear_name(Search *search, const char *name)
+{
+    for (Text text = text_of(name); take_word(search, &text).length;)
+        g_hash_table_remove(search->suspects, search->word->str);
+}
+
+static void search_query(Search *search, Sql *sql, const char *query)
+{
+    g_autoptr(sqlite3_stmt) row = NULL;
+    int status = sqlite3_prepare_v2(sql->db, query, -1, &row, NULL);
+    while (sql_note(sql, status) && (status = sqlite3_step(row)) != SQLITE_DONE)
+        for (int i = 0; status == SQLITE_ROW && i < sqlite3_column_count(row); i++)
+            search_text(search, value_text(sqlite3_column_value(row, i)));
+}
+
+static void search_profiles(Search *search, Mask *mask)
+{
+    g_autoptr(GString) ids = g_string_new("0");
+    GHashTableIter columns;
+    g_hash_table_iter_init(&columns, mask->columns);
+    for (void *item = NULL; g_hash_table_iter_next(&columns, NULL, &item);) {
+        MaskColumn *column = item;
+        if (column->shown_name)
+            search_text(search, text_of(column->name));
+        if (mask_shown(mask, column) != SHOWN_ALL)
+            g_string_append_printf(ids, ",%" G_GUINT64_FORMAT, column->id);
+    }
+    g_autofree char *query = g_strdup_printf(
+        "WITH hidden AS (SELECT id FROM assay_column WHERE id IN (%s))"
+        " SELECT value, NULL FROM assay_frequency WHERE column_id IN hidden"
+        " UNION ALL SELECT example, NULL FROM assay_pattern WHERE column_id IN hidden"
+        " UNION ALL SELECT min_value, max_value FROM assay_profile WHERE column_id IN hidden",
+        ids->str);
+    search_query(search, mask->sql, query);
+}
+
+/* Returns false if the load has hidden values, but its rows are gone. */
+static bool search_rows(Search *search, Mask *mask, const MaskLoad *load)
+{
+    g_autoptr(GString) query = g_string_new("SELECT NULL");
+    for (guint i = 0; i < load->columns->len; i++) {
+        MaskColumn *column = load->columns->pdata[i];
+        if (mask_shown(mask, column) >= SHOWN_COMMON || column->has_misfits)
+            sql_append(query, ", \"%w\"", column->name);
+    }
+    g_autoptr(Snapshot) snapshot = snapshot_by_id(mask->sql, load->id);
+    if (!snapshot || !snapshot->rows_table)
+        return false;
+    sql_append(query, " FROM \"%w\"", snapshot->rows_table);
+    search_query(search, mask->sql, query->str);
+    return true;
+}
+
+static void find_hidden_words(Search *search, Mask *mask, const MaskLoad *load, const char *kind,
+                              Text error)
+{
+    while (take_word(search, &error).length)
+        if (!word_list_has(&PLAIN_WORDS, search->word->str))
+            g_hash_table_add(search->suspects, g_strdup(search->word->str));
+    clear_name(search, load->dataset->name);
+    for (guint i = 0; i < load->columns->len; i++)
+        clear_name(search, mask_shown_name(load->columns->pdata[i]));
+    search_profiles(search, mask);
+    /* Only each_value hands the script values that the profile does not list. */
+    if (load->dataset->hides_values && g_hash_table_size(search->suspects) &&
+        !search_rows(search, mask, load) && g_str_equal(kind, "each_value")) {
+        g_hash_table_unref(search->found);
+        search->found = g_hash_table_ref(search->suspects);
+    }
+}
+
+/* What stands between two hidden words, like the @ of an address, is hidden with them. A number
+ * after @ or # is that of a load or an argument. */
+static void append_scrubbed(GString *out, Search *search, Text error)
+{
+    const char *start = error.bytes;
+    const char *done = start;
+    bool was_hidden = false;
+    for (Text word; (word = take_word(search, &error)).length; done = text_end(word)) {
+        bool is_ordinal = !was_hidden && word.bytes > start && strchr("@#", word.bytes[-1]) &&
+                          word.length <= 3 && is_digit(*word.bytes);
+        bool is_hidden = !is_ordinal && g_hash_table_contains(search->found, search->word->str);
+        if (!is_hidden || !was_hidden) {
+            text_append(out, text_between(done, word.bytes));
+            text_append(out, is_hidden ? text_of(MASKED) : word);
+        }
+        was_hidden = is_hidden;
+    }
+    g_string_append(out, done);
+}
+
+/* An error begins like "rules/orders.lua:12: ". */
+static GString *take_place(Text *error)
+{
+    g_autoptr(GRegex) form =
+        g_regex_new("^([^\\n]*?\\.lua)(:\\d+)?: ", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(form, error->bytes, 0, &match))
+        return g_string_new(NULL);
+    g_autofree char *place = g_match_info_fetch(match, 0);
+    g_autofree char *shown = screen_path(place);
+    text_take(error, place);
+    return g_string_new(shown);
+}
+
+char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error)
+{
+    Text rest = text_of(error);
+    GString *shown = take_place(&rest);
+    gsize place_length = shown->len;
+    g_autoptr(GString) word = g_string_new(NULL);
+    Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), word};
+    if (mask_hides_anything(mask))
+        find_hidden_words(&search, mask, load, kind, rest);
+    append_scrubbed(shown, &search, rest);
+    if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
+        g_string_append(g_string_truncate(shown, place_length), MASKED);
+    g_hash_table_unref(search.suspects);
+    g_hash_table_unref(search.found);
+    return g_string_free(shown, false);
+}
