@@ -19,3 +19,7 @@ CREATE TABLE assay_annotation (
 CREATE VIEW assay_annotations AS
 SELECT name AS dataset, column_name, is_personal
 FROM assay_dataset JOIN assay_annotation ON dataset_id = id;
+
+-- A copy has no folders in `file`, and must list a load's findings in the same order all the same.
+DROP INDEX assay_finding_by_snapshot;
+CREATE INDEX assay_finding_by_snapshot ON assay_finding (snapshot_id);

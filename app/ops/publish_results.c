@@ -8,8 +8,8 @@
 
 /* Every table begins with these. A column is its name and, after a space, its type; then, if the
  * view has it under another name, = and that. */
-#define COMMON_COLUMNS                                                                             \
-    "load_id char(32)=" LOAD_ID "|dataset nvarchar(500)=s.dataset|version int=s.version"           \
+#define COMMON_COLUMNS                                                                                                                    \
+    "load_id char(32)=(SELECT load_id FROM temp.load_ids WHERE id = s.snapshot_id)|dataset nvarchar(500)=s.dataset|version int=s.version" \
     "|database_name nvarchar(128)=s.database_name|table_name nvarchar(257)=s.table_name|is_sample bit=s.is_sample|"
 #define OF_A_COLUMN "position int|column_name nvarchar(max)|"
 
@@ -96,6 +96,22 @@ static bool send_table(Connection *connection, Sql *sql, gsize index, const char
            send_query(connection, sql, query->str, insert, error);
 }
 
+/* A load's id is made of its source's whole path, which the copy does not have. */
+static bool add_load_ids(Sql *copy, Sql *original, const char *ids, GError **error)
+{
+    g_autofree char *query =
+        g_strdup_printf("SELECT snapshot_id, " LOAD_ID
+                        " AS load_id FROM assay_snapshots s WHERE snapshot_id IN (%s)",
+                        ids);
+    g_autoptr(Rows) loads = sql_rows(original, query, NULL);
+    sql_script(copy, "CREATE TEMP TABLE load_ids (id INTEGER PRIMARY KEY, load_id TEXT)");
+    for (guint i = 0; i < loads->count; i++)
+        sql_run(copy, "INSERT INTO temp.load_ids VALUES (?, ?)",
+                SQL_VALUES(sql_int(row_count((Row){loads, i}, "snapshot_id")),
+                           sql_text(row_string((Row){loads, i}, "load_id"))));
+    return sql_check(original, error) && sql_check(copy, error);
+}
+
 bool publish_results(const Session *session, const Address *address, const char *const *references,
                      bool is_redacted, bool shows_personal, guint64 *count, GError **error)
 {
@@ -108,7 +124,7 @@ bool publish_results(const Session *session, const Address *address, const char 
     GateRequest request = {
         {ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES}, ids, shows_personal};
     g_autoptr(Gate) gate = copy ? gate_open(session, copy, &request, error) : NULL;
-    if (!gate)
+    if (!gate || !add_load_ids(&copy->sql, &session->workbench->sql, ids, error))
         return false;
     g_autoptr(Connection) connection = connection_open(address, address->database, error);
     bool is_well = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);

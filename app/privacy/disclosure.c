@@ -66,9 +66,18 @@ Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids)
         g_string_append_printf(masking,
                                "And so in %u more; assay annotate DATASET lists their columns.\n",
                                told_count - MOST_LISTED);
+    if (masked_count && gate->keeps_answers &&
+        sql_run(
+            &gate->copy->sql,
+            "SELECT 1 FROM assay_answer JOIN assay_snapshot s ON s.id = snapshot_id WHERE imported_from ISNULL",
+            NULL))
+        g_string_append(
+            masking,
+            "But the answers to your SSIS requests are not masked, and may hold personal data.\n");
     if (masked_count && !gate->mask->is_lifted)
-        g_string_append(masking,
-                        "assay annotate corrects a column, and --show-personal masks nothing.\n");
+        g_string_append(
+            masking,
+            "To correct a column, use assay annotate. To mask nothing, add --show-personal.\n");
     return (Disclosure){g_strdup(describe_contents(gate, masked_count, datasets->count)),
                         g_string_free(masking, false)};
 }

@@ -27,7 +27,8 @@ Gate *gate_open(const Session *session, Workbench *target, const GateRequest *re
                 GError **error)
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
-    *gate = (Gate){session, target, .level = request->copy.level};
+    *gate = (Gate){session, target, .level = request->copy.level,
+                   .keeps_answers = request->copy.keeps_answers};
     return fill(gate, request, error) ? g_steal_pointer(&gate) : NULL;
 }
 

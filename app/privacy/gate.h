@@ -10,6 +10,7 @@ typedef struct Gate {
     Workbench *copy;
     Mask *mask;
     CopyLevel level;
+    bool keeps_answers;
 } Gate;
 
 typedef struct {

@@ -1,8 +1,10 @@
 /* Three things show that a row is a header: the user said so; it has a word above a column of
- * numbers or dates; or at least half of its cells read like the names of columns. */
+ * numbers or dates; or at least half of its cells read like the names of columns, and
+ * none like a person's. Where an unknown cell has several words, it takes more than half. */
 #include "header.h"
 
 #include "values/name.h"
+#include "values/person_words.h"
 #include "values/personal_column.h"
 #include "values/word_list.h"
 
@@ -14,7 +16,7 @@ enum {
 static WordList COLUMN_WORDS = {
     .words =
         "abbr abbreviation account action activity age airline airport alias amount answer area "
-        "article attribute balance barcode batch body branch brand campaign capital caption carrier "
+        "article attribute badge balance barcode batch body branch brand campaign capital caption carrier "
         "cat category cd channel children city class code col color colour column comment comments "
         "company condition content continent cost count country county course created culture "
         "currency data database date day department dept desc descr description dest destination "
@@ -23,7 +25,7 @@ static WordList COLUMN_WORDS = {
         "from gender genre grade group guid header health host hour housing id identifier index "
         "industry info input invoice iso item job key keyword kind label lang language last lat "
         "latitude level line link list locale location login lon longitude make manufacturer "
-        "material measure memo message method metric middle mode model modified month nationality "
+        "material max measure memo message method metric middle min mode model modified month nationality "
         "nbr nickname no note notes nr num number object occupation of option order org "
         "organisation organization origin output parameter parent parents part path period place "
         "plan position postal postcode price priority product project property province qty "
@@ -80,23 +82,29 @@ static Likeness read_cell(const char *text)
                                                                      : READS_AS_DATA;
 }
 
-/* A cell says nothing if the values below it read the same way, as john_smith above mary_jones. */
+/* A cell is no name if the values below it read the same way, as john_smith above mary_jones, or
+ * P104 above P311. */
 static Likeness read_in_column(Mask *mask, const MaskColumn *column)
 {
-    Likeness reading = is_made_up(column) ? READS_AS_EITHER : read_cell(column->name);
-    if (reading != READS_AS_NAME)
-        return reading;
+    Likeness own = read_cell(column->name);
+    bool is_code = own == READS_AS_EITHER && strlen(column->name) > strlen("x12");
+    if (is_made_up(column) || (own != READS_AS_NAME && !is_code))
+        return is_made_up(column) ? READS_AS_EITHER : own;
     g_autoptr(Rows) below = sql_rows(
         mask->sql,
-        "SELECT value FROM assay_frequency WHERE column_id = ? AND kind = 'value' AND length(value) < 40"
-        " AND rank <= ?",
+        "SELECT value FROM assay_frequency WHERE column_id = ? AND kind = 'value' AND rank <= ?"
+        " AND length(value) < 40",
         SQL_VALUES(sql_int(column->id), sql_int(MOST_COMPARED)));
     guint alike = 0;
     for (guint i = 0; i < below->count; i++) {
         g_autofree char *value = g_utf8_make_valid(row_string((Row){below, i}, "value"), -1);
-        alike += read_cell(value) == READS_AS_NAME;
+        if (g_str_equal(value, column->name) && !is_code)
+            return READS_AS_EITHER;
+        alike += read_cell(value) == own && (!is_code || strlen(value) == strlen(column->name));
     }
-    return 2 * alike > below->count ? READS_AS_EITHER : READS_AS_NAME;
+    if (2 * alike <= below->count)
+        return own;
+    return is_code && column->type == TYPE_TEXT ? READS_AS_DATA : READS_AS_EITHER;
 }
 
 static bool labels_typed_column(const MaskColumn *column)
@@ -113,10 +121,20 @@ static bool is_header(Mask *mask, const MaskLoad *load)
     for (guint i = 0; i < load->columns->len; i++)
         if (labels_typed_column(load->columns->pdata[i]))
             return true;
-    guint counts[READS_AS_NAME + 1] = {0};
-    for (guint i = 0; i < load->columns->len; i++)
-        counts[read_in_column(mask, load->columns->pdata[i])]++;
-    return counts[READS_AS_NAME] >= counts[READS_AS_DATA];
+    guint names = 0;
+    guint data = 0;
+    bool has_phrase = false;
+    for (guint i = 0; i < load->columns->len; i++) {
+        const MaskColumn *column = load->columns->pdata[i];
+        Likeness likeness = read_in_column(mask, column);
+        bool is_data = likeness == READS_AS_DATA;
+        if (is_data && name_likeness(text_of(column->name)).is_known)
+            return false;
+        names += likeness == READS_AS_NAME;
+        data += is_data;
+        has_phrase |= is_data && strchr(column->name, ' ');
+    }
+    return names >= data + has_phrase;
 }
 
 void header_judge(Mask *mask, MaskDataset *dataset)

@@ -205,13 +205,12 @@ static bool set_flag(bool *flag, bool value)
 static bool spread_in_dataset(MaskDataset *dataset)
 {
     g_autoptr(GList) fields = g_hash_table_get_values(dataset->fields);
-    bool is_about_people = false;
     bool is_news = false;
     for (const GList *at = fields; at; at = at->next)
-        is_about_people |= ((const MaskField *)at->data)->personal != NULL;
+        dataset->is_about_people |= ((const MaskField *)at->data)->personal != NULL;
     for (const GList *at = fields; at; at = at->next) {
         MaskField *field = at->data;
-        is_news |= set_flag(&field->hides_rare, is_about_people);
+        is_news |= set_flag(&field->hides_rare, dataset->is_about_people);
         is_news |= set_flag(&dataset->hides_values, field->hides_rare);
     }
     return is_news;

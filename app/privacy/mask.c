@@ -35,6 +35,13 @@ static const char VERDICTS[] =
     " UNION ALL SELECT column_name, is_personal, 'annotated as personal'"
     " FROM assay_annotation WHERE dataset_id = ?1";
 
+/* Takes a load's id and a column's name. A value must be missing from every parent. */
+static const char ORPHANS[] = "WITH keys AS (SELECT number FROM assay_inclusion"
+                              "  WHERE snapshot_id = ?1 AND is_likely AND columns = json_array(?2))"
+                              " SELECT key_values ->> 0 AS value FROM assay_violation"
+                              " WHERE snapshot_id = ?1 AND kind = 'inclusions' AND owner IN keys"
+                              " GROUP BY 1 HAVING count(*) = (SELECT count(*) FROM keys)";
+
 static WordList MEASURE_WORDS = {
     .words = "age amount amt avg balance bonus budget bytes cents cost count days debt discount "
              "distance duration earnings fee gross height hours income length limit margin mean "
@@ -328,6 +335,15 @@ static bool is_measure(const MaskColumn *column)
     return is_named_so || !column->is_like_id;
 }
 
+static void add_values(GHashTable *set, Rows *taken)
+{
+    g_autoptr(Rows) rows = taken;
+    for (guint i = 0; i < rows->count; i++) {
+        Text value = row_text((Row){rows, i}, "value");
+        g_hash_table_add(set, g_bytes_new(value.bytes, value.length));
+    }
+}
+
 /* A value that the profile does not list counts as rare. */
 static void find_common(Mask *mask, MaskColumn *column)
 {
@@ -336,12 +352,16 @@ static void find_common(Mask *mask, MaskColumn *column)
     const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(LEAST_COMMON_ROWS));
     column->common =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    g_autoptr(Rows) rows = sql_rows(
-        mask->sql, "SELECT value FROM assay_frequency WHERE column_id = ? AND count >= ?", values);
-    for (guint i = 0; i < rows->count; i++) {
-        Text value = row_text((Row){rows, i}, "value");
-        g_hash_table_add(column->common, g_bytes_new(value.bytes, value.length));
-    }
+    add_values(column->common,
+               sql_rows(mask->sql,
+                        "SELECT value FROM assay_frequency WHERE column_id = ? AND count >= ?",
+                        values));
+    /* Such a foreign key is hidden only for its parent's sake, and an orphan is not in the parent.
+     */
+    const MaskLoad *load = column->load;
+    if (column->field->is_in_foreign_key && !load->dataset->is_about_people && !load->query)
+        add_values(column->common, sql_rows(mask->sql, ORPHANS,
+                                            SQL_VALUES(sql_int(load->id), sql_text(column->name))));
     column->is_measure = is_measure(column);
     column->has_rare =
         !sql_run(mask->sql,

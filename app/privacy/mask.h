@@ -70,9 +70,10 @@ struct MaskLoad {
 struct MaskDataset {
     guint64 id;
     char *name;
-    GPtrArray *loads;   /* of MaskLoad, the earliest first */
-    GHashTable *fields; /* of MaskField, by key */
-    bool hides_values;  /* of some column */
+    GPtrArray *loads;     /* of MaskLoad, the earliest first */
+    GHashTable *fields;   /* of MaskField, by key */
+    bool is_about_people; /* it has a personal column */
+    bool hides_values;    /* of some column */
     bool hides_names;
 };
 

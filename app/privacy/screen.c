@@ -195,19 +195,27 @@ static bool counts_rows(Text message)
            take_count(&message) && text_take(&message, " row");
 }
 
+static WordList ONLY_COUNTING = {
+    .words = "not_null not_blank trimmed not_garbled fits length each_value unique no_duplicates "
+             "determines increasing references no_rows rejected_lines"};
+
+/* These count rows too, and quote what they were given. */
+static WordList COUNTING_AND_QUOTING = {.words = "one_of none_of between matches each_row"};
+
+static bool is_authors_message(const char *kind, const char *message)
+{
+    return (word_list_has(&ONLY_COUNTING, kind) || word_list_has(&COUNTING_AND_QUOTING, kind)) &&
+           !counts_rows(text_of(message));
+}
+
 static Quotes quotes_of_rule(const char *kind, const char *message)
 {
-    static WordList counting = {
-        .words =
-            "not_null not_blank trimmed not_garbled fits length each_value unique no_duplicates "
-            "determines increasing references no_rows rejected_lines"};
-    static WordList about_columns = {
-        .words = "one_of none_of matches each_row fresh has_columns row_count drift_limits"};
-    if (word_list_has(&counting, kind))
+    static WordList about_table = {.words = "fresh has_columns row_count drift_limits"};
+    if (word_list_has(&ONLY_COUNTING, kind))
         return counts_rows(text_of(message)) ? QUOTES_COUNTS : QUOTES_VALUES;
     if (g_str_equal(kind, "between") || g_str_equal(kind, "statistic"))
         return QUOTES_STATISTICS;
-    if (word_list_has(&about_columns, kind))
+    if (word_list_has(&COUNTING_AND_QUOTING, kind) || word_list_has(&about_table, kind))
         return QUOTES_VALUES;
     return g_str_equal(kind, "no_drift") ? QUOTES_LOAD : QUOTES_ANYTHING;
 }
@@ -231,12 +239,16 @@ static bool lists_hidden_groups(Mask *mask, const MaskLoad *load, const char *me
     return false;
 }
 
+static bool is_built_in(Row finding)
+{
+    return text_equal(row_text(finding, "file"), text_of("built-in"));
+}
+
 static bool allows_message(Mask *mask, const MaskLoad *load, Row finding, const char *message)
 {
     const char *kind = row_string(finding, "kind");
-    bool is_built_in = text_equal(row_text(finding, "file"), text_of("built-in"));
-    Quotes quotes = is_built_in ? quotes_of_built_in(row_string(finding, "rule"))
-                                : quotes_of_rule(kind, message);
+    Quotes quotes = is_built_in(finding) ? quotes_of_built_in(row_string(finding, "rule"))
+                                         : quotes_of_rule(kind, message);
     if (quotes == QUOTES_ANYTHING)
         return !mask_hides_anything(mask);
     if (g_str_equal(kind, "references") && quotes_other_header(mask, message))
@@ -269,12 +281,15 @@ char *screen_finding(Mask *mask, guint64 finding_id)
     if (!load)
         return NULL;
     g_autofree char *message = g_utf8_make_valid(row_string(finding, "message"), -1);
+    const char *kind = row_string(finding, "kind");
     if (!row_count(finding, "was_run"))
-        return scrub_error(mask, load, row_string(finding, "kind"), message);
-    return mask->is_lifted || (allows_message(mask, load, finding, message) &&
-                               screen_words(mask, load, text_of(message)))
-               ? g_steal_pointer(&message)
-               : NULL;
+        return scrub_error(mask, load, kind, message);
+    if (!mask->is_lifted && !(allows_message(mask, load, finding, message) &&
+                              screen_words(mask, load, text_of(message))))
+        return NULL;
+    bool is_authors = !is_built_in(finding) && is_authors_message(kind, message);
+    return is_authors && load->dataset->hides_values ? scrub_message(mask, load, message)
+                                                     : g_steal_pointer(&message);
 }
 
 /* A later check may have replaced the finding that a change quotes. */

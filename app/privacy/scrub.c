@@ -1,6 +1,6 @@
-/* The hidden data is that of the rule's own load, and what any profile lists of a hidden column.
- * It is compared word by word and whatever the case, so that a value is found even if the script
- * has cut it or changed its case. */
+/* The hidden data is what any profile lists of a hidden column, and for an error also the rows of
+ * the rule's own load. It is compared word by word and whatever the case, so that a value is found
+ * even if the script has cut it or changed its case. */
 #include "scrub.h"
 
 #include "screen.h"
@@ -108,23 +108,30 @@ static bool search_rows(Search *search, Mask *mask, const MaskLoad *load)
     return true;
 }
 
-static void find_hidden_words(Search *search, Mask *mask, const MaskLoad *load, const char *kind,
-                              Text error)
+static Search search_begin(Mask *mask, const MaskLoad *load, Text text)
 {
-    while (take_word(search, &error).length)
-        if (!word_list_has(&PLAIN_WORDS, search->word->str))
-            g_hash_table_add(search->suspects, g_strdup(search->word->str));
-    clear_name(search, load->dataset->name);
+    Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_string_new(NULL)};
+    if (!mask_hides_anything(mask))
+        return search;
+    while (take_word(&search, &text).length)
+        if (!word_list_has(&PLAIN_WORDS, search.word->str))
+            g_hash_table_add(search.suspects, g_strdup(search.word->str));
+    clear_name(&search, load->dataset->name);
     for (guint i = 0; i < load->columns->len; i++)
-        clear_name(search, mask_shown_name(load->columns->pdata[i]));
-    search_profiles(search, mask);
-    /* Only each_value hands the script values that the profile does not list. */
-    if (load->dataset->hides_values && g_hash_table_size(search->suspects) &&
-        !search_rows(search, mask, load) && g_str_equal(kind, "each_value")) {
-        g_hash_table_unref(search->found);
-        search->found = g_hash_table_ref(search->suspects);
-    }
+        clear_name(&search, mask_shown_name(load->columns->pdata[i]));
+    search_profiles(&search, mask);
+    return search;
 }
+
+static void search_clear(Search *search)
+{
+    g_hash_table_unref(search->suspects);
+    g_hash_table_unref(search->found);
+    g_string_free(search->word, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 /* What stands between two hidden words, like the @ of an address, is hidden with them. A number
  * after @ or # is that of a load or an argument. */
@@ -165,15 +172,25 @@ char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char
     Text rest = text_of(error);
     GString *shown = take_place(&rest);
     gsize place_length = shown->len;
-    g_autoptr(GString) word = g_string_new(NULL);
-    Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), word};
-    if (mask_hides_anything(mask))
-        find_hidden_words(&search, mask, load, kind, rest);
+    g_auto(Search) search = search_begin(mask, load, rest);
+    /* The commonest error comes before any row is read. */
+    bool needs_rows = load->dataset->hides_values && g_hash_table_size(search.suspects) &&
+                      !strstr(error, " has no column named ");
+    /* each_value hands the script every value, so without the rows no word can be cleared. */
+    if (needs_rows && !search_rows(&search, mask, load) && g_str_equal(kind, "each_value")) {
+        g_hash_table_unref(search.found);
+        search.found = g_hash_table_ref(search.suspects);
+    }
     append_scrubbed(shown, &search, rest);
     if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);
-    g_hash_table_unref(search.suspects);
-    g_hash_table_unref(search.found);
+    return g_string_free(shown, false);
+}
+
+char *scrub_message(Mask *mask, const MaskLoad *load, const char *message)
+{
+    g_auto(Search) search = search_begin(mask, load, text_of(message));
+    GString *shown = g_string_new(NULL);
+    append_scrubbed(shown, &search, text_of(message));
     return g_string_free(shown, false);
 }

@@ -1,9 +1,12 @@
-/* The error of a rule that could not run must be shown, or nobody can mend the rule. But a script
- * may have raised it with a value in it. */
+/* The error of a rule that could not run must be shown, or nobody can mend the rule. So must the
+ * `message` that its author gave it. But a script may have put a value into either. */
 #pragma once
 
 #include "mask.h"
 
-/* The error, with ‹masked› for each word that also occurs in hidden data, and without the folders
- * of its script. `kind` is the rule's. */
+/* These give the text with ‹masked› for each word that also occurs in hidden data. */
+
+/* Also leaves out the folders of the script. `kind` is the rule's. */
 char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error);
+
+char *scrub_message(Mask *mask, const MaskLoad *load, const char *message);

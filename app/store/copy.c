@@ -18,8 +18,10 @@
 #define SHOWS_STATISTICS(column) "mask_shown(" column ") <= 1"
 #define SHOWS_COMMON(column) "mask_shown(" column ") <= 2"
 #define PASSES(column, value, count) "mask_value(" column ", " value ", " count ") IS " value
-#define EXTREME(column, value)                                                                     \
-    "iif(" SHOWS_STATISTICS(column) " OR " PASSES(column, value, "0") ", " value ", NULL)"
+/* Readers expect both ends of a range, or neither. */
+#define SHOWS_RANGE                                                                                \
+    SHOWS_STATISTICS("column_id")                                                                  \
+    " OR (" PASSES("column_id", "min_value", "0") " AND " PASSES("column_id", "max_value", "0") ")"
 #define NAMES(list) "mask_names(snapshot_id, " list ")"
 #define OTHER_NAMES "mask_names(coalesce(parent_snapshot_id, snapshot_id), other_columns)"
 
@@ -111,8 +113,8 @@ static const Table TABLES[] = {
           "mean, stddev, stddev_sample, skewness, kurtosis, p1, p5, q1, median, q3, p95, p99, percentiles,"
           " sum, min_value, max_value"},
      .values_if = SHOWS_STATISTICS("column_id"),
-     .rules = {{"min_value", EXTREME("column_id", "min_value")},
-               {"max_value", EXTREME("column_id", "max_value")}}},
+     .rules = {{"min_value", "iif(" SHOWS_RANGE ", min_value, NULL)"},
+               {"max_value", "iif(" SHOWS_RANGE ", max_value, NULL)"}}},
     /* The misfits that do not pass are among the stand-ins. */
     {"assay_frequency", OF_LISTED " AND (kind <> 'value' OR rank <= (SELECT most FROM temp.depth))",
      .columns = {NULL, "column_id, kind, rank, count, value"},

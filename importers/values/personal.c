@@ -8,7 +8,8 @@ enum {
     MOST_DIGITS = 19,
     LEAST_PHONE_DIGITS = 6,
     MOST_PHONE_DIGITS = 15,
-    LONGEST_SAMPLED = 300, /* bytes; a longer value is judged by its start */
+    LEAST_WORDY_LETTERS = 8, /* beside digits */
+    LONGEST_SAMPLED = 300,   /* bytes; a longer value is judged by its start */
 };
 
 const char *const PERSONAL_NAMES[] = {"",
@@ -513,6 +514,7 @@ void personal_sample(PersonalEvidence *evidence, Text text)
     }
     evidence->sampled++;
     evidence->with_letters += letters > 0;
+    evidence->wordy += letters >= (digits ? LEAST_WORDY_LETTERS : 2);
     evidence->most_digits = MAX(evidence->most_digits, digits);
     evidence->alike[PERSONAL_SECRET] += is_secret(text);
     if (digits >= 4 || memchr(text.bytes, ':', text.length))

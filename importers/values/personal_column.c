@@ -180,7 +180,9 @@ static bool names_people(const PersonalEvidence *evidence, const char *dataset, 
     guint length = g_strv_length(table);
     while (length > 1 && is_digit(*table[length - 1]))
         length--;
-    return has_known_names || (length && word_list_has(&ROLES, table[length - 1]));
+    bool could_be_names = evidence->is_unseen || is_most(evidence->wordy, evidence, 0.5);
+    return has_known_names ||
+           (could_be_names && length && word_list_has(&ROLES, table[length - 1]));
 }
 
 /* Whether the values could be what the column's name says. */

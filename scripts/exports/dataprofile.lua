@@ -152,7 +152,7 @@ end
 ---@param answer assay.SsisAnswer
 ---@return boolean False for statistics or patterns that have no values, as under --redact.
 local function tells_anything(answer)
-  return (answer.kind ~= "statistics" or (answer.min_value and answer.max_value) ~= nil)
+  return (answer.kind ~= "statistics" or answer.min_value ~= nil)
     and (answer.kind ~= "patterns" or answer.items[1] ~= nil)
 end
 

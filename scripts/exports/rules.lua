@@ -114,7 +114,6 @@ local function is_surely_key(profile, column)
     or table_name:gsub("ies$", "y"):gsub("s$", "") == stem
     or (
       math.type(column.max) == "integer"
-      and column.min ~= nil
       and column.row_count > 1
       and column.max - column.min < column.row_count
     )
@@ -126,19 +125,21 @@ end
 local function suggest_choices(emit, column)
   local values = column.row_count - column.null_count
   if
-    column.masking
-    or column.distinct_count > MOST_CHOICES
-    or column.once_count * 100 > values
+    column.distinct_count > MOST_CHOICES
     or column.distinct_count * 10 > values
     or column.max_length > 50
   then
     return false
   end
-  local choices = {}
+  local choices, masked_rows = {}, values
   for i, item in ipairs(column.values) do
-    choices[i] = quote(item.value)
+    choices[i], masked_rows = quote(item.value), masked_rows - item.count
   end
-  emit("one_of", { braced(choices) }, column.once_count)
+  -- The rows of masked values will fail the rule, like those of values that are yet to come.
+  if math.max(masked_rows, column.once_count) * 100 > values then
+    return false
+  end
+  emit("one_of", { braced(choices) }, masked_rows + column.once_count)
   return true
 end
 

@@ -152,7 +152,8 @@ def test_figures_equal_the_views(shop, browser):
     def listed(view, fields, order="rank"):
         return shop.sql(f"SELECT {fields} FROM {view} WHERE dataset = 'orders'"
                         f" AND column_name = 'total' ORDER BY {order}")
-    browser.open(shop.page, "#/dataset/orders")
+    shop("report", "--with-rows", "-o", "rows.html")
+    browser.open(shop.folder / "rows.html", "#/dataset/orders")
     assert [(row[2], int(row[4])) for row in table_under(browser, "Columns")] == shop.sql(
         "SELECT type, distinct_count FROM assay_columns WHERE dataset = 'orders' ORDER BY position")
     assert [row[1:] for row in table_under(browser, "Sample rows")] == [
@@ -300,7 +301,8 @@ def test_tables_stand_under_their_server_and_database(assay, server, browser):
 
 def test_how_a_file_was_read(assay, browser):
     assay.profile("Export of Monday\n\na;b\n" + "1;x\n" * 9 + "2;y;z\n", "--null", "x", exit=1)
-    browser.open(assay.report(), "#/dataset/t")
+    assert "2;y;z" not in assay.report().read_text()
+    browser.open(assay.report("--with-rows"), "#/dataset/t")
     facts = pairs_in(browser, ".prose")
     assert "--delimiter ';'" in facts["Layout"] and facts["Options"] == "--null x"
     assert [(row[0], row[1][:8], row[2]) for row in table_under(browser, "How it was read")] == [

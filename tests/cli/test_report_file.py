@@ -56,10 +56,10 @@ def test_personal_data_is_nowhere_unless_asked_for(assay):
     assay.profile(loads.as_csv(contacts(500)) + "1,secret@example.org,2,3,4,5\n", exit=1)
     assay("discover")
     assay.check(RULES, exit=2)
-    page = assay.report()
+    page = assay.report("--with-rows")
     assert not SECRET.findall(page.read_text())
     assert masked_in(page) == ["email", "phone"]
-    assert data_of(page)["t"]["rows"][0] == [1, "500", True, True, "5"]
+    assert data_of(page)["t"]["rows"][0] == [1, r"‹\d{3}›", True, True, "5"]
     findings = {f["rule"]: f for load in data_of(page).values() for f in load["findings"]}
     assert findings["harmless"]["result"]["rows"] == [["plain!"]]
     assert "outside 0 to 5" in findings["small"]["message"]
@@ -67,7 +67,7 @@ def test_personal_data_is_nowhere_unless_asked_for(assay):
     assay("diff", "t", "--key", "email", "-o", "d.html", exit=1)
     assert not SECRET.findall((assay.folder / "d.html").read_text() + assay.report().read_text())
 
-    shown = data_of(assay.report("--show-personal"))
+    shown = data_of(assay.report("--show-personal", "--with-rows"))
     for part in "rows columns findings metrics skipped keys history comparison".split():
         assert SECRET.search(json.dumps(shown["t"][part])), part
     for part in "findings", "metrics":
@@ -167,7 +167,7 @@ def test_a_large_report_holds_less_of_each_column(assay):
 def test_rows_keep_to_their_room_and_problems_get_theirs(assay):
     assay.profile(loads.as_csv([{f"c{i}": f"{n * 37 % (50 + i):0190}" for i in range(40)}
                                 | {"size": "big" if n == 190 else n} for n in range(200)]))
-    load = data_of(assay.report())["t"]
+    load = data_of(assay.report("--with-rows"))["t"]
     numbers = {row[0] for row in load["rows"]}
     assert 191 in numbers and 200_000 < len(json.dumps(load["rows"])) < 240_000
     assert {row for entry in load["columns"][0]["values"] for row in entry[2]} <= numbers

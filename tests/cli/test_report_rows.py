@@ -97,7 +97,7 @@ def test_names_and_values_stay_text_in_the_page_and_in_the_shell(assay, browser)
                       "--header", f"--as={name}", "--label", texts[0], name="<i>.csv")
     assay.check(f"t:none_of([[{texts[2]}]], {{[[{texts[0]}]]}}, {{name = [[{texts[3]}]]}})",
                 dataset=name, exit=1)
-    browser.open(assay.report())
+    browser.open(assay.report("--with-rows"))
     assert browser.texts(".leaves .name a") == [name]
     assert texts[3] in browser.texts(".concerns b")
     browser.click(".leaves .name a")

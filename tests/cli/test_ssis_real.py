@@ -92,7 +92,8 @@ def test_the_requests_of_the_dvd_store_give_all_that_ssis_wrote(assay, dvdstore)
 def test_a_real_output_is_valid_and_comes_back_as_it_was(assay, profiles, name):
     assert dataprofile.is_valid(profiles / name)
     assay("import", profiles / name)
-    before, after = dataprofile.results(profiles / name), dataprofile.export(assay)
+    before = dataprofile.results(profiles / name)
+    after = dataprofile.export(assay, "--show-personal")
     for result in before + after:
         result.items.sort(key=repr if result.kind in ("values", "key", "dependency") else bool)
     assert sorted(map(repr, after)) == sorted(map(repr, before))

@@ -94,4 +94,6 @@ def test_real_data_gets_few_warnings(assay, shared):
         "Suppliers.Country: stray spaces", "flights.year: constant", "planes.speed: mostly null",
         "weather.wind_speed: extreme outliers", "weather.year: constant"]
     assert {f["column_name"] for f in assay.findings("built-in")
-            if f["rule"] == "personal data"} == {"Phone", "Fax", "HomePhone"}
+            if f["rule"] == "personal data"} == {
+        "Phone", "Fax", "HomePhone", "Address", "ShipAddress", "BirthDate", "ContactName",
+        "FirstName", "LastName"}
