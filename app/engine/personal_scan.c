@@ -1,10 +1,5 @@
 #include "personal_scan.h"
 
-enum {
-    MOST_SAMPLED = 200,
-    SHORTEST_CARD = 14,
-};
-
 /* An e-mail address settles the matter, so the search ends at the first. */
 static void search_all(PersonalEvidence *evidence, const Tally *tally)
 {

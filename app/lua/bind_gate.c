@@ -48,7 +48,17 @@ static bool route(Gate *gate, const char *query, bool *runs_on_original, GError 
         if (!copy_add_rows(gate->copy, gate->session->workbench,
                            g_array_index(reads.loads, guint64, i), error))
             return false;
-    return true;
+    return !reads.reads_lists || gate_add_lists(gate, error);
+}
+
+static int provide_lists(lua_State *lua)
+{
+    Gate *gate = sandbox_of(lua)->settings.gate;
+    void *id = GSIZE_TO_POINTER(luaL_checkinteger(lua, 1));
+    GError *error = NULL;
+    if (gate && g_hash_table_contains(gate->unlisted, id) && !gate_add_lists(gate, &error))
+        return raise_error(lua, error);
+    return 0;
 }
 
 static int route_query(lua_State *lua)
@@ -66,6 +76,7 @@ static int route_query(lua_State *lua)
 const luaL_Reg GATE_FUNCTIONS[] = {
     {"on_original", call_on_original},
     {"rows_table", find_rows_table},
+    {"provide_lists", provide_lists},
     {"route_query", route_query},
     {0},
 };

@@ -20,12 +20,16 @@
     "SELECT group_concat(id) AS ids FROM assay_snapshot WHERE id IN (%s)"                          \
     " OR dataset_id IN (SELECT dataset_id FROM assay_snapshot WHERE id IN (%s))"
 
-/* A column can list a thousand values, and copying those would be most of these exports' work. */
-static guint count_values_read(const char *script)
+enum {
+    VALUES_IN_MARKDOWN = 3
+};
+
+/* A column can list a thousand values, and copying lists is most of the gate's work. These exports
+ * get them only once they look at one, as a user's script does. */
+static bool rarely_reads_lists(const char *script)
 {
-    static const char *const with_few[] = {"csv",      "ddl",     "dot", "junit",
-                                           "markdown", "mermaid", NULL};
-    return text_find(text_of(script), with_few) >= 0 ? 3 : 0;
+    static const char *const scripts[] = {"csv", "ddl", "dot", "junit", "mermaid", NULL};
+    return text_find(text_of(script), scripts) >= 0;
 }
 
 static char *select_ids(Sql *sql, char *taken_query)
@@ -64,15 +68,21 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
         select_ids(sql, g_strdup_printf(RELATED_LOADS, named, reads_parents));
     g_autofree char *history =
         is_page ? select_ids(sql, g_strdup_printf(WHOLE_HISTORY, related, ids)) : NULL;
-    GateRequest wanted = {{.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
-                           .is_for_script = true,
-                           .keeps_answers = is_xml,
-                           .most_values = count_values_read(request->script)},
-                          .output_ids = is_page ? related : ids,
-                          .shows_personal = request->shows_personal};
+    GateRequest wanted = {
+        {.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
+         .is_for_script = true,
+         .keeps_answers = is_xml,
+         .most_values = g_str_equal(request->script, "markdown") ? VALUES_IN_MARKDOWN : 0},
+        .output_ids = is_page ? related : ids,
+        .shows_personal = request->shows_personal};
     if (!request->is_users_script) {
         wanted.copy.snapshot_ids = is_page ? history : related;
         wanted.copy.listed_ids = wanted.output_ids;
+    }
+    if (!request->is_redacted &&
+        (request->is_users_script || rarely_reads_lists(request->script))) {
+        wanted.copy.listed_ids = request->is_users_script && request->references[0] ? ids : "";
+        wanted.may_add_lists = true;
     }
     Workbench *copy =
         sql_check(sql, error) ? workbench_open_scratch(session->workbench->path, error) : NULL;

@@ -98,7 +98,9 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
     g_auto(GStrv) ids = rows_strings(loads, "id");
     g_autofree char *id_list = g_strjoinv(",", ids);
     g_autoptr(Gate) gate = gate_open(
-        session, copy, &(GateRequest){{id_list, .level = level}, id_list, shows_personal}, error);
+        session, copy,
+        &(GateRequest){{id_list, .level = level}, id_list, .shows_personal = shows_personal},
+        error);
     if (!gate)
         return NULL;
     *disclosure = disclosure_of(gate, id_list);

@@ -5,10 +5,6 @@
 #include "store/row_reader.h"
 #include "values/personal_column.h"
 
-enum {
-    MOST_SAMPLED = 200
-};
-
 /* Takes a column's id, its load's id and its name. A violation quotes several columns at once. */
 static const char STORED_VALUES[] =
     "WITH quoted AS (SELECT iif(kind = 'dependency', json_insert(columns, '$[#]', other_columns ->> 0),"

@@ -3,23 +3,38 @@
 #include "mask_functions.h"
 #include "store/query.h"
 
+static bool copy_masked(Gate *gate, CopyRequest request, GError **error)
+{
+    request.is_masked = true;
+    mask_functions_register(&gate->copy->sql, gate->mask);
+    bool is_well = copy_results(gate->copy, gate->session->workbench, &request, error);
+    mask_functions_register(&gate->copy->sql, NULL);
+    return is_well;
+}
+
+static void note_unlisted(Gate *gate, const char *listed_ids)
+{
+    g_autofree char *query =
+        g_strdup_printf("SELECT id FROM assay_snapshot WHERE id NOT IN (%s)", listed_ids);
+    g_autoptr(Rows) loads = sql_rows(&gate->copy->sql, query, NULL);
+    for (guint i = 0; i < loads->count; i++)
+        g_hash_table_add(gate->unlisted, GSIZE_TO_POINTER(row_count((Row){loads, i}, "id")));
+}
+
 /* The mask and the copy must see the same moment, so one read transaction spans both. */
 static bool fill(Gate *gate, const GateRequest *request, GError **error)
 {
     Workbench *source = gate->session->workbench;
     CopyRequest copy = request->copy;
-    copy.is_masked = true;
     workbench_begin_reading(source);
     /* Rows are nothing but values, so with them there is nothing left to mask. */
     gate->mask = mask_new(gate->session, request->shows_personal || copy.level == COPY_ROWS);
     mask_read_loads(gate->mask, copy.snapshot_ids);
     bool needs_rows = !gate->mask->is_lifted && copy.level == COPY_VALUES;
-    bool is_well = !needs_rows || mask_examine_rows(gate->mask, request->output_ids, error);
-    if (is_well) {
-        mask_functions_register(&gate->copy->sql, gate->mask);
-        is_well = copy_results(gate->copy, source, &copy, error);
-        mask_functions_register(&gate->copy->sql, NULL);
-    }
+    bool is_well = (!needs_rows || mask_examine_rows(gate->mask, request->output_ids, error)) &&
+                   copy_masked(gate, copy, error);
+    if (is_well && request->may_add_lists)
+        note_unlisted(gate, copy.listed_ids);
     return workbench_end(source, is_well, error);
 }
 
@@ -28,7 +43,8 @@ Gate *gate_open(const Session *session, Workbench *target, const GateRequest *re
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
     *gate = (Gate){session, target, .level = request->copy.level,
-                   .keeps_answers = request->copy.keeps_answers};
+                   .keeps_answers = request->copy.keeps_answers,
+                   .unlisted = g_hash_table_new(NULL, NULL)};
     return fill(gate, request, error) ? g_steal_pointer(&gate) : NULL;
 }
 
@@ -36,7 +52,24 @@ void gate_close(Gate *gate)
 {
     g_clear_pointer(&gate->mask, mask_free);
     workbench_close(gate->copy);
+    g_hash_table_unref(gate->unlisted);
     g_free(gate);
+}
+
+bool gate_add_lists(Gate *gate, GError **error)
+{
+    if (!g_hash_table_size(gate->unlisted))
+        return true;
+    g_autoptr(GString) ids = g_string_new("0");
+    GHashTableIter loads;
+    g_hash_table_iter_init(&loads, gate->unlisted);
+    for (void *id = NULL; g_hash_table_iter_next(&loads, &id, NULL);)
+        g_string_append_printf(ids, ",%" G_GSIZE_FORMAT, GPOINTER_TO_SIZE(id));
+    g_hash_table_remove_all(gate->unlisted);
+    Workbench *source = gate->session->workbench;
+    CopyRequest request = {ids->str, gate->level, .is_for_script = true, .adds_lists = true};
+    workbench_begin_reading(source);
+    return workbench_end(source, copy_masked(gate, request, error), error);
 }
 
 static void note_table(void *tables, const char *table, const char *column)
@@ -77,6 +110,7 @@ bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError 
             if (!add_load(gate, reads, rest.bytes, error))
                 return false;
         } else {
+            reads->reads_lists |= copy_is_list(name);
             /* A typed view is reported beside the tables that it reads. */
             reads->reads_more |=
                 !snapshot_names_dataset(sql, name) && !g_str_has_prefix(name, "json_");

@@ -290,6 +290,19 @@ static void select_columns(Selection *selection, const Table *table, const char 
     }
 }
 
+static bool is_list(const Table *table)
+{
+    return strstr(table->filter, "temp.listed");
+}
+
+bool copy_is_list(const char *table)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(TABLES); i++)
+        if (g_str_equal(TABLES[i].name, table))
+            return is_list(&TABLES[i]);
+    return false;
+}
+
 static void copy_table(Sql *sql, const Table *table, const CopyRequest *request)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -399,11 +412,12 @@ bool copy_results(Workbench *target, Workbench *source, const CopyRequest *reque
     begin_copying(target, source);
     choose(sql, request);
     for (gsize i = 0; i < G_N_ELEMENTS(TABLES); i++)
-        copy_table(sql, &TABLES[i], request);
+        if (!request->adds_lists || is_list(&TABLES[i]))
+            copy_table(sql, &TABLES[i], request);
     add_stand_ins(sql, request);
     g_autoptr(Rows) loads =
         sql_rows(sql, "SELECT id FROM main.assay_snapshot WHERE rows_table IS NOT NULL", NULL);
-    for (guint i = 0; i < loads->count; i++)
+    for (guint i = 0; request->level == COPY_ROWS && i < loads->count; i++)
         copy_rows(sql, row_count((Row){loads, i}, "id"));
     sql_script(sql, "DROP TABLE temp.chosen; DROP TABLE temp.listed; DROP TABLE temp.depth;"
                     "DROP TABLE temp.unmasked_answers");

@@ -22,10 +22,14 @@ typedef struct {
     /* To save time, where the reader is known to need less. */
     const char *listed_ids; /* the loads whose columns get their lists */
     guint most_values;      /* in a list of common values; 0 for all */
+    bool adds_lists;        /* and nothing else, to a copy that has those loads without them */
 } CopyRequest;
 
 /* The copies keep their ids. */
 bool copy_results(Workbench *target, Workbench *source, const CopyRequest *request, GError **error);
+
+/* Whether the table is one of those that only the listed loads fill. */
+bool copy_is_list(const char *table);
 
 /* For a copy that stays within this process, and so needs no mask. */
 static inline bool copy_loads(Workbench *target, Workbench *source, const char *snapshot_ids,

@@ -4,7 +4,6 @@
 
 enum {
     LEAST_SEARCHED_DIGITS = 9, /* of any number that personal_search knows */
-    MOST_GROUPS = 10,
     MOST_DIGITS = 19,
     LEAST_PHONE_DIGITS = 6,
     MOST_PHONE_DIGITS = 15,
@@ -100,9 +99,11 @@ static bool passes_luhn(const char *digits, guint count)
 
 static bool is_card_shaped(const char *digits, guint count)
 {
-    int start = count >= 4 ? number_at(digits, 4) : 0;
+    if (count < SHORTEST_CARD)
+        return false;
+    int start = number_at(digits, 4);
     int first_two = start / 100;
-    if (count == 14)
+    if (count == SHORTEST_CARD)
         return first_two == 30 || first_two == 36 || first_two == 38;
     if (count == 15)
         return first_two == 34 || first_two == 37;
@@ -110,6 +111,13 @@ static bool is_card_shaped(const char *digits, guint count)
         return (start >= 2200 && start <= 2720) || first_two == 35 ||
                (first_two >= 40 && first_two < 70);
     return count == MOST_DIGITS && (*digits == '4' || *digits == '6');
+}
+
+static bool could_begin_card(Text run)
+{
+    if (run.length != 4)
+        return run.length <= MOST_DIGITS && is_card_shaped(run.bytes, (guint)run.length);
+    return *run.bytes >= '2' && *run.bytes <= '6' && number_at(run.bytes, 4) >= 2200;
 }
 
 /* A card is written in one group, or in groups of three to six digits of which the first has four.
@@ -250,9 +258,10 @@ static bool starts_with_ssn(Text text)
            number_at(text.bytes + 4, 2) && number_at(text.bytes + 7, 4);
 }
 
-/* `at` is the first digit of a number. */
-static void search_number(PersonalEvidence *evidence, Text text, const char *at)
+/* `run` is a whole run of digits in the text. Its length rules out most forms at once. */
+static void search_number(PersonalEvidence *evidence, Text text, Text run)
 {
+    const char *at = run.bytes;
     Text rest = text_between(at, text_end(text));
     gsize offset = (gsize)(at - text.bytes);
     char before = offset ? at[-1] : ' ';
@@ -264,13 +273,15 @@ static void search_number(PersonalEvidence *evidence, Text text, const char *at)
     if ((before == '.' && is_digit(two_before)) ||
         (g_ascii_isxdigit(before) && (is_digit(two_before) || offset == 1)))
         return;
-    search_card(evidence, at, text_end(text));
+    if (could_begin_card(run))
+        search_card(evidence, at, text_end(text));
     if (is_word_byte(before) || (before == '-' && is_word_byte(two_before)))
         return;
-    bool follows_plus =
-        (before == '+' && !is_word_byte(two_before)) || (before == '(' && two_before == '+');
-    evidence->is_found[PERSONAL_PHONE] |=
-        (follows_plus && is_international(rest)) || starts_with_us_phone(rest);
+    if ((before == '+' && !is_word_byte(two_before)) || (before == '(' && two_before == '+'))
+        evidence->is_found[PERSONAL_PHONE] |= is_international(rest);
+    if (rest.length < strlen("999-99-9999") || (run.length != 3 && !text_starts_with(rest, "1-")))
+        return;
+    evidence->is_found[PERSONAL_PHONE] |= starts_with_us_phone(rest);
     evidence->is_found[PERSONAL_NATIONAL_ID] |= starts_with_ssn(rest);
 }
 
@@ -298,12 +309,14 @@ void personal_search(PersonalEvidence *evidence, Text text)
     if (weigh(text) < LEAST_SEARCHED_DIGITS)
         return;
     evidence->is_found[PERSONAL_EMAIL] |= holds_email(text);
-    for (const char *at = text.bytes; at < text_end(text); at++)
-        if (is_digit(*at)) {
-            search_number(evidence, text, at);
-            while (at + 1 < text_end(text) && is_digit(at[1]))
-                at++;
-        }
+    for (const char *at = text.bytes; at < text_end(text); at++) {
+        if (!is_digit(*at))
+            continue;
+        const char *start = at;
+        while (at + 1 < text_end(text) && is_digit(at[1]))
+            at++;
+        search_number(evidence, text, text_between(start, at + 1));
+    }
 }
 
 /* One number in ten has a card's check digit by chance. Cards are there if most numbers have it, or

@@ -19,6 +19,11 @@ typedef enum {
     PERSONAL_KINDS,
 } PersonalKind;
 
+enum {
+    SHORTEST_CARD = 14, /* digits */
+    MOST_SAMPLED = 200, /* values of a column */
+};
+
 /* Like "e-mail addresses". The first is empty, and NULL ends the list. */
 extern const char *const PERSONAL_NAMES[];
 

@@ -67,6 +67,7 @@
 ---@field stage_rows fun(fields: string[]) For a job: reads the source of an encoded load.
 ---@field on_original fun(work: function, ...): ... On the workbench behind an export's copy.
 ---@field rows_table fun(snapshot_id: integer): string? In that workbench, unless under --redact.
+---@field provide_lists fun(snapshot_id: integer) Brings its columns' lists into the copy.
 ---@field route_query fun(sql: string): boolean Whether it runs there. Fails for masked rows.
 ---@field query fun(sql: string, ...): table[], string[] A script's SQL, which may only read.
 ---@field query_on_scratch fun(sql: string, ...): table[], string[] A query on staged rows.

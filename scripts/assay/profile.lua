@@ -175,6 +175,7 @@ end
 ---@return fun(select: assay.Select, id: integer, position: integer): table[]
 local function listing(sql)
   return function(select, id, position)
+    native.provide_lists(id)
     return (select(sql, id, position))
   end
 end

@@ -230,6 +230,17 @@ def test_a_script_reads_rows_that_need_no_mask(assay):
     assert assay.script(reading, "--show-personal").stdout == "ann@example.org\n"
 
 
+@pytest.mark.parametrize("reading", [
+    'assay.profile("other").columns.n.values[1].value',
+    """assay.sql("SELECT value FROM assay_values WHERE dataset = 'other'")[1].value"""])
+def test_a_script_reads_the_lists_of_loads_that_were_not_named(assay, reading):
+    assay.profile("n\n7\n")
+    assay.write("other.csv", "n\n8\n")
+    assay("import", "other.csv")
+    assert assay.script(f"print({reading}, #assay.sql 'SELECT * FROM assay_values')",
+                        "t").stdout == "8\t2\n"
+
+
 def test_a_foreign_key_hides_its_parent_s_ids_and_shows_its_orphans(assay):
     ids = [f"K{n:05}" for n in range(70)]
     assay.write("in/users.csv", "user_id,email\n" + "".join(f"{i},{i}@example.org\n" for i in ids))
