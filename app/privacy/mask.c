@@ -13,11 +13,13 @@ enum {
 
 #define NEARLY_UNIQUE 0.9
 
-/* A header that the user vouched for is among the options. */
+/* A header that the user vouched for is among the options. The layout is that of a load's first
+ * file, so even under --no-header a later file may have brought names. */
 static const char LOADS[] =
     "SELECT id, iif(source = 'SQL', coalesce(layout, ''), NULL) AS query,"
-    " source <> 'SQL' AND layout GLOB '* --*header*' AND NOT EXISTS (SELECT 1 FROM assay_option"
-    "  WHERE snapshot_id = s.id AND setting GLOB 'header*') AS may_have_guessed_header"
+    " source <> 'SQL' AND (layout GLOB '* --header*' OR layout GLOB '* --no-header*')"
+    " AND NOT EXISTS (SELECT 1 FROM assay_option WHERE snapshot_id = s.id"
+    "  AND (setting GLOB 'header*' OR setting GLOB 'format-file=*')) AS may_have_guessed_header"
     " FROM assay_snapshot s WHERE dataset_id = ? ORDER BY version";
 
 static const char COLUMNS[] =
@@ -47,11 +49,13 @@ static WordList MEASURE_WORDS = {
              "distance duration earnings fee gross height hours income length limit margin mean "
              "minutes months net pay percent points population price profit qty quantity rate "
              "rating revenue salary sales score seconds size spend spent sum tax total turnover "
-             "units value visits volume wage weight years alter anzahl betrag gehalt menge preis "
+             "units visits volume wage weight years alter anzahl betrag gehalt menge preis "
              "summe umsatz montant prix quantite salaire cantidad edad importe precio salario "
              "importo prezzo stipendio aantal bedrag prijs salaris"};
 
-static WordList CODE_WORDS = {.words = "account acct badge postal postcode zip zipcode plz"};
+/* These point to a person or a home, as an id does. */
+static WordList CODE_WORDS = {
+    .words = "account acct badge lat latitude lng lon longitude plz postal postcode zip zipcode"};
 
 static void free_column(void *item)
 {
@@ -404,7 +408,7 @@ bool mask_hides_anything(Mask *mask)
     for (void *dataset = NULL; g_hash_table_iter_next(&datasets, NULL, &dataset);)
         if (mask_hides_in(mask, dataset))
             return true;
-    return false;
+    return mask->sql->error != NULL;
 }
 
 static bool is_word_byte(char byte)

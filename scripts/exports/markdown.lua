@@ -86,8 +86,8 @@ local function write_masking(profile)
   if masked[1] then
     write("\nPersonal data: ", assay.markdown(table.concat(masked, ", ")), ".\n")
   end
-  if hides_rare then
-    write "\nPersonal values are masked, and so are texts, dates and ids that under 5 rows have.\n"
+  if hides_rare and not profile.is_redacted then
+    write "\nPersonal values are masked, and so are texts, dates and ids that few rows have.\n"
   end
 end
 

@@ -37,7 +37,8 @@ function contents(loads) {
 function omissions(load) {
   const columns = load.is_redacted ? [] : load.columns;
   const masked = columns.filter((column) => column.is_masked);
-  const rare = columns.filter((column) => column.hides_rare).map(({ name }) => name);
+  // A measure keeps its statistics and extremes, as the text above the list says.
+  const rare = columns.filter((c) => c.hides_rare && !c.bins).map(({ name }) => name);
   const sentences = [
     masked.length > 0 &&
       `Masked: ${masked.map(({ name, personal }) => `${name} (${personal})`).join(", ")}.`,

@@ -219,7 +219,8 @@ function lack(load, column) {
     return ["This column holds personal data, so its values are not in this file. ", remedy];
   return (
     column.hides_rare && [
-      "Values that fewer than 5 rows have are left out, since they could tell of one person. ",
+      column.bins ? "Beyond its statistics and extremes, values" : "Values",
+      " that fewer than 5 rows have are left out, since they could tell of one person. ",
       remedy,
     ]
   );
