@@ -59,7 +59,7 @@ bool pattern_is_general(Text regex)
                  (text_take(&rest, "A-") || text_take(&rest, "a-") || text_take(&rest, "0-")))
             has_class = true;
         else if (closing)
-            closing = byte == closing ? 0 : closing;
+            closing = (char)(byte == closing ? 0 : closing);
         else if (byte == '[' || byte == '{')
             closing = byte == '[' ? ']' : '}';
         else if (g_ascii_isalnum(byte))

@@ -264,8 +264,8 @@ static void search_number(PersonalEvidence *evidence, Text text, Text run)
     const char *at = run.bytes;
     Text rest = text_between(at, text_end(text));
     gsize offset = (gsize)(at - text.bytes);
-    char before = offset ? at[-1] : ' ';
-    char two_before = offset > 1 ? at[-2] : ' ';
+    char before = (char)(offset ? at[-1] : ' ');
+    char two_before = (char)(offset > 1 ? at[-2] : ' ');
     if (g_ascii_isalpha(before) && g_ascii_isalpha(two_before) &&
         (offset == 2 || !g_ascii_isalnum(at[-3])))
         evidence->is_found[PERSONAL_IBAN] |= starts_with_iban(text_between(at - 2, text_end(text)));

@@ -104,6 +104,13 @@ def test_no_planted_value_is_in_any_output(assay, server, names):
     assert [item["value"] for item in totals["columns"][0]["values"]] == ["DE", "FR", "NL"]
 
 
+def test_every_view_of_a_masked_report_is_whole(assay, browser):
+    work_on_people(assay, TELLING)
+    browser.open(assay.report("t", "visits", "renamed"))
+    views = browser.tour()
+    assert len(views) > len(TELLING) and not re.search("NaN|undefined", "".join(views.values()))
+
+
 def test_show_personal_lifts_the_mask(assay):
     planter = Planter()
     assay.profile(as_csv([planter.person() for _ in range(60)]))
