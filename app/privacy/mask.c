@@ -45,17 +45,18 @@ static const char ORPHANS[] = "WITH keys AS (SELECT number FROM assay_inclusion"
                               " GROUP BY 1 HAVING count(*) = (SELECT count(*) FROM keys)";
 
 static WordList MEASURE_WORDS = {
-    .words = "age amount amt avg balance bonus budget bytes cents cost count days debt discount "
-             "distance duration earnings fee gross height hours income length limit margin mean "
-             "minutes months net pay percent points population price profit qty quantity rate "
-             "rating revenue salary sales score seconds size spend spent sum tax total turnover "
-             "units visits volume wage weight years alter anzahl betrag gehalt menge preis "
-             "summe umsatz montant prix quantite salaire cantidad edad importe precio salario "
-             "importo prezzo stipendio aantal bedrag prijs salaris"};
+    .words = "age amount amt avg balance bonus budget bytes cents cost count days debt "
+             "discount distance duration earnings fee gross height hours income length limit "
+             "margin mean minutes months net pay percent points population price profit qty "
+             "quantity rate rating revenue salary sales score seconds size spend spent sum "
+             "tax total turnover units visits volume wage weight years alter anzahl betrag "
+             "gehalt menge preis summe umsatz montant prix quantite salaire cantidad edad "
+             "importe precio salario importo prezzo stipendio aantal bedrag prijs salaris"};
 
 /* These point to a person or a home, as an id does. */
 static WordList CODE_WORDS = {
-    .words = "account acct badge lat latitude lng lon longitude plz postal postcode zip zipcode"};
+    .words = "account acct badge lat latitude lng lon longitude plz postal postcode zip "
+             "zipcode"};
 
 static void free_column(void *item)
 {

@@ -196,8 +196,8 @@ static bool counts_rows(Text message)
 }
 
 static WordList ONLY_COUNTING = {
-    .words = "not_null not_blank trimmed not_garbled fits length each_value unique no_duplicates "
-             "determines increasing references no_rows rejected_lines"};
+    .words = "not_null not_blank trimmed not_garbled fits length each_value unique "
+             "no_duplicates determines increasing references no_rows rejected_lines"};
 
 /* These count rows too, and quote what they were given. */
 static WordList COUNTING_AND_QUOTING = {.words = "one_of none_of between matches each_row"};
@@ -308,11 +308,11 @@ static bool allows_quoted_finding(Mask *mask, const MaskLoad *load, const char *
 static Quotes quotes_of_change(const char *kind)
 {
     static WordList counting = {
-        .words =
-            "row_count duplicate_rows rejected_lines nulls misfits negatives distinct lengths case "
-            "column_added column_removed column_renamed column_moved columns_swapped type key_lost "
-            "key_gained dependency_lost dependency_gained inclusion_lost inclusion_gained "
-            "dataset_missing rows_added rows_removed rows_changed cells_changed"};
+        .words = "row_count duplicate_rows rejected_lines nulls misfits negatives distinct "
+                 "lengths case column_added column_removed column_renamed column_moved "
+                 "columns_swapped type key_lost key_gained dependency_lost dependency_gained "
+                 "inclusion_lost inclusion_gained dataset_missing rows_added rows_removed "
+                 "rows_changed cells_changed"};
     static WordList measuring = {.words = "distribution range advance"};
     static WordList listing = {.words = "categories new_values gone_values patterns"};
     if (word_list_has(&counting, kind))

@@ -12,14 +12,14 @@
 
 /* Errors are made of these, and free text has most of them too. */
 static WordList PLAIN_WORDS = {
-    .words =
-        "a all an and any are argument arithmetic as at attempt bad be boolean but by call can "
-        "cannot choose column columns compare concatenate could dataset date dates did do does "
-        "error expected failed field for from function global got has have holds if in index "
-        "integer is it its like line load local mean method missing more must name named near "
-        "needs never nil no none not null number numbers of on one only or perform raise row "
-        "rows rule run s should so sql string such syntax table text than that the there this "
-        "to type value values was were what where which with without you"};
+    .words = "a all an and any are argument arithmetic as at attempt bad be boolean but by "
+             "call can cannot choose column columns compare concatenate could dataset date "
+             "dates did do does error expected failed field for from function global got has "
+             "have holds if in index integer is it its like line load local mean method "
+             "missing more must name named near needs never nil no none not null number "
+             "numbers of on one only or perform raise row rows rule run s should so sql "
+             "string such syntax table text than that the there this to type value values "
+             "was were what where which with without you"};
 
 typedef struct {
     GHashTable *suspects; /* the error's words that are yet to be found */

@@ -10,95 +10,106 @@
 enum {
     MOST_TERM_WORDS = 5,
     LEAST_ID_DIGITS = 5,
+    LEAST_PHONE_DIGITS = 9, /* with its area code */
     LEAST_CARD_DIGITS = 12,
     LEAST_FOR_A_CHECK = 5, /* values, since a check digit is right by chance in one of ten */
 };
 
 static WordList TERMS[PERSONAL_KINDS] = {
-    [PERSONAL_EMAIL] = {.words = "email emails emailaddress emailadresse mailaddress mailadresse "
-                                 "courriel correoelectronico epost"},
-    [PERSONAL_CARD] = {.words = "card creditcard debitcard cardnumber ccnumber ccnum cc pan "
-                                "kreditkarte kartennummer carte tarjeta carta cartao"},
-    [PERSONAL_IBAN] = {.words = "iban bankaccount kontonummer bankkonto rekeningnummer "
-                                "comptebancaire cuentabancaria"},
+    [PERSONAL_EMAIL] =
+        {.words = "email emails emailaddress emailadresse mailaddress mailadresse courriel "
+                  "correoelectronico epost"},
+    [PERSONAL_CARD] = {.words =
+                           "card creditcard debitcard cardnumber ccnumber ccnum cc pan kreditkarte "
+                           "kartennummer carte tarjeta carta cartao"},
+    [PERSONAL_IBAN] = {.words =
+                           "iban bankaccount kontonummer bankkonto rekeningnummer comptebancaire "
+                           "cuentabancaria"},
     [PERSONAL_NATIONAL_ID] =
         {.words = "ssn socialsecurity socsec socsecid socialinsurance nationalid nationalidentity "
                   "nationalinsurance nationalnumber nino ninumber nhs personalid citizenid idcard "
                   "identitycard passport passportid taxid taxnumber taxno taxpayer taxpayerid tin "
                   "itin driverslicense driverlicense drivinglicence driverslicence reisepass "
                   "passnummer personalausweis ausweis steuerid steuernummer "
-                  "steueridentifikationsnummer sozialversicherungsnummer svnr ahv passeport nir "
-                  "securitesociale numerofiscal numsecu dni nie nif curp pasaporte seguridadsocial "
-                  "codicefiscale passaporto passaporte cpf contribuinte bsn burgerservicenummer "
-                  "paspoort rijksregisternummer pesel nip paszport personnummer fodselsnummer cpr "
-                  "henkilotunnus hetu"},
-    [PERSONAL_PHONE] = {.words = "phone phones telephone tel tele ph mobile mob cell cellphone "
-                                 "cellular fax telefax msisdn whatsapp contactnumber contactno "
-                                 "telefon telefonnummer rufnummer handy mobil mobilfunk festnetz "
-                                 "portable telefono tfno tlf movil celular cellulare telefone "
-                                 "telemovel telefoon mobiel gsm telefonu komorka puhelin"},
-    [PERSONAL_SECRET] = {.words = "password passwords passwd pwd pw passphrase passcode pin hash "
-                                  "salt token secret apikey accesskey secretkey privatekey "
-                                  "sessionkey cvv cvc otp passwort kennwort motdepasse mdp "
-                                  "contrasena senha palavrapasse wachtwoord haslo losenord "
-                                  "adgangskode salasana"},
+                  "steueridentifikationsnummer sozialversicherungsnummer sozialversicherung "
+                  "sozialversicherungsnr insurancenumber personalnumber vatnumber vatid svnr ahv "
+                  "passeport nir securitesociale numerofiscal numsecu numerosecu dni nie nif curp "
+                  "pasaporte seguridadsocial codicefiscale passaporto passaporte cpf contribuinte "
+                  "bsn burgerservicenummer paspoort rijksregisternummer pesel nip paszport "
+                  "personnummer fodselsnummer cpr henkilotunnus hetu"},
+    [PERSONAL_PHONE] =
+        {.words = "phone phones telephone tel tele ph mobile mob cell cellphone cellular fax "
+                  "telefax msisdn whatsapp contactnumber contactno telefon telefonnummer "
+                  "rufnummer handy mobil mobilfunk festnetz portable telefono tfno tlf movil "
+                  "celular cellulare telefone telemovel telefoon mobiel gsm telefonu komorka "
+                  "puhelin"},
+    [PERSONAL_SECRET] =
+        {.words = "password passwords passwd pwd pw passphrase passcode pin hash salt token "
+                  "secret apikey accesskey secretkey privatekey sessionkey cvv cvc otp passwort "
+                  "kennwort motdepasse mdp contrasena senha palavrapasse wachtwoord haslo "
+                  "losenord adgangskode salasana"},
     [PERSONAL_IP_ADDRESS] = {.words = "ip ipaddress ipaddr ipadresse adresseip remoteaddr"},
     [PERSONAL_BIRTH_DATE] =
-        {.words = "dob birthdate birthday birthdt dateofbirth datebirth born birth geburtsdatum "
-                  "geburtstag gebdatum gebdat geboren naissance nacimiento nascita nascimento "
-                  "geboortedatum urodzenia fodelsedatum fodselsdato syntymaaika"},
-    [PERSONAL_STREET] = {.words = "address addr street streetaddress addressline adresse anschrift "
-                                  "strasse rue direccion domicilio calle indirizzo endereco morada "
-                                  "rua adres straat ulica adress gatuadress osoite"},
+        {.words = "dob birthdate birthday bday datenaissance fechanacimiento birthdt dateofbirth "
+                  "datebirth born birth geburtsdatum geburtstag gebdatum gebdat geboren naissance "
+                  "nacimiento nascita nascimento geboortedatum urodzenia fodelsedatum fodselsdato "
+                  "syntymaaika"},
+    [PERSONAL_STREET] =
+        {.words = "address addr street streetaddress addressline adresse anschrift strasse rue "
+                  "direccion domicilio calle indirizzo endereco morada rua adres straat ulica "
+                  "adress gatuadress osoite"},
     [PERSONAL_NAME] =
-        {.words =
-             "firstname lastname middlename fullname givenname familyname maidenname surname "
-             "forename nickname fname lname username login loginid loginname cardholder vorname nachname familienname "
-             "geburtsname benutzername ansprechpartner prenom nomdefamille nomcomplet "
-             "apellido apellidos nombrecompleto cognome sobrenome apelido nomecompleto "
-             "voornaam achternaam imie nazwisko fornamn efternamn fornavn efternavn etternavn "
-             "etunimi sukunimi"},
+        {.words = "firstname lastname middlename fullname givenname familyname maidenname surname "
+                  "forename nickname fname lname firstnm lastnm namefirst namelast displayname "
+                  "billingname shiptoname accountholder contactperson emergencycontact username "
+                  "login loginid loginname cardholder vorname nachname familienname geburtsname "
+                  "benutzername ansprechpartner prenom nomdefamille nomcomplet apellido apellidos "
+                  "nombrecompleto cognome sobrenome apelido nomecompleto voornaam achternaam imie "
+                  "nazwisko fornamn efternamn fornavn efternavn etternavn etunimi sukunimi"},
 };
 
 /* These name a person only beside a role, or in a table of people. */
 static WordList NAME_WORDS = {.words = "name names nm nom nombre nome naam namn navn nimi"};
 
 static WordList ROLES = {
-    .words =
-        "applicant applicants author beneficiary buyer candidate candidates child citizen "
-        "citizens client clients contact contacts cust customer customers doctor doctors donor "
-        "donors driver drivers emp employee employees father guardian guest guests holder "
-        "insured manager member members mother nurse owner passenger passengers patient "
-        "patients payee people person persons physician recipient resident residents sender "
-        "spouse staff student students subscriber subscribers teacher user users kunde kunden "
-        "mitarbeiter personen patienten benutzer inhaber employe employes salarie personne "
-        "personnes cliente clientes empleado empleados paciente pacientes persona personas "
-        "clienti dipendente paziente klant klanten medewerker klient pracownik kund"};
+    .words = "applicant applicants author beneficiary buyer candidate candidates child "
+             "citizen citizens client clients contact contacts cust customer customers "
+             "doctor doctors donor donors driver drivers emp employee employees father "
+             "guardian guest guests holder insured manager member members mother nurse owner "
+             "passenger passengers patient patients payee people person persons physician "
+             "recipient resident residents sender spouse staff student students subscriber "
+             "subscribers teacher user users kunde kunden mitarbeiter personen patienten "
+             "benutzer inhaber employe employes salarie personne personnes cliente clientes "
+             "empleado empleados paciente pacientes persona personas clienti dipendente "
+             "paziente klant klanten medewerker klient pracownik kund"};
 
 /* Names join these to a term without a break, as in workphone and telno. */
-static WordList PREFIXES = {.words = "home work office business private personal primary main alt "
-                                     "billing shipping mailing day evening my privat mobile"};
+static WordList PREFIXES = {
+    .words = "home work office business private personal primary main alt billing shipping "
+             "mailing day evening my privat mobile"};
 static WordList SUFFIXES = {.words = "no nr num nbr number nummer numero addr address hash"};
 
 /* After a term, these make the column a fact about the thing. */
 static WordList ATTRIBUTES = {
-    .words = "id key type types typ kind category class status state flag count cnt total sum "
-             "amount price cost fee revenue sales rate ratio share percent pct score length size "
-             "model brand vendor carrier provider network plan os version format domain country "
-             "city town region place prefix verified valid confirmed enabled consent optin opt "
-             "sent opened opens clicks subject template campaign at on updated changed modified "
-             "created expiry expires expiration issued reset policy algorithm usage used minutes "
-             "calls users visits sessions traffic weight year month quality source method lieu "
-             "lugar luogo pays ville"};
+    .words = "id key type types typ kind category class status state flag count cnt total "
+             "sum amount price cost fee revenue sales rate ratio share percent pct score "
+             "length size model brand vendor carrier provider network plan os version format "
+             "domain country city town region place prefix verified valid confirmed enabled "
+             "consent optin opt sent opened opens clicks subject template campaign at on "
+             "updated changed modified created expiry expires expiration issued reset policy "
+             "algorithm usage used minutes calls users visits sessions traffic bytes color "
+             "colour level weight year month quality source method lieu lugar luogo pays "
+             "ville"};
 
 /* Before a term, these do the same. */
-static WordList QUANTIFIERS = {.words = "has is use uses count total avg max min sum place country "
-                                        "city year month lieu lugar luogo pays ville annee commit "
-                                        "git file row content block"};
+static WordList QUANTIFIERS = {
+    .words = "has is use uses count total avg max min sum place country city year month lieu "
+             "lugar luogo pays ville annee commit git file row content block"};
 
-static WordList CODE_WORDS = {.words = "version ver build release firmware oid sku isbn ean upc "
-                                       "gtin barcode part article item product order invoice "
-                                       "tracking serial commit revision checksum md sha etag"};
+static WordList CODE_WORDS = {
+    .words = "version ver build release firmware oid sku isbn ean upc gtin barcode part "
+             "article item product order invoice tracking serial commit revision checksum md "
+             "sha etag"};
 
 static bool is_term(WordList *terms, const char *joined)
 {
@@ -123,7 +134,18 @@ static bool has_any(WordList *list, char *const *words, guint count)
     return false;
 }
 
-static bool has_term(PersonalKind kind, GStrv words)
+/* Like the words after "phone" in phone_no, phone_home, phone_us and phone_2. */
+static bool are_qualifiers(char *const *words, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (strlen(words[i]) > 2 && !is_digit(*words[i]) && !word_list_has(&SUFFIXES, words[i]) &&
+            !word_list_has(&PREFIXES, words[i]) && !word_list_has(&ROLES, words[i]))
+            return false;
+    return true;
+}
+
+/* Short numbers could be any amount, as in cell_area, so with them the term must end the name. */
+static bool has_term(PersonalKind kind, GStrv words, bool could_be_amount)
 {
     guint count = g_strv_length(words);
     g_autoptr(GString) joined = g_string_new(NULL);
@@ -131,6 +153,8 @@ static bool has_term(PersonalKind kind, GStrv words)
         g_string_truncate(joined, 0);
         for (guint end = first + 1; end <= MIN(count, first + MOST_TERM_WORDS); end++) {
             g_string_append(joined, words[end - 1]);
+            if (could_be_amount && !are_qualifiers(words + end, count - end))
+                continue;
             if ((end == first + 1 ? is_term : word_list_has)(&TERMS[kind], joined->str) &&
                 (!has_any(&ATTRIBUTES, words + end, count - end) ||
                  (kind == PERSONAL_BIRTH_DATE && g_str_equal(words[count - 1], "on"))))
@@ -174,7 +198,7 @@ static bool names_people(const PersonalEvidence *evidence, const char *dataset, 
         if (word_list_has(&NAME_WORDS, words[i]) &&
             (i ? word_list_has(&ROLES, words[i - 1]) : word_list_has(&ROLES, last)))
             return true;
-    if (count > 1)
+    if (count > 1 && !(count == 2 && is_digit(*last)))
         return false;
     g_auto(GStrv) table = plain_words(dataset);
     guint length = g_strv_length(table);
@@ -218,8 +242,9 @@ static bool could_be(PersonalKind kind, const PersonalEvidence *evidence, ValueT
 static PersonalKind judge_by_name(const PersonalEvidence *evidence, const char *dataset,
                                   GStrv words, ValueType type)
 {
+    bool could_be_amount = type_is_number(type) && evidence->most_digits < LEAST_PHONE_DIGITS;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
-        if (could_be(kind, evidence, type) && has_term(kind, words))
+        if (could_be(kind, evidence, type) && has_term(kind, words, could_be_amount))
             return kind;
     return could_be(PERSONAL_NAME, evidence, type) && names_people(evidence, dataset, words)
                ? PERSONAL_NAME

@@ -84,6 +84,7 @@ PERSONAL = {
 HARMLESS = [
     ("automobile_price_yen", lambda n: "2" + digits(6)), ("iphone_revenue", lambda n: "9" + digits(7)),
     ("mobile_revenue", lambda n: "9" + digits(7)), ("headphones", lambda n: "1" + digits(7)),
+    ("cell_area", lambda n: "1" + digits(6)), ("tin_production", lambda n: "1" + digits(6)),
     ("phone_type", among("cell", "home")), ("has_phone", among("yes", "no")),
     ("AddressID", lambda n: n), ("email_count", lambda n: n), ("token_count", lambda n: 1000 + n),
     ("card_type", among("Visa", "Amex")), ("discard_ref", lambda n: "1" + digits(15)),
