@@ -140,12 +140,27 @@ bool screen_lines(Mask *mask, const MaskLoad *load)
     return true;
 }
 
-/* A metric is whatever its SQL made of any columns, and text may even be from another dataset. */
+static bool is_hidden_extreme(Mask *mask, double number)
+{
+    if (number < LEAST_PHONE || !mask_hides_anything(mask))
+        return false;
+    GHashTableIter columns;
+    g_hash_table_iter_init(&columns, mask->columns);
+    for (void *item = NULL; g_hash_table_iter_next(&columns, NULL, &item);) {
+        MaskColumn *column = item;
+        if ((number == column->least || number == column->most) &&
+            mask_shown(mask, column) >= SHOWN_COMMON)
+            return true;
+    }
+    return false;
+}
+
+/* A metric is whatever its SQL made of any columns, even those of another dataset. */
 bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double number)
 {
     if (isnan(number))
         return !mask_hides_anything(mask);
-    if (column && mask_shown(mask, column) == SHOWN_NONE)
+    if ((column && mask_shown(mask, column) == SHOWN_NONE) || is_hidden_extreme(mask, number))
         return false;
     for (guint i = 0; load->dataset->hides_values && i < load->columns->len; i++) {
         MaskColumn *other = load->columns->pdata[i];

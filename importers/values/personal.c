@@ -511,14 +511,13 @@ static void sample_phone(PersonalEvidence *evidence, Text text)
 
 void personal_sample(PersonalEvidence *evidence, Text text)
 {
+    text.length = MIN(text.length, LONGEST_SAMPLED);
+    text = text_trim(text_between(text.bytes, text_find_invalid(text)));
     /* Programs put a ' before a plus, and a .0 after a number. */
-    text = text_trim(text);
     text_take(&text, "'");
     text_take_last(&text, ".0");
     if (!text.length)
         return;
-    text.length = MIN(text.length, LONGEST_SAMPLED);
-    text = text_between(text.bytes, text_find_invalid(text));
     guint digits = 0;
     guint letters = 0;
     for (gsize i = 0; i < text.length; i++) {

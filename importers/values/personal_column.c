@@ -9,6 +9,7 @@
 
 enum {
     MOST_TERM_WORDS = 5,
+    LONGEST_NAME = 200, /* bytes; a longer one is a sentence, and would take long to judge */
     LEAST_ID_DIGITS = 5,
     LEAST_PHONE_DIGITS = 9, /* with its area code */
     LEAST_CARD_DIGITS = 12,
@@ -277,13 +278,15 @@ PersonalKind personal_judge(const PersonalEvidence *evidence, const char *datase
     PersonalKind kind = personal_found(evidence);
     if (kind || type == TYPE_EMPTY || type == TYPE_BOOLEAN)
         return kind;
-    g_auto(GStrv) words = plain_words(column);
+    g_auto(GStrv) words = plain_words(strlen(column) <= LONGEST_NAME ? column : "");
     kind = judge_by_name(evidence, dataset, words, type);
     return kind ? kind : judge_by_sample(evidence, words);
 }
 
 bool word_is_personal(const char *word)
 {
+    if (strlen(word) > LONGEST_NAME)
+        return false;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
         if (is_term(&TERMS[kind], word))
             return true;

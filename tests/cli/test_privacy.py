@@ -44,6 +44,7 @@ t:statistic("top id", {{ max = 1 }})
 local visits = assay.dataset "visits"
 visits:no_rows("joined", "SELECT {note} FROM visits, t")
 visits:no_rows("results", "SELECT value FROM assay_values")
+visits:metric("borrowed number", "max((SELECT max({ssn}) FROM t))")
 visits:metric("borrowed", "max((SELECT max({note}) FROM t))")
 """
 JOB = """
