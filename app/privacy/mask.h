@@ -13,7 +13,7 @@ enum {
     LEAST_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
 };
 
-/* From the most to the least. store/copy.c compares these as numbers. */
+/* From the most to the least. */
 typedef enum {
     SHOWN_ALL,
     SHOWN_STATISTICS, /* of a measure; and its common values */

@@ -63,19 +63,32 @@ static void give_back(Arguments call, int index)
     sqlite3_result_value(call.context, call.values[index]);
 }
 
-/* (column) */
-static void shown(Arguments call)
+static Shown shown_at(Arguments call)
 {
     MaskColumn *column = column_at(call, 0);
-    sqlite3_result_int(call.context, (int)(column ? mask_shown(call.mask, column) : SHOWN_NONE));
+    return column ? mask_shown(call.mask, column) : SHOWN_NONE;
+}
+
+/* (column), like the next two. */
+static void shows_all(Arguments call)
+{
+    give(call, shown_at(call) == SHOWN_ALL);
+}
+
+static void shows_statistics(Arguments call)
+{
+    give(call, shown_at(call) <= SHOWN_STATISTICS);
+}
+
+static void shows_common(Arguments call)
+{
+    give(call, shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column, count): whether a value with that count is shown for being common. */
 static void common(Arguments call)
 {
-    MaskColumn *column = column_at(call, 0);
-    give(call, column && count_at(call, 1) >= LEAST_COMMON_ROWS &&
-                   mask_shown(call.mask, column) != SHOWN_NONE);
+    give(call, count_at(call, 1) >= LEAST_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column) */
@@ -101,15 +114,26 @@ static void find_column(Arguments call)
         sqlite3_result_int64(call.context, (gint64)column->id);
 }
 
+static bool does_pass(Arguments call)
+{
+    MaskColumn *column = column_at(call, 0);
+    return is_null(call, 1) || call.mask->is_lifted ||
+           (column && screen_value(call.mask, column, text_at(call, 1), count_at(call, 2)));
+}
+
+/* (column, value, count) */
+static void passes(Arguments call)
+{
+    give(call, does_pass(call));
+}
+
 /* (column, value, count): the value or its stand-in. */
 static void value(Arguments call)
 {
-    MaskColumn *column = column_at(call, 0);
-    if (is_null(call, 1) || call.mask->is_lifted ||
-        (column && screen_value(call.mask, column, text_at(call, 1), count_at(call, 2))))
+    if (does_pass(call))
         give_back(call, 1);
     else
-        give_taken(call, screen_stand_in(call.mask, column, text_at(call, 1)));
+        give_taken(call, screen_stand_in(call.mask, column_at(call, 0), text_at(call, 1)));
 }
 
 static Rows *items_at(Arguments call, int index)
@@ -144,11 +168,11 @@ static void values(Arguments call)
         MaskColumn *column = load && i < names->count
                                  ? mask_load_column(load, row_text((Row){names, i}, "value").bytes)
                                  : NULL;
-        bool passes =
+        bool is_shown =
             !item.bytes || (column && screen_value(call.mask, column, item, count_at(call, 3)));
-        g_autofree char *stand_in = passes ? NULL : screen_stand_in(call.mask, column, item);
-        json_append_item(array, passes ? item : text_of(stand_in));
-        is_changed |= !passes;
+        g_autofree char *stand_in = is_shown ? NULL : screen_stand_in(call.mask, column, item);
+        json_append_item(array, is_shown ? item : text_of(stand_in));
+        is_changed |= !is_shown;
     }
     give_array(call, array, is_changed, 2);
 }
@@ -287,7 +311,10 @@ typedef struct {
 } Function;
 
 static const Function FUNCTIONS[] = {
-    {"mask_shown", 1, shown},
+    {"mask_shows_all", 1, shows_all},
+    {"mask_shows_statistics", 1, shows_statistics},
+    {"mask_shows_common", 1, shows_common},
+    {"mask_passes", 3, passes},
     {"mask_common", 2, common},
     {"mask_personal", 1, personal},
     {"mask_hides", 1, hides},

@@ -13,18 +13,10 @@
 #define OF_LISTED "column_id IN (SELECT id FROM main.assay_column WHERE snapshot_id IN temp.listed)"
 #define OF_ANSWERED OF_SNAPSHOTS " AND coalesce(parent_snapshot_id, snapshot_id) IN temp.chosen"
 
-/* mask_shown gives a Shown of privacy/mask.h. */
-#define SHOWS_ALL(column) "mask_shown(" column ") = 0"
-#define SHOWS_STATISTICS(column) "mask_shown(" column ") <= 1"
-#define SHOWS_COMMON(column) "mask_shown(" column ") <= 2"
-#define PASSES(column, value, count) "mask_value(" column ", " value ", " count ") IS " value
 /* Readers expect both ends of a range, or neither. */
 #define SHOWS_RANGE                                                                                \
-    SHOWS_STATISTICS("column_id")                                                                  \
-    " OR (" PASSES("column_id", "min_value", "0") " AND " PASSES("column_id", "max_value", "0") ")"
-#define NAMES(list) "mask_names(snapshot_id, " list ")"
+    "mask_shows_statistics(column_id) OR (mask_passes(column_id, min_value, 0) AND mask_passes(column_id, max_value, 0))"
 #define OTHER_NAMES "mask_names(coalesce(parent_snapshot_id, snapshot_id), other_columns)"
-
 #define FIRST_COLUMN "mask_column(snapshot_id, columns ->> 0)"
 #define IS_KEPT_ANSWER "snapshot_id IN temp.unmasked_answers"
 
@@ -99,9 +91,9 @@ static const Table TABLES[] = {
      .rules = {{"name", "mask_name(snapshot_id, name)"},
                {"is_name_hidden", "is_name_hidden OR mask_name(snapshot_id, name) IS NOT name"},
                {"personal", "coalesce(mask_personal(id), personal)"},
-               {"masking", "CASE WHEN NOT " SHOWS_COMMON(
-                               "id") " THEN 'all' WHEN masking NOTNULL THEN masking"
-                                     " WHEN NOT " SHOWS_ALL("id") " THEN 'rare' END"}}},
+               {"masking",
+                "CASE WHEN NOT mask_shows_common(id) THEN 'all' WHEN masking NOTNULL THEN masking"
+                " WHEN NOT mask_shows_all(id) THEN 'rare' END"}}},
     {"assay_null_marker", OF_LISTED, .columns = {NULL, "column_id, spelling, count"},
      .rows_if = "mask_null(column_id, spelling, count)"},
     {"assay_profile", OF_COLUMNS,
@@ -112,36 +104,35 @@ static const Table TABLES[] = {
           " max_utf16_length, zero_count, negative_count, outlier_count, precision, scale",
           "mean, stddev, stddev_sample, skewness, kurtosis, p1, p5, q1, median, q3, p95, p99, percentiles,"
           " sum, min_value, max_value"},
-     .values_if = SHOWS_STATISTICS("column_id"),
+     .values_if = "mask_shows_statistics(column_id)",
      .rules = {{"min_value", "iif(" SHOWS_RANGE ", min_value, NULL)"},
                {"max_value", "iif(" SHOWS_RANGE ", max_value, NULL)"}}},
     /* The misfits that do not pass are among the stand-ins. */
     {"assay_frequency", OF_LISTED " AND (kind <> 'value' OR rank <= (SELECT most FROM temp.depth))",
      .columns = {NULL, "column_id, kind, rank, count, value"},
-     .rows_if = SHOWS_ALL("column_id") " OR CASE kind"
-                                       " WHEN 'value' THEN mask_common(column_id, count)"
-                                       " WHEN 'placeholder' THEN mask_null(column_id, value, count)"
-                                       " WHEN 'misfit' THEN false ELSE " SHOWS_STATISTICS(
-                                           "column_id") " END"},
+     .rows_if = "mask_shows_all(column_id) OR CASE kind"
+                " WHEN 'value' THEN mask_common(column_id, count)"
+                " WHEN 'placeholder' THEN mask_null(column_id, value, count)"
+                " WHEN 'misfit' THEN false ELSE mask_shows_statistics(column_id) END"},
     {"assay_length", OF_LISTED, .columns = {"column_id, length, count"}},
     {"assay_pattern", OF_LISTED, .columns = {NULL, "column_id, rank, regex, count, example"},
-     .rows_if = SHOWS_ALL("column_id")},
+     .rows_if = "mask_shows_all(column_id)"},
     {"assay_bin", OF_LISTED, .columns = {NULL, "column_id, bin, low, high, count"},
-     .rows_if = SHOWS_STATISTICS("column_id")},
+     .rows_if = "mask_shows_statistics(column_id)"},
     {"assay_key", OF_SNAPSHOTS, .columns = {"snapshot_id, columns, strength, rank"},
-     .rules = {{"columns", NAMES("columns")}}},
+     .rules = {{"columns", "mask_names(snapshot_id, columns)"}}},
     {"assay_search", OF_SNAPSHOTS,
      .columns = {"snapshot_id, kind, run, max_columns, strength, is_complete, primary_key"},
-     .rules = {{"primary_key", NAMES("primary_key")}}},
+     .rules = {{"primary_key", "mask_names(snapshot_id, primary_key)"}}},
     {"assay_dependency", OF_SNAPSHOTS,
      .columns = {"snapshot_id, rank, determinant, dependent, strength, follows_from"},
-     .rules = {{"determinant", NAMES("determinant")},
+     .rules = {{"determinant", "mask_names(snapshot_id, determinant)"},
                {"dependent", "mask_name(snapshot_id, dependent)"}}},
     {"assay_inclusion", OF_SNAPSHOTS,
      .columns =
          {"snapshot_id, number, columns, parent_dataset, parent_version, parent_columns,"
           " checked_count, orphan_count, coverage, score, is_likely, is_declared, was_read_apart"},
-     .rules = {{"columns", NAMES("columns")},
+     .rules = {{"columns", "mask_names(snapshot_id, columns)"},
                {"parent_columns", "mask_names(parent_dataset, parent_columns)"}}},
     {"assay_violation", "snapshot_id IN temp.listed",
      .columns = {"snapshot_id, kind, owner, rank, first_row, count, usual_count, group_count",
@@ -160,7 +151,7 @@ static const Table TABLES[] = {
                 "mask_value(mask_column(snapshot_id, dependent), usual_value, usual_count)"}}},
     {"assay_declared_key", OF_SNAPSHOTS,
      .columns = {"snapshot_id, number, kind, columns, parent_dataset, parent_columns"},
-     .rules = {{"columns", NAMES("columns")},
+     .rules = {{"columns", "mask_names(snapshot_id, columns)"},
                {"parent_columns", "mask_names(parent_dataset, parent_columns)"}}},
     {"assay_finding", OF_SNAPSHOTS,
      .columns =
@@ -170,15 +161,15 @@ static const Table TABLES[] = {
      /* An annotation, or a later release, may have overruled this warning. */
      .rows_if =
          "file <> 'built-in' OR rule <> 'personal data' OR mask_personal(" FIRST_COLUMN ") NOTNULL",
-     .rules = {{"file", "mask_path(file)"},
-               {"rule", "iif(file = 'built-in' OR mask_words(snapshot_id, rule), rule, kind)"},
-               {"columns", NAMES("columns")},
-               {"column_name",
-                "iif(" NAMES("columns") " IS columns, column_name,"
-                                        " (SELECT group_concat(value, ', ') FROM json_each(" NAMES(
-                                            "columns") ")))"},
-               {"message", "coalesce(mask_finding(id), " MESSAGE_OF_COUNTS
-                           " || iif(passed, '', ' (details masked)'))"}}},
+     .rules =
+         {{"file", "mask_path(file)"},
+          {"rule", "iif(file = 'built-in' OR mask_words(snapshot_id, rule), rule, kind)"},
+          {"columns", "mask_names(snapshot_id, columns)"},
+          {"column_name",
+           "iif(mask_names(snapshot_id, columns) IS columns, column_name,"
+           " (SELECT group_concat(value, ', ') FROM json_each(mask_names(snapshot_id, columns))))"},
+          {"message", "coalesce(mask_finding(id), " MESSAGE_OF_COUNTS
+                      " || iif(passed, '', ' (details masked)'))"}}},
     {"assay_change", OF_PAIRS,
      .columns = {"old_snapshot_id, new_snapshot_id, rank, column_name, kind, score, is_significant",
                  "old_value, new_value, message"},
@@ -207,28 +198,26 @@ static const Table TABLES[] = {
          {"snapshot_id, request_id, rank, kind, source_id, source_name, schema_name, table_name, columns,"
           " other_source_id, other_schema, other_table, other_columns, comparisons, options,"
           " parent_snapshot_id"},
-     .rules = {{"columns", NAMES("columns")}, {"other_columns", OTHER_NAMES}}},
+     .rules = {{"columns", "mask_names(snapshot_id, columns)"}, {"other_columns", OTHER_NAMES}}},
     {"assay_answer", OF_ANSWERED,
      .columns =
          {"id, snapshot_id, position, kind, request_id, source_id, is_exact, row_count, columns,"
           " other_columns, other_source_id, parent_snapshot_id, null_count, distinct_count, trims_start,"
           " trims_end, holds, strength",
           "min_value, max_value, mean, stddev"},
-     .values_if = IS_KEPT_ANSWER " OR " SHOWS_STATISTICS(FIRST_COLUMN),
-     .rules = {{"columns", NAMES("columns")}, {"other_columns", OTHER_NAMES}}},
+     .values_if = IS_KEPT_ANSWER " OR mask_shows_statistics(" FIRST_COLUMN ")",
+     .rules = {{"columns", "mask_names(snapshot_id, columns)"}, {"other_columns", OTHER_NAMES}}},
     {"assay_answer_item", "answer_id IN (SELECT id FROM main.assay_answer)",
      .columns = {"answer_id, rank, count, length, percent, usual_count", "value, usual_value"},
      .from = "(SELECT i.*, snapshot_id, kind, columns, other_columns ->> 0 AS dependent"
              " FROM source.assay_answer_item i JOIN source.assay_answer a ON a.id = answer_id)",
      .rows_if =
          "value ISNULL OR NOT mask_hides(snapshot_id) OR " IS_KEPT_ANSWER " OR CASE kind"
-         " WHEN 'values' THEN " SHOWS_ALL(
-             FIRST_COLUMN) " OR mask_common(" FIRST_COLUMN ", count)"
-                           " WHEN 'patterns' THEN " SHOWS_ALL(
-                               FIRST_COLUMN) " OR mask_general(value)"
-                                             " ELSE mask_values(snapshot_id, columns, value, count + coalesce(usual_count, 0)) IS value"
-                                             " AND " PASSES("mask_column(snapshot_id, dependent)",
-                                                            "usual_value", "usual_count") " END"},
+         " WHEN 'values' THEN mask_shows_all(" FIRST_COLUMN ") OR mask_common(" FIRST_COLUMN
+         ", count)"
+         " WHEN 'patterns' THEN mask_shows_all(" FIRST_COLUMN ") OR mask_general(value)"
+         " ELSE mask_values(snapshot_id, columns, value, count + coalesce(usual_count, 0)) IS value"
+         " AND mask_passes(mask_column(snapshot_id, dependent), usual_value, usual_count) END"},
     {"assay_imported_table", OF_SNAPSHOTS,
      .columns = {"snapshot_id, server, schema_name, table_name"}},
     {"assay_imported_column", OF_COLUMNS,
@@ -330,12 +319,10 @@ static void add_general_patterns(Sql *sql, bool has_values)
         " SELECT column_id, row_number() OVER (PARTITION BY column_id ORDER BY is_shown DESC, min(rank)),"
         " iif(is_shown, regex, '(?s).*') AS shown, sum(count), iif(has_example, example, NULL)"
         " FROM (SELECT *, has_example OR mask_general(regex) AS is_shown FROM"
-        "  (SELECT *, %d AND example NOTNULL AND " PASSES(
-            "column_id", "example",
-            "0") " AS has_example"
-                 "   FROM source.assay_pattern WHERE " OF_LISTED
-                 " AND NOT (%d AND " SHOWS_ALL("column_id") ")))"
-                                                            " GROUP BY column_id, shown",
+        "  (SELECT *, %d AND example NOTNULL AND mask_passes(column_id, example, 0) AS has_example"
+        "   FROM source.assay_pattern WHERE " OF_LISTED
+        " AND NOT (%d AND mask_shows_all(column_id))))"
+        " GROUP BY column_id, shown",
         has_values, has_values);
 }
 
@@ -356,8 +343,8 @@ static void add_stand_ins(Sql *sql, const CopyRequest *request)
             "INSERT INTO main.assay_frequency SELECT column_id, 'misfit',"
             " row_number() OVER (PARTITION BY column_id ORDER BY sum(count) DESC, min(rank)), sum(count),"
             " mask_value(column_id, value, count) AS shown FROM source.assay_frequency"
-            " WHERE " OF_LISTED " AND kind = 'misfit' AND " SHOWS_COMMON(
-                "column_id") " AND NOT " SHOWS_ALL("column_id") " GROUP BY column_id, shown");
+            " WHERE " OF_LISTED
+            " AND kind = 'misfit' AND mask_shows_common(column_id) AND NOT mask_shows_all(column_id) GROUP BY column_id, shown");
 }
 
 static void copy_rows(Sql *sql, guint64 snapshot_id)
