@@ -48,7 +48,9 @@ static bool route(Gate *gate, const char *query, bool *runs_on_original, GError 
         if (!copy_add_rows(gate->copy, gate->session->workbench,
                            g_array_index(reads.loads, guint64, i), error))
             return false;
-    return !reads.reads_lists || gate_add_lists(gate, error);
+    /* Translating a query of rows looks at their columns' commonest values. */
+    bool needs_lists = reads.reads_lists || (reads.reads_more && reads.loads->len);
+    return !needs_lists || gate_add_lists(gate, error);
 }
 
 static int provide_lists(lua_State *lua)

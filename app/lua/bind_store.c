@@ -208,20 +208,6 @@ static int run_query_on_scratch(lua_State *lua)
     return run_users_sql(lua, &sandbox_of(lua)->scratch->sql);
 }
 
-static int list_tables_read(lua_State *lua)
-{
-    if (!lua_isnoneornil(lua, 2))
-        query_bind_names(sql_of(lua), push_snapshot(lua, 2));
-    GHashTableIter names;
-    g_hash_table_iter_init(&names, push_query(lua, sql_of(lua))->tables_read);
-    lua_newtable(lua);
-    for (void *name = NULL; g_hash_table_iter_next(&names, &name, NULL);) {
-        lua_pushboolean(lua, true);
-        lua_setfield(lua, -2, name);
-    }
-    return 1;
-}
-
 static int list_tables_named(lua_State *lua)
 {
     static const BoxType type = {"names", (GDestroyNotify)g_strfreev, NULL};
@@ -339,7 +325,6 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"run_on_scratch", run_on_scratch},
     {"query", run_query},
     {"query_on_scratch", run_query_on_scratch},
-    {"tables_read", list_tables_read},
     {"tables_named", list_tables_named},
     {"looks_typed", looks_typed},
     {"transaction", run_transaction},

@@ -72,12 +72,6 @@ bool gate_add_lists(Gate *gate, GError **error)
     return workbench_end(source, copy_masked(gate, request, error), error);
 }
 
-static void note_table(void *tables, const char *table, const char *column)
-{
-    (void)column;
-    g_hash_table_add(tables, g_strdup(table));
-}
-
 static bool add_load(Gate *gate, GateReads *reads, const char *id, GError **error)
 {
     Workbench *source = gate->session->workbench;
@@ -97,13 +91,11 @@ bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError 
 {
     Sql *sql = &gate->session->workbench->sql;
     *reads = (GateReads){.loads = g_array_new(false, false, sizeof(guint64))};
-    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    sqlite3_stmt *statement = query_prepare(sql, query, &(ReadWatcher){note_table, tables}, error);
-    if (!statement)
+    g_autoptr(Query) prepared = query_new(sql, query, error);
+    if (!prepared)
         return false;
-    sqlite3_finalize(statement);
     GHashTableIter names;
-    g_hash_table_iter_init(&names, tables);
+    g_hash_table_iter_init(&names, prepared->tables_read);
     for (void *name = NULL; g_hash_table_iter_next(&names, &name, NULL);) {
         Text rest = text_of(name);
         if (text_take(&rest, "assay_rows_") || text_take(&rest, "assay_lookups_")) {
@@ -111,9 +103,7 @@ bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError 
                 return false;
         } else {
             reads->reads_lists |= copy_is_list(name);
-            /* A typed view is reported beside the tables that it reads. */
-            reads->reads_more |=
-                !snapshot_names_dataset(sql, name) && !g_str_has_prefix(name, "json_");
+            reads->reads_more |= !g_str_has_prefix(name, "json_");
         }
     }
     return sql_check(sql, error);

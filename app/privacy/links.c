@@ -231,9 +231,12 @@ typedef struct {
 
 static bool hides_single_values(Mask *mask, const MaskField *field)
 {
-    for (guint i = 0; i < field->columns->len; i++)
-        if (mask_shown(mask, field->columns->pdata[i]) >= SHOWN_COMMON)
+    for (guint i = 0; i < field->columns->len; i++) {
+        MaskColumn *column = field->columns->pdata[i];
+        /* Of a measure, only the misfits are hidden. */
+        if (mask_shown(mask, column) >= (column->has_misfits ? SHOWN_STATISTICS : SHOWN_COMMON))
             return true;
+    }
     return false;
 }
 

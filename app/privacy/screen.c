@@ -297,6 +297,9 @@ char *screen_finding(Mask *mask, guint64 finding_id)
         return NULL;
     g_autofree char *message = g_utf8_make_valid(row_string(finding, "message"), -1);
     const char *kind = row_string(finding, "kind");
+    /* A job says only which rule file the load is waiting for. */
+    if (g_str_equal(kind, "awaited"))
+        return g_steal_pointer(&message);
     if (!row_count(finding, "was_run"))
         return scrub_error(mask, load, kind, message);
     if (!mask->is_lifted && !(allows_message(mask, load, finding, message) &&

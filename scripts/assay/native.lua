@@ -71,7 +71,6 @@
 ---@field route_query fun(sql: string): boolean Whether it runs there. Fails for masked rows.
 ---@field query fun(sql: string, ...): table[], string[] A script's SQL, which may only read.
 ---@field query_on_scratch fun(sql: string, ...): table[], string[] A query on staged rows.
----@field tables_read fun(sql: string, bound_load: integer?): table<string, true> Through views too.
 ---@field tables_named fun(sql: string): string[] Which need not exist. Fails for bad syntax.
 ---@field looks_typed fun(snapshot_id: integer, position: integer): boolean Mostly numbers or dates.
 ---@field transaction fun(work: function) Joins the one that is open, if any is.

@@ -51,6 +51,7 @@ JOB = """
 job:derive {{ name = "renamed", sql = [[SELECT {handle} AS a, {ssn} AS b, {joined} AS c FROM t
   WHERE {handle} <> '{literal}']] }}
 job:derive {{ name = "onward", sql = "SELECT * FROM renamed" }}
+job:derive {{ name = "ages", sql = "SELECT {age} FROM t" }}
 job:derive {{ name = "totals",
   sql = "SELECT {country}, count(*) AS n FROM t GROUP BY 1" }}
 job:load {{ name = "some", source = "in/t.csv", where = "{handle} <> '{literal}'" }}
@@ -77,7 +78,7 @@ def work_on_people(assay, names):
 @pytest.mark.parametrize("names", [TELLING, NUMBERED], ids=["telling", "numbered"])
 def test_no_planted_value_is_in_any_output(assay, server, names):
     planter = work_on_people(assay, names)
-    assert assay.value("SELECT count(DISTINCT dataset) FROM assay_snapshots") == 6
+    assert assay.value("SELECT count(DISTINCT dataset) FROM assay_snapshots") == 7
     made = planted.outputs(assay)
     assay("diff", "t", "-o", "d.html", exit=1)
     server.databases["q"] = Database()
@@ -120,6 +121,17 @@ def test_show_personal_lifts_the_mask(assay):
     assert [command for command, text in made.items() if not planter.found_in(text)] == [
         "export ddl", "export mermaid", "export dot"]
     assert str(assay.folder) not in made["report"] + made["export json"]
+
+
+def test_a_job_s_outputs_are_masked_unless_it_says_otherwise(assay):
+    assay.write("t.csv", "id,email\n1,ann@example.org\n")
+    assay.job("""job:load { name = "t", source = "t.csv" }
+        job:export { "json", name = "a", output = "masked.json" }
+        job:export { "json", name = "b", output = "shown.json", show_personal = true }
+        job:report { "rows.html", with_rows = true }""")
+    assert ["ann@" in (assay.folder / name).read_text()
+            for name in ("masked.json", "shown.json", "rows.html")] == [False, True, False]
+    assert data_of(assay.folder / "rows.html")["t"]["rows"] == [[1, "‹\\d›", True]]
 
 
 def test_commands_for_the_data_itself_are_not_masked(assay):
