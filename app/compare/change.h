@@ -133,4 +133,5 @@ Change *judge_state(Judge *judge, ChangeKind kind, bool is_significant, Figure b
 /* Their texts last to the end of the enclosing block. */
 #define PERCENT_TEXT(share) (format_percent((char[FIGURE_SIZE]){0}, (share)))
 const char *format_percent(char *buffer, double share);
-#define WHOLE_TEXT(number) COUNT_TEXT((guint64)(number))
+/* A damaged workbench can hold any number, and not every one can be cast. */
+#define WHOLE_TEXT(number) COUNT_TEXT((guint64)fmin(fmax(number, 0), 1e19))

@@ -1,6 +1,7 @@
 #include "links.h"
 
 #include "header.h"
+#include "sql/translate.h"
 #include "values/name.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct {
     char *query;        /* in the form of name_key */
     GPtrArray *sources; /* of MaskDataset */
     bool is_unknown;    /* it reads something that is no longer there */
+    bool reads_all;
 } Derivation;
 
 struct Links {
@@ -152,22 +154,35 @@ static void link_pair(Links *links, const MaskDataset *subject, Row pair)
     add_link(links, ours, theirs, ours->is_unique);
 }
 
-/* Goes by the names in the query's text, which works even after the rows were pruned. A query that
- * reads assay's own tables could have values of any dataset. */
+static void add_source(Links *links, Derivation *derivation, const char *name)
+{
+    MaskDataset *source = mask_read_dataset(links->mask, name);
+    if (source && source != derivation->dataset)
+        g_ptr_array_add(derivation->sources, source);
+    derivation->is_unknown |= !source && !g_str_has_prefix(name, "json_");
+}
+
+/* Goes by the tables that the query names, which works even after their rows were pruned. A query
+ * that reads assay's own tables could have values of any dataset. So could one that an earlier
+ * release took, and this one cannot parse. */
 static void add_derivation(Links *links, MaskDataset *dataset, const char *query)
 {
-    Derivation derivation = {dataset, name_key(query), g_ptr_array_new(), false};
-    bool reads_all = strstr(derivation.query, "assay_");
-    GHashTableIter names;
-    g_hash_table_iter_init(&names, links->mask->dataset_ids);
-    for (void *key = NULL; g_hash_table_iter_next(&names, &key, NULL);) {
-        MaskDataset *source = reads_all || text_mentions(derivation.query, key)
-                                  ? mask_read_dataset(links->mask, key)
-                                  : NULL;
-        if (source && source != dataset)
-            g_ptr_array_add(derivation.sources, source);
+    Derivation derivation = {dataset, name_key(query), g_ptr_array_new(), false, false};
+    g_autoptr(GError) fault = NULL;
+    g_auto(GStrv) tables = sql_list_tables(query, &fault);
+    derivation.reads_all = !tables;
+    for (int i = 0; tables && tables[i]; i++) {
+        tables[i][strcspn(tables[i], "@")] = '\0';
+        g_autofree char *key = name_key(tables[i]);
+        if (g_str_has_prefix(key, "assay_"))
+            derivation.reads_all = true;
+        else
+            add_source(links, &derivation, key);
     }
-    derivation.is_unknown = !derivation.sources->len && text_mentions(derivation.query, "from");
+    g_autoptr(GList) all =
+        derivation.reads_all ? g_hash_table_get_keys(links->mask->dataset_ids) : NULL;
+    for (const GList *key = all; key; key = key->next)
+        add_source(links, &derivation, key->data);
     g_array_append_val(links->derivations, derivation);
 }
 
@@ -243,9 +258,9 @@ static bool hides_single_values(Mask *mask, const MaskField *field)
 static Intake find_intake(Mask *mask, const Derivation *derivation)
 {
     Intake intake = {NULL, derivation->is_unknown};
-    bool takes_all = strstr(derivation->query, "assay_") ||
-                     g_regex_match_simple("(select|distinct|all|[,.])\\s*\\*", derivation->query,
-                                          G_REGEX_RAW, 0);
+    bool takes_all =
+        derivation->reads_all || g_regex_match_simple("(select|distinct|all|[,.])\\s*\\*",
+                                                      derivation->query, G_REGEX_RAW, 0);
     for (guint i = 0; i < derivation->sources->len; i++) {
         const MaskDataset *source = derivation->sources->pdata[i];
         g_autoptr(GList) fields =

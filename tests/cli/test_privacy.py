@@ -272,7 +272,9 @@ def test_a_foreign_key_hides_its_parent_s_ids_and_shows_its_orphans(assay):
 def test_a_derived_load_stays_masked_when_its_source_is_gone(assay):
     planter = Planter()
     assay.profile(as_csv([planter.person() for _ in range(20)]), "--as", "staged")
-    assay.job('job:derive { name = "t", sql = "SELECT handle, customer_id AS n FROM staged" }')
+    assay.profile("size\n1\n", "--as", "plain")
+    assay.job("""job:derive { name = "t",
+        sql = [[SELECT handle, customer_id AS n, size FROM "staged@1", plain]] }""")
     for command in ["prune", "--keep", "0", "staged"], ["drop", "staged"]:
         assay(*command)
         assert not planter.found_in(assay("export", "json", "t").stdout)

@@ -21,8 +21,8 @@ from conftest import ROOT
 SAMPLE = (ROOT / "docs/samples/orders.csv").read_text(encoding="utf-8")
 COMMANDS = [
     "profile", "import", "list", "show", "rows", "query", "discover", "check", "suggest", "accept",
-    "diff", "history", "export", "report", "publish", "run", "runs", "timings", "share", "prune",
-    "drop"
+    "diff", "history", "annotate", "export", "report", "publish", "run", "runs", "timings", "share",
+    "prune", "drop"
 ]
 HOSTILE = "\x1b[31m\x07\x9b\u202e\r"
 

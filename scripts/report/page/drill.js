@@ -65,7 +65,8 @@ function grid(names, rows, kinds) {
     html("thead", "", html("tr", "", head)),
     html("tbody", "", rows.map(line)),
   );
-  return html("div", { class: "scroller grid", tabindex: 0 }, whole);
+  const width = names.length < 4 ? "narrow" : "";
+  return html("div", { class: `scroller grid ${width}`, tabindex: 0 }, whole);
 }
 
 /**
