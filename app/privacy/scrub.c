@@ -177,10 +177,8 @@ char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char
     bool needs_rows = load->dataset->hides_values && g_hash_table_size(search.suspects) &&
                       !strstr(error, " has no column named ");
     /* each_value hands the script every value, so without the rows no word can be cleared. */
-    if (needs_rows && !search_rows(&search, mask, load) && g_str_equal(kind, "each_value")) {
-        g_hash_table_unref(search.found);
-        search.found = g_hash_table_ref(search.suspects);
-    }
+    if (needs_rows && !search_rows(&search, mask, load) && g_str_equal(kind, "each_value"))
+        search_text(&search, rest);
     append_scrubbed(shown, &search, rest);
     if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);

@@ -106,6 +106,13 @@ def test_no_planted_value_is_in_any_output(assay, server, names):
     assert [item["value"] for item in totals["columns"][0]["values"]] == ["DE", "FR", "NL"]
 
 
+def test_no_planted_value_is_in_any_output_once_the_rows_are_pruned(assay):
+    planter = work_on_people(assay, TELLING)
+    assay("prune", "--keep", "0")
+    assert not [command for command, text in planted.outputs(assay).items()
+                if planter.found_in(text)]
+
+
 def test_every_view_of_a_masked_report_is_whole(assay, browser):
     work_on_people(assay, TELLING)
     browser.open(assay.report("t", "visits", "renamed"))

@@ -293,6 +293,17 @@ def open_released(assay, format):
     return columns, before
 
 
+def test_a_workbench_of_format_6_opens_whole(assay):
+    _, before = open_released(assay, 6)
+    assert before["assay_annotations"] == [("people", "handle", 1)]
+    assert query(assay, 'SELECT * FROM "orders@2"') == before["orders"]
+    done = assay("export", "json", "people")
+    assert "email (e-mail addresses), handle (annotated as personal)" in done.stderr
+    assert "example.org" not in done.stdout
+    for command in "discover orders", "report", "export dataprofile old", "prune --keep 1":
+        assay(*command.split())
+
+
 def test_a_workbench_of_format_5_opens_whole(assay):
     _, before = open_released(assay, 5)
     assert all(before[f"assay_{name}"] for name in (
