@@ -47,7 +47,8 @@ PERSONAL = {
         ("note", once("amex 3782 822463 10005")), ("CardNumber", lambda n: "1" + digits(13))],
     "IBAN": [("col", once(f"to {grouped(iban(digits(18)))}."))],
     "phone": [
-        ("work_phone", lambda n: f"212-889-{digits(4)} ext. 08"), ("TELNO", lambda n: "06" + digits(8)),
+        ("work_phone", lambda n: f"212-889-{digits(4)} ext. 08"),
+        ("TELNO", lambda n: "06" + digits(8)),
         ("col", lambda n: f"+33.6.21.69.50.{digits(2)}"), ("col", lambda n: "06" + digits(8)),
         ("col", lambda n: f"07700 9{digits(5)}"), ("col", lambda n: f"030/{digits(7)}"),
         ("col", lambda n: f"+49 (0)30 {digits(7)}"), ("col", lambda n: f"0049 30 {digits(7)}"),
@@ -55,7 +56,8 @@ PERSONAL = {
         ("homephone", lambda n: "5" + digits(6)), ("Teléfono", lambda n: "6" + digits(8)),
         ("Handy", lambda n: "17" + digits(8)), ("numero_telefono", lambda n: "3" + digits(9))],
     "national": [
-        ("col", lambda n: f"1{digits(2)}-45-1{digits(3)}"), ("soc_sec_id", lambda n: "1" + digits(6)),
+        ("col", lambda n: f"1{digits(2)}-45-1{digits(3)}"),
+        ("soc_sec_id", lambda n: "1" + digits(6)),
         ("col", lambda n: f"QQ{digits(6)}C"), ("col", lambda n: f"RSSMRA85T10A{digits(3)}S"),
         ("col", lambda n: f"{10000000 + n}{'TRWAGMYFPDXBNJZSQVHLCKE'[(10000000 + n) % 23]}"),
         ("PassportNo", lambda n: "C" + digits(7)), ("tax_id", lambda n: "1" + digits(8)),
@@ -63,11 +65,13 @@ PERSONAL = {
     "passwords": [
         ("password", lambda n: word()), ("PasswordHash", lambda n: word()),
         ("mot_de_passe", lambda n: word()), ("api_token", lambda n: word()),
-        ("col", lambda n: "$2b$12$" + word() * 6), ("col", lambda n: f"{rng.getrandbits(256):064x}")],
+        ("col", lambda n: "$2b$12$" + word() * 6),
+        ("col", lambda n: f"{rng.getrandbits(256):064x}")],
     "IP": [("col", lambda n: f"192.168.{n}.7"), ("col", lambda n: f"2001:db8::{n:x}"),
            ("client_ip", lambda n: f"1.2.3.{n}")],
     "birth": [(name, lambda n: f"19{n + 30}-03-14") for name in (
-        "DOB", "date_of_birth", "Geburtsdatum", "date_de_naissance", "fecha_nacimiento", "born_on")],
+        "DOB", "date_of_birth", "Geburtsdatum", "date_de_naissance", "fecha_nacimiento",
+        "born_on")],
     "street": [
         ("col", lambda n: f"{n + 1} {word()} Road"), ("col", lambda n: f"{word()}straße {n + 1}"),
         ("col", lambda n: f"{n + 1} rue {word()}"), ("col", lambda n: f"Via {word()} {n + 1}"),
@@ -82,7 +86,8 @@ PERSONAL = {
 }
 
 HARMLESS = [
-    ("automobile_price_yen", lambda n: "2" + digits(6)), ("iphone_revenue", lambda n: "9" + digits(7)),
+    ("automobile_price_yen", lambda n: "2" + digits(6)),
+    ("iphone_revenue", lambda n: "9" + digits(7)),
     ("mobile_revenue", lambda n: "9" + digits(7)), ("headphones", lambda n: "1" + digits(7)),
     ("cell_area", lambda n: "1" + digits(6)), ("tin_production", lambda n: "1" + digits(6)),
     ("phone_type", among("cell", "home")), ("has_phone", among("yes", "no")),

@@ -205,7 +205,8 @@ def test_a_figure_s_rows_have_only_its_own_columns(assay, browser):
     assert "rows" not in data_of(page)["t"] and "result" not in findings["all"]
     assert findings["one"]["result"]["rows"][0] == ["S0"]
     browser.open(page, "#/dataset/t")
-    assert "holds no whole rows" in browser.text() and "no whole rows" in browser.text(".disclosure")
+    assert "holds no whole rows" in browser.text()
+    assert "no whole rows" in browser.text(".disclosure")
     browser.click(".concerns a.drill")
     assert browser.texts("#rows th") == ["row", "size", "shelf"]
     assert browser.table("#rows table") == [["4", "3", "L0"], ["16", "3", "L0"], ["28", "3", "L0"]]
