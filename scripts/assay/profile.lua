@@ -375,9 +375,10 @@ end
 ---@param loaded assay.Profile
 ---@return assay.Profile?
 function profile.baseline(loaded)
+  -- Repeated loads are told by their digests and sources, which a masked copy lacks.
   local row = native.run(
     "SELECT dataset || '@' || version AS title FROM assay_snapshots" .. " WHERE snapshot_id = ?",
-    native.baseline_id(loaded.snapshot_id)
+    native.on_original(native.baseline_id, loaded.snapshot_id)
   )[1]
   return row and profile.load(native.find_snapshot(row.title))
 end

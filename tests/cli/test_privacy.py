@@ -269,6 +269,12 @@ def test_a_script_reads_the_lists_of_loads_that_were_not_named(assay, reading):
                         "t").stdout == "8\t2\n"
 
 
+def test_a_script_finds_the_baseline_of_a_masked_load_that_repeats_another(assay):
+    for name in "ann", "bo", "bo":
+        assay.profile(f"id,email\n1,{name}@example.org\n")
+    assert assay.script('print(assay.baseline(assay.profile "t").version)').stdout == "1\n"
+
+
 def test_a_foreign_key_hides_its_parent_s_ids_and_shows_its_orphans(assay):
     ids = [f"K{n:05}" for n in range(70)]
     assay.write("in/users.csv", "user_id,email\n" + "".join(f"{i},{i}@example.org\n" for i in ids))
