@@ -32,6 +32,11 @@ static void add_to_program(SqlTree *tree, SqlNode *node, SqlNode *operand, guint
     }
 }
 
+static bool is_short_integer(const SqlNode *node)
+{
+    return !node->type.may_be_long && !node->type.may_be_fraction;
+}
+
 void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands, char symbol)
 {
     SqlNode *left = operand_at(operands, 0);
@@ -46,12 +51,13 @@ void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands,
     if (left->type.kind == KIND_FLOAT || right->type.kind == KIND_FLOAT)
         node->type = (SqlType){.kind = KIND_FLOAT};
     else
-        node->type = (SqlType){KIND_EXACT, .may_be_long = true,
-                               .may_be_fraction = left->type.may_be_fraction ||
-                                                  right->type.may_be_fraction || symbol == '/',
-                               .is_untyped = left->type.is_untyped || right->type.is_untyped,
-                               .is_quotient = left->type.is_quotient || right->type.is_quotient ||
-                                              symbol == '/'};
+        node->type = (SqlType){
+            KIND_EXACT,
+            .may_be_long = symbol != '%' || !is_short_integer(left) || !is_short_integer(right),
+            .may_be_fraction =
+                left->type.may_be_fraction || right->type.may_be_fraction || symbol == '/',
+            .is_untyped = left->type.is_untyped || right->type.is_untyped,
+            .is_quotient = left->type.is_quotient || right->type.is_quotient || symbol == '/'};
 }
 
 /* The type of a number that is worked out from one of this type, and is never invalid. */
@@ -108,20 +114,20 @@ static void write_rounding(SqlTree *tree, SqlNode *node, const SqlNode *operand,
 
 static void cast_to_moment(SqlTree *tree, SqlNode *cast, SqlNode *operand, SqlKind kind)
 {
-    /* SQLite's time() would drop the fraction of a second. */
-    const char *part =
-        kind == KIND_DATE ? "date(%s)" : (kind == KIND_TIME ? "substr(%s, 12)" : "%s");
-    bool is_time =
-        kind == KIND_TIME && (operand->type.kind == KIND_TIME || operand->type.kind >= KIND_TEXT);
-    coerce_to_moment(tree, operand, kind == KIND_TIME && !is_time ? KIND_DATETIME : kind, USE_CAST);
-    cast->rewritten = sql_tree_format(tree, is_time ? "%s" : part, operand->rewritten);
+    coerce_to_valid(tree, operand);
+    coerce_to_moment(tree, operand, kind, USE_CAST);
+    cast->rewritten =
+        sql_tree_format(tree, kind == KIND_DATE ? "date(%s)" : "%s", operand->rewritten);
     cast->type.kind = kind;
 }
 
 static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
 {
-    if (!kind_is_number(operand->type.kind))
+    coerce_to_valid(tree, operand);
+    if (!kind_is_number(operand->type.kind)) {
         coerce_by_cast(tree, operand);
+        coerce_to_valid(tree, operand); /* text that was made from invalid values */
+    }
     operand->type.is_untyped = false;
     /* Like DECIMAL(10, 2). */
     const SqlNode *scale = cast->first->next ? cast->first->next->next : NULL;
@@ -163,17 +169,15 @@ void rewrite_cast(SqlTree *tree, SqlNode *cast)
     bool is_integer = strstr(type, "INT");
     if (kind == KIND_TEXT ||
         (!is_integer && (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT")))) {
-        coerce_to_text(tree, operand);
+        coerce_to_part_of_text(tree, operand, &cast->type);
         cast->rewritten = sql_tree_format(tree, "CAST(%s AS TEXT)", sql_node_text(tree, operand));
         cast->type.kind = KIND_TEXT;
     } else if (!is_integer && strstr(type, "BLOB")) {
         cast->type.kind = KIND_ANY;
+    } else if (kind) {
+        cast_to_moment(tree, cast, operand, kind);
     } else {
-        coerce_to_valid(tree, operand);
-        if (kind)
-            cast_to_moment(tree, cast, operand, kind);
-        else
-            cast_to_number(tree, cast, operand, type);
+        cast_to_number(tree, cast, operand, type);
     }
 }
 
@@ -240,12 +244,17 @@ static void rewrite_abs(const SqlCall *call)
 
 static void rewrite_round(const SqlCall *call)
 {
-    static const char *const names[] = {"round", "floor", "ceil", "trunc", NULL};
-    int rounding = text_find(text_of(call->name), names);
+    static const char *const names[] = {[ROUND_HALF_AWAY] = "round",
+                                        [ROUND_FLOOR] = "floor",
+                                        [ROUND_CEILING] = "ceil",
+                                        [ROUND_TOWARD_ZERO] = "trunc"};
+    Rounding rounding = 0;
+    while (!g_str_has_prefix(call->name, names[rounding]))
+        rounding++;
     coerce_to_number(call->tree, call->first);
     write_rounding(call->tree, call->node, call->first,
                    call->arguments->len > 1 ? text_at(call->tree, call->arguments, 1) : "0",
-                   rounding < 0 ? ROUND_CEILING : (Rounding)rounding);
+                   rounding);
 }
 
 static void rewrite_mod(const SqlCall *call)
@@ -298,17 +307,24 @@ static void take_texts(const SqlCall *call)
         coerce_to_text(call->tree, operand_at(call->arguments, i));
 }
 
-/* What is left of a column is still checked as that, and its invalid values are still invalid. */
+static void rewrite_editing(const SqlCall *call)
+{
+    coerce_to_part_of_text(call->tree, call->first, &call->node->type);
+    for (guint i = 1; i < call->arguments->len; i++)
+        coerce_to_text(call->tree, operand_at(call->arguments, i));
+}
+
+/* What is left of a column is still checked as that. */
 static void rewrite_tidying(const SqlCall *call)
 {
-    take_texts(call);
+    rewrite_editing(call);
     const SqlType *given = &call->first->type;
     SqlType *type = &call->node->type;
     if (kind_is_moment(given->kind) && call->arguments->len == 1)
         *type = *given;
     type->column = given->kind == KIND_TEXT || given->is_boolean ? given->column : type->column;
     type->is_boolean = given->is_boolean;
-    type->invalid_sources = given->invalid_sources;
+    type->has_set_case = given->has_set_case || word_is(text_of(call->name), "LOWER UPPER");
 }
 
 static void take_valid_values(const SqlCall *call)
@@ -331,7 +347,10 @@ static void take_moment(const SqlCall *call)
     SqlNode *moment = place < call->arguments->len ? operand_at(call->arguments, place) : NULL;
     if (moment && !is_count_of_seconds &&
         (!kind_is_moment(moment->type.kind) || moment->type.is_unformatted))
-        coerce_to_moment(call->tree, moment, KIND_ANY, USE_DATE_FUNCTION);
+        coerce_to_moment(call->tree, moment, KIND_ANY,
+                         call->node->is_null_tested && moment->type.kind == KIND_TEXT
+                             ? USE_UNCHECKED
+                             : USE_DATE_FUNCTION);
 }
 
 static void take_numbers(const SqlCall *call)
@@ -390,8 +409,8 @@ static const SqlFunction FUNCTIONS[] = {
     {"DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
     {"DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
     {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_tidying},
-    {"REPLACE GROUP_CONCAT SOUNDEX HEX", 1, 3, KIND_TEXT, take_texts},
-    {"SUBSTR SUBSTRING", 2, 3, KIND_TEXT, take_texts},
+    {"REPLACE SUBSTR SUBSTRING", 2, 3, KIND_TEXT, rewrite_editing},
+    {"GROUP_CONCAT SOUNDEX HEX", 1, 2, KIND_TEXT, take_texts},
     {"LENGTH INSTR UNICODE EDIT_DISTANCE LIKE GLOB REGEXP", 1, 3, KIND_EXACT, take_texts},
     {"PRINTF FORMAT CHAR QUOTE TYPEOF", 0, MANY, KIND_TEXT, NULL},
     {"COUNT ROW_NUMBER RANK DENSE_RANK NTILE RANDOM JSON_ARRAY_LENGTH JSON_VALID", 0, 2, KIND_EXACT,

@@ -27,6 +27,13 @@ static bool is_text_column(const SqlNode *node)
            node->type.column->type == TYPE_TEXT;
 }
 
+/* Whether it is text that can be used as a number only if all its values are numbers. */
+static bool must_be_all_numbers(const SqlNode *node)
+{
+    return is_text_column(node) || (node->type.kind == KIND_TEXT && !node->type.is_stored_text &&
+                                    !node->type.invalid_sources);
+}
+
 /* As an argument, for the messages of runtime.h. */
 static const char *name_of(SqlTree *tree, const SqlNode *node)
 {
@@ -53,6 +60,16 @@ static void note_left_out(const SqlNode *node)
 {
     for (GSList *source = node->type.invalid_sources; source; source = source->next)
         ((SqlColumn *)source->data)->leaves_out_invalid = true;
+}
+
+static void add_sources(SqlTree *tree, GSList **sources, GSList *added)
+{
+    for (; added; added = added->next)
+        if (!g_slist_find(*sources, added->data)) {
+            GSList *link = SQL_TREE_NEW(tree, GSList);
+            *link = (GSList){added->data, *sources};
+            *sources = link;
+        }
 }
 
 static void set_number_type(SqlNode *node)
@@ -105,9 +122,9 @@ void coerce_to_number(SqlTree *tree, SqlNode *node)
                       "  Use date(x, '+7 days') to move one, and julianday(a) - julianday(b) or"
                       " unixepoch(a) - unixepoch(b) for a difference.",
                       describe(tree, node));
-    } else if (kind >= KIND_TEXT &&
+    } else if (kind_may_be_text(kind) &&
                !(node->kind == NODE_STRING && coerce_to_number_literal(tree, node, node->name))) {
-        if (is_text_column(node))
+        if (must_be_all_numbers(node))
             sql_node_wrap(tree, node, "assay_text_as_number",
                           name_and_use(tree, node, USE_ARITHMETIC));
         else
@@ -152,6 +169,13 @@ void coerce_to_text(SqlTree *tree, SqlNode *node)
 {
     if (node->type.kind == KIND_EXACT && node->type.may_be_fraction)
         sql_node_wrap(tree, node, "assay_text", NULL);
+}
+
+void coerce_to_part_of_text(SqlTree *tree, SqlNode *node, SqlType *whole)
+{
+    coerce_to_text(tree, node);
+    add_sources(tree, &whole->invalid_sources, node->type.invalid_sources);
+    whole->is_stored_text |= node->type.is_stored_text;
 }
 
 bool coerce_to_sort_key(SqlTree *tree, SqlNode *node, const char **first_key)
@@ -263,6 +287,14 @@ static MomentText convert_moment_literal(SqlTree *tree, SqlNode *literal, SqlKin
     return verdict;
 }
 
+/* As in ifnull(day, 0) = 0. */
+static bool is_stand_in_for_moment(const SqlComparison *comparison, const SqlNode *node,
+                                   const SqlNode *model)
+{
+    return comparison->use == USE_EQUALITY && model->type.may_be_number &&
+           node->kind == NODE_NUMBER && strlen(node->name) < strlen("2027");
+}
+
 /* All operands are written as `model` is. */
 static void compare_moments(const SqlComparison *comparison, const SqlNode *model)
 {
@@ -280,9 +312,11 @@ static void compare_moments(const SqlComparison *comparison, const SqlNode *mode
                 refuse_beside_moment(tree, node, model);
         } else if (kind_is_number(own) ||
                    (kind_is_moment(own) && (own == KIND_TIME) != (kind == KIND_TIME))) {
-            refuse_beside_moment(tree, node, model);
+            if (!is_stand_in_for_moment(comparison, node, model))
+                refuse_beside_moment(tree, node, model);
         } else if (own && (own != kind || node->type.is_unformatted)) {
-            ValueUse use = kind_is_moment(own) ? USE_UNCHECKED : comparison->use;
+            ValueUse checked = comparison->is_join && node->field ? USE_JOIN : comparison->use;
+            ValueUse use = kind_is_moment(own) ? USE_UNCHECKED : checked;
             convert(comparison, node, "assay_moment", moment_arguments(tree, node, kind, use));
         }
     }
@@ -322,8 +356,7 @@ static void convert_text_to_number(const SqlComparison *comparison, SqlNode *nod
         is_text_column(node) ? list_number_literals(tree, comparison->operands) : NULL;
     if (is_ordering && is_text_column(node))
         refuse_text(tree, node, USE_ORDERING);
-    else if (is_ordering && node->type.kind == KIND_TEXT && node->kind != NODE_COLUMN &&
-             !node->type.invalid_sources)
+    else if (is_ordering && must_be_all_numbers(node))
         sql_node_wrap(tree, node, "assay_text_as_number", name_and_use(tree, node, USE_ORDERING));
     else if (literals)
         sql_node_wrap(tree, node, "assay_text_beside_numbers",
@@ -352,7 +385,7 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *mode
     FOR_EACH_OPERAND (node, comparison->operands) {
         if (node->kind == NODE_STRING)
             convert_string_to_number(comparison, node, model);
-        else if (node->type.kind >= KIND_TEXT)
+        else if (kind_may_be_text(node->type.kind))
             convert_text_to_number(comparison, node);
         has_float |= node->type.kind == KIND_FLOAT;
         has_long |= node->type.may_be_long;
@@ -391,7 +424,7 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
         bars_index |=
             comparison->is_join && column->field && rank_of(other) > rank_of(column) &&
             (!other->type.kind || (other->type.kind == KIND_TEXT && !other->field->column));
-        has_collate |= other->kind == NODE_COLLATE;
+        has_collate |= other->kind == NODE_COLLATE || other->type.has_set_case;
         SqlKind kind =
             other->kind == NODE_STRING ? moment_text_kind(text_of(other->name)) : KIND_TEXT;
         has_date |= kind >= KIND_DATE && kind <= KIND_ZONED;
@@ -407,7 +440,7 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
                       name_and_use(tree, column, comparison->use));
     if (bars_index)
         column->rewritten = sql_tree_format(tree, "+%s", column->rewritten);
-    /* A function's result has lost the column's collation. */
+    /* A function's result has lost the column's collation. Whoever calls upper means the case. */
     if (origin->ignores_case && !column->field && !has_collate)
         column->rewritten =
             sql_tree_format(tree, "(%s) COLLATE NOCASE", sql_node_text(tree, column));
@@ -445,12 +478,42 @@ static const SqlNode *find_model(const GPtrArray *operands)
     return model;
 }
 
+static bool is_quoted_number(const SqlNode *node)
+{
+    g_auto(Exact) number = {0};
+    return node->kind == NODE_STRING && exact_from_text(&number, text_of(node->name));
+}
+
+/* A quoted number is a number beside coalesce(total, 'none'). In zip IN ('01234', 56789) it is a
+ * code, and so are the others. */
+static void settle_quoted_numbers(SqlTree *tree, const GPtrArray *operands, ValueUse use)
+{
+    bool has_quoted = false;
+    bool has_numbers = false;
+    FOR_EACH_OPERAND (node, operands) {
+        has_quoted |= is_quoted_number(node);
+        has_numbers |= node->type.kind == KIND_ANY && node->type.may_be_number;
+    }
+    const SqlNode *first = operands->pdata[0];
+    bool are_codes = has_quoted && use == USE_EQUALITY && first->type.kind == KIND_TEXT &&
+                     first->kind != NODE_STRING;
+    FOR_EACH_OPERAND (node, operands)
+        if (are_codes && node->kind == NODE_NUMBER) {
+            node->kind = NODE_STRING;
+            node->type = (SqlType){.kind = KIND_TEXT};
+            node->rewritten = sql_tree_format(tree, "%Q", node->name);
+        } else if (has_numbers && node->kind == NODE_STRING) {
+            coerce_to_number_literal(tree, node, node->name);
+        }
+}
+
 static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use, bool is_pair)
 {
     bool is_join = use == USE_EQUALITY;
     FOR_EACH_OPERAND (node, operands)
-        is_join &= node->kind >= NODE_COLUMN;
+        is_join &= !sql_node_is_constant(node);
     SqlComparison comparison = {tree, operands, use, is_pair, is_join};
+    settle_quoted_numbers(tree, operands, use);
     const SqlNode *model = find_model(operands);
     check_booleans(tree, operands);
     if (!model)
@@ -515,16 +578,6 @@ static SqlKind common_kind(SqlKind a, SqlKind b)
     return kind_is_moment(a) ? a : KIND_ANY;
 }
 
-static void add_sources(SqlTree *tree, GSList **sources, GSList *added)
-{
-    for (; added; added = added->next)
-        if (!g_slist_find(*sources, added->data)) {
-            GSList *link = SQL_TREE_NEW(tree, GSList);
-            *link = (GSList){added->data, *sources};
-            *sources = link;
-        }
-}
-
 /* Text that is no literal is left as it is, since it may be a note that only looks like a date. */
 static void give_common_moment(SqlTree *tree, SqlNode *node, SqlType *common)
 {
@@ -566,10 +619,39 @@ static bool suits_booleans(const SqlNode *node)
     return node->type.is_boolean || !node->type.kind || node->kind == NODE_STRING;
 }
 
+/* As in coalesce(total, '0'). A code like '007' stays as it is written. */
+static void unquote_among_numbers(SqlTree *tree, const GPtrArray *values)
+{
+    bool has_number = false;
+    FOR_EACH_OPERAND (node, values) {
+        bool is_code = node->kind == NODE_STRING && *node->name == '0' && is_digit(node->name[1]);
+        if (node->type.kind && !kind_is_number(node->type.kind) &&
+            (is_code || !is_quoted_number(node)))
+            return;
+        has_number |= kind_is_number(node->type.kind);
+    }
+    FOR_EACH_OPERAND (node, values)
+        if (has_number && node->kind == NODE_STRING)
+            coerce_to_number_literal(tree, node, node->name);
+}
+
+void coerce_to_filter(SqlTree *tree, SqlNode *node, SqlKind filtered)
+{
+    if (kind_is_number(filtered) && node->type.kind == KIND_TEXT) {
+        sql_node_wrap(tree, node, "assay_number", NULL);
+        node->type = (SqlType){.kind = filtered};
+    } else if (filtered == KIND_TEXT && kind_is_number(node->type.kind)) {
+        coerce_to_text(tree, node);
+        node->rewritten = sql_tree_format(tree, "CAST(%s AS TEXT)", sql_node_text(tree, node));
+        node->type = (SqlType){.kind = KIND_TEXT};
+    }
+}
+
 SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
 {
     if (values->len == 1)
         return ((const SqlNode *)values->pdata[0])->type;
+    unquote_among_numbers(tree, values);
     SqlType common = {.kind = find_common_kind(values)};
     bool is_all_boolean = true;
     FOR_EACH_OPERAND (node, values) {
@@ -580,8 +662,14 @@ SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
         common.is_quotient |= type->is_quotient;
         common.is_unformatted |= type->is_unformatted;
         common.is_boolean |= type->is_boolean;
+        common.may_be_number |= type->may_be_number || kind_is_number(type->kind);
+        common.is_stored_text |= type->is_stored_text;
+        common.has_set_case |= type->has_set_case;
         is_all_boolean &= suits_booleans(node);
-        if (!common.column && type->kind && (common.kind != KIND_TEXT || type->kind == KIND_TEXT))
+        bool is_outweighed = common.kind == KIND_TEXT
+                                 ? type->kind != KIND_TEXT
+                                 : kind_is_moment(common.kind) && !kind_is_moment(type->kind);
+        if (!common.column && type->kind && !is_outweighed)
             common.column = type->column;
         add_sources(tree, &common.invalid_sources, type->invalid_sources);
         if (kind_is_moment(common.kind))

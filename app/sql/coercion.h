@@ -25,6 +25,10 @@ void coerce_to_truth(SqlTree *tree, SqlNode *node);
 /* So that a number is written as assay writes it, and never with an exponent. */
 void coerce_to_text(SqlTree *tree, SqlNode *node);
 
+/* The same, for text of the type `whole` that is made from it. Its invalid values stay invalid
+ * there. */
+void coerce_to_part_of_text(SqlTree *tree, SqlNode *node, SqlType *whole);
+
 /* For LIKE and its kin. */
 void coerce_to_pattern(SqlTree *tree, const GPtrArray *operands);
 
@@ -37,6 +41,10 @@ void coerce_to_distance(SqlTree *tree, SqlNode *node);
 
 /* The first operand is held against each of the others. They may be row values. */
 void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use);
+
+/* For a result after INTERSECT or EXCEPT, so that '7' matches 7. The results before it stay as they
+ * are. */
+void coerce_to_filter(SqlTree *tree, SqlNode *node, SqlKind filtered);
 
 /* For values that may each become the result, as in CASE or UNION. Returns the result's type. */
 SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values);

@@ -23,7 +23,11 @@ typedef struct {
     bool is_quotient;     /* it may have been rounded to QUOTIENT_DIGITS */
     bool is_boolean;      /* it is 0 or 1, or text that was made of those */
     bool is_unformatted;  /* a moment may be written otherwise than its kind says */
-    bool has_affinity;    /* SQLite converts what it is compared with, and so uses no index there */
+    bool may_be_number;  /* it is of another kind, but has numbers too, like coalesce(total, 'none')
+                          */
+    bool is_stored_text; /* of a table that is no snapshot, where text stands for any type */
+    bool has_set_case;   /* it comes from upper or lower */
+    bool has_affinity;   /* SQLite converts what it is compared with, and so uses no index there */
     const SqlColumn *column; /* of a snapshot, if the values come from there unchanged */
     GSList *invalid_sources; /* of SqlColumn: those whose invalid values may be among its own */
 } SqlType;
@@ -31,6 +35,11 @@ typedef struct {
 static inline bool kind_is_number(SqlKind kind)
 {
     return kind == KIND_EXACT || kind == KIND_FLOAT;
+}
+
+static inline bool kind_may_be_text(SqlKind kind)
+{
+    return kind == KIND_TEXT || kind == KIND_ANY;
 }
 
 static inline bool kind_is_moment(SqlKind kind)

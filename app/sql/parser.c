@@ -68,7 +68,7 @@ typedef struct {
     guint nesting;
     guint64 parameter_count; /* as SQLite counts them: the highest number so far */
     GHashTable *named_parameters;
-    bool has_distance_frame; /* in the SELECT so far, which a named window may then serve */
+    GPtrArray *windows; /* of the SELECTs that are being parsed */
 } Parser;
 
 static SqlNode *parse_operators(Parser *parser, Precedence weakest);
@@ -252,7 +252,8 @@ static SqlNode *parse_window(Parser *parser)
     SqlNode *window = begin(parser, NODE_WINDOW);
     expect(parser, "(");
     if (is_name(parser->token) && !token_is(parser->token, "PARTITION RANGE ROWS GROUPS"))
-        advance(parser);
+        window->qualifier = take_name(parser);
+    g_ptr_array_add(parser->windows, window);
     if (accept(parser, "PARTITION")) {
         expect(parser, "BY");
         add_list(parser, window, parse_expression);
@@ -267,7 +268,6 @@ static SqlNode *parse_window(Parser *parser)
             has_offset |= skip_frame_bound(parser);
         }
         window->is_by_distance = is_range && has_offset;
-        parser->has_distance_frame |= window->is_by_distance;
         if (accept(parser, "EXCLUDE"))
             while (accept(parser, "NO OTHERS CURRENT ROW GROUP TIES"))
                 continue;
@@ -615,11 +615,34 @@ static SqlNode *parse_group_term(Parser *parser)
 
 static SqlNode *parse_named_window(Parser *parser)
 {
-    take_name(parser);
+    const char *name = take_name(parser);
     expect(parser, "AS");
     SqlNode *window = parse_window(parser);
-    window->is_by_distance = parser->has_distance_frame;
+    window->name = name;
     return window;
+}
+
+static SqlNode *find_base_window(const GPtrArray *windows, guint first, const SqlNode *window)
+{
+    for (guint i = first; window->qualifier && i < windows->len; i++) {
+        SqlNode *base = windows->pdata[i];
+        if (base->name && g_ascii_strcasecmp(base->name, window->qualifier) == 0)
+            return base;
+    }
+    return NULL;
+}
+
+/* A frame may stand in one window, and its ORDER BY in a named window that it is based on. */
+static void finish_windows(GPtrArray *windows, guint first)
+{
+    for (guint i = first; i < windows->len; i++) {
+        SqlNode *window = windows->pdata[i];
+        bool is_by_distance = window->is_by_distance;
+        while (is_by_distance && (window = find_base_window(windows, first, window)) &&
+               !window->is_by_distance)
+            window->is_by_distance = true;
+    }
+    g_ptr_array_set_size(windows, (int)first);
 }
 
 static SqlNode *parse_core(Parser *parser)
@@ -685,13 +708,20 @@ static SqlNode *parse_select(Parser *parser)
         if (parser->nesting == 1 && token_is(parser->token, "INSERT REPLACE UPDATE DELETE"))
             return NULL;
     }
+    guint first_window = parser->windows->len;
+    bool is_filter = false;
     do {
+        const SqlNode *before = select->last;
         if (accept(parser, "VALUES"))
             add_list(parser, select, parse_row);
         else
             add(parser, select, parse_core(parser));
+        for (SqlNode *member = is_filter ? before->next : NULL; member; member = member->next)
+            member->is_filter = true;
+        is_filter = token_is(parser->token, "INTERSECT EXCEPT");
     } while (accept_compound_operator(parser));
     add_order_terms(parser, select);
+    finish_windows(parser->windows, first_window);
     if (accept(parser, "LIMIT")) {
         add(parser, select, parse_clause(parser, NODE_LIMIT));
         if (accept(parser, "OFFSET ,"))
@@ -725,7 +755,8 @@ SqlTree *sql_parse(const char *sql, GError **error)
     }
     g_autoptr(SqlTree) tree = sql_tree_new();
     g_autoptr(GHashTable) named_parameters = g_hash_table_new(g_str_hash, g_str_equal);
-    parse_statement(&(Parser){tree, token_at(sql), sql, .named_parameters = named_parameters});
+    parse_statement(&(Parser){tree, token_at(sql), sql, .named_parameters = named_parameters,
+                              .windows = sql_tree_new_array(tree)});
     if (!tree->error)
         return g_steal_pointer(&tree);
     g_propagate_error(error, g_steal_pointer(&tree->error));

@@ -257,7 +257,7 @@ static bool may_stay(MomentText verdict, sqlite3_value *value, ValueUse use)
     if (use == USE_UNCHECKED)
         return true;
     /* SQLite's date functions also take 'now' and Julian days, and give null for the rest. */
-    if (use == USE_DATE_FUNCTION)
+    if (use == USE_DATE_FUNCTION || (use == USE_JOIN && is_type(value, SQLITE_TEXT)))
         return verdict != MOMENT_TEXT_AMBIGUOUS;
     return use != USE_CAST && is_type(value, SQLITE_TEXT) &&
            moment_text_is_comparable(verdict, value_text(value), use == USE_ORDERING);
@@ -272,10 +272,15 @@ static void to_moment(sqlite3_context *context, int count, sqlite3_value **value
     if (type == SQLITE_NULL)
         return;
     /* A number like 20270131 is a date only where the SQL asks for one. */
-    bool is_read = type == SQLITE_TEXT || (type == SQLITE_INTEGER && use >= USE_CAST);
+    bool is_read = type == SQLITE_TEXT ||
+                   (type == SQLITE_INTEGER && (use == USE_CAST || use == USE_DATE_FUNCTION));
     GString *converted = empty_buffer(context);
     MomentText verdict =
         is_read ? moment_text_convert(converted, value_text(values[0]), kind) : MOMENT_TEXT_OTHER;
+    if (verdict == MOMENT_TEXT_AMBIGUOUS && use == USE_CAST && kind == KIND_TIME) {
+        verdict = moment_text_convert(converted, value_text(values[0]), KIND_DATETIME);
+        g_string_erase(converted, 0, MIN((gssize)converted->len, (gssize)strlen("2027-01-31 ")));
+    }
     if (verdict == MOMENT_TEXT_CONVERTED)
         give_text(context, text_of_string(converted));
     else if (may_stay(verdict, values[0], use))

@@ -39,6 +39,7 @@ typedef enum {
     USE_ORDERING,
     USE_ARITHMETIC,
     USE_TRUTH,
+    USE_JOIN, /* for which a whole column is converted, with the rows that WHERE leaves out */
     USE_CAST,
     USE_DATE_FUNCTION,
 } ValueUse;

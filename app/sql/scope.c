@@ -84,6 +84,7 @@ static void add_column(SqlTree *tree, SqlSource *source, SqlColumn *column)
         .may_be_fraction = column->type == TYPE_DECIMAL,
         .is_boolean = column->type == TYPE_BOOLEAN,
         .is_unformatted = !column->sql && type_is_moment(column->type),
+        .is_stored_text = !column->sql && column->type == TYPE_TEXT,
         .has_affinity = !column->sql && type_is_number(column->type),
         .column = column->sql ? column : NULL,
     };

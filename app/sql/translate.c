@@ -100,6 +100,8 @@ static GPtrArray *translate_operands(Place place, SqlNode *node)
 
 static void translate_equality(Place place, SqlNode *node)
 {
+    sql_node_unwrap(node->first)->is_null_tested =
+        node->is_identity && node->last->kind == NODE_NULL;
     GPtrArray *operands = translate_operands(place, node);
     const SqlNode *last = operands->pdata[operands->len - 1];
     if (node->is_identity && last->kind == NODE_NUMBER && last->type.is_boolean)
@@ -169,6 +171,8 @@ static void translate_subquery(Place place, SqlNode *subquery)
 static void translate_operator(Place place, SqlNode *node)
 {
     SqlTree *tree = place.tree;
+    if (node->kind == NODE_NULL_TEST)
+        sql_node_unwrap(node->first)->is_null_tested = true;
     GPtrArray *operands = translate_operands(place, node);
     node->type.kind = KIND_EXACT;
     for (guint i = 0; i < operands->len; i++) {
@@ -178,7 +182,7 @@ static void translate_operator(Place place, SqlNode *node)
         else if (node->kind == NODE_BITWISE)
             coerce_to_valid(tree, operand);
         else if (node->kind == NODE_CONCATENATION)
-            coerce_to_text(tree, operand);
+            coerce_to_part_of_text(tree, operand, &node->type);
     }
     if (node->kind == NODE_ORDERING)
         coerce_to_compare(tree, operands, USE_ORDERING);
@@ -474,9 +478,14 @@ static void settle_columns(SqlTree *tree, SqlNode *select, const GPtrArray *memb
     select->columns = sql_tree_new_array(tree);
     for (guint i = 0; i < first->columns->len; i++) {
         GPtrArray *values = sql_tree_new_array(tree);
-        for (guint m = 0; m < members->len; m++)
-            if (i < ((const SqlNode *)members->pdata[m])->columns->len)
-                g_ptr_array_add(values, value_at(members->pdata[m], i));
+        for (guint m = 0; m < members->len; m++) {
+            const SqlNode *member = members->pdata[m];
+            if (i >= member->columns->len)
+                continue;
+            if (member->is_filter)
+                coerce_to_filter(tree, value_at(member, i), value_at(first, i)->type.kind);
+            g_ptr_array_add(values, value_at(member, i));
+        }
         SqlType type = coerce_to_common_type(tree, values);
         if (!is_whole) {
             type.kind = type.kind ? type.kind : KIND_ANY;
@@ -505,36 +514,46 @@ static bool is_same_sql(Text a, Text b)
     return in_a.text.bytes >= text_end(a) && in_b.text.bytes >= text_end(b);
 }
 
+static bool is_name_of(const SqlNode *term, const SqlNode *result)
+{
+    return term->kind == NODE_COLUMN && result->child_count != 1 && !term->qualifier &&
+           g_ascii_strcasecmp(result->name, term->name) == 0;
+}
+
+static bool is_repetition_of(const SqlNode *term, const SqlNode *result)
+{
+    const SqlNode *value = sql_node_unwrap(result->first);
+    if (term->kind != NODE_COLUMN)
+        return is_same_sql(value->source, term->source);
+    return value->kind == NODE_COLUMN && value->name &&
+           g_ascii_strcasecmp(value->name, term->name) == 0 &&
+           (!term->qualifier || !value->qualifier ||
+            g_ascii_strcasecmp(value->qualifier, term->qualifier) == 0);
+}
+
+static guint find_result(const SqlNode *member, const SqlNode *term,
+                         bool (*matches)(const SqlNode *term, const SqlNode *result))
+{
+    for (guint i = 0; i < member->columns->len; i++)
+        if (matches(term, member->columns->pdata[i]))
+            return i + 1;
+    return 0;
+}
+
 /* The result that a term stands for, from 1, or 0. After a UNION it can stand for nothing else, and
  * may then repeat a result's expression. */
 static guint find_ordered_result(const GPtrArray *members, const SqlNode *term)
 {
     guint64 number = 0;
     if (term->kind == NODE_NUMBER)
-        return g_ascii_string_to_unsigned(term->name, 10, 1,
-                                          ((const SqlNode *)members->pdata[0])->columns->len,
-                                          &number, NULL)
-                   ? (guint)number
-                   : 0;
-    for (guint pass = 0; pass < members->len * (members->len > 1 ? 2 : 1); pass++) {
-        const SqlNode *member = members->pdata[members->len > 1 ? pass / 2 : 0];
-        for (guint i = 0; i < member->columns->len; i++) {
-            const SqlNode *result = member->columns->pdata[i];
-            const SqlNode *value = value_at(member, i);
-            bool is_named = term->kind == NODE_COLUMN && result->child_count != 1 &&
-                            !term->qualifier && g_ascii_strcasecmp(result->name, term->name) == 0;
-            bool is_repeated =
-                term->kind == NODE_COLUMN
-                    ? value->kind == NODE_COLUMN && value->name &&
-                          g_ascii_strcasecmp(value->name, term->name) == 0 &&
-                          (!term->qualifier || !value->qualifier ||
-                           g_ascii_strcasecmp(value->qualifier, term->qualifier) == 0)
-                    : is_same_sql(value->source, term->source);
-            if (pass % 2 ? is_repeated : is_named)
-                return i + 1;
-        }
+        g_ascii_string_to_unsigned(
+            term->name, 10, 1, ((const SqlNode *)members->pdata[0])->columns->len, &number, NULL);
+    for (guint i = 0; term->kind != NODE_NUMBER && !number && i < members->len; i++) {
+        number = find_result(members->pdata[i], term, is_name_of);
+        if (!number && members->len > 1)
+            number = find_result(members->pdata[i], term, is_repetition_of);
     }
-    return 0;
+    return (guint)number;
 }
 
 /* Returns whether a term of a compound SELECT has become a key, which SQLite does not allow there.
@@ -600,14 +619,23 @@ static void translate_select(Place place, SqlNode *select)
         else if (child->kind == NODE_LIMIT)
             translate_limit(place, child);
     const SqlNode *first = members->pdata[0];
-    for (guint i = 0; (!is_outermost || needs_outer_order) && i < first->columns->len; i++)
-        ((SqlNode *)first->columns->pdata[i])->name =
-            ((const SqlNode *)select->columns->pdata[i])->name;
+    GPtrArray *outer_results = sql_tree_new_array(tree);
+    for (guint i = 0; (!is_outermost || needs_outer_order) && i < first->columns->len; i++) {
+        SqlNode *result = first->columns->pdata[i];
+        const char *unique = ((const SqlNode *)select->columns->pdata[i])->name;
+        if (needs_outer_order)
+            g_ptr_array_add(outer_results,
+                            (char *)sql_tree_format(tree, "\"%w\" AS \"%w\"", unique,
+                                                    is_outermost ? result->name : unique));
+        result->name = unique;
+    }
     for (guint i = 0; i < members->len; i++)
         write_member(tree, members->pdata[i], scopes->pdata[i]);
     if (needs_outer_order) {
         ((SqlNode *)members->pdata[members->len - 1])->suffix = ")";
-        select->rewritten = sql_tree_format(tree, "SELECT * FROM (%s", sql_node_text(tree, select));
+        select->rewritten =
+            sql_tree_format(tree, "SELECT %s FROM (%s", sql_tree_join(tree, outer_results, ", "),
+                            sql_node_text(tree, select));
     }
 }
 

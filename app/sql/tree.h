@@ -34,7 +34,7 @@ typedef enum {
     /* The rest are no expressions. */
     NODE_WHEN,   /* a condition or a value, and a result */
     NODE_ELSE,   /* a result */
-    NODE_WINDOW, /* expressions to partition by, and ORDER_TERMs */
+    NODE_WINDOW, /* expressions to partition by, and ORDER_TERMs; `qualifier` names any base */
     NODE_NAME,
     NODE_SELECT,     /* CTEs, one CORE or ROW or more, ORDER_TERMs and LIMITs */
     NODE_CTE,        /* any NAMEs of its columns, and a SELECT */
@@ -67,6 +67,7 @@ struct SqlNode {
     bool is_identity;      /* of an EQUALITY: it is IS or IS NOT */
     bool is_membership;    /* of a SUBQUERY: it follows IN, and so may have many rows */
     bool keeps_right_rows; /* of a JOIN: it is RIGHT or FULL */
+    bool is_filter;        /* of a CORE or a ROW: it follows INTERSECT or EXCEPT */
     bool is_by_distance;   /* of a WINDOW: it serves a frame like RANGE 5 PRECEDING */
 
     /* The translator sets these. */
@@ -74,6 +75,7 @@ struct SqlNode {
     const char *suffix;    /* SQL to follow it, or NULL */
     SqlType type;
     struct SqlField *field; /* of a COLUMN that has not been converted: what it names */
+    bool is_null_tested;    /* it is asked only whether it is null */
     bool is_begun;          /* of a SELECT: its translation is */
     bool is_finished;       /* of a SELECT: its columns are settled */
     bool is_recursive;      /* of a SELECT: it reads its own result */
@@ -81,6 +83,11 @@ struct SqlNode {
     GPtrArray *arguments;   /* of arithmetic: the SQL of that program's operands */
     GPtrArray *columns;     /* of what has several values, like a SELECT: an SqlNode for each */
 };
+
+static inline bool sql_node_is_constant(const SqlNode *node)
+{
+    return node->kind < NODE_COLUMN;
+}
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `child` is declared here. */
 #define FOR_EACH_CHILD(child, node) for (SqlNode *child = (node)->first; child; child = child->next)

@@ -190,10 +190,12 @@ static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, co
         bool is_own_time = g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 &&
                            g_ascii_strncasecmp(name, "assay_rows_", strlen("assay_rows_")) != 0 &&
                            g_str_has_suffix(row_text(column, "name").bytes, "_at");
+        bool is_metric = g_ascii_strncasecmp(name, "assay_metric", strlen("assay_metric")) == 0 &&
+                         text_equal(row_text(column, "name"), text_of("value"));
         table->columns[table->column_count++] = (SqlColumn){
             table, row_string(column, "name"),
             is_own_time ? TYPE_DATETIME : type_declared_as(row_text(column, "type").bytes),
-            .is_hidden = row_count(column, "is_hidden")};
+            .is_hidden = row_count(column, "is_hidden"), .may_be_long = is_metric};
         has_row_id |= row_count(column, "is_hidden"); /* which only a virtual table has */
     }
     g_auto(GStrv) names = rows_strings(facts, "name");

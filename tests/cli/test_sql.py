@@ -38,6 +38,10 @@ def matching(assay, condition):
     ("(at) <= '2026-01-02'", [1, 2]), ("id IN (SELECT id FROM t WHERE at = '2026-01-02')", [2]),
     ("at < '2026-01-02 08:15:00.500000001'", ALL), ("at = '2026-01-02 08:15:00.500000001'", []),
     ("CAST(at AS DATE) = day", [1, 2]), ("CAST(at AS TIME) > '8:15'", [3]),
+    ("CAST('2026-01-01 10:00' AS TIME) = clock", [2]), ("ifnull(nullif(day, at), 0) = 0", [1, 2]),
+    ("date(iif(id = 2, '01/02/2026', '' || day)) IS NULL", [2]),
+    ("coalesce(id * 4, '0') <= '5'", [1]), ("coalesce(id * 4, 'none') <= '5'", [1]),
+    ("iif(id > 1, id, 'none') IN ('2.0', 'none')", [1, 2]),
     ("coalesce(NULL, day, at) = zoned", [1, 2]), ("max(day, at) > at", [3]),
     ("strftime('%d', at) = 2", [2, 3]), ("strftime('%Y', at) >= 2026", ALL),
     ("day <= '2026-02-31'", ALL), ("row NOT IN (2)", [1, 3]), ("t.row = id + 0", ALL),
@@ -70,6 +74,9 @@ AMBIGUOUS = [
     ("note + 1", "--type note=decimal"), ("rowid NOT IN (2)", "is called row"),
     ("coalesce(at, 0) <= 20200101", "with the quotes"), ("NOT coalesce(flag, 0)", "flag=boolean"),
     ("CAST('$5' AS REAL)", "no plain number"), ("CAST('1,5' AS INT)", "no plain number"),
+    ("replace(note, '$', '') * 1 >= 0", "no plain number"),
+    ("EXISTS (SELECT * FROM (SELECT replace(note, '$', '') v) WHERE v < 0)", "no plain number"),
+    ("(SELECT id UNION ALL SELECT day) > 2", "day cannot be compared"),
     ("note REGEXP '('", "regular expression is wrong"),
 ]
 SPOILED_BY_A_TYPE = [
@@ -242,6 +249,8 @@ DIRTY = "invoice,day,paid,ratio\n" + "".join(
     ("SELECT max(day), count(date(day)) FROM t", [("2027-01-28", "97")],
      "day has 3 invalid values"),
     ("SELECT count(trim(invoice) * 1), sum(trim(day) > '2027') FROM t", [("97", "97")], "has 3"),
+    ("SELECT count(replace(invoice, ',', '') + 0), count(CAST(invoice || '' AS REAL)) FROM t",
+     [("97", "97")], "invoice has 3"),
     ("SELECT invoice FROM t ORDER BY 1 DESC LIMIT 2 OFFSET 96", [("536000", ), ("C2", )], "has 3"),
     ("SELECT rank() OVER (ORDER BY day DESC) FROM t WHERE row IN (1, 98) ORDER BY row",
      [("1", ), ("2", )], "day has 3"),
@@ -289,6 +298,48 @@ def test_a_window_by_distance_takes_quotients(assay):
         ("1", ), ("2", ), ("1", )]
 
 
+def test_a_frame_by_distance_reaches_only_the_windows_that_it_is_based_on(assay):
+    assay.profile(DIRTY)
+    assert rows(assay, """SELECT sum(row) OVER c, rank() OVER other FROM t WHERE row IN (97, 98)
+        WINDOW a AS (ORDER BY row * 1), b AS (a), c AS (b RANGE 1 PRECEDING),
+        other AS (ORDER BY invoice) ORDER BY row""") == [("97", "1"), ("195", "2")]
+
+
+def test_a_quoted_number_is_a_number_among_numbers_and_a_code_among_codes(assay):
+    assay.profile("zip,total\n01234,10.25\n1234,\n12,2.5\n")
+    assert matching(assay, "zip IN (12, '01234')") == [1, 3]
+    assert rows(assay, "SELECT max(coalesce(total, '0')), max(coalesce(total, '007')) FROM t") == [
+        ("10.25", "007")]
+
+
+def test_intersect_and_except_match_numbers_with_their_text(assay):
+    assay.profile("id,code\n1,x\n2,03\n3,2\n")
+    assert rows(assay, "SELECT id FROM t INTERSECT SELECT code FROM t") == [("2", ), ("3", )]
+    assert rows(assay, "SELECT id FROM t EXCEPT VALUES ('1'), ('2')") == [("3", )]
+    assert rows(assay, "SELECT code FROM t EXCEPT SELECT id FROM t") == [("03", ), ("x", )]
+
+
+def test_a_join_of_dates_passes_over_text_that_is_no_date(assay):
+    assay.profile("day,value\n2027-01-01,2027-01\n2027-01-02,2027-01-01 00:00\n2027-01-03,x\n")
+    assert rows(assay, "SELECT a.row FROM t a JOIN t b ON a.value = b.day") == [("2", )]
+
+
+def test_long_metrics_are_ordered_as_numbers(assay):
+    for n in 2, 13:
+        assay.profile(f"n\n{n}.00000000000000000001\n")
+        assay.check('t:metric("total", "sum(n)")')
+    assert rows(assay, "SELECT trunc(max(value)), sum(value > (SELECT min(value) FROM"
+                " assay_metrics)) FROM assay_metrics") == [("13", "1")]
+
+
+def test_results_keep_their_names_and_order_when_they_are_sorted_by_keys(assay):
+    assay.profile("n\n" + "1\n" * 40)
+    assert assay("query", "SELECT n / 3 AS c, n AS c FROM t UNION SELECT 0, 0 ORDER BY 1",
+                 "--format", "csv").stdout.splitlines()[:2] == ["c,c", "0,0"]
+    drawn = [int(n) for n, in rows(assay, "SELECT abs(random()) % 100 AS r FROM t ORDER BY r")]
+    assert drawn == sorted(drawn)
+
+
 def test_the_workbench_s_own_times_are_moments(assay):
     assay.profile("n\n1\n")
     assert rows(assay, "SELECT loaded_at > '20200101', loaded_at > date(loaded_at) || ' 23:59:59.5'"
@@ -298,7 +349,8 @@ def test_the_workbench_s_own_times_are_moments(assay):
 def test_text_keeps_the_dataset_s_equality_when_it_is_tidied(assay):
     assay.profile("name\nAnn\n", "--compare", "ignore-case")
     assert rows(assay, "SELECT trim(name) = 'ANN', coalesce(name, '') = 'ANN',"
-                " trim(name) = 'ANN' COLLATE BINARY FROM t") == [("1", "1", "0")]
+                " trim(name) = 'ANN' COLLATE BINARY, trim(name) = upper(trim(name)) FROM t") == [
+        ("1", "1", "0", "0")]
 
 
 def test_rules_say_what_they_leave_out_and_each_row_fails_it(assay):
