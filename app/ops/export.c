@@ -9,7 +9,7 @@
 #define RELATED_LOADS                                                                              \
     "WITH named AS (SELECT id FROM assay_snapshot WHERE id IN (%s))"                               \
     " SELECT group_concat(id) AS ids FROM (SELECT id FROM named"                                   \
-    " UNION SELECT baseline_id FROM assay_snapshots WHERE snapshot_id IN named"                    \
+    " UNION SELECT id FROM assay_snapshot WHERE id IN (%s)"                                        \
     " UNION SELECT parent_snapshot_id FROM assay_request WHERE snapshot_id IN named"               \
     " UNION SELECT parent_snapshot_id FROM assay_answer WHERE snapshot_id IN named"                \
     " UNION SELECT s.id FROM assay_inclusion JOIN assay_dataset d ON name = parent_dataset"        \
@@ -39,6 +39,16 @@ static char *select_ids(Sql *sql, char *taken_query)
     return g_strdup(rows->count ? row_text((Row){rows, 0}, "ids").bytes : "");
 }
 
+static char *baseline_ids(Sql *sql, const char *ids)
+{
+    g_auto(GStrv) each = g_strsplit(ids, ",", 0);
+    GString *baselines = g_string_new("0");
+    for (int i = 0; each[i]; i++)
+        g_string_append_printf(baselines, ",%" G_GUINT64_FORMAT,
+                               snapshot_baseline_id(sql, g_ascii_strtoull(each[i], NULL, 10)));
+    return g_string_free(baselines, false);
+}
+
 /* A user's script may ask for any load's profile, and the copy could not make one. */
 static bool profile_all(const Session *session, GError **error)
 {
@@ -64,8 +74,9 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
     bool reads_parents = is_xml || g_str_equal(request->script, "rules");
     g_autofree char *named =
         g_strjoin(request->compared_ids ? "," : "", ids, request->compared_ids, NULL);
+    g_autofree char *baselines = baseline_ids(sql, named);
     g_autofree char *related =
-        select_ids(sql, g_strdup_printf(RELATED_LOADS, named, reads_parents));
+        select_ids(sql, g_strdup_printf(RELATED_LOADS, named, baselines, reads_parents));
     g_autofree char *history =
         is_page ? select_ids(sql, g_strdup_printf(WHOLE_HISTORY, related, ids)) : NULL;
     GateRequest wanted = {

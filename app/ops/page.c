@@ -234,6 +234,18 @@ static int find_changes(lua_State *lua)
     return 1;
 }
 
+/* The load that `diff` compares with. A masked copy lacks the digests that tell a repeated load. */
+static int find_baseline(lua_State *lua)
+{
+    Sql *sql = &session_of(lua)->workbench->sql;
+    guint64 id = snapshot_baseline_id(sql, (guint64)luaL_checkinteger(lua, 1));
+    if (id)
+        lua_pushinteger(lua, (lua_Integer)id);
+    else
+        lua_pushnil(lua);
+    return 1;
+}
+
 static void push_series(lua_State *lua, const Series *series, guint load_count)
 {
     lua_newtable(lua);
@@ -277,6 +289,11 @@ static int load_history(lua_State *lua)
 }
 
 const luaL_Reg PAGE_FUNCTIONS[] = {
-    {"cells", read_cells},     {"failures", read_failures}, {"drill", drill_in_frame},
-    {"changes", find_changes}, {"history", load_history},   {0},
+    {"cells", read_cells},
+    {"failures", read_failures},
+    {"drill", drill_in_frame},
+    {"changes", find_changes},
+    {"history", load_history},
+    {"diff_baseline", find_baseline},
+    {0},
 };

@@ -109,6 +109,7 @@
 ---@field drill fun(frame: assay.Frame, options: table, most: integer): integer[] As `assay rows`.
 ---@field failures fun(snapshot_id, finding_id, most): any[]?, string[]? Numbers, or cells, names.
 ---@field changes fun(before: integer, after: integer): table[] Like rows of assay_changes.
+---@field diff_baseline fun(snapshot_id: integer): integer? The load that `diff` compares it with.
 ---@field history fun(snapshot_id: integer, is_whole: boolean): assay.Series[]
 local native = {}
 

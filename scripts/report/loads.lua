@@ -46,7 +46,8 @@ end
 ---@return assay.Profile
 local function describe_in_time(subject, is_diff, limits)
   local now = profile.load(subject.id)
-  local before_id = subject.before_id or not is_diff and now.baseline_id
+  local before_id = subject.before_id
+    or not is_diff and native.on_original(native.diff_baseline, subject.id)
   local before = before_id and profile.load(before_id) or nil
   local described = describe_snapshot(now)
   local changes = before and comparison.find_changes(before, now, is_diff) or {}

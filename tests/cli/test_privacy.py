@@ -269,6 +269,14 @@ def test_a_script_reads_the_lists_of_loads_that_were_not_named(assay, reading):
                         "t").stdout == "8\t2\n"
 
 
+@pytest.mark.parametrize("options", [[], ["--redact"]])
+def test_a_report_compares_a_repeated_load_as_diff_does(assay, options):
+    for size in 20, 90, 90:
+        assay.profile("email,size\n" + "".join(f"u{n}@example.org,{n % 2}\n" for n in range(size)))
+    assert "t@1" in assay("diff", "t", exit=1).stdout
+    assert data_of(assay.report(*options))["t"]["comparison"]["before"]["version"] == 1
+
+
 def test_a_script_finds_the_baseline_of_a_masked_load_that_repeats_another(assay):
     for name in "ann", "bo", "bo":
         assay.profile(f"id,email\n1,{name}@example.org\n")
