@@ -3,7 +3,6 @@
  * even if the script has cut it or changed its case. */
 #include "scrub.h"
 
-#include "screen.h"
 #include "values/name.h"
 #include "values/personal.h"
 #include "values/word_list.h"
@@ -153,24 +152,36 @@ static void append_scrubbed(GString *out, Search *search, Text error)
     g_string_append(out, done);
 }
 
-/* An error begins like "rules/orders.lua:12: ". */
-static GString *take_place(Text *error)
+/* An error begins like "rules/orders.lua:12: ". Returns that without its folders, and removes it
+ * from the error. Other paths in the error lose their folders too. */
+static GString *take_place(GString *error)
 {
-    g_autoptr(GRegex) form =
-        g_regex_new("^([^\\n]*?\\.lua)(:\\d+)?: ", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) form = g_regex_new("^([^\\n]*?/)?([^\\n/]*?\\.lua(?::\\d+)?: )",
+                                         G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) folders =
+        g_regex_new("[^\\s\"'(]*/(?=[^\\s/]+\\.(lua|db|sqlite3?|csv|tsv|txt|json|xml|xlsx)\\b)",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(form, error->bytes, 0, &match))
-        return g_string_new(NULL);
-    g_autofree char *place = g_match_info_fetch(match, 0);
-    g_autofree char *shown = screen_path(place);
-    text_take(error, place);
-    return g_string_new(shown);
+    GString *place = g_string_new(NULL);
+    if (g_regex_match(form, error->str, 0, &match)) {
+        g_autofree char *folder = g_match_info_fetch(match, 1);
+        g_autofree char *file = g_match_info_fetch(match, 2);
+        g_string_assign(place, file);
+        g_string_erase(error, 0, (gssize)(strlen(folder) + strlen(file)));
+        /* The expression for folders stops at a space. */
+        if (strchr(folder, ' '))
+            g_string_replace(error, folder, "", 0);
+    }
+    g_autofree char *rest = g_regex_replace_literal(folders, error->str, -1, 0, "", 0, NULL);
+    g_string_assign(error, rest ? rest : "");
+    return place;
 }
 
 char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error)
 {
-    Text rest = text_of(error);
-    GString *shown = take_place(&rest);
+    g_autoptr(GString) body = g_string_new(error);
+    GString *shown = take_place(body);
+    Text rest = text_of_string(body);
     gsize place_length = shown->len;
     g_auto(Search) search = search_begin(mask, load, rest);
     /* The commonest error comes before any row is read. */

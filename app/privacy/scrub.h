@@ -6,7 +6,7 @@
 
 /* These give the text with ‹masked› for each word that also occurs in hidden data. */
 
-/* Also leaves out the folders of the script. `kind` is the rule's. */
+/* Also leaves out the folders of the files that it names. `kind` is the rule's. */
 char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error);
 
 char *scrub_message(Mask *mask, const MaskLoad *load, const char *message);

@@ -335,6 +335,23 @@ def test_the_command_and_the_page_say_what_is_masked(assay, browser):
     assert "personal data: e-mail addresses" in browser.texts(".tag")
 
 
+def errors_of(assay, *arguments):
+    [profile] = json.loads(assay("export", "json", *arguments).stdout)["datasets"]
+    return [finding["message"] for finding in profile["findings"] if not finding["was_run"]]
+
+
+def test_an_error_names_no_folders(assay):
+    assay.write("Acme bid/r.lua", """local t = assay.dataset "t"
+        t:check("module", function() require "absent" end)
+        t:references("a", "gone", "a")""")
+    assay.write("deep/t.csv", "a\n1\n")
+    assay.env["ASSAY_DB"] = str(assay.folder / "deep/w.db")
+    assay("profile", "deep/t.csv")
+    assay("check", assay.folder / "Acme bid/r.lua", exit=2)
+    module, dataset = errors_of(assay)
+    assert "looks for absent.lua" in module and dataset.startswith("r.lua:3: w.db has no dataset")
+
+
 PATIENTS = "Zqanna Zqsmith,Zqlondon,Zqhiv positive\n" + "".join(
     f"Bert {name},Leeds,asthma\n" for name in ("Young", "Marsh", "Young"))
 
