@@ -1,6 +1,6 @@
 /* The hidden data is what any profile lists of a hidden column, and for an error also the rows of
- * the rule's own load. It is compared word by word and whatever the case, so that a value is found
- * even if the script has cut it or changed its case. */
+ * the loads that the rule may have read. It is compared word by word and whatever the case, so that
+ * a value is found even if the script has cut it or changed its case. */
 #include "scrub.h"
 
 #include "values/name.h"
@@ -64,7 +64,8 @@ static void search_query(Search *search, Sql *sql, const char *query)
 {
     g_autoptr(sqlite3_stmt) row = NULL;
     int status = sqlite3_prepare_v2(sql->db, query, -1, &row, NULL);
-    while (sql_note(sql, status) && (status = sqlite3_step(row)) != SQLITE_DONE)
+    while (g_hash_table_size(search->suspects) && sql_note(sql, status) &&
+           (status = sqlite3_step(row)) != SQLITE_DONE)
         for (int i = 0; status == SQLITE_ROW && i < sqlite3_column_count(row); i++)
             search_text(search, value_text(sqlite3_column_value(row, i)));
 }
@@ -105,6 +106,22 @@ static bool search_rows(Search *search, Mask *mask, const MaskLoad *load)
     sql_append(query, " FROM \"%w\"", snapshot->rows_table);
     search_query(search, mask->sql, query->str);
     return true;
+}
+
+/* A script can read any dataset. Searching every load would take too long, so this takes each
+ * dataset's latest, and its last before the rule's own load. */
+static void search_other_rows(Search *search, Mask *mask, const MaskLoad *own)
+{
+    g_autoptr(Rows) loads =
+        sql_rows(mask->sql,
+                 "SELECT max(id) AS id FROM assay_snapshot WHERE rows_table NOTNULL AND id <> ?1"
+                 " GROUP BY dataset_id, id < ?1",
+                 SQL_VALUES(sql_int(own->id)));
+    for (guint i = 0; i < loads->count && g_hash_table_size(search->suspects); i++) {
+        const MaskLoad *load = mask_load(mask, row_count((Row){loads, i}, "id"));
+        if (load && load->dataset->hides_values)
+            search_rows(search, mask, load);
+    }
 }
 
 static Search search_begin(Mask *mask, const MaskLoad *load, Text text)
@@ -185,11 +202,13 @@ char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char
     gsize place_length = shown->len;
     g_auto(Search) search = search_begin(mask, load, rest);
     /* The commonest error comes before any row is read. */
-    bool needs_rows = load->dataset->hides_values && g_hash_table_size(search.suspects) &&
-                      !strstr(error, " has no column named ");
+    bool needs_rows = g_hash_table_size(search.suspects) && !strstr(error, " has no column named ");
     /* each_value hands the script every value, so without the rows no word can be cleared. */
-    if (needs_rows && !search_rows(&search, mask, load) && g_str_equal(kind, "each_value"))
+    if (needs_rows && load->dataset->hides_values && !search_rows(&search, mask, load) &&
+        g_str_equal(kind, "each_value"))
         search_text(&search, rest);
+    if (needs_rows)
+        search_other_rows(&search, mask, load);
     append_scrubbed(shown, &search, rest);
     if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);

@@ -352,6 +352,17 @@ def test_an_error_names_no_folders(assay):
     assert "looks for absent.lua" in module and dataset.startswith("r.lua:3: w.db has no dataset")
 
 
+def test_an_error_does_not_quote_the_rows_of_another_dataset(assay):
+    assay.profile("email,handle\n" + "".join(f"u{n}@example.org,zq{n:04}\n" for n in range(3000)),
+                  "--as", "people")
+    assay.profile("size\n1\n")
+    assay.check("""t:check("raises", function()
+        error("unwanted " .. assay.sql("SELECT handle FROM people LIMIT 1 OFFSET 2345")[1].handle)
+        end)""", exit=2)
+    [error] = errors_of(assay, "t")
+    assert error.endswith(": unwanted ‹masked›")
+
+
 PATIENTS = "Zqanna Zqsmith,Zqlondon,Zqhiv positive\n" + "".join(
     f"Bert {name},Leeds,asthma\n" for name in ("Young", "Marsh", "Young"))
 
