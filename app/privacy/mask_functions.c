@@ -257,10 +257,10 @@ static void metric(Arguments call)
     give(call, load && screen_metric(call.mask, load, column, number_at(call, 2)));
 }
 
-/* (finding): its message, or null. */
+/* (finding, is redacted): its message, or null. */
 static void finding(Arguments call)
 {
-    give_taken(call, screen_finding(call.mask, count_at(call, 0)));
+    give_taken(call, screen_finding(call.mask, count_at(call, 0), count_at(call, 1)));
 }
 
 /* (old load, new load, column, kind, message, old value, new value) */
@@ -328,7 +328,7 @@ static const Function FUNCTIONS[] = {
     {"mask_words", 2, words},
     {"mask_lines", 1, lines},
     {"mask_metric", 3, metric},
-    {"mask_finding", 1, finding},
+    {"mask_finding", 2, finding},
     {"mask_change", 7, change},
     {"mask_change_column", 3, change_column},
     {"mask_path", 1, path},

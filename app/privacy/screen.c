@@ -285,7 +285,7 @@ static bool allows_message(Mask *mask, const MaskLoad *load, Row finding, const 
     return true;
 }
 
-char *screen_finding(Mask *mask, guint64 finding_id)
+char *screen_finding(Mask *mask, guint64 finding_id, bool is_redacted)
 {
     g_autoptr(Rows) found = sql_rows(
         mask->sql,
@@ -300,6 +300,12 @@ char *screen_finding(Mask *mask, guint64 finding_id)
     /* A job says only which rule file the load is waiting for. */
     if (g_str_equal(kind, "awaited"))
         return g_steal_pointer(&message);
+    if (is_redacted) {
+        g_auto(GStrv) names = sql_json_strings(mask->sql, row_string(finding, "columns"));
+        return row_count(finding, "was_run")
+                   ? NULL
+                   : scrub_redacted_error(load, (const char *const *)names, message);
+    }
     if (!row_count(finding, "was_run"))
         return scrub_error(mask, load, kind, message);
     if (!mask->is_lifted && !(allows_message(mask, load, finding, message) &&
@@ -319,7 +325,7 @@ static bool allows_quoted_finding(Mask *mask, const MaskLoad *load, const char *
                                "SELECT id FROM assay_finding WHERE snapshot_id = ? AND message = ?",
                                SQL_VALUES(sql_int(load->id), sql_text(message)))
             : 0;
-    g_autofree char *shown = id ? screen_finding(mask, id) : NULL;
+    g_autofree char *shown = id ? screen_finding(mask, id, false) : NULL;
     return id ? g_strcmp0(shown, message) == 0 : !mask_hides_anything(mask);
 }
 

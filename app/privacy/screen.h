@@ -27,8 +27,9 @@ bool screen_lines(Mask *mask, const MaskLoad *load);
 /* `column` is NULL for a metric of the table. `number` is NAN for one that is text. */
 bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double number);
 
-/* The finding's message as it may be shown, or NULL if it may not. */
-char *screen_finding(Mask *mask, guint64 finding_id);
+/* The finding's message as it may be shown, or NULL if it may not. A redacted output shows only
+ * errors. */
+char *screen_finding(Mask *mask, guint64 finding_id, bool is_redacted);
 
 /* The fields of a Change, or of a row of assay_change. */
 typedef struct {

@@ -11,14 +11,15 @@
 
 /* Errors are made of these, and free text has most of them too. */
 static WordList PLAIN_WORDS = {
-    .words = "a all an and any are argument arithmetic as at attempt bad be boolean but by "
-             "call can cannot choose column columns compare concatenate could dataset date "
-             "dates did do does error expected failed field for from function global got has "
-             "have holds if in index integer is it its like line load local mean method "
-             "missing more must name named near needs never nil no none not null number "
-             "numbers of on one only or perform raise row rows rule run s should so sql "
-             "string such syntax table text than that the there this to type value values "
-             "was were what where which with without you"};
+    .words =
+        "a all an and any are argument arithmetic as at attempt bad be boolean but by "
+        "call can cannot choose column columns compare concatenate could dataset date "
+        "dates did do does error expected failed field for from function global got has "
+        "have holds if in index integer is it its like line load local mean method "
+        "missing module more must name named near needs never nil no none not null number "
+        "numbers of on one only option or perform raise require row rows rule run s should so sql "
+        "string such syntax table text than that the there this to type value values "
+        "unknown was were what where which with without you"};
 
 typedef struct {
     GHashTable *suspects; /* the error's words that are yet to be found */
@@ -124,20 +125,26 @@ static void search_other_rows(Search *search, Mask *mask, const MaskLoad *own)
     }
 }
 
-static Search search_begin(Mask *mask, const MaskLoad *load, Text text)
+/* Suspects every word of the text but the plain ones, and the names of the load and its columns. */
+static Search search_new(const MaskLoad *load, Text text)
 {
     Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_string_new(NULL)};
-    if (!mask_hides_anything(mask))
-        return search;
     while (take_word(&search, &text).length)
         if (!word_list_has(&PLAIN_WORDS, search.word->str))
             g_hash_table_add(search.suspects, g_strdup(search.word->str));
     clear_name(&search, load->dataset->name);
     for (guint i = 0; i < load->columns->len; i++)
         clear_name(&search, mask_shown_name(load->columns->pdata[i]));
-    search_profiles(&search, mask);
+    return search;
+}
+
+static Search search_begin(Mask *mask, const MaskLoad *load, Text text)
+{
+    Search search = search_new(load, mask_hides_anything(mask) ? text : text_of(""));
+    if (g_hash_table_size(search.suspects))
+        search_profiles(&search, mask);
     return search;
 }
 
@@ -212,6 +219,18 @@ char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char
     append_scrubbed(shown, &search, rest);
     if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);
+    return g_string_free(shown, false);
+}
+
+char *scrub_redacted_error(const MaskLoad *load, const char *const *columns, const char *error)
+{
+    g_autoptr(GString) body = g_string_new(error);
+    GString *shown = take_place(body);
+    g_auto(Search) search = search_new(load, text_of_string(body));
+    for (int i = 0; !load->dataset->hides_names && columns[i]; i++)
+        clear_name(&search, columns[i]);
+    search_text(&search, text_of_string(body));
+    append_scrubbed(shown, &search, text_of_string(body));
     return g_string_free(shown, false);
 }
 

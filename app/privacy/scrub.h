@@ -10,3 +10,7 @@
 char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error);
 
 char *scrub_message(Mask *mask, const MaskLoad *load, const char *message);
+
+/* For an output without values. This masks every word but the usual words of errors, the load's
+ * names, and the `columns` that the rule is about. */
+char *scrub_redacted_error(const MaskLoad *load, const char *const *columns, const char *error);

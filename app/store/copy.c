@@ -168,7 +168,7 @@ static const Table TABLES[] = {
           {"column_name",
            "iif(mask_names(snapshot_id, columns) IS columns, column_name,"
            " (SELECT group_concat(value, ', ') FROM json_each(mask_names(snapshot_id, columns))))"},
-          {"message", "coalesce(mask_finding(id), " MESSAGE_OF_COUNTS
+          {"message", "coalesce(mask_finding(id, false), " MESSAGE_OF_COUNTS
                       " || iif(passed, '', ' (details masked)'))"}}},
     {"assay_change", OF_PAIRS,
      .columns = {"old_snapshot_id, new_snapshot_id, rank, column_name, kind, score, is_significant",
@@ -332,11 +332,13 @@ static void add_stand_ins(Sql *sql, const CopyRequest *request)
     if (request->is_masked)
         add_general_patterns(sql, request->level >= COPY_VALUES);
     if (request->level == COPY_SHAPE)
-        sql_script(sql, "%s",
+        sql_script(sql, "%s coalesce(%s, %s)",
                    "UPDATE main.assay_snapshot SET is_redacted = true;"
                    "INSERT INTO main.assay_option SELECT * FROM source.assay_option"
                    " WHERE " OF_SNAPSHOTS " AND setting GLOB 'compare=*';"
-                   "UPDATE main.assay_finding SET message = " MESSAGE_OF_COUNTS);
+                   "UPDATE main.assay_finding SET message =",
+                   request->is_masked ? "iif(was_run, NULL, mask_finding(id, true))" : "NULL",
+                   MESSAGE_OF_COUNTS);
     else if (request->is_masked)
         sql_script(
             sql, "%s",

@@ -363,6 +363,19 @@ def test_an_error_does_not_quote_the_rows_of_another_dataset(assay):
     assert error.endswith(": unwanted ‹masked›")
 
 
+def test_a_redacted_error_keeps_its_usual_words_and_no_values(assay):
+    assay.profile("colour,size\nmauve,4711\n")
+    assay.check("""t:not_null "color"
+        t:each_value("colour", "raises", function(v) error("bad " .. v:reverse() .. 4711) end)""",
+                exit=2)
+    absent, raised = errors_of(assay, "--redact")
+    assert re.fullmatch(r"rules.lua:\d: t@1 has no column named color.\s+Did you mean colour\?",
+                        absent)
+    assert raised.endswith(": bad ‹masked›")
+    assay("share", "t", "-o", "out.db")
+    assert errors_of(assay, "--redact", "--db", "out.db") == [absent, raised]
+
+
 PATIENTS = "Zqanna Zqsmith,Zqlondon,Zqhiv positive\n" + "".join(
     f"Bert {name},Leeds,asthma\n" for name in ("Young", "Marsh", "Young"))
 
