@@ -9,8 +9,10 @@
 enum {
     LEAST_CODE_DIGITS = 5, /* as in a postal code */
     LEAST_ID_DIGITS = 7,
+    MOST_AMOUNT_DIGITS = 8, /* in a column whose name does not tell */
 };
 
+#define LEAST_SKEW 1.25 /* the mean, as a multiple of the median */
 #define NEARLY_UNIQUE 0.9
 
 /* A header that the user vouched for is among the options. The layout is that of a load's first
@@ -25,7 +27,9 @@ static const char LOADS[] =
 static const char COLUMNS[] =
     "SELECT c.id, name, type, personal, misfit_count, min_length, max_length, scale,"
     " iif(mean NOTNULL, min_value, NULL) AS least, iif(mean NOTNULL, max_value, NULL) AS most, sum,"
-    " distinct_count, row_count - null_count AS filled"
+    " mean, median, distinct_count, row_count - null_count AS filled,"
+    " iif(type = 'integer', (SELECT count(*) >= 5 AND NOT max(CAST(value AS INTEGER) % 10 <> 0)"
+    "  FROM assay_frequency WHERE column_id = c.id AND kind = 'value' AND rank <= 20), 0) AS is_round"
     " FROM assay_snapshot s JOIN assay_column c ON snapshot_id = s.id"
     " LEFT JOIN assay_profile ON column_id = c.id WHERE s.id = ? ORDER BY position";
 
@@ -55,7 +59,7 @@ static WordList MEASURE_WORDS = {
 
 /* These point to a person or a home, as an id does. */
 static WordList CODE_WORDS = {
-    .words = "account acct badge lat latitude lng lon longitude plz postal postcode zip "
+    .words = "account acct badge extension lat latitude lng lon longitude plz postal postcode zip "
              "zipcode"};
 
 static void free_column(void *item)
@@ -149,8 +153,14 @@ static bool is_whole(double number)
     return isnan(number) || number == trunc(number);
 }
 
-/* Whole numbers that are long, all of one length, or all different. Results of SSIS lack most of
- * these figures, and the range then has to do. */
+static double count_digits(double number)
+{
+    return floor(log10(MAX(fabs(number), 1))) + 1;
+}
+
+/* Ids are whole numbers that are long, all of one length, or all different. But unlike amounts,
+ * they are neither round nor mostly small with a few large ones. Results of SSIS lack most of these
+ * figures, and the range then has to do. */
 static bool is_like_id(const MaskColumn *column, Row row)
 {
     if (column->type != TYPE_INTEGER &&
@@ -158,11 +168,21 @@ static bool is_like_id(const MaskColumn *column, Row row)
          !is_whole(real_or_nan(row, "sum"))))
         return false;
     double filled = real_or_nan(row, "filled");
-    double digits = floor(log10(MAX(fabs(column->most), 1))) + 1;
+    double digits = count_digits(column->most);
     bool is_dense = column->most - column->least < 2 * filled;
-    return isnan(column->most) || digits >= LEAST_ID_DIGITS ||
-           (digits >= LEAST_CODE_DIGITS && column->least >= pow(10, digits - 1)) ||
-           real_or_nan(row, "distinct_count") == filled || (column->is_unique && is_dense);
+    if (isnan(column->most) || digits > MOST_AMOUNT_DIGITS || (column->is_unique && is_dense))
+        return true;
+    if (row_count(row, "is_round"))
+        return false;
+    bool are_all_different = real_or_nan(row, "distinct_count") == filled;
+    if (column->least >= 0 && count_digits(column->least) == digits)
+        return digits >= LEAST_CODE_DIGITS || are_all_different;
+    bool is_skewed = real_or_nan(row, "mean") > LEAST_SKEW * real_or_nan(row, "median") &&
+                     count_digits(real_or_nan(row, "median")) < MIN(digits, LEAST_ID_DIGITS);
+    /* So many numbers, drawn at random from this range, would have three repeats. */
+    bool should_repeat = filled * filled > 2 * 3 * (column->most - column->least);
+    return !is_skewed && (digits >= LEAST_ID_DIGITS ||
+                          (are_all_different && (digits >= LEAST_CODE_DIGITS || should_repeat)));
 }
 
 static void add_column(Mask *mask, MaskLoad *load, Row row)
@@ -324,11 +344,13 @@ MaskColumn *mask_dataset_column(const MaskDataset *dataset, const char *name)
     return field ? field->columns->pdata[field->columns->len - 1] : NULL;
 }
 
-/* The name has the first say, and the numbers the second. */
+/* An annotation decides first, then the name, and then the numbers. */
 static bool is_measure(const MaskColumn *column)
 {
     if (!type_is_number(column->type) || column->field->is_in_foreign_key)
         return column->type == TYPE_BOOLEAN;
+    if (column->field->is_cleared)
+        return true;
     g_auto(GStrv) words = plain_words(column->name);
     bool is_named_so = false;
     for (int i = 0; words[i]; i++) {

@@ -456,6 +456,23 @@ def test_an_annotation_holds_for_earlier_and_later_loads(assay):
     assert not assay.sql("SELECT * FROM assay_annotation")
 
 
+def test_whole_numbers_under_any_name_are_told_from_ids(assay):
+    rng = Planter().rng
+    assay.profile(loads.as_csv([{
+        "email": f"u{n}@example.org",
+        "col1": rng.randrange(300, 990) * 100, "col2": int(rng.lognormvariate(11, 1.5)),
+        "col3": 7 + 41 * n, "col4": rng.randrange(30000, 99000), "col5": n,
+        "col6": rng.randrange(1, 9_000_000), "col7": 1000 + 41 * n, "col8": (n + 10**8) * 10,
+        "col9": 7 + 11 * n, "extension": 7 + 41 * n,
+    } for n in range(200)]))
+
+    def measures():
+        return [name for name, row in annotations(assay, "t").items() if "statistics" in row[2]]
+    assert measures() == ["col1", "col2", "col3"]
+    assay("annotate", "t", "col4", "--not-personal")
+    assert measures() == ["col1", "col2", "col3", "col4"]
+
+
 @pytest.mark.parametrize("arguments, says", [
     (["annotate", "t", "emial", "--personal"], "Did you mean email?"),
     (["annotate", "u", "email", "--personal"], "no dataset"),
