@@ -118,17 +118,16 @@ static bool labels_typed_column(const MaskColumn *column)
            type_of_value(name) == TYPE_TEXT && !stands_in_for_value(name);
 }
 
-static bool is_header(Mask *mask, const MaskLoad *load)
+/* Judges the names of the columns from `first` on, as one row. */
+static bool is_header(Mask *mask, const MaskLoad *load, guint first)
 {
-    if (!load->may_have_guessed_header)
-        return true;
-    for (guint i = 0; i < load->columns->len; i++)
+    for (guint i = first; i < load->columns->len; i++)
         if (labels_typed_column(load->columns->pdata[i]))
             return true;
     guint names = 0;
     guint data = 0;
     bool has_phrase = false;
-    for (guint i = 0; i < load->columns->len; i++) {
+    for (guint i = first; i < load->columns->len; i++) {
         const MaskColumn *column = load->columns->pdata[i];
         Likeness likeness = read_in_column(mask, column);
         bool is_data = likeness == READS_AS_DATA;
@@ -141,14 +140,48 @@ static bool is_header(Mask *mask, const MaskLoad *load)
     return names >= data + has_phrase;
 }
 
+/* A file without a header shares no column with the load's other files. So then no column has a
+ * value in every row. */
+static bool may_mix_headers(const MaskLoad *load)
+{
+    for (guint i = 0; i < load->columns->len; i++)
+        if (!(((const MaskColumn *)load->columns->pdata[i])->filled < (double)load->row_count))
+            return false;
+    return load->has_several_files;
+}
+
+/* The count of the load's first columns whose names a header shows to be names. Empty columns at
+ * the end may be from a file whose only record was taken for its header. */
+static guint count_headed(Mask *mask, const MaskLoad *load)
+{
+    guint count = load->columns->len;
+    if (!load->may_have_guessed_header)
+        return count;
+    guint end = count;
+    while (end && ((const MaskColumn *)load->columns->pdata[end - 1])->type == TYPE_EMPTY)
+        end--;
+    if (!is_header(mask, load, 0))
+        return 0;
+    return load->has_several_files && end + 1 < count && !is_header(mask, load, end) ? end : count;
+}
+
+static void add_proven(GHashTable *proven, Mask *mask, const MaskLoad *load)
+{
+    bool is_mixed = load->may_have_guessed_header && may_mix_headers(load);
+    guint count = is_mixed ? load->columns->len : count_headed(mask, load);
+    for (guint i = 0; i < count; i++) {
+        const MaskColumn *column = load->columns->pdata[i];
+        if (!is_mixed || labels_typed_column(column) ||
+            read_in_column(mask, column) == READS_AS_NAME)
+            g_hash_table_add(proven, column->field);
+    }
+}
+
 void header_judge(Mask *mask, MaskDataset *dataset)
 {
     g_autoptr(GHashTable) proven = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < dataset->loads->len; i++) {
-        const MaskLoad *load = dataset->loads->pdata[i];
-        for (guint n = is_header(mask, load) ? load->columns->len : 0; n > 0; n--)
-            g_hash_table_add(proven, ((const MaskColumn *)load->columns->pdata[n - 1])->field);
-    }
+    for (guint i = 0; i < dataset->loads->len; i++)
+        add_proven(proven, mask, dataset->loads->pdata[i]);
     GHashTableIter fields;
     g_hash_table_iter_init(&fields, dataset->fields);
     for (void *item = NULL; g_hash_table_iter_next(&fields, NULL, &item);) {

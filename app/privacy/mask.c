@@ -16,12 +16,14 @@ enum {
 #define NEARLY_UNIQUE 0.9
 
 /* A header that the user vouched for is among the options. The layout is that of a load's first
- * file, so even under --no-header a later file may have brought names. */
+ * file, so even under --no-header a later file may have brought names. Each file adds 32 digits to
+ * the digest, and the lineage of an append or a merge is the digest of its first load. */
 static const char LOADS[] =
-    "SELECT id, iif(source = 'SQL', coalesce(layout, ''), NULL) AS query,"
+    "SELECT id, row_count, iif(source = 'SQL', coalesce(layout, ''), NULL) AS query,"
     " source <> 'SQL' AND (layout GLOB '* --header*' OR layout GLOB '* --no-header*')"
     " AND NOT EXISTS (SELECT 1 FROM assay_option WHERE snapshot_id = s.id"
-    "  AND (setting GLOB 'header*' OR setting GLOB 'format-file=*')) AS may_have_guessed_header"
+    "  AND (setting GLOB 'header*' OR setting GLOB 'format-file=*')) AS may_have_guessed_header,"
+    " length(digest) > 32 OR lineage <> digest AS has_several_files"
     " FROM assay_snapshot s WHERE dataset_id = ? ORDER BY version";
 
 static const char COLUMNS[] =
@@ -197,6 +199,7 @@ static void add_column(Mask *mask, MaskLoad *load, Row row)
         .is_examined = row_has(row, "personal"),
         .is_unique = row_real(row, "distinct_count") >= NEARLY_UNIQUE * real_or_nan(row, "filled"),
         .has_misfits = row_count(row, "misfit_count"),
+        .filled = real_or_nan(row, "filled"),
         .max_length = (guint)row_count(row, "max_length"),
         .least = real_or_nan(row, "least"),
         .most = real_or_nan(row, "most"),
@@ -220,7 +223,9 @@ static void add_load(Mask *mask, MaskDataset *dataset, Row row)
         .columns = g_ptr_array_new_with_free_func(free_column),
         .by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .query = row_has(row, "query") ? g_utf8_make_valid(row_string(row, "query"), -1) : NULL,
+        .row_count = row_count(row, "row_count"),
         .may_have_guessed_header = row_count(row, "may_have_guessed_header"),
+        .has_several_files = row_count(row, "has_several_files"),
     };
     g_ptr_array_add(dataset->loads, load);
     g_hash_table_insert(mask->loads, GSIZE_TO_POINTER(load->id), load);

@@ -50,6 +50,7 @@ struct MaskColumn {
     bool is_like_id;  /* by its numbers alone */
     bool has_misfits;
     guint max_length;
+    double filled;      /* rows that are not null; NAN without a profile */
     double least, most; /* NAN unless it holds numbers */
     /* These three are filled on first use. */
     GHashTable *common; /* its values and misfits that are not rare */
@@ -63,7 +64,9 @@ struct MaskLoad {
     GPtrArray *columns; /* of MaskColumn, in order */
     GHashTable *by_key; /* the same */
     char *query;        /* that it was derived by; or NULL */
+    guint64 row_count;
     bool may_have_guessed_header;
+    bool has_several_files;
     bool hides_names;
 };
 

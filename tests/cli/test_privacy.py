@@ -403,6 +403,21 @@ def test_a_guessed_header_is_in_no_output(assay):
     assert "Zqlondon" in assay("export", "json", "--show-personal").stdout
 
 
+@pytest.mark.parametrize("records", [PATIENTS, PATIENTS.splitlines(keepends=True)[0]])
+@pytest.mark.parametrize("is_appended", [False, True])
+def test_one_file_s_header_does_not_vouch_for_another_s(assay, records, is_appended):
+    assay.write("in/a.csv", "visits,city\n1,Hull\n2,Bath\n")
+    assay.write("in/b.csv", records)
+    if is_appended:
+        for file in "ab":
+            assay.job(f'job:load {{ name = "t", source = "in/{file}.csv", mode = "append" }}')
+    else:
+        assay("profile", "in", "--as", "t")
+    [profile] = json.loads(assay("export", "json", "--redact").stdout)["datasets"]
+    assert [column["name"] for column in profile["columns"]] == [
+        "visits", "city", "column_3", "column_4", "column_5"]
+
+
 @pytest.mark.parametrize("content, options, is_shown", [
     (PATIENTS, ["--header"], True),
     ("Zorb,Quux\nx,1\ny,2\n", [], True),
