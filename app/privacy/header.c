@@ -214,6 +214,11 @@ void header_rename(MaskDataset *dataset)
     }
 }
 
+bool header_reads_as_name(const char *name)
+{
+    return read_cell(name) == READS_AS_NAME;
+}
+
 bool header_is_quoted(const MaskDataset *dataset, Text text)
 {
     if (!dataset->hides_names)

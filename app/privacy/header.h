@@ -12,3 +12,6 @@ void header_rename(MaskDataset *dataset);
 
 /* Whether the text has one of the names that were replaced. */
 bool header_is_quoted(const MaskDataset *dataset, Text text);
+
+/* Judges one name by its words alone, for a column that is no longer in the workbench. */
+bool header_reads_as_name(const char *name);

@@ -104,9 +104,30 @@ bool screen_words(Mask *mask, const MaskLoad *load, Text text)
     return !text_holds_personal(text) && !header_is_quoted(load->dataset, text);
 }
 
+/* A message names a foreign key's parent like "not in orders@2 (id)" or "→ orders (id)". If those
+ * columns were dropped, nothing tells any more whether their names were guessed. */
+static bool quotes_dropped_header(Mask *mask, const char *message)
+{
+    g_autoptr(GRegex) form = g_regex_new("(?:not in|→) (.+?)(?:@\\d+)? \\((.*?)\\)(?:$|[ ;,.:])",
+                                         G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(form, message, 0, &match))
+        return false;
+    g_autofree char *parent_name = g_match_info_fetch(match, 1);
+    g_autofree char *list = g_match_info_fetch(match, 2);
+    const MaskDataset *parent = mask_dataset(mask, parent_name);
+    g_auto(GStrv) names = g_strsplit(list, ", ", 0);
+    for (int i = 0; names[i]; i++)
+        if (!(parent && mask_dataset_column(parent, names[i])) && !header_reads_as_name(names[i]))
+            return true;
+    return false;
+}
+
 /* For a message that names the columns of another dataset, and that dataset too. */
 static bool quotes_other_header(Mask *mask, const char *message)
 {
+    if (quotes_dropped_header(mask, message))
+        return true;
     g_autofree char *folded = name_key(message);
     GHashTableIter names;
     g_hash_table_iter_init(&names, mask->dataset_ids);

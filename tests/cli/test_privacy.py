@@ -418,6 +418,21 @@ def test_one_file_s_header_does_not_vouch_for_another_s(assay, records, is_appen
         "visits", "city", "column_3", "column_4", "column_5"]
 
 
+def test_a_dropped_parent_s_guessed_header_is_not_in_its_child_s_outputs(assay):
+    assay.profile("Zqkey Zqx,Zqb\n" + "".join(f"K{n:03}x,v{n}\n" for n in range(60)), "--as", "p")
+    for orphans in 0, 9:
+        assay.profile("ref,size\n" + "".join(f"K{n % 60:03}x,{n}\n" for n in range(200))
+                      + "K999x,7\n" * orphans)
+        assay("discover", "p", "t")
+    assert "Zqkey" in assay("diff", "t", "--all", exit=1).stdout
+    assay.check('t:references("ref", "p", "Zqkey Zqx")', exit=1)
+    for change in ["drop", "p"], ["profile", "t.csv", "--as", "p"]:
+        assay.write("t.csv", "id\n1\n")
+        assay(*change)
+        assert not [command for command, text in planted.outputs(assay).items()
+                    if "Zqkey" in str(text)]
+
+
 @pytest.mark.parametrize("content, options, is_shown", [
     (PATIENTS, ["--header"], True),
     ("Zorb,Quux\nx,1\ny,2\n", [], True),
