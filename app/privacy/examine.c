@@ -30,7 +30,7 @@ static bool has_pattern_of_email(Mask *mask, const MaskColumn *column)
 static void judge(MaskColumn *column, const PersonalEvidence *evidence, ValueType type)
 {
     MaskField *field = column->field;
-    PersonalKind kind = personal_judge(evidence, field->dataset->name, column->name, type);
+    PersonalKind kind = personal_judge(evidence, column->load->subject, column->name, type);
     if (kind && !field->personal && !field->is_cleared)
         field->personal = PERSONAL_NAMES[kind];
 }

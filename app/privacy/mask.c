@@ -232,6 +232,8 @@ static void add_load(Mask *mask, MaskDataset *dataset, Row row)
     g_autoptr(Rows) columns = sql_rows(mask->sql, COLUMNS, SQL_VALUES(sql_int(load->id)));
     for (guint i = 0; i < columns->count; i++)
         add_column(mask, load, (Row){columns, i});
+    g_auto(GStrv) names = rows_strings(columns, "name");
+    load->subject = table_subject(dataset->name, (const char *const *)names);
     examine_stored_values(mask, load);
 }
 

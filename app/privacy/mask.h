@@ -7,7 +7,7 @@
 
 #include "load/session.h"
 #include "store/snapshot.h"
-#include "values/type.h"
+#include "values/personal_column.h"
 
 enum {
     LEAST_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
@@ -65,6 +65,7 @@ struct MaskLoad {
     GHashTable *by_key; /* the same */
     char *query;        /* that it was derived by; or NULL */
     guint64 row_count;
+    TableSubject subject;
     bool may_have_guessed_header;
     bool has_several_files;
     bool hides_names;

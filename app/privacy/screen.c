@@ -148,8 +148,8 @@ bool screen_lines(Mask *mask, const MaskLoad *load)
     for (guint i = 0; i < load->columns->len; i++) {
         const MaskColumn *column = load->columns->pdata[i];
         if (column->type == TYPE_EMPTY && !column->field->is_cleared &&
-            personal_judge(&(PersonalEvidence){.is_unseen = true}, load->dataset->name,
-                           column->name, TYPE_TEXT))
+            personal_judge(&(PersonalEvidence){.is_unseen = true}, load->subject, column->name,
+                           TYPE_TEXT))
             return false;
     }
     g_autoptr(Rows) lines =

@@ -14,10 +14,12 @@ void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *prof
         sql_note(sql, SQLITE_CORRUPT);
         return;
     }
+    g_auto(GStrv) names = rows_strings(columns, "name");
+    TableSubject subject = table_subject(snapshot->dataset, (const char *const *)names);
     for (guint i = 0; i < columns->count; i++) {
         const Typing *typing = &profile->columns[i].typing;
-        PersonalKind personal = personal_judge(&profile->columns[i].personal, snapshot->dataset,
-                                               row_string((Row){columns, i}, "name"), typing->type);
+        PersonalKind personal =
+            personal_judge(&profile->columns[i].personal, subject, names[i], typing->type);
         sql_run(
             sql,
             "UPDATE assay_column SET type = ?, convention = nullif(?, ''), unit = iif(?3, char(?3), NULL),"

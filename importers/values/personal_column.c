@@ -84,6 +84,23 @@ static WordList ROLES = {
              "empleado empleados paciente pacientes persona personas clienti dipendente "
              "paziente klant klanten medewerker klient pracownik kund"};
 
+/* Only a table of people has a column that ends in one of these. */
+static WordList TRAITS = {
+    .words = "gender sex salary diagnosis nationality occupation religion ethnicity geschlecht "
+             "gehalt diagnose beruf sexe salaire nationalite sexo salario sesso stipendio "
+             "geslacht salaris plec"};
+
+static WordList THINGS = {
+    .words = "airport airports article articles brand brands categories category cities city "
+             "companies company countries country department departments item items location "
+             "locations part parts place places product products project projects region regions "
+             "sensor sensors shop shops state states station stations store stores supplier "
+             "suppliers team teams territory territories town towns vendor vendors artikel orte "
+             "produkte stadte produits villes ciudades productos prodotti producten"};
+
+static WordList FIRST_PARTS = {.words = "first given"};
+static WordList LAST_PARTS = {.words = "last family"};
+
 /* Names join these to a term without a break, as in workphone and telno. */
 static WordList PREFIXES = {
     .words = "home work office business private personal primary main alt billing shipping "
@@ -181,8 +198,36 @@ static bool is_most(guint count, const PersonalEvidence *evidence, double share)
     return count && count >= share * evidence->sampled;
 }
 
-/* What "name" and "customer" leave open, the dataset's name or the values settle. */
-static bool names_people(const PersonalEvidence *evidence, const char *dataset, GStrv words)
+static GStrv words_of(const char *name)
+{
+    return plain_words(strlen(name) <= LONGEST_NAME ? name : "");
+}
+
+TableSubject table_subject(const char *dataset, const char *const *columns)
+{
+    g_auto(GStrv) table = words_of(dataset);
+    guint length = g_strv_length(table);
+    while (length > 1 && is_digit(*table[length - 1]))
+        length--;
+    const char *noun = length ? table[length - 1] : "";
+    TableSubject subject = {word_list_has(&ROLES, noun), word_list_has(&THINGS, noun), false};
+    bool has_first = false;
+    bool has_last = false;
+    for (int i = 0; columns[i]; i++) {
+        g_auto(GStrv) words = words_of(columns[i]);
+        guint count = g_strv_length(words);
+        subject.is_of_people |=
+            count && !subject.is_of_things && word_list_has(&TRAITS, words[count - 1]);
+        has_first |= count == 1 && word_list_has(&FIRST_PARTS, words[0]);
+        has_last |= count == 1 && word_list_has(&LAST_PARTS, words[0]);
+    }
+    subject.has_name_parts = has_first && has_last;
+    return subject;
+}
+
+/* Where the column's name leaves it open, as "name" and "customer" do, the table or the values
+ * decide. */
+static bool names_people(const PersonalEvidence *evidence, TableSubject subject, GStrv words)
 {
     guint count = g_strv_length(words);
     if (!count || word_list_has(&ATTRIBUTES, words[count - 1]))
@@ -190,6 +235,9 @@ static bool names_people(const PersonalEvidence *evidence, const char *dataset, 
     const char *last = words[count - 1];
     bool has_known_names = is_most(evidence->alike[PERSONAL_NAME], evidence, 0.15);
     bool has_full_names = is_most(evidence->two_names, evidence, 0.9);
+    bool could_be_names = evidence->is_unseen || is_most(evidence->wordy, evidence, 0.5);
+    if (count == 1 && (word_list_has(&FIRST_PARTS, last) || word_list_has(&LAST_PARTS, last)))
+        return subject.has_name_parts && could_be_names;
     if (!has_any(&NAME_WORDS, words, count))
         return is_role_and_name(last) ||
                ((word_list_has(&ROLES, last) || g_str_equal(last, "by")) &&
@@ -201,13 +249,8 @@ static bool names_people(const PersonalEvidence *evidence, const char *dataset, 
             return true;
     if (count > 1 && !(count == 2 && is_digit(*last)))
         return false;
-    g_auto(GStrv) table = plain_words(dataset);
-    guint length = g_strv_length(table);
-    while (length > 1 && is_digit(*table[length - 1]))
-        length--;
-    bool could_be_names = evidence->is_unseen || is_most(evidence->wordy, evidence, 0.5);
-    return has_known_names ||
-           (could_be_names && length && word_list_has(&ROLES, table[length - 1]));
+    return !subject.is_of_things &&
+           (has_known_names || has_full_names || (subject.is_of_people && could_be_names));
 }
 
 /* Whether the values could be what the column's name says. */
@@ -240,19 +283,20 @@ static bool could_be(PersonalKind kind, const PersonalEvidence *evidence, ValueT
     }
 }
 
-static PersonalKind judge_by_name(const PersonalEvidence *evidence, const char *dataset,
+static PersonalKind judge_by_name(const PersonalEvidence *evidence, TableSubject subject,
                                   GStrv words, ValueType type)
 {
     bool could_be_amount = type_is_number(type) && evidence->most_digits < LEAST_PHONE_DIGITS;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
         if (could_be(kind, evidence, type) && has_term(kind, words, could_be_amount))
             return kind;
-    return could_be(PERSONAL_NAME, evidence, type) && names_people(evidence, dataset, words)
+    return could_be(PERSONAL_NAME, evidence, type) && names_people(evidence, subject, words)
                ? PERSONAL_NAME
                : PERSONAL_NONE;
 }
 
-static PersonalKind judge_by_sample(const PersonalEvidence *evidence, GStrv words)
+static PersonalKind judge_by_sample(const PersonalEvidence *evidence, TableSubject subject,
+                                    GStrv words)
 {
     guint count = g_strv_length(words);
     bool is_code = has_any(&CODE_WORDS, words, count);
@@ -263,8 +307,12 @@ static PersonalKind judge_by_sample(const PersonalEvidence *evidence, GStrv word
     if (!is_id && is_most(evidence->trunk_prefixed, evidence, 0.8))
         return PERSONAL_PHONE;
     for (PersonalKind kind = PERSONAL_NATIONAL_ID; kind < PERSONAL_KINDS; kind++) {
-        /* A place or a product may well be called like a person, so one proves nothing. */
-        bool is_chance = kind == PERSONAL_NAME && evidence->alike[kind] < 2;
+        /* A place or a product may well be called like a person, so one proves nothing. Nor do
+         * several in a table of things, unless they are full names. */
+        bool is_chance = kind == PERSONAL_NAME && (evidence->alike[kind] < 2 ||
+                                                   (subject.is_of_things && count == 1 &&
+                                                    word_list_has(&NAME_WORDS, words[0]) &&
+                                                    !is_most(evidence->two_names, evidence, 0.5)));
         bool is_ruled_out = kind == PERSONAL_SECRET ? is_id : is_code;
         if (!is_chance && !is_ruled_out && is_most(evidence->alike[kind], evidence, 1.0 / 3))
             return kind;
@@ -272,15 +320,15 @@ static PersonalKind judge_by_sample(const PersonalEvidence *evidence, GStrv word
     return PERSONAL_NONE;
 }
 
-PersonalKind personal_judge(const PersonalEvidence *evidence, const char *dataset,
+PersonalKind personal_judge(const PersonalEvidence *evidence, TableSubject subject,
                             const char *column, ValueType type)
 {
     PersonalKind kind = personal_found(evidence);
     if (kind || type == TYPE_EMPTY || type == TYPE_BOOLEAN)
         return kind;
-    g_auto(GStrv) words = plain_words(strlen(column) <= LONGEST_NAME ? column : "");
-    kind = judge_by_name(evidence, dataset, words, type);
-    return kind ? kind : judge_by_sample(evidence, words);
+    g_auto(GStrv) words = words_of(column);
+    kind = judge_by_name(evidence, subject, words, type);
+    return kind ? kind : judge_by_sample(evidence, subject, words);
 }
 
 bool word_is_personal(const char *word)

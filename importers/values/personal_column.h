@@ -4,8 +4,16 @@
 #include "personal.h"
 #include "type.h"
 
-/* `dataset` tells what a column that is just called "name" names. */
-PersonalKind personal_judge(const PersonalEvidence *evidence, const char *dataset,
+/* What a table's own names say of it. That settles what a column called just "name" holds. */
+typedef struct {
+    bool is_of_people;   /* it is called like customers, or has a column like gender */
+    bool is_of_things;   /* it is called like products */
+    bool has_name_parts; /* it has the columns first and last, or given and family */
+} TableSubject;
+
+TableSubject table_subject(const char *dataset, const char *const *columns);
+
+PersonalKind personal_judge(const PersonalEvidence *evidence, TableSubject subject,
                             const char *column, ValueType type);
 
 /* Whether a word from plain_words is one of those that name personal data, or a person's role. */

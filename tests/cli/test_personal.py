@@ -118,11 +118,27 @@ def test_each_kind_is_found_and_nothing_else(assay):
             if (kind not in found[f"t{number}"] if kind else found[f"t{number}"])] == []
 
 
-def test_a_bare_name_is_a_person_s_in_a_table_of_people(assay):
-    for dataset in "customers", "products":
-        assay.profile("id,name\n" + "".join(f"{n},{word()}\n" for n in range(9)), "--as", dataset)
-    assert assay.sql("SELECT dataset FROM assay_findings WHERE rule = 'personal data'") == [
-        ("customers",)]
+def two_words(_):
+    return f"{word()} {word()}"
+
+
+@pytest.mark.parametrize("dataset, columns, expected", [
+    ("customers", {"name": lambda n: word()}, ["name"]),
+    ("t", {"name": lambda n: word()}, []),
+    ("t", {"name": lambda n: word(), "Gender": among("f", "m")}, ["name"]),
+    ("t", {"name": two_words}, ["name"]),
+    ("products", {"name": two_words, "gender": among("f", "m")}, []),
+    ("cities", {"name": among("Victoria", "Charlotte", "Nancy", "Bonn", "Lyon")}, []),
+    ("teams", {"name": lambda n: f"Anna {word()}"}, ["name"]),
+    ("t", {"First": lambda n: word(), "Last": lambda n: word()}, ["First", "Last"]),
+    ("t", {"first": lambda n: word(), "second": lambda n: word()}, []),
+    ("t", {"first": lambda n: n, "last": lambda n: f"A{n}"}, []),
+])
+def test_the_table_tells_whether_a_bare_name_is_a_person_s(assay, dataset, columns, expected):
+    assay.profile(loads.as_csv([{"id": n} | {name: make(n) for name, make in columns.items()}
+                                for n in range(9)]), "--as", dataset)
+    assert [name for (name,) in assay.sql("SELECT name FROM assay_column WHERE personal <> ''")
+            ] == expected
 
 
 def test_one_card_among_many_values_is_found_even_when_they_spill(assay):
