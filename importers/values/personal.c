@@ -8,7 +8,8 @@ enum {
     LEAST_PHONE_DIGITS = 6,
     MOST_PHONE_DIGITS = 15,
     LEAST_WORDY_LETTERS = 8, /* beside digits */
-    LONGEST_SAMPLED = 300,   /* bytes; a longer value is judged by its start */
+    LONGEST_LABEL = 6,
+    LONGEST_SAMPLED = 300, /* bytes; a longer value is judged by its start */
 };
 
 const char *const PERSONAL_NAMES[] = {"",
@@ -526,6 +527,7 @@ void personal_sample(PersonalEvidence *evidence, Text text)
     }
     evidence->sampled++;
     evidence->with_letters += letters > 0;
+    evidence->short_labels += text.length <= LONGEST_LABEL && starts_with_form(text, "AA");
     evidence->wordy += letters >= (digits ? LEAST_WORDY_LETTERS : 2);
     evidence->most_digits = MAX(evidence->most_digits, digits);
     evidence->alike[PERSONAL_SECRET] += is_secret(text);

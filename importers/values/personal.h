@@ -43,8 +43,9 @@ typedef struct {
     guint pesel_proof;           /* eleven digits that pass the check of a Polish PESEL */
     guint two_names;             /* two or three capitalised words, as a full name has */
     guint with_letters;
-    guint wordy;       /* values that are words rather than a code like C17 */
-    guint most_digits; /* in one value */
+    guint short_labels; /* up to six characters, of which the first two are letters */
+    guint wordy;        /* values that are words rather than a code like C17 */
+    guint most_digits;  /* in one value */
 
     bool is_unseen; /* none of its values is at hand, so its name alone must tell */
 } PersonalEvidence;

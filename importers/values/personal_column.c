@@ -283,23 +283,47 @@ static bool could_be(PersonalKind kind, const PersonalEvidence *evidence, ValueT
     }
 }
 
+/* These are also words for other things, like a token BTC, a pin GPIO4 or salt that is low. */
+static bool is_short_label(const PersonalEvidence *evidence, GStrv words)
+{
+    static WordList ambiguous = {.words = "token pin salt"};
+    guint count = g_strv_length(words);
+    return count && word_list_has(&ambiguous, words[count - 1]) && evidence->sampled &&
+           evidence->short_labels == evidence->sampled;
+}
+
 static PersonalKind judge_by_name(const PersonalEvidence *evidence, TableSubject subject,
                                   GStrv words, ValueType type)
 {
     bool could_be_amount = type_is_number(type) && evidence->most_digits < LEAST_PHONE_DIGITS;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
-        if (could_be(kind, evidence, type) && has_term(kind, words, could_be_amount))
+        if (could_be(kind, evidence, type) && has_term(kind, words, could_be_amount) &&
+            !(kind == PERSONAL_SECRET && is_short_label(evidence, words)))
             return kind;
     return could_be(PERSONAL_NAME, evidence, type) && names_people(evidence, subject, words)
                ? PERSONAL_NAME
                : PERSONAL_NONE;
 }
 
+/* A part number can look like 212-555-0147, and a signed amount like +212 555 014. The column must
+ * be called so, and hold no words. */
+static bool holds_other_numbers(const PersonalEvidence *evidence, GStrv words)
+{
+    static WordList amounts = {.words = "amount balance change delta total betrag saldo montant"};
+    guint count = g_strv_length(words);
+    if (!count || evidence->with_letters)
+        return false;
+    const char *last = words[count - 1];
+    if (count > 1 && word_means_id(last))
+        return word_list_has(&CODE_WORDS, words[count - 2]);
+    return word_list_has(&CODE_WORDS, last) || word_list_has(&amounts, last);
+}
+
 static PersonalKind judge_by_sample(const PersonalEvidence *evidence, TableSubject subject,
                                     GStrv words)
 {
     guint count = g_strv_length(words);
-    bool is_code = has_any(&CODE_WORDS, words, count);
+    bool is_code = has_any(&CODE_WORDS, words, count) || holds_other_numbers(evidence, words);
     bool is_id = is_code || (count && word_means_id(words[count - 1]));
     if (!is_code && evidence->sampled >= LEAST_FOR_A_CHECK &&
         is_most(MAX(evidence->eleven_proof, evidence->pesel_proof), evidence, 0.9))
@@ -323,10 +347,12 @@ static PersonalKind judge_by_sample(const PersonalEvidence *evidence, TableSubje
 PersonalKind personal_judge(const PersonalEvidence *evidence, TableSubject subject,
                             const char *column, ValueType type)
 {
+    g_auto(GStrv) words = words_of(column);
     PersonalKind kind = personal_found(evidence);
+    if (kind == PERSONAL_PHONE && holds_other_numbers(evidence, words))
+        kind = PERSONAL_NONE;
     if (kind || type == TYPE_EMPTY || type == TYPE_BOOLEAN)
         return kind;
-    g_auto(GStrv) words = words_of(column);
     kind = judge_by_name(evidence, subject, words, type);
     return kind ? kind : judge_by_sample(evidence, subject, words);
 }

@@ -54,6 +54,7 @@ PERSONAL = {
         ("col", lambda n: f"+49 (0)30 {digits(7)}"), ("col", lambda n: f"0049 30 {digits(7)}"),
         ("col", lambda n: f"+4930{digits(7)}"), ("note", once("call (212) 889-1442 after six")),
         ("homephone", lambda n: "5" + digits(6)), ("Teléfono", lambda n: "6" + digits(8)),
+        ("order_phone_no", lambda n: f"212-889-{digits(4)}"), ("order", once("call 212-889-1442")),
         ("Handy", lambda n: "17" + digits(8)), ("numero_telefono", lambda n: "3" + digits(9))],
     "national": [
         ("col", lambda n: f"1{digits(2)}-45-1{digits(3)}"),
@@ -65,6 +66,7 @@ PERSONAL = {
     "passwords": [
         ("password", lambda n: word()), ("PasswordHash", lambda n: word()),
         ("mot_de_passe", lambda n: word()), ("api_token", lambda n: word()),
+        ("pin", lambda n: "0" + digits(3)), ("token", lambda n: word()),
         ("col", lambda n: "$2b$12$" + word() * 6),
         ("col", lambda n: f"{rng.getrandbits(256):064x}")],
     "IP": [("col", lambda n: f"192.168.{n}.7"), ("col", lambda n: f"2001:db8::{n:x}"),
@@ -103,6 +105,9 @@ HARMLESS = [
     ("name", lambda n: f"John {word()} Airport"), ("birth_weight", lambda n: 3000 + n),
     ("city", among("Victoria", "Leeds", "York", "Bonn", "Paris", "Lyon")),
     ("col", lambda n: f"Road-{n} Black, 44"), ("shipping", lambda n: word()),
+    ("part_no", lambda n: f"2{digits(2)}-{digits(3)}-{digits(4)}"),
+    ("amount", lambda n: f"+1{digits(2)} {digits(3)} {digits(3)}"),
+    ("token", among("BTC", "ETH")), ("pin", lambda n: f"GPIO{n}"), ("salt", among("low", "high")),
 ]
 
 
