@@ -25,7 +25,7 @@ static ExitCode run(Call *call, GError **error)
         return EXIT_FAILED;
     progress_bar_erase(&call->bar);
     terminal_line(&call->output.terminal, STYLE_PLAIN,
-                  "Wrote %s: the profiles and findings of %s load%s, with %s and %s.", path,
+                  "Wrote %s: the profiles and findings of %s load%s, with %s. It holds %s.", path,
                   COUNT_TEXT(loads->count), plural(loads->count),
                   level == COPY_ROWS ? "all rows" : "no rows", disclosure.contents);
     disclosure_tell_masking(&disclosure, &call->session);

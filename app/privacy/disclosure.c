@@ -63,9 +63,10 @@ Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids)
             describe_dataset(masking, dataset, has_values);
     }
     if (told_count > MOST_LISTED)
-        g_string_append_printf(masking,
-                               "And so in %u more; assay annotate DATASET lists their columns.\n",
-                               told_count - MOST_LISTED);
+        g_string_append_printf(
+            masking,
+            "More datasets have masked columns: %u. To list them, use assay annotate DATASET.\n",
+            told_count - MOST_LISTED);
     if (masked_count && gate->keeps_answers &&
         sql_run(
             &gate->copy->sql,

@@ -202,40 +202,40 @@ static void link_dataset(Links *links, MaskDataset *dataset)
     }
 }
 
-/* These return whether that is news, like the functions that call them. */
+/* These return whether anything changed, as do the functions that call them. */
 static bool set_personal(MaskField *field, const char *personal)
 {
-    bool is_news = personal && !field->personal && !field->is_cleared;
-    field->personal = is_news ? personal : field->personal;
-    return is_news;
+    bool has_changed = personal && !field->personal && !field->is_cleared;
+    field->personal = has_changed ? personal : field->personal;
+    return has_changed;
 }
 
 static bool set_flag(bool *flag, bool value)
 {
-    bool is_news = value && !*flag;
+    bool has_changed = value && !*flag;
     *flag |= value;
-    return is_news;
+    return has_changed;
 }
 
 static bool spread_in_dataset(MaskDataset *dataset)
 {
     g_autoptr(GList) fields = g_hash_table_get_values(dataset->fields);
-    bool is_news = false;
+    bool has_changed = false;
     for (const GList *at = fields; at; at = at->next)
         dataset->is_about_people |= ((const MaskField *)at->data)->personal != NULL;
     for (const GList *at = fields; at; at = at->next) {
         MaskField *field = at->data;
-        is_news |= set_flag(&field->hides_rare, dataset->is_about_people);
-        is_news |= set_flag(&dataset->hides_values, field->hides_rare);
+        has_changed |= set_flag(&field->hides_rare, dataset->is_about_people);
+        has_changed |= set_flag(&dataset->hides_values, field->hides_rare);
     }
-    return is_news;
+    return has_changed;
 }
 
 static bool spread_along(const Link *link)
 {
-    bool is_news = set_personal(link->to, link->from->personal);
+    bool has_changed = set_personal(link->to, link->from->personal);
     bool hides_rare = link->passes_rare && link->from->hides_rare && !link->to->is_cleared;
-    return set_flag(&link->to->hides_rare, hides_rare) || is_news;
+    return set_flag(&link->to->hides_rare, hides_rare) || has_changed;
 }
 
 /* What a query takes from its sources. */
@@ -279,32 +279,33 @@ static Intake find_intake(Mask *mask, const Derivation *derivation)
  * query names. */
 static bool spread_into_field(const Derivation *derivation, Intake intake, MaskField *field)
 {
-    bool is_news = set_flag(&field->hides_rare, intake.reads_hidden && !field->is_cleared);
+    bool has_changed = set_flag(&field->hides_rare, intake.reads_hidden && !field->is_cleared);
     bool has_namesake = false;
     for (guint i = 0; i < derivation->sources->len; i++) {
         const MaskDataset *source = derivation->sources->pdata[i];
         const MaskField *namesake = g_hash_table_lookup(source->fields, field->key);
         has_namesake |= namesake != NULL;
-        is_news |= namesake && set_personal(field, namesake->personal);
-        is_news |= set_flag(&field->is_name_hidden, header_is_quoted(source, text_of(field->key)));
+        has_changed |= namesake && set_personal(field, namesake->personal);
+        has_changed |=
+            set_flag(&field->is_name_hidden, header_is_quoted(source, text_of(field->key)));
     }
     const MaskColumn *column = field->columns->pdata[field->columns->len - 1];
     bool could_hold = column->type == TYPE_TEXT || column->max_length >= SHORTEST_PHONE;
-    return (!has_namesake && could_hold && set_personal(field, intake.personal)) || is_news;
+    return (!has_namesake && could_hold && set_personal(field, intake.personal)) || has_changed;
 }
 
 static bool spread_into_derived(Mask *mask, const Derivation *derivation)
 {
     Intake intake = find_intake(mask, derivation);
-    bool is_news = set_flag(&derivation->dataset->hides_values, intake.reads_hidden);
+    bool has_changed = set_flag(&derivation->dataset->hides_values, intake.reads_hidden);
     for (guint i = 0; i < derivation->sources->len; i++)
-        is_news |=
+        has_changed |=
             set_flag(&derivation->dataset->hides_names,
                      header_is_quoted(derivation->sources->pdata[i], text_of(derivation->query)));
     g_autoptr(GList) fields = g_hash_table_get_values(derivation->dataset->fields);
     for (const GList *at = fields; at; at = at->next)
-        is_news |= spread_into_field(derivation, intake, at->data);
-    return is_news;
+        has_changed |= spread_into_field(derivation, intake, at->data);
+    return has_changed;
 }
 
 void links_spread(Links *links)
@@ -313,16 +314,17 @@ void links_spread(Links *links)
     while (mask->unlinked->len)
         link_dataset(links, g_ptr_array_steal_index(mask->unlinked, mask->unlinked->len - 1));
     g_autoptr(GList) datasets = g_hash_table_get_values(mask->datasets);
-    for (bool is_news = true; is_news;) {
-        is_news = false;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
         for (const GList *at = datasets; at; at = at->next) {
-            is_news |= spread_in_dataset(at->data);
+            has_changed |= spread_in_dataset(at->data);
             if (!mask->is_lifted)
                 header_rename(at->data);
         }
         for (guint i = 0; i < links->links->len; i++)
-            is_news |= spread_along(&g_array_index(links->links, Link, i));
+            has_changed |= spread_along(&g_array_index(links->links, Link, i));
         for (guint i = 0; i < links->derivations->len; i++)
-            is_news |= spread_into_derived(mask, &g_array_index(links->derivations, Derivation, i));
+            has_changed |=
+                spread_into_derived(mask, &g_array_index(links->derivations, Derivation, i));
     }
 }

@@ -35,8 +35,8 @@ static const char COLUMNS[] =
     " FROM assay_snapshot s JOIN assay_column c ON snapshot_id = s.id"
     " LEFT JOIN assay_profile ON column_id = c.id WHERE s.id = ? ORDER BY position";
 
-/* A later row overrules an earlier one. */
-static const char VERDICTS[] =
+/* What rules have flagged, and then what annotations say. A later row overrules an earlier one. */
+static const char ANNOTATIONS[] =
     "SELECT value AS name, true AS is_personal, 'flagged by a rule' AS personal"
     " FROM assay_snapshot s JOIN assay_finding ON snapshot_id = s.id, json_each(columns)"
     " WHERE dataset_id = ?1 AND rule = 'personal data' AND file <> 'built-in' AND value NOTNULL"
@@ -237,9 +237,9 @@ static void add_load(Mask *mask, MaskDataset *dataset, Row row)
     examine_stored_values(mask, load);
 }
 
-static void heed_verdicts(Mask *mask, MaskDataset *dataset)
+static void apply_annotations(Mask *mask, MaskDataset *dataset)
 {
-    g_autoptr(Rows) rows = sql_rows(mask->sql, VERDICTS, SQL_VALUES(sql_int(dataset->id)));
+    g_autoptr(Rows) rows = sql_rows(mask->sql, ANNOTATIONS, SQL_VALUES(sql_int(dataset->id)));
     for (guint i = 0; i < rows->count; i++) {
         Row row = {rows, i};
         MaskColumn *column = mask_dataset_column(dataset, row_string(row, "name"));
@@ -273,7 +273,7 @@ static MaskDataset *read_dataset(Mask *mask, guint64 id)
     g_autoptr(Rows) loads = sql_rows(mask->sql, LOADS, SQL_VALUES(sql_int(id)));
     for (guint i = 0; i < loads->count; i++)
         add_load(mask, dataset, (Row){loads, i});
-    heed_verdicts(mask, dataset);
+    apply_annotations(mask, dataset);
     header_judge(mask, dataset);
     return dataset;
 }
