@@ -8,6 +8,9 @@ ALTER TABLE assay_column ADD COLUMN masking TEXT;
 -- In such a copy: its name came from a guessed header, and was replaced.
 ALTER TABLE assay_column ADD COLUMN is_name_hidden INTEGER NOT NULL DEFAULT 0;
 
+-- Its SQL names no other table, so its value cannot be another dataset's.
+ALTER TABLE assay_metric ADD COLUMN reads_own_load INTEGER NOT NULL DEFAULT 0;
+
 -- What a person has said of a column, for all loads of its dataset.
 CREATE TABLE assay_annotation (
     dataset_id  INTEGER NOT NULL REFERENCES assay_dataset ON DELETE CASCADE,

@@ -23,7 +23,7 @@ static const char LOADS[] =
     " source <> 'SQL' AND (layout GLOB '* --header*' OR layout GLOB '* --no-header*')"
     " AND NOT EXISTS (SELECT 1 FROM assay_option WHERE snapshot_id = s.id"
     "  AND (setting GLOB 'header*' OR setting GLOB 'format-file=*')) AS may_have_guessed_header,"
-    " length(digest) > 32 OR lineage <> digest AS has_several_files"
+    " length(digest) > 32 OR lineage <> digest AS has_several_files, lineage NOTNULL AS has_earlier_rows"
     " FROM assay_snapshot s WHERE dataset_id = ? ORDER BY version";
 
 static const char COLUMNS[] =
@@ -227,6 +227,11 @@ static void add_load(Mask *mask, MaskDataset *dataset, Row row)
         .may_have_guessed_header = row_count(row, "may_have_guessed_header"),
         .has_several_files = row_count(row, "has_several_files"),
     };
+    /* An append keeps the names that were guessed before it, even if it has a header itself. */
+    if (row_count(row, "has_earlier_rows") && dataset->loads->len)
+        load->may_have_guessed_header |=
+            ((const MaskLoad *)dataset->loads->pdata[dataset->loads->len - 1])
+                ->may_have_guessed_header;
     g_ptr_array_add(dataset->loads, load);
     g_hash_table_insert(mask->loads, GSIZE_TO_POINTER(load->id), load);
     g_autoptr(Rows) columns = sql_rows(mask->sql, COLUMNS, SQL_VALUES(sql_int(load->id)));

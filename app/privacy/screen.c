@@ -161,16 +161,29 @@ bool screen_lines(Mask *mask, const MaskLoad *load)
     return true;
 }
 
-static bool is_hidden_extreme(Mask *mask, double number)
+static bool is_in_range(const MaskColumn *column, double number)
 {
-    if (number < LEAST_PHONE || !mask_hides_anything(mask))
+    return number >= column->least && number <= column->most;
+}
+
+static bool may_be_id_of_other_load(Mask *mask, const MaskLoad *load, double number)
+{
+    if (number < LEAST_CODE || number != trunc(number) ||
+        sql_run(
+            mask->sql,
+            "SELECT min(reads_own_load) FROM assay_metric WHERE snapshot_id = ? AND CAST(value AS REAL) = ?",
+            SQL_VALUES(sql_int(load->id), sql_real(number))) ||
+        !mask_hides_anything(mask))
         return false;
     GHashTableIter columns;
     g_hash_table_iter_init(&columns, mask->columns);
     for (void *item = NULL; g_hash_table_iter_next(&columns, NULL, &item);) {
         MaskColumn *column = item;
-        if ((number == column->least || number == column->most) &&
-            mask_shown(mask, column) >= SHOWN_COMMON)
+        Shown shown = mask_shown(mask, column);
+        /* A personal column of text, like 078-05-1120, has no range, but SQL can make numbers of
+         * it. */
+        if (shown >= SHOWN_COMMON &&
+            (is_in_range(column, number) || (shown == SHOWN_NONE && number >= LEAST_PHONE)))
             return true;
     }
     return false;
@@ -181,16 +194,16 @@ bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double 
 {
     if (isnan(number))
         return !mask_hides_anything(mask);
-    if ((column && mask_shown(mask, column) == SHOWN_NONE) || is_hidden_extreme(mask, number))
+    if ((column && mask_shown(mask, column) == SHOWN_NONE) ||
+        may_be_id_of_other_load(mask, load, number))
         return false;
     for (guint i = 0; load->dataset->hides_values && i < load->columns->len; i++) {
         MaskColumn *other = load->columns->pdata[i];
         Shown shown = mask_shown(mask, other);
         bool is_whole = number == trunc(number);
-        bool is_in_range = number >= other->least && number <= other->most;
-        if (shown == SHOWN_NONE
-                ? is_in_range || (is_whole && number >= LEAST_PHONE)
-                : shown == SHOWN_COMMON && is_in_range && is_whole && number >= LEAST_CODE)
+        if (shown == SHOWN_NONE ? is_in_range(other, number) || (is_whole && number >= LEAST_PHONE)
+                                : shown == SHOWN_COMMON && is_in_range(other, number) && is_whole &&
+                                      number >= LEAST_CODE)
             return false;
     }
     return true;

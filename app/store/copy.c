@@ -186,7 +186,8 @@ static const Table TABLES[] = {
      .from =
          "(SELECT * FROM source.assay_drift_setting d WHERE mask_words("
          "(SELECT max(id) FROM main.assay_snapshot WHERE dataset_id = d.dataset_id), setting))"},
-    {"assay_metric", OF_SNAPSHOTS, .columns = {"snapshot_id, position, name, file", "value"},
+    {"assay_metric", OF_SNAPSHOTS,
+     .columns = {"snapshot_id, position, name, file, reads_own_load", "value"},
      .from = "(SELECT * FROM source.assay_metric WHERE " OF_SNAPSHOTS
              " AND mask_words(snapshot_id, name))",
      .rules =

@@ -277,6 +277,7 @@ function Dataset:metric(name, how, options)
     rule.measure = function()
       if query then
         local rows = native.query(query)
+        rule.reads_own_load = #native.tables_named(query) == 1
         return #rows > 1 and words.fail("a metric's SQL must give one value, like avg(total).")
           or rows[1] and rows[1].value
       end

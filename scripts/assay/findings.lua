@@ -110,12 +110,13 @@ end
 ---@param rule assay.Rule
 function findings.add_metric(rule)
   native.run(
-    "INSERT OR REPLACE INTO assay_metric VALUES (?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO assay_metric VALUES (?, ?, ?, ?, ?, ?)",
     rule.profile.snapshot_id,
     position_of(rule),
     rule.name,
     findings.file_of(rule.script),
-    rule.value
+    rule.value,
+    rule.reads_own_load and 1 or 0
   )
 end
 

@@ -55,6 +55,7 @@ local words = require "assay.words"
 ---@field verdict assay.Verdict? As far as the profile tells. With `needs`, rows would improve it.
 ---@field prepare function? What is left to define once the script has ended.
 ---@field measure (fun(): any)? Of a metric.
+---@field reads_own_load? boolean Of a metric: its SQL names no other table.
 ---@field value any
 ---@field judge fun(): assay.Verdict Once the needs are met.
 ---@field caveat string? Why its passing says little.

@@ -45,6 +45,7 @@ local visits = assay.dataset "visits"
 visits:no_rows("joined", "SELECT {note} FROM visits, t")
 visits:no_rows("results", "SELECT value FROM assay_values")
 visits:metric("borrowed number", "max((SELECT max({ssn}) FROM t))")
+visits:metric("borrowed id", "max((SELECT {customer_id} FROM t LIMIT 1 OFFSET 9))")
 visits:metric("borrowed", "max((SELECT max({note}) FROM t))")
 """
 JOB = """
@@ -75,6 +76,14 @@ def work_on_people(assay, names):
     return planter
 
 
+def test_a_total_of_another_table_is_shown_beside_personal_numbers(assay):
+    assay.profile("ssn\n078051120\n778051120\n", name="people.csv")
+    assay.profile("amount\n100000000\n200000000\n")
+    assay.check('t:metric("all", "sum(amount)")')
+    [profile] = json.loads(assay("export", "json", "t").stdout)["datasets"]
+    assert profile["metrics"] == {"all": 300000000}
+
+
 @pytest.mark.parametrize("names", [TELLING, NUMBERED], ids=["telling", "numbered"])
 def test_no_planted_value_is_in_any_output(assay, server, names):
     planter = work_on_people(assay, names)
@@ -102,6 +111,8 @@ def test_no_planted_value_is_in_any_output(assay, server, names):
     assert re.fullmatch(r"rules.lua:\d+: cannot take (HAS|NO) ‹masked› AND ‹masked›",
                         messages["raises"])
     assert any("t@2 has no column named absent" in message for message in messages.values())
+    [visits] = json.loads(assay("export", "json", "visits").stdout)["datasets"]
+    assert visits["metrics"]["borrowed id"] == "‹masked›"
     [totals] = json.loads(assay("export", "json", "totals").stdout)["datasets"]
     assert [item["value"] for item in totals["columns"][0]["values"]] == ["DE", "FR", "NL"]
 
@@ -517,3 +528,12 @@ def test_mistakes_are_named(assay, arguments, says):
     assay.profile("id,email\n1,ann@example.org\n")
     assert says in assay(*arguments, exit=2).stderr
     assert not assay.sql("SELECT * FROM assay_annotation")
+
+
+def test_a_later_header_does_not_vouch_for_names_that_were_guessed(assay):
+    assay.write("first.csv", "Zed Quillfeather,psoriasis\nUna Brack,asthma\n")
+    assay.write("second.csv", "ward,bed\nnorth,window\n")
+    assay.job('job:load { name = "t", source = "first.csv", mode = "append" }')
+    assay.job('job:load { name = "t", source = "second.csv", mode = "append", header = true }')
+    assert "Quillfeather" in assay("show", "t").stdout
+    assert "Quillfeather" not in assay("export", "json", "t").stdout
