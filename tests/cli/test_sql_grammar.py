@@ -49,7 +49,7 @@ SELECT 1 + 2 * 3 - 4 % 3, 2 * (3 + 4), 1 - (2 - 3), 1 < 2 = 1, 1 || 2 * 3, -2 * 
 SELECT CASE team WHEN 10 THEN 'a' WHEN 20 THEN 'b' END, CASE WHEN boss THEN id ELSE name END FROM p
 SELECT CAST(id AS VARCHAR(10)), CAST('12abc' AS INT), CAST('x' AS NUMERIC), CAST(2.5 AS
     UNSIGNED BIG INT) FROM p
-SELECT hex(CAST(name AS BLOB)), CAST(id AS DOUBLE PRECISION), '3' + 4, substr('12x', 1, 2) * 2 FROM p
+SELECT hex(CAST(name AS BLOB)), CAST(id AS DOUBLE PRECISION), '3' + 4, substr('x12', 2) * 2 FROM p
 SELECT coalesce(boss, 'none'), ifnull(team, id), nullif(id, 2), nullif(name, 'Cy'),
     iif(boss, 1, 2) FROM p
 SELECT likelihood(id, 0.5), unlikely(id), abs(-id), sign(-id), mod(id, 3), pow(id, 2),
