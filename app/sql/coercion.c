@@ -81,6 +81,16 @@ static void set_number_type(SqlNode *node)
 
 /* Single values */
 
+/* An invalid value like 0.12345678901234567 among integers would pass for a long number. */
+static void leave_out_text_among_short_numbers(SqlTree *tree, SqlNode *node)
+{
+    note_left_out(node);
+    if (node->type.invalid_sources && kind_is_number(node->type.kind) && !node->type.may_be_long) {
+        sql_node_wrap(tree, node, "assay_short", NULL);
+        node->type.invalid_sources = NULL;
+    }
+}
+
 bool coerce_to_number_literal(SqlTree *tree, SqlNode *node, const char *text)
 {
     g_auto(Exact) number = {0};
@@ -115,7 +125,7 @@ void coerce_to_number(SqlTree *tree, SqlNode *node)
 {
     SqlKind kind =
         node->kind == NODE_STRING ? moment_text_kind(text_of(node->name)) : node->type.kind;
-    note_left_out(node);
+    leave_out_text_among_short_numbers(tree, node);
     if (kind_is_moment(kind)) {
         sql_tree_fail(tree,
                       "%s is a date or a time, and arithmetic takes numbers.\n"
@@ -150,8 +160,9 @@ void coerce_to_valid(SqlTree *tree, SqlNode *node)
     ValueType wanted = is_hex ? origin : types[type->kind];
     if (!type->invalid_sources || !wanted)
         return;
-    note_left_out(node);
-    sql_node_wrap(tree, node, "assay_valid", sql_tree_format(tree, "%d", wanted));
+    leave_out_text_among_short_numbers(tree, node);
+    if (type->invalid_sources)
+        sql_node_wrap(tree, node, "assay_valid", sql_tree_format(tree, "%d", wanted));
     if (wanted == TYPE_UUID)
         node->rewritten = sql_tree_format(tree, "%s COLLATE NOCASE", node->rewritten);
     type->invalid_sources = NULL;
@@ -369,8 +380,6 @@ static void convert_text_to_number(const SqlComparison *comparison, SqlNode *nod
 /* a < b becomes assay_compare(a, b) < 0, which is quicker than making two keys. */
 static void order_by_difference(SqlTree *tree, SqlNode *left, SqlNode *right)
 {
-    note_left_out(left);
-    note_left_out(right);
     sql_node_wrap(tree, left, "assay_compare", sql_node_text(tree, right));
     right->rewritten = "0";
 }
@@ -387,6 +396,8 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *mode
             convert_string_to_number(comparison, node, model);
         else if (kind_may_be_text(node->type.kind))
             convert_text_to_number(comparison, node);
+        if (is_ordering)
+            leave_out_text_among_short_numbers(tree, node);
         has_float |= node->type.kind == KIND_FLOAT;
         has_long |= node->type.may_be_long;
     }
@@ -398,7 +409,6 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *mode
         if (has_float && node->type.may_be_long)
             convert(comparison, node, "assay_double", NULL);
         if (is_ordering && has_long) {
-            note_left_out(node);
             sql_node_wrap(tree, node, has_float ? "assay_valid" : "assay_key",
                           has_float ? sql_tree_format(tree, "%d", TYPE_FLOAT) : NULL);
         } else if (is_ordering) {

@@ -229,6 +229,13 @@ static void keep_valid(sqlite3_context *context, int count, sqlite3_value **valu
         sqlite3_result_value(context, values[0]);
 }
 
+static void keep_short(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    if (is_short_number(values[0]))
+        sqlite3_result_value(context, values[0]);
+}
+
 static void to_double(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
@@ -604,6 +611,7 @@ void runtime_register(sqlite3 *db)
         {"assay_number", 1, to_number},
         {"assay_cast_number", 2, cast_to_number},
         {"assay_valid", 2, keep_valid},
+        {"assay_short", 1, keep_short},
         {"assay_double", 1, to_double},
         {"assay_text", 1, to_text},
         {"assay_moment", 4, to_moment},

@@ -5,6 +5,7 @@
  *   assay_number(x)                the number that a text spells, or else x
  *   assay_cast_number(x, name)     like SQLite's CAST, for which '12abc' is 12, but exact
  *   assay_valid(x, ValueType)      x if it is a value of that type, or else null
+ *   assay_short(x)                 x if SQLite holds it as a number, or else null
  *   assay_double(x)                the nearest double to a number, or else x
  *   assay_text(x)                  a number's canonical text, or else x
  *   assay_moment(x, SqlKind, use, name)   a moment written as that kind is, or else x

@@ -271,6 +271,12 @@ def test_an_invalid_value_that_looks_like_a_valid_one_is_matched_as_text(assay):
         ("1", None, "1", None), ("0", "3", "0", "1")]
 
 
+def test_an_invalid_value_is_not_taken_for_a_long_number(assay):
+    assay.profile("n\n0.12345678901234567\n2\n", "--type", "n=integer")
+    assert rows(assay, "SELECT sum(n), min(n), count(n * 1), count(n < 5), count(n < 1 / 3),"
+                " count(n BETWEEN 0 AND 1 / 3) FROM t") == [("2", "2", "1", "1", "1", "1")]
+
+
 def test_invalid_values_are_copied_and_hidden_from_other_clients(assay):
     assay.profile(DIRTY)
     assert assay.sql("SELECT count(invoice) FROM t") == [(97, )]
