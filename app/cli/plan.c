@@ -73,8 +73,7 @@ static bool check_datasets(Sql *sql, const Plan *plan, const Step *step, GError 
         for (const Step *earlier = (const Step *)plan->steps->data; !is_there && earlier < step;
              earlier++)
             is_there = earlier->is_chosen && step_is_load(earlier) &&
-                       (!step_get(earlier, "dataset") ||
-                        name_find(names[i], (const char *const[]){earlier->name, NULL}) == 0);
+                       (!step_get(earlier, "dataset") || names_match(names[i], earlier->name));
         if (!is_there)
             return fail(error, "there is no dataset %s, and no earlier step loads it.", names[i]);
     }

@@ -21,9 +21,8 @@ static double size_among(const GPtrArray *changes, const Change *like)
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
         if (change->kind == like->kind && g_strcmp0(change->subject, like->subject) == 0 &&
-            (change->column && like->column
-                 ? name_find(change->column, (const char *const[]){like->column, NULL}) == 0
-                 : change->column == like->column))
+            (change->column && like->column ? names_match(change->column, like->column)
+                                            : change->column == like->column))
             return size_of(change);
     }
     return 0;

@@ -25,7 +25,7 @@ static GStrv find_spellings(Sql *sql, const Snapshot *latest, const char *column
     g_auto(GStrv) names = rows_strings(rows, "name");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (int i = 0; names[i]; i++)
-        if (name_find(column, (const char *const[]){names[i], NULL}) == 0)
+        if (names_match(column, names[i]))
             g_strv_builder_add(builder, names[i]);
     g_auto(GStrv) spellings = g_strv_builder_end(builder);
     if (!sql_check(sql, error))

@@ -265,7 +265,7 @@ static char *name_parent(const Ingest *job, const DeclaredKey *key)
     Item parent = *job->items[0];
     if (!key->parent || parent.kind == ITEM_OPEN)
         return g_strdup(key->parent);
-    bool is_itself = name_find(key->parent, (const char *const[]){parent.member, NULL}) == 0;
+    bool is_itself = names_match(key->parent, parent.member);
     parent.member = key->parent;
     parent.is_one_of_many = true;
     g_auto(Naming) naming = {0};

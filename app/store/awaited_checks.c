@@ -16,8 +16,7 @@ void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *chec
 {
     for (guint i = 0; i < checks->len; i++) {
         const AwaitedCheck *check = &g_array_index(checks, AwaitedCheck, i);
-        if (check->dataset &&
-            name_find(check->dataset, (const char *const[]){snapshot->dataset, NULL}) < 0)
+        if (check->dataset && !names_match(check->dataset, snapshot->dataset))
             continue;
         g_autofree char *path = real_path(check->file);
         g_autofree char *name = g_filename_display_basename(check->file);

@@ -258,7 +258,7 @@ bool setting_is_about_values(const char *option)
 bool settings_pins_type(const Settings *settings, const char *column)
 {
     for (guint i = 0; i < settings->typed_columns->len; i++)
-        if (name_find(settings->typed_columns->pdata[i], (const char *const[]){column, NULL}) == 0)
+        if (names_match(settings->typed_columns->pdata[i], column))
             return true;
     return false;
 }

@@ -174,8 +174,7 @@ void inventory_free(Inventory *inventory)
 
 static bool is_named(const char *name, const char *wanted, bool is_exact)
 {
-    return !wanted || (is_exact ? g_str_equal(name, wanted)
-                                : name_find(name, (const char *const[]){wanted, NULL}) == 0);
+    return !wanted || (is_exact ? g_str_equal(name, wanted) : names_match(name, wanted));
 }
 
 const ServerTable *inventory_find(const Inventory *inventory, const char *schema, const char *name,

@@ -26,6 +26,13 @@ int name_index_find(GHashTable *index, const char *name)
     return GPOINTER_TO_INT(g_hash_table_lookup(index, key)) - 1;
 }
 
+bool names_match(const char *name, const char *other)
+{
+    g_autofree char *key = name_key(name);
+    g_autofree char *other_key = other ? name_key(other) : NULL;
+    return g_strcmp0(key, other_key) == 0;
+}
+
 int name_find(const char *name, const char *const *names)
 {
     g_autoptr(GHashTable) index = name_index_new(names);

@@ -6,6 +6,9 @@
 /* The form under which names match: whatever their case, and however accents are composed. */
 char *name_key(const char *name);
 
+/* `other` may be NULL, which matches no name. */
+bool names_match(const char *name, const char *other);
+
 /* Where the name stands in a NULL-ended list, or -1. */
 int name_find(const char *name, const char *const *names);
 
