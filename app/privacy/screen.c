@@ -161,14 +161,24 @@ bool screen_lines(Mask *mask, const MaskLoad *load)
     return true;
 }
 
-static bool is_in_range(const MaskColumn *column, double number)
+static bool could_be_id(double number)
 {
-    return number >= column->least && number <= column->most;
+    return number >= LEAST_CODE && number == trunc(number);
+}
+
+static bool may_be_hidden_value(Mask *mask, MaskColumn *column, double number)
+{
+    Shown shown = mask_shown(mask, column);
+    bool is_in_range = number >= column->least && number <= column->most;
+    /* A personal column of text has no range, but SQL can make a number of 078-05-1120. */
+    if (shown == SHOWN_NONE)
+        return is_in_range || (could_be_id(number) && number >= LEAST_PHONE);
+    return shown == SHOWN_COMMON && is_in_range && could_be_id(number);
 }
 
 static bool may_be_id_of_other_load(Mask *mask, const MaskLoad *load, double number)
 {
-    if (number < LEAST_CODE || number != trunc(number) ||
+    if (!could_be_id(number) ||
         sql_run(
             mask->sql,
             "SELECT min(reads_own_load) FROM assay_metric WHERE snapshot_id = ? AND CAST(value AS REAL) = ?",
@@ -177,15 +187,9 @@ static bool may_be_id_of_other_load(Mask *mask, const MaskLoad *load, double num
         return false;
     GHashTableIter columns;
     g_hash_table_iter_init(&columns, mask->columns);
-    for (void *item = NULL; g_hash_table_iter_next(&columns, NULL, &item);) {
-        MaskColumn *column = item;
-        Shown shown = mask_shown(mask, column);
-        /* A personal column of text, like 078-05-1120, has no range, but SQL can make numbers of
-         * it. */
-        if (shown >= SHOWN_COMMON &&
-            (is_in_range(column, number) || (shown == SHOWN_NONE && number >= LEAST_PHONE)))
+    for (void *column = NULL; g_hash_table_iter_next(&columns, NULL, &column);)
+        if (may_be_hidden_value(mask, column, number))
             return true;
-    }
     return false;
 }
 
@@ -197,15 +201,9 @@ bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double 
     if ((column && mask_shown(mask, column) == SHOWN_NONE) ||
         may_be_id_of_other_load(mask, load, number))
         return false;
-    for (guint i = 0; load->dataset->hides_values && i < load->columns->len; i++) {
-        MaskColumn *other = load->columns->pdata[i];
-        Shown shown = mask_shown(mask, other);
-        bool is_whole = number == trunc(number);
-        if (shown == SHOWN_NONE ? is_in_range(other, number) || (is_whole && number >= LEAST_PHONE)
-                                : shown == SHOWN_COMMON && is_in_range(other, number) && is_whole &&
-                                      number >= LEAST_CODE)
+    for (guint i = 0; load->dataset->hides_values && i < load->columns->len; i++)
+        if (may_be_hidden_value(mask, load->columns->pdata[i], number))
             return false;
-    }
     return true;
 }
 
