@@ -133,7 +133,7 @@ static ExitCode run(Call *call, GError **error)
     for (guint i = 0; files->pdata[i]; i++)
         g_array_append_vals(awaited, &(AwaitedCheck){files->pdata[i], NULL}, 1);
     g_auto(Loaded) loaded = {
-        .ends_with_last_file = true, .sequel = SEQUEL_CHECK, .awaited_checks = awaited};
+        .ends_with_last_file = true, .next_action = NEXT_CHECK, .awaited_checks = awaited};
     g_autoptr(GString) finding_ids = g_string_new("0");
     Checking checking = {call, finding_ids, EXIT_DONE};
     checking.exit_code =

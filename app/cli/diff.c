@@ -272,8 +272,8 @@ static ExitCode run(Call *call, GError **error)
 {
     g_auto(GStrv) settings = command_line_select(call->line, OPTIONS_DIFF);
     bool names_both = call->arguments[0] && call->arguments[1];
-    g_auto(Loaded) loaded = {.sequel =
-                                 names_both ? SEQUEL_DIFF_WITH_OTHER : SEQUEL_DIFF_WITH_BASELINE};
+    g_auto(Loaded) loaded = {.next_action =
+                                 names_both ? NEXT_DIFF_WITH_OTHER : NEXT_DIFF_WITH_BASELINE};
     if (!check_options(call, (const char *const *)settings, error) ||
         !check_page_options(call, error))
         return EXIT_FAILED;

@@ -118,9 +118,9 @@ static bool is_pruned(const Loading *loading, const Snapshot *known)
  * its rows are pruned. */
 static bool is_settled(const Loading *loading, const Snapshot *known)
 {
-    Sequel sequel = loading->loaded->sequel;
-    return (sequel && snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
-           (sequel == SEQUEL_CHECK && is_pruned(loading, known) &&
+    NextAction next_action = loading->loaded->next_action;
+    return (next_action && snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
+           (next_action == NEXT_CHECK && is_pruned(loading, known) &&
             snapshot_has_standing(loading->sql, known, STANDING_PASSED));
 }
 
@@ -129,7 +129,7 @@ static bool is_settled(const Loading *loading, const Snapshot *known)
 static bool needs_second_load(const Loading *loading, const Snapshot *known, bool is_last)
 {
     Sql *sql = loading->sql;
-    Sequel sequel = loading->loaded->sequel;
+    NextAction next_action = loading->loaded->next_action;
     g_autoptr(Snapshot) latest = snapshot_latest(sql, known->dataset);
     if (!latest)
         return false;
@@ -140,9 +140,9 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
     /* A failed load stays failed, even if the cause lay in a rule or in another dataset. An
      * accepted load would fail again, but a copy is compared with it. A diff with no baseline needs
      * a copy too. */
-    return (sequel == SEQUEL_CHECK && snapshot_has_standing(sql, known, STANDING_FAILED)) ||
-           (sequel && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
-           (sequel == SEQUEL_DIFF_WITH_BASELINE && !snapshot_baseline_id(sql, known->id));
+    return (next_action == NEXT_CHECK && snapshot_has_standing(sql, known, STANDING_FAILED)) ||
+           (next_action && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
+           (next_action == NEXT_DIFF_WITH_BASELINE && !snapshot_baseline_id(sql, known->id));
 }
 
 /* The snapshot that stands for a file of a folder, if the file need not be loaded again; or NULL.
@@ -150,7 +150,7 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
 static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool is_last)
 {
     const Session *session = &loading->call->session;
-    g_autoptr(Snapshot) known = loading->loaded->sequel == SEQUEL_DIFF_WITH_OTHER
+    g_autoptr(Snapshot) known = loading->loaded->next_action == NEXT_DIFF_WITH_OTHER
                                     ? NULL
                                     : ingest_find_unchanged(session, &loading->request, item);
     if (!known || needs_second_load(loading, known, is_last))

@@ -15,17 +15,17 @@ typedef enum {
 /* What the command does with each snapshot next. That decides whether a folder's unchanged file may
  * be skipped. */
 typedef enum {
-    SEQUEL_NONE,
-    SEQUEL_CHECK,
-    SEQUEL_DIFF_WITH_BASELINE,
-    SEQUEL_DIFF_WITH_OTHER, /* each side of the comparison needs a snapshot of its own */
-} Sequel;
+    NEXT_NONE,
+    NEXT_CHECK,
+    NEXT_DIFF_WITH_BASELINE,
+    NEXT_DIFF_WITH_OTHER, /* each side of the comparison needs a snapshot of its own */
+} NextAction;
 
 typedef struct {
     /* The caller may set these beforehand. */
     bool has_all_options;     /* none are inherited */
     bool ends_with_last_file; /* a folder's last file of a dataset becomes its latest load */
-    Sequel sequel;
+    NextAction next_action;
     GStrv asked_tables;           /* a server gives no others */
     const GArray *awaited_checks; /* of AwaitedCheck, for each new snapshot */
     /* Removes Items from the files that are to make one snapshot together. */

@@ -47,7 +47,7 @@ bool report_check_options(const Call *call, const char *path, GError **error)
            fail(error, "--open needs a file, and -o - is standard output.");
 }
 
-/* "(1, 2), (3, 4)" gives "1, 2, 3, 4". */
+/* Turns a list like "(1, 2), (3, 4)" into a plain list of ids. */
 static char *ids_of_pairs(const char *pairs)
 {
     return pairs ? g_strdelimit(g_strdup(pairs), "()", ' ') : NULL;

@@ -170,7 +170,7 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
 {
     Call *call = loading->call;
     Workbench *workbench = call->session.workbench;
-    g_auto(Loaded) loaded = {.sequel = loading->awaited_checks->len ? SEQUEL_CHECK : SEQUEL_NONE,
+    g_auto(Loaded) loaded = {.next_action = loading->awaited_checks->len ? NEXT_CHECK : NEXT_NONE,
                              .ends_with_last_file = true,
                              .awaited_checks = loading->awaited_checks};
     g_autoptr(GPtrArray) snapshots = read_source(call, &loaded, error);

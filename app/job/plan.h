@@ -49,8 +49,8 @@ typedef struct {
     char *environment; /* may be NULL */
     GArray *steps;
     GArray *hooks; /* Steps too, of the kinds on_failure and on_finish */
-    GPtrArray
-        *loads;    /* of Snapshot: those that its steps have stored, or found unchanged, so far */
+    /* Of Snapshot: those that its steps have stored, or found unchanged, so far. */
+    GPtrArray *loads;
     GError *fault; /* of the file, which then has no steps but the hooks that came before */
 } Plan;
 

@@ -129,23 +129,24 @@ static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const
         coerce_to_valid(tree, operand); /* text that was made from invalid values */
     }
     operand->type.is_untyped = false;
-    /* Like DECIMAL(10, 2). */
-    const SqlNode *scale = cast->first->next ? cast->first->next->next : NULL;
-    if (strstr(type, "INT")) {
-        operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
-        operand->type.kind = KIND_EXACT;
-        write_rounding(tree, cast, operand, "0", ROUND_TOWARD_ZERO);
-    } else if (strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB")) {
+    bool is_integer = strstr(type, "INT");
+    if (!is_integer && (strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB"))) {
         cast->rewritten = sql_tree_format(tree, "assay_double(%s)", sql_node_text(tree, operand));
         cast->type.kind = KIND_FLOAT;
-    } else {
-        operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
-        operand->type.kind = KIND_EXACT;
-        operand->type.may_be_fraction = true;
-        write_rounding(tree, cast, operand,
-                       scale ? sql_node_text(tree, scale) : "9223372036854775807", ROUND_HALF_AWAY);
-        cast->type.is_quotient = !scale && operand->type.is_quotient;
+        return;
     }
+    operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
+    operand->type.kind = KIND_EXACT;
+    if (is_integer) {
+        write_rounding(tree, cast, operand, "0", ROUND_TOWARD_ZERO);
+        return;
+    }
+    /* Like DECIMAL(10, 2). Without a scale, every place is kept. */
+    const SqlNode *scale = cast->first->next ? cast->first->next->next : NULL;
+    operand->type.may_be_fraction = true;
+    write_rounding(tree, cast, operand, scale ? sql_node_text(tree, scale) : "9223372036854775807",
+                   ROUND_HALF_AWAY);
+    cast->type.is_quotient = !scale && operand->type.is_quotient;
 }
 
 /* SQLite would take these for numbers. */
