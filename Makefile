@@ -23,12 +23,12 @@ LIBRARIES := glib-2.0 sqlite3 libxxhash libarchive libxml-2.0 zlib lua5.4 libpcr
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 # Where it can, as on ARM, a compiler would fuse a * b + c, and figures would differ by processor.
-PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -Iapp -Iimporters \
+PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -Iapp -I. \
                 $(call system_includes,$(LIBRARIES))
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lsybdb -lm
 COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 
-SOURCES := $(sort $(wildcard app/*/*.c importers/*.c importers/*/*.c))
+SOURCES := $(sort $(shell find app importers -name '*.c'))
 PAGE_SCRIPTS := $(wildcard scripts/report/page/*.js scripts/report/page/*/*.js)
 EMBEDDED_SCRIPTS := $(sort $(wildcard scripts/assay/*.lua scripts/rules/*.lua scripts/exports/*.lua \
                                       scripts/exports/lib/*.lua scripts/report/*.lua \
@@ -37,7 +37,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/migrations.o $(BUILD)/ob
 LIBRARY_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-C_FILES := $(SOURCES) $(wildcard app/*/*.h importers/*.h importers/*/*.h tests/*/*.[ch] tests/*/*/*.c)
+C_FILES := $(sort $(shell find app importers tests -name '*.[ch]'))
 
 .PHONY: all demo test run-tests run-command-tests sanitize lint run-linters run-quick-linters \
         format bench fuzz fuzzers clean libraries install uninstall deb test-install test-arm

@@ -1,7 +1,7 @@
 /* A run of rows on its way from a source, stored column by column. */
 #pragma once
 
-#include "values/cell.h"
+#include "base/cell.h"
 
 enum {
     MOST_BATCH_BYTES = 4 << 20,

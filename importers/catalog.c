@@ -1,9 +1,9 @@
 #include "catalog.h"
 
-#include "sqlite_source.h"
-#include "text/text_source.h"
-#include "values/name.h"
-#include "xlsx/sheet.h"
+#include "base/name.h"
+#include "importers/sqlite/sqlite_source.h"
+#include "importers/text/text_source.h"
+#include "importers/xlsx/sheet.h"
 
 static const char ZIP_SIGNATURE[] = "PK\3\4";
 static const char EMPTY_ZIP_SIGNATURE[] = "PK\5\6";

@@ -2,9 +2,9 @@
  * told by their first bytes, never by a file's name. */
 #pragma once
 
+#include "importers/xlsx/spreadsheet.h"
 #include "read_options.h"
 #include "source.h"
-#include "xlsx/spreadsheet.h"
 
 typedef enum {
     ITEM_TEXT,

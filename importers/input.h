@@ -1,8 +1,8 @@
 /* The bytes of a file, of standard input or of a zip's member, decompressed on the way. */
 #pragma once
 
-#include "error.h"
-#include "values/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 typedef struct Input Input;
 

@@ -1,6 +1,6 @@
 #include "source.h"
 
-#include "values/name.h"
+#include "base/name.h"
 
 static void free_key(void *item)
 {

@@ -1,8 +1,8 @@
 /* A table to be read: first its columns, then batches of cells. Each format implements this. */
 #pragma once
 
+#include "base/error.h"
 #include "batch.h"
-#include "error.h"
 
 enum {
     MOST_COLUMNS = 32768,

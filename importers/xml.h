@@ -2,8 +2,8 @@
  * expanded or fetched. */
 #pragma once
 
-#include "error.h"
-#include "values/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 typedef struct {
     const char *name;  /* without its prefix */

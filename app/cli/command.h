@@ -1,10 +1,10 @@
 /* What a command is, and what it is given to work with. */
 #pragma once
 
-#include "load/session.h"
+#include "cli/print/printer.h"
+#include "cli/print/progress_bar.h"
 #include "options.h"
-#include "printer.h"
-#include "progress_bar.h"
+#include "store/session.h"
 
 /* In rising order of gravity. */
 typedef enum {

@@ -1,8 +1,8 @@
 /* In each shell the command is the first word that names one, since options may come before it. */
 #include "completions.h"
 
-#include "engine/profile.h"
-#include "read_options.h"
+#include "importers/read_options.h"
+#include "profile/profile.h"
 #include "values/type.h"
 
 static bool takes_path(const Option *option)

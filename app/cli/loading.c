@@ -1,17 +1,17 @@
 #include "loading.h"
 
-#include "changes.h"
-#include "figures.h"
-#include "ops/dating.h"
-#include "ops/ingest.h"
-#include "ops/measure.h"
-#include "ops/naming.h"
-#include "ops/old_results.h"
+#include "base/name.h"
+#include "cli/print/changes.h"
+#include "cli/print/numbers.h"
+#include "cli/print/summary.h"
 #include "server.h"
+#include "ssis/dataprofile/results_import.h"
 #include "store/changes.h"
+#include "store/load/dataset_names.h"
+#include "store/load/file_dates.h"
+#include "store/load/ingest.h"
+#include "store/load/profiling.h"
 #include "store/reports.h"
-#include "summary.h"
-#include "values/name.h"
 
 enum {
     LINES_SHOWN = 5,

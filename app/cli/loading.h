@@ -1,8 +1,8 @@
 /* What the commands that load share: going through the sources, and telling what became of each. */
 #pragma once
 
-#include "catalog.h"
 #include "command.h"
+#include "importers/catalog.h"
 
 /* What the loads are for. */
 typedef enum {

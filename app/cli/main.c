@@ -1,8 +1,8 @@
+#include "base/name.h"
 #include "help.h"
-#include "mssql/address.h"
+#include "importers/mssql/address.h"
 #include "resources.h"
 #include "streams.h"
-#include "values/name.h"
 
 #include <locale.h>
 #include <signal.h>

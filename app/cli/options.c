@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "values/name.h"
+#include "base/name.h"
 
 /* clang-format off */
 const Option OPTIONS[] = {

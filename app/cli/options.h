@@ -1,8 +1,8 @@
 /* Every option of every command, in one table, and the command line as parsed against it. */
 #pragma once
 
-#include "error.h"
-#include "values/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* A command takes some of these groups. */
 typedef enum {

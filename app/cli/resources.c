@@ -1,6 +1,6 @@
 #include "resources.h"
 
-#include "engine/pager.h"
+#include "base/pager.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

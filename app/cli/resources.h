@@ -1,8 +1,8 @@
 /* What the process may use: memory, and a folder for what spills from it. */
 #pragma once
 
-#include "load/session.h"
 #include "options.h"
+#include "store/session.h"
 
 /* Heeds --memory and --temp-dir. It must come before any thread or temporary file. */
 bool resources_set_up(const CommandLine *line, Budget *budget, GError **error);

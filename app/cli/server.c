@@ -1,6 +1,6 @@
 #include "server.h"
 
-#include "values/display.h"
+#include "base/display.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* The options and messages of the commands that reach a server. */
 #pragma once
 
+#include "api/server_import.h"
 #include "command.h"
-#include "ops/harvest.h"
 
 /* With the options for logging in, and a password from the environment or a prompt. */
 Address *server_read_address(const Call *call, const char *argument, GError **error);

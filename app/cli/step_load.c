@@ -2,18 +2,18 @@
  * filtered, added to others or made by SQL. Those are staged first. */
 #include "steps.h"
 
+#include "api/keyed_diff.h"
+#include "base/name.h"
+#include "cli/print/summary.h"
 #include "job/appended.h"
-#include "job/landing.h"
-#include "job/set_aside.h"
+#include "job/error_file.h"
 #include "job/stage.h"
+#include "job/staged_rows.h"
 #include "loading.h"
-#include "ops/keyed_diff.h"
-#include "ops/measure.h"
-#include "ops/query_load.h"
 #include "store/awaited_checks.h"
+#include "store/load/profiling.h"
+#include "store/load/query_load.h"
 #include "store/reports.h"
-#include "summary.h"
-#include "values/name.h"
 
 typedef struct {
     Call *call;

@@ -1,9 +1,9 @@
 #include "steps.h"
 
-#include "mssql/address.h"
-#include "ops/naming.h"
+#include "base/name.h"
+#include "importers/mssql/address.h"
+#include "store/load/dataset_names.h"
 #include "store/settings.h"
-#include "values/name.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "streams.h"
 
-#include "ops/backlog.h"
+#include "base/backlog.h"
 
 #include <glib.h>
 #include <sys/stat.h>

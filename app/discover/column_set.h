@@ -1,7 +1,7 @@
 /* Sets of columns as arrays of bits. A table's sets all have the same count of words. */
 #pragma once
 
-#include "partition.h"
+#include "table/partition.h"
 
 /* Room for any set, with a bit to spare after the last column. */
 typedef guint64 ColumnSet[CODED_TABLE_MAX_COLUMNS / 64 + 1];

@@ -1,7 +1,7 @@
 #include "constraint.h"
 
-#include "error.h"
-#include "merge_sort.h"
+#include "base/error.h"
+#include "base/merge_sort.h"
 
 /* Of a constraint's block, which also keeps the next one aligned. */
 static gsize block_size(guint column_count, guint violation_count)

@@ -1,7 +1,7 @@
 /* A key or a functional dependency, with how well it holds. */
 #pragma once
 
-#include "engine/region.h"
+#include "base/buffer.h"
 
 enum {
     NO_DEPENDENT = -1,

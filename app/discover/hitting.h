@@ -2,7 +2,7 @@
  * than with the count of sets that fail. */
 #pragma once
 
-#include "crew.h"
+#include "worker_pool.h"
 
 /* Records the minimal exact constraints of a table with at least two rows. */
 void hitting_search(Crew *crew);

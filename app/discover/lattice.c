@@ -7,7 +7,7 @@
  * one, so neither it nor any superset is minimal. */
 #include "lattice.h"
 
-#include "merge_sort.h"
+#include "base/merge_sort.h"
 
 /* A level's entries are arrays of words, laid out as this view shows. */
 typedef struct {

@@ -2,7 +2,7 @@
  * grows with the count of sets that fail. */
 #pragma once
 
-#include "sketch.h"
+#include "row_sample.h"
 
 /* Records the minimal constraints that have at most `allowance` rows in breach. With an allowance
  * above 0 it passes over the exact ones, since an exact search finds those too. */

@@ -1,7 +1,7 @@
 #include "outline.h"
 
-#include "values/escape.h"
-#include "values/name.h"
+#include "base/escape.h"
+#include "base/name.h"
 
 ColumnList *column_list_with_room(guint room)
 {

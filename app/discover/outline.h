@@ -1,7 +1,7 @@
 /* What discovery knows of a table beside its rows: from its profile, its source, and its keys. */
 #pragma once
 
-#include "label.h"
+#include "name_stem.h"
 #include "values/type.h"
 
 typedef struct {

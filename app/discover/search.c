@@ -3,7 +3,7 @@
  * among all targets; beyond that they come from hitting sets. */
 #include "search.h"
 
-#include "error.h"
+#include "base/error.h"
 #include "hitting.h"
 #include "lattice.h"
 

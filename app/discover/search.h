@@ -4,9 +4,9 @@
  * their group's commonest dependent, over the rows. */
 #pragma once
 
+#include "base/progress.h"
 #include "constraint.h"
-#include "engine/progress.h"
-#include "partition.h"
+#include "table/partition.h"
 
 typedef struct {
     guint max_columns; /* of a key or a determinant; G_MAXUINT for all */

@@ -3,7 +3,7 @@
  * up the tree: a value that hundreds of tables hold costs no more than any other. */
 #include "value_index.h"
 
-#include "engine/row_set.h"
+#include "base/row_set.h"
 
 typedef struct {
     guint32 rest; /* the set without its newest member */

@@ -2,7 +2,7 @@
  * another column then tells how much of it lies in every one of them. */
 #pragma once
 
-#include "engine/dictionary.h"
+#include "table/encoded_column.h"
 
 typedef struct ValueIndex ValueIndex;
 

@@ -1,9 +1,9 @@
 /* What has been appended to a dataset already, so that a job that runs again doubles no rows. */
 #pragma once
 
-#include "catalog.h"
-#include "load/session.h"
+#include "importers/catalog.h"
 #include "plan.h"
+#include "store/session.h"
 #include "store/snapshot.h"
 
 /* Whether `latest` has the rows of a source with this digest, filtered by the step's `where`. */

@@ -1,8 +1,8 @@
 /* Starting a job's on_failure and on_finish programs. */
 #pragma once
 
-#include "error.h"
-#include "values/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* Starts the program itself, with no shell, and waits for it. Fails unless it ends with status 0.
  */

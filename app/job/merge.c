@@ -2,11 +2,11 @@
  * follows it. No cell is ever spelled anew. */
 #include "merge.h"
 
-#include "arrivals.h"
-#include "sift/value_test.h"
+#include "base/name.h"
+#include "merge_delta.h"
 #include "store/reports.h"
-#include "values/moment.h"
-#include "values/name.h"
+#include "table/value_test.h"
+#include "values/temporal.h"
 
 typedef enum {
     OWN_SURROGATE,

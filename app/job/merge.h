@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plan.h"
-#include "sift/frame.h"
-#include "splice.h"
+#include "store/loaded_table.h"
+#include "union_source.h"
 
 typedef struct Merge Merge;
 

@@ -1,7 +1,7 @@
 /* What a job file asks for. scripts/assay/job.lua reads the file, and says what each field is. */
 #pragma once
 
-#include "lua/sandbox.h"
+#include "script/sandbox.h"
 #include "store/snapshot.h"
 
 typedef enum {

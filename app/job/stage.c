@@ -1,6 +1,6 @@
 #include "stage.h"
 
-#include "store/copy.h"
+#include "store/privacy/copy.h"
 
 Workbench *stage_open(const Session *session, const char *dataset, GError **error)
 {

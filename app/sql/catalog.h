@@ -1,7 +1,7 @@
 /* What the translator must be told about the tables that a statement names. */
 #pragma once
 
-#include "error.h"
+#include "base/error.h"
 #include "values/type.h"
 
 typedef struct SqlTable SqlTable;

@@ -1,9 +1,9 @@
 #include "coercion.h"
 
+#include "base/display.h"
 #include "exact.h"
-#include "moment_text.h"
 #include "scope.h"
-#include "values/display.h"
+#include "temporal_text.h"
 
 enum {
     SHOWN_WIDTH = 40

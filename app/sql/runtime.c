@@ -1,7 +1,7 @@
 #include "runtime.h"
 
 #include "exact.h"
-#include "moment_text.h"
+#include "temporal_text.h"
 
 #include <math.h>
 

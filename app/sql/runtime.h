@@ -30,7 +30,7 @@
  *   assay_ordered_with_text(other, x, name)       gives `other` */
 #pragma once
 
-#include "engine/reading.h"
+#include "profile/parsed_column.h"
 #include "value.h"
 
 /* What a value is wanted for. */

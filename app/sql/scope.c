@@ -1,6 +1,6 @@
 #include "scope.h"
 
-#include "values/name.h"
+#include "base/name.h"
 
 /* Keeps SQLite from merging a subquery into a join. It would find no index on a column that is
  * worked out, and take quadratic time. */

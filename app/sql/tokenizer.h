@@ -1,7 +1,7 @@
 /* Cuts SQL into tokens, by SQLite's rules. */
 #pragma once
 
-#include "values/text.h"
+#include "base/text.h"
 
 typedef enum {
     TOKEN_END,

@@ -1,7 +1,7 @@
 /* SQLite's values, as assay's text. */
 #pragma once
 
-#include "values/text.h"
+#include "base/text.h"
 
 #include <sqlite3.h>
 

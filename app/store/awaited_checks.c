@@ -1,6 +1,6 @@
 #include "awaited_checks.h"
 
-#include "values/name.h"
+#include "base/name.h"
 
 /* A check stores its findings under the real path. The file may be missing for now. */
 static char *real_path(const char *file)

@@ -1,6 +1,6 @@
 #include "changes.h"
 
-#include "values/escape.h"
+#include "base/escape.h"
 
 static SqlValue sql_figure(Figure figure)
 {

@@ -1,8 +1,8 @@
 /* Stores what comparisons found, and reads what they need beside the profiles. */
 #pragma once
 
-#include "compare/change.h"
-#include "compare/row_diff.h"
+#include "diff/drift/change.h"
+#include "diff/rows/row_diff.h"
 #include "snapshot.h"
 
 /* In place of all that an earlier comparison of the pair found. `after` is NULL for a missing load.

@@ -1,7 +1,7 @@
 /* Rows to be shown one after another: a query's, or some of a snapshot's. */
 #pragma once
 
-#include "engine/row_set.h"
+#include "base/row_set.h"
 #include "query.h"
 #include "snapshot.h"
 

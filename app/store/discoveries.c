@@ -1,6 +1,6 @@
 #include "discoveries.h"
 
-#include "values/escape.h"
+#include "base/escape.h"
 
 const char *const SOUGHT_NAMES[] = {"keys", "dependencies", "inclusions", NULL};
 

@@ -1,10 +1,10 @@
 /* Stores keys, dependencies and inclusions, with their violations. */
 #pragma once
 
-#include "discover/merit.h"
 #include "discover/reference.h"
-#include "engine/dictionary.h"
+#include "discover/score.h"
 #include "snapshot.h"
+#include "table/encoded_column.h"
 
 typedef enum {
     SEEK_KEYS,

@@ -1,7 +1,7 @@
 #include "outlines.h"
 
 #include "values/abridge.h"
-#include "values/moment.h"
+#include "values/temporal.h"
 
 enum {
     ROWS_FOR_PERCENTILES = 100 /* with fewer, a percentile proves too little about counts of rows */

@@ -2,7 +2,7 @@
  * base or in the temporary file, and one array says where. */
 #include "overlay.h"
 
-#include "spool.h"
+#include "base/temp_file.h"
 
 enum {
     VERSIONS_OFFSET = 18, /* of two bytes in the file's header, which are 2 in WAL mode */

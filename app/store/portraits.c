@@ -1,8 +1,8 @@
 #include "portraits.h"
 
+#include "base/name.h"
 #include "discoveries.h"
-#include "values/moment.h"
-#include "values/name.h"
+#include "values/temporal.h"
 
 typedef struct {
     Sql *sql;

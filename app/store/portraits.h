@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/portrait.h"
+#include "diff/drift/portrait.h"
 #include "snapshot.h"
 
 typedef struct {

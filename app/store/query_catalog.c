@@ -1,8 +1,8 @@
 #include "query_catalog.h"
 
+#include "base/name.h"
 #include "sql/runtime.h"
 #include "typed_view.h"
-#include "values/name.h"
 
 enum {
     COMMONEST_VALUES = 20,

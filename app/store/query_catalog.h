@@ -1,7 +1,7 @@
 /* Describes the workbench's tables and snapshots to the translator, for one statement. */
 #pragma once
 
-#include "engine/reading.h"
+#include "profile/parsed_column.h"
 #include "settings.h"
 #include "snapshot.h"
 #include "sql/catalog.h"

@@ -1,8 +1,8 @@
 #include "results.h"
 
+#include "base/escape.h"
 #include "typed_view.h"
 #include "values/decimal.h"
-#include "values/escape.h"
 #include "values/personal_column.h"
 
 #define LEAST_KEY_STRENGTH 0.95

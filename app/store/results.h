@@ -1,7 +1,7 @@
 /* Stores what the engine found about a snapshot. */
 #pragma once
 
-#include "engine/profile.h"
+#include "profile/profile.h"
 #include "snapshot.h"
 
 /* The types, and the typed view if there are rows. */

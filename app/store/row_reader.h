@@ -1,9 +1,9 @@
 /* A stored snapshot as a source. */
 #pragma once
 
-#include "engine/row_set.h"
+#include "base/row_set.h"
+#include "importers/source.h"
 #include "snapshot.h"
-#include "source.h"
 
 /* Start from {0}, which is all of it. */
 typedef struct {

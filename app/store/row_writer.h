@@ -1,7 +1,7 @@
 /* Appends parcels of rows to a snapshot's table. */
 #pragma once
 
-#include "parcel.h"
+#include "page_image.h"
 #include "sql.h"
 
 enum {

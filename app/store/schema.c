@@ -3,8 +3,8 @@
  */
 #include "schema.h"
 
+#include "base/name.h"
 #include "stored_sql.h"
-#include "values/name.h"
 
 /* Made from schema/ by the Makefile: the migration to each format, and then NULL. */
 extern const char *const SCHEMA_MIGRATIONS[];

@@ -1,7 +1,7 @@
 #include "settings.h"
 
-#include "source.h"
-#include "values/name.h"
+#include "base/name.h"
+#include "importers/source.h"
 
 static bool parse_choice(const char *value, const char *const *choices, int *index, GError **error)
 {

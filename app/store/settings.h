@@ -2,8 +2,8 @@
  * as lists of "name=value", and are parsed here alone. */
 #pragma once
 
-#include "engine/inference.h"
-#include "read_options.h"
+#include "importers/read_options.h"
+#include "profile/inference.h"
 
 typedef struct {
     ReadOptions reading;

@@ -1,8 +1,8 @@
 #include "snapshot.h"
 
-#include "soundness.h"
-#include "values/escape.h"
-#include "values/name.h"
+#include "base/escape.h"
+#include "base/name.h"
+#include "consistency.h"
 
 const char *const STANDING_NAMES[] = {"undecided", "failed", "passed", "accepted", NULL};
 

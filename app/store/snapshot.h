@@ -1,7 +1,7 @@
 /* Datasets and their snapshots: finding them by name, and recording a new one. */
 #pragma once
 
-#include "source.h"
+#include "importers/source.h"
 #include "workbench.h"
 
 /* In SQL on assay_snapshot: what a load has in common with those that add rows to it. */

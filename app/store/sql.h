@@ -2,7 +2,7 @@
  * A transaction is then a plain run of statements with one check at its end. */
 #pragma once
 
-#include "error.h"
+#include "base/error.h"
 #include "sql/value.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Judges SQL text that a workbench holds, since the file may have come from anyone. */
 #pragma once
 
-#include "values/text.h"
+#include "base/text.h"
 
 /* The next statement as it is written, without its semicolon. It is empty at the end. */
 char *stored_sql_take_statement(const char **script);

@@ -2,8 +2,8 @@
 
 #include "sql/parser.h"
 #include "stored_sql.h"
-#include "values/moment.h"
 #include "values/number.h"
+#include "values/temporal.h"
 
 /* Keeps SQLite from merging a view into a join, which would then find no index on a cast and be
  * quadratic. */

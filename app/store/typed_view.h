@@ -2,7 +2,7 @@
  * spellings, and looks up the others in a table of what the engine made of them. */
 #pragma once
 
-#include "engine/profile.h"
+#include "profile/profile.h"
 #include "snapshot.h"
 
 /* Stores the SELECT and its lookups, in place of any earlier ones. `columns` are the snapshot's. */

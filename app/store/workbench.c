@@ -1,9 +1,9 @@
 #include "workbench.h"
 
-#include "reserve.h"
+#include "importers/sqlite/sqlite_source.h"
+#include "preallocation.h"
 #include "schema.h"
 #include "sql/functions.h"
-#include "sqlite_source.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * reader fills the ones that it has. */
 #pragma once
 
-#include "values/text.h"
+#include "base/text.h"
 
 typedef enum {
     /* An event keeps these as words. */

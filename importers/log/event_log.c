@@ -1,6 +1,6 @@
 #include "event_log.h"
 
-#include "values/display.h"
+#include "base/display.h"
 
 enum {
     QUOTED_WIDTH = 40

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "entry.h"
-#include "source.h"
-#include "stamp.h"
-#include "words.h"
+#include "importers/source.h"
+#include "string_pool.h"
+#include "timestamp.h"
 
 enum {
     MOST_EVENTS = 50 * 1000 * 1000

@@ -2,7 +2,7 @@
  * copy of the window looks ahead; after a slide, the record is read again. */
 #include "line_log.h"
 
-#include "table/trailer.h"
+#include "importers/records/trailer.h"
 #include "windows_record.h"
 
 typedef struct {

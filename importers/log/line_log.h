@@ -1,8 +1,8 @@
 /* Gathers the lines of a log into records. */
 #pragma once
 
+#include "importers/text/window.h"
 #include "line_layout.h"
-#include "text/window.h"
 
 /* Reads from the window's position to the end. `header` is a line that may come again, where logs
  * were joined; it may be empty. */

@@ -1,10 +1,10 @@
 #include "log_file.h"
 
 #include "columns.h"
+#include "importers/records/trailer.h"
+#include "importers/text/scanner.h"
+#include "importers/text/text_source.h"
 #include "line_log.h"
-#include "table/trailer.h"
-#include "text/scanner.h"
-#include "text/text_source.h"
 #include "windows_record.h"
 
 enum {

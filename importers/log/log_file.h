@@ -1,7 +1,7 @@
 /* Reads an SSIS run log from a file, whose layout is told by its first lines. */
 #pragma once
 
-#include "catalog.h"
 #include "event_log.h"
+#include "importers/catalog.h"
 
 bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, GError **error);

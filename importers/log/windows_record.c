@@ -2,7 +2,7 @@
  * free text that may hold anything, labels too, so the seven are read from the end. */
 #include "windows_record.h"
 
-#include "text/window.h"
+#include "importers/text/window.h"
 #include "values/type.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "address.h"
 
-#include "values/text.h"
+#include "base/text.h"
 
 #define SCHEME "mssql://"
 

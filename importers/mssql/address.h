@@ -1,7 +1,7 @@
 /* Where a SQL Server is and how to log in, from a URL or a connection string. */
 #pragma once
 
-#include "error.h"
+#include "base/error.h"
 
 typedef enum {
     PROTECTION_VERIFIED,

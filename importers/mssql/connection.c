@@ -1,7 +1,7 @@
 #include "link.h"
 
+#include "base/text.h"
 #include "tsql.h"
-#include "values/text.h"
 #include "wire.h"
 
 #include <glib/gstdio.h>

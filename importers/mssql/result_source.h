@@ -4,7 +4,7 @@
  * Reading fails with ASSAY_ERROR_GARBLED where FreeTDS would have changed some text. */
 #pragma once
 
-#include "inventory.h"
+#include "server_catalog.h"
 
 /* `sample` is 0 for all rows. Text as bytes is slower for the server, and cannot be garbled. */
 Source *table_source_open(Connection *connection, const ServerTable *table, guint64 sample,

@@ -1,7 +1,7 @@
 /* All the T-SQL that assay sends. Every name in it is quoted. */
 #pragma once
 
-#include "inventory.h"
+#include "server_catalog.h"
 
 extern const char TSQL_SETTINGS[];
 

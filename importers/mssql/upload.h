@@ -2,8 +2,8 @@
  * text into a temporary table for the server to take from. */
 #pragma once
 
+#include "base/text.h"
 #include "connection.h"
-#include "values/text.h"
 
 typedef struct Upload Upload;
 

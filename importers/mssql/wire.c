@@ -1,7 +1,7 @@
 #include "wire.h"
 
-#include "values/moment.h"
 #include "values/native.h"
+#include "values/temporal.h"
 
 enum {
     NUMBER_ROOM = 64,

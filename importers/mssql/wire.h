@@ -1,8 +1,8 @@
 /* Spells the values of a row as ISO and plain decimals, with nothing lost. */
 #pragma once
 
+#include "base/text.h"
 #include "link.h"
-#include "values/text.h"
 
 /* The types that db-lib has no names for. */
 enum {

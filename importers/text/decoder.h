@@ -2,7 +2,7 @@
  * says. It never guesses a code page. */
 #pragma once
 
-#include "input.h"
+#include "importers/input.h"
 
 typedef struct Decoder Decoder;
 

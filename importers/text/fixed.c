@@ -1,6 +1,6 @@
 #include "fixed.h"
 
-#include "table/trailer.h"
+#include "importers/records/trailer.h"
 
 enum {
     MOST_LINES_ABOVE = 30,

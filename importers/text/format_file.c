@@ -1,6 +1,6 @@
 #include "format_file.h"
 
-#include "xml.h"
+#include "importers/xml.h"
 
 enum {
     LARGEST_FORMAT_FILE = 16 << 20

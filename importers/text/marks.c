@@ -1,6 +1,6 @@
 #include "marks.h"
 
-#include "values/text.h"
+#include "base/text.h"
 
 /* Treats a word as eight bytes. */
 void marks_find_portably(const char *text, gsize blocks, const char wanted[MARK_KINDS],

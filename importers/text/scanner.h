@@ -1,8 +1,8 @@
 /* Splits the text in a window into delimited records. */
 #pragma once
 
+#include "importers/read_options.h"
 #include "marks.h"
-#include "read_options.h"
 #include "window.h"
 
 typedef struct {

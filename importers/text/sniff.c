@@ -1,6 +1,6 @@
 #include "sniff.h"
 
-#include "table/survey.h"
+#include "importers/records/survey.h"
 #include "values/type.h"
 
 enum {

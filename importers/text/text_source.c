@@ -3,8 +3,8 @@
 #include "bcp.h"
 #include "fixed.h"
 #include "hint.h"
+#include "importers/records/table.h"
 #include "sniff.h"
-#include "table/table.h"
 
 /* One of the three ways to split records is in use: a format file, widths, or else the scanner. */
 typedef struct {

@@ -2,8 +2,8 @@
  * keep alive for as long as their cells point into it. */
 #pragma once
 
+#include "importers/records/record.h"
 #include "read_ahead.h"
-#include "table/record.h"
 
 enum {
     TRAILER_BYTES = 64 << 10 /* how far ahead the end of the input is seen */

@@ -1,8 +1,8 @@
 /* Streams the XML parts of an .xlsx file, which is a zip, within the limit on inflation. */
 #pragma once
 
-#include "input.h"
-#include "xml.h"
+#include "importers/input.h"
+#include "importers/xml.h"
 
 typedef struct {
     Input *input;

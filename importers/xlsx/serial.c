@@ -1,7 +1,7 @@
 #include "serial.h"
 
-#include "values/moment.h"
 #include "values/number.h"
+#include "values/temporal.h"
 
 #include <math.h>
 

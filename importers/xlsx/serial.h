@@ -1,7 +1,7 @@
 /* Spells the doubles that Excel stores as the numbers, dates and times that it shows. */
 #pragma once
 
-#include "values/text.h"
+#include "base/text.h"
 
 /* What a cell's number format makes of its value. */
 typedef struct {

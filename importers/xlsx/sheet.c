@@ -1,7 +1,7 @@
 /* The parser pushes rows onto a queue, a little ahead of the reader that takes them off. */
 #include "sheet.h"
 
-#include "table/table.h"
+#include "importers/records/table.h"
 
 #include <xxhash.h>
 

@@ -1,6 +1,6 @@
 #include "string_table.h"
 
-#include "error.h"
+#include "base/error.h"
 
 StringTable *string_table_new(gsize most_bytes)
 {

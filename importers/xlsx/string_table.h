@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "spool.h"
-#include "values/text.h"
+#include "base/temp_file.h"
+#include "base/text.h"
 
 typedef struct {
     gsize most_bytes; /* in memory */

@@ -1,5 +1,5 @@
 ---@meta assay.native
--- What app/lua gives to assay's own scripts. Users' scripts never see this module.
+-- What app/script gives to assay's own scripts. Users' scripts never see this module.
 -- luacheck: no unused args
 
 ---A set of a snapshot's rows.

@@ -1,6 +1,6 @@
 #include "drain.h"
 
-#include "catalog.h"
+#include "importers/catalog.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* What the fuzz targets share. */
 #pragma once
 
-#include "read_options.h"
-#include "values/text.h"
+#include "base/text.h"
+#include "importers/read_options.h"
 
 #include <stdint.h>
 

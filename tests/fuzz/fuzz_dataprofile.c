@@ -1,8 +1,8 @@
 /* DataProfile XML or a package. Whatever has results is imported too. */
 #include "drain.h"
 
-#include "ops/old_results.h"
-#include "ssis/document.h"
+#include "ssis/dataprofile/document.h"
+#include "ssis/dataprofile/results_import.h"
 
 static void ignore_notice(void *listener, const char *text)
 {

@@ -1,7 +1,7 @@
 /* The logs of SSIS in every layout, and the pairing of their events. */
 #include "drain.h"
-#include "log/log_file.h"
-#include "ssis/timing.h"
+#include "importers/log/log_file.h"
+#include "ssis/timings/timing.h"
 
 static void check_runs(const Timing *timing)
 {

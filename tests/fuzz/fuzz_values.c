@@ -2,7 +2,7 @@
  * first byte may pin the type. */
 #include "drain.h"
 
-#include "engine/engine.h"
+#include "profile/profiler.h"
 
 static void ignore_progress(void *context, Advance advance)
 {

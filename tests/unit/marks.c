@@ -1,6 +1,6 @@
 /* Holds the processor's mark finder against the portable one, and that against the definition.
  * It needs no library but C's, so that it can be cross-compiled without a second set of them. */
-#include "text/marks.h"
+#include "importers/text/marks.h"
 
 #include <stdbool.h>
 #include <stdio.h>

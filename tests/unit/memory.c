@@ -1,8 +1,8 @@
 /* The memory limit, and what lies in files past it. */
 #include "unit.h"
 
-#include "engine/counter.h"
-#include "engine/parallel.h"
+#include "base/parallel.h"
+#include "profile/dictionary_builder.h"
 
 #include <stdio.h>
 

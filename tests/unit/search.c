@@ -1,6 +1,6 @@
 /* The search for keys and dependencies, against brute force on seeded random tables. */
 #include "discover/search.h"
-#include "error.h"
+#include "base/error.h"
 #include "unit.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* The hot paths, each against a naive counterpart. */
 #include "unit.h"
 
-#include "engine/codes.h"
-#include "engine/points.h"
-#include "engine/tally.h"
+#include "profile/codes.h"
+#include "profile/dictionary.h"
+#include "profile/radix_sort.h"
 #include "store/row_writer.h"
 
 /* Ascending at first, and then at random with more and more repeats. */

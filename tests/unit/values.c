@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "base/name.h"
 #include "values/decimal.h"
-#include "values/moment.h"
-#include "values/name.h"
+#include "values/temporal.h"
 
 static void assert_decimal(char *result, const char *expected)
 {

@@ -1,0 +1,145 @@
+#include "given_constraint.h"
+
+#include "discover/inclusions.h"
+#include "discover/search.h"
+#include "store/load/profiling.h"
+#include "store/privacy/copy.h"
+
+static ColumnList *find_columns(Sql *sql, const Snapshot *snapshot, const char *text,
+                                GError **error)
+{
+    g_autoptr(GArray) places = snapshot_find_columns(sql, snapshot, text, error);
+    return places ? column_list_new((const guint *)places->data, places->len) : NULL;
+}
+
+/* A dataset's name may have dots of its own, so the longest that exists is taken. */
+static Snapshot *find_parent(Sql *sql, const char *text, const char **columns, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strdup(text));
+    for (char *dot = name + strlen(name); dot; dot = strrchr(name, '.')) {
+        *dot = '\0';
+        Snapshot *parent = snapshot_find(sql, name, NULL);
+        const char *rest = strstr(text, name) + strlen(name);
+        if (parent) {
+            *columns = *rest == '.' ? rest + 1 : *columns;
+            return parent;
+        }
+    }
+    return snapshot_find(sql, name, error);
+}
+
+static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArray *snapshots,
+                        const char *left, const char *right, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    const Snapshot *snapshot = snapshots->pdata[0];
+    bool is_empty = hypothesis->kind == SEEK_DEPENDENCIES && !text_trim(text_of(left)).length;
+    hypothesis->columns =
+        is_empty ? column_list_with_room(0) : find_columns(sql, snapshot, left, error);
+    if (!hypothesis->columns || hypothesis->kind == SEEK_KEYS)
+        return hypothesis->columns;
+    const char *names = hypothesis->kind == SEEK_INCLUSIONS ? left : right;
+    if (hypothesis->kind == SEEK_INCLUSIONS) {
+        Snapshot *parent = find_parent(sql, right, &names, error);
+        if (!parent)
+            return false;
+        g_ptr_array_add(snapshots, parent);
+        if (!measure_if_missing(session, snapshot = parent, error))
+            return false;
+    }
+    hypothesis->others = find_columns(sql, snapshot, names, error);
+    if (hypothesis->kind == SEEK_INCLUSIONS)
+        return hypothesis->others &&
+               (hypothesis->others->count == hypothesis->columns->count ||
+                fail(error, "an inclusion needs as many columns on both sides."));
+    return hypothesis->others &&
+           (hypothesis->others->count == 1 || fail(error, "a dependency has one dependent."));
+}
+
+/* Names may hold a colon too, so the first one after which all is in order parts the sides. */
+static const char *find_separator(Sql *sql, const Snapshot *snapshot, const char *text)
+{
+    const char *arrow = strstr(text, "->");
+    for (const char *colon = strchr(text, ':'); colon && !arrow; colon = strchr(colon + 1, ':')) {
+        g_autofree char *left = g_strndup(text, (gsize)(colon - text));
+        g_autofree ColumnList *columns = find_columns(sql, snapshot, left, NULL);
+        if (columns)
+            return colon;
+    }
+    return arrow ? arrow : strchr(text, ':');
+}
+
+Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, Sought kind,
+                             const char *text, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    const char *separator =
+        kind == SEEK_KEYS ? text + strlen(text) : find_separator(sql, snapshot, text);
+    if (!separator) {
+        error_set(error, kind == SEEK_DEPENDENCIES
+                             ? "a dependency is written like zip:city, or a,b:c."
+                             : "an inclusion is written like customer_id:customers.id.");
+        return NULL;
+    }
+    g_autofree char *left = g_strndup(text, (gsize)(separator - text));
+    const char *right = separator + (*separator == '-') + (*separator != '\0');
+    g_autoptr(Hypothesis) hypothesis = g_new0(Hypothesis, 1);
+    hypothesis->kind = kind;
+    g_autoptr(GPtrArray) snapshots = snapshots_new();
+    g_ptr_array_add(snapshots, snapshot_copy(snapshot));
+    if (parse_sides(hypothesis, session, snapshots, left, right, error))
+        hypothesis->shelf = shelf_new(session, snapshots, 1, error);
+    return hypothesis->shelf ? g_steal_pointer(&hypothesis) : NULL;
+}
+
+void hypothesis_free(Hypothesis *hypothesis)
+{
+    g_clear_pointer(&hypothesis->shelf, shelf_free);
+    g_free(hypothesis->columns);
+    g_free(hypothesis->others);
+    g_free(hypothesis);
+}
+
+static bool load_columns(const Hypothesis *hypothesis, GError **error)
+{
+    Frame *frame = hypothesis->shelf->tables[0].frame;
+    Frame *other = hypothesis->shelf->tables[hypothesis->shelf->count - 1].frame;
+    frame_want(frame, hypothesis->columns);
+    if (hypothesis->others)
+        frame_want(other, hypothesis->others);
+    return frame_load(frame, NULL, error) && frame_load(other, NULL, error);
+}
+
+static void test_constraint(const Hypothesis *hypothesis, const Ledger *ledger)
+{
+    const Frame *frame = hypothesis->shelf->tables[0].frame;
+    g_autofree Codes *columns = frame_codes(frame);
+    g_autofree Constraint *constraint =
+        search_test(&(CodedTable){columns, frame->column_count, frame->snapshot->row_count},
+                    hypothesis->columns->columns, hypothesis->columns->count,
+                    hypothesis->others ? (int)hypothesis->others->columns[0] : NO_DEPENDENT,
+                    frame->session->budget);
+    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(Ranked));
+    g_array_append_vals(ranked, &(Ranked){.constraint = constraint}, 1);
+    (hypothesis->others ? discoveries_store_dependencies : discoveries_store_keys)(ledger, ranked);
+}
+
+Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
+{
+    Shelf *shelf = hypothesis->shelf;
+    Workbench *source = shelf->session->workbench;
+    Ledger ledger = shelf_ledger(shelf->tables);
+    g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, ledger.snapshot_id);
+    g_autoptr(Workbench) scratch = workbench_open_scratch(source->path, error);
+    if (!scratch || !copy_loads(scratch, source, id, COPY_SHAPE, error) ||
+        !load_columns(hypothesis, error))
+        return NULL;
+    ledger.sql = &scratch->sql;
+    discoveries_forget(ledger.sql, ledger.snapshot_id);
+    if (hypothesis->kind != SEEK_INCLUSIONS)
+        test_constraint(hypothesis, &ledger);
+    else if (!inclusion_test(shelf, &shelf->tables[0], hypothesis->columns, &shelf->tables[1],
+                             hypothesis->others, &ledger, error))
+        return NULL;
+    return sql_check(ledger.sql, error) ? g_steal_pointer(&scratch) : NULL;
+}

@@ -1,0 +1,143 @@
+#include "importers/mssql/tsql.h"
+#include "importers/mssql/upload.h"
+#include "publish.h"
+#include "store/load/profiling.h"
+#include "store/privacy/disclosure.h"
+#include "store/query.h"
+#include "values/native.h"
+
+/* Every table begins with these. A column is its name and, after a space, its type; then, if the
+ * view has it under another name, = and that. */
+#define COMMON_COLUMNS                                                                                                                    \
+    "load_id char(32)=(SELECT load_id FROM temp.load_ids WHERE id = s.snapshot_id)|dataset nvarchar(500)=s.dataset|version int=s.version" \
+    "|database_name nvarchar(128)=s.database_name|table_name nvarchar(257)=s.table_name|is_sample bit=s.is_sample|"
+#define OF_A_COLUMN "position int|column_name nvarchar(max)|"
+
+/* Each has the name of the view that it comes from. */
+static const struct {
+    const char *name;
+    const char *columns;
+} TABLES[] = {
+    {"assay_snapshots",
+     "label nvarchar(max)|source nvarchar(max)|loaded_at datetime2(0)=rtrim(v.loaded_at, 'Z')|row_count bigint|column_count int"
+     "|rejected_count bigint|duplicate_rows bigint|isolation varchar(20)|standing varchar(20)"},
+    {"assay_columns", OF_A_COLUMN
+     "type varchar(20)|declared_type nvarchar(140)|row_count bigint|null_count bigint|distinct_count bigint"
+     "|misfit_count bigint|min_value nvarchar(max)|max_value nvarchar(max)|sum nvarchar(max)|mean float|stddev float"
+     "|q1 nvarchar(max)|median nvarchar(max)|q3 nvarchar(max)|min_length int|max_length int|mean_length float"},
+    {"assay_values", OF_A_COLUMN "rank int|value nvarchar(max)|count bigint"},
+    {"assay_lengths", OF_A_COLUMN "length int|count bigint"},
+    {"assay_patterns", OF_A_COLUMN "rank int|regex nvarchar(max)|count bigint|percent int"},
+    {"assay_keys",
+     "columns nvarchar(max)|strength float|repeat_count bigint|is_likely_primary_key bit"},
+    {"assay_dependencies",
+     "determinant nvarchar(max)|dependent nvarchar(max)|strength float|violation_count bigint|follows_from varchar(20)"},
+    {"assay_inclusions",
+     "columns nvarchar(max)|parent_dataset nvarchar(500)|parent_columns nvarchar(max)|strength float"
+     "|orphan_count bigint|is_likely_foreign_key bit|is_declared bit|was_read_apart bit"},
+    {"assay_metrics", "column_name nvarchar(max)|name nvarchar(max)|value nvarchar(max)"},
+    {"assay_findings",
+     "column_name nvarchar(max)|rule nvarchar(max)|severity varchar(20)|passed bit|was_run bit|failed_count bigint"
+     "|checked_count bigint|message nvarchar(max)"},
+};
+
+/* Sends a query's rows to the stage, and runs the batch. */
+static bool send_query(Connection *connection, Sql *sql, const char *query, const char *batch,
+                       GError **error)
+{
+    g_autoptr(Query) rows = query_new_untranslated(sql, query, error);
+    sqlite3_stmt *select = rows ? rows->statement : NULL;
+    guint count = select ? (guint)sqlite3_column_count(select) : 0;
+    g_autoptr(Upload) upload = select ? upload_begin(connection, count, error) : NULL;
+    g_autofree Text *row = g_new(Text, count);
+    g_autofree char *rooms = g_malloc_n(count, G_ASCII_DTOSTR_BUF_SIZE);
+    while (upload && !*error && query_step(rows, error)) {
+        for (guint i = 0; i < count; i++) {
+            sqlite3_value *value = sqlite3_column_value(select, (int)i);
+            int type = sqlite3_value_type(value);
+            if (type == SQLITE_FLOAT)
+                row[i] = text_of(native_spell_real(rooms + (gsize)i * G_ASCII_DTOSTR_BUF_SIZE,
+                                                   sqlite3_value_double(value)));
+            else
+                row[i] = type == SQLITE_NULL ? (Text){0} : value_text(value);
+        }
+        upload_add(upload, row, error);
+    }
+    return !*error && upload_end(upload, batch, error);
+}
+
+static bool send_table(Connection *connection, Sql *sql, gsize index, const char *ids,
+                       GError **error)
+{
+    g_autofree char *all = g_strconcat(COMMON_COLUMNS, TABLES[index].columns, NULL);
+    g_auto(GStrv) names = g_strsplit(all, "|", 0);
+    g_autofree const char **types = g_new0(const char *, g_strv_length(names) + 1);
+    g_autoptr(GString) query = g_string_new("SELECT");
+    g_autofree char *of_ids = NULL;
+    for (int i = 0; names[i]; i++) {
+        char *rest = names[i];
+        strsep(&rest, " ");
+        types[i] = strsep(&rest, "=");
+        sql_append(query, rest ? "%s %s" : "%s v.\"%w\"", i ? "," : "", rest ? rest : names[i]);
+        if (!i)
+            of_ids = g_strdup_printf("%s FROM assay_snapshots s WHERE snapshot_id IN (%s)",
+                                     query->str, ids);
+    }
+    sql_append(
+        query,
+        " FROM assay_snapshots s CROSS JOIN %s v USING (snapshot_id) WHERE snapshot_id IN (%s)",
+        TABLES[index].name, ids);
+    TargetTable table = {"dbo", TABLES[index].name, (const char *const *)names, types, false};
+    g_autofree char *create = tsql_create_if_missing(&table);
+    g_autofree char *remove = tsql_delete_staged(&table);
+    g_autofree char *insert = tsql_insert_staged(&table);
+    return connection_run(connection, create, error) &&
+           send_query(connection, sql, of_ids, remove, error) &&
+           send_query(connection, sql, query->str, insert, error);
+}
+
+/* A load's id is made of its source's whole path, which the copy does not have. */
+static bool add_load_ids(Sql *copy, Sql *original, const char *ids, GError **error)
+{
+    g_autofree char *query =
+        g_strdup_printf("SELECT snapshot_id, " LOAD_ID
+                        " AS load_id FROM assay_snapshots s WHERE snapshot_id IN (%s)",
+                        ids);
+    g_autoptr(Rows) loads = sql_rows(original, query, NULL);
+    sql_script(copy, "CREATE TEMP TABLE load_ids (id INTEGER PRIMARY KEY, load_id TEXT)");
+    for (guint i = 0; i < loads->count; i++)
+        sql_run(copy, "INSERT INTO temp.load_ids VALUES (?, ?)",
+                SQL_VALUES(sql_int(row_count((Row){loads, i}, "snapshot_id")),
+                           sql_text(row_string((Row){loads, i}, "load_id"))));
+    return sql_check(original, error) && sql_check(copy, error);
+}
+
+bool publish_results(const Session *session, const Address *address, const char *const *references,
+                     bool is_redacted, bool shows_personal, guint64 *count, GError **error)
+{
+    g_autoptr(GPtrArray) snapshots = measure_references(session, references, error);
+    if (!snapshots || !(*count = snapshots->len))
+        return snapshots && fail(error, "the workbench holds nothing to publish.");
+    g_autofree char *ids = snapshot_ids(snapshots);
+    /* The copy is of one moment, holds no more than may be told, and keeps no one waiting. */
+    Workbench *copy = workbench_open_scratch(session->workbench->path, error);
+    GateRequest request = {{ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES},
+                           ids,
+                           .shows_personal = shows_personal};
+    g_autoptr(Gate) gate = copy ? gate_open(session, copy, &request, error) : NULL;
+    if (!gate || !add_load_ids(&copy->sql, &session->workbench->sql, ids, error))
+        return false;
+    g_autoptr(Connection) connection = connection_open(address, address->database, error);
+    bool is_well = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
+    for (gsize i = 0; is_well && i < G_N_ELEMENTS(TABLES); i++) {
+        session->progress.report(session->progress.context,
+                                 (Advance){"publishing", (double)i / G_N_ELEMENTS(TABLES), 0});
+        is_well = send_table(connection, &copy->sql, i, ids, error);
+    }
+    if (!is_well || !connection_run(connection, TSQL_COMMIT, error))
+        return false;
+    g_auto(Disclosure) disclosure = disclosure_of(gate, ids);
+    session_notice(session, "the published results hold %s.", disclosure.contents);
+    disclosure_tell_masking(&disclosure, session);
+    return true;
+}

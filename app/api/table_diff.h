@@ -1,0 +1,11 @@
+/* Comparing the stored rows of two frames, which may be of different workbenches. */
+#pragma once
+
+#include "diff/rows/row_diff.h"
+#include "store/loaded_table.h"
+
+/* Each as its profile read it. Either place may be NO_COLUMN. */
+ColumnPair frame_diff_pair(Frame *const frames[SIDES], int old, int new);
+
+/* The caller fills the first part of `diff`. */
+bool frame_diff_run(Frame *const frames[SIDES], RowDiff diff, RowCounts *counts, GError **error);

@@ -1,0 +1,134 @@
+#include "output_file.h"
+
+#include "importers/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+static bool is_same_file(const GStatBuf *file, const char *path)
+{
+    GStatBuf other;
+    return g_stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+/* A source may name a file inside a zip, like "all.zip/eu/sales.csv". */
+static bool is_source(const GStatBuf *file, const char *source)
+{
+    g_autofree char *path = g_strdup(source);
+    GStatBuf status;
+    while (g_stat(path, &status) != 0 && errno == ENOTDIR && strrchr(path, '/'))
+        *strrchr(path, '/') = '\0';
+    return is_same_file(file, path);
+}
+
+static bool check_replaceable(const Session *session, const char *path, const GStatBuf *file,
+                              const char *const *inputs, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    g_autoptr(Rows) sources = sql_rows(
+        sql, "SELECT DISTINCT coalesce(imported_from, source) AS source FROM assay_snapshot", NULL);
+    /* Looking into the open workbench would drop its locks. */
+    const char *what = is_same_file(file, session->workbench->path) || file_is_workbench(path)
+                           ? "a workbench"
+                           : NULL;
+    for (guint i = 0; i < sources->count; i++)
+        what = is_source(file, row_string((Row){sources, i}, "source")) ? "the source of a load"
+                                                                        : what;
+    for (int i = 0; inputs[i]; i++)
+        what = is_same_file(file, inputs[i]) ? "read by this command" : what;
+    return sql_check(sql, error) &&
+           (!what ||
+            fail(error, "%s is %s, and was left as it is.\n  Write to another file.", path, what));
+}
+
+static bool fail_to_write(const char *path, GError **error)
+{
+    return fail(error, "%s cannot be written: %s.", path, g_strerror(errno));
+}
+
+static void begin_draft(Outfile *file, const GStatBuf *replaced, int mode)
+{
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_autofree char *draft = g_build_filename(folder, ".assay-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(draft, O_WRONLY, replaced ? 0600 : mode);
+    if (descriptor < 0)
+        return;
+    if (replaced)
+        g_chmod(draft, (int)replaced->st_mode & 0777);
+    file->draft = g_steal_pointer(&draft);
+    file->stream = fdopen(descriptor, "wb");
+}
+
+/* Its reader may stall while the rows for it are read from the workbench. */
+static void open_device(Outfile *file)
+{
+    file->device = g_fopen(file->path, "wb");
+    file->backlog = file->device ? backlog_new(fileno(file->device)) : NULL;
+    file->stream =
+        file->backlog ? backlog_open_stream(file->backlog) : g_steal_pointer(&file->device);
+}
+
+Outfile *outfile_open(const Session *session, const char *path, const char *const *inputs, int mode,
+                      GError **error)
+{
+    GStatBuf status;
+    bool exists = g_stat(path, &status) == 0;
+    bool is_plain = !exists || S_ISREG(status.st_mode);
+    if (exists && is_plain && !check_replaceable(session, path, &status, inputs, error))
+        return NULL;
+    g_autoptr(Outfile) file = g_new0(Outfile, 1);
+    /* A link stays one, and what it leads to is replaced. */
+    g_autofree char *real = exists && is_plain ? realpath(path, NULL) : NULL;
+    file->path = g_strdup(real ? real : path);
+    if (!is_plain)
+        open_device(file);
+    else if (!exists || g_access(path, W_OK) == 0)
+        begin_draft(file, exists ? &status : NULL, mode);
+    return file->stream || fail_to_write(path, error) ? g_steal_pointer(&file) : NULL;
+}
+
+bool outfile_check_kind(const char *path, const char *const *openings, GError **error)
+{
+    g_autoptr(Input) input =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL, NULL) : NULL;
+    Text head = input ? input_head(input) : text_of("");
+    text_take(&head, "\uFEFF");
+    for (int i = 0; openings[i]; i++)
+        if (!head.length || text_starts_with(head, openings[i]))
+            return true;
+    return fail(error, "%s holds something else, and was left as it is.\n  Write to another file.",
+                path);
+}
+
+bool outfile_commit(Outfile *file, GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    /* The reason for an earlier failure is long gone, so the draft is made to fail again. */
+    errno = EIO;
+    if (ferror(file->stream) && file->draft)
+        fwrite((char[BUFSIZ]){0}, 1, BUFSIZ, file->stream);
+    if (fflush(file->stream) != 0 || ferror(file->stream) ||
+        (file->backlog && !backlog_drain(file->backlog)) ||
+        (file->draft &&
+         (g_fsync(fileno(file->stream)) != 0 || g_rename(file->draft, file->path) != 0)))
+        return fail_to_write(file->path, error);
+    g_clear_pointer(&file->draft, g_free);
+    return true;
+}
+
+void outfile_free(Outfile *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    g_clear_pointer(&file->backlog, backlog_free);
+    if (file->device)
+        fclose(file->device);
+    if (file->draft)
+        g_unlink(file->draft);
+    g_free(file->draft);
+    g_free(file->path);
+    g_free(file);
+}

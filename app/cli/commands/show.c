@@ -1,0 +1,49 @@
+#include "cli/command.h"
+#include "cli/print/detail.h"
+#include "cli/print/discovery.h"
+#include "cli/print/summary.h"
+#include "store/load/profiling.h"
+#include "store/reports.h"
+
+static ExitCode run(Call *call, GError **error)
+{
+    Sql *sql = call_open_workbench(call, false, error);
+    g_autoptr(Snapshot) snapshot = sql ? snapshot_find(sql, call->arguments[0], error) : NULL;
+    const char *column = call->arguments[1];
+    guint position =
+        snapshot && column ? (guint)(snapshot_find_column(sql, snapshot, column, error) + 1) : 0;
+    if (!snapshot || (column && !position) || !measure_if_missing(&call->session, snapshot, error))
+        return EXIT_FAILED;
+    progress_bar_erase(&call->bar);
+
+    if (call->output.format == FORMAT_TABLE && !column) {
+        summary_print(&call->output.terminal, sql, snapshot);
+        if (sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ?",
+                    SQL_VALUES(sql_int(snapshot->id))))
+            fputc('\n', call->output.terminal.stream);
+        discovery_print(&call->output.terminal, sql, snapshot, NULL,
+                        command_line_get(call->line, "all"));
+        return call_conclude(call, error);
+    }
+    g_autoptr(Rows) columns = report_columns(sql, snapshot, position);
+    if (call->output.format != FORMAT_TABLE)
+        print_rows(&call->output, columns);
+    else if (columns->count)
+        detail_print(&call->output.terminal, sql, (Row){columns, 0});
+    return call_conclude(call, error);
+}
+
+const Command SHOW_COMMAND = {
+    .name = "show",
+    .usage = "DATASET [COLUMN]",
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .options = OPTIONS_ALL | OPTIONS_OUTPUT,
+    .summary = "Show a stored profile, or one column in detail",
+    .details = "orders is the latest load, orders@3 the third, orders@-1 the one before the\n"
+               "latest, and orders@LABEL the latest with that label.",
+    .examples = "assay show orders\n"
+                "assay show orders@1 total\n"
+                "assay show orders --format csv",
+    .run = run,
+};

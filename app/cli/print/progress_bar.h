@@ -1,0 +1,23 @@
+/* One line on standard error that shows how long work is going. Short work never shows it. */
+#pragma once
+
+#include "base/progress.h"
+#include "terminal.h"
+
+typedef struct {
+    Terminal terminal;
+    bool is_quiet;
+    bool is_shown;
+    const char *stage;
+    gint64 began_at; /* microseconds, like the next two */
+    gint64 stage_began_at;
+    gint64 drawn_at;
+} ProgressBar;
+
+ProgressBar progress_bar_open(bool is_quiet);
+
+/* A Progress's `report`, whose context is the bar. */
+void progress_bar_report(void *context, Advance advance);
+
+/* Must come before any other output. */
+void progress_bar_erase(ProgressBar *bar);

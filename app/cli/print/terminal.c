@@ -1,0 +1,80 @@
+#include "terminal.h"
+
+#include "cli/streams.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_WIDTH = 100,
+    LEAST_WIDTH = 20,
+    MOST_WIDTH = 10000,
+};
+
+Terminal terminal_open(FILE *stream)
+{
+    int file = stream_descriptor(stream);
+    Terminal terminal = {stream, isatty(file), .width = DEFAULT_WIDTH};
+    const char *no_colour = g_getenv("NO_COLOR");
+    terminal.has_colour =
+        terminal.is_tty && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    struct winsize window = {0};
+    const char *columns = g_getenv("COLUMNS");
+    gint64 stated = 0;
+    if (terminal.is_tty && ioctl(file, TIOCGWINSZ, &window) == 0 && window.ws_col)
+        terminal.width = window.ws_col;
+    else if (columns && g_ascii_string_to_signed(columns, 10, 1, MOST_WIDTH, &stated, NULL))
+        terminal.width = (int)stated;
+    terminal.width = MAX(terminal.width, LEAST_WIDTH);
+    return terminal;
+}
+
+void append_styled(GString *out, const Terminal *terminal, Style style, const char *text)
+{
+    static const char *const codes[] = {[STYLE_STRONG] = "1",
+                                        [STYLE_FAINT] = "2",
+                                        [STYLE_CHART] = "36",
+                                        [STYLE_WARNING] = "33",
+                                        [STYLE_FAILURE] = "31"};
+    if (terminal->has_colour && style != STYLE_PLAIN && *text)
+        g_string_append_printf(out, "\033[%sm%s\033[0m", codes[style], text);
+    else
+        g_string_append(out, text);
+}
+
+void terminal_line(const Terminal *terminal, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_visible(text, text_of(raw));
+
+    int indent = MIN((int)strspn(text->str, " "), LEAST_WIDTH / 2);
+    g_autoptr(GString) out = g_string_new(NULL);
+    const char *at = text->str + indent;
+    do {
+        const char *end = visible_fit(at, terminal->width - indent);
+        const char *space = *end ? g_strrstr_len(at, end + 1 - at, " ") : NULL;
+        end = space && space > at ? space : end;
+        g_autofree char *line = g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at);
+        append_styled(out, terminal, style, line);
+        g_string_append_c(out, '\n');
+        at = end + strspn(end, " ");
+    } while (*at);
+    fputs(out->str, terminal->stream);
+}
+
+void terminal_message(const char *message)
+{
+    /* Only the break before a line of advice is ours; any other came with a name or a value. */
+    g_auto(GStrv) lines = g_strsplit(message, "\n  ", 0);
+    g_autoptr(GString) out = g_string_new("assay: ");
+    for (int i = 0; lines[i]; i++) {
+        g_string_append(out, i ? "\n  " : "");
+        append_visible(out, text_of(lines[i]));
+    }
+    fflush(stdout);
+    fprintf(stderr, "%s\n", out->str);
+}

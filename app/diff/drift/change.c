@@ -1,0 +1,194 @@
+#include "change.h"
+
+#include "base/name.h"
+
+const char *const CHANGE_NAMES[] = {
+    "row_count",
+    "duplicate_rows",
+    "rejected_lines",
+    "nulls",
+    "misfits",
+    "negatives",
+    "distinct",
+    "distribution",
+    "categories",
+    "new_values",
+    "gone_values",
+    "lengths",
+    "patterns",
+    "case",
+    "metric",
+    "column_added",
+    "column_removed",
+    "column_renamed",
+    "column_moved",
+    "columns_swapped",
+    "type",
+    "range",
+    "advance",
+    "key_lost",
+    "key_gained",
+    "dependency_lost",
+    "dependency_gained",
+    "inclusion_lost",
+    "inclusion_gained",
+    "finding_new",
+    "finding_cured",
+    "dataset_missing",
+    "rows_added",
+    "rows_removed",
+    "rows_changed",
+    "cells_changed",
+    NULL,
+};
+
+#define STATED_SCORE 50.0 /* of a significant change that has no size */
+#define HIGHEST_SCORE 1000.0
+
+static const Limits USUAL_LIMITS = {{
+                                        [CHANGE_ROW_COUNT] = 0.25,
+                                        [CHANGE_DUPLICATE_ROWS] = 0.01,
+                                        [CHANGE_REJECTED_LINES] = 0.005,
+                                        [CHANGE_NULLS] = 0.02,
+                                        [CHANGE_MISFITS] = 0.005,
+                                        [CHANGE_NEGATIVES] = 0.01,
+                                        [CHANGE_DISTINCT] = 0.2,
+                                        [CHANGE_DISTRIBUTION] = 0.1,
+                                        [CHANGE_CATEGORIES] = 0.1,
+                                        [CHANGE_NEW_VALUES] = 0.01,
+                                        [CHANGE_GONE_VALUES] = 0.01,
+                                        [CHANGE_LENGTHS] = 0.1,
+                                        [CHANGE_PATTERNS] = 0.1,
+                                        [CHANGE_CASE] = 0.02,
+                                        [CHANGE_METRIC] = 0.1,
+                                    },
+                                    NULL};
+
+static void change_free(void *item)
+{
+    Change *change = item;
+    g_free(change->column);
+    g_free(change->subject);
+    g_free(change->before.text);
+    g_free(change->after.text);
+    g_free(change->message);
+    g_free(change);
+}
+
+GPtrArray *changes_new(void)
+{
+    return g_ptr_array_new_with_free_func(change_free);
+}
+
+static int compare_changes(const void *first, const void *second)
+{
+    const Change *a = *(const Change *const *)first;
+    const Change *b = *(const Change *const *)second;
+    if (a->is_significant != b->is_significant)
+        return a->is_significant ? -1 : 1;
+    return (a->score < b->score) - (a->score > b->score);
+}
+
+void changes_sort(GPtrArray *changes)
+{
+    g_ptr_array_sort(changes, compare_changes);
+}
+
+guint changes_count_significant(const GPtrArray *changes)
+{
+    guint count = 0;
+    for (guint i = 0; i < changes->len; i++)
+        count += ((const Change *)changes->pdata[i])->is_significant;
+    return count;
+}
+
+static bool parse_threshold(Limits *limits, const char *text, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
+    const char *names[MEASURED_KINDS + 1] = {0};
+    memcpy(names, CHANGE_NAMES, sizeof *names * MEASURED_KINDS);
+    int kind = text_find(text_of(name), names);
+    if (kind < 0) {
+        g_autofree char *advice = name_advice(name, names);
+        return fail(error, "there is no threshold named %s.%s", name, advice);
+    }
+    const char *amount = strchr(text, '=') ? strchr(text, '=') + 1 : "";
+    char *end = NULL;
+    double value = g_ascii_strtod(amount, &end);
+    Text unit = text_trim(text_of(end));
+    limits->thresholds[kind] = text_take(&unit, "%") ? value / 100 : value;
+    bool is_share = (kind >= CHANGE_DUPLICATE_ROWS && kind <= CHANGE_NEGATIVES) ||
+                    kind == CHANGE_NEW_VALUES || kind == CHANGE_GONE_VALUES || kind == CHANGE_CASE;
+    if (is_share && limits->thresholds[kind] > 1)
+        return fail(error, "the threshold of %s is a share, and at most 1; write 5%% or 0.05.",
+                    name);
+    return (value > 0 && !unit.length) ||
+           fail(error, "the threshold of %s must be above 0, like %s=0.2 or %s=5%%.", name, name,
+                name);
+}
+
+Limits *limits_parse(const char *const *settings, GError **error)
+{
+    g_autoptr(Limits) limits = g_memdup2(&USUAL_LIMITS, sizeof USUAL_LIMITS);
+    limits->ignored = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; settings[i]; i++) {
+        Text setting = text_of(settings[i]);
+        if (text_take(&setting, "ignore="))
+            g_ptr_array_add(limits->ignored, g_strdup(setting.bytes));
+        else if (text_take(&setting, "threshold=") &&
+                 !parse_threshold(limits, setting.bytes, error))
+            return NULL;
+    }
+    return g_steal_pointer(&limits);
+}
+
+void limits_free(Limits *limits)
+{
+    g_ptr_array_unref(limits->ignored);
+    g_free(limits);
+}
+
+G_GNUC_PRINTF(5, 0)
+static Change *add_change(Judge *judge, ChangeKind kind, Figure before, Figure after,
+                          const char *format, va_list arguments)
+{
+    Change *change = g_new(Change, 1);
+    *change = (Change){kind,  g_strdup(judge->column),
+                       NULL,  before,
+                       after, .message = g_strdup_vprintf(format, arguments)};
+    g_ptr_array_add(judge->changes, change);
+    return change;
+}
+
+Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise, Figure before,
+                      Figure after, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Change *change = add_change(judge, kind, before, after, format, arguments);
+    va_end(arguments);
+    change->effect = effect;
+    change->score = MIN(fabs(effect) / judge->limits->thresholds[kind], HIGHEST_SCORE);
+    change->is_beyond_noise = surprise >= judge->bar;
+    /* An effect that is the threshold itself may come out a hair below it. */
+    change->is_significant = change->is_beyond_noise && change->score > 1 - 1e-9;
+    return change;
+}
+
+Change *judge_state(Judge *judge, ChangeKind kind, bool is_significant, Figure before, Figure after,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Change *change = add_change(judge, kind, before, after, format, arguments);
+    va_end(arguments);
+    change->is_significant = is_significant;
+    change->score = is_significant ? STATED_SCORE : 0;
+    return change;
+}
+
+const char *format_percent(char *buffer, double share)
+{
+    const guint64 whole = G_GUINT64_CONSTANT(1) << 40;
+    return format_share(buffer, (guint64)(CLAMP(share, 0, 1) * (double)whole), whole);
+}

@@ -1,0 +1,137 @@
+/* One difference between two profiles, and what makes it significant: an effect of real size, which
+ * sampling alone would hardly give. */
+#pragma once
+
+#include "base/display.h"
+#include "base/error.h"
+
+#include <math.h>
+
+typedef enum {
+    /* These have a threshold, and history may excuse them. */
+    CHANGE_ROW_COUNT,
+    CHANGE_DUPLICATE_ROWS,
+    CHANGE_REJECTED_LINES,
+    CHANGE_NULLS,
+    CHANGE_MISFITS,
+    CHANGE_NEGATIVES,
+    CHANGE_DISTINCT,
+    CHANGE_DISTRIBUTION,
+    CHANGE_CATEGORIES,
+    CHANGE_NEW_VALUES,
+    CHANGE_GONE_VALUES,
+    CHANGE_LENGTHS,
+    CHANGE_PATTERNS,
+    CHANGE_CASE,
+    CHANGE_METRIC,
+    MEASURED_KINDS,
+
+    CHANGE_COLUMN_ADDED = MEASURED_KINDS,
+    CHANGE_COLUMN_REMOVED,
+    CHANGE_COLUMN_RENAMED,
+    CHANGE_COLUMN_MOVED,
+    CHANGE_COLUMNS_SWAPPED,
+    CHANGE_TYPE,
+    CHANGE_RANGE,
+    CHANGE_ADVANCE,
+    CHANGE_KEY_LOST, /* these six go by kind of relation, and then by direction */
+    CHANGE_KEY_GAINED,
+    CHANGE_DEPENDENCY_LOST,
+    CHANGE_DEPENDENCY_GAINED,
+    CHANGE_INCLUSION_LOST,
+    CHANGE_INCLUSION_GAINED,
+    CHANGE_FINDING_NEW,
+    CHANGE_FINDING_CURED,
+    CHANGE_DATASET_MISSING,
+    CHANGE_ROWS_ADDED,
+    CHANGE_ROWS_REMOVED,
+    CHANGE_ROWS_CHANGED,
+    CHANGE_CELLS_CHANGED,
+    CHANGE_KINDS,
+} ChangeKind;
+
+extern const char *const CHANGE_NAMES[CHANGE_KINDS + 1];
+
+enum {
+    CHART_BARS = 16
+};
+
+typedef struct {
+    guint count;
+    double before[CHART_BARS]; /* shares, like the next */
+    double after[CHART_BARS];
+} Chart;
+
+/* A number, unless there is text. */
+typedef struct {
+    double number;
+    char *text;
+} Figure;
+
+#define NO_FIGURE ((Figure){NAN, NULL})
+
+static inline Figure figure_of_number(double number)
+{
+    return (Figure){number, NULL};
+}
+
+static inline Figure figure_of_text(const char *text)
+{
+    return (Figure){NAN, g_strdup(text)};
+}
+
+typedef struct {
+    ChangeKind kind;
+    char *column;  /* NULL for the table's */
+    char *subject; /* tells apart changes of one kind in one column; or NULL */
+    Figure before, after;
+    char *message;
+    double effect; /* in the unit of its threshold; it has a sign where it has a direction */
+    double score;  /* the effect over the threshold */
+    bool is_beyond_noise;
+    bool is_significant;
+    Chart chart;
+} Change;
+
+/* An empty array of Change, which owns them. */
+GPtrArray *changes_new(void);
+
+/* The significant ones first, and the biggest first among either. */
+void changes_sort(GPtrArray *changes);
+guint changes_count_significant(const GPtrArray *changes);
+
+/* What the user may set. */
+typedef struct {
+    double thresholds[MEASURED_KINDS];
+    GPtrArray *ignored; /* lists of columns' names, with commas between them */
+} Limits;
+
+/* From "threshold=KIND=VALUE" and "ignore=A,B", of which later ones win. */
+Limits *limits_parse(const char *const *settings, GError **error);
+void limits_free(Limits *limits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Limits, limits_free)
+
+/* Gathers changes. */
+typedef struct {
+    const Limits *limits;
+    double bar; /* the least surprise that is beyond noise */
+    GPtrArray *changes;
+    const char *column; /* that the next ones are about */
+} Judge;
+
+/* Takes the figures. `surprise` is about the negated logarithm of the odds that chance would do it.
+ */
+G_GNUC_PRINTF(7, 8)
+Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise, Figure before,
+                      Figure after, const char *format, ...);
+
+/* The same for a kind without a threshold. */
+G_GNUC_PRINTF(6, 7)
+Change *judge_state(Judge *judge, ChangeKind kind, bool is_significant, Figure before, Figure after,
+                    const char *format, ...);
+
+/* Their texts last to the end of the enclosing block. */
+#define PERCENT_TEXT(share) (format_percent((char[FIGURE_SIZE]){0}, (share)))
+const char *format_percent(char *buffer, double share);
+/* A damaged workbench can hold any number, and not every one can be cast. */
+#define WHOLE_TEXT(number) COUNT_TEXT((guint64)fmin(fmax(number, 0), 1e19))

@@ -1,0 +1,335 @@
+#include "candidate_rows.h"
+
+#include "base/parallel.h"
+#include "cell_match.h"
+#include "row_scan.h"
+#include "row_store.h"
+
+enum {
+    /* Within one key. With more, rows are paired in the order of their values. */
+    MOST_PAIRS_TO_WEIGH = 10000,
+    BYTES_PER_SUSPECT = sizeof(Point) + sizeof(gsize),
+    LEAST_ROOM = 512 << 10,
+};
+
+static inline gsize case_row_count(const Case *of)
+{
+    return (gsize)of->counts[OLD] + of->counts[NEW];
+}
+
+static inline const Case *case_after(const Case *one)
+{
+    return (const Case *)(one->rows + case_row_count(one));
+}
+
+Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
+{
+    gsize start = suspects->size;
+    suspects->size += sizeof(Case) + sizeof(guint32) * ((gsize)counts[OLD] + counts[NEW]);
+    suspects->case_count++;
+    char *cases = region_reserve(&suspects->cases, suspects->size);
+    return memcpy(cases + start, counts, sizeof(Case));
+}
+
+/* Some cases, with their rows in memory. */
+typedef struct {
+    const RowDiff *diff;
+    RowCounts *counts;
+    Region wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
+    gsize wanted_counts[SIDES];
+    gsize fetched[SIDES];
+    RowStore stores[SIDES];
+    gsize row_sizes[SIDES]; /* that are expected there */
+    Region starts;          /* of gsize */
+
+    Cell *cells[SIDES];
+    bool *differs;
+    GString *rooms[SIDES];
+} Hearing;
+
+/* A row among those of a hearing. */
+typedef struct {
+    int side;
+    guint32 row;
+    gsize slot;
+} Suspect;
+
+static void fetch(void *context, int side, const Batch *batch, const guint32 *numbers G_GNUC_UNUSED)
+{
+    Hearing *hearing = context;
+    const RowDiff *diff = hearing->diff;
+    const Point *wanted = (const Point *)hearing->wanted[side].data + hearing->fetched[side];
+    /* The two sides' threads would fight over a line of the cache. */
+    RowStore store = hearing->stores[side];
+    g_autofree Cell *cells = g_new(Cell, diff->column_count);
+    for (gsize row = 0; row < batch->row_count; row++) {
+        for (guint i = 0; i < diff->column_count; i++)
+            cells[i] = row_scan_cell(batch, diff->columns[i].places[side], row);
+        ((gsize *)hearing->starts.data)[wanted[row].code] =
+            row_store_add(&store, cells, diff->column_count);
+    }
+    hearing->stores[side] = store;
+    hearing->fetched[side] += batch->row_count;
+}
+
+static const Cell *unpack(const Hearing *hearing, Suspect suspect, Cell *cells)
+{
+    return row_store_get(&hearing->stores[suspect.side],
+                         ((const gsize *)hearing->starts.data)[suspect.slot], cells,
+                         hearing->diff->column_count);
+}
+
+/* Leaves both rows unpacked, and `differs` filled. */
+static guint count_differences(const Hearing *hearing, Suspect old, Suspect new)
+{
+    unpack(hearing, old, hearing->cells[OLD]);
+    unpack(hearing, new, hearing->cells[NEW]);
+    guint count = 0;
+    const RowDiff *diff = hearing->diff;
+    for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++)
+        count += hearing->differs[i] =
+            !cells_match(diff, i, hearing->cells[OLD][i], hearing->cells[NEW][i], hearing->rooms);
+    return count;
+}
+
+static void settle_pair(const Hearing *hearing, Suspect old, Suspect new)
+{
+    const RowDiff *diff = hearing->diff;
+    bool is_changed = count_differences(hearing, old, new);
+    hearing->counts->rows[is_changed ? ROW_CHANGED : ROW_UNCHANGED]++;
+    if (!is_changed)
+        return;
+    for (guint i = 0; hearing->counts->changed_cells && i < diff->column_count; i++)
+        hearing->counts->changed_cells[i] += hearing->differs[i];
+    diff->on_difference(diff->listener, &(RowDifference){ROW_CHANGED,
+                                                         {old.row + 1, new.row + 1},
+                                                         {hearing->cells[OLD], hearing->cells[NEW]},
+                                                         hearing->differs});
+}
+
+static void settle_alone(const Hearing *hearing, Suspect suspect)
+{
+    RowDifference difference = {.fate = suspect.side == NEW ? ROW_ADDED : ROW_REMOVED};
+    difference.rows[suspect.side] = suspect.row + 1;
+    difference.cells[suspect.side] = unpack(hearing, suspect, hearing->cells[suspect.side]);
+    hearing->counts->rows[difference.fate]++;
+    hearing->diff->on_difference(hearing->diff->listener, &difference);
+}
+
+static int compare_by_values(const void *first, const void *second, void *context)
+{
+    const Hearing *hearing = context;
+    const Suspect *suspects[2] = {first, second};
+    for (int i = 0; i < 2; i++)
+        unpack(hearing, *suspects[i], hearing->cells[i]);
+    int order = 0;
+    for (guint column = hearing->diff->key_count; !order && column < hearing->diff->column_count;
+         column++) {
+        Text forms[2];
+        for (int i = 0; i < 2; i++)
+            forms[i] = cell_common_form(hearing->diff, column, suspects[i]->side,
+                                        hearing->cells[i][column], hearing->rooms[i]);
+        order = cell_compare_forms(hearing->diff, column, forms[0], forms[1]);
+    }
+    return order;
+}
+
+/* Leaves the others in both lists, in the order of their values, which no order of the rows
+ * affects. */
+static void settle_equals(Hearing *hearing, GArray *const sides[SIDES])
+{
+    guint next[SIDES] = {0};
+    guint kept[SIDES] = {0};
+    Suspect *lists[SIDES] = {(Suspect *)sides[OLD]->data, (Suspect *)sides[NEW]->data};
+    for (int side = 0; side < SIDES; side++)
+        g_array_sort_with_data(sides[side], compare_by_values, hearing);
+    while (next[OLD] < sides[OLD]->len && next[NEW] < sides[NEW]->len) {
+        int order = compare_by_values(&lists[OLD][next[OLD]], &lists[NEW][next[NEW]], hearing);
+        int side = order < 0 ? OLD : NEW;
+        if (order && (!hearing->diff->tolerance ||
+                      count_differences(hearing, lists[OLD][next[OLD]], lists[NEW][next[NEW]])))
+            lists[side][kept[side]++] = lists[side][next[side]++];
+        else
+            settle_pair(hearing, lists[OLD][next[OLD]++], lists[NEW][next[NEW]++]);
+    }
+    for (int side = 0; side < SIDES; side++)
+        g_array_remove_range(sides[side], kept[side], next[side] - kept[side]);
+}
+
+/* The pairs that differ least go first. */
+static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDES])
+{
+    guint counts[SIDES] = {sides[OLD]->len, sides[NEW]->len};
+    if (!counts[OLD] || !counts[NEW])
+        return;
+    Suspect *lists[SIDES] = {(Suspect *)sides[OLD]->data, (Suspect *)sides[NEW]->data};
+    g_autofree Point *pairs = g_new(Point, counts[OLD] * counts[NEW]);
+    for (guint old = 0, i = 0; old < counts[OLD]; old++)
+        for (guint new = 0; new < counts[NEW]; new ++, i++)
+            pairs[i] =
+                (Point){(gint64)count_differences(hearing, lists[OLD][old], lists[NEW][new]) *
+                                MOST_PAIRS_TO_WEIGH +
+                            i,
+                        old, new};
+    points_sort(pairs, counts[OLD] * counts[NEW]);
+    for (const Point *pair = pairs; pair < pairs + counts[OLD] * counts[NEW]; pair++)
+        if (lists[OLD][pair->code].side != SIDES && lists[NEW][pair->count].side != SIDES) {
+            settle_pair(hearing, lists[OLD][pair->code], lists[NEW][pair->count]);
+            lists[OLD][pair->code].side = lists[NEW][pair->count].side = SIDES;
+        }
+}
+
+static void settle_case(Hearing *hearing, const Case *next, gsize slot)
+{
+    const guint32 *rows = next->rows;
+    if (next->counts[OLD] == 1 && next->counts[NEW] == 1) {
+        settle_pair(hearing, (Suspect){OLD, rows[0], slot}, (Suspect){NEW, rows[1], slot + 1});
+        return;
+    }
+    g_autoptr(GArray) old = g_array_new(false, false, sizeof(Suspect));
+    g_autoptr(GArray) new = g_array_new(false, false, sizeof(Suspect));
+    GArray *const sides[SIDES] = {old, new};
+    for (guint32 i = 0; i < case_row_count(next); i++) {
+        int side = i < next->counts[OLD] ? OLD : NEW;
+        g_array_append_vals(sides[side], &(Suspect){side, rows[i], slot + i}, 1);
+    }
+    if (old->len && new->len)
+        settle_equals(hearing, sides);
+    guint paired = 0;
+    if ((guint64)old->len * new->len <= MOST_PAIRS_TO_WEIGH)
+        settle_nearest(hearing, sides);
+    else
+        for (; paired < MIN(old->len, new->len); paired++)
+            settle_pair(hearing, g_array_index(old, Suspect, paired),
+                        g_array_index(new, Suspect, paired));
+    for (int side = 0; side < SIDES; side++)
+        for (guint i = paired; i < sides[side]->len; i++)
+            if (g_array_index(sides[side], Suspect, i).side != SIDES)
+                settle_alone(hearing, g_array_index(sides[side], Suspect, i));
+}
+
+static void sort_wanted(void *context, gsize side)
+{
+    const Hearing *hearing = context;
+    points_sort(hearing->wanted[side].data, hearing->wanted_counts[side]);
+}
+
+/* The cases from `first` up to `end`, whose rows `wanted_counts` has counted. */
+static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **error)
+{
+    const RowDiff *diff = hearing->diff;
+    g_autofree RowSet *old_rows = row_set_new(diff->row_counts[OLD]);
+    g_autofree RowSet *new_rows = row_set_new(diff->row_counts[NEW]);
+    Point *wanted[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        wanted[side] =
+            region_reserve(&hearing->wanted[side], sizeof(Point) * hearing->wanted_counts[side]);
+    guint32 slots = 0;
+    for (const Case *next = first; next < end; next = case_after(next))
+        for (gsize i = 0; i < case_row_count(next); i++) {
+            int side = i < next->counts[OLD] ? OLD : NEW;
+            *wanted[side]++ = (Point){next->rows[i], slots++, 0};
+            row_set_put(side == OLD ? old_rows : new_rows, next->rows[i], true);
+        }
+    region_reserve(&hearing->starts, sizeof(gsize) * slots);
+    parallel_for(diff->threads, SIDES, sort_wanted, hearing);
+    if (!row_scan(diff, (const RowSet *[]){old_rows, new_rows}, fetch, hearing, error))
+        return false;
+    gsize slot = 0;
+    for (const Case *next = first; next < end && !interrupt_is_requested();
+         next = case_after(next)) {
+        settle_case(hearing, next, slot);
+        slot += case_row_count(next);
+    }
+    return interrupt_check(error);
+}
+
+/* Takes as many cases as the memory that is left now has room for, and returns their end. */
+static const Case *fill_hearing(Hearing *hearing, const Case *next, const Case *end)
+{
+    gsize room = MAX(budget_spare(hearing->diff->budget) / 8 * 7, LEAST_ROOM);
+    for (gsize size = 0; next < end && size < room; next = case_after(next))
+        for (int side = 0; side < SIDES; side++) {
+            hearing->wanted_counts[side] += next->counts[side];
+            size += next->counts[side] * (hearing->row_sizes[side] + BYTES_PER_SUSPECT);
+        }
+    for (int side = 0; side < SIDES; side++)
+        region_reserve(&hearing->stores[side].bytes,
+                       hearing->wanted_counts[side] * hearing->row_sizes[side]);
+    return next;
+}
+
+static gsize with_margin(gsize row_size)
+{
+    return row_size + row_size / 16 + 1;
+}
+
+static void adjourn(Hearing *hearing)
+{
+    for (int side = 0; side < SIDES; side++) {
+        RowStore *store = &hearing->stores[side];
+        if (hearing->fetched[side])
+            hearing->row_sizes[side] = with_margin(store->used / hearing->fetched[side]);
+        store->used = hearing->fetched[side] = hearing->wanted_counts[side] = 0;
+        region_clear(&store->bytes);
+        region_clear(&hearing->wanted[side]);
+    }
+    region_clear(&hearing->starts);
+}
+
+/* In the order of their rows, and without those that are one-sided and need not be told of. They
+ * are then gone through in order, and so can leave the memory to the rows. */
+static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *counts)
+{
+    const guint32 *words = suspects->cases.data;
+    AUTO_BLOCK Point *order = block_new(diff->budget, sizeof *order * suspects->case_count);
+    const Case *next = suspects->cases.data;
+    for (gsize i = 0; i < suspects->case_count; i++, next = case_after(next)) {
+        gsize word = (gsize)(next->counts - words);
+        order[i] = (Point){next->rows[case_row_count(next) - 1], (guint32)word, word >> 32};
+    }
+    points_sort(order, suspects->case_count);
+    Suspects chosen = {.cases.budget = diff->budget};
+    region_reserve_aside(&chosen.cases, suspects->size);
+    guint64 told[SIDES] = {0};
+    for (gsize i = 0; i < suspects->case_count; i++) {
+        next = (const Case *)(words + ((gsize)order[i].count << 32 | order[i].code));
+        int side = next->counts[OLD] ? OLD : NEW;
+        if (next->counts[!side] || told[side]++ < diff->most_told)
+            memcpy(suspects_add(&chosen, next->counts)->rows, next->rows,
+                   sizeof *next->rows * case_row_count(next));
+        else
+            counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += next->counts[side];
+    }
+    region_clear(&suspects->cases);
+    *suspects = chosen;
+}
+
+bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts, GError **error)
+{
+    arrange_cases(diff, suspects, counts);
+    g_autofree Cell *cells = g_new(Cell, SIDES * diff->column_count);
+    g_autofree bool *differs = g_new0(bool, diff->column_count);
+    g_autoptr(GString) old_room = g_string_new(NULL);
+    g_autoptr(GString) new_room = g_string_new(NULL);
+    Region none = {.budget = diff->budget};
+    Hearing hearing = {diff,
+                       counts,
+                       .wanted = {none, none},
+                       .stores = {{none, 0}, {none, 0}},
+                       .starts = none,
+                       .cells = {cells, cells + diff->column_count},
+                       .differs = differs,
+                       .rooms = {old_room, new_room}};
+    for (int side = 0; side < SIDES; side++)
+        hearing.row_sizes[side] =
+            with_margin(diff->row_sizes[side] + sizeof(guint32) * diff->column_count);
+    const Case *end = (const Case *)((const char *)suspects->cases.data + suspects->size);
+    bool is_well = true;
+    for (const Case *first = suspects->cases.data, *next; is_well && first < end; first = next) {
+        next = fill_hearing(&hearing, first, end);
+        is_well = hear(&hearing, first, next, error);
+        adjourn(&hearing);
+    }
+    return is_well;
+}

@@ -1,0 +1,260 @@
+/* Each row gets a fingerprint: 96 bits of a hash of its key, and 64 of its other cells as spelled.
+ * Both sides' are sorted and merged, and rows with the same one are unchanged. Only the others are
+ * read again. When the fingerprints would not fit in memory, the keys are taken a share at a time.
+ */
+#include "base/parallel.h"
+#include "candidate_rows.h"
+#include "cell_match.h"
+#include "row_scan.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum {
+    LEAST_ROOM = 1 << 20,
+};
+
+/* What goes with a Point, whose key and count hold the key's hash and whose code is a place here.
+ */
+typedef struct __attribute__((packed)) {
+    guint64 digest;
+    guint32 row;
+} Rest;
+
+typedef struct {
+    Region points;
+    Region rests;
+    gsize count;
+    KeyFault null_keys; /* those of earlier passes too */
+} __attribute__((aligned(64))) Prints;
+
+typedef struct {
+    const RowDiff *diff;
+    guint share;
+    guint share_count;
+    Prints sides[SIDES];
+} Pass;
+
+static void note_fault(KeyFault *fault, guint64 count, gsize row)
+{
+    if (!fault->count || row < fault->first_row)
+        fault->first_row = row + 1;
+    fault->count += count;
+}
+
+static XXH128_hash_t hash_key(const RowDiff *diff, int side, const Batch *batch, gsize row,
+                              GString *room, bool *has_null)
+{
+    XXH128_hash_t hash = {0};
+    for (guint i = 0; i < diff->key_count; i++) {
+        Text form = cell_common_form(
+            diff, i, side, row_scan_cell(batch, diff->columns[i].places[side], row), room);
+        XXH128_hash_t next = XXH3_128bits_withSeed(form.bytes ? form.bytes : "", form.length,
+                                                   hash.low64 + !form.bytes);
+        hash = (XXH128_hash_t){next.low64, next.high64 ^ hash.high64};
+        *has_null |= !form.bytes;
+    }
+    return hash;
+}
+
+static void take_prints(void *context, int side, const Batch *batch, const guint32 *numbers)
+{
+    Pass *pass = context;
+    const RowDiff *diff = pass->diff;
+    Prints *prints = &pass->sides[side];
+    gsize first = prints->count;
+    Point *points = region_reserve(&prints->points, sizeof *points * (first + batch->row_count));
+    Rest *rests = region_reserve(&prints->rests, sizeof *rests * (first + batch->row_count));
+    g_autoptr(GString) room = g_string_new(NULL);
+    gsize count = first;
+    for (gsize row = 0; row < batch->row_count; row++) {
+        bool has_null = false;
+        XXH128_hash_t hash = hash_key(diff, side, batch, row, room, &has_null);
+        if ((hash.high64 >> 32) * pass->share_count >> 32 != pass->share)
+            continue;
+        if (has_null)
+            note_fault(&prints->null_keys, 1, numbers[row]);
+        points[count] = (Point){(gint64)(hash.low64 >> 1), (guint32)count, (guint32)hash.high64};
+        rests[count++] = (Rest){0, (guint32)row};
+    }
+    for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++) {
+        int place = diff->columns[i].places[side];
+        bool is_spelled = pair_reads_alike(&diff->columns[i]);
+        for (Rest *rest = rests + first; rest < rests + count; rest++) {
+            Cell cell = row_scan_cell(batch, place, rest->row);
+            Text text = is_spelled ? (Text){cell.text, cell.length}
+                                   : cell_common_form(diff, i, side, cell, room);
+            rest->digest = XXH3_64bits_withSeed(text.bytes ? text.bytes : "", text.length,
+                                                rest->digest + !text.bytes);
+        }
+    }
+    for (Rest *rest = rests + first; rest < rests + count; rest++)
+        rest->row = numbers[rest->row];
+    prints->count = count;
+}
+
+static int compare_within_run(const void *first, const void *second, void *rests)
+{
+    const Point *a = first;
+    const Point *b = second;
+    guint64 ours = a->count == b->count ? ((const Rest *)rests)[a->code].digest : a->count;
+    guint64 theirs = a->count == b->count ? ((const Rest *)rests)[b->code].digest : b->count;
+    return ours == theirs ? (a->code > b->code) - (a->code < b->code)
+                          : (ours > theirs) - (ours < theirs);
+}
+
+static void sort_prints(void *context, gsize side)
+{
+    const Prints *prints = &((Pass *)context)->sides[side];
+    Point *points = prints->points.data;
+    points_sort(points, prints->count);
+    for (gsize start = 0, end = 0; start < prints->count; start = end) {
+        while (end < prints->count && points[end].key == points[start].key)
+            end++;
+        if (end - start > 1)
+            g_qsort_with_data(points + start, (int)(end - start), sizeof *points,
+                              compare_within_run, prints->rests.data);
+    }
+}
+
+static inline int compare_keys(const Point *a, const Point *b)
+{
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->count > b->count) - (a->count < b->count);
+}
+
+/* One key's prints on one side. */
+typedef struct {
+    Point *start;
+    Point *end;
+    const Rest *rests;
+} Run;
+
+static void note_repeats(Run run, KeyFault *repeats)
+{
+    guint32 first = G_MAXUINT32;
+    guint32 second = G_MAXUINT32;
+    for (const Point *point = run.start; point < run.end; point++) {
+        second = MIN(second, MAX(first, run.rests[point->code].row));
+        first = MIN(first, run.rests[point->code].row);
+    }
+    note_fault(repeats, (guint64)(run.end - run.start - 1), second);
+}
+
+/* Of a key that one side lacks. */
+static void count_untold(Run run, int side, RowCounts *counts)
+{
+    counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += (guint64)(run.end - run.start);
+    for (const Point *point = run.start; side == NEW && counts->added_rows && point < run.end;
+         point++)
+        row_set_put(counts->added_rows, run.rests[point->code].row, true);
+}
+
+/* Counts the twins among a key's rows, and makes a case of the others. */
+static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
+{
+    Point *next[SIDES] = {runs[OLD].start, runs[NEW].start};
+    guint32 left[SIDES] = {0};
+    while (next[OLD] < runs[OLD].end || next[NEW] < runs[NEW].end) {
+        int side = next[OLD] < runs[OLD].end ? OLD : NEW;
+        if (side == OLD && next[NEW] < runs[NEW].end) {
+            guint64 digests[SIDES] = {runs[OLD].rests[next[OLD]->code].digest,
+                                      runs[NEW].rests[next[NEW]->code].digest};
+            if (digests[OLD] == digests[NEW]) {
+                counts->rows[ROW_UNCHANGED]++;
+                next[OLD]++, next[NEW]++;
+                continue;
+            }
+            side = digests[OLD] < digests[NEW] ? OLD : NEW;
+        }
+        runs[side].start[left[side]++].code = next[side]++->code;
+    }
+    if (!left[OLD] && !left[NEW])
+        return;
+    guint32 *rows = suspects_add(suspects, left)->rows;
+    for (int side = 0; side < SIDES; side++)
+        for (guint32 i = 0; i < left[side]; i++)
+            *rows++ = runs[side].rests[runs[side].start[i].code].row;
+}
+
+static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
+{
+    enum {
+        AHEAD = 16
+    };
+    Run runs[SIDES];
+    const Point *ends[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        const Prints *prints = &pass->sides[side];
+        runs[side] = (Run){prints->points.data, prints->points.data, prints->rests.data};
+        ends[side] = runs[side].start + prints->count;
+        counts->null_keys[side] = prints->null_keys;
+    }
+    while (runs[OLD].end < ends[OLD] || runs[NEW].end < ends[NEW]) {
+        bool is_old_first =
+            runs[NEW].end == ends[NEW] ||
+            (runs[OLD].end < ends[OLD] && compare_keys(runs[OLD].end, runs[NEW].end) < 0);
+        Point key = *runs[is_old_first ? OLD : NEW].end;
+        for (int side = 0; side < SIDES; side++) {
+            Run *run = &runs[side];
+            if (ends[side] - run->end > AHEAD)
+                __builtin_prefetch(&run->rests[run->end[AHEAD].code]);
+            for (run->start = run->end; run->end < ends[side] && compare_keys(run->end, &key) == 0;)
+                run->end++;
+            if (run->end - run->start > 1)
+                note_repeats(*run, &counts->repeated_keys[side]);
+        }
+        int holder = is_old_first ? OLD : NEW;
+        if (runs[!holder].start == runs[!holder].end && !pass->diff->most_told)
+            count_untold(runs[holder], holder, counts);
+        else
+            match_runs(runs, suspects, counts);
+    }
+}
+
+static gsize count_in_scope(const RowDiff *diff, int side)
+{
+    return diff->scopes[side] ? row_set_count(diff->scopes[side]) : diff->row_counts[side];
+}
+
+static bool run_pass(const RowDiff *diff, guint share, guint share_count, RowCounts *counts,
+                     GError **error)
+{
+    Pass pass = {diff, .share = share, .share_count = share_count};
+    Region none = {.budget = diff->budget};
+    for (int side = 0; side < SIDES; side++) {
+        pass.sides[side] =
+            (Prints){.points = none, .rests = none, .null_keys = counts->null_keys[side]};
+        gsize expected = count_in_scope(diff, side) / pass.share_count;
+        region_reserve_all(&pass.sides[side].points, sizeof(Point) * (expected + expected / 64));
+        region_reserve_all(&pass.sides[side].rests, sizeof(Rest) * (expected + expected / 64));
+    }
+    Suspects suspects = {.cases = none};
+    bool is_well = row_scan(diff, diff->scopes, take_prints, &pass, error);
+    if (is_well) {
+        parallel_for(diff->threads, SIDES, sort_prints, &pass);
+        merge(&pass, &suspects, counts);
+    }
+    for (int side = 0; side < SIDES; side++) {
+        region_clear(&pass.sides[side].points);
+        region_clear(&pass.sides[side].rests);
+    }
+    bool has_repeats = counts->repeated_keys[OLD].count || counts->repeated_keys[NEW].count;
+    if (is_well && !(has_repeats && diff->needs_unique_keys))
+        is_well = suspects_examine(diff, &suspects, counts, error);
+    region_clear(&suspects.cases);
+    return is_well;
+}
+
+bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error)
+{
+    gsize room = MAX(budget_room(diff->budget), LEAST_ROOM);
+    /* Cases are written in order, so it does little harm if they come to lie in files. */
+    guint64 needed =
+        (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) * (sizeof(Point) + sizeof(Rest));
+    guint share_count = (guint)(needed / room + 1);
+    for (guint share = 0; share < share_count; share++)
+        if (!run_pass(diff, share, share_count, counts, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,48 @@
+#include "row_scan.h"
+
+#include "base/parallel.h"
+
+typedef struct {
+    const Progress *progress;
+    const RowSet *const *rows;
+    RowVisit visit;
+    void *context;
+    Source *sources[SIDES];
+    GError *errors[SIDES];
+} Scan;
+
+static void scan_side(void *context, gsize side)
+{
+    Scan *scan = context;
+    Source *source = scan->sources[side];
+    const RowSet *rows = scan->rows[side];
+    g_autoptr(Batch) batch =
+        batch_new(source->column_count, batch_suitable_rows(source->column_count));
+    g_autofree guint32 *numbers = g_new(guint32, batch->capacity);
+    for (gsize next = 0; !source->is_drained; batch_reset(batch)) {
+        if (!interrupt_check(&scan->errors[side]) ||
+            !source->methods->read(source, batch, &scan->errors[side]))
+            return;
+        for (gsize i = 0; i < batch->row_count; next = numbers[i++] + 1)
+            numbers[i] = (guint32)(rows ? row_set_next(rows, next) : next);
+        scan->visit(scan->context, (int)side, batch, numbers);
+        if (side == OLD)
+            scan->progress->report(scan->progress->context,
+                                   (Advance){"comparing", source->fraction_read, next});
+    }
+}
+
+bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDES], RowVisit visit, void *context,
+              GError **error)
+{
+    g_autoptr(Source) old = diff->open(diff->tables, OLD, rows[OLD], error);
+    g_autoptr(Source) new = old ? diff->open(diff->tables, NEW, rows[NEW], error) : NULL;
+    if (!new)
+        return false;
+    Scan scan = {diff->progress, rows, visit, context, {old, new}, {0}};
+    parallel_for(diff->threads, SIDES, scan_side, &scan);
+    for (int side = 0; side < SIDES; side++)
+        if (scan.errors[side])
+            g_propagate_error(side && scan.errors[OLD] ? NULL : error, scan.errors[side]);
+    return !scan.errors[OLD] && !scan.errors[NEW];
+}

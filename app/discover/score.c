@@ -1,0 +1,161 @@
+/* The weights are judgements of what tells a designed key from an accident. Only their order of
+ * size matters. */
+#include "score.h"
+
+#include <math.h>
+
+#define LEAST_PRIMARY_MERIT (-3.0)
+#define PLAIN_MERIT 2.9
+#define DECLARED_MERIT 100.0
+
+enum {
+    LONGEST_KEY_TEXT = 40
+};
+
+static double column_merit(const Outline *table, guint position)
+{
+    const ColumnOutline *column = &table->columns[position];
+    const Label *label = &column->label;
+    double merit = position == 0 ? 2 : -MIN(0.1 * position, 2);
+    if (label->is_like_id)
+        merit += 3 + (!*label->stem || label_affinity(label, &table->label) > 0);
+    else if (label->is_measure && column->type == TYPE_INTEGER)
+        merit -= 1;
+    if (column->type == TYPE_DECIMAL || column->type == TYPE_FLOAT)
+        merit -= label->is_like_id ? 1 : 6;
+    if (column->type == TYPE_UUID ||
+        (column->type == TYPE_INTEGER &&
+         column->most - column->least < 1.1 * (double)column->distinct_count))
+        merit += 1;
+    if (column->type == TYPE_TEXT && column->max_length > LONGEST_KEY_TEXT)
+        merit -= 3;
+    return merit - (column->filled_count < table->row_count ? 4 : 0);
+}
+
+static ColumnList *columns_of(const Constraint *constraint)
+{
+    ColumnList *list = column_list_with_room(constraint->column_count);
+    for (; list->count < constraint->column_count; list->count++)
+        list->columns[list->count] = constraint->columns[list->count];
+    return list;
+}
+
+static double key_merit(const Outline *table, const Constraint *key)
+{
+    g_autofree ColumnList *columns = columns_of(key);
+    if (table->declared_key && column_lists_match(columns, table->declared_key))
+        return DECLARED_MERIT;
+    double sum = 0;
+    double worst = G_MAXDOUBLE;
+    for (guint i = 0; i < columns->count; i++) {
+        sum += column_merit(table, columns->columns[i]);
+        worst = MIN(worst, column_merit(table, columns->columns[i]));
+    }
+    double repeats = 1 - (double)key->holding_rows / (double)table->row_count;
+    return (sum / columns->count + worst) / 2 - (columns->count - 1) -
+           (repeats ? 1.25 * columns->count + 40 * repeats : 0);
+}
+
+static int compare_merit(const void *first, const void *second)
+{
+    const Ranked *a = first;
+    const Ranked *b = second;
+    if (a->follows_from != b->follows_from)
+        return a->follows_from < b->follows_from ? -1 : 1;
+    return (a->merit < b->merit) - (a->merit > b->merit);
+}
+
+GArray *merit_rank_keys(Outline *outline, const Constraints *found)
+{
+    GArray *keys = g_array_new(false, false, sizeof(Ranked));
+    for (gsize i = 0; i < found->count && found->items[i]->dependent == NO_DEPENDENT; i++) {
+        Ranked key = {found->items[i], (float)key_merit(outline, found->items[i]),
+                      FOLLOWS_FROM_NOTHING};
+        g_array_append_val(keys, key);
+    }
+    g_array_sort(keys, compare_merit);
+    for (guint i = 0; i < keys->len; i++)
+        g_ptr_array_add(outline->keys, columns_of(g_array_index(keys, Ranked, i).constraint));
+    /* A declared key that is not minimal in these rows is the primary one all the same. */
+    outline->primary_key = outline->declared_key;
+    if (keys->len && g_array_index(keys, Ranked, 0).merit >=
+                         (outline->declared_key ? DECLARED_MERIT : LEAST_PRIMARY_MERIT))
+        outline->primary_key = outline->keys->pdata[0];
+    return keys;
+}
+
+int merit_find_plain_key(const Outline *outline)
+{
+    int best = -1;
+    for (guint i = 0; i < outline->column_count; i++)
+        if (outline->columns[i].distinct_count == outline->row_count &&
+            column_merit(outline, i) >
+                (best < 0 ? PLAIN_MERIT : column_merit(outline, (guint)best)))
+            best = (int)i;
+    return best;
+}
+
+/* The keys as a trie. By node and column, it holds the next node times two, plus one if a key ends
+ * there. The root is node 0. */
+static void *edge(guint node, guint column)
+{
+    return GSIZE_TO_POINTER((gsize)node * G_MAXUINT16 + column);
+}
+
+static GHashTable *key_trie_new(const GPtrArray *keys)
+{
+    GHashTable *trie = g_hash_table_new(NULL, NULL);
+    for (guint k = 0; k < keys->len; k++) {
+        const ColumnList *key = keys->pdata[k];
+        for (guint i = 0, node = 0; i < key->count; i++) {
+            guint next = GPOINTER_TO_UINT(g_hash_table_lookup(trie, edge(node, key->columns[i])));
+            next = (next ? next : 2 * (g_hash_table_size(trie) + 1)) | (i + 1 == key->count);
+            g_hash_table_insert(trie, edge(node, key->columns[i]), GUINT_TO_POINTER(next));
+            node = next / 2;
+        }
+    }
+    return trie;
+}
+
+static bool holds_key(GHashTable *trie, guint node, const guint16 *columns, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        guint next = GPOINTER_TO_UINT(g_hash_table_lookup(trie, edge(node, columns[i])));
+        if (next % 2 || (next && holds_key(trie, next / 2, columns + i + 1, count - i - 1)))
+            return true;
+    }
+    return false;
+}
+
+/* How much better than a guess at the commonest value it is, and on how many repeats that rests. */
+static double dependency_merit(const Outline *table, const Constraint *dependency)
+{
+    double rows = (double)table->row_count;
+    double guessed = (double)table->columns[dependency->dependent].commonest_count;
+    double combinations = 1;
+    for (guint i = 0; i < dependency->column_count; i++)
+        combinations *= (double)table->columns[dependency->columns[i]].distinct_count + 1;
+    double repeats = 1 + expm1(-rows / combinations) * combinations / rows;
+    double gain = (dependency->holding_rows - guessed) / (rows - guessed);
+    return pow(gain, 4) * sqrt(MAX(repeats, 0)) / dependency->column_count;
+}
+
+GArray *merit_rank_dependencies(const Outline *outline, const Constraints *found, double strength)
+{
+    g_autoptr(GHashTable) trie = key_trie_new(outline->keys);
+    GArray *dependencies = g_array_new(false, false, sizeof(Ranked));
+    for (gsize i = outline->keys->len; i < found->count; i++) {
+        const Constraint *next = found->items[i];
+        Ranked ranked = {next, 0, FOLLOWS_FROM_NOTHING};
+        double guessed = (double)outline->columns[next->dependent].commonest_count;
+        if (!next->column_count || guessed / (double)outline->row_count >= strength)
+            ranked.follows_from = FOLLOWS_FROM_CONSTANT;
+        else if (holds_key(trie, 0, next->columns, next->column_count))
+            ranked.follows_from = FOLLOWS_FROM_KEY;
+        else
+            ranked.merit = (float)dependency_merit(outline, next);
+        g_array_append_val(dependencies, ranked);
+    }
+    g_array_sort(dependencies, compare_merit);
+    return dependencies;
+}

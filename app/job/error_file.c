@@ -1,0 +1,96 @@
+#include "error_file.h"
+
+#include "base/escape.h"
+#include "union_source.h"
+
+#define HEADING "set_aside,row,line,"
+
+Outfile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
+                        GError **error)
+{
+    return outfile_check_kind(path, (const char *const[]){HEADING, NULL}, error)
+               ? outfile_open(session, path, inputs, 0666, error)
+               : NULL;
+}
+
+typedef struct {
+    FILE *stream;
+    GString *line;
+    bool is_raw;
+} Writer;
+
+static void add_field(const Writer *writer, Text text)
+{
+    g_string_append_c(writer->line, ',');
+    if (text.bytes)
+        csv_append_field(writer->line, text, !writer->is_raw);
+}
+
+static void end_line(const Writer *writer)
+{
+    g_string_append_c(writer->line, '\n');
+    fwrite(writer->line->str, 1, writer->line->len, writer->stream);
+}
+
+static void write_filtered(void *context, Batch *batch, gsize row)
+{
+    const Writer *writer = context;
+    g_string_printf(writer->line, "filtered,%zu,", row + 1);
+    for (guint i = 0; i < batch->column_count; i++) {
+        Cell cell = batch_column(batch, i)[batch->row_count - 1];
+        add_field(writer, (Text){cell.text, cell.length});
+    }
+    g_string_append(writer->line, ",,");
+    end_line(writer);
+}
+
+static bool write_rows(Writer *writer, Workbench *workbench, Strand strand,
+                       const char *const *names, GError **error)
+{
+    g_autoptr(Source) rows = splice_open(names, &strand, 1);
+    g_autoptr(Batch) batch = batch_new(rows->column_count, batch_suitable_rows(rows->column_count));
+    workbench_begin_reading(workbench);
+    bool is_well = splice_begin(rows, error);
+    for (; is_well && !rows->is_drained && !ferror(writer->stream); batch_reset(batch))
+        is_well = interrupt_check(error) && rows->methods->read(rows, batch, error);
+    return workbench_end(workbench, is_well, error);
+}
+
+static void write_rejected(const Writer *writer, Sql *sql, const Snapshot *snapshot,
+                           guint column_count)
+{
+    g_autoptr(Rows) lines = sql_rows(
+        sql,
+        "SELECT * FROM assay_skipped_line WHERE snapshot_id = ? AND is_rejected ORDER BY rowid",
+        SQL_VALUES(sql_int(snapshot->id)));
+    for (guint i = 0; i < lines->count; i++) {
+        Row line = {lines, i};
+        g_autofree char *reason =
+            g_strconcat(row_string(line, "file"), ": ", row_string(line, "reason"), NULL);
+        g_string_printf(writer->line, "rejected,,%s", row_string(line, "line"));
+        for (guint column = 0; column < column_count; column++)
+            add_field(writer, (Text){0});
+        add_field(writer, text_of(reason));
+        add_field(writer, row_text(line, "text"));
+        end_line(writer);
+    }
+}
+
+bool set_aside_write(Outfile *file, Workbench *workbench, const Snapshot *snapshot,
+                     const RowSet *filtered, bool is_raw, GError **error)
+{
+    Sql *sql = &workbench->sql;
+    g_auto(GStrv) names = snapshot_column_names(sql, snapshot);
+    g_autoptr(GString) line = g_string_new_len(HEADING, strlen(HEADING) - 1);
+    Writer writer = {file->stream, line, is_raw};
+    for (int i = 0; names[i]; i++)
+        add_field(&writer, text_of(names[i]));
+    g_string_append(line, ",rejected_for,rejected_text");
+    end_line(&writer);
+    if (filtered &&
+        !write_rows(&writer, workbench, (Strand){sql, snapshot, filtered, write_filtered, &writer},
+                    (const char *const *)names, error))
+        return false;
+    write_rejected(&writer, sql, snapshot, g_strv_length(names));
+    return sql_check(sql, error) && outfile_commit(file, error);
+}

@@ -1,0 +1,262 @@
+#include "merge_delta.h"
+
+#include "api/table_diff.h"
+#include "base/name.h"
+#include "store/settings.h"
+#include "values/temporal.h"
+
+typedef struct {
+    const ArrivalRequest *request;
+    Frame *frames[SIDES];
+    /* Of ColumnPair: the key, its guessed numbers again as text, the other new columns, and the
+     * carried ones. */
+    GArray *pairs;
+    Arrivals *arrivals;
+    guint guessed_count; /* of those numbers */
+    GError *clash;       /* about the first two keys that match only as numbers */
+} Sorting;
+
+/* New dates that stayed text are read as the old ones are, which may have needed no day order. */
+static bool check_day_order(Frame *frame, guint column, Attempt attempt, GError **error)
+{
+    if (!type_is_moment(attempt.widest) || attempt.convention)
+        return true;
+    frame->meanings[column].attempt = attempt;
+    frame->is_wanted[column] = true;
+    if (!frame_load(frame, NULL, error))
+        return false;
+    const Reading *reading = frame->dictionaries[column]->reading;
+    bool is_in_doubt = reading->traits & MOMENT_ORDER_MATTERS;
+    frame_unload(frame);
+    return !is_in_doubt || fail(error,
+                                "the new dates of column %s could be day-first or month-first.\n"
+                                "  Add date_order = \"dmy\" or \"mdy\".",
+                                frame->names[column]);
+}
+
+/* The old rows' type holds, since a few new ones may look like anything. But one zero-padded number
+ * makes codes of them all, and the user may make them text; though dates in doubt stay text
+ * unasked. */
+static bool old_type_overrules(const ColumnPair *pair)
+{
+    const Attempt *attempt = &pair->attempts[NEW];
+    ValueType was = pair->attempts[OLD].widest;
+    ValueType is = attempt->widest;
+    if (!was || !is || was == is)
+        return false;
+    if (type_is_moment(was))
+        return !type_is_moment(is);
+    if (is == TYPE_TEXT && attempt->is_pinned)
+        return false;
+    return !type_is_number(was) || (!type_is_number(is) && attempt->convention != CONVENTION_CODE);
+}
+
+static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
+{
+    ColumnPair pair = frame_diff_pair(sorting->frames, old, (int)new);
+    bool is_overruled = old_type_overrules(&pair);
+    if (is_overruled)
+        pair.attempts[NEW] = pair.attempts[OLD];
+    g_array_append_val(sorting->pairs, pair);
+    return !is_overruled || check_day_order(sorting->frames[NEW], new, pair.attempts[NEW], error);
+}
+
+/* By the user, or by a server that declares it. */
+static bool has_pinned_type(const Frame *frame, guint column)
+{
+    Sql *sql = &frame->session->workbench->sql;
+    g_auto(GStrv) options = snapshot_options(sql, frame->snapshot);
+    g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
+    g_autoptr(Rows) columns = snapshot_columns(sql, frame->snapshot);
+    return (settings && settings_pins_type(settings, frame->names[column])) ||
+           (column < columns->count && row_has((Row){columns, column}, "declared_type"));
+}
+
+/* Part numbers like 1.1 and 1.10 only look like numbers. Where the type of a key column is a guess,
+ * the rows that it pairs are also compared by its text, which needs no further pass. */
+static void add_guessed_numbers(Sorting *sorting)
+{
+    for (guint i = 0; i < sorting->request->key->count; i++) {
+        ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
+        if (!type_is_number(pair.attempts[OLD].widest) ||
+            !type_is_number(pair.attempts[NEW].widest) || pair.comparison == COMPARE_TEXT ||
+            has_pinned_type(sorting->frames[NEW], (guint)pair.places[NEW]))
+            continue;
+        pair.attempts[OLD] = pair.attempts[NEW] = (Attempt){.widest = TYPE_TEXT};
+        g_array_append_val(sorting->pairs, pair);
+        sorting->guessed_count++;
+    }
+}
+
+static const char *guessed_name(const Sorting *sorting, guint index)
+{
+    guint pair = sorting->request->key->count + index;
+    return sorting->frames[NEW]->names[g_array_index(sorting->pairs, ColumnPair, pair).places[NEW]];
+}
+
+static void note_clash(Sorting *sorting, const RowDifference *difference)
+{
+    for (guint i = 0; i < sorting->guessed_count && !sorting->clash; i++) {
+        guint pair = sorting->request->key->count + i;
+        if (!difference->differs[pair])
+            continue;
+        Text old = cell_text(difference->cells[OLD][pair]);
+        Text new = cell_text(difference->cells[NEW][pair]);
+        const char *name = guessed_name(sorting, i);
+        error_set(
+            &sorting->clash,
+            "the key %s is %.*s in row %s of the new load and %.*s in %s, which match only as numbers.\n"
+            "  If they are different keys, add type = { %s = \"text\" }. If they are the same, add type = { %s = \"decimal\" }.",
+            name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[NEW]), (int)old.length,
+            old.bytes, sorting->frames[OLD]->snapshot->title, name, name);
+    }
+}
+
+static bool pair_columns(Sorting *sorting, GError **error)
+{
+    const Frame *old = sorting->frames[OLD];
+    const Frame *new = sorting->frames[NEW];
+    const ColumnList *key = sorting->request->key;
+    g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
+    g_autoptr(GHashTable) new_places = name_index_new((const char *const *)new->names);
+    for (guint i = 0; i < key->count; i++) {
+        const char *name = new->names[key->columns[i]];
+        int place = name_index_find(old_places, name);
+        if (place < 0)
+            return fail(error, "%s has no column %s to be merged by.", old->snapshot->title, name);
+        if (!add_pair(sorting, place, key->columns[i], error))
+            return false;
+    }
+    add_guessed_numbers(sorting);
+    for (guint i = 0; sorting->request->frames[OLD] && i < new->column_count; i++)
+        if (!column_list_has(key, i) &&
+            !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
+            return false;
+    for (int i = 0; old->names[i]; i++)
+        if (name_index_find(new_places, old->names[i]) < 0) {
+            ColumnPair pair = frame_diff_pair(sorting->frames, i, NO_COLUMN);
+            g_array_append_val(sorting->pairs, pair);
+            g_array_append_val(sorting->arrivals->carried, i);
+        }
+    return true;
+}
+
+/* A value in a column that the dataset did not have makes no history. */
+static bool makes_version(const Sorting *sorting, const bool *differs)
+{
+    const ColumnList *tracked = sorting->request->tracked;
+    for (guint i = 0; tracked && i < sorting->pairs->len; i++) {
+        const int *places = g_array_index(sorting->pairs, ColumnPair, i).places;
+        if (differs[i] && places[OLD] != NO_COLUMN &&
+            (!tracked->count || column_list_has(tracked, (guint)places[NEW])))
+            return true;
+    }
+    return false;
+}
+
+static void note_difference(void *listener, const RowDifference *difference)
+{
+    Sorting *sorting = listener;
+    Arrivals *arrivals = sorting->arrivals;
+    if (difference->fate != ROW_CHANGED)
+        return;
+    note_clash(sorting, difference);
+    gsize row = difference->rows[NEW] - 1;
+    bool is_version = makes_version(sorting, difference->differs);
+    row_set_put(arrivals->updated, row, true);
+    row_set_put(arrivals->versions, row, is_version);
+    row_set_put(is_version ? arrivals->closed : arrivals->replaced, difference->rows[OLD] - 1,
+                true);
+    guint count = arrivals->carried->len;
+    if (count)
+        ((gsize *)arrivals->carried_places.data)[row] = row_store_add(
+            &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
+}
+
+static bool check_unique(const Sorting *sorting, KeyFault repeats, const char *opening,
+                         const char *whose, GError **error)
+{
+    if (!repeats.count)
+        return true;
+    g_autofree char *advice =
+        sorting->guessed_count
+            ? g_strdup_printf(
+                  "\n  If keys like 1.1 and 1.10 are different, add type = { %s = \"text\" }.",
+                  guessed_name(sorting, 0))
+            : g_strdup("");
+    return fail(error, "%sthe key repeats in %s row%s of %s, first in row %s.%s", opening,
+                COUNT_TEXT(repeats.count), plural(repeats.count), whose,
+                COUNT_TEXT(repeats.first_row), advice);
+}
+
+static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
+{
+    KeyFault nulls = counts->null_keys[NEW];
+    if (nulls.count)
+        return fail(error,
+                    "the key is null in %s row%s of the new load, first in row %s.\n"
+                    "  A condition in where can set those aside.",
+                    COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
+    return check_unique(sorting, counts->repeated_keys[NEW], "", "the new load", error) &&
+           check_unique(sorting, counts->repeated_keys[OLD], sorting->request->old_rows_are,
+                        sorting->frames[OLD]->snapshot->title, error) &&
+           (!sorting->clash || fail(error, "%s", sorting->clash->message));
+}
+
+Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
+{
+    Frame *new = request->frames[NEW];
+    /* A first load has its keys checked against none of its own rows. */
+    Frame *old = request->frames[OLD] ? request->frames[OLD] : new;
+    gsize row_count = new->snapshot->row_count;
+    g_autofree RowSet *none = row_set_new(row_count);
+    g_autoptr(Arrivals) arrivals = g_new(Arrivals, 1);
+    *arrivals = (Arrivals){
+        .inserted = row_set_new(row_count),
+        .updated = row_set_new(row_count),
+        .versions = row_set_new(row_count),
+        .replaced = row_set_new(old->snapshot->row_count),
+        .closed = row_set_new(old->snapshot->row_count),
+        .carried = g_array_new(false, false, sizeof(int)),
+        .carried_cells.bytes.budget = new->session->budget,
+        .carried_places.budget = new->session->budget,
+    };
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
+    Sorting sorting = {request, {old, new}, pairs, .arrivals = arrivals};
+    if (!pair_columns(&sorting, error))
+        return NULL;
+    if (arrivals->carried->len)
+        region_reserve_aside(&arrivals->carried_places, sizeof(gsize) * row_count);
+    RowDiff diff = {
+        .columns = (const ColumnPair *)pairs->data,
+        .column_count = pairs->len,
+        .key_count = request->key->count,
+        .uncompared_count = arrivals->carried->len,
+        .scopes = {old == new ? none : request->rows[OLD], request->rows[NEW]},
+        .needs_unique_keys = true,
+        .on_difference = note_difference,
+        .listener = &sorting,
+    };
+    RowCounts counts = {.added_rows = arrivals->inserted};
+    bool is_well = frame_diff_run(sorting.frames, diff, &counts, error) &&
+                   check_keys(&sorting, &counts, error);
+    g_clear_error(&sorting.clash);
+    if (!is_well)
+        return NULL;
+    /* The merged rows are profiled next, which has more use for the memory. */
+    if (budget_would_miss(new->session->budget, arrivals->carried_cells.used))
+        region_shelve(&arrivals->carried_cells.bytes);
+    return g_steal_pointer(&arrivals);
+}
+
+void arrivals_free(Arrivals *arrivals)
+{
+    RowSet *sets[] = {arrivals->inserted, arrivals->updated, arrivals->versions, arrivals->replaced,
+                      arrivals->closed};
+    for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
+        g_free(sets[i]);
+    g_array_unref(arrivals->carried);
+    region_clear(&arrivals->carried_cells.bytes);
+    region_clear(&arrivals->carried_places);
+    g_free(arrivals);
+}

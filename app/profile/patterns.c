@@ -1,0 +1,170 @@
+/* Values are counted by shape, at one level after another, until the commonest shapes cover enough
+ * rows. A level is given up as soon as it cannot, and one that ran to the end feeds the next, so
+ * most columns cost one pass over their values. */
+#include "patterns.h"
+
+#include "top_k.h"
+#include "values/abridge.h"
+
+enum {
+    MOST_PATTERNS = 20,
+    ROWS_PER_UNCOVERED = 20,
+};
+
+typedef struct {
+    Tally tally;      /* rows by shape; its nulls are the shapes too long to list */
+    GArray *examples; /* by shape, the code of a value that has it */
+} Shapes;
+
+static void shapes_free(Shapes *shapes)
+{
+    tally_clear(&shapes->tally);
+    g_array_unref(shapes->examples);
+    g_free(shapes);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shapes, shapes_free)
+
+/* Counts the shapes of `finer`, or without it those of the values. Returns NULL once too many
+ * rows are sure to be left out. */
+static Shapes *count_shapes(const Tally *values, const Shapes *finer, Shaper *shaper,
+                            const PatternRules *rules)
+{
+    const Tally *from = finer ? &finer->tally : values;
+    g_autoptr(Shapes) shapes = g_new(Shapes, 1);
+    tally_init(&shapes->tally, from->entries.budget);
+    shapes->examples = g_array_set_size(g_array_new(false, true, sizeof(guint32)), 1);
+    for (gsize first = 1; first < from->size;) {
+        guint32 codes[TALLY_CHUNK];
+        gsize count =
+            tally_add_respelled(&shapes->tally, from, first, shaper_append_shape, shaper, codes);
+        for (gsize i = 0; shapes->examples->len < shapes->tally.size; i++)
+            if (codes[i] == shapes->examples->len) {
+                guint32 example = finer ? g_array_index(finer->examples, guint32, first + i)
+                                        : (guint32)(first + i);
+                g_array_append_val(shapes->examples, example);
+            }
+        if (tally_count(&shapes->tally, NULL_CODE) + shapes->tally.size - 1 >
+            rules->most_uncovered + rules->most)
+            return NULL;
+        first += count;
+    }
+    return g_steal_pointer(&shapes);
+}
+
+static void add_pattern(GArray *patterns, char *regex, GString *example, guint64 count)
+{
+    Pattern pattern = {regex, example, count};
+    g_array_append_val(patterns, pattern);
+}
+
+/* Shapes keep their line breaks, so all of them serve as well as the values. */
+static char *catch_all(const Tally *values)
+{
+    for (gsize code = 1; code < values->size; code++) {
+        Text text = TALLY_TEXT(values, code);
+        if (memchr(text.bytes, '\n', text.length))
+            return g_strdup("(?s).*");
+    }
+    return g_strdup(".*");
+}
+
+/* Lists the commonest shapes, if they cover enough of the rows. */
+static bool list_shapes(GArray *patterns, const Tally *values, const Shapes *shapes,
+                        const Shaper *shaper, guint64 rows, const PatternRules *rules)
+{
+    const Tally *tally = &shapes->tally;
+    bool lists_all = tally->size - 1 <= rules->most && !tally_count(tally, NULL_CODE);
+    g_auto(Ranking) ranking;
+    ranking_init(&ranking, tally, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
+    for (gsize code = 1; code < tally->size; code++)
+        ranking_offer(&ranking, candidate_by_spelling(tally, code));
+    ranking_settle(&ranking);
+
+    guint64 uncovered = rows;
+    guint count = 0;
+    while (count < ranking.kept->len && !(rules->vocabulary && uncovered <= rules->most_uncovered))
+        uncovered -= g_array_index(ranking.kept, Candidate, count++).count;
+    if (uncovered > rules->most_uncovered)
+        return false;
+    for (guint i = 0; i < count; i++) {
+        Candidate shape = g_array_index(ranking.kept, Candidate, i);
+        Text example = TALLY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
+        add_pattern(patterns, shaper_regex(shaper, TALLY_TEXT(tally, shape.code)),
+                    text_copy_abridged(example), shape.count);
+    }
+    if (uncovered && count < rules->most)
+        add_pattern(patterns, catch_all(tally_count(tally, NULL_CODE) ? values : tally), NULL,
+                    uncovered);
+    return true;
+}
+
+static GString *first_value(const Tally *values)
+{
+    gsize code = 1;
+    while (!tally_count(values, code))
+        code++;
+    return text_copy_abridged(TALLY_TEXT(values, code));
+}
+
+/* Looking is quicker than marking, and soon nearly every byte has been seen. */
+static bool has_only_seen(Text text, const bool seen[256])
+{
+    const guchar *bytes = (const guchar *)text.bytes;
+    bool all = true;
+    gsize i = 0;
+    for (; i + 4 <= text.length; i += 4)
+        all &= (seen[bytes[i]] & seen[bytes[i + 1]]) & (seen[bytes[i + 2]] & seen[bytes[i + 3]]);
+    for (; i < text.length; i++)
+        all &= seen[bytes[i]];
+    return all;
+}
+
+static void list_alphabet(GArray *patterns, const Tally *values, const Shaper *shaper, guint64 rows,
+                          bool has_empty)
+{
+    bool seen[256] = {0};
+    for (gsize code = 1; code < values->size; code++) {
+        Text text = TALLY_TEXT(values, code);
+        if (!has_only_seen(text, seen))
+            for (gsize i = 0; i < text.length; i++)
+                seen[(guchar)text.bytes[i]] = true;
+    }
+    add_pattern(patterns, shaper_alphabet(shaper, seen, has_empty), first_value(values), rows);
+}
+
+/* Random hexadecimal digits have no shapes in common, though all UUIDs look alike. */
+static bool list_uuids(ColumnProfile *profile, const Tally *values, guint64 rows)
+{
+    guint traits = profile->typing.traits;
+    if (profile->typing.type != TYPE_UUID || traits & HEX_IS_WRAPPED || profile->misfit_count)
+        return false;
+    g_autofree char *hex = g_strconcat("[0-9", traits & HEX_HAS_UPPER ? "A-F" : "",
+                                       traits & HEX_HAS_LOWER ? "a-f" : "", "]", NULL);
+    add_pattern(profile->patterns, g_strdup_printf("%s{8}(?:-%s{4}){3}-%s{12}", hex, hex, hex),
+                first_value(values), rows);
+    return true;
+}
+
+void patterns_list(GArray *patterns, const Tally *tally, guint64 rows, const PatternRules *rules)
+{
+    Shaper shaper = {.vocabulary = rules->vocabulary};
+    g_autoptr(Shapes) finer = NULL;
+    for (ShapeLevel level = SHAPE_EXACT; level < SHAPE_LEVELS; level++) {
+        shaper_set_level(&shaper, level);
+        g_autoptr(Shapes) shapes = count_shapes(tally, finer, &shaper, rules);
+        if (shapes && list_shapes(patterns, tally, shapes, &shaper, rows, rules))
+            return;
+        if (shapes && !tally_count(&shapes->tally, NULL_CODE)) {
+            g_clear_pointer(&finer, shapes_free);
+            finer = g_steal_pointer(&shapes);
+        }
+    }
+    list_alphabet(patterns, tally, &shaper, rows, rules->has_empty);
+}
+
+void patterns_find(ColumnProfile *profile, const Tally *tally, guint64 rows)
+{
+    PatternRules rules = {MOST_PATTERNS, rows / ROWS_PER_UNCOVERED, profile->empty_count, NULL};
+    if (rows && !list_uuids(profile, tally, rows))
+        patterns_list(profile->patterns, tally, rows, &rules);
+}

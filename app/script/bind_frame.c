@@ -1,0 +1,350 @@
+/* A snapshot's rows, for the rules. Only assay's own scripts get here. */
+#include "bind_rows.h"
+#include "bind_values.h"
+#include "store/condition.h"
+#include "store/part_profiles.h"
+#include "table/sample_rows.h"
+#include "table/value_test.h"
+
+static Frame *check_frame(lua_State *lua)
+{
+    session_pulse(session_of(lua));
+    return box_check(lua, 1, &FRAME_BOX);
+}
+
+static guint check_position(lua_State *lua, const Frame *frame, int index)
+{
+    lua_Integer position = luaL_checkinteger(lua, index);
+    luaL_argcheck(lua, position >= 1 && position <= frame->column_count, index, "no such column");
+    return (guint)position - 1;
+}
+
+/* Pushes one value. */
+static guint *check_positions(lua_State *lua, const Frame *frame, int list, guint *count)
+{
+    *count = (guint)luaL_len(lua, list);
+    guint *positions = lua_newuserdatauv(lua, sizeof *positions * *count, 0);
+    for (guint i = 0; i < *count; i++, lua_pop(lua, 1)) {
+        lua_geti(lua, list, i + 1);
+        positions[i] = check_position(lua, frame, -1);
+    }
+    return positions;
+}
+
+static Dictionary *loaded_column(lua_State *lua, const Frame *frame, guint column)
+{
+    luaL_argcheck(lua, frame->dictionaries[column], 1, "the column is not loaded");
+    return frame->dictionaries[column];
+}
+
+static Dictionary *check_column(lua_State *lua, int index)
+{
+    const Frame *frame = check_frame(lua);
+    return loaded_column(lua, frame, check_position(lua, frame, index));
+}
+
+/* Pushes two values. */
+static Dictionary **check_columns(lua_State *lua, const Frame *frame, int list, guint *count)
+{
+    const guint *positions = check_positions(lua, frame, list, count);
+    Dictionary **columns = lua_newuserdatauv(lua, sizeof(void *) * *count, 0);
+    for (guint i = 0; i < *count; i++)
+        columns[i] = loaded_column(lua, frame, positions[i]);
+    return columns;
+}
+
+static int new_frame(lua_State *lua)
+{
+    GError *error = NULL;
+    PUSH_BOXED(lua, &FRAME_BOX,
+               frame_new(session_of(lua), (guint64)luaL_checkinteger(lua, 1), &error));
+    return error ? raise_error(lua, error) : 1;
+}
+
+static int rows_of_condition(lua_State *lua);
+static int tell_of_invalid(lua_State *lua);
+
+static const BoxType CONDITION_BOX = {
+    "condition", (GDestroyNotify)condition_free,
+    (const luaL_Reg[]){{"rows", rows_of_condition}, {"tell_of_invalid", tell_of_invalid}, {0}}};
+
+static int tell_of_invalid(lua_State *lua)
+{
+    const Condition *condition = box_check(lua, 1, &CONDITION_BOX);
+    query_catalog_tell(condition->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    return 0;
+}
+
+static int rows_of_condition(lua_State *lua)
+{
+    const Condition *condition = box_check(lua, 1, &CONDITION_BOX);
+    if (condition->error)
+        return raise_error(lua, g_error_copy(condition->error));
+    const RowSet *rows = lua_toboolean(lua, 2) ? condition->true_rows : condition->false_rows;
+    return PUSH_BOXED(lua, &ROW_SET_BOX, row_set_copy(rows));
+}
+
+static int new_condition(lua_State *lua)
+{
+    Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    const char *text = check_text(lua, 2).bytes;
+    void **box = box_push(lua, &CONDITION_BOX);
+    GError *error = NULL;
+    const Condition *condition = *box = condition_new(frame, text, &error);
+    if (!condition)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (guint i = 0; i < condition->columns->len; i++) {
+        lua_pushinteger(lua, g_array_index(condition->columns, guint, i) + 1);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 2;
+}
+
+static int load_frame(lua_State *lua)
+{
+    Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    guint count = 0;
+    const guint *positions = check_positions(lua, frame, 2, &count);
+    for (guint i = 0; i < count; i++)
+        frame->is_wanted[positions[i]] = true;
+    count = (guint)luaL_len(lua, 3);
+    Condition **conditions = lua_newuserdatauv(lua, sizeof(void *) * count, 0);
+    for (guint i = 0; i < count; i++, lua_pop(lua, 1)) {
+        lua_geti(lua, 3, i + 1);
+        conditions[i] = box_check(lua, -1, &CONDITION_BOX);
+    }
+    GError *error = NULL;
+    return conditions_evaluate(frame, conditions, count, &error) ? 0 : raise_error(lua, error);
+}
+
+static int all_rows(lua_State *lua)
+{
+    const Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    return PUSH_BOXED(lua, &ROW_SET_BOX, row_set_new_full(frame->snapshot->row_count));
+}
+
+static int null_rows(lua_State *lua)
+{
+    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_nulls(check_column(lua, 2)));
+}
+
+static int misfit_rows(lua_State *lua)
+{
+    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_misfits(check_column(lua, 2)));
+}
+
+static int failing_rows(lua_State *lua)
+{
+    GError *error = NULL;
+    PUSH_BOXED(lua, &ROW_SET_BOX,
+               value_test_sift(box_check(lua, 3, &TEST_BOX), check_column(lua, 2), false,
+                               session_of(lua), &error));
+    return error ? raise_error(lua, error) : 1;
+}
+
+static int disordered_rows(lua_State *lua)
+{
+    bool is_strict = lua_toboolean(lua, 5);
+    return PUSH_BOXED(lua, &ROW_SET_BOX,
+                      groups_disorder(box_check(lua, 3, &GROUPS_BOX), check_rows(lua, 4),
+                                      check_column(lua, 2), is_strict));
+}
+
+static void free_room(void *room)
+{
+    value_room_clear(room);
+    g_free(room);
+}
+
+static ValueRoom *push_room(lua_State *lua)
+{
+    static const BoxType type = {"room", free_room, NULL};
+    void **box = box_push(lua, &type);
+    return *box = g_new0(ValueRoom, 1);
+}
+
+static int each_value(lua_State *lua)
+{
+    const Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    const Dictionary *column = loaded_column(lua, frame, check_position(lua, frame, 2));
+    const RowSet *scope = check_rows(lua, 3);
+    bool is_progress = lua_toboolean(lua, 5);
+    ValueRoom *room = push_room(lua);
+    void **box = box_push(lua, &BLOCK_BOX);
+    lua_toclose(lua, -1);
+    gsize size = column->tally.size;
+    guint32 *counts = *box = dictionary_new_array(column, sizeof *counts + 1);
+    guint8 *fails = (guint8 *)(counts + size);
+    FOR_EACH_ROW (row, scope)
+        counts[codes_get(dictionary_values(column), row)]++;
+    for (guint32 code = 0; code < size; code++) {
+        if (!counts[code] || !dictionary_has_value(column, code))
+            continue;
+        Text value = dictionary_value(column, code, room);
+        lua_pushvalue(lua, 4);
+        push_typed(lua, dictionary_type(column), value);
+        push_text(lua, value);
+        lua_pushinteger(lua, counts[code]);
+        lua_call(lua, 3, 1);
+        fails[code] = !lua_toboolean(lua, -1);
+        lua_pop(lua, 1);
+        if (is_progress)
+            session_pulse(frame->session);
+    }
+    for (guint32 code = 0; code < size; code++)
+        fails[code] = fails[classes_get(&column->classes, code)];
+    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_codes(column, fails));
+}
+
+static int group_rows(lua_State *lua)
+{
+    const Frame *frame = check_frame(lua);
+    guint count = 0;
+    Dictionary *const *columns = check_columns(lua, frame, 2, &count);
+    return PUSH_BOXED(
+        lua, &GROUPS_BOX,
+        groups_new(columns, count, frame->snapshot->row_count, frame->session->budget));
+}
+
+static int join_frames(lua_State *lua)
+{
+    guint counts[2];
+    Dictionary *const *const columns[2] = {
+        check_columns(lua, check_frame(lua), 2, &counts[0]),
+        check_columns(lua, box_check(lua, 3, &FRAME_BOX), 4, &counts[1]),
+    };
+    luaL_argcheck(lua, counts[0] && counts[0] == counts[1], 4, "as many columns are needed");
+    void **ours = box_push(lua, &GROUPS_BOX);
+    void **theirs = box_push(lua, &GROUPS_BOX);
+    Groups *sides[2];
+    groups_join(sides, columns, counts[0]);
+    *ours = sides[0];
+    *theirs = sides[1];
+    return 2;
+}
+
+static int label_groups(lua_State *lua)
+{
+    const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
+    const RowSet *scope = check_rows(lua, 4);
+    guint count = 0;
+    Dictionary *const *columns = check_columns(lua, check_frame(lua), 2, &count);
+    ValueRoom *room = push_room(lua);
+    GString *label = push_buffer(lua);
+    void **box = box_push(lua, &MEMORY_BOX);
+    RowSet *seen = *box = row_set_new(groups->limit);
+    lua_newtable(lua);
+    FOR_EACH_ROW (row, scope) {
+        guint32 group = groups_get(groups, row);
+        if (row_set_has(seen, group))
+            continue;
+        row_set_put(seen, group, true);
+        g_string_truncate(label, 0);
+        for (guint i = 0; i < count; i++) {
+            guint32 code = codes_get(dictionary_values(columns[i]), row);
+            Text value = code ? dictionary_value(columns[i], code, room) : (Text){"", 1};
+            g_string_append_len(g_string_append(label, i ? "\x1f" : ""), value.bytes,
+                                (gssize)value.length);
+        }
+        lua_pushlstring(lua, label->str, label->len);
+        lua_rawseti(lua, -2, (lua_Integer)group + 1);
+    }
+    return 1;
+}
+
+static int sum_groups(lua_State *lua)
+{
+    static const BoxType type = {"sums", (GDestroyNotify)g_ptr_array_unref, NULL};
+    const Dictionary *column = check_column(lua, 2);
+    luaL_argcheck(lua, type_is_number(dictionary_type(column)), 2, "no numbers");
+    void **box = box_push(lua, &type);
+    lua_toclose(lua, -1);
+    const GPtrArray *sums = *box =
+        groups_sum(box_check(lua, 3, &GROUPS_BOX), check_rows(lua, 4), column);
+    lua_newtable(lua);
+    for (guint group = 0; group < sums->len; group++) {
+        lua_pushstring(lua, sums->pdata[group]);
+        lua_rawseti(lua, -2, (lua_Integer)group + 1);
+    }
+    return 1;
+}
+
+static int profile_groups(lua_State *lua)
+{
+    Sandbox *sandbox = sandbox_of(lua);
+    const Frame *frame = check_frame(lua);
+    const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
+    const RowSet *scope = check_rows(lua, 4);
+    guint count = 0;
+    check_columns(lua, frame, 2, &count);
+    const guint *positions = check_positions(lua, frame, 2, &count);
+    void **box = box_push(lua, &MEMORY_BOX);
+    GError *error = NULL;
+    if (!sandbox->scratch && !(sandbox->scratch = workbench_open_scratch("of parts", &error)))
+        return raise_error(lua, error);
+    const guint64 *ids = *box =
+        parts_profile(frame, positions, count, groups, scope, sandbox->scratch, &error);
+    if (!ids)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (gsize group = 0; group < groups->limit; group++)
+        if (ids[group]) {
+            lua_pushinteger(lua, (lua_Integer)ids[group]);
+            lua_rawseti(lua, -2, (lua_Integer)group + 1);
+        }
+    return 1;
+}
+
+static int find_witnesses(lua_State *lua)
+{
+    static const BoxType type = {"witnesses", (GDestroyNotify)g_ptr_array_unref, NULL};
+    const Frame *frame = check_frame(lua);
+    check_column(lua, 2);
+    guint column = check_position(lua, frame, 2);
+    Listing listing = {.kind = (ListingKind)luaL_checkoption(lua, 3, NULL, LISTING_NAMES)};
+    listing.entries = check_texts(lua, 4, &listing.count);
+    guint *wanted = lua_newuserdatauv(lua, sizeof *wanted * listing.count, 0);
+    for (guint i = 0; i < listing.count; i++, lua_pop(lua, 1)) {
+        lua_geti(lua, 5, i + 1);
+        wanted[i] = (guint)luaL_checkinteger(lua, -1);
+    }
+    listing.wanted = wanted;
+    void **box = box_push(lua, &type);
+    lua_toclose(lua, -1);
+    GError *error = NULL;
+    const GPtrArray *found = *box = witnesses_find(frame, column, &listing, &error);
+    if (!found)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (guint i = 0; i < found->len; i++) {
+        const GArray *rows = found->pdata[i];
+        push_row_numbers(lua, (const guint32 *)rows->data, rows->len);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 1;
+}
+
+const BoxType FRAME_BOX = {
+    "frame",
+    (GDestroyNotify)frame_free,
+    (const luaL_Reg[]){
+        {"condition", new_condition},
+        {"load", load_frame},
+        {"all", all_rows},
+        {"nulls", null_rows},
+        {"misfits", misfit_rows},
+        {"failing", failing_rows},
+        {"disorder", disordered_rows},
+        {"each_value", each_value},
+        {"groups", group_rows},
+        {"join", join_frames},
+        {"labels", label_groups},
+        {"sums", sum_groups},
+        {"parts", profile_groups},
+        {"witnesses", find_witnesses},
+        {0},
+    },
+};
+
+const luaL_Reg FRAME_FUNCTIONS[] = {{"frame", new_frame}, {0}};

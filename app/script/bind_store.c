@@ -1,0 +1,335 @@
+/* The workbench: assay's own statements, scripts' read-only ones, and finding loads. */
+#include "native.h"
+
+#include "diff/drift/change.h"
+#include "store/query.h"
+
+enum {
+    MOST_PARAMETERS = 100
+};
+
+static const BoxType ROWS_BOX = {"result", (GDestroyNotify)rows_free, NULL};
+static const BoxType QUERY_BOX = {"query", (GDestroyNotify)query_free, NULL};
+static const BoxType SNAPSHOT_BOX = {"snapshot", (GDestroyNotify)snapshot_free, NULL};
+
+static Sql *sql_of(lua_State *lua)
+{
+    return &session_of(lua)->workbench->sql;
+}
+
+static void check_sql(lua_State *lua, Sql *sql)
+{
+    GError *error = NULL;
+    if (!sql_check(sql, &error))
+        raise_error(lua, error);
+}
+
+static SqlValue check_parameter(lua_State *lua, int index)
+{
+    switch (lua_type(lua, index)) {
+    case LUA_TNIL:
+        return SQL_NULL;
+    case LUA_TBOOLEAN:
+        return sql_int((guint64)lua_toboolean(lua, index));
+    case LUA_TNUMBER:
+        return lua_isinteger(lua, index) ? sql_int((guint64)lua_tointeger(lua, index))
+                                         : sql_real(lua_tonumber(lua, index));
+    case LUA_TUSERDATA: {
+        const RowSet *rows = box_check(lua, index, &ROW_SET_BOX);
+        return sql_blob(rows->words, row_set_size(rows->row_count));
+    }
+    default:
+        return (SqlValue){SQLITE_TEXT, .text = check_text(lua, index)};
+    }
+}
+
+/* The arguments after the first. Returns their count. */
+static int check_parameters(lua_State *lua, SqlValue values[MOST_PARAMETERS + 1])
+{
+    int count = lua_gettop(lua) - 1;
+    luaL_argcheck(lua, count <= MOST_PARAMETERS, MOST_PARAMETERS + 2, "too many parameters");
+    for (int i = 0; i < count; i++)
+        values[i] = check_parameter(lua, i + 2);
+    values[MAX(count, 0)] = (SqlValue){0};
+    return count;
+}
+
+void push_sql_value(lua_State *lua, sqlite3_value *value)
+{
+    switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL:
+        lua_pushnil(lua);
+        break;
+    case SQLITE_INTEGER:
+        lua_pushinteger(lua, sqlite3_value_int64(value));
+        break;
+    case SQLITE_FLOAT:
+        lua_pushnumber(lua, sqlite3_value_double(value));
+        break;
+    default:
+        push_text(lua, value_text(value));
+    }
+}
+
+/* The stack holds a result in the making: its rows, their metatable, and the names of the columns.
+ */
+static void begin_result(lua_State *lua)
+{
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, -3, "__keys");
+}
+
+static void add_name(lua_State *lua, const char *name)
+{
+    lua_pushstring(lua, name);
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+}
+
+/* A quotient has been rounded already, and as text it would not order like a number. */
+static void push_long_number(lua_State *lua, ResultType type, Text digits)
+{
+    if (type.is_quotient)
+        lua_pushnumber(lua, g_ascii_strtod(digits.bytes, NULL));
+    else
+        push_typed(lua, type.type, digits);
+}
+
+/* `query` is NULL for assay's own statements. */
+static void add_row(lua_State *lua, const Query *query, sqlite3_value *const *values, int count)
+{
+    lua_createtable(lua, 0, count);
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(lua, -2, i + 1);
+        if (query && query_gives_long_number(query, (guint)i, values[i]))
+            push_long_number(lua, query->types[i], value_text(values[i]));
+        else
+            push_sql_value(lua, values[i]);
+        lua_rawset(lua, -3);
+    }
+    lua_pushvalue(lua, -3);
+    lua_setmetatable(lua, -2);
+    lua_rawseti(lua, -4, (lua_Integer)lua_rawlen(lua, -4) + 1);
+}
+
+static int end_result(lua_State *lua)
+{
+    lua_remove(lua, -2);
+    return 2;
+}
+
+static int run_own(lua_State *lua, Sql *sql)
+{
+    const char *statement = luaL_checkstring(lua, 1);
+    SqlValue values[MOST_PARAMETERS + 1];
+    check_parameters(lua, values);
+    void **box = box_push(lua, &ROWS_BOX);
+    lua_toclose(lua, -1);
+    const Rows *rows = *box = sql_rows(sql, statement, values);
+    check_sql(lua, sql);
+    begin_result(lua);
+    for (guint i = 0; i < rows->column_count; i++)
+        add_name(lua, rows->names[i]);
+    for (gsize i = 0; i < rows->count; i++)
+        add_row(lua, NULL, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
+                (int)rows->column_count);
+    return end_result(lua);
+}
+
+static int run_statement(lua_State *lua)
+{
+    return run_own(lua, sql_of(lua));
+}
+
+static int stage_rows(lua_State *lua)
+{
+    Sandbox *sandbox = sandbox_of(lua);
+    const char *const *fields = check_strings(lua, 1);
+    GError *error = NULL;
+    g_clear_pointer(&sandbox->scratch, workbench_close);
+    sandbox->scratch = sandbox->settings.stage_rows(sandbox->settings.context, fields, &error);
+    return error ? raise_error(lua, error) : 0;
+}
+
+static int run_on_scratch(lua_State *lua)
+{
+    return run_own(lua, &sandbox_of(lua)->scratch->sql);
+}
+
+/* Of the SQL at index 1. Pushes one value, which closes it. */
+static const Query *push_query(lua_State *lua, Sql *sql)
+{
+    const char *text = check_text(lua, 1).bytes;
+    void **box = box_push(lua, &QUERY_BOX);
+    lua_toclose(lua, -1);
+    GError *error = NULL;
+    if (!(*box = query_new(sql, text, &error)))
+        raise_error(lua, error);
+    return *box;
+}
+
+static int run_users_sql(lua_State *lua, Sql *sql)
+{
+    SqlValue values[MOST_PARAMETERS + 1];
+    int given = check_parameters(lua, values);
+    const Query *query = push_query(lua, sql);
+    sqlite3_stmt *statement = query->statement;
+    query_catalog_tell(query->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    GError *error = NULL;
+    if (given != sqlite3_bind_parameter_count(statement)) {
+        error_set(&error, "the SQL takes %d parameters, and got %d.",
+                  sqlite3_bind_parameter_count(statement), given);
+        return raise_error(lua, error);
+    }
+    for (int i = 0; i < given; i++)
+        sql_bind(statement, i + 1, &values[i]);
+    int count = sqlite3_column_count(statement);
+    sqlite3_value **row = lua_newuserdatauv(lua, sizeof(void *) * (gsize)count, 0);
+    begin_result(lua);
+    for (int i = 0; i < count; i++)
+        add_name(lua, sqlite3_column_name(statement, i));
+    while (query_step(query, &error)) {
+        for (int i = 0; i < count; i++)
+            row[i] = sqlite3_column_value(statement, i);
+        add_row(lua, query, row, count);
+    }
+    return error ? raise_error(lua, error) : end_result(lua);
+}
+
+static int run_query(lua_State *lua)
+{
+    return run_users_sql(lua, sql_of(lua));
+}
+
+static int run_query_on_scratch(lua_State *lua)
+{
+    return run_users_sql(lua, &sandbox_of(lua)->scratch->sql);
+}
+
+static int list_tables_named(lua_State *lua)
+{
+    static const BoxType type = {"names", (GDestroyNotify)g_strfreev, NULL};
+    const char *text = check_text(lua, 1).bytes;
+    void **box = box_push(lua, &type);
+    GError *error = NULL;
+    GStrv names = *box = sql_list_tables(text, &error);
+    if (!names)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (int i = 0; names[i]; i++)
+        add_name(lua, names[i]);
+    return 1;
+}
+
+static int looks_typed(lua_State *lua)
+{
+    lua_pushboolean(lua, column_looks_typed(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+                                            (guint)luaL_checkinteger(lua, 2)));
+    check_sql(lua, sql_of(lua));
+    return 1;
+}
+
+static int run_transaction(lua_State *lua)
+{
+    Workbench *workbench = session_of(lua)->workbench;
+    if (!sqlite3_get_autocommit(workbench->sql.db)) {
+        lua_call(lua, 0, 0);
+        return 0;
+    }
+    workbench_begin(workbench);
+    bool is_well = lua_pcall(lua, 0, 0, 0) == LUA_OK;
+    GError *error = NULL;
+    if (workbench_end(workbench, is_well, &error))
+        return 0;
+    return is_well ? raise_error(lua, error) : lua_error(lua);
+}
+
+static int find_snapshot(lua_State *lua)
+{
+    const Sandbox *sandbox = sandbox_of(lua);
+    const char *reference = check_text(lua, 1).bytes;
+    void **box = box_push(lua, &SNAPSHOT_BOX);
+    GError *error = NULL;
+    const Snapshot *snapshot = *box = snapshot_find(sql_of(lua), reference, &error);
+    bool (*provide)(const Session *, const Snapshot *, GError **) =
+        sandbox->settings.provide_profile;
+    if (!snapshot || (provide && !provide(session_of(lua), snapshot, &error)))
+        return raise_error(lua, error);
+    lua_pushinteger(lua, (lua_Integer)snapshot->id);
+    return 1;
+}
+
+static int baseline_id(lua_State *lua)
+{
+    guint64 id = snapshot_baseline_id_for_rules(sql_of(lua), (guint64)luaL_checkinteger(lua, 1));
+    lua_pushinteger(lua, (lua_Integer)id);
+    return 1;
+}
+
+static int set_standing(lua_State *lua)
+{
+    snapshot_set_standing(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+                          (Standing)luaL_checkoption(lua, 2, NULL, STANDING_NAMES));
+    check_sql(lua, sql_of(lua));
+    return 0;
+}
+
+static int check_drift_settings(lua_State *lua)
+{
+    GError *error = NULL;
+    Limits *limits = limits_parse(check_strings(lua, 1), &error);
+    g_clear_pointer(&limits, limits_free);
+    return error ? raise_error(lua, error) : 0;
+}
+
+const Snapshot *push_snapshot(lua_State *lua, int index)
+{
+    void **box = box_push(lua, &SNAPSHOT_BOX);
+    *box = snapshot_by_id(sql_of(lua), (guint64)luaL_checkinteger(lua, index));
+    luaL_argcheck(lua, *box, index, "the load was dropped meanwhile");
+    return *box;
+}
+
+/* The findings of the very check that asks are no drift. */
+static int find_drift(lua_State *lua)
+{
+    static const BoxType type = {"changes", (GDestroyNotify)g_ptr_array_unref, NULL};
+    const Snapshot *before = push_snapshot(lua, 1);
+    const Snapshot *after = push_snapshot(lua, 2);
+    const char *const *settings = check_strings(lua, 3);
+    void **box = box_push(lua, &type);
+    GError *error = NULL;
+    const GPtrArray *changes = *box =
+        sandbox_of(lua)->settings.compare(session_of(lua), before, after, settings, &error);
+    if (!changes)
+        return raise_error(lua, error);
+    lua_newtable(lua);
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = changes->pdata[i];
+        if (!change->is_significant || change->kind == CHANGE_FINDING_NEW)
+            continue;
+        lua_pushfstring(lua, "%s%s%s", change->column ? change->column : "",
+                        change->column ? ": " : "", change->message);
+        lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    }
+    return 1;
+}
+
+const luaL_Reg STORE_FUNCTIONS[] = {
+    {"check_drift_settings", check_drift_settings},
+    {"drift", find_drift},
+    {"run", run_statement},
+    {"stage_rows", stage_rows},
+    {"run_on_scratch", run_on_scratch},
+    {"query", run_query},
+    {"query_on_scratch", run_query_on_scratch},
+    {"tables_named", list_tables_named},
+    {"looks_typed", looks_typed},
+    {"transaction", run_transaction},
+    {"find_snapshot", find_snapshot},
+    {"baseline_id", baseline_id},
+    {"set_standing", set_standing},
+    {0},
+};

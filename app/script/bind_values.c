@@ -1,0 +1,161 @@
+/* Single values: exact decimals, tests, names, and wording. */
+#include "bind_values.h"
+
+#include "base/display.h"
+#include "base/name.h"
+#include "table/value_test.h"
+#include "values/decimal.h"
+
+static ValueType check_type(lua_State *lua, int index)
+{
+    return (ValueType)luaL_checkoption(lua, index, NULL, TYPE_NAMES);
+}
+
+static int to_decimal(lua_State *lua)
+{
+    bool is_spelled = lua_isstring(lua, 1);
+    push_taken(lua, is_spelled ? decimal_from_text(spell_argument(lua, 1)) : NULL);
+    return 1;
+}
+
+static const char *check_decimal(lua_State *lua, int index)
+{
+    push_taken(lua, decimal_from_text(spell_argument(lua, index)));
+    luaL_argcheck(lua, !lua_isnil(lua, -1), index, "no finite number");
+    return lua_tostring(lua, -1);
+}
+
+static int compare_decimals(lua_State *lua)
+{
+    lua_settop(lua, 2);
+    lua_pushinteger(lua, decimal_compare(check_decimal(lua, 1), check_decimal(lua, 2)));
+    return 1;
+}
+
+static int add_decimals(lua_State *lua)
+{
+    lua_settop(lua, 2);
+    push_taken(lua, decimal_mix(check_decimal(lua, 1), 1, check_decimal(lua, 2), 1, 0));
+    return 1;
+}
+
+static int multiply_decimals(lua_State *lua)
+{
+    lua_settop(lua, 2);
+    push_taken(lua, decimal_multiply(check_decimal(lua, 1), check_decimal(lua, 2)));
+    return 1;
+}
+
+static int to_typed(lua_State *lua)
+{
+    push_typed(lua, check_type(lua, 1), check_text(lua, 2));
+    return 1;
+}
+
+static int to_spelling(lua_State *lua)
+{
+    push_text(lua, spell_argument(lua, 1));
+    return 1;
+}
+
+static int find_type(lua_State *lua)
+{
+    lua_pushstring(lua, TYPE_NAMES[type_of_value(check_text(lua, 1))]);
+    return 1;
+}
+
+static int try_value(lua_State *lua)
+{
+    GError *error = NULL;
+    lua_pushboolean(lua,
+                    value_test_try(box_check(lua, 1, &TEST_BOX), spell_argument(lua, 2), &error));
+    return error ? raise_error(lua, error) : 1;
+}
+
+const BoxType TEST_BOX = {"test", (GDestroyNotify)value_test_free,
+                          (const luaL_Reg[]){{"__call", try_value}, {0}}};
+
+static int new_test(lua_State *lua)
+{
+    TestKind kind = (TestKind)luaL_checkoption(lua, 1, NULL, TEST_NAMES);
+    ValueType type = check_type(lua, 2);
+    Comparison comparison = (Comparison)luaL_checkoption(lua, 4, "value", EQUALITY_NAMES);
+    guint count = 0;
+    const Text *operands = check_texts(lua, 3, &count);
+    void **box = box_push(lua, &TEST_BOX);
+    GError *error = NULL;
+    *box = value_test_new(kind, type, comparison, operands, count, &error);
+    return error ? raise_error(lua, error) : 1;
+}
+
+static int fold_case(lua_State *lua)
+{
+    Text text = check_text(lua, 1);
+    GString *folded = push_buffer(lua);
+    lua_toclose(lua, -1);
+    text_append_folded(folded, text);
+    lua_pushlstring(lua, folded->str, folded->len);
+    return 1;
+}
+
+static int make_name_key(lua_State *lua)
+{
+    push_taken(lua, name_key(check_text(lua, 1).bytes));
+    return 1;
+}
+
+static int split_name(lua_State *lua)
+{
+    static const BoxType type = {"words", (GDestroyNotify)g_strfreev, NULL};
+    const char *name = check_text(lua, 1).bytes;
+    void **box = box_push(lua, &type);
+    GStrv words = *box = name_words(name);
+    int count = (int)g_strv_length(words);
+    lua_createtable(lua, count, 0);
+    for (int i = 0; i < count; i++) {
+        lua_pushstring(lua, words[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_pushboolean(lua, count && word_means_id(words[count - 1]));
+    return 2;
+}
+
+static int advise_on_name(lua_State *lua)
+{
+    const char *name = check_text(lua, 1).bytes;
+    push_taken(lua, name_advice(name, check_strings(lua, 2)));
+    return 1;
+}
+
+static int word_count(lua_State *lua)
+{
+    lua_pushstring(lua, COUNT_TEXT((guint64)luaL_checkinteger(lua, 1)));
+    return 1;
+}
+
+static int word_share(lua_State *lua)
+{
+    lua_pushstring(
+        lua, SHARE_TEXT((guint64)luaL_checkinteger(lua, 1), (guint64)luaL_checkinteger(lua, 2)));
+    return 1;
+}
+
+static int word_value(lua_State *lua)
+{
+    enum {
+        SHOWN_WIDTH = 40
+    };
+    push_taken(lua, format_value(spell_argument(lua, 1), SHOWN_WIDTH));
+    return 1;
+}
+
+const luaL_Reg VALUE_FUNCTIONS[] = {
+    {"decimal", to_decimal},    {"compare", compare_decimals},
+    {"add", add_decimals},      {"multiply", multiply_decimals},
+    {"typed", to_typed},        {"spell", to_spelling},
+    {"type_of", find_type},     {"test", new_test},
+    {"fold", fold_case},        {"name_key", make_name_key},
+    {"name_words", split_name}, {"name_advice", advise_on_name},
+    {"count_text", word_count}, {"share_text", word_share},
+    {"value_text", word_value}, {0},
+};

@@ -1,0 +1,154 @@
+/* The five kinds of request that are about one column at a time. */
+#include "request_run.h"
+
+#include "base/parallel.h"
+#include "profile/lengths.h"
+#include "profile/tokens.h"
+#include "profile/top_k.h"
+
+typedef struct {
+    const Inquiry *inquiry;
+    TokenRules token_rules;
+    Answer **answers; /* by choice */
+} Work;
+
+static bool state_statistics(Answer *answer, Row column)
+{
+    if (!row_has(column, "median"))
+        return false;
+    answer->min_value = answer_keep(answer, row_text(column, "min_value"));
+    answer->max_value = answer_keep(answer, row_text(column, "max_value"));
+    answer->mean = row_has(column, "mean") ? row_real(column, "mean") : NAN;
+    answer->stddev = row_has(column, "stddev") ? row_real(column, "stddev") : NAN;
+    return true;
+}
+
+static bool list_lengths(Answer *answer, const Request *request, const Dictionary *column)
+{
+    answer->trims_start = (gint64)request->numbers[ASK_TRIM_START];
+    answer->trims_end = (gint64)request->numbers[ASK_TRIM_END];
+    g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(LengthCount));
+    lengths_list_trimmed(lengths, &column->tally, answer->trims_start, answer->trims_end);
+    for (guint i = 0; i < lengths->len; i++) {
+        AnswerItem *item = answer_add_item(answer);
+        item->length = (gint64)g_array_index(lengths, LengthCount, i).length;
+        item->count = (gint64)g_array_index(lengths, LengthCount, i).count;
+    }
+    return lengths->len;
+}
+
+static bool list_values(Answer *answer, const Request *request, const Dictionary *column)
+{
+    const Tally *tally = &column->tally;
+    AUTO_BLOCK guint32 *counts = dictionary_new_array(column, sizeof *counts);
+    for (guint32 code = 1; code < tally->size; code++)
+        counts[classes_get(&column->classes, code)] += tally_count(tally, code);
+    double least = request->numbers[ASK_ALL_VALUES] ? 0 : request->numbers[ASK_FREQUENT_SHARE];
+    g_auto(Ranking) ranking;
+    ranking_init(&ranking, tally, (guint)MIN(tally->size, G_MAXUINT / 4), 0);
+    answer->distinct_count = 0;
+    for (guint32 code = 1; code < tally->size; code++) {
+        answer->distinct_count += counts[code] > 0;
+        if ((double)counts[code] / (double)answer->row_count > least)
+            ranking_offer(&ranking, (Candidate){candidate_by_spelling(tally, code).order, code,
+                                                counts[code]});
+    }
+    ranking_settle(&ranking);
+    g_auto(ValueRoom) room = {0};
+    for (guint i = 0; i < ranking.kept->len; i++) {
+        Candidate value = g_array_index(ranking.kept, Candidate, i);
+        AnswerItem *item = answer_add_item(answer);
+        item->value = answer_keep(answer, dictionary_listed(column, value.code, &room));
+        item->count = value.count;
+    }
+    return true;
+}
+
+static bool list_patterns(Answer *answer, const TokenRules *rules, const Dictionary *column)
+{
+    g_autoptr(Profile) found = profile_new(1, column->tally.entries.budget);
+    GArray *patterns = found->columns->patterns;
+    guint64 rows = tokens_list_patterns(patterns, &column->tally, rules);
+    for (guint i = 0; i < patterns->len; i++) {
+        const Pattern *pattern = &g_array_index(patterns, Pattern, i);
+        gint64 percent = llround(100 * (double)pattern->count / (double)rows);
+        if (!percent && !pattern->example) /* a catch-all that would tell nothing */
+            continue;
+        AnswerItem *item = answer_add_item(answer);
+        item->value = answer_keep(answer, text_of(pattern->regex));
+        item->count = (gint64)pattern->count;
+        item->percent = percent;
+    }
+    return rows;
+}
+
+/* Returns whether the column has such a profile. */
+static bool fill(Answer *answer, const Work *work, guint column)
+{
+    const Subject *subject = work->inquiry->subjects[0];
+    const Dictionary *dictionary = subject->frame->dictionaries[column];
+    switch (answer->kind) {
+    case PROFILE_NULLS:
+        answer->null_count = (gint64)row_count((Row){subject->columns, column}, "null_count");
+        return true;
+    case PROFILE_STATISTICS:
+        return state_statistics(answer, (Row){subject->columns, column});
+    case PROFILE_LENGTHS:
+        return list_lengths(answer, work->inquiry->request, dictionary);
+    case PROFILE_VALUES:
+        return list_values(answer, work->inquiry->request, dictionary);
+    default:
+        return list_patterns(answer, &work->token_rules, dictionary);
+    }
+}
+
+static void answer_column(void *context, gsize number)
+{
+    const Work *work = context;
+    const guint *column = &inquiry_choices(work->inquiry, 0, 0)->columns[number];
+    g_autofree ColumnList *alone = column_list_new(column, 1);
+    g_autoptr(Answer) answer = inquiry_begin_answer(work->inquiry, alone, NULL);
+    if (session_pulse(work->inquiry->subjects[0]->frame->session) && fill(answer, work, *column))
+        work->answers[number] = g_steal_pointer(&answer);
+}
+
+static bool read_tags(Glossary *glossary, const Inquiry *inquiry, GError **error)
+{
+    const Frame *frame = inquiry->subjects[1]->frame;
+    const Dictionary *tags = frame->dictionaries[*inquiry_choices(inquiry, 1, 0)->columns];
+    const Dictionary *terms = frame->dictionaries[*inquiry_choices(inquiry, 1, 1)->columns];
+    g_auto(ValueRoom) tag_room = {0};
+    Spelling term_room = {""};
+    for (gsize row = 0; row < frame->snapshot->row_count; row++) {
+        Text tag = dictionary_at(tags, row, &tag_room);
+        guint32 term = codes_get(&terms->codes, row);
+        if (tag.bytes && term != NULL_CODE &&
+            !glossary_add(glossary, text_trim(tag),
+                          text_trim(tally_text(&terms->tally, term, &term_room))))
+            return fail(error, "%s has more than %s tags, which is the limit.",
+                        frame->snapshot->dataset, COUNT_TEXT(MOST_TAGS));
+    }
+    return true;
+}
+
+bool answer_columns(const Inquiry *inquiry, GError **error)
+{
+    const Request *request = inquiry->request;
+    bool ignores_case = !request->numbers[ASK_CASE];
+    g_autoptr(Glossary) glossary = glossary_new(ignores_case);
+    if (inquiry->choices[1]->len && !read_tags(glossary, inquiry, error))
+        return false;
+    bool has_tokens = request->kind == PROFILE_PATTERNS;
+    g_autofree char *delimiters = has_tokens ? request_characters(request, ASK_DELIMITERS) : NULL;
+    g_autofree char *symbols = has_tokens ? request_characters(request, ASK_SYMBOLS) : NULL;
+    guint count = inquiry_choices(inquiry, 0, 0)->count;
+    g_autofree Answer **answers = g_new0(Answer *, count);
+    Work work = {inquiry,
+                 {(guint)request->numbers[ASK_MOST_PATTERNS], (guint)request->numbers[ASK_COVERAGE],
+                  ignores_case, delimiters, symbols, glossary},
+                 answers};
+    parallel_for(inquiry->subjects[0]->frame->session->threads, count, answer_column, &work);
+    for (guint i = 0; i < count; i++)
+        inquiry_store(inquiry, answers[i]);
+    return interrupt_check(error);
+}

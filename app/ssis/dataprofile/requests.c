@@ -1,0 +1,226 @@
+#include "requests.h"
+
+#include "matching.h"
+#include "request_run.h"
+
+static void add_failure(Requests *requests, const Request *request, const char *load,
+                        const char *why)
+{
+    g_ptr_array_add(requests->failures, g_error_new(ASSAY_ERROR, ASSAY_ERROR_FAILED,
+                                                    "%s, line %d: %s was not answered%s%s: %s",
+                                                    request->file, request->line, request->id,
+                                                    load ? " for " : "", load ? load : "", why));
+}
+
+static bool read_file(const Session *session, GPtrArray *all, const char *path, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, NULL, error);
+    g_autoptr(Document) document = input ? document_read(input, NULL, NULL, error) : NULL;
+    if (!document)
+        return false;
+    for (guint i = 0; i < document->notices->len; i++)
+        session_notice(session, "%s, %s", path, (const char *)document->notices->pdata[i]);
+    bool has_any = document->requests->len;
+    while (document->requests->len) {
+        Request *request = g_ptr_array_steal_index(document->requests, 0);
+        g_ptr_array_add(all, request);
+        request->file = g_intern_string(path);
+        request->rank = all->len;
+    }
+    return has_any || fail(error, "holds no request of the Data Profiling Task.");
+}
+
+Requests *requests_read(const Session *session, const char *const *paths, GError **error)
+{
+    g_autoptr(Requests) requests = g_new(Requests, 1);
+    *requests =
+        (Requests){g_ptr_array_new_with_free_func((GDestroyNotify)request_free), g_ptr_array_new(),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free)};
+    for (int i = 0; paths[i]; i++)
+        if (!read_file(session, requests->all, paths[i], error)) {
+            error_locate(error, paths[i]);
+            return NULL;
+        }
+    requests_name_apart(requests->all);
+    for (guint i = 0; i < requests->all->len; i++) {
+        Request *request = requests->all->pdata[i];
+        if (request->fault)
+            add_failure(requests, request, NULL, request->fault->message);
+        else
+            g_ptr_array_add(requests->sound, request);
+    }
+    return g_steal_pointer(&requests);
+}
+
+void requests_free(Requests *requests)
+{
+    g_ptr_array_unref(requests->all);
+    g_ptr_array_unref(requests->sound);
+    g_ptr_array_unref(requests->failures);
+    g_free(requests);
+}
+
+static char *name_table(const RequestSide *side)
+{
+    return side->schema ? g_strjoin(".", side->schema, side->table, NULL) : g_strdup(side->table);
+}
+
+GStrv requests_list_tables(const Requests *requests)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < 2 * requests->sound->len; i++) {
+        const RequestSide *side = &((const Request *)requests->sound->pdata[i / 2])->sides[i % 2];
+        if (side->table)
+            g_ptr_array_add(names, name_table(side));
+    }
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, false);
+}
+
+typedef struct {
+    const Session *session;
+    Requests *requests;
+    const Roster *roster;
+    const Snapshot *snapshot;
+    Subject *subject; /* for the requests that compare in the usual way */
+} Sitting;
+
+static Subject *open_other(const Sitting *sitting, const RequestSide *side, GError **error)
+{
+    const Snapshot *other = roster_find_beside(sitting->roster, side, sitting->snapshot);
+    if (other)
+        return subject_new(sitting->session, other, error);
+    g_autofree char *name = name_table(side);
+    error_set(error, "it needs table %s too, which is not among these loads.", name);
+    return NULL;
+}
+
+static bool answer_request(const Sitting *sitting, const Request *request, GError **error)
+{
+    bool is_apart = request_has_comparisons(request);
+    g_autoptr(Subject) own =
+        is_apart ? subject_new(sitting->session, sitting->snapshot, error) : NULL;
+    g_autoptr(Subject) other =
+        request->sides[1].table && !*error ? open_other(sitting, &request->sides[1], error) : NULL;
+    g_auto(Inquiry) inquiry = {0};
+    if (*error || !inquiry_init(&inquiry, request, own ? own : sitting->subject, other, error) ||
+        !inquiry_answer(&inquiry, error))
+        return false;
+    request_store(&sitting->session->workbench->sql, sitting->snapshot, request,
+                  other && request->kind == PROFILE_INCLUSION ? other->frame->snapshot->id : 0);
+    return true;
+}
+
+/* So that one scan of the rows serves them all. */
+static void want_columns(const Sitting *sitting, const GPtrArray *asked)
+{
+    for (guint i = 0; i < asked->len; i++) {
+        const Request *request = asked->pdata[i];
+        g_auto(Inquiry) inquiry = {0};
+        if (!request_has_comparisons(request) && !request->sides[1].table)
+            inquiry_init(&inquiry, request, sitting->subject, NULL, NULL);
+    }
+}
+
+/* Returns false, with no error, if none could be answered. */
+static bool answer_all(const Sitting *sitting, const GPtrArray *asked, GError **error)
+{
+    const Session *session = sitting->session;
+    answers_forget(&session->workbench->sql, sitting->snapshot);
+    want_columns(sitting, asked);
+    bool has_any = false;
+    for (guint i = 0; i < asked->len; i++) {
+        g_autoptr(GError) fault = NULL;
+        session->progress.report(session->progress.context,
+                                 (Advance){"answering", (double)i / asked->len, 0});
+        bool is_answered = answer_request(sitting, asked->pdata[i], &fault);
+        if (!sql_check(&session->workbench->sql, error) || !interrupt_check(error))
+            return false;
+        if (!is_answered)
+            add_failure(sitting->requests, asked->pdata[i], sitting->snapshot->title,
+                        fault->message);
+        has_any |= is_answered;
+    }
+    return has_any;
+}
+
+static bool answer_load(Sitting sitting, const GPtrArray *asked, GError **error)
+{
+    workbench_begin(sitting.session->workbench);
+    g_autoptr(Subject) subject = sitting.subject =
+        subject_new(sitting.session, sitting.snapshot, error);
+    return workbench_end(sitting.session->workbench, subject && answer_all(&sitting, asked, error),
+                         error);
+}
+
+/* One failure for each table, however many requests name it. */
+static void report_missing(Requests *requests, const GPtrArray *missing)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < missing->len; i++) {
+        char *name = name_table(((const Request *)missing->pdata[i])->sides);
+        gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name));
+        g_hash_table_insert(counts, name, GSIZE_TO_POINTER(count + 1));
+    }
+    for (guint i = 0; i < missing->len; i++) {
+        const Request *request = missing->pdata[i];
+        g_autofree char *name = name_table(request->sides);
+        guint64 count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name));
+        if (g_hash_table_remove(counts, name))
+            g_ptr_array_add(
+                requests->failures,
+                g_error_new(
+                    ASSAY_ERROR, ASSAY_ERROR_FAILED,
+                    "%s, line %d: table %s is not among these loads, so %s request%s not answered.\n"
+                    "  If a file holds it, load that with --as and the table's name.",
+                    request->file, request->line, name, COUNT_TEXT(count),
+                    count == 1 ? " was" : "s were"));
+    }
+}
+
+/* By snapshot, the array of its Requests. */
+static GHashTable *assign(Requests *requests, const Roster *roster)
+{
+    GHashTable *assigned =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < requests->sound->len; i++) {
+        Request *request = requests->sound->pdata[i];
+        g_autoptr(GPtrArray) loads = roster_find(roster, request->sides);
+        if (!loads->len)
+            g_ptr_array_add(missing, request);
+        for (guint n = 0; n < loads->len; n++) {
+            if (!g_hash_table_contains(assigned, loads->pdata[n]))
+                g_hash_table_insert(assigned, loads->pdata[n], g_ptr_array_new());
+            g_ptr_array_add(g_hash_table_lookup(assigned, loads->pdata[n]), request);
+        }
+    }
+    report_missing(requests, missing);
+    return assigned;
+}
+
+GPtrArray *requests_answer(const Session *session, Requests *requests, const GPtrArray *snapshots,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (guint i = 0; i < snapshots->len; i++)
+        if (!((const Snapshot *)snapshots->pdata[i])->is_imported)
+            g_ptr_array_add(own, snapshots->pdata[i]);
+    g_autoptr(Roster) roster = roster_new(&session->workbench->sql, own);
+    g_autoptr(GHashTable) assigned = assign(requests, roster);
+    g_autoptr(GPtrArray) answered = g_ptr_array_new();
+    for (guint i = 0; i < snapshots->len && interrupt_check(error); i++) {
+        const GPtrArray *asked = g_hash_table_lookup(assigned, snapshots->pdata[i]);
+        GError *fault = NULL;
+        if (!asked)
+            continue;
+        if (answer_load((Sitting){session, requests, roster, snapshots->pdata[i], NULL}, asked,
+                        &fault))
+            g_ptr_array_add(answered, snapshots->pdata[i]);
+        else if (!fault || interrupt_is_requested())
+            g_clear_error(&fault);
+        else
+            g_ptr_array_add(requests->failures, fault);
+    }
+    return !*error && interrupt_check(error) ? g_steal_pointer(&answered) : NULL;
+}

@@ -1,0 +1,163 @@
+#include "dataset_names.h"
+
+#include "base/name.h"
+#include "file_dates.h"
+
+static bool is_reserved(const char *name)
+{
+    return g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 ||
+           g_ascii_strncasecmp(name, "sqlite_", strlen("sqlite_")) == 0;
+}
+
+bool naming_check(const Naming *naming, GError **error)
+{
+    const char *name = naming->dataset;
+    gint64 number = 0;
+    if (!*name || strchr(name, '@') || is_reserved(name))
+        return fail(
+            error,
+            "\"%s\" cannot name a dataset: @, and names that begin with assay_ or sqlite_, are reserved.\n"
+            "  Choose another with --as.",
+            name);
+    if (naming->label && (!*naming->label || g_ascii_string_to_signed(naming->label, 10, G_MININT64,
+                                                                      999, &number, NULL)))
+        return fail(error, "--label \"%s\" would be taken for a version. Begin it with a letter.",
+                    naming->label);
+    return true;
+}
+
+bool naming_choose(Naming *naming, const Item *item, const char *as, const char *label,
+                   GError **error)
+{
+    g_autofree char *stem = g_strdup(item->stem);
+    g_autofree char *date = dating_take(stem);
+    *naming = (Naming){.label = g_strdup(label ? label : date), .is_from_date = date && !as};
+    if (as)
+        naming->dataset = g_strdup(as);
+    else
+        naming->dataset = g_strjoin(".", stem, item->is_one_of_many ? item->member : NULL, NULL);
+    return naming_check(naming, error);
+}
+
+void naming_clear(Naming *naming)
+{
+    g_free(naming->dataset);
+    g_free(naming->label);
+}
+
+/* The table that a dataset was last loaded from; NULL if it has none from a server. */
+static char *table_behind(Sql *sql, const char *dataset)
+{
+    g_autofree char *key = name_key(dataset);
+    g_autoptr(Rows) found =
+        sql_rows(sql,
+                 "SELECT source FROM assay_dataset d JOIN assay_snapshot ON dataset_id = d.id"
+                 " WHERE name_key = ? AND table_name NOTNULL ORDER BY version DESC LIMIT 1",
+                 SQL_VALUES(sql_text(key)));
+    return found->count ? g_strdup(row_string((Row){found, 0}, "source")) : NULL;
+}
+
+/* The first of "name", "name_2" and so on that is the table's own, or free. */
+static char *number_name(Sql *sql, const char *name, const char *url)
+{
+    for (guint number = 1;; number++) {
+        g_autofree char *candidate =
+            number > 1 ? g_strdup_printf("%s_%u", name, number) : g_strdup(name);
+        g_autofree char *owner = table_behind(sql, candidate);
+        if (!owner || g_str_equal(owner, url))
+            return g_steal_pointer(&candidate);
+    }
+}
+
+/* Whether a dataset whose name begins so was loaded from a server: this one, or another. */
+static bool is_in_use(Sql *sql, const char *start, const char *server_url, bool by_this_one)
+{
+    g_autofree char *key = name_key(start);
+    return sql_run(
+        sql,
+        "SELECT (instr(source, ?2 || '/') = 1) = ?3 FROM assay_dataset d CROSS JOIN assay_snapshot ON dataset_id = d.id"
+        " WHERE name_key > ?1 || '.' AND name_key < ?1 || '/' AND table_name NOTNULL LIMIT 1",
+        SQL_VALUES(sql_text(key), sql_text(server_url), sql_int(by_this_one)));
+}
+
+char *naming_for_table(Sql *sql, const Address *address, const char *database, const char *schema,
+                       const char *table)
+{
+    g_autofree char *url = address_url(address, database, schema, table);
+    g_autofree char *server_url = address_url(address, NULL, NULL, NULL);
+    g_autofree char *server = g_strdelimit(address_server(address), "\\:", '_');
+    g_autofree char *plain = g_strdelimit(g_strdup(database), "@/", '_');
+    g_autofree char *prefixed = g_strjoin(".", server, plain, NULL);
+    bool needs_prefix = is_reserved(plain) || is_in_use(sql, prefixed, server_url, true) ||
+                        is_in_use(sql, plain, server_url, false);
+    g_autofree char *name = g_strdelimit(
+        g_strjoin(".", needs_prefix ? prefixed : plain, schema, table, NULL), "@/", '_');
+    return number_name(sql, name, url);
+}
+
+/* The count of dotted parts with which all of these datasets' names begin. */
+static guint count_common_parts(Snapshot *const *loads, guint count)
+{
+    guint parts = 0;
+    for (const char *dot = count ? loads[0]->dataset : ""; (dot = strchr(dot, '.')); dot++, parts++)
+        for (guint i = 1; i < count; i++)
+            if (strncmp(loads[i]->dataset, loads[0]->dataset,
+                        (gsize)(dot + 1 - loads[0]->dataset)) != 0)
+                return parts;
+    return parts;
+}
+
+static char *key_without(const Snapshot *load, guint parts)
+{
+    const char *rest = load->dataset;
+    while (parts--)
+        rest = strchr(rest, '.') + 1;
+    return name_key(rest);
+}
+
+static void free_queue(void *queue)
+{
+    g_queue_free(queue);
+}
+
+static GPtrArray *pair_without(Snapshot *const *loads, guint old_count, guint count,
+                               const guint parts[2], guint *pair_count)
+{
+    g_autoptr(GHashTable) waiting =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_queue);
+    for (guint i = old_count; i < count; i++) {
+        g_autofree char *key = key_without(loads[i], parts[1]);
+        if (!g_hash_table_contains(waiting, key))
+            g_hash_table_insert(waiting, g_strdup(key), g_queue_new());
+        g_queue_push_tail(g_hash_table_lookup(waiting, key), loads[i]);
+    }
+    GPtrArray *partners = g_ptr_array_new();
+    for (guint i = 0; i < old_count; i++) {
+        g_autofree char *key = key_without(loads[i], parts[0]);
+        GQueue *queue = g_hash_table_lookup(waiting, key);
+        g_ptr_array_add(partners, queue ? g_queue_pop_head(queue) : NULL);
+        *pair_count += partners->pdata[i] != NULL;
+    }
+    return partners;
+}
+
+GPtrArray *naming_pair(const GPtrArray *loads, guint old_count)
+{
+    Snapshot *const *all = (Snapshot *const *)loads->pdata;
+    guint common[2] = {count_common_parts(all, old_count),
+                       count_common_parts(all + old_count, loads->len - old_count)};
+    GPtrArray *best = NULL;
+    guint most = 0;
+    for (guint old = 0; old <= common[0]; old++)
+        for (guint new = 0; new <= common[1]; new ++) {
+            guint count = 0;
+            g_autoptr(GPtrArray) partners =
+                pair_without(all, old_count, loads->len, (guint[]){old, new}, &count);
+            if (!best || count > most) {
+                g_clear_pointer(&best, g_ptr_array_unref);
+                best = g_steal_pointer(&partners);
+                most = count;
+            }
+        }
+    return best;
+}

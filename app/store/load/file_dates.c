@@ -1,0 +1,120 @@
+#include "file_dates.h"
+
+#include "values/temporal.h"
+
+#define DAY                                                                                        \
+    "(?:(?:19|20)\\d\\d(?<a>[-_.]?)\\d\\d\\k<a>\\d\\d|\\d\\d(?<b>[-_.])\\d\\d\\k<b>(?:19|20)\\d\\d)"
+#define TIME "(?:[-_T ]?\\d\\d(?:[-_.:]?\\d\\d){1,2}Z?)?"
+
+/* By DateOrder, the ticks of a label's day; -1 where it has none. */
+typedef struct {
+    gint64 ticks[2];
+} Day;
+
+static Day read_day(const char *label)
+{
+    bool is_compact = strspn(label, "0123456789") >= strlen("20270102");
+    g_autofree char *text =
+        g_strdelimit(g_strndup(label, strlen(is_compact ? "20270102" : "2027-01-02")), "_.", '-');
+    Day day;
+    for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
+        Moment moment;
+        bool is_read = moment_parse(text_of(text), order, &moment) ||
+                       moment_parse_compact(text_of(text), &moment);
+        day.ticks[order] = is_read ? moment.ticks : -1;
+    }
+    return day;
+}
+
+char *dating_take(char *stem)
+{
+    g_autoptr(GRegex) dated = g_regex_new("^(.*[^-_. \\d]|.*\\d(?=[-_. ]))[-_. ]*(" DAY TIME ")$",
+                                          G_REGEX_UNGREEDY | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int name_end = 0;
+    if (!g_regex_match(dated, stem, 0, &match) ||
+        !g_match_info_fetch_pos(match, 1, NULL, &name_end))
+        return NULL;
+    g_autofree char *label = g_match_info_fetch(match, 2);
+    Day day = read_day(label);
+    if (day.ticks[ORDER_DMY] < 0 && day.ticks[ORDER_MDY] < 0)
+        return NULL;
+    stem[name_end] = '\0';
+    return g_steal_pointer(&label);
+}
+
+bool dating_precedes(const char *label, const char *other)
+{
+    Day days[2] = {read_day(label), read_day(other)};
+    bool precedes = false;
+    for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
+        if (days[0].ticks[order] < 0 || days[1].ticks[order] < 0)
+            continue;
+        if (days[0].ticks[order] >= days[1].ticks[order])
+            return false;
+        precedes = true;
+    }
+    return precedes;
+}
+
+typedef struct {
+    Item *item;
+    guint place;
+    char *name; /* without the date */
+    Day day;
+} Dated;
+
+static void dated_clear(void *dated)
+{
+    g_free(((Dated *)dated)->name);
+}
+
+static int compare_dated(const void *a, const void *b, void *order)
+{
+    const Dated *first = a;
+    const Dated *second = b;
+    gint64 lead =
+        first->day.ticks[GPOINTER_TO_INT(order)] - second->day.ticks[GPOINTER_TO_INT(order)];
+    int by_name = strcmp(first->name, second->name);
+    return by_name ? by_name : (lead > 0) - (lead < 0);
+}
+
+/* Returns NULL if some date cannot be read in this order. */
+static GPtrArray *sort_in_order(const GArray *all, DateOrder order)
+{
+    g_autofree Dated *sorted = g_memdup2(all->data, sizeof *sorted * all->len);
+    g_qsort_with_data(sorted, (int)all->len, sizeof *sorted, compare_dated, GINT_TO_POINTER(order));
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        if (sorted[i].day.ticks[order] < 0)
+            return NULL;
+        g_ptr_array_add(items, sorted[i].item);
+    }
+    return g_steal_pointer(&items);
+}
+
+bool dating_sort(Item **items, guint count, Convention stated)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Dated));
+    g_array_set_clear_func(all, dated_clear);
+    for (guint i = 0; count > 1 && i < count; i++) {
+        g_autofree char *name = g_strdup(items[i]->stem);
+        g_autofree char *label = dating_take(name);
+        if (label && !g_ascii_isdigit(label[2]))
+            g_array_append_vals(all, &(Dated){items[i], i, g_steal_pointer(&name), read_day(label)},
+                                1);
+    }
+    if (all->len < 2)
+        return true;
+    g_autoptr(GPtrArray) day_first = sort_in_order(all, ORDER_DMY);
+    g_autoptr(GPtrArray) month_first = sort_in_order(all, ORDER_MDY);
+    bool is_open = day_first && month_first &&
+                   memcmp(day_first->pdata, month_first->pdata, sizeof(void *) * all->len) != 0;
+    const GPtrArray *sorted =
+        !day_first || (month_first && stated == CONVENTION_MDY) ? month_first : day_first;
+    if (!sorted || (is_open && !stated))
+        return false;
+    for (guint i = 0; i < all->len; i++)
+        items[g_array_index(all, Dated, i).place] = sorted->pdata[i];
+    return true;
+}

@@ -1,0 +1,43 @@
+/* The one way from the workbench to an output that is made to be passed on. The output reads a copy
+ * that holds only what store/copy.c allows, masked as mask.h decides. */
+#pragma once
+
+#include "copy.h"
+#include "mask.h"
+
+typedef struct Gate {
+    const Session *session; /* of the original */
+    Workbench *copy;
+    Mask *mask;
+    CopyLevel level;
+    bool keeps_answers;
+    GHashTable *unlisted; /* the ids of loads whose lists gate_add_lists would copy */
+} Gate;
+
+typedef struct {
+    CopyRequest copy;       /* whose `is_masked` is set by the gate */
+    const char *output_ids; /* the loads that the output is about */
+    bool shows_personal;
+    bool may_add_lists; /* later, for the loads that `copy` does not list */
+} GateRequest;
+
+/* Fills `target`, an empty workbench, and takes it even on failure. */
+Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,
+                GError **error);
+void gate_close(Gate *gate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
+
+/* Copies the lists that were put off, if any are. */
+bool gate_add_lists(Gate *gate, GError **error);
+
+/* What a query reads of the original. */
+typedef struct {
+    GArray *loads;   /* of guint64: those whose rows it reads */
+    bool reads_more; /* results, or another program's tables */
+    bool reads_lists;
+    const char *hidden; /* the name of a dataset whose rows may not leave; or NULL */
+} GateReads;
+
+bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError **error);
+void gate_reads_clear(GateReads *reads);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateReads, gate_reads_clear)

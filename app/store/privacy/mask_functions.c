@@ -1,0 +1,361 @@
+/* A load or a column that the mask does not know shows nothing. */
+#include "mask_functions.h"
+
+#include "base/escape.h"
+#include "screen.h"
+
+typedef struct {
+    sqlite3_context *context;
+    Mask *mask;
+    sqlite3_value **values;
+} Arguments;
+
+static bool is_null(Arguments call, int index)
+{
+    return sqlite3_value_type(call.values[index]) == SQLITE_NULL;
+}
+
+static guint64 count_at(Arguments call, int index)
+{
+    return (guint64)MAX(sqlite3_value_int64(call.values[index]), 0);
+}
+
+static Text text_at(Arguments call, int index)
+{
+    return value_text(call.values[index]);
+}
+
+/* NULL for a null. */
+static const char *string_at(Arguments call, int index)
+{
+    return (const char *)sqlite3_value_text(call.values[index]);
+}
+
+static double number_at(Arguments call, int index)
+{
+    int type = sqlite3_value_type(call.values[index]);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double(call.values[index])
+                                                          : NAN;
+}
+
+static MaskColumn *column_at(Arguments call, int index)
+{
+    return g_hash_table_lookup(call.mask->columns, GSIZE_TO_POINTER(count_at(call, index)));
+}
+
+static const MaskLoad *load_at(Arguments call, int index)
+{
+    return is_null(call, index) ? NULL : mask_load(call.mask, count_at(call, index));
+}
+
+static void give(Arguments call, bool answer)
+{
+    sqlite3_result_int(call.context, answer);
+}
+
+static void give_taken(Arguments call, char *text)
+{
+    sqlite3_result_text(call.context, text, -1, g_free);
+}
+
+static void give_back(Arguments call, int index)
+{
+    sqlite3_result_value(call.context, call.values[index]);
+}
+
+static Shown shown_at(Arguments call)
+{
+    MaskColumn *column = column_at(call, 0);
+    return column ? mask_shown(call.mask, column) : SHOWN_NONE;
+}
+
+/* (column), like the next two. */
+static void shows_all(Arguments call)
+{
+    give(call, shown_at(call) == SHOWN_ALL);
+}
+
+static void shows_statistics(Arguments call)
+{
+    give(call, shown_at(call) <= SHOWN_STATISTICS);
+}
+
+static void shows_common(Arguments call)
+{
+    give(call, shown_at(call) <= SHOWN_COMMON);
+}
+
+/* (column, count): whether a value with that count is shown for being common. */
+static void common(Arguments call)
+{
+    give(call, count_at(call, 1) >= LEAST_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
+}
+
+/* (column) */
+static void personal(Arguments call)
+{
+    const MaskColumn *column = column_at(call, 0);
+    give_taken(call, column ? g_strdup(column->field->personal) : NULL);
+}
+
+/* (load) */
+static void hides(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    give(call, !load || mask_hides_in(call.mask, load->dataset));
+}
+
+/* (load, name): the column's id. */
+static void find_column(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    const MaskColumn *column = load ? mask_load_column(load, text_at(call, 1).bytes) : NULL;
+    if (column)
+        sqlite3_result_int64(call.context, (gint64)column->id);
+}
+
+static bool does_pass(Arguments call)
+{
+    MaskColumn *column = column_at(call, 0);
+    return is_null(call, 1) || call.mask->is_lifted ||
+           (column && screen_value(call.mask, column, text_at(call, 1), count_at(call, 2)));
+}
+
+/* (column, value, count) */
+static void passes(Arguments call)
+{
+    give(call, does_pass(call));
+}
+
+/* (column, value, count): the value or its stand-in. */
+static void value(Arguments call)
+{
+    if (does_pass(call))
+        give_back(call, 1);
+    else
+        give_taken(call, screen_stand_in(call.mask, column_at(call, 0), text_at(call, 1)));
+}
+
+static Rows *items_at(Arguments call, int index)
+{
+    return sql_rows(call.mask->sql, "SELECT value FROM json_each(?)",
+                    SQL_VALUES(sql_text(string_at(call, index))));
+}
+
+static void give_array(Arguments call, GString *array, bool is_changed, int index)
+{
+    if (is_changed)
+        give_taken(call, g_strconcat(array->str, "]", NULL));
+    else
+        give_back(call, index);
+}
+
+/* (load, names, values, count): the same for the JSON array of a violation. */
+static void values(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    if (load && !mask_hides_in(call.mask, load->dataset)) {
+        give_back(call, 2);
+        return;
+    }
+    g_autoptr(Rows) names = items_at(call, 1);
+    g_autoptr(Rows) items = items_at(call, 2);
+    g_autoptr(GString) array = g_string_new("[");
+    bool is_changed = false;
+    for (guint i = 0; i < items->count; i++) {
+        Text item =
+            row_has((Row){items, i}, "value") ? row_text((Row){items, i}, "value") : (Text){0};
+        MaskColumn *column = load && i < names->count
+                                 ? mask_load_column(load, row_text((Row){names, i}, "value").bytes)
+                                 : NULL;
+        bool is_shown =
+            !item.bytes || (column && screen_value(call.mask, column, item, count_at(call, 3)));
+        g_autofree char *stand_in = is_shown ? NULL : screen_stand_in(call.mask, column, item);
+        json_append_item(array, is_shown ? item : text_of(stand_in));
+        is_changed |= !is_shown;
+    }
+    give_array(call, array, is_changed, 2);
+}
+
+/* The first argument is a load's id, or a dataset's name. */
+static const MaskDataset *dataset_at(Arguments call)
+{
+    if (sqlite3_value_type(call.values[0]) == SQLITE_TEXT)
+        return mask_dataset(call.mask, string_at(call, 0));
+    return load_at(call, 0) ? load_at(call, 0)->dataset : NULL;
+}
+
+static const char *shown_name(Arguments call, const MaskDataset *dataset, const char *name)
+{
+    if (!name || !dataset || !dataset->hides_names)
+        return name;
+    const MaskLoad *load =
+        sqlite3_value_type(call.values[0]) == SQLITE_TEXT ? NULL : load_at(call, 0);
+    const MaskColumn *column = load ? mask_load_column(load, name) : NULL;
+    column = column ? column : mask_dataset_column(dataset, name);
+    return column && column->shown_name ? column->shown_name : name;
+}
+
+/* (load or dataset, name) */
+static void name(Arguments call)
+{
+    give_taken(call, g_strdup(shown_name(call, dataset_at(call), string_at(call, 1))));
+}
+
+/* (load or dataset, names): the same for a JSON array. */
+static void names(Arguments call)
+{
+    const MaskDataset *dataset = dataset_at(call);
+    g_autoptr(Rows) items = dataset && dataset->hides_names ? items_at(call, 1) : NULL;
+    g_autoptr(GString) array = g_string_new("[");
+    bool is_changed = false;
+    for (guint i = 0; items && i < items->count; i++) {
+        const char *item = row_string((Row){items, i}, "value");
+        const char *replaced = shown_name(call, dataset, item);
+        json_append_item(array, replaced ? text_of(replaced) : (Text){0});
+        is_changed |= replaced != item;
+    }
+    give_array(call, array, is_changed, 1);
+}
+
+/* (column, spelling, count) */
+static void null_spelling(Arguments call)
+{
+    MaskColumn *column = column_at(call, 0);
+    give(call,
+         column && screen_null_spelling(call.mask, column, text_at(call, 1), count_at(call, 2)));
+}
+
+/* (regex) */
+static void general(Arguments call)
+{
+    give(call, pattern_is_general(text_at(call, 0)));
+}
+
+/* (load, text) */
+static void words(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    give(call, load && screen_words(call.mask, load, text_at(call, 1)));
+}
+
+/* (load) */
+static void lines(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    give(call, load && screen_lines(call.mask, load));
+}
+
+/* (load, position, value) */
+static void metric(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    guint64 position = count_at(call, 1);
+    MaskColumn *column = load && position && position <= load->columns->len
+                             ? load->columns->pdata[position - 1]
+                             : NULL;
+    give(call, load && screen_metric(call.mask, load, column, number_at(call, 2)));
+}
+
+/* (finding, is redacted): its message, or null. */
+static void finding(Arguments call)
+{
+    give_taken(call, screen_finding(call.mask, count_at(call, 0), count_at(call, 1)));
+}
+
+/* (old load, new load, column, kind, message, old value, new value) */
+static void change(Arguments call)
+{
+    ChangeFacts facts = {{load_at(call, 0), load_at(call, 1)},
+                         .numbers = {number_at(call, 5), number_at(call, 6)}};
+    facts.column = string_at(call, 2);
+    facts.kind = text_at(call, 3).bytes;
+    facts.message = string_at(call, 4);
+    for (int side = 0; side < 2; side++)
+        facts.texts[side] = isnan(facts.numbers[side]) ? string_at(call, 5 + side) : NULL;
+    give(call, screen_change(call.mask, &facts));
+}
+
+/* (old load, new load, column) */
+static void change_column(Arguments call)
+{
+    ChangeFacts facts = {{load_at(call, 0), load_at(call, 1)}, .column = string_at(call, 2)};
+    give_taken(call, g_strdup(screen_change_column(&facts)));
+}
+
+/* (path) */
+static void path(Arguments call)
+{
+    give_taken(call, is_null(call, 0) ? NULL : screen_path(string_at(call, 0)));
+}
+
+/* (load, layout) */
+static void layout(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    give_taken(call, load && !is_null(call, 1) ? screen_layout(call.mask, load, string_at(call, 1))
+                                               : NULL);
+}
+
+/* (load, setting) */
+static void option(Arguments call)
+{
+    const MaskLoad *load = load_at(call, 0);
+    give_taken(call, load ? screen_option(call.mask, load, text_at(call, 1).bytes) : NULL);
+}
+
+typedef struct {
+    const char *name;
+    int argument_count;
+    void (*run)(Arguments call);
+} Function;
+
+static const Function FUNCTIONS[] = {
+    {"mask_shows_all", 1, shows_all},
+    {"mask_shows_statistics", 1, shows_statistics},
+    {"mask_shows_common", 1, shows_common},
+    {"mask_passes", 3, passes},
+    {"mask_common", 2, common},
+    {"mask_personal", 1, personal},
+    {"mask_hides", 1, hides},
+    {"mask_column", 2, find_column},
+    {"mask_value", 3, value},
+    {"mask_values", 4, values},
+    {"mask_name", 2, name},
+    {"mask_names", 2, names},
+    {"mask_null", 3, null_spelling},
+    {"mask_general", 1, general},
+    {"mask_words", 2, words},
+    {"mask_lines", 1, lines},
+    {"mask_metric", 3, metric},
+    {"mask_finding", 2, finding},
+    {"mask_change", 7, change},
+    {"mask_change_column", 3, change_column},
+    {"mask_path", 1, path},
+    {"mask_layout", 2, layout},
+    {"mask_option", 2, option},
+};
+
+typedef struct {
+    const Function *function;
+    Mask *mask;
+} Binding;
+
+static void dispatch(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const Binding *binding = sqlite3_user_data(context);
+    binding->function->run((Arguments){context, binding->mask, arguments});
+}
+
+void mask_functions_register(Sql *target, Mask *mask)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++) {
+        Binding binding = {&FUNCTIONS[i], mask};
+        sql_note(target, sqlite3_create_function_v2(
+                             target->db, FUNCTIONS[i].name, FUNCTIONS[i].argument_count,
+                             SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                             mask ? g_memdup2(&binding, sizeof binding) : NULL,
+                             mask ? dispatch : NULL, NULL, NULL, mask ? g_free : NULL));
+    }
+}

@@ -1,0 +1,25 @@
+/* The first few rows behind every entry of one of a column's lists, found in one pass. */
+#pragma once
+
+#include "store/loaded_table.h"
+
+typedef enum {
+    LISTING_VALUES, /* as canonical text; a misfit as it is spelled */
+    LISTING_SPELLINGS,
+    LISTING_LENGTHS,
+    LISTING_PATTERNS,
+    LISTING_BINS,
+} ListingKind;
+
+/* Indexed by the above, and ended by NULL. */
+extern const char *const LISTING_NAMES[];
+
+typedef struct {
+    ListingKind kind;
+    guint count;
+    const Text *entries; /* as in the profile, and in its order; for bins, their low edges */
+    const guint *wanted; /* by entry, how many rows; the pass ends when all have them */
+} Listing;
+
+/* By entry, a GArray of guint32 rows. The column must be loaded. */
+GPtrArray *witnesses_find(const Frame *frame, guint column, const Listing *listing, GError **error);

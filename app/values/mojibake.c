@@ -1,0 +1,38 @@
+#include "mojibake.h"
+
+enum {
+    REPLACEMENT_CHARACTER = 0xFFFD
+};
+
+/* What Windows-1252 makes of a byte that continues a character in UTF-8. */
+static bool is_misread_continuation(gunichar c)
+{
+    return (c >= 0xA0 && c <= 0xBF) ||
+           (c > 0xFF && g_utf8_strchr("€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ", -1, c));
+}
+
+/* Others, like the É of "CAFÉ®", stand before such a character in sound text too. */
+static bool is_misread_pair(gunichar lead, gunichar next)
+{
+    if (lead == L'â')
+        return next == L'€' || next == L'‚' || next == L'„';
+    return ((lead >= L'Â' && lead <= L'Å' && next != L'’' && next != L'”') || lead == L'Ð' ||
+            (lead == L'ï' && next == L'»') || (lead == L'ð' && next == L'Ÿ')) &&
+           is_misread_continuation(next);
+}
+
+bool text_is_garbled(Text text)
+{
+    const char *end = text_end(text);
+    for (const char *at = text.bytes; at < end; at++) {
+        /* Only these begin a telling character. */
+        if ((*at & 0xFE) != 0xC2 && (guchar)*at != 0xEF)
+            continue;
+        gunichar c = g_utf8_get_char(at);
+        const char *next = g_utf8_next_char(at);
+        if (c == REPLACEMENT_CHARACTER || c < 0xA0 ||
+            (next < end && *next & 0x80 && is_misread_pair(c, g_utf8_get_char(next))))
+            return true;
+    }
+    return false;
+}

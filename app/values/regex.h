@@ -1,0 +1,24 @@
+/* Users' regular expressions: PCRE2 on UTF-8, with limits on the time and memory of a match. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct Regex Regex;
+
+typedef enum {
+    REGEX_WHOLE,    /* it must match all of a text */
+    REGEX_ANYWHERE, /* it may match any part */
+} RegexScope;
+
+Regex *regex_new(Text pattern, RegexScope scope, GError **error);
+void regex_free(Regex *regex);
+
+/* What one thread needs to match an expression, which must outlast it. */
+typedef struct RegexMatcher RegexMatcher;
+
+RegexMatcher *regex_matcher_new(const Regex *regex);
+void regex_matcher_free(RegexMatcher *matcher);
+
+/* The text must be valid UTF-8. Also returns false on reaching a limit, which is an error. */
+bool regex_matches(RegexMatcher *matcher, Text text, GError **error);

@@ -1,0 +1,311 @@
+#include "temporal.h"
+
+#include "number.h"
+
+enum {
+    TICK_DIGITS = 7,
+    FIRST_SHORT_YEAR = 1950,
+    LAST_YEAR = 9999,
+    WIDEST_ZONE_HOURS = 14,
+    LONGEST_MOMENT = 256,
+};
+
+/* A run of digits. */
+typedef struct {
+    int value;
+    int length;
+} Field;
+
+static inline Field take_field(Text *text, int longest)
+{
+    Field field = {0};
+    while (field.length < longest && (gsize)field.length < text->length &&
+           is_digit(text->bytes[field.length]))
+        field.value = field.value * 10 + (text->bytes[field.length++] - '0');
+    *text = text_between(text->bytes + field.length, text_end(*text));
+    return field;
+}
+
+/* Takes one of the characters in `set`, and returns it or 0. */
+static inline char take_any(Text *text, const char *set)
+{
+    for (; text->length && *set; set++)
+        if (*text->bytes == *set) {
+            *text = text_between(text->bytes + 1, text_end(*text));
+            return *set;
+        }
+    return 0;
+}
+
+static void skip_all(Text *text, const char *set)
+{
+    while (take_any(text, set))
+        ;
+}
+
+/* Takes the leading letters if they are one of `words`, and returns its index or -1. */
+static int take_word(Text *text, const char *const *words)
+{
+    Text word = {text->bytes, 0};
+    while (word.length < text->length && g_ascii_isalpha(text->bytes[word.length]))
+        word.length++;
+    int index = word.length ? text_find(word, words) : -1;
+    if (index >= 0)
+        *text = text_between(text_end(word), text_end(*text));
+    return index;
+}
+
+/* Returns 1 to 12, or 0. */
+static int take_month(Text *text)
+{
+    static const char *const names[] = {
+        "jan",  "feb",    "mar",       "apr",     "may",      "jun",      "jul",   "aug", "sep",
+        "oct",  "nov",    "dec",       "january", "february", "march",    "april", "may", "june",
+        "july", "august", "september", "october", "november", "december", "sept",  NULL};
+    int index = take_word(text, names);
+    return index == 24 ? G_DATE_SEPTEMBER : (index < 0 ? 0 : index % 12 + 1);
+}
+
+gint64 moment_from_date(int year, int month, int day)
+{
+    /* Years that begin in March put the leap day last. */
+    int march_year = year - (month <= 2);
+    int march_month = month <= 2 ? month + 9 : month - 3;
+    int days = march_year * 365 + march_year / 4 - march_year / 100 + march_year / 400 +
+               (153 * march_month + 2) / 5 + day - 1;
+    int days_from_march_to_january = 306;
+    return (days - days_from_march_to_january) * TICKS_PER_DAY;
+}
+
+GDate moment_to_date(gint64 ticks)
+{
+    GDate date;
+    g_date_clear(&date, 1);
+    g_date_set_julian(&date, (guint32)(ticks / TICKS_PER_DAY + 1));
+    return date;
+}
+
+static inline bool set_date(Moment *moment, Field year, int month, int day)
+{
+    if (year.length == 2) {
+        year.value = FIRST_SHORT_YEAR + (year.value + 100 - FIRST_SHORT_YEAR % 100) % 100;
+        moment->traits |= MOMENT_HAS_SHORT_YEAR;
+    } else if (year.length != 4) {
+        return false;
+    }
+    if (year.value < 1 || month < 1 || month > 12 || day < 1 ||
+        (day > 28 && day > g_date_get_days_in_month(month, (GDateYear)year.value)))
+        return false;
+    moment->ticks = moment_from_date(year.value, month, day);
+    return true;
+}
+
+/* Takes 3 Apr 2021, 03-APR-21, 03APR2021, 2021-Apr-03 or Saturday, April 3rd, 2021. */
+static bool take_named_date(Text *text, Moment *moment)
+{
+    static const char *const weekdays[] = {"mon",      "tue",    "wed",      "thu",     "fri",
+                                           "sat",      "sun",    "monday",   "tuesday", "wednesday",
+                                           "thursday", "friday", "saturday", "sunday",  NULL};
+    static const char *const ordinals[] = {"st", "nd", "rd", "th", NULL};
+    static const char *const separators = " -/.,";
+    moment->traits |= MOMENT_IS_ORNATE;
+    if (take_word(text, weekdays) >= 0)
+        skip_all(text, separators);
+    int month = take_month(text);
+    if (month)
+        skip_all(text, separators);
+    Field first = take_field(text, 4);
+    if (!first.length)
+        return false;
+    take_word(text, ordinals);
+    skip_all(text, separators);
+    bool is_month_first = month != 0;
+    if (!is_month_first) {
+        month = take_month(text);
+        skip_all(text, separators);
+    }
+    Field last = take_field(text, 4);
+    if (first.length == 4 && !is_month_first)
+        return last.length <= 2 && set_date(moment, first, month, last.value);
+    return first.length <= 2 && set_date(moment, last, month, first.value);
+}
+
+static inline bool take_date(Text *text, DateOrder order, Moment *moment)
+{
+    Text rest = *text;
+    Field first = take_field(&rest, 4);
+    char separator = take_any(&rest, "-/.");
+    Field second = take_field(&rest, 2);
+    if (!first.length || !separator || !second.length)
+        return take_named_date(text, moment);
+    if (take_any(&rest, "-/.") != separator)
+        return false;
+    Field third = take_field(&rest, first.length == 4 ? 2 : 4);
+    *text = rest;
+    if (first.length == 4) {
+        if (separator != '-' || second.length + third.length != 4)
+            moment->traits |= MOMENT_IS_ORNATE;
+        return set_date(moment, first, second.value, third.value);
+    }
+    /* 21-04-03 may begin with its year, and 1.2.10 is a version. */
+    if (first.length > 2 || (third.length == 2 && separator == '-') ||
+        (third.length == 2 && separator == '.' && first.length + second.length != 4))
+        return false;
+    moment->traits |= MOMENT_IS_ORNATE | (first.value != second.value ? MOMENT_ORDER_MATTERS : 0);
+    return order == ORDER_DMY ? set_date(moment, third, second.value, first.value)
+                              : set_date(moment, third, first.value, second.value);
+}
+
+static bool take_fraction(Text *text, Moment *moment)
+{
+    char mark = take_any(text, ".,:");
+    if (!mark)
+        return true;
+    Field fraction = take_field(text, TICK_DIGITS);
+    skip_all(text, "0");
+    moment->traits |= MOMENT_HAS_FRACTION | (mark != '.' ? MOMENT_IS_ORNATE : 0);
+    moment->fraction_digits = fraction.length;
+    moment->ticks += fraction.value * POWERS_OF_TEN[TICK_DIGITS - fraction.length];
+    /* SQL Server's 10:00:00:250 counts milliseconds. */
+    return mark == ':' ? fraction.length == 3 : fraction.length > 0;
+}
+
+/* Takes AM or PM, if it is there, and brings the hour to the 24-hour clock. */
+static bool take_half_day(Text *text, int *hour, Moment *moment)
+{
+    static const char *const halves[] = {"am", "pm", NULL};
+    Text rest = *text;
+    if (!text_take(&rest, "\u202F"))
+        skip_all(&rest, " ");
+    int half = text_take(&rest, "a.m.") ? 0 : (text_take(&rest, "p.m.") ? 1 : -1);
+    if (half < 0 && (half = take_word(&rest, halves)) < 0)
+        return true;
+    *text = rest;
+    moment->traits |= MOMENT_IS_ORNATE;
+    bool is_valid = *hour >= 1 && *hour <= 12;
+    *hour = *hour % 12 + 12 * half;
+    return is_valid;
+}
+
+static inline bool take_time(Text *text, Moment *moment)
+{
+    Field hour = take_field(text, 2);
+    if (!hour.length || !take_any(text, ":"))
+        return false;
+    Field minute = take_field(text, 2);
+    Field second = {0};
+    if (take_any(text, ":")) {
+        second = take_field(text, 2);
+        if (second.length != 2 || (text->length && !take_fraction(text, moment)))
+            return false;
+    }
+    if (hour.length != 2 || !second.length)
+        moment->traits |= MOMENT_IS_ORNATE;
+    if (text->length && !take_half_day(text, &hour.value, moment))
+        return false;
+    moment->ticks += ((hour.value * 60 + minute.value) * 60 + second.value) * TICKS_PER_SECOND;
+    return minute.length == 2 && hour.value < 24 && minute.value < 60 && second.value < 60;
+}
+
+static bool take_zone(Text *text, Moment *moment)
+{
+    static const char *const names[] = {"utc", "gmt", NULL};
+    moment->traits |= MOMENT_HAS_ZONE;
+    if (text_take(text, "Z"))
+        return true;
+    skip_all(text, " ");
+    bool is_named = take_word(text, names) >= 0;
+    if (is_named && !text->length)
+        return true;
+    moment->traits |= is_named ? MOMENT_IS_ORNATE : 0;
+    char sign = take_any(text, "+-");
+    Field hours = take_field(text, 2);
+    bool has_colon = take_any(text, ":");
+    Field minutes = take_field(text, 2);
+    gint64 offset = hours.value * TICKS_PER_HOUR + minutes.value * TICKS_PER_MINUTE;
+    moment->ticks -= sign == '-' ? -offset : offset;
+    return sign && hours.length == 2 && minutes.length == (has_colon || minutes.length ? 2 : 0) &&
+           hours.value <= WIDEST_ZONE_HOURS && minutes.value < 60 && moment->ticks >= 0 &&
+           moment->ticks < moment_from_date(LAST_YEAR + 1, 1, 1);
+}
+
+bool moment_parse(Text text, DateOrder order, Moment *moment)
+{
+    *moment = (Moment){.type = TYPE_DATE};
+    if (text.length < strlen("0:00") || text.length > LONGEST_MOMENT)
+        return false;
+    if (!is_digit(*text.bytes) || !is_digit(text_end(text)[-1])) {
+        Text trimmed = text_trim(text);
+        moment->traits = trimmed.length != text.length ? MOMENT_IS_ORNATE : 0;
+        text = trimmed;
+    }
+    if (text.length > 2 && (text.bytes[1] == ':' || text.bytes[2] == ':')) {
+        moment->type = TYPE_TIME;
+        return take_time(&text, moment) && !text.length;
+    }
+    if (!take_date(&text, order, moment))
+        return false;
+    if (!text.length) {
+        moment->traits |= MOMENT_HAS_NO_TIME;
+        return true;
+    }
+
+    moment->type = TYPE_DATETIME;
+    char separator = take_any(&text, " T,:");
+    if (separator == 'T')
+        moment->traits |= MOMENT_HAS_T;
+    else if (separator != ' ')
+        moment->traits |= MOMENT_IS_ORNATE;
+    while (take_any(&text, " "))
+        moment->traits |= MOMENT_IS_ORNATE;
+    return separator && take_time(&text, moment) &&
+           (!text.length || (take_zone(&text, moment) && !text.length));
+}
+
+bool moment_parse_compact(Text text, Moment *moment)
+{
+    *moment = (Moment){.type = TYPE_DATE, .traits = MOMENT_IS_ORNATE | MOMENT_HAS_NO_TIME};
+    Field year = take_field(&text, 4);
+    Field month = take_field(&text, 2);
+    Field day = take_field(&text, 2);
+    return day.length == 2 && !text.length && set_date(moment, year, month.value, day.value);
+}
+
+static void append_field(GString *out, char before, gint64 value, int length)
+{
+    if (before)
+        g_string_append_c(out, before);
+    for (int i = 0; i < length; i++)
+        g_string_append_c(out, '0');
+    for (char *digit = out->str + out->len; length-- > 0; value /= 10)
+        *--digit = (char)('0' + value % 10);
+}
+
+void moment_append_canonical(GString *out, gint64 ticks, ValueType type, bool is_utc)
+{
+    if (type != TYPE_TIME) {
+        GDate date = moment_to_date(ticks);
+        /* A histogram may end in the year 10000. */
+        append_field(out, 0, g_date_get_year(&date), g_date_get_year(&date) > LAST_YEAR ? 5 : 4);
+        append_field(out, '-', g_date_get_month(&date), 2);
+        append_field(out, '-', g_date_get_day(&date), 2);
+    }
+    if (type == TYPE_DATE)
+        return;
+    gint64 of_day = type == TYPE_TIME ? ticks : ticks % TICKS_PER_DAY;
+    if (type == TYPE_TIME && ticks >= 100 * TICKS_PER_HOUR) /* a spreadsheet's duration */
+        g_string_append_printf(out, "%" G_GINT64_FORMAT, ticks / (100 * TICKS_PER_HOUR));
+    append_field(out, type == TYPE_TIME ? 0 : ' ', of_day / TICKS_PER_HOUR, 2);
+    append_field(out, ':', ticks / TICKS_PER_MINUTE % 60, 2);
+    append_field(out, ':', ticks / TICKS_PER_SECOND % 60, 2);
+    gint64 fraction = ticks % TICKS_PER_SECOND;
+    if (fraction) {
+        int length = TICK_DIGITS;
+        for (; fraction % 10 == 0; fraction /= 10)
+            length--;
+        append_field(out, '.', fraction, length);
+    }
+    /* Not "Z", which would sort after a fraction of the same second. */
+    if (is_utc)
+        g_string_append(out, "+00:00");
+}

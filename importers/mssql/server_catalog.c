@@ -1,0 +1,204 @@
+#include "server_catalog.h"
+
+#include "base/name.h"
+#include "tsql.h"
+
+static gint64 number_of(const char *text)
+{
+    return g_ascii_strtoll(text, NULL, 10);
+}
+
+static void clear_column(void *item)
+{
+    ServerColumn *column = item;
+    g_free(column->name);
+    declaration_clear(&column->declaration);
+}
+
+static void clear_key(void *item)
+{
+    g_ptr_array_unref(((ServerKey *)item)->columns);
+    g_ptr_array_unref(((ServerKey *)item)->parent_columns);
+}
+
+static void free_table(void *item)
+{
+    ServerTable *table = item;
+    g_free(table->schema);
+    g_free(table->name);
+    g_array_unref(table->columns);
+    g_array_unref(table->keys);
+    g_free(table);
+}
+
+typedef struct {
+    Inventory *inventory;
+    GHashTable *tables; /* by object id */
+} Taking;
+
+static void add_database(Taking *taking, GStrv row)
+{
+    g_free(taking->inventory->database);
+    taking->inventory->database = g_strdup(row[0]);
+    taking->inventory->may_read_all = number_of(row[1]);
+}
+
+static void add_isolation(Taking *taking, GStrv row)
+{
+    taking->inventory->offers_snapshots = number_of(row[0]) == 1;
+}
+
+static void add_table(Taking *taking, GStrv row)
+{
+    ServerTable *table = g_new(ServerTable, 1);
+    *table = (ServerTable){g_strdup(row[1]),
+                           g_strdup(row[2]),
+                           *row[3] == 'V',
+                           -1,
+                           0,
+                           g_array_new(false, false, sizeof(ServerColumn)),
+                           g_array_new(false, false, sizeof(ServerKey))};
+    g_array_set_clear_func(table->columns, clear_column);
+    g_array_set_clear_func(table->keys, clear_key);
+    g_ptr_array_add(taking->inventory->tables, table);
+    g_hash_table_insert(taking->tables, g_strdup(row[0]), table);
+}
+
+static void add_size(Taking *taking, GStrv row)
+{
+    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    if (table) {
+        table->row_count = number_of(row[1]);
+        table->byte_count = (guint64)number_of(row[2]);
+    }
+}
+
+static char *declare(const char *type, gint64 bytes, const char *precision, const char *scale)
+{
+    static const char *const sized[] = {"nchar",  "nvarchar",  "char", "varchar",
+                                        "binary", "varbinary", NULL};
+    static const char *const scaled[] = {"decimal",   "numeric",        "time",
+                                         "datetime2", "datetimeoffset", NULL};
+    int place = text_find(text_of(type), sized);
+    if (place >= 0)
+        return bytes < 0 ? g_strconcat(type, "(max)", NULL)
+                         : g_strdup_printf("%s(%d)", type, (int)(*type == 'n' ? bytes / 2 : bytes));
+    place = text_find(text_of(type), scaled);
+    if (place < 0)
+        return g_strdup(g_str_equal(type, "timestamp") ? "rowversion" : type);
+    return place < 2 ? g_strdup_printf("%s(%s, %s)", type, precision, scale)
+                     : g_strdup_printf("%s(%s)", type, scale);
+}
+
+static void add_column(Taking *taking, GStrv row)
+{
+    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    if (table)
+        g_array_append_vals(table->columns,
+                            &(ServerColumn){g_strdup(row[1]),
+                                            {declare(row[2], number_of(row[4]), row[5], row[6]),
+                                             *row[8] ? g_strdup(row[8]) : NULL, number_of(row[7])},
+                                            number_of(row[3]),
+                                            false},
+                            1);
+}
+
+static void add_mask(Taking *taking, GStrv row)
+{
+    const ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    for (guint i = 0; table && i < table->columns->len; i++) {
+        ServerColumn *column = &g_array_index(table->columns, ServerColumn, i);
+        column->is_masked |= g_str_equal(column->name, row[1]);
+    }
+}
+
+/* A row is one column of a key; a key begins with its column 1. */
+static void add_key_column(Taking *taking, GStrv row)
+{
+    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    KeyKind kind = (KeyKind)CLAMP(number_of(row[1]), KEY_PRIMARY, KEY_FOREIGN);
+    const ServerTable *parent = g_hash_table_lookup(taking->tables, row[5]);
+    if (!table || (kind == KEY_FOREIGN && !parent))
+        return;
+    if (number_of(row[3]) == 1 || !table->keys->len)
+        g_array_append_vals(table->keys,
+                            &(ServerKey){kind, g_ptr_array_new_null_terminated(1, g_free, true),
+                                         g_ptr_array_new_null_terminated(1, g_free, true), parent},
+                            1);
+    const ServerKey *key = &g_array_index(table->keys, ServerKey, table->keys->len - 1);
+    g_ptr_array_add(key->columns, g_strdup(row[4]));
+    if (parent)
+        g_ptr_array_add(key->parent_columns, g_strdup(row[6]));
+}
+
+static const struct {
+    const char *query;
+    void (*add)(Taking *taking, GStrv row);
+    guint width;
+    bool is_optional; /* some servers and logins cannot answer it, or it waits for locks */
+} QUESTIONS[] = {
+    {TSQL_DATABASE, add_database, 2, false}, {TSQL_ISOLATION, add_isolation, 1, true},
+    {TSQL_TABLES, add_table, 4, false},      {TSQL_SIZES, add_size, 3, true},
+    {TSQL_COLUMNS, add_column, 9, false},    {TSQL_MASKS, add_mask, 2, true},
+    {TSQL_KEYS, add_key_column, 7, false},
+};
+
+Inventory *inventory_take(Connection *connection, GError **error)
+{
+    g_autoptr(Inventory) inventory = g_new0(Inventory, 1);
+    inventory->tables = g_ptr_array_new_with_free_func(free_table);
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(QUESTIONS); i++) {
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(GPtrArray) rows = connection_ask(connection, QUESTIONS[i].query, &fault);
+        if (fault && !(QUESTIONS[i].is_optional && fault->code == ASSAY_ERROR_FAILED)) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return NULL;
+        }
+        for (guint n = 0; rows && n < rows->len; n++)
+            if (g_strv_length(rows->pdata[n]) == QUESTIONS[i].width)
+                QUESTIONS[i].add(&(Taking){inventory, tables}, rows->pdata[n]);
+    }
+    if (inventory->database)
+        return g_steal_pointer(&inventory);
+    error_set(error, "the server does not answer as SQL Server does.");
+    return NULL;
+}
+
+void inventory_free(Inventory *inventory)
+{
+    g_free(inventory->database);
+    g_ptr_array_unref(inventory->tables);
+    g_free(inventory);
+}
+
+static bool is_named(const char *name, const char *wanted, bool is_exact)
+{
+    return !wanted || (is_exact ? g_str_equal(name, wanted) : names_match(name, wanted));
+}
+
+const ServerTable *inventory_find(const Inventory *inventory, const char *schema, const char *name,
+                                  GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, inventory->tables->len + 1);
+    guint count = 0;
+    for (int is_exact = true; is_exact >= 0 && !count; is_exact--) {
+        const ServerTable *found = NULL;
+        for (guint i = 0; i < inventory->tables->len; i++) {
+            const ServerTable *table = inventory->tables->pdata[i];
+            names[i] = table->name;
+            if (is_named(table->name, name, is_exact) &&
+                is_named(table->schema, schema, is_exact) && !count++)
+                found = table;
+        }
+        if (count == 1)
+            return found;
+    }
+    g_autofree char *advice =
+        count ? g_strdup("\n  Give its schema, and spell it as the server does.")
+              : name_advice(name, names);
+    error_set(error, "%s %s%s%s that this login can see.%s",
+              count ? "there is more than one" : "there is no table or view", schema ? schema : "",
+              schema ? "." : "", name, advice);
+    return NULL;
+}
