@@ -2,8 +2,8 @@
 
 enum {
     BATCH_CELLS = 1 << 14,
-    LEAST_BATCH_ROWS = 1024, /* with fewer, a wide table would spend its time changing columns */
-    MOST_BATCH_CELLS = 1 << 19,
+    MIN_BATCH_ROWS = 1024, /* with fewer, a wide table would spend its time changing columns */
+    MAX_BATCH_CELLS = 1 << 19,
     SPARE_BYTES = 64 << 10,
 };
 
@@ -16,9 +16,9 @@ static void clear_skipped(void *item)
 
 gsize batch_suitable_rows(guint column_count)
 {
-    gsize rows = MAX(BATCH_CELLS / column_count, LEAST_BATCH_ROWS);
+    gsize rows = MAX(BATCH_CELLS / column_count, MIN_BATCH_ROWS);
     /* An odd count of cache lines to a column keeps a row's cells out of each other's way. */
-    return MIN(rows, MOST_BATCH_CELLS / column_count) / 8 * 8 + 4;
+    return MIN(rows, MAX_BATCH_CELLS / column_count) / 8 * 8 + 4;
 }
 
 Batch *batch_new(guint column_count, gsize capacity)
@@ -26,7 +26,7 @@ Batch *batch_new(guint column_count, gsize capacity)
     Batch *batch = g_new0(Batch, 1);
     batch->column_count = column_count;
     batch->capacity = capacity;
-    batch->most_bytes = MOST_BATCH_BYTES;
+    batch->max_bytes = MAX_BATCH_BYTES;
     batch->cells = g_new(Cell, column_count * batch->capacity);
     batch->skipped = g_array_new(false, false, sizeof(Skipped));
     g_array_set_clear_func(batch->skipped, clear_skipped);

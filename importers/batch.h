@@ -4,8 +4,8 @@
 #include "base/cell.h"
 
 enum {
-    MOST_BATCH_BYTES = 4 << 20,
-    OUTSIZE_BYTES = 2 * MOST_BATCH_BYTES,
+    MAX_BATCH_BYTES = 4 << 20,
+    OUTSIZE_BYTES = 2 * MAX_BATCH_BYTES,
 };
 
 /* An input line that is neither header, data nor blank. */
@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     guint column_count;
-    gsize capacity;   /* in rows */
-    gsize most_bytes; /* it is full with so many; at first MOST_BATCH_BYTES */
+    gsize capacity;  /* in rows */
+    gsize max_bytes; /* it is full with so many; at first MAX_BATCH_BYTES */
     gsize row_count;
     gsize byte_count; /* of input, roughly */
     Cell *cells;
@@ -41,7 +41,7 @@ void batch_reset(Batch *batch);
 
 static inline bool batch_is_full(const Batch *batch)
 {
-    return batch->row_count == batch->capacity || batch->byte_count >= batch->most_bytes;
+    return batch->row_count == batch->capacity || batch->byte_count >= batch->max_bytes;
 }
 
 /* Only a huge record makes it so, and then its memory should not be kept for the next. */

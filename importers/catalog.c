@@ -17,7 +17,7 @@ static void item_free(void *data)
     g_free(item->title);
     g_free(item->stem);
     g_clear_pointer(&item->spreadsheet, spreadsheet_unref);
-    g_clear_error(&item->fault);
+    g_clear_error(&item->failure);
     g_free(item);
 }
 
@@ -195,22 +195,22 @@ static bool has_table_from(const GPtrArray *items, guint first)
 }
 
 /* Whatever goes wrong becomes an item, so that one bad file does not hide the others. */
-static void close_listing(GPtrArray *items, guint first, const char *path, GError *fault)
+static void close_listing(GPtrArray *items, guint first, const char *path, GError *failure)
 {
-    if (!fault && !has_table_from(items, first))
-        error_set(&fault, g_file_test(path, G_FILE_TEST_IS_DIR)
-                              ? "is a folder with no file to read."
-                              : "holds no table.");
-    if (fault)
-        add_item(items, ITEM_UNREADABLE, path, NULL)->fault = fault;
+    if (!failure && !has_table_from(items, first))
+        error_set(&failure, g_file_test(path, G_FILE_TEST_IS_DIR)
+                                ? "is a folder with no file to read."
+                                : "holds no table.");
+    if (failure)
+        add_item(items, ITEM_UNREADABLE, path, NULL)->failure = failure;
 }
 
 static void add_file(GPtrArray *items, const char *path, Selection selection)
 {
-    GError *fault = NULL;
+    GError *failure = NULL;
     guint first = items->len;
-    list_file(items, path, selection, &fault);
-    close_listing(items, first, path, fault);
+    list_file(items, path, selection, &failure);
+    close_listing(items, first, path, failure);
 }
 
 /* Only for a file that is named alone: a folder may well hold other kinds too. */
@@ -222,7 +222,7 @@ static void refuse_idle_selection(GPtrArray *items, const char *path, Selection 
         !(lacks_sheets || (selection.table && kind != ITEM_SQLITE_TABLE)))
         return;
     g_ptr_array_set_size(items, 0);
-    error_set(&add_item(items, ITEM_UNREADABLE, path, NULL)->fault,
+    error_set(&add_item(items, ITEM_UNREADABLE, path, NULL)->failure,
               "is no %s file, so %s has nothing to pick.", lacks_sheets ? ".xlsx" : "SQLite",
               lacks_sheets ? "--sheet" : "--table");
 }
@@ -235,8 +235,8 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
         refuse_idle_selection(items, path, selection);
         return items;
     }
-    GError *fault = NULL;
-    g_autoptr(GDir) folder = g_dir_open(path, 0, &fault);
+    GError *failure = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &failure);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
         g_ptr_array_add(files, g_build_filename(path, name, NULL));
@@ -250,7 +250,7 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
         else if (!is_own(file))
             add_file(items, file, selection);
     }
-    close_listing(items, 0, path, fault);
+    close_listing(items, 0, path, failure);
     return items;
 }
 
@@ -264,7 +264,7 @@ void items_move_on(Item *const *items, guint count, guint done)
 Source *item_open(const Item *item, const ReadOptions *options, GError **error)
 {
     if (item->kind == ITEM_UNREADABLE) {
-        g_propagate_error(error, g_error_copy(item->fault));
+        g_propagate_error(error, g_error_copy(item->failure));
         return NULL;
     }
     if (item->kind == ITEM_OPEN)

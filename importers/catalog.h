@@ -24,7 +24,7 @@ typedef struct {
     bool is_one_of_many; /* so that its dataset needs the member's name too */
     Spreadsheet *spreadsheet;
     guint sheet_index;
-    GError *fault;
+    GError *failure;
     Source **source; /* of an open one; whoever reads it takes it */
 } Item;
 

@@ -54,7 +54,7 @@ gssize gzip_read(Gzip *gzip, char *buffer, gsize size)
     return (gssize)(size - stream->avail_out);
 }
 
-const char *gzip_fault(const Gzip *gzip)
+const char *gzip_error(const Gzip *gzip)
 {
     return gzip->stream.msg;
 }

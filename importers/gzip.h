@@ -16,4 +16,4 @@ void gzip_free(Gzip *gzip);
 gssize gzip_read(Gzip *gzip, char *buffer, gsize size);
 
 /* What was wrong with the data; NULL if it only ended too soon. */
-const char *gzip_fault(const Gzip *gzip);
+const char *gzip_error(const Gzip *gzip);

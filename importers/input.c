@@ -89,7 +89,7 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
 static bool fail_unpacking(const Input *input, GError **error)
 {
     const char *cause =
-        input->gzip ? gzip_fault(input->gzip) : archive_error_string(input->archive);
+        input->gzip ? gzip_error(input->gzip) : archive_error_string(input->archive);
     return interrupt_check(error) && check_unchanged(input, error) &&
            fail(error, "this %s file is cut off or damaged, or cannot be unpacked (%s).",
                 input->compression, cause ? cause : "it ends too soon");

@@ -5,9 +5,9 @@
 
 enum {
     UNSTATED = -1,
-    MOST_SKIPPED_LINES = 1000000,
-    MOST_HEADER_ROWS = 4,
-    MOST_FOOTER_LINES = 200,
+    MAX_SKIPPED_LINES = 1000000,
+    MAX_HEADER_ROWS = 4,
+    MAX_FOOTER_LINES = 200,
 };
 
 typedef enum {

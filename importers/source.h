@@ -5,8 +5,8 @@
 #include "batch.h"
 
 enum {
-    MOST_COLUMNS = 32768,
-    MOST_RECORD_BYTES = 256 << 20,
+    MAX_COLUMNS = 32768,
+    MAX_RECORD_BYTES = 256 << 20,
 };
 
 typedef enum {

@@ -57,13 +57,13 @@ static void on_doctype(void *context, const xmlChar *name, const xmlChar *public
     xmlStopParser(xml->parser);
 }
 
-static void on_error(void *context, xmlErrorPtr fault)
+static void on_error(void *context, xmlErrorPtr failure)
 {
     XmlParser *xml = context;
-    g_autofree char *message = g_utf8_make_valid(fault->message ? fault->message : "", -1);
-    if (!xml->error && fault->level == XML_ERR_FATAL)
+    g_autofree char *message = g_utf8_make_valid(failure->message ? failure->message : "", -1);
+    if (!xml->error && failure->level == XML_ERR_FATAL)
         error_set(&xml->error, "its XML is ill-formed at line %d (%s).",
-                  xml->lines_before + fault->line, g_strchomp(g_strdelimit(message, "\n", ' ')));
+                  xml->lines_before + failure->line, g_strchomp(g_strdelimit(message, "\n", ' ')));
 }
 
 /* Faults of encoding bypass the parser's handler, and would go to standard error. */

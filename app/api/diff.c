@@ -52,9 +52,9 @@ static void consult_history(Sql *sql, const Snapshot *before, const Snapshot *af
 {
     g_autoptr(Snapshot) baseline = snapshot_baseline(sql, after);
     g_autoptr(GPtrArray) loads = baseline && baseline->id == before->id
-                                     ? changes_history(sql, before, MOST_EARLIER_LOADS)
+                                     ? changes_history(sql, before, MAX_EARLIER_LOADS)
                                      : NULL;
-    if (!loads || loads->len < FEWEST_EARLIER_LOADS)
+    if (!loads || loads->len < MIN_EARLIER_LOADS)
         return;
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {

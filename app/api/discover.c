@@ -39,15 +39,16 @@ static Constraint *add_declared_key(GArray *keys, const Outline *outline, const 
 
 /* Keys are always needed: they tell which dependencies are informative, and what may be referred
  * to. */
-static bool search_table(Discovery *discovery, Shelf *shelf, const Shelved *table, GError **error)
+static bool search_table(Discovery *discovery, TableCache *cache, const CachedTable *table,
+                         GError **error)
 {
     const Session *session = discovery->session;
     const Scope *scope = discovery->scope;
-    const Frame *frame = table->frame;
-    discovery->current = frame->snapshot;
-    if (!shelf_load(shelf, table, NULL, error))
+    const LoadedTable *loaded = table->loaded;
+    discovery->current = loaded->snapshot;
+    if (!table_cache_load(cache, table, NULL, error))
         return false;
-    g_autofree Codes *columns = frame_codes(frame);
+    g_autofree Codes *columns = loaded_table_codes(loaded);
     SearchSettings settings = {scope->max_columns,
                                scope->strength,
                                true,
@@ -57,28 +58,28 @@ static bool search_table(Discovery *discovery, Shelf *shelf, const Shelved *tabl
                                &session->progress,
                                warn_of_size,
                                discovery};
-    CodedTable coded = {columns, frame->column_count, frame->snapshot->row_count};
+    CodedTable coded = {columns, loaded->column_count, loaded->snapshot->row_count};
     g_autoptr(Constraints) found = search_run(&coded, &settings, error);
     if (!found) {
-        error_locate(error, frame->snapshot->title);
+        error_locate(error, loaded->snapshot->title);
         return false;
     }
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
-    Ledger ledger = shelf_ledger(table);
+    DiscoveryWriter writer = table_cache_writer(table);
     g_autoptr(GArray) keys = merit_rank_keys(table->outline, found);
     if (scope->seeks[SEEK_KEYS]) {
         Constraint *declared = add_declared_key(keys, table->outline, &coded, session->budget);
-        discoveries_store_keys(&ledger, keys);
+        discoveries_store_keys(&writer, keys);
         g_free(declared);
-        discoveries_note_search(&ledger, SEEK_KEYS, scope, discovery->run, true);
+        discoveries_note_search(&writer, SEEK_KEYS, scope, discovery->run, true);
     }
     if (scope->seeks[SEEK_DEPENDENCIES]) {
         g_autoptr(GArray) dependencies =
             merit_rank_dependencies(table->outline, found, scope->strength);
-        discoveries_store_dependencies(&ledger, dependencies);
-        discoveries_note_search(&ledger, SEEK_DEPENDENCIES, scope, discovery->run, true);
+        discoveries_store_dependencies(&writer, dependencies);
+        discoveries_note_search(&writer, SEEK_DEPENDENCIES, scope, discovery->run, true);
     }
-    return sql_check(ledger.sql, error);
+    return sql_check(writer.sql, error);
 }
 
 static bool search_among(Discovery *discovery, const GPtrArray *snapshots, GError **error)
@@ -87,19 +88,19 @@ static bool search_among(Discovery *discovery, const GPtrArray *snapshots, GErro
     const Scope *scope = discovery->scope;
     Sql *sql = &session->workbench->sql;
     discovery->run = discoveries_next_run(sql);
-    g_autoptr(Shelf) shelf = shelf_new(session, snapshots, scope->strength, error);
-    for (guint i = 0; shelf && i < shelf->count; i++)
-        if (!search_table(discovery, shelf, &shelf->tables[i], error))
+    g_autoptr(TableCache) cache = table_cache_new(session, snapshots, scope->strength, error);
+    for (guint i = 0; cache && i < cache->count; i++)
+        if (!search_table(discovery, cache, &cache->tables[i], error))
             return false;
-    if (!shelf || !scope->seeks[SEEK_INCLUSIONS])
-        return shelf;
+    if (!cache || !scope->seeks[SEEK_INCLUSIONS])
+        return cache;
     discoveries_forget_inclusions(sql, snapshots);
     bool is_complete = true;
-    if (!inclusions_find(shelf, scope->strength, &is_complete, error))
+    if (!inclusions_find(cache, scope->strength, &is_complete, error))
         return false;
-    for (guint i = 0; i < shelf->count; i++) {
-        Ledger ledger = shelf_ledger(&shelf->tables[i]);
-        discoveries_note_search(&ledger, SEEK_INCLUSIONS, scope, discovery->run, is_complete);
+    for (guint i = 0; i < cache->count; i++) {
+        DiscoveryWriter writer = table_cache_writer(&cache->tables[i]);
+        discoveries_note_search(&writer, SEEK_INCLUSIONS, scope, discovery->run, is_complete);
     }
     return true;
 }
@@ -119,10 +120,10 @@ bool discover(const Session *session, const GPtrArray *snapshots, const Scope *s
     if (!waiting->len)
         return fail(error, "there are only samples to search.");
     workbench_begin(session->workbench);
-    bool is_well = true;
-    while (is_well && waiting->len) {
+    bool ok = true;
+    while (ok && waiting->len) {
         g_autoptr(GPtrArray) round = snapshots_take_round(waiting);
-        is_well = search_among(&discovery, round, error);
+        ok = search_among(&discovery, round, error);
     }
-    return workbench_end(session->workbench, is_well, error);
+    return workbench_end(session->workbench, ok, error);
 }

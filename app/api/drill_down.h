@@ -27,4 +27,4 @@ Cursor *drill_down(const Session *session, const Snapshot *snapshot, const Drill
                    GError **error);
 
 /* The same, for many questions about one snapshot: columns that it loads stay in the frame. */
-Cursor *drill_down_frame(Frame *frame, const Drill *drill, GError **error);
+Cursor *drill_down_table(LoadedTable *table, const Drill *drill, GError **error);

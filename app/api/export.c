@@ -83,7 +83,7 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
         {.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
          .is_for_script = true,
          .keeps_answers = is_xml,
-         .most_values = g_str_equal(request->script, "markdown") ? VALUES_IN_MARKDOWN : 0},
+         .max_values = g_str_equal(request->script, "markdown") ? VALUES_IN_MARKDOWN : 0},
         .output_ids = is_page ? related : ids,
         .shows_personal = request->shows_personal};
     if (!request->is_users_script) {

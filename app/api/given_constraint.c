@@ -88,13 +88,13 @@ Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, S
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     g_ptr_array_add(snapshots, snapshot_copy(snapshot));
     if (parse_sides(hypothesis, session, snapshots, left, right, error))
-        hypothesis->shelf = shelf_new(session, snapshots, 1, error);
-    return hypothesis->shelf ? g_steal_pointer(&hypothesis) : NULL;
+        hypothesis->cache = table_cache_new(session, snapshots, 1, error);
+    return hypothesis->cache ? g_steal_pointer(&hypothesis) : NULL;
 }
 
 void hypothesis_free(Hypothesis *hypothesis)
 {
-    g_clear_pointer(&hypothesis->shelf, shelf_free);
+    g_clear_pointer(&hypothesis->cache, table_cache_free);
     g_free(hypothesis->columns);
     g_free(hypothesis->others);
     g_free(hypothesis);
@@ -102,44 +102,44 @@ void hypothesis_free(Hypothesis *hypothesis)
 
 static bool load_columns(const Hypothesis *hypothesis, GError **error)
 {
-    Frame *frame = hypothesis->shelf->tables[0].frame;
-    Frame *other = hypothesis->shelf->tables[hypothesis->shelf->count - 1].frame;
-    frame_want(frame, hypothesis->columns);
+    LoadedTable *table = hypothesis->cache->tables[0].loaded;
+    LoadedTable *other = hypothesis->cache->tables[hypothesis->cache->count - 1].loaded;
+    loaded_table_want(table, hypothesis->columns);
     if (hypothesis->others)
-        frame_want(other, hypothesis->others);
-    return frame_load(frame, NULL, error) && frame_load(other, NULL, error);
+        loaded_table_want(other, hypothesis->others);
+    return loaded_table_load(table, NULL, error) && loaded_table_load(other, NULL, error);
 }
 
-static void test_constraint(const Hypothesis *hypothesis, const Ledger *ledger)
+static void test_constraint(const Hypothesis *hypothesis, const DiscoveryWriter *writer)
 {
-    const Frame *frame = hypothesis->shelf->tables[0].frame;
-    g_autofree Codes *columns = frame_codes(frame);
+    const LoadedTable *table = hypothesis->cache->tables[0].loaded;
+    g_autofree Codes *columns = loaded_table_codes(table);
     g_autofree Constraint *constraint =
-        search_test(&(CodedTable){columns, frame->column_count, frame->snapshot->row_count},
+        search_test(&(CodedTable){columns, table->column_count, table->snapshot->row_count},
                     hypothesis->columns->columns, hypothesis->columns->count,
                     hypothesis->others ? (int)hypothesis->others->columns[0] : NO_DEPENDENT,
-                    frame->session->budget);
+                    table->session->budget);
     g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(Ranked));
     g_array_append_vals(ranked, &(Ranked){.constraint = constraint}, 1);
-    (hypothesis->others ? discoveries_store_dependencies : discoveries_store_keys)(ledger, ranked);
+    (hypothesis->others ? discoveries_store_dependencies : discoveries_store_keys)(writer, ranked);
 }
 
 Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
 {
-    Shelf *shelf = hypothesis->shelf;
-    Workbench *source = shelf->session->workbench;
-    Ledger ledger = shelf_ledger(shelf->tables);
-    g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, ledger.snapshot_id);
+    TableCache *cache = hypothesis->cache;
+    Workbench *source = cache->session->workbench;
+    DiscoveryWriter writer = table_cache_writer(cache->tables);
+    g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, writer.snapshot_id);
     g_autoptr(Workbench) scratch = workbench_open_scratch(source->path, error);
     if (!scratch || !copy_loads(scratch, source, id, COPY_SHAPE, error) ||
         !load_columns(hypothesis, error))
         return NULL;
-    ledger.sql = &scratch->sql;
-    discoveries_forget(ledger.sql, ledger.snapshot_id);
+    writer.sql = &scratch->sql;
+    discoveries_forget(writer.sql, writer.snapshot_id);
     if (hypothesis->kind != SEEK_INCLUSIONS)
-        test_constraint(hypothesis, &ledger);
-    else if (!inclusion_test(shelf, &shelf->tables[0], hypothesis->columns, &shelf->tables[1],
-                             hypothesis->others, &ledger, error))
+        test_constraint(hypothesis, &writer);
+    else if (!inclusion_test(cache, &cache->tables[0], hypothesis->columns, &cache->tables[1],
+                             hypothesis->others, &writer, error))
         return NULL;
-    return sql_check(ledger.sql, error) ? g_steal_pointer(&scratch) : NULL;
+    return sql_check(writer.sql, error) ? g_steal_pointer(&scratch) : NULL;
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     Sought kind;
-    Shelf *shelf; /* the table, and then any parent */
+    TableCache *cache; /* the table, and then any parent */
     ColumnList *columns;
     ColumnList *others; /* the dependent, or the parent's columns; NULL for a key */
 } Hypothesis;

@@ -6,8 +6,8 @@
 #include "values/temporal.h"
 
 /* What a figure must miss its habit by to be unusual. */
-#define LEAST_SHARE 0.01
-#define LEAST_PART 0.05
+#define MIN_SHARE 0.01
+#define MIN_PART 0.05
 
 /* By its name, every load of the workbench would be looked at. */
 #define OF_DATASET "snapshot_id IN (SELECT id FROM assay_snapshot WHERE dataset_id = ?)"
@@ -58,14 +58,14 @@ static Series *series_for(Gathering *gathering, const char *column_key, const ch
 
 static void set_value(Series *series, guint load, sqlite3_value *value)
 {
-    Moment moment;
+    Temporal temporal;
     int type = sqlite3_value_type(value);
     g_autofree char *spelling = type == SQLITE_FLOAT ? NULL : g_strdup(value_text(value).bytes);
     if (type != SQLITE_TEXT || sqlite3_value_numeric_type(value) != SQLITE_TEXT) {
         series->values[load] = sqlite3_value_double(value);
-    } else if (moment_parse(value_text(value), ORDER_DMY, &moment)) {
-        series->values[load] = (double)moment.ticks / TICKS_PER_DAY;
-        series->has_moments = true;
+    } else if (temporal_parse(value_text(value), ORDER_DMY, &temporal)) {
+        series->values[load] = (double)temporal.ticks / TICKS_PER_DAY;
+        series->has_temporals = true;
     } else {
         return;
     }
@@ -105,8 +105,8 @@ static void mark_unusual(Series *series, guint count)
         known += !isnan(series->values[i]);
     }
     /* For a date, the least is a little over a weekend. */
-    double least = series->has_moments ? 3 : LEAST_PART * sum / MAX(known, 1);
-    series_mark_unusual(series->values, count, series->is_share ? LEAST_SHARE : least,
+    double least = series->has_temporals ? 3 : MIN_PART * sum / MAX(known, 1);
+    series_mark_unusual(series->values, count, series->is_share ? MIN_SHARE : least,
                         series->is_unusual);
 }
 

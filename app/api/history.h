@@ -9,9 +9,9 @@ typedef struct {
     char *figure;
     bool is_share;
     bool is_metric;
-    double *values;   /* by load; NAN where it has none */
-    bool has_moments; /* dates or times, whose values count days */
-    char **spellings; /* by load, where the figure is stored as text or an integer; else NULL */
+    double *values;     /* by load; NAN where it has none */
+    bool has_temporals; /* dates or times, whose values count days */
+    char **spellings;   /* by load, where the figure is stored as text or an integer; else NULL */
     bool *is_unusual;
 } Series;
 

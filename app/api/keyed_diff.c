@@ -8,7 +8,7 @@
 
 typedef struct {
     const KeyedRequest *request;
-    Frame *frames[SIDES];
+    LoadedTable *tables[SIDES];
     GArray *pairs;    /* of ColumnPair */
     GPtrArray *names; /* of the same, borrowed */
 } Keyed;
@@ -23,46 +23,47 @@ static GStrv stored_primary_key(Sql *sql, const Snapshot *snapshot)
 
 /* A column that is plainly the key spares a search. The old load goes first, as the new may have
  * lost it. */
-static GStrv find_key(const Session *session, const Frame *old, const Frame *new, GError **error)
+static GStrv find_key(const Session *session, const LoadedTable *old, const LoadedTable *new,
+                      GError **error)
 {
     Sql *sql = &session->workbench->sql;
     GStrv key = stored_primary_key(sql, old->snapshot);
     if (key || (key = stored_primary_key(sql, new->snapshot)))
         return key;
-    const Frame *frame = old->snapshot->row_count ? old : new;
-    Outline *outline = outline_load(sql, frame->snapshot, frame->comparison, 1);
+    const LoadedTable *table = old->snapshot->row_count ? old : new;
+    Outline *outline = outline_load(sql, table->snapshot, table->comparison, 1);
     int plain = merit_find_plain_key(outline);
     outline_free(outline);
     if (plain >= 0)
-        return g_strdupv((char *[]){frame->names[plain], NULL});
+        return g_strdupv((char *[]){table->names[plain], NULL});
     g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
-    g_ptr_array_add(snapshots, frame->snapshot);
+    g_ptr_array_add(snapshots, table->snapshot);
     Scope scope = USUAL_SCOPE;
     scope.seeks[SEEK_DEPENDENCIES] = scope.seeks[SEEK_INCLUSIONS] = false;
     bool was_sought =
         sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ? AND kind = 'keys'",
-                SQL_VALUES(sql_int(frame->snapshot->id)));
+                SQL_VALUES(sql_int(table->snapshot->id)));
     if (!was_sought && !discover(session, snapshots, &scope, error))
         return NULL;
-    if (!(key = stored_primary_key(sql, frame->snapshot)))
+    if (!(key = stored_primary_key(sql, table->snapshot)))
         error_set(
             error,
             "%s has no likely primary key.\n  Name the columns, like --key a,b; assay discover lists keys.",
-            frame->snapshot->title);
+            table->snapshot->title);
     return key;
 }
 
 static void add_pair(Keyed *keyed, int old, int new)
 {
-    ColumnPair pair = frame_diff_pair(keyed->frames, old, new);
+    ColumnPair pair = table_diff_pair(keyed->tables, old, new);
     g_array_append_val(keyed->pairs, pair);
-    g_ptr_array_add(keyed->names, keyed->frames[NEW]->names[new]);
+    g_ptr_array_add(keyed->names, keyed->tables[NEW]->names[new]);
 }
 
 static bool pair_columns(Keyed *keyed, const char *const *key, const Terms *terms, GError **error)
 {
-    const Frame *old = keyed->frames[OLD];
-    const Frame *new = keyed->frames[NEW];
+    const LoadedTable *old = keyed->tables[OLD];
+    const LoadedTable *new = keyed->tables[NEW];
     Sql *sql = &new->session->workbench->sql;
     for (int i = 0; key[i]; i++) {
         int ours = snapshot_find_column(sql, new->snapshot, key[i], error);
@@ -120,19 +121,19 @@ static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts,
         .is_tolerance_a_share = is_share,
         .on_difference = keyed->request->on_difference,
         .listener = keyed->request->listener,
-        .most_told = keyed->request->most_told,
+        .max_told = keyed->request->max_told,
     };
     keyed->request->on_columns(keyed->request->listener, (const char *const *)keyed->names->pdata,
                                key_count);
-    return frame_diff_run(keyed->frames, diff, counts, error);
+    return table_diff_run(keyed->tables, diff, counts, error);
 }
 
 bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,
                 const Terms *terms, const KeyedRequest *request, KeyedResult *result,
                 GPtrArray *changes, GError **error)
 {
-    g_autoptr(Frame) old = frame_new(session, before->id, error);
-    g_autoptr(Frame) new = old ? frame_new(session, after->id, error) : NULL;
+    g_autoptr(LoadedTable) old = loaded_table_new(session, before->id, error);
+    g_autoptr(LoadedTable) new = old ? loaded_table_new(session, after->id, error) : NULL;
     if (!new || !snapshot_check_whole(before, error) || !snapshot_check_whole(after, error))
         return false;
     const char *const *names = (const char *const *)new->names;

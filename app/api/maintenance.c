@@ -1,6 +1,6 @@
 #include "maintenance.h"
 
-#include "base/output_file.h"
+#include "output_file.h"
 #include "purge.h"
 #include "store/awaited_checks.h"
 #include "store/load/profiling.h"
@@ -73,7 +73,7 @@ GPtrArray *housekeeping_accept(const Session *session, const char *const *refere
     for (guint i = 0; i < loads->len; i++) {
         const Snapshot *load = loads->pdata[i];
         awaited_checks_forget(&session->workbench->sql, load);
-        snapshot_set_standing(&session->workbench->sql, load->id, STANDING_ACCEPTED);
+        snapshot_set_check_status(&session->workbench->sql, load->id, CHECK_STATUS_ACCEPTED);
     }
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&loads) : NULL;
 }
@@ -89,9 +89,9 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
         return NULL;
     }
     g_autoptr(Rows) loads = select_loads(&session->workbench->sql, references, "true", error);
-    g_autoptr(Outfile) file = loads && measure_loads(session, loads, error)
-                                  ? outfile_open(session, path, references, 0600, error)
-                                  : NULL;
+    g_autoptr(OutputFile) file = loads && measure_loads(session, loads, error)
+                                     ? output_file_open(session, path, references, 0600, error)
+                                     : NULL;
     Workbench *copy = file ? workbench_open_draft(file->draft, path, error) : NULL;
     if (!copy)
         return NULL;
@@ -104,5 +104,5 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
     if (!gate)
         return NULL;
     *disclosure = disclosure_of(gate, id_list);
-    return outfile_commit(file, error) ? g_steal_pointer(&loads) : NULL;
+    return output_file_commit(file, error) ? g_steal_pointer(&loads) : NULL;
 }

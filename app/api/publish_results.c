@@ -128,13 +128,13 @@ bool publish_results(const Session *session, const Address *address, const char 
     if (!gate || !add_load_ids(&copy->sql, &session->workbench->sql, ids, error))
         return false;
     g_autoptr(Connection) connection = connection_open(address, address->database, error);
-    bool is_well = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
-    for (gsize i = 0; is_well && i < G_N_ELEMENTS(TABLES); i++) {
+    bool ok = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
+    for (gsize i = 0; ok && i < G_N_ELEMENTS(TABLES); i++) {
         session->progress.report(session->progress.context,
                                  (Advance){"publishing", (double)i / G_N_ELEMENTS(TABLES), 0});
-        is_well = send_table(connection, &copy->sql, i, ids, error);
+        ok = send_table(connection, &copy->sql, i, ids, error);
     }
-    if (!is_well || !connection_run(connection, TSQL_COMMIT, error))
+    if (!ok || !connection_run(connection, TSQL_COMMIT, error))
         return false;
     g_auto(Disclosure) disclosure = disclosure_of(gate, ids);
     session_notice(session, "the published results hold %s.", disclosure.contents);

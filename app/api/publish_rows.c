@@ -20,14 +20,14 @@ typedef struct {
 
 /* A server's own spellings are kept, offsets and all. A file's are made plain, unless the column is
  * to be text. */
-static Text spell(const Attempt *attempt, Cell cell, GString *room)
+static Text spell(const ParseSpec *spec, Cell cell, GString *room)
 {
-    if (!cell.text || attempt->widest == TYPE_TEXT)
+    if (!cell.text || spec->widest == TYPE_TEXT)
         return (Text){cell.text, cell.length};
-    if (!attempt_append_common_form(g_string_truncate(room, 0), attempt, cell_text(cell)))
-        return attempt_takes_for_null(attempt, cell_text(cell)) ? (Text){0} : cell_text(cell);
+    if (!parse_spec_append_common_form(g_string_truncate(room, 0), spec, cell_text(cell)))
+        return parse_spec_takes_for_null(spec, cell_text(cell)) ? (Text){0} : cell_text(cell);
     Text plain = text_of_string(room);
-    if (attempt->widest == TYPE_DATE)
+    if (spec->widest == TYPE_DATE)
         text_take_last(&plain, " 00:00:00");
     return plain;
 }
@@ -49,7 +49,7 @@ static bool check_scale(Text number, int scale, const char *column, GError **err
                 scale);
 }
 
-static bool send_batch(Upload *upload, const Batch *batch, const Attempt *attempts,
+static bool send_batch(Upload *upload, const Batch *batch, const ParseSpec *attempts,
                        const TargetTable *table, const int *scales, GPtrArray *rooms,
                        GError **error)
 {
@@ -78,28 +78,28 @@ static void free_room(void *room)
     g_string_free(room, true);
 }
 
-static bool send_rows(const Frame *frame, Upload *upload, const TargetTable *table,
+static bool send_rows(const LoadedTable *loaded, Upload *upload, const TargetTable *table,
                       const int *scales, GError **error)
 {
-    const Session *session = frame->session;
-    g_autoptr(Rows) columns = snapshot_columns(&session->workbench->sql, frame->snapshot);
-    g_autofree Attempt *attempts = g_new(Attempt, frame->column_count);
+    const Session *session = loaded->session;
+    g_autoptr(Rows) columns = snapshot_columns(&session->workbench->sql, loaded->snapshot);
+    g_autofree ParseSpec *attempts = g_new(ParseSpec, loaded->column_count);
     g_autoptr(GPtrArray) rooms = g_ptr_array_new_with_free_func(free_room);
-    for (guint i = 0; i < frame->column_count; i++) {
+    for (guint i = 0; i < loaded->column_count; i++) {
         bool is_spelled =
             !table->types[i] || declared_value_type(table->types[i]) == TYPE_TEXT ||
             g_strcmp0(row_string((Row){columns, i}, "declared_type"), table->types[i]) == 0;
-        attempts[i] = is_spelled ? (Attempt){.widest = TYPE_TEXT} : frame->meanings[i].attempt;
+        attempts[i] = is_spelled ? (ParseSpec){.widest = TYPE_TEXT} : loaded->column_types[i].spec;
         g_ptr_array_add(rooms, g_string_new(NULL));
     }
-    g_autoptr(Query) cells = select_cells(&session->workbench->sql, frame->snapshot, error);
+    g_autoptr(Query) cells = select_cells(&session->workbench->sql, loaded->snapshot, error);
     g_autoptr(Source) source = cells ? sqlite_source_of_statement(cells->statement, NULL) : NULL;
     g_autoptr(Batch) batch =
-        batch_new(frame->column_count, batch_suitable_rows(frame->column_count));
+        batch_new(loaded->column_count, batch_suitable_rows(loaded->column_count));
     for (guint64 sent = 0; source && !source->is_drained; sent += batch->row_count) {
         session->progress.report(
             session->progress.context,
-            (Advance){"publishing", (double)sent / (double)MAX(frame->snapshot->row_count, 1),
+            (Advance){"publishing", (double)sent / (double)MAX(loaded->snapshot->row_count, 1),
                       sent});
         batch_reset(batch);
         if (!source->methods->read(source, batch, error) ||
@@ -120,12 +120,12 @@ static bool enter_in_ledger(Connection *connection, const Shipment *shipment,
                             const TargetTable *table, bool is_new, GError **error)
 {
     const RowsRequest *request = shipment->request;
-    TargetTable ledger = {table->schema, "assay_published",
+    TargetTable writer = {table->schema, "assay_published",
                           (const char *const[]){"table_name", "load_id", "published_at", NULL},
                           (const char *const[]){"nvarchar(128)", "char(32)", "datetime2(0)"},
                           false};
-    g_autofree char *question = tsql_find_entry(&ledger, table->name, shipment->load_id);
-    g_autoptr(GPtrArray) answer = run_and_free(connection, tsql_create_if_missing(&ledger), error)
+    g_autofree char *question = tsql_find_entry(&writer, table->name, shipment->load_id);
+    g_autoptr(GPtrArray) answer = run_and_free(connection, tsql_create_if_missing(&writer), error)
                                       ? connection_ask(connection, question, error)
                                       : NULL;
     if (!answer)
@@ -137,7 +137,7 @@ static bool enter_in_ledger(Connection *connection, const Shipment *shipment,
             "these rows, or some of them, were already appended to %s.%s.\n  --again appends them once more, and --truncate replaces all rows.",
             table->schema, table->name);
     return run_and_free(
-        connection, tsql_add_entry(&ledger, table->name, shipment->load_id, starts_over), error);
+        connection, tsql_add_entry(&writer, table->name, shipment->load_id, starts_over), error);
 }
 
 static GStrv choose_types(const Shipment *shipment, GError **error)
@@ -187,15 +187,15 @@ static bool ship(const Shipment *shipment, GError **error)
 {
     const Address *address = shipment->address;
     g_auto(GStrv) types = choose_types(shipment, error);
-    g_autoptr(Frame) frame =
-        types ? frame_new(shipment->session, shipment->snapshot->id, error) : NULL;
+    g_autoptr(LoadedTable) loaded =
+        types ? loaded_table_new(shipment->session, shipment->snapshot->id, error) : NULL;
     g_autoptr(Connection) connection =
-        frame ? connection_open(address, address->database, error) : NULL;
+        loaded ? connection_open(address, address->database, error) : NULL;
     if (!connection)
         return false;
-    g_autofree const char **sent_types = g_memdup2(types, sizeof *types * frame->column_count);
+    g_autofree const char **sent_types = g_memdup2(types, sizeof *types * loaded->column_count);
     TargetTable table = {address->schema ? address->schema : "dbo", address->table,
-                         (const char *const *)frame->names, sent_types, false};
+                         (const char *const *)loaded->names, sent_types, false};
     g_autofree char *question = tsql_describe(&table);
     g_autoptr(GPtrArray) existing = connection_run(connection, TSQL_BEGIN_WRITING, error)
                                         ? connection_ask(connection, question, error)
@@ -203,15 +203,15 @@ static bool ship(const Shipment *shipment, GError **error)
     if (!existing || !enter_in_ledger(connection, shipment, &table, !existing->len, error) ||
         !run_and_free(connection, tsql_create_if_missing(&table), error))
         return false;
-    g_autofree int *scales = g_new0(int, frame->column_count);
+    g_autofree int *scales = g_new0(int, loaded->column_count);
     adapt_to(shipment->session, existing, &table, sent_types, scales);
-    g_autoptr(Upload) upload = upload_begin(connection, frame->column_count, error);
+    g_autoptr(Upload) upload = upload_begin(connection, loaded->column_count, error);
     if (!upload)
         return false;
     g_autofree char *truncate = shipment->request->truncates ? tsql_truncate(&table) : g_strdup("");
     g_autofree char *insert = tsql_insert_staged(&table);
     g_autofree char *batch = g_strconcat(truncate, insert, NULL);
-    return send_rows(frame, upload, &table, scales, error) && upload_end(upload, batch, error) &&
+    return send_rows(loaded, upload, &table, scales, error) && upload_end(upload, batch, error) &&
            connection_run(connection, TSQL_COMMIT, error);
 }
 

@@ -77,17 +77,17 @@ static bool shrink(Workbench *workbench, GError **error)
     for (guint left = 0;
          can_shrink(sql) && (left = (guint)sql_run(sql, "PRAGMA freelist_count", NULL));) {
         step = MIN(step, left);
-        g_autoptr(GError) fault = NULL;
+        g_autoptr(GError) failure = NULL;
         workbench_begin(workbench);
         removal_shrink(sql, step);
         if (sql_run(sql, "PRAGMA freelist_count", NULL) == left)
             return workbench_end(workbench, true, error);
-        if (workbench_end(workbench, true, &fault)) {
+        if (workbench_end(workbench, true, &failure)) {
             step *= 2;
-        } else if (is_lack_of_room(fault) && step > 1) {
+        } else if (is_lack_of_room(failure) && step > 1) {
             step = MAX(step / STEP_SHRINKAGE, 1);
         } else {
-            g_propagate_error(error, g_steal_pointer(&fault));
+            g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
     }
@@ -122,22 +122,22 @@ static bool remove_in_steps(Clearance *clearance, GError **error)
 static bool clear(const Session *session, const Rows *loads, Extent extent, GError **error)
 {
     Clearance clearance = {session, session->workbench, loads, extent, 0};
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     /* With nothing to remove, an earlier run may still have been stopped before the file shrank. */
-    if (loads->count ? remove_at_once(&clearance, &fault) : shrink(session->workbench, &fault))
+    if (loads->count ? remove_at_once(&clearance, &failure) : shrink(session->workbench, &failure))
         return true;
-    if (is_lack_of_room(fault)) {
+    if (is_lack_of_room(failure)) {
         session_notice(session, "the disk is full, so this goes in small steps.");
-        g_clear_error(&fault);
-        if (remove_in_steps(&clearance, &fault))
+        g_clear_error(&failure);
+        if (remove_in_steps(&clearance, &failure))
             return true;
     }
     g_autofree char *cause =
-        is_lack_of_room(fault)
+        is_lack_of_room(failure)
             ? g_strdup_printf("workbench %s: the disk is too full even for this.\n"
                               "  Free a little room, or remove a load with more rows first.",
                               session->workbench->path)
-            : g_strdup(fault->message);
+            : g_strdup(failure->message);
     if (!clearance.freed_count)
         return fail(error, "%s", cause);
     return fail(error, "%s\n  The rows of %u load%s are gone. The same command does the rest.",
@@ -151,14 +151,14 @@ static bool rebuild_if_needed(Workbench *workbench, bool has_removed, GError **e
     if (can_shrink(sql) || !(has_removed || sql_run(sql, "PRAGMA freelist_count", NULL)))
         return sql_check(sql, error);
     removal_rebuild(sql);
-    g_autoptr(GError) fault = NULL;
-    if (sql_check(sql, &fault))
+    g_autoptr(GError) failure = NULL;
+    if (sql_check(sql, &failure))
         return true;
     return fail(
         error,
         "%.*s\n  The data is removed, but its bytes stay in the file until that is rebuilt.\n"
         "  The next prune or drop tries again, as does VACUUM in another program.",
-        (int)strcspn(fault->message, "\n"), fault->message);
+        (int)strcspn(failure->message, "\n"), failure->message);
 }
 
 bool clearance_run(const Session *session, const Rows *loads, Extent extent, GError **error)

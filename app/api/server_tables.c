@@ -4,7 +4,7 @@
 #include "importers/mssql/tsql.h"
 
 enum {
-    MOST_RETRIES = 3,
+    MAX_RETRIES = 3,
     PAUSE_MICROSECONDS = 100000, /* each wait is four times the last */
     PAUSES_FOR_A_WAKING = 40,    /* a database that Azure has paused takes about a minute */
 };
@@ -13,7 +13,7 @@ bool should_retry(const Session *session, const char *title, GError **fault, gui
 {
     bool is_unavailable = g_error_matches(*fault, ASSAY_ERROR, ASSAY_ERROR_UNAVAILABLE);
     if (!(is_unavailable || g_error_matches(*fault, ASSAY_ERROR, ASSAY_ERROR_TRANSIENT)) ||
-        *tries == MOST_RETRIES)
+        *tries == MAX_RETRIES)
         return false;
     session_notice(session, "%s%s%s Trying again.", title ? title : "", title ? ": " : "",
                    (*fault)->message);

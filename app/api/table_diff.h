@@ -5,7 +5,8 @@
 #include "store/loaded_table.h"
 
 /* Each as its profile read it. Either place may be NO_COLUMN. */
-ColumnPair frame_diff_pair(Frame *const frames[SIDES], int old, int new);
+ColumnPair table_diff_pair(LoadedTable *const tables[SIDES], int old, int new);
 
 /* The caller fills the first part of `diff`. */
-bool frame_diff_run(Frame *const frames[SIDES], RowDiff diff, RowCounts *counts, GError **error);
+bool table_diff_run(LoadedTable *const tables[SIDES], RowDiff diff, RowCounts *counts,
+                    GError **error);

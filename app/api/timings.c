@@ -71,9 +71,9 @@ static Snapshot *store(const Session *session, IngestRequest request, Item item,
     g_autoptr(Settings) settings = settings_for(session, &request, &item, error);
     if (!settings)
         return NULL;
-    Convention order = settings->conventions.order;
-    if (!event_log_settle(log, order ? (order == CONVENTION_DMY ? ORDER_DMY : ORDER_MDY) : UNSTATED,
-                          error)) {
+    ValueFormat order = settings->conventions.order;
+    if (!event_log_settle(
+            log, order ? (order == VALUE_FORMAT_DMY ? ORDER_DMY : ORDER_MDY) : UNSTATED, error)) {
         error_locate(error, item.title);
         return NULL;
     }

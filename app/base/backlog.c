@@ -22,11 +22,11 @@ enum {
 
 struct Backlog {
     int file;
-    GMutex lock;     /* progress is reported from any thread */
-    Spool spool;     /* the output that is waiting */
-    gsize sent;      /* how much of the spool the reader has taken */
-    gint64 patience; /* the microseconds that writes may still wait */
-    int failure;     /* the errno of a failed write; or 0 */
+    GMutex lock;        /* progress is reported from any thread */
+    TempFile temp_file; /* the output that is waiting */
+    gsize sent;         /* how much of the spool the reader has taken */
+    gint64 patience;    /* the microseconds that writes may still wait */
+    int failure;        /* the errno of a failed write; or 0 */
 };
 
 Backlog *backlog_new(int file)
@@ -42,7 +42,7 @@ Backlog *backlog_new(int file)
 
 void backlog_free(Backlog *backlog)
 {
-    spool_clear(&backlog->spool);
+    temp_file_clear(&backlog->temp_file);
     g_mutex_clear(&backlog->lock);
     g_free(backlog);
 }
@@ -76,18 +76,18 @@ static gsize send_bytes(Backlog *backlog, const char *data, gsize size, gint64 *
 }
 
 /* Returns whether the spool is empty now. */
-static bool send_spool(Backlog *backlog, gint64 *patience)
+static bool send_pending(Backlog *backlog, gint64 *patience)
 {
-    while (backlog->sent < backlog->spool.size) {
+    while (backlog->sent < backlog->temp_file.size) {
         char piece[PIPE_BUF];
-        gsize size = MIN(sizeof piece, backlog->spool.size - backlog->sent);
+        gsize size = MIN(sizeof piece, backlog->temp_file.size - backlog->sent);
         if (backlog->failure || !wait_for_room(backlog, patience))
             return false;
-        if (!spool_read(&backlog->spool, backlog->sent, piece, size))
+        if (!temp_file_read(&backlog->temp_file, backlog->sent, piece, size))
             backlog->failure = EIO;
         backlog->sent += send_bytes(backlog, piece, size, patience);
     }
-    spool_clear(&backlog->spool);
+    temp_file_clear(&backlog->temp_file);
     backlog->sent = 0;
     return true;
 }
@@ -96,14 +96,14 @@ static ssize_t write_stream(void *cookie, const char *data, size_t size)
 {
     Backlog *backlog = cookie;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
-    gsize done = send_spool(backlog, &backlog->patience)
+    gsize done = send_pending(backlog, &backlog->patience)
                      ? send_bytes(backlog, data, size, &backlog->patience)
                      : 0;
     if (backlog->failure) {
         errno = backlog->failure;
         return 0;
     }
-    if (done == size || spool_append(&backlog->spool, data + done, size - done))
+    if (done == size || temp_file_append(&backlog->temp_file, data + done, size - done))
         return (ssize_t)size;
     return 0;
 }
@@ -116,7 +116,7 @@ FILE *backlog_open_stream(Backlog *backlog)
 bool backlog_drain(Backlog *backlog)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backlog->lock);
-    if (!send_spool(backlog, &(gint64){FOREVER}) && !backlog->failure)
+    if (!send_pending(backlog, &(gint64){FOREVER}) && !backlog->failure)
         backlog->failure = EINTR;
     errno = backlog->failure ? backlog->failure : errno;
     return !backlog->failure;

@@ -31,7 +31,7 @@ static inline gsize budget_for_reader(const Budget *budget)
     return budget->limit / 16;
 }
 
-static inline gsize budget_room(const Budget *budget)
+static inline gsize budget_working_memory(const Budget *budget)
 {
     const gsize for_the_program = 16 << 20;
     gsize rest = budget->limit - budget_for_batches(budget);
@@ -40,32 +40,32 @@ static inline gsize budget_room(const Budget *budget)
 
 static inline bool budget_is_tight(const Budget *budget)
 {
-    return budget->used > budget_room(budget) / 2;
+    return budget->used > budget_working_memory(budget) / 2;
 }
 
 /* Whether so many bytes would be missed by other work. */
 static inline bool budget_would_miss(const Budget *budget, gsize size)
 {
-    return size > budget_room(budget) / 16;
+    return size > budget_working_memory(budget) / 16;
 }
 
-static inline gsize budget_for_regions(const Budget *budget)
+static inline gsize budget_for_buffers(const Budget *budget)
 {
-    return budget_room(budget) / 4 * 3;
+    return budget_working_memory(budget) / 4 * 3;
 }
 
 /* The bytes that regions may still take outside files. */
 static inline gsize budget_spare(const Budget *budget)
 {
     gsize used = budget->used;
-    return budget_for_regions(budget) - MIN(used, budget_for_regions(budget));
+    return budget_for_buffers(budget) - MIN(used, budget_for_buffers(budget));
 }
 
 /* Takes so many of those, if there are. Two threads cannot both get the same ones. */
 static inline bool budget_claim(Budget *budget, gsize size)
 {
     gsize used = budget->used;
-    while (used + size <= budget_for_regions(budget))
+    while (used + size <= budget_for_buffers(budget))
         if (atomic_compare_exchange_weak(&budget->used, &used, used + size))
             return true;
     return false;

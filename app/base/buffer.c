@@ -9,30 +9,30 @@
 enum {
     MAPPING_UNIT = 64 << 10, /* a multiple of any page size */
     LARGEST_ON_HEAP = 128 << 10,
-    LEAST_IN_FILE = 16 << 10,
+    MIN_IN_FILE = 16 << 10,
 };
 
-bool region_map(Region *region, const Spool *spool)
+bool buffer_map(Buffer *buffer, const TempFile *temp_file)
 {
-    Budget *budget = region->budget;
-    void *data = pager_map(spool->file, spool->size, budget);
+    Budget *budget = buffer->budget;
+    void *data = pager_map(temp_file->file, temp_file->size, budget);
     if (!data)
-        return spool_give_up(errno);
-    *region = (Region){budget, data, spool->size - CELL_PADDING, REGION_IN_FILE};
-    budget->in_files += region->size;
+        return temp_file_fail(errno);
+    *buffer = (Buffer){budget, data, temp_file->size - CELL_PADDING, BUFFER_IN_FILE};
+    budget->in_files += buffer->size;
     return true;
 }
 
 /* After a failure, the work that is being stopped gets memory to end in. */
-static bool move_to_file(Region *region, gsize total)
+static bool move_to_file(Buffer *buffer, gsize total)
 {
-    g_auto(Spool) spool = {0};
-    Region moved = {.budget = region->budget};
-    if (!spool_append(&spool, region->data, region->size) ||
-        !spool_extend(&spool, total - region->size) || !region_map(&moved, &spool))
+    g_auto(TempFile) temp_file = {0};
+    Buffer moved = {.budget = buffer->budget};
+    if (!temp_file_append(&temp_file, buffer->data, buffer->size) ||
+        !temp_file_extend(&temp_file, total - buffer->size) || !buffer_map(&moved, &temp_file))
         return false;
-    region_clear(region);
-    *region = moved;
+    buffer_clear(buffer);
+    *buffer = moved;
     return true;
 }
 
@@ -43,100 +43,100 @@ static void *map_memory(gsize size)
 }
 
 /* Grows a mapped block without copying it, where the system can. ThreadSanitizer cannot follow. */
-static bool remap(Region *region, gsize size)
+static bool remap(Buffer *buffer, gsize size)
 {
 #if defined(MREMAP_MAYMOVE) && !defined(__SANITIZE_THREAD__)
     void *data =
-        mremap(region->data, region->size + CELL_PADDING, size + CELL_PADDING, MREMAP_MAYMOVE);
+        mremap(buffer->data, buffer->size + CELL_PADDING, size + CELL_PADDING, MREMAP_MAYMOVE);
     if (data != MAP_FAILED)
-        *region = (Region){region->budget, data, size, REGION_MAPPED};
+        *buffer = (Buffer){buffer->budget, data, size, BUFFER_MAPPED};
 #endif
-    return region->size == size;
+    return buffer->size == size;
 }
 
-void region_grow(Region *region, gsize size)
+void buffer_grow(Buffer *buffer, gsize size)
 {
-    Budget *budget = region->budget;
-    gsize total = MAX(size, region->size + region->size / 2) + CELL_PADDING;
+    Budget *budget = buffer->budget;
+    gsize total = MAX(size, buffer->size + buffer->size / 2) + CELL_PADDING;
     if (total > LARGEST_ON_HEAP)
         total = (total + MAPPING_UNIT - 1) / MAPPING_UNIT * MAPPING_UNIT;
-    Region grown = {budget, MAP_FAILED, total - CELL_PADDING, REGION_MAPPED};
-    gsize held = region->home == REGION_IN_FILE ? 0 : region->size;
+    Buffer grown = {budget, MAP_FAILED, total - CELL_PADDING, BUFFER_MAPPED};
+    gsize held = buffer->home == BUFFER_IN_FILE ? 0 : buffer->size;
     if (!budget_claim(budget, grown.size - held)) {
-        if (total > LEAST_IN_FILE && move_to_file(region, total))
+        if (total > MIN_IN_FILE && move_to_file(buffer, total))
             return;
         budget->used += grown.size - held;
     }
     if (total > LARGEST_ON_HEAP) {
         pager_make_room(grown.size - held);
-        if (region->home == REGION_MAPPED && remap(region, grown.size))
+        if (buffer->home == BUFFER_MAPPED && remap(buffer, grown.size))
             return;
         grown.data = map_memory(total);
     }
     if (grown.data == MAP_FAILED) {
-        grown.home = REGION_ON_HEAP;
+        grown.home = BUFFER_ON_HEAP;
         grown.data = g_malloc0(total);
     }
     budget->used += held; /* which clearing gives back */
-    if (region->data)
-        memcpy(grown.data, region->data, region->size);
-    region_clear(region);
-    *region = grown;
+    if (buffer->data)
+        memcpy(grown.data, buffer->data, buffer->size);
+    buffer_clear(buffer);
+    *buffer = grown;
 }
 
-void *region_reserve_all(Region *region, gsize size)
+void *buffer_reserve_all(Buffer *buffer, gsize size)
 {
-    region_reserve(region, size);
+    buffer_reserve(buffer, size);
 #ifdef MADV_POPULATE_WRITE
-    if (region->home == REGION_MAPPED)
-        madvise(region->data, size, MADV_POPULATE_WRITE);
+    if (buffer->home == BUFFER_MAPPED)
+        madvise(buffer->data, size, MADV_POPULATE_WRITE);
 #endif
-    return region->data;
+    return buffer->data;
 }
 
-void *region_reserve_for_sweeps(Region *region, gsize size)
+void *buffer_reserve_in_file(Buffer *buffer, gsize size)
 {
-    if (size > MAX(region->size, LEAST_IN_FILE))
-        move_to_file(region, size + CELL_PADDING);
-    return region_reserve(region, size);
+    if (size > MAX(buffer->size, MIN_IN_FILE))
+        move_to_file(buffer, size + CELL_PADDING);
+    return buffer_reserve(buffer, size);
 }
 
-void region_shelve(Region *region)
+void buffer_spill(Buffer *buffer)
 {
-    if (region->home != REGION_IN_FILE && region->size > LEAST_IN_FILE)
-        move_to_file(region, region->size + CELL_PADDING);
+    if (buffer->home != BUFFER_IN_FILE && buffer->size > MIN_IN_FILE)
+        move_to_file(buffer, buffer->size + CELL_PADDING);
 }
 
-void region_clear(Region *region)
+void buffer_clear(Buffer *buffer)
 {
-    if (!region->data)
+    if (!buffer->data)
         return;
-    if (region->home == REGION_IN_FILE)
-        pager_unmap(region->data);
-    else if (region->home == REGION_ON_HEAP)
-        g_free(region->data);
+    if (buffer->home == BUFFER_IN_FILE)
+        pager_unmap(buffer->data);
+    else if (buffer->home == BUFFER_ON_HEAP)
+        g_free(buffer->data);
     else
-        munmap(region->data, region->size + CELL_PADDING);
-    if (region->home == REGION_IN_FILE)
-        region->budget->in_files -= region->size;
+        munmap(buffer->data, buffer->size + CELL_PADDING);
+    if (buffer->home == BUFFER_IN_FILE)
+        buffer->budget->in_files -= buffer->size;
     else
-        region->budget->used -= region->size;
-    *region = (Region){.budget = region->budget};
+        buffer->budget->used -= buffer->size;
+    *buffer = (Buffer){.budget = buffer->budget};
 }
 
 /* The region lies at the start of its own room. */
-void *block_new(Budget *budget, gsize size)
+void *array_new(Budget *budget, gsize size)
 {
-    Region region = {.budget = budget};
-    Region *start = region_reserve(&region, sizeof region + size);
-    *start = region;
+    Buffer buffer = {.budget = budget};
+    Buffer *start = buffer_reserve(&buffer, sizeof buffer + size);
+    *start = buffer;
     return start + 1;
 }
 
-void block_free(void *block)
+void array_free(void *block)
 {
     if (!block)
         return;
-    Region region = ((Region *)block)[-1];
-    region_clear(&region);
+    Buffer buffer = ((Buffer *)block)[-1];
+    buffer_clear(&buffer);
 }

@@ -8,60 +8,60 @@
 #include "temp_file.h"
 
 typedef enum {
-    REGION_ON_HEAP,
-    REGION_MAPPED,
-    REGION_IN_FILE,
-} RegionHome;
+    BUFFER_ON_HEAP,
+    BUFFER_MAPPED,
+    BUFFER_IN_FILE,
+} BufferStorage;
 
 /* Start from {.budget = ...}. CELL_PADDING bytes past `size` can be read. */
 typedef struct {
     Budget *budget;
     void *data;
     gsize size;
-    RegionHome home;
-} Region;
+    BufferStorage home;
+} Buffer;
 
-void region_grow(Region *region, gsize size);
+void buffer_grow(Buffer *buffer, gsize size);
 
 /* Makes room for `size` bytes and keeps the contents, which may move. New bytes are zero. */
-static inline void *region_reserve(Region *region, gsize size)
+static inline void *buffer_reserve(Buffer *buffer, gsize size)
 {
-    if (G_UNLIKELY(size > region->size || !region->data))
-        region_grow(region, size);
-    return region->data;
+    if (G_UNLIKELY(size > buffer->size || !buffer->data))
+        buffer_grow(buffer, size);
+    return buffer->data;
 }
 
 /* The same, for room that will all be used: fetching its pages in one go is far quicker. */
-void *region_reserve_all(Region *region, gsize size);
+void *buffer_reserve_all(Buffer *buffer, gsize size);
 
 /* The same, for when memory is short and the room will mostly be gone through in order. It comes
  * from a file, which leaves the memory to work that leaps about. */
-void *region_reserve_for_sweeps(Region *region, gsize size);
+void *buffer_reserve_in_file(Buffer *buffer, gsize size);
 
-/* That, if the budget would miss so much; or else region_reserve. */
-static inline void *region_reserve_aside(Region *region, gsize size)
+/* That, if the budget would miss so much; or else buffer_reserve. */
+static inline void *buffer_reserve_sequential(Buffer *buffer, gsize size)
 {
-    return budget_would_miss(region->budget, size) ? region_reserve_for_sweeps(region, size)
-                                                   : region_reserve(region, size);
+    return budget_would_miss(buffer->budget, size) ? buffer_reserve_in_file(buffer, size)
+                                                   : buffer_reserve(buffer, size);
 }
 
 /* Moves a big one to a file, for the same reason. */
-void region_shelve(Region *region);
+void buffer_spill(Buffer *buffer);
 
 /* Makes an empty region a view of the spool, whose last CELL_PADDING bytes are the padding. It may
  * outlive the spool. */
-bool region_map(Region *region, const Spool *spool);
+bool buffer_map(Buffer *buffer, const TempFile *temp_file);
 
 /* Leaves it empty and usable. */
-void region_clear(Region *region);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Region, region_clear)
+void buffer_clear(Buffer *buffer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buffer, buffer_clear)
 
 /* A region of a fixed size, known by its zeroed contents alone. For an array as long as a table. */
-void *block_new(Budget *budget, gsize size);
-void block_free(void *block); /* which may be NULL */
+void *array_new(Budget *budget, gsize size);
+void array_free(void *block); /* which may be NULL */
 
-static inline void block_cleanup(void *variable)
+static inline void array_cleanup(void *variable)
 {
-    block_free(*(void **)variable);
+    array_free(*(void **)variable);
 }
-#define AUTO_BLOCK __attribute__((cleanup(block_cleanup)))
+#define AUTO_ARRAY __attribute__((cleanup(array_cleanup)))

@@ -23,6 +23,6 @@ static void sort_run(const void **items, gsize count, const void **aside, GCompa
 void merge_sort(const void **items, gsize count, GCompareDataFunc compare, void *context,
                 Budget *budget)
 {
-    g_auto(Region) aside = {.budget = budget};
-    sort_run(items, count, region_reserve(&aside, sizeof *items * (count / 2)), compare, context);
+    g_auto(Buffer) aside = {.budget = budget};
+    sort_run(items, count, buffer_reserve(&aside, sizeof *items * (count / 2)), compare, context);
 }

@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 enum {
-    LEAST_CHUNK = 64 << 10,    /* a multiple of any page size */
+    MIN_CHUNK = 64 << 10,      /* a multiple of any page size */
     CHUNKS_IN_LIMIT = 2048,    /* the system allows only so many separate stretches */
-    LEAST_OPEN_CHUNKS = 320,   /* whatever the limit, since some work goes on at many places */
+    MIN_OPEN_CHUNKS = 320,     /* whatever the limit, since some work goes on at many places */
     CHUNKS_BETWEEN_LOOKS = 16, /* at the rest of the process */
     CHUNKS_PER_TRIAL = 100000,
-    LEAST_WORK_PER_CHUNK = 2, /* in microseconds, which is a small part of what opening one costs */
+    MIN_WORK_PER_CHUNK = 2, /* in microseconds, which is a small part of what opening one costs */
 };
 
 typedef struct {
@@ -60,7 +60,7 @@ static Residence measure_residence(void)
 static void set_limit(gsize limit)
 {
     pager.limit = limit;
-    pager.chunk_size = MAX(limit / CHUNKS_IN_LIMIT / LEAST_CHUNK, 1) * LEAST_CHUNK;
+    pager.chunk_size = MAX(limit / CHUNKS_IN_LIMIT / MIN_CHUNK, 1) * MIN_CHUNK;
 }
 
 /* The processor time spent outside the system, in microseconds. */
@@ -77,7 +77,7 @@ static void give_way_if_stalled(gsize resident)
     if (pager.chunks_in_trial < CHUNKS_PER_TRIAL)
         return;
     gint64 work = work_done();
-    if (work - pager.work_before_trial < (gint64)pager.chunks_in_trial * LEAST_WORK_PER_CHUNK) {
+    if (work - pager.work_before_trial < (gint64)pager.chunks_in_trial * MIN_WORK_PER_CHUNK) {
         set_limit(resident + resident / 2);
         pager.raised_limit = MAX(pager.raised_limit, pager.limit);
     }
@@ -87,7 +87,7 @@ static void give_way_if_stalled(gsize resident)
 
 static void make_room(gsize size)
 {
-    if (!pager.mappings || pager.open_chunks < LEAST_OPEN_CHUNKS)
+    if (!pager.mappings || pager.open_chunks < MIN_OPEN_CHUNKS)
         return;
     Residence now = measure_residence();
     /* Regions may be filled at any time, unseen from here. */

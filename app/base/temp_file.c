@@ -7,7 +7,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-bool spool_give_up(int cause)
+bool temp_file_fail(int cause)
 {
     interrupt_with("this needs more memory than --memory allows, and a temporary file in %s could "
                    "not take the rest: %s.\n"
@@ -16,67 +16,67 @@ bool spool_give_up(int cause)
     return false;
 }
 
-static bool open_once(Spool *spool)
+static bool open_once(TempFile *temp_file)
 {
-    if (spool->is_open)
+    if (temp_file->is_open)
         return true;
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
-    spool->file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    spool->is_open = spool->file >= 0;
-    return (spool->is_open && g_unlink(path) == 0) || spool_give_up(errno);
+    temp_file->file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    temp_file->is_open = temp_file->file >= 0;
+    return (temp_file->is_open && g_unlink(path) == 0) || temp_file_fail(errno);
 }
 
 /* The system cannot read what lies in a closed chunk of the pager's, so that goes by a copy. */
-static gssize write_some(const Spool *spool, const char *data, gsize size)
+static gssize write_some(const TempFile *temp_file, const char *data, gsize size)
 {
-    gssize written = pwrite(spool->file, data, size, (off_t)spool->size);
+    gssize written = pwrite(temp_file->file, data, size, (off_t)temp_file->size);
     if (written >= 0 || errno != EFAULT)
         return written;
     char copy[64 << 10];
     size = MIN(size, sizeof copy);
-    return pwrite(spool->file, memcpy(copy, data, size), size, (off_t)spool->size);
+    return pwrite(temp_file->file, memcpy(copy, data, size), size, (off_t)temp_file->size);
 }
 
-bool spool_append(Spool *spool, const void *data, gsize size)
+bool temp_file_append(TempFile *temp_file, const void *data, gsize size)
 {
-    if (!open_once(spool))
+    if (!open_once(temp_file))
         return false;
     for (gsize done = 0; done < size;) {
-        gssize written = write_some(spool, (const char *)data + done, size - done);
+        gssize written = write_some(temp_file, (const char *)data + done, size - done);
         if (written < 0)
-            return spool_give_up(errno);
+            return temp_file_fail(errno);
         done += (gsize)written;
-        spool->size += (gsize)written;
+        temp_file->size += (gsize)written;
     }
     return true;
 }
 
 /* Written, and in small pieces: the system would otherwise cache them in blocks of megabytes, and
  * go through a whole block for each page of it that a mapping changes. */
-bool spool_extend(Spool *spool, gsize size)
+bool temp_file_extend(TempFile *temp_file, gsize size)
 {
     static char zeros[64 << 10];
     for (gsize done = 0; done < size; done += sizeof zeros)
-        if (!spool_append(spool, zeros, MIN(sizeof zeros, size - done)))
+        if (!temp_file_append(temp_file, zeros, MIN(sizeof zeros, size - done)))
             return false;
     return true;
 }
 
-bool spool_overwrite(const Spool *spool, gsize offset, const void *data, gsize size)
+bool temp_file_overwrite(const TempFile *temp_file, gsize offset, const void *data, gsize size)
 {
-    gssize count = pwrite(spool->file, data, size, (off_t)offset);
-    return count == (gssize)size || spool_give_up(count < 0 ? errno : ENOSPC);
+    gssize count = pwrite(temp_file->file, data, size, (off_t)offset);
+    return count == (gssize)size || temp_file_fail(count < 0 ? errno : ENOSPC);
 }
 
-bool spool_read(const Spool *spool, gsize offset, void *data, gsize size)
+bool temp_file_read(const TempFile *temp_file, gsize offset, void *data, gsize size)
 {
-    gssize count = pread(spool->file, data, size, (off_t)offset);
-    return count == (gssize)size || spool_give_up(count < 0 ? errno : EIO);
+    gssize count = pread(temp_file->file, data, size, (off_t)offset);
+    return count == (gssize)size || temp_file_fail(count < 0 ? errno : EIO);
 }
 
-void spool_clear(Spool *spool)
+void temp_file_clear(TempFile *temp_file)
 {
-    if (spool->is_open)
-        g_close(spool->file, NULL);
-    *spool = (Spool){0};
+    if (temp_file->is_open)
+        g_close(temp_file->file, NULL);
+    *temp_file = (TempFile){0};
 }

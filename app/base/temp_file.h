@@ -12,20 +12,20 @@ typedef struct {
     bool is_open;
     int file;
     gsize size;
-} Spool;
+} TempFile;
 
-bool spool_append(Spool *spool, const void *data, gsize size);
+bool temp_file_append(TempFile *temp_file, const void *data, gsize size);
 
 /* Appends zeros. Their disk space is claimed, or a full disk would become a signal later. */
-bool spool_extend(Spool *spool, gsize size);
+bool temp_file_extend(TempFile *temp_file, gsize size);
 
 /* Replaces bytes that were appended before. */
-bool spool_overwrite(const Spool *spool, gsize offset, const void *data, gsize size);
+bool temp_file_overwrite(const TempFile *temp_file, gsize offset, const void *data, gsize size);
 
-bool spool_read(const Spool *spool, gsize offset, void *data, gsize size);
+bool temp_file_read(const TempFile *temp_file, gsize offset, void *data, gsize size);
 
 /* Stops all work, because of this errno. Returns false. */
-bool spool_give_up(int cause);
+bool temp_file_fail(int cause);
 
-void spool_clear(Spool *spool);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spool, spool_clear)
+void temp_file_clear(TempFile *temp_file);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TempFile, temp_file_clear)

@@ -1,11 +1,11 @@
 #include "command.h"
 
 enum {
-    MOST_THREADS = 256,
+    MAX_THREADS = 256,
     MEMORY_PER_THREAD = 48 << 20, /* with less, they only push out each other's pages */
     SCRIPT_SECONDS = 60,
     WAIT_SECONDS = 60,
-    MOST_BATCH_ROWS = 1 << 16,
+    MAX_BATCH_ROWS = 1 << 16,
 };
 
 static void show_notice(void *context, const char *text)
@@ -50,14 +50,14 @@ bool call_init(Call *call, const CommandLine *line, Budget *budget, GError **err
 
     const char *threads = command_line_get(line, "threads");
     guint64 count =
-        CLAMP(budget->limit / MEMORY_PER_THREAD, 1, MIN(g_get_num_processors(), MOST_THREADS));
-    if (threads && !g_ascii_string_to_unsigned(threads, 10, 1, MOST_THREADS, &count, NULL))
+        CLAMP(budget->limit / MEMORY_PER_THREAD, 1, MIN(g_get_num_processors(), MAX_THREADS));
+    if (threads && !g_ascii_string_to_unsigned(threads, 10, 1, MAX_THREADS, &count, NULL))
         return fail(error, "--threads %s: must be a whole number from 1 to %d.", threads,
-                    MOST_THREADS);
+                    MAX_THREADS);
     call->session.threads = (guint)count;
 
     const char *batch_rows = g_getenv("ASSAY_BATCH_ROWS");
-    if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MOST_BATCH_ROWS, &count, NULL))
+    if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MAX_BATCH_ROWS, &count, NULL))
         call->session.batch_rows = count;
 
     return call_read_number(call, "wait", 0, 1e9, &call->wait_seconds, error) &&

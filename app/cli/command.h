@@ -25,8 +25,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *usage; /* of its arguments */
-    guint least_arguments;
-    guint most_arguments;
+    guint min_arguments;
+    guint max_arguments;
     OptionGroups options;
     const char *summary;
     const char *details;

@@ -14,7 +14,7 @@ static bool takes_path(const Option *option)
 /* With spaces between them; empty if the value is free. */
 static char *choices_of(const Option *option)
 {
-    const char *const *conventions = CONVENTION_NAMES;
+    const char *const *conventions = VALUE_FORMAT_NAMES;
     const struct {
         const char *option;
         const char *const *names;
@@ -23,9 +23,9 @@ static char *choices_of(const Option *option)
         {"compare", COMPARISON_NAMES},
         {"trim", TRIM_NAMES},
         {"date-order",
-         (const char *[]){conventions[CONVENTION_DMY], conventions[CONVENTION_MDY], NULL}},
+         (const char *[]){conventions[VALUE_FORMAT_DMY], conventions[VALUE_FORMAT_MDY], NULL}},
         {"decimal-mark",
-         (const char *[]){conventions[CONVENTION_POINT], conventions[CONVENTION_COMMA], NULL}},
+         (const char *[]){conventions[VALUE_FORMAT_POINT], conventions[VALUE_FORMAT_COMMA], NULL}},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(choices); i++)
         if (g_str_equal(option->name, choices[i].option))

@@ -119,9 +119,9 @@ static bool is_pruned(const Loading *loading, const Snapshot *known)
 static bool is_settled(const Loading *loading, const Snapshot *known)
 {
     NextAction next_action = loading->loaded->next_action;
-    return (next_action && snapshot_has_standing(loading->sql, known, STANDING_ACCEPTED)) ||
+    return (next_action && snapshot_has_check_status(loading->sql, known, CHECK_STATUS_ACCEPTED)) ||
            (next_action == NEXT_CHECK && is_pruned(loading, known) &&
-            snapshot_has_standing(loading->sql, known, STANDING_PASSED));
+            snapshot_has_check_status(loading->sql, known, CHECK_STATUS_PASSED));
 }
 
 /* Whether an unchanged file is loaded all the same. `is_last` says that the folder has no later
@@ -140,8 +140,9 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
     /* A failed load stays failed, even if the cause lay in a rule or in another dataset. An
      * accepted load would fail again, but a copy is compared with it. A diff with no baseline needs
      * a copy too. */
-    return (next_action == NEXT_CHECK && snapshot_has_standing(sql, known, STANDING_FAILED)) ||
-           (next_action && snapshot_has_standing(sql, known, STANDING_ACCEPTED)) ||
+    return (next_action == NEXT_CHECK &&
+            snapshot_has_check_status(sql, known, CHECK_STATUS_FAILED)) ||
+           (next_action && snapshot_has_check_status(sql, known, CHECK_STATUS_ACCEPTED)) ||
            (next_action == NEXT_DIFF_WITH_BASELINE && !snapshot_baseline_id(sql, known->id));
 }
 
@@ -179,8 +180,8 @@ static bool starts_history(const Loading *loading, const char *dataset)
     if (!loading->request.awaited_checks || loading->purpose == LOAD_TO_CHECK)
         return false;
     g_autoptr(Snapshot) good = snapshot_next_baseline(loading->sql, dataset);
-    return !good || !(snapshot_has_standing(loading->sql, good, STANDING_PASSED) ||
-                      snapshot_has_standing(loading->sql, good, STANDING_ACCEPTED));
+    return !good || !(snapshot_has_check_status(loading->sql, good, CHECK_STATUS_PASSED) ||
+                      snapshot_has_check_status(loading->sql, good, CHECK_STATUS_ACCEPTED));
 }
 
 static char *dataset_key_of(const Item *table)

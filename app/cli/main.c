@@ -86,10 +86,10 @@ static bool check_usage(const Command *command, const CommandLine *line, GError 
                         command->name, (int)name.length, name.bytes, command->name);
     }
     guint count = g_strv_length(line->words) - 1;
-    if (count < command->least_arguments || count > command->most_arguments)
+    if (count < command->min_arguments || count > command->max_arguments)
         return fail(error, "%s.\n  Usage: assay %s %s",
-                    count < command->least_arguments ? "an argument is missing"
-                                                     : "there are too many arguments",
+                    count < command->min_arguments ? "an argument is missing"
+                                                   : "there are too many arguments",
                     command->name, command->usage);
     return true;
 }

@@ -194,16 +194,16 @@ bool command_line_parse(CommandLine *line, char **arguments, GError **error)
             g_autofree char *comment = *word;
             *word = g_strconcat(" ", comment, NULL);
         }
-    g_autoptr(GError) fault = NULL;
-    if (g_option_context_parse_strv(context, &rest, &fault)) {
+    g_autoptr(GError) failure = NULL;
+    if (g_option_context_parse_strv(context, &rest, &failure)) {
         line->words = line->words ? line->words : g_new0(char *, 1);
         return true;
     }
     /* GLib's message, which is not translated here, ends with the option. */
-    const char *unknown = strchr(fault->message, '-');
-    if (g_error_matches(fault, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) && unknown)
+    const char *unknown = strchr(failure->message, '-');
+    if (g_error_matches(failure, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) && unknown)
         return refuse_option(unknown, error);
-    return fail(error, "%s", fault->message);
+    return fail(error, "%s", failure->message);
 }
 
 void command_line_clear(CommandLine *line)

@@ -19,7 +19,7 @@ typedef struct {
     Call *call;
     const Step *step;
     LoadCounts *counts;
-    Outfile *error_file;
+    OutputFile *error_file;
     const GArray *awaited_checks; /* of AwaitedCheck */
     const Snapshot *previous;     /* the latest of the dataset that the step names; or NULL */
     Session session;              /* on the workbench, even while the call is on a stage */
@@ -212,20 +212,20 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
     if (!key[0] || !previous)
         return true;
     g_autofree char *list = g_strjoinv(",", key);
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     g_autoptr(GPtrArray) changes = changes_new();
     g_autoptr(GHashTable) none = name_index_new((const char *const[]){NULL});
     KeyedRequest request = {list, .on_columns = ignore_columns, .on_difference = ignore_difference};
     KeyedResult result = {0};
-    bool is_counted = measure_if_missing(session, previous, &fault) &&
+    bool is_counted = measure_if_missing(session, previous, &failure) &&
                       keyed_diff(session, previous, snapshot, &(Terms){.ignored = none}, &request,
-                                 &result, changes, &fault);
+                                 &result, changes, &failure);
     g_strfreev(result.key);
     loading->counts->inserted = is_counted ? (gint64)result.counts.rows[ROW_ADDED] : UNCOUNTED;
     loading->counts->updated = is_counted ? (gint64)result.counts.rows[ROW_CHANGED] : UNCOUNTED;
     if (!is_counted && interrupt_check(error))
         session_notice(session, "%s: its inserted and updated rows were not counted: %s",
-                       snapshot->title, fault->message);
+                       snapshot->title, failure->message);
     return !*error;
 }
 
@@ -262,7 +262,7 @@ Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 au
     Call *call = &inner->call;
     Sql *sql = call_open_workbench(call, true, error);
     const char *path = step_get(step, "error_file");
-    g_autoptr(Outfile) error_file =
+    g_autoptr(OutputFile) error_file =
         sql && path ? set_aside_open(&call->session, path, call->arguments, error) : NULL;
     if (*error)
         return STATUS_FAILED;
@@ -282,7 +282,7 @@ Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 au
                                          : load_staged(&loading, audit_id, error);
     if (!snapshots) {
         counts->inserted = counts->updated = UNCOUNTED;
-        return !*error && is_withheld(&loading) ? STATUS_REFUTED : STATUS_FAILED;
+        return !*error && is_withheld(&loading) ? STATUS_CHECK_FAILED : STATUS_FAILED;
     }
     count_stored(&loading, snapshots);
     for (guint i = 0; i < snapshots->len; i++)

@@ -75,7 +75,7 @@ static bool build_line(StepCall *inner, const Call *outer, const Step *step, con
                 error, "a password in a job would be kept wherever the job is.\n"
                        "  Put the address or connection string in a variable, and write env:NAME.");
     guint count = g_strv_length(inner->line.words) - 1;
-    return (count >= inner->command->least_arguments && count <= inner->command->most_arguments) ||
+    return (count >= inner->command->min_arguments && count <= inner->command->max_arguments) ||
            fail(error, "%s takes %s.", step->kind,
                 *inner->command->usage ? inner->command->usage : "only named fields");
 }
@@ -137,7 +137,7 @@ static GStrv list_stale_datasets(const Plan *plan, const Step *step)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const Step *earlier = (const Step *)plan->steps->data; earlier < step; earlier++)
-        if (earlier->status >= STATUS_REFUTED && step_get(earlier, "dataset"))
+        if (earlier->status >= STATUS_CHECK_FAILED && step_get(earlier, "dataset"))
             g_strv_builder_add(names, step_get(earlier, "dataset"));
     return g_strv_builder_end(names);
 }
@@ -156,7 +156,7 @@ static Status run_command(Call *call, const Plan *plan, const Step *step, const 
         status = step_load(&inner, plan, step, audit_id, counts, &error);
     } else if (is_ready) {
         ExitCode code = inner.command->run(&inner.call, &error);
-        Status problem = inner.command == &DIFF_COMMAND ? STATUS_CHANGED : STATUS_REFUTED;
+        Status problem = inner.command == &DIFF_COMMAND ? STATUS_CHANGED : STATUS_CHECK_FAILED;
         status =
             code == EXIT_DONE ? STATUS_SUCCEEDED : (code == EXIT_FAILED ? STATUS_FAILED : problem);
     }

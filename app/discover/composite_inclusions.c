@@ -5,7 +5,7 @@
 
 #include "table/selection.h"
 
-#define MOST_WORK 3e8 /* in rows looked up */
+#define MAX_WORK 3e8 /* in rows looked up */
 
 enum {
     WORK_OF_A_CANDIDATE = 500
@@ -14,15 +14,15 @@ enum {
 /* One composite key's search. */
 typedef struct {
     Pairing *pairing;
-    const Shelved *parent;
+    const CachedTable *parent;
     const ColumnList *key;
     const Member **parts;
     bool takes_named_only;
     double *work; /* if not NULL, candidates are only added up here */
 
-    Tally combinations;
-    bool is_tallied;
-    const Shelved *child;
+    Dictionary combinations;
+    bool is_counted;
+    const CachedTable *child;
     ColumnList *chosen;
     GError *error;
 } Search;
@@ -31,17 +31,17 @@ typedef struct {
 typedef struct {
     guint count;
     const Codes **codes;
-    Classes *translations;
+    CanonicalCodes *translations;
     guint32 *tuples; /* room for a chunk of them */
 } Tuples;
 
-static Tuples tuples_new(const Search *search, const Shelved *table, const ColumnList *columns)
+static Tuples tuples_new(const Search *search, const CachedTable *table, const ColumnList *columns)
 {
     guint count = columns->count;
-    Tuples tuples = {count, g_new(const Codes *, count), g_new0(Classes, count),
-                     g_malloc0(sizeof(guint32) * count * TALLY_CHUNK + CELL_PADDING)};
+    Tuples tuples = {count, g_new(const Codes *, count), g_new0(CanonicalCodes, count),
+                     g_malloc0(sizeof(guint32) * count * DICTIONARY_CHUNK + CELL_PADDING)};
     for (guint i = 0; i < count; i++) {
-        const Dictionary *column = table->frame->dictionaries[columns->columns[i]];
+        const EncodedColumn *column = table->loaded->encoded_columns[columns->columns[i]];
         tuples.codes[i] = &column->codes;
         value_index_translate(search->pairing->index, column, &tuples.translations[i]);
     }
@@ -51,7 +51,7 @@ static Tuples tuples_new(const Search *search, const Shelved *table, const Colum
 static void tuples_clear(Tuples *tuples)
 {
     for (guint i = 0; i < tuples->count; i++)
-        region_clear(&tuples->translations[i].map);
+        buffer_clear(&tuples->translations[i].map);
     g_free(tuples->codes);
     g_free(tuples->translations);
     g_free(tuples->tuples);
@@ -62,50 +62,50 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tuples, tuples_clear)
 static gsize tuples_take(Tuples *tuples, const RowSet *set, gsize *row, Cell *cells, guint32 *rows)
 {
     gsize count = 0;
-    for (; count < TALLY_CHUNK && (*row = row_set_next(set, *row)) < set->row_count;
+    for (; count < DICTIONARY_CHUNK && (*row = row_set_next(set, *row)) < set->row_count;
          count++, ++*row) {
         guint32 *tuple = tuples->tuples + count * tuples->count;
         for (guint i = 0; i < tuples->count; i++)
-            tuple[i] = classes_get(&tuples->translations[i], codes_get(tuples->codes[i], *row));
+            tuple[i] = canonical_code(&tuples->translations[i], codes_get(tuples->codes[i], *row));
         cells[count] = (Cell){(const char *)tuple, sizeof *tuple * tuples->count, true};
         rows[count] = (guint32)*row;
     }
     return count;
 }
 
-static bool tally_key(Search *search)
+static bool count_key(Search *search)
 {
-    if (!shelf_load(search->pairing->shelf, search->parent, search->key, &search->error))
+    if (!table_cache_load(search->pairing->cache, search->parent, search->key, &search->error))
         return false;
     g_auto(Tuples) tuples = tuples_new(search, search->parent, search->key);
-    g_autofree RowSet *filled = select_filled(search->parent->frame, search->key);
+    g_autofree RowSet *filled = select_filled(search->parent->loaded, search->key);
     search->combinations.expected_cells = filled->row_count;
-    Cell cells[TALLY_CHUNK];
-    guint32 rows[TALLY_CHUNK];
-    guint32 codes[TALLY_CHUNK];
+    Cell cells[DICTIONARY_CHUNK];
+    guint32 rows[DICTIONARY_CHUNK];
+    guint32 codes[DICTIONARY_CHUNK];
     for (gsize row = 0, count = 0; (count = tuples_take(&tuples, filled, &row, cells, rows));)
-        tally_add(&search->combinations, cells, count, codes);
-    tally_prepare_finding(&search->combinations);
-    return search->is_tallied = true;
+        dictionary_add(&search->combinations, cells, count, codes);
+    dictionary_prepare_finding(&search->combinations);
+    return search->is_counted = true;
 }
 
 static void try_candidate(Search *search, bool is_named)
 {
     Pairing *pairing = search->pairing;
-    if ((!search->is_tallied && !tally_key(search)) || !interrupt_check(&search->error) ||
-        !shelf_load(pairing->shelf, search->child, search->chosen, &search->error))
+    if ((!search->is_counted && !count_key(search)) || !interrupt_check(&search->error) ||
+        !table_cache_load(pairing->cache, search->child, search->chosen, &search->error))
         return;
     g_auto(Tuples) tuples = tuples_new(search, search->child, search->chosen);
-    g_autofree RowSet *filled = select_filled(search->child->frame, search->chosen);
+    g_autofree RowSet *filled = select_filled(search->child->loaded, search->chosen);
     g_autofree RowSet *orphans = row_set_new(filled->row_count);
     g_autofree RowSet *referred = row_set_new(search->combinations.size);
     gsize checked = row_set_count(filled);
     gsize found = checked;
-    Cell cells[TALLY_CHUNK];
-    guint32 rows[TALLY_CHUNK];
-    guint32 codes[TALLY_CHUNK];
+    Cell cells[DICTIONARY_CHUNK];
+    guint32 rows[DICTIONARY_CHUNK];
+    guint32 codes[DICTIONARY_CHUNK];
     for (gsize row = 0, count = 0; (count = tuples_take(&tuples, filled, &row, cells, rows));) {
-        tally_find(&search->combinations, cells, count, codes);
+        dictionary_find(&search->combinations, cells, count, codes);
         for (gsize i = 0; i < count; i++) {
             row_set_put(orphans, rows[i], !codes[i]);
             row_set_put(referred, codes[i], codes[i]);
@@ -135,7 +135,7 @@ static void choose(Search *search, guint place, guint column, bool is_named)
 }
 
 /* The first of a member's children that is not of an earlier table. */
-static guint first_child_from(const GArray *children, const Shelved *table)
+static guint first_child_from(const GArray *children, const CachedTable *table)
 {
     guint low = 0;
     for (guint high = children->len; low < high;) {
@@ -150,7 +150,7 @@ static guint first_child_from(const GArray *children, const Shelved *table)
 
 static void choose_from(Search *search, guint place, bool is_named)
 {
-    if (search->error || (search->work && ++*search->work > MOST_WORK))
+    if (search->error || (search->work && ++*search->work > MAX_WORK))
         return;
     if (place == search->key->count) {
         if (search->child == search->parent && column_lists_equal(search->chosen, search->key))
@@ -175,11 +175,11 @@ static void choose_from(Search *search, guint place, bool is_named)
 }
 
 /* The first table from this one on with a column for the key's first part; or NULL. */
-static const Shelved *next_child(const Search *search, const Shelved *from)
+static const CachedTable *next_child(const Search *search, const CachedTable *from)
 {
     const GArray *children = search->parts[0]->children;
     guint first = first_child_from(children, from);
-    const Shelved *next =
+    const CachedTable *next =
         first < children->len ? g_array_index(children, Child, first).table : NULL;
     return search->parent >= from && (!next || search->parent < next) ? search->parent : next;
 }
@@ -192,12 +192,12 @@ static bool search_key(Search search, const Member *const *members, GError **err
             return true;
     g_autofree ColumnList *chosen = column_list_new(search.key->columns, search.key->count);
     search.chosen = chosen;
-    Shelf *shelf = search.pairing->shelf;
-    tally_init(&search.combinations, shelf->session->budget);
-    for (search.child = next_child(&search, shelf->tables); search.child;
+    TableCache *cache = search.pairing->cache;
+    dictionary_init(&search.combinations, cache->session->budget);
+    for (search.child = next_child(&search, cache->tables); search.child;
          search.child = next_child(&search, search.child + 1))
         choose_from(&search, 0, true);
-    tally_clear(&search.combinations);
+    dictionary_clear(&search.combinations);
     if (search.error)
         g_propagate_error(error, search.error);
     return !search.error;
@@ -206,7 +206,7 @@ static bool search_key(Search search, const Member *const *members, GError **err
 static bool search_keys(Search search, GError **error)
 {
     const GArray *members = search.pairing->members;
-    const Progress *progress = &search.pairing->shelf->session->progress;
+    const Progress *progress = &search.pairing->cache->session->progress;
     for (guint next = 0; next < members->len;) {
         progress->report(progress->context,
                          (Advance){"matching composite keys", (double)next / members->len, 0});
@@ -232,6 +232,6 @@ bool pairing_find_composites(Pairing *pairing, bool *is_complete, GError **error
 {
     double work = 0;
     search_keys((Search){pairing, .work = &work}, NULL);
-    *is_complete &= work <= MOST_WORK;
-    return search_keys((Search){pairing, .takes_named_only = work > MOST_WORK}, error);
+    *is_complete &= work <= MAX_WORK;
+    return search_keys((Search){pairing, .takes_named_only = work > MAX_WORK}, error);
 }

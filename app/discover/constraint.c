@@ -45,8 +45,8 @@ Constraints *constraints_new(Budget *budget)
 
 void constraints_free(Constraints *constraints)
 {
-    region_clear(&constraints->blocks);
-    region_clear(&constraints->index);
+    buffer_clear(&constraints->blocks);
+    buffer_clear(&constraints->index);
     g_free(constraints);
 }
 
@@ -55,7 +55,7 @@ void constraints_add(Constraints *constraints, const Draft *draft)
     gsize start = constraints->used;
     constraints->used += draft_size(draft);
     constraints->count++;
-    char *blocks = region_reserve(&constraints->blocks, constraints->used);
+    char *blocks = buffer_reserve(&constraints->blocks, constraints->used);
     draft_write(draft, (void *)(blocks + start));
 }
 
@@ -73,7 +73,7 @@ static int compare_constraints(const void *a, const void *b, void *context G_GNU
 
 void constraints_sort(Constraints *constraints)
 {
-    const void **items = region_reserve(&constraints->index, sizeof *items * constraints->count);
+    const void **items = buffer_reserve(&constraints->index, sizeof *items * constraints->count);
     const char *block = constraints->blocks.data;
     for (gsize i = 0; i < constraints->count; i++) {
         if (interrupt_is_requested())

@@ -49,9 +49,9 @@ typedef struct {
     /* Keys by size and columns, then dependencies by size, columns and dependent. */
     const Constraint **items;
     gsize count;
-    Region blocks; /* the constraints, back to back */
+    Buffer blocks; /* the constraints, back to back */
     gsize used;    /* bytes of those */
-    Region index;  /* holds `items` */
+    Buffer index;  /* holds `items` */
 } Constraints;
 
 Constraints *constraints_new(Budget *budget);

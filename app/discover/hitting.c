@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    Region sets;
+    Buffer sets;
     gsize count;
 } Differences;
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Differences unhit;
     Differences critical; /* of the first chosen column, then of the second, and so on */
-    Region critical_ends; /* of gsize: where each column's part of that ends */
+    Buffer critical_ends; /* of gsize: where each column's part of that ends */
     ColumnSet allowed;    /* the columns that may yet be chosen */
     ColumnSet branches;
 } Node;
@@ -48,7 +48,7 @@ static inline guint64 *difference_at(const Differences *list, gsize index, guint
 /* Returns the end of the list, after which `extra` sets may be written. */
 static inline guint64 *make_room(Differences *list, gsize extra, guint words)
 {
-    region_reserve(&list->sets, sizeof(guint64) * words * (list->count + extra));
+    buffer_reserve(&list->sets, sizeof(guint64) * words * (list->count + extra));
     return difference_at(list, list->count, words);
 }
 
@@ -156,7 +156,7 @@ static void choose(Hunt *hunt, guint depth, guint column)
     sift(&child->unhit, &parent->unhit, 0, parent->unhit.count, column, false, words);
 
     const gsize *parent_ends = parent->critical_ends.data;
-    gsize *ends = region_reserve(&child->critical_ends, sizeof *ends * (depth + 1));
+    gsize *ends = buffer_reserve(&child->critical_ends, sizeof *ends * (depth + 1));
     for (guint i = 0; i <= depth; i++) {
         gsize first = child->critical.count;
         if (i < depth)
@@ -213,7 +213,7 @@ static void hunt_target(Worker *worker, gsize number, void *targets)
 {
     const Crew *crew = worker->crew;
     guint count = crew->table.column_count;
-    Region empty = {.budget = crew->settings->budget};
+    Buffer empty = {.budget = crew->settings->budget};
     g_autofree guint *chosen = g_new(guint, count);
     g_autofree Node *nodes = g_new(Node, count + 1);
     for (guint i = 0; i <= count; i++)
@@ -223,11 +223,11 @@ static void hunt_target(Worker *worker, gsize number, void *targets)
     Hunt hunt = {worker, ((guint *)targets)[number], crew->set_words, chosen, nodes, {empty, 0}};
     explore(&hunt, 0);
     for (guint i = 0; i <= count; i++) {
-        region_clear(&nodes[i].unhit.sets);
-        region_clear(&nodes[i].critical.sets);
-        region_clear(&nodes[i].critical_ends);
+        buffer_clear(&nodes[i].unhit.sets);
+        buffer_clear(&nodes[i].critical.sets);
+        buffer_clear(&nodes[i].critical_ends);
     }
-    region_clear(&hunt.sample.sets);
+    buffer_clear(&hunt.sample.sets);
 }
 
 void hitting_search(Crew *crew)

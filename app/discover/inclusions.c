@@ -4,7 +4,7 @@
 #include "pairing.h"
 #include "table/selection.h"
 
-Found found_new(const Shelved *child, const ColumnList *columns, const Shelved *parent,
+Found found_new(const CachedTable *child, const ColumnList *columns, const CachedTable *parent,
                 const ColumnList *parent_columns, guint64 checked_count, const RowSet *orphans,
                 double coverage)
 {
@@ -17,7 +17,7 @@ Found found_new(const Shelved *child, const ColumnList *columns, const Shelved *
         ours->columns[place] = columns->columns[i];
         theirs->columns[place] = parent_columns->columns[i];
     }
-    g_autoptr(Groups) groups = orphans ? frame_groups(child->frame, columns) : NULL;
+    g_autoptr(Groups) groups = orphans ? loaded_table_groups(child->loaded, columns) : NULL;
     return (Found){
         {child->outline, parent->outline, ours, theirs, checked_count,
          orphans ? row_set_count(orphans) : 0, coverage, false},
@@ -36,62 +36,63 @@ void found_clear(void *item)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Found, found_clear)
 
-static bool measure(Found *found, Shelf *shelf, const Shelved *child, const ColumnList *columns,
-                    const Shelved *parent, const ColumnList *parent_columns, GError **error)
+static bool measure(Found *found, TableCache *cache, const CachedTable *child,
+                    const ColumnList *columns, const CachedTable *parent,
+                    const ColumnList *parent_columns, GError **error)
 {
-    if (!shelf_load(shelf, child, columns, error))
+    if (!table_cache_load(cache, child, columns, error))
         return false;
     /* Not through the shelf, which might make room by undoing the first. */
-    frame_want(parent->frame, parent_columns);
-    if (!frame_load(parent->frame, NULL, error))
+    loaded_table_want(parent->loaded, parent_columns);
+    if (!loaded_table_load(parent->loaded, NULL, error))
         return false;
     double coverage = 0;
-    g_autofree RowSet *filled = select_filled(child->frame, columns);
+    g_autofree RowSet *filled = select_filled(child->loaded, columns);
     g_autofree RowSet *orphans =
-        select_orphans(child->frame, columns, parent->frame, parent_columns, &coverage);
+        select_orphans(child->loaded, columns, parent->loaded, parent_columns, &coverage);
     *found =
         found_new(child, columns, parent, parent_columns, row_set_count(filled), orphans, coverage);
     return true;
 }
 
-bool inclusion_test(Shelf *shelf, const Shelved *child, const ColumnList *columns,
-                    const Shelved *parent, const ColumnList *parent_columns, const Ledger *ledger,
-                    GError **error)
+bool inclusion_test(TableCache *cache, const CachedTable *child, const ColumnList *columns,
+                    const CachedTable *parent, const ColumnList *parent_columns,
+                    const DiscoveryWriter *writer, GError **error)
 {
     g_auto(Found) found = {0};
-    if (!measure(&found, shelf, child, columns, parent, parent_columns, error))
+    if (!measure(&found, cache, child, columns, parent, parent_columns, error))
         return false;
     discoveries_add_inclusion(
-        ledger, &found.inclusion,
-        (InclusionVerdict){parent->frame->snapshot->version, NAN, false, found.orphans});
+        writer, &found.inclusion,
+        (InclusionVerdict){parent->loaded->snapshot->version, NAN, false, found.orphans});
     return true;
 }
 
 /* A declared reference is measured whatever its types, its strength and its parent's keys are. */
-static bool measure_declared(Shelf *shelf, GArray *found, GError **error)
+static bool measure_declared(TableCache *cache, GArray *found, GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, shelf->count + 1);
-    for (guint i = 0; i < shelf->count; i++)
-        names[i] = shelf->tables[i].outline->name;
+    g_autofree const char **names = g_new0(const char *, cache->count + 1);
+    for (guint i = 0; i < cache->count; i++)
+        names[i] = cache->tables[i].outline->name;
     g_autoptr(GHashTable) places = name_index_new(names);
-    for (const Shelved *child = shelf->tables; child < shelf->tables + shelf->count; child++)
+    for (const CachedTable *child = cache->tables; child < cache->tables + cache->count; child++)
         for (guint i = 0; i < child->outline->references->len; i++) {
             const DeclaredReference *declared =
                 &g_array_index(child->outline->references, DeclaredReference, i);
             int place = name_index_find(places, declared->parent);
             g_autofree ColumnList *theirs =
                 place < 0 ? NULL
-                          : outline_find_columns(shelf->tables[place].outline,
+                          : outline_find_columns(cache->tables[place].outline,
                                                  (const char *const *)declared->parent_columns);
             if (!theirs || theirs->count != declared->columns->count) {
                 session_notice(
-                    shelf->session,
+                    cache->session,
                     "%s declares a foreign key to %s, which is not measured: that table or its columns are not among these.",
                     child->outline->name, declared->parent);
                 continue;
             }
             Found next;
-            if (!measure(&next, shelf, child, declared->columns, &shelf->tables[place], theirs,
+            if (!measure(&next, cache, child, declared->columns, &cache->tables[place], theirs,
                          error))
                 return false;
             next.inclusion.is_declared = true;
@@ -105,25 +106,26 @@ static void clear_member(void *member)
     g_array_unref(((Member *)member)->children);
 }
 
-static bool search(Shelf *shelf, double strength, Comparison comparison, GArray *found,
+static bool search(TableCache *cache, double strength, Comparison comparison, GArray *found,
                    bool *is_complete, GError **error)
 {
-    g_autoptr(ValueIndex) index = value_index_new(comparison, shelf->session->budget);
+    g_autoptr(ValueIndex) index = value_index_new(comparison, cache->session->budget);
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(Member));
     g_array_set_clear_func(members, clear_member);
-    Pairing pairing = {shelf, strength, comparison, index, members, found};
+    Pairing pairing = {cache, strength, comparison, index, members, found};
     return pairing_find_singles(&pairing, error) &&
            pairing_find_composites(&pairing, is_complete, error);
 }
 
 static bool has_stricter_columns(const Found *found)
 {
-    const Frame *child = found->child->frame;
-    const Frame *parent = found->parent->frame;
+    const LoadedTable *child = found->child->loaded;
+    const LoadedTable *parent = found->parent->loaded;
     for (guint i = 0; i < found->inclusion.columns->count; i++) {
-        const Meaning *ours = &child->meanings[found->inclusion.columns->columns[i]];
-        const Meaning *theirs = &parent->meanings[found->inclusion.parent_columns->columns[i]];
-        if ((ours->attempt.widest == TYPE_TEXT || theirs->attempt.widest == TYPE_TEXT) &&
+        const ColumnType *ours = &child->column_types[found->inclusion.columns->columns[i]];
+        const ColumnType *theirs =
+            &parent->column_types[found->inclusion.parent_columns->columns[i]];
+        if ((ours->spec.widest == TYPE_TEXT || theirs->spec.widest == TYPE_TEXT) &&
             comparison_between(ours->comparison, theirs->comparison) !=
                 comparison_between(child->comparison, parent->comparison))
             return true;
@@ -132,14 +134,14 @@ static bool has_stricter_columns(const Found *found)
 }
 
 /* The search goes by each table's most lenient collation, and so may have found too much. */
-static bool measure_strictly(Shelf *shelf, GArray *found, GError **error)
+static bool measure_strictly(TableCache *cache, GArray *found, GError **error)
 {
     for (Found *next = (Found *)found->data; next && next < (Found *)found->data + found->len;
          next++) {
         Found exact;
         if (next->inclusion.is_declared || !has_stricter_columns(next))
             continue;
-        if (!measure(&exact, shelf, next->child, next->inclusion.columns, next->parent,
+        if (!measure(&exact, cache, next->child, next->inclusion.columns, next->parent,
                      next->inclusion.parent_columns, error))
             return false;
         found_clear(next);
@@ -172,7 +174,7 @@ static bool repeats_declared(const Found *rivals, const Found *found)
 }
 
 /* Rivals have the same columns, and any that are declared come first. Only one is a likely key. */
-static bool store_rivals(Shelf *shelf, const Found *rivals, guint count, double strength,
+static bool store_rivals(TableCache *cache, const Found *rivals, guint count, double strength,
                          GError **error)
 {
     g_autofree double *scores = g_new(double, count);
@@ -181,29 +183,29 @@ static bool store_rivals(Shelf *shelf, const Found *rivals, guint count, double 
         scores[i] = reference_score(&rivals[i].inclusion);
         best = scores[i] > scores[best] && !rivals->inclusion.is_declared ? i : best;
     }
-    Ledger ledger = shelf_ledger(rivals->child);
+    DiscoveryWriter writer = table_cache_writer(rivals->child);
     for (guint i = 0; i < count; i++) {
         const Inclusion *inclusion = &rivals[i].inclusion;
         bool is_likely = inclusion->is_declared || (i == best && scores[i] >= LIKELY_SCORE);
         if ((!is_likely && inclusion_strength(inclusion) < strength) ||
             repeats_declared(rivals, &rivals[i]))
             continue;
-        if (rivals[i].orphans && !shelf_load(shelf, rivals->child, inclusion->columns, error))
+        if (rivals[i].orphans && !table_cache_load(cache, rivals->child, inclusion->columns, error))
             return false;
-        discoveries_add_inclusion(&ledger, inclusion,
-                                  (InclusionVerdict){rivals[i].parent->frame->snapshot->version,
+        discoveries_add_inclusion(&writer, inclusion,
+                                  (InclusionVerdict){rivals[i].parent->loaded->snapshot->version,
                                                      scores[i], is_likely, rivals[i].orphans});
     }
     return interrupt_check(error);
 }
 
 /* A bit for each. */
-static guint comparisons_between_tables(const Shelf *shelf)
+static guint comparisons_between_tables(const TableCache *cache)
 {
     guint own = 0;
     guint between = 0;
-    for (guint i = 0; i < shelf->count; i++) {
-        Comparison ours = shelf->tables[i].outline->comparison;
+    for (guint i = 0; i < cache->count; i++) {
+        Comparison ours = cache->tables[i].outline->comparison;
         own |= 1U << ours;
         for (Comparison theirs = 0; theirs <= COMPARE_LIKE_A_SERVER; theirs++)
             between |= (own >> theirs & 1) << comparison_between(ours, theirs);
@@ -211,26 +213,26 @@ static guint comparisons_between_tables(const Shelf *shelf)
     return between;
 }
 
-bool inclusions_find(Shelf *shelf, double strength, bool *is_complete, GError **error)
+bool inclusions_find(TableCache *cache, double strength, bool *is_complete, GError **error)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Found));
     g_array_set_clear_func(found, found_clear);
-    if (!measure_declared(shelf, found, error))
+    if (!measure_declared(cache, found, error))
         return false;
     /* Each pair of tables is matched in the search under the comparison between them. */
-    guint needed = comparisons_between_tables(shelf);
+    guint needed = comparisons_between_tables(cache);
     for (Comparison comparison = 0; comparison <= COMPARE_LIKE_A_SERVER; comparison++)
         if (needed & 1U << comparison &&
-            !search(shelf, strength, comparison, found, is_complete, error))
+            !search(cache, strength, comparison, found, is_complete, error))
             return false;
-    if (!measure_strictly(shelf, found, error))
+    if (!measure_strictly(cache, found, error))
         return false;
     g_array_sort(found, compare_children);
     const Found *all = (const Found *)found->data;
     for (guint start = 0, end = 0; start < found->len; start = end) {
         while (end < found->len && compare_children(&all[start], &all[end]) == 0)
             end++;
-        if (!store_rivals(shelf, all + start, end - start, strength, error))
+        if (!store_rivals(cache, all + start, end - start, strength, error))
             return false;
     }
     return true;

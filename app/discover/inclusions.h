@@ -4,9 +4,9 @@
 #include "store/table_cache.h"
 
 /* Sets `is_complete` to false if composite keys had too many candidates for all to be tried. */
-bool inclusions_find(Shelf *shelf, double strength, bool *is_complete, GError **error);
+bool inclusions_find(TableCache *cache, double strength, bool *is_complete, GError **error);
 
 /* Measures one, whatever it is like, and stores it through the ledger. */
-bool inclusion_test(Shelf *shelf, const Shelved *child, const ColumnList *columns,
-                    const Shelved *parent, const ColumnList *parent_columns, const Ledger *ledger,
-                    GError **error);
+bool inclusion_test(TableCache *cache, const CachedTable *child, const ColumnList *columns,
+                    const CachedTable *parent, const ColumnList *parent_columns,
+                    const DiscoveryWriter *writer, GError **error);

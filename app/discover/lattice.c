@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     guint set_size;
     guint set_words;
-    Region entries;
-    Region index; /* of pointers to the entries, by their columns; once the level is complete */
+    Buffer entries;
+    Buffer index; /* of pointers to the entries, by their columns; once the level is complete */
     gsize count;
 } Level;
 
@@ -62,7 +62,7 @@ static Entry level_get(const Level *level, gsize rank)
 static void level_add(Level *level, const Candidate *candidate)
 {
     gsize start = entry_size(level) * level->count++;
-    char *entries = region_reserve(&level->entries, start + entry_size(level));
+    char *entries = buffer_reserve(&level->entries, start + entry_size(level));
     Entry entry = entry_at(level, entries + start);
     set_copy(entry.open, candidate->open, level->set_words);
     set_copy(entry.determined, candidate->determined, level->set_words);
@@ -72,8 +72,8 @@ static void level_add(Level *level, const Candidate *candidate)
 static void level_clear(Level *level, Crew *crew)
 {
     crew_release(crew, entry_cost(level) * level->count);
-    region_clear(&level->index);
-    region_clear(&level->entries);
+    buffer_clear(&level->index);
+    buffer_clear(&level->entries);
 }
 
 /* Orders an entry's columns against `columns` without the one at `skipped`. */
@@ -92,7 +92,7 @@ static int compare_entries(const void *a, const void *b, void *level)
 
 static void level_sort(Level *level)
 {
-    const void **index = region_reserve_all(&level->index, sizeof *index * level->count);
+    const void **index = buffer_reserve_all(&level->index, sizeof *index * level->count);
     for (gsize i = 0; i < level->count; i++)
         index[i] = (const char *)level->entries.data + entry_size(level) * i;
     merge_sort(index, level->count, compare_entries, level, level->index.budget);
@@ -219,7 +219,7 @@ static double foresee(const Crew *crew, const Level *level, double growth)
 void lattice_search(Crew *crew, const Sketch *sketch, guint32 allowance)
 {
     const char *name = allowance ? "searching further" : "searching";
-    Region nothing = {.budget = crew->settings->budget};
+    Buffer nothing = {.budget = crew->settings->budget};
     Climb climb = {sketch, allowance, .below.count = 1,
                    .level = {0, crew->set_words, nothing, nothing, 0}};
     crew_run(crew, (Stage){name, visit_empty_set, 1, &climb, 0});

@@ -19,8 +19,8 @@ typedef struct {
     double least;
     double most;
     /* The same, past as many rows at each end as an inclusion may have orphans. */
-    double least_usual;
-    double most_usual;
+    double min_usual;
+    double max_usual;
     GString *first_text; /* for text, the least and the greatest value; otherwise NULL */
     GString *last_text;
 } ColumnOutline;

@@ -8,14 +8,14 @@
 
 /* A column that is a key, or part of one, and that some other column might lie in. */
 typedef struct {
-    const Shelved *table;
+    const CachedTable *table;
     guint column;
     bool is_key;
     GArray *children; /* of Child, by table: those that do lie in it, or are named after it */
 } Member;
 
 typedef struct {
-    const Shelved *table;
+    const CachedTable *table;
     guint column;
     bool is_named;
 } Child;
@@ -23,14 +23,14 @@ typedef struct {
 /* One that was found, and is yet to be judged among its rivals. */
 typedef struct {
     Inclusion inclusion; /* which owns its lists */
-    const Shelved *child;
-    const Shelved *parent;
+    const CachedTable *child;
+    const CachedTable *parent;
     GArray *orphans; /* of Violation; NULL if there are none */
 } Found;
 
 /* The search among the pairs of tables that are compared in one way. */
 typedef struct {
-    Shelf *shelf;
+    TableCache *cache;
     double strength;
     Comparison comparison;
     ValueIndex *index;
@@ -39,7 +39,7 @@ typedef struct {
 } Pairing;
 
 /* Copies the lists, and puts them in the order of the child's columns. `orphans` may be NULL. */
-Found found_new(const Shelved *child, const ColumnList *columns, const Shelved *parent,
+Found found_new(const CachedTable *child, const ColumnList *columns, const CachedTable *parent,
                 const ColumnList *parent_columns, guint64 checked_count, const RowSet *orphans,
                 double coverage);
 void found_clear(void *item);

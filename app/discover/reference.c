@@ -31,7 +31,7 @@ static bool leaves_room(const ColumnOutline *column, const ColumnOutline *key, b
                      0 &&
                  text_compare(text_of_string(column->last_text), text_of_string(key->first_text)) >=
                      0));
-    return !(column->least_usual < key->least || column->most_usual > key->most ||
+    return !(column->min_usual < key->least || column->max_usual > key->most ||
              column->least > key->most || column->most < key->least);
 }
 

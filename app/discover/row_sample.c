@@ -41,10 +41,11 @@ Sketch sketch_new(Crew *crew)
     const CodedTable *table = &crew->table;
     Sketch sketch = {.bytes.budget = crew->settings->budget};
     /* It only saves time, which it would not if it had to be paged. */
-    bool fits = table->row_count * table->column_count <= budget_room(crew->settings->budget) / 2;
+    bool fits =
+        table->row_count * table->column_count <= budget_working_memory(crew->settings->budget) / 2;
     if (crew->settings->finds_dependencies && fits) {
         sketch.column_count = table->column_count;
-        void *bytes = region_reserve(&sketch.bytes, table->row_count * table->column_count);
+        void *bytes = buffer_reserve(&sketch.bytes, table->row_count * table->column_count);
         crew_run(crew,
                  (Stage){"grouping", draw_block, table->row_count / BLOCK_ROWS + 1, bytes, 0});
     }
@@ -53,7 +54,7 @@ Sketch sketch_new(Crew *crew)
 
 void sketch_clear(Sketch *sketch)
 {
-    region_clear(&sketch->bytes);
+    buffer_clear(&sketch->bytes);
 }
 
 static inline Lanes load_lanes(const guint8 *bytes)

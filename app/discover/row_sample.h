@@ -4,7 +4,7 @@
 #include "worker_pool.h"
 
 typedef struct {
-    Region bytes; /* the low byte of each code */
+    Buffer bytes; /* the low byte of each code */
     guint column_count;
 } Sketch;
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define LEAST_PRIMARY_MERIT (-3.0)
+#define MIN_PRIMARY_MERIT (-3.0)
 #define PLAIN_MERIT 2.9
 #define DECLARED_MERIT 100.0
 
@@ -79,7 +79,7 @@ GArray *merit_rank_keys(Outline *outline, const Constraints *found)
     /* A declared key that is not minimal in these rows is the primary one all the same. */
     outline->primary_key = outline->declared_key;
     if (keys->len && g_array_index(keys, Ranked, 0).merit >=
-                         (outline->declared_key ? DECLARED_MERIT : LEAST_PRIMARY_MERIT))
+                         (outline->declared_key ? DECLARED_MERIT : MIN_PRIMARY_MERIT))
         outline->primary_key = outline->keys->pdata[0];
     return keys;
 }

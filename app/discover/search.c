@@ -44,8 +44,9 @@ Constraints *search_run(const CodedTable *table, const SearchSettings *settings,
     guint32 allowance = allowance_for(settings->strength, table->row_count);
     bool is_small = settings->max_columns <= MAX_COLUMNS_FOR_EXACT_LATTICE || table->row_count == 1;
     SearchSettings affordable = *settings;
-    gsize most_threads = budget_room(settings->budget) / THREAD_BYTES_PER_ROW / table->row_count;
-    affordable.threads = (guint)CLAMP(most_threads, 1, settings->threads);
+    gsize max_threads =
+        budget_working_memory(settings->budget) / THREAD_BYTES_PER_ROW / table->row_count;
+    affordable.threads = (guint)CLAMP(max_threads, 1, settings->threads);
     g_autoptr(Crew) crew = crew_new(table, &affordable);
     g_auto(Sketch) sketch = is_small || allowance ? sketch_new(crew) : (Sketch){0};
 
@@ -70,7 +71,7 @@ Constraint *search_test(const CodedTable *table, const guint *columns, guint cou
     g_auto(Trailhead) head;
     trailhead_init(&head, table->row_count, budget);
     g_autoptr(Trail) trail = trail_new(table, &head);
-    g_auto(Census) census = census_new(budget);
+    g_auto(GroupCounter) census = group_counter_new(budget);
     trail_follow_quickest(trail, columns, count);
     Breach breach;
     breach_measure(&breach, trail, &census,

@@ -6,10 +6,10 @@
 #include "table/value_test.h"
 
 enum {
-    LEAST_TRIES = 1000
+    MIN_TRIES = 1000
 };
 
-static Prospect prospect_of(const Pairing *pairing, const Shelved *child, guint column,
+static Prospect prospect_of(const Pairing *pairing, const CachedTable *child, guint column,
                             const Member *member)
 {
     const Outline *parent = member->table->outline;
@@ -20,23 +20,23 @@ static Prospect prospect_of(const Pairing *pairing, const Shelved *child, guint 
 }
 
 /* Ruling a column out only saves reading it, so that is worth no more tries than it has rows. */
-static guint64 tries_for(const Shelved *table)
+static guint64 tries_for(const CachedTable *table)
 {
-    return MAX(table->outline->row_count, LEAST_TRIES);
+    return MAX(table->outline->row_count, MIN_TRIES);
 }
 
 static bool may_have_child(const Pairing *pairing, const Member *member)
 {
     guint64 tries = tries_for(member->table);
-    for (const Shelved *table = pairing->shelf->tables;
-         table < pairing->shelf->tables + pairing->shelf->count; table++)
+    for (const CachedTable *table = pairing->cache->tables;
+         table < pairing->cache->tables + pairing->cache->count; table++)
         for (guint column = 0; column < table->outline->column_count; column++)
             if (!tries-- || prospect_of(pairing, table, column, member))
                 return true;
     return false;
 }
 
-static bool may_have_parent(const Pairing *pairing, const Shelved *table, guint column)
+static bool may_have_parent(const Pairing *pairing, const CachedTable *table, guint column)
 {
     guint64 tries = tries_for(table);
     for (guint i = 0; i < pairing->members->len; i++)
@@ -47,7 +47,7 @@ static bool may_have_parent(const Pairing *pairing, const Shelved *table, guint 
 }
 
 /* A part of a composite key is needed even with no child: a reference may share that column. */
-static bool index_keys(Pairing *pairing, const Shelved *table, GError **error)
+static bool index_keys(Pairing *pairing, const CachedTable *table, GError **error)
 {
     const Outline *outline = table->outline;
     g_autofree bool *is_key = g_new0(bool, outline->column_count);
@@ -66,30 +66,30 @@ static bool index_keys(Pairing *pairing, const Shelved *table, GError **error)
             columns->columns[columns->count++] = column;
         }
     }
-    if (!shelf_load(pairing->shelf, table, columns, error))
+    if (!table_cache_load(pairing->cache, table, columns, error))
         return false;
     for (guint i = 0; i < columns->count && !interrupt_is_requested(); i++)
-        value_index_add(pairing->index, table->frame->dictionaries[columns->columns[i]]);
+        value_index_add(pairing->index, table->loaded->encoded_columns[columns->columns[i]]);
     return interrupt_check(error);
 }
 
 /* One table's columns, as they are looked up side by side. */
 typedef struct {
     const Pairing *pairing;
-    const Shelved *table;
+    const CachedTable *table;
     const ColumnList *columns;
     GArray **members; /* for each, of guint: those that it is a child of */
     GArray **found;   /* for each, of Found */
 } Lookups;
 
-static RowSet *find_orphans(const Pairing *pairing, const Dictionary *column,
-                            const Classes *translation, guint member)
+static RowSet *find_orphans(const Pairing *pairing, const EncodedColumn *column,
+                            const CanonicalCodes *translation, guint member)
 {
-    AUTO_BLOCK guint8 *is_orphan = dictionary_new_array(column, sizeof *is_orphan);
-    for (guint32 code = 0; code < column->tally.size; code++)
+    AUTO_ARRAY guint8 *is_orphan = encoded_column_new_array(column, sizeof *is_orphan);
+    for (guint32 code = 0; code < column->dictionary.size; code++)
         is_orphan[code] =
-            !dictionary_is_null(column, code) &&
-            !value_index_holds(pairing->index, member, classes_get(translation, code));
+            !encoded_column_is_null(column, code) &&
+            !value_index_holds(pairing->index, member, canonical_code(translation, code));
     return sift_codes(column, is_orphan);
 }
 
@@ -112,10 +112,12 @@ static void match_set(Match *match, const Pairing *pairing, Overlap overlap)
         MIN(overlap.values / (double)parent->columns[column].distinct_count, 1);
 }
 
-static Found match_finish(const Match *match, const Lookups *lookups, const Classes *translation)
+static Found match_finish(const Match *match, const Lookups *lookups,
+                          const CanonicalCodes *translation)
 {
     const Inclusion *inclusion = &match->inclusion;
-    const Dictionary *column = lookups->table->frame->dictionaries[inclusion->columns->columns[0]];
+    const EncodedColumn *column =
+        lookups->table->loaded->encoded_columns[inclusion->columns->columns[0]];
     g_autofree RowSet *orphans =
         inclusion->orphan_count
             ? find_orphans(lookups->pairing, column, translation, match->overlap.member)
@@ -130,15 +132,15 @@ static void look_up(void *context, gsize number)
 {
     const Lookups *lookups = context;
     const Pairing *pairing = lookups->pairing;
-    const Shelved *table = lookups->table;
+    const CachedTable *table = lookups->table;
     guint position = lookups->columns->columns[number];
     g_autofree ColumnList *ours = column_list_new(&position, 1);
     g_autofree ColumnList *theirs = column_list_new(&position, 1);
     Match match = {.theirs = theirs,
                    .inclusion = {table->outline, NULL, ours, theirs,
                                  table->outline->columns[position].filled_count, 0, 0, false}};
-    const Dictionary *column = table->frame->dictionaries[position];
-    Classes translation = {0};
+    const EncodedColumn *column = table->loaded->encoded_columns[position];
+    CanonicalCodes translation = {0};
     value_index_translate(pairing->index, column, &translation);
     g_autoptr(GArray) overlaps = value_index_overlaps(pairing->index, column, &translation);
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(Overlap));
@@ -167,16 +169,16 @@ static void look_up(void *context, gsize number)
         Found found = match_finish(&match, lookups, &translation);
         g_array_append_val(lookups->found[number], found);
     }
-    region_clear(&translation.map);
+    buffer_clear(&translation.map);
 }
 
-static bool look_up_table(Pairing *pairing, const Shelved *table, GError **error)
+static bool look_up_table(Pairing *pairing, const CachedTable *table, GError **error)
 {
     g_autofree ColumnList *columns = column_list_with_room(table->outline->column_count);
     for (guint column = 0; column < table->outline->column_count; column++)
         if (may_have_parent(pairing, table, column))
             columns->columns[columns->count++] = column;
-    if (!shelf_load(pairing->shelf, table, columns, error))
+    if (!table_cache_load(pairing->cache, table, columns, error))
         return false;
     g_autofree GArray **members = g_new(GArray *, columns->count);
     g_autofree GArray **found = g_new(GArray *, columns->count);
@@ -184,7 +186,7 @@ static bool look_up_table(Pairing *pairing, const Shelved *table, GError **error
         members[i] = g_array_new(false, false, sizeof(guint));
         found[i] = g_array_new(false, false, sizeof(Found));
     }
-    parallel_for(pairing->shelf->session->threads, columns->count, look_up,
+    parallel_for(pairing->cache->session->threads, columns->count, look_up,
                  &(Lookups){pairing, table, columns, members, found});
     for (guint i = 0; i < columns->count; i++) {
         for (guint m = 0; m < members[i]->len; m++) {
@@ -204,19 +206,19 @@ static bool look_up_table(Pairing *pairing, const Shelved *table, GError **error
 
 bool pairing_find_singles(Pairing *pairing, GError **error)
 {
-    const Shelf *shelf = pairing->shelf;
-    const Progress *progress = &shelf->session->progress;
-    for (guint i = 0; i < shelf->count; i++) {
+    const TableCache *cache = pairing->cache;
+    const Progress *progress = &cache->session->progress;
+    for (guint i = 0; i < cache->count; i++) {
         progress->report(progress->context,
-                         (Advance){"indexing keys", (double)i / shelf->count, 0});
-        if (!index_keys(pairing, &shelf->tables[i], error))
+                         (Advance){"indexing keys", (double)i / cache->count, 0});
+        if (!index_keys(pairing, &cache->tables[i], error))
             return false;
     }
     value_index_seal(pairing->index);
-    for (guint i = 0; i < shelf->count; i++) {
+    for (guint i = 0; i < cache->count; i++) {
         progress->report(progress->context,
-                         (Advance){"matching columns", (double)i / shelf->count, 0});
-        if (!look_up_table(pairing, &shelf->tables[i], error))
+                         (Advance){"matching columns", (double)i / cache->count, 0});
+        if (!look_up_table(pairing, &cache->tables[i], error))
             return false;
     }
     return true;

@@ -13,8 +13,8 @@ typedef struct {
 
 struct ValueIndex {
     Comparison comparison;
-    Tally values;
-    Region set_of_value; /* of guint32 */
+    Dictionary values;
+    Buffer set_of_value; /* of guint32 */
     GArray *sets;
     guint member_count;
 };
@@ -24,27 +24,27 @@ ValueIndex *value_index_new(Comparison comparison, Budget *budget)
     ValueIndex *index = g_new(ValueIndex, 1);
     *index = (ValueIndex){comparison, .set_of_value.budget = budget,
                           .sets = g_array_set_size(g_array_new(false, true, sizeof(Set)), 1)};
-    tally_init(&index->values, budget);
+    dictionary_init(&index->values, budget);
     return index;
 }
 
 void value_index_free(ValueIndex *index)
 {
-    tally_clear(&index->values);
-    region_clear(&index->set_of_value);
+    dictionary_clear(&index->values);
+    buffer_clear(&index->set_of_value);
     g_array_unref(index->sets);
     g_free(index);
 }
 
-void value_index_add(ValueIndex *index, const Dictionary *column)
+void value_index_add(ValueIndex *index, const EncodedColumn *column)
 {
     guint32 member = index->member_count++;
     guint32 first_new_set = index->sets->len;
-    Classes translation = {0};
-    dictionary_translate(column, &index->values, index->comparison, &translation);
-    guint32 *set_of = region_reserve(&index->set_of_value, sizeof *set_of * index->values.size);
-    for (guint32 code = 1; code < column->tally.size; code++) {
-        guint32 value = classes_get(&translation, code);
+    CanonicalCodes translation = {0};
+    encoded_column_translate(column, &index->values, index->comparison, &translation);
+    guint32 *set_of = buffer_reserve(&index->set_of_value, sizeof *set_of * index->values.size);
+    for (guint32 code = 1; code < column->dictionary.size; code++) {
+        guint32 value = canonical_code(&translation, code);
         if (value == NULL_CODE || set_of[value] >= first_new_set)
             continue;
         if (g_array_index(index->sets, Set, set_of[value]).larger < first_new_set) {
@@ -53,18 +53,19 @@ void value_index_add(ValueIndex *index, const Dictionary *column)
         }
         set_of[value] = g_array_index(index->sets, Set, set_of[value]).larger;
     }
-    region_clear(&translation.map);
+    buffer_clear(&translation.map);
 }
 
 void value_index_seal(ValueIndex *index)
 {
-    tally_prepare_finding(&index->values);
-    region_reserve(&index->set_of_value, sizeof(guint32));
+    dictionary_prepare_finding(&index->values);
+    buffer_reserve(&index->set_of_value, sizeof(guint32));
 }
 
-void value_index_translate(const ValueIndex *index, const Dictionary *column, Classes *translation)
+void value_index_translate(const ValueIndex *index, const EncodedColumn *column,
+                           CanonicalCodes *translation)
 {
-    dictionary_look_up(column, &index->values, index->comparison, translation);
+    encoded_column_look_up(column, &index->values, index->comparison, translation);
 }
 
 bool value_index_holds(const ValueIndex *index, guint member, guint32 code)
@@ -76,18 +77,18 @@ bool value_index_holds(const ValueIndex *index, guint member, guint32 code)
     return set && sets[set].member == member;
 }
 
-GArray *value_index_overlaps(const ValueIndex *index, const Dictionary *column,
-                             const Classes *translation)
+GArray *value_index_overlaps(const ValueIndex *index, const EncodedColumn *column,
+                             const CanonicalCodes *translation)
 {
     const guint32 *set_of = index->set_of_value.data;
     g_autofree Overlap *by_set = g_new0(Overlap, index->sets->len);
     g_autofree RowSet *touched = row_set_new(index->sets->len);
-    for (guint32 code = 1; code < column->tally.size; code++) {
-        guint32 number = set_of[classes_get(translation, code)];
+    for (guint32 code = 1; code < column->dictionary.size; code++) {
+        guint32 number = set_of[canonical_code(translation, code)];
         Overlap *overlap = &by_set[number];
         row_set_put(touched, number, true);
-        overlap->rows += tally_count(&column->tally, code);
-        overlap->values += classes_get(&column->classes, code) == code;
+        overlap->rows += dictionary_count(&column->dictionary, code);
+        overlap->values += canonical_code(&column->classes, code) == code;
     }
     /* A set comes after its rest, and the sets of one member stand together. */
     GArray *overlaps = g_array_new(false, false, sizeof(Overlap));

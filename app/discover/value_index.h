@@ -11,13 +11,14 @@ void value_index_free(ValueIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueIndex, value_index_free)
 
 /* Columns get their numbers from 0 on, as they are added. */
-void value_index_add(ValueIndex *index, const Dictionary *column);
+void value_index_add(ValueIndex *index, const EncodedColumn *column);
 
 /* After the last addition. From then on, threads may share it. */
 void value_index_seal(ValueIndex *index);
 
 /* Maps each of a column's codes to its value's code in the index, or to NULL_CODE. */
-void value_index_translate(const ValueIndex *index, const Dictionary *column, Classes *translation);
+void value_index_translate(const ValueIndex *index, const EncodedColumn *column,
+                           CanonicalCodes *translation);
 
 /* Whether an indexed column holds the value of this code in the index. */
 bool value_index_holds(const ValueIndex *index, guint member, guint32 code);
@@ -30,5 +31,5 @@ typedef struct {
 
 /* What a translated column shares with each indexed one that it shares anything with, as Overlaps.
  */
-GArray *value_index_overlaps(const ValueIndex *index, const Dictionary *column,
-                             const Classes *translation);
+GArray *value_index_overlaps(const ValueIndex *index, const EncodedColumn *column,
+                             const CanonicalCodes *translation);

@@ -29,7 +29,7 @@ static void add_repeats(Breach *breach, const Stretch *stretch)
 }
 
 /* Where in a counted group its commonest dependent first occurs. */
-static inline guint32 find_usual(const Census *census, const guint32 *codes, guint32 distinct)
+static inline guint32 find_usual(const GroupCounter *census, const guint32 *codes, guint32 distinct)
 {
     guint32 usual = 0;
     guint32 usual_count = 0;
@@ -41,10 +41,10 @@ static inline guint32 find_usual(const Census *census, const guint32 *codes, gui
     return usual;
 }
 
-static void add_mixed_group(Breach *breach, const Census *census, const guint32 *rows,
+static void add_mixed_group(Breach *breach, const GroupCounter *census, const guint32 *rows,
                             const guint32 *codes, guint32 size)
 {
-    guint32 distinct = census_count(census, codes, size);
+    guint32 distinct = group_counter_count(census, codes, size);
     guint32 usual = find_usual(census, codes, distinct);
     guint32 usual_count = census->counts[codes[usual]];
     breach->rows += size - usual_count;
@@ -57,7 +57,7 @@ static void add_mixed_group(Breach *breach, const Census *census, const guint32 
     }
 }
 
-static void add_disagreements(Breach *breach, const Census *census, const Stretch *stretch)
+static void add_disagreements(Breach *breach, const GroupCounter *census, const Stretch *stretch)
 {
     const guint32 *codes = census->codes;
     for (guint32 g = 0; g < stretch->group_count; g++) {
@@ -66,21 +66,21 @@ static void add_disagreements(Breach *breach, const Census *census, const Stretc
         if (size == 2 && codes[0] != codes[1]) { /* nearly every group of a near key */
             breach->rows++;
             breach_note(breach, (Violation){rows[1], rows[0], 1, 1, size});
-        } else if (census_is_mixed(codes, size)) {
+        } else if (group_counter_is_mixed(codes, size)) {
             add_mixed_group(breach, census, rows, codes, size);
         }
         codes += size;
     }
 }
 
-bool breach_measure(Breach *breach, Trail *trail, Census *census, const Codes *dependent,
+bool breach_measure(Breach *breach, Trail *trail, GroupCounter *census, const Codes *dependent,
                     guint32 allowance)
 {
     breach->rows = breach->violation_count = 0;
     Stretch stretch;
     for (guint32 next = 0; breach->rows <= allowance && trail_read(trail, &next, &stretch);) {
         if (dependent) {
-            census_gather(census, dependent, &stretch);
+            group_counter_gather(census, dependent, &stretch);
             add_disagreements(breach, census, &stretch);
         } else {
             add_repeats(breach, &stretch);
@@ -117,10 +117,10 @@ void worst_offer(Worst *worst, Violation violation)
         worst_settle(worst);
 }
 
-static Violation weigh_group(const Census *census, const guint32 *rows, const guint32 *codes,
+static Violation weigh_group(const GroupCounter *census, const guint32 *rows, const guint32 *codes,
                              guint32 size)
 {
-    guint32 distinct = census_count(census, codes, size);
+    guint32 distinct = group_counter_count(census, codes, size);
     guint32 usual = find_usual(census, codes, distinct);
     guint32 usual_count = census->counts[codes[usual]];
     for (guint32 i = 0; i < distinct; i++)
@@ -128,13 +128,13 @@ static Violation weigh_group(const Census *census, const guint32 *rows, const gu
     return (Violation){rows[0], rows[usual], size - usual_count, usual_count, size};
 }
 
-GArray *breach_list_groups(Trail *trail, Census *census, const Codes *dependent, guint most)
+GArray *breach_list_groups(Trail *trail, GroupCounter *census, const Codes *dependent, guint most)
 {
     Worst worst = worst_new(most);
     Stretch stretch;
     for (guint32 next = 0; trail_read(trail, &next, &stretch);) {
         if (dependent)
-            census_gather(census, dependent, &stretch);
+            group_counter_gather(census, dependent, &stretch);
         for (guint32 g = 0; g < stretch.group_count; g++) {
             const guint32 *rows = stretch.rows + stretch.starts[g];
             guint32 size = stretch.starts[g + 1] - stretch.starts[g];
@@ -142,7 +142,7 @@ GArray *breach_list_groups(Trail *trail, Census *census, const Codes *dependent,
                 dependent ? census->codes + (stretch.starts[g] - stretch.starts[0]) : NULL;
             if (!codes)
                 worst_offer(&worst, (Violation){.row = rows[0], .count = size});
-            else if (census_is_mixed(codes, size))
+            else if (group_counter_is_mixed(codes, size))
                 worst_offer(&worst, weigh_group(census, rows, codes, size));
         }
     }

@@ -12,12 +12,12 @@ typedef struct {
 
 /* Measures the trail's columns as a determinant of `dependent`, or as a key if that is NULL.
  * Gives up, returning false, once more than `allowance` rows are in breach. */
-bool breach_measure(Breach *breach, Trail *trail, Census *census, const Codes *dependent,
+bool breach_measure(Breach *breach, Trail *trail, GroupCounter *census, const Codes *dependent,
                     guint32 allowance);
 
 /* The `most` worst groups, with one Violation for each. For a dependency, its count is of all the
  * group's rows that lack the commonest dependent. */
-GArray *breach_list_groups(Trail *trail, Census *census, const Codes *dependent, guint most);
+GArray *breach_list_groups(Trail *trail, GroupCounter *census, const Codes *dependent, guint most);
 
 /* Keeps any count of the worst Violations: most rows first, and then by first row. */
 typedef struct {

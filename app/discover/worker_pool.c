@@ -18,7 +18,7 @@ static bool is_short_of_memory(const Crew *crew)
 {
     gsize arrays = crew->table.column_count + ARRAYS_PER_THREAD * crew->settings->threads;
     return arrays * sizeof(guint32) * crew->table.row_count >
-           budget_room(crew->settings->budget) / 2;
+           budget_working_memory(crew->settings->budget) / 2;
 }
 
 static void partition_column(Worker *worker, gsize column, void *singles)
@@ -26,7 +26,7 @@ static void partition_column(Worker *worker, gsize column, void *singles)
     Partition *single = (Partition *)singles + column;
     *single = trail_take_single(worker->trail, (guint)column);
     if (is_short_of_memory(worker->crew))
-        partition_shelve(single);
+        partition_spill(single);
 }
 
 static void renumber_columns(Crew *crew, const CodedTable *table)
@@ -59,11 +59,11 @@ Crew *crew_new(const CodedTable *table, const SearchSettings *settings)
 
     trailhead_init(&crew->head, table->row_count, settings->budget);
     if (is_short_of_memory(crew))
-        partition_shelve(&crew->head.whole);
+        partition_spill(&crew->head.whole);
     crew->workers = g_new(Worker, settings->threads);
     for (guint i = 0; i < settings->threads; i++)
-        crew->workers[i] =
-            (Worker){crew, trail_new(&crew->table, &crew->head), census_new(settings->budget)};
+        crew->workers[i] = (Worker){crew, trail_new(&crew->table, &crew->head),
+                                    group_counter_new(settings->budget)};
     crew->head.singles = g_new0(Partition, count);
     crew_run(crew, (Stage){"grouping", partition_column, count, crew->head.singles, 0});
     /* Their tools have grown to the whole table, which few later groups come near. */
@@ -78,7 +78,7 @@ void crew_free(Crew *crew)
 {
     for (guint i = 0; i < crew->settings->threads; i++) {
         trail_free(crew->workers[i].trail);
-        census_clear(&crew->workers[i].census);
+        group_counter_clear(&crew->workers[i].census);
     }
     for (guint i = 0; i < crew->table.column_count; i++)
         partition_clear(&crew->head.singles[i]);

@@ -15,7 +15,7 @@ typedef struct Crew Crew;
 typedef struct {
     Crew *crew;
     Trail *trail;
-    Census census;
+    GroupCounter census;
 } Worker;
 
 typedef void (*Task)(Worker *worker, gsize number, void *context);

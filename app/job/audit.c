@@ -51,7 +51,7 @@ static bool keep_failed_rules(Workbench *workbench, guint64 step, GError **error
 bool audit_end_step(Workbench *workbench, guint64 id, Status status, const LoadCounts *counts,
                     const char *cause, GError **error)
 {
-    if ((status == STATUS_REFUTED || status == STATUS_FAILED) &&
+    if ((status == STATUS_CHECK_FAILED || status == STATUS_FAILED) &&
         !keep_failed_rules(workbench, id, error))
         return false;
     return record(

@@ -5,11 +5,11 @@
 
 #define HEADING "set_aside,row,line,"
 
-Outfile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
-                        GError **error)
+OutputFile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
+                           GError **error)
 {
-    return outfile_check_kind(path, (const char *const[]){HEADING, NULL}, error)
-               ? outfile_open(session, path, inputs, 0666, error)
+    return output_file_check_kind(path, (const char *const[]){HEADING, NULL}, error)
+               ? output_file_open(session, path, inputs, 0666, error)
                : NULL;
 }
 
@@ -50,10 +50,10 @@ static bool write_rows(Writer *writer, Workbench *workbench, Strand strand,
     g_autoptr(Source) rows = splice_open(names, &strand, 1);
     g_autoptr(Batch) batch = batch_new(rows->column_count, batch_suitable_rows(rows->column_count));
     workbench_begin_reading(workbench);
-    bool is_well = splice_begin(rows, error);
-    for (; is_well && !rows->is_drained && !ferror(writer->stream); batch_reset(batch))
-        is_well = interrupt_check(error) && rows->methods->read(rows, batch, error);
-    return workbench_end(workbench, is_well, error);
+    bool ok = splice_begin(rows, error);
+    for (; ok && !rows->is_drained && !ferror(writer->stream); batch_reset(batch))
+        ok = interrupt_check(error) && rows->methods->read(rows, batch, error);
+    return workbench_end(workbench, ok, error);
 }
 
 static void write_rejected(const Writer *writer, Sql *sql, const Snapshot *snapshot,
@@ -76,7 +76,7 @@ static void write_rejected(const Writer *writer, Sql *sql, const Snapshot *snaps
     }
 }
 
-bool set_aside_write(Outfile *file, Workbench *workbench, const Snapshot *snapshot,
+bool set_aside_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
                      const RowSet *filtered, bool is_raw, GError **error)
 {
     Sql *sql = &workbench->sql;
@@ -92,5 +92,5 @@ bool set_aside_write(Outfile *file, Workbench *workbench, const Snapshot *snapsh
                     (const char *const *)names, error))
         return false;
     write_rejected(&writer, sql, snapshot, g_strv_length(names));
-    return sql_check(sql, error) && outfile_commit(file, error);
+    return sql_check(sql, error) && output_file_commit(file, error);
 }

@@ -1,14 +1,14 @@
 /* A load's error file: its rejected lines and its filtered rows, as CSV. */
 #pragma once
 
-#include "base/output_file.h"
+#include "api/output_file.h"
 #include "base/row_set.h"
 #include "store/snapshot.h"
 
 /* Refuses to replace a file of another kind. */
-Outfile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
-                        GError **error);
+OutputFile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
+                           GError **error);
 
 /* Writes and commits it. `filtered` may be NULL. */
-bool set_aside_write(Outfile *file, Workbench *workbench, const Snapshot *snapshot,
+bool set_aside_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
                      const RowSet *filtered, bool is_raw, GError **error);

@@ -20,19 +20,19 @@ bool hook_run(char **arguments, Text input, GError **error)
 {
     FILE *file = tmpfile();
     GPid child = 0;
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     Ending ending = {0};
     if (!file || fwrite(input.bytes, 1, input.length, file) != input.length ||
         fseek(file, 0, SEEK_SET) != 0)
-        error_set(&fault, "its input cannot be written");
+        error_set(&failure, "its input cannot be written");
     else if (g_spawn_async_with_fds(NULL, arguments, NULL,
                                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                                    &child, fileno(file), STDERR_FILENO, STDERR_FILENO, &fault))
+                                    &child, fileno(file), STDERR_FILENO, STDERR_FILENO, &failure))
         g_child_watch_add(child, note_end, &ending);
-    while (!fault && !ending.has_ended)
+    while (!failure && !ending.has_ended)
         g_main_context_iteration(NULL, true);
     if (file)
         fclose(file);
-    return (!fault && g_spawn_check_wait_status(ending.status, &fault)) ||
-           fail(error, "%s: %s.", arguments[0], fault->message);
+    return (!failure && g_spawn_check_wait_status(ending.status, &failure)) ||
+           fail(error, "%s: %s.", arguments[0], failure->message);
 }

@@ -23,7 +23,7 @@ static const char *const OWN_FIELDS[] = {"surrogate", "row_start", "row_end", "i
 
 struct Merge {
     const Step *step;
-    Frame *frames[SIDES];
+    LoadedTable *tables[SIDES];
     const char *as_of;
     char audit_id[24];
     int old_places[OWN_COUNT]; /* -1 for none, like the next */
@@ -43,20 +43,20 @@ GStrv merge_own_columns(const Step *step)
     return g_strv_builder_end(names);
 }
 
-static int place_in(const Frame *frame, const char *name)
+static int place_in(const LoadedTable *table, const char *name)
 {
-    return frame && name ? name_find(name, (const char *const *)frame->names) : -1;
+    return table && name ? name_find(name, (const char *const *)table->names) : -1;
 }
 
 /* In the new load. */
 static ColumnList *find_named(const Merge *merge, const char *field, GError **error)
 {
-    const Frame *frame = merge->frames[NEW];
+    const LoadedTable *table = merge->tables[NEW];
     g_auto(GStrv) names = step_get_all(merge->step, field);
     g_autofree ColumnList *columns = column_list_with_room(g_strv_length(names));
     for (int i = 0; names[i]; i++) {
         int place =
-            snapshot_find_column(&frame->session->workbench->sql, frame->snapshot, names[i], error);
+            snapshot_find_column(&table->session->workbench->sql, table->snapshot, names[i], error);
         if (place < 0)
             return NULL;
         columns->columns[columns->count++] = (guint)place;
@@ -68,10 +68,10 @@ static bool find_own_columns(Merge *merge, GError **error)
 {
     for (OwnColumn own = 0; own < OWN_COUNT; own++) {
         const char *name = step_get(merge->step, OWN_FIELDS[own]);
-        if (place_in(merge->frames[NEW], name) >= 0)
+        if (place_in(merge->tables[NEW], name) >= 0)
             return fail(error, "the new rows have a column %s, which the merge is to keep itself.",
                         name);
-        merge->old_places[own] = place_in(merge->frames[OLD], name);
+        merge->old_places[own] = place_in(merge->tables[OLD], name);
     }
     return true;
 }
@@ -82,18 +82,18 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
     g_autofree ColumnList *tracked = key ? find_named(merge, "tracked", error) : NULL;
     if (!tracked || !find_own_columns(merge, error))
         return false;
-    Frame *old = merge->frames[OLD];
+    LoadedTable *old = merge->tables[OLD];
     int end = merge->old_places[OWN_END];
     g_autofree RowSet *current = NULL;
     if (end >= 0) {
         old->is_wanted[end] = true;
-        if (!frame_load(old, NULL, error))
+        if (!loaded_table_load(old, NULL, error))
             return false;
-        current = sift_nulls(old->dictionaries[end]);
-        frame_unload(old);
+        current = sift_nulls(old->encoded_columns[end]);
+        loaded_table_unload(old);
     }
     ArrivalRequest request = {
-        {old, merge->frames[NEW]},
+        {old, merge->tables[NEW]},
         {current, rows},
         key,
         .tracked = step_get(merge->step, OWN_FIELDS[OWN_END]) ? tracked : NULL,
@@ -103,7 +103,7 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
 
 static Rows *old_figures(const Merge *merge, OwnColumn own)
 {
-    const Frame *old = merge->frames[OLD];
+    const LoadedTable *old = merge->tables[OLD];
     return report_columns(&old->session->workbench->sql, old->snapshot,
                           (guint)merge->old_places[own] + 1);
 }
@@ -121,7 +121,7 @@ static bool continue_surrogates(Merge *merge, GError **error)
                                   &most, NULL))
         return fail(error,
                     "column %s of %s does not hold whole numbers, so it is no surrogate key.",
-                    row_string(column, "column_name"), merge->frames[OLD]->snapshot->title);
+                    row_string(column, "column_name"), merge->tables[OLD]->snapshot->title);
     merge->next_surrogate = (guint64)MAX(most, 0) + 1;
     return true;
 }
@@ -129,17 +129,17 @@ static bool continue_surrogates(Merge *merge, GError **error)
 static bool check_date(const Merge *merge, GError **error)
 {
     g_autoptr(Rows) figures = old_figures(merge, OWN_START);
-    Moment latest;
-    Moment now;
+    Temporal latest;
+    Temporal now;
     return !row_set_count(merge->kept[NEW]) || !figures->count ||
-           !moment_parse(row_text((Row){figures, 0}, "max_value"), ORDER_DMY, &latest) ||
-           !moment_parse(text_of(merge->as_of), ORDER_DMY, &now) || now.ticks >= latest.ticks ||
+           !temporal_parse(row_text((Row){figures, 0}, "max_value"), ORDER_DMY, &latest) ||
+           !temporal_parse(text_of(merge->as_of), ORDER_DMY, &now) || now.ticks >= latest.ticks ||
            fail(error, "its history cannot go back to %s, since %s has later rows.", merge->as_of,
-                merge->frames[OLD]->snapshot->title);
+                merge->tables[OLD]->snapshot->title);
 }
 
-Merge *merge_new(const Step *step, guint64 audit_id, Frame *old, Frame *new, const RowSet *rows,
-                 GError **error)
+Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTable *new,
+                 const RowSet *rows, GError **error)
 {
     g_autoptr(Merge) merge = g_new(Merge, 1);
     *merge = (Merge){step, {old, new}, step_get(step, "as_of"), .next_surrogate = 1};

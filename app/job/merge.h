@@ -8,8 +8,8 @@
 typedef struct Merge Merge;
 
 /* `old` is NULL for a first load. Only `rows` of the new frame take part. All must outlive it. */
-Merge *merge_new(const Step *step, guint64 audit_id, Frame *old, Frame *new, const RowSet *rows,
-                 GError **error);
+Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTable *new,
+                 const RowSet *rows, GError **error);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 

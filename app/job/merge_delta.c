@@ -7,7 +7,7 @@
 
 typedef struct {
     const ArrivalRequest *request;
-    Frame *frames[SIDES];
+    LoadedTable *tables[SIDES];
     /* Of ColumnPair: the key, its guessed numbers again as text, the other new columns, and the
      * carried ones. */
     GArray *pairs;
@@ -17,21 +17,21 @@ typedef struct {
 } Sorting;
 
 /* New dates that stayed text are read as the old ones are, which may have needed no day order. */
-static bool check_day_order(Frame *frame, guint column, Attempt attempt, GError **error)
+static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GError **error)
 {
-    if (!type_is_moment(attempt.widest) || attempt.convention)
+    if (!type_is_temporal(spec.widest) || spec.convention)
         return true;
-    frame->meanings[column].attempt = attempt;
-    frame->is_wanted[column] = true;
-    if (!frame_load(frame, NULL, error))
+    table->column_types[column].spec = spec;
+    table->is_wanted[column] = true;
+    if (!loaded_table_load(table, NULL, error))
         return false;
-    const Reading *reading = frame->dictionaries[column]->reading;
-    bool is_in_doubt = reading->traits & MOMENT_ORDER_MATTERS;
-    frame_unload(frame);
+    const ParsedColumn *reading = table->encoded_columns[column]->reading;
+    bool is_in_doubt = reading->traits & TEMPORAL_ORDER_MATTERS;
+    loaded_table_unload(table);
     return !is_in_doubt || fail(error,
                                 "the new dates of column %s could be day-first or month-first.\n"
                                 "  Add date_order = \"dmy\" or \"mdy\".",
-                                frame->names[column]);
+                                table->names[column]);
 }
 
 /* The old rows' type holds, since a few new ones may look like anything. But one zero-padded number
@@ -39,36 +39,36 @@ static bool check_day_order(Frame *frame, guint column, Attempt attempt, GError 
  * unasked. */
 static bool old_type_overrules(const ColumnPair *pair)
 {
-    const Attempt *attempt = &pair->attempts[NEW];
+    const ParseSpec *spec = &pair->attempts[NEW];
     ValueType was = pair->attempts[OLD].widest;
-    ValueType is = attempt->widest;
+    ValueType is = spec->widest;
     if (!was || !is || was == is)
         return false;
-    if (type_is_moment(was))
-        return !type_is_moment(is);
-    if (is == TYPE_TEXT && attempt->is_pinned)
+    if (type_is_temporal(was))
+        return !type_is_temporal(is);
+    if (is == TYPE_TEXT && spec->is_pinned)
         return false;
-    return !type_is_number(was) || (!type_is_number(is) && attempt->convention != CONVENTION_CODE);
+    return !type_is_number(was) || (!type_is_number(is) && spec->convention != VALUE_FORMAT_CODE);
 }
 
 static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
 {
-    ColumnPair pair = frame_diff_pair(sorting->frames, old, (int)new);
+    ColumnPair pair = table_diff_pair(sorting->tables, old, (int)new);
     bool is_overruled = old_type_overrules(&pair);
     if (is_overruled)
         pair.attempts[NEW] = pair.attempts[OLD];
     g_array_append_val(sorting->pairs, pair);
-    return !is_overruled || check_day_order(sorting->frames[NEW], new, pair.attempts[NEW], error);
+    return !is_overruled || check_day_order(sorting->tables[NEW], new, pair.attempts[NEW], error);
 }
 
 /* By the user, or by a server that declares it. */
-static bool has_pinned_type(const Frame *frame, guint column)
+static bool has_pinned_type(const LoadedTable *table, guint column)
 {
-    Sql *sql = &frame->session->workbench->sql;
-    g_auto(GStrv) options = snapshot_options(sql, frame->snapshot);
+    Sql *sql = &table->session->workbench->sql;
+    g_auto(GStrv) options = snapshot_options(sql, table->snapshot);
     g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
-    g_autoptr(Rows) columns = snapshot_columns(sql, frame->snapshot);
-    return (settings && settings_pins_type(settings, frame->names[column])) ||
+    g_autoptr(Rows) columns = snapshot_columns(sql, table->snapshot);
+    return (settings && settings_pins_type(settings, table->names[column])) ||
            (column < columns->count && row_has((Row){columns, column}, "declared_type"));
 }
 
@@ -80,9 +80,9 @@ static void add_guessed_numbers(Sorting *sorting)
         ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
         if (!type_is_number(pair.attempts[OLD].widest) ||
             !type_is_number(pair.attempts[NEW].widest) || pair.comparison == COMPARE_TEXT ||
-            has_pinned_type(sorting->frames[NEW], (guint)pair.places[NEW]))
+            has_pinned_type(sorting->tables[NEW], (guint)pair.places[NEW]))
             continue;
-        pair.attempts[OLD] = pair.attempts[NEW] = (Attempt){.widest = TYPE_TEXT};
+        pair.attempts[OLD] = pair.attempts[NEW] = (ParseSpec){.widest = TYPE_TEXT};
         g_array_append_val(sorting->pairs, pair);
         sorting->guessed_count++;
     }
@@ -91,7 +91,7 @@ static void add_guessed_numbers(Sorting *sorting)
 static const char *guessed_name(const Sorting *sorting, guint index)
 {
     guint pair = sorting->request->key->count + index;
-    return sorting->frames[NEW]->names[g_array_index(sorting->pairs, ColumnPair, pair).places[NEW]];
+    return sorting->tables[NEW]->names[g_array_index(sorting->pairs, ColumnPair, pair).places[NEW]];
 }
 
 static void note_clash(Sorting *sorting, const RowDifference *difference)
@@ -108,14 +108,14 @@ static void note_clash(Sorting *sorting, const RowDifference *difference)
             "the key %s is %.*s in row %s of the new load and %.*s in %s, which match only as numbers.\n"
             "  If they are different keys, add type = { %s = \"text\" }. If they are the same, add type = { %s = \"decimal\" }.",
             name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[NEW]), (int)old.length,
-            old.bytes, sorting->frames[OLD]->snapshot->title, name, name);
+            old.bytes, sorting->tables[OLD]->snapshot->title, name, name);
     }
 }
 
 static bool pair_columns(Sorting *sorting, GError **error)
 {
-    const Frame *old = sorting->frames[OLD];
-    const Frame *new = sorting->frames[NEW];
+    const LoadedTable *old = sorting->tables[OLD];
+    const LoadedTable *new = sorting->tables[NEW];
     const ColumnList *key = sorting->request->key;
     g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
     g_autoptr(GHashTable) new_places = name_index_new((const char *const *)new->names);
@@ -128,13 +128,13 @@ static bool pair_columns(Sorting *sorting, GError **error)
             return false;
     }
     add_guessed_numbers(sorting);
-    for (guint i = 0; sorting->request->frames[OLD] && i < new->column_count; i++)
+    for (guint i = 0; sorting->request->tables[OLD] && i < new->column_count; i++)
         if (!column_list_has(key, i) &&
             !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
             return false;
     for (int i = 0; old->names[i]; i++)
         if (name_index_find(new_places, old->names[i]) < 0) {
-            ColumnPair pair = frame_diff_pair(sorting->frames, i, NO_COLUMN);
+            ColumnPair pair = table_diff_pair(sorting->tables, i, NO_COLUMN);
             g_array_append_val(sorting->pairs, pair);
             g_array_append_val(sorting->arrivals->carried, i);
         }
@@ -173,7 +173,7 @@ static void note_difference(void *listener, const RowDifference *difference)
             &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
 }
 
-static bool check_unique(const Sorting *sorting, KeyFault repeats, const char *opening,
+static bool check_unique(const Sorting *sorting, KeyError repeats, const char *opening,
                          const char *whose, GError **error)
 {
     if (!repeats.count)
@@ -191,7 +191,7 @@ static bool check_unique(const Sorting *sorting, KeyFault repeats, const char *o
 
 static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
 {
-    KeyFault nulls = counts->null_keys[NEW];
+    KeyError nulls = counts->null_keys[NEW];
     if (nulls.count)
         return fail(error,
                     "the key is null in %s row%s of the new load, first in row %s.\n"
@@ -199,15 +199,15 @@ static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError *
                     COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
     return check_unique(sorting, counts->repeated_keys[NEW], "", "the new load", error) &&
            check_unique(sorting, counts->repeated_keys[OLD], sorting->request->old_rows_are,
-                        sorting->frames[OLD]->snapshot->title, error) &&
+                        sorting->tables[OLD]->snapshot->title, error) &&
            (!sorting->clash || fail(error, "%s", sorting->clash->message));
 }
 
 Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
 {
-    Frame *new = request->frames[NEW];
+    LoadedTable *new = request->tables[NEW];
     /* A first load has its keys checked against none of its own rows. */
-    Frame *old = request->frames[OLD] ? request->frames[OLD] : new;
+    LoadedTable *old = request->tables[OLD] ? request->tables[OLD] : new;
     gsize row_count = new->snapshot->row_count;
     g_autofree RowSet *none = row_set_new(row_count);
     g_autoptr(Arrivals) arrivals = g_new(Arrivals, 1);
@@ -226,7 +226,7 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
     if (!pair_columns(&sorting, error))
         return NULL;
     if (arrivals->carried->len)
-        region_reserve_aside(&arrivals->carried_places, sizeof(gsize) * row_count);
+        buffer_reserve_sequential(&arrivals->carried_places, sizeof(gsize) * row_count);
     RowDiff diff = {
         .columns = (const ColumnPair *)pairs->data,
         .column_count = pairs->len,
@@ -238,14 +238,14 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .listener = &sorting,
     };
     RowCounts counts = {.added_rows = arrivals->inserted};
-    bool is_well = frame_diff_run(sorting.frames, diff, &counts, error) &&
-                   check_keys(&sorting, &counts, error);
+    bool ok = table_diff_run(sorting.tables, diff, &counts, error) &&
+              check_keys(&sorting, &counts, error);
     g_clear_error(&sorting.clash);
-    if (!is_well)
+    if (!ok)
         return NULL;
     /* The merged rows are profiled next, which has more use for the memory. */
     if (budget_would_miss(new->session->budget, arrivals->carried_cells.used))
-        region_shelve(&arrivals->carried_cells.bytes);
+        buffer_spill(&arrivals->carried_cells.bytes);
     return g_steal_pointer(&arrivals);
 }
 
@@ -256,7 +256,7 @@ void arrivals_free(Arrivals *arrivals)
     for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
         g_free(sets[i]);
     g_array_unref(arrivals->carried);
-    region_clear(&arrivals->carried_cells.bytes);
-    region_clear(&arrivals->carried_places);
+    buffer_clear(&arrivals->carried_cells.bytes);
+    buffer_clear(&arrivals->carried_places);
     g_free(arrivals);
 }

@@ -6,11 +6,11 @@
 #include "store/loaded_table.h"
 
 typedef struct {
-    Frame *frames[SIDES];      /* the old one is NULL for a first load */
-    const RowSet *rows[SIDES]; /* that take part; NULL for all */
-    const ColumnList *key;     /* among the new columns, like the next */
-    const ColumnList *tracked; /* in which a change makes a new version; NULL without history */
-    const char *old_rows_are;  /* opens the message about an old key that repeats */
+    LoadedTable *tables[SIDES]; /* the old one is NULL for a first load */
+    const RowSet *rows[SIDES];  /* that take part; NULL for all */
+    const ColumnList *key;      /* among the new columns, like the next */
+    const ColumnList *tracked;  /* in which a change makes a new version; NULL without history */
+    const char *old_rows_are;   /* opens the message about an old key that repeats */
 } ArrivalRequest;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
     GArray *carried; /* of int: the old columns that the new load lacks */
     RowStore carried_cells;
-    Region carried_places; /* of gsize, by new row */
+    Buffer carried_places; /* of gsize, by new row */
 } Arrivals;
 
 /* Fails if a new key is null, if any key repeats, or if an old and a new key match only as numbers

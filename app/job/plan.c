@@ -81,13 +81,13 @@ Plan *plan_read(SandboxSettings settings, const PlanRequest *request)
     *plan = (Plan){.steps = steps_new(), .hooks = steps_new(), .loads = snapshots_new()};
     g_autoptr(Sandbox) sandbox = sandbox_new(settings);
     g_autoptr(GVariant) answer =
-        sandbox_run(sandbox, "assay.job", g_variant_dict_end(&given), &plan->fault);
+        sandbox_run(sandbox, "assay.job", g_variant_dict_end(&given), &plan->failure);
     g_autoptr(GVariantDict) parts = g_variant_dict_new(answer);
-    g_autofree char *fault = NULL;
+    g_autofree char *failure = NULL;
     g_variant_dict_lookup(parts, "job", "^ay", &plan->job);
     g_variant_dict_lookup(parts, "environment", "^ay", &plan->environment);
-    if (g_variant_dict_lookup(parts, "fault", "^ay", &fault))
-        error_set(&plan->fault, "%s", fault);
+    if (g_variant_dict_lookup(parts, "fault", "^ay", &failure))
+        error_set(&plan->failure, "%s", failure);
     take_steps(plan->steps, parts, "step");
     take_steps(plan->hooks, parts, "hook");
     plan->hash = plan->job ? hash_file(request->path) : NULL;
@@ -102,7 +102,7 @@ void plan_free(Plan *plan)
     g_array_unref(plan->steps);
     g_array_unref(plan->hooks);
     g_ptr_array_unref(plan->loads);
-    g_clear_error(&plan->fault);
+    g_clear_error(&plan->failure);
     g_free(plan);
 }
 
@@ -137,7 +137,7 @@ const Step *plan_find_obstacle(const Plan *plan, const Step *step)
 {
     g_autoptr(GPtrArray) needs = plan_needs(plan, step);
     for (guint i = 0; i < needs->len; i++)
-        if (((const Step *)needs->pdata[i])->status >= STATUS_REFUTED)
+        if (((const Step *)needs->pdata[i])->status >= STATUS_CHECK_FAILED)
             return needs->pdata[i];
     return step_has_mode(step, "append") ? find_rejecting(plan, step) : NULL;
 }

@@ -7,9 +7,9 @@
 typedef enum {
     STATUS_UNFINISHED,
     STATUS_SUCCEEDED,
-    STATUS_CHANGED,  /* a diff that found something, which is no failure */
-    STATUS_REJECTED, /* a load that is stored without some of its lines */
-    STATUS_REFUTED,  /* a check that did not pass, or an append that rejected lines */
+    STATUS_CHANGED,      /* a diff that found something, which is no failure */
+    STATUS_REJECTED,     /* a load that is stored without some of its lines */
+    STATUS_CHECK_FAILED, /* a check that did not pass, or an append that rejected lines */
     STATUS_FAILED,
     STATUS_SKIPPED,
 } Status;
@@ -51,7 +51,7 @@ typedef struct {
     GArray *hooks; /* Steps too, of the kinds on_failure and on_finish */
     /* Of Snapshot: those that its steps have stored, or found unchanged, so far. */
     GPtrArray *loads;
-    GError *fault; /* of the file, which then has no steps but the hooks that came before */
+    GError *failure; /* of the file, which then has no steps but the hooks that came before */
 } Plan;
 
 typedef struct {

@@ -17,8 +17,8 @@ static char *find_flaw(Sql *sql, const Plan *plan, const char *dataset)
     g_autoptr(Snapshot) load = dataset ? snapshot_latest(sql, dataset) : NULL;
     if (!load)
         return NULL;
-    if (snapshot_has_standing(sql, load, STANDING_FAILED) ||
-        (snapshot_has_standing(sql, load, STANDING_UNDECIDED) &&
+    if (snapshot_has_check_status(sql, load, CHECK_STATUS_FAILED) ||
+        (snapshot_has_check_status(sql, load, CHECK_STATUS_UNDECIDED) &&
          !awaits_later_check(sql, plan, load)))
         return g_strconcat("the check of ", load->title, NULL);
     bool has_lost_lines = sql_run(
@@ -39,7 +39,7 @@ static bool has_judged(Sql *sql, const Plan *plan, const Step *check)
         " FROM assay_step s JOIN assay_run r ON run_id = r.id WHERE job = ?1 AND kind = 'check' AND name = ?2 ORDER BY s.id DESC",
         SQL_VALUES(sql_text(plan->job), sql_text(check->name),
                    sql_text(STATUS_NAMES[STATUS_SUCCEEDED]),
-                   sql_text(STATUS_NAMES[STATUS_REFUTED])));
+                   sql_text(STATUS_NAMES[STATUS_CHECK_FAILED])));
     g_autoptr(GPtrArray) needs = plan_needs(plan, check);
     for (guint i = 0; id && i < needs->len; i++)
         if (sql_run(

@@ -11,8 +11,8 @@
 typedef struct {
     const Session *session;
     const LandingRequest *request;
-    Snapshot *previous; /* that the rows are added to; or NULL */
-    Frame *frames[2];   /* of that, for a merge, and of the staged rows */
+    Snapshot *previous;     /* that the rows are added to; or NULL */
+    LoadedTable *tables[2]; /* of that, for a merge, and of the staged rows */
     GStrv columns;
     Source *splice;
     Evidence *advice; /* by column, like the next */
@@ -23,8 +23,8 @@ typedef struct {
 static void landing_clear(Landing *landing)
 {
     g_clear_pointer(&landing->previous, snapshot_free);
-    g_clear_pointer(&landing->frames[0], frame_free);
-    g_clear_pointer(&landing->frames[1], frame_free);
+    g_clear_pointer(&landing->tables[0], loaded_table_free);
+    g_clear_pointer(&landing->tables[1], loaded_table_free);
     g_strfreev(landing->columns);
     g_free(landing->advice);
     g_free(landing->is_typed);
@@ -67,17 +67,18 @@ bool landing_check(const Session *session, const Step *step, GError **error)
 }
 
 /* A row for which the condition is null does not meet it. */
-static RowSet *select_rows(const Session *session, Frame *frame, const char *where, GError **error)
+static RowSet *select_rows(const Session *session, LoadedTable *table, const char *where,
+                           GError **error)
 {
     if (!where)
-        return row_set_new_full(frame->snapshot->row_count);
-    g_autoptr(Condition) condition = condition_new(frame, where, error);
+        return row_set_new_full(table->snapshot->row_count);
+    g_autoptr(Condition) condition = condition_new(table, where, error);
     if (condition)
         query_catalog_tell(condition->catalog, session->on_notice, session->listener);
-    if (condition && conditions_evaluate(frame, &condition, 1, error) && condition->error)
+    if (condition && conditions_evaluate(table, &condition, 1, error) && condition->error)
         g_propagate_error(error, g_steal_pointer(&condition->error));
     g_prefix_error(error, "where: ");
-    frame_unload(frame);
+    loaded_table_unload(table);
     return condition && !*error ? g_steal_pointer(&condition->true_rows) : NULL;
 }
 
@@ -99,7 +100,7 @@ static GStrv list_columns(const Landing *landing)
         add_columns(columns, known,
                     snapshot_column_names(&landing->session->workbench->sql, landing->previous));
     add_columns(columns, known, step_get_all(step, "surrogate"));
-    add_columns(columns, known, g_strdupv(landing->frames[1]->names));
+    add_columns(columns, known, g_strdupv(landing->tables[1]->names));
     add_columns(columns, known, merge_own_columns(step));
     return (GStrv)g_ptr_array_free(columns, false);
 }
@@ -113,16 +114,17 @@ static bool gather_advice(Landing *landing, Sql *sql, const Snapshot *snapshot, 
         Row column = {columns, i};
         int place = name_index_find(places, row_string(column, "column_name"));
         Evidence *advice = &landing->advice[place];
-        Convention own = MAX(text_find(row_text(column, "convention"), CONVENTION_NAMES), 0);
-        Convention *pinned = own <= CONVENTION_COMMA ? &advice->pinned.mark : &advice->pinned.order;
-        if (own == CONVENTION_CODE)
+        ValueFormat own = MAX(text_find(row_text(column, "convention"), VALUE_FORMAT_NAMES), 0);
+        ValueFormat *pinned =
+            own <= VALUE_FORMAT_COMMA ? &advice->pinned.mark : &advice->pinned.order;
+        if (own == VALUE_FORMAT_CODE)
             advice->previous = own;
         else if (own && *pinned && *pinned != own)
             return fail(error,
                         "column %s is written as %s in the new rows, and as %s in the old.\n"
                         "  One dataset can hold only one form.",
-                        row_string(column, "column_name"), CONVENTION_NAMES[own],
-                        CONVENTION_NAMES[*pinned]);
+                        row_string(column, "column_name"), VALUE_FORMAT_NAMES[own],
+                        VALUE_FORMAT_NAMES[*pinned]);
         else if (own)
             *pinned = own;
         /* The rows that are left of a text column may all look like numbers. */
@@ -256,10 +258,10 @@ static Snapshot *merge_and_store(Landing *landing, Strand strands[2], LoadCounts
 {
     const LandingRequest *request = landing->request;
     if (landing->previous &&
-        !(landing->frames[0] = frame_new(landing->session, landing->previous->id, error)))
+        !(landing->tables[0] = loaded_table_new(landing->session, landing->previous->id, error)))
         return NULL;
-    g_autoptr(Merge) merge = merge_new(request->step, request->audit_id, landing->frames[0],
-                                       landing->frames[1], strands[1].rows, error);
+    g_autoptr(Merge) merge = merge_new(request->step, request->audit_id, landing->tables[0],
+                                       landing->tables[1], strands[1].rows, error);
     if (!merge)
         return NULL;
     counts->inserted = (gint64)merge_inserted(merge);
@@ -284,11 +286,11 @@ static Snapshot *append_and_store(Landing *landing, const Strand strands[2], Loa
         counts->inserted = 0;
         /* An accepted load would fail its check again. A copy is compared with it, and passes. */
         return request->awaited_checks->len &&
-                       snapshot_has_standing(sql, previous, STANDING_ACCEPTED)
+                       snapshot_has_check_status(sql, previous, CHECK_STATUS_ACCEPTED)
                    ? store(landing, strands, 1, error)
                    : snapshot_copy(previous);
     }
-    if (!snapshot_has_standing(sql, previous, STANDING_FAILED))
+    if (!snapshot_has_check_status(sql, previous, CHECK_STATUS_FAILED))
         return store(landing, strands, 2, error);
     error_set(
         error,
@@ -302,9 +304,10 @@ Snapshot *landing_run(const Session *session, const LandingRequest *request, Loa
 {
     const Step *step = request->step;
     g_auto(Landing) landing = {session, request, .previous = find_previous(session, step)};
-    Frame *frame = landing.frames[1] = frame_new(request->stage, request->staged->id, error);
+    LoadedTable *table = landing.tables[1] =
+        loaded_table_new(request->stage, request->staged->id, error);
     g_autofree RowSet *rows =
-        frame ? select_rows(session, frame, step_get(step, "where"), error) : NULL;
+        table ? select_rows(session, table, step_get(step, "where"), error) : NULL;
     if (!rows || (!step_has_mode(step, "full") && !snapshot_check_whole(request->staged, error)))
         return NULL;
     g_autofree RowSet *filtered = row_set_new_full(rows->row_count);

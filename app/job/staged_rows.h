@@ -1,15 +1,15 @@
 /* Makes staged rows the next load of their dataset: filtered, and alone, appended or merged. */
 #pragma once
 
+#include "api/output_file.h"
 #include "audit.h"
-#include "base/output_file.h"
 
 typedef struct {
     const Step *step;
     guint64 audit_id;
     const Session *stage;
     const Snapshot *staged;
-    Outfile *error_file; /* or NULL */
+    OutputFile *error_file; /* or NULL */
     bool is_raw;
     const GArray *awaited_checks; /* of AwaitedCheck */
 } LandingRequest;

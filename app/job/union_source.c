@@ -20,7 +20,7 @@ static void begin_strand(Splice *splice, const Source *strand, const Batch *mode
     for (guint i = 0; i < splice->source.column_count; i++)
         splice->places[i] = name_index_find(places, splice->source.names[i]);
     splice->batch = batch_new(strand->column_count, model->capacity);
-    splice->batch->most_bytes = model->most_bytes;
+    splice->batch->max_bytes = model->max_bytes;
     splice->row = 0;
 }
 

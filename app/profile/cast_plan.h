@@ -3,8 +3,9 @@
 
 #include "distinct.h"
 
-void typing_describe(Typing *typing, const Reading *reading);
-void typing_find_lookups(Typing *typing, const Reading *reading);
+void cast_plan_describe(CastPlan *typing, const ParsedColumn *reading);
+void cast_plan_find_lookups(CastPlan *typing, const ParsedColumn *reading);
 
 /* SQLite ignores case in ASCII alone. Any other spelling is looked up as its value's commonest. */
-void typing_find_case_lookups(Typing *typing, const Tally *tally, const Classes *classes);
+void cast_plan_find_case_lookups(CastPlan *typing, const Dictionary *dictionary,
+                                 const CanonicalCodes *classes);

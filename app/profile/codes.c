@@ -34,18 +34,18 @@ static inline guint32 read_next(Reader *reader, gsize row)
 static void widen(Codes *codes, int width)
 {
     Codes wider = {{.budget = codes->bytes.budget}, codes->count, codes->limit, width, 0};
-    void *bytes = region_reserve(&wider.bytes, codes->count * (gsize)width);
+    void *bytes = buffer_reserve(&wider.bytes, codes->count * (gsize)width);
     Reader reader = {*codes, 0};
     for (gsize row = 0; row < wider.count; row++)
         put(bytes, width, row, read_next(&reader, row));
-    region_clear(&codes->bytes);
+    buffer_clear(&codes->bytes);
     *codes = wider;
 }
 
 static void list_repeats(Codes *codes, const guint32 *added, gsize count)
 {
     Repeat *repeats =
-        region_reserve(&codes->bytes, sizeof *repeats * (codes->repeat_count + count));
+        buffer_reserve(&codes->bytes, sizeof *repeats * (codes->repeat_count + count));
     gsize listed = codes->repeat_count;
     for (gsize i = 0, row = codes->count; i < count; i++, row++) {
         repeats[listed] = (Repeat){(guint32)row, added[i]};
@@ -64,7 +64,7 @@ void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit)
         int width = codes_width_for(limit);
         if (width != codes->width)
             widen(codes, width);
-        void *bytes = region_reserve(&codes->bytes, total * (gsize)width);
+        void *bytes = buffer_reserve(&codes->bytes, total * (gsize)width);
         for (gsize i = 0, first = codes->count; i < count; i++)
             put(bytes, width, first + i, added[i]);
     }
@@ -82,7 +82,7 @@ void codes_append_mapped(Codes *codes, const Codes *from, const guint32 *map, gs
 {
     int width = codes_width_for(limit);
     g_assert(!codes->count || width == codes->width);
-    void *bytes = region_reserve_all(&codes->bytes, (codes->count + from->count) * (gsize)width);
+    void *bytes = buffer_reserve_all(&codes->bytes, (codes->count + from->count) * (gsize)width);
     Reader reader = {*from, 0};
     for (gsize row = 0, first = codes->count; row < reader.codes.count; row++)
         put(bytes, width, first + row, map[read_next(&reader, row)]);

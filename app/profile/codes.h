@@ -12,7 +12,7 @@ typedef struct {
 
 /* Start from {.bytes.budget = ...}. */
 typedef struct {
-    Region bytes;
+    Buffer bytes;
     gsize count;
     gsize limit;        /* above every code */
     int width;          /* 1, 2 or 4; or 0 while `bytes` lists the repeats alone */

@@ -16,10 +16,10 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 enum {
     FIRST_SLOT_BITS = 6,
     ROOMY_SLOT_BITS = 17, /* an index up to this size is kept sparse, for fewer collisions */
-    MOST_SLOT_BITS = 32,
+    MAX_SLOT_BITS = 32,
     CACHED_ENTRIES = 8192, /* more than these are worth prefetching */
-    MOST_GROWTH = 32,
-    MOST_RESPELLED_BYTES = 1 << 20, /* at a time, but for the last spelling */
+    MAX_GROWTH = 32,
+    MAX_RESPELLED_BYTES = 1 << 20, /* at a time, but for the last spelling */
 };
 
 /* An entry's head and tail; a long spelling has no head yet. */
@@ -28,37 +28,39 @@ typedef struct {
     guint32 tail;
 } Key;
 
-void tally_init(Tally *tally, Budget *budget)
+void dictionary_init(Dictionary *dictionary, Budget *budget)
 {
-    Region empty = {.budget = budget};
-    *tally = (Tally){.size = 1, .entries = empty, .arena = empty, .slots = empty};
-    region_reserve(&tally->entries, sizeof(TallyEntry));
+    Buffer empty = {.budget = budget};
+    *dictionary = (Dictionary){.size = 1, .entries = empty, .arena = empty, .slots = empty};
+    buffer_reserve(&dictionary->entries, sizeof(DictionaryEntry));
 }
 
-void tally_seal(Tally *tally)
+void dictionary_seal(Dictionary *dictionary)
 {
-    region_clear(&tally->slots);
+    buffer_clear(&dictionary->slots);
 }
 
-void tally_restart(Tally *tally)
+void dictionary_restart(Dictionary *dictionary)
 {
-    tally_seal(tally);
-    *tally =
-        (Tally){.size = 1, .entries = tally->entries, .arena = tally->arena, .slots = tally->slots};
-    tally_entry(tally, NULL_CODE)->count = 0;
+    dictionary_seal(dictionary);
+    *dictionary = (Dictionary){.size = 1,
+                               .entries = dictionary->entries,
+                               .arena = dictionary->arena,
+                               .slots = dictionary->slots};
+    dictionary_entry(dictionary, NULL_CODE)->count = 0;
 }
 
-void tally_clear(Tally *tally)
+void dictionary_clear(Dictionary *dictionary)
 {
-    region_clear(&tally->entries);
-    region_clear(&tally->arena);
-    region_clear(&tally->slots);
+    buffer_clear(&dictionary->entries);
+    buffer_clear(&dictionary->arena);
+    buffer_clear(&dictionary->slots);
 }
 
 /* The first `length` of eleven bytes. */
 static inline Key first_bytes(Bytes bytes, guint32 length)
 {
-    static const Key masks[TALLY_INLINE + 1] = {
+    static const Key masks[DICTIONARY_INLINE + 1] = {
         {0, 0},           {0xFF, 0},           {0xFFFF, 0},           {0xFFFFFF, 0},
         {0xFFFFFFFF, 0},  {0xFFFFFFFFFF, 0},   {0xFFFFFFFFFFFF, 0},   {0xFFFFFFFFFFFFFF, 0},
         {G_MAXUINT64, 0}, {G_MAXUINT64, 0xFF}, {G_MAXUINT64, 0xFFFF}, {G_MAXUINT64, 0xFFFFFF},
@@ -79,81 +81,81 @@ static inline bool pack(Cell cell, Key *key)
 static inline Key key_of(Cell cell)
 {
     Key key;
-    if (cell.length <= TALLY_INLINE) {
+    if (cell.length <= DICTIONARY_INLINE) {
         key = first_bytes(bytes_load(cell.text), cell.length);
         return (Key){key.head, key.tail | cell.length << 24};
     }
     return cell.length <= 2 * PACKED_BYTES && pack(cell, &key)
                ? key
-               : (Key){0, cell.length | TALLY_IS_LONG};
+               : (Key){0, cell.length | DICTIONARY_IS_LONG};
 }
 
 static inline guint64 hash_of(Key key, const char *text)
 {
-    if (key.tail & TALLY_IS_LONG)
-        return XXH3_64bits(text, key.tail & ~TALLY_IS_LONG);
+    if (key.tail & DICTIONARY_IS_LONG)
+        return XXH3_64bits(text, key.tail & ~DICTIONARY_IS_LONG);
     unsigned __int128 product =
         (unsigned __int128)(key.head ^ 0xA0761D6478BD642F) * (key.tail ^ 0xE7037ED1A0B428DB);
     return ((guint64)product ^ (guint64)(product >> 64)) * 0x9E3779B97F4A7C15;
 }
 
-static inline guint32 append(Tally *tally, Key key, Cell cell)
+static inline guint32 append(Dictionary *dictionary, Key key, Cell cell)
 {
-    if (key.tail & TALLY_IS_LONG) {
-        char *arena = region_reserve(&tally->arena, tally->arena_used + cell.length);
-        copy_padded(arena + tally->arena_used, (Text){cell.text, cell.length});
-        key.head = tally->arena_used;
-        tally->arena_used += cell.length;
+    if (key.tail & DICTIONARY_IS_LONG) {
+        char *arena = buffer_reserve(&dictionary->arena, dictionary->arena_used + cell.length);
+        copy_padded(arena + dictionary->arena_used, (Text){cell.text, cell.length});
+        key.head = dictionary->arena_used;
+        dictionary->arena_used += cell.length;
     }
-    *tally_entry(tally, tally->size) = (TallyEntry){key.head, key.tail, 0};
-    return (guint32)tally->size++;
+    *dictionary_entry(dictionary, dictionary->size) = (DictionaryEntry){key.head, key.tail, 0};
+    return (guint32)dictionary->size++;
 }
 
-static inline int compare_to_last(const Tally *tally, Key key, Cell cell)
+static inline int compare_to_last(const Dictionary *dictionary, Key key, Cell cell)
 {
-    if (tally->size == 1)
+    if (dictionary->size == 1)
         return 1;
-    Spelling room;
-    Text last = tally_text(tally, tally->size - 1, &room);
-    guint64 head = tally_entry(tally, tally->size - 1)->head;
-    if (cell.length == last.length && cell.length <= TALLY_INLINE && key.head != head)
+    RawText room;
+    Text last = dictionary_text(dictionary, dictionary->size - 1, &room);
+    guint64 head = dictionary_entry(dictionary, dictionary->size - 1)->head;
+    if (cell.length == last.length && cell.length <= DICTIONARY_INLINE && key.head != head)
         return GUINT64_TO_BE(key.head) > GUINT64_TO_BE(head) ? 1 : -1;
-    return tally_order((Text){cell.text, cell.length}, last);
+    return dictionary_order((Text){cell.text, cell.length}, last);
 }
 
 /* Returns how many cells kept the order. */
-static gsize add_ascending(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+static gsize add_ascending(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
     for (gsize i = 0; i < count; i++) {
         codes[i] = NULL_CODE;
         if (cells[i].text) {
             Key key = key_of(cells[i]);
-            int order = compare_to_last(tally, key, cells[i]);
+            int order = compare_to_last(dictionary, key, cells[i]);
             if (order < 0)
                 return i;
-            codes[i] = order ? append(tally, key, cells[i]) : (guint32)tally->size - 1;
+            codes[i] = order ? append(dictionary, key, cells[i]) : (guint32)dictionary->size - 1;
         }
-        tally_entry(tally, codes[i])->count++;
+        dictionary_entry(dictionary, codes[i])->count++;
     }
     return count;
 }
 
-static void add_as_new(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+static void add_as_new(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
     for (gsize i = 0; i < count; i++) {
-        codes[i] = cells[i].text ? append(tally, key_of(cells[i]), cells[i]) : NULL_CODE;
-        tally_entry(tally, codes[i])->count++;
+        codes[i] = cells[i].text ? append(dictionary, key_of(cells[i]), cells[i]) : NULL_CODE;
+        dictionary_entry(dictionary, codes[i])->count++;
     }
 }
 
-gsize tally_hash_entries(const Tally *tally, gsize first, guint64 *hashes)
+gsize dictionary_hash_entries(const Dictionary *dictionary, gsize first, guint64 *hashes)
 {
-    const char *arena = tally->arena.data;
-    gsize count = MIN(TALLY_CHUNK, tally->size - first);
+    const char *arena = dictionary->arena.data;
+    gsize count = MIN(DICTIONARY_CHUNK, dictionary->size - first);
     for (gsize i = 0; i < count; i++) {
-        const TallyEntry *entry = tally_entry(tally, first + i);
+        const DictionaryEntry *entry = dictionary_entry(dictionary, first + i);
         hashes[i] = hash_of((Key){entry->head, entry->tail},
-                            entry->tail & TALLY_IS_LONG ? arena + entry->head : NULL);
+                            entry->tail & DICTIONARY_IS_LONG ? arena + entry->head : NULL);
     }
     return count;
 }
@@ -161,22 +163,22 @@ gsize tally_hash_entries(const Tally *tally, gsize first, guint64 *hashes)
 static bool index_has_room(int bits, gsize size)
 {
     gsize slots = (gsize)1 << bits;
-    return bits == MOST_SLOT_BITS || size <= (bits <= ROOMY_SLOT_BITS ? slots / 4 : slots / 4 * 3);
+    return bits == MAX_SLOT_BITS || size <= (bits <= ROOMY_SLOT_BITS ? slots / 4 : slots / 4 * 3);
 }
 
-static void rebuild_index(Tally *tally, gsize size)
+static void rebuild_index(Dictionary *dictionary, gsize size)
 {
     int bits = FIRST_SLOT_BITS;
     while (!index_has_room(bits, size))
         bits++;
-    tally->slot_bits = bits;
-    region_clear(&tally->slots);
-    guint32 *slots = region_reserve_all(&tally->slots, sizeof *slots << bits);
+    dictionary->slot_bits = bits;
+    buffer_clear(&dictionary->slots);
+    guint32 *slots = buffer_reserve_all(&dictionary->slots, sizeof *slots << bits);
     guint32 mask = (guint32)(((gsize)1 << bits) - 1);
 
-    for (gsize first = 1; first < tally->size; first += TALLY_CHUNK) {
-        guint64 hashes[TALLY_CHUNK];
-        gsize count = tally_hash_entries(tally, first, hashes);
+    for (gsize first = 1; first < dictionary->size; first += DICTIONARY_CHUNK) {
+        guint64 hashes[DICTIONARY_CHUNK];
+        gsize count = dictionary_hash_entries(dictionary, first, hashes);
         for (gsize i = 0; i < count; i++)
             __builtin_prefetch(&slots[hashes[i] >> (64 - bits)], 1);
         for (gsize i = 0; i < count; i++) {
@@ -188,43 +190,47 @@ static void rebuild_index(Tally *tally, gsize size)
     }
 }
 
-static inline bool entry_matches(const Tally *tally, const TallyEntry *entry, Key key, Cell cell)
+static inline bool entry_matches(const Dictionary *dictionary, const DictionaryEntry *entry,
+                                 Key key, Cell cell)
 {
     if (entry->tail != key.tail)
         return false;
-    if (key.tail & TALLY_IS_LONG)
-        return memcmp((const char *)tally->arena.data + entry->head, cell.text, cell.length) == 0;
+    if (key.tail & DICTIONARY_IS_LONG)
+        return memcmp((const char *)dictionary->arena.data + entry->head, cell.text, cell.length) ==
+               0;
     return entry->head == key.head;
 }
 
 /* Returns the slot that holds the key, or else the empty one where it belongs. */
-static inline guint32 *probe(const Tally *tally, Key key, guint64 hash, Cell cell, guint32 mask)
+static inline guint32 *probe(const Dictionary *dictionary, Key key, guint64 hash, Cell cell,
+                             guint32 mask)
 {
-    guint32 *slots = tally->slots.data;
-    gsize at = hash >> (64 - tally->slot_bits);
+    guint32 *slots = dictionary->slots.data;
+    gsize at = hash >> (64 - dictionary->slot_bits);
     for (; slots[at]; at = (at + 1) & mask) {
         guint32 code = slots[at] ^ ((guint32)hash & ~mask);
-        if (code <= mask && entry_matches(tally, tally_entry(tally, code), key, cell))
+        if (code <= mask &&
+            entry_matches(dictionary, dictionary_entry(dictionary, code), key, cell))
             break;
     }
     return &slots[at];
 }
 
-static inline guint32 find_or_append(Tally *tally, Key key, guint64 hash, Cell cell)
+static inline guint32 find_or_append(Dictionary *dictionary, Key key, guint64 hash, Cell cell)
 {
-    guint32 mask = (guint32)(((gsize)1 << tally->slot_bits) - 1);
-    guint32 *slot = probe(tally, key, hash, cell, mask);
+    guint32 mask = (guint32)(((gsize)1 << dictionary->slot_bits) - 1);
+    guint32 *slot = probe(dictionary, key, hash, cell, mask);
     if (!*slot)
-        *slot = ((guint32)hash & ~mask) | append(tally, key, cell);
+        *slot = ((guint32)hash & ~mask) | append(dictionary, key, cell);
     return *slot & mask;
 }
 
 /* For an index that lies in the cache, where nearly every cell is found at the first try. */
-static void add_directly(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+static void add_directly(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
-    const guint32 *slots = tally->slots.data;
-    TallyEntry *entries = tally->entries.data;
-    int shift = 64 - tally->slot_bits;
+    const guint32 *slots = dictionary->slots.data;
+    DictionaryEntry *entries = dictionary->entries.data;
+    int shift = 64 - dictionary->slot_bits;
     guint32 mask = (guint32)(G_MAXUINT64 >> shift);
     for (gsize i = 0; i < count; i++) {
         guint32 code = NULL_CODE;
@@ -232,20 +238,20 @@ static void add_directly(Tally *tally, const Cell *cells, gsize count, guint32 *
             Key key = key_of(cells[i]);
             guint64 hash = hash_of(key, cells[i].text);
             code = slots[hash >> shift] & mask;
-            if (G_UNLIKELY(!code || !entry_matches(tally, &entries[code], key, cells[i])))
-                code = find_or_append(tally, key, hash, cells[i]);
+            if (G_UNLIKELY(!code || !entry_matches(dictionary, &entries[code], key, cells[i])))
+                code = find_or_append(dictionary, key, hash, cells[i]);
         }
         entries[code].count++;
         codes[i] = code;
     }
 }
 
-static inline void prefetch(const Tally *tally, const Cell *cells, gsize count, Key *keys,
+static inline void prefetch(const Dictionary *dictionary, const Cell *cells, gsize count, Key *keys,
                             guint64 *hashes)
 {
-    const guint32 *slots = tally->slots.data;
-    const TallyEntry *entries = tally->entries.data;
-    int shift = 64 - tally->slot_bits;
+    const guint32 *slots = dictionary->slots.data;
+    const DictionaryEntry *entries = dictionary->entries.data;
+    int shift = 64 - dictionary->slot_bits;
     guint32 mask = (guint32)(G_MAXUINT64 >> shift);
     for (gsize i = 0; i < count; i++) {
         keys[i] = cells[i].text ? key_of(cells[i]) : (Key){0};
@@ -258,80 +264,83 @@ static inline void prefetch(const Tally *tally, const Cell *cells, gsize count, 
     }
 }
 
-static void add_prefetching(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+static void add_prefetching(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
-    TallyEntry *entries = tally->entries.data;
-    Key keys[TALLY_CHUNK];
-    guint64 hashes[TALLY_CHUNK];
-    prefetch(tally, cells, count, keys, hashes);
+    DictionaryEntry *entries = dictionary->entries.data;
+    Key keys[DICTIONARY_CHUNK];
+    guint64 hashes[DICTIONARY_CHUNK];
+    prefetch(dictionary, cells, count, keys, hashes);
     for (gsize i = 0; i < count; i++) {
-        codes[i] = cells[i].text ? find_or_append(tally, keys[i], hashes[i], cells[i]) : NULL_CODE;
+        codes[i] =
+            cells[i].text ? find_or_append(dictionary, keys[i], hashes[i], cells[i]) : NULL_CODE;
         entries[codes[i]].count++;
     }
 }
 
-void tally_prepare_finding(Tally *tally)
+void dictionary_prepare_finding(Dictionary *dictionary)
 {
-    if (!tally->slot_bits)
-        rebuild_index(tally, tally->size);
+    if (!dictionary->slot_bits)
+        rebuild_index(dictionary, dictionary->size);
 }
 
-void tally_find(const Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+void dictionary_find(const Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
-    Key keys[TALLY_CHUNK];
-    guint64 hashes[TALLY_CHUNK];
-    guint32 mask = (guint32)(((gsize)1 << tally->slot_bits) - 1);
-    prefetch(tally, cells, count, keys, hashes);
+    Key keys[DICTIONARY_CHUNK];
+    guint64 hashes[DICTIONARY_CHUNK];
+    guint32 mask = (guint32)(((gsize)1 << dictionary->slot_bits) - 1);
+    prefetch(dictionary, cells, count, keys, hashes);
     for (gsize i = 0; i < count; i++)
-        codes[i] =
-            cells[i].text ? *probe(tally, keys[i], hashes[i], cells[i], mask) & mask : NULL_CODE;
+        codes[i] = cells[i].text ? *probe(dictionary, keys[i], hashes[i], cells[i], mask) & mask
+                                 : NULL_CODE;
 }
 
 /* A column that has hardly repeated itself so far is given room for the rows still expected, within
  * reason, which spares it several rebuilds and a crowded index. */
-static gsize foreseen_size(const Tally *tally, gsize least)
+static gsize foreseen_size(const Dictionary *dictionary, gsize least)
 {
-    bool is_near_unique = tally->size > CACHED_ENTRIES && tally_is_near_unique(tally);
-    return is_near_unique ? CLAMP(tally->expected_cells, least, least * MOST_GROWTH) : least;
+    bool is_near_unique =
+        dictionary->size > CACHED_ENTRIES && dictionary_is_near_unique(dictionary);
+    return is_near_unique ? CLAMP(dictionary->expected_cells, least, least * MAX_GROWTH) : least;
 }
 
-void tally_add(Tally *tally, const Cell *cells, gsize count, guint32 *codes)
+void dictionary_add(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes)
 {
-    g_assert(count <= TALLY_CHUNK);
-    gsize most = tally->size + count;
-    tally->cell_count += count;
-    region_reserve(&tally->entries, most * sizeof(TallyEntry));
-    gsize done =
-        tally->is_unordered || tally->slot_bits ? 0 : add_ascending(tally, cells, count, codes);
+    g_assert(count <= DICTIONARY_CHUNK);
+    gsize most = dictionary->size + count;
+    dictionary->cell_count += count;
+    buffer_reserve(&dictionary->entries, most * sizeof(DictionaryEntry));
+    gsize done = dictionary->is_unordered || dictionary->slot_bits
+                     ? 0
+                     : add_ascending(dictionary, cells, count, codes);
     if (done == count)
         return;
-    tally->is_unordered = true;
-    if (tally->takes_all_as_new) {
-        add_as_new(tally, cells + done, count - done, codes + done);
+    dictionary->is_unordered = true;
+    if (dictionary->takes_all_as_new) {
+        add_as_new(dictionary, cells + done, count - done, codes + done);
         return;
     }
-    if (!tally->slot_bits || !index_has_room(tally->slot_bits, most))
-        rebuild_index(tally, foreseen_size(tally, most));
-    if (tally->size <= CACHED_ENTRIES)
-        add_directly(tally, cells + done, count - done, codes + done);
+    if (!dictionary->slot_bits || !index_has_room(dictionary->slot_bits, most))
+        rebuild_index(dictionary, foreseen_size(dictionary, most));
+    if (dictionary->size <= CACHED_ENTRIES)
+        add_directly(dictionary, cells + done, count - done, codes + done);
     else
-        add_prefetching(tally, cells + done, count - done, codes + done);
+        add_prefetching(dictionary, cells + done, count - done, codes + done);
 }
 
 /* Returns how many cells it made. They point into `spellings`. */
-static gsize respell_chunk(const Tally *from, gsize first, Respeller respell, void *context,
+static gsize respell_chunk(const Dictionary *from, gsize first, Normalizer respell, void *context,
                            GString *spellings, Cell *cells)
 {
-    gsize most = MIN(TALLY_CHUNK, from->size - first);
+    gsize most = MIN(DICTIONARY_CHUNK, from->size - first);
     gsize count = 0;
-    gsize starts[TALLY_CHUNK];
-    Spelling room = {""};
-    while (count < most && spellings->len < MOST_RESPELLED_BYTES) {
+    gsize starts[DICTIONARY_CHUNK];
+    RawText room = {""};
+    while (count < most && spellings->len < MAX_RESPELLED_BYTES) {
         gsize i = count++;
         starts[i] = spellings->len;
-        bool is_spelled =
-            tally_count(from, first + i) &&
-            respell(spellings, tally_text(from, first + i, &room), (guint32)(first + i), context);
+        bool is_spelled = dictionary_count(from, first + i) &&
+                          respell(spellings, dictionary_text(from, first + i, &room),
+                                  (guint32)(first + i), context);
         cells[i] = (Cell){is_spelled ? "" : NULL, (guint32)(spellings->len - starts[i]), true};
     }
     g_string_set_size(spellings, spellings->len + CELL_PADDING);
@@ -341,24 +350,24 @@ static gsize respell_chunk(const Tally *from, gsize first, Respeller respell, vo
     return count;
 }
 
-gsize tally_find_respelled(const Tally *tally, const Tally *from, gsize first, Respeller respell,
-                           void *context, guint32 *codes)
+gsize dictionary_find_respelled(const Dictionary *dictionary, const Dictionary *from, gsize first,
+                                Normalizer respell, void *context, guint32 *codes)
 {
-    g_autoptr(GString) spellings = g_string_sized_new((gsize)TALLY_CHUNK * CELL_PADDING);
-    Cell cells[TALLY_CHUNK] = {0};
+    g_autoptr(GString) spellings = g_string_sized_new((gsize)DICTIONARY_CHUNK * CELL_PADDING);
+    Cell cells[DICTIONARY_CHUNK] = {0};
     gsize count = respell_chunk(from, first, respell, context, spellings, cells);
-    tally_find(tally, cells, count, codes);
+    dictionary_find(dictionary, cells, count, codes);
     return count;
 }
 
-gsize tally_add_respelled(Tally *tally, const Tally *from, gsize first, Respeller respell,
-                          void *context, guint32 *codes)
+gsize dictionary_add_respelled(Dictionary *dictionary, const Dictionary *from, gsize first,
+                               Normalizer respell, void *context, guint32 *codes)
 {
-    g_autoptr(GString) spellings = g_string_sized_new((gsize)TALLY_CHUNK * CELL_PADDING);
-    Cell cells[TALLY_CHUNK] = {0};
+    g_autoptr(GString) spellings = g_string_sized_new((gsize)DICTIONARY_CHUNK * CELL_PADDING);
+    Cell cells[DICTIONARY_CHUNK] = {0};
     gsize count = respell_chunk(from, first, respell, context, spellings, cells);
-    tally_add(tally, cells, count, codes);
+    dictionary_add(dictionary, cells, count, codes);
     for (gsize i = 0; i < count; i++)
-        tally_entry(tally, codes[i])->count += tally_count(from, first + i) - 1;
+        dictionary_entry(dictionary, codes[i])->count += dictionary_count(from, first + i) - 1;
     return count;
 }

@@ -5,218 +5,222 @@
 #include "base/error.h"
 
 enum {
-    LEAST_RUN_SIZE = 8 << 10,
+    MIN_RUN_SIZE = 8 << 10,
     CACHED_RUN_SIZE = 512 << 10,
     INDEX_BYTES_PER_ENTRY = 8,
     ENTRIES_PER_WRITE = 16 << 10,
 };
 
-void counter_init(Counter *counter, Budget *budget, guint rival_count)
+void dictionary_builder_init(DictionaryBuilder *builder, Budget *budget, guint rival_count)
 {
-    *counter = (Counter){.codes.bytes.budget = budget,
-                         .twins.points.budget = budget,
-                         .fair_share = MAX(budget_room(budget) / 2 / rival_count, LEAST_RUN_SIZE)};
-    tally_init(&counter->tally, budget);
+    *builder = (DictionaryBuilder){
+        .codes.bytes.budget = budget,
+        .twins.points.budget = budget,
+        .fair_share = MAX(budget_working_memory(budget) / 2 / rival_count, MIN_RUN_SIZE)};
+    dictionary_init(&builder->dictionary, budget);
 }
 
-void counter_clear(Counter *counter)
+void dictionary_builder_clear(DictionaryBuilder *builder)
 {
-    tally_clear(&counter->tally);
-    region_clear(&counter->codes.bytes);
-    region_clear(&counter->twins.points);
-    spool_clear(&counter->runs.spool);
+    dictionary_clear(&builder->dictionary);
+    buffer_clear(&builder->codes.bytes);
+    buffer_clear(&builder->twins.points);
+    temp_file_clear(&builder->runs.temp_file);
 }
 
-static Budget *budget_of(const Counter *counter)
+static Budget *budget_of(const DictionaryBuilder *builder)
 {
-    return counter->codes.bytes.budget;
+    return builder->codes.bytes.budget;
 }
 
-static gsize bytes_filled(const Counter *counter)
+static gsize bytes_filled(const DictionaryBuilder *builder)
 {
-    return sizeof(TallyEntry) * counter->tally.size + counter->tally.arena_used +
-           codes_size(&counter->codes);
+    return sizeof(DictionaryEntry) * builder->dictionary.size + builder->dictionary.arena_used +
+           codes_size(&builder->codes);
 }
 
 /* A column that has hardly repeated itself gains nothing by an index. From then on it takes each
  * cell as new, in runs that fit the cache and use the same memory over and over. */
-static void spill(Counter *counter)
+static void spill(DictionaryBuilder *builder)
 {
-    Tally *tally = &counter->tally;
-    if (interrupt_is_requested() || !runs_add(&counter->runs, tally, &counter->codes))
+    Dictionary *dictionary = &builder->dictionary;
+    if (interrupt_is_requested() || !runs_add(&builder->runs, dictionary, &builder->codes))
         return;
-    bool is_near_unique = tally_is_near_unique(tally);
-    if (tally->takes_all_as_new && tally->arena.size < 2 * CACHED_RUN_SIZE) {
-        tally_restart(tally);
+    bool is_near_unique = dictionary_is_near_unique(dictionary);
+    if (dictionary->takes_all_as_new && dictionary->arena.size < 2 * CACHED_RUN_SIZE) {
+        dictionary_restart(dictionary);
     } else {
-        tally_clear(tally);
-        tally_init(tally, budget_of(counter));
+        dictionary_clear(dictionary);
+        dictionary_init(dictionary, budget_of(builder));
     }
-    tally->takes_all_as_new = is_near_unique;
-    region_clear(&counter->codes.bytes);
-    counter->codes = (Codes){.bytes = counter->codes.bytes};
+    dictionary->takes_all_as_new = is_near_unique;
+    buffer_clear(&builder->codes.bytes);
+    builder->codes = (Codes){.bytes = builder->codes.bytes};
 }
 
 /* While memory is tight, at least one counter has more than its share. */
-static bool should_spill(const Counter *counter)
+static bool should_spill(const DictionaryBuilder *builder)
 {
-    const Tally *tally = &counter->tally;
-    if (tally->takes_all_as_new)
-        return bytes_filled(counter) >= MIN(counter->fair_share / 2, CACHED_RUN_SIZE);
-    gsize held =
-        tally->entries.size + tally->arena.size + tally->slots.size + counter->codes.bytes.size;
-    const Budget *budget = budget_of(counter);
-    return held >= counter->fair_share &&
-           (budget_is_tight(budget) || held > budget_room(budget) / 2);
+    const Dictionary *dictionary = &builder->dictionary;
+    if (dictionary->takes_all_as_new)
+        return bytes_filled(builder) >= MIN(builder->fair_share / 2, CACHED_RUN_SIZE);
+    gsize held = dictionary->entries.size + dictionary->arena.size + dictionary->slots.size +
+                 builder->codes.bytes.size;
+    const Budget *budget = budget_of(builder);
+    return held >= builder->fair_share &&
+           (budget_is_tight(budget) || held > budget_working_memory(budget) / 2);
 }
 
-static void note_codes(Counter *counter, const guint32 *codes, gsize count)
+static void note_codes(DictionaryBuilder *builder, const guint32 *codes, gsize count)
 {
-    codes_append(&counter->codes, codes, count, counter->tally.size);
-    counter->row_count += count;
-    if (should_spill(counter))
-        spill(counter);
+    codes_append(&builder->codes, codes, count, builder->dictionary.size);
+    builder->row_count += count;
+    if (should_spill(builder))
+        spill(builder);
 }
 
-static void pass_on_hint(Counter *counter)
+static void pass_on_hint(DictionaryBuilder *builder)
 {
-    counter->tally.expected_cells =
-        MIN(counter->expected_rows, counter->fair_share / INDEX_BYTES_PER_ENTRY);
+    builder->dictionary.expected_cells =
+        MIN(builder->expected_rows, builder->fair_share / INDEX_BYTES_PER_ENTRY);
 }
 
-void counter_add(Counter *counter, const Cell *cells, gsize count)
+void dictionary_builder_add(DictionaryBuilder *builder, const Cell *cells, gsize count)
 {
-    pass_on_hint(counter);
-    for (gsize done = 0; done < count; done += TALLY_CHUNK) {
-        guint32 codes[TALLY_CHUNK];
-        gsize chunk = MIN(TALLY_CHUNK, count - done);
-        tally_add(&counter->tally, cells + done, chunk, codes);
-        note_codes(counter, codes, chunk);
+    pass_on_hint(builder);
+    for (gsize done = 0; done < count; done += DICTIONARY_CHUNK) {
+        guint32 codes[DICTIONARY_CHUNK];
+        gsize chunk = MIN(DICTIONARY_CHUNK, count - done);
+        dictionary_add(&builder->dictionary, cells + done, chunk, codes);
+        note_codes(builder, codes, chunk);
     }
 }
 
-void counter_add_respelled(Counter *counter, const Tally *from, Respeller respell, void *context)
+void dictionary_builder_add_respelled(DictionaryBuilder *builder, const Dictionary *from,
+                                      Normalizer respell, void *context)
 {
-    pass_on_hint(counter);
+    pass_on_hint(builder);
     for (gsize first = 1, count = 0; first < from->size; first += count) {
-        guint32 codes[TALLY_CHUNK];
-        count = tally_add_respelled(&counter->tally, from, first, respell, context, codes);
-        note_codes(counter, codes, count);
+        guint32 codes[DICTIONARY_CHUNK];
+        count =
+            dictionary_add_respelled(&builder->dictionary, from, first, respell, context, codes);
+        note_codes(builder, codes, count);
     }
 }
 
 /* Empty on failure, which is an interrupt. */
-static Region map_runs(Counter *counter)
+static Buffer map_runs(DictionaryBuilder *builder)
 {
-    Region file = {.budget = budget_of(counter)};
-    Spool *spool = &counter->runs.spool;
+    Buffer file = {.budget = budget_of(builder)};
+    TempFile *temp_file = &builder->runs.temp_file;
     /* The next run overwrites the padding. */
-    if (counter->runs.end && spool_extend(spool, CELL_PADDING))
-        region_map(&file, spool);
-    spool->size = counter->runs.end;
+    if (builder->runs.end && temp_file_extend(temp_file, CELL_PADDING))
+        buffer_map(&file, temp_file);
+    temp_file->size = builder->runs.end;
     return file;
 }
 
-void counter_visit(Counter *counter,
-                   void (*visit)(void *context, const Tally *, const Codes *, gsize first_row),
-                   void *context)
+void dictionary_builder_visit(DictionaryBuilder *builder,
+                              void (*visit)(void *context, const Dictionary *, const Codes *,
+                                            gsize first_row),
+                              void *context)
 {
-    g_auto(Region) file = map_runs(counter);
+    g_auto(Buffer) file = map_runs(builder);
     gsize first_row = 0;
-    for (Run run = {0}; runs_step(&counter->runs, &file, &run); first_row += run.codes.count)
-        visit(context, &run.tally, &run.codes, first_row);
-    visit(context, &counter->tally, &counter->codes, first_row);
+    for (Run run = {0}; runs_step(&builder->runs, &file, &run); first_row += run.codes.count)
+        visit(context, &run.dictionary, &run.codes, first_row);
+    visit(context, &builder->dictionary, &builder->codes, first_row);
 }
 
-gsize counter_weight(const Counter *counter)
+gsize dictionary_builder_weight(const DictionaryBuilder *builder)
 {
-    return sizeof(TallyEntry) * (counter->runs.entry_count + counter->tally.size) +
-           counter->runs.text_size + counter->tally.arena_used;
+    return sizeof(DictionaryEntry) * (builder->runs.entry_count + builder->dictionary.size) +
+           builder->runs.text_size + builder->dictionary.arena_used;
 }
 
-void counter_seal(Counter *counter)
+void dictionary_builder_seal(DictionaryBuilder *builder)
 {
-    tally_seal(&counter->tally);
-    if (!counter->runs.end)
+    dictionary_seal(&builder->dictionary);
+    if (!builder->runs.end)
         return;
-    spill(counter);
-    tally_clear(&counter->tally);
-    tally_init(&counter->tally, budget_of(counter));
+    spill(builder);
+    dictionary_clear(&builder->dictionary);
+    dictionary_init(&builder->dictionary, budget_of(builder));
 }
 
 /* Entries on their way to a file. Writing them is quicker than filling a mapping. */
 typedef struct {
-    Spool spool;
+    TempFile temp_file;
     gsize count;
-    TallyEntry waiting[ENTRIES_PER_WRITE];
+    DictionaryEntry waiting[ENTRIES_PER_WRITE];
 } Outlet;
 
-static inline void emit(Outlet *outlet, TallyEntry entry)
+static inline void emit(Outlet *outlet, DictionaryEntry entry)
 {
     outlet->waiting[outlet->count++ % ENTRIES_PER_WRITE] = entry;
     if (outlet->count % ENTRIES_PER_WRITE == 0)
-        spool_append(&outlet->spool, outlet->waiting, sizeof outlet->waiting);
+        temp_file_append(&outlet->temp_file, outlet->waiting, sizeof outlet->waiting);
 }
 
 /* Returns the count of nulls. */
-static guint32 emit_entries(Outlet *outlet, const Runs *runs, const Region *file,
+static guint32 emit_entries(Outlet *outlet, const Runs *runs, const Buffer *file,
                             const Twins *twins)
 {
-    const Point *twin = twins->points.data;
+    const SortEntry *twin = twins->points.data;
     gsize twins_left = twins->count;
     guint32 nulls = 0;
     for (Run run = {0}; runs_step(runs, file, &run);) {
-        gsize arena_start = (gsize)((char *)run.tally.arena.data - (char *)file->data);
-        nulls += tally_count(&run.tally, NULL_CODE);
-        for (gsize code = 1; code < run.tally.size; code++) {
-            TallyEntry entry = *tally_entry(&run.tally, code);
+        gsize arena_start = (gsize)((char *)run.dictionary.arena.data - (char *)file->data);
+        nulls += dictionary_count(&run.dictionary, NULL_CODE);
+        for (gsize code = 1; code < run.dictionary.size; code++) {
+            DictionaryEntry entry = *dictionary_entry(&run.dictionary, code);
             if (twins_left && (gsize)twin->key == run.base + code) {
                 twins_left--;
                 entry.count = twin->count;
                 if (twin++->code != run.base + code)
                     continue;
             }
-            entry.head += entry.tail & TALLY_IS_LONG ? arena_start : 0;
+            entry.head += entry.tail & DICTIONARY_IS_LONG ? arena_start : 0;
             emit(outlet, entry);
         }
     }
     return nulls;
 }
 
-static void gather_entries(Counter *counter)
+static void gather_entries(DictionaryBuilder *builder)
 {
-    Tally *tally = &counter->tally;
+    Dictionary *dictionary = &builder->dictionary;
     g_autofree Outlet *outlet = g_new(Outlet, 1);
-    outlet->spool = (Spool){0};
+    outlet->temp_file = (TempFile){0};
     outlet->count = 0;
-    emit(outlet, (TallyEntry){0});
-    guint32 nulls = emit_entries(outlet, &counter->runs, &tally->arena, &counter->twins);
-    Region entries = {.budget = budget_of(counter)};
+    emit(outlet, (DictionaryEntry){0});
+    guint32 nulls = emit_entries(outlet, &builder->runs, &dictionary->arena, &builder->twins);
+    Buffer entries = {.budget = budget_of(builder)};
     bool is_whole = !interrupt_is_requested() &&
-                    spool_append(&outlet->spool, outlet->waiting,
-                                 outlet->count % ENTRIES_PER_WRITE * sizeof(TallyEntry)) &&
-                    spool_extend(&outlet->spool, CELL_PADDING) &&
-                    region_map(&entries, &outlet->spool);
-    spool_clear(&outlet->spool);
+                    temp_file_append(&outlet->temp_file, outlet->waiting,
+                                     outlet->count % ENTRIES_PER_WRITE * sizeof(DictionaryEntry)) &&
+                    temp_file_extend(&outlet->temp_file, CELL_PADDING) &&
+                    buffer_map(&entries, &outlet->temp_file);
+    temp_file_clear(&outlet->temp_file);
     if (is_whole) {
-        region_clear(&tally->entries);
-        tally->entries = entries;
+        buffer_clear(&dictionary->entries);
+        dictionary->entries = entries;
     }
-    tally->size = is_whole ? outlet->count : 1;
-    tally_entry(tally, NULL_CODE)->count = is_whole ? nulls : (guint32)counter->row_count;
+    dictionary->size = is_whole ? outlet->count : 1;
+    dictionary_entry(dictionary, NULL_CODE)->count = is_whole ? nulls : (guint32)builder->row_count;
 }
 
-void counter_finish(Counter *counter)
+void dictionary_builder_finish(DictionaryBuilder *builder)
 {
-    if (!counter->runs.end)
+    if (!builder->runs.end)
         return;
-    Tally *tally = &counter->tally;
-    tally->arena = map_runs(counter);
-    tally->arena_used = counter->runs.text_size;
-    counter->twins = twins_find(&counter->runs, &tally->arena);
-    gather_entries(counter);
-    region_shelve(&counter->twins.points);
-    counter->codes.limit = tally->size;
+    Dictionary *dictionary = &builder->dictionary;
+    dictionary->arena = map_runs(builder);
+    dictionary->arena_used = builder->runs.text_size;
+    builder->twins = twins_find(&builder->runs, &dictionary->arena);
+    gather_entries(builder);
+    buffer_spill(&builder->twins.points);
+    builder->codes.limit = dictionary->size;
 }
 
 /* The entries that the merged tally kept, among 32 numbers. */
@@ -226,7 +230,7 @@ typedef struct {
 } Kept;
 
 typedef struct {
-    const Point *twin; /* the next */
+    const SortEntry *twin; /* the next */
     gsize twins_left;
     Kept *kept;
     guint32 kept_count;
@@ -251,36 +255,36 @@ static inline guint32 merged_code(Recoder *recoder, gsize number)
     return ++recoder->kept_count;
 }
 
-void counter_finish_codes(Counter *counter)
+void dictionary_builder_finish_codes(DictionaryBuilder *builder)
 {
-    const Runs *runs = &counter->runs;
+    const Runs *runs = &builder->runs;
     if (!runs->end) {
-        codes_spell_out(&counter->codes);
+        codes_spell_out(&builder->codes);
         return;
     }
-    g_auto(Region) file = map_runs(counter);
-    g_auto(Region) kept = {.budget = file.budget};
-    g_auto(Region) maps = {.budget = file.budget};
-    Recoder recoder = {counter->twins.points.data, counter->twins.count,
-                       region_reserve(&kept, sizeof(Kept) * (runs->entry_count / 32 + 1)), 0};
-    gsize limit = counter->codes.limit;
-    region_reserve_for_sweeps(&counter->codes.bytes,
-                              counter->row_count * (gsize)codes_width_for(limit));
+    g_auto(Buffer) file = map_runs(builder);
+    g_auto(Buffer) kept = {.budget = file.budget};
+    g_auto(Buffer) maps = {.budget = file.budget};
+    Recoder recoder = {builder->twins.points.data, builder->twins.count,
+                       buffer_reserve(&kept, sizeof(Kept) * (runs->entry_count / 32 + 1)), 0};
+    gsize limit = builder->codes.limit;
+    buffer_reserve_in_file(&builder->codes.bytes,
+                           builder->row_count * (gsize)codes_width_for(limit));
     for (Run run = {0}; runs_step(runs, &file, &run);) {
-        guint32 *map = region_reserve(&maps, sizeof *map * run.tally.size);
-        for (gsize code = 1; code < run.tally.size; code++)
+        guint32 *map = buffer_reserve(&maps, sizeof *map * run.dictionary.size);
+        for (gsize code = 1; code < run.dictionary.size; code++)
             map[code] = merged_code(&recoder, run.base + code);
-        codes_append_mapped(&counter->codes, &run.codes, map, limit);
+        codes_append_mapped(&builder->codes, &run.codes, map, limit);
     }
-    counter->codes.count = counter->row_count;
-    counter->codes.width = codes_width_for(limit);
-    region_clear(&counter->twins.points);
-    spool_clear(&counter->runs.spool);
+    builder->codes.count = builder->row_count;
+    builder->codes.width = codes_width_for(limit);
+    buffer_clear(&builder->twins.points);
+    temp_file_clear(&builder->runs.temp_file);
 }
 
-void counter_complete(Counter *counter)
+void dictionary_builder_complete(DictionaryBuilder *builder)
 {
-    counter_seal(counter);
-    counter_finish(counter);
-    counter_finish_codes(counter);
+    dictionary_builder_seal(builder);
+    dictionary_builder_finish(builder);
+    dictionary_builder_finish_codes(builder);
 }

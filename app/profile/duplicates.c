@@ -62,7 +62,8 @@ static Pack plan_pack(const CodedColumn *columns, guint available, guint64 group
 
 static inline guint64 pack_onto(guint64 key, const CodedColumn *column, gsize row)
 {
-    return key * column->codes->limit + classes_get(column->classes, codes_get(column->codes, row));
+    return key * column->codes->limit +
+           canonical_code(column->classes, codes_get(column->codes, row));
 }
 
 /* Keys that fit the sieve are their own places; others are hashed. */
@@ -109,14 +110,14 @@ static guint64 fill_sieve(const Share *share)
 }
 
 /* Lists the rows that share a place, as points whose code is the row. Returns how many. */
-static gsize sift(Point *suspects, const Share *share)
+static gsize sift(SortEntry *suspects, const Share *share)
 {
     gsize found = 0;
     for (gsize first = 0; first < share->row_count; first += BLOCK_ROWS) {
         Block block;
         load_block(&block, share, first);
         for (gsize i = 0; i < block.count; i++) {
-            suspects[found] = (Point){(gint64)block.keys[i], block.rows[i], 1};
+            suspects[found] = (SortEntry){(gint64)block.keys[i], block.rows[i], 1};
             found += sieve_is_shared(&share->sieve, block.places[i]);
         }
     }
@@ -124,9 +125,9 @@ static gsize sift(Point *suspects, const Share *share)
 }
 
 /* Keeps the rows that share a key, keyed by their group's number. Returns the count of groups. */
-static gsize regroup(Point *rows, gsize *count)
+static gsize regroup(SortEntry *rows, gsize *count)
 {
-    points_sort(rows, *count);
+    radix_sort(rows, *count);
     gsize kept = 0;
     gsize groups = 0;
     for (gsize start = 0, end = 0; start < *count; start = end) {
@@ -135,37 +136,37 @@ static gsize regroup(Point *rows, gsize *count)
         if (end - start == 1)
             continue;
         for (gsize i = start; i < end; i++)
-            rows[kept++] = (Point){(gint64)groups, rows[i].code, 1};
+            rows[kept++] = (SortEntry){(gint64)groups, rows[i].code, 1};
         groups++;
     }
     *count = kept;
     return groups;
 }
 
-static void swap_keys_and_rows(Point *rows, gsize count)
+static void swap_keys_and_rows(SortEntry *rows, gsize count)
 {
     for (gsize i = 0; i < count; i++)
-        rows[i] = (Point){rows[i].code, (guint32)rows[i].key, 1};
+        rows[i] = (SortEntry){rows[i].code, (guint32)rows[i].key, 1};
 }
 
 /* Codes that lie in files are quick to read only in the order of the rows. */
-static void order_for_files(Point *rows, gsize count, const Pack *pack)
+static void order_for_files(SortEntry *rows, gsize count, const Pack *pack)
 {
     bool has_files = false;
     for (guint c = 0; c < pack->count; c++)
-        has_files |= pack->columns[c].codes->bytes.home == REGION_IN_FILE;
+        has_files |= pack->columns[c].codes->bytes.home == BUFFER_IN_FILE;
     if (!has_files)
         return;
     swap_keys_and_rows(rows, count);
-    points_sort(rows, count);
+    radix_sort(rows, count);
     swap_keys_and_rows(rows, count);
 }
 
 static guint64 count_among_suspects(const Share *share, guint64 repeats)
 {
-    g_auto(Region) suspects = {.budget = share->budget};
-    Point *rows =
-        region_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
+    g_auto(Buffer) suspects = {.budget = share->budget};
+    SortEntry *rows =
+        buffer_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
     gsize count = sift(rows, share);
     gsize groups = regroup(rows, &count);
     for (guint done = share->first_pack.count; count && done < share->column_count;) {
@@ -198,7 +199,7 @@ guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_cou
                          Budget *budget)
 {
     qsort(columns, column_count, sizeof *columns, compare_variety);
-    gsize turns = sieve_size_for(row_count) / (budget_room(budget) / 2 + 1) + 1;
+    gsize turns = sieve_size_for(row_count) / (budget_working_memory(budget) / 2 + 1) + 1;
     guint count = (guint)MIN(threads * turns, row_count / ROWS_WORTH_A_THREAD + 1);
     g_autofree Share *shares = g_new(Share, count);
     for (guint i = 0; i < count; i++)

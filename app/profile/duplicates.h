@@ -6,7 +6,7 @@
 
 typedef struct {
     const Codes *codes;
-    const Classes *classes;
+    const CanonicalCodes *classes;
 } CodedColumn;
 
 /* Reorders `columns`. */

@@ -14,13 +14,14 @@ static bool cut_evenly(GPtrArray *edges, const char *start, const char *step, co
         if (decimal_compare(edge, least) <= 0)
             g_ptr_array_set_size(edges, 0);
         g_ptr_array_add(edges, edge);
-        if (edges->len > MOST_BINS + 1 || decimal_compare(edge, most) > 0)
-            return edges->len <= MOST_BINS + 1;
+        if (edges->len > MAX_BINS + 1 || decimal_compare(edge, most) > 0)
+            return edges->len <= MAX_BINS + 1;
         edge = decimal_mix(edge, 1, step, 1, 0);
     }
 }
 
-static void cut_numbers(GPtrArray *edges, const Line *line, const char *least, const char *most)
+static void cut_numbers(GPtrArray *edges, const SortedValues *line, const char *least,
+                        const char *most)
 {
     static const int factors[] = {1, 2, 5};
     g_autofree char *range_text = decimal_mix(most, 1, least, -1, 0);
@@ -39,17 +40,18 @@ static void cut_numbers(GPtrArray *edges, const Line *line, const char *least, c
 
 static bool cut_months(GPtrArray *edges, int step, gint64 least, gint64 most)
 {
-    GDate first = moment_to_date(least);
+    GDate first = temporal_to_date(least);
     int month = (g_date_get_year(&first) * 12 + (int)g_date_get_month(&first) - 1) / step * step;
     g_ptr_array_set_size(edges, 0);
-    for (gint64 edge = 0; edge <= most && edges->len <= MOST_BINS + 1; month += step) {
-        edge = month < 12 ? 0 : moment_from_date(month / 12, month % 12 + 1, 1);
+    for (gint64 edge = 0; edge <= most && edges->len <= MAX_BINS + 1; month += step) {
+        edge = month < 12 ? 0 : temporal_from_date(month / 12, month % 12 + 1, 1);
         g_ptr_array_add(edges, decimal_from_integer(edge, 0));
     }
-    return edges->len <= MOST_BINS + 1;
+    return edges->len <= MAX_BINS + 1;
 }
 
-static void cut_moments(GPtrArray *edges, const Line *line, const char *least, const char *most)
+static void cut_temporals(GPtrArray *edges, const SortedValues *line, const char *least,
+                          const char *most)
 {
     enum {
         MINUTE = 60,
@@ -65,7 +67,7 @@ static void cut_moments(GPtrArray *edges, const Line *line, const char *least, c
     gint64 last = line->points[line->count - 1].key;
     for (gsize i = 0; i < G_N_ELEMENTS(seconds); i++) {
         gint64 ticks = seconds[i] * TICKS_PER_SECOND;
-        if (last / ticks - first / ticks >= MOST_BINS ||
+        if (last / ticks - first / ticks >= MAX_BINS ||
             (line->reading->type == TYPE_DATE && seconds[i] < DAY))
             continue;
         g_autofree char *start = decimal_from_integer(first / ticks * ticks, 0);
@@ -78,21 +80,22 @@ static void cut_moments(GPtrArray *edges, const Line *line, const char *least, c
             return;
 }
 
-void histogram_fill(GArray *bins, const Line *line)
+void histogram_fill(GArray *bins, const SortedValues *line)
 {
-    g_autofree char *least = line_value(line, 0);
-    g_autofree char *most = line_value(line, line->count - 1);
+    g_autofree char *least = sorted_values_value(line, 0);
+    g_autofree char *most = sorted_values_value(line, line->count - 1);
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func(g_free);
     if (type_is_number(line->reading->type))
         cut_numbers(edges, line, least, most);
     else
-        cut_moments(edges, line, least, most);
+        cut_temporals(edges, line, least, most);
 
     gsize start = 0;
     for (guint i = 1; i < edges->len; i++) {
-        gsize end = line_rank(line, edges->pdata[i], false);
-        Bin bin = {line_spell(line, edges->pdata[i - 1]), line_spell(line, edges->pdata[i]),
-                   line_rows(line, start, end)};
+        gsize end = sorted_values_rank(line, edges->pdata[i], false);
+        Bin bin = {sorted_values_spell(line, edges->pdata[i - 1]),
+                   sorted_values_spell(line, edges->pdata[i]),
+                   sorted_values_rows(line, start, end)};
         g_array_append_val(bins, bin);
         start = end;
     }

@@ -4,8 +4,8 @@
 #include "sorted_values.h"
 
 enum {
-    MOST_BINS = 24
+    MAX_BINS = 24
 };
 
 /* Appends Bins from the least value to the greatest. The line must not be empty. */
-void histogram_fill(GArray *bins, const Line *line);
+void histogram_fill(GArray *bins, const SortedValues *line);

@@ -3,21 +3,21 @@
 
 #include "parsed_column.h"
 
-/* A decimal mark and a day order; either may be CONVENTION_NONE. */
+/* A decimal mark and a day order; either may be VALUE_FORMAT_NONE. */
 typedef struct {
-    Convention mark;
-    Convention order;
-} Conventions;
+    ValueFormat mark;
+    ValueFormat order;
+} ValueFormats;
 
 typedef struct {
     ValueType pinned_type; /* TYPE_EMPTY leaves it to the values */
-    Conventions pinned;
-    Conventions siblings;        /* what the table's other columns agree on */
-    Convention previous;         /* of this column in the dataset's previous load */
+    ValueFormats pinned;
+    ValueFormats siblings;       /* what the table's other columns agree on */
+    ValueFormat previous;        /* of this column in the dataset's previous load */
     const char *previous_source; /* of that load, if a notice is to name it; or NULL */
     bool has_comma_elsewhere; /* a file of the same name from another place has a decimal comma */
     bool was_boolean;         /* in the previous load, so that one letter alone is too */
-    Attempt settled;          /* if it is, it overrules all else; it needs no tally */
+    ParseSpec settled;        /* if it is, it overrules all else; it needs no tally */
     Comparison comparison;
     bool is_declared_text; /* so the type that its values would have had is of interest */
     bool has_placeholders;
@@ -25,14 +25,14 @@ typedef struct {
 } Evidence;
 
 typedef struct {
-    Reading *reading; /* NULL for text, and for a column of nulls */
-    Convention convention;
+    ParsedColumn *reading; /* NULL for text, and for a column of nulls */
+    ValueFormat convention;
     bool was_open; /* the column's own values did not settle the convention */
     char *notice;
 } Verdict;
 
-Verdict infer(const Tally *tally, guint64 row_count, const Evidence *evidence);
+Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *evidence);
 void verdict_clear(Verdict *verdict);
 
 /* For a column whose values needed no convention: what to hand on to its next load. */
-Convention inherit_convention(ValueType type, Convention previous);
+ValueFormat inherit_value_format(ValueType type, ValueFormat previous);

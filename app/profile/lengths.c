@@ -92,17 +92,17 @@ static gsize measure_beyond_ascii(ColumnProfile *profile, Text text, guint32 row
     /* A character of four bytes takes two units, so that most values cannot set a record. */
     if (rows && length + (text.length - length) / 3 > profile->max_utf16_length)
         profile->max_utf16_length = MAX(profile->max_utf16_length, count_utf16_units(text));
-    profile->garbled_count += text_is_garbled(text) ? rows : 0;
+    profile->garbled_count += text_has_mojibake(text) ? rows : 0;
     return length;
 }
 
-void lengths_measure(ColumnProfile *profile, const Tally *tally)
+void lengths_measure(ColumnProfile *profile, const Dictionary *dictionary)
 {
     Ruler ruler = {.rare = g_hash_table_new(NULL, NULL)};
-    Spelling room = {""};
-    for (gsize code = 1; code < tally->size; code++) {
-        Text text = tally_text(tally, code, &room);
-        guint32 rows = tally_count(tally, code);
+    RawText room = {""};
+    for (gsize code = 1; code < dictionary->size; code++) {
+        Text text = dictionary_text(dictionary, code, &room);
+        guint32 rows = dictionary_count(dictionary, code);
         gsize length =
             padded_is_ascii(text) ? text.length : measure_beyond_ascii(profile, text, rows);
         count_spaces(profile, text, rows);
@@ -117,17 +117,18 @@ void lengths_measure(ColumnProfile *profile, const Tally *tally)
                 g_array_index(profile->lengths, LengthCount, profile->lengths->len - 1).length);
 }
 
-void lengths_list_trimmed(GArray *lengths, const Tally *tally, bool trims_start, bool trims_end)
+void lengths_list_trimmed(GArray *lengths, const Dictionary *dictionary, bool trims_start,
+                          bool trims_end)
 {
     Ruler ruler = {.rare = g_hash_table_new(NULL, NULL)};
-    Spelling room = {""};
-    for (gsize code = 1; code < tally->size; code++) {
-        Text text = tally_text(tally, code, &room);
+    RawText room = {""};
+    for (gsize code = 1; code < dictionary->size; code++) {
+        Text text = dictionary_text(dictionary, code, &room);
         while (trims_start && text_take(&text, " "))
             ;
         while (trims_end && text_take_last(&text, " "))
             ;
-        ruler_add(&ruler, count_utf16_units(text), tally_count(tally, code));
+        ruler_add(&ruler, count_utf16_units(text), dictionary_count(dictionary, code));
     }
     ruler_finish(&ruler, lengths);
 }

@@ -4,7 +4,8 @@
 #include "dictionary.h"
 #include "profile.h"
 
-void lengths_measure(ColumnProfile *profile, const Tally *tally);
+void lengths_measure(ColumnProfile *profile, const Dictionary *dictionary);
 
 /* Appends the LengthCounts as SSIS has them: in UTF-16 units, and less the spaces at these ends. */
-void lengths_list_trimmed(GArray *lengths, const Tally *tally, bool trims_start, bool trims_end);
+void lengths_list_trimmed(GArray *lengths, const Dictionary *dictionary, bool trims_start,
+                          bool trims_end);

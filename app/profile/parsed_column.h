@@ -13,23 +13,23 @@
 /* For a number that has to be read from its spelling again. */
 #define KEY_OF_LONG_NUMBER (G_MAXINT64 - 1)
 
-static inline bool point_is_infinite(Point point)
+static inline bool point_is_infinite(SortEntry point)
 {
     return point.key == KEY_LOWEST || point.key == KEY_HIGHEST;
 }
 
 typedef struct {
-    const Tally *tally;
+    const Dictionary *dictionary;
     ValueType widest; /* the widest type allowed: TYPE_FLOAT admits every number */
-    Convention convention;
+    ValueFormat convention;
     bool is_pinned;        /* by the user, which admits 0 and 1 as booleans, and 20210403 */
     bool is_settled;       /* by an earlier profile, so that the type is `widest` */
     bool has_placeholders; /* NA and the like are null */
     gunichar unit;         /* if not 0, numbers in any other unit are misfits */
-} Attempt;
+} ParseSpec;
 
 typedef struct {
-    Attempt attempt;
+    ParseSpec spec;
     ValueType type;     /* the narrowest that all which fit have */
     guint traits;       /* of any spelling that fits */
     gsize ornate_count; /* of the spellings of moments */
@@ -37,10 +37,11 @@ typedef struct {
     bool has_mixed_units;
 
     /* A point for each spelling that fits an ordered type. A moment's key is its ticks. A number's
-     * is its digits, to go with its exponent, until line_arrange brings all to one scale. */
-    Region points;
+     * is its digits, to go with its exponent, until sorted_values_arrange brings all to one scale.
+     */
+    Buffer points;
     gsize point_count;
-    Region exponents; /* of gint8, by point; empty if all are 0 */
+    Buffer exponents; /* of gint8, by point; empty if all are 0 */
     int scale;        /* the most digits after the mark */
     int magnitude;    /* the most before it */
 
@@ -48,34 +49,34 @@ typedef struct {
     GArray *nulls;   /* blanks and placeholders */
     guint64 fit_rows;
     guint64 misfit_rows;
-} Reading;
+} ParsedColumn;
 
-/* Gives up, and returns NULL, once more than `most_misfits` rows do not fit. */
-Reading *reading_new(Attempt attempt, guint64 most_misfits);
-void reading_free(Reading *reading);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
+/* Gives up, and returns NULL, once more than `max_misfits` rows do not fit. */
+ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_misfits);
+void parsed_column_free(ParsedColumn *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ParsedColumn, parsed_column_free)
 
 /* The number of a point, until they are arranged. Quick, but it may lack its text of digits. */
-Number reading_unsorted_number(const Reading *reading, gsize index, Spelling *room);
+Number parsed_column_unsorted_number(const ParsedColumn *reading, gsize index, RawText *room);
 
 /* Whether its numbers have too many digits between them for exact keys. */
-static inline bool reading_is_coarse(const Reading *reading)
+static inline bool parsed_column_is_coarse(const ParsedColumn *reading)
 {
     return type_is_number(reading->type) &&
            reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
 }
 
 /* For spellings that fit. A number borrows from the tally, or from `room`. */
-Number reading_number(const Reading *reading, gsize code, Spelling *room);
-gint64 reading_ticks(const Reading *reading, Text spelling);
-void reading_append_canonical(GString *out, const Reading *reading, Text spelling);
+Number parsed_column_number(const ParsedColumn *reading, gsize code, RawText *room);
+gint64 parsed_column_ticks(const ParsedColumn *reading, Text spelling);
+void parsed_column_append_canonical(GString *out, const ParsedColumn *reading, Text spelling);
 
 /* These need no tally. The first is for a spelling that does not fit. */
-bool attempt_takes_for_null(const Attempt *attempt, Text text);
+bool parse_spec_takes_for_null(const ParseSpec *spec, Text text);
 
 /* False if the spelling does not fit the type. The number borrows from the text. */
-bool attempt_parse_number(const Attempt *attempt, Text text, Number *number);
+bool parse_spec_parse_number(const ParseSpec *spec, Text text, Number *number);
 
 /* Canonical text in which a date is its midnight and has no zone. False if the spelling does not
  * fit the type. */
-bool attempt_append_common_form(GString *out, const Attempt *attempt, Text spelling);
+bool parse_spec_append_common_form(GString *out, const ParseSpec *spec, Text spelling);

@@ -7,18 +7,18 @@
 #include "values/abridge.h"
 
 enum {
-    MOST_PATTERNS = 20,
+    MAX_PATTERNS = 20,
     ROWS_PER_UNCOVERED = 20,
 };
 
 typedef struct {
-    Tally tally;      /* rows by shape; its nulls are the shapes too long to list */
-    GArray *examples; /* by shape, the code of a value that has it */
+    Dictionary dictionary; /* rows by shape; its nulls are the shapes too long to list */
+    GArray *examples;      /* by shape, the code of a value that has it */
 } Shapes;
 
 static void shapes_free(Shapes *shapes)
 {
-    tally_clear(&shapes->tally);
+    dictionary_clear(&shapes->dictionary);
     g_array_unref(shapes->examples);
     g_free(shapes);
 }
@@ -26,25 +26,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shapes, shapes_free)
 
 /* Counts the shapes of `finer`, or without it those of the values. Returns NULL once too many
  * rows are sure to be left out. */
-static Shapes *count_shapes(const Tally *values, const Shapes *finer, Shaper *shaper,
+static Shapes *count_shapes(const Dictionary *values, const Shapes *finer, Shaper *shaper,
                             const PatternRules *rules)
 {
-    const Tally *from = finer ? &finer->tally : values;
+    const Dictionary *from = finer ? &finer->dictionary : values;
     g_autoptr(Shapes) shapes = g_new(Shapes, 1);
-    tally_init(&shapes->tally, from->entries.budget);
+    dictionary_init(&shapes->dictionary, from->entries.budget);
     shapes->examples = g_array_set_size(g_array_new(false, true, sizeof(guint32)), 1);
     for (gsize first = 1; first < from->size;) {
-        guint32 codes[TALLY_CHUNK];
-        gsize count =
-            tally_add_respelled(&shapes->tally, from, first, shaper_append_shape, shaper, codes);
-        for (gsize i = 0; shapes->examples->len < shapes->tally.size; i++)
+        guint32 codes[DICTIONARY_CHUNK];
+        gsize count = dictionary_add_respelled(&shapes->dictionary, from, first,
+                                               shaper_append_shape, shaper, codes);
+        for (gsize i = 0; shapes->examples->len < shapes->dictionary.size; i++)
             if (codes[i] == shapes->examples->len) {
                 guint32 example = finer ? g_array_index(finer->examples, guint32, first + i)
                                         : (guint32)(first + i);
                 g_array_append_val(shapes->examples, example);
             }
-        if (tally_count(&shapes->tally, NULL_CODE) + shapes->tally.size - 1 >
-            rules->most_uncovered + rules->most)
+        if (dictionary_count(&shapes->dictionary, NULL_CODE) + shapes->dictionary.size - 1 >
+            rules->max_uncovered + rules->most)
             return NULL;
         first += count;
     }
@@ -58,10 +58,10 @@ static void add_pattern(GArray *patterns, char *regex, GString *example, guint64
 }
 
 /* Shapes keep their line breaks, so all of them serve as well as the values. */
-static char *catch_all(const Tally *values)
+static char *catch_all(const Dictionary *values)
 {
     for (gsize code = 1; code < values->size; code++) {
-        Text text = TALLY_TEXT(values, code);
+        Text text = DICTIONARY_TEXT(values, code);
         if (memchr(text.bytes, '\n', text.length))
             return g_strdup("(?s).*");
     }
@@ -69,41 +69,44 @@ static char *catch_all(const Tally *values)
 }
 
 /* Lists the commonest shapes, if they cover enough of the rows. */
-static bool list_shapes(GArray *patterns, const Tally *values, const Shapes *shapes,
+static bool list_shapes(GArray *patterns, const Dictionary *values, const Shapes *shapes,
                         const Shaper *shaper, guint64 rows, const PatternRules *rules)
 {
-    const Tally *tally = &shapes->tally;
-    bool lists_all = tally->size - 1 <= rules->most && !tally_count(tally, NULL_CODE);
-    g_auto(Ranking) ranking;
-    ranking_init(&ranking, tally, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
-    for (gsize code = 1; code < tally->size; code++)
-        ranking_offer(&ranking, candidate_by_spelling(tally, code));
-    ranking_settle(&ranking);
+    const Dictionary *dictionary = &shapes->dictionary;
+    bool lists_all =
+        dictionary->size - 1 <= rules->most && !dictionary_count(dictionary, NULL_CODE);
+    g_auto(TopK) ranking;
+    top_k_init(&ranking, dictionary, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
+    for (gsize code = 1; code < dictionary->size; code++)
+        top_k_offer(&ranking, candidate_by_spelling(dictionary, code));
+    top_k_settle(&ranking);
 
     guint64 uncovered = rows;
     guint count = 0;
-    while (count < ranking.kept->len && !(rules->vocabulary && uncovered <= rules->most_uncovered))
+    while (count < ranking.kept->len && !(rules->vocabulary && uncovered <= rules->max_uncovered))
         uncovered -= g_array_index(ranking.kept, Candidate, count++).count;
-    if (uncovered > rules->most_uncovered)
+    if (uncovered > rules->max_uncovered)
         return false;
     for (guint i = 0; i < count; i++) {
         Candidate shape = g_array_index(ranking.kept, Candidate, i);
-        Text example = TALLY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
-        add_pattern(patterns, shaper_regex(shaper, TALLY_TEXT(tally, shape.code)),
+        Text example =
+            DICTIONARY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
+        add_pattern(patterns, shaper_regex(shaper, DICTIONARY_TEXT(dictionary, shape.code)),
                     text_copy_abridged(example), shape.count);
     }
     if (uncovered && count < rules->most)
-        add_pattern(patterns, catch_all(tally_count(tally, NULL_CODE) ? values : tally), NULL,
+        add_pattern(patterns,
+                    catch_all(dictionary_count(dictionary, NULL_CODE) ? values : dictionary), NULL,
                     uncovered);
     return true;
 }
 
-static GString *first_value(const Tally *values)
+static GString *first_value(const Dictionary *values)
 {
     gsize code = 1;
-    while (!tally_count(values, code))
+    while (!dictionary_count(values, code))
         code++;
-    return text_copy_abridged(TALLY_TEXT(values, code));
+    return text_copy_abridged(DICTIONARY_TEXT(values, code));
 }
 
 /* Looking is quicker than marking, and soon nearly every byte has been seen. */
@@ -119,12 +122,12 @@ static bool has_only_seen(Text text, const bool seen[256])
     return all;
 }
 
-static void list_alphabet(GArray *patterns, const Tally *values, const Shaper *shaper, guint64 rows,
-                          bool has_empty)
+static void list_alphabet(GArray *patterns, const Dictionary *values, const Shaper *shaper,
+                          guint64 rows, bool has_empty)
 {
     bool seen[256] = {0};
     for (gsize code = 1; code < values->size; code++) {
-        Text text = TALLY_TEXT(values, code);
+        Text text = DICTIONARY_TEXT(values, code);
         if (!has_only_seen(text, seen))
             for (gsize i = 0; i < text.length; i++)
                 seen[(guchar)text.bytes[i]] = true;
@@ -133,7 +136,7 @@ static void list_alphabet(GArray *patterns, const Tally *values, const Shaper *s
 }
 
 /* Random hexadecimal digits have no shapes in common, though all UUIDs look alike. */
-static bool list_uuids(ColumnProfile *profile, const Tally *values, guint64 rows)
+static bool list_uuids(ColumnProfile *profile, const Dictionary *values, guint64 rows)
 {
     guint traits = profile->typing.traits;
     if (profile->typing.type != TYPE_UUID || traits & HEX_IS_WRAPPED || profile->misfit_count)
@@ -145,26 +148,27 @@ static bool list_uuids(ColumnProfile *profile, const Tally *values, guint64 rows
     return true;
 }
 
-void patterns_list(GArray *patterns, const Tally *tally, guint64 rows, const PatternRules *rules)
+void patterns_list(GArray *patterns, const Dictionary *dictionary, guint64 rows,
+                   const PatternRules *rules)
 {
     Shaper shaper = {.vocabulary = rules->vocabulary};
     g_autoptr(Shapes) finer = NULL;
     for (ShapeLevel level = SHAPE_EXACT; level < SHAPE_LEVELS; level++) {
         shaper_set_level(&shaper, level);
-        g_autoptr(Shapes) shapes = count_shapes(tally, finer, &shaper, rules);
-        if (shapes && list_shapes(patterns, tally, shapes, &shaper, rows, rules))
+        g_autoptr(Shapes) shapes = count_shapes(dictionary, finer, &shaper, rules);
+        if (shapes && list_shapes(patterns, dictionary, shapes, &shaper, rows, rules))
             return;
-        if (shapes && !tally_count(&shapes->tally, NULL_CODE)) {
+        if (shapes && !dictionary_count(&shapes->dictionary, NULL_CODE)) {
             g_clear_pointer(&finer, shapes_free);
             finer = g_steal_pointer(&shapes);
         }
     }
-    list_alphabet(patterns, tally, &shaper, rows, rules->has_empty);
+    list_alphabet(patterns, dictionary, &shaper, rows, rules->has_empty);
 }
 
-void patterns_find(ColumnProfile *profile, const Tally *tally, guint64 rows)
+void patterns_find(ColumnProfile *profile, const Dictionary *dictionary, guint64 rows)
 {
-    PatternRules rules = {MOST_PATTERNS, rows / ROWS_PER_UNCOVERED, profile->empty_count, NULL};
-    if (rows && !list_uuids(profile, tally, rows))
-        patterns_list(profile->patterns, tally, rows, &rules);
+    PatternRules rules = {MAX_PATTERNS, rows / ROWS_PER_UNCOVERED, profile->empty_count, NULL};
+    if (rows && !list_uuids(profile, dictionary, rows))
+        patterns_list(profile->patterns, dictionary, rows, &rules);
 }

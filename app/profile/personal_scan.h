@@ -4,4 +4,5 @@
 #include "parsed_column.h"
 
 /* `reading` is NULL for text. */
-void personal_scan(PersonalEvidence *evidence, const Tally *tally, const Reading *reading);
+void personal_scan(PersonalEvidence *evidence, const Dictionary *dictionary,
+                   const ParsedColumn *reading);

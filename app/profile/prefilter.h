@@ -11,7 +11,7 @@ typedef struct {
 } SieveWord;
 
 typedef struct {
-    Region words;
+    Buffer words;
     int bits; /* of a place */
 } Sieve;
 
@@ -25,13 +25,13 @@ static inline gsize sieve_size_for(gsize count)
 static inline Sieve sieve_new(gsize size, Budget *budget)
 {
     Sieve sieve = {{.budget = budget}, (int)g_bit_storage(MAX(size, sizeof(SieveWord))) + 1};
-    region_reserve_all(&sieve.words, sizeof(SieveWord) << sieve.bits >> 5);
+    buffer_reserve_all(&sieve.words, sizeof(SieveWord) << sieve.bits >> 5);
     return sieve;
 }
 
 static inline void sieve_clear(Sieve *sieve)
 {
-    region_clear(&sieve->words);
+    buffer_clear(&sieve->words);
 }
 
 static inline guint64 sieve_place(const Sieve *sieve, guint64 hash)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const char *const CONVENTION_NAMES[] = {"", "point", "comma", "dmy", "mdy", "code", NULL};
+const char *const VALUE_FORMAT_NAMES[] = {"", "point", "comma", "dmy", "mdy", "code", NULL};
 
 static void free_string(GString *string)
 {
@@ -52,8 +52,8 @@ static void statistics_free(Statistics *statistics)
     for (int i = 0; i < PERCENTILE_COUNT; i++)
         g_free(statistics->percentiles[i]);
     g_array_unref(statistics->histogram);
-    region_clear(&statistics->lowest.bytes);
-    region_clear(&statistics->highest.bytes);
+    buffer_clear(&statistics->lowest.bytes);
+    buffer_clear(&statistics->highest.bytes);
     g_free(statistics->sum);
     g_free(statistics);
 }
@@ -80,15 +80,15 @@ void profile_free(Profile *profile)
 {
     for (guint i = 0; i < profile->column_count; i++) {
         ColumnProfile *column = &profile->columns[i];
-        region_clear(&column->typing.lookups.bytes);
-        region_clear(&column->typing.halves.bytes);
+        buffer_clear(&column->typing.lookups.bytes);
+        buffer_clear(&column->typing.halves.bytes);
         g_free(column->notice);
         free_string(column->min_value);
         free_string(column->max_value);
         g_clear_pointer(&column->statistics, statistics_free);
-        region_clear(&column->values.bytes);
-        region_clear(&column->misfits.bytes);
-        region_clear(&column->placeholders.bytes);
+        buffer_clear(&column->values.bytes);
+        buffer_clear(&column->misfits.bytes);
+        buffer_clear(&column->placeholders.bytes);
         g_array_unref(column->lengths);
         g_array_unref(column->patterns);
     }

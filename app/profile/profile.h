@@ -11,15 +11,15 @@ enum {
 
 /* How a column was read, where its spellings could be read in more than one way. */
 typedef enum {
-    CONVENTION_NONE,
-    CONVENTION_POINT,
-    CONVENTION_COMMA,
-    CONVENTION_DMY,
-    CONVENTION_MDY,
-    CONVENTION_CODE, /* digits that are not a number */
-} Convention;
+    VALUE_FORMAT_NONE,
+    VALUE_FORMAT_POINT,
+    VALUE_FORMAT_COMMA,
+    VALUE_FORMAT_DMY,
+    VALUE_FORMAT_MDY,
+    VALUE_FORMAT_CODE, /* digits that are not a number */
+} ValueFormat;
 
-extern const char *const CONVENTION_NAMES[];
+extern const char *const VALUE_FORMAT_NAMES[];
 
 typedef struct {
     guint64 length;
@@ -43,9 +43,9 @@ typedef struct {
  * beyond `traits`, and is not ornate. */
 typedef struct {
     ValueType type;
-    Convention convention;
+    ValueFormat convention;
     Comparison comparison;
-    guint traits; /* NumberTraits, MomentTraits or HexTraits, by the type */
+    guint traits; /* NumberTraits, TemporalTraits or HexTraits, by the type */
     gunichar unit;
     /* If not 0, some numbers would lose digits. Plain spellings longer than this are those,
      * in canonical form; shorter ones have no trait but a decimal point. */
@@ -56,7 +56,7 @@ typedef struct {
     /* If there are any, no spelling is plain. It is cut two characters before its first colon, and
      * its value is the two halves' values in a row. There are far fewer halves than moments. */
     TextList halves;
-} Typing;
+} CastPlan;
 
 /* The figures of numbers; dates and times have those down to the histogram. */
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
 } Statistics;
 
 typedef struct {
-    Typing typing;
+    CastPlan typing;
     ValueType narrower_type; /* that every value of declared text fits; or TYPE_EMPTY */
     char *notice;            /* a doubt about the reading, for the user */
     PersonalEvidence personal;

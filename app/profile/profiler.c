@@ -15,8 +15,8 @@
 #include "totals_row.h"
 
 typedef struct {
-    Counter counter;
-    Classes classes;
+    DictionaryBuilder builder;
+    CanonicalCodes classes;
     Evidence evidence;
     ColumnProfile *profile;
     bool is_read; /* so its next task is to measure the spellings */
@@ -24,8 +24,8 @@ typedef struct {
     atomic_int running_tasks;
 } Column;
 
-struct Engine {
-    EngineSettings settings;
+struct Profiler {
+    ProfilerSettings settings;
     guint column_count;
     Column *columns;
     atomic_size_t expected_rows;
@@ -34,104 +34,106 @@ struct Engine {
     GAsyncQueue *finished; /* of Column, as each leaves the round */
 };
 
-Engine *engine_new(guint column_count, const Evidence *evidence, EngineSettings settings)
+Profiler *profiler_new(guint column_count, const Evidence *evidence, ProfilerSettings settings)
 {
-    Engine *engine = g_new0(Engine, 1);
-    engine->settings = settings;
-    engine->column_count = column_count;
-    engine->columns = g_new0(Column, column_count);
+    Profiler *profiler = g_new0(Profiler, 1);
+    profiler->settings = settings;
+    profiler->column_count = column_count;
+    profiler->columns = g_new0(Column, column_count);
     for (guint i = 0; i < column_count; i++) {
-        Column *column = &engine->columns[i];
-        counter_init(&column->counter, settings.budget, column_count);
+        Column *column = &profiler->columns[i];
+        dictionary_builder_init(&column->builder, settings.budget, column_count);
         column->classes.map.budget = settings.budget;
         column->evidence = evidence[i];
     }
-    return engine;
+    return profiler;
 }
 
-void engine_free(Engine *engine)
+void profiler_free(Profiler *profiler)
 {
-    for (guint i = 0; i < engine->column_count; i++) {
-        counter_clear(&engine->columns[i].counter);
-        region_clear(&engine->columns[i].classes.map);
+    for (guint i = 0; i < profiler->column_count; i++) {
+        dictionary_builder_clear(&profiler->columns[i].builder);
+        buffer_clear(&profiler->columns[i].classes.map);
     }
-    g_free(engine->columns);
-    g_free(engine);
+    g_free(profiler->columns);
+    g_free(profiler);
 }
 
-const Budget *engine_budget(const Engine *engine)
+const Budget *profiler_budget(const Profiler *profiler)
 {
-    return engine->settings.budget;
+    return profiler->settings.budget;
 }
 
-void engine_expect(Engine *engine, gsize row_count)
+void profiler_expect(Profiler *profiler, gsize row_count)
 {
-    engine->expected_rows = row_count;
+    profiler->expected_rows = row_count;
 }
 
-void engine_add(Engine *engine, guint column, const Cell *cells, gsize count)
+void profiler_add(Profiler *profiler, guint column, const Cell *cells, gsize count)
 {
-    Counter *counter = &engine->columns[column].counter;
-    counter->expected_rows = engine->expected_rows;
-    counter_add(counter, cells, count);
+    DictionaryBuilder *builder = &profiler->columns[column].builder;
+    builder->expected_rows = profiler->expected_rows;
+    dictionary_builder_add(builder, cells, count);
 }
 
-void engine_pin_point(Engine *engine, guint column)
+void profiler_pin_point(Profiler *profiler, guint column)
 {
-    engine->columns[column].evidence.pinned.mark = CONVENTION_POINT;
+    profiler->columns[column].evidence.pinned.mark = VALUE_FORMAT_POINT;
 }
 
-bool engine_adds_up_to(Engine *engine, guint column, gsize first_row, Text total)
+bool profiler_adds_up_to(Profiler *profiler, guint column, gsize first_row, Text total)
 {
-    return total_is_sum(&engine->columns[column].counter, first_row, total);
+    return total_is_sum(&profiler->columns[column].builder, first_row, total);
 }
 
-static void measure_values(Column *column, Reading *reading)
+static void measure_values(Column *column, ParsedColumn *reading)
 {
     ColumnProfile *profile = column->profile;
     bool is_measurable =
-        reading && (type_is_number(reading->type) || type_is_moment(reading->type));
+        reading && (type_is_number(reading->type) || type_is_temporal(reading->type));
     bool is_ordered = reading && type_is_ordered(reading->type);
-    Line line = is_ordered ? line_arrange(reading) : (Line){0};
+    SortedValues line = is_ordered ? sorted_values_arrange(reading) : (SortedValues){0};
     if (is_measurable) {
         profile->infinite_count = reading->fit_rows - line.rows;
         profile->statistics = line.count ? statistics_measure(&line) : NULL;
     }
-    distinct_measure(profile, &column->classes, &column->counter.tally, is_ordered ? &line : NULL,
-                     reading, column->evidence.comparison, column->counter.row_count);
+    distinct_measure(profile, &column->classes, &column->builder.dictionary,
+                     is_ordered ? &line : NULL, reading, column->evidence.comparison,
+                     column->builder.row_count);
     g_free(line.sum);
 }
 
 static void measure_spellings(Column *column)
 {
-    lengths_measure(column->profile, &column->counter.tally);
-    patterns_find(column->profile, &column->counter.tally,
-                  column->counter.row_count - column->profile->null_count);
+    lengths_measure(column->profile, &column->builder.dictionary);
+    patterns_find(column->profile, &column->builder.dictionary,
+                  column->builder.row_count - column->profile->null_count);
 }
 
-static void record_verdict(const Engine *engine, Column *column, Verdict *verdict)
+static void record_verdict(const Profiler *profiler, Column *column, Verdict *verdict)
 {
     ColumnProfile *profile = column->profile;
-    bool is_empty = column->counter.tally.size == 1 && !column->evidence.pinned_type;
+    bool is_empty = column->builder.dictionary.size == 1 && !column->evidence.pinned_type;
     profile->typing.type = is_empty ? TYPE_EMPTY : TYPE_TEXT;
     profile->typing.convention = verdict->convention;
     profile->typing.comparison = column->evidence.comparison;
     profile->notice = g_steal_pointer(&verdict->notice);
     if (verdict->reading) {
-        typing_describe(&profile->typing, verdict->reading);
-        if (engine->settings.finds_lookups)
-            typing_find_lookups(&profile->typing, verdict->reading);
-        distinct_merge_nulls(profile, &column->classes, &column->counter.tally, verdict->reading);
+        cast_plan_describe(&profile->typing, verdict->reading);
+        if (profiler->settings.finds_lookups)
+            cast_plan_find_lookups(&profile->typing, verdict->reading);
+        distinct_merge_nulls(profile, &column->classes, &column->builder.dictionary,
+                             verdict->reading);
         profile->misfit_count = verdict->reading->misfit_rows;
     }
-    profile->null_count = tally_count(&column->counter.tally, NULL_CODE);
+    profile->null_count = dictionary_count(&column->builder.dictionary, NULL_CODE);
 }
 
 /* TYPE_EMPTY unless every value fits one. */
 static ValueType find_narrower_type(const Column *column)
 {
-    Verdict verdict = infer(&column->counter.tally, column->counter.row_count, &(Evidence){0});
-    const Reading *reading = verdict.reading;
+    Verdict verdict = infer(&column->builder.dictionary, column->builder.row_count, &(Evidence){0});
+    const ParsedColumn *reading = verdict.reading;
     ValueType type = reading && !reading->misfit_rows && !reading->nulls->len && reading->fit_rows
                          ? reading->type
                          : TYPE_EMPTY;
@@ -139,184 +141,186 @@ static ValueType find_narrower_type(const Column *column)
     return type;
 }
 
-static void read_values(Engine *engine, Column *column)
+static void read_values(Profiler *profiler, Column *column)
 {
     if (!column->is_open)
-        counter_finish(&column->counter);
-    Verdict verdict = infer(&column->counter.tally, column->counter.row_count, &column->evidence);
+        dictionary_builder_finish(&column->builder);
+    Verdict verdict =
+        infer(&column->builder.dictionary, column->builder.row_count, &column->evidence);
     if (verdict.was_open && !column->is_open) {
         column->is_open = true;
     } else {
-        record_verdict(engine, column, &verdict);
+        record_verdict(profiler, column, &verdict);
         column->is_read = true;
-        bool is_collated = engine->settings.finds_lookups && !verdict.reading &&
+        bool is_collated = profiler->settings.finds_lookups && !verdict.reading &&
                            column->evidence.comparison == COMPARE_LIKE_A_SERVER;
-        if (!engine->settings.finds_types_only) {
+        if (!profiler->settings.finds_types_only) {
             column->running_tasks++;
-            g_async_queue_push_front(engine->tasks, column);
+            g_async_queue_push_front(profiler->tasks, column);
             column->profile->narrower_type =
                 column->evidence.is_declared_text ? find_narrower_type(column) : TYPE_EMPTY;
         }
-        personal_scan(&column->profile->personal, &column->counter.tally, verdict.reading);
-        if (!engine->settings.finds_types_only || is_collated)
+        personal_scan(&column->profile->personal, &column->builder.dictionary, verdict.reading);
+        if (!profiler->settings.finds_types_only || is_collated)
             measure_values(column, verdict.reading);
         if (is_collated)
-            typing_find_case_lookups(&column->profile->typing, &column->counter.tally,
-                                     &column->classes);
+            cast_plan_find_case_lookups(&column->profile->typing, &column->builder.dictionary,
+                                        &column->classes);
     }
     verdict_clear(&verdict);
 }
 
 /* The codes serve only to find duplicate rows, and a key rules those out. */
-static void release(Engine *engine, Column *column)
+static void release(Profiler *profiler, Column *column)
 {
-    if (profile_class_count(column->profile) == column->counter.row_count)
-        engine->has_key = true;
-    if (engine->has_key)
-        counter_clear(&column->counter);
+    if (profile_class_count(column->profile) == column->builder.row_count)
+        profiler->has_key = true;
+    if (profiler->has_key)
+        dictionary_builder_clear(&column->builder);
     else
-        tally_clear(&column->counter.tally);
+        dictionary_clear(&column->builder.dictionary);
 }
 
-static void run_task(Engine *engine, Column *column)
+static void run_task(Profiler *profiler, Column *column)
 {
     if (!interrupt_is_requested()) {
         if (column->is_read)
             measure_spellings(column);
         else
-            read_values(engine, column);
+            read_values(profiler, column);
     }
     if (--column->running_tasks)
         return;
     if (column->is_read)
-        release(engine, column);
-    g_async_queue_push(engine->finished, column);
+        release(profiler, column);
+    g_async_queue_push(profiler->finished, column);
 }
 
 static void *work(void *context)
 {
-    Engine *engine = context;
-    for (void *task = NULL; (task = g_async_queue_pop(engine->tasks)) != engine;)
-        run_task(engine, task);
+    Profiler *profiler = context;
+    for (void *task = NULL; (task = g_async_queue_pop(profiler->tasks)) != profiler;)
+        run_task(profiler, task);
     return NULL;
 }
 
 static int compare_work(const void *a, const void *b)
 {
-    gsize first_bytes = counter_weight(&(*(Column *const *)a)->counter);
-    gsize second_bytes = counter_weight(&(*(Column *const *)b)->counter);
+    gsize first_bytes = dictionary_builder_weight(&(*(Column *const *)a)->builder);
+    gsize second_bytes = dictionary_builder_weight(&(*(Column *const *)b)->builder);
     return (first_bytes < second_bytes) - (first_bytes > second_bytes);
 }
 
-static void run_round(Engine *engine, const Progress *progress)
+static void run_round(Profiler *profiler, const Progress *progress)
 {
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
-    for (guint i = 0; i < engine->column_count; i++)
-        if (!engine->columns[i].is_read)
-            g_ptr_array_add(unread, &engine->columns[i]);
+    for (guint i = 0; i < profiler->column_count; i++)
+        if (!profiler->columns[i].is_read)
+            g_ptr_array_add(unread, &profiler->columns[i]);
     g_ptr_array_sort(unread, compare_work);
     for (guint i = 0; i < unread->len; i++) {
         ((Column *)unread->pdata[i])->running_tasks = 1;
-        g_async_queue_push(engine->tasks, unread->pdata[i]);
+        g_async_queue_push(profiler->tasks, unread->pdata[i]);
     }
     for (guint i = 0; i < unread->len; i++) {
         progress->report(progress->context, (Advance){"measuring", (double)i / unread->len, 0});
-        g_async_queue_pop(engine->finished);
+        g_async_queue_pop(profiler->finished);
     }
 }
 
-static Convention unanimous(guint votes, Convention one, Convention other)
+static ValueFormat unanimous(guint votes, ValueFormat one, ValueFormat other)
 {
     bool has_one = votes & 1U << one;
     bool has_other = votes & 1U << other;
-    return has_one == has_other ? CONVENTION_NONE : (has_one ? one : other);
+    return has_one == has_other ? VALUE_FORMAT_NONE : (has_one ? one : other);
 }
 
-static void share_conventions(Engine *engine)
+static void share_value_formats(Profiler *profiler)
 {
     guint votes = 0;
-    for (guint i = 0; i < engine->column_count; i++)
-        votes |= 1U << engine->columns[i].profile->typing.convention;
-    Conventions agreed = {unanimous(votes, CONVENTION_POINT, CONVENTION_COMMA),
-                          unanimous(votes, CONVENTION_DMY, CONVENTION_MDY)};
-    for (guint i = 0; i < engine->column_count; i++)
-        engine->columns[i].evidence.siblings = agreed;
+    for (guint i = 0; i < profiler->column_count; i++)
+        votes |= 1U << profiler->columns[i].profile->typing.convention;
+    ValueFormats agreed = {unanimous(votes, VALUE_FORMAT_POINT, VALUE_FORMAT_COMMA),
+                           unanimous(votes, VALUE_FORMAT_DMY, VALUE_FORMAT_MDY)};
+    for (guint i = 0; i < profiler->column_count; i++)
+        profiler->columns[i].evidence.siblings = agreed;
 }
 
-static void run_rounds(Engine *engine, const Progress *progress)
+static void run_rounds(Profiler *profiler, const Progress *progress)
 {
-    guint count = engine->settings.threads;
+    guint count = profiler->settings.threads;
     g_autofree GThread **threads = g_new(GThread *, count);
-    engine->tasks = g_async_queue_new();
-    engine->finished = g_async_queue_new();
+    profiler->tasks = g_async_queue_new();
+    profiler->finished = g_async_queue_new();
     for (guint i = 0; i < count; i++)
-        threads[i] = g_thread_new("measure", work, engine);
-    run_round(engine, progress);
-    share_conventions(engine);
-    run_round(engine, progress);
+        threads[i] = g_thread_new("measure", work, profiler);
+    run_round(profiler, progress);
+    share_value_formats(profiler);
+    run_round(profiler, progress);
     for (guint i = 0; i < count; i++)
-        g_async_queue_push(engine->tasks, engine);
+        g_async_queue_push(profiler->tasks, profiler);
     for (guint i = 0; i < count; i++)
         g_thread_join(threads[i]);
-    g_async_queue_unref(engine->tasks);
-    g_async_queue_unref(engine->finished);
+    g_async_queue_unref(profiler->tasks);
+    g_async_queue_unref(profiler->finished);
 }
 
 static void finish_codes(void *columns, gsize number)
 {
-    counter_finish_codes(&((Column *)columns)[number].counter);
+    dictionary_builder_finish_codes(&((Column *)columns)[number].builder);
 }
 
-static guint64 count_duplicate_rows(Engine *engine, guint64 row_count)
+static guint64 count_duplicate_rows(Profiler *profiler, guint64 row_count)
 {
-    if (engine->has_key)
+    if (profiler->has_key)
         return 0;
-    if (engine->column_count == 1)
-        return row_count - profile_class_count(engine->columns[0].profile);
-    g_autofree CodedColumn *coded = g_new(CodedColumn, engine->column_count);
-    guint threads = row_count > ROWS_WORTH_A_THREAD ? engine->settings.threads : 1;
-    parallel_for(threads, engine->column_count, finish_codes, engine->columns);
-    for (guint i = 0; i < engine->column_count; i++)
-        coded[i] = (CodedColumn){&engine->columns[i].counter.codes, &engine->columns[i].classes};
-    return duplicates_count(coded, engine->column_count, row_count, engine->settings.threads,
-                            engine->settings.budget);
+    if (profiler->column_count == 1)
+        return row_count - profile_class_count(profiler->columns[0].profile);
+    g_autofree CodedColumn *coded = g_new(CodedColumn, profiler->column_count);
+    guint threads = row_count > ROWS_WORTH_A_THREAD ? profiler->settings.threads : 1;
+    parallel_for(threads, profiler->column_count, finish_codes, profiler->columns);
+    for (guint i = 0; i < profiler->column_count; i++)
+        coded[i] =
+            (CodedColumn){&profiler->columns[i].builder.codes, &profiler->columns[i].classes};
+    return duplicates_count(coded, profiler->column_count, row_count, profiler->settings.threads,
+                            profiler->settings.budget);
 }
 
-void engine_seal(Engine *engine)
+void profiler_seal(Profiler *profiler)
 {
-    for (guint i = 0; i < engine->column_count; i++)
-        counter_seal(&engine->columns[i].counter);
+    for (guint i = 0; i < profiler->column_count; i++)
+        dictionary_builder_seal(&profiler->columns[i].builder);
 }
 
-Profile *engine_finish(Engine *engine, const Progress *progress, GError **error)
+Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **error)
 {
-    g_autoptr(Profile) profile = profile_new(engine->column_count, engine->settings.budget);
-    profile->row_count = engine->columns[0].counter.row_count;
-    for (guint i = 0; i < engine->column_count; i++) {
-        g_assert(engine->columns[i].counter.row_count == profile->row_count);
-        engine->columns[i].profile = &profile->columns[i];
+    g_autoptr(Profile) profile = profile_new(profiler->column_count, profiler->settings.budget);
+    profile->row_count = profiler->columns[0].builder.row_count;
+    for (guint i = 0; i < profiler->column_count; i++) {
+        g_assert(profiler->columns[i].builder.row_count == profile->row_count);
+        profiler->columns[i].profile = &profile->columns[i];
     }
-    engine_seal(engine);
-    run_rounds(engine, progress);
+    profiler_seal(profiler);
+    run_rounds(profiler, progress);
     if (!interrupt_check(error))
         return NULL;
-    for (guint i = 0; i < engine->column_count; i++) {
-        Typing *typing = &profile->columns[i].typing;
+    for (guint i = 0; i < profiler->column_count; i++) {
+        CastPlan *typing = &profile->columns[i].typing;
         if (!typing->convention)
             typing->convention =
-                inherit_convention(typing->type, engine->columns[i].evidence.previous);
+                inherit_value_format(typing->type, profiler->columns[i].evidence.previous);
     }
-    if (!engine->settings.finds_types_only)
-        profile->duplicate_rows = count_duplicate_rows(engine, profile->row_count);
+    if (!profiler->settings.finds_types_only)
+        profile->duplicate_rows = count_duplicate_rows(profiler, profile->row_count);
     return interrupt_check(error) ? g_steal_pointer(&profile) : NULL;
 }
 
-void engine_take_column(Engine *engine, guint column, Tally *tally, Codes *codes)
+void profiler_take_column(Profiler *profiler, guint column, Dictionary *dictionary, Codes *codes)
 {
-    Counter *counter = &engine->columns[column].counter;
-    counter_finish(counter);
-    counter_finish_codes(counter);
-    *tally = counter->tally;
-    *codes = counter->codes;
-    *counter = (Counter){0};
+    DictionaryBuilder *builder = &profiler->columns[column].builder;
+    dictionary_builder_finish(builder);
+    dictionary_builder_finish_codes(builder);
+    *dictionary = builder->dictionary;
+    *codes = builder->codes;
+    *builder = (DictionaryBuilder){0};
 }

@@ -12,7 +12,7 @@
 enum {
     IN_PLACE_BITS = 8,
     IN_FILE_BITS = 5, /* each place that is written at keeps one of the pager's chunks open */
-    MOST_BUCKET_BITS = 11,
+    MAX_BUCKET_BITS = 11,
     CACHED_RUN = 1 << 15,
     SMALL_BUCKET = 24,
 };
@@ -24,13 +24,13 @@ typedef struct {
     gsize count;
 } Buckets;
 
-static inline gsize bucket_of(Buckets buckets, Point point)
+static inline gsize bucket_of(Buckets buckets, SortEntry point)
 {
     return ((guint64)point.key - buckets.least) >> buckets.shift;
 }
 
 /* Also writes where each bucket starts, and after them where the last one ends. */
-static Buckets plan_buckets(const Point *points, gsize count, int bits, guint32 *starts)
+static Buckets plan_buckets(const SortEntry *points, gsize count, int bits, guint32 *starts)
 {
     gint64 least = points[0].key;
     gint64 most = least;
@@ -49,11 +49,11 @@ static Buckets plan_buckets(const Point *points, gsize count, int bits, guint32 
 }
 
 /* Leaves the points nearly sorted. */
-static void spread(Point *points, gsize count, Point *scratch)
+static void spread(SortEntry *points, gsize count, SortEntry *scratch)
 {
-    guint32 next[(1 << MOST_BUCKET_BITS) + 1];
+    guint32 next[(1 << MAX_BUCKET_BITS) + 1];
     Buckets buckets =
-        plan_buckets(points, count, MIN(MOST_BUCKET_BITS, (int)g_bit_storage(count)), next);
+        plan_buckets(points, count, MIN(MAX_BUCKET_BITS, (int)g_bit_storage(count)), next);
     for (gsize i = 0; i < count; i++)
         scratch[next[bucket_of(buckets, points[i])]++] = points[i];
     memcpy(points, scratch, sizeof *points * count);
@@ -63,10 +63,10 @@ static void spread(Point *points, gsize count, Point *scratch)
             spread(points + start, next[bucket] - start, scratch);
 }
 
-static void insertion_sort(Point *points, gsize count)
+static void insertion_sort(SortEntry *points, gsize count)
 {
     for (gsize i = 1; i < count; i++) {
-        Point moved = points[i];
+        SortEntry moved = points[i];
         gsize at = i;
         for (; at > 0 && points[at - 1].key > moved.key; at--)
             points[at] = points[at - 1];
@@ -76,7 +76,7 @@ static void insertion_sort(Point *points, gsize count)
 
 /* Sends each stray point home, and leaves the one that it displaces for a later sweep. Unlike
  * following the chain of displaced points, that lets the cache misses overlap. */
-static void partition(Point *points, Buckets buckets, const guint32 *starts)
+static void partition(SortEntry *points, Buckets buckets, const guint32 *starts)
 {
     guint32 next[1 << IN_PLACE_BITS];
     memcpy(next, starts, sizeof next);
@@ -84,8 +84,8 @@ static void partition(Point *points, Buckets buckets, const guint32 *starts)
         has_strays = false;
         for (gsize bucket = 0; bucket < buckets.count; bucket++) {
             for (gsize i = next[bucket], end = starts[bucket + 1]; i < end; i++) {
-                Point stray = points[i];
-                Point *home = &points[next[bucket_of(buckets, stray)]++];
+                SortEntry stray = points[i];
+                SortEntry *home = &points[next[bucket_of(buckets, stray)]++];
                 points[i] = *home;
                 *home = stray;
             }
@@ -94,7 +94,7 @@ static void partition(Point *points, Buckets buckets, const guint32 *starts)
     }
 }
 
-static void sort_run(Point *points, gsize count, Point *scratch)
+static void sort_run(SortEntry *points, gsize count, SortEntry *scratch)
 {
     if (count <= CACHED_RUN) {
         if (count > SMALL_BUCKET)
@@ -110,13 +110,13 @@ static void sort_run(Point *points, gsize count, Point *scratch)
         sort_run(points + starts[bucket], starts[bucket + 1] - starts[bucket], scratch);
 }
 
-void points_sort(Point *points, gsize count)
+void radix_sort(SortEntry *points, gsize count)
 {
     gsize ordered = 1;
     while (ordered < count && points[ordered - 1].key <= points[ordered].key)
         ordered++;
     if (ordered >= count)
         return;
-    g_autofree Point *scratch = g_new(Point, MIN(count, CACHED_RUN));
+    g_autofree SortEntry *scratch = g_new(SortEntry, MIN(count, CACHED_RUN));
     sort_run(points, count, scratch);
 }

@@ -8,7 +8,7 @@ typedef struct {
     gint64 key;
     guint32 code;
     guint32 count;
-} Point;
+} SortEntry;
 
 /* By key. */
-void points_sort(Point *points, gsize count);
+void radix_sort(SortEntry *points, gsize count);

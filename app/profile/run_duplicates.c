@@ -26,37 +26,37 @@ typedef struct {
 
 typedef struct {
     GArray *sheaves;
-    Region rest; /* the suspects that came after them */
+    Buffer rest; /* the suspects that came after them */
     gsize rest_size;
 } Pile;
 
 typedef struct {
     const Runs *runs;
-    const Region *file;
+    const Buffer *file;
     Sieve sieve;
     gsize repeats; /* entries that fell on a place already taken */
-    Spool spool;
+    TempFile temp_file;
     Pile *piles;
     gsize pile_count;
 
-    Tally tally;   /* of the pile being counted, like the next */
-    Region firsts; /* of Point, by code: the first entry with that spelling */
+    Dictionary dictionary; /* of the pile being counted, like the next */
+    Buffer firsts;         /* of Point, by code: the first entry with that spelling */
     gsize first_count;
     Twins twins;
 } Hunt;
 
 /* As with ids and timestamps, where no spelling can come twice. */
-static bool all_ascend(const Runs *runs, const Region *file)
+static bool all_ascend(const Runs *runs, const Buffer *file)
 {
-    Spelling room;
+    RawText room;
     Text last = {0};
     for (Run run = {0}; runs_step(runs, file, &run);) {
-        if (run.tally.size == 1)
+        if (run.dictionary.size == 1)
             continue;
-        if (run.tally.is_unordered ||
-            (last.bytes && tally_order(last, TALLY_TEXT(&run.tally, 1)) >= 0))
+        if (run.dictionary.is_unordered ||
+            (last.bytes && dictionary_order(last, DICTIONARY_TEXT(&run.dictionary, 1)) >= 0))
             return false;
-        last = tally_text(&run.tally, run.tally.size - 1, &room);
+        last = dictionary_text(&run.dictionary, run.dictionary.size - 1, &room);
     }
     return true;
 }
@@ -66,9 +66,9 @@ typedef void (*Visit)(Hunt *hunt, const Run *run, gsize code, guint64 hash);
 static inline void visit_entries(Hunt *hunt, Visit visit)
 {
     for (Run run = {0}; runs_step(hunt->runs, hunt->file, &run);)
-        for (gsize first = 1, count = 0; first < run.tally.size; first += count) {
-            guint64 hashes[TALLY_CHUNK];
-            count = tally_hash_entries(&run.tally, first, hashes);
+        for (gsize first = 1, count = 0; first < run.dictionary.size; first += count) {
+            guint64 hashes[DICTIONARY_CHUNK];
+            count = dictionary_hash_entries(&run.dictionary, first, hashes);
             for (gsize i = 0; i < count; i++)
                 __builtin_prefetch(sieve_word(&hunt->sieve, sieve_place(&hunt->sieve, hashes[i])));
             for (gsize i = 0; i < count; i++)
@@ -84,11 +84,11 @@ static inline void sift(Hunt *hunt, const Run *run G_GNUC_UNUSED, gsize code G_G
 
 static void bind_sheaf(Hunt *hunt, Pile *pile)
 {
-    Sheaf sheaf = {hunt->spool.size, pile->rest_size};
-    if (spool_append(&hunt->spool, pile->rest.data, sheaf.size))
+    Sheaf sheaf = {hunt->temp_file.size, pile->rest_size};
+    if (temp_file_append(&hunt->temp_file, pile->rest.data, sheaf.size))
         g_array_append_val(pile->sheaves, sheaf);
     if (sheaf.size > SHEAF_SIZE)
-        region_clear(&pile->rest);
+        buffer_clear(&pile->rest);
     pile->rest_size = 0;
 }
 
@@ -98,44 +98,44 @@ static inline void deal(Hunt *hunt, const Run *run, gsize code, guint64 hash)
     if (!sieve_is_shared(&hunt->sieve, sieve_place(&hunt->sieve, hash)))
         return;
     Pile *pile = &hunt->piles[(hash & G_MAXUINT16) * hunt->pile_count >> 16];
-    Spelling room;
-    Text text = tally_text(&run->tally, code, &room);
+    RawText room;
+    Text text = dictionary_text(&run->dictionary, code, &room);
     gsize size = sizeof(Suspect) + text.length;
     if (pile->rest_size && pile->rest_size + size > SHEAF_SIZE)
         bind_sheaf(hunt, pile);
-    char *end = (char *)region_reserve(&pile->rest, MAX(size, SHEAF_SIZE)) + pile->rest_size;
-    *(Suspect *)end = (Suspect){(guint32)(run->base + code), tally_count(&run->tally, code),
-                                (guint32)text.length};
+    char *end = (char *)buffer_reserve(&pile->rest, MAX(size, SHEAF_SIZE)) + pile->rest_size;
+    *(Suspect *)end = (Suspect){(guint32)(run->base + code),
+                                dictionary_count(&run->dictionary, code), (guint32)text.length};
     copy_padded(end + sizeof(Suspect), text);
     pile->rest_size += size;
     if (size > SHEAF_SIZE)
         bind_sheaf(hunt, pile);
 }
 
-static void add_twin(Twins *twins, Point twin)
+static void add_twin(Twins *twins, SortEntry twin)
 {
-    Point *points = region_reserve(&twins->points, sizeof twin * (twins->count + 1));
+    SortEntry *points = buffer_reserve(&twins->points, sizeof twin * (twins->count + 1));
     points[twins->count++] = twin;
 }
 
 static void count_suspects(Hunt *hunt, const char *at, gsize size)
 {
     for (const char *end = at + size; at < end;) {
-        Cell cells[TALLY_CHUNK];
+        Cell cells[DICTIONARY_CHUNK];
         gsize count = 0;
-        for (; count < TALLY_CHUNK && at < end; at += sizeof(Suspect) + cells[count++].length)
+        for (; count < DICTIONARY_CHUNK && at < end; at += sizeof(Suspect) + cells[count++].length)
             cells[count] = (Cell){at + sizeof(Suspect), ((const Suspect *)at)->length, true};
-        guint32 codes[TALLY_CHUNK];
-        tally_add(&hunt->tally, cells, count, codes);
-        Point *firsts = region_reserve(&hunt->firsts, sizeof *firsts * hunt->tally.size);
+        guint32 codes[DICTIONARY_CHUNK];
+        dictionary_add(&hunt->dictionary, cells, count, codes);
+        SortEntry *firsts = buffer_reserve(&hunt->firsts, sizeof *firsts * hunt->dictionary.size);
         for (gsize i = 0; i < count; i++) {
             Suspect suspect = ((const Suspect *)cells[i].text)[-1];
-            Point *first = &firsts[codes[i]];
+            SortEntry *first = &firsts[codes[i]];
             if (codes[i] > hunt->first_count) {
-                *first = (Point){suspect.number, suspect.number, 0};
+                *first = (SortEntry){suspect.number, suspect.number, 0};
                 hunt->first_count++;
             } else {
-                add_twin(&hunt->twins, (Point){suspect.number, first->code, 0});
+                add_twin(&hunt->twins, (SortEntry){suspect.number, first->code, 0});
             }
             first->count += suspect.count;
         }
@@ -147,18 +147,18 @@ static void count_pile(Hunt *hunt, Pile *pile)
     for (guint i = 0; i < pile->sheaves->len && !interrupt_is_requested(); i++) {
         Sheaf sheaf = g_array_index(pile->sheaves, Sheaf, i);
         g_autofree char *suspects = g_malloc(sheaf.size + CELL_PADDING);
-        if (spool_read(&hunt->spool, sheaf.offset, suspects, sheaf.size))
+        if (temp_file_read(&hunt->temp_file, sheaf.offset, suspects, sheaf.size))
             count_suspects(hunt, suspects, sheaf.size);
     }
     if (pile->rest_size)
         count_suspects(hunt, pile->rest.data, pile->rest_size);
-    for (gsize code = 1; code < hunt->tally.size; code++)
-        if (tally_count(&hunt->tally, code) > 1)
-            add_twin(&hunt->twins, ((const Point *)hunt->firsts.data)[code]);
-    tally_restart(&hunt->tally);
+    for (gsize code = 1; code < hunt->dictionary.size; code++)
+        if (dictionary_count(&hunt->dictionary, code) > 1)
+            add_twin(&hunt->twins, ((const SortEntry *)hunt->firsts.data)[code]);
+    dictionary_restart(&hunt->dictionary);
     hunt->first_count = 0;
     g_array_unref(pile->sheaves);
-    region_clear(&pile->rest);
+    buffer_clear(&pile->rest);
 }
 
 static gsize plan_piles(const Hunt *hunt)
@@ -166,11 +166,11 @@ static gsize plan_piles(const Hunt *hunt)
     const Runs *runs = hunt->runs;
     gsize suspects = MIN(2 * hunt->repeats, runs->entry_count);
     gsize size = sizeof(Suspect) + USUAL_SHORT_LENGTH + runs->text_size / runs->entry_count;
-    gsize most = MIN(budget_room(hunt->file->budget) / 8 / SHEAF_SIZE, G_MAXUINT16);
+    gsize most = MIN(budget_working_memory(hunt->file->budget) / 8 / SHEAF_SIZE, G_MAXUINT16);
     return MIN(suspects * size / PILE_SIZE, most) + 1;
 }
 
-Twins twins_find(const Runs *runs, const Region *file)
+Twins twins_find(const Runs *runs, const Buffer *file)
 {
     Budget *budget = file->budget;
     Hunt hunt = {runs, file, .firsts.budget = budget, .twins.points.budget = budget};
@@ -187,12 +187,12 @@ Twins twins_find(const Runs *runs, const Region *file)
     visit_entries(&hunt, deal);
     sieve_clear(&hunt.sieve);
 
-    tally_init(&hunt.tally, budget);
+    dictionary_init(&hunt.dictionary, budget);
     for (gsize i = 0; i < hunt.pile_count; i++)
         count_pile(&hunt, &piles[i]);
-    tally_clear(&hunt.tally);
-    region_clear(&hunt.firsts);
-    spool_clear(&hunt.spool);
-    points_sort(hunt.twins.points.data, hunt.twins.count);
+    dictionary_clear(&hunt.dictionary);
+    buffer_clear(&hunt.firsts);
+    temp_file_clear(&hunt.temp_file);
+    radix_sort(hunt.twins.points.data, hunt.twins.count);
     return hunt.twins;
 }

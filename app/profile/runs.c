@@ -15,37 +15,38 @@ static gsize padded(gsize size)
     return (size + 7) / 8 * 8;
 }
 
-bool runs_add(Runs *runs, const Tally *tally, const Codes *codes)
+bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes)
 {
-    Header header = {tally->size, tally->arena_used, tally->is_unordered, *codes};
-    Spool *spool = &runs->spool;
-    if (!spool_append(spool, &header, sizeof header) ||
-        !spool_append(spool, tally->entries.data, sizeof(TallyEntry) * tally->size) ||
-        !spool_append(spool, codes->bytes.data, padded(codes_size(codes))) ||
-        !spool_append(spool, tally->arena.data, padded(tally->arena_used)))
+    Header header = {dictionary->size, dictionary->arena_used, dictionary->is_unordered, *codes};
+    TempFile *temp_file = &runs->temp_file;
+    if (!temp_file_append(temp_file, &header, sizeof header) ||
+        !temp_file_append(temp_file, dictionary->entries.data,
+                          sizeof(DictionaryEntry) * dictionary->size) ||
+        !temp_file_append(temp_file, codes->bytes.data, padded(codes_size(codes))) ||
+        !temp_file_append(temp_file, dictionary->arena.data, padded(dictionary->arena_used)))
         return false;
-    runs->entry_count += tally->size - 1;
-    runs->text_size += tally->arena_used;
-    runs->end = spool->size;
+    runs->entry_count += dictionary->size - 1;
+    runs->text_size += dictionary->arena_used;
+    runs->end = temp_file->size;
     return true;
 }
 
-bool runs_step(const Runs *runs, const Region *file, Run *run)
+bool runs_step(const Runs *runs, const Buffer *file, Run *run)
 {
     if (run->next == runs->end || interrupt_is_requested())
         return false;
     char *start = file->data;
     const Header *header = (const Header *)(start + run->next);
     char *entries = start + run->next + sizeof *header;
-    char *codes = entries + sizeof(TallyEntry) * header->size;
+    char *codes = entries + sizeof(DictionaryEntry) * header->size;
     char *arena = codes + padded(codes_size(&header->codes));
-    run->base += MAX(run->tally.size, 1) - 1;
+    run->base += MAX(run->dictionary.size, 1) - 1;
     run->next = (gsize)(arena - start) + padded(header->arena_used);
-    run->tally = (Tally){.size = header->size,
-                         .entries.data = entries,
-                         .arena.data = arena,
-                         .is_unordered = header->is_unordered};
+    run->dictionary = (Dictionary){.size = header->size,
+                                   .entries.data = entries,
+                                   .arena.data = arena,
+                                   .is_unordered = header->is_unordered};
     run->codes = header->codes;
-    run->codes.bytes = (Region){.data = codes};
+    run->codes.bytes = (Buffer){.data = codes};
     return true;
 }

@@ -9,7 +9,7 @@
 
 /* Views into the mapped file, which own nothing. */
 typedef struct {
-    Tally tally;
+    Dictionary dictionary;
     Codes codes;
     gsize base; /* an entry's number is this plus its code */
     gsize next; /* where in the file the next run begins */
@@ -17,14 +17,14 @@ typedef struct {
 
 /* Start from {0}. */
 typedef struct {
-    Spool spool;
+    TempFile temp_file;
     gsize end; /* of the last whole run */
     gsize entry_count;
     gsize text_size; /* of the long spellings */
 } Runs;
 
-bool runs_add(Runs *runs, const Tally *tally, const Codes *codes);
+bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes);
 
 /* Steps `run`, which starts from {0}, on to the next. False after the last, and on an interrupt.
  * `file` is the mapped spool. */
-bool runs_step(const Runs *runs, const Region *file, Run *run);
+bool runs_step(const Runs *runs, const Buffer *file, Run *run);

@@ -7,7 +7,7 @@ enum {
     LONGEST_EXACT_SHAPE = 128,
     LONGEST_COARSE_SHAPE = 48,
     STRIDE = sizeof(Bytes),
-    MOST_SPELLED_REPEATS = 6, /* SSIS writes \d\d\d for \d{3} */
+    MAX_SPELLED_REPEATS = 6, /* SSIS writes \d\d\d for \d{3} */
 };
 
 #define SPECIAL "\\^$.|?*+()[]{}"
@@ -178,7 +178,7 @@ char *shaper_regex(const Shaper *shaper, Text shape)
         for (next = g_utf8_next_char(at); next < text_end(shape) && *next == *at && *at >> 7 == 0;
              next++)
             repeats++;
-        int copies = shaper->vocabulary && repeats <= MOST_SPELLED_REPEATS ? repeats : 1;
+        int copies = shaper->vocabulary && repeats <= MAX_SPELLED_REPEATS ? repeats : 1;
         for (int i = 0; i < copies; i++)
             if (is_class((guchar)*at))
                 append_class(regex, shaper, *at);

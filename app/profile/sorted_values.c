@@ -11,15 +11,15 @@ static char *canonical(const Number *number)
 
 static int compare_exactly(const void *a, const void *b, void *reading)
 {
-    Number first = reading_number(reading, ((const Point *)a)->code, &(Spelling){""});
-    Number second = reading_number(reading, ((const Point *)b)->code, &(Spelling){""});
+    Number first = parsed_column_number(reading, ((const SortEntry *)a)->code, &(RawText){""});
+    Number second = parsed_column_number(reading, ((const SortEntry *)b)->code, &(RawText){""});
     return number_compare(&first, &second);
 }
 
 /* Returns the sum. */
-static char *assign_exact_keys(Reading *reading)
+static char *assign_exact_keys(ParsedColumn *reading)
 {
-    Point *points = reading->points.data;
+    SortEntry *points = reading->points.data;
     const gint8 *exponents = reading->exponents.data;
     __int128 total = 0;
     for (gsize i = 0; i < reading->point_count; i++) {
@@ -38,22 +38,22 @@ static char *assign_exact_keys(Reading *reading)
 
 /* Gives each number a key that holds the first 18 digits of its distance from the least. That
  * keeps their order, though neighbours may tie. Returns the sum. */
-static char *assign_coarse_keys(Reading *reading, int *scale)
+static char *assign_coarse_keys(ParsedColumn *reading, int *scale)
 {
-    Point *points = reading->points.data;
+    SortEntry *points = reading->points.data;
     Number least = {0};
     Number most = {0};
-    Spelling room, least_room, most_room;
+    RawText room, min_room, most_room;
     DecimalSum sum = {0};
     for (gsize i = 0, seen = 0; i < reading->point_count; i++) {
         if (point_is_infinite(points[i]))
             continue;
-        Number number = reading_unsorted_number(reading, i, &room);
+        Number number = parsed_column_unsorted_number(reading, i, &room);
         decimal_sum_add(&sum, &number, points[i].count);
         if (!seen || number_compare(&number, &least) < 0)
-            least = reading_unsorted_number(reading, i, &least_room);
+            least = parsed_column_unsorted_number(reading, i, &min_room);
         if (!seen++ || number_compare(&number, &most) > 0)
-            most = reading_unsorted_number(reading, i, &most_room);
+            most = parsed_column_unsorted_number(reading, i, &most_room);
     }
     DecimalSum difference = {0};
     decimal_sum_add(&difference, &most, 1);
@@ -66,13 +66,13 @@ static char *assign_coarse_keys(Reading *reading, int *scale)
     guint64 origin = number_scaled(&least, *scale);
     for (gsize i = 0; i < reading->point_count; i++)
         if (!point_is_infinite(points[i])) {
-            Number number = reading_unsorted_number(reading, i, &room);
+            Number number = parsed_column_unsorted_number(reading, i, &room);
             points[i].key = (gint64)(number_scaled(&number, *scale) - origin);
         }
     return decimal_sum_finish(&sum, 0);
 }
 
-static void order_ties(Reading *reading, Point *points, gsize count)
+static void order_ties(ParsedColumn *reading, SortEntry *points, gsize count)
 {
     for (gsize start = 0, end = 0; start < count; start = end) {
         while (end < count && points[end].key == points[start].key)
@@ -83,59 +83,59 @@ static void order_ties(Reading *reading, Point *points, gsize count)
     }
 }
 
-Line line_arrange(Reading *reading)
+SortedValues sorted_values_arrange(ParsedColumn *reading)
 {
     int scale = type_is_number(reading->type) ? reading->scale : 0;
     char *sum = NULL;
     if (type_is_number(reading->type))
-        sum = reading_is_coarse(reading) ? assign_coarse_keys(reading, &scale)
-                                         : assign_exact_keys(reading);
-    region_clear(&reading->exponents);
-    Point *points = reading->points.data;
+        sum = parsed_column_is_coarse(reading) ? assign_coarse_keys(reading, &scale)
+                                               : assign_exact_keys(reading);
+    buffer_clear(&reading->exponents);
+    SortEntry *points = reading->points.data;
     gsize count = reading->point_count;
     guint64 rows = reading->fit_rows;
-    points_sort(points, count);
+    radix_sort(points, count);
 
     for (; count && point_is_infinite(*points); count--)
         rows -= (points++)->count;
     while (count && point_is_infinite(points[count - 1]))
         rows -= points[--count].count;
-    if (reading_is_coarse(reading))
+    if (parsed_column_is_coarse(reading))
         order_ties(reading, points, count);
-    return (Line){reading, points, count, rows, scale, sum};
+    return (SortedValues){reading, points, count, rows, scale, sum};
 }
 
-bool line_same_value(const Reading *reading, Point a, Point b)
+bool sorted_values_same_value(const ParsedColumn *reading, SortEntry a, SortEntry b)
 {
-    return a.key == b.key && (!reading_is_coarse(reading) || point_is_infinite(a) ||
+    return a.key == b.key && (!parsed_column_is_coarse(reading) || point_is_infinite(a) ||
                               compare_exactly(&a, &b, (void *)reading) == 0);
 }
 
-char *line_value(const Line *line, gsize index)
+char *sorted_values_value(const SortedValues *line, gsize index)
 {
     if (!type_is_number(line->reading->type))
         return g_strdup_printf("%" G_GINT64_FORMAT, line->points[index].key);
-    Number number = reading_number(line->reading, line->points[index].code, &(Spelling){""});
+    Number number = parsed_column_number(line->reading, line->points[index].code, &(RawText){""});
     return canonical(&number);
 }
 
-char *line_spell(const Line *line, const char *decimal)
+char *sorted_values_spell(const SortedValues *line, const char *decimal)
 {
     if (type_is_number(line->reading->type))
         return g_strdup(decimal);
     GString *text = g_string_new(NULL);
-    moment_append_canonical(text, g_ascii_strtoll(decimal, NULL, 10), line->reading->type,
-                            line->reading->traits & MOMENT_HAS_ZONE);
+    temporal_append_canonical(text, g_ascii_strtoll(decimal, NULL, 10), line->reading->type,
+                              line->reading->traits & TEMPORAL_HAS_ZONE);
     return g_string_free(text, false);
 }
 
-gsize line_rank(const Line *line, const char *decimal, bool or_equal)
+gsize sorted_values_rank(const SortedValues *line, const char *decimal, bool or_equal)
 {
     gsize low = 0;
     gsize high = line->count;
     while (low < high) {
         gsize middle = low + (high - low) / 2;
-        g_autofree char *value = line_value(line, middle);
+        g_autofree char *value = sorted_values_value(line, middle);
         if (decimal_compare(value, decimal) < (int)or_equal)
             low = middle + 1;
         else
@@ -144,7 +144,7 @@ gsize line_rank(const Line *line, const char *decimal, bool or_equal)
     return low;
 }
 
-guint64 line_rows(const Line *line, gsize start, gsize end)
+guint64 sorted_values_rows(const SortedValues *line, gsize start, gsize end)
 {
     if (line->rows == line->count)
         return end - start;

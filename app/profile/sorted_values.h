@@ -7,28 +7,28 @@
 #include "parsed_column.h"
 
 typedef struct {
-    const Reading *reading;
-    const Point *points; /* the finite ones, ascending */
+    const ParsedColumn *reading;
+    const SortEntry *points; /* the finite ones, ascending */
     gsize count;
     guint64 rows;
     int scale; /* keys are values times 10^scale, give or take one offset */
     char *sum; /* of the numbers; the caller frees it */
-} Line;
+} SortedValues;
 
 /* Sorts the reading's points, infinities included, and borrows the finite ones. */
-Line line_arrange(Reading *reading);
+SortedValues sorted_values_arrange(ParsedColumn *reading);
 
 /* Whether two of the reading's points are one value. */
-bool line_same_value(const Reading *reading, Point a, Point b);
+bool sorted_values_same_value(const ParsedColumn *reading, SortEntry a, SortEntry b);
 
 /* The exact value of a point, as a decimal; for a moment, its ticks. */
-char *line_value(const Line *line, gsize index);
+char *sorted_values_value(const SortedValues *line, gsize index);
 
 /* A decimal on this line as users see it: a moment becomes ISO text. */
-char *line_spell(const Line *line, const char *decimal);
+char *sorted_values_spell(const SortedValues *line, const char *decimal);
 
 /* The count of points below the decimal, or with `or_equal` not above it. */
-gsize line_rank(const Line *line, const char *decimal, bool or_equal);
+gsize sorted_values_rank(const SortedValues *line, const char *decimal, bool or_equal);
 
 /* The rows of the points from `start` up to, but without, `end`. */
-guint64 line_rows(const Line *line, gsize start, gsize end);
+guint64 sorted_values_rows(const SortedValues *line, gsize start, gsize end);

@@ -4,7 +4,7 @@
 #include "sorted_values.h"
 
 /* The line must hold at least one number or moment. */
-Statistics *statistics_measure(const Line *line);
+Statistics *statistics_measure(const SortedValues *line);
 
 /* Points from `start` up to, but without, `end`. */
 typedef struct {
@@ -13,4 +13,4 @@ typedef struct {
 } Span;
 
 /* The points that are no outliers, on such a line. */
-Span statistics_find_usual(const Line *line);
+Span statistics_find_usual(const SortedValues *line);

@@ -15,7 +15,7 @@ void text_list_add(TextList *list, Text text, Text value, guint32 number)
     gsize start = list->size;
     list->size += sizeof header + text.length + value.length;
     list->count++;
-    char *at = (char *)region_reserve(&list->bytes, list->size) + start;
+    char *at = (char *)buffer_reserve(&list->bytes, list->size) + start;
     memcpy(at, &header, sizeof header);
     memcpy(at + sizeof header, text.bytes, text.length);
     if (value.bytes)

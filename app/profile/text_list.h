@@ -6,7 +6,7 @@
 
 /* Start from {.bytes.budget = ...}. */
 typedef struct {
-    Region bytes;
+    Buffer bytes;
     gsize size;
     gsize count;
 } TextList;

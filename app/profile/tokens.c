@@ -59,7 +59,7 @@ bool glossary_add(Glossary *glossary, Text tag, Text term)
         g_hash_table_insert(glossary->terms, g_strdup(key->str), tags);
     }
     g_array_append_vals(tags, &(guint){place - 1}, 1);
-    return place <= MOST_TAGS;
+    return place <= MAX_TAGS;
 }
 
 typedef enum {
@@ -70,7 +70,7 @@ typedef enum {
 
 typedef struct {
     const TokenRules *rules;
-    const Tally *tally;
+    const Dictionary *dictionary;
     guint8 ascii_roles[0x80];
     guint64 *hits; /* by tag, the rows with one of its terms */
     bool counts_hits;
@@ -93,7 +93,8 @@ static void replace_term(Tokenizer *tokenizer, GString *out, gsize start, guint3
     guint best = g_array_index(tags, guint, 0);
     for (guint i = 0; i < tags->len; i++) {
         guint tag = g_array_index(tags, guint, i);
-        tokenizer->hits[tag] += tokenizer->counts_hits ? tally_count(tokenizer->tally, code) : 0;
+        tokenizer->hits[tag] +=
+            tokenizer->counts_hits ? dictionary_count(tokenizer->dictionary, code) : 0;
         best = tokenizer->hits[tag] > tokenizer->hits[best] ? tag : best;
     }
     g_string_append_unichar(g_string_truncate(out, start), FIRST_TAG_CHARACTER + best);
@@ -124,60 +125,64 @@ static bool append_tokens(GString *out, Text text, guint32 code, void *context)
     return text.length;
 }
 
-static void tokenize(Tally *tokenized, Tokenizer *tokenizer)
+static void tokenize(Dictionary *tokenized, Tokenizer *tokenizer)
 {
-    const Tally *tally = tokenizer->tally;
+    const Dictionary *dictionary = tokenizer->dictionary;
     g_autoptr(GString) unused = g_string_new(NULL);
     tokenizer->counts_hits = true;
-    for (guint32 code = 1; tokenizer->hits && code < tally->size; code++)
-        append_tokens(g_string_truncate(unused, 0), TALLY_TEXT(tally, code), code, tokenizer);
+    for (guint32 code = 1; tokenizer->hits && code < dictionary->size; code++)
+        append_tokens(g_string_truncate(unused, 0), DICTIONARY_TEXT(dictionary, code), code,
+                      tokenizer);
     tokenizer->counts_hits = false;
-    guint32 codes[TALLY_CHUNK];
-    for (gsize code = 1; code < tally->size;)
-        code += tally_add_respelled(tokenized, tally, code, append_tokens, tokenizer, codes);
+    guint32 codes[DICTIONARY_CHUNK];
+    for (gsize code = 1; code < dictionary->size;)
+        code +=
+            dictionary_add_respelled(tokenized, dictionary, code, append_tokens, tokenizer, codes);
 }
 
 /* They get at most half of the places, and leave the tally. Returns the rows that are left. */
-static guint64 list_literals(GArray *patterns, Tally *tally, guint64 rows, PatternRules *rules)
+static guint64 list_literals(GArray *patterns, Dictionary *dictionary, guint64 rows,
+                             PatternRules *rules)
 {
     if (rules->most < 2)
         return rows;
-    g_auto(Ranking) ranking;
-    ranking_init(&ranking, tally, rules->most / 2, G_MAXUINT64);
-    for (gsize code = 1; code < tally->size; code++)
-        if (tally_count(tally, code) > 1 &&
-            tally_count(tally, code) * (guint64)ROWS_PER_LITERAL >= rows)
-            ranking_offer(&ranking, candidate_by_spelling(tally, code));
-    ranking_settle(&ranking);
+    g_auto(TopK) ranking;
+    top_k_init(&ranking, dictionary, rules->most / 2, G_MAXUINT64);
+    for (gsize code = 1; code < dictionary->size; code++)
+        if (dictionary_count(dictionary, code) > 1 &&
+            dictionary_count(dictionary, code) * (guint64)ROWS_PER_LITERAL >= rows)
+            top_k_offer(&ranking, candidate_by_spelling(dictionary, code));
+    top_k_settle(&ranking);
     for (guint i = 0; i < ranking.kept->len; i++, rules->most--) {
         Candidate value = g_array_index(ranking.kept, Candidate, i);
         Pattern pattern = {shaper_literal(&(Shaper){.vocabulary = rules->vocabulary},
-                                          TALLY_TEXT(tally, value.code)),
+                                          DICTIONARY_TEXT(dictionary, value.code)),
                            NULL, value.count};
         g_array_append_val(patterns, pattern);
-        tally_entry(tally, value.code)->count = 0;
+        dictionary_entry(dictionary, value.code)->count = 0;
         rows -= value.count;
     }
     return rows;
 }
 
-guint64 tokens_list_patterns(GArray *patterns, const Tally *tally, const TokenRules *rules)
+guint64 tokens_list_patterns(GArray *patterns, const Dictionary *dictionary,
+                             const TokenRules *rules)
 {
     const GPtrArray *tags = rules->glossary->tags;
     g_autofree guint64 *hits = g_new0(guint64, tags->len);
-    Tokenizer tokenizer = {rules, tally, .hits = hits};
+    Tokenizer tokenizer = {rules, dictionary, .hits = hits};
     g_autoptr(GString) joiners = g_string_new(NULL);
     for (gunichar c = 0; c < 0x80; c++) {
         tokenizer.ascii_roles[c] = (guint8)find_role(rules, c);
         if (tokenizer.ascii_roles[c] == IN_TOKEN && g_ascii_ispunct(c))
             g_string_append_c(joiners, (char)c);
     }
-    g_auto(Tally) tokenized;
-    tally_init(&tokenized, tally->entries.budget);
+    g_auto(Dictionary) tokenized;
+    dictionary_init(&tokenized, dictionary->entries.budget);
     tokenize(&tokenized, &tokenizer);
     guint64 rows = 0;
     for (gsize code = 1; code < tokenized.size; code++)
-        rows += tally_count(&tokenized, code);
+        rows += dictionary_count(&tokenized, code);
 
     Vocabulary vocabulary = {rules->ignores_case, joiners->str, tags};
     PatternRules shapes = {rules->most, rows * (100 - rules->coverage) / 100, false, &vocabulary};

@@ -4,7 +4,7 @@
 #include "patterns.h"
 
 enum {
-    MOST_TAGS = 0xFFFD
+    MAX_TAGS = 0xFFFD
 };
 
 /* Terms, and the tags that patterns show in their place. */
@@ -14,7 +14,7 @@ Glossary *glossary_new(bool ignores_case);
 void glossary_free(Glossary *glossary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Glossary, glossary_free)
 
-/* False once there would be more than MOST_TAGS. */
+/* False once there would be more than MAX_TAGS. */
 bool glossary_add(Glossary *glossary, Text tag, Text term);
 
 typedef struct {
@@ -28,4 +28,5 @@ typedef struct {
 
 /* Appends Patterns, of which a value counts for the first that it fits. Returns the count of rows
  * that are neither null nor empty. */
-guint64 tokens_list_patterns(GArray *patterns, const Tally *tally, const TokenRules *rules);
+guint64 tokens_list_patterns(GArray *patterns, const Dictionary *dictionary,
+                             const TokenRules *rules);

@@ -1,12 +1,12 @@
 #include "top_k.h"
 
-void ranking_init(Ranking *ranking, const Tally *tally, guint places, guint64 frequent)
+void top_k_init(TopK *ranking, const Dictionary *dictionary, guint places, guint64 frequent)
 {
     GArray *kept = g_array_new(false, false, sizeof(Candidate));
-    *ranking = (Ranking){tally, kept, places, frequent, .bar.count = 0};
+    *ranking = (TopK){dictionary, kept, places, frequent, .bar.count = 0};
 }
 
-void ranking_clear(Ranking *ranking)
+void top_k_clear(TopK *ranking)
 {
     g_clear_pointer(&ranking->kept, g_array_unref);
 }
@@ -15,15 +15,15 @@ static int compare_candidates(const void *first, const void *second, void *conte
 {
     const Candidate *a = first;
     const Candidate *b = second;
-    const Tally *tally = ((const Ranking *)context)->tally;
+    const Dictionary *dictionary = ((const TopK *)context)->dictionary;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return text_compare(TALLY_TEXT(tally, a->code), TALLY_TEXT(tally, b->code));
+    return text_compare(DICTIONARY_TEXT(dictionary, a->code), DICTIONARY_TEXT(dictionary, b->code));
 }
 
-void ranking_settle(Ranking *ranking)
+void top_k_settle(TopK *ranking)
 {
     GArray *kept = ranking->kept;
     g_array_sort_with_data(kept, compare_candidates, ranking);
@@ -36,11 +36,11 @@ void ranking_settle(Ranking *ranking)
     g_array_set_size(kept, count);
 }
 
-void ranking_consider(Ranking *ranking, Candidate candidate)
+void top_k_consider(TopK *ranking, Candidate candidate)
 {
     if (!candidate.count || compare_candidates(&candidate, &ranking->bar, ranking) > 0)
         return;
     g_array_append_val(ranking->kept, candidate);
     if (ranking->kept->len % (4 * ranking->places) == 0)
-        ranking_settle(ranking);
+        top_k_settle(ranking);
 }

@@ -11,34 +11,35 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    const Tally *tally;
+    const Dictionary *dictionary;
     GArray *kept;     /* of Candidate */
     guint places;     /* how many are kept at least */
     guint64 frequent; /* those with a higher count are all kept */
     Candidate bar;    /* what a newcomer has to beat */
-} Ranking;
+} TopK;
 
-void ranking_init(Ranking *ranking, const Tally *tally, guint places, guint64 frequent);
-void ranking_clear(Ranking *ranking);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
+void top_k_init(TopK *ranking, const Dictionary *dictionary, guint places, guint64 frequent);
+void top_k_clear(TopK *ranking);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TopK, top_k_clear)
 
-void ranking_consider(Ranking *ranking, Candidate candidate);
+void top_k_consider(TopK *ranking, Candidate candidate);
 
-static inline void ranking_offer(Ranking *ranking, Candidate candidate)
+static inline void top_k_offer(TopK *ranking, Candidate candidate)
 {
     if (candidate.count > ranking->bar.count ||
         (candidate.count == ranking->bar.count && candidate.order <= ranking->bar.order))
-        ranking_consider(ranking, candidate);
+        top_k_consider(ranking, candidate);
 }
 
 /* A spelling as a candidate, placed by its first eight bytes. */
-static inline Candidate candidate_by_spelling(const Tally *tally, gsize code)
+static inline Candidate candidate_by_spelling(const Dictionary *dictionary, gsize code)
 {
     guint64 first_bytes = 0;
-    Spelling room;
-    memcpy(&first_bytes, tally_text(tally, code, &room).bytes, sizeof first_bytes);
-    return (Candidate){GUINT64_TO_BE(first_bytes), (guint32)code, tally_count(tally, code)};
+    RawText room;
+    memcpy(&first_bytes, dictionary_text(dictionary, code, &room).bytes, sizeof first_bytes);
+    return (Candidate){GUINT64_TO_BE(first_bytes), (guint32)code,
+                       dictionary_count(dictionary, code)};
 }
 
 /* Leaves the winners in `kept`, commonest first. */
-void ranking_settle(Ranking *ranking);
+void top_k_settle(TopK *ranking);

@@ -11,13 +11,14 @@ typedef struct {
     bool has_other_mark; /* so that the sum leaves numbers out */
 } Addition;
 
-static void add_run(void *context, const Tally *tally, const Codes *codes, gsize first_row)
+static void add_run(void *context, const Dictionary *dictionary, const Codes *codes,
+                    gsize first_row)
 {
     Addition *addition = context;
-    g_autofree guint32 *rows = g_new0(guint32, tally->size);
+    g_autofree guint32 *rows = g_new0(guint32, dictionary->size);
     codes_count_rows(codes, addition->first_row - MIN(first_row, addition->first_row), rows);
-    for (gsize code = 1; code < tally->size; code++) {
-        Text text = TALLY_TEXT(tally, code);
+    for (gsize code = 1; code < dictionary->size; code++) {
+        Text text = DICTIONARY_TEXT(dictionary, code);
         Number number;
         if (rows[code] && number_parse(text, addition->mark, &number))
             decimal_sum_add(&addition->sum, &number, rows[code]);
@@ -26,14 +27,14 @@ static void add_run(void *context, const Tally *tally, const Codes *codes, gsize
     }
 }
 
-static bool is_sum_under(Counter *counter, gsize first_row, Text total, char mark)
+static bool is_sum_under(DictionaryBuilder *builder, gsize first_row, Text total, char mark)
 {
     Number claimed;
     if (!number_parse(total, mark, &claimed))
         return false;
     Addition addition = {first_row, .mark = mark};
     decimal_sum_add(&addition.sum, &claimed, -1);
-    counter_visit(counter, add_run, &addition);
+    dictionary_builder_visit(builder, add_run, &addition);
     /* A total may be rounded to its last place, or have been summed in doubles. */
     int last_place =
         claimed.traits & NUMBER_HAS_MARK
@@ -43,8 +44,8 @@ static bool is_sum_under(Counter *counter, gsize first_row, Text total, char mar
     return !addition.has_other_mark && fabs(g_ascii_strtod(miss, NULL)) <= 0.5;
 }
 
-bool total_is_sum(Counter *counter, gsize first_row, Text total)
+bool total_is_sum(DictionaryBuilder *builder, gsize first_row, Text total)
 {
-    return is_sum_under(counter, first_row, total, '.') ||
-           is_sum_under(counter, first_row, total, ',');
+    return is_sum_under(builder, first_row, total, '.') ||
+           is_sum_under(builder, first_row, total, ',');
 }

@@ -4,4 +4,4 @@
 #include "dictionary_builder.h"
 
 /* Whether the numbers from `first_row` on add up to `total`, as far as it has digits. */
-bool total_is_sum(Counter *counter, gsize first_row, Text total);
+bool total_is_sum(DictionaryBuilder *builder, gsize first_row, Text total);

@@ -6,58 +6,59 @@
 #include "table/sample_rows.h"
 #include "table/value_test.h"
 
-static Frame *check_frame(lua_State *lua)
+static LoadedTable *check_table(lua_State *lua)
 {
     session_pulse(session_of(lua));
-    return box_check(lua, 1, &FRAME_BOX);
+    return box_check(lua, 1, &TABLE_BOX);
 }
 
-static guint check_position(lua_State *lua, const Frame *frame, int index)
+static guint check_position(lua_State *lua, const LoadedTable *table, int index)
 {
     lua_Integer position = luaL_checkinteger(lua, index);
-    luaL_argcheck(lua, position >= 1 && position <= frame->column_count, index, "no such column");
+    luaL_argcheck(lua, position >= 1 && position <= table->column_count, index, "no such column");
     return (guint)position - 1;
 }
 
 /* Pushes one value. */
-static guint *check_positions(lua_State *lua, const Frame *frame, int list, guint *count)
+static guint *check_positions(lua_State *lua, const LoadedTable *table, int list, guint *count)
 {
     *count = (guint)luaL_len(lua, list);
     guint *positions = lua_newuserdatauv(lua, sizeof *positions * *count, 0);
     for (guint i = 0; i < *count; i++, lua_pop(lua, 1)) {
         lua_geti(lua, list, i + 1);
-        positions[i] = check_position(lua, frame, -1);
+        positions[i] = check_position(lua, table, -1);
     }
     return positions;
 }
 
-static Dictionary *loaded_column(lua_State *lua, const Frame *frame, guint column)
+static EncodedColumn *loaded_column(lua_State *lua, const LoadedTable *table, guint column)
 {
-    luaL_argcheck(lua, frame->dictionaries[column], 1, "the column is not loaded");
-    return frame->dictionaries[column];
+    luaL_argcheck(lua, table->encoded_columns[column], 1, "the column is not loaded");
+    return table->encoded_columns[column];
 }
 
-static Dictionary *check_column(lua_State *lua, int index)
+static EncodedColumn *check_column(lua_State *lua, int index)
 {
-    const Frame *frame = check_frame(lua);
-    return loaded_column(lua, frame, check_position(lua, frame, index));
+    const LoadedTable *table = check_table(lua);
+    return loaded_column(lua, table, check_position(lua, table, index));
 }
 
 /* Pushes two values. */
-static Dictionary **check_columns(lua_State *lua, const Frame *frame, int list, guint *count)
+static EncodedColumn **check_columns(lua_State *lua, const LoadedTable *table, int list,
+                                     guint *count)
 {
-    const guint *positions = check_positions(lua, frame, list, count);
-    Dictionary **columns = lua_newuserdatauv(lua, sizeof(void *) * *count, 0);
+    const guint *positions = check_positions(lua, table, list, count);
+    EncodedColumn **columns = lua_newuserdatauv(lua, sizeof(void *) * *count, 0);
     for (guint i = 0; i < *count; i++)
-        columns[i] = loaded_column(lua, frame, positions[i]);
+        columns[i] = loaded_column(lua, table, positions[i]);
     return columns;
 }
 
-static int new_frame(lua_State *lua)
+static int new_table(lua_State *lua)
 {
     GError *error = NULL;
-    PUSH_BOXED(lua, &FRAME_BOX,
-               frame_new(session_of(lua), (guint64)luaL_checkinteger(lua, 1), &error));
+    PUSH_BOXED(lua, &TABLE_BOX,
+               loaded_table_new(session_of(lua), (guint64)luaL_checkinteger(lua, 1), &error));
     return error ? raise_error(lua, error) : 1;
 }
 
@@ -86,11 +87,11 @@ static int rows_of_condition(lua_State *lua)
 
 static int new_condition(lua_State *lua)
 {
-    Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
     const char *text = check_text(lua, 2).bytes;
     void **box = box_push(lua, &CONDITION_BOX);
     GError *error = NULL;
-    const Condition *condition = *box = condition_new(frame, text, &error);
+    const Condition *condition = *box = condition_new(table, text, &error);
     if (!condition)
         return raise_error(lua, error);
     lua_newtable(lua);
@@ -101,13 +102,13 @@ static int new_condition(lua_State *lua)
     return 2;
 }
 
-static int load_frame(lua_State *lua)
+static int load_table(lua_State *lua)
 {
-    Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
     guint count = 0;
-    const guint *positions = check_positions(lua, frame, 2, &count);
+    const guint *positions = check_positions(lua, table, 2, &count);
     for (guint i = 0; i < count; i++)
-        frame->is_wanted[positions[i]] = true;
+        table->is_wanted[positions[i]] = true;
     count = (guint)luaL_len(lua, 3);
     Condition **conditions = lua_newuserdatauv(lua, sizeof(void *) * count, 0);
     for (guint i = 0; i < count; i++, lua_pop(lua, 1)) {
@@ -115,13 +116,13 @@ static int load_frame(lua_State *lua)
         conditions[i] = box_check(lua, -1, &CONDITION_BOX);
     }
     GError *error = NULL;
-    return conditions_evaluate(frame, conditions, count, &error) ? 0 : raise_error(lua, error);
+    return conditions_evaluate(table, conditions, count, &error) ? 0 : raise_error(lua, error);
 }
 
 static int all_rows(lua_State *lua)
 {
-    const Frame *frame = box_check(lua, 1, &FRAME_BOX);
-    return PUSH_BOXED(lua, &ROW_SET_BOX, row_set_new_full(frame->snapshot->row_count));
+    const LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
+    return PUSH_BOXED(lua, &ROW_SET_BOX, row_set_new_full(table->snapshot->row_count));
 }
 
 static int null_rows(lua_State *lua)
@@ -153,66 +154,66 @@ static int disordered_rows(lua_State *lua)
 
 static void free_room(void *room)
 {
-    value_room_clear(room);
+    value_scratch_clear(room);
     g_free(room);
 }
 
-static ValueRoom *push_room(lua_State *lua)
+static ValueScratch *push_room(lua_State *lua)
 {
     static const BoxType type = {"room", free_room, NULL};
     void **box = box_push(lua, &type);
-    return *box = g_new0(ValueRoom, 1);
+    return *box = g_new0(ValueScratch, 1);
 }
 
 static int each_value(lua_State *lua)
 {
-    const Frame *frame = box_check(lua, 1, &FRAME_BOX);
-    const Dictionary *column = loaded_column(lua, frame, check_position(lua, frame, 2));
+    const LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
+    const EncodedColumn *column = loaded_column(lua, table, check_position(lua, table, 2));
     const RowSet *scope = check_rows(lua, 3);
     bool is_progress = lua_toboolean(lua, 5);
-    ValueRoom *room = push_room(lua);
+    ValueScratch *room = push_room(lua);
     void **box = box_push(lua, &BLOCK_BOX);
     lua_toclose(lua, -1);
-    gsize size = column->tally.size;
-    guint32 *counts = *box = dictionary_new_array(column, sizeof *counts + 1);
+    gsize size = column->dictionary.size;
+    guint32 *counts = *box = encoded_column_new_array(column, sizeof *counts + 1);
     guint8 *fails = (guint8 *)(counts + size);
     FOR_EACH_ROW (row, scope)
-        counts[codes_get(dictionary_values(column), row)]++;
+        counts[codes_get(encoded_column_values(column), row)]++;
     for (guint32 code = 0; code < size; code++) {
-        if (!counts[code] || !dictionary_has_value(column, code))
+        if (!counts[code] || !encoded_column_has_value(column, code))
             continue;
-        Text value = dictionary_value(column, code, room);
+        Text value = encoded_column_value(column, code, room);
         lua_pushvalue(lua, 4);
-        push_typed(lua, dictionary_type(column), value);
+        push_typed(lua, encoded_column_type(column), value);
         push_text(lua, value);
         lua_pushinteger(lua, counts[code]);
         lua_call(lua, 3, 1);
         fails[code] = !lua_toboolean(lua, -1);
         lua_pop(lua, 1);
         if (is_progress)
-            session_pulse(frame->session);
+            session_pulse(table->session);
     }
     for (guint32 code = 0; code < size; code++)
-        fails[code] = fails[classes_get(&column->classes, code)];
+        fails[code] = fails[canonical_code(&column->classes, code)];
     return PUSH_BOXED(lua, &ROW_SET_BOX, sift_codes(column, fails));
 }
 
 static int group_rows(lua_State *lua)
 {
-    const Frame *frame = check_frame(lua);
+    const LoadedTable *table = check_table(lua);
     guint count = 0;
-    Dictionary *const *columns = check_columns(lua, frame, 2, &count);
+    EncodedColumn *const *columns = check_columns(lua, table, 2, &count);
     return PUSH_BOXED(
         lua, &GROUPS_BOX,
-        groups_new(columns, count, frame->snapshot->row_count, frame->session->budget));
+        groups_new(columns, count, table->snapshot->row_count, table->session->budget));
 }
 
-static int join_frames(lua_State *lua)
+static int join_tables(lua_State *lua)
 {
     guint counts[2];
-    Dictionary *const *const columns[2] = {
-        check_columns(lua, check_frame(lua), 2, &counts[0]),
-        check_columns(lua, box_check(lua, 3, &FRAME_BOX), 4, &counts[1]),
+    EncodedColumn *const *const columns[2] = {
+        check_columns(lua, check_table(lua), 2, &counts[0]),
+        check_columns(lua, box_check(lua, 3, &TABLE_BOX), 4, &counts[1]),
     };
     luaL_argcheck(lua, counts[0] && counts[0] == counts[1], 4, "as many columns are needed");
     void **ours = box_push(lua, &GROUPS_BOX);
@@ -229,8 +230,8 @@ static int label_groups(lua_State *lua)
     const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
     const RowSet *scope = check_rows(lua, 4);
     guint count = 0;
-    Dictionary *const *columns = check_columns(lua, check_frame(lua), 2, &count);
-    ValueRoom *room = push_room(lua);
+    EncodedColumn *const *columns = check_columns(lua, check_table(lua), 2, &count);
+    ValueScratch *room = push_room(lua);
     GString *label = push_buffer(lua);
     void **box = box_push(lua, &MEMORY_BOX);
     RowSet *seen = *box = row_set_new(groups->limit);
@@ -242,8 +243,8 @@ static int label_groups(lua_State *lua)
         row_set_put(seen, group, true);
         g_string_truncate(label, 0);
         for (guint i = 0; i < count; i++) {
-            guint32 code = codes_get(dictionary_values(columns[i]), row);
-            Text value = code ? dictionary_value(columns[i], code, room) : (Text){"", 1};
+            guint32 code = codes_get(encoded_column_values(columns[i]), row);
+            Text value = code ? encoded_column_value(columns[i], code, room) : (Text){"", 1};
             g_string_append_len(g_string_append(label, i ? "\x1f" : ""), value.bytes,
                                 (gssize)value.length);
         }
@@ -256,8 +257,8 @@ static int label_groups(lua_State *lua)
 static int sum_groups(lua_State *lua)
 {
     static const BoxType type = {"sums", (GDestroyNotify)g_ptr_array_unref, NULL};
-    const Dictionary *column = check_column(lua, 2);
-    luaL_argcheck(lua, type_is_number(dictionary_type(column)), 2, "no numbers");
+    const EncodedColumn *column = check_column(lua, 2);
+    luaL_argcheck(lua, type_is_number(encoded_column_type(column)), 2, "no numbers");
     void **box = box_push(lua, &type);
     lua_toclose(lua, -1);
     const GPtrArray *sums = *box =
@@ -273,18 +274,18 @@ static int sum_groups(lua_State *lua)
 static int profile_groups(lua_State *lua)
 {
     Sandbox *sandbox = sandbox_of(lua);
-    const Frame *frame = check_frame(lua);
+    const LoadedTable *table = check_table(lua);
     const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
     const RowSet *scope = check_rows(lua, 4);
     guint count = 0;
-    check_columns(lua, frame, 2, &count);
-    const guint *positions = check_positions(lua, frame, 2, &count);
+    check_columns(lua, table, 2, &count);
+    const guint *positions = check_positions(lua, table, 2, &count);
     void **box = box_push(lua, &MEMORY_BOX);
     GError *error = NULL;
     if (!sandbox->scratch && !(sandbox->scratch = workbench_open_scratch("of parts", &error)))
         return raise_error(lua, error);
     const guint64 *ids = *box =
-        parts_profile(frame, positions, count, groups, scope, sandbox->scratch, &error);
+        parts_profile(table, positions, count, groups, scope, sandbox->scratch, &error);
     if (!ids)
         return raise_error(lua, error);
     lua_newtable(lua);
@@ -299,9 +300,9 @@ static int profile_groups(lua_State *lua)
 static int find_witnesses(lua_State *lua)
 {
     static const BoxType type = {"witnesses", (GDestroyNotify)g_ptr_array_unref, NULL};
-    const Frame *frame = check_frame(lua);
+    const LoadedTable *table = check_table(lua);
     check_column(lua, 2);
-    guint column = check_position(lua, frame, 2);
+    guint column = check_position(lua, table, 2);
     Listing listing = {.kind = (ListingKind)luaL_checkoption(lua, 3, NULL, LISTING_NAMES)};
     listing.entries = check_texts(lua, 4, &listing.count);
     guint *wanted = lua_newuserdatauv(lua, sizeof *wanted * listing.count, 0);
@@ -313,7 +314,7 @@ static int find_witnesses(lua_State *lua)
     void **box = box_push(lua, &type);
     lua_toclose(lua, -1);
     GError *error = NULL;
-    const GPtrArray *found = *box = witnesses_find(frame, column, &listing, &error);
+    const GPtrArray *found = *box = sample_rows_find(table, column, &listing, &error);
     if (!found)
         return raise_error(lua, error);
     lua_newtable(lua);
@@ -325,12 +326,12 @@ static int find_witnesses(lua_State *lua)
     return 1;
 }
 
-const BoxType FRAME_BOX = {
+const BoxType TABLE_BOX = {
     "frame",
-    (GDestroyNotify)frame_free,
+    (GDestroyNotify)loaded_table_free,
     (const luaL_Reg[]){
         {"condition", new_condition},
-        {"load", load_frame},
+        {"load", load_table},
         {"all", all_rows},
         {"nulls", null_rows},
         {"misfits", misfit_rows},
@@ -338,7 +339,7 @@ const BoxType FRAME_BOX = {
         {"disorder", disordered_rows},
         {"each_value", each_value},
         {"groups", group_rows},
-        {"join", join_frames},
+        {"join", join_tables},
         {"labels", label_groups},
         {"sums", sum_groups},
         {"parts", profile_groups},
@@ -347,4 +348,4 @@ const BoxType FRAME_BOX = {
     },
 };
 
-const luaL_Reg FRAME_FUNCTIONS[] = {{"frame", new_frame}, {0}};
+const luaL_Reg TABLE_FUNCTIONS[] = {{"frame", new_table}, {0}};

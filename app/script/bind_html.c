@@ -5,7 +5,7 @@
 #include "values/native.h"
 
 /* Past this, JavaScript's numbers skip integers. */
-#define MOST_SAFE_INTEGER ((G_GINT64_CONSTANT(1) << 53) - 1)
+#define MAX_SAFE_INTEGER ((G_GINT64_CONSTANT(1) << 53) - 1)
 
 static void append_value(lua_State *lua, GString *json);
 
@@ -18,7 +18,7 @@ static void append_number(lua_State *lua, GString *json)
         g_snprintf(buffer, sizeof buffer, LUA_INTEGER_FMT, lua_tointeger(lua, -1));
     else
         digits = native_spell_real(buffer, number);
-    if (isfinite(number) && (!lua_isinteger(lua, -1) || fabs(number) <= (double)MOST_SAFE_INTEGER))
+    if (isfinite(number) && (!lua_isinteger(lua, -1) || fabs(number) <= (double)MAX_SAFE_INTEGER))
         g_string_append(json, digits);
     else
         json_append_string(json, text_of(digits));
@@ -42,12 +42,12 @@ static int compare_keys(const void *a, const void *b)
 static void append_object(lua_State *lua, GString *json)
 {
     enum {
-        MOST_FIELDS = 64
+        MAX_FIELDS = 64
     };
-    const char *keys[MOST_FIELDS];
+    const char *keys[MAX_FIELDS];
     gsize count = 0;
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        luaL_argcheck(lua, count < MOST_FIELDS && lua_type(lua, -2) == LUA_TSTRING, 1, "no record");
+        luaL_argcheck(lua, count < MAX_FIELDS && lua_type(lua, -2) == LUA_TSTRING, 1, "no record");
         if (lua_toboolean(lua, -1))
             keys[count++] = lua_tostring(lua, -2);
     }

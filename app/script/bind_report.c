@@ -124,9 +124,9 @@ static bool may_show_result(Gate *gate, guint64 finding_id)
         sql_rows(gate->mask->sql, "SELECT query FROM assay_finding WHERE id = ?",
                  SQL_VALUES(sql_int(finding_id)));
     g_auto(GateReads) reads = {0};
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     return found->count &&
-           gate_inspect_query(gate, row_text((Row){found, 0}, "query").bytes, &reads, &fault) &&
+           gate_inspect_query(gate, row_text((Row){found, 0}, "query").bytes, &reads, &failure) &&
            !reads.hidden && !(reads.reads_more && mask_hides_anything(gate->mask));
 }
 
@@ -157,9 +157,9 @@ static const char *option_of(lua_State *lua, const char *name)
     return text;
 }
 
-static int drill_in_frame(lua_State *lua)
+static int drill_in_table(lua_State *lua)
 {
-    Frame *frame = box_check(lua, 1, &FRAME_BOX);
+    LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
     gsize most = (gsize)luaL_checkinteger(lua, 3);
     Drill drill = {
         .column = option_of(lua, "column"),
@@ -172,7 +172,7 @@ static int drill_in_frame(lua_State *lua)
     };
     Cursor **cursor = push_cursor(lua);
     GError *error = NULL;
-    if (!(*cursor = drill_down_frame(frame, &drill, &error)))
+    if (!(*cursor = drill_down_table(table, &drill, &error)))
         return raise_error(lua, error);
     return push_row_numbers(lua, (*cursor)->rows, MIN(most, (*cursor)->row_count));
 }
@@ -291,7 +291,7 @@ static int load_history(lua_State *lua)
 const luaL_Reg PAGE_FUNCTIONS[] = {
     {"cells", read_cells},
     {"failures", read_failures},
-    {"drill", drill_in_frame},
+    {"drill", drill_in_table},
     {"changes", find_changes},
     {"history", load_history},
     {"diff_baseline", find_baseline},

@@ -5,7 +5,7 @@
 #include "store/loaded_table.h"
 #include "table/groups.h"
 
-extern const BoxType FRAME_BOX, GROUPS_BOX;
+extern const BoxType TABLE_BOX, GROUPS_BOX;
 
 static inline const RowSet *check_rows(lua_State *lua, int index)
 {

@@ -8,7 +8,7 @@ extern const char *const EMBEDDED_SCRIPTS[];
 
 enum {
     STEPS_BETWEEN_CHECKS = 10000,
-    MOST_SCRIPT_FILE_BYTES = 16 << 20,
+    MAX_SCRIPT_FILE_BYTES = 16 << 20,
     READING_STEP = 64 << 10,
 };
 
@@ -97,7 +97,7 @@ static bool decode_all(Decoder *decoder, GString *text, GError **error)
             decoder_read(decoder, g_string_set_size(text, start + READING_STEP)->str + start,
                          READING_STEP, &written, NULL);
         g_string_truncate(text, start + written);
-        if (text->len > MOST_SCRIPT_FILE_BYTES)
+        if (text->len > MAX_SCRIPT_FILE_BYTES)
             return fail(error, "is larger than 16 MB, which is the limit for a script.");
         if (is_read)
             continue;
@@ -138,21 +138,21 @@ static int real_path(lua_State *lua)
     return 1;
 }
 
-static bool find_script_frame(lua_State *lua, lua_Debug *frame)
+static bool find_script_table(lua_State *lua, lua_Debug *table)
 {
-    for (int level = 0; lua_getstack(lua, level, frame); level++)
-        if (lua_getinfo(lua, "Sl", frame) && *frame->source == '@')
+    for (int level = 0; lua_getstack(lua, level, table); level++)
+        if (lua_getinfo(lua, "Sl", table) && *table->source == '@')
             return true;
     return false;
 }
 
 static int script_position(lua_State *lua)
 {
-    lua_Debug frame;
-    if (!find_script_frame(lua, &frame))
+    lua_Debug table;
+    if (!find_script_table(lua, &table))
         return 0;
-    lua_pushstring(lua, frame.source + 1);
-    lua_pushinteger(lua, frame.currentline);
+    lua_pushstring(lua, table.source + 1);
+    lua_pushinteger(lua, table.currentline);
     return 2;
 }
 
@@ -162,11 +162,11 @@ static int place_error(lua_State *lua)
     const char *message = lua_isstring(lua, 1)
                               ? lua_tostring(lua, 1)
                               : lua_pushfstring(lua, "raised a %s value.", luaL_typename(lua, 1));
-    lua_Debug frame;
+    lua_Debug table;
     if (g_regex_match_simple("^[^\\n]*?\\.lua:\\d+: ", message, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         lua_pushstring(lua, message);
-    else if (find_script_frame(lua, &frame))
-        lua_pushfstring(lua, "%s:%d: %s", frame.source + 1, frame.currentline, message);
+    else if (find_script_table(lua, &table))
+        lua_pushfstring(lua, "%s:%d: %s", table.source + 1, table.currentline, message);
     else
         lua_pushfstring(lua, "%s: %s", lua_tostring(lua, lua_upvalueindex(1)), message);
     return 1;

@@ -5,7 +5,7 @@
 #include "store/query.h"
 
 enum {
-    MOST_PARAMETERS = 100
+    MAX_PARAMETERS = 100
 };
 
 static const BoxType ROWS_BOX = {"result", (GDestroyNotify)rows_free, NULL};
@@ -44,10 +44,10 @@ static SqlValue check_parameter(lua_State *lua, int index)
 }
 
 /* The arguments after the first. Returns their count. */
-static int check_parameters(lua_State *lua, SqlValue values[MOST_PARAMETERS + 1])
+static int check_parameters(lua_State *lua, SqlValue values[MAX_PARAMETERS + 1])
 {
     int count = lua_gettop(lua) - 1;
-    luaL_argcheck(lua, count <= MOST_PARAMETERS, MOST_PARAMETERS + 2, "too many parameters");
+    luaL_argcheck(lua, count <= MAX_PARAMETERS, MAX_PARAMETERS + 2, "too many parameters");
     for (int i = 0; i < count; i++)
         values[i] = check_parameter(lua, i + 2);
     values[MAX(count, 0)] = (SqlValue){0};
@@ -123,7 +123,7 @@ static int end_result(lua_State *lua)
 static int run_own(lua_State *lua, Sql *sql)
 {
     const char *statement = luaL_checkstring(lua, 1);
-    SqlValue values[MOST_PARAMETERS + 1];
+    SqlValue values[MAX_PARAMETERS + 1];
     check_parameters(lua, values);
     void **box = box_push(lua, &ROWS_BOX);
     lua_toclose(lua, -1);
@@ -172,7 +172,7 @@ static const Query *push_query(lua_State *lua, Sql *sql)
 
 static int run_users_sql(lua_State *lua, Sql *sql)
 {
-    SqlValue values[MOST_PARAMETERS + 1];
+    SqlValue values[MAX_PARAMETERS + 1];
     int given = check_parameters(lua, values);
     const Query *query = push_query(lua, sql);
     sqlite3_stmt *statement = query->statement;
@@ -239,11 +239,11 @@ static int run_transaction(lua_State *lua)
         return 0;
     }
     workbench_begin(workbench);
-    bool is_well = lua_pcall(lua, 0, 0, 0) == LUA_OK;
+    bool ok = lua_pcall(lua, 0, 0, 0) == LUA_OK;
     GError *error = NULL;
-    if (workbench_end(workbench, is_well, &error))
+    if (workbench_end(workbench, ok, &error))
         return 0;
-    return is_well ? raise_error(lua, error) : lua_error(lua);
+    return ok ? raise_error(lua, error) : lua_error(lua);
 }
 
 static int find_snapshot(lua_State *lua)
@@ -268,10 +268,10 @@ static int baseline_id(lua_State *lua)
     return 1;
 }
 
-static int set_standing(lua_State *lua)
+static int set_check_status(lua_State *lua)
 {
-    snapshot_set_standing(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
-                          (Standing)luaL_checkoption(lua, 2, NULL, STANDING_NAMES));
+    snapshot_set_check_status(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+                              (CheckStatus)luaL_checkoption(lua, 2, NULL, CHECK_STATUS_NAMES));
     check_sql(lua, sql_of(lua));
     return 0;
 }
@@ -330,6 +330,6 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"transaction", run_transaction},
     {"find_snapshot", find_snapshot},
     {"baseline_id", baseline_id},
-    {"set_standing", set_standing},
+    {"set_standing", set_check_status},
     {0},
 };

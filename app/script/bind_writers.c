@@ -124,13 +124,13 @@ static int new_xml(lua_State *lua)
     return 1;
 }
 
-static int conclude(lua_State *lua, int status, const char *fault)
+static int conclude(lua_State *lua, int status, const char *failure)
 {
     if (sandbox_of(lua)->has_lost_output)
         return raise_too_large(lua);
     if (status >= 0)
         return 0;
-    lua_pushstring(lua, fault);
+    lua_pushstring(lua, failure);
     return lua_error(lua);
 }
 

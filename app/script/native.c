@@ -14,7 +14,7 @@ static void free_string(void *string)
 }
 
 const BoxType MEMORY_BOX = {"memory", g_free, NULL};
-const BoxType BLOCK_BOX = {"block", block_free, NULL};
+const BoxType BLOCK_BOX = {"block", array_free, NULL};
 const BoxType STRING_BOX = {"buffer", free_string, NULL};
 
 static int empty_box(lua_State *lua)

@@ -83,7 +83,7 @@ Text *check_texts(lua_State *lua, int list, guint *count);
 const char *const *check_strings(lua_State *lua, int list); /* ended by NULL */
 
 /* Each file's functions, ended by an empty one. */
-extern const luaL_Reg SCRIPT_FUNCTIONS[], STORE_FUNCTIONS[], VALUE_FUNCTIONS[], FRAME_FUNCTIONS[],
+extern const luaL_Reg SCRIPT_FUNCTIONS[], STORE_FUNCTIONS[], VALUE_FUNCTIONS[], TABLE_FUNCTIONS[],
     WRITER_FUNCTIONS[], HTML_FUNCTIONS[], GATE_FUNCTIONS[];
 
 /* Runs the module of assay's own that its argument names, and returns its result. */

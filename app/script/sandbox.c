@@ -4,8 +4,8 @@
 
 #include <lualib.h>
 
-#define MOST_SCRIPT_BYTES ((gsize)1 << 30)
-#define LEAST_SCRIPT_BYTES ((gsize)16 << 20)
+#define MAX_SCRIPT_BYTES ((gsize)1 << 30)
+#define MIN_SCRIPT_BYTES ((gsize)16 << 20)
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
 {
@@ -26,9 +26,9 @@ Sandbox *sandbox_new(SandboxSettings settings)
     *sandbox = (Sandbox){
         .settings = settings,
         .watchdog = settings.is_trusted ? NULL : watchdog_start(settings.session),
-        .memory_limit = settings.is_trusted ? MOST_SCRIPT_BYTES
+        .memory_limit = settings.is_trusted ? MAX_SCRIPT_BYTES
                                             : CLAMP(settings.session->budget->limit,
-                                                    LEAST_SCRIPT_BYTES, MOST_SCRIPT_BYTES),
+                                                    MIN_SCRIPT_BYTES, MAX_SCRIPT_BYTES),
         .output = g_string_new(NULL),
     };
     if (sandbox->watchdog)
@@ -74,7 +74,7 @@ static int require_module(lua_State *lua)
 static int open_native(lua_State *lua)
 {
     static const luaL_Reg *const lists[] = {SCRIPT_FUNCTIONS, STORE_FUNCTIONS,  VALUE_FUNCTIONS,
-                                            FRAME_FUNCTIONS,  WRITER_FUNCTIONS, HTML_FUNCTIONS,
+                                            TABLE_FUNCTIONS,  WRITER_FUNCTIONS, HTML_FUNCTIONS,
                                             GATE_FUNCTIONS};
     lua_newtable(lua);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -112,10 +112,10 @@ static void write_rounding(SqlTree *tree, SqlNode *node, const SqlNode *operand,
 
 /* Casts */
 
-static void cast_to_moment(SqlTree *tree, SqlNode *cast, SqlNode *operand, SqlKind kind)
+static void cast_to_temporal(SqlTree *tree, SqlNode *cast, SqlNode *operand, SqlKind kind)
 {
     coerce_to_valid(tree, operand);
-    coerce_to_moment(tree, operand, kind, USE_CAST);
+    coerce_to_temporal(tree, operand, kind, USE_CAST);
     cast->rewritten =
         sql_tree_format(tree, kind == KIND_DATE ? "date(%s)" : "%s", operand->rewritten);
     cast->type.kind = kind;
@@ -176,7 +176,7 @@ void rewrite_cast(SqlTree *tree, SqlNode *cast)
     } else if (!is_integer && strstr(type, "BLOB")) {
         cast->type.kind = KIND_ANY;
     } else if (kind) {
-        cast_to_moment(tree, cast, operand, kind);
+        cast_to_temporal(tree, cast, operand, kind);
     } else {
         cast_to_number(tree, cast, operand, type);
     }
@@ -321,7 +321,7 @@ static void rewrite_tidying(const SqlCall *call)
     rewrite_editing(call);
     const SqlType *given = &call->first->type;
     SqlType *type = &call->node->type;
-    if (kind_is_moment(given->kind) && call->arguments->len == 1)
+    if (kind_is_temporal(given->kind) && call->arguments->len == 1)
         *type = *given;
     type->column = given->kind == KIND_TEXT || given->is_boolean ? given->column : type->column;
     type->is_boolean = given->is_boolean;
@@ -335,7 +335,7 @@ static void take_valid_values(const SqlCall *call)
 }
 
 /* SQLite's date functions know only ISO text, and give null for '20270131' or '9:30'. */
-static void take_moment(const SqlCall *call)
+static void take_temporal(const SqlCall *call)
 {
     take_valid_values(call);
     guint place = g_str_equal(call->name, "strftime");
@@ -345,13 +345,13 @@ static void take_moment(const SqlCall *call)
         is_count_of_seconds |=
             modifier->kind == NODE_STRING && word_is(text_of(modifier->name), "UNIXEPOCH AUTO");
     }
-    SqlNode *moment = place < call->arguments->len ? operand_at(call->arguments, place) : NULL;
-    if (moment && !is_count_of_seconds &&
-        (!kind_is_moment(moment->type.kind) || moment->type.is_unformatted))
-        coerce_to_moment(call->tree, moment, KIND_ANY,
-                         call->node->is_null_tested && moment->type.kind == KIND_TEXT
-                             ? USE_UNCHECKED
-                             : USE_DATE_FUNCTION);
+    SqlNode *temporal = place < call->arguments->len ? operand_at(call->arguments, place) : NULL;
+    if (temporal && !is_count_of_seconds &&
+        (!kind_is_temporal(temporal->type.kind) || temporal->type.is_unformatted))
+        coerce_to_temporal(call->tree, temporal, KIND_ANY,
+                           call->node->is_null_tested && temporal->type.kind == KIND_TEXT
+                               ? USE_UNCHECKED
+                               : USE_DATE_FUNCTION);
 }
 
 static void take_numbers(const SqlCall *call)
@@ -401,12 +401,12 @@ static const SqlFunction FUNCTIONS[] = {
     {"NULLIF", 2, 2, KIND_ANY, rewrite_nullif},
     {"LAG LEAD FIRST_VALUE LAST_VALUE NTH_VALUE LIKELY UNLIKELY LIKELIHOOD", 1, 3, KIND_ANY,
      rewrite_pick},
-    {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_moment},
-    {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_moment},
-    {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_moment},
-    {"JULIANDAY", 0, MANY, KIND_FLOAT, take_moment},
-    {"UNIXEPOCH", 0, MANY, KIND_EXACT, take_moment},
-    {"STRFTIME", 1, MANY, KIND_TEXT, take_moment},
+    {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_temporal},
+    {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_temporal},
+    {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_temporal},
+    {"JULIANDAY", 0, MANY, KIND_FLOAT, take_temporal},
+    {"UNIXEPOCH", 0, MANY, KIND_EXACT, take_temporal},
+    {"STRFTIME", 1, MANY, KIND_TEXT, take_temporal},
     {"DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
     {"DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
     {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_tidying},

@@ -45,7 +45,8 @@ static const char *name_and_use(SqlTree *tree, const SqlNode *node, ValueUse use
     return sql_tree_format(tree, "%s, %d", name_of(tree, node), use);
 }
 
-static const char *moment_arguments(SqlTree *tree, const SqlNode *node, SqlKind kind, ValueUse use)
+static const char *temporal_arguments(SqlTree *tree, const SqlNode *node, SqlKind kind,
+                                      ValueUse use)
 {
     return sql_tree_format(tree, "%d, %d, %Q", kind, use, describe(tree, node));
 }
@@ -124,9 +125,9 @@ void coerce_by_cast(SqlTree *tree, SqlNode *node)
 void coerce_to_number(SqlTree *tree, SqlNode *node)
 {
     SqlKind kind =
-        node->kind == NODE_STRING ? moment_text_kind(text_of(node->name)) : node->type.kind;
+        node->kind == NODE_STRING ? temporal_text_kind(text_of(node->name)) : node->type.kind;
     leave_out_text_among_short_numbers(tree, node);
-    if (kind_is_moment(kind)) {
+    if (kind_is_temporal(kind)) {
         sql_tree_fail(tree,
                       "%s is a date or a time, and arithmetic takes numbers.\n"
                       "  Use date(x, '+7 days') to move one, and julianday(a) - julianday(b) or"
@@ -143,9 +144,9 @@ void coerce_to_number(SqlTree *tree, SqlNode *node)
     }
 }
 
-void coerce_to_moment(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use)
+void coerce_to_temporal(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use)
 {
-    sql_node_wrap(tree, node, "assay_moment", moment_arguments(tree, node, kind, use));
+    sql_node_wrap(tree, node, "assay_moment", temporal_arguments(tree, node, kind, use));
 }
 
 void coerce_to_valid(SqlTree *tree, SqlNode *node)
@@ -269,66 +270,66 @@ static bool names_invalid_value(const SqlComparison *comparison, const SqlNode *
     return false;
 }
 
-static void refuse_beside_moment(SqlTree *tree, const SqlNode *node, const SqlNode *moment)
+static void refuse_beside_temporal(SqlTree *tree, const SqlNode *node, const SqlNode *temporal)
 {
-    SqlKind kind = moment->type.kind;
+    SqlKind kind = temporal->type.kind;
     if (node->type.column && kind_is_number(node->type.kind))
         sql_tree_fail(tree,
                       "%s holds numbers in this load, which SQL cannot compare with a %s.\n"
                       "  Pin its type with --type.",
                       describe(tree, node), kind == KIND_TIME ? "time" : "date");
-    else if (kind_is_moment(node->type.kind))
+    else if (kind_is_temporal(node->type.kind))
         sql_tree_fail(tree,
                       "%s cannot be compared with %s, since only one of them has a date.\n"
                       "  time(x) gives the time of day alone.",
-                      describe(tree, moment), describe(tree, node));
+                      describe(tree, temporal), describe(tree, node));
     else
         sql_tree_fail(
             tree, "%s cannot be compared with %s in SQL.\n  Write it like '%s', with the quotes.",
-            describe(tree, moment), describe(tree, node), moment_text_example(kind));
+            describe(tree, temporal), describe(tree, node), temporal_text_example(kind));
 }
 
 /* Returns what the literal turned out to be. */
-static MomentText convert_moment_literal(SqlTree *tree, SqlNode *literal, SqlKind kind)
+static TemporalText convert_temporal_literal(SqlTree *tree, SqlNode *literal, SqlKind kind)
 {
     g_autoptr(GString) converted = g_string_new(NULL);
-    MomentText verdict = moment_text_convert(converted, text_of(literal->name), kind);
-    if (verdict == MOMENT_TEXT_CONVERTED)
+    TemporalText verdict = temporal_text_convert(converted, text_of(literal->name), kind);
+    if (verdict == TEMPORAL_TEXT_CONVERTED)
         literal->rewritten = sql_tree_format(tree, "%Q", converted->str);
     return verdict;
 }
 
 /* As in ifnull(day, 0) = 0. */
-static bool is_stand_in_for_moment(const SqlComparison *comparison, const SqlNode *node,
-                                   const SqlNode *model)
+static bool is_stand_in_for_temporal(const SqlComparison *comparison, const SqlNode *node,
+                                     const SqlNode *model)
 {
     return comparison->use == USE_EQUALITY && model->type.may_be_number &&
            node->kind == NODE_NUMBER && strlen(node->name) < strlen("2027");
 }
 
 /* All operands are written as `model` is. */
-static void compare_moments(const SqlComparison *comparison, const SqlNode *model)
+static void compare_temporals(const SqlComparison *comparison, const SqlNode *model)
 {
     SqlTree *tree = comparison->tree;
     SqlKind kind = model->type.kind;
     bool is_ordering = comparison->use == USE_ORDERING;
     FOR_EACH_OPERAND (node, comparison->operands) {
         SqlKind own = node->type.kind;
-        if (is_ordering && kind_is_moment(own))
+        if (is_ordering && kind_is_temporal(own))
             coerce_to_valid(tree, node);
         if (node->kind == NODE_STRING) {
             if (!names_invalid_value(comparison, node) &&
-                !moment_text_is_comparable(convert_moment_literal(tree, node, kind),
-                                           text_of(node->name), is_ordering))
-                refuse_beside_moment(tree, node, model);
+                !temporal_text_is_comparable(convert_temporal_literal(tree, node, kind),
+                                             text_of(node->name), is_ordering))
+                refuse_beside_temporal(tree, node, model);
         } else if (kind_is_number(own) ||
-                   (kind_is_moment(own) && (own == KIND_TIME) != (kind == KIND_TIME))) {
-            if (!is_stand_in_for_moment(comparison, node, model))
-                refuse_beside_moment(tree, node, model);
+                   (kind_is_temporal(own) && (own == KIND_TIME) != (kind == KIND_TIME))) {
+            if (!is_stand_in_for_temporal(comparison, node, model))
+                refuse_beside_temporal(tree, node, model);
         } else if (own && (own != kind || node->type.is_unformatted)) {
             ValueUse checked = comparison->is_join && node->field ? USE_JOIN : comparison->use;
-            ValueUse use = kind_is_moment(own) ? USE_UNCHECKED : checked;
-            convert(comparison, node, "assay_moment", moment_arguments(tree, node, kind, use));
+            ValueUse use = kind_is_temporal(own) ? USE_UNCHECKED : checked;
+            convert(comparison, node, "assay_moment", temporal_arguments(tree, node, kind, use));
         }
     }
 }
@@ -341,10 +342,10 @@ static void convert_string_to_number(const SqlComparison *comparison, SqlNode *l
         coerce_to_number_literal(tree, literal, literal->name))
         return;
     ValueType type = type_of_value(text_of(literal->name));
-    if (type_is_moment(type) && model->type.column)
-        refuse_beside_moment(tree, model,
-                             &(SqlNode){.type.kind = type == TYPE_TIME ? KIND_TIME : KIND_DATE});
-    else if (type_is_number(type) || type_is_moment(type) || comparison->use == USE_ORDERING)
+    if (type_is_temporal(type) && model->type.column)
+        refuse_beside_temporal(tree, model,
+                               &(SqlNode){.type.kind = type == TYPE_TIME ? KIND_TIME : KIND_DATE});
+    else if (type_is_number(type) || type_is_temporal(type) || comparison->use == USE_ORDERING)
         sql_tree_fail(tree, "%s is a number, and %s is none in SQL.\n  Write numbers like -1234.5.",
                       describe(tree, model), describe(tree, literal));
 }
@@ -436,7 +437,7 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
             (!other->type.kind || (other->type.kind == KIND_TEXT && !other->field->column));
         has_collate |= other->kind == NODE_COLLATE || other->type.has_set_case;
         SqlKind kind =
-            other->kind == NODE_STRING ? moment_text_kind(text_of(other->name)) : KIND_TEXT;
+            other->kind == NODE_STRING ? temporal_text_kind(text_of(other->name)) : KIND_TEXT;
         has_date |= kind >= KIND_DATE && kind <= KIND_ZONED;
         if (other != column && other->kind != NODE_STRING && column->field &&
             comparison->use == USE_ORDERING &&
@@ -477,12 +478,12 @@ static const SqlNode *find_model(const GPtrArray *operands)
 {
     const SqlNode *model = NULL;
     FOR_EACH_OPERAND (node, operands) {
-        bool is_moment = kind_is_moment(node->type.kind);
-        if (!is_moment && !kind_is_number(node->type.kind))
+        bool is_temporal = kind_is_temporal(node->type.kind);
+        if (!is_temporal && !kind_is_number(node->type.kind))
             continue;
         if (!model ||
-            (is_moment == kind_is_moment(model->type.kind) ? rank_of(node) > rank_of(model)
-                                                           : is_moment))
+            (is_temporal == kind_is_temporal(model->type.kind) ? rank_of(node) > rank_of(model)
+                                                               : is_temporal))
             model = node;
     }
     return model;
@@ -528,8 +529,8 @@ static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse us
     check_booleans(tree, operands);
     if (!model)
         compare_others(&comparison);
-    else if (kind_is_moment(model->type.kind))
-        compare_moments(&comparison, model);
+    else if (kind_is_temporal(model->type.kind))
+        compare_temporals(&comparison, model);
     else
         compare_numbers(&comparison, model);
 }
@@ -583,22 +584,22 @@ static SqlKind common_kind(SqlKind a, SqlKind b)
         return common_kind(b, a);
     if (!a || a == b || kind_is_number(a))
         return b;
-    if (kind_is_moment(a) && kind_is_moment(b))
+    if (kind_is_temporal(a) && kind_is_temporal(b))
         return b == KIND_TIME ? KIND_TEXT : b;
-    return kind_is_moment(a) ? a : KIND_ANY;
+    return kind_is_temporal(a) ? a : KIND_ANY;
 }
 
 /* Text that is no literal is left as it is, since it may be a note that only looks like a date. */
-static void give_common_moment(SqlTree *tree, SqlNode *node, SqlType *common)
+static void give_common_temporal(SqlTree *tree, SqlNode *node, SqlType *common)
 {
     SqlKind own = node->type.kind;
     if (node->kind == NODE_STRING)
         common->is_unformatted |=
-            convert_moment_literal(tree, node, common->kind) != MOMENT_TEXT_CONVERTED;
-    else if (!kind_is_moment(own))
+            convert_temporal_literal(tree, node, common->kind) != TEMPORAL_TEXT_CONVERTED;
+    else if (!kind_is_temporal(own))
         common->is_unformatted |= own != KIND_NULL;
     else if (own != common->kind)
-        coerce_to_moment(tree, node, common->kind, USE_UNCHECKED);
+        coerce_to_temporal(tree, node, common->kind, USE_UNCHECKED);
 }
 
 /* A literal does not decide the kind, as in coalesce(total, 'none'), unless it is a finer moment.
@@ -613,10 +614,10 @@ static SqlKind find_common_kind(const GPtrArray *values)
         if (node->kind != NODE_STRING)
             continue;
         SqlKind widened = common_kind(
-            kind, kind_is_moment(kind) ? moment_text_kind(text_of(node->name)) : KIND_TEXT);
+            kind, kind_is_temporal(kind) ? temporal_text_kind(text_of(node->name)) : KIND_TEXT);
         if (kind_is_number(kind))
             kind = KIND_ANY;
-        else if (kind_is_moment(widened) || !kind_is_moment(kind))
+        else if (kind_is_temporal(widened) || !kind_is_temporal(kind))
             kind = widened;
     }
     return kind;
@@ -678,12 +679,12 @@ SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
         is_all_boolean &= suits_booleans(node);
         bool is_outweighed = common.kind == KIND_TEXT
                                  ? type->kind != KIND_TEXT
-                                 : kind_is_moment(common.kind) && !kind_is_moment(type->kind);
+                                 : kind_is_temporal(common.kind) && !kind_is_temporal(type->kind);
         if (!common.column && type->kind && !is_outweighed)
             common.column = type->column;
         add_sources(tree, &common.invalid_sources, type->invalid_sources);
-        if (kind_is_moment(common.kind))
-            give_common_moment(tree, node, &common);
+        if (kind_is_temporal(common.kind))
+            give_common_temporal(tree, node, &common);
         else if (common.kind == KIND_FLOAT && type->kind == KIND_EXACT)
             sql_node_wrap(tree, node, "assay_double", NULL);
     }

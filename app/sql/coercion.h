@@ -15,7 +15,7 @@ void coerce_to_number(SqlTree *tree, SqlNode *node);
 void coerce_by_cast(SqlTree *tree, SqlNode *node);
 
 /* Has it written as that kind is. It leaves the node's type alone. */
-void coerce_to_moment(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use);
+void coerce_to_temporal(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use);
 
 /* For SQLite's functions, to which an invalid value must be null. */
 void coerce_to_valid(SqlTree *tree, SqlNode *node);

@@ -42,7 +42,7 @@ static inline bool kind_may_be_text(SqlKind kind)
     return kind == KIND_TEXT || kind == KIND_ANY;
 }
 
-static inline bool kind_is_moment(SqlKind kind)
+static inline bool kind_is_temporal(SqlKind kind)
 {
     return kind >= KIND_DATE && kind <= KIND_TIME;
 }

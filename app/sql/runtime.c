@@ -90,11 +90,10 @@ static void refuse_text(sqlite3_context *context, sqlite3_value *name, ValueUse 
 
 /* Cells */
 
-gint64 runtime_how_to_read(const Attempt *attempt)
+gint64 runtime_how_to_read(const ParseSpec *spec)
 {
-    return attempt->widest | (attempt->convention == CONVENTION_COMMA ? HOW_COMMA : 0) |
-           (attempt->has_placeholders ? HOW_PLACEHOLDERS : 0) |
-           (gint64)attempt->unit << HOW_UNIT_SHIFT;
+    return spec->widest | (spec->convention == VALUE_FORMAT_COMMA ? HOW_COMMA : 0) |
+           (spec->has_placeholders ? HOW_PLACEHOLDERS : 0) | (gint64)spec->unit << HOW_UNIT_SHIFT;
 }
 
 static double read_float(const Number *number, Text cell, bool has_point)
@@ -133,20 +132,20 @@ static void read_cell(sqlite3_context *context, int count, sqlite3_value **value
 {
     (void)count;
     gint64 how = sqlite3_value_int64(values[1]);
-    Attempt attempt = {.widest = how & HOW_TYPE_MASK,
-                       .convention = how & HOW_COMMA ? CONVENTION_COMMA : CONVENTION_POINT,
-                       .has_placeholders = how & HOW_PLACEHOLDERS,
-                       .unit = (gunichar)(how >> HOW_UNIT_SHIFT)};
+    ParseSpec spec = {.widest = how & HOW_TYPE_MASK,
+                      .convention = how & HOW_COMMA ? VALUE_FORMAT_COMMA : VALUE_FORMAT_POINT,
+                      .has_placeholders = how & HOW_PLACEHOLDERS,
+                      .unit = (gunichar)(how >> HOW_UNIT_SHIFT)};
     Text cell = value_text(values[0]);
     Number number;
     /* Only a damaged cell is not UTF-8, and the parsers are safe unless that is at one of its ends.
      */
     if (!cell.length || ((*cell.bytes | text_end(cell)[-1]) & 0x80 && !get_text(values[0], &cell)))
         return;
-    if (!type_is_number(attempt.widest) || !attempt_parse_number(&attempt, cell, &number)) {
-        if (!attempt_takes_for_null(&attempt, cell))
+    if (!type_is_number(spec.widest) || !parse_spec_parse_number(&spec, cell, &number)) {
+        if (!parse_spec_takes_for_null(&spec, cell))
             give_text(context, cell);
-    } else if (attempt.widest == TYPE_FLOAT) {
+    } else if (spec.widest == TYPE_FLOAT) {
         sqlite3_result_double(context, read_float(&number, cell, !(how & HOW_COMMA)));
     } else {
         give_number(context, &number);
@@ -211,15 +210,16 @@ bool runtime_is_of_type(sqlite3_value *value, ValueType type)
 {
     g_auto(Exact) number = {0};
     Text text;
-    Moment moment;
+    Temporal temporal;
     if (type_is_number(type))
         return is_type(value, SQLITE_FLOAT) || exact_from_value(&number, value);
     if (!get_text(value, &text))
         return false;
-    if (!type_is_moment(type))
+    if (!type_is_temporal(type))
         return type == TYPE_UUID ? uuid_parse(text) : binary_parse(text);
-    return moment_parse(text, ORDER_DMY, &moment) && !(moment.traits & MOMENT_ORDER_MATTERS) &&
-           (moment.type == type || (moment.type == TYPE_DATE && type == TYPE_DATETIME));
+    return temporal_parse(text, ORDER_DMY, &temporal) &&
+           !(temporal.traits & TEMPORAL_ORDER_MATTERS) &&
+           (temporal.type == type || (temporal.type == TYPE_DATE && type == TYPE_DATETIME));
 }
 
 static void keep_valid(sqlite3_context *context, int count, sqlite3_value **values)
@@ -259,18 +259,18 @@ static void to_text(sqlite3_context *context, int count, sqlite3_value **values)
     give_text(context, text_of_string(text));
 }
 
-static bool may_stay(MomentText verdict, sqlite3_value *value, ValueUse use)
+static bool may_stay(TemporalText verdict, sqlite3_value *value, ValueUse use)
 {
     if (use == USE_UNCHECKED)
         return true;
     /* SQLite's date functions also take 'now' and Julian days, and give null for the rest. */
     if (use == USE_DATE_FUNCTION || (use == USE_JOIN && is_type(value, SQLITE_TEXT)))
-        return verdict != MOMENT_TEXT_AMBIGUOUS;
+        return verdict != TEMPORAL_TEXT_AMBIGUOUS;
     return use != USE_CAST && is_type(value, SQLITE_TEXT) &&
-           moment_text_is_comparable(verdict, value_text(value), use == USE_ORDERING);
+           temporal_text_is_comparable(verdict, value_text(value), use == USE_ORDERING);
 }
 
-static void to_moment(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_temporal(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
     SqlKind kind = (SqlKind)sqlite3_value_int(values[1]);
@@ -282,13 +282,13 @@ static void to_moment(sqlite3_context *context, int count, sqlite3_value **value
     bool is_read = type == SQLITE_TEXT ||
                    (type == SQLITE_INTEGER && (use == USE_CAST || use == USE_DATE_FUNCTION));
     GString *converted = empty_buffer(context);
-    MomentText verdict =
-        is_read ? moment_text_convert(converted, value_text(values[0]), kind) : MOMENT_TEXT_OTHER;
-    if (verdict == MOMENT_TEXT_AMBIGUOUS && use == USE_CAST && kind == KIND_TIME) {
-        verdict = moment_text_convert(converted, value_text(values[0]), KIND_DATETIME);
+    TemporalText verdict = is_read ? temporal_text_convert(converted, value_text(values[0]), kind)
+                                   : TEMPORAL_TEXT_OTHER;
+    if (verdict == TEMPORAL_TEXT_AMBIGUOUS && use == USE_CAST && kind == KIND_TIME) {
+        verdict = temporal_text_convert(converted, value_text(values[0]), KIND_DATETIME);
         g_string_erase(converted, 0, MIN((gssize)converted->len, (gssize)strlen("2027-01-31 ")));
     }
-    if (verdict == MOMENT_TEXT_CONVERTED)
+    if (verdict == TEMPORAL_TEXT_CONVERTED)
         give_text(context, text_of_string(converted));
     else if (may_stay(verdict, values[0], use))
         sqlite3_result_value(context, values[0]);
@@ -298,7 +298,7 @@ static void to_moment(sqlite3_context *context, int count, sqlite3_value **value
             g_strdup_printf("%s is used as a %s, but has a value that is not written like '%s'.\n"
                             "  If it is a column, pin its type with --type.",
                             value_text(values[3]).bytes, kind == KIND_TIME ? "time" : "date",
-                            moment_text_example(kind)));
+                            temporal_text_example(kind)));
 }
 
 /* Arithmetic */
@@ -536,7 +536,7 @@ static void text_as_number(sqlite3_context *context, int count, sqlite3_value **
 }
 
 /* Whether the text is one of the numbers under either decimal mark, but is not written like it. */
-static bool is_respelled(GString *buffer, Text text, const char *numbers)
+static bool is_normalized(GString *buffer, Text text, const char *numbers)
 {
     for (const char *mark = ".,"; *mark; mark++) {
         Number number;
@@ -560,23 +560,23 @@ static void text_beside_numbers(sqlite3_context *context, int count, sqlite3_val
     if (is_text && boolean_parse(text, &truth) & ~BOOLEAN_DIGIT &&
         (strcmp(numbers, " 0 ") == 0 || strcmp(numbers, " 1 ") == 0))
         refuse_text(context, values[1], USE_TRUTH);
-    else if (is_text && is_respelled(empty_buffer(context), text, numbers))
+    else if (is_text && is_normalized(empty_buffer(context), text, numbers))
         refuse_text(context, values[1], USE_EQUALITY);
     else
         to_number(context, count, values);
 }
 
-static bool is_iso_moment(sqlite3_value *value)
+static bool is_iso_temporal(sqlite3_value *value)
 {
-    return moment_text_kind(value_text(value)) != KIND_TEXT;
+    return temporal_text_kind(value_text(value)) != KIND_TEXT;
 }
 
 static void text_beside_date(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
     ValueUse use = (ValueUse)sqlite3_value_int(values[2]);
-    if (is_type(values[0], SQLITE_NULL) || is_iso_moment(values[0]) ||
-        (use == USE_EQUALITY && !type_is_moment(type_of_text(values[0]))))
+    if (is_type(values[0], SQLITE_NULL) || is_iso_temporal(values[0]) ||
+        (use == USE_EQUALITY && !type_is_temporal(type_of_text(values[0]))))
         sqlite3_result_value(context, values[0]);
     else
         refuse_text(context, values[1], use);
@@ -588,8 +588,8 @@ static void ordered_with_text(sqlite3_context *context, int count, sqlite3_value
     ValueType theirs = type_of_text(values[0]);
     ValueType ours = type_of_text(values[1]);
     if (is_short_number(values[0]) || (type_is_number(theirs) && type_is_number(ours)) ||
-        (type_is_moment(theirs) && type_is_moment(ours) &&
-         !(is_iso_moment(values[0]) && is_iso_moment(values[1]))))
+        (type_is_temporal(theirs) && type_is_temporal(ours) &&
+         !(is_iso_temporal(values[0]) && is_iso_temporal(values[1]))))
         refuse_text(context, values[2], USE_ORDERING);
     else
         sqlite3_result_value(context, values[0]);
@@ -614,7 +614,7 @@ void runtime_register(sqlite3 *db)
         {"assay_short", 1, keep_short},
         {"assay_double", 1, to_double},
         {"assay_text", 1, to_text},
-        {"assay_moment", 4, to_moment},
+        {"assay_moment", 4, to_temporal},
         {"assay_calculate", -1, calculate},
         {"assay_abs", 1, absolute},
         {"assay_round", 3, round_number},

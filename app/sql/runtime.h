@@ -8,7 +8,7 @@
  *   assay_short(x)                 x if SQLite holds it as a number, or else null
  *   assay_double(x)                the nearest double to a number, or else x
  *   assay_text(x)                  a number's canonical text, or else x
- *   assay_moment(x, SqlKind, use, name)   a moment written as that kind is, or else x
+ *   assay_temporal(x, SqlKind, use, name)   a moment written as that kind is, or else x
  *
  * These give null for an invalid value, or leave it out:
  *
@@ -53,7 +53,7 @@ void runtime_register(sqlite3 *db);
 
 /* The `how` of assay_read. For a type other than a number, it takes every cell that is not null to
  * be invalid. */
-gint64 runtime_how_to_read(const Attempt *attempt);
+gint64 runtime_how_to_read(const ParseSpec *spec);
 
 /* As assay_valid judges it. */
 bool runtime_is_of_type(sqlite3_value *value, ValueType type);

@@ -83,7 +83,7 @@ static void add_column(SqlTree *tree, SqlSource *source, SqlColumn *column)
         .may_be_long = column->may_be_long,
         .may_be_fraction = column->type == TYPE_DECIMAL,
         .is_boolean = column->type == TYPE_BOOLEAN,
-        .is_unformatted = !column->sql && type_is_moment(column->type),
+        .is_unformatted = !column->sql && type_is_temporal(column->type),
         .is_stored_text = !column->sql && column->type == TYPE_TEXT,
         .has_affinity = !column->sql && type_is_number(column->type),
         .column = column->sql ? column : NULL,
@@ -237,7 +237,7 @@ static bool resolve_to_alias(SqlTree *tree, const SqlScope *scope, SqlNode *colu
             continue;
         const SqlNode *value = sql_node_unwrap(result->first);
         column->type = value->type;
-        if (is_own && kind_is_moment(value->type.kind))
+        if (is_own && kind_is_temporal(value->type.kind))
             column->rewritten = sql_tree_format(tree, "(%s)", sql_node_text(tree, value));
         return true;
     }

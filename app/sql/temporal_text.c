@@ -31,7 +31,7 @@ static Text find_fine_digits(Text text)
                                                   : (Text){text_end(text), 0};
 }
 
-static bool parse(Text text, Moment *moment, Text *fine_digits)
+static bool parse(Text text, Temporal *temporal, Text *fine_digits)
 {
     *fine_digits = find_fine_digits(text);
     char coarse[LONGEST_TEXT];
@@ -46,60 +46,62 @@ static bool parse(Text text, Moment *moment, Text *fine_digits)
     }
     while (fine_digits->length && text_end(*fine_digits)[-1] == '0')
         fine_digits->length--;
-    return moment_parse(text, ORDER_DMY, moment) || moment_parse(text, ORDER_MDY, moment) ||
-           moment_parse_compact(text, moment);
+    return temporal_parse(text, ORDER_DMY, temporal) || temporal_parse(text, ORDER_MDY, temporal) ||
+           temporal_parse_compact(text, temporal);
 }
 
-MomentText moment_text_convert(GString *out, Text text, SqlKind kind)
+TemporalText temporal_text_convert(GString *out, Text text, SqlKind kind)
 {
-    Moment moment;
+    Temporal temporal;
     Text fine_digits;
-    if (!parse(text, &moment, &fine_digits))
+    if (!parse(text, &temporal, &fine_digits))
         return is_start_of(text, kind == KIND_TIME ? ISO_TIME_PATTERN : ISO_PATTERN)
-                   ? MOMENT_TEXT_ISO_START
-                   : MOMENT_TEXT_OTHER;
+                   ? TEMPORAL_TEXT_ISO_START
+                   : TEMPORAL_TEXT_OTHER;
     if (kind == KIND_ANY)
-        kind = moment.type == TYPE_TIME ? KIND_TIME : KIND_DATETIME;
-    if (moment.traits & MOMENT_ORDER_MATTERS || (moment.type == TYPE_TIME) != (kind == KIND_TIME))
-        return MOMENT_TEXT_AMBIGUOUS;
-    bool is_day = kind == KIND_DATE && moment.ticks % TICKS_PER_DAY == 0 && !fine_digits.length;
+        kind = temporal.type == TYPE_TIME ? KIND_TIME : KIND_DATETIME;
+    if (temporal.traits & TEMPORAL_ORDER_MATTERS ||
+        (temporal.type == TYPE_TIME) != (kind == KIND_TIME))
+        return TEMPORAL_TEXT_AMBIGUOUS;
+    bool is_day = kind == KIND_DATE && temporal.ticks % TICKS_PER_DAY == 0 && !fine_digits.length;
     ValueType type = kind == KIND_TIME ? TYPE_TIME : (is_day ? TYPE_DATE : TYPE_DATETIME);
-    gint64 fraction = moment.ticks % TICKS_PER_SECOND;
-    moment_append_canonical(out, moment.ticks - (fine_digits.length ? fraction : 0), type, false);
+    gint64 fraction = temporal.ticks % TICKS_PER_SECOND;
+    temporal_append_canonical(out, temporal.ticks - (fine_digits.length ? fraction : 0), type,
+                              false);
     if (fine_digits.length) {
         g_string_append_printf(out, ".%07" G_GINT64_FORMAT, fraction);
         text_append(out, fine_digits);
     }
     if (kind == KIND_ZONED)
         text_append(out, text_of("+00:00"));
-    return MOMENT_TEXT_CONVERTED;
+    return TEMPORAL_TEXT_CONVERTED;
 }
 
 /* Any other text simply equals no moment. But whoever writes = '2027-01' means more than that. */
-bool moment_text_is_comparable(MomentText verdict, Text text, bool is_ordering)
+bool temporal_text_is_comparable(TemporalText verdict, Text text, bool is_ordering)
 {
-    if (verdict == MOMENT_TEXT_ISO_START)
+    if (verdict == TEMPORAL_TEXT_ISO_START)
         return is_ordering || !text.length || text.length >= strlen("00:00:00");
-    return verdict == MOMENT_TEXT_CONVERTED || (verdict == MOMENT_TEXT_OTHER && !is_ordering);
+    return verdict == TEMPORAL_TEXT_CONVERTED || (verdict == TEMPORAL_TEXT_OTHER && !is_ordering);
 }
 
-SqlKind moment_text_kind(Text text)
+SqlKind temporal_text_kind(Text text)
 {
-    Moment moment;
+    Temporal temporal;
     Text fine_digits;
-    if (!parse(text, &moment, &fine_digits))
+    if (!parse(text, &temporal, &fine_digits))
         return KIND_TEXT;
-    if (moment.type == TYPE_TIME)
+    if (temporal.type == TYPE_TIME)
         return KIND_TIME;
     gsize date_length = strlen("0000-00-00");
     if (text.length < date_length || !is_start_of((Text){text.bytes, date_length}, ISO_PATTERN))
         return KIND_TEXT;
-    return moment.type == TYPE_DATE
+    return temporal.type == TYPE_DATE
                ? KIND_DATE
-               : (moment.traits & MOMENT_HAS_ZONE ? KIND_ZONED : KIND_DATETIME);
+               : (temporal.traits & TEMPORAL_HAS_ZONE ? KIND_ZONED : KIND_DATETIME);
 }
 
-const char *moment_text_example(SqlKind kind)
+const char *temporal_text_example(SqlKind kind)
 {
     if (kind == KIND_TIME)
         return "09:30";

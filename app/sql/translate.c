@@ -490,7 +490,7 @@ static void settle_columns(SqlTree *tree, SqlNode *select, const GPtrArray *memb
         if (!is_whole) {
             type.kind = type.kind ? type.kind : KIND_ANY;
             type.may_be_long |= type.kind == KIND_EXACT || type.kind == KIND_ANY;
-            type.is_unformatted |= kind_is_moment(type.kind);
+            type.is_unformatted |= kind_is_temporal(type.kind);
         }
         const char *name =
             unique_column_name(tree, taken, ((const SqlNode *)first->columns->pdata[i])->name);

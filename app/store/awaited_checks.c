@@ -26,7 +26,7 @@ void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *chec
             " SELECT ?1, ?2, 'check', 'awaited', '[]', 'error', false, false, ?3 || ' has not checked this load yet',"
             " strftime('%Y-%m-%dT%H:%M:%SZ') WHERE NOT EXISTS (SELECT 1 FROM assay_finding WHERE snapshot_id = ?1 AND file = ?2)",
             SQL_VALUES(sql_int(snapshot->id), sql_text(path), sql_text(name)));
-        snapshot_set_standing(sql, snapshot->id, STANDING_UNDECIDED);
+        snapshot_set_check_status(sql, snapshot->id, CHECK_STATUS_UNDECIDED);
     }
 }
 

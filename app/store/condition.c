@@ -6,17 +6,18 @@
 
 enum {
     ROWS_PER_COMBINATION = 16, /* with fewer, a scan is quicker */
-    MOST_IN_ONE_SCAN = 200,
+    MAX_IN_ONE_SCAN = 200,
     ROWS_PER_PULSE = 1024,
 };
 
 /* A line break ends any comment in the user's text. */
-static Query *prepare(const Frame *frame, const char *results, const char *filter, GError **error)
+static Query *prepare(const LoadedTable *table, const char *results, const char *filter,
+                      GError **error)
 {
     g_autoptr(GString) select = g_string_new(NULL);
     sql_append(select, "SELECT %s FROM \"%w\" AS \"%w\" WHERE (%s\n)", results,
-               frame->snapshot->title, frame->snapshot->dataset, filter);
-    return query_new(&frame->session->workbench->sql, select->str, error);
+               table->snapshot->title, table->snapshot->dataset, filter);
+    return query_new(&table->session->workbench->sql, select->str, error);
 }
 
 /* The frame's, since FROM is translated first. */
@@ -25,9 +26,9 @@ static const SqlTable *table_of(const Condition *condition)
     return condition->catalog->tables->pdata[0];
 }
 
-Condition *condition_new(Frame *frame, const char *text, GError **error)
+Condition *condition_new(LoadedTable *table, const char *text, GError **error)
 {
-    g_autoptr(Query) query = prepare(frame, "1", text, error);
+    g_autoptr(Query) query = prepare(table, "1", text, error);
     if (!query)
         return NULL;
     if (sqlite3_bind_parameter_count(query->statement)) {
@@ -37,7 +38,7 @@ Condition *condition_new(Frame *frame, const char *text, GError **error)
     Condition *condition = g_new(Condition, 1);
     *condition = (Condition){g_strdup(text), g_array_new(false, false, sizeof(guint)),
                              .catalog = g_steal_pointer(&query->catalog)};
-    for (guint i = 0; i < MIN(table_of(condition)->column_count, frame->column_count); i++)
+    for (guint i = 0; i < MIN(table_of(condition)->column_count, table->column_count); i++)
         if (table_of(condition)->columns[i].is_read)
             g_array_append_val(condition->columns, i);
     return condition;
@@ -55,13 +56,13 @@ void condition_free(Condition *condition)
 }
 
 /* Each result is a condition negated, which makes it 0, 1 or null. */
-static Query *prepare_verdicts(const Frame *frame, Condition *const *conditions, guint count,
+static Query *prepare_verdicts(const LoadedTable *table, Condition *const *conditions, guint count,
                                const char *filter, GError **error)
 {
     g_autoptr(GString) results = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
         g_string_append_printf(results, "%sNOT (%s\n)", i ? ", " : "", conditions[i]->text);
-    return prepare(frame, results->str, filter, error);
+    return prepare(table, results->str, filter, error);
 }
 
 static inline void record(Condition *condition, gsize row, sqlite3_value *negation)
@@ -71,50 +72,50 @@ static inline void record(Condition *condition, gsize row, sqlite3_value *negati
                     true);
 }
 
-static void scan(const Frame *frame, Condition *const *conditions, guint count)
+static void scan(const LoadedTable *table, Condition *const *conditions, guint count)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Query) query = prepare_verdicts(frame, conditions, count, "1", &error);
-    for (gsize row = 0; query && row < frame->snapshot->row_count && query_step(query, &error);
+    g_autoptr(Query) query = prepare_verdicts(table, conditions, count, "1", &error);
+    for (gsize row = 0; query && row < table->snapshot->row_count && query_step(query, &error);
          row++) {
         for (guint i = 0; i < count; i++)
             record(conditions[i], row, sqlite3_column_value(query->statement, (int)i));
         if (row % ROWS_PER_PULSE == 0)
-            session_pulse(frame->session);
+            session_pulse(table->session);
     }
     /* Alone, each shows whether the fault was its own. */
     for (guint i = 0; error && i < count; i++)
         if (count == 1 || error->code == ASSAY_ERROR_INTERRUPTED)
             conditions[i]->error = g_error_copy(error);
         else
-            scan(frame, &conditions[i], 1);
+            scan(table, &conditions[i], 1);
 }
 
 typedef struct {
-    const Frame *frame;
+    const LoadedTable *table;
     GPtrArray *conditions;
 } Scans;
 
 static void run_scans(void *context)
 {
     const Scans *scans = context;
-    for (guint done = 0; done < scans->conditions->len; done += MOST_IN_ONE_SCAN)
-        scan(scans->frame, (Condition **)scans->conditions->pdata + done,
-             MIN(MOST_IN_ONE_SCAN, scans->conditions->len - done));
+    for (guint done = 0; done < scans->conditions->len; done += MAX_IN_ONE_SCAN)
+        scan(scans->table, (Condition **)scans->conditions->pdata + done,
+             MIN(MAX_IN_ONE_SCAN, scans->conditions->len - done));
 }
 
-static void ask_each_combination(const Frame *frame, Condition *condition)
+static void ask_each_combination(const LoadedTable *table, Condition *condition)
 {
     guint count = condition->columns->len;
-    g_autofree Dictionary **columns = g_new(Dictionary *, count);
+    g_autofree EncodedColumn **columns = g_new(EncodedColumn *, count);
     for (guint i = 0; i < count; i++)
-        columns[i] = frame->dictionaries[g_array_index(condition->columns, guint, i)];
+        columns[i] = table->encoded_columns[g_array_index(condition->columns, guint, i)];
     g_autoptr(Groups) groups =
-        groups_new(columns, count, frame->snapshot->row_count, frame->session->budget);
+        groups_new(columns, count, table->snapshot->row_count, table->session->budget);
     /* By group, one more than the row that was asked. */
-    AUTO_BLOCK guint32 *asked = groups_new_array(groups);
+    AUTO_ARRAY guint32 *asked = groups_new_array(groups);
     g_autoptr(Query) query =
-        prepare_verdicts(frame, &condition, 1, "\"" ROW_NUMBER_NAME "\" = ?", &condition->error);
+        prepare_verdicts(table, &condition, 1, "\"" ROW_NUMBER_NAME "\" = ?", &condition->error);
     for (gsize row = 0; !condition->error && row < groups->row_count; row++) {
         guint32 *first = &asked[groups_get(groups, row)];
         if (*first) {
@@ -127,26 +128,28 @@ static void ask_each_combination(const Frame *frame, Condition *condition)
         if (query_step(query, &condition->error))
             record(condition, row, sqlite3_column_value(query->statement, 0));
         sqlite3_reset(query->statement);
-        session_pulse(frame->session);
+        session_pulse(table->session);
     }
 }
 
 /* Where case is ignored, SQL can still tell equal values apart. */
-static bool has_few_combinations(const Frame *frame, const Condition *condition)
+static bool has_few_combinations(const LoadedTable *table, const Condition *condition)
 {
     double combinations = 1;
     for (guint i = 0; i < condition->columns->len; i++) {
-        const Meaning *meaning = &frame->meanings[g_array_index(condition->columns, guint, i)];
-        if (meaning->comparison & COMPARE_LOOSELY)
+        const ColumnType *column_type =
+            &table->column_types[g_array_index(condition->columns, guint, i)];
+        if (column_type->comparison & COMPARE_LOOSELY)
             return false;
-        combinations *= (double)meaning->distinct_count + 1;
+        combinations *= (double)column_type->distinct_count + 1;
     }
     const SqlColumn *row_number = &table_of(condition)->row_number;
     return condition->columns->len && row_number->sql && !row_number->is_read &&
-           combinations * ROWS_PER_COMBINATION <= (double)frame->snapshot->row_count;
+           combinations * ROWS_PER_COMBINATION <= (double)table->snapshot->row_count;
 }
 
-bool conditions_evaluate(Frame *frame, Condition *const *conditions, guint count, GError **error)
+bool conditions_evaluate(LoadedTable *table, Condition *const *conditions, guint count,
+                         GError **error)
 {
     g_autoptr(GPtrArray) scanned = g_ptr_array_new();
     g_autoptr(GPtrArray) combined = g_ptr_array_new();
@@ -154,19 +157,19 @@ bool conditions_evaluate(Frame *frame, Condition *const *conditions, guint count
         Condition *condition = conditions[i];
         if (condition->true_rows)
             continue;
-        condition->true_rows = row_set_new(frame->snapshot->row_count);
-        condition->false_rows = row_set_new(frame->snapshot->row_count);
-        bool is_combined = has_few_combinations(frame, condition);
+        condition->true_rows = row_set_new(table->snapshot->row_count);
+        condition->false_rows = row_set_new(table->snapshot->row_count);
+        bool is_combined = has_few_combinations(table, condition);
         g_ptr_array_add(is_combined ? combined : scanned, condition);
         for (guint c = 0; is_combined && c < condition->columns->len; c++)
-            frame->is_wanted[g_array_index(condition->columns, guint, c)] = true;
+            table->is_wanted[g_array_index(condition->columns, guint, c)] = true;
     }
-    SideTask side_task = {run_scans, &(Scans){frame, scanned}};
-    if (!frame_load(frame, scanned->len ? &side_task : NULL, error))
+    SideTask side_task = {run_scans, &(Scans){table, scanned}};
+    if (!loaded_table_load(table, scanned->len ? &side_task : NULL, error))
         return false;
-    Workbench *workbench = frame->session->workbench;
+    Workbench *workbench = table->session->workbench;
     workbench_begin_reading(workbench);
     for (guint i = 0; i < combined->len; i++)
-        ask_each_combination(frame, combined->pdata[i]);
+        ask_each_combination(table, combined->pdata[i]);
     return workbench_end(workbench, true, error);
 }

@@ -17,10 +17,11 @@ typedef struct {
 } Condition;
 
 /* Fails if it is no condition on these rows. */
-Condition *condition_new(Frame *frame, const char *text, GError **error);
+Condition *condition_new(LoadedTable *table, const char *text, GError **error);
 void condition_free(Condition *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 
 /* Loads the frame's wanted columns, and meanwhile evaluates these in one scan. Fails only if the
  * loading does. */
-bool conditions_evaluate(Frame *frame, Condition *const *conditions, guint count, GError **error);
+bool conditions_evaluate(LoadedTable *table, Condition *const *conditions, guint count,
+                         GError **error);

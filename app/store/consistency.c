@@ -1,7 +1,7 @@
 #include "consistency.h"
 
 enum {
-    LEAST_ROW_BYTES = 4,
+    MIN_ROW_BYTES = 4,
     FEW_ROWS = 1 << 20, /* too few for a false count to exhaust memory */
 };
 
@@ -31,7 +31,7 @@ static bool has_sound_columns(const Rows *columns)
 
 static bool could_hold(Sql *sql, guint64 rows)
 {
-    return rows < FEW_ROWS || rows <= (guint64)sql_size(sql) / LEAST_ROW_BYTES;
+    return rows < FEW_ROWS || rows <= (guint64)sql_size(sql) / MIN_ROW_BYTES;
 }
 
 static bool is_sound(Sql *sql, guint64 snapshot_id)

@@ -13,13 +13,13 @@ guint64 discoveries_next_run(Sql *sql)
     return (guint64)sql_run(sql, "SELECT max(run) FROM assay_search", NULL) + 1;
 }
 
-void discoveries_note_search(const Ledger *ledger, Sought kind, const Scope *scope, guint64 run,
-                             bool is_complete)
+void discoveries_note_search(const DiscoveryWriter *writer, Sought kind, const Scope *scope,
+                             guint64 run, bool is_complete)
 {
-    const ColumnList *key = kind == SEEK_KEYS ? ledger->outline->primary_key : NULL;
-    g_autofree char *names = key ? outline_names(ledger->outline, key->columns, key->count) : NULL;
-    sql_run(ledger->sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
-            SQL_VALUES(sql_int(ledger->snapshot_id), sql_text(SOUGHT_NAMES[kind]), sql_int(run),
+    const ColumnList *key = kind == SEEK_KEYS ? writer->outline->primary_key : NULL;
+    g_autofree char *names = key ? outline_names(writer->outline, key->columns, key->count) : NULL;
+    sql_run(writer->sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(SOUGHT_NAMES[kind]), sql_int(run),
                        scope->max_columns == G_MAXUINT ? SQL_NULL : sql_int(scope->max_columns),
                        sql_real(scope->strength), sql_int(is_complete), sql_text(names)));
 }
@@ -76,9 +76,9 @@ void discoveries_forget_inclusions(Sql *sql, const GPtrArray *snapshots)
 }
 
 /* Its bytes are NULL for a null. */
-static Text value_at(const Dictionary *column, gsize row, ValueRoom *room)
+static Text value_at(const EncodedColumn *column, gsize row, ValueScratch *room)
 {
-    Text value = dictionary_at(column, row, room);
+    Text value = encoded_column_at(column, row, room);
     return value.length <= LONGEST_VALUE
                ? value
                : text_between(value.bytes, g_utf8_prev_char(value.bytes + LONGEST_VALUE + 1));
@@ -92,22 +92,22 @@ typedef struct {
     int dependent;
 } Violated;
 
-static void store_violations(const Ledger *ledger, Violated what, const Violation *violations,
-                             guint count)
+static void store_violations(const DiscoveryWriter *writer, Violated what,
+                             const Violation *violations, guint count)
 {
     g_autoptr(GString) values = g_string_new(NULL);
-    g_auto(ValueRoom) room = {0};
-    g_auto(ValueRoom) usual_room = {0};
-    const Dictionary *dependent =
-        what.dependent == NO_DEPENDENT ? NULL : ledger->dictionaries[what.dependent];
+    g_auto(ValueScratch) room = {0};
+    g_auto(ValueScratch) usual_room = {0};
+    const EncodedColumn *dependent =
+        what.dependent == NO_DEPENDENT ? NULL : writer->encoded_columns[what.dependent];
     for (guint rank = 1; rank <= count; rank++) {
         const Violation *next = &violations[rank - 1];
         g_string_assign(values, "[");
         for (guint i = 0; i < what.column_count; i++)
             json_append_item(values,
-                             value_at(ledger->dictionaries[what.columns[i]], next->row, &room));
-        sql_run(ledger->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_int(ledger->snapshot_id), sql_text(SOUGHT_NAMES[what.kind]),
+                             value_at(writer->encoded_columns[what.columns[i]], next->row, &room));
+        sql_run(writer->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_int(writer->snapshot_id), sql_text(SOUGHT_NAMES[what.kind]),
                            sql_int(what.owner), sql_int(rank), sql_int(next->row + 1),
                            sql_int(next->count), dependent ? sql_int(next->usual_count) : SQL_NULL,
                            dependent ? sql_int(next->group_count) : SQL_NULL,
@@ -118,62 +118,62 @@ static void store_violations(const Ledger *ledger, Violated what, const Violatio
     }
 }
 
-static void store_constraints(const Ledger *ledger, Sought kind, const GArray *ranked)
+static void store_constraints(const DiscoveryWriter *writer, Sought kind, const GArray *ranked)
 {
     static const char *const reasons[] = {
         [FOLLOWS_FROM_KEY] = "key", [FOLLOWS_FROM_CONSTANT] = "constant"};
-    const Outline *outline = ledger->outline;
+    const Outline *outline = writer->outline;
     g_autofree guint *columns = g_new(guint, outline->column_count);
-    forget(ledger->sql, ledger->snapshot_id, kind);
-    for (guint i = 0; i < ranked->len && !ledger->sql->error && !interrupt_is_requested(); i++) {
+    forget(writer->sql, writer->snapshot_id, kind);
+    for (guint i = 0; i < ranked->len && !writer->sql->error && !interrupt_is_requested(); i++) {
         Ranked next = g_array_index(ranked, Ranked, i);
         const Constraint *found = next.constraint;
         for (guint c = 0; c < found->column_count; c++)
             columns[c] = found->columns[c];
         g_autofree char *names = outline_names(outline, columns, found->column_count);
-        SqlValue id = sql_int(ledger->snapshot_id);
+        SqlValue id = sql_int(writer->snapshot_id);
         SqlValue strength = sql_real(
             outline->row_count ? (double)found->holding_rows / (double)outline->row_count : 1);
         if (kind == SEEK_KEYS)
-            sql_run(ledger->sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
+            sql_run(writer->sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
                     SQL_VALUES(id, sql_text(names), strength, sql_int(i + 1)));
         else
-            sql_run(ledger->sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
+            sql_run(writer->sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
                     SQL_VALUES(id, sql_int(i + 1), sql_text(names),
                                sql_text(outline->columns[found->dependent].name), strength,
                                sql_text(reasons[next.follows_from])));
         if (found->violation_count)
             store_violations(
-                ledger, (Violated){kind, i + 1, columns, found->column_count, found->dependent},
+                writer, (Violated){kind, i + 1, columns, found->column_count, found->dependent},
                 constraint_violations(found), found->violation_count);
     }
 }
 
-void discoveries_store_keys(const Ledger *ledger, const GArray *keys)
+void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys)
 {
-    store_constraints(ledger, SEEK_KEYS, keys);
+    store_constraints(writer, SEEK_KEYS, keys);
 }
 
-void discoveries_store_dependencies(const Ledger *ledger, const GArray *dependencies)
+void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies)
 {
-    store_constraints(ledger, SEEK_DEPENDENCIES, dependencies);
+    store_constraints(writer, SEEK_DEPENDENCIES, dependencies);
 }
 
-void discoveries_add_inclusion(const Ledger *ledger, const Inclusion *inclusion,
+void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *inclusion,
                                InclusionVerdict verdict)
 {
     const ColumnList *ours = inclusion->columns;
     g_autofree char *names = outline_names(inclusion->child, ours->columns, ours->count);
     g_autofree char *parent_names =
         outline_names(inclusion->parent, inclusion->parent_columns->columns, ours->count);
-    SqlValue id = sql_int(ledger->snapshot_id);
+    SqlValue id = sql_int(writer->snapshot_id);
     guint64 number =
-        (guint64)sql_run(ledger->sql,
+        (guint64)sql_run(writer->sql,
                          "SELECT max(number) FROM assay_inclusion WHERE snapshot_id = ?",
                          SQL_VALUES(id)) +
         1;
     sql_run(
-        ledger->sql,
+        writer->sql,
         "INSERT INTO assay_inclusion VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, EXISTS"
         " (SELECT 1 FROM assay_snapshot c, assay_dataset d JOIN assay_snapshot p ON p.dataset_id = d.id"
         " WHERE c.id = ?1 AND c.isolation NOTNULL AND d.name = ?4 AND p.version = ?5 AND p.isolation NOTNULL"
@@ -185,6 +185,6 @@ void discoveries_add_inclusion(const Ledger *ledger, const Inclusion *inclusion,
                    sql_int(verdict.is_likely), sql_int(inclusion->is_declared)));
     if (verdict.orphans)
         store_violations(
-            ledger, (Violated){SEEK_INCLUSIONS, number, ours->columns, ours->count, NO_DEPENDENT},
+            writer, (Violated){SEEK_INCLUSIONS, number, ours->columns, ours->count, NO_DEPENDENT},
             (const Violation *)verdict.orphans->data, verdict.orphans->len);
 }

@@ -29,17 +29,18 @@ typedef struct {
     Sql *sql;
     guint64 snapshot_id;
     const Outline *outline;
-    Dictionary *const *dictionaries; /* by column; those that violations are about must be there */
-} Ledger;
+    EncodedColumn *const
+        *encoded_columns; /* by column; those that violations are about must be there */
+} DiscoveryWriter;
 
 /* A number that no search has had. */
 guint64 discoveries_next_run(Sql *sql);
-void discoveries_note_search(const Ledger *ledger, Sought kind, const Scope *scope, guint64 run,
-                             bool is_complete);
+void discoveries_note_search(const DiscoveryWriter *writer, Sought kind, const Scope *scope,
+                             guint64 run, bool is_complete);
 
 /* These take arrays of Ranked, and replace the snapshot's earlier results of their kind. */
-void discoveries_store_keys(const Ledger *ledger, const GArray *keys);
-void discoveries_store_dependencies(const Ledger *ledger, const GArray *dependencies);
+void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys);
+void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies);
 
 /* Removes the inclusions from any of these snapshots into the dataset of any. */
 void discoveries_forget_inclusions(Sql *sql, const GPtrArray *snapshots);
@@ -51,7 +52,7 @@ typedef struct {
     const GArray *orphans; /* of Violation; may be NULL */
 } InclusionVerdict;
 
-void discoveries_add_inclusion(const Ledger *ledger, const Inclusion *inclusion,
+void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *inclusion,
                                InclusionVerdict verdict);
 
 /* Removes all that was discovered in a snapshot, and the inclusions onto it. */

@@ -7,14 +7,14 @@
 #include "settings.h"
 #include "store/load/load.h"
 
-static Meaning recall_meaning(Row column, const Settings *settings)
+static ColumnType recall_meaning(Row column, const Settings *settings)
 {
     int equality = text_find(row_text(column, "equality"), EQUALITY_NAMES);
-    return (Meaning){stored_attempt(column, settings), (Comparison)MAX(equality, 0),
-                     row_count(column, "distinct_count")};
+    return (ColumnType){stored_parse_spec(column, settings), (Comparison)MAX(equality, 0),
+                        row_count(column, "distinct_count")};
 }
 
-Frame *frame_new(const Session *session, guint64 snapshot_id, GError **error)
+LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, snapshot_id);
@@ -30,64 +30,65 @@ Frame *frame_new(const Session *session, guint64 snapshot_id, GError **error)
                                        : NULL;
     if (!settings)
         return NULL;
-    Frame *frame = g_new(Frame, 1);
-    *frame = (Frame){
+    LoadedTable *table = g_new(LoadedTable, 1);
+    *table = (LoadedTable){
         .session = session,
         .snapshot = g_steal_pointer(&snapshot),
         .column_count = columns->count,
         .names = rows_strings(columns, "column_name"),
         .comparison = settings->comparison,
-        .meanings = g_new(Meaning, columns->count),
+        .column_types = g_new(ColumnType, columns->count),
         .is_wanted = g_new0(bool, columns->count),
-        .dictionaries = g_new0(Dictionary *, columns->count),
+        .encoded_columns = g_new0(EncodedColumn *, columns->count),
     };
     for (guint i = 0; i < columns->count; i++) {
-        frame->meanings[i] = recall_meaning((Row){columns, i}, settings);
-        frame->comparison = comparison_between(frame->comparison, frame->meanings[i].comparison);
+        table->column_types[i] = recall_meaning((Row){columns, i}, settings);
+        table->comparison =
+            comparison_between(table->comparison, table->column_types[i].comparison);
     }
-    return frame;
+    return table;
 }
 
-void frame_want(Frame *frame, const ColumnList *columns)
+void loaded_table_want(LoadedTable *table, const ColumnList *columns)
 {
     for (guint i = 0; i < columns->count; i++)
-        frame->is_wanted[columns->columns[i]] = true;
+        table->is_wanted[columns->columns[i]] = true;
 }
 
-void frame_unload(Frame *frame)
+void loaded_table_unload(LoadedTable *table)
 {
-    for (guint i = 0; i < frame->column_count; i++) {
-        frame->is_wanted[i] = false;
-        g_clear_pointer(&frame->dictionaries[i], dictionary_free);
+    for (guint i = 0; i < table->column_count; i++) {
+        table->is_wanted[i] = false;
+        g_clear_pointer(&table->encoded_columns[i], encoded_column_free);
     }
 }
 
-Codes *frame_codes(const Frame *frame)
+Codes *loaded_table_codes(const LoadedTable *table)
 {
-    Codes *columns = g_new0(Codes, frame->column_count);
-    for (guint i = 0; i < frame->column_count; i++)
-        if (frame->dictionaries[i])
-            columns[i] = *dictionary_values(frame->dictionaries[i]);
+    Codes *columns = g_new0(Codes, table->column_count);
+    for (guint i = 0; i < table->column_count; i++)
+        if (table->encoded_columns[i])
+            columns[i] = *encoded_column_values(table->encoded_columns[i]);
     return columns;
 }
 
-void frame_free(Frame *frame)
+void loaded_table_free(LoadedTable *table)
 {
-    frame_unload(frame);
-    snapshot_free(frame->snapshot);
-    g_strfreev(frame->names);
-    g_free(frame->meanings);
-    g_free(frame->is_wanted);
-    g_free(frame->dictionaries);
-    g_free(frame);
+    loaded_table_unload(table);
+    snapshot_free(table->snapshot);
+    g_strfreev(table->names);
+    g_free(table->column_types);
+    g_free(table->is_wanted);
+    g_free(table->encoded_columns);
+    g_free(table);
 }
 
 typedef struct {
-    Frame *frame;
+    LoadedTable *table;
     const SideTask *side_task;
     GArray *columns; /* of guint, ascending */
     Source *source;
-    Engine *engine;
+    Profiler *profiler;
     GError *error;
 } Scan;
 
@@ -95,31 +96,31 @@ static void interpret_column(void *context, gsize number)
 {
     const Scan *scan = context;
     guint column = g_array_index(scan->columns, guint, number);
-    Dictionary *dictionary = scan->frame->dictionaries[column] = g_new0(Dictionary, 1);
-    dictionary->meaning = scan->frame->meanings[column];
-    engine_take_column(scan->engine, (guint)number, &dictionary->tally, &dictionary->codes);
-    dictionary_interpret(dictionary);
+    EncodedColumn *encoded = scan->table->encoded_columns[column] = g_new0(EncodedColumn, 1);
+    encoded->column_type = scan->table->column_types[column];
+    profiler_take_column(scan->profiler, (guint)number, &encoded->dictionary, &encoded->codes);
+    encoded_column_interpret(encoded);
     /* Working on columns takes as much again. */
-    const Budget *budget = scan->frame->session->budget;
-    if (budget->used > budget_room(budget) / 3)
-        dictionary_shelve(dictionary);
-    session_pulse(scan->frame->session);
+    const Budget *budget = scan->table->session->budget;
+    if (budget->used > budget_working_memory(budget) / 3)
+        encoded_column_spill(encoded);
+    session_pulse(scan->table->session);
 }
 
 static void read_columns(Scan *scan)
 {
-    Frame *frame = scan->frame;
-    const Session *session = frame->session;
+    LoadedTable *table = scan->table;
+    const Session *session = table->session;
     guint count = scan->columns->len;
     g_autofree Evidence *unused = g_new0(Evidence, count);
-    g_autoptr(Engine) engine =
-        engine_new(count, unused, (EngineSettings){.budget = session->budget});
-    Load load = {engine, count, .threads = session->threads, .batch_rows = session->batch_rows,
+    g_autoptr(Profiler) profiler =
+        profiler_new(count, unused, (ProfilerSettings){.budget = session->budget});
+    Load load = {profiler, count, .threads = session->threads, .batch_rows = session->batch_rows,
                  .progress = &session->progress};
     if (!load_add(&load, scan->source, NULL, NULL, &scan->error))
         return;
-    engine_seal(engine);
-    scan->engine = engine;
+    profiler_seal(profiler);
+    scan->profiler = profiler;
     parallel_for(session->threads, count, interpret_column, scan);
     interrupt_check(&scan->error);
 }
@@ -133,11 +134,11 @@ static void run_part(void *context, gsize number)
         read_columns(scan);
 }
 
-Source *frame_open_rows(const Frame *frame, Excerpt excerpt, GError **error)
+Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error)
 {
-    Sql *sql = &frame->session->workbench->sql;
+    Sql *sql = &table->session->workbench->sql;
     /* Another process may have pruned it since the frame was made. */
-    g_autoptr(Snapshot) current = snapshot_by_id(sql, frame->snapshot->id);
+    g_autoptr(Snapshot) current = snapshot_by_id(sql, table->snapshot->id);
     if (current && current->rows_table)
         return row_reader_open(sql, current, excerpt, error);
     if (sql_check(sql, error))
@@ -147,33 +148,34 @@ Source *frame_open_rows(const Frame *frame, Excerpt excerpt, GError **error)
 
 static bool scan_rows(Scan *scan, GError **error)
 {
-    const Frame *frame = scan->frame;
+    const LoadedTable *table = scan->table;
     Excerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, NULL};
-    g_autoptr(Source) source = excerpt.column_count ? frame_open_rows(frame, excerpt, error) : NULL;
+    g_autoptr(Source) source =
+        excerpt.column_count ? loaded_table_open_rows(table, excerpt, error) : NULL;
     if (excerpt.column_count && !source)
         return false;
     scan->source = source;
-    parallel_for(frame->session->threads, scan->side_task ? 2 : 1, run_part, scan);
+    parallel_for(table->session->threads, scan->side_task ? 2 : 1, run_part, scan);
     if (scan->error)
         g_propagate_error(error, scan->error);
     return !scan->error;
 }
 
-bool frame_load(Frame *frame, const SideTask *side_task, GError **error)
+bool loaded_table_load(LoadedTable *table, const SideTask *side_task, GError **error)
 {
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(guint));
-    for (guint i = 0; i < frame->column_count; i++)
-        if (frame->is_wanted[i] && !frame->dictionaries[i])
+    for (guint i = 0; i < table->column_count; i++)
+        if (table->is_wanted[i] && !table->encoded_columns[i])
             g_array_append_val(columns, i);
     if (!columns->len && !side_task)
         return true;
-    Workbench *workbench = frame->session->workbench;
+    Workbench *workbench = table->session->workbench;
     bool is_alone = sqlite3_get_autocommit(workbench->sql.db);
     if (is_alone)
         workbench_begin_reading(workbench);
-    bool is_read = scan_rows(&(Scan){frame, side_task, .columns = columns}, error);
+    bool is_read = scan_rows(&(Scan){table, side_task, .columns = columns}, error);
     if (is_alone ? workbench_end(workbench, is_read, error) : is_read)
         return true;
-    error_locate(error, frame->snapshot->title);
+    error_locate(error, table->snapshot->title);
     return false;
 }

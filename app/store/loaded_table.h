@@ -13,15 +13,15 @@ typedef struct {
     guint column_count;
     GStrv names;
     Comparison comparison; /* the most lenient of its columns' */
-    Meaning *meanings;
-    bool *is_wanted;           /* by column: the next frame_load is to bring it */
-    Dictionary **dictionaries; /* by column; NULL until it is loaded */
-} Frame;
+    ColumnType *column_types;
+    bool *is_wanted;                 /* by column: the next loaded_table_load is to bring it */
+    EncodedColumn **encoded_columns; /* by column; NULL until it is loaded */
+} LoadedTable;
 
 /* Fails if the snapshot has no rows. */
-Frame *frame_new(const Session *session, guint64 snapshot_id, GError **error);
-void frame_free(Frame *frame);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
+LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GError **error);
+void loaded_table_free(LoadedTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoadedTable, loaded_table_free)
 
 /* Work for the caller's thread, which has the connection to itself while the others load. */
 typedef struct {
@@ -31,13 +31,13 @@ typedef struct {
 
 /* Loads all wanted columns in one scan, in the open transaction if there is one. `side_task` may be
  * NULL. */
-bool frame_load(Frame *frame, const SideTask *side_task, GError **error);
+bool loaded_table_load(LoadedTable *table, const SideTask *side_task, GError **error);
 
-void frame_want(Frame *frame, const ColumnList *columns);
-void frame_unload(Frame *frame);
+void loaded_table_want(LoadedTable *table, const ColumnList *columns);
+void loaded_table_unload(LoadedTable *table);
 
 /* Its cells as they are stored, in the open transaction. */
-Source *frame_open_rows(const Frame *frame, Excerpt excerpt, GError **error);
+Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error);
 
 /* By column, the values of those that are loaded. Free the array with g_free. */
-Codes *frame_codes(const Frame *frame);
+Codes *loaded_table_codes(const LoadedTable *table);

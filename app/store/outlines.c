@@ -9,14 +9,14 @@ enum {
 
 static double place_of(Row column, const char *figure, ValueType type)
 {
-    Moment moment;
+    Temporal temporal;
     if (!row_has(column, figure) || row_count(column, "misfit_count") ||
         row_count(column, "infinite_count"))
         return NAN;
     if (type_is_number(type))
         return g_ascii_strtod(row_string(column, figure), NULL);
-    return type_is_moment(type) && moment_parse(row_text(column, figure), ORDER_DMY, &moment)
-               ? (double)moment.ticks
+    return type_is_temporal(type) && temporal_parse(row_text(column, figure), ORDER_DMY, &temporal)
+               ? (double)temporal.ticks
                : NAN;
 }
 
@@ -37,8 +37,8 @@ static void read_column(ColumnOutline *column, Row row)
         .max_length = row_count(row, "max_length"),
         .least = place_of(row, "min_value", type),
         .most = place_of(row, "max_value", type),
-        .least_usual = filled < ROWS_FOR_PERCENTILES ? NAN : place_of(row, "low", type),
-        .most_usual = filled < ROWS_FOR_PERCENTILES ? NAN : place_of(row, "high", type),
+        .min_usual = filled < ROWS_FOR_PERCENTILES ? NAN : place_of(row, "low", type),
+        .max_usual = filled < ROWS_FOR_PERCENTILES ? NAN : place_of(row, "high", type),
         .first_text = has_exact_ends ? text_copy(row_text(row, "min_value")) : NULL,
         .last_text = has_exact_ends ? text_copy(row_text(row, "max_value")) : NULL,
     };

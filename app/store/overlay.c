@@ -17,7 +17,7 @@ struct Overlay {
     gint64 size;
     GMutex lock;   /* stored rows are read on other threads than the one that writes */
     GArray *slots; /* of guint32, by page: its place in `written` from 1, or 0 for the base */
-    Spool written;
+    TempFile written;
 };
 
 typedef struct {
@@ -43,11 +43,11 @@ static int read_bytes(sqlite3_file *file, void *out, int size, sqlite3_int64 off
     Overlay *overlay = overlay_of(file);
     g_mutex_lock(&overlay->lock);
     guint32 slot = *slot_at(overlay, offset);
-    Spool written = overlay->written;
+    TempFile written = overlay->written;
     g_mutex_unlock(&overlay->lock);
     if (slot) {
         gsize start = (slot - 1) * overlay->page_size + (gsize)offset % overlay->page_size;
-        return spool_read(&written, start, out, (gsize)size) ? SQLITE_OK : SQLITE_IOERR_READ;
+        return temp_file_read(&written, start, out, (gsize)size) ? SQLITE_OK : SQLITE_IOERR_READ;
     }
     int status = overlay->base->pMethods->xRead(overlay->base, out, size, offset);
     /* The overlay has no write-ahead log, even if the base has one. */
@@ -65,11 +65,11 @@ static int write_page(sqlite3_file *file, const void *page, int size, sqlite3_in
     guint32 *slot = slot_at(overlay, offset);
     overlay->size = MAX(overlay->size, offset + size);
     if (*slot)
-        return spool_overwrite(&overlay->written, (*slot - 1) * overlay->page_size, page,
-                               (gsize)size)
+        return temp_file_overwrite(&overlay->written, (*slot - 1) * overlay->page_size, page,
+                                   (gsize)size)
                    ? SQLITE_OK
                    : SQLITE_IOERR_WRITE;
-    if (!spool_append(&overlay->written, page, (gsize)size))
+    if (!temp_file_append(&overlay->written, page, (gsize)size))
         return SQLITE_IOERR_WRITE;
     *slot = (guint32)(overlay->written.size / overlay->page_size);
     return SQLITE_OK;
@@ -164,7 +164,7 @@ void overlay_free(Overlay *overlay)
     g_free((char *)overlay->vfs.zName);
     g_mutex_clear(&overlay->lock);
     g_array_unref(overlay->slots);
-    spool_clear(&overlay->written);
+    temp_file_clear(&overlay->written);
     g_free(overlay);
 }
 

@@ -6,7 +6,7 @@
 #include "pages.h"
 
 enum {
-    MOST_LOCAL = PARCEL_PAGE_SIZE - 35,
+    MAX_LOCAL = PARCEL_PAGE_SIZE - 35,
     OVERFLOW_ROOM = PARCEL_PAGE_SIZE - PAGE_POINTER,
     LONGEST_SHORT_TEXT = (0x7F - FIRST_TEXT_TYPE) / 2, /* whose type takes one byte */
 };
@@ -17,7 +17,7 @@ typedef struct {
     guint32 total;
 } RecordSize;
 
-struct Parcel {
+struct PageImage {
     GByteArray *pages; /* from the root on, and then CELL_PADDING */
     guint page_count;
     GArray *sizes;  /* of RecordSize */
@@ -36,26 +36,26 @@ typedef struct {
     const RecordSize *sizes;
 } Table;
 
-Parcel *parcel_new(void)
+PageImage *page_image_new(void)
 {
-    Parcel *parcel = g_new(Parcel, 1);
-    *parcel = (Parcel){g_byte_array_new(), 0, g_array_new(false, true, sizeof(RecordSize)),
-                       g_array_new(false, false, sizeof(Leaf))};
-    return parcel;
+    PageImage *page_image = g_new(PageImage, 1);
+    *page_image = (PageImage){g_byte_array_new(), 0, g_array_new(false, true, sizeof(RecordSize)),
+                              g_array_new(false, false, sizeof(Leaf))};
+    return page_image;
 }
 
-void parcel_shrink(Parcel *parcel)
+void page_image_shrink(PageImage *page_image)
 {
-    g_byte_array_unref(parcel->pages);
-    parcel->pages = g_byte_array_new();
+    g_byte_array_unref(page_image->pages);
+    page_image->pages = g_byte_array_new();
 }
 
-void parcel_free(Parcel *parcel)
+void page_image_free(PageImage *page_image)
 {
-    g_byte_array_unref(parcel->pages);
-    g_array_unref(parcel->sizes);
-    g_array_unref(parcel->leaves);
-    g_free(parcel);
+    g_byte_array_unref(page_image->pages);
+    g_array_unref(page_image->sizes);
+    g_array_unref(page_image->leaves);
+    g_free(page_image);
 }
 
 static inline guint32 varint_size(guint32 value)
@@ -116,22 +116,23 @@ static inline guint8 *put_record(guint8 *out, const Table *table, gsize row)
     return body;
 }
 
-static guint8 *page_at(const Parcel *parcel, guint index)
+static guint8 *page_at(const PageImage *page_image, guint index)
 {
-    return parcel->pages->data + (gsize)index * PARCEL_PAGE_SIZE;
+    return page_image->pages->data + (gsize)index * PARCEL_PAGE_SIZE;
 }
 
 /* Returns the first of them. */
-static guint8 *add_pages(Parcel *parcel, guint count)
+static guint8 *add_pages(PageImage *page_image, guint count)
 {
-    parcel->page_count += count;
-    g_byte_array_set_size(parcel->pages, parcel->page_count * PARCEL_PAGE_SIZE + CELL_PADDING);
-    return page_at(parcel, parcel->page_count - count);
+    page_image->page_count += count;
+    g_byte_array_set_size(page_image->pages,
+                          page_image->page_count * PARCEL_PAGE_SIZE + CELL_PADDING);
+    return page_at(page_image, page_image->page_count - count);
 }
 
-static guint32 newest_page(const Parcel *parcel)
+static guint32 newest_page(const PageImage *page_image)
 {
-    return PARCEL_ROOT_PAGE + parcel->page_count - 1;
+    return PARCEL_ROOT_PAGE + page_image->page_count - 1;
 }
 
 static void put_page_header(guint8 *header, int kind, gsize cell_count, gsize content_start)
@@ -159,7 +160,7 @@ static gsize fill_leaf(guint8 *page, guint8 *header, const Table *table, gsize f
     gsize start = PARCEL_PAGE_SIZE;
     gsize pointers_end = (gsize)(header - page) + LEAF_HEADER;
     gsize end = first;
-    for (; end < row_count && table->sizes[end].total <= MOST_LOCAL; end++) {
+    for (; end < row_count && table->sizes[end].total <= MAX_LOCAL; end++) {
         gsize size = cell_size(table, end, table->sizes[end].total);
         if (pointers_end + CELL_POINTER + size > start)
             break;
@@ -177,13 +178,13 @@ static gsize fill_leaf(guint8 *page, guint8 *header, const Table *table, gsize f
 }
 
 /* The record is written where its overflow pages begin, and then spread over them from its end. */
-static void add_overflowing_row(Parcel *parcel, const Table *table, gsize row)
+static void add_overflowing_row(PageImage *page_image, const Table *table, gsize row)
 {
     gsize total = table->sizes[row].total;
     gsize local = page_local_size(total, PARCEL_PAGE_SIZE);
-    guint32 leaf_number = newest_page(parcel);
+    guint32 leaf_number = newest_page(page_image);
     guint overflow_count = (guint)((total - local + OVERFLOW_ROOM - 1) / OVERFLOW_ROOM);
-    guint8 *leaf = add_pages(parcel, overflow_count) - PARCEL_PAGE_SIZE;
+    guint8 *leaf = add_pages(page_image, overflow_count) - PARCEL_PAGE_SIZE;
     guint8 *overflow = leaf + PARCEL_PAGE_SIZE;
     put_record(overflow - local, table, row);
     for (gsize i = overflow_count; i-- > 0;) {
@@ -200,11 +201,11 @@ static void add_overflowing_row(Parcel *parcel, const Table *table, gsize row)
     put_cell_start(leaf + start, table, row);
 }
 
-static void fill_root(Parcel *parcel)
+static void fill_root(PageImage *page_image)
 {
-    const Leaf *leaves = (const Leaf *)parcel->leaves->data;
-    gsize cell_count = parcel->leaves->len - 1;
-    guint8 *root = page_at(parcel, 0);
+    const Leaf *leaves = (const Leaf *)page_image->leaves->data;
+    gsize cell_count = page_image->leaves->len - 1;
+    guint8 *root = page_at(page_image, 0);
     gsize start = PARCEL_PAGE_SIZE;
     for (gsize i = 0; i < cell_count; i++) {
         start -= PAGE_POINTER + varint_size(leaves[i].last_row);
@@ -216,44 +217,45 @@ static void fill_root(Parcel *parcel)
     put_big_endian(root + LEAF_HEADER, leaves[cell_count].page, PAGE_POINTER);
 }
 
-void parcel_pack(Parcel *parcel, const Cell *const *columns, guint column_count, gsize row_count)
+void page_image_pack(PageImage *page_image, const Cell *const *columns, guint column_count,
+                     gsize row_count)
 {
-    g_array_set_size(g_array_set_size(parcel->sizes, 0), (guint)row_count);
-    g_array_set_size(parcel->leaves, 0);
-    Table table = {columns, column_count, (const RecordSize *)parcel->sizes->data};
-    measure_records((RecordSize *)parcel->sizes->data, &table, row_count);
+    g_array_set_size(g_array_set_size(page_image->sizes, 0), (guint)row_count);
+    g_array_set_size(page_image->leaves, 0);
+    Table table = {columns, column_count, (const RecordSize *)page_image->sizes->data};
+    measure_records((RecordSize *)page_image->sizes->data, &table, row_count);
 
-    parcel->page_count = 0;
-    add_pages(parcel, 1);
+    page_image->page_count = 0;
+    add_pages(page_image, 1);
     for (gsize row = 0; row < row_count;) {
-        guint8 *page = add_pages(parcel, 1);
-        Leaf leaf = {.page = newest_page(parcel)};
-        if (table.sizes[row].total > MOST_LOCAL)
-            add_overflowing_row(parcel, &table, row++);
+        guint8 *page = add_pages(page_image, 1);
+        Leaf leaf = {.page = newest_page(page_image)};
+        if (table.sizes[row].total > MAX_LOCAL)
+            add_overflowing_row(page_image, &table, row++);
         else
             row = fill_leaf(page, page, &table, row, row_count);
         leaf.last_row = (guint32)row - 1;
-        g_array_append_val(parcel->leaves, leaf);
+        g_array_append_val(page_image->leaves, leaf);
     }
-    g_assert(newest_page(parcel) <= PARCEL_LAST_PAGE);
-    fill_root(parcel);
+    g_assert(newest_page(page_image) <= PARCEL_LAST_PAGE);
+    fill_root(page_image);
 }
 
-const guint8 *parcel_page(const Parcel *parcel, guint64 number)
+const guint8 *page_image_page(const PageImage *page_image, guint64 number)
 {
     /* An interior page may not have just one child, so a lone leaf stands in for the root. */
-    if (number == PARCEL_ROOT_PAGE && parcel->leaves->len == 1)
+    if (number == PARCEL_ROOT_PAGE && page_image->leaves->len == 1)
         number++;
-    bool exists = number >= PARCEL_ROOT_PAGE && number <= newest_page(parcel);
-    return exists ? page_at(parcel, (guint)number - PARCEL_ROOT_PAGE) : NULL;
+    bool exists = number >= PARCEL_ROOT_PAGE && number <= newest_page(page_image);
+    return exists ? page_at(page_image, (guint)number - PARCEL_ROOT_PAGE) : NULL;
 }
 
-guint parcel_page_count(const Parcel *parcel)
+guint page_image_page_count(const PageImage *page_image)
 {
-    return parcel->page_count - (parcel->leaves->len == 1);
+    return page_image->page_count - (page_image->leaves->len == 1);
 }
 
-guint8 *parcel_first_page(guint column_count)
+guint8 *page_image_first_page(guint column_count)
 {
     /* Page size 65536, file format 1, nothing reserved, and the fixed payload fractions. */
     static const guint8 start[] = "SQLite format 3\0\0\1\1\1\0\100\40\40";

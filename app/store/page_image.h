@@ -14,24 +14,25 @@ enum {
     PARCEL_LAST_PAGE = 16000, /* short of the page at 1 GB that SQLite keeps for locks */
 };
 
-typedef struct Parcel Parcel;
+typedef struct PageImage PageImage;
 
-Parcel *parcel_new(void);
+PageImage *page_image_new(void);
 
 /* Frees the memory of its pages, which it otherwise keeps for the next rows. */
-void parcel_shrink(Parcel *parcel);
+void page_image_shrink(PageImage *page_image);
 
-void parcel_free(Parcel *parcel);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parcel, parcel_free)
+void page_image_free(PageImage *page_image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PageImage, page_image_free)
 
 /* Replaces the contents. There must be at least one row. */
-void parcel_pack(Parcel *parcel, const Cell *const *columns, guint column_count, gsize row_count);
+void page_image_pack(PageImage *page_image, const Cell *const *columns, guint column_count,
+                     gsize row_count);
 
 /* A page from PARCEL_ROOT_PAGE on, or NULL if there is none of that number. */
-const guint8 *parcel_page(const Parcel *parcel, guint64 number);
+const guint8 *page_image_page(const PageImage *page_image, guint64 number);
 
 /* How many pages a scan of the table reads. */
-guint parcel_page_count(const Parcel *parcel);
+guint page_image_page_count(const PageImage *page_image);
 
 /* Page 1, which all parcels of a width share: the file header, and a table named "parcel". */
-guint8 *parcel_first_page(guint column_count);
+guint8 *page_image_first_page(guint column_count);

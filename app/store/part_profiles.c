@@ -4,47 +4,47 @@
 #include "results.h"
 
 typedef struct {
-    const Frame *frame;
+    const LoadedTable *table;
     const guint *columns;
     guint count;
     const char **names;
     Evidence *evidence;
     Sql *scratch;
-} Profiler;
+} PartColumns;
 
-static void feed(Engine *engine, guint place, const Dictionary *column, const guint32 *rows,
+static void feed(Profiler *profiler, guint place, const EncodedColumn *column, const guint32 *rows,
                  gsize count)
 {
-    Cell cells[TALLY_CHUNK];
-    Spelling rooms[TALLY_CHUNK];
-    for (gsize done = 0; done < count; done += TALLY_CHUNK) {
-        gsize chunk = MIN(TALLY_CHUNK, count - done);
+    Cell cells[DICTIONARY_CHUNK];
+    RawText rooms[DICTIONARY_CHUNK];
+    for (gsize done = 0; done < count; done += DICTIONARY_CHUNK) {
+        gsize chunk = MIN(DICTIONARY_CHUNK, count - done);
         for (gsize i = 0; i < chunk; i++) {
             guint32 code = codes_get(&column->codes, rows[done + i]);
-            Text text = tally_text(&column->tally, code, &rooms[i]);
+            Text text = dictionary_text(&column->dictionary, code, &rooms[i]);
             cells[i] = (Cell){code ? text.bytes : NULL, (guint32)text.length, true};
         }
-        engine_add(engine, place, cells, chunk);
+        profiler_add(profiler, place, cells, chunk);
     }
 }
 
 /* Returns 0 on failure. */
-static guint64 profile_part(const Profiler *profiler, const guint32 *rows, gsize row_count,
+static guint64 profile_part(const PartColumns *chosen, const guint32 *rows, gsize row_count,
                             GError **error)
 {
-    const Frame *frame = profiler->frame;
-    const Session *session = frame->session;
-    g_autoptr(Engine) engine =
-        engine_new(profiler->count, profiler->evidence,
-                   (EngineSettings){session->threads, .budget = session->budget});
-    for (guint i = 0; i < profiler->count; i++)
-        feed(engine, i, frame->dictionaries[profiler->columns[i]], rows, row_count);
-    g_autoptr(Profile) profile = engine_finish(engine, &session->progress, error);
+    const LoadedTable *table = chosen->table;
+    const Session *session = table->session;
+    g_autoptr(Profiler) profiler =
+        profiler_new(chosen->count, chosen->evidence,
+                     (ProfilerSettings){session->threads, .budget = session->budget});
+    for (guint i = 0; i < chosen->count; i++)
+        feed(profiler, i, table->encoded_columns[chosen->columns[i]], rows, row_count);
+    g_autoptr(Profile) profile = profiler_finish(profiler, &session->progress, error);
     if (!profile)
         return 0;
-    Sql *sql = profiler->scratch;
+    Sql *sql = chosen->scratch;
     g_autoptr(Snapshot) part =
-        snapshot_create(sql, frame->snapshot->dataset, NULL, "", profiler->names, false);
+        snapshot_create(sql, table->snapshot->dataset, NULL, "", chosen->names, false);
     if (!sql_check(sql, error))
         return 0;
     snapshot_complete(sql, part, row_count, 0, NULL, NULL);
@@ -53,43 +53,44 @@ static guint64 profile_part(const Profiler *profiler, const guint32 *rows, gsize
     return part->id;
 }
 
-static bool profile_parts(const Profiler *profiler, const Groups *groups, const RowSet *scope,
+static bool profile_parts(const PartColumns *chosen, const Groups *groups, const RowSet *scope,
                           guint64 *ids, GError **error)
 {
-    AUTO_BLOCK guint32 *rows =
-        block_new(groups->of_row.budget, sizeof *rows * row_set_count(scope));
-    AUTO_BLOCK guint32 *starts = groups_list(groups, scope, rows);
+    AUTO_ARRAY guint32 *rows =
+        array_new(groups->of_row.budget, sizeof *rows * row_set_count(scope));
+    AUTO_ARRAY guint32 *starts = groups_list(groups, scope, rows);
     gsize part_count = 0;
     for (gsize group = 0; group < groups->limit; group++)
         part_count += starts[group + 1] > starts[group];
-    if (part_count > MOST_PARTS)
+    if (part_count > MAX_PARTS)
         return fail(
             error,
             "by makes %s groups, and the limit for a figure other than a count or a sum is %s.",
-            COUNT_TEXT(part_count), COUNT_TEXT(MOST_PARTS));
+            COUNT_TEXT(part_count), COUNT_TEXT(MAX_PARTS));
     for (gsize group = 0; group < groups->limit; group++) {
         gsize size = starts[group + 1] - starts[group];
         if ((size || groups->limit == 1) &&
-            !(ids[group] = profile_part(profiler, rows + starts[group], size, error)))
+            !(ids[group] = profile_part(chosen, rows + starts[group], size, error)))
             return false;
     }
     return true;
 }
 
-guint64 *parts_profile(const Frame *frame, const guint *columns, guint count, const Groups *groups,
-                       const RowSet *scope, Workbench *scratch, GError **error)
+guint64 *parts_profile(const LoadedTable *table, const guint *columns, guint count,
+                       const Groups *groups, const RowSet *scope, Workbench *scratch,
+                       GError **error)
 {
     g_autofree const char **names = g_new0(const char *, count + 1);
     g_autofree Evidence *evidence = g_new0(Evidence, count);
     for (guint i = 0; i < count; i++) {
-        names[i] = frame->names[columns[i]];
-        evidence[i].settled = frame->meanings[columns[i]].attempt;
-        evidence[i].comparison = frame->meanings[columns[i]].comparison;
+        names[i] = table->names[columns[i]];
+        evidence[i].settled = table->column_types[columns[i]].spec;
+        evidence[i].comparison = table->column_types[columns[i]].comparison;
     }
-    Profiler profiler = {frame, columns, count, names, evidence, &scratch->sql};
+    PartColumns chosen = {table, columns, count, names, evidence, &scratch->sql};
     g_autofree guint64 *ids = g_new0(guint64, groups->limit);
     workbench_begin(scratch);
-    return workbench_end(scratch, profile_parts(&profiler, groups, scope, ids, error), error)
+    return workbench_end(scratch, profile_parts(&chosen, groups, scope, ids, error), error)
                ? g_steal_pointer(&ids)
                : NULL;
 }

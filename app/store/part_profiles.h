@@ -5,10 +5,11 @@
 #include "table/groups.h"
 
 enum {
-    MOST_PARTS = 10000
+    MAX_PARTS = 10000
 };
 
 /* Profiles these loaded columns for each group that has rows in `scope`, or for the only group in
  * any case. Returns, by group, the id of its snapshot in `scratch`, or 0. */
-guint64 *parts_profile(const Frame *frame, const guint *columns, guint count, const Groups *groups,
-                       const RowSet *scope, Workbench *scratch, GError **error);
+guint64 *parts_profile(const LoadedTable *table, const guint *columns, guint count,
+                       const Groups *groups, const RowSet *scope, Workbench *scratch,
+                       GError **error);

@@ -36,12 +36,12 @@ static GArray *load_items(Sql *sql, const char *query, Row column)
 /* NAN for text that is no value of the type. */
 static double place_on_line(ValueType type, const char *text)
 {
-    Moment moment;
+    Temporal temporal;
     if (text && type_is_number(type))
         return g_ascii_strtod(text, NULL);
-    return text && type_is_moment(type) &&
-                   moment_parse(text_trim(text_of(text)), ORDER_DMY, &moment)
-               ? (double)moment.ticks / TICKS_PER_DAY
+    return text && type_is_temporal(type) &&
+                   temporal_parse(text_trim(text_of(text)), ORDER_DMY, &temporal)
+               ? (double)temporal.ticks / TICKS_PER_DAY
                : NAN;
 }
 

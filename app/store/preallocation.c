@@ -7,7 +7,7 @@
 
 /* Freeing a table's pages journals some dozens of others, and two in each few thousand. */
 enum {
-    LEAST_BYTES = 1 << 20,
+    MIN_BYTES = 1 << 20,
     SHARE_OF_SIZE = 512,
 };
 
@@ -17,7 +17,7 @@ bool reserve_keep(int file, gint64 size)
     struct stat status;
     if (fstat(file, &status) != 0)
         return true;
-    gint64 length = MAX(size - status.st_size, 0) + LEAST_BYTES + size / SHARE_OF_SIZE;
+    gint64 length = MAX(size - status.st_size, 0) + MIN_BYTES + size / SHARE_OF_SIZE;
     return fallocate(file, FALLOC_FL_KEEP_SIZE, status.st_size, length) == 0 ||
            (errno != ENOSPC && errno != EDQUOT);
 #else

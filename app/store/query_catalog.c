@@ -50,13 +50,13 @@ static Row facts_of(const SqlColumn *column)
 
 /* Snapshots */
 
-Attempt stored_attempt(Row column, const Settings *settings)
+ParseSpec stored_parse_spec(Row column, const Settings *settings)
 {
     int type = text_find(row_text(column, "type"), TYPE_NAMES);
-    Convention own = MAX(text_find(row_text(column, "convention"), CONVENTION_NAMES), 0);
-    Convention given =
+    ValueFormat own = MAX(text_find(row_text(column, "convention"), VALUE_FORMAT_NAMES), 0);
+    ValueFormat given =
         type_is_number(type) ? settings->conventions.mark : settings->conventions.order;
-    return (Attempt){
+    return (ParseSpec){
         .widest = type < 0 ? TYPE_TEXT : (ValueType)type,
         .convention = own ? own : given,
         .is_settled = true,
@@ -78,13 +78,13 @@ static bool is_zoned(Sql *sql, const StoredTable *stored, Row facts, const char 
 }
 
 /* The stored view has every value right but for numbers, and has NULL for the invalid ones. */
-static const char *write_column(StoredTable *stored, const SqlColumn *column,
-                                const Attempt *attempt, const char *view_sql)
+static const char *write_column(StoredTable *stored, const SqlColumn *column, const ParseSpec *spec,
+                                const char *view_sql)
 {
     if (column->type == TYPE_TEXT || column->type == TYPE_EMPTY)
         return column->type ? view_sql : "NULL";
     const char *read = keep_text(stored, "assay_read(r.\"%w\", %lld)", column->name,
-                                 (sqlite3_int64)runtime_how_to_read(attempt));
+                                 (sqlite3_int64)runtime_how_to_read(spec));
     if (type_is_number(column->type))
         return read;
     const char *value =
@@ -98,8 +98,8 @@ static const char *write_column(StoredTable *stored, const SqlColumn *column,
 /* Without a profile, any number may be long, and any cell that is looked up invalid. */
 static void describe_column(Sql *sql, StoredTable *stored, Row facts, const char *view_sql)
 {
-    Attempt attempt = stored_attempt(facts, stored->settings);
-    ValueType type = attempt.widest;
+    ParseSpec spec = stored_parse_spec(facts, stored->settings);
+    ValueType type = spec.widest;
     bool is_profiled = row_has(facts, "misfit_count");
     guint64 short_digits = type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
     SqlColumn *column = &stored->table.columns[facts.index];
@@ -115,7 +115,7 @@ static void describe_column(Sql *sql, StoredTable *stored, Row facts, const char
             is_profiled ? row_count(facts, "misfit_count") > 0
                         : type != TYPE_TEXT && type != TYPE_EMPTY && strstr(view_sql, "EXISTS"),
     };
-    column->sql = write_column(stored, column, &attempt, keep_text(stored, "%s", view_sql));
+    column->sql = write_column(stored, column, &spec, keep_text(stored, "%s", view_sql));
 }
 
 static bool describe_snapshot(Sql *sql, StoredTable *stored, const char *reference, GError **error)
@@ -272,7 +272,7 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
     Sql *sql = ((QueryCatalog *)context)->sql;
     const StoredTable *stored = table_of(column);
     Row facts = facts_of(column);
-    if (stored_attempt(facts, stored->settings).is_pinned)
+    if (stored_parse_spec(facts, stored->settings).is_pinned)
         return false;
     g_autoptr(GString) sample = g_string_new(NULL);
     sql_append(sample, "SELECT %s AS value, 1 AS count FROM %s WHERE %s NOTNULL LIMIT %d",
@@ -281,7 +281,7 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
         row_has(facts, "misfit_count")
             ? list_common_values(sql, stored->snapshot->id, facts.index + 1, SAMPLED_VALUES)
             : sql_rows(sql, sample->str, NULL);
-    bool has_code = stored_attempt(facts, stored->settings).convention == CONVENTION_CODE;
+    bool has_code = stored_parse_spec(facts, stored->settings).convention == VALUE_FORMAT_CODE;
     return are_mostly_typed(values, &has_code) && !has_code;
 }
 
@@ -304,7 +304,7 @@ bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *colum
 {
     const StoredTable *stored = table_of(column);
     if (column->type != TYPE_DECIMAL ||
-        stored_attempt(facts_of(column), stored->settings).is_pinned)
+        stored_parse_spec(facts_of(column), stored->settings).is_pinned)
         return true;
     g_autoptr(GString) search = g_string_new(NULL);
     sql_append(search, "SELECT 1 FROM %s WHERE r.\"%w\" GLOB '*[.,]*0'", stored->table.from,

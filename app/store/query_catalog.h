@@ -30,7 +30,7 @@ void query_bind_names(Sql *sql, const Snapshot *snapshot);
 
 /* How a stored column's cells were read. The row has its column_name, type, convention, unit and
  * declared_type, and the settings are its snapshot's. */
-Attempt stored_attempt(Row column, const Settings *settings);
+ParseSpec stored_parse_spec(Row column, const Settings *settings);
 
 /* Whether a profiled column's commonest values are mostly numbers or dates. */
 bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position);

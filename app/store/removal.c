@@ -48,9 +48,9 @@ void removal_free_rows(Sql *sql, const GPtrArray *snapshots)
     sqlite3_exec(sql->db, "PRAGMA secure_delete = ON", NULL, NULL, NULL);
 }
 
-void removal_shrink(Sql *sql, guint most_pages)
+void removal_shrink(Sql *sql, guint max_pages)
 {
-    sql_script(sql, "PRAGMA secure_delete = FAST; PRAGMA incremental_vacuum(%u)", most_pages);
+    sql_script(sql, "PRAGMA secure_delete = FAST; PRAGMA incremental_vacuum(%u)", max_pages);
     sqlite3_exec(sql->db, "PRAGMA secure_delete = ON", NULL, NULL, NULL);
 }
 

@@ -5,7 +5,7 @@
 #include "values/decimal.h"
 #include "values/personal_column.h"
 
-#define LEAST_KEY_STRENGTH 0.95
+#define MIN_KEY_STRENGTH 0.95
 
 void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *profile)
 {
@@ -17,18 +17,19 @@ void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *prof
     g_auto(GStrv) names = rows_strings(columns, "name");
     TableSubject subject = table_subject(snapshot->dataset, (const char *const *)names);
     for (guint i = 0; i < columns->count; i++) {
-        const Typing *typing = &profile->columns[i].typing;
+        const CastPlan *typing = &profile->columns[i].typing;
         PersonalKind personal =
             personal_judge(&profile->columns[i].personal, subject, names[i], typing->type);
         sql_run(
             sql,
             "UPDATE assay_column SET type = ?, convention = nullif(?, ''), unit = iif(?3, char(?3), NULL),"
             " equality = ?, narrower_type = nullif(?, 'empty'), personal = ? WHERE id = ?",
-            SQL_VALUES(
-                sql_text(TYPE_NAMES[typing->type]), sql_text(CONVENTION_NAMES[typing->convention]),
-                sql_int(typing->unit), sql_text(EQUALITY_NAMES[typing->comparison]),
-                sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
-                sql_text(PERSONAL_NAMES[personal]), sql_int(row_count((Row){columns, i}, "id"))));
+            SQL_VALUES(sql_text(TYPE_NAMES[typing->type]),
+                       sql_text(VALUE_FORMAT_NAMES[typing->convention]), sql_int(typing->unit),
+                       sql_text(EQUALITY_NAMES[typing->comparison]),
+                       sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
+                       sql_text(PERSONAL_NAMES[personal]),
+                       sql_int(row_count((Row){columns, i}, "id"))));
     }
     if (snapshot->rows_table)
         typed_view_define(sql, snapshot, columns, profile);
@@ -187,7 +188,7 @@ void results_store_profile(Sql *sql, const Snapshot *snapshot, const Profile *pr
         if (column->statistics)
             store_statistics(sql, id, column);
         store_lists(sql, id, column);
-        if (key_strength >= LEAST_KEY_STRENGTH && !has_keys && !snapshot->is_sample)
+        if (key_strength >= MIN_KEY_STRENGTH && !has_keys && !snapshot->is_sample)
             store_key(sql, snapshot, row_string((Row){columns, i}, "name"), key_strength);
     }
     sql_run(

@@ -8,7 +8,7 @@ struct RowWriter {
     Sql *sql;
     char *insert;
     guint8 *first_page;
-    const Parcel *parcel;
+    const PageImage *page_image;
     guint pages_served;
 };
 
@@ -23,7 +23,7 @@ static int file_read(sqlite3_file *file, void *buffer, int size, sqlite3_int64 o
     guint64 number = (guint64)offset / PARCEL_PAGE_SIZE + 1;
     const guint8 *page = writer->first_page;
     if (number > 1) {
-        page = writer->parcel ? parcel_page(writer->parcel, number) : NULL;
+        page = writer->page_image ? page_image_page(writer->page_image, number) : NULL;
         writer->pages_served++;
     }
     if (!page || offset % PARCEL_PAGE_SIZE + size > PARCEL_PAGE_SIZE)
@@ -82,7 +82,7 @@ RowWriter *row_writer_new(Sql *sql, const char *table, guint column_count)
         .vfs = *sqlite3_vfs_find(NULL),
         .sql = sql,
         .insert = g_strdup_printf("INSERT INTO main.%s SELECT * FROM assay_parcel.parcel", table),
-        .first_page = parcel_first_page(column_count),
+        .first_page = page_image_first_page(column_count),
     };
     writer->vfs.zName = g_strdup_printf("parcel-%p", (void *)writer);
     writer->vfs.szOsFile = sizeof(ParcelFile);
@@ -106,18 +106,18 @@ void row_writer_free(RowWriter *writer)
     g_free(writer);
 }
 
-void row_writer_append(RowWriter *writer, const Parcel *parcel, gsize row_count)
+void row_writer_append(RowWriter *writer, const PageImage *page_image, gsize row_count)
 {
     Sql *sql = writer->sql;
-    writer->parcel = parcel;
+    writer->page_image = page_image;
     /* This empties the workbench's cache too, which the many loads of one parcel are spared. */
     if (writer->pages_served)
         sqlite3_db_release_memory(sql->db);
     writer->pages_served = 0;
     sql_run(sql, writer->insert, NULL);
-    if (!sql->error && (writer->pages_served != parcel_page_count(parcel) ||
+    if (!sql->error && (writer->pages_served != page_image_page_count(page_image) ||
                         (gsize)sqlite3_changes64(sql->db) != row_count))
         error_set(&sql->error, "SQLite %s did not copy the rows as expected.",
                   sqlite3_libversion());
-    writer->parcel = NULL;
+    writer->page_image = NULL;
 }

@@ -5,7 +5,7 @@
 #include "sql.h"
 
 enum {
-    MOST_STORED_COLUMNS = 2000 /* SQLite's limit */
+    MAX_STORED_COLUMNS = 2000 /* SQLite's limit */
 };
 
 typedef struct RowWriter RowWriter;
@@ -17,4 +17,4 @@ RowWriter *row_writer_new(Sql *sql, const char *table, guint column_count);
 void row_writer_free(RowWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowWriter, row_writer_free)
 
-void row_writer_append(RowWriter *writer, const Parcel *parcel, gsize row_count);
+void row_writer_append(RowWriter *writer, const PageImage *page_image, gsize row_count);

@@ -30,9 +30,9 @@ static bool parse_character(const char *value, int *character, GError **error)
 static bool parse_delimiter(const char *value, char **delimiter, GError **error)
 {
     static const char *const names[] = {"none", "tab", "comma", "semicolon", "pipe", "space", NULL};
-    static const char *const meanings[] = {"", "\t", ",", ";", "|", " "};
+    static const char *const column_types[] = {"", "\t", ",", ";", "|", " "};
     int index = text_find(text_of(value), names);
-    GString *text = g_string_new(index < 0 ? value : meanings[index]);
+    GString *text = g_string_new(index < 0 ? value : column_types[index]);
     g_string_replace(text, "\\t", "\t", 0);
     g_free(*delimiter);
     *delimiter = g_string_free(text, false);
@@ -46,7 +46,7 @@ static bool parse_widths(const char *value, ReadOptions *reading, GError **error
     g_clear_pointer(&reading->widths, g_array_unref);
     reading->widths = g_array_new(false, false, sizeof(guint));
     for (int i = 0, width = 0; parts[i]; i++) {
-        if (!parse_count(g_strstrip(parts[i]), 1, MOST_RECORD_BYTES, &width, NULL))
+        if (!parse_count(g_strstrip(parts[i]), 1, MAX_RECORD_BYTES, &width, NULL))
             break;
         g_array_append_val(reading->widths, width);
     }
@@ -84,10 +84,10 @@ static bool replace(char **string, const char *value)
     return true;
 }
 
-static bool parse_convention(const char *value, Convention first, Convention *convention,
-                             GError **error)
+static bool parse_value_format(const char *value, ValueFormat first, ValueFormat *convention,
+                               GError **error)
 {
-    const char *const choices[] = {CONVENTION_NAMES[first], CONVENTION_NAMES[first + 1], NULL};
+    const char *const choices[] = {VALUE_FORMAT_NAMES[first], VALUE_FORMAT_NAMES[first + 1], NULL};
     int index = 0;
     if (!parse_choice(value, choices, &index, error))
         return false;
@@ -101,11 +101,12 @@ static bool parse_value_option(Settings *settings, Text option, GError **error)
     if (text_take(&option, "type="))
         return parse_type(option.bytes, settings, error);
     if (text_take(&option, "date-order="))
-        return parse_convention(option.bytes, CONVENTION_DMY, &settings->conventions.order, error);
+        return parse_value_format(option.bytes, VALUE_FORMAT_DMY, &settings->conventions.order,
+                                  error);
     if (text_take(&option, "decimal-mark=")) {
         const char *value = g_str_equal(option.bytes, ".") ? "point" : option.bytes;
-        return parse_convention(g_str_equal(value, ",") ? "comma" : value, CONVENTION_POINT,
-                                &settings->conventions.mark, error);
+        return parse_value_format(g_str_equal(value, ",") ? "comma" : value, VALUE_FORMAT_POINT,
+                                  &settings->conventions.mark, error);
     }
     if (!text_take(&option, "compare="))
         return fail(error, "is not known to this version.");
@@ -133,11 +134,11 @@ static bool parse_option(Settings *settings, Text option, GError **error)
     if (text_take(&option, "format-file="))
         return replace(&reading->format_file, option.bytes);
     if (text_take(&option, "skip="))
-        return parse_count(option.bytes, 0, MOST_SKIPPED_LINES, &reading->skipped_lines, error);
+        return parse_count(option.bytes, 0, MAX_SKIPPED_LINES, &reading->skipped_lines, error);
     if (text_take(&option, "footer="))
-        return parse_count(option.bytes, 0, MOST_FOOTER_LINES, &reading->footer_lines, error);
+        return parse_count(option.bytes, 0, MAX_FOOTER_LINES, &reading->footer_lines, error);
     if (text_take(&option, "header-rows="))
-        return parse_count(option.bytes, 0, MOST_HEADER_ROWS, &reading->header_rows, error);
+        return parse_count(option.bytes, 0, MAX_HEADER_ROWS, &reading->header_rows, error);
     if (text_equal(option, text_of("header")) || text_equal(option, text_of("no-header"))) {
         reading->header_rows = *option.bytes == 'h';
         return true;

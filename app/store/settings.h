@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *columns;
     GPtrArray *typed_columns; /* the names that --type gives, */
     GArray *types;            /* and their ValueTypes */
-    Conventions conventions;
+    ValueFormats conventions;
     Comparison comparison;
 } Settings;
 

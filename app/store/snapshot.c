@@ -4,7 +4,7 @@
 #include "base/name.h"
 #include "consistency.h"
 
-const char *const STANDING_NAMES[] = {"undecided", "failed", "passed", "accepted", NULL};
+const char *const CHECK_STATUS_NAMES[] = {"undecided", "failed", "passed", "accepted", NULL};
 
 Snapshot *snapshot_copy(const Snapshot *snapshot)
 {
@@ -115,10 +115,10 @@ static guint64 repeated_by(Sql *sql, guint64 id)
         SQL_VALUES(sql_int(id)));
 }
 
-static bool has_standing(Sql *sql, guint64 id, Standing standing)
+static bool has_check_status(Sql *sql, guint64 id, CheckStatus standing)
 {
     return sql_run(sql, "SELECT standing = ? FROM assay_snapshot WHERE id = ?",
-                   SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(id)));
+                   SQL_VALUES(sql_text(CHECK_STATUS_NAMES[standing]), sql_int(id)));
 }
 
 /* The loads of one content, up to a snapshot and since the content was last accepted. */
@@ -131,7 +131,7 @@ static Tries find_tries(Sql *sql, guint64 id)
 {
     Tries tries = {.first = id};
     while ((tries.accepted = repeated_by(sql, tries.first)) &&
-           !has_standing(sql, tries.accepted, STANDING_ACCEPTED))
+           !has_check_status(sql, tries.accepted, CHECK_STATUS_ACCEPTED))
         tries.first = tries.accepted;
     return tries;
 }
@@ -246,18 +246,18 @@ bool snapshot_check_rows(const Snapshot *snapshot, GError **error)
                                       : "they were pruned, or it was loaded with --no-rows");
 }
 
-void snapshot_set_standing(Sql *sql, guint64 id, Standing standing)
+void snapshot_set_check_status(Sql *sql, guint64 id, CheckStatus standing)
 {
     sql_run(
         sql,
         "UPDATE assay_snapshot SET standing = ?1 WHERE id = ?2 AND (?1 IN ('failed', 'accepted')"
         " OR standing IS NULL OR (?1 = 'passed' AND standing = 'undecided'))",
-        SQL_VALUES(sql_text(STANDING_NAMES[standing]), sql_int(id)));
+        SQL_VALUES(sql_text(CHECK_STATUS_NAMES[standing]), sql_int(id)));
 }
 
-bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing)
+bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus standing)
 {
-    return has_standing(sql, snapshot->id, standing);
+    return has_check_status(sql, snapshot->id, standing);
 }
 
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)

@@ -69,16 +69,16 @@ bool snapshot_check_whole(const Snapshot *snapshot, GError **error);
 
 /* How a load stands with the checks. The first two keep it from being a baseline. */
 typedef enum {
-    STANDING_UNDECIDED, /* a check that is meant for it has not finished */
-    STANDING_FAILED,    /* which only acceptance changes */
-    STANDING_PASSED,
-    STANDING_ACCEPTED,
-} Standing;
+    CHECK_STATUS_UNDECIDED, /* a check that is meant for it has not finished */
+    CHECK_STATUS_FAILED,    /* which only acceptance changes */
+    CHECK_STATUS_PASSED,
+    CHECK_STATUS_ACCEPTED,
+} CheckStatus;
 
-extern const char *const STANDING_NAMES[];
+extern const char *const CHECK_STATUS_NAMES[];
 
-void snapshot_set_standing(Sql *sql, guint64 id, Standing standing);
-bool snapshot_has_standing(Sql *sql, const Snapshot *snapshot, Standing standing);
+void snapshot_set_check_status(Sql *sql, guint64 id, CheckStatus standing);
+bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus standing);
 
 /* For this connection, makes snapshot_find refuse the dataset. */
 void dataset_mark_stale(Sql *sql, const char *dataset);

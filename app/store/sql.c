@@ -3,7 +3,7 @@
 #include <errno.h>
 
 enum {
-    MOST_KEPT_STATEMENTS = 200,
+    MAX_KEPT_STATEMENTS = 200,
     ROWS_PER_INSERT = 48, /* which SQLite takes nearly twice as fast as one at a time */
 };
 
@@ -40,13 +40,13 @@ void sql_note_damage(Sql *sql, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *fault = g_strdup_vprintf(format, arguments);
+    g_autofree char *failure = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (!sql->error)
         error_set(&sql->error,
                   "workbench %s is damaged, or another program has changed it: %s.\n"
                   "  Go back to a copy of it, or start a new one with --db.",
-                  sql->title, fault);
+                  sql->title, failure);
 }
 
 static void explain(Sql *sql, int status)
@@ -75,8 +75,8 @@ static void explain(Sql *sql, int status)
 
 bool sql_note(Sql *sql, int status)
 {
-    bool is_fault = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
-    if (is_fault && !sql->error && interrupt_check(&sql->error))
+    bool is_error = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
+    if (is_error && !sql->error && interrupt_check(&sql->error))
         explain(sql, status);
     return !sql->error;
 }
@@ -103,7 +103,7 @@ void sql_script(Sql *sql, const char *format, ...)
 
 void sql_tidy(Sql *sql)
 {
-    if (g_hash_table_size(sql->statements) > MOST_KEPT_STATEMENTS)
+    if (g_hash_table_size(sql->statements) > MAX_KEPT_STATEMENTS)
         g_hash_table_remove_all(sql->statements);
 }
 

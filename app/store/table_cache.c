@@ -2,51 +2,53 @@
 
 #include "outlines.h"
 
-#define MOST_KEPT_BYTES ((gsize)1 << 30)
+#define MAX_KEPT_BYTES ((gsize)1 << 30)
 
-Shelf *shelf_new(const Session *session, const GPtrArray *snapshots, double strength,
-                 GError **error)
+TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, double strength,
+                            GError **error)
 {
     Sql *sql = &session->workbench->sql;
-    g_autoptr(Shelf) shelf = g_malloc0(sizeof *shelf + sizeof(Shelved) * snapshots->len);
-    shelf->session = session;
-    while (shelf->count < snapshots->len) {
-        const Snapshot *snapshot = snapshots->pdata[shelf->count];
-        Frame *frame =
-            snapshot_check_whole(snapshot, error) ? frame_new(session, snapshot->id, error) : NULL;
-        if (!frame)
+    g_autoptr(TableCache) cache = g_malloc0(sizeof *cache + sizeof(CachedTable) * snapshots->len);
+    cache->session = session;
+    while (cache->count < snapshots->len) {
+        const Snapshot *snapshot = snapshots->pdata[cache->count];
+        LoadedTable *loaded = snapshot_check_whole(snapshot, error)
+                                  ? loaded_table_new(session, snapshot->id, error)
+                                  : NULL;
+        if (!loaded)
             return NULL;
-        shelf->tables[shelf->count++] =
-            (Shelved){frame, outline_load(sql, frame->snapshot, frame->comparison, strength)};
+        cache->tables[cache->count++] = (CachedTable){
+            loaded, outline_load(sql, loaded->snapshot, loaded->comparison, strength)};
     }
-    return sql_check(sql, error) ? g_steal_pointer(&shelf) : NULL;
+    return sql_check(sql, error) ? g_steal_pointer(&cache) : NULL;
 }
 
-void shelf_free(Shelf *shelf)
+void table_cache_free(TableCache *cache)
 {
-    for (guint i = 0; i < shelf->count; i++) {
-        frame_free(shelf->tables[i].frame);
-        outline_free(shelf->tables[i].outline);
+    for (guint i = 0; i < cache->count; i++) {
+        loaded_table_free(cache->tables[i].loaded);
+        outline_free(cache->tables[i].outline);
     }
-    g_free(shelf);
+    g_free(cache);
 }
 
 static bool is_crowded(const Budget *budget)
 {
-    return budget->used + budget->in_files > MIN(budget->limit / 4, MOST_KEPT_BYTES);
+    return budget->used + budget->in_files > MIN(budget->limit / 4, MAX_KEPT_BYTES);
 }
 
-bool shelf_load(Shelf *shelf, const Shelved *table, const ColumnList *columns, GError **error)
+bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
+                      GError **error)
 {
-    Frame *frame = table->frame;
+    LoadedTable *loaded = table->loaded;
     bool is_loaded = true;
-    for (guint i = 0; i < (columns ? columns->count : frame->column_count); i++) {
+    for (guint i = 0; i < (columns ? columns->count : loaded->column_count); i++) {
         guint column = columns ? columns->columns[i] : i;
-        frame->is_wanted[column] = true;
-        is_loaded &= frame->dictionaries[column] != NULL;
+        loaded->is_wanted[column] = true;
+        is_loaded &= loaded->encoded_columns[column] != NULL;
     }
-    for (guint i = 0; !is_loaded && i < shelf->count && is_crowded(shelf->session->budget); i++)
-        if (shelf->tables[i].frame != frame)
-            frame_unload(shelf->tables[i].frame);
-    return is_loaded || frame_load(frame, NULL, error);
+    for (guint i = 0; !is_loaded && i < cache->count && is_crowded(cache->session->budget); i++)
+        if (cache->tables[i].loaded != loaded)
+            loaded_table_unload(cache->tables[i].loaded);
+    return is_loaded || loaded_table_load(loaded, NULL, error);
 }

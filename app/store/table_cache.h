@@ -5,28 +5,29 @@
 #include "loaded_table.h"
 
 typedef struct {
-    Frame *frame;
+    LoadedTable *loaded;
     Outline *outline;
-} Shelved;
+} CachedTable;
 
 typedef struct {
     const Session *session;
     guint count;
-    Shelved tables[];
-} Shelf;
+    CachedTable tables[];
+} TableCache;
 
 /* `snapshots` must have rows and profiles. */
-Shelf *shelf_new(const Session *session, const GPtrArray *snapshots, double strength,
-                 GError **error);
-void shelf_free(Shelf *shelf);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shelf, shelf_free)
+TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, double strength,
+                            GError **error);
+void table_cache_free(TableCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableCache, table_cache_free)
 
 /* Loads some columns of a table, or for NULL all, and may unload any other table's to make room. */
-bool shelf_load(Shelf *shelf, const Shelved *table, const ColumnList *columns, GError **error);
+bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
+                      GError **error);
 
-static inline Ledger shelf_ledger(const Shelved *table)
+static inline DiscoveryWriter table_cache_writer(const CachedTable *table)
 {
-    const Frame *frame = table->frame;
-    return (Ledger){&frame->session->workbench->sql, frame->snapshot->id, table->outline,
-                    frame->dictionaries};
+    const LoadedTable *loaded = table->loaded;
+    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table->outline,
+                             loaded->encoded_columns};
 }

@@ -27,10 +27,10 @@ G_GNUC_PRINTF(2, 3) static void wrap(GString *expression, const char *format, ..
     g_string_replace(g_string_assign(expression, outer), "$", inner, 0);
 }
 
-static void cast_number(GString *cell, const Typing *typing)
+static void cast_number(GString *cell, const CastPlan *typing)
 {
     const char *affinity = affinity_of(typing->type);
-    bool has_comma = typing->convention == CONVENTION_COMMA;
+    bool has_comma = typing->convention == VALUE_FORMAT_COMMA;
     if (typing->longest_number) {
         wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", typing->longest_number, affinity);
         return;
@@ -62,12 +62,12 @@ static void cast_number(GString *cell, const Typing *typing)
     "iif(" ZONE " GLOB '*[+-]*', substr(ltrim(" ZONE "), 1, 3) || ':' || iif(length(ltrim(" ZONE   \
     ")) > 3, substr($, -2), '00'), '')"
 
-static void cast_moment(GString *cell, const Typing *typing)
+static void cast_temporal(GString *cell, const CastPlan *typing)
 {
-    guint varieties = MOMENT_HAS_T | MOMENT_HAS_FRACTION | MOMENT_HAS_NO_TIME;
-    if (typing->type == TYPE_TIME && typing->traits & MOMENT_HAS_FRACTION)
+    guint varieties = TEMPORAL_HAS_T | TEMPORAL_HAS_FRACTION | TEMPORAL_HAS_NO_TIME;
+    if (typing->type == TYPE_TIME && typing->traits & TEMPORAL_HAS_FRACTION)
         wrap(cell, "substr($, 1, 8) || rtrim(substr($, 9), '0.')");
-    else if (typing->type == TYPE_DATETIME && typing->traits & MOMENT_HAS_ZONE)
+    else if (typing->type == TYPE_DATETIME && typing->traits & TEMPORAL_HAS_ZONE)
         wrap(cell, "datetime(substr($, 1, 19) || " OFFSET ")"
                    " || rtrim(substr($, 20, length($) - 19 - length(" ZONE ")), '0.') || '+00:00'");
     else if (typing->type == TYPE_DATETIME && typing->traits & varieties)
@@ -86,12 +86,12 @@ static void join_halves(GString *cell, const char *table, guint position)
         table, position, table, position);
 }
 
-static void cast_plain(GString *cell, const Typing *typing)
+static void cast_plain(GString *cell, const CastPlan *typing)
 {
     if (type_is_number(typing->type))
         cast_number(cell, typing);
-    else if (type_is_moment(typing->type))
-        cast_moment(cell, typing);
+    else if (type_is_temporal(typing->type))
+        cast_temporal(cell, typing);
     else if (typing->type == TYPE_UUID && typing->traits & HEX_IS_WRAPPED)
         wrap(cell, "lower(substr($, instr($, '-') - 8, 36))");
     else if (typing->type == TYPE_UUID && typing->traits & HEX_HAS_UPPER)
@@ -126,7 +126,7 @@ static void store_lookups(Sql *sql, const char *table, gint64 position, const Te
 }
 
 static void append_column(GString *select, const char *table, guint position, const char *name,
-                          const Typing *typing)
+                          const CastPlan *typing)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     sql_append(cell, "r.\"%w\"", name);
@@ -156,7 +156,7 @@ void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
     g_autoptr(GString) select = g_string_new("SELECT");
     bool has_lookups = false;
     for (guint i = 0; i < profile->column_count; i++) {
-        const Typing *typing = &profile->columns[i].typing;
+        const CastPlan *typing = &profile->columns[i].typing;
         const char *name = row_string((Row){columns, i}, "name");
         store_lookups(sql, table, i + 1, &typing->lookups, typing->type);
         store_lookups(sql, table, -(gint64)(i + 1), &typing->halves, typing->type);

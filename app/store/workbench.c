@@ -209,12 +209,12 @@ static int stop_if_asked(void *context)
     return interrupt_is_requested() || (must_stop && *must_stop);
 }
 
-static bool conclude(Workbench *workbench, bool is_well, GError **error)
+static bool conclude(Workbench *workbench, bool ok, GError **error)
 {
     Sql *sql = &workbench->sql;
-    if (is_well && !sql->error && interrupt_check(&sql->error))
+    if (ok && !sql->error && interrupt_check(&sql->error))
         sql_script(sql, "COMMIT");
-    if (sql_check(sql, is_well ? error : NULL) && is_well)
+    if (sql_check(sql, ok ? error : NULL) && ok)
         return true;
     /* After a failed write, SQLite leaves its journal for the next read to play back. */
     sqlite3_exec(sql->db, "ROLLBACK", NULL, NULL, NULL);
@@ -419,7 +419,7 @@ static void keep_reserve(Workbench *workbench)
     sql_note(sql, SQLITE_FULL);
 }
 
-bool workbench_end(Workbench *workbench, bool is_well, GError **error)
+bool workbench_end(Workbench *workbench, bool ok, GError **error)
 {
     if (workbench->syncer) {
         g_async_queue_push(workbench->sync_end, workbench);
@@ -427,9 +427,9 @@ bool workbench_end(Workbench *workbench, bool is_well, GError **error)
         g_async_queue_unref(workbench->sync_end);
     }
     sql_tidy(&workbench->sql);
-    if (is_well)
+    if (ok)
         keep_reserve(workbench);
-    if (!conclude(workbench, is_well, error))
+    if (!conclude(workbench, ok, error))
         return false;
     workbench->is_new = false;
     return true;

@@ -68,9 +68,9 @@ void workbench_begin(Workbench *workbench);
 /* The same, but other readers may share it. */
 void workbench_begin_reading(Workbench *workbench);
 
-/* Commits if `is_well`, no statement has failed, and the disk has room left for a later removal.
+/* Commits if `ok`, no statement has failed, and the disk has room left for a later removal.
  * Otherwise it rolls back. */
-bool workbench_end(Workbench *workbench, bool is_well, GError **error);
+bool workbench_end(Workbench *workbench, bool ok, GError **error);
 
 /* Until the transaction ends, sends what is written to the disk now and then, in the background, so
  * that the commit finds little left to wait for. */

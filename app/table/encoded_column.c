@@ -2,66 +2,65 @@
 
 #include "profile/inference.h"
 
-static void find_classes(Dictionary *dictionary)
+static void find_classes(EncodedColumn *encoded)
 {
-    Reading *reading = dictionary->reading;
-    g_autoptr(Profile) unused = profile_new(1, dictionary->tally.entries.budget);
+    ParsedColumn *reading = encoded->reading;
+    g_autoptr(Profile) unused = profile_new(1, encoded->dictionary.entries.budget);
     if (reading)
-        distinct_merge_nulls(unused->columns, &dictionary->classes, &dictionary->tally, reading);
-    gsize spellings = dictionary->tally.size - 1 - (reading ? reading->nulls->len : 0);
-    if (spellings == dictionary->meaning.distinct_count)
+        distinct_merge_nulls(unused->columns, &encoded->classes, &encoded->dictionary, reading);
+    gsize spellings = encoded->dictionary.size - 1 - (reading ? reading->nulls->len : 0);
+    if (spellings == encoded->column_type.distinct_count)
         return;
     bool is_ordered = reading && type_is_ordered(reading->type);
-    Line line = is_ordered ? line_arrange(reading) : (Line){0};
-    distinct_measure(unused->columns, &dictionary->classes, &dictionary->tally,
-                     is_ordered ? &line : NULL, reading, dictionary->meaning.comparison,
-                     dictionary->codes.count);
+    SortedValues line = is_ordered ? sorted_values_arrange(reading) : (SortedValues){0};
+    distinct_measure(unused->columns, &encoded->classes, &encoded->dictionary,
+                     is_ordered ? &line : NULL, reading, encoded->column_type.comparison,
+                     encoded->codes.count);
     g_free(line.sum);
 }
 
-void dictionary_interpret(Dictionary *dictionary)
+void encoded_column_interpret(EncodedColumn *encoded)
 {
-    Tally *tally = &dictionary->tally;
-    dictionary->codes.limit = tally->size;
-    dictionary->classes.map.budget = dictionary->class_codes.bytes.budget = tally->entries.budget;
-    Evidence evidence = {.settled = dictionary->meaning.attempt};
-    Reading *reading = infer(tally, dictionary->codes.count, &evidence).reading;
-    dictionary->reading = reading;
-    find_classes(dictionary);
-    if (dictionary->classes.map.data)
-        codes_append_mapped(&dictionary->class_codes, &dictionary->codes,
-                            dictionary->classes.map.data, tally->size);
+    Dictionary *dictionary = &encoded->dictionary;
+    encoded->codes.limit = dictionary->size;
+    encoded->classes.map.budget = encoded->class_codes.bytes.budget = dictionary->entries.budget;
+    Evidence evidence = {.settled = encoded->column_type.spec};
+    ParsedColumn *reading = infer(dictionary, encoded->codes.count, &evidence).reading;
+    encoded->reading = reading;
+    find_classes(encoded);
+    if (encoded->classes.map.data)
+        codes_append_mapped(&encoded->class_codes, &encoded->codes, encoded->classes.map.data,
+                            dictionary->size);
     if (!reading)
         return;
-    region_clear(&reading->points);
-    region_clear(&reading->exponents);
-    dictionary->misfits = reading->misfits->len ? dictionary_new_array(dictionary, 1) : NULL;
+    buffer_clear(&reading->points);
+    buffer_clear(&reading->exponents);
+    encoded->misfits = reading->misfits->len ? encoded_column_new_array(encoded, 1) : NULL;
     for (guint i = 0; i < reading->misfits->len; i++)
-        dictionary->misfits[g_array_index(reading->misfits, guint32, i)] = true;
+        encoded->misfits[g_array_index(reading->misfits, guint32, i)] = true;
 }
 
-void dictionary_shelve(Dictionary *dictionary)
+void encoded_column_spill(EncodedColumn *encoded)
 {
-    Region *regions[] = {&dictionary->tally.entries, &dictionary->tally.arena,
-                         &dictionary->codes.bytes, &dictionary->classes.map,
-                         &dictionary->class_codes.bytes};
+    Buffer *regions[] = {&encoded->dictionary.entries, &encoded->dictionary.arena,
+                         &encoded->codes.bytes, &encoded->classes.map, &encoded->class_codes.bytes};
     for (gsize i = 0; i < G_N_ELEMENTS(regions); i++)
-        region_shelve(regions[i]);
+        buffer_spill(regions[i]);
 }
 
-void dictionary_free(Dictionary *dictionary)
+void encoded_column_free(EncodedColumn *encoded)
 {
-    tally_clear(&dictionary->tally);
-    region_clear(&dictionary->codes.bytes);
-    region_clear(&dictionary->classes.map);
-    region_clear(&dictionary->class_codes.bytes);
-    g_clear_pointer(&dictionary->reading, reading_free);
-    block_free(dictionary->misfits);
-    g_free(dictionary);
+    dictionary_clear(&encoded->dictionary);
+    buffer_clear(&encoded->codes.bytes);
+    buffer_clear(&encoded->classes.map);
+    buffer_clear(&encoded->class_codes.bytes);
+    g_clear_pointer(&encoded->reading, parsed_column_free);
+    array_free(encoded->misfits);
+    g_free(encoded);
 }
 
 /* Most integers are spelled as they would be written anew. */
-static inline bool is_plainly_canonical(const Reading *reading, Text spelling)
+static inline bool is_plainly_canonical(const ParsedColumn *reading, Text spelling)
 {
     if (reading->type == TYPE_DATE)
         return !reading->ornate_count && spelling.length == strlen("2027-01-02");
@@ -71,56 +70,58 @@ static inline bool is_plainly_canonical(const Reading *reading, Text spelling)
            is_digit(*spelling.bytes) && is_digit(text_end(spelling)[-1]);
 }
 
-Text dictionary_value(const Dictionary *dictionary, guint32 code, ValueRoom *room)
+Text encoded_column_value(const EncodedColumn *encoded, guint32 code, ValueScratch *room)
 {
-    Text spelling = tally_text(&dictionary->tally, code, &room->spelling);
-    if (!dictionary->reading || dictionary_is_misfit(dictionary, code) ||
-        is_plainly_canonical(dictionary->reading, spelling))
+    Text spelling = dictionary_text(&encoded->dictionary, code, &room->spelling);
+    if (!encoded->reading || encoded_column_is_misfit(encoded, code) ||
+        is_plainly_canonical(encoded->reading, spelling))
         return spelling;
     room->text = room->text ? g_string_truncate(room->text, 0) : g_string_new(NULL);
-    reading_append_canonical(room->text, dictionary->reading, spelling);
+    parsed_column_append_canonical(room->text, encoded->reading, spelling);
     return (Text){room->text->str, room->text->len};
 }
 
-Text dictionary_listed(const Dictionary *dictionary, guint32 code, ValueRoom *room)
+Text encoded_column_listed(const EncodedColumn *encoded, guint32 code, ValueScratch *room)
 {
     if (code == NULL_CODE)
         return (Text){0};
-    return dictionary->meaning.comparison == COMPARE_TEXT
-               ? tally_text(&dictionary->tally, code, &room->spelling)
-               : dictionary_value(dictionary, code, room);
+    return encoded->column_type.comparison == COMPARE_TEXT
+               ? dictionary_text(&encoded->dictionary, code, &room->spelling)
+               : encoded_column_value(encoded, code, room);
 }
 
-int dictionary_compare(const Dictionary *dictionary, guint32 a, guint32 b)
+int encoded_column_compare(const EncodedColumn *encoded, guint32 a, guint32 b)
 {
-    g_auto(ValueRoom) first = {0};
-    g_auto(ValueRoom) second = {0};
-    const Reading *reading = dictionary->reading;
+    g_auto(ValueScratch) first = {0};
+    g_auto(ValueScratch) second = {0};
+    const ParsedColumn *reading = encoded->reading;
     if (reading && reading->type == TYPE_INTEGER) {
-        Text one = tally_text(&dictionary->tally, a, &first.spelling);
-        Text other = tally_text(&dictionary->tally, b, &second.spelling);
+        Text one = dictionary_text(&encoded->dictionary, a, &first.spelling);
+        Text other = dictionary_text(&encoded->dictionary, b, &second.spelling);
         if (one.length == other.length && is_plainly_canonical(reading, one) &&
             is_plainly_canonical(reading, other))
             return text_compare(one, other);
     }
     if (reading && type_is_number(reading->type)) {
-        Number one = reading_number(reading, a, &first.spelling);
-        Number other = reading_number(reading, b, &second.spelling);
+        Number one = parsed_column_number(reading, a, &first.spelling);
+        Number other = parsed_column_number(reading, b, &second.spelling);
         return number_compare_any(&one, &other);
     }
-    if (reading && type_is_moment(reading->type)) {
-        gint64 one = reading_ticks(reading, tally_text(&dictionary->tally, a, &first.spelling));
-        gint64 other = reading_ticks(reading, tally_text(&dictionary->tally, b, &second.spelling));
+    if (reading && type_is_temporal(reading->type)) {
+        gint64 one =
+            parsed_column_ticks(reading, dictionary_text(&encoded->dictionary, a, &first.spelling));
+        gint64 other = parsed_column_ticks(
+            reading, dictionary_text(&encoded->dictionary, b, &second.spelling));
         return (one > other) - (one < other);
     }
-    return text_compare(dictionary_value(dictionary, a, &first),
-                        dictionary_value(dictionary, b, &second));
+    return text_compare(encoded_column_value(encoded, a, &first),
+                        encoded_column_value(encoded, b, &second));
 }
 
 typedef struct {
-    const Dictionary *dictionary;
+    const EncodedColumn *encoded;
     Comparison comparison;
-    ValueRoom room;
+    ValueScratch room;
 } Translator;
 
 static bool append_common_form(GString *out, Text spelling, guint32 code, void *context)
@@ -128,9 +129,9 @@ static bool append_common_form(GString *out, Text spelling, guint32 code, void *
     Translator *translator = context;
     Text value = translator->comparison == COMPARE_TEXT
                      ? spelling
-                     : dictionary_value(translator->dictionary, code, &translator->room);
+                     : encoded_column_value(translator->encoded, code, &translator->room);
     if (translator->comparison != COMPARE_TEXT &&
-        dictionary_type(translator->dictionary) == TYPE_DATETIME) {
+        encoded_column_type(translator->encoded) == TYPE_DATETIME) {
         text_take_last(&value, "+00:00");
         text_take_last(&value, " 00:00:00");
     }
@@ -138,41 +139,42 @@ static bool append_common_form(GString *out, Text spelling, guint32 code, void *
     return true;
 }
 
-static guint32 *begin_translation(const Tally *tally, Classes *translation)
+static guint32 *begin_translation(const Dictionary *dictionary, CanonicalCodes *translation)
 {
-    translation->map.budget = tally->entries.budget;
-    return region_reserve_all(&translation->map, sizeof(guint32) * tally->size);
+    translation->map.budget = dictionary->entries.budget;
+    return buffer_reserve_all(&translation->map, sizeof(guint32) * dictionary->size);
 }
 
-void dictionary_translate(const Dictionary *dictionary, Tally *common, Comparison comparison,
-                          Classes *translation)
+void encoded_column_translate(const EncodedColumn *encoded, Dictionary *common,
+                              Comparison comparison, CanonicalCodes *translation)
 {
-    const Tally *tally = &dictionary->tally;
-    guint32 *map = begin_translation(tally, translation);
-    Translator translator = {.dictionary = dictionary, .comparison = comparison};
-    common->expected_cells = common->size + tally->size;
-    for (gsize code = 1; code < tally->size;)
-        code +=
-            tally_add_respelled(common, tally, code, append_common_form, &translator, map + code);
-    value_room_clear(&translator.room);
+    const Dictionary *dictionary = &encoded->dictionary;
+    guint32 *map = begin_translation(dictionary, translation);
+    Translator translator = {.encoded = encoded, .comparison = comparison};
+    common->expected_cells = common->size + dictionary->size;
+    for (gsize code = 1; code < dictionary->size;)
+        code += dictionary_add_respelled(common, dictionary, code, append_common_form, &translator,
+                                         map + code);
+    value_scratch_clear(&translator.room);
 }
 
-void dictionary_look_up(const Dictionary *dictionary, const Tally *common, Comparison comparison,
-                        Classes *translation)
+void encoded_column_look_up(const EncodedColumn *encoded, const Dictionary *common,
+                            Comparison comparison, CanonicalCodes *translation)
 {
-    const Tally *tally = &dictionary->tally;
-    guint32 *map = begin_translation(tally, translation);
-    Translator translator = {.dictionary = dictionary, .comparison = comparison};
-    for (gsize code = 1; code < tally->size;)
-        code +=
-            tally_find_respelled(common, tally, code, append_common_form, &translator, map + code);
-    value_room_clear(&translator.room);
+    const Dictionary *dictionary = &encoded->dictionary;
+    guint32 *map = begin_translation(dictionary, translation);
+    Translator translator = {.encoded = encoded, .comparison = comparison};
+    for (gsize code = 1; code < dictionary->size;)
+        code += dictionary_find_respelled(common, dictionary, code, append_common_form, &translator,
+                                          map + code);
+    value_scratch_clear(&translator.room);
 }
 
-void dictionary_count_values(const Dictionary *dictionary, Counter *common, Comparison comparison)
+void encoded_column_count_values(const EncodedColumn *encoded, DictionaryBuilder *common,
+                                 Comparison comparison)
 {
-    Translator translator = {.dictionary = dictionary, .comparison = comparison};
-    common->expected_rows = common->row_count + dictionary->tally.size;
-    counter_add_respelled(common, &dictionary->tally, append_common_form, &translator);
-    value_room_clear(&translator.room);
+    Translator translator = {.encoded = encoded, .comparison = comparison};
+    common->expected_rows = common->row_count + encoded->dictionary.size;
+    dictionary_builder_add_respelled(common, &encoded->dictionary, append_common_form, &translator);
+    value_scratch_clear(&translator.room);
 }

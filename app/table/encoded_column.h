@@ -7,98 +7,99 @@
 
 /* What the column's profile settled. */
 typedef struct {
-    Attempt attempt; /* without its tally */
+    ParseSpec spec; /* without its tally */
     Comparison comparison;
     guint64 distinct_count;
-} Meaning;
+} ColumnType;
 
 typedef struct {
-    Tally tally;
+    Dictionary dictionary;
     Codes codes;
-    Meaning meaning;
-    /* These are set by dictionary_interpret. */
-    Classes classes;
-    Codes class_codes; /* empty while each spelling is its own value */
-    Reading *reading;  /* NULL for text */
-    guint8 *misfits;   /* by code, whether it is one; NULL if none is */
-} Dictionary;
+    ColumnType column_type;
+    /* These are set by encoded_column_interpret. */
+    CanonicalCodes classes;
+    Codes class_codes;     /* empty while each spelling is its own value */
+    ParsedColumn *reading; /* NULL for text */
+    guint8 *misfits;       /* by code, whether it is one; NULL if none is */
+} EncodedColumn;
 
 /* Once, when the first three fields are filled. */
-void dictionary_interpret(Dictionary *dictionary);
+void encoded_column_interpret(EncodedColumn *encoded);
 
-/* Moves it to files, as region_shelve does. */
-void dictionary_shelve(Dictionary *dictionary);
+/* Moves it to files, as buffer_spill does. */
+void encoded_column_spill(EncodedColumn *encoded);
 
-void dictionary_free(Dictionary *dictionary);
+void encoded_column_free(EncodedColumn *encoded);
 
-static inline ValueType dictionary_type(const Dictionary *dictionary)
+static inline ValueType encoded_column_type(const EncodedColumn *encoded)
 {
-    return dictionary->meaning.attempt.widest;
+    return encoded->column_type.spec.widest;
 }
 
 /* A block with a zeroed item for each code. */
-static inline void *dictionary_new_array(const Dictionary *dictionary, gsize item_size)
+static inline void *encoded_column_new_array(const EncodedColumn *encoded, gsize item_size)
 {
-    return block_new(dictionary->tally.entries.budget, item_size * dictionary->tally.size);
+    return array_new(encoded->dictionary.entries.budget, item_size * encoded->dictionary.size);
 }
 
-static inline bool dictionary_is_null(const Dictionary *dictionary, guint32 code)
+static inline bool encoded_column_is_null(const EncodedColumn *encoded, guint32 code)
 {
-    return classes_get(&dictionary->classes, code) == NULL_CODE;
+    return canonical_code(&encoded->classes, code) == NULL_CODE;
 }
 
-static inline bool dictionary_is_misfit(const Dictionary *dictionary, guint32 code)
+static inline bool encoded_column_is_misfit(const EncodedColumn *encoded, guint32 code)
 {
-    return dictionary->misfits && dictionary->misfits[code];
+    return encoded->misfits && encoded->misfits[code];
 }
 
-static inline bool dictionary_has_value(const Dictionary *dictionary, guint32 code)
+static inline bool encoded_column_has_value(const EncodedColumn *encoded, guint32 code)
 {
-    return !dictionary_is_null(dictionary, code) && !dictionary_is_misfit(dictionary, code);
+    return !encoded_column_is_null(encoded, code) && !encoded_column_is_misfit(encoded, code);
 }
 
 /* The rows again, with one code for all the spellings of a value. */
-static inline const Codes *dictionary_values(const Dictionary *dictionary)
+static inline const Codes *encoded_column_values(const EncodedColumn *encoded)
 {
-    return dictionary->classes.map.data ? &dictionary->class_codes : &dictionary->codes;
+    return encoded->classes.map.data ? &encoded->class_codes : &encoded->codes;
 }
 
 /* Room for the text of one value at a time. */
 typedef struct {
-    Spelling spelling;
+    RawText spelling;
     GString *text;
-} ValueRoom;
+} ValueScratch;
 
-static inline void value_room_clear(ValueRoom *room)
+static inline void value_scratch_clear(ValueScratch *room)
 {
     if (room->text)
         g_string_free(room->text, true);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValueRoom, value_room_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValueScratch, value_scratch_clear)
 
 /* Canonical text; for a misfit, its spelling. Start the room from {0}. */
-Text dictionary_value(const Dictionary *dictionary, guint32 code, ValueRoom *room);
+Text encoded_column_value(const EncodedColumn *encoded, guint32 code, ValueScratch *room);
 
 /* The value as a profile lists it, for a code that stands for one. Its bytes are NULL for a null.
  */
-Text dictionary_listed(const Dictionary *dictionary, guint32 code, ValueRoom *room);
+Text encoded_column_listed(const EncodedColumn *encoded, guint32 code, ValueScratch *room);
 
-static inline Text dictionary_at(const Dictionary *dictionary, gsize row, ValueRoom *room)
+static inline Text encoded_column_at(const EncodedColumn *encoded, gsize row, ValueScratch *room)
 {
-    return dictionary_listed(dictionary, codes_get(dictionary_values(dictionary), row), room);
+    return encoded_column_listed(encoded, codes_get(encoded_column_values(encoded), row), room);
 }
 
 /* Orders two codes that have values. */
-int dictionary_compare(const Dictionary *dictionary, guint32 a, guint32 b);
+int encoded_column_compare(const EncodedColumn *encoded, guint32 a, guint32 b);
 
 /* Maps each code to the code of its value in `common`, which other columns' values may share. A
  * date there equals its midnight, and a number the text that spells it plainly. */
-void dictionary_translate(const Dictionary *dictionary, Tally *common, Comparison comparison,
-                          Classes *translation);
+void encoded_column_translate(const EncodedColumn *encoded, Dictionary *common,
+                              Comparison comparison, CanonicalCodes *translation);
 
 /* The same, but it adds nothing: a value that `common` lacks gets NULL_CODE. */
-void dictionary_look_up(const Dictionary *dictionary, const Tally *common, Comparison comparison,
-                        Classes *translation);
+void encoded_column_look_up(const EncodedColumn *encoded, const Dictionary *common,
+                            Comparison comparison, CanonicalCodes *translation);
 
 /* Adds those same values to a counter, as a row for each code but null's. */
-void dictionary_count_values(const Dictionary *dictionary, Counter *common, Comparison comparison);
+void encoded_column_count_values(const EncodedColumn *encoded, DictionaryBuilder *common,
+                                 Comparison comparison);

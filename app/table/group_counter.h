@@ -3,23 +3,24 @@
 
 #include "partition.h"
 
-/* Start from census_new. */
+/* Start from group_counter_new. */
 typedef struct {
-    Region code_room, first_room, count_room;
+    Buffer code_room, first_room, count_room;
     const guint32 *codes; /* of the stretch's rows, in their order */
     guint32 *firsts;      /* where in the group each distinct code first occurs, ascending */
     guint32 *counts;      /* by code; whoever counts must put them back to zero */
-} Census;
+} GroupCounter;
 
-Census census_new(Budget *budget);
-void census_clear(Census *census);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)
+GroupCounter group_counter_new(Budget *budget);
+void group_counter_clear(GroupCounter *census);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupCounter, group_counter_clear)
 
 /* Fetches all the stretch's codes in one go, so that the cache misses overlap. */
-void census_gather(Census *census, const Codes *column, const Stretch *stretch);
+void group_counter_gather(GroupCounter *census, const Codes *column, const Stretch *stretch);
 
 /* Counts one group's part of the gathered codes. Returns how many are distinct. */
-static inline guint32 census_count(const Census *census, const guint32 *codes, guint32 size)
+static inline guint32 group_counter_count(const GroupCounter *census, const guint32 *codes,
+                                          guint32 size)
 {
     guint32 distinct = 0;
     for (guint32 i = 0; i < size; i++) {
@@ -29,7 +30,7 @@ static inline guint32 census_count(const Census *census, const guint32 *codes, g
     return distinct;
 }
 
-static inline bool census_is_mixed(const guint32 *codes, guint32 size)
+static inline bool group_counter_is_mixed(const guint32 *codes, guint32 size)
 {
     return memcmp(codes, codes + 1, sizeof *codes * (size - 1)) != 0;
 }

@@ -11,7 +11,7 @@ static Groups *groups_allocate(gsize row_count, gsize limit, Budget *budget)
 {
     Groups *groups = g_new(Groups, 1);
     *groups = (Groups){{.budget = budget}, row_count, limit};
-    region_reserve_all(&groups->of_row, sizeof(guint32) * row_count);
+    buffer_reserve_all(&groups->of_row, sizeof(guint32) * row_count);
     return groups;
 }
 
@@ -36,56 +36,56 @@ static Groups *number_rows(const CodedTable *table, Budget *budget)
     return groups;
 }
 
-Groups *groups_new(Dictionary *const *columns, guint count, gsize row_count, Budget *budget)
+Groups *groups_new(EncodedColumn *const *columns, guint count, gsize row_count, Budget *budget)
 {
     g_autofree Codes *values = g_new(Codes, count);
     for (guint i = 0; i < count; i++)
-        values[i] = *dictionary_values(columns[i]);
+        values[i] = *encoded_column_values(columns[i]);
     return number_rows(&(CodedTable){values, count, row_count}, budget);
 }
 
 void groups_free(Groups *groups)
 {
-    region_clear(&groups->of_row);
+    buffer_clear(&groups->of_row);
     g_free(groups);
 }
 
 /* One column's rows and then the other's, in codes that they share. */
-static Codes stack_columns(const Dictionary *first, const Dictionary *second)
+static Codes stack_columns(const EncodedColumn *first, const EncodedColumn *second)
 {
-    Budget *budget = first->tally.entries.budget;
+    Budget *budget = first->dictionary.entries.budget;
     Comparison comparison =
-        comparison_between(first->meaning.comparison, second->meaning.comparison);
-    g_auto(Counter) common;
-    counter_init(&common, budget, COUNTER_USUAL_RIVALS);
-    const Dictionary *sides[] = {first, second};
+        comparison_between(first->column_type.comparison, second->column_type.comparison);
+    g_auto(DictionaryBuilder) common;
+    dictionary_builder_init(&common, budget, BUILDER_USUAL_RIVALS);
+    const EncodedColumn *sides[] = {first, second};
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
-        dictionary_count_values(sides[i], &common, comparison);
-    counter_complete(&common);
+        encoded_column_count_values(sides[i], &common, comparison);
+    dictionary_builder_complete(&common);
 
     Codes stacked = {.bytes.budget = budget};
-    gsize limit = common.tally.size;
-    tally_clear(&common.tally);
-    region_reserve(&stacked.bytes,
+    gsize limit = common.dictionary.size;
+    dictionary_clear(&common.dictionary);
+    buffer_reserve(&stacked.bytes,
                    (first->codes.count + second->codes.count) * (gsize)codes_width_for(limit));
     for (gsize i = 0, taken = 0; i < G_N_ELEMENTS(sides); i++) {
-        AUTO_BLOCK guint32 *map = dictionary_new_array(sides[i], sizeof *map);
-        for (gsize code = 1; code < sides[i]->tally.size; code++)
+        AUTO_ARRAY guint32 *map = encoded_column_new_array(sides[i], sizeof *map);
+        for (gsize code = 1; code < sides[i]->dictionary.size; code++)
             map[code] = codes_get(&common.codes, taken++);
         codes_append_mapped(&stacked, &sides[i]->codes, map, limit);
     }
     return stacked;
 }
 
-void groups_join(Groups *sides[2], Dictionary *const *const columns[2], guint count)
+void groups_join(Groups *sides[2], EncodedColumn *const *const columns[2], guint count)
 {
-    Budget *budget = columns[0][0]->tally.entries.budget;
+    Budget *budget = columns[0][0]->dictionary.entries.budget;
     g_autofree Codes *stacked = g_new(Codes, count);
     for (guint i = 0; i < count; i++)
         stacked[i] = stack_columns(columns[0][i], columns[1][i]);
     sides[0] = number_rows(&(CodedTable){stacked, count, stacked[0].count}, budget);
     for (guint i = 0; i < count; i++)
-        region_clear(&stacked[i].bytes);
+        buffer_clear(&stacked[i].bytes);
     sides[0]->row_count = columns[0][0]->codes.count;
     sides[1] = groups_allocate(columns[1][0]->codes.count, sides[0]->limit, budget);
     memcpy(sides[1]->of_row.data, (guint32 *)sides[0]->of_row.data + sides[0]->row_count,
@@ -94,7 +94,7 @@ void groups_join(Groups *sides[2], Dictionary *const *const columns[2], guint co
 
 guint32 *groups_new_array(const Groups *groups)
 {
-    return block_new(groups->of_row.budget, sizeof(guint32) * (groups->limit + 1));
+    return array_new(groups->of_row.budget, sizeof(guint32) * (groups->limit + 1));
 }
 
 guint32 *groups_count(const Groups *groups, const RowSet *rows)
@@ -126,9 +126,9 @@ RowSet *groups_repeats(const Groups *groups, const RowSet *scope)
 
 RowSet *groups_dissenters(const Groups *groups, const RowSet *scope, const Groups *parts)
 {
-    AUTO_BLOCK guint32 *sizes = groups_count(parts, scope);
+    AUTO_ARRAY guint32 *sizes = groups_count(parts, scope);
     /* By group, one more than the number of its largest part. A tie goes to the first. */
-    AUTO_BLOCK guint32 *largest = groups_new_array(groups);
+    AUTO_ARRAY guint32 *largest = groups_new_array(groups);
     FOR_EACH_ROW (row, scope) {
         guint32 *best = &largest[groups_get(groups, row)];
         if (!*best || sizes[groups_get(parts, row)] > sizes[*best - 1])
@@ -141,15 +141,15 @@ RowSet *groups_dissenters(const Groups *groups, const RowSet *scope, const Group
     return dissenters;
 }
 
-RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const Dictionary *column,
+RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
                         bool is_strict)
 {
     RowSet *disorder = row_set_new(groups->row_count);
-    AUTO_BLOCK guint32 *last_codes = groups_new_array(groups);
+    AUTO_ARRAY guint32 *last_codes = groups_new_array(groups);
     FOR_EACH_ROW (row, scope) {
         guint32 *last = &last_codes[groups_get(groups, row)];
-        guint32 code = codes_get(dictionary_values(column), row);
-        int order = !*last ? 1 : (code == *last ? 0 : dictionary_compare(column, code, *last));
+        guint32 code = codes_get(encoded_column_values(column), row);
+        int order = !*last ? 1 : (code == *last ? 0 : encoded_column_compare(column, code, *last));
         row_set_put(disorder, row, order < (int)is_strict);
         *last = code;
     }
@@ -158,7 +158,7 @@ RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const Diction
 
 void groups_renumber(Groups *groups)
 {
-    AUTO_BLOCK guint32 *numbers = groups_new_array(groups); /* from 1 */
+    AUTO_ARRAY guint32 *numbers = groups_new_array(groups); /* from 1 */
     guint32 *of_row = groups->of_row.data;
     groups->limit = 0;
     for (gsize row = 0; row < groups->row_count; row++) {
@@ -179,21 +179,21 @@ guint32 *groups_list(const Groups *groups, const RowSet *scope, guint32 *rows)
     return next;
 }
 
-static void add_value(DecimalSum *sum, const Dictionary *column, guint32 code, guint32 rows)
+static void add_value(DecimalSum *sum, const EncodedColumn *column, guint32 code, guint32 rows)
 {
-    if (!dictionary_has_value(column, code))
+    if (!encoded_column_has_value(column, code))
         return;
-    Number number = reading_number(column->reading, code, &(Spelling){""});
+    Number number = parsed_column_number(column->reading, code, &(RawText){""});
     if (!(number.traits & NUMBER_IS_INFINITE))
         decimal_sum_add(sum, &number, rows);
 }
 
-GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const Dictionary *column)
+GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const EncodedColumn *column)
 {
-    AUTO_BLOCK guint32 *rows =
-        block_new(groups->of_row.budget, sizeof *rows * row_set_count(scope));
-    AUTO_BLOCK guint32 *starts = groups_list(groups, scope, rows);
-    AUTO_BLOCK guint32 *counts = dictionary_new_array(column, sizeof *counts);
+    AUTO_ARRAY guint32 *rows =
+        array_new(groups->of_row.budget, sizeof *rows * row_set_count(scope));
+    AUTO_ARRAY guint32 *starts = groups_list(groups, scope, rows);
+    AUTO_ARRAY guint32 *counts = encoded_column_new_array(column, sizeof *counts);
     GPtrArray *sums = g_ptr_array_new_full((guint)groups->limit, g_free);
     for (gsize group = 0; group < groups->limit; group++) {
         /* The group's rows make way for its distinct codes, so that each is read once. */
@@ -215,7 +215,7 @@ GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const Dictionar
 
 GArray *groups_commonest(const Groups *groups, const RowSet *scope, guint most)
 {
-    AUTO_BLOCK guint32 *counts = groups_count(groups, scope);
+    AUTO_ARRAY guint32 *counts = groups_count(groups, scope);
     Worst worst = worst_new(most);
     FOR_EACH_ROW (row, scope) {
         guint32 *count = &counts[groups_get(groups, row)];

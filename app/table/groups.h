@@ -5,7 +5,7 @@
 #include "encoded_column.h"
 
 typedef struct {
-    Region of_row; /* of guint32 */
+    Buffer of_row; /* of guint32 */
     gsize row_count;
     gsize limit; /* above every group's number; some numbers may have no row */
 } Groups;
@@ -16,13 +16,13 @@ static inline guint32 groups_get(const Groups *groups, gsize row)
 }
 
 /* With no columns, all rows are one group. Null equals null. */
-Groups *groups_new(Dictionary *const *columns, guint count, gsize row_count, Budget *budget);
+Groups *groups_new(EncodedColumn *const *columns, guint count, gsize row_count, Budget *budget);
 void groups_free(Groups *groups);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Groups, groups_free)
 
 /* Groups two tables by `count` columns of each, so that equal values get the same number in both.
  */
-void groups_join(Groups *sides[2], Dictionary *const *const columns[2], guint count);
+void groups_join(Groups *sides[2], EncodedColumn *const *const columns[2], guint count);
 
 /* A block with a zero for each group, and one more. */
 guint32 *groups_new_array(const Groups *groups);
@@ -43,11 +43,11 @@ RowSet *groups_dissenters(const Groups *groups, const RowSet *scope, const Group
 
 /* The rows whose value is below that of the row before them in their group; or with `is_strict`,
  * not above it. Each must have a value. */
-RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const Dictionary *column,
+RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
                         bool is_strict);
 
 /* By group, the exact sum of a column of numbers; NULL where it has none. */
-GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const Dictionary *column);
+GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const EncodedColumn *column);
 
 /* Numbers the groups anew, in the order in which they first appear. */
 void groups_renumber(Groups *groups);

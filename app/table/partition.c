@@ -19,7 +19,7 @@ typedef struct {
 struct Trail {
     const CodedTable *table;
     const Trailhead *head;
-    Census census;
+    GroupCounter census;
     guint depth;
     Step steps[]; /* steps[n] has the partition by n columns */
 };
@@ -31,18 +31,18 @@ static Partition partition_new(Budget *budget)
 
 void partition_clear(Partition *partition)
 {
-    region_clear(&partition->rows);
-    region_clear(&partition->starts);
+    buffer_clear(&partition->rows);
+    buffer_clear(&partition->starts);
 }
 
-void partition_shelve(Partition *partition)
+void partition_spill(Partition *partition)
 {
-    region_shelve(&partition->rows);
-    region_shelve(&partition->starts);
+    buffer_spill(&partition->rows);
+    buffer_spill(&partition->starts);
 }
 
 /* Appends the parts of a group to a partition that has room for them and for one row more. */
-static inline void split_group(Partition *finer, const Census *census, const guint32 *rows,
+static inline void split_group(Partition *finer, const GroupCounter *census, const guint32 *rows,
                                const guint32 *codes, guint32 size)
 {
     guint32 *placed = finer->rows.data;
@@ -57,7 +57,7 @@ static inline void split_group(Partition *finer, const Census *census, const gui
     }
     /* Each count becomes the place of its code's next row. Lone rows land past all the others. */
     guint32 *places = census->counts;
-    guint32 distinct = census_count(census, codes, size);
+    guint32 distinct = group_counter_count(census, codes, size);
     guint32 discard = end + size;
     for (guint32 i = 0; i < distinct; i++) {
         guint32 *place = &places[codes[census->firsts[i]]];
@@ -76,14 +76,14 @@ static inline void split_group(Partition *finer, const Census *census, const gui
     finer->group_count = group_count;
 }
 
-static void split_stretch(Partition *finer, Census *census, const Codes *column,
+static void split_stretch(Partition *finer, GroupCounter *census, const Codes *column,
                           const Stretch *coarse)
 {
     gsize added = stretch_row_count(coarse);
     const guint32 *starts =
-        region_reserve(&finer->starts, sizeof *starts * (finer->group_count + added / 2 + 2));
-    region_reserve(&finer->rows, sizeof(guint32) * (starts[finer->group_count] + added + 1));
-    census_gather(census, column, coarse);
+        buffer_reserve(&finer->starts, sizeof *starts * (finer->group_count + added / 2 + 2));
+    buffer_reserve(&finer->rows, sizeof(guint32) * (starts[finer->group_count] + added + 1));
+    group_counter_gather(census, column, coarse);
     const guint32 *codes = census->codes;
     for (guint32 g = 0; g < coarse->group_count; g++) {
         guint32 size = coarse->starts[g + 1] - coarse->starts[g];
@@ -95,8 +95,8 @@ static void split_stretch(Partition *finer, Census *census, const Codes *column,
 void trailhead_init(Trailhead *head, gsize row_count, Budget *budget)
 {
     *head = (Trailhead){.whole = partition_new(budget)};
-    guint32 *rows = region_reserve_all(&head->whole.rows, sizeof *rows * row_count);
-    guint32 *starts = region_reserve(&head->whole.starts, sizeof *starts * 2);
+    guint32 *rows = buffer_reserve_all(&head->whole.rows, sizeof *rows * row_count);
+    guint32 *starts = buffer_reserve(&head->whole.starts, sizeof *starts * 2);
     for (gsize row = 0; row < row_count; row++)
         rows[row] = (guint32)row;
     starts[1] = (guint32)row_count;
@@ -112,7 +112,7 @@ Trail *trail_new(const CodedTable *table, const Trailhead *head)
 {
     Budget *budget = head->whole.rows.budget;
     Trail *trail = g_malloc0(sizeof *trail + sizeof(Step) * (table->column_count + 1));
-    *trail = (Trail){table, head, census_new(budget), 0};
+    *trail = (Trail){table, head, group_counter_new(budget), 0};
     for (guint i = 0; i <= table->column_count; i++)
         trail->steps[i].own = partition_new(budget);
     trail->steps[0].shared = &head->whole;
@@ -123,7 +123,7 @@ void trail_free(Trail *trail)
 {
     for (guint i = 0; i <= trail->table->column_count; i++)
         partition_clear(&trail->steps[i].own);
-    census_clear(&trail->census);
+    group_counter_clear(&trail->census);
     g_free(trail);
 }
 

@@ -23,15 +23,15 @@ void coded_table_sort_by_variety(const CodedTable *table, guint *columns, guint 
 gsize partition_number_rows(const CodedTable *table, guint32 *numbers, Budget *budget);
 
 typedef struct {
-    Region rows;   /* of guint32: group after group, ascending within each */
-    Region starts; /* of guint32: where each group begins in `rows`, and where the last ends */
+    Buffer rows;   /* of guint32: group after group, ascending within each */
+    Buffer starts; /* of guint32: where each group begins in `rows`, and where the last ends */
     guint32 group_count;
 } Partition;
 
 void partition_clear(Partition *partition);
 
-/* As region_shelve does. */
-void partition_shelve(Partition *partition);
+/* As buffer_spill does. */
+void partition_spill(Partition *partition);
 
 /* Some consecutive groups of a partition. Group g is rows[starts[g]] up to rows[starts[g + 1]]. */
 typedef struct {

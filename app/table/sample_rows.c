@@ -13,18 +13,18 @@ enum {
 };
 
 typedef struct {
-    const Dictionary *column;
+    const EncodedColumn *column;
     const Listing *listing;
     GHashTable *places; /* each entry's index, from 1; but for the next two kinds */
     GPtrArray *tests;   /* for patterns and bins: a ValueTest for each entry */
-    ValueRoom room;
+    ValueScratch room;
 } Sorter;
 
 static void sorter_clear(Sorter *sorter)
 {
     g_hash_table_unref(sorter->places);
     g_ptr_array_unref(sorter->tests);
-    value_room_clear(&sorter->room);
+    value_scratch_clear(&sorter->room);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorter, sorter_clear)
 
@@ -50,7 +50,7 @@ static bool add_entry(Sorter *sorter, guint index, GError **error)
     /* The first bin is open below: its edge may lie before the year 1. */
     const Text from[] = {index ? *entry : text_of(""), text_of("")};
     ValueTest *test = kind == LISTING_BINS
-                          ? value_test_new(TEST_BETWEEN, dictionary_type(sorter->column),
+                          ? value_test_new(TEST_BETWEEN, encoded_column_type(sorter->column),
                                            COMPARE_VALUE, from, 2, error)
                           : value_test_new(TEST_MATCHES, TYPE_TEXT, COMPARE_VALUE, entry, 1, error);
     if (test)
@@ -95,26 +95,27 @@ static int find_bin(const Sorter *sorter, Text value)
 
 static int find_entry(Sorter *sorter, guint32 code)
 {
-    const Dictionary *column = sorter->column;
+    const EncodedColumn *column = sorter->column;
     ListingKind kind = sorter->listing->kind;
-    if (dictionary_is_null(column, code))
+    if (encoded_column_is_null(column, code))
         return NO_ENTRY;
     if (kind == LISTING_BINS)
-        return dictionary_is_misfit(column, code)
+        return encoded_column_is_misfit(column, code)
                    ? NO_ENTRY
-                   : find_bin(sorter, dictionary_value(column, code, &sorter->room));
+                   : find_bin(sorter, encoded_column_value(column, code, &sorter->room));
     if (kind == LISTING_VALUES)
-        return look_up(sorter, dictionary_value(column, code, &sorter->room));
-    Text spelling = tally_text(&column->tally, code, &sorter->room.spelling);
+        return look_up(sorter, encoded_column_value(column, code, &sorter->room));
+    Text spelling = dictionary_text(&column->dictionary, code, &sorter->room.spelling);
     if (kind == LISTING_SPELLINGS)
         return look_up(sorter, spelling);
     return kind == LISTING_LENGTHS ? find_length(sorter, spelling) : find_pattern(sorter, spelling);
 }
 
-GPtrArray *witnesses_find(const Frame *frame, guint column, const Listing *listing, GError **error)
+GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Listing *listing,
+                            GError **error)
 {
     g_auto(Sorter) sorter = {
-        frame->dictionaries[column], listing, g_hash_table_new(hash_text, equal_texts),
+        table->encoded_columns[column], listing, g_hash_table_new(hash_text, equal_texts),
         .tests = g_ptr_array_new_with_free_func((GDestroyNotify)value_test_free)};
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     gsize missing = 0;
@@ -125,9 +126,9 @@ GPtrArray *witnesses_find(const Frame *frame, guint column, const Listing *listi
         missing += listing->wanted[i];
     }
     /* By code, whether its further rows are of no use. */
-    AUTO_BLOCK bool *is_spent = dictionary_new_array(sorter.column, sizeof *is_spent);
-    for (gsize row = 0; missing && row < frame->snapshot->row_count; row++) {
-        if (row % ROWS_PER_PULSE == 0 && !session_pulse(frame->session))
+    AUTO_ARRAY bool *is_spent = encoded_column_new_array(sorter.column, sizeof *is_spent);
+    for (gsize row = 0; missing && row < table->snapshot->row_count; row++) {
+        if (row % ROWS_PER_PULSE == 0 && !session_pulse(table->session))
             break;
         guint32 code = codes_get(&sorter.column->codes, row);
         int entry = is_spent[code] ? NO_ENTRY : find_entry(&sorter, code);

@@ -22,4 +22,5 @@ typedef struct {
 } Listing;
 
 /* By entry, a GArray of guint32 rows. The column must be loaded. */
-GPtrArray *witnesses_find(const Frame *frame, guint column, const Listing *listing, GError **error);
+GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Listing *listing,
+                            GError **error);

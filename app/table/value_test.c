@@ -17,7 +17,7 @@ enum {
 typedef struct {
     Text text;
     Number number;
-    Moment moment;
+    Temporal temporal;
 } Place;
 
 /* What one thread needs to try values. */
@@ -55,10 +55,10 @@ static bool find_place(const ValueTest *test, Text text, GString *folded, Place 
     place->text = text;
     if (type_is_number(test->type))
         return number_parse(text, '.', &place->number);
-    if (type_is_moment(test->type))
-        return moment_parse(text, ORDER_DMY, &place->moment) &&
-               !(place->moment.traits & MOMENT_ORDER_MATTERS) &&
-               (place->moment.type == TYPE_TIME) == (test->type == TYPE_TIME);
+    if (type_is_temporal(test->type))
+        return temporal_parse(text, ORDER_DMY, &place->temporal) &&
+               !(place->temporal.traits & TEMPORAL_ORDER_MATTERS) &&
+               (place->temporal.type == TYPE_TIME) == (test->type == TYPE_TIME);
     if (test->type == TYPE_BOOLEAN) {
         bool truth = false;
         bool fits = boolean_parse(text, &truth);
@@ -82,8 +82,8 @@ static int compare_places(const void *first, const void *second, void *context)
     ValueType type = ((const ValueTest *)context)->type;
     if (type_is_number(type))
         return number_compare_any(&a->number, &b->number);
-    if (type_is_moment(type))
-        return (a->moment.ticks > b->moment.ticks) - (a->moment.ticks < b->moment.ticks);
+    if (type_is_temporal(type))
+        return (a->temporal.ticks > b->temporal.ticks) - (a->temporal.ticks < b->temporal.ticks);
     return text_compare(a->text, b->text);
 }
 
@@ -104,7 +104,7 @@ static bool add_place(ValueTest *test, Text operand, GError **error)
     if (!fits) {
         g_autofree char *shown = format_value(operand, SHOWN_WIDTH);
         return fail(error, "%s is no bound for values of type %s.%s", shown, TYPE_NAMES[test->type],
-                    type_is_moment(test->type) ? " Write it like 2027-01-31 or 09:30." : "");
+                    type_is_temporal(test->type) ? " Write it like 2027-01-31 or 09:30." : "");
     }
     if (place.text.bytes)
         place.text = keep_text(test, place.text);
@@ -117,8 +117,8 @@ static bool settle_bounds(ValueTest *test, GError **error)
     Place *low = &g_array_index(test->places, Place, 0);
     Place *high = low + 1;
     /* "Up to the 31st" includes all of that day. */
-    if (high->moment.type == TYPE_DATE)
-        high->moment.ticks += TICKS_PER_DAY - 1;
+    if (high->temporal.type == TYPE_DATE)
+        high->temporal.ticks += TICKS_PER_DAY - 1;
     return !low->text.bytes || !high->text.bytes || compare_places(low, high, test) <= 0 ||
            fail(error, "the lower bound is above the upper one.");
 }
@@ -195,7 +195,7 @@ static bool passes(const ValueTest *test, Bench *bench, Text text, GError **erro
     case TEST_TRIMMED:
         return text_trim(text).length == text.length;
     default:
-        return !text_is_garbled(text);
+        return !text_has_mojibake(text);
     }
 }
 
@@ -206,7 +206,7 @@ bool value_test_try(ValueTest *test, Text text, GError **error)
 
 typedef struct {
     const ValueTest *test;
-    const Dictionary *column;
+    const EncodedColumn *column;
     bool tries_misfits;
     const Session *session;
     guint8 *fails;   /* by code */
@@ -217,32 +217,32 @@ typedef struct {
 static void try_codes(void *context, gsize task)
 {
     Trial *trial = context;
-    const Dictionary *column = trial->column;
+    const EncodedColumn *column = trial->column;
     if (trial->has_error || !session_pulse(trial->session))
         return;
     g_auto(Bench) bench;
     bench_init(&bench, trial->test);
-    g_auto(ValueRoom) room = {0};
-    gsize end = MIN((task + 1) * CODES_PER_TASK, column->tally.size);
+    g_auto(ValueScratch) room = {0};
+    gsize end = MIN((task + 1) * CODES_PER_TASK, column->dictionary.size);
     for (guint32 code = (guint32)task * CODES_PER_TASK; code < end && !trial->errors[task];
          code++) {
-        if (trial->tries_misfits ? dictionary_is_null(column, code)
-                                 : !dictionary_has_value(column, code))
+        if (trial->tries_misfits ? encoded_column_is_null(column, code)
+                                 : !encoded_column_has_value(column, code))
             continue;
         Text text = trial->test->kind <= TEST_BETWEEN
-                        ? dictionary_value(column, code, &room)
-                        : tally_text(&column->tally, code, &room.spelling);
+                        ? encoded_column_value(column, code, &room)
+                        : dictionary_text(&column->dictionary, code, &room.spelling);
         trial->fails[code] = !passes(trial->test, &bench, text, &trial->errors[task]);
     }
     if (trial->errors[task])
         trial->has_error = true;
 }
 
-RowSet *value_test_sift(const ValueTest *test, const Dictionary *column, bool tries_misfits,
+RowSet *value_test_sift(const ValueTest *test, const EncodedColumn *column, bool tries_misfits,
                         const Session *session, GError **error)
 {
-    gsize task_count = (column->tally.size + CODES_PER_TASK - 1) / CODES_PER_TASK;
-    AUTO_BLOCK guint8 *fails = dictionary_new_array(column, sizeof *fails);
+    gsize task_count = (column->dictionary.size + CODES_PER_TASK - 1) / CODES_PER_TASK;
+    AUTO_ARRAY guint8 *fails = encoded_column_new_array(column, sizeof *fails);
     g_autofree GError **errors = g_new0(GError *, task_count);
     Trial trial = {test, column, tries_misfits, session, fails, errors, false};
     parallel_for(session->threads, task_count, try_codes, &trial);
@@ -252,26 +252,26 @@ RowSet *value_test_sift(const ValueTest *test, const Dictionary *column, bool tr
     return !trial.has_error && interrupt_check(error) ? sift_codes(column, fails) : NULL;
 }
 
-RowSet *sift_codes(const Dictionary *column, const guint8 *is_marked)
+RowSet *sift_codes(const EncodedColumn *column, const guint8 *is_marked)
 {
     RowSet *rows = row_set_new(column->codes.count);
-    if (!is_marked || !memchr(is_marked, true, column->tally.size))
+    if (!is_marked || !memchr(is_marked, true, column->dictionary.size))
         return rows;
     for (gsize row = 0; row < rows->row_count; row++)
         row_set_put(rows, row, is_marked[codes_get(&column->codes, row)]);
     return rows;
 }
 
-RowSet *sift_nulls(const Dictionary *column)
+RowSet *sift_nulls(const EncodedColumn *column)
 {
-    AUTO_BLOCK guint8 *is_null = dictionary_new_array(column, sizeof *is_null);
-    for (guint32 code = 0; tally_count(&column->tally, NULL_CODE) && code < column->tally.size;
-         code++)
-        is_null[code] = dictionary_is_null(column, code);
+    AUTO_ARRAY guint8 *is_null = encoded_column_new_array(column, sizeof *is_null);
+    for (guint32 code = 0;
+         dictionary_count(&column->dictionary, NULL_CODE) && code < column->dictionary.size; code++)
+        is_null[code] = encoded_column_is_null(column, code);
     return sift_codes(column, is_null);
 }
 
-RowSet *sift_misfits(const Dictionary *column)
+RowSet *sift_misfits(const EncodedColumn *column)
 {
     return sift_codes(column, column->misfits);
 }

@@ -35,10 +35,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueTest, value_test_free)
 bool value_test_try(ValueTest *test, Text text, GError **error);
 
 /* The rows with a value that fails. That leaves out nulls, and unless asked misfits. */
-RowSet *value_test_sift(const ValueTest *test, const Dictionary *column, bool tries_misfits,
+RowSet *value_test_sift(const ValueTest *test, const EncodedColumn *column, bool tries_misfits,
                         const Session *session, GError **error);
 
 /* The rows whose code is marked. */
-RowSet *sift_codes(const Dictionary *column, const guint8 *is_marked);
-RowSet *sift_nulls(const Dictionary *column);
-RowSet *sift_misfits(const Dictionary *column);
+RowSet *sift_codes(const EncodedColumn *column, const guint8 *is_marked);
+RowSet *sift_nulls(const EncodedColumn *column);
+RowSet *sift_misfits(const EncodedColumn *column);

@@ -21,7 +21,7 @@ static bool is_misread_pair(gunichar lead, gunichar next)
            is_misread_continuation(next);
 }
 
-bool text_is_garbled(Text text)
+bool text_has_mojibake(Text text)
 {
     const char *end = text_end(text);
     for (const char *at = text.bytes; at < end; at++) {

@@ -14,7 +14,7 @@ const gint64 POWERS_OF_TEN[NUMBER_INT64_DIGITS + 1] = {
 
 enum {
     SHORTEST_PHONE_NUMBER = 9,
-    LEAST_DOUBLE_MAGNITUDE = -323,
+    MIN_DOUBLE_MAGNITUDE = -323,
 };
 
 /* Reads eight digits at once, by joining neighbours three times; or gives -1. */
@@ -100,7 +100,7 @@ static bool take_exponent(Text *text, Number *number)
     if (magnitude == DBL_MAX_10_EXP + 1)
         return (guint64)ABS((gint64)number_scaled(number, DBL_DECIMAL_DIG - magnitude)) <=
                GREATEST_DOUBLE_DIGITS;
-    return magnitude >= LEAST_DOUBLE_MAGNITUDE && magnitude <= DBL_MAX_10_EXP;
+    return magnitude >= MIN_DOUBLE_MAGNITUDE && magnitude <= DBL_MAX_10_EXP;
 }
 
 /* Reads the whole text as digits, groups, fraction and exponent. */

@@ -3,8 +3,8 @@
 #include "word_list.h"
 
 enum {
-    MOST_NAME_WORDS = 4,
-    MOST_ADDRESS_WORDS = 14,
+    MAX_NAME_WORDS = 4,
+    MAX_ADDRESS_WORDS = 14,
     LONGEST_WORD = 40,
     LONGEST_HOUSE_NUMBER = 6,
 };
@@ -108,7 +108,7 @@ typedef struct {
     guint count;
     guint capitalised;
     bool has_other_marks; /* than those in a name */
-    char words[MOST_ADDRESS_WORDS][LONGEST_WORD + 1];
+    char words[MAX_ADDRESS_WORDS][LONGEST_WORD + 1];
 } Words;
 
 static void add_letter(char *word, gsize *length, const char *at)
@@ -149,7 +149,7 @@ static bool split_words(Words *found, Text text, guint most)
 NameLikeness name_likeness(Text text)
 {
     Words found;
-    if (!split_words(&found, text, MOST_NAME_WORDS) || found.has_other_marks)
+    if (!split_words(&found, text, MAX_NAME_WORDS) || found.has_other_marks)
         return (NameLikeness){false, false};
     for (guint i = 0; i < found.count; i++)
         if (word_list_has(&NOT_OF_PEOPLE, found.words[i]))
@@ -177,7 +177,7 @@ static bool has_street_ending(const char *word)
 static bool is_street_line(Text line)
 {
     Words found;
-    if (!memchr(line.bytes, ' ', line.length) || !split_words(&found, line, MOST_ADDRESS_WORDS))
+    if (!memchr(line.bytes, ' ', line.length) || !split_words(&found, line, MAX_ADDRESS_WORDS))
         return false;
     bool begins_with_number = is_digit(*line.bytes);
     if (text_starts_with(line, "PO Box ") || text_starts_with(line, "P.O. Box ") ||

@@ -3,11 +3,11 @@
 #include "person_words.h"
 
 enum {
-    LEAST_SEARCHED_DIGITS = 9, /* of any number that personal_search knows */
-    MOST_DIGITS = 19,
-    LEAST_PHONE_DIGITS = 6,
-    MOST_PHONE_DIGITS = 15,
-    LEAST_WORDY_LETTERS = 8, /* beside digits */
+    MIN_SEARCHED_DIGITS = 9, /* of any number that personal_search knows */
+    MAX_DIGITS = 19,
+    MIN_PHONE_DIGITS = 6,
+    MAX_PHONE_DIGITS = 15,
+    MIN_WORDY_LETTERS = 8, /* beside digits */
     LONGEST_LABEL = 6,
     LONGEST_SAMPLED = 300, /* bytes; a longer value is judged by its start */
 };
@@ -111,13 +111,13 @@ static bool is_card_shaped(const char *digits, guint count)
     if (count == 16)
         return (start >= 2200 && start <= 2720) || first_two == 35 ||
                (first_two >= 40 && first_two < 70);
-    return count == MOST_DIGITS && (*digits == '4' || *digits == '6');
+    return count == MAX_DIGITS && (*digits == '4' || *digits == '6');
 }
 
 static bool could_begin_card(Text run)
 {
     if (run.length != 4)
-        return run.length <= MOST_DIGITS && is_card_shaped(run.bytes, (guint)run.length);
+        return run.length <= MAX_DIGITS && is_card_shaped(run.bytes, (guint)run.length);
     return *run.bytes >= '2' && *run.bytes <= '6' && number_at(run.bytes, 4) >= 2200;
 }
 
@@ -125,13 +125,13 @@ static bool could_begin_card(Text run)
  * Other numbers may follow it, as an expiry date does. */
 static void search_card(PersonalEvidence *evidence, const char *at, const char *end)
 {
-    char digits[MOST_DIGITS];
+    char digits[MAX_DIGITS];
     guint count = 0;
     bool is_shaped = false;
     for (char separator = 0;; at++) {
         guint before = count;
         for (; at < end && is_digit(*at); at++) {
-            if (count == MOST_DIGITS)
+            if (count == MAX_DIGITS)
                 break;
             digits[count++] = *at;
         }
@@ -222,13 +222,13 @@ static Dialling take_dialling(Text text)
 static bool is_international(Text text)
 {
     Dialling number = take_dialling(text);
-    if (number.digits < LEAST_SEARCHED_DIGITS || number.digits > MOST_PHONE_DIGITS ||
+    if (number.digits < MIN_SEARCHED_DIGITS || number.digits > MAX_PHONE_DIGITS ||
         *text.bytes == '0' || starts_with_form(text, "9999-99-99"))
         return false;
     if (number.dots)
         return number.dots >= 3 || (number.dots == 2 && number.groups <= 4 &&
                                     !memchr(text.bytes, ' ', (gsize)(number.end - text.bytes)));
-    return number.groups > 1 || number.digits > LEAST_SEARCHED_DIGITS + 1;
+    return number.groups > 1 || number.digits > MIN_SEARCHED_DIGITS + 1;
 }
 
 /* Whether the text begins with the form, and no more of the same code follows. */
@@ -298,16 +298,16 @@ static gsize weigh(Text text)
         guint64 low = word & ~TOP_BITS;
         guint64 digits = ~((low ^ '0' * EACH_BYTE) + (0x80 - 10) * EACH_BYTE) & ascii;
         guint64 signs = ~((low ^ '@' * EACH_BYTE) + 0x7F * EACH_BYTE) & ascii;
-        weight += ((digits >> 7) + (signs >> 7) * LEAST_SEARCHED_DIGITS) * EACH_BYTE >> 56;
+        weight += ((digits >> 7) + (signs >> 7) * MIN_SEARCHED_DIGITS) * EACH_BYTE >> 56;
     }
     for (; done < text.length; done++)
-        weight += is_digit(text.bytes[done]) + (text.bytes[done] == '@') * LEAST_SEARCHED_DIGITS;
+        weight += is_digit(text.bytes[done]) + (text.bytes[done] == '@') * MIN_SEARCHED_DIGITS;
     return weight;
 }
 
 void personal_search(PersonalEvidence *evidence, Text text)
 {
-    if (weigh(text) < LEAST_SEARCHED_DIGITS)
+    if (weigh(text) < MIN_SEARCHED_DIGITS)
         return;
     evidence->is_found[PERSONAL_EMAIL] |= holds_email(text);
     for (const char *at = text.bytes; at < text_end(text); at++) {
@@ -492,12 +492,12 @@ static void sample_phone(PersonalEvidence *evidence, Text text)
         text = text_between(text.bytes + 1, text_end(text));
     bool has_plus = text_take(&text, "+") || text_take(&text, "(+");
     Dialling number = take_dialling(text);
-    if (number.digits < LEAST_PHONE_DIGITS || is_date_shaped(text))
+    if (number.digits < MIN_PHONE_DIGITS || is_date_shaped(text))
         return;
     evidence->dialable++;
     bool has_area = text_take(&text, "(");
     bool is_decimal = number.dots == 1 && number.groups == 2;
-    if (number.digits < 8 || number.digits > MOST_PHONE_DIGITS || is_decimal)
+    if (number.digits < 8 || number.digits > MAX_PHONE_DIGITS || is_decimal)
         return;
     bool has_trunk_prefix = *text.bytes == '0' && text.bytes[1] != '0';
     if (number.groups == 1 && !has_plus)
@@ -528,12 +528,12 @@ void personal_sample(PersonalEvidence *evidence, Text text)
     evidence->sampled++;
     evidence->with_letters += letters > 0;
     evidence->short_labels += text.length <= LONGEST_LABEL && starts_with_form(text, "AA");
-    evidence->wordy += letters >= (digits ? LEAST_WORDY_LETTERS : 2);
-    evidence->most_digits = MAX(evidence->most_digits, digits);
+    evidence->wordy += letters >= (digits ? MIN_WORDY_LETTERS : 2);
+    evidence->max_digits = MAX(evidence->max_digits, digits);
     evidence->alike[PERSONAL_SECRET] += is_secret(text);
     if (digits >= 4 || memchr(text.bytes, ':', text.length))
         evidence->alike[PERSONAL_IP_ADDRESS] += holds_ip_address(text);
-    if (digits >= LEAST_PHONE_DIGITS) {
+    if (digits >= MIN_PHONE_DIGITS) {
         evidence->alike[PERSONAL_NATIONAL_ID] += is_national_id(text);
         sample_check_digits(evidence, text);
         if (!letters || is_one_of(*text.bytes, "0123456789+(Tt"))

@@ -21,7 +21,7 @@ typedef enum {
 
 enum {
     SHORTEST_CARD = 14, /* digits */
-    MOST_SAMPLED = 200, /* values of a column */
+    MAX_SAMPLED = 200,  /* values of a column */
 };
 
 /* Like "e-mail addresses". The first is empty, and NULL ends the list. */
@@ -45,7 +45,7 @@ typedef struct {
     guint with_letters;
     guint short_labels; /* up to six characters, of which the first two are letters */
     guint wordy;        /* values that are words rather than a code like C17 */
-    guint most_digits;  /* in one value */
+    guint max_digits;   /* in one value */
 
     bool is_unseen; /* none of its values is at hand, so its name alone must tell */
 } PersonalEvidence;

@@ -8,12 +8,12 @@
 #include "word_list.h"
 
 enum {
-    MOST_TERM_WORDS = 5,
+    MAX_TERM_WORDS = 5,
     LONGEST_NAME = 200, /* bytes; a longer one is a sentence, and would take long to judge */
-    LEAST_ID_DIGITS = 5,
-    LEAST_PHONE_DIGITS = 9, /* with its area code */
-    LEAST_CARD_DIGITS = 12,
-    LEAST_FOR_A_CHECK = 5, /* values, since a check digit is right by chance in one of ten */
+    MIN_ID_DIGITS = 5,
+    MIN_PHONE_DIGITS = 9, /* with its area code */
+    MIN_CARD_DIGITS = 12,
+    MIN_FOR_A_CHECK = 5, /* values, since a check digit is right by chance in one of ten */
 };
 
 static WordList TERMS[PERSONAL_KINDS] = {
@@ -169,7 +169,7 @@ static bool has_term(PersonalKind kind, GStrv words, bool could_be_amount)
     g_autoptr(GString) joined = g_string_new(NULL);
     for (guint first = 0; first < count && !has_any(&QUANTIFIERS, words, first); first++) {
         g_string_truncate(joined, 0);
-        for (guint end = first + 1; end <= MIN(count, first + MOST_TERM_WORDS); end++) {
+        for (guint end = first + 1; end <= MIN(count, first + MAX_TERM_WORDS); end++) {
             g_string_append(joined, words[end - 1]);
             if (could_be_amount && !are_qualifiers(words + end, count - end))
                 continue;
@@ -259,25 +259,25 @@ static bool could_be(PersonalKind kind, const PersonalEvidence *evidence, ValueT
     bool is_text = type == TYPE_TEXT;
     bool is_code = is_text || type == TYPE_INTEGER || type == TYPE_DECIMAL;
     if (evidence->is_unseen)
-        return is_text || (kind == PERSONAL_BIRTH_DATE && type_is_moment(type));
+        return is_text || (kind == PERSONAL_BIRTH_DATE && type_is_temporal(type));
     switch (kind) {
     case PERSONAL_CARD:
-        return is_code && evidence->most_digits >= LEAST_CARD_DIGITS;
+        return is_code && evidence->max_digits >= MIN_CARD_DIGITS;
     case PERSONAL_IBAN:
     case PERSONAL_NATIONAL_ID:
-        return (is_text && evidence->most_digits) ||
-               (is_code && evidence->most_digits >= LEAST_ID_DIGITS);
+        return (is_text && evidence->max_digits) ||
+               (is_code && evidence->max_digits >= MIN_ID_DIGITS);
     case PERSONAL_PHONE:
         return is_code && is_most(evidence->dialable, evidence, 0.2);
     case PERSONAL_SECRET:
         return is_text || type == TYPE_UUID || type == TYPE_BINARY ||
-               (type == TYPE_INTEGER && evidence->most_digits >= 3);
+               (type == TYPE_INTEGER && evidence->max_digits >= 3);
     case PERSONAL_IP_ADDRESS:
-        return (is_text && evidence->most_digits >= 4) ||
-               (type == TYPE_INTEGER && evidence->most_digits >= 8);
+        return (is_text && evidence->max_digits >= 4) ||
+               (type == TYPE_INTEGER && evidence->max_digits >= 8);
     case PERSONAL_BIRTH_DATE:
         return type == TYPE_DATE || type == TYPE_DATETIME ||
-               (is_code && evidence->most_digits >= LEAST_ID_DIGITS);
+               (is_code && evidence->max_digits >= MIN_ID_DIGITS);
     default:
         return is_text && evidence->with_letters;
     }
@@ -295,7 +295,7 @@ static bool is_short_label(const PersonalEvidence *evidence, GStrv words)
 static PersonalKind judge_by_name(const PersonalEvidence *evidence, TableSubject subject,
                                   GStrv words, ValueType type)
 {
-    bool could_be_amount = type_is_number(type) && evidence->most_digits < LEAST_PHONE_DIGITS;
+    bool could_be_amount = type_is_number(type) && evidence->max_digits < MIN_PHONE_DIGITS;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
         if (could_be(kind, evidence, type) && has_term(kind, words, could_be_amount) &&
             !(kind == PERSONAL_SECRET && is_short_label(evidence, words)))
@@ -325,7 +325,7 @@ static PersonalKind judge_by_sample(const PersonalEvidence *evidence, TableSubje
     guint count = g_strv_length(words);
     bool is_code = has_any(&CODE_WORDS, words, count) || holds_other_numbers(evidence, words);
     bool is_id = is_code || (count && word_means_id(words[count - 1]));
-    if (!is_code && evidence->sampled >= LEAST_FOR_A_CHECK &&
+    if (!is_code && evidence->sampled >= MIN_FOR_A_CHECK &&
         is_most(MAX(evidence->eleven_proof, evidence->pesel_proof), evidence, 0.9))
         return PERSONAL_NATIONAL_ID;
     if (!is_id && is_most(evidence->trunk_prefixed, evidence, 0.8))

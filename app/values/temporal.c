@@ -7,7 +7,7 @@ enum {
     FIRST_SHORT_YEAR = 1950,
     LAST_YEAR = 9999,
     WIDEST_ZONE_HOURS = 14,
-    LONGEST_MOMENT = 256,
+    MAX_TEMPORAL_LENGTH = 256,
 };
 
 /* A run of digits. */
@@ -66,7 +66,7 @@ static int take_month(Text *text)
     return index == 24 ? G_DATE_SEPTEMBER : (index < 0 ? 0 : index % 12 + 1);
 }
 
-gint64 moment_from_date(int year, int month, int day)
+gint64 temporal_from_date(int year, int month, int day)
 {
     /* Years that begin in March put the leap day last. */
     int march_year = year - (month <= 2);
@@ -77,7 +77,7 @@ gint64 moment_from_date(int year, int month, int day)
     return (days - days_from_march_to_january) * TICKS_PER_DAY;
 }
 
-GDate moment_to_date(gint64 ticks)
+GDate temporal_to_date(gint64 ticks)
 {
     GDate date;
     g_date_clear(&date, 1);
@@ -85,30 +85,30 @@ GDate moment_to_date(gint64 ticks)
     return date;
 }
 
-static inline bool set_date(Moment *moment, Field year, int month, int day)
+static inline bool set_date(Temporal *temporal, Field year, int month, int day)
 {
     if (year.length == 2) {
         year.value = FIRST_SHORT_YEAR + (year.value + 100 - FIRST_SHORT_YEAR % 100) % 100;
-        moment->traits |= MOMENT_HAS_SHORT_YEAR;
+        temporal->traits |= TEMPORAL_HAS_SHORT_YEAR;
     } else if (year.length != 4) {
         return false;
     }
     if (year.value < 1 || month < 1 || month > 12 || day < 1 ||
         (day > 28 && day > g_date_get_days_in_month(month, (GDateYear)year.value)))
         return false;
-    moment->ticks = moment_from_date(year.value, month, day);
+    temporal->ticks = temporal_from_date(year.value, month, day);
     return true;
 }
 
 /* Takes 3 Apr 2021, 03-APR-21, 03APR2021, 2021-Apr-03 or Saturday, April 3rd, 2021. */
-static bool take_named_date(Text *text, Moment *moment)
+static bool take_named_date(Text *text, Temporal *temporal)
 {
     static const char *const weekdays[] = {"mon",      "tue",    "wed",      "thu",     "fri",
                                            "sat",      "sun",    "monday",   "tuesday", "wednesday",
                                            "thursday", "friday", "saturday", "sunday",  NULL};
     static const char *const ordinals[] = {"st", "nd", "rd", "th", NULL};
     static const char *const separators = " -/.,";
-    moment->traits |= MOMENT_IS_ORNATE;
+    temporal->traits |= TEMPORAL_IS_ORNATE;
     if (take_word(text, weekdays) >= 0)
         skip_all(text, separators);
     int month = take_month(text);
@@ -126,52 +126,53 @@ static bool take_named_date(Text *text, Moment *moment)
     }
     Field last = take_field(text, 4);
     if (first.length == 4 && !is_month_first)
-        return last.length <= 2 && set_date(moment, first, month, last.value);
-    return first.length <= 2 && set_date(moment, last, month, first.value);
+        return last.length <= 2 && set_date(temporal, first, month, last.value);
+    return first.length <= 2 && set_date(temporal, last, month, first.value);
 }
 
-static inline bool take_date(Text *text, DateOrder order, Moment *moment)
+static inline bool take_date(Text *text, DateOrder order, Temporal *temporal)
 {
     Text rest = *text;
     Field first = take_field(&rest, 4);
     char separator = take_any(&rest, "-/.");
     Field second = take_field(&rest, 2);
     if (!first.length || !separator || !second.length)
-        return take_named_date(text, moment);
+        return take_named_date(text, temporal);
     if (take_any(&rest, "-/.") != separator)
         return false;
     Field third = take_field(&rest, first.length == 4 ? 2 : 4);
     *text = rest;
     if (first.length == 4) {
         if (separator != '-' || second.length + third.length != 4)
-            moment->traits |= MOMENT_IS_ORNATE;
-        return set_date(moment, first, second.value, third.value);
+            temporal->traits |= TEMPORAL_IS_ORNATE;
+        return set_date(temporal, first, second.value, third.value);
     }
     /* 21-04-03 may begin with its year, and 1.2.10 is a version. */
     if (first.length > 2 || (third.length == 2 && separator == '-') ||
         (third.length == 2 && separator == '.' && first.length + second.length != 4))
         return false;
-    moment->traits |= MOMENT_IS_ORNATE | (first.value != second.value ? MOMENT_ORDER_MATTERS : 0);
-    return order == ORDER_DMY ? set_date(moment, third, second.value, first.value)
-                              : set_date(moment, third, first.value, second.value);
+    temporal->traits |=
+        TEMPORAL_IS_ORNATE | (first.value != second.value ? TEMPORAL_ORDER_MATTERS : 0);
+    return order == ORDER_DMY ? set_date(temporal, third, second.value, first.value)
+                              : set_date(temporal, third, first.value, second.value);
 }
 
-static bool take_fraction(Text *text, Moment *moment)
+static bool take_fraction(Text *text, Temporal *temporal)
 {
     char mark = take_any(text, ".,:");
     if (!mark)
         return true;
     Field fraction = take_field(text, TICK_DIGITS);
     skip_all(text, "0");
-    moment->traits |= MOMENT_HAS_FRACTION | (mark != '.' ? MOMENT_IS_ORNATE : 0);
-    moment->fraction_digits = fraction.length;
-    moment->ticks += fraction.value * POWERS_OF_TEN[TICK_DIGITS - fraction.length];
+    temporal->traits |= TEMPORAL_HAS_FRACTION | (mark != '.' ? TEMPORAL_IS_ORNATE : 0);
+    temporal->fraction_digits = fraction.length;
+    temporal->ticks += fraction.value * POWERS_OF_TEN[TICK_DIGITS - fraction.length];
     /* SQL Server's 10:00:00:250 counts milliseconds. */
     return mark == ':' ? fraction.length == 3 : fraction.length > 0;
 }
 
 /* Takes AM or PM, if it is there, and brings the hour to the 24-hour clock. */
-static bool take_half_day(Text *text, int *hour, Moment *moment)
+static bool take_half_day(Text *text, int *hour, Temporal *temporal)
 {
     static const char *const halves[] = {"am", "pm", NULL};
     Text rest = *text;
@@ -181,13 +182,13 @@ static bool take_half_day(Text *text, int *hour, Moment *moment)
     if (half < 0 && (half = take_word(&rest, halves)) < 0)
         return true;
     *text = rest;
-    moment->traits |= MOMENT_IS_ORNATE;
+    temporal->traits |= TEMPORAL_IS_ORNATE;
     bool is_valid = *hour >= 1 && *hour <= 12;
     *hour = *hour % 12 + 12 * half;
     return is_valid;
 }
 
-static inline bool take_time(Text *text, Moment *moment)
+static inline bool take_time(Text *text, Temporal *temporal)
 {
     Field hour = take_field(text, 2);
     if (!hour.length || !take_any(text, ":"))
@@ -196,79 +197,79 @@ static inline bool take_time(Text *text, Moment *moment)
     Field second = {0};
     if (take_any(text, ":")) {
         second = take_field(text, 2);
-        if (second.length != 2 || (text->length && !take_fraction(text, moment)))
+        if (second.length != 2 || (text->length && !take_fraction(text, temporal)))
             return false;
     }
     if (hour.length != 2 || !second.length)
-        moment->traits |= MOMENT_IS_ORNATE;
-    if (text->length && !take_half_day(text, &hour.value, moment))
+        temporal->traits |= TEMPORAL_IS_ORNATE;
+    if (text->length && !take_half_day(text, &hour.value, temporal))
         return false;
-    moment->ticks += ((hour.value * 60 + minute.value) * 60 + second.value) * TICKS_PER_SECOND;
+    temporal->ticks += ((hour.value * 60 + minute.value) * 60 + second.value) * TICKS_PER_SECOND;
     return minute.length == 2 && hour.value < 24 && minute.value < 60 && second.value < 60;
 }
 
-static bool take_zone(Text *text, Moment *moment)
+static bool take_zone(Text *text, Temporal *temporal)
 {
     static const char *const names[] = {"utc", "gmt", NULL};
-    moment->traits |= MOMENT_HAS_ZONE;
+    temporal->traits |= TEMPORAL_HAS_ZONE;
     if (text_take(text, "Z"))
         return true;
     skip_all(text, " ");
     bool is_named = take_word(text, names) >= 0;
     if (is_named && !text->length)
         return true;
-    moment->traits |= is_named ? MOMENT_IS_ORNATE : 0;
+    temporal->traits |= is_named ? TEMPORAL_IS_ORNATE : 0;
     char sign = take_any(text, "+-");
     Field hours = take_field(text, 2);
     bool has_colon = take_any(text, ":");
     Field minutes = take_field(text, 2);
     gint64 offset = hours.value * TICKS_PER_HOUR + minutes.value * TICKS_PER_MINUTE;
-    moment->ticks -= sign == '-' ? -offset : offset;
+    temporal->ticks -= sign == '-' ? -offset : offset;
     return sign && hours.length == 2 && minutes.length == (has_colon || minutes.length ? 2 : 0) &&
-           hours.value <= WIDEST_ZONE_HOURS && minutes.value < 60 && moment->ticks >= 0 &&
-           moment->ticks < moment_from_date(LAST_YEAR + 1, 1, 1);
+           hours.value <= WIDEST_ZONE_HOURS && minutes.value < 60 && temporal->ticks >= 0 &&
+           temporal->ticks < temporal_from_date(LAST_YEAR + 1, 1, 1);
 }
 
-bool moment_parse(Text text, DateOrder order, Moment *moment)
+bool temporal_parse(Text text, DateOrder order, Temporal *temporal)
 {
-    *moment = (Moment){.type = TYPE_DATE};
-    if (text.length < strlen("0:00") || text.length > LONGEST_MOMENT)
+    *temporal = (Temporal){.type = TYPE_DATE};
+    if (text.length < strlen("0:00") || text.length > MAX_TEMPORAL_LENGTH)
         return false;
     if (!is_digit(*text.bytes) || !is_digit(text_end(text)[-1])) {
         Text trimmed = text_trim(text);
-        moment->traits = trimmed.length != text.length ? MOMENT_IS_ORNATE : 0;
+        temporal->traits = trimmed.length != text.length ? TEMPORAL_IS_ORNATE : 0;
         text = trimmed;
     }
     if (text.length > 2 && (text.bytes[1] == ':' || text.bytes[2] == ':')) {
-        moment->type = TYPE_TIME;
-        return take_time(&text, moment) && !text.length;
+        temporal->type = TYPE_TIME;
+        return take_time(&text, temporal) && !text.length;
     }
-    if (!take_date(&text, order, moment))
+    if (!take_date(&text, order, temporal))
         return false;
     if (!text.length) {
-        moment->traits |= MOMENT_HAS_NO_TIME;
+        temporal->traits |= TEMPORAL_HAS_NO_TIME;
         return true;
     }
 
-    moment->type = TYPE_DATETIME;
+    temporal->type = TYPE_DATETIME;
     char separator = take_any(&text, " T,:");
     if (separator == 'T')
-        moment->traits |= MOMENT_HAS_T;
+        temporal->traits |= TEMPORAL_HAS_T;
     else if (separator != ' ')
-        moment->traits |= MOMENT_IS_ORNATE;
+        temporal->traits |= TEMPORAL_IS_ORNATE;
     while (take_any(&text, " "))
-        moment->traits |= MOMENT_IS_ORNATE;
-    return separator && take_time(&text, moment) &&
-           (!text.length || (take_zone(&text, moment) && !text.length));
+        temporal->traits |= TEMPORAL_IS_ORNATE;
+    return separator && take_time(&text, temporal) &&
+           (!text.length || (take_zone(&text, temporal) && !text.length));
 }
 
-bool moment_parse_compact(Text text, Moment *moment)
+bool temporal_parse_compact(Text text, Temporal *temporal)
 {
-    *moment = (Moment){.type = TYPE_DATE, .traits = MOMENT_IS_ORNATE | MOMENT_HAS_NO_TIME};
+    *temporal = (Temporal){.type = TYPE_DATE, .traits = TEMPORAL_IS_ORNATE | TEMPORAL_HAS_NO_TIME};
     Field year = take_field(&text, 4);
     Field month = take_field(&text, 2);
     Field day = take_field(&text, 2);
-    return day.length == 2 && !text.length && set_date(moment, year, month.value, day.value);
+    return day.length == 2 && !text.length && set_date(temporal, year, month.value, day.value);
 }
 
 static void append_field(GString *out, char before, gint64 value, int length)
@@ -281,10 +282,10 @@ static void append_field(GString *out, char before, gint64 value, int length)
         *--digit = (char)('0' + value % 10);
 }
 
-void moment_append_canonical(GString *out, gint64 ticks, ValueType type, bool is_utc)
+void temporal_append_canonical(GString *out, gint64 ticks, ValueType type, bool is_utc)
 {
     if (type != TYPE_TIME) {
-        GDate date = moment_to_date(ticks);
+        GDate date = temporal_to_date(ticks);
         /* A histogram may end in the year 10000. */
         append_field(out, 0, g_date_get_year(&date), g_date_get_year(&date) > LAST_YEAR ? 5 : 4);
         append_field(out, '-', g_date_get_month(&date), 2);

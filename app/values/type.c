@@ -148,7 +148,7 @@ bool stands_in_for_value(Text text)
 ValueType type_of_value(Text text)
 {
     Number number;
-    Moment moment;
+    Temporal temporal;
     bool truth = false;
     if (!text_trim(text).length || is_placeholder(text))
         return TYPE_EMPTY;
@@ -157,8 +157,8 @@ ValueType type_of_value(Text text)
             return TYPE_FLOAT;
         return number.traits & NUMBER_HAS_MARK ? TYPE_DECIMAL : TYPE_INTEGER;
     }
-    if (moment_parse(text, ORDER_DMY, &moment) || moment_parse(text, ORDER_MDY, &moment))
-        return moment.type;
+    if (temporal_parse(text, ORDER_DMY, &temporal) || temporal_parse(text, ORDER_MDY, &temporal))
+        return temporal.type;
     if (boolean_parse(text, &truth) == BOOLEAN_WORD)
         return TYPE_BOOLEAN;
     if (uuid_parse(text))

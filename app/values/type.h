@@ -58,7 +58,7 @@ static inline bool type_has_case(ValueType type)
     return type == TYPE_TEXT || type == TYPE_UUID || type == TYPE_BOOLEAN;
 }
 
-static inline bool type_is_moment(ValueType type)
+static inline bool type_is_temporal(ValueType type)
 {
     return type >= TYPE_DATE && type <= TYPE_TIME;
 }

@@ -8,7 +8,7 @@
 #include "timestamp.h"
 
 enum {
-    MOST_EVENTS = 50 * 1000 * 1000
+    MAX_EVENTS = 50 * 1000 * 1000
 };
 
 /* Threads may write their events a little out of turn. */

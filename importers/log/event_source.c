@@ -26,7 +26,7 @@ static Cell time_cell(const EventSource *events, Batch *batch, gint64 ticks)
     if (ticks == NO_TIME)
         return (Cell){0};
     g_string_truncate(events->room, 0);
-    moment_append_canonical(events->room, ticks, TYPE_DATETIME, events->log->has_zone);
+    temporal_append_canonical(events->room, ticks, TYPE_DATETIME, events->log->has_zone);
     return batch_copy(batch, text_of_string(events->room), true);
 }
 

@@ -5,7 +5,7 @@
 
 enum {
     GUID_LENGTH = 36,
-    MOST_DELIMITERS_IN_NAME = 32,
+    MAX_DELIMITERS_IN_NAME = 32,
 };
 
 static Text strip(Text text)
@@ -83,7 +83,7 @@ static LineRole read_provider_line(const LineLayout *layout, Text line, Text *fi
     bool has_more = line_take_field(&line, delimiter, &fields[FIELD_COMPUTER]) &&
                     line_take_field(&line, delimiter, &fields[FIELD_OPERATOR]);
     Text rest = line;
-    for (int i = 0; has_more && i <= MOST_DELIMITERS_IN_NAME; i++) {
+    for (int i = 0; has_more && i <= MAX_DELIMITERS_IN_NAME; i++) {
         Text part;
         has_more = line_take_field(&rest, delimiter, &part);
         if (has_more && read_provider_tail(rest, delimiter, fields)) {

@@ -8,9 +8,9 @@
 #include "windows_record.h"
 
 enum {
-    MOST_LINES_ABOVE = 500,
-    MOST_NAMES = 128,
-    LEAST_VIEWER_HEADINGS = 3,
+    MAX_LINES_ABOVE = 500,
+    MAX_NAMES = 128,
+    MIN_VIEWER_HEADINGS = 3,
     USUAL_VIEWER_HEADINGS = 5,
 };
 
@@ -34,11 +34,11 @@ typedef struct {
 } Opening;
 
 /* Empty ones at the end are not counted. */
-static guint split_names(Text line, char delimiter, Cell names[MOST_NAMES])
+static guint split_names(Text line, char delimiter, Cell names[MAX_NAMES])
 {
     guint count = 0;
     bool has_more = true;
-    for (guint i = 0; has_more && i < MOST_NAMES; i++) {
+    for (guint i = 0; has_more && i < MAX_NAMES; i++) {
         Text name;
         has_more = line_take_field(&line, delimiter, &name);
         names[i] = (Cell){name.bytes, (guint32)name.length, false};
@@ -58,7 +58,7 @@ static bool are_provider_names(const Cell *names, guint count)
 /* A copy of all of sysssislog may be as bare of quotes as a text log, so it is read like one. */
 static bool is_header(Opening *opening, Text line, char delimiter)
 {
-    Cell names[MOST_NAMES];
+    Cell names[MAX_NAMES];
     Text rest = line;
     bool is_text_log = text_take(&rest, "#Fields:");
     guint count = split_names(rest, delimiter, names);
@@ -76,9 +76,9 @@ static bool is_header(Opening *opening, Text line, char delimiter)
 /* `above` is the line before, which may be the viewer's header in any language. */
 static bool is_first_record(Opening *opening, Text line, Text above, char delimiter)
 {
-    Cell names[MOST_NAMES];
+    Cell names[MAX_NAMES];
     guint headings = split_names(above, delimiter, names);
-    bool has_header = headings >= LEAST_VIEWER_HEADINGS;
+    bool has_header = headings >= MIN_VIEWER_HEADINGS;
     for (guint i = 0; i < headings; i++)
         has_header &= !names[i].length || !is_digit(*names[i].text);
     static const LayoutKind kinds[] = {LAYOUT_SYSSSISLOG, LAYOUT_TEXT_LOG, LAYOUT_OLD_VIEWER,
@@ -105,7 +105,7 @@ static const char *find_opening(Opening *opening, Window view, const char *state
     const char *delimiters =
         stated_delimiter && strlen(stated_delimiter) == 1 ? stated_delimiter : DELIMITERS;
     Text above = text_of("");
-    for (Text line; view.line <= MOST_LINES_ABOVE && window_next_line(&view, &line); above = line)
+    for (Text line; view.line <= MAX_LINES_ABOVE && window_next_line(&view, &line); above = line)
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
             if (is_header(opening, line, *delimiter))
                 return view.at;

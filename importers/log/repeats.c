@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    MOST_LENGTHS_TRIED = 256
+    MAX_LENGTHS_TRIED = 256
 };
 
 /* Of the events that equal one. */
@@ -91,7 +91,7 @@ static guint count_repeated(const Event *stretch, guint length, guint place, con
     if (latest - stretch->start > JITTER)
         return length > 1 || stretch->part != original->part ? length : 0;
     length = MIN(length, place);
-    for (guint tries = 0; length && tries < MOST_LENGTHS_TRIED; tries++, length--)
+    for (guint tries = 0; length && tries < MAX_LENGTHS_TRIED; tries++, length--)
         if (copies_those_before(stretch, length))
             return length;
     return 0;

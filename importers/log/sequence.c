@@ -9,7 +9,7 @@
 #include "roles.h"
 
 enum {
-    MOST_CLOCK_CHANGES = 2
+    MAX_CLOCK_CHANGES = 2
 };
 
 typedef gint64 (*Measure)(const Event *event);
@@ -83,7 +83,7 @@ static Disorder find_disorder(const EventLog *log)
     for (guint i = 1; i < log->events->len; i++) {
         gint64 setback = setback_at(event_log_at(log, i));
         setbacks += setback > JITTER;
-        if (setback > TICKS_PER_HOUR + JITTER || setbacks > MOST_CLOCK_CHANGES)
+        if (setback > TICKS_PER_HOUR + JITTER || setbacks > MAX_CLOCK_CHANGES)
             return DISORDER_CERTAIN;
     }
     return setbacks ? DISORDER_POSSIBLE : DISORDER_NONE;

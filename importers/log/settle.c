@@ -111,7 +111,7 @@ static void move_to_package_clock(EventLog *log, Event *event, const Event *befo
     }
     gint32 lead = (gint32)lround((double)nearest->lead / ZONE_STEP_SECONDS) * ZONE_STEP_SECONDS;
     gint64 start = event->start + lead * TICKS_PER_SECOND;
-    if (start < 0 || start >= moment_from_date(LAST_YEAR, 12, 31))
+    if (start < 0 || start >= temporal_from_date(LAST_YEAR, 12, 31))
         return;
     event->end += event->end == NO_TIME ? 0 : start - event->start;
     event->start = start;

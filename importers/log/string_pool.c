@@ -8,7 +8,7 @@
 typedef struct {
     Cell cell;
     Word as_id; /* 0 until that is asked for */
-} Spelling;
+} RawText;
 
 typedef struct {
     Word word;
@@ -29,7 +29,7 @@ struct Words {
 Words *words_new(void)
 {
     Words *words = g_new(Words, 1);
-    *words = (Words){g_array_set_size(g_array_new(false, true, sizeof(Spelling)), 1),
+    *words = (Words){g_array_set_size(g_array_new(false, true, sizeof(RawText)), 1),
                      g_new0(Slot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, batch_new(1, 1)};
     return words;
 }
@@ -42,9 +42,9 @@ void words_free(Words *words)
     g_free(words);
 }
 
-static Spelling *spelling_of(const Words *words, Word word)
+static RawText *spelling_of(const Words *words, Word word)
 {
-    return &g_array_index(words->spellings, Spelling, word);
+    return &g_array_index(words->spellings, RawText, word);
 }
 
 /* The text's own slot, or else the free one where it belongs. */
@@ -77,7 +77,7 @@ Word words_add(Words *words, Text text)
     Slot *slot = find_slot(words, text, hash);
     if (!slot->word) {
         *slot = (Slot){words_limit(words), hash};
-        Spelling spelling = {batch_copy(words->keeper, text, true), 0};
+        RawText spelling = {batch_copy(words->keeper, text, true), 0};
         g_array_append_val(words->spellings, spelling);
     }
     return slot->word;

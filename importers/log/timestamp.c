@@ -1,7 +1,7 @@
 #include "timestamp.h"
 
 enum {
-    MOST_NUMBERS = 6,
+    MAX_NUMBERS = 6,
     LONGEST_NUMBER = 4,
     LONGEST_STAMP = 64,
 };
@@ -35,7 +35,7 @@ static bool respell(Text text, char plain[LONGEST_STAMP])
         gsize digits = 0;
         while (digits < text.length && is_digit(text.bytes[digits]))
             digits++;
-        if (digits > LONGEST_NUMBER || (digits && count == MOST_NUMBERS) ||
+        if (digits > LONGEST_NUMBER || (digits && count == MAX_NUMBERS) ||
             text_starts_with(text, "??"))
             return false;
         if (digits) {
@@ -54,14 +54,14 @@ static bool respell(Text text, char plain[LONGEST_STAMP])
 
 static bool parse_plain(Text text, Stamp *stamp)
 {
-    Moment moment;
+    Temporal temporal;
     bool is_valid = false;
     for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
-        if (!is_valid || moment.traits & MOMENT_ORDER_MATTERS)
-            is_valid = moment_parse(text, order, &moment) && moment.type != TYPE_TIME;
-        stamp->ticks[order] = is_valid ? moment.ticks : NO_TIME;
-        stamp->has_zone |= is_valid && moment.traits & MOMENT_HAS_ZONE;
-        stamp->has_time_of_day |= is_valid && moment.type == TYPE_DATETIME;
+        if (!is_valid || temporal.traits & TEMPORAL_ORDER_MATTERS)
+            is_valid = temporal_parse(text, order, &temporal) && temporal.type != TYPE_TIME;
+        stamp->ticks[order] = is_valid ? temporal.ticks : NO_TIME;
+        stamp->has_zone |= is_valid && temporal.traits & TEMPORAL_HAS_ZONE;
+        stamp->has_time_of_day |= is_valid && temporal.type == TYPE_DATETIME;
     }
     return stamp_ticks(stamp) != NO_TIME;
 }
@@ -83,9 +83,9 @@ bool stamp_parse(Text text, Stamp *stamp)
 
 gint64 swap_day_and_month(gint64 ticks)
 {
-    GDate date = moment_to_date(ticks);
-    return moment_from_date(g_date_get_year(&date), g_date_get_day(&date),
-                            g_date_get_month(&date)) +
+    GDate date = temporal_to_date(ticks);
+    return temporal_from_date(g_date_get_year(&date), g_date_get_day(&date),
+                              g_date_get_month(&date)) +
            ticks % TICKS_PER_DAY;
 }
 

@@ -247,13 +247,13 @@ bool connection_is_ready(const Connection *connection)
     return !connection->is_busy && !dbdead(connection->process);
 }
 
-bool connection_check(Connection *connection, bool is_well, GError **error)
+bool connection_check(Connection *connection, bool ok, GError **error)
 {
     g_autoptr(GError) fault = g_steal_pointer(&connection->fault);
     if (!interrupt_check(error))
         return false;
     if (!fault)
-        return is_well || fail(error, "FreeTDS failed, and gave no reason.");
+        return ok || fail(error, "FreeTDS failed, and gave no reason.");
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;
 }

@@ -17,8 +17,8 @@ struct Connection {
     bool is_busy;     /* results are left unread */
 };
 
-/* Fails with what the handlers have heard, or if `is_well` is false. */
-bool connection_check(Connection *connection, bool is_well, GError **error);
+/* Fails with what the handlers have heard, or if `ok` is false. */
+bool connection_check(Connection *connection, bool ok, GError **error);
 
 /* Sends a batch, and stops before the rows of its first result, if it has one. */
 bool connection_start(Connection *connection, const char *batch, GError **error);

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* The catalog's count is rough, and rows come and go. */
-#define LEAST_USUAL_SHARE 0.9
+#define MIN_USUAL_SHARE 0.9
 
 enum {
     FEW_ROWS = 10
@@ -40,7 +40,7 @@ static bool read_row(ResultSource *result, Batch *batch, GError **error)
         Text text = field->is_utf16
                         ? wire_decode_utf16(process, (int)i + 1, result->room, &field->halves)
                         : wire_spell(process, (int)i + 1, field->type, result->room);
-        if ((size += text.length) > MOST_RECORD_BYTES)
+        if ((size += text.length) > MAX_RECORD_BYTES)
             return fail(error, "row %s is longer than 256 MB, which is the limit.",
                         COUNT_TEXT(result->row_count + 1));
         Cell cell = text.bytes ? batch_copy(batch, text, true) : (Cell){0};
@@ -68,7 +68,7 @@ static void conclude(ResultSource *result)
     source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", result->hash);
     source->is_sample = result->sample && result->row_count == result->sample;
     if (!source->is_sample &&
-        (double)result->row_count + FEW_ROWS < LEAST_USUAL_SHARE * (double)result->listed_rows)
+        (double)result->row_count + FEW_ROWS < MIN_USUAL_SHARE * (double)result->listed_rows)
         source_notice(
             source,
             "only %s row%s came, and the catalog lists %s. Row-level security may hide the others.",

@@ -71,18 +71,18 @@ static Text spell_float(GString *room, double value)
     return text_of(native_spell_real(g_string_set_size(room, G_ASCII_DTOSTR_BUF_SIZE)->str, value));
 }
 
-static Text spell_moment(GString *room, gint64 days, gint64 ticks, ValueType type)
+static Text spell_temporal(GString *room, gint64 days, gint64 ticks, ValueType type)
 {
     ticks += type == TYPE_TIME ? 0 : (days + DAYS_BEFORE_1900) * TICKS_PER_DAY;
-    moment_append_canonical(g_string_truncate(room, 0), MAX(ticks, 0), type, false);
+    temporal_append_canonical(g_string_truncate(room, 0), MAX(ticks, 0), type, false);
     return text_of_string(room);
 }
 
 /* It comes in UTC, and is spelled as it was entered. */
 static Text spell_with_offset(GString *room, DBDATETIMEALL moment)
 {
-    spell_moment(room, moment.date, (gint64)moment.time + moment.offset * TICKS_PER_MINUTE,
-                 TYPE_DATETIME);
+    spell_temporal(room, moment.date, (gint64)moment.time + moment.offset * TICKS_PER_MINUTE,
+                   TYPE_DATETIME);
     g_string_append_printf(room, "%c%02d:%02d", moment.offset < 0 ? '-' : '+',
                            ABS(moment.offset) / 60, ABS(moment.offset) % 60);
     return text_of_string(room);
@@ -93,19 +93,19 @@ static Text spell_time(int type, const BYTE *bytes, GString *room)
     if (type == SYBDATETIME) {
         DBDATETIME moment = READ(DBDATETIME, bytes);
         gint64 milliseconds = ((gint64)moment.dttime * 10 + 1) / 3;
-        return spell_moment(room, moment.dtdays, milliseconds * TICKS_PER_MILLISECOND,
-                            TYPE_DATETIME);
+        return spell_temporal(room, moment.dtdays, milliseconds * TICKS_PER_MILLISECOND,
+                              TYPE_DATETIME);
     }
     if (type == SYBDATETIME4) {
         DBDATETIME4 moment = READ(DBDATETIME4, bytes);
-        return spell_moment(room, moment.days, moment.minutes * TICKS_PER_MINUTE, TYPE_DATETIME);
+        return spell_temporal(room, moment.days, moment.minutes * TICKS_PER_MINUTE, TYPE_DATETIME);
     }
     DBDATETIMEALL moment = READ(DBDATETIMEALL, bytes);
     if (type == SYBMSDATETIMEOFFSET)
         return spell_with_offset(room, moment);
-    return spell_moment(room, moment.date, (gint64)moment.time,
-                        type == SYBMSDATE ? TYPE_DATE
-                                          : (type == SYBMSTIME ? TYPE_TIME : TYPE_DATETIME));
+    return spell_temporal(room, moment.date, (gint64)moment.time,
+                          type == SYBMSDATE ? TYPE_DATE
+                                            : (type == SYBMSTIME ? TYPE_TIME : TYPE_DATETIME));
 }
 
 Text wire_spell(DBPROCESS *process, int column, int type, GString *room)

@@ -138,10 +138,9 @@ bool heading_find(Heading *heading, GPtrArray *records, const RecordReader *read
         take_header(heading, &survey, start, options->header_rows);
     guint unnamed = has_header && lacks_first_name(&survey, start);
     measure_width(heading, &survey, start, first->record->count + unnamed, reader->is_sparse);
-    if (heading->width > MOST_COLUMNS || first->record->count > MOST_COLUMNS + 1)
+    if (heading->width > MAX_COLUMNS || first->record->count > MAX_COLUMNS + 1)
         return fail(error, "has %s columns, and the limit is %s.",
-                    COUNT_TEXT(MAX(heading->width, first->record->count)),
-                    COUNT_TEXT(MOST_COLUMNS));
+                    COUNT_TEXT(MAX(heading->width, first->record->count)), COUNT_TEXT(MAX_COLUMNS));
     heading->quotes_everything = quotes_every_field(&survey, start, heading->width);
     heading->names = g_new0(Cell, heading->width);
     if (has_header) {

@@ -4,7 +4,7 @@
 #include "preamble.h"
 
 enum {
-    MOST_DETAIL_ROWS = 24
+    MAX_DETAIL_ROWS = 24
 };
 
 static bool is_spaced(const SurveyRow *row)
@@ -105,7 +105,7 @@ guint preamble_find_end(const Survey *survey)
         start++;
     if (start == survey->count)
         return 0;
-    for (guint i = MAX(start, 1); i < MIN(survey->count, start + MOST_DETAIL_ROWS); i++) {
+    for (guint i = MAX(start, 1); i < MIN(survey->count, start + MAX_DETAIL_ROWS); i++) {
         if (rows[i].extent == survey->width && !rows[i].follows_gap &&
             survey_is_dashes(&rows[i], &rows[i - 1]) &&
             (i <= start + 1 || survey_is_header(survey, i - 1)))

@@ -2,7 +2,7 @@
 
 enum {
     ROWS_PER_LONE_VOTE = 4,
-    LEAST_PHONE_DIGITS = 7,
+    MIN_PHONE_DIGITS = 7,
 };
 
 static ValueType kind_of(Text text)
@@ -159,7 +159,7 @@ static bool is_contact(Text text)
         text = text_between(text.bytes + 1, text_end(text));
     }
     return at ? at > text.bytes && memchr(at, '.', (gsize)(text_end(text) - at))
-              : !text.length && digits >= LEAST_PHONE_DIGITS;
+              : !text.length && digits >= MIN_PHONE_DIGITS;
 }
 
 static bool has_contacts(const Survey *survey, guint row, guint column)

@@ -10,8 +10,8 @@ enum {
     HEAD_ROWS = 200,
     HEAD_CELLS = 50000,
     HEAD_BYTES = 8 << 20,
-    LEAST_HEAD_ROWS = 4,
-    LEAST_HUGE_HEAD_ROWS = 2,
+    MIN_HEAD_ROWS = 4,
+    MIN_HUGE_HEAD_ROWS = 2,
 };
 
 typedef struct {
@@ -67,8 +67,8 @@ static bool hold_head(Table *table, GError **error)
     gsize rows = 0;
     gsize cells = 0;
     gsize bytes = 0;
-    while (bytes < HEAD_BYTES ? rows < LEAST_HEAD_ROWS || (rows < HEAD_ROWS && cells < HEAD_CELLS)
-                              : rows < LEAST_HUGE_HEAD_ROWS) {
+    while (bytes < HEAD_BYTES ? rows < MIN_HEAD_ROWS || (rows < HEAD_ROWS && cells < HEAD_CELLS)
+                              : rows < MIN_HUGE_HEAD_ROWS) {
         if (!hold_next(table, error))
             return false;
         if (table->is_all_held || table->reader->is_near_end)
@@ -382,7 +382,7 @@ Source *table_open(RecordReader *reader, const char *format, const ReadOptions *
     table->reader = reader;
     table->footer_lines = options->footer_lines;
     table->last_line = G_MAXUINT64;
-    table->holder = batch_new(MOST_COLUMNS + 1, 1);
+    table->holder = batch_new(MAX_COLUMNS + 1, 1);
     table->held = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     if (!find_columns(table, options, error))
         return NULL;

@@ -8,7 +8,7 @@
 #include "values/type.h"
 
 enum {
-    LEAST_ADDENDS = 2,
+    MIN_ADDENDS = 2,
     ENOUGH_EVIDENCE = 6,
 };
 
@@ -71,7 +71,7 @@ static int weigh_sum(const GPtrArray *rows, guint column, Text total)
         }
     }
     int digits = count_significant_digits(total);
-    return digits && addends >= LEAST_ADDENDS ? digits + MAX(ABS(balance), LEAST_ADDENDS) : 0;
+    return digits && addends >= MIN_ADDENDS ? digits + MAX(ABS(balance), MIN_ADDENDS) : 0;
 }
 
 static bool is_always_filled(const GPtrArray *rows, guint column)

@@ -128,7 +128,7 @@ static bool sqlite_source_read(Source *source, Batch *batch, GError **error)
         for (guint i = 0; i < source->column_count; i++)
             if (!read_cell(table, batch, i, error))
                 return false;
-        if (batch->byte_count - before > MOST_RECORD_BYTES + source->column_count)
+        if (batch->byte_count - before > MAX_RECORD_BYTES + source->column_count)
             return fail(error, "row %s is longer than 256 MB, which is the limit.",
                         COUNT_TEXT(table->row_count + 1));
         batch->row_count++;

@@ -3,7 +3,7 @@
 #include "importers/records/trailer.h"
 
 enum {
-    MOST_LINES_ABOVE = 30,
+    MAX_LINES_ABOVE = 30,
     SAMPLE_LINES = 50,
 };
 
@@ -152,7 +152,7 @@ bool fixed_find_dashes(FixedLayout *layout, const Window *original)
 {
     Window window = *original;
     Text header = {0};
-    for (int i = 0; i < MOST_LINES_ABOVE; i++) {
+    for (int i = 0; i < MAX_LINES_ABOVE; i++) {
         Window at_header = window;
         Text above = header;
         if (!window_next_line(&window, &header))

@@ -45,7 +45,7 @@ static GString *unescape_terminator(Text text, bool is_wide)
 static bool add_field(Draft *draft, Text terminator, guint64 width, bool is_wide, GError **error)
 {
     FormatField field = {unescape_terminator(terminator, is_wide),
-                         (guint)MIN(width, MOST_RECORD_BYTES), is_wide, -1};
+                         (guint)MIN(width, MAX_RECORD_BYTES), is_wide, -1};
     g_array_append_val(draft->format->fields, field);
     return field.terminator->len || field.width > (guint)is_wide ||
            fail(error, "field %u has neither a terminator nor a length.",
@@ -182,8 +182,8 @@ FormatFile *format_file_read(const char *path, GError **error)
     g_autoptr(GTree) columns = g_tree_new_full(compare_numbers, NULL, NULL, g_free);
     Draft draft = {format, ids, columns};
     if (!parse(&draft, path, error) ||
-        !((g_tree_nnodes(columns) && g_tree_nnodes(columns) <= MOST_COLUMNS) ||
-          fail(error, "must name from 1 to %s columns.", COUNT_TEXT(MOST_COLUMNS)))) {
+        !((g_tree_nnodes(columns) && g_tree_nnodes(columns) <= MAX_COLUMNS) ||
+          fail(error, "must name from 1 to %s columns.", COUNT_TEXT(MAX_COLUMNS)))) {
         g_prefix_error(error, "format file %s: ", path);
         return NULL;
     }

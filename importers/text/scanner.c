@@ -181,7 +181,7 @@ static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *
     }
     /* A quote that would take a record past the limit has lost its partner, if rows follow it. */
     if (window->is_last ||
-        (window->end - window->at > MOST_RECORD_BYTES && is_followed_by_row(scan, open, width)))
+        (window->end - window->at > MAX_RECORD_BYTES && is_followed_by_row(scan, open, width)))
         return give_up(scan, open, UNCLOSED, cell);
     return window->end;
 }

@@ -34,13 +34,13 @@ guint64 count_line_ends(Text text)
 bool window_slide(Window *window, GError **error)
 {
     gsize kept = (gsize)(window->end - window->at);
-    if (kept > MOST_RECORD_BYTES + 1)
+    if (kept > MAX_RECORD_BYTES + 1)
         return fail(error,
                     "line %" G_GUINT64_FORMAT
                     ": this record is longer than 256 MB, which is the limit.",
                     window->line);
     /* Growing by half keeps a long record from being scanned over and over. */
-    gsize blocks = MIN(kept / 2, MOST_RECORD_BYTES + 1 - kept) / TEXT_BLOCK_BYTES + 1;
+    gsize blocks = MIN(kept / 2, MAX_RECORD_BYTES + 1 - kept) / TEXT_BLOCK_BYTES + 1;
     g_autofree char *text = g_malloc(kept + blocks * TEXT_BLOCK_BYTES + 1 + CELL_PADDING);
     memcpy(text, window->at, kept);
     gsize length = kept;

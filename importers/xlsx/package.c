@@ -3,7 +3,7 @@
 enum {
     STEP_BYTES = 64 << 10,
     /* Real sheets pack about 10 to 1, and the most repetitive 50 to 1. */
-    MOST_INFLATION = 200,
+    MAX_INFLATION = 200,
     ALWAYS_ALLOWED = 64 << 20,
 };
 
@@ -17,7 +17,7 @@ bool part_stream_open(PartStream *stream, const char *path, const char *part,
     if (!stream->input)
         return false;
     stream->parser = xml_parser_new(handler, context, false);
-    stream->allowance = MAX(input_file_size(stream->input) * MOST_INFLATION, ALWAYS_ALLOWED);
+    stream->allowance = MAX(input_file_size(stream->input) * MAX_INFLATION, ALWAYS_ALLOWED);
     return input_member_size(stream->input) <= stream->allowance || fail(error, INFLATES);
 }
 
@@ -45,10 +45,10 @@ bool part_parse_whole(const char *path, const char *part, const XmlHandler *hand
                       GError **error)
 {
     g_auto(PartStream) stream;
-    bool is_well = part_stream_open(&stream, path, part, handler, context, error);
-    while (is_well && !stream.is_done)
-        is_well = part_stream_advance(&stream, error);
-    return is_well;
+    bool ok = part_stream_open(&stream, path, part, handler, context, error);
+    while (ok && !stream.is_done)
+        ok = part_stream_advance(&stream, error);
+    return ok;
 }
 
 void rich_text_note(RichText *rich, const char *element, bool is_start)

@@ -47,23 +47,24 @@ NumberStyle number_style(guint64 id, const char *code)
     return style;
 }
 
-static bool append_moment(GString *out, double days, NumberStyle style, bool counts_from_1904)
+static bool append_temporal(GString *out, double days, NumberStyle style, bool counts_from_1904)
 {
-    gint64 epoch = counts_from_1904 ? moment_from_date(1904, 1, 1)
-                                    : moment_from_date(1899, 12, days < PHANTOM_LEAP_DAY ? 31 : 30);
-    gint64 day_limit = (moment_from_date(10000, 1, 1) - epoch) / TICKS_PER_DAY;
+    gint64 epoch = counts_from_1904
+                       ? temporal_from_date(1904, 1, 1)
+                       : temporal_from_date(1899, 12, days < PHANTOM_LEAP_DAY ? 31 : 30);
+    gint64 day_limit = (temporal_from_date(10000, 1, 1) - epoch) / TICKS_PER_DAY;
     double milliseconds = rint(days * MILLISECONDS_PER_DAY);
     if (!(days >= 0 && milliseconds < (double)day_limit * MILLISECONDS_PER_DAY))
         return false;
     gint64 ticks = (gint64)milliseconds * (TICKS_PER_DAY / MILLISECONDS_PER_DAY);
     if (!style.has_date && (ticks < TICKS_PER_DAY || style.is_duration))
-        moment_append_canonical(out, ticks, TYPE_TIME, false);
+        temporal_append_canonical(out, ticks, TYPE_TIME, false);
     else if (!counts_from_1904 && (int)days == PHANTOM_LEAP_DAY)
         g_string_append(out, "1900-02-29");
     else
-        moment_append_canonical(out, epoch + ticks,
-                                style.has_time || ticks % TICKS_PER_DAY ? TYPE_DATETIME : TYPE_DATE,
-                                false);
+        temporal_append_canonical(
+            out, epoch + ticks, style.has_time || ticks % TICKS_PER_DAY ? TYPE_DATETIME : TYPE_DATE,
+            false);
     return true;
 }
 
@@ -75,7 +76,7 @@ void serial_append(GString *out, const char *value, NumberStyle style, bool coun
         return;
     }
     if ((style.has_date || style.has_time) &&
-        append_moment(out, g_ascii_strtod(value, NULL), style, counts_from_1904))
+        append_temporal(out, g_ascii_strtod(value, NULL), style, counts_from_1904))
         return;
     if (!number.traits) {
         for (gsize length = strlen(value); length < style.digits && !number.is_negative; length++)

@@ -126,7 +126,7 @@ static bool append_value(Sheet *sheet, GString *out, GError **error)
 
 static bool fail_if_too_long(const Sheet *sheet, GError **error)
 {
-    return sheet->row->text->len + sheet->value->len <= MOST_RECORD_BYTES ||
+    return sheet->row->text->len + sheet->value->len <= MAX_RECORD_BYTES ||
            fail(error, "row %" G_GUINT64_FORMAT " is longer than 256 MB, which is the limit.",
                 sheet->last_row);
 }
@@ -228,11 +228,11 @@ static guint first_column(const SheetRow *row)
 static void find_margin(Sheet *sheet)
 {
     sheet->margin = LAST_COLUMN;
-    for (guint least_cells = 2; least_cells && sheet->margin == LAST_COLUMN; least_cells--)
+    for (guint min_cells = 2; min_cells && sheet->margin == LAST_COLUMN; min_cells--)
         for (const GList *link = sheet->rows.head; link; link = link->next) {
             const SheetRow *row = link->data;
             if (row->number <= sheet->skipped_lines ||
-                (row->spans->len < least_cells && !sheet->margin_from))
+                (row->spans->len < min_cells && !sheet->margin_from))
                 continue;
             sheet->margin = MIN(sheet->margin, first_column(row));
             sheet->margin_from = sheet->margin_from ? sheet->margin_from : row->number;

@@ -1,6 +1,6 @@
 #include "spreadsheet.h"
 
-#define MOST_STRING_BYTES ((gsize)2 << 30)
+#define MAX_STRING_BYTES ((gsize)2 << 30)
 
 static const char WORKBOOK_PART[] = "xl/workbook.xml";
 static const char LINKS_PART[] = "xl/_rels/workbook.xml.rels";
@@ -99,7 +99,7 @@ static bool start_string(void *context, const XmlElement *element, GError **erro
 
 static bool check_size(const StringTable *strings, GError **error)
 {
-    return string_table_size(strings) <= MOST_STRING_BYTES ||
+    return string_table_size(strings) <= MAX_STRING_BYTES ||
            fail(error, "its shared strings take more than 2 GB, which is the limit.");
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 
-StringTable *string_table_new(gsize most_bytes)
+StringTable *string_table_new(gsize max_bytes)
 {
     StringTable *table = g_rc_box_new(StringTable);
     GArray *ends = g_array_set_size(g_array_new(false, true, sizeof(guint64)), 1);
-    *table = (StringTable){most_bytes, g_string_new(NULL), .ends = ends};
+    *table = (StringTable){max_bytes, g_string_new(NULL), .ends = ends};
     return table;
 }
 
@@ -15,8 +15,8 @@ static void clear(void *data)
     StringTable *table = data;
     g_string_free(table->text, true);
     g_array_unref(table->ends);
-    spool_clear(&table->text_file);
-    spool_clear(&table->ends_file);
+    temp_file_clear(&table->text_file);
+    temp_file_clear(&table->ends_file);
 }
 
 void string_table_unref(StringTable *table)
@@ -36,8 +36,8 @@ gsize string_table_size(const StringTable *table)
 
 static bool spill(StringTable *table, GError **error)
 {
-    if (spool_append(&table->text_file, table->text->str, table->text->len))
-        spool_append(&table->ends_file, table->ends->data, sizeof(guint64) * table->ends->len);
+    if (temp_file_append(&table->text_file, table->text->str, table->text->len))
+        temp_file_append(&table->ends_file, table->ends->data, sizeof(guint64) * table->ends->len);
     g_string_truncate(table->text, 0);
     g_array_set_size(table->ends, 0);
     return interrupt_check(error);
@@ -47,7 +47,7 @@ bool string_table_end_string(StringTable *table, GError **error)
 {
     guint64 end = table->text_file.size + table->text->len;
     g_array_append_val(table->ends, end);
-    return size_in_memory(table) <= table->most_bytes || spill(table, error);
+    return size_in_memory(table) <= table->max_bytes || spill(table, error);
 }
 
 bool string_table_seal(StringTable *table, GError **error)
@@ -69,9 +69,9 @@ bool string_table_append_to(GString *out, const StringTable *table, guint64 inde
     }
     guint64 ends[2];
     gsize start = out->len;
-    if (spool_read(&table->ends_file, sizeof *ends * index, ends, sizeof ends)) {
+    if (temp_file_read(&table->ends_file, sizeof *ends * index, ends, sizeof ends)) {
         g_string_set_size(out, start + (ends[1] - ends[0]));
-        spool_read(&table->text_file, ends[0], out->str + start, out->len - start);
+        temp_file_read(&table->text_file, ends[0], out->str + start, out->len - start);
     }
     return interrupt_check(error);
 }

@@ -6,15 +6,15 @@
 #include "base/text.h"
 
 typedef struct {
-    gsize most_bytes; /* in memory */
-    GString *text;    /* end to end, after those in the file; a new string is appended here */
-    GArray *ends;     /* of guint64, in the same way; the very first is 0 */
-    Spool text_file;
-    Spool ends_file;
+    gsize max_bytes; /* in memory */
+    GString *text;   /* end to end, after those in the file; a new string is appended here */
+    GArray *ends;    /* of guint64, in the same way; the very first is 0 */
+    TempFile text_file;
+    TempFile ends_file;
 } StringTable;
 
 /* A counted box, as of g_rc_box_new. */
-StringTable *string_table_new(gsize most_bytes);
+StringTable *string_table_new(gsize max_bytes);
 void string_table_unref(StringTable *table);
 
 /* In bytes, wherever they lie. */

@@ -26,7 +26,7 @@
 
 enum {
     BLOCK = 512,
-    MOST_UNLINKED = 1024,
+    MAX_UNLINKED = 1024,
 };
 
 static atomic_long change_count;
@@ -66,7 +66,7 @@ __attribute__((destructor)) static void print_count(void)
 /* In a listing of this process's descriptors, it counts the watched files without a name. */
 static long bytes_in(const char *path, bool is_of_descriptors)
 {
-    ino_t counted[MOST_UNLINKED];
+    ino_t counted[MAX_UNLINKED];
     int count = 0;
     long bytes = 0;
     DIR *folder = path ? opendir(path) : NULL;
@@ -78,7 +78,7 @@ static long bytes_in(const char *path, bool is_of_descriptors)
                       (!status.st_nlink && is_watched((int)strtol(entry->d_name, NULL, 10)));
         for (int i = 0; i < count; i++)
             is_new &= counted[i] != status.st_ino;
-        if (is_new && count < MOST_UNLINKED)
+        if (is_new && count < MAX_UNLINKED)
             counted[count++] = status.st_ino;
         bytes += is_new ? status.st_blocks * BLOCK : 0;
     }

@@ -39,15 +39,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                             COMPARE_LIKE_A_SERVER}[data[0] / 16 % 4],
                          .is_declared_text = true,
                          .has_placeholders = true};
-    EngineSettings settings = {1, &(Budget){.limit = G_MAXSIZE}, .finds_lookups = true};
-    g_autoptr(Engine) engine = engine_new(1, &evidence, settings);
+    ProfilerSettings settings = {1, &(Budget){.limit = G_MAXSIZE}, .finds_lookups = true};
+    g_autoptr(Profiler) profiler = profiler_new(1, &evidence, settings);
     while (rest.length) {
         Text line = take_part(&rest, '\n');
-        engine_add(engine, 0, &(Cell){line.bytes, (guint32)line.length, true}, 1);
+        profiler_add(profiler, 0, &(Cell){line.bytes, (guint32)line.length, true}, 1);
         if (!rest.length)
-            engine_adds_up_to(engine, 0, 0, line);
+            profiler_adds_up_to(profiler, 0, 0, line);
     }
-    g_autoptr(Profile) profile = engine_finish(engine, &(Progress){ignore_progress, NULL}, NULL);
+    g_autoptr(Profile) profile =
+        profiler_finish(profiler, &(Progress){ignore_progress, NULL}, NULL);
     check_counts(profile->columns, profile->row_count);
     return 0;
 }

@@ -8,15 +8,15 @@
 #include <string.h>
 
 enum {
-    MOST_BLOCKS = 5,
+    MAX_BLOCKS = 5,
     RANDOM_ROUNDS = 5000,
 };
 
 static bool agree(const char *text, gsize blocks, const char wanted[MARK_KINDS])
 {
-    guint64 expected[MOST_BLOCKS + 1] = {0};
-    guint64 portable[MOST_BLOCKS + 1] = {0};
-    guint64 chosen[MOST_BLOCKS + 1] = {0};
+    guint64 expected[MAX_BLOCKS + 1] = {0};
+    guint64 portable[MAX_BLOCKS + 1] = {0};
+    guint64 chosen[MAX_BLOCKS + 1] = {0};
     for (gsize i = 0; i < blocks * MARK_BLOCK; i++)
         if (memchr(wanted, text[i], MARK_KINDS))
             expected[i / MARK_BLOCK] |= (guint64)1 << i % MARK_BLOCK;
@@ -46,14 +46,14 @@ static bool random_marks_are_found(void)
     unsigned seed = 2;
     for (int round = 0; round < RANDOM_ROUNDS; round++) {
         char wanted[MARK_KINDS];
-        char text[(MOST_BLOCKS + 1) * MARK_BLOCK];
+        char text[(MAX_BLOCKS + 1) * MARK_BLOCK];
         for (gsize i = 0; i < sizeof wanted; i++)
             wanted[i] = (char)rand_r(&seed);
         for (gsize i = 0; i < sizeof text; i++) {
             bool is_mark = rand_r(&seed) % 10 < round % 11;
             text[i] = (char)(is_mark ? wanted[rand_r(&seed) % MARK_KINDS] : rand_r(&seed));
         }
-        if (!agree(text + round % MARK_BLOCK, (gsize)rand_r(&seed) % (MOST_BLOCKS + 1), wanted))
+        if (!agree(text + round % MARK_BLOCK, (gsize)rand_r(&seed) % (MAX_BLOCKS + 1), wanted))
             return false;
     }
     return true;

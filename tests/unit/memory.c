@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-static void count_at_random(Counter *counter, int variety, int digits, bool ascends)
+static void count_at_random(DictionaryBuilder *builder, int variety, int digits, bool ascends)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(5);
     for (int row = 0; row < 40000; row++) {
@@ -15,60 +15,60 @@ static void count_at_random(Counter *counter, int variety, int digits, bool asce
         int value =
             ascends || row < 3000 ? row * variety / 40000 : g_rand_int_range(dice, 0, variety);
         Cell cell = {text, (guint32)g_snprintf(text, CELL_PADDING, "%0*d", digits, value), false};
-        counter_add(counter, value % 97 ? &cell : &(Cell){0}, 1);
+        dictionary_builder_add(builder, value % 97 ? &cell : &(Cell){0}, 1);
     }
-    counter_complete(counter);
+    dictionary_builder_complete(builder);
 }
 
-TEST(runs_merge_into_the_tally_and_codes_of_unlimited_memory)
+TEST(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory)
 {
     static const int varieties[] = {5, 300, 39000, 50000};
     for (gsize i = 0; i < G_N_ELEMENTS(varieties) * 4; i++) {
         Budget budgets[] = {{.limit = G_MAXSIZE}, {.limit = 100 << 10}};
-        Counter counters[2];
+        DictionaryBuilder builders[2];
         for (int side = 0; side < 2; side++) {
-            counter_init(&counters[side], &budgets[side], 1);
-            count_at_random(&counters[side], varieties[i / 4], i & 1 ? 30 : 1, i & 2);
+            dictionary_builder_init(&builders[side], &budgets[side], 1);
+            count_at_random(&builders[side], varieties[i / 4], i & 1 ? 30 : 1, i & 2);
         }
-        const Tally *whole = &counters[0].tally;
-        const Tally *merged = &counters[1].tally;
-        assert_int_equal(merged->arena.home, REGION_IN_FILE);
+        const Dictionary *whole = &builders[0].dictionary;
+        const Dictionary *merged = &builders[1].dictionary;
+        assert_int_equal(merged->arena.home, BUFFER_IN_FILE);
         assert_int_equal(merged->size, whole->size);
         for (gsize code = 0; code < whole->size; code++) {
-            assert_int_equal(tally_count(merged, code), tally_count(whole, code));
-            assert_true(text_equal(TALLY_TEXT(merged, code), TALLY_TEXT(whole, code)));
+            assert_int_equal(dictionary_count(merged, code), dictionary_count(whole, code));
+            assert_true(text_equal(DICTIONARY_TEXT(merged, code), DICTIONARY_TEXT(whole, code)));
         }
-        for (gsize row = 0; row < counters[0].row_count; row++)
-            assert_int_equal(codes_get(&counters[1].codes, row),
-                             codes_get(&counters[0].codes, row));
-        counter_clear(&counters[0]);
-        counter_clear(&counters[1]);
+        for (gsize row = 0; row < builders[0].row_count; row++)
+            assert_int_equal(codes_get(&builders[1].codes, row),
+                             codes_get(&builders[0].codes, row));
+        dictionary_builder_clear(&builders[0]);
+        dictionary_builder_clear(&builders[1]);
         assert_int_equal(budgets[1].used + budgets[1].in_files, 0);
     }
 }
 
 /* Far more than the pager keeps open, so that its pages are handed back between the visits. */
-TEST(a_region_in_a_file_keeps_its_contents_through_paging_and_growth)
+TEST(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth)
 {
     enum {
         SIZE = 48 << 20,
         STRIDE = 40009
     };
     Budget budget = {.limit = 0};
-    g_auto(Region) region = {.budget = &budget};
-    guint8 *bytes = region_reserve(&region, SIZE);
+    g_auto(Buffer) buffer = {.budget = &budget};
+    guint8 *bytes = buffer_reserve(&buffer, SIZE);
     for (gsize at = 0; at < SIZE; at += STRIDE)
         bytes[at] = (guint8)(at % 251 + 1);
-    bytes = region_reserve(&region, SIZE + 1);
-    assert_int_equal(region.home, REGION_IN_FILE);
-    for (gsize at = 0; at < region.size; at += STRIDE)
+    bytes = buffer_reserve(&buffer, SIZE + 1);
+    assert_int_equal(buffer.home, BUFFER_IN_FILE);
+    for (gsize at = 0; at < buffer.size; at += STRIDE)
         assert_int_equal(bytes[at], at < SIZE ? at % 251 + 1 : 0);
 }
 
-static void take_most(void *regions, gsize number)
+static void take_most(void *buffers, gsize number)
 {
-    Region *region = (Region *)regions + number;
-    region_reserve_all(region, budget_for_regions(region->budget) / 3 * 2);
+    Buffer *buffer = (Buffer *)buffers + number;
+    buffer_reserve_all(buffer, budget_for_buffers(buffer->budget) / 3 * 2);
 }
 
 TEST(of_threads_that_want_the_same_memory_one_gets_it)
@@ -78,14 +78,14 @@ TEST(of_threads_that_want_the_same_memory_one_gets_it)
     };
     Budget budget = {.limit = 4 << 20};
     for (int round = 0; round < 100; round++) {
-        Region regions[RIVALS];
+        Buffer buffers[RIVALS];
         for (int i = 0; i < RIVALS; i++)
-            regions[i] = (Region){.budget = &budget};
-        parallel_for(RIVALS, RIVALS, take_most, regions);
+            buffers[i] = (Buffer){.budget = &budget};
+        parallel_for(RIVALS, RIVALS, take_most, buffers);
         int in_memory = 0;
         for (int i = 0; i < RIVALS; i++) {
-            in_memory += regions[i].home != REGION_IN_FILE;
-            region_clear(&regions[i]);
+            in_memory += buffers[i].home != BUFFER_IN_FILE;
+            buffer_clear(&buffers[i]);
         }
         assert_int_equal(in_memory, 1);
         assert_int_equal(budget.used + budget.in_files, 0);
@@ -129,8 +129,8 @@ TEST(the_default_limit_is_half_of_the_tightest_control_groups)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_merge_into_the_tally_and_codes_of_unlimited_memory),
-        cmocka_unit_test(a_region_in_a_file_keeps_its_contents_through_paging_and_growth),
+        cmocka_unit_test(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory),
+        cmocka_unit_test(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth),
         cmocka_unit_test(of_threads_that_want_the_same_memory_one_gets_it),
         cmocka_unit_test(the_default_limit_is_half_of_the_tightest_control_groups),
     };

@@ -63,7 +63,7 @@ static Fixture *fixture_new(GRand *random, guint column_count, gsize row_count)
 static void fixture_free(Fixture *fixture)
 {
     for (guint c = 0; c < fixture->table.column_count; c++)
-        region_clear(&fixture->columns[c].bytes);
+        buffer_clear(&fixture->columns[c].bytes);
     assert_int_equal(fixture->budget.used, 0);
     g_free(fixture);
 }
@@ -129,7 +129,7 @@ static guint32 measure(const CodedTable *table, const guint *columns, guint coun
 
 static void assert_constraint(const Constraint *actual, const CodedTable *table,
                               const guint *columns, guint count, int dependent,
-                              guint most_violations)
+                              guint max_violations)
 {
     assert_int_equal(actual->dependent, dependent);
     assert_int_equal(actual->column_count, count);
@@ -138,7 +138,7 @@ static void assert_constraint(const Constraint *actual, const CodedTable *table,
     g_autoptr(GArray) violations = g_array_new(false, false, sizeof(Violation));
     assert_int_equal(actual->holding_rows, measure(table, columns, count, dependent, violations));
     g_array_sort(violations, compare_counts); /* stable, so equals stay in the order of rows */
-    assert_int_equal(actual->violation_count, MIN(violations->len, most_violations));
+    assert_int_equal(actual->violation_count, MIN(violations->len, max_violations));
     assert_memory_equal(constraint_violations(actual), violations->data,
                         sizeof(Violation) * actual->violation_count);
 }

@@ -7,25 +7,25 @@
 #include "store/row_writer.h"
 
 /* Ascending at first, and then at random with more and more repeats. */
-static void check_tally(gsize memory_limit, int digits)
+static void check_dictionary(gsize memory_limit, int digits)
 {
     enum {
         CHUNKS = 600,
         ASCENDING_CHUNKS = 40
     };
     Budget budget = {.limit = memory_limit};
-    g_auto(Tally) tally;
-    tally_init(&tally, &budget);
+    g_auto(Dictionary) dictionary;
+    dictionary_init(&dictionary, &budget);
     Codes codes = {.bytes.budget = &budget};
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) expected = g_array_new(false, false, sizeof(guint32));
     g_autoptr(GRand) dice = g_rand_new_with_seed(3);
     for (int chunk = 0; chunk < CHUNKS; chunk++) {
-        char texts[TALLY_CHUNK][2 * CELL_PADDING];
-        Cell cells[TALLY_CHUNK];
-        guint32 found[TALLY_CHUNK];
-        for (int i = 0; i < TALLY_CHUNK; i++) {
-            int value = chunk < ASCENDING_CHUNKS ? chunk * TALLY_CHUNK + i
+        char texts[DICTIONARY_CHUNK][2 * CELL_PADDING];
+        Cell cells[DICTIONARY_CHUNK];
+        guint32 found[DICTIONARY_CHUNK];
+        for (int i = 0; i < DICTIONARY_CHUNK; i++) {
+            int value = chunk < ASCENDING_CHUNKS ? chunk * DICTIONARY_CHUNK + i
                                                  : g_rand_int_range(dice, 0, 300000);
             int length = g_snprintf(texts[i], CELL_PADDING, "%0*d", digits, value);
             cells[i] = value % 97 ? (Cell){texts[i], (guint32)length, false} : (Cell){0};
@@ -35,37 +35,37 @@ static void check_tally(gsize memory_limit, int digits)
             g_array_append_vals(
                 expected, &(guint32){GPOINTER_TO_UINT(g_hash_table_lookup(known, texts[i]))}, 1);
         }
-        tally_add(&tally, cells, TALLY_CHUNK, found);
-        codes_append(&codes, found, TALLY_CHUNK, tally.size);
+        dictionary_add(&dictionary, cells, DICTIONARY_CHUNK, found);
+        codes_append(&codes, found, DICTIONARY_CHUNK, dictionary.size);
     }
-    assert_int_equal(tally.size, g_hash_table_size(known) + 1);
-    assert_int_equal(tally.entries.home, memory_limit ? REGION_MAPPED : REGION_IN_FILE);
-    g_autofree guint32 *counts = g_new0(guint32, tally.size);
+    assert_int_equal(dictionary.size, g_hash_table_size(known) + 1);
+    assert_int_equal(dictionary.entries.home, memory_limit ? BUFFER_MAPPED : BUFFER_IN_FILE);
+    g_autofree guint32 *counts = g_new0(guint32, dictionary.size);
     codes_spell_out(&codes);
     for (guint row = 0; row < expected->len; row++) {
         assert_int_equal(codes_get(&codes, row), g_array_index(expected, guint32, row));
         counts[codes_get(&codes, row)]++;
     }
-    for (gsize code = 0; code < tally.size; code++)
-        assert_int_equal(tally_count(&tally, code), counts[code]);
-    region_clear(&codes.bytes);
-    tally_clear(&tally);
+    for (gsize code = 0; code < dictionary.size; code++)
+        assert_int_equal(dictionary_count(&dictionary, code), counts[code]);
+    buffer_clear(&codes.bytes);
+    dictionary_clear(&dictionary);
     assert_int_equal(budget.used, 0);
 }
 
-TEST(tally_and_codes_agree_with_a_hash_table)
+TEST(dictionary_and_codes_agree_with_a_hash_table)
 {
-    check_tally(G_MAXSIZE, 1);
-    check_tally(G_MAXSIZE, TALLY_INLINE);
-    check_tally(G_MAXSIZE, 2 * PACKED_BYTES);
-    check_tally(0, 2 * PACKED_BYTES + 1);
+    check_dictionary(G_MAXSIZE, 1);
+    check_dictionary(G_MAXSIZE, DICTIONARY_INLINE);
+    check_dictionary(G_MAXSIZE, 2 * PACKED_BYTES);
+    check_dictionary(0, 2 * PACKED_BYTES + 1);
 }
 
 TEST(every_byte_comes_back_from_every_place_in_a_spelling)
 {
     Budget budget = {.limit = G_MAXSIZE};
-    g_auto(Tally) tally;
-    tally_init(&tally, &budget);
+    g_auto(Dictionary) dictionary;
+    dictionary_init(&dictionary, &budget);
     for (guint32 length = 1; length <= 2 * PACKED_BYTES + 1; length++)
         for (guint32 place = 0; place < length; place++)
             for (int byte = 0; byte < 256; byte++) {
@@ -73,8 +73,8 @@ TEST(every_byte_comes_back_from_every_place_in_a_spelling)
                 text[place] = (char)byte;
                 Cell cell = {text, length, false};
                 guint32 code = 0;
-                tally_add(&tally, &cell, 1, &code);
-                assert_true(text_equal(TALLY_TEXT(&tally, code), cell_text(cell)));
+                dictionary_add(&dictionary, &cell, 1, &code);
+                assert_true(text_equal(DICTIONARY_TEXT(&dictionary, code), cell_text(cell)));
             }
 }
 
@@ -84,15 +84,15 @@ TEST(points_sort_whatever_their_spread)
         COUNT = 300000
     };
     g_autoptr(GRand) dice = g_rand_new_with_seed(4);
-    g_autofree Point *points = g_new(Point, COUNT);
-    for (int most_shift = 1; most_shift <= 64; most_shift += 21) {
+    g_autofree SortEntry *points = g_new(SortEntry, COUNT);
+    for (int max_shift = 1; max_shift <= 64; max_shift += 21) {
         guint64 checksum = 0;
         for (guint32 i = 0; i < COUNT; i++) {
             gint64 key = (gint64)((guint64)g_rand_int(dice) << 32 | g_rand_int(dice));
-            points[i] = (Point){key >> g_rand_int_range(dice, 0, most_shift), i, 1};
+            points[i] = (SortEntry){key >> g_rand_int_range(dice, 0, max_shift), i, 1};
             checksum += (guint64)points[i].key * i;
         }
-        points_sort(points, COUNT);
+        radix_sort(points, COUNT);
         for (gsize i = 0; i < COUNT; i++) {
             checksum -= (guint64)points[i].key * points[i].code;
             assert_true(!i || points[i - 1].key <= points[i].key);
@@ -135,10 +135,10 @@ TEST(parcels_of_any_shape_arrive_as_packed)
             }
         }
         RowWriter *writer = row_writer_new(&sql, "t", widths[w]);
-        g_autoptr(Parcel) parcel = parcel_new();
+        g_autoptr(PageImage) page_image = page_image_new();
         for (gsize count = ROWS; count; count = count == ROWS) {
-            parcel_pack(parcel, columns, widths[w], count);
-            row_writer_append(writer, parcel, count);
+            page_image_pack(page_image, columns, widths[w], count);
+            row_writer_append(writer, page_image, count);
         }
         sql_script(&sql, "COMMIT");
         row_writer_free(writer);
@@ -158,7 +158,7 @@ TEST(parcels_of_any_shape_arrive_as_packed)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tally_and_codes_agree_with_a_hash_table),
+        cmocka_unit_test(dictionary_and_codes_agree_with_a_hash_table),
         cmocka_unit_test(every_byte_comes_back_from_every_place_in_a_spelling),
         cmocka_unit_test(points_sort_whatever_their_spread),
         cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),

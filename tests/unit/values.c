@@ -97,17 +97,17 @@ TEST(fitting_a_double_agrees_with_printing)
 TEST(every_date_reads_back)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (gint64 ticks = 0; ticks < moment_from_date(10000, 1, 1);
+    for (gint64 ticks = 0; ticks < temporal_from_date(10000, 1, 1);
          ticks += 7 * TICKS_PER_DAY + 12345678901) {
-        moment_append_canonical(g_string_truncate(text, 0), ticks, TYPE_DATETIME, false);
-        Moment moment;
-        assert_true(moment_parse(text_of(text->str), ORDER_DMY, &moment));
-        assert_int_equal(moment.ticks, ticks);
-        assert_false(moment.traits & MOMENT_IS_ORNATE);
+        temporal_append_canonical(g_string_truncate(text, 0), ticks, TYPE_DATETIME, false);
+        Temporal temporal;
+        assert_true(temporal_parse(text_of(text->str), ORDER_DMY, &temporal));
+        assert_int_equal(temporal.ticks, ticks);
+        assert_false(temporal.traits & TEMPORAL_IS_ORNATE);
     }
 }
 
-TEST(near_misses_are_not_moments)
+TEST(near_misses_are_not_temporals)
 {
     static const char *const cases[] = {"1900-02-29",
                                         "2021-13-01",
@@ -122,7 +122,7 @@ TEST(near_misses_are_not_moments)
                                         "0001-01-01 00:00+01:00",
                                         "May 2021"};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_false(moment_parse(text_of(cases[i]), ORDER_DMY, &(Moment){0}));
+        assert_false(temporal_parse(text_of(cases[i]), ORDER_DMY, &(Temporal){0}));
 }
 
 TEST(invalid_bytes_are_found_at_any_offset)
@@ -153,7 +153,7 @@ int main(void)
         cmocka_unit_test(decimals_add_and_round_down_exactly),
         cmocka_unit_test(fitting_a_double_agrees_with_printing),
         cmocka_unit_test(every_date_reads_back),
-        cmocka_unit_test(near_misses_are_not_moments),
+        cmocka_unit_test(near_misses_are_not_temporals),
         cmocka_unit_test(invalid_bytes_are_found_at_any_offset),
         cmocka_unit_test(names_match_whatever_their_case_and_composition),
     };

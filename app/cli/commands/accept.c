@@ -16,8 +16,8 @@ static ExitCode run(Call *call, GError **error)
 const Command ACCEPT_COMMAND = {
     .name = "accept",
     .usage = "DATASET...",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .summary = "Let a load that failed its check serve as a baseline",
     .details = "Rules compare a load with the last earlier one that has not failed, or has\n"
                "been accepted since. A plain name stands for the latest load.",

@@ -41,8 +41,8 @@ static ExitCode run(Call *call, GError **error)
 const Command ANNOTATE_COMMAND = {
     .name = "annotate",
     .usage = "DATASET [COLUMN]",
-    .least_arguments = 1,
-    .most_arguments = 2,
+    .min_arguments = 1,
+    .max_arguments = 2,
     .options = OPTIONS_ANNOTATE | OPTIONS_OUTPUT,
     .summary = "Say whether a column holds personal data",
     .details = "Reports and exports mask personal data. This corrects what assay has detected,\n"

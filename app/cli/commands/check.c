@@ -1,5 +1,5 @@
 #include "api/check.h"
-#include "base/output_file.h"
+#include "api/output_file.h"
 #include "cli/loading.h"
 #include "cli/print/failed_rows.h"
 #include "cli/print/findings.h"
@@ -30,7 +30,7 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
             return false;
         metrics_print(&call->output.terminal, sql, snapshot_id, 0);
     }
-    if (!is_dry_run(call) && snapshot_has_standing(sql, snapshot, STANDING_FAILED))
+    if (!is_dry_run(call) && snapshot_has_check_status(sql, snapshot, CHECK_STATUS_FAILED))
         session_notice(&call->session,
                        "%s has failed a check, so it is no baseline until: assay accept %s",
                        snapshot->title, snapshot->title);
@@ -64,7 +64,8 @@ static bool save_failed_rows(const Checking *checking, const char *path, GError 
             " AND NOT passed AND failed_count AND coalesce(query, failing_rows) IS NULL",
             SQL_VALUES(sql_string(checking->finding_ids))))
         call_complain(call, "%s lacks some failing rows, since a load's rows are not kept.", path);
-    g_autoptr(Outfile) file = outfile_open(&call->session, path, call->arguments, 0666, error);
+    g_autoptr(OutputFile) file =
+        output_file_open(&call->session, path, call->arguments, 0666, error);
     if (!file)
         return false;
     Output output = {terminal_open(file->stream),
@@ -77,7 +78,7 @@ static bool save_failed_rows(const Checking *checking, const char *path, GError 
      */
     if (is_dry_run(call))
         g_clear_pointer(&call->session.workbench, workbench_close);
-    return outfile_commit(file, error);
+    return output_file_commit(file, error);
 }
 
 static ExitCode check_loads(Checking *checking, const char *const *files, const GPtrArray *targets,
@@ -107,7 +108,7 @@ static ExitCode check_loads(Checking *checking, const char *const *files, const 
 static ExitCode run(Call *call, GError **error)
 {
     const char *failed_rows = command_line_get(call->line, "failed-rows");
-    if (failed_rows && !outfile_check_kind(failed_rows, FAILED_ROWS_OPENINGS, error))
+    if (failed_rows && !output_file_check_kind(failed_rows, FAILED_ROWS_OPENINGS, error))
         return EXIT_FAILED;
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -148,8 +149,8 @@ static ExitCode run(Call *call, GError **error)
 const Command CHECK_COMMAND = {
     .name = "check",
     .usage = "[RULES.lua...] [SOURCE|DATASET...]",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_CHECK | OPTIONS_SCRIPT | OPTIONS_PROFILE | OPTIONS_SOURCE | OPTIONS_READING |
                OPTIONS_OUTPUT,
     .summary = "Run rules on stored loads, or load a source and gate it",

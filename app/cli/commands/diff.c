@@ -1,4 +1,4 @@
-#include "base/output_file.h"
+#include "api/output_file.h"
 #include "cli/loading.h"
 #include "cli/print/changes.h"
 #include "cli/print/row_changes.h"
@@ -66,8 +66,8 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
 {
     Call *call = diffing->call;
     const char *path = command_line_get(call->line, "changed-rows");
-    g_autoptr(Outfile) file =
-        path ? outfile_open(&call->session, path, call->arguments, 0666, error) : NULL;
+    g_autoptr(OutputFile) file =
+        path ? output_file_open(&call->session, path, call->arguments, 0666, error) : NULL;
     if (path && !file)
         return false;
     KeyedRequest request = {command_line_get(call->line, "key"),
@@ -77,7 +77,7 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
     KeyedResult result = {0};
     bool is_done =
         keyed_diff(&call->session, before, after, terms, &request, &result, changes, error) &&
-        (!file || outfile_commit(file, error)) &&
+        (!file || output_file_commit(file, error)) &&
         store(diffing, before, after, changes, &result, error);
     if (is_done)
         print_changes(diffing, before, after, changes);
@@ -150,7 +150,7 @@ static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
                                              NULL))
             continue;
         g_autoptr(Snapshot) baseline = snapshot_baseline(diffing->sql, load);
-        g_autoptr(GError) fault = NULL;
+        g_autoptr(GError) failure = NULL;
         if (!baseline && diffing->is_one_pair)
             return fail(error,
                         "%s has no baseline: no earlier load, or only ones that failed a check.\n"
@@ -159,8 +159,8 @@ static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
         if (!baseline)
             session_notice(&diffing->call->session, "%s has no baseline to be compared with.",
                            load->title);
-        else if (!compare(diffing, baseline, load, &fault) && !interrupt_is_requested()) {
-            call_complain(diffing->call, "%s", fault->message);
+        else if (!compare(diffing, baseline, load, &failure) && !interrupt_is_requested()) {
+            call_complain(diffing->call, "%s", failure->message);
             diffing->exit_code = EXIT_FAILED;
         }
     }
@@ -264,7 +264,7 @@ static bool check_options(const Call *call, const char *const *settings, GError 
         return fail(error, "--%.*s needs --key.", (int)strcspn(keyed[0], "="), keyed[0]);
     const char *path = command_line_get(call->line, "changed-rows");
     g_autoptr(Limits) limits = limits_parse(settings, error);
-    return limits && (!path || outfile_check_kind(
+    return limits && (!path || output_file_check_kind(
                                    path, (const char *const[]){CHANGED_ROWS_HEADING, NULL}, error));
 }
 
@@ -303,7 +303,7 @@ static ExitCode run(Call *call, GError **error)
 const Command DIFF_COMMAND = {
     .name = "diff",
     .usage = "[[OLD] NEW]",
-    .most_arguments = 2,
+    .max_arguments = 2,
     .options = OPTIONS_DIFF | OPTIONS_KEYED_DIFF | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_PROFILE |
                OPTIONS_SOURCE | OPTIONS_READING | OPTIONS_OUTPUT | OPTIONS_FILE | OPTIONS_REPORT |
                OPTIONS_EXPORT | OPTIONS_PERSONAL,

@@ -85,7 +85,7 @@ static ExitCode run(Call *call, GError **error)
 const Command DISCOVER_COMMAND = {
     .name = "discover",
     .usage = "[SOURCE|DATASET...]",
-    .most_arguments = G_MAXUINT,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_SEARCH | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_HYPOTHESIS | OPTIONS_SOURCE |
                OPTIONS_READING | OPTIONS_OUTPUT,
     .summary = "Find keys, dependencies and foreign keys",

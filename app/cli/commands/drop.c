@@ -18,8 +18,8 @@ static ExitCode run(Call *call, GError **error)
 const Command DROP_COMMAND = {
     .name = "drop",
     .usage = "DATASET...",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .summary = "Remove a dataset, or one load, with its profile",
     .details = "A plain name stands for all of a dataset's loads. The file shrinks.",
     .examples = "assay drop orders@1\n"

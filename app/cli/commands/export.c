@@ -1,7 +1,7 @@
 #include "export.h"
 
+#include "api/output_file.h"
 #include "base/name.h"
-#include "base/output_file.h"
 #include "script/bind_report.h"
 
 #include <errno.h>
@@ -25,10 +25,10 @@ static bool write_file(Call *call, const char *script, const char *path, Text te
         return fail(error, "%s is a script, and was left as it is.\n  Write to another file.",
                     path);
     const char *const inputs[] = {is_script_path(script) ? script : NULL, NULL};
-    g_autoptr(Outfile) file = outfile_open(&call->session, path, inputs, 0666, error);
+    g_autoptr(OutputFile) file = output_file_open(&call->session, path, inputs, 0666, error);
     if (file)
         fwrite(text.bytes, 1, text.length, file->stream);
-    return file && outfile_commit(file, error);
+    return file && output_file_commit(file, error);
 }
 
 static bool write_folder(Call *call, const char *script, const char *folder,
@@ -117,8 +117,8 @@ static ExitCode run_suggest(Call *call, GError **error)
 const Command EXPORT_COMMAND = {
     .name = "export",
     .usage = "FORMAT|SCRIPT.lua [DATASET...]",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_FOR_EXPORTS | OPTIONS_RAW | OPTIONS_SCRIPT |
                OPTIONS_PERSONAL,
     .summary = "Write profiles and findings in another format",
@@ -134,8 +134,8 @@ const Command EXPORT_COMMAND = {
 const Command SUGGEST_COMMAND = {
     .name = "suggest",
     .usage = "DATASET...",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_FILE | OPTIONS_PERSONAL,
     .summary = "Write a rule file from a profile",
     .details = "The rules leave room for chance, so that more of the same data passes. Read\n"

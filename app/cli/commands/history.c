@@ -14,7 +14,7 @@ static char *describe(const Series *series, guint load)
     double value = series->values[load];
     if (isnan(value))
         return g_strdup("-");
-    if (series->has_moments && series->spellings[load])
+    if (series->has_temporals && series->spellings[load])
         return g_strdup(series->spellings[load]);
     if (series->is_share && value >= 0 && value <= 1)
         return g_strdup(PERCENT_TEXT(value));
@@ -121,8 +121,8 @@ static void print_lines(const Output *output, Sql *sql, const History *history)
         const Series *series = history->series->pdata[i];
         for (guint load = 0; load < history->loads->count; load++) {
             Row row = {history->loads, load};
-            SqlValue value = series->has_moments ? sql_text(series->spellings[load])
-                                                 : sql_number(series->values[load]);
+            SqlValue value = series->has_temporals ? sql_text(series->spellings[load])
+                                                   : sql_number(series->values[load]);
             g_autoptr(Rows) line = sql_rows(
                 sql, "SELECT ?, ?, ?, ?, ?, ?, ?, ?",
                 SQL_VALUES(sql_int(row_count(row, "version")), sql_text(row_string(row, "label")),
@@ -157,8 +157,8 @@ static ExitCode run(Call *call, GError **error)
 const Command HISTORY_COMMAND = {
     .name = "history",
     .usage = "DATASET [COLUMN]",
-    .least_arguments = 1,
-    .most_arguments = 2,
+    .min_arguments = 1,
+    .max_arguments = 2,
     .options = OPTIONS_OUTPUT,
     .summary = "Show each figure over all loads, with the unusual ones marked",
     .details = "Without a column, the table's figures and a few of each column. The other formats\n"

@@ -12,8 +12,8 @@ static ExitCode run(Call *call, GError **error)
 const Command IMPORT_COMMAND = {
     .name = "import",
     .usage = "SOURCE...",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_SOURCE | OPTIONS_DRY_RUN | OPTIONS_READING,
     .summary = "Snapshot files or servers without profiling them",
     .details =

@@ -99,7 +99,7 @@ static ExitCode run(Call *call, GError **error)
 const Command LIST_COMMAND = {
     .name = "list",
     .usage = "[DATASET]",
-    .most_arguments = 1,
+    .max_arguments = 1,
     .options = OPTIONS_OUTPUT,
     .summary = "List the loads that the workbench holds",
     .details = "With a dataset's name, only its loads.",

@@ -60,8 +60,8 @@ static ExitCode run(Call *call, GError **error)
 const Command PROFILE_COMMAND = {
     .name = "profile",
     .usage = "SOURCE|DATASET...",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_PROFILE | OPTIONS_REQUEST | OPTIONS_WARNINGS | OPTIONS_ALL | OPTIONS_SEARCH |
                OPTIONS_SOURCE | OPTIONS_DRY_RUN | OPTIONS_READING | OPTIONS_OUTPUT,
     .summary = "Snapshot and profile files or servers, or profile a stored snapshot",

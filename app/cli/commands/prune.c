@@ -28,7 +28,7 @@ static ExitCode run(Call *call, GError **error)
 const Command PRUNE_COMMAND = {
     .name = "prune",
     .usage = "--keep N [DATASET...]",
-    .most_arguments = G_MAXUINT,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_PRUNE,
     .summary = "Remove the rows of old loads, and keep their profiles",
     .details = "Without a name, it goes through all datasets. The file shrinks. Unless N is 0,\n"

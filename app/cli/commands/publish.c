@@ -55,8 +55,8 @@ static ExitCode run(Call *call, GError **error)
 const Command PUBLISH_COMMAND = {
     .name = "publish",
     .usage = "ADDRESS [DATASET...]",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_PUBLISH | OPTIONS_EXPORT | OPTIONS_QUERY | OPTIONS_TABLE | OPTIONS_LOGIN |
                OPTIONS_PERSONAL,
     .summary = "Write results or rows to SQL Server",

@@ -30,8 +30,8 @@ static ExitCode run(Call *call, GError **error)
 const Command QUERY_COMMAND = {
     .name = "query",
     .usage = "SQL",
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .options = OPTIONS_OUTPUT,
     .summary = "Run read-only SQL over snapshots and results",
     .details =

@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "base/output_file.h"
+#include "api/output_file.h"
 #include "export.h"
 #include "script/bind_report.h"
 
@@ -21,11 +21,11 @@ static bool open_in_browser(const char *path, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *address = g_filename_to_uri(absolute, NULL, NULL);
     const char *arguments[] = {browser && *browser ? browser : OPENER, address, NULL};
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     return g_spawn_async(NULL, (char **)arguments, NULL,
                          G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
                              G_SPAWN_STDERR_TO_DEV_NULL,
-                         NULL, NULL, NULL, &fault) ||
+                         NULL, NULL, NULL, &failure) ||
            fail(error,
                 "%s is written, but %s could not be started to show it.\n"
                 "  Open the file yourself, or name a browser in $BROWSER.",
@@ -77,7 +77,8 @@ static ExitCode run(Call *call, GError **error)
     const char *path = command_line_get(call->line, "output");
     /* Nobody wants the page on a terminal. A file that was not named must be an earlier report. */
     if (!path && (call->output.terminal.is_tty || command_line_get(call->line, "open")) &&
-        !outfile_check_kind(path = USUAL_PATH, (const char *const[]){PAGE_OPENING, NULL}, error))
+        !output_file_check_kind(path = USUAL_PATH, (const char *const[]){PAGE_OPENING, NULL},
+                                error))
         return EXIT_FAILED;
     return report_check_options(call, path, error) && call_open_workbench(call, false, error) &&
                    report_deliver(call, call->arguments, NULL, path, error)
@@ -88,7 +89,7 @@ static ExitCode run(Call *call, GError **error)
 const Command REPORT_COMMAND = {
     .name = "report",
     .usage = "[DATASET...]",
-    .most_arguments = G_MAXUINT,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_REPORT | OPTIONS_SCRIPT | OPTIONS_PERSONAL |
                OPTIONS_SAMPLE_ROWS,
     .summary = "Write one HTML page of profiles, relationships, changes and checks",

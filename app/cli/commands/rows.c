@@ -58,8 +58,8 @@ static ExitCode run(Call *call, GError **error)
 const Command ROWS_COMMAND = {
     .name = "rows",
     .usage = "DATASET [COLUMN]",
-    .least_arguments = 1,
-    .most_arguments = 2,
+    .min_arguments = 1,
+    .max_arguments = 2,
     .options = OPTIONS_ROWS | OPTIONS_KEY | OPTIONS_HYPOTHESIS | OPTIONS_OUTPUT,
     .summary = "Show the rows behind a figure",
     .details = "Each comes with its number, and its cells as they were spelled. Given several\n"

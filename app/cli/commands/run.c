@@ -41,8 +41,8 @@ static ExitCode run_steps(Run *run, const char *path, GError **error)
     Plan *plan = run->plan;
     if (!(run->id = audit_begin_run(workbench, plan, path, error)))
         return EXIT_FAILED;
-    ExitCode code = plan->fault ? EXIT_FAILED : EXIT_DONE;
-    for (guint i = 0; !plan->fault && i < plan->steps->len; i++) {
+    ExitCode code = plan->failure ? EXIT_FAILED : EXIT_DONE;
+    for (guint i = 0; !plan->failure && i < plan->steps->len; i++) {
         Step *step = &g_array_index(plan->steps, Step, i);
         if (step->is_chosen && !run_step(run, step, error))
             return EXIT_FAILED;
@@ -62,7 +62,7 @@ static void print_summary(const Run *run, const Terminal *terminal)
         runs_print(terminal, sql, (Row){found, 0});
     else
         terminal_line(terminal, STYLE_FAILURE, "%s: failed", run->plan->job);
-    if (run->plan->fault || !found->count)
+    if (run->plan->failure || !found->count)
         terminal_line(terminal, STYLE_PLAIN,
                       "  No step ran, because of a fault in the job or its workbench.");
 }
@@ -109,7 +109,7 @@ static ExitCode run_hooks(const Run *run, ExitCode code)
 
 /* Its steps open the workbench again, from the job's folder. One that cannot be opened still lets
  * the job be read, so that its failure can be mailed. */
-static bool enter_folder(Call *call, CommandLine *line, GError **fault, GError **error)
+static bool enter_folder(Call *call, CommandLine *line, GError **failure, GError **error)
 {
     g_autofree char *workbench = g_canonicalize_filename(call_workbench_path(call), NULL);
     g_autofree char *folder = g_path_get_dirname(call->arguments[0]);
@@ -122,7 +122,7 @@ static bool enter_folder(Call *call, CommandLine *line, GError **fault, GError *
     command_line_add(line, "db", workbench);
     bool is_dry = command_line_get(line, "dry-run");
     if (!is_dry || g_file_test(workbench, G_FILE_TEST_EXISTS))
-        call_open_workbench(call, true, fault);
+        call_open_workbench(call, true, failure);
     if (!call->session.workbench)
         call->session.workbench = workbench_open_scratch(workbench, error);
     return call->session.workbench;
@@ -138,25 +138,25 @@ static Plan *read_plan(Call *call, const char *path)
     Plan *plan =
         plan_read((SandboxSettings){&call->session, .stage_rows = step_stage_rows, .context = call},
                   &request);
-    for (guint i = 0; !plan->fault && i < plan->steps->len; i++)
-        step_check(call, &g_array_index(plan->steps, Step, i), &plan->fault);
+    for (guint i = 0; !plan->failure && i < plan->steps->len; i++)
+        step_check(call, &g_array_index(plan->steps, Step, i), &plan->failure);
     return plan;
 }
 
 static ExitCode run(Call *call, GError **error)
 {
-    g_autoptr(GError) fault = NULL;
-    if (!enter_folder(call, (CommandLine *)call->line, &fault, error))
+    g_autoptr(GError) failure = NULL;
+    if (!enter_folder(call, (CommandLine *)call->line, &failure, error))
         return EXIT_FAILED;
     g_autofree char *path = g_path_get_basename(call->arguments[0]);
     g_autoptr(Plan) plan = read_plan(call, path);
-    if (fault || plan->fault)
-        call_complain(call, "%s", (fault ? fault : plan->fault)->message);
+    if (failure || plan->failure)
+        call_complain(call, "%s", (failure ? failure : plan->failure)->message);
     if (!plan->job || command_line_get(call->line, "dry-run"))
-        return fault || plan->fault ? EXIT_FAILED : plan_print(call, plan, error);
+        return failure || plan->failure ? EXIT_FAILED : plan_print(call, plan, error);
     Run job = {call, plan, 0};
-    ExitCode code = fault ? EXIT_FAILED : run_steps(&job, path, error);
-    if (job.id && !plan->fault)
+    ExitCode code = failure ? EXIT_FAILED : run_steps(&job, path, error);
+    if (job.id && !plan->failure)
         print_results(&job);
     return run_hooks(&job, code);
 }
@@ -164,8 +164,8 @@ static ExitCode run(Call *call, GError **error)
 const Command RUN_COMMAND = {
     .name = "run",
     .usage = "JOB.lua",
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .options = OPTIONS_JOB | OPTIONS_SCRIPT | OPTIONS_OUTPUT,
     .summary = "Run a job: loads, checks and exports, with an audit",
     .details =

@@ -6,7 +6,7 @@
 
 enum {
     RUNS_SHOWN = 5,
-    MOST_RULES_SHOWN = 20,
+    MAX_RULES_SHOWN = 20,
 };
 
 static const char *const COUNTS[] = {"extracted", "inserted",     "updated",   "filtered",
@@ -47,7 +47,7 @@ static void print_steps(const Terminal *terminal, const Rows *steps)
 
 static void print_failed_rules(const Terminal *terminal, const Rows *rules)
 {
-    for (guint i = 0; i < MIN(rules->count, MOST_RULES_SHOWN); i++) {
+    for (guint i = 0; i < MIN(rules->count, MAX_RULES_SHOWN); i++) {
         Row rule = {rules, i};
         guint64 count = row_count(rule, "failed_count");
         g_autoptr(GString) line = g_string_new(row_string(rule, "dataset"));
@@ -58,9 +58,9 @@ static void print_failed_rules(const Terminal *terminal, const Rows *rules)
             g_string_append_printf(line, " in %s row%s", COUNT_TEXT(count), plural(count));
         terminal_line(terminal, STYLE_PLAIN, "  %s.", line->str);
     }
-    if (rules->count > MOST_RULES_SHOWN)
+    if (rules->count > MAX_RULES_SHOWN)
         terminal_line(terminal, STYLE_PLAIN, "  And %s more.",
-                      COUNT_TEXT(rules->count - MOST_RULES_SHOWN));
+                      COUNT_TEXT(rules->count - MAX_RULES_SHOWN));
 }
 
 void runs_print(const Terminal *terminal, Sql *sql, Row run)
@@ -107,7 +107,7 @@ static ExitCode run(Call *call, GError **error)
 const Command RUNS_COMMAND = {
     .name = "runs",
     .usage = "[JOB|EXECUTION]",
-    .most_arguments = 1,
+    .max_arguments = 1,
     .options = OPTIONS_ALL | OPTIONS_OUTPUT,
     .summary = "List the runs of jobs, with their audit",
     .details = "A table has the last five, and --all or any other format has them all. A run that\n"

@@ -35,8 +35,8 @@ static ExitCode run(Call *call, GError **error)
 const Command SHARE_COMMAND = {
     .name = "share",
     .usage = "DATASET... -o FILE",
-    .least_arguments = 1,
-    .most_arguments = G_MAXUINT,
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .options = OPTIONS_FILE | OPTIONS_SHARE | OPTIONS_PERSONAL,
     .summary = "Copy profiles and findings to a new workbench, without the data",
     .details = "A plain name stands for all of a dataset's loads. The file must not exist yet.\n"

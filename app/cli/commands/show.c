@@ -36,8 +36,8 @@ static ExitCode run(Call *call, GError **error)
 const Command SHOW_COMMAND = {
     .name = "show",
     .usage = "DATASET [COLUMN]",
-    .least_arguments = 1,
-    .most_arguments = 2,
+    .min_arguments = 1,
+    .max_arguments = 2,
     .options = OPTIONS_ALL | OPTIONS_OUTPUT,
     .summary = "Show a stored profile, or one column in detail",
     .details = "orders is the latest load, orders@3 the third, orders@-1 the one before the\n"

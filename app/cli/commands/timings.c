@@ -140,8 +140,8 @@ static ExitCode run(Call *call, GError **error)
 const Command TIMINGS_COMMAND = {
     .name = "timings",
     .usage = "LOG|DATASET",
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .options = OPTIONS_TIMINGS | OPTIONS_NAMING | OPTIONS_TABLE | OPTIONS_QUERY | OPTIONS_LOGIN |
                OPTIONS_READING | OPTIONS_OUTPUT,
     .summary = "Find the slowest tasks of SSIS runs, from their log",

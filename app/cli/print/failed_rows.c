@@ -39,8 +39,8 @@ static bool print_finding_rows(Printer *printer, Layout *layout, Sql *sql, Row f
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count(finding, "snapshot_id"));
     if (snapshot)
         query_bind_names(sql, snapshot);
-    GError *fault = NULL;
-    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), &fault);
+    GError *failure = NULL;
+    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), &failure);
     guint count = cursor ? cursor->column_count : 0;
     g_autofree guint *places = g_new(guint, count);
     for (guint i = 0; i < count; i++)
@@ -48,14 +48,14 @@ static bool print_finding_rows(Printer *printer, Layout *layout, Sql *sql, Row f
     g_autofree sqlite3_value **line = g_new0(sqlite3_value *, layout->names->len);
     for (gsize i = 0; i < G_N_ELEMENTS(ABOUT_FINDING); i++)
         line[i] = row_value(finding, ABOUT_FINDING[i]);
-    while (printer && cursor && cursor_next(cursor, &fault)) {
+    while (printer && cursor && cursor_next(cursor, &failure)) {
         for (guint i = 0; i < count; i++)
             line[places[i]] = cursor->values[i];
         printer_add(printer, line);
     }
-    if (fault)
-        g_propagate_error(error, fault);
-    return !fault;
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }
 
 bool failed_rows_print(const Output *output, Sql *sql, const char *finding_ids, GError **error)
@@ -67,12 +67,12 @@ bool failed_rows_print(const Output *output, Sql *sql, const char *finding_ids, 
         g_ptr_array_add(names, g_strdup(ABOUT_FINDING[i]));
     g_ptr_array_add(names, g_strdup("row"));
     g_autoptr(Rows) findings = report_findings(sql, finding_ids, 0);
-    bool is_well = sql_check(sql, error);
-    for (guint i = 0; is_well && i < findings->count; i++)
-        is_well = print_finding_rows(NULL, &layout, sql, (Row){findings, i}, error);
+    bool ok = sql_check(sql, error);
+    for (guint i = 0; ok && i < findings->count; i++)
+        ok = print_finding_rows(NULL, &layout, sql, (Row){findings, i}, error);
     Printer *printer = printer_new(output, (const char *const *)names->pdata);
-    for (guint i = 0; is_well && i < findings->count; i++)
-        is_well = print_finding_rows(printer, &layout, sql, (Row){findings, i}, error);
+    for (guint i = 0; ok && i < findings->count; i++)
+        ok = print_finding_rows(printer, &layout, sql, (Row){findings, i}, error);
     printer_finish(printer);
-    return is_well;
+    return ok;
 }

@@ -43,8 +43,8 @@ static void add_example(Grid *grid, const Cursor *cursor, const GArray *columns)
 
 static bool print_examples(const Terminal *terminal, Sql *sql, Row finding, GError **error)
 {
-    GError *fault = NULL;
-    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), &fault);
+    GError *failure = NULL;
+    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), &failure);
     if (cursor) {
         g_autoptr(GArray) columns = choose_columns(sql, finding, cursor);
         g_autofree char *kinds = g_strnfill(columns->len, 'f');
@@ -54,13 +54,13 @@ static bool print_examples(const Terminal *terminal, Sql *sql, Row finding, GErr
             grid_add(grid, STYLE_FAINT, text_of(cursor->names[g_array_index(columns, int, i)]));
         /* A query would search all other rows for one more. */
         guint64 count = MIN(row_count(finding, "failed_count"), EXAMPLE_ROWS);
-        for (guint64 i = 0; i < count && cursor_next(cursor, &fault); i++)
+        for (guint64 i = 0; i < count && cursor_next(cursor, &failure); i++)
             add_example(grid, cursor, columns);
         grid_print(grid);
     }
-    if (fault)
-        g_propagate_error(error, fault);
-    return !fault;
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }
 
 static bool is_warning(Row finding)
@@ -108,14 +108,14 @@ bool findings_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot
             !print_failure(terminal, sql, finding, error))
             return false;
     }
-    g_autoptr(GString) tally = g_string_new(NULL);
+    g_autoptr(GString) dictionary = g_string_new(NULL);
     for (int i = 0; i < OUTCOMES; i++)
         if (counts[i])
-            g_string_append_printf(tally, "%s%s %s", tally->len ? ", " : "", COUNT_TEXT(counts[i]),
-                                   words[i]);
+            g_string_append_printf(dictionary, "%s%s %s", dictionary->len ? ", " : "",
+                                   COUNT_TEXT(counts[i]), words[i]);
     terminal_line(terminal, STYLE_STRONG, "%s%s: %s.", snapshot->title,
                   snapshot->is_sample ? " (a sample)" : "",
-                  tally->len ? tally->str : "nothing to report");
+                  dictionary->len ? dictionary->str : "nothing to report");
     return sql_check(sql, error);
 }
 

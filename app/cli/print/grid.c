@@ -2,7 +2,7 @@
 
 enum {
     GAP = 2,
-    LEAST_CUT_WIDTH = 6,
+    MIN_CUT_WIDTH = 6,
 };
 
 typedef struct {
@@ -95,7 +95,7 @@ static void narrow_to_fit(Grid *grid)
     for (; excess > 0; excess--) {
         int *widest = NULL;
         for (guint i = 0; i < grid->column_count; i++)
-            if (can_shrink(grid, i) && grid->widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
+            if (can_shrink(grid, i) && grid->widths[i] > (widest ? *widest : MIN_CUT_WIDTH))
                 widest = &grid->widths[i];
         if (!widest)
             break;

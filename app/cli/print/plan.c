@@ -85,26 +85,27 @@ ExitCode plan_print(Call *call, const Plan *plan, GError **error)
     Sql *sql = &call->session.workbench->sql;
     sql_forbid_writing(sql, false);
     sql_script(sql, "CREATE TEMP TABLE plan (step, kind, \"group\", what, after)");
-    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     for (guint i = 0; i < plan->steps->len + plan->hooks->len; i++) {
         bool is_hook = i >= plan->steps->len;
         const Step *step = is_hook ? &g_array_index(plan->hooks, Step, i - plan->steps->len)
                                    : &g_array_index(plan->steps, Step, i);
-        GError *fault = NULL;
+        GError *failure = NULL;
         if (!is_hook && !step->is_chosen)
             continue;
         add_row(sql, plan, step);
-        if (check_arguments(step, &fault) && (is_hook || check_datasets(sql, plan, step, &fault)))
+        if (check_arguments(step, &failure) &&
+            (is_hook || check_datasets(sql, plan, step, &failure)))
             continue;
-        g_prefix_error(&fault, "%s: ", step_get(step, "place"));
-        g_ptr_array_add(faults, fault);
+        g_prefix_error(&failure, "%s: ", step_get(step, "place"));
+        g_ptr_array_add(failures, failure);
     }
     g_autoptr(Rows) rows = sql_rows(sql, "SELECT * FROM temp.plan", NULL);
     if (!sql_check(sql, error))
         return EXIT_FAILED;
     print_rows(&call->output, rows);
     fflush(call->output.terminal.stream);
-    for (guint i = 0; i < faults->len; i++)
-        call_complain(call, "%s", ((const GError *)faults->pdata[i])->message);
-    return faults->len ? EXIT_FAILED : EXIT_DONE;
+    for (guint i = 0; i < failures->len; i++)
+        call_complain(call, "%s", ((const GError *)failures->pdata[i])->message);
+    return failures->len ? EXIT_FAILED : EXIT_DONE;
 }

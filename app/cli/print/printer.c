@@ -201,13 +201,13 @@ void print_rows(const Output *output, const Rows *rows)
 
 bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **error)
 {
-    GError *fault = NULL;
-    bool has_row = cursor_next(cursor, &fault);
-    if (!fault) {
+    GError *failure = NULL;
+    bool has_row = cursor_next(cursor, &failure);
+    if (!failure) {
         Printer *printer = printer_new(output, (const char *const *)cursor->names);
         printer->query = cursor->query;
         for (; has_row && printer->row_count < limit && !ferror(output->terminal.stream);
-             has_row = cursor_next(cursor, &fault)) {
+             has_row = cursor_next(cursor, &failure)) {
             printer_add(printer, cursor->values);
             /* A query that reads no table holds no lock, and may never end. It waits for the
              * reader, or its backlog would fill the disk. */
@@ -216,7 +216,7 @@ bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **
         }
         printer_finish(printer);
     }
-    if (fault)
-        g_propagate_error(error, fault);
-    return !fault;
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }

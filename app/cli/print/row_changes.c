@@ -141,7 +141,7 @@ RowListener *row_listener_new(KeyedRequest *request, FILE *file, bool is_raw)
     RowListener *listener = g_new(RowListener, 1);
     *listener = (RowListener){file, is_raw, .line = g_string_new(NULL),
                               .changed_names = g_string_new(NULL)};
-    request->most_told = file ? G_MAXUINT64 : EXAMPLES;
+    request->max_told = file ? G_MAXUINT64 : EXAMPLES;
     request->on_columns = hear_columns;
     request->on_difference = hear_difference;
     request->listener = listener;
@@ -159,12 +159,13 @@ void row_listener_free(RowListener *listener)
     g_free(listener);
 }
 
-static void print_odd_keys(const Terminal *terminal, const char *what, const KeyFault faults[SIDES])
+static void print_odd_keys(const Terminal *terminal, const char *what,
+                           const KeyError failures[SIDES])
 {
-    if (faults[OLD].count || faults[NEW].count)
+    if (failures[OLD].count || failures[NEW].count)
         terminal_line(terminal, STYLE_WARNING,
                       "  Rows with %s: %s before, %s after. They are paired by their other values.",
-                      what, COUNT_TEXT(faults[OLD].count), COUNT_TEXT(faults[NEW].count));
+                      what, COUNT_TEXT(failures[OLD].count), COUNT_TEXT(failures[NEW].count));
 }
 
 void row_listener_print(const RowListener *listener, const Terminal *terminal,

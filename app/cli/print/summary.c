@@ -13,7 +13,7 @@ enum {
     WIDE_WINDOW = 130,  /* has room for every bin */
     NARROW_WINDOW = 64, /* has none for a chart */
     TINY_WINDOW = 46,   /* nor for values */
-    MOST_NOTES = 30,
+    MAX_NOTES = 30,
     ROWS_PER_COMMON_VALUE = 100,
 };
 
@@ -164,5 +164,5 @@ void summary_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot)
     grid_print(grid);
     metrics_print(terminal, sql, snapshot->id, 0);
     fputs(notes->len ? "\n" : "", terminal->stream);
-    notes_print(terminal, notes, MOST_NOTES);
+    notes_print(terminal, notes, MAX_NOTES);
 }

@@ -7,8 +7,8 @@
 
 enum {
     DEFAULT_WIDTH = 100,
-    LEAST_WIDTH = 20,
-    MOST_WIDTH = 10000,
+    MIN_WIDTH = 20,
+    MAX_WIDTH = 10000,
 };
 
 Terminal terminal_open(FILE *stream)
@@ -23,9 +23,9 @@ Terminal terminal_open(FILE *stream)
     gint64 stated = 0;
     if (terminal.is_tty && ioctl(file, TIOCGWINSZ, &window) == 0 && window.ws_col)
         terminal.width = window.ws_col;
-    else if (columns && g_ascii_string_to_signed(columns, 10, 1, MOST_WIDTH, &stated, NULL))
+    else if (columns && g_ascii_string_to_signed(columns, 10, 1, MAX_WIDTH, &stated, NULL))
         terminal.width = (int)stated;
-    terminal.width = MAX(terminal.width, LEAST_WIDTH);
+    terminal.width = MAX(terminal.width, MIN_WIDTH);
     return terminal;
 }
 
@@ -51,7 +51,7 @@ void terminal_line(const Terminal *terminal, Style style, const char *format, ..
     g_autoptr(GString) text = g_string_new(NULL);
     append_visible(text, text_of(raw));
 
-    int indent = MIN((int)strspn(text->str, " "), LEAST_WIDTH / 2);
+    int indent = MIN((int)strspn(text->str, " "), MIN_WIDTH / 2);
     g_autoptr(GString) out = g_string_new(NULL);
     const char *at = text->str + indent;
     do {

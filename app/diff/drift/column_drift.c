@@ -11,7 +11,7 @@
 #define ROUNDING 1e-7 /* SSIS sums squares, and so loses digits of a deviation */
 
 enum {
-    MOST_AMBIGUOUS_DATES = 144,
+    MAX_AMBIGUOUS_DATES = 144,
     SHOWN_WIDTH = 30,
 };
 
@@ -50,9 +50,9 @@ static bool is_same_in_doubt(const ColumnPortrait *a, const ColumnPortrait *b)
         return false;
     if (typed->type == TYPE_INTEGER)
         return a->min_length == b->min_length;
-    return type_is_moment(typed->type) && text->most && strspn(text->most, "0123456789") <= 2 &&
+    return type_is_temporal(typed->type) && text->most && strspn(text->most, "0123456789") <= 2 &&
            g_ascii_strtod(text->most, NULL) < 13 &&
-           (typed->type != TYPE_DATE || text->distinct <= MOST_AMBIGUOUS_DATES);
+           (typed->type != TYPE_DATE || text->distinct <= MAX_AMBIGUOUS_DATES);
 }
 
 static void compare_types(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after)
@@ -64,7 +64,7 @@ static void compare_types(Judge *judge, const ColumnPortrait *before, const Colu
     bool matters = !is_of_one_family(before->type, after->type) && before->type != TYPE_EMPTY &&
                    after->type != TYPE_EMPTY && !is_borderline &&
                    !is_same_in_doubt(before, after) &&
-                   (MIN(column_filled(before), column_filled(after)) >= FEWEST_FOR_A_KEY ||
+                   (MIN(column_filled(before), column_filled(after)) >= MIN_FOR_A_KEY ||
                     !(before->nulls + after->nulls));
     judge_state(judge, CHANGE_TYPE, matters, figure_of_text(TYPE_NAMES[before->type]),
                 figure_of_text(TYPE_NAMES[after->type]), "the type went from %s to %s",
@@ -142,9 +142,9 @@ static void state_range(Judge *judge, ChangeKind kind, const ColumnPortrait *bef
     /* Of dates, SSIS tells nothing but the range. */
     bool is_apart = after->percentiles[0] > before->percentiles[PERCENTILE_COUNT - 1] ||
                     before->percentiles[0] > after->percentiles[PERCENTILE_COUNT - 1];
-    bool matters = kind == CHANGE_RANGE && is_apart && type_is_moment(before->type) &&
+    bool matters = kind == CHANGE_RANGE && is_apart && type_is_temporal(before->type) &&
                    (before->is_imported || after->is_imported) &&
-                   MIN(before->rows, after->rows) >= FEWEST_FOR_A_KEY;
+                   MIN(before->rows, after->rows) >= MIN_FOR_A_KEY;
     judge_state(judge, kind, matters, figure_of_text(old), figure_of_text(new),
                 "the range %s: it was %s, and is %s", kind == CHANGE_ADVANCE ? "advanced" : "moved",
                 old_shown, new_shown);
@@ -180,7 +180,8 @@ static bool compare_distributions(Judge *judge, const ColumnPortrait *before,
 
 /* Without percentiles, a distribution has moved at least as far as its mean, and a normal one by
  * 0.8 of the change in its deviation. */
-static bool compare_moments(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after)
+static bool compare_temporals(Judge *judge, const ColumnPortrait *before,
+                              const ColumnPortrait *after)
 {
     double rise = after->mean - before->mean;
     double spread = after->stddev - before->stddev;
@@ -205,9 +206,9 @@ static Mix mix_of_values(const ColumnPortrait *column)
 {
     const GArray *values = column->values;
     bool is_whole = values->len >= column->distinct;
-    double most_unlisted =
+    double max_unlisted =
         values->len ? g_array_index(values, Item, values->len - 1).count : column->rows;
-    return (Mix){values, column_filled(column), is_whole ? 0 : most_unlisted, 0, column->once};
+    return (Mix){values, column_filled(column), is_whole ? 0 : max_unlisted, 0, column->once};
 }
 
 static bool state_strangers(Judge *judge, ChangeKind kind, const Strangers *strangers, double total,
@@ -242,7 +243,7 @@ static bool compare_case_variants(Judge *judge, const ColumnPortrait *before,
                                   const ColumnPortrait *after)
 {
     Mix sides[2] = {mix_of_values(before), mix_of_values(after)};
-    if (sides[0].most_unlisted || sides[1].most_unlisted)
+    if (sides[0].max_unlisted || sides[1].max_unlisted)
         return false;
     double counts[2];
     count_case_variants(sides[0], sides[1], counts);
@@ -296,12 +297,12 @@ static void compare_columns(Judge *judge, const ColumnPortrait *before, const Co
     if (is_alike && !is_advancing) {
         bool has_import = before->is_imported || after->is_imported;
         if (column_has_percentiles(before) && column_has_percentiles(after) &&
-            (has_import ? compare_moments : compare_distributions)(judge, before, after))
+            (has_import ? compare_temporals : compare_distributions)(judge, before, after))
             return;
         if (!before->negatives || !after->negatives)
             drift_of_share(judge, CHANGE_NEGATIVES, "negative values", before->negatives,
                            column_filled(before), after->negatives, column_filled(after));
-        if (has_values && !type_is_moment(before->type) && have_counts(before, after) &&
+        if (has_values && !type_is_temporal(before->type) && have_counts(before, after) &&
             compare_values(judge, before, after))
             return;
         compare_distinct(judge, before, after);

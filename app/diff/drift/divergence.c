@@ -2,7 +2,7 @@
 
 enum {
     LAST = PERCENTILE_COUNT - 1,
-    FEWEST_FOR_A_CELL = 10, /* rarer items are counted together */
+    MIN_FOR_A_CELL = 10, /* rarer items are counted together */
 };
 
 static double log_ratio(double observed, double expected)
@@ -64,7 +64,7 @@ static GArray *pair_items(const Mix sides[2])
 static double count_rare_rows(const Mix *mix)
 {
     double rows[3] = {mix->once};
-    for (guint i = 0; i < mix->items->len && !mix->most_unlisted && !mix->once; i++) {
+    for (guint i = 0; i < mix->items->len && !mix->max_unlisted && !mix->once; i++) {
         double count = g_array_index(mix->items, Item, i).count;
         if (count >= 1 && count <= G_N_ELEMENTS(rows))
             rows[(int)count - 1] += count;
@@ -84,18 +84,18 @@ static Strangers find_strangers(const GArray *pairs, const Mix sides[2], int sid
     double rows = 0;
     double squares = 0;
     double expected = 0;
-    double rarest = theirs->most_unlisted ? 0 : INFINITY;
+    double rarest = theirs->max_unlisted ? 0 : INFINITY;
     for (guint i = 0; i < pairs->len; i++) {
         Pair pair = g_array_index(pairs, Pair, i);
         if (pair.counts[!side]) {
             rarest = MIN(rarest, pair.counts[!side]);
-        } else if (pair.counts[side] / ours->total > 2 * theirs->most_unlisted / theirs->total) {
+        } else if (pair.counts[side] / ours->total > 2 * theirs->max_unlisted / theirs->total) {
             if (strangers.count < G_N_ELEMENTS(strangers.commonest))
                 strangers.commonest[strangers.count] = (Item){(char *)pair.text, pair.counts[side]};
             strangers.count++;
             rows += pair.counts[side];
             squares += pair.counts[side] * pair.counts[side];
-            expected += theirs->most_unlisted;
+            expected += theirs->max_unlisted;
         }
     }
     if (!strangers.count)
@@ -108,12 +108,12 @@ static Strangers find_strangers(const GArray *pairs, const Mix sides[2], int sid
         strangers.share > expected / theirs->total
             ? surprise_of_shares(expected, theirs->total, rows, ours->total) * rows / squares
             : 0;
-    double of_one = surprise_of_shares(theirs->most_unlisted, theirs->total, most, ours->total) -
+    double of_one = surprise_of_shares(theirs->max_unlisted, theirs->total, most, ours->total) -
                     (strangers.is_among_common ? 0 : log(pairs->len));
     strangers.surprise = MAX(of_crowd, of_one);
     strangers.excess =
         MAX(strangers.share - expected / theirs->total,
-            of_one > of_crowd ? most / ours->total - theirs->most_unlisted / theirs->total : 0);
+            of_one > of_crowd ? most / ours->total - theirs->max_unlisted / theirs->total : 0);
     return strangers;
 }
 
@@ -123,7 +123,7 @@ static void close_gap(Pair *pair, const Mix sides[2])
 {
     for (int side = 0; side < 2; side++) {
         double even = pair->counts[!side] / sides[!side].total * sides[side].total;
-        double room = pair->counts[side] ? sides[side].most_missed : sides[side].most_unlisted;
+        double room = pair->counts[side] ? sides[side].max_missed : sides[side].max_unlisted;
         pair->counts[side] = CLAMP(even, pair->counts[side], pair->counts[side] + room);
     }
 }
@@ -141,7 +141,7 @@ static void measure_distance(Contrast *contrast, const GArray *pairs, const Mix 
         if (pair.text)
             close_gap(&pair, sides);
         double counts[2] = {MAX(pair.counts[0], 0), MAX(pair.counts[1], 0)};
-        if (counts[0] + counts[1] < (pair.text ? FEWEST_FOR_A_CELL : 1))
+        if (counts[0] + counts[1] < (pair.text ? MIN_FOR_A_CELL : 1))
             continue;
         double shares[2] = {counts[0] / totals[0], counts[1] / totals[1]};
         divergence += cell_surprise(shares[0], 1, shares[1], 1) / 2;
@@ -205,7 +205,7 @@ static int rank_among(const double *percentiles, double value)
 }
 
 /* The least that Kolmogorov and Smirnov's statistic can be, given only percentiles. */
-static double least_gap(const double *a, const double *b)
+static double min_gap(const double *a, const double *b)
 {
     int gap = 0;
     for (int i = 0; i <= LAST; i++)
@@ -214,7 +214,7 @@ static double least_gap(const double *a, const double *b)
 }
 
 /* The same for the area between the two quantile curves. */
-static double least_area(const double *a, const double *b)
+static double min_area(const double *a, const double *b)
 {
     double area = 0;
     for (int i = 0; i < LAST; i++)
@@ -259,12 +259,12 @@ Shift shift_between(const ColumnPortrait *before, const ColumnPortrait *after)
     const double *new = after->percentiles;
     double rise = isnan(after->mean - before->mean) ? new[LAST / 2] - old[LAST / 2]
                                                     : after->mean - before->mean;
-    double area = MAX(least_area(old, new), isnan(after->mean - before->mean) ? 0 : fabs(rise));
+    double area = MAX(min_area(old, new), isnan(after->mean - before->mean) ? 0 : fabs(rise));
     double deviation =
         steady_deviation(before) ? steady_deviation(before) : steady_deviation(after);
     double rows[2] = {column_filled(before) - before->misfits,
                       column_filled(after) - after->misfits};
-    double gap = MAX(0, least_gap(old, new) - 1 / MIN(rows[0], rows[1]));
+    double gap = MAX(0, min_gap(old, new) - 1 / MIN(rows[0], rows[1]));
     Shift shift = {
         .distance = copysign(area ? MIN(area / deviation, G_MAXINT) : 0, rise),
         .surprise = MAX(2 * gap * gap / (1 / rows[0] + 1 / rows[1]),

@@ -14,9 +14,9 @@ double surprise_of_shares(double a, double a_total, double b, double b_total);
 typedef struct {
     const GArray *items; /* of Item; a text may come more than once */
     double total;
-    double most_unlisted; /* the highest count that an item not among them can have */
-    double most_missed;   /* how much higher a listed one's count can be */
-    double once;          /* items that are there once, listed or not; it may be left 0 */
+    double max_unlisted; /* the highest count that an item not among them can have */
+    double max_missed;   /* how much higher a listed one's count can be */
+    double once;         /* items that are there once, listed or not; it may be left 0 */
 } Mix;
 
 /* The items of one side that the other lacks. */

@@ -1,12 +1,12 @@
 #include "growth.h"
 
 #define NEARLY_UNIQUE 0.99
-#define LEAST_STAMP 1.9e7       /* of a date like 20270131, or of seconds since 1970 */
+#define MIN_STAMP 1.9e7         /* of a date like 20270131, or of seconds since 1970 */
 #define LONGEST_STAMP_STEP 0.02 /* as a share of it */
 
 enum {
     LAST = PERCENTILE_COUNT - 1,
-    MOST_CODES = 50,    /* no more values than this are categories, even if they are ids */
+    MAX_CODES = 50,     /* no more values than this are categories, even if they are ids */
     LONGEST_STEP = 400, /* in days, from one load to the next */
     LONGEST_STEP_FROM_SSIS = 4000, /* whose results may be years old */
     DAYS_IN_A_WEEK = 7,
@@ -17,7 +17,7 @@ enum {
 bool is_unique_by_design(const ColumnPortrait *column)
 {
     double rows = column_filled(column);
-    return column->distinct >= NEARLY_UNIQUE * rows && rows >= FEWEST_FOR_A_KEY &&
+    return column->distinct >= NEARLY_UNIQUE * rows && rows >= MIN_FOR_A_KEY &&
            (column->type == TYPE_UUID || column->is_primary_key ||
             (column->type == TYPE_INTEGER &&
              rows * rows / (2 * column_span(column)) > 10 + 10 * (rows - column->distinct)));
@@ -58,8 +58,8 @@ static bool calendar_has_turned(const ColumnPortrait *before, const ColumnPortra
 }
 
 /* Dates over many years that shrink to a few days were overwritten. */
-static bool moment_has_advanced(const ColumnPortrait *before, const ColumnPortrait *after,
-                                bool is_apart)
+static bool temporal_has_advanced(const ColumnPortrait *before, const ColumnPortrait *after,
+                                  bool is_apart)
 {
     double step = after->percentiles[LAST] - before->percentiles[LAST];
     double usual_span = before->percentiles[LAST - 5] - before->percentiles[5];
@@ -73,13 +73,13 @@ static bool integer_has_advanced(const ColumnPortrait *before, const ColumnPortr
 {
     double step = after->percentiles[LAST] - before->percentiles[LAST];
     double least = before->percentiles[0];
-    if (least >= LEAST_STAMP && step + column_span(before) <= LONGEST_STAMP_STEP * least)
+    if (least >= MIN_STAMP && step + column_span(before) <= LONGEST_STAMP_STEP * least)
         return true;
     bool is_timed = is_named_for_time(&before->label);
     bool keeps_density = column_span(after) + 1 <=
                          4 * (column_span(before) + 1) * MAX(1, after->rows / before->rows);
     return (is_timed || before->label.is_like_id || is_unique_by_design(before)) && keeps_density &&
-           (is_apart || before->distinct > MOST_CODES ||
+           (is_apart || before->distinct > MAX_CODES ||
             (is_timed && step <= 1 + column_span(before) / 5));
 }
 
@@ -98,6 +98,6 @@ bool has_advanced(const ColumnPortrait *before, const ColumnPortrait *after)
         return false;
     bool is_apart = new[0] >= old[LAST];
     if (before->type == TYPE_DATE || before->type == TYPE_DATETIME)
-        return moment_has_advanced(before, after, is_apart);
+        return temporal_has_advanced(before, after, is_apart);
     return are_integers && integer_has_advanced(before, after, is_apart);
 }

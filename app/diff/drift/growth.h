@@ -5,7 +5,7 @@
 #include "portrait.h"
 
 enum {
-    FEWEST_FOR_A_KEY = 20
+    MIN_FOR_A_KEY = 20
 };
 
 bool is_unique_by_design(const ColumnPortrait *column);

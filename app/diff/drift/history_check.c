@@ -42,7 +42,7 @@ static bool has_precedents(const Change *change, const double *sizes, guint coun
 
 static void weigh(Change *change, const GPtrArray *steps, const Limits *limits)
 {
-    double sizes[MOST_EARLIER_LOADS];
+    double sizes[MAX_EARLIER_LOADS];
     for (guint i = 0; i < steps->len; i++)
         sizes[i] = size_among(steps->pdata[i], change);
     Habit habit = habit_of(sizes, steps->len);
@@ -62,7 +62,7 @@ static void weigh(Change *change, const GPtrArray *steps, const Limits *limits)
 
 void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const Limits *limits)
 {
-    g_assert(history->len <= MOST_EARLIER_LOADS);
+    g_assert(history->len <= MAX_EARLIER_LOADS);
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 1; i < history->len; i++)
         g_ptr_array_add(steps, drift_between(history->pdata[i - 1], history->pdata[i], limits));

@@ -4,8 +4,8 @@
 #include "change.h"
 
 enum {
-    FEWEST_EARLIER_LOADS = 5,
-    MOST_EARLIER_LOADS = 22, /* three weeks of nights */
+    MIN_EARLIER_LOADS = 5,
+    MAX_EARLIER_LOADS = 22, /* three weeks of nights */
 };
 
 /* `history` holds the Portraits of earlier loads in order, which need have only the columns with

@@ -5,7 +5,7 @@
 
 enum {
     NO_MATCH = -1,
-    MOST_PAIRS_TO_TRY = 2500, /* for renamed and for swapped columns */
+    MAX_PAIRS_TO_TRY = 2500, /* for renamed and for swapped columns */
 };
 
 typedef struct {
@@ -122,7 +122,7 @@ static void state_swap(const Matching *matching, guint new, guint other)
 static void find_swaps(const Matching *matching, GArray *altered)
 {
     guint *columns = (guint *)altered->data;
-    for (guint i = 0; i < altered->len && altered->len * altered->len <= 2 * MOST_PAIRS_TO_TRY; i++)
+    for (guint i = 0; i < altered->len && altered->len * altered->len <= 2 * MAX_PAIRS_TO_TRY; i++)
         for (guint j = i + 1; j < altered->len; j++)
             if (!count_differences(matching, (guint)matching->origins[columns[i]], columns[j]) &&
                 !count_differences(matching, (guint)matching->origins[columns[j]], columns[i])) {
@@ -165,7 +165,7 @@ void drift_of_columns(Judge *judge, const Portrait *before, const Portrait *afte
         if (origins[new] != NO_MATCH)
             is_taken[origins[new]] = true;
     }
-    guint tries_left = MOST_PAIRS_TO_TRY;
+    guint tries_left = MAX_PAIRS_TO_TRY;
     for (guint new = 0; new < after->columns->len; new ++)
         if (origins[new] == NO_MATCH && !before->may_lack_columns && !after->may_lack_columns)
             find_former_name(&matching, new, &tries_left);

@@ -15,12 +15,12 @@ static bool differs_by_declaration(const ColumnPortrait *column, const ColumnPor
 static void append_form(GString *form, const ColumnPortrait *column, ValueType type,
                         const char *value)
 {
-    Reading reading = {{.widest = type, .convention = CONVENTION_POINT, .is_pinned = true},
-                       .type = type};
+    ParsedColumn reading = {{.widest = type, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
+                            .type = type};
     if (column->type == TYPE_BOOLEAN && type == TYPE_INTEGER)
         g_string_append(form, g_str_equal(value, "true") ? "1" : "0");
     else if (column->type != type)
-        reading_append_canonical(form, &reading, text_of(value));
+        parsed_column_append_canonical(form, &reading, text_of(value));
     if (!form->len)
         comparison_append_form(form, COMPARE_LIKE_A_SERVER, text_of(value));
 }

@@ -7,7 +7,7 @@ enum {
     KEY,
     DEPENDENCY,
     INCLUSION,
-    MOST_COLUMNS_TO_VARY = 12,
+    MAX_COLUMNS_TO_VARY = 12,
     ROWS_PER_DETERMINANT = 10, /* with fewer, a dependency may have held by chance */
 };
 
@@ -65,7 +65,7 @@ static double breach_share(const Relation *relation)
 static const Relation *find_implying(const Side *side, const Relation *relation)
 {
     guint count = g_strv_length(relation->columns);
-    guint64 subsets = relation->kind == INCLUSION || count > MOST_COLUMNS_TO_VARY ? 1 : 1U << count;
+    guint64 subsets = relation->kind == INCLUSION || count > MAX_COLUMNS_TO_VARY ? 1 : 1U << count;
     const Relation *best = NULL;
     for (guint64 dropped = 0; dropped < subsets && !(best && !best->breaches); dropped++) {
         g_autofree char *key = signature(relation, ~dropped);

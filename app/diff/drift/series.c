@@ -4,7 +4,7 @@
 
 enum {
     NUMBERS_PER_ACCIDENT = 6,
-    FEWEST_VALUES = 5,
+    MIN_VALUES = 5,
     NEIGHBOURS = 7, /* on either side */
 };
 
@@ -48,7 +48,7 @@ static bool is_off(const double *values, guint count, guint index, double least)
                 places[found] = place - (int)index;
                 others[found++] = values[place];
             }
-    if (found + 1 < FEWEST_VALUES)
+    if (found + 1 < MIN_VALUES)
         return false;
     double slopes[2 * NEIGHBOURS * NEIGHBOURS];
     guint slope_count = 0;

@@ -7,9 +7,9 @@
 
 enum {
     /* Within one key. With more, rows are paired in the order of their values. */
-    MOST_PAIRS_TO_WEIGH = 10000,
-    BYTES_PER_SUSPECT = sizeof(Point) + sizeof(gsize),
-    LEAST_ROOM = 512 << 10,
+    MAX_PAIRS_TO_WEIGH = 10000,
+    BYTES_PER_SUSPECT = sizeof(SortEntry) + sizeof(gsize),
+    MIN_ROOM = 512 << 10,
 };
 
 static inline gsize case_row_count(const Case *of)
@@ -27,7 +27,7 @@ Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
     gsize start = suspects->size;
     suspects->size += sizeof(Case) + sizeof(guint32) * ((gsize)counts[OLD] + counts[NEW]);
     suspects->case_count++;
-    char *cases = region_reserve(&suspects->cases, suspects->size);
+    char *cases = buffer_reserve(&suspects->cases, suspects->size);
     return memcpy(cases + start, counts, sizeof(Case));
 }
 
@@ -35,12 +35,12 @@ Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
 typedef struct {
     const RowDiff *diff;
     RowCounts *counts;
-    Region wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
+    Buffer wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
     gsize wanted_counts[SIDES];
     gsize fetched[SIDES];
     RowStore stores[SIDES];
     gsize row_sizes[SIDES]; /* that are expected there */
-    Region starts;          /* of gsize */
+    Buffer starts;          /* of gsize */
 
     Cell *cells[SIDES];
     bool *differs;
@@ -58,7 +58,8 @@ static void fetch(void *context, int side, const Batch *batch, const guint32 *nu
 {
     Hearing *hearing = context;
     const RowDiff *diff = hearing->diff;
-    const Point *wanted = (const Point *)hearing->wanted[side].data + hearing->fetched[side];
+    const SortEntry *wanted =
+        (const SortEntry *)hearing->wanted[side].data + hearing->fetched[side];
     /* The two sides' threads would fight over a line of the cache. */
     RowStore store = hearing->stores[side];
     g_autofree Cell *cells = g_new(Cell, diff->column_count);
@@ -163,16 +164,16 @@ static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDES])
     if (!counts[OLD] || !counts[NEW])
         return;
     Suspect *lists[SIDES] = {(Suspect *)sides[OLD]->data, (Suspect *)sides[NEW]->data};
-    g_autofree Point *pairs = g_new(Point, counts[OLD] * counts[NEW]);
+    g_autofree SortEntry *pairs = g_new(SortEntry, counts[OLD] * counts[NEW]);
     for (guint old = 0, i = 0; old < counts[OLD]; old++)
         for (guint new = 0; new < counts[NEW]; new ++, i++)
             pairs[i] =
-                (Point){(gint64)count_differences(hearing, lists[OLD][old], lists[NEW][new]) *
-                                MOST_PAIRS_TO_WEIGH +
-                            i,
-                        old, new};
-    points_sort(pairs, counts[OLD] * counts[NEW]);
-    for (const Point *pair = pairs; pair < pairs + counts[OLD] * counts[NEW]; pair++)
+                (SortEntry){(gint64)count_differences(hearing, lists[OLD][old], lists[NEW][new]) *
+                                    MAX_PAIRS_TO_WEIGH +
+                                i,
+                            old, new};
+    radix_sort(pairs, counts[OLD] * counts[NEW]);
+    for (const SortEntry *pair = pairs; pair < pairs + counts[OLD] * counts[NEW]; pair++)
         if (lists[OLD][pair->code].side != SIDES && lists[NEW][pair->count].side != SIDES) {
             settle_pair(hearing, lists[OLD][pair->code], lists[NEW][pair->count]);
             lists[OLD][pair->code].side = lists[NEW][pair->count].side = SIDES;
@@ -196,7 +197,7 @@ static void settle_case(Hearing *hearing, const Case *next, gsize slot)
     if (old->len && new->len)
         settle_equals(hearing, sides);
     guint paired = 0;
-    if ((guint64)old->len * new->len <= MOST_PAIRS_TO_WEIGH)
+    if ((guint64)old->len * new->len <= MAX_PAIRS_TO_WEIGH)
         settle_nearest(hearing, sides);
     else
         for (; paired < MIN(old->len, new->len); paired++)
@@ -211,7 +212,7 @@ static void settle_case(Hearing *hearing, const Case *next, gsize slot)
 static void sort_wanted(void *context, gsize side)
 {
     const Hearing *hearing = context;
-    points_sort(hearing->wanted[side].data, hearing->wanted_counts[side]);
+    radix_sort(hearing->wanted[side].data, hearing->wanted_counts[side]);
 }
 
 /* The cases from `first` up to `end`, whose rows `wanted_counts` has counted. */
@@ -220,18 +221,18 @@ static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **
     const RowDiff *diff = hearing->diff;
     g_autofree RowSet *old_rows = row_set_new(diff->row_counts[OLD]);
     g_autofree RowSet *new_rows = row_set_new(diff->row_counts[NEW]);
-    Point *wanted[SIDES];
+    SortEntry *wanted[SIDES];
     for (int side = 0; side < SIDES; side++)
-        wanted[side] =
-            region_reserve(&hearing->wanted[side], sizeof(Point) * hearing->wanted_counts[side]);
+        wanted[side] = buffer_reserve(&hearing->wanted[side],
+                                      sizeof(SortEntry) * hearing->wanted_counts[side]);
     guint32 slots = 0;
     for (const Case *next = first; next < end; next = case_after(next))
         for (gsize i = 0; i < case_row_count(next); i++) {
             int side = i < next->counts[OLD] ? OLD : NEW;
-            *wanted[side]++ = (Point){next->rows[i], slots++, 0};
+            *wanted[side]++ = (SortEntry){next->rows[i], slots++, 0};
             row_set_put(side == OLD ? old_rows : new_rows, next->rows[i], true);
         }
-    region_reserve(&hearing->starts, sizeof(gsize) * slots);
+    buffer_reserve(&hearing->starts, sizeof(gsize) * slots);
     parallel_for(diff->threads, SIDES, sort_wanted, hearing);
     if (!row_scan(diff, (const RowSet *[]){old_rows, new_rows}, fetch, hearing, error))
         return false;
@@ -247,14 +248,14 @@ static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **
 /* Takes as many cases as the memory that is left now has room for, and returns their end. */
 static const Case *fill_hearing(Hearing *hearing, const Case *next, const Case *end)
 {
-    gsize room = MAX(budget_spare(hearing->diff->budget) / 8 * 7, LEAST_ROOM);
+    gsize room = MAX(budget_spare(hearing->diff->budget) / 8 * 7, MIN_ROOM);
     for (gsize size = 0; next < end && size < room; next = case_after(next))
         for (int side = 0; side < SIDES; side++) {
             hearing->wanted_counts[side] += next->counts[side];
             size += next->counts[side] * (hearing->row_sizes[side] + BYTES_PER_SUSPECT);
         }
     for (int side = 0; side < SIDES; side++)
-        region_reserve(&hearing->stores[side].bytes,
+        buffer_reserve(&hearing->stores[side].bytes,
                        hearing->wanted_counts[side] * hearing->row_sizes[side]);
     return next;
 }
@@ -271,10 +272,10 @@ static void adjourn(Hearing *hearing)
         if (hearing->fetched[side])
             hearing->row_sizes[side] = with_margin(store->used / hearing->fetched[side]);
         store->used = hearing->fetched[side] = hearing->wanted_counts[side] = 0;
-        region_clear(&store->bytes);
-        region_clear(&hearing->wanted[side]);
+        buffer_clear(&store->bytes);
+        buffer_clear(&hearing->wanted[side]);
     }
-    region_clear(&hearing->starts);
+    buffer_clear(&hearing->starts);
 }
 
 /* In the order of their rows, and without those that are one-sided and need not be told of. They
@@ -282,26 +283,26 @@ static void adjourn(Hearing *hearing)
 static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *counts)
 {
     const guint32 *words = suspects->cases.data;
-    AUTO_BLOCK Point *order = block_new(diff->budget, sizeof *order * suspects->case_count);
+    AUTO_ARRAY SortEntry *order = array_new(diff->budget, sizeof *order * suspects->case_count);
     const Case *next = suspects->cases.data;
     for (gsize i = 0; i < suspects->case_count; i++, next = case_after(next)) {
         gsize word = (gsize)(next->counts - words);
-        order[i] = (Point){next->rows[case_row_count(next) - 1], (guint32)word, word >> 32};
+        order[i] = (SortEntry){next->rows[case_row_count(next) - 1], (guint32)word, word >> 32};
     }
-    points_sort(order, suspects->case_count);
+    radix_sort(order, suspects->case_count);
     Suspects chosen = {.cases.budget = diff->budget};
-    region_reserve_aside(&chosen.cases, suspects->size);
+    buffer_reserve_sequential(&chosen.cases, suspects->size);
     guint64 told[SIDES] = {0};
     for (gsize i = 0; i < suspects->case_count; i++) {
         next = (const Case *)(words + ((gsize)order[i].count << 32 | order[i].code));
         int side = next->counts[OLD] ? OLD : NEW;
-        if (next->counts[!side] || told[side]++ < diff->most_told)
+        if (next->counts[!side] || told[side]++ < diff->max_told)
             memcpy(suspects_add(&chosen, next->counts)->rows, next->rows,
                    sizeof *next->rows * case_row_count(next));
         else
             counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += next->counts[side];
     }
-    region_clear(&suspects->cases);
+    buffer_clear(&suspects->cases);
     *suspects = chosen;
 }
 
@@ -312,7 +313,7 @@ bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts
     g_autofree bool *differs = g_new0(bool, diff->column_count);
     g_autoptr(GString) old_room = g_string_new(NULL);
     g_autoptr(GString) new_room = g_string_new(NULL);
-    Region none = {.budget = diff->budget};
+    Buffer none = {.budget = diff->budget};
     Hearing hearing = {diff,
                        counts,
                        .wanted = {none, none},
@@ -325,11 +326,11 @@ bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts
         hearing.row_sizes[side] =
             with_margin(diff->row_sizes[side] + sizeof(guint32) * diff->column_count);
     const Case *end = (const Case *)((const char *)suspects->cases.data + suspects->size);
-    bool is_well = true;
-    for (const Case *first = suspects->cases.data, *next; is_well && first < end; first = next) {
+    bool ok = true;
+    for (const Case *first = suspects->cases.data, *next; ok && first < end; first = next) {
         next = fill_hearing(&hearing, first, end);
-        is_well = hear(&hearing, first, next, error);
+        ok = hear(&hearing, first, next, error);
         adjourn(&hearing);
     }
-    return is_well;
+    return ok;
 }

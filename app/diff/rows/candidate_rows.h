@@ -12,7 +12,7 @@ typedef struct {
 
 /* Start from {.cases.budget = ...}. */
 typedef struct {
-    Region cases; /* end to end */
+    Buffer cases; /* end to end */
     gsize size;   /* of those, in bytes */
     gsize case_count;
 } Suspects;

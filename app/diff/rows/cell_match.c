@@ -12,10 +12,10 @@ static bool is_typed(const ColumnPair *pair)
 
 bool pair_reads_alike(const ColumnPair *pair)
 {
-    return (pair->attempts[OLD].convention == CONVENTION_COMMA) ==
-               (pair->attempts[NEW].convention == CONVENTION_COMMA) &&
-           (pair->attempts[OLD].convention == CONVENTION_MDY) ==
-               (pair->attempts[NEW].convention == CONVENTION_MDY);
+    return (pair->attempts[OLD].convention == VALUE_FORMAT_COMMA) ==
+               (pair->attempts[NEW].convention == VALUE_FORMAT_COMMA) &&
+           (pair->attempts[OLD].convention == VALUE_FORMAT_MDY) ==
+               (pair->attempts[NEW].convention == VALUE_FORMAT_MDY);
 }
 
 static inline bool is_plain_integer(Text text)
@@ -28,15 +28,15 @@ static inline bool is_plain_integer(Text text)
 
 Text cell_common_form(const RowDiff *diff, guint column, int side, Cell cell, GString *room)
 {
-    const Attempt *attempt = &diff->columns[column].attempts[side];
+    const ParseSpec *spec = &diff->columns[column].attempts[side];
     Text text = {cell.text, cell.length};
-    if (!cell.text || (type_is_number(attempt->widest) && is_plain_integer(text)))
+    if (!cell.text || (type_is_number(spec->widest) && is_plain_integer(text)))
         return text;
     const ColumnPair *pair = &diff->columns[column];
     if (is_typed(pair)) {
-        if (attempt_append_common_form(g_string_truncate(room, 0), attempt, text))
+        if (parse_spec_append_common_form(g_string_truncate(room, 0), spec, text))
             return pair->comparison == COMPARE_TEXT ? text : text_of_string(room);
-        if (attempt_takes_for_null(attempt, text))
+        if (parse_spec_takes_for_null(spec, text))
             return (Text){0};
     }
     if (!(pair->comparison & COMPARE_LOOSELY))

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 enum {
-    LEAST_ROOM = 1 << 20,
+    MIN_ROOM = 1 << 20,
 };
 
 /* What goes with a Point, whose key and count hold the key's hash and whose code is a place here.
@@ -22,10 +22,10 @@ typedef struct __attribute__((packed)) {
 } Rest;
 
 typedef struct {
-    Region points;
-    Region rests;
+    Buffer points;
+    Buffer rests;
     gsize count;
-    KeyFault null_keys; /* those of earlier passes too */
+    KeyError null_keys; /* those of earlier passes too */
 } __attribute__((aligned(64))) Prints;
 
 typedef struct {
@@ -35,11 +35,11 @@ typedef struct {
     Prints sides[SIDES];
 } Pass;
 
-static void note_fault(KeyFault *fault, guint64 count, gsize row)
+static void note_error(KeyError *failure, guint64 count, gsize row)
 {
-    if (!fault->count || row < fault->first_row)
-        fault->first_row = row + 1;
-    fault->count += count;
+    if (!failure->count || row < failure->first_row)
+        failure->first_row = row + 1;
+    failure->count += count;
 }
 
 static XXH128_hash_t hash_key(const RowDiff *diff, int side, const Batch *batch, gsize row,
@@ -63,8 +63,9 @@ static void take_prints(void *context, int side, const Batch *batch, const guint
     const RowDiff *diff = pass->diff;
     Prints *prints = &pass->sides[side];
     gsize first = prints->count;
-    Point *points = region_reserve(&prints->points, sizeof *points * (first + batch->row_count));
-    Rest *rests = region_reserve(&prints->rests, sizeof *rests * (first + batch->row_count));
+    SortEntry *points =
+        buffer_reserve(&prints->points, sizeof *points * (first + batch->row_count));
+    Rest *rests = buffer_reserve(&prints->rests, sizeof *rests * (first + batch->row_count));
     g_autoptr(GString) room = g_string_new(NULL);
     gsize count = first;
     for (gsize row = 0; row < batch->row_count; row++) {
@@ -73,8 +74,9 @@ static void take_prints(void *context, int side, const Batch *batch, const guint
         if ((hash.high64 >> 32) * pass->share_count >> 32 != pass->share)
             continue;
         if (has_null)
-            note_fault(&prints->null_keys, 1, numbers[row]);
-        points[count] = (Point){(gint64)(hash.low64 >> 1), (guint32)count, (guint32)hash.high64};
+            note_error(&prints->null_keys, 1, numbers[row]);
+        points[count] =
+            (SortEntry){(gint64)(hash.low64 >> 1), (guint32)count, (guint32)hash.high64};
         rests[count++] = (Rest){0, (guint32)row};
     }
     for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++) {
@@ -95,8 +97,8 @@ static void take_prints(void *context, int side, const Batch *batch, const guint
 
 static int compare_within_run(const void *first, const void *second, void *rests)
 {
-    const Point *a = first;
-    const Point *b = second;
+    const SortEntry *a = first;
+    const SortEntry *b = second;
     guint64 ours = a->count == b->count ? ((const Rest *)rests)[a->code].digest : a->count;
     guint64 theirs = a->count == b->count ? ((const Rest *)rests)[b->code].digest : b->count;
     return ours == theirs ? (a->code > b->code) - (a->code < b->code)
@@ -106,8 +108,8 @@ static int compare_within_run(const void *first, const void *second, void *rests
 static void sort_prints(void *context, gsize side)
 {
     const Prints *prints = &((Pass *)context)->sides[side];
-    Point *points = prints->points.data;
-    points_sort(points, prints->count);
+    SortEntry *points = prints->points.data;
+    radix_sort(points, prints->count);
     for (gsize start = 0, end = 0; start < prints->count; start = end) {
         while (end < prints->count && points[end].key == points[start].key)
             end++;
@@ -117,7 +119,7 @@ static void sort_prints(void *context, gsize side)
     }
 }
 
-static inline int compare_keys(const Point *a, const Point *b)
+static inline int compare_keys(const SortEntry *a, const SortEntry *b)
 {
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
                             : (a->count > b->count) - (a->count < b->count);
@@ -125,27 +127,27 @@ static inline int compare_keys(const Point *a, const Point *b)
 
 /* One key's prints on one side. */
 typedef struct {
-    Point *start;
-    Point *end;
+    SortEntry *start;
+    SortEntry *end;
     const Rest *rests;
 } Run;
 
-static void note_repeats(Run run, KeyFault *repeats)
+static void note_repeats(Run run, KeyError *repeats)
 {
     guint32 first = G_MAXUINT32;
     guint32 second = G_MAXUINT32;
-    for (const Point *point = run.start; point < run.end; point++) {
+    for (const SortEntry *point = run.start; point < run.end; point++) {
         second = MIN(second, MAX(first, run.rests[point->code].row));
         first = MIN(first, run.rests[point->code].row);
     }
-    note_fault(repeats, (guint64)(run.end - run.start - 1), second);
+    note_error(repeats, (guint64)(run.end - run.start - 1), second);
 }
 
 /* Of a key that one side lacks. */
 static void count_untold(Run run, int side, RowCounts *counts)
 {
     counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += (guint64)(run.end - run.start);
-    for (const Point *point = run.start; side == NEW && counts->added_rows && point < run.end;
+    for (const SortEntry *point = run.start; side == NEW && counts->added_rows && point < run.end;
          point++)
         row_set_put(counts->added_rows, run.rests[point->code].row, true);
 }
@@ -153,7 +155,7 @@ static void count_untold(Run run, int side, RowCounts *counts)
 /* Counts the twins among a key's rows, and makes a case of the others. */
 static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
 {
-    Point *next[SIDES] = {runs[OLD].start, runs[NEW].start};
+    SortEntry *next[SIDES] = {runs[OLD].start, runs[NEW].start};
     guint32 left[SIDES] = {0};
     while (next[OLD] < runs[OLD].end || next[NEW] < runs[NEW].end) {
         int side = next[OLD] < runs[OLD].end ? OLD : NEW;
@@ -183,7 +185,7 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
         AHEAD = 16
     };
     Run runs[SIDES];
-    const Point *ends[SIDES];
+    const SortEntry *ends[SIDES];
     for (int side = 0; side < SIDES; side++) {
         const Prints *prints = &pass->sides[side];
         runs[side] = (Run){prints->points.data, prints->points.data, prints->rests.data};
@@ -194,7 +196,7 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
         bool is_old_first =
             runs[NEW].end == ends[NEW] ||
             (runs[OLD].end < ends[OLD] && compare_keys(runs[OLD].end, runs[NEW].end) < 0);
-        Point key = *runs[is_old_first ? OLD : NEW].end;
+        SortEntry key = *runs[is_old_first ? OLD : NEW].end;
         for (int side = 0; side < SIDES; side++) {
             Run *run = &runs[side];
             if (ends[side] - run->end > AHEAD)
@@ -205,7 +207,7 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
                 note_repeats(*run, &counts->repeated_keys[side]);
         }
         int holder = is_old_first ? OLD : NEW;
-        if (runs[!holder].start == runs[!holder].end && !pass->diff->most_told)
+        if (runs[!holder].start == runs[!holder].end && !pass->diff->max_told)
             count_untold(runs[holder], holder, counts);
         else
             match_runs(runs, suspects, counts);
@@ -221,37 +223,38 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, RowCou
                      GError **error)
 {
     Pass pass = {diff, .share = share, .share_count = share_count};
-    Region none = {.budget = diff->budget};
+    Buffer none = {.budget = diff->budget};
     for (int side = 0; side < SIDES; side++) {
         pass.sides[side] =
             (Prints){.points = none, .rests = none, .null_keys = counts->null_keys[side]};
         gsize expected = count_in_scope(diff, side) / pass.share_count;
-        region_reserve_all(&pass.sides[side].points, sizeof(Point) * (expected + expected / 64));
-        region_reserve_all(&pass.sides[side].rests, sizeof(Rest) * (expected + expected / 64));
+        buffer_reserve_all(&pass.sides[side].points,
+                           sizeof(SortEntry) * (expected + expected / 64));
+        buffer_reserve_all(&pass.sides[side].rests, sizeof(Rest) * (expected + expected / 64));
     }
     Suspects suspects = {.cases = none};
-    bool is_well = row_scan(diff, diff->scopes, take_prints, &pass, error);
-    if (is_well) {
+    bool ok = row_scan(diff, diff->scopes, take_prints, &pass, error);
+    if (ok) {
         parallel_for(diff->threads, SIDES, sort_prints, &pass);
         merge(&pass, &suspects, counts);
     }
     for (int side = 0; side < SIDES; side++) {
-        region_clear(&pass.sides[side].points);
-        region_clear(&pass.sides[side].rests);
+        buffer_clear(&pass.sides[side].points);
+        buffer_clear(&pass.sides[side].rests);
     }
     bool has_repeats = counts->repeated_keys[OLD].count || counts->repeated_keys[NEW].count;
-    if (is_well && !(has_repeats && diff->needs_unique_keys))
-        is_well = suspects_examine(diff, &suspects, counts, error);
-    region_clear(&suspects.cases);
-    return is_well;
+    if (ok && !(has_repeats && diff->needs_unique_keys))
+        ok = suspects_examine(diff, &suspects, counts, error);
+    buffer_clear(&suspects.cases);
+    return ok;
 }
 
 bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error)
 {
-    gsize room = MAX(budget_room(diff->budget), LEAST_ROOM);
+    gsize room = MAX(budget_working_memory(diff->budget), MIN_ROOM);
     /* Cases are written in order, so it does little harm if they come to lie in files. */
-    guint64 needed =
-        (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) * (sizeof(Point) + sizeof(Rest));
+    guint64 needed = (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) *
+                     (sizeof(SortEntry) + sizeof(Rest));
     guint share_count = (guint)(needed / room + 1);
     for (guint share = 0; share < share_count; share++)
         if (!run_pass(diff, share, share_count, counts, error))

@@ -26,7 +26,7 @@ enum {
 
 typedef struct {
     int places[SIDES]; /* among the columns of each side's source */
-    Attempt attempts[SIDES];
+    ParseSpec attempts[SIDES];
     Comparison comparison;
 } ColumnPair;
 
@@ -48,7 +48,7 @@ typedef struct {
     bool needs_unique_keys; /* so that once a key has repeated, only the keys' faults are counted */
     void (*on_difference)(void *listener, const RowDifference *difference);
     void *listener;
-    guint64 most_told; /* of added rows, and of removed ones; it may hear of more */
+    guint64 max_told; /* of added rows, and of removed ones; it may hear of more */
 
     /* The second part: where the rows come from. They may be opened many times. */
     Source *(*open)(const void *tables, int side, const RowSet *rows, GError **error);
@@ -63,15 +63,15 @@ typedef struct {
 typedef struct {
     guint64 count;
     guint64 first_row; /* from 1 */
-} KeyFault;
+} KeyError;
 
 /* Start from {0}, but for the last two. */
 typedef struct {
     guint64 rows[ROW_FATES];
-    KeyFault repeated_keys[SIDES]; /* rows beyond each key's first */
-    KeyFault null_keys[SIDES];     /* rows with a null in their key */
+    KeyError repeated_keys[SIDES]; /* rows beyond each key's first */
+    KeyError null_keys[SIDES];     /* rows with a null in their key */
     guint64 *changed_cells;        /* by pair of columns; or NULL */
-    RowSet *added_rows;            /* gets the rows with new keys if `most_told` is 0; or NULL */
+    RowSet *added_rows;            /* gets the rows with new keys if `max_told` is 0; or NULL */
 } RowCounts;
 
 bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error);

@@ -9,7 +9,7 @@ gsize row_store_add(RowStore *store, const Cell *cells, guint count)
     store->used += sizeof(guint32) * count;
     for (guint i = 0; i < count; i++)
         store->used += cells[i].length;
-    char *lengths = (char *)region_reserve(&store->bytes, store->used) + place;
+    char *lengths = (char *)buffer_reserve(&store->bytes, store->used) + place;
     char *text = lengths + sizeof(guint32) * count;
     for (guint i = 0; i < count; text += cells[i++].length) {
         guint32 length = cells[i].text ? cells[i].length : NULL_LENGTH;

@@ -4,9 +4,9 @@
 #include "base/buffer.h"
 #include "base/cell.h"
 
-/* Start from {.bytes.budget = ...}, and end with region_clear. */
+/* Start from {.bytes.budget = ...}, and end with buffer_clear. */
 typedef struct {
-    Region bytes;
+    Buffer bytes;
     gsize used;
 } RowStore;
 

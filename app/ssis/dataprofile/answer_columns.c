@@ -23,12 +23,12 @@ static bool state_statistics(Answer *answer, Row column)
     return true;
 }
 
-static bool list_lengths(Answer *answer, const Request *request, const Dictionary *column)
+static bool list_lengths(Answer *answer, const Request *request, const EncodedColumn *column)
 {
     answer->trims_start = (gint64)request->numbers[ASK_TRIM_START];
     answer->trims_end = (gint64)request->numbers[ASK_TRIM_END];
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(LengthCount));
-    lengths_list_trimmed(lengths, &column->tally, answer->trims_start, answer->trims_end);
+    lengths_list_trimmed(lengths, &column->dictionary, answer->trims_start, answer->trims_end);
     for (guint i = 0; i < lengths->len; i++) {
         AnswerItem *item = answer_add_item(answer);
         item->length = (gint64)g_array_index(lengths, LengthCount, i).length;
@@ -37,38 +37,38 @@ static bool list_lengths(Answer *answer, const Request *request, const Dictionar
     return lengths->len;
 }
 
-static bool list_values(Answer *answer, const Request *request, const Dictionary *column)
+static bool list_values(Answer *answer, const Request *request, const EncodedColumn *column)
 {
-    const Tally *tally = &column->tally;
-    AUTO_BLOCK guint32 *counts = dictionary_new_array(column, sizeof *counts);
-    for (guint32 code = 1; code < tally->size; code++)
-        counts[classes_get(&column->classes, code)] += tally_count(tally, code);
+    const Dictionary *dictionary = &column->dictionary;
+    AUTO_ARRAY guint32 *counts = encoded_column_new_array(column, sizeof *counts);
+    for (guint32 code = 1; code < dictionary->size; code++)
+        counts[canonical_code(&column->classes, code)] += dictionary_count(dictionary, code);
     double least = request->numbers[ASK_ALL_VALUES] ? 0 : request->numbers[ASK_FREQUENT_SHARE];
-    g_auto(Ranking) ranking;
-    ranking_init(&ranking, tally, (guint)MIN(tally->size, G_MAXUINT / 4), 0);
+    g_auto(TopK) ranking;
+    top_k_init(&ranking, dictionary, (guint)MIN(dictionary->size, G_MAXUINT / 4), 0);
     answer->distinct_count = 0;
-    for (guint32 code = 1; code < tally->size; code++) {
+    for (guint32 code = 1; code < dictionary->size; code++) {
         answer->distinct_count += counts[code] > 0;
         if ((double)counts[code] / (double)answer->row_count > least)
-            ranking_offer(&ranking, (Candidate){candidate_by_spelling(tally, code).order, code,
-                                                counts[code]});
+            top_k_offer(&ranking, (Candidate){candidate_by_spelling(dictionary, code).order, code,
+                                              counts[code]});
     }
-    ranking_settle(&ranking);
-    g_auto(ValueRoom) room = {0};
+    top_k_settle(&ranking);
+    g_auto(ValueScratch) room = {0};
     for (guint i = 0; i < ranking.kept->len; i++) {
         Candidate value = g_array_index(ranking.kept, Candidate, i);
         AnswerItem *item = answer_add_item(answer);
-        item->value = answer_keep(answer, dictionary_listed(column, value.code, &room));
+        item->value = answer_keep(answer, encoded_column_listed(column, value.code, &room));
         item->count = value.count;
     }
     return true;
 }
 
-static bool list_patterns(Answer *answer, const TokenRules *rules, const Dictionary *column)
+static bool list_patterns(Answer *answer, const TokenRules *rules, const EncodedColumn *column)
 {
-    g_autoptr(Profile) found = profile_new(1, column->tally.entries.budget);
+    g_autoptr(Profile) found = profile_new(1, column->dictionary.entries.budget);
     GArray *patterns = found->columns->patterns;
-    guint64 rows = tokens_list_patterns(patterns, &column->tally, rules);
+    guint64 rows = tokens_list_patterns(patterns, &column->dictionary, rules);
     for (guint i = 0; i < patterns->len; i++) {
         const Pattern *pattern = &g_array_index(patterns, Pattern, i);
         gint64 percent = llround(100 * (double)pattern->count / (double)rows);
@@ -86,7 +86,7 @@ static bool list_patterns(Answer *answer, const TokenRules *rules, const Diction
 static bool fill(Answer *answer, const Work *work, guint column)
 {
     const Subject *subject = work->inquiry->subjects[0];
-    const Dictionary *dictionary = subject->frame->dictionaries[column];
+    const EncodedColumn *encoded = subject->loaded->encoded_columns[column];
     switch (answer->kind) {
     case PROFILE_NULLS:
         answer->null_count = (gint64)row_count((Row){subject->columns, column}, "null_count");
@@ -94,11 +94,11 @@ static bool fill(Answer *answer, const Work *work, guint column)
     case PROFILE_STATISTICS:
         return state_statistics(answer, (Row){subject->columns, column});
     case PROFILE_LENGTHS:
-        return list_lengths(answer, work->inquiry->request, dictionary);
+        return list_lengths(answer, work->inquiry->request, encoded);
     case PROFILE_VALUES:
-        return list_values(answer, work->inquiry->request, dictionary);
+        return list_values(answer, work->inquiry->request, encoded);
     default:
-        return list_patterns(answer, &work->token_rules, dictionary);
+        return list_patterns(answer, &work->token_rules, encoded);
     }
 }
 
@@ -108,25 +108,25 @@ static void answer_column(void *context, gsize number)
     const guint *column = &inquiry_choices(work->inquiry, 0, 0)->columns[number];
     g_autofree ColumnList *alone = column_list_new(column, 1);
     g_autoptr(Answer) answer = inquiry_begin_answer(work->inquiry, alone, NULL);
-    if (session_pulse(work->inquiry->subjects[0]->frame->session) && fill(answer, work, *column))
+    if (session_pulse(work->inquiry->subjects[0]->loaded->session) && fill(answer, work, *column))
         work->answers[number] = g_steal_pointer(&answer);
 }
 
 static bool read_tags(Glossary *glossary, const Inquiry *inquiry, GError **error)
 {
-    const Frame *frame = inquiry->subjects[1]->frame;
-    const Dictionary *tags = frame->dictionaries[*inquiry_choices(inquiry, 1, 0)->columns];
-    const Dictionary *terms = frame->dictionaries[*inquiry_choices(inquiry, 1, 1)->columns];
-    g_auto(ValueRoom) tag_room = {0};
-    Spelling term_room = {""};
-    for (gsize row = 0; row < frame->snapshot->row_count; row++) {
-        Text tag = dictionary_at(tags, row, &tag_room);
+    const LoadedTable *loaded = inquiry->subjects[1]->loaded;
+    const EncodedColumn *tags = loaded->encoded_columns[*inquiry_choices(inquiry, 1, 0)->columns];
+    const EncodedColumn *terms = loaded->encoded_columns[*inquiry_choices(inquiry, 1, 1)->columns];
+    g_auto(ValueScratch) tag_room = {0};
+    RawText term_room = {""};
+    for (gsize row = 0; row < loaded->snapshot->row_count; row++) {
+        Text tag = encoded_column_at(tags, row, &tag_room);
         guint32 term = codes_get(&terms->codes, row);
         if (tag.bytes && term != NULL_CODE &&
             !glossary_add(glossary, text_trim(tag),
-                          text_trim(tally_text(&terms->tally, term, &term_room))))
+                          text_trim(dictionary_text(&terms->dictionary, term, &term_room))))
             return fail(error, "%s has more than %s tags, which is the limit.",
-                        frame->snapshot->dataset, COUNT_TEXT(MOST_TAGS));
+                        loaded->snapshot->dataset, COUNT_TEXT(MAX_TAGS));
     }
     return true;
 }
@@ -144,10 +144,10 @@ bool answer_columns(const Inquiry *inquiry, GError **error)
     guint count = inquiry_choices(inquiry, 0, 0)->count;
     g_autofree Answer **answers = g_new0(Answer *, count);
     Work work = {inquiry,
-                 {(guint)request->numbers[ASK_MOST_PATTERNS], (guint)request->numbers[ASK_COVERAGE],
+                 {(guint)request->numbers[ASK_MAX_PATTERNS], (guint)request->numbers[ASK_COVERAGE],
                   ignores_case, delimiters, symbols, glossary},
                  answers};
-    parallel_for(inquiry->subjects[0]->frame->session->threads, count, answer_column, &work);
+    parallel_for(inquiry->subjects[0]->loaded->session->threads, count, answer_column, &work);
     for (guint i = 0; i < count; i++)
         inquiry_store(inquiry, answers[i]);
     return interrupt_check(error);

@@ -55,7 +55,7 @@ static bool *inherit_settled(const Climb *climb, const ColumnList *columns)
 }
 
 static Answer *try_target(const Climb *climb, const ColumnList *columns, guint target, Trail *trail,
-                          Census *census)
+                          GroupCounter *census)
 {
     g_autofree ColumnList *other =
         climb->dependents ? column_list_new(&climb->dependents->columns[target], 1) : NULL;
@@ -63,7 +63,7 @@ static Answer *try_target(const Climb *climb, const ColumnList *columns, guint t
     Breach breach;
     if (!breach_measure(&breach, trail, census, dependent, climb->allowance))
         return NULL;
-    guint most = (guint)climb->inquiry->request->numbers[ASK_MOST_VIOLATIONS];
+    guint most = (guint)climb->inquiry->request->numbers[ASK_MAX_VIOLATIONS];
     g_autoptr(GArray) violations =
         breach.rows && most ? breach_list_groups(trail, census, dependent, most) : NULL;
     return inquiry_state_breach(climb->inquiry, columns, other, breach.rows, climb->table.row_count,
@@ -74,9 +74,9 @@ static void run_trial(void *context, gsize number)
 {
     const Climb *climb = context;
     Trial *trial = &g_array_index(climb->batch, Trial, number);
-    const Session *session = climb->inquiry->subjects[0]->frame->session;
+    const Session *session = climb->inquiry->subjects[0]->loaded->session;
     g_autoptr(Trail) trail = trail_new(&climb->table, &climb->head);
-    g_auto(Census) census = census_new(session->budget);
+    g_auto(GroupCounter) census = group_counter_new(session->budget);
     trail_follow_quickest(trail, trial->columns->columns, trial->columns->count);
     for (guint target = 0; target < climb->target_count && session_pulse(session); target++)
         if (!trial->settled[target] &&
@@ -87,8 +87,8 @@ static void run_trial(void *context, gsize number)
 
 static void run_batch(Climb *climb)
 {
-    parallel_for(climb->inquiry->subjects[0]->frame->session->threads, climb->batch->len, run_trial,
-                 climb);
+    parallel_for(climb->inquiry->subjects[0]->loaded->session->threads, climb->batch->len,
+                 run_trial, climb);
     for (guint i = 0; i < climb->batch->len; i++) {
         Trial trial = g_array_index(climb->batch, Trial, i);
         for (guint target = 0; target < climb->target_count; target++) {
@@ -153,7 +153,7 @@ static double count_candidates(guint columns, guint wild_count)
 bool answer_constraints(const Inquiry *inquiry, GError **error)
 {
     const Request *request = inquiry->request;
-    const Frame *frame = inquiry->subjects[0]->frame;
+    const LoadedTable *loaded = inquiry->subjects[0]->loaded;
     guint place_count = inquiry->choices[0]->len;
     g_autofree ColumnList *named = column_list_with_room(place_count);
     const ColumnList *covered = NULL;
@@ -162,7 +162,7 @@ bool answer_constraints(const Inquiry *inquiry, GError **error)
             covered = inquiry_choices(inquiry, 0, i);
         else
             named->columns[named->count++] = *inquiry_choices(inquiry, 0, i)->columns;
-    g_autofree ColumnList *wild = column_list_with_room(frame->column_count);
+    g_autofree ColumnList *wild = column_list_with_room(loaded->column_count);
     for (guint i = 0; covered && i < covered->count; i++)
         if (!column_list_has(named, covered->columns[i]))
             wild->columns[wild->count++] = covered->columns[i];
@@ -173,20 +173,21 @@ bool answer_constraints(const Inquiry *inquiry, GError **error)
     if (!inquiry_check_size(
             count_candidates(wild->count, place_count - named->count) * target_count, error))
         return false;
-    g_autofree Codes *columns = frame_codes(frame);
+    g_autofree Codes *columns = loaded_table_codes(loaded);
     Threshold threshold = request_threshold(request, ASK_SETTING,
                                             is_key ? ASK_KEY_STRENGTH : ASK_DEPENDENCY_STRENGTH);
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(Trial));
     Climb climb = {inquiry,
-                   {columns, frame->column_count, frame->snapshot->row_count},
+                   {columns, loaded->column_count, loaded->snapshot->row_count},
                    .dependents = dependents,
                    .target_count = target_count,
                    .named_count = named->count,
                    .wild = wild,
-                   .allowance = (guint32)threshold_allowance(threshold, frame->snapshot->row_count),
+                   .allowance =
+                       (guint32)threshold_allowance(threshold, loaded->snapshot->row_count),
                    .prunes = threshold.setting != THRESHOLD_NONE,
                    .batch = batch};
-    trailhead_init(&climb.head, frame->snapshot->row_count, frame->session->budget);
+    trailhead_init(&climb.head, loaded->snapshot->row_count, loaded->session->budget);
     climb_levels(&climb, named, place_count - named->count);
     trailhead_clear(&climb.head);
     return interrupt_check(error);

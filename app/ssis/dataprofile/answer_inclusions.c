@@ -12,22 +12,22 @@ static void try_inclusion(const Pairing *pairing)
 {
     const Inquiry *inquiry = pairing->inquiry;
     const Request *request = inquiry->request;
-    const Frame *frame = inquiry->subjects[0]->frame;
-    const Frame *parent = inquiry->subjects[1]->frame;
+    const LoadedTable *loaded = inquiry->subjects[0]->loaded;
+    const LoadedTable *parent = inquiry->subjects[1]->loaded;
     const ColumnList *columns = pairing->chosen[0];
-    if (frame->snapshot->id == parent->snapshot->id &&
+    if (loaded->snapshot->id == parent->snapshot->id &&
         column_lists_equal(columns, pairing->chosen[1]))
         return;
-    g_autofree RowSet *filled = select_filled(frame, columns);
-    g_autofree RowSet *orphans = select_orphans(frame, columns, parent, pairing->chosen[1], NULL);
+    g_autofree RowSet *filled = select_filled(loaded, columns);
+    g_autofree RowSet *orphans = select_orphans(loaded, columns, parent, pairing->chosen[1], NULL);
     guint64 checked_count = row_set_count(filled);
     guint64 orphan_count = row_set_count(orphans);
     Threshold threshold = request_threshold(request, ASK_INCLUSION_SETTING, ASK_INCLUSION_STRENGTH);
     if (!checked_count || orphan_count > threshold_allowance(threshold, checked_count))
         return;
-    g_autoptr(Groups) groups = frame_groups(frame, columns);
+    g_autoptr(Groups) groups = loaded_table_groups(loaded, columns);
     g_autoptr(GArray) violations =
-        groups_commonest(groups, orphans, (guint)request->numbers[ASK_MOST_VIOLATIONS]);
+        groups_commonest(groups, orphans, (guint)request->numbers[ASK_MAX_VIOLATIONS]);
     Answer *answer = inquiry_state_breach(inquiry, columns, pairing->chosen[1], orphan_count,
                                           checked_count, violations);
     answer->parent_id = parent->snapshot->id;
@@ -38,7 +38,8 @@ static void try_inclusion(const Pairing *pairing)
 static bool is_key_enough(const Pairing *pairing)
 {
     const Inquiry *inquiry = pairing->inquiry;
-    g_autoptr(Groups) groups = frame_groups(inquiry->subjects[1]->frame, pairing->chosen[1]);
+    g_autoptr(Groups) groups =
+        loaded_table_groups(inquiry->subjects[1]->loaded, pairing->chosen[1]);
     g_autofree RowSet *all = row_set_new_full(groups->row_count);
     g_autofree RowSet *repeats = groups_repeats(groups, all);
     return row_set_count(repeats) <=

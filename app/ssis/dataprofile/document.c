@@ -151,24 +151,24 @@ static bool on_start(void *context, const XmlElement *element, GError **error)
 {
     Stream *stream = context;
     Reader *reader = stream->reader;
-    bool is_well = true;
+    bool ok = true;
     g_string_truncate(reader->text, 0);
     if (++stream->depth == 1)
-        is_well = open_root(stream, element, error);
+        ok = open_root(stream, element, error);
     else if (stream->is_package)
         open_in_package(stream, element);
     else if (reader->result)
-        is_well = result_open_element(reader->result, element, error);
+        ok = result_open_element(reader->result, element, error);
     else if (reader->request)
         request_open_element(reader->request, element, xml_parser_line(stream->xml));
     else if (stream->depth == ENTRY_DEPTH)
-        is_well = open_entry(stream, element, error);
+        ok = open_entry(stream, element, error);
     else if (g_str_equal(element->name, "DtsDataSource"))
         g_hash_table_insert(reader->names, xml_attribute_copy(element, "ID"),
                             xml_attribute_copy(element, "Name"));
     else if (g_str_has_suffix(element->name, "ProfileRequest"))
-        is_well = fail(error, "a request must lie in DataProfileInput, and there in Requests.");
-    return is_well || locate(stream, error);
+        ok = fail(error, "a request must lie in DataProfileInput, and there in Requests.");
+    return ok || locate(stream, error);
 }
 
 /* White space before the declaration, as in a package or a copy from one, would be ill-formed. */
@@ -197,17 +197,17 @@ static bool on_end(void *context, const char *name, GError **error)
     Stream *stream = context;
     Reader *reader = stream->reader;
     guint depth = stream->depth--;
-    bool is_well = true;
+    bool ok = true;
     if (stream->is_package) {
         stream->disabled_depth = depth == stream->disabled_depth ? 0 : stream->disabled_depth;
-        is_well = !reader->task || stream_feed(reader->task, text_of(""), true, error);
+        ok = !reader->task || stream_feed(reader->task, text_of(""), true, error);
         g_clear_pointer(&reader->task, stream_free);
-        return is_well;
+        return ok;
     }
     if (reader->result && depth > ENTRY_DEPTH) {
-        is_well = result_close_element(reader->result, text_of_string(reader->text), error);
+        ok = result_close_element(reader->result, text_of_string(reader->text), error);
     } else if (reader->result) {
-        is_well = close_result(stream, error);
+        ok = close_result(stream, error);
         g_clear_pointer(&reader->result, result_free);
     } else if (reader->request && depth > ENTRY_DEPTH) {
         request_close_element(reader->request, name, text_of_string(reader->text),
@@ -216,7 +216,7 @@ static bool on_end(void *context, const char *name, GError **error)
         request_finish(g_steal_pointer(&reader->request));
     }
     g_string_truncate(reader->text, 0);
-    return is_well || locate(stream, error);
+    return ok || locate(stream, error);
 }
 
 static bool on_text(void *context, Text text, GError **error)
@@ -225,8 +225,7 @@ static bool on_text(void *context, Text text, GError **error)
     Reader *reader = stream->reader;
     if (stream->is_package)
         return !reader->task || stream_feed(reader->task, text, false, error);
-    if (g_string_append_len(reader->text, text.bytes, (gssize)text.length)->len <=
-        MOST_RECORD_BYTES)
+    if (g_string_append_len(reader->text, text.bytes, (gssize)text.length)->len <= MAX_RECORD_BYTES)
         return true;
     error_set(error, "this text is longer than 256 MB, which is the limit.");
     return locate(stream, error);

@@ -13,7 +13,7 @@ const char *const PROFILE_ELEMENTS[] = {
 
 enum {
     SHOWN_WIDTH = 40,
-    MOST_ASKED_COLUMNS = 32, /* as in a key of SQL Server */
+    MAX_ASKED_COLUMNS = 32, /* as in a key of SQL Server */
     /* .NET's SqlCompareOptions. */
     SQL_IGNORE_CASE = 1,
     SQL_IGNORE_NON_SPACE = 2,
@@ -90,13 +90,13 @@ static const Part PARTS[] = {
     {"SupersetColumns", OF(INCLUSION), PART_LIST, 1},
 };
 
-G_GNUC_PRINTF(3, 4) static void note_fault(Request *request, int line, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void note_error(Request *request, int line, const char *format, ...)
 {
-    if (request->fault)
+    if (request->failure)
         return;
     va_list arguments;
     va_start(arguments, format);
-    request->fault = g_error_new_valist(ASSAY_ERROR, ASSAY_ERROR_FAILED, format, arguments);
+    request->failure = g_error_new_valist(ASSAY_ERROR, ASSAY_ERROR_FAILED, format, arguments);
     va_end(arguments);
     request->line = line;
 }
@@ -130,7 +130,7 @@ static void set_option(Request *request, RequestOption option, Text text, int li
         int word = find_word(text_of(given), words);
         g_autofree char *choices = g_strjoinv(", ", (GStrv)words);
         if (word < 0)
-            note_fault(request, line, "%s is %s, and must be one of %s.", OPTIONS[option].name,
+            note_error(request, line, "%s is %s, and must be one of %s.", OPTIONS[option].name,
                        shown, choices);
         set_text(&request->texts[option], text_of(words[MAX(word, 0)]));
         request->numbers[option] = word;
@@ -139,7 +139,7 @@ static void set_option(Request *request, RequestOption option, Text text, int li
         double number = request->numbers[option] = g_ascii_strtod(given, &end);
         if (!*given || *end || given[strspn(given, most > 1 ? "0123456789" : "0123456789.eE+-")] ||
             number < OPTIONS[option].least || number > most)
-            note_fault(request, line, "%s is %s, and must be a %snumber from %.0f to %.0f.",
+            note_error(request, line, "%s is %s, and must be a %snumber from %.0f to %.0f.",
                        OPTIONS[option].name, shown, most > 1 ? "whole " : "", OPTIONS[option].least,
                        most);
     }
@@ -175,7 +175,7 @@ void request_free(Request *request)
     }
     for (RequestOption option = 0; option < ASK_COUNT; option++)
         g_free(request->texts[option]);
-    g_clear_error(&request->fault);
+    g_clear_error(&request->failure);
     g_free(request->id);
     g_free(request);
 }
@@ -207,7 +207,7 @@ static guint read_comparison(Request *request, Text text, int line)
         is_dictionary |= name == G_N_ELEMENTS(flags);
         if (*words[i] && name < 0 &&
             (!g_ascii_string_to_unsigned(words[i], 10, 0, known, &number, NULL) || number & ~known))
-            note_fault(request, line, "StringCompareOptions has no %s.%s", words[i],
+            note_error(request, line, "StringCompareOptions has no %s.%s", words[i],
                        "\n  It takes Default, BinarySort, or DictionarySort with IgnoreCase,"
                        " IgnoreNonSpace, IgnoreKanaType and IgnoreWidth.");
         comparison |= (guint)number;
@@ -223,7 +223,7 @@ static void add_column(Request *request, guint side, const XmlElement *element, 
     for (int i = 0; i < element->attribute_count; i++)
         if (!g_strv_contains(attributes, xml_attribute_name(element, i))) {
             g_autofree char *advice = name_advice(xml_attribute_name(element, i), attributes);
-            note_fault(request, line, "a %s has no attribute %s.%s", element->name,
+            note_error(request, line, "a %s has no attribute %s.%s", element->name,
                        xml_attribute_name(element, i), advice);
         }
     bool is_wild = find_word(text_trim(xml_attribute(element, "IsWildCard")), FLAG) == 1;
@@ -233,7 +233,7 @@ static void add_column(Request *request, guint side, const XmlElement *element, 
             xml_attribute_copy(element, "ColumnName"),
             read_comparison(request, xml_attribute(element, "StringCompareOptions"), line)};
     if (column.name && !*column.name)
-        note_fault(request, line, "a %s needs a ColumnName, or IsWildCard=\"true\".",
+        note_error(request, line, "a %s needs a ColumnName, or IsWildCard=\"true\".",
                    element->name);
     g_array_append_val(request->sides[side].columns, column);
 }
@@ -289,7 +289,7 @@ void request_close_element(Request *request, const char *name, Text text, int li
         }
     }
     g_autofree char *advice = known[0] ? name_advice(name, known) : g_strdup("");
-    note_fault(request, line, "it has no option %s.%s", name, advice);
+    note_error(request, line, "it has no option %s.%s", name, advice);
 }
 
 static void check_characters(Request *request)
@@ -301,7 +301,7 @@ static void check_characters(Request *request)
         if (g_utf8_strchr(delimiters, -1, g_utf8_get_char(at))) {
             g_autofree char *shown =
                 format_value(text_between(at, g_utf8_next_char(at)), SHOWN_WIDTH);
-            note_fault(request, request->line, "%s is both a delimiter and a symbol.", shown);
+            note_error(request, request->line, "%s is both a delimiter and a symbol.", shown);
         }
 }
 
@@ -311,14 +311,14 @@ void request_finish(Request *request)
     guint counts[2] = {request->sides[0].columns->len, other->columns->len};
     ProfileKind kind = request->kind;
     if (!request->sides[0].table || (kind == PROFILE_INCLUSION && !other->table))
-        note_fault(request, request->line, "it names no table.");
-    if (!counts[0] || counts[0] > (kind < PROFILE_KEY ? 1 : MOST_ASKED_COLUMNS))
-        note_fault(request, request->line, "it must have %s.",
+        note_error(request, request->line, "it names no table.");
+    if (!counts[0] || counts[0] > (kind < PROFILE_KEY ? 1 : MAX_ASKED_COLUMNS))
+        note_error(request, request->line, "it must have %s.",
                    kind < PROFILE_KEY ? "one Column" : "from 1 to 32 columns");
     if (kind == PROFILE_DEPENDENCY && counts[1] != 1)
-        note_fault(request, request->line, "it must have one DependentColumn.");
+        note_error(request, request->line, "it must have one DependentColumn.");
     if (kind == PROFILE_INCLUSION && counts[1] != counts[0])
-        note_fault(request, request->line, "it must have as many columns on both sides.");
+        note_error(request, request->line, "it must have as many columns on both sides.");
     if (kind == PROFILE_PATTERNS)
         check_characters(request);
     if (kind == PROFILE_PATTERNS && other->table)

@@ -25,7 +25,7 @@ typedef enum {
     ASK_TRIM_END,
     ASK_ALL_VALUES,
     ASK_FREQUENT_SHARE,
-    ASK_MOST_PATTERNS,
+    ASK_MAX_PATTERNS,
     ASK_COVERAGE,
     ASK_CASE,
     ASK_DELIMITERS,
@@ -38,7 +38,7 @@ typedef enum {
     ASK_SUPERSET_SETTING,
     ASK_SUPERSET_STRENGTH,
     ASK_VERIFY,
-    ASK_MOST_VIOLATIONS,
+    ASK_MAX_VIOLATIONS,
     ASK_COUNT,
 } RequestOption;
 
@@ -67,7 +67,7 @@ typedef struct {
     RequestSide sides[2];
     char *texts[ASK_COUNT];    /* NULL for the options of other kinds */
     double numbers[ASK_COUNT]; /* of a word, its place among the choices */
-    GError *fault;             /* why it cannot be answered; or NULL */
+    GError *failure;           /* why it cannot be answered; or NULL */
     guint open_side;           /* while it is read, that of the columns to come */
 } Request;
 

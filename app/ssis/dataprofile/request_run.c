@@ -4,26 +4,27 @@
 
 Subject *subject_new(const Session *session, const Snapshot *snapshot, GError **error)
 {
-    Frame *frame = frame_new(session, snapshot->id, error);
-    if (!frame)
+    LoadedTable *loaded = loaded_table_new(session, snapshot->id, error);
+    if (!loaded)
         return NULL;
     Subject *subject = g_new(Subject, 1);
     *subject = (Subject){
-        frame, sql_rows(&session->workbench->sql,
-                        "SELECT * FROM assay_ssis_coverage WHERE snapshot_id = ? ORDER BY position",
-                        SQL_VALUES(sql_int(snapshot->id)))};
-    for (guint i = 0; i < MIN(subject->columns->count, frame->column_count); i++)
+        loaded,
+        sql_rows(&session->workbench->sql,
+                 "SELECT * FROM assay_ssis_coverage WHERE snapshot_id = ? ORDER BY position",
+                 SQL_VALUES(sql_int(snapshot->id)))};
+    for (guint i = 0; i < MIN(subject->columns->count, loaded->column_count); i++)
         if (row_count((Row){subject->columns, i}, "misfit_count")) {
             /* To SSIS it is text, whose values are as they are spelled. */
-            frame->meanings[i].comparison = COMPARE_TEXT;
-            frame->meanings[i].distinct_count = G_MAXUINT64;
+            loaded->column_types[i].comparison = COMPARE_TEXT;
+            loaded->column_types[i].distinct_count = G_MAXUINT64;
         }
     return subject;
 }
 
 void subject_free(Subject *subject)
 {
-    frame_free(subject->frame);
+    loaded_table_free(subject->loaded);
     rows_free(subject->columns);
     g_free(subject);
 }
@@ -49,21 +50,21 @@ static ColumnList *choose_covered(const Subject *subject, ProfileKind kind)
 static ColumnList *choose_named(const Subject *subject, ProfileKind kind, const AskedColumn *asked,
                                 GError **error)
 {
-    Frame *frame = subject->frame;
-    int index =
-        snapshot_find_column(&frame->session->workbench->sql, frame->snapshot, asked->name, error);
+    LoadedTable *loaded = subject->loaded;
+    int index = snapshot_find_column(&loaded->session->workbench->sql, loaded->snapshot,
+                                     asked->name, error);
     if (index < 0 || (guint)index >= subject->columns->count)
         return NULL;
-    Meaning *meaning = &frame->meanings[index];
-    ValueType type = meaning->attempt.widest;
+    ColumnType *column_type = &loaded->column_types[index];
+    ValueType type = column_type->spec.widest;
     if (kind == PROFILE_STATISTICS && type != TYPE_EMPTY && !type_is_ordered(type)) {
         error_set(error, "column %s is %s, which has no statistics.\n  --type pins another type.",
                   asked->name, TYPE_NAMES[type]);
         return NULL;
     }
     if (asked->comparison && type == TYPE_TEXT) {
-        meaning->comparison = asked_comparison(asked, meaning->comparison);
-        meaning->distinct_count = G_MAXUINT64; /* which the profile counted in another way */
+        column_type->comparison = asked_comparison(asked, column_type->comparison);
+        column_type->distinct_count = G_MAXUINT64; /* which the profile counted in another way */
     }
     return column_list_new(&(guint){(guint)index}, 1);
 }
@@ -75,7 +76,7 @@ static bool check_named_once(const Inquiry *inquiry, guint side, guint place, GE
         if (!inquiry_is_wild(inquiry, side, i) &&
             *inquiry_choices(inquiry, side, i)->columns == column)
             return fail(error, "column %s is named twice.",
-                        inquiry->subjects[side]->frame->names[column]);
+                        inquiry->subjects[side]->loaded->names[column]);
     return true;
 }
 
@@ -88,7 +89,7 @@ bool inquiry_init(Inquiry *inquiry, const Request *request, Subject *subject, Su
                   {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
     for (guint side = 0; side < 2; side++) {
         const Subject *owner = inquiry->subjects[side];
-        if (request->kind >= PROFILE_KEY && !snapshot_check_whole(owner->frame->snapshot, error))
+        if (request->kind >= PROFILE_KEY && !snapshot_check_whole(owner->loaded->snapshot, error))
             return false;
         for (guint i = 0; i < request->sides[side].columns->len; i++) {
             const AskedColumn *asked = &g_array_index(request->sides[side].columns, AskedColumn, i);
@@ -100,7 +101,7 @@ bool inquiry_init(Inquiry *inquiry, const Request *request, Subject *subject, Su
             if (asked->name && !check_named_once(inquiry, side, i, error))
                 return false;
             if (request->kind > PROFILE_STATISTICS) /* the profile has those two */
-                frame_want(owner->frame, columns);
+                loaded_table_want(owner->loaded, columns);
         }
     }
     return true;
@@ -115,10 +116,10 @@ void inquiry_clear(Inquiry *inquiry)
 bool inquiry_answer(const Inquiry *inquiry, GError **error)
 {
     ProfileKind kind = inquiry->request->kind;
-    if (kind != PROFILE_NULLS && !inquiry->subjects[0]->frame->snapshot->row_count)
+    if (kind != PROFILE_NULLS && !inquiry->subjects[0]->loaded->snapshot->row_count)
         return true;
-    if (!frame_load(inquiry->subjects[0]->frame, NULL, error) ||
-        !frame_load(inquiry->subjects[1]->frame, NULL, error))
+    if (!loaded_table_load(inquiry->subjects[0]->loaded, NULL, error) ||
+        !loaded_table_load(inquiry->subjects[1]->loaded, NULL, error))
         return false;
     if (kind == PROFILE_INCLUSION)
         return answer_inclusions(inquiry, error);
@@ -127,18 +128,18 @@ bool inquiry_answer(const Inquiry *inquiry, GError **error)
 
 bool inquiry_check_size(double candidates, GError **error)
 {
-    return candidates <= MOST_CANDIDATES ||
+    return candidates <= MAX_CANDIDATES ||
            fail(error,
                 "its wildcards stand for more than %s candidates, which is the limit.\n"
                 "  Name some of the columns, or let assay discover search.",
-                COUNT_TEXT((guint64)MOST_CANDIDATES));
+                COUNT_TEXT((guint64)MAX_CANDIDATES));
 }
 
 Answer *inquiry_begin_answer(const Inquiry *inquiry, const ColumnList *columns,
                              const ColumnList *others)
 {
     const Request *request = inquiry->request;
-    const Snapshot *snapshot = inquiry->subjects[0]->frame->snapshot;
+    const Snapshot *snapshot = inquiry->subjects[0]->loaded->snapshot;
     Answer *answer = answer_new(request->kind);
     answer->request_id = request->id;
     answer->source_ids[0] = request->sides[0].source_id;
@@ -150,7 +151,7 @@ Answer *inquiry_begin_answer(const Inquiry *inquiry, const ColumnList *columns,
         for (guint i = 0; lists[side] && i < lists[side]->count; i++)
             json_append_item(
                 answer->columns[side],
-                text_of(inquiry->subjects[side]->frame->names[lists[side]->columns[i]]));
+                text_of(inquiry->subjects[side]->loaded->names[lists[side]->columns[i]]));
     return answer;
 }
 
@@ -162,23 +163,23 @@ Answer *inquiry_state_breach(const Inquiry *inquiry, const ColumnList *columns,
     answer->holds = !breach_count;
     answer->strength =
         breach_count ? (double)(checked_count - breach_count) / (double)checked_count : 1;
-    Dictionary *const *dictionaries = inquiry->subjects[0]->frame->dictionaries;
+    EncodedColumn *const *encoded_columns = inquiry->subjects[0]->loaded->encoded_columns;
     g_autoptr(GString) values = g_string_new(NULL);
-    g_auto(ValueRoom) room = {0};
+    g_auto(ValueScratch) room = {0};
     for (guint i = 0; violations && i < violations->len; i++) {
         Violation violation = g_array_index(violations, Violation, i);
         g_string_assign(values, "[");
         for (guint c = 0; c < columns->count; c++)
-            json_append_item(
-                values, dictionary_at(dictionaries[columns->columns[c]], violation.row, &room));
+            json_append_item(values, encoded_column_at(encoded_columns[columns->columns[c]],
+                                                       violation.row, &room));
         AnswerItem *item = answer_add_item(answer);
         item->value = answer_keep(answer, text_of_string(g_string_append_c(values, ']')));
         item->count = violation.count;
         if (answer->kind != PROFILE_DEPENDENCY)
             continue;
         item->usual_count = violation.usual_count;
-        item->usual_value = answer_keep(
-            answer, dictionary_at(dictionaries[*others->columns], violation.usual_row, &room));
+        item->usual_value = answer_keep(answer, encoded_column_at(encoded_columns[*others->columns],
+                                                                  violation.usual_row, &room));
     }
     return answer;
 }
@@ -186,7 +187,7 @@ Answer *inquiry_state_breach(const Inquiry *inquiry, const ColumnList *columns,
 void inquiry_store(const Inquiry *inquiry, Answer *taken)
 {
     g_autoptr(Answer) answer = taken;
-    const Frame *frame = inquiry->subjects[0]->frame;
+    const LoadedTable *loaded = inquiry->subjects[0]->loaded;
     if (answer)
-        answer_store(&frame->session->workbench->sql, frame->snapshot, answer);
+        answer_store(&loaded->session->workbench->sql, loaded->snapshot, answer);
 }

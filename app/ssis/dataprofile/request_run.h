@@ -6,10 +6,10 @@
 #include "store/loaded_table.h"
 
 /* The most keys, dependencies or inclusions that one request may stand for. */
-#define MOST_CANDIDATES 5e6
+#define MAX_CANDIDATES 5e6
 
 typedef struct {
-    Frame *frame;
+    LoadedTable *loaded;
     Rows *columns; /* of assay_ssis_coverage */
 } Subject;
 

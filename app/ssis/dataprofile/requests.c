@@ -44,8 +44,8 @@ Requests *requests_read(const Session *session, const char *const *paths, GError
     requests_name_apart(requests->all);
     for (guint i = 0; i < requests->all->len; i++) {
         Request *request = requests->all->pdata[i];
-        if (request->fault)
-            add_failure(requests, request, NULL, request->fault->message);
+        if (request->failure)
+            add_failure(requests, request, NULL, request->failure->message);
         else
             g_ptr_array_add(requests->sound, request);
     }
@@ -107,7 +107,7 @@ static bool answer_request(const Sitting *sitting, const Request *request, GErro
         !inquiry_answer(&inquiry, error))
         return false;
     request_store(&sitting->session->workbench->sql, sitting->snapshot, request,
-                  other && request->kind == PROFILE_INCLUSION ? other->frame->snapshot->id : 0);
+                  other && request->kind == PROFILE_INCLUSION ? other->loaded->snapshot->id : 0);
     return true;
 }
 
@@ -130,15 +130,15 @@ static bool answer_all(const Sitting *sitting, const GPtrArray *asked, GError **
     want_columns(sitting, asked);
     bool has_any = false;
     for (guint i = 0; i < asked->len; i++) {
-        g_autoptr(GError) fault = NULL;
+        g_autoptr(GError) failure = NULL;
         session->progress.report(session->progress.context,
                                  (Advance){"answering", (double)i / asked->len, 0});
-        bool is_answered = answer_request(sitting, asked->pdata[i], &fault);
+        bool is_answered = answer_request(sitting, asked->pdata[i], &failure);
         if (!sql_check(&session->workbench->sql, error) || !interrupt_check(error))
             return false;
         if (!is_answered)
             add_failure(sitting->requests, asked->pdata[i], sitting->snapshot->title,
-                        fault->message);
+                        failure->message);
         has_any |= is_answered;
     }
     return has_any;
@@ -211,16 +211,16 @@ GPtrArray *requests_answer(const Session *session, Requests *requests, const GPt
     g_autoptr(GPtrArray) answered = g_ptr_array_new();
     for (guint i = 0; i < snapshots->len && interrupt_check(error); i++) {
         const GPtrArray *asked = g_hash_table_lookup(assigned, snapshots->pdata[i]);
-        GError *fault = NULL;
+        GError *failure = NULL;
         if (!asked)
             continue;
         if (answer_load((Sitting){session, requests, roster, snapshots->pdata[i], NULL}, asked,
-                        &fault))
+                        &failure))
             g_ptr_array_add(answered, snapshots->pdata[i]);
-        else if (!fault || interrupt_is_requested())
-            g_clear_error(&fault);
+        else if (!failure || interrupt_is_requested())
+            g_clear_error(&failure);
         else
-            g_ptr_array_add(requests->failures, fault);
+            g_ptr_array_add(requests->failures, failure);
     }
     return !*error && interrupt_check(error) ? g_steal_pointer(&answered) : NULL;
 }

@@ -250,11 +250,11 @@ static bool read_value(Result *result, guint side, guint index, Text *text, GErr
     /* SSIS gives every date a time, and may give any number an exponent. */
     ValueType widest =
         type == TYPE_DATE ? TYPE_DATETIME : (type_is_number(type) ? TYPE_FLOAT : type);
-    Reading reading = {{.widest = widest, .convention = CONVENTION_POINT, .is_pinned = true},
-                       .type = type};
+    ParsedColumn reading = {{.widest = widest, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
+                            .type = type};
     g_string_truncate(result->scratch, 0);
     if (type != TYPE_TEXT)
-        reading_append_canonical(result->scratch, &reading, *text);
+        parsed_column_append_canonical(result->scratch, &reading, *text);
     if (result->is_null)
         *text = (Text){0};
     else if (result->scratch->len)

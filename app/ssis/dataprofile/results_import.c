@@ -215,10 +215,10 @@ static void keep_requests(const Import *import, const GPtrArray *requests, const
     guint idle = 0;
     for (guint i = 0; i < requests->len; i++) {
         Request *request = requests->pdata[i];
-        if (request->fault) {
+        if (request->failure) {
             session_notice(import->session,
                            "%s, line %d: the request %s is not kept, though its results are: %s",
-                           title, request->line, request->id, request->fault->message);
+                           title, request->line, request->id, request->failure->message);
             continue;
         }
         g_autoptr(GPtrArray) loads = roster_find(roster, request->sides);

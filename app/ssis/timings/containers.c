@@ -7,12 +7,12 @@
 
 enum {
     /* A container's first and last tasks are among so many neighbours. */
-    MOST_NEIGHBOURS = 256,
+    MAX_NEIGHBOURS = 256,
 };
 
 /* So long may a container wait before its first task and after its last. */
-#define LEAST_SLACK (5 * TICKS_PER_SECOND)
-#define MOST_SLACK TICKS_PER_MINUTE
+#define MIN_SLACK (5 * TICKS_PER_SECOND)
+#define MAX_SLACK TICKS_PER_MINUTE
 
 /* The designer's default names, and the prefixes of the common naming conventions. */
 static const char CONTAINER_NAMES[] =
@@ -101,17 +101,16 @@ static gint64 measure_idling(const Execution *execution, const TaskRun *run)
     const TaskRun *last_inner = run;
     gint64 reached = run->start;
     gint64 idle = 0;
-    for (const TaskRun *other = run + 1;
-         other < stop && other->opened < run->closed && reached < run->end &&
-         other - last_inner <= MOST_NEIGHBOURS;
+    for (const TaskRun *other = run + 1; other < stop && other->opened < run->closed &&
+                                         reached < run->end && other - last_inner <= MAX_NEIGHBOURS;
          other++) {
         if (!lies_in(other, run))
             continue;
-        idle += other->start - reached > LEAST_SLACK ? other->start - reached : 0;
+        idle += other->start - reached > MIN_SLACK ? other->start - reached : 0;
         reached = MAX(reached, other->end);
         last_inner = other;
     }
-    return idle + (run->end - reached > LEAST_SLACK ? run->end - reached : 0);
+    return idle + (run->end - reached > MIN_SLACK ? run->end - reached : 0);
 }
 
 /* Counts to two. */
@@ -120,7 +119,7 @@ static guint find_first_inner(const Execution *execution, const TaskRun *run, co
     const TaskRun *stop = execution_run(execution, 0) + execution->runs->len;
     guint count = 0;
     for (const TaskRun *other = run + 1;
-         other < stop && count < 2 && other - run <= MOST_NEIGHBOURS &&
+         other < stop && count < 2 && other - run <= MAX_NEIGHBOURS &&
          (!run->closed || other->opened < run->closed);
          other++)
         if (lies_in(other, run) && !count++)
@@ -131,7 +130,7 @@ static guint find_first_inner(const Execution *execution, const TaskRun *run, co
 /* `run` is `by_closing[place]`. */
 static const TaskRun *find_last_inner(const TaskRun *const *by_closing, guint place)
 {
-    for (guint i = place; i-- > place - MIN(place, MOST_NEIGHBOURS);)
+    for (guint i = place; i-- > place - MIN(place, MAX_NEIGHBOURS);)
         if (lies_in(by_closing[i], by_closing[place]))
             return by_closing[i];
     return NULL;
@@ -149,7 +148,7 @@ static void observe(Nesting *nesting, const Execution *execution, const TaskRun 
     const TaskRun *last = first ? find_last_inner(by_closing, place) : NULL;
     gint64 length = run->end - run->start;
     gint64 gap = last ? MAX(first->start - run->start, run->end - last->end) : length;
-    gint64 slack = CLAMP(length / 100, LEAST_SLACK, MOST_SLACK);
+    gint64 slack = CLAMP(length / 100, MIN_SLACK, MAX_SLACK);
     /* Anything fits around what took no time. */
     gint64 tenth = MAX(length / 10, TICKS_PER_SECOND);
     nesting->fits |= count > 1 && gap <= MIN(slack, tenth) && length > 2 * TICKS_PER_SECOND;
@@ -157,7 +156,7 @@ static void observe(Nesting *nesting, const Execution *execution, const TaskRun 
     nesting->idles |= nesting->is_named && measure_idling(execution, run) > tenth;
     /* A package also validates, and cleans up. */
     bool is_outermost = run == execution_run(execution, 0) && place + 1 == execution->runs->len;
-    nesting->fits_all |= is_outermost && last && run->end - last->end <= MIN(tenth, MOST_SLACK);
+    nesting->fits_all |= is_outermost && last && run->end - last->end <= MIN(tenth, MAX_SLACK);
     nesting->lacks_any |= !is_outermost;
 }
 

@@ -5,7 +5,7 @@
 
 /* How long the run r had been going by the last event of its execution e; null if it has an end.
  * SQLite's days are exact to a millisecond at best. */
-#define LEAST_SECONDS                                                                              \
+#define MIN_SECONDS                                                                                \
     "iif(r.ended_at ISNULL, round((julianday(e.ended_at) - julianday(r.started_at)) * 86400, 3), NULL)"
 
 static bool refuse_untimed(Sql *sql, const Snapshot *snapshot, GError **error)
@@ -73,7 +73,7 @@ Rows *task_runs_troubled(Sql *sql, ExecutionRange range, guint limit)
 {
     return sql_rows(
         sql,
-        "SELECT label, r.started_at, r.ended_at, r.seconds, r.status, error_position, count(*) OVER () AS total," LEAST_SECONDS
+        "SELECT label, r.started_at, r.ended_at, r.seconds, r.status, error_position, count(*) OVER () AS total," MIN_SECONDS
         " AS least_seconds"
         " FROM assay_task_run r CROSS JOIN assay_task t ON t.snapshot_id = ?1 AND t.number = task"
         " CROSS JOIN assay_task_execution e ON e.snapshot_id = ?1 AND e.number = execution"
@@ -101,7 +101,7 @@ Cursor *task_runs_cursor(Sql *sql, ExecutionRange range, double over_seconds, GE
     sql_append(
         query,
         "SELECT execution_id, name AS task, r.started_at, r.ended_at, r.seconds, r.status,"
-        " coalesce(coalesce(r.seconds, " LEAST_SECONDS
+        " coalesce(coalesce(r.seconds, " MIN_SECONDS
         ") >= %!.15g, 0) AS is_over, iteration, kind, known_by, t.package, source_id, path"
         " FROM assay_task_run r JOIN assay_task t ON t.snapshot_id = r.snapshot_id AND t.number = r.task"
         " JOIN assay_task_execution e ON e.snapshot_id = r.snapshot_id AND e.number = execution"

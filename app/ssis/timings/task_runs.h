@@ -23,7 +23,7 @@ Rows *task_runs_slowest(Sql *sql, ExecutionRange range);
 
 /* The latest runs that did not succeed or that ended before they began, tasks before containers:
  * label, started_at, ended_at, seconds, status, error_position, total, and for one without an end
- * the least_seconds that the log saw it run. */
+ * the min_seconds that the log saw it run. */
 Rows *task_runs_troubled(Sql *sql, ExecutionRange range, guint limit);
 
 /* The message of an event; NULL if it has none, or the rows are gone. */

@@ -70,8 +70,8 @@ static SqlValue time_value(const Storing *storing, gint64 ticks)
 {
     if (ticks == NO_TIME)
         return SQL_NULL;
-    moment_append_canonical(g_string_truncate(storing->room, 0), ticks, TYPE_DATETIME,
-                            storing->timing->log->has_zone);
+    temporal_append_canonical(g_string_truncate(storing->room, 0), ticks, TYPE_DATETIME,
+                              storing->timing->log->has_zone);
     return sql_text(g_string_chunk_insert(storing->times, storing->room->str));
 }
 

@@ -6,7 +6,7 @@
 #include "executions.h"
 
 enum {
-    MOST_RIVALS = 64 /* on either side of a time */
+    MAX_RIVALS = 64 /* on either side of a time */
 };
 
 /* Windows' lines and the package's own may be so far apart. */
@@ -99,8 +99,8 @@ static void consider_rivals(GArray *matches, Logged logged, const GPtrArray *bar
     guint next = 0;
     for (int edge = 0; edge < 2; edge++) {
         guint place = count_ending_before(bares, edge ? logged.end : logged.start);
-        next = MAX(next, place - MIN(place, MOST_RIVALS));
-        for (; next < MIN(place + MOST_RIVALS, bares->len); next++)
+        next = MAX(next, place - MIN(place, MAX_RIVALS));
+        for (; next < MIN(place + MAX_RIVALS, bares->len); next++)
             consider(matches, &logged, bares->pdata[next]);
     }
 }

@@ -18,10 +18,10 @@ static Day read_day(const char *label)
         g_strdelimit(g_strndup(label, strlen(is_compact ? "20270102" : "2027-01-02")), "_.", '-');
     Day day;
     for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
-        Moment moment;
-        bool is_read = moment_parse(text_of(text), order, &moment) ||
-                       moment_parse_compact(text_of(text), &moment);
-        day.ticks[order] = is_read ? moment.ticks : -1;
+        Temporal temporal;
+        bool is_read = temporal_parse(text_of(text), order, &temporal) ||
+                       temporal_parse_compact(text_of(text), &temporal);
+        day.ticks[order] = is_read ? temporal.ticks : -1;
     }
     return day;
 }
@@ -93,7 +93,7 @@ static GPtrArray *sort_in_order(const GArray *all, DateOrder order)
     return g_steal_pointer(&items);
 }
 
-bool dating_sort(Item **items, guint count, Convention stated)
+bool dating_sort(Item **items, guint count, ValueFormat stated)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Dated));
     g_array_set_clear_func(all, dated_clear);
@@ -111,7 +111,7 @@ bool dating_sort(Item **items, guint count, Convention stated)
     bool is_open = day_first && month_first &&
                    memcmp(day_first->pdata, month_first->pdata, sizeof(void *) * all->len) != 0;
     const GPtrArray *sorted =
-        !day_first || (month_first && stated == CONVENTION_MDY) ? month_first : day_first;
+        !day_first || (month_first && stated == VALUE_FORMAT_MDY) ? month_first : day_first;
     if (!sorted || (is_open && !stated))
         return false;
     for (guint i = 0; i < all->len; i++)

@@ -13,4 +13,4 @@ bool dating_precedes(const char *label, const char *other);
 /* Items that are in the order of their names get that of their dates, where the year comes last.
  * False, with nothing moved, if that needs a day order which neither the names nor `stated` give.
  */
-bool dating_sort(Item **items, guint count, Convention stated);
+bool dating_sort(Item **items, guint count, ValueFormat stated);

@@ -7,7 +7,7 @@
 #include "store/reports.h"
 
 enum {
-    MOST_PLACES = 100 /* of the latest sources, which are searched for one from the same place */
+    MAX_PLACES = 100 /* of the latest sources, which are searched for one from the same place */
 };
 
 typedef struct {
@@ -64,7 +64,7 @@ static Snapshot *find_from_same_place(Sql *sql, const Snapshot *latest, const ch
         sql,
         "SELECT max(id) AS id, source FROM assay_snapshot WHERE dataset_id = ? AND (NOT ? OR " IS_GOOD
         ") GROUP BY source ORDER BY 1 DESC LIMIT ?",
-        SQL_VALUES(sql_int(latest->dataset_id), sql_int(must_be_good), sql_int(MOST_PLACES)));
+        SQL_VALUES(sql_int(latest->dataset_id), sql_int(must_be_good), sql_int(MAX_PLACES)));
     for (guint i = 0; i < earlier->count; i++)
         if (place_is_same(source, row_string((Row){earlier, i}, "source")))
             return snapshot_by_id(sql, row_count((Row){earlier, i}, "id"));
@@ -72,12 +72,12 @@ static Snapshot *find_from_same_place(Sql *sql, const Snapshot *latest, const ch
 }
 
 static void add_options(GStrvBuilder *options, Sql *sql, const Snapshot *snapshot,
-                        bool of_conventions)
+                        bool of_value_formats)
 {
     g_auto(GStrv) stored = snapshot_options(sql, snapshot);
     for (int i = 0; stored[i]; i++)
-        if (of_conventions == (g_str_has_prefix(stored[i], "decimal-mark=") ||
-                               g_str_has_prefix(stored[i], "date-order=")))
+        if (of_value_formats == (g_str_has_prefix(stored[i], "decimal-mark=") ||
+                                 g_str_has_prefix(stored[i], "date-order=")))
             g_strv_builder_add(options, stored[i]);
 }
 
@@ -137,17 +137,17 @@ static bool settle_options(Ingest *job, GError **error)
 /* Among several tables, an empty one is passed over: the result is then NULL with no error. */
 static Source *open_item(const Ingest *job, guint index, GError **error)
 {
-    GError *fault = NULL;
+    GError *failure = NULL;
     ReadOptions reading = job->settings->reading;
     reading.memory = budget_for_reader(job->session->budget);
-    Source *source = item_open(job->items[index], &reading, &fault);
+    Source *source = item_open(job->items[index], &reading, &failure);
     items_move_on(job->items, job->item_count, index);
-    if (job->item_count > 1 && g_error_matches(fault, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
+    if (job->item_count > 1 && g_error_matches(failure, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
         job->items[index]->kind == ITEM_SHEET)
-        g_clear_error(&fault);
-    error_locate(&fault, job->items[index]->title);
-    if (fault)
-        g_propagate_error(error, fault);
+        g_clear_error(&failure);
+    error_locate(&failure, job->items[index]->title);
+    if (failure)
+        g_propagate_error(error, failure);
     return source;
 }
 
@@ -155,10 +155,10 @@ static bool gather_columns(Ingest *job, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < job->item_count; i++) {
-        GError *fault = NULL;
-        g_autoptr(Source) source = open_item(job, i, &fault);
-        if (fault) {
-            g_propagate_error(error, fault);
+        GError *failure = NULL;
+        g_autoptr(Source) source = open_item(job, i, &failure);
+        if (failure) {
+            g_propagate_error(error, failure);
             return false;
         }
         for (guint column = 0; source && column < source->column_count; column++)
@@ -201,15 +201,15 @@ static bool check_columns(Ingest *job, GError **error)
          (job->settings->columns && !pick_columns(job, error))))
         return false;
     guint count = job->columns->len;
-    if (count > MOST_COLUMNS)
+    if (count > MAX_COLUMNS)
         return fail(error, "has %s columns, and the limit is %s.", COUNT_TEXT(count),
-                    COUNT_TEXT(MOST_COLUMNS));
-    if (count > MOST_STORED_COLUMNS && job->request->keeps_rows)
+                    COUNT_TEXT(MAX_COLUMNS));
+    if (count > MAX_STORED_COLUMNS && job->request->keeps_rows)
         return fail(
             error,
             "has %s columns, and a snapshot holds at most %s.\n"
             "  Use profile --no-rows to keep the profile alone, or pick some with --columns.",
-            COUNT_TEXT(count), COUNT_TEXT(MOST_STORED_COLUMNS));
+            COUNT_TEXT(count), COUNT_TEXT(MAX_STORED_COLUMNS));
     return true;
 }
 
@@ -245,11 +245,11 @@ static bool add_source(Ingest *job, Load *load, Source *source, const char *titl
 static bool add_sources(Ingest *job, Load *load, GError **error)
 {
     for (guint i = 0; i < job->item_count; i++) {
-        GError *fault = NULL;
+        GError *failure = NULL;
         g_autoptr(Source) source =
-            i ? open_item(job, i, &fault) : g_steal_pointer(&job->first_source);
-        if (fault) {
-            g_propagate_error(error, fault);
+            i ? open_item(job, i, &failure) : g_steal_pointer(&job->first_source);
+        if (failure) {
+            g_propagate_error(error, failure);
             return false;
         }
         if (source && !add_source(job, load, source, job->items[i]->title, error))
@@ -333,10 +333,10 @@ static bool fill_snapshot(Ingest *job, GError **error)
         .advise = request->advise,
         .context = request->context,
     };
-    g_autoptr(Engine) engine = measure_begin(session, &measurement);
+    g_autoptr(Profiler) profiler = measure_begin(session, &measurement);
     const GPtrArray *markers = request->is_staged ? NULL : job->settings->null_markers;
     Load load = {
-        .engine = engine,
+        .profiler = profiler,
         .column_count = job->columns->len,
         .sql = sql,
         .snapshot = job->snapshot,
@@ -352,7 +352,7 @@ static bool fill_snapshot(Ingest *job, GError **error)
     snapshot_complete(sql, job->snapshot, load.row_count, job->short_row_count, job->layout->str,
                       job->digest->str);
     job->snapshot->is_profiled = request->profiles;
-    return measure_end(session, &measurement, engine, error);
+    return measure_end(session, &measurement, profiler, error);
 }
 
 static void remark(const Ingest *job)

@@ -9,15 +9,15 @@ enum {
     WRITING_LANE = 0,
     LANES_PER_THREAD = 4,
     BATCHES_PER_THREAD = 3,
-    MOST_BATCHES = 24,
+    MAX_BATCHES = 24,
     COPIES_IN_FLIGHT = 3, /* of a batch's bytes: its text, its cells and its parcel */
-    LEAST_BATCH_BYTES = 64 << 10,
+    MIN_BATCH_BYTES = 64 << 10,
 };
 
 /* A batch, as the load sees it. */
 typedef struct {
     const Cell **columns;
-    Parcel *parcel;
+    PageImage *page_image;
 } Cargo;
 
 /* One source's way through the pipeline. */
@@ -26,8 +26,8 @@ typedef struct {
     const int *columns;
     const char *title;
     Pipeline pipeline;
-    Batch *batches[MOST_BATCHES];
-    Cargo cargoes[MOST_BATCHES];
+    Batch *batches[MAX_BATCHES];
+    Cargo cargoes[MAX_BATCHES];
     Cell *missing_column;
     NullMarkers nulls;
 } Feed;
@@ -39,11 +39,11 @@ static bool count_rows(void *context, guint index, GError **error)
     load->row_count += feed->batches[index]->row_count;
     double fraction = feed->pipeline.source->fraction_read;
     if (fraction > 0)
-        engine_expect(load->engine, (gsize)((double)load->row_count / fraction));
+        profiler_expect(load->profiler, (gsize)((double)load->row_count / fraction));
     load->progress->report(load->progress->context,
                            (Advance){"reading", fraction, load->row_count});
-    return load->row_count <= ENGINE_MOST_ROWS ||
-           fail(error, "has more than %s rows, which is the limit.", COUNT_TEXT(ENGINE_MOST_ROWS));
+    return load->row_count <= PROFILER_MAX_ROWS ||
+           fail(error, "has more than %s rows, which is the limit.", COUNT_TEXT(PROFILER_MAX_ROWS));
 }
 
 static void prepare(void *context, guint index)
@@ -60,7 +60,8 @@ static void prepare(void *context, guint index)
     if (batch_is_outsize(batch))
         pager_make_room(batch->byte_count);
     if (feed->load->writer && batch->row_count)
-        parcel_pack(cargo->parcel, cargo->columns, feed->load->column_count, batch->row_count);
+        page_image_pack(cargo->page_image, cargo->columns, feed->load->column_count,
+                        batch->row_count);
 }
 
 static bool write_batch(const Feed *feed, guint index, GError **error)
@@ -70,9 +71,9 @@ static bool write_batch(const Feed *feed, guint index, GError **error)
     if (!load->snapshot)
         return true;
     if (load->writer && batch->row_count)
-        row_writer_append(load->writer, feed->cargoes[index].parcel, batch->row_count);
+        row_writer_append(load->writer, feed->cargoes[index].page_image, batch->row_count);
     if (batch_is_outsize(batch))
-        parcel_shrink(feed->cargoes[index].parcel);
+        page_image_shrink(feed->cargoes[index].page_image);
     for (guint i = 0; i < batch->skipped->len; i++)
         snapshot_add_skipped(load->sql, load->snapshot, feed->title,
                              &g_array_index(batch->skipped, Skipped, i));
@@ -87,8 +88,8 @@ static bool consume(void *context, guint index, guint lane, GError **error)
     guint columns = feed->load->column_count;
     guint lanes = feed->pipeline.lane_count - 1;
     for (guint i = (lane - 1) * columns / lanes; i < lane * columns / lanes; i++)
-        engine_add(feed->load->engine, i, feed->cargoes[index].columns[i],
-                   feed->batches[index]->row_count);
+        profiler_add(feed->load->profiler, i, feed->cargoes[index].columns[i],
+                     feed->batches[index]->row_count);
     return true;
 }
 
@@ -98,7 +99,7 @@ static void feed_init(Feed *feed, Source *source)
     feed->pipeline = (Pipeline){
         .source = source,
         .batches = feed->batches,
-        .batch_count = MIN(BATCHES_PER_THREAD * load->threads, MOST_BATCHES),
+        .batch_count = MIN(BATCHES_PER_THREAD * load->threads, MAX_BATCHES),
         .lane_count = 1 + MIN(load->column_count, LANES_PER_THREAD * load->threads),
         .threads = load->threads,
         .context = feed,
@@ -106,16 +107,16 @@ static void feed_init(Feed *feed, Source *source)
         .prepare = prepare,
         .consume = consume,
     };
-    gsize bytes = CLAMP(budget_for_batches(engine_budget(load->engine)) / COPIES_IN_FLIGHT /
+    gsize bytes = CLAMP(budget_for_batches(profiler_budget(load->profiler)) / COPIES_IN_FLIGHT /
                             feed->pipeline.batch_count,
-                        LEAST_BATCH_BYTES, MOST_BATCH_BYTES);
+                        MIN_BATCH_BYTES, MAX_BATCH_BYTES);
     gsize affordable_rows = 2 * bytes / sizeof(Cell) / source->column_count / 8 * 8 + 4;
     gsize rows = load->batch_rows ? load->batch_rows
                                   : MIN(batch_suitable_rows(source->column_count), affordable_rows);
     for (guint i = 0; i < feed->pipeline.batch_count; i++) {
         feed->batches[i] = batch_new(source->column_count, rows);
-        feed->batches[i]->most_bytes = bytes;
-        feed->cargoes[i] = (Cargo){g_new(const Cell *, load->column_count), parcel_new()};
+        feed->batches[i]->max_bytes = bytes;
+        feed->cargoes[i] = (Cargo){g_new(const Cell *, load->column_count), page_image_new()};
     }
     feed->missing_column = g_new0(Cell, rows);
     const char *const *markers =
@@ -131,7 +132,7 @@ static void feed_clear(Feed *feed)
     for (guint i = 0; i < feed->pipeline.batch_count; i++) {
         batch_free(feed->batches[i]);
         g_free(feed->cargoes[i].columns);
-        parcel_free(feed->cargoes[i].parcel);
+        page_image_free(feed->cargoes[i].page_image);
     }
     g_free(feed->missing_column);
     null_markers_clear(&feed->nulls);
@@ -146,7 +147,7 @@ static bool are_totals(const Feed *feed, const Cell *row, guint64 first_row)
         Text total = feed->columns[i] < 0 ? text_of("") : cell_text(row[feed->columns[i]]);
         if (!type_is_number(type_of_value(total)))
             continue;
-        if (!engine_adds_up_to(feed->load->engine, i, first_row, total))
+        if (!profiler_adds_up_to(feed->load->profiler, i, first_row, total))
             return false;
         has_sum = true;
     }
@@ -169,7 +170,7 @@ static void pin_native_points(const Feed *feed, const Source *source)
 {
     for (guint i = 0; source->has_native_point && i < feed->load->column_count; i++)
         if (feed->columns[i] >= 0 && source->has_native_point[feed->columns[i]])
-            engine_pin_point(feed->load->engine, i);
+            profiler_pin_point(feed->load->profiler, i);
 }
 
 bool load_add(Load *load, Source *source, const int *columns, const char *title, GError **error)

@@ -7,7 +7,7 @@
 #include "store/snapshot.h"
 
 typedef struct {
-    Engine *engine;
+    Profiler *profiler;
     guint column_count;
     Sql *sql;                 /* of the snapshot */
     const Snapshot *snapshot; /* gets the skipped lines and null markers; NULL if it has them */

@@ -46,9 +46,9 @@ static Lane *find_lane(const Run *run, bool only_own)
 
 static bool can_read(const Run *run)
 {
-    guint most_in_flight = run->has_outsize ? 1 : run->pipeline->batch_count;
+    guint max_in_flight = run->has_outsize ? 1 : run->pipeline->batch_count;
     return !run->is_reading && !run->is_drained &&
-           run->batches_read - run->batches_done < most_in_flight;
+           run->batches_read - run->batches_done < max_in_flight;
 }
 
 /* Takes the mutex back after work, and wakes the threads that wait for its outcome. */

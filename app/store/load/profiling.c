@@ -8,43 +8,43 @@
 #include "store/row_reader.h"
 #include "values/declared.h"
 
-static void keep_convention(Evidence *evidence, const Conventions *restated)
+static void keep_value_format(Evidence *evidence, const ValueFormats *restated)
 {
-    Convention own = evidence->previous;
-    if (!restated->mark && (own == CONVENTION_POINT || own == CONVENTION_COMMA))
+    ValueFormat own = evidence->previous;
+    if (!restated->mark && (own == VALUE_FORMAT_POINT || own == VALUE_FORMAT_COMMA))
         evidence->pinned.mark = own;
-    if (!restated->order && (own == CONVENTION_DMY || own == CONVENTION_MDY))
+    if (!restated->order && (own == VALUE_FORMAT_DMY || own == VALUE_FORMAT_MDY))
         evidence->pinned.order = own;
 }
 
 /* A file from another place may share no more than its name with the precedent. Its decimal mark
  * and day order then apply only if the user has named the dataset, and with a notice. */
-static void doubt_convention(Evidence *evidence, const Measurement *measurement)
+static void doubt_value_format(Evidence *evidence, const Measurement *measurement)
 {
     if (measurement->is_named) {
         evidence->previous_source = measurement->other_place;
-    } else if (evidence->previous != CONVENTION_CODE) {
-        evidence->has_comma_elsewhere = evidence->previous == CONVENTION_COMMA;
-        evidence->previous = CONVENTION_NONE;
+    } else if (evidence->previous != VALUE_FORMAT_CODE) {
+        evidence->has_comma_elsewhere = evidence->previous == VALUE_FORMAT_COMMA;
+        evidence->previous = VALUE_FORMAT_NONE;
     }
 }
 
-static void recall_conventions(Sql *sql, const Measurement *measurement, GHashTable *places,
-                               Evidence *evidence)
+static void recall_value_formats(Sql *sql, const Measurement *measurement, GHashTable *places,
+                                 Evidence *evidence)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, measurement->precedent);
     for (guint i = 0; i < columns->count; i++) {
         int place = name_index_find(places, row_string((Row){columns, i}, "name"));
-        int convention = text_find(row_text((Row){columns, i}, "convention"), CONVENTION_NAMES);
+        int convention = text_find(row_text((Row){columns, i}, "convention"), VALUE_FORMAT_NAMES);
         if (place < 0)
             continue;
         evidence[place].was_boolean =
             text_equal(row_text((Row){columns, i}, "type"), text_of(TYPE_NAMES[TYPE_BOOLEAN]));
-        evidence[place].previous = MAX(convention, CONVENTION_NONE);
+        evidence[place].previous = MAX(convention, VALUE_FORMAT_NONE);
         if (measurement->restated)
-            keep_convention(&evidence[place], measurement->restated);
+            keep_value_format(&evidence[place], measurement->restated);
         if (measurement->other_place)
-            doubt_convention(&evidence[place], measurement);
+            doubt_value_format(&evidence[place], measurement);
     }
 }
 
@@ -61,11 +61,11 @@ static void heed_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evid
         evidence[i].pinned_type = declared_value_type(row_string(column, "declared_type"));
         evidence[i].is_declared_text = evidence[i].pinned_type == TYPE_TEXT;
         if (!evidence[i].is_declared_text)
-            evidence[i].pinned = (Conventions){CONVENTION_POINT, CONVENTION_NONE};
+            evidence[i].pinned = (ValueFormats){VALUE_FORMAT_POINT, VALUE_FORMAT_NONE};
     }
 }
 
-Engine *measure_begin(const Session *session, const Measurement *measurement)
+Profiler *measure_begin(const Session *session, const Measurement *measurement)
 {
     const Settings *settings = measurement->settings;
     guint count = g_strv_length((GStrv)measurement->columns);
@@ -85,20 +85,20 @@ Engine *measure_begin(const Session *session, const Measurement *measurement)
             evidence[place].pinned_type = g_array_index(settings->types, ValueType, i);
     }
     if (measurement->precedent)
-        recall_conventions(&session->workbench->sql, measurement, places, evidence);
+        recall_value_formats(&session->workbench->sql, measurement, places, evidence);
     for (guint i = 0; measurement->advise && i < count; i++)
         measurement->advise(measurement->context, i, &evidence[i]);
-    return engine_new(count, evidence,
-                      (EngineSettings){session->threads, session->budget, measurement->has_rows,
-                                       measurement->finds_types_only});
+    return profiler_new(count, evidence,
+                        (ProfilerSettings){session->threads, session->budget, measurement->has_rows,
+                                           measurement->finds_types_only});
 }
 
-bool measure_end(const Session *session, const Measurement *measurement, Engine *engine,
+bool measure_end(const Session *session, const Measurement *measurement, Profiler *profiler,
                  GError **error)
 {
     const Snapshot *snapshot = measurement->snapshot;
     Sql *sql = &session->workbench->sql;
-    g_autoptr(Profile) profile = engine_finish(engine, &session->progress, error);
+    g_autoptr(Profile) profile = profiler_finish(profiler, &session->progress, error);
     if (!profile)
         return false;
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
@@ -149,8 +149,8 @@ static bool measure_rows(const Session *session, const Snapshot *snapshot, const
                                snapshot,
                                &restated->conventions,
                                .has_rows = true};
-    g_autoptr(Engine) engine = measure_begin(session, &measurement);
-    Load load = {engine, source->column_count, .threads = session->threads,
+    g_autoptr(Profiler) profiler = measure_begin(session, &measurement);
+    Load load = {profiler, source->column_count, .threads = session->threads,
                  .batch_rows = session->batch_rows, .progress = &session->progress};
     snapshot_set_options(sql, snapshot, (const char *const *)options);
     if (given[0]) {
@@ -159,7 +159,7 @@ static bool measure_rows(const Session *session, const Snapshot *snapshot, const
         answers_forget_onto(sql, snapshot);
     }
     return load_add(&load, source, NULL, snapshot->dataset, error) &&
-           measure_end(session, &measurement, engine, error);
+           measure_end(session, &measurement, profiler, error);
 }
 
 bool measure_stored(const Session *session, const Snapshot *snapshot, const char *const *options,
@@ -172,12 +172,11 @@ bool measure_stored(const Session *session, const Snapshot *snapshot, const char
     workbench_begin(session->workbench);
     /* Another process may have pruned it while this one waited. */
     g_autoptr(Snapshot) current = snapshot_by_id(&session->workbench->sql, snapshot->id);
-    bool is_well =
-        sql_check(&session->workbench->sql, error) &&
-        (current && current->rows_table
-             ? measure_rows(session, current, options, error)
-             : fail(error, "has no rows to profile again: they were pruned, or never kept."));
-    if (workbench_end(session->workbench, is_well, error))
+    bool ok = sql_check(&session->workbench->sql, error) &&
+              (current && current->rows_table
+                   ? measure_rows(session, current, options, error)
+                   : fail(error, "has no rows to profile again: they were pruned, or never kept."));
+    if (workbench_end(session->workbench, ok, error))
         return true;
     error_locate(error, snapshot->dataset);
     return false;

@@ -14,7 +14,7 @@ typedef struct {
     const Settings *settings;
     const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
     /* For a snapshot that is its own precedent: it keeps its conventions, but for these. */
-    const Conventions *restated;
+    const ValueFormats *restated;
     const char *other_place; /* the precedent's source, if that is from another place; or NULL */
     bool is_named;           /* the user has said which dataset the source belongs to */
     bool has_rows;
@@ -24,11 +24,11 @@ typedef struct {
     void *context;
 } Measurement;
 
-Engine *measure_begin(const Session *session, const Measurement *measurement);
+Profiler *measure_begin(const Session *session, const Measurement *measurement);
 
 /* Finishes the engine's work, stores it with the built-in rules' warnings, and tells the user of
  * any doubts. */
-bool measure_end(const Session *session, const Measurement *measurement, Engine *engine,
+bool measure_end(const Session *session, const Measurement *measurement, Profiler *profiler,
                  GError **error);
 
 /* Fails if one of these options pins the type of a column that is not there. */

@@ -38,8 +38,8 @@ static ValueType choose_known_type(const Session *session, const ResultColumn *c
         return found;
     if (column->known.type)
         return column->known.type;
-    return column->has_other_than_text || type_is_moment(found) || found == TYPE_UUID ? found
-                                                                                      : TYPE_TEXT;
+    return column->has_other_than_text || type_is_temporal(found) || found == TYPE_UUID ? found
+                                                                                        : TYPE_TEXT;
 }
 
 /* The copy has no unit and no local forms, so €5 among dollars would pass for valid in it. */

@@ -33,7 +33,7 @@
     " WHEN passed THEN 'passed' ELSE 'failed' END"
 
 enum {
-    MOST_RULES = 6
+    MAX_RULES = 6
 };
 
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
     struct {
         const char *column;
         const char *expression;
-    } rules[MOST_RULES];
+    } rules[MAX_RULES];
 } Table;
 
 /* Children come after their parents. */
@@ -251,7 +251,7 @@ static const Table TABLES[] = {
 
 static const char *find_rule(const Table *table, const char *column)
 {
-    for (int i = 0; i < MOST_RULES && table->rules[i].column; i++)
+    for (int i = 0; i < MAX_RULES && table->rules[i].column; i++)
         if (g_str_equal(table->rules[i].column, column))
             return table->rules[i].expression;
     return NULL;
@@ -375,7 +375,7 @@ static void choose(Sql *sql, const CopyRequest *request)
                " WHERE %d AND imported_from ISNULL",
                request->snapshot_ids ? request->snapshot_ids : "id",
                request->listed_ids ? request->listed_ids : "id",
-               request->most_values ? request->most_values : G_MAXUINT, request->keeps_answers);
+               request->max_values ? request->max_values : G_MAXUINT, request->keeps_answers);
 }
 
 /* The source has checked its foreign keys, and checking them again would double the time. */

@@ -21,7 +21,7 @@ typedef struct {
     bool keeps_answers; /* to the user's own SSIS requests, unmasked */
     /* To save time, where the reader is known to need less. */
     const char *listed_ids; /* the loads whose columns get their lists */
-    guint most_values;      /* in a list of common values; 0 for all */
+    guint max_values;       /* in a list of common values; 0 for all */
     bool adds_lists;        /* and nothing else, to a copy that has those loads without them */
 } CopyRequest;
 

@@ -1,7 +1,7 @@
 #include "disclosure.h"
 
 enum {
-    MOST_LISTED = 40 /* datasets */
+    MAX_LISTED = 40 /* datasets */
 };
 
 /* A row for each dataset. The format takes the loads' ids. */
@@ -59,14 +59,14 @@ Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids)
         Row dataset = {datasets, i};
         bool is_masked = has_values && (row_has(dataset, "masked") || row_has(dataset, "rare"));
         masked_count += is_masked;
-        if ((is_masked || row_count(dataset, "hides_names")) && told_count++ < MOST_LISTED)
+        if ((is_masked || row_count(dataset, "hides_names")) && told_count++ < MAX_LISTED)
             describe_dataset(masking, dataset, has_values);
     }
-    if (told_count > MOST_LISTED)
+    if (told_count > MAX_LISTED)
         g_string_append_printf(
             masking,
             "More datasets have masked columns: %u. To list them, use assay annotate DATASET.\n",
-            told_count - MOST_LISTED);
+            told_count - MAX_LISTED);
     if (masked_count && gate->keeps_answers &&
         sql_run(
             &gate->copy->sql,

@@ -44,7 +44,7 @@ static void examine_column(Mask *mask, MaskColumn *column)
     for (guint i = 0; i < rows->count; i++) {
         Text value = row_text((Row){rows, i}, "value");
         personal_search(&evidence, value);
-        if (i % (rows->count / MOST_SAMPLED + 1) == 0)
+        if (i % (rows->count / MAX_SAMPLED + 1) == 0)
             personal_sample(&evidence, value);
     }
     evidence.is_found[PERSONAL_EMAIL] |= has_pattern_of_email(mask, column);
@@ -76,12 +76,12 @@ bool examine_rows(Mask *mask, MaskLoad *load, GError **error)
     g_autofree Evidence *hints = g_new0(Evidence, count);
     for (guint i = 0; i < count; i++)
         hints[i].has_placeholders = true;
-    g_autoptr(Engine) engine =
-        engine_new(count, hints, (EngineSettings){session->threads, session->budget, false, true});
-    Load reading = {engine, count, .threads = session->threads, .batch_rows = session->batch_rows,
+    g_autoptr(Profiler) profiler = profiler_new(
+        count, hints, (ProfilerSettings){session->threads, session->budget, false, true});
+    Load reading = {profiler, count, .threads = session->threads, .batch_rows = session->batch_rows,
                     .progress = &session->progress};
     g_autoptr(Profile) profile = load_add(&reading, source, NULL, snapshot->dataset, error)
-                                     ? engine_finish(engine, &session->progress, error)
+                                     ? profiler_finish(profiler, &session->progress, error)
                                      : NULL;
     for (guint i = 0; profile && i < count; i++) {
         MaskColumn *column = load->columns->pdata[i];

@@ -7,9 +7,9 @@ static bool copy_masked(Gate *gate, CopyRequest request, GError **error)
 {
     request.is_masked = true;
     mask_functions_register(&gate->copy->sql, gate->mask);
-    bool is_well = copy_results(gate->copy, gate->session->workbench, &request, error);
+    bool ok = copy_results(gate->copy, gate->session->workbench, &request, error);
     mask_functions_register(&gate->copy->sql, NULL);
-    return is_well;
+    return ok;
 }
 
 static void note_unlisted(Gate *gate, const char *listed_ids)
@@ -31,11 +31,11 @@ static bool fill(Gate *gate, const GateRequest *request, GError **error)
     gate->mask = mask_new(gate->session, request->shows_personal || copy.level == COPY_ROWS);
     mask_read_loads(gate->mask, copy.snapshot_ids);
     bool needs_rows = !gate->mask->is_lifted && copy.level == COPY_VALUES;
-    bool is_well = (!needs_rows || mask_examine_rows(gate->mask, request->output_ids, error)) &&
-                   copy_masked(gate, copy, error);
-    if (is_well && request->may_add_lists)
+    bool ok = (!needs_rows || mask_examine_rows(gate->mask, request->output_ids, error)) &&
+              copy_masked(gate, copy, error);
+    if (ok && request->may_add_lists)
         note_unlisted(gate, copy.listed_ids);
-    return workbench_end(source, is_well, error);
+    return workbench_end(source, ok, error);
 }
 
 Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,

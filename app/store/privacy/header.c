@@ -9,8 +9,8 @@
 #include "values/word_list.h"
 
 enum {
-    MOST_COMPARED = 20, /* values below a name */
-    LONGEST_INDEX = 4,  /* digits, as in x12 or 2024 */
+    MAX_COMPARED = 20, /* values below a name */
+    LONGEST_INDEX = 4, /* digits, as in x12 or 2024 */
 };
 
 static WordList COLUMN_WORDS = {
@@ -98,7 +98,7 @@ static Likeness read_in_column(Mask *mask, const MaskColumn *column)
         mask->sql,
         "SELECT value FROM assay_frequency WHERE column_id = ? AND kind = 'value' AND rank <= ?"
         " AND length(value) < 40",
-        SQL_VALUES(sql_int(column->id), sql_int(MOST_COMPARED)));
+        SQL_VALUES(sql_int(column->id), sql_int(MAX_COMPARED)));
     guint alike = 0;
     for (guint i = 0; i < below->count; i++) {
         g_autofree char *value = g_utf8_make_valid(row_string((Row){below, i}, "value"), -1);

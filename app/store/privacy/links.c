@@ -168,8 +168,8 @@ static void add_source(Links *links, Derivation *derivation, const char *name)
 static void add_derivation(Links *links, MaskDataset *dataset, const char *query)
 {
     Derivation derivation = {dataset, name_key(query), g_ptr_array_new(), false, false};
-    g_autoptr(GError) fault = NULL;
-    g_auto(GStrv) tables = sql_list_tables(query, &fault);
+    g_autoptr(GError) failure = NULL;
+    g_auto(GStrv) tables = sql_list_tables(query, &failure);
     derivation.reads_all = !tables;
     for (int i = 0; tables && tables[i]; i++) {
         tables[i][strcspn(tables[i], "@")] = '\0';

@@ -7,12 +7,12 @@
 #include "values/word_list.h"
 
 enum {
-    LEAST_CODE_DIGITS = 5, /* as in a postal code */
-    LEAST_ID_DIGITS = 7,
-    MOST_AMOUNT_DIGITS = 8, /* in a column whose name does not tell */
+    MIN_CODE_DIGITS = 5, /* as in a postal code */
+    MIN_ID_DIGITS = 7,
+    MAX_AMOUNT_DIGITS = 8, /* in a column whose name does not tell */
 };
 
-#define LEAST_SKEW 1.25 /* the mean, as a multiple of the median */
+#define MIN_SKEW 1.25 /* the mean, as a multiple of the median */
 #define NEARLY_UNIQUE 0.9
 
 /* A header that the user vouched for is among the options. The layout is that of a load's first
@@ -172,19 +172,19 @@ static bool is_like_id(const MaskColumn *column, Row row)
     double filled = real_or_nan(row, "filled");
     double digits = count_digits(column->most);
     bool is_dense = column->most - column->least < 2 * filled;
-    if (isnan(column->most) || digits > MOST_AMOUNT_DIGITS || (column->is_unique && is_dense))
+    if (isnan(column->most) || digits > MAX_AMOUNT_DIGITS || (column->is_unique && is_dense))
         return true;
     if (row_count(row, "is_round"))
         return false;
     bool are_all_different = real_or_nan(row, "distinct_count") == filled;
     if (column->least >= 0 && count_digits(column->least) == digits)
-        return digits >= LEAST_CODE_DIGITS || are_all_different;
-    bool is_skewed = real_or_nan(row, "mean") > LEAST_SKEW * real_or_nan(row, "median") &&
-                     count_digits(real_or_nan(row, "median")) < MIN(digits, LEAST_ID_DIGITS);
+        return digits >= MIN_CODE_DIGITS || are_all_different;
+    bool is_skewed = real_or_nan(row, "mean") > MIN_SKEW * real_or_nan(row, "median") &&
+                     count_digits(real_or_nan(row, "median")) < MIN(digits, MIN_ID_DIGITS);
     /* So many numbers, drawn at random from this range, would have three repeats. */
     bool should_repeat = filled * filled > 2 * 3 * (column->most - column->least);
-    return !is_skewed && (digits >= LEAST_ID_DIGITS ||
-                          (are_all_different && (digits >= LEAST_CODE_DIGITS || should_repeat)));
+    return !is_skewed && (digits >= MIN_ID_DIGITS ||
+                          (are_all_different && (digits >= MIN_CODE_DIGITS || should_repeat)));
 }
 
 static void add_column(Mask *mask, MaskLoad *load, Row row)
@@ -388,7 +388,7 @@ static void find_common(Mask *mask, MaskColumn *column)
 {
     if (column->common)
         return;
-    const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(LEAST_COMMON_ROWS));
+    const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(MIN_COMMON_ROWS));
     column->common =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     add_values(column->common,

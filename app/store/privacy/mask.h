@@ -10,7 +10,7 @@
 #include "values/personal_column.h"
 
 enum {
-    LEAST_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
+    MIN_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
 };
 
 /* From the most to the least. */
@@ -118,7 +118,7 @@ MaskColumn *mask_dataset_column(const MaskDataset *dataset, const char *name);
 
 Shown mask_shown(Mask *mask, MaskColumn *column);
 
-/* Whether at least LEAST_COMMON_ROWS rows are known to have the value. */
+/* Whether at least MIN_COMMON_ROWS rows are known to have the value. */
 bool mask_is_common(Mask *mask, MaskColumn *column, Text value);
 
 /* Whether any dataset of the workbench has values or names to hide. */

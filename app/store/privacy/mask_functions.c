@@ -88,7 +88,7 @@ static void shows_common(Arguments call)
 /* (column, count): whether a value with that count is shown for being common. */
 static void common(Arguments call)
 {
-    give(call, count_at(call, 1) >= LEAST_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
+    give(call, count_at(call, 1) >= MIN_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column) */

@@ -12,15 +12,15 @@ enum {
     LONGEST_PATTERN = 60
 };
 
-#define LEAST_PHONE 1e6
-#define LEAST_CODE 1e4
+#define MIN_PHONE 1e6
+#define MIN_CODE 1e4
 
 bool screen_value(Mask *mask, MaskColumn *column, Text value, guint64 count)
 {
     Shown shown = mask_shown(mask, column);
     if (shown == SHOWN_ALL || shown == SHOWN_NONE)
         return shown == SHOWN_ALL;
-    if (count >= LEAST_COMMON_ROWS || !text_trim(value).length || is_placeholder(value))
+    if (count >= MIN_COMMON_ROWS || !text_trim(value).length || is_placeholder(value))
         return true;
     ValueType type = shown == SHOWN_STATISTICS ? type_of_value(value) : TYPE_TEXT;
     bool is_measured = column->type == TYPE_BOOLEAN ? type == TYPE_BOOLEAN : type_is_number(type);
@@ -93,7 +93,7 @@ bool screen_null_spelling(Mask *mask, MaskColumn *column, Text spelling, guint64
 {
     const MaskField *field = column->field;
     return mask->is_lifted || !text_trim(spelling).length || is_placeholder(spelling) ||
-           (!field->personal && (!field->hides_rare || count >= LEAST_COMMON_ROWS) &&
+           (!field->personal && (!field->hides_rare || count >= MIN_COMMON_ROWS) &&
             !text_holds_personal(spelling));
 }
 
@@ -163,7 +163,7 @@ bool screen_lines(Mask *mask, const MaskLoad *load)
 
 static bool could_be_id(double number)
 {
-    return number >= LEAST_CODE && number == trunc(number);
+    return number >= MIN_CODE && number == trunc(number);
 }
 
 static bool may_be_hidden_value(Mask *mask, MaskColumn *column, double number)
@@ -172,7 +172,7 @@ static bool may_be_hidden_value(Mask *mask, MaskColumn *column, double number)
     bool is_in_range = number >= column->least && number <= column->most;
     /* A personal column of text has no range, but SQL can make a number of 078-05-1120. */
     if (shown == SHOWN_NONE)
-        return is_in_range || (could_be_id(number) && number >= LEAST_PHONE);
+        return is_in_range || (could_be_id(number) && number >= MIN_PHONE);
     return shown == SHOWN_COMMON && is_in_range && could_be_id(number);
 }
 

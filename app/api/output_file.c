@@ -48,7 +48,7 @@ static bool fail_to_write(const char *path, GError **error)
     return fail(error, "%s cannot be written: %s.", path, g_strerror(errno));
 }
 
-static void begin_draft(Outfile *file, const GStatBuf *replaced, int mode)
+static void begin_draft(OutputFile *file, const GStatBuf *replaced, int mode)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_autofree char *draft = g_build_filename(folder, ".assay-XXXXXX", NULL);
@@ -62,7 +62,7 @@ static void begin_draft(Outfile *file, const GStatBuf *replaced, int mode)
 }
 
 /* Its reader may stall while the rows for it are read from the workbench. */
-static void open_device(Outfile *file)
+static void open_device(OutputFile *file)
 {
     file->device = g_fopen(file->path, "wb");
     file->backlog = file->device ? backlog_new(fileno(file->device)) : NULL;
@@ -70,15 +70,15 @@ static void open_device(Outfile *file)
         file->backlog ? backlog_open_stream(file->backlog) : g_steal_pointer(&file->device);
 }
 
-Outfile *outfile_open(const Session *session, const char *path, const char *const *inputs, int mode,
-                      GError **error)
+OutputFile *output_file_open(const Session *session, const char *path, const char *const *inputs,
+                             int mode, GError **error)
 {
     GStatBuf status;
     bool exists = g_stat(path, &status) == 0;
     bool is_plain = !exists || S_ISREG(status.st_mode);
     if (exists && is_plain && !check_replaceable(session, path, &status, inputs, error))
         return NULL;
-    g_autoptr(Outfile) file = g_new0(Outfile, 1);
+    g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
     /* A link stays one, and what it leads to is replaced. */
     g_autofree char *real = exists && is_plain ? realpath(path, NULL) : NULL;
     file->path = g_strdup(real ? real : path);
@@ -89,7 +89,7 @@ Outfile *outfile_open(const Session *session, const char *path, const char *cons
     return file->stream || fail_to_write(path, error) ? g_steal_pointer(&file) : NULL;
 }
 
-bool outfile_check_kind(const char *path, const char *const *openings, GError **error)
+bool output_file_check_kind(const char *path, const char *const *openings, GError **error)
 {
     g_autoptr(Input) input =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL, NULL) : NULL;
@@ -102,7 +102,7 @@ bool outfile_check_kind(const char *path, const char *const *openings, GError **
                 path);
 }
 
-bool outfile_commit(Outfile *file, GError **error)
+bool output_file_commit(OutputFile *file, GError **error)
 {
     if (!interrupt_check(error))
         return false;
@@ -119,7 +119,7 @@ bool outfile_commit(Outfile *file, GError **error)
     return true;
 }
 
-void outfile_free(Outfile *file)
+void output_file_free(OutputFile *file)
 {
     if (file->stream)
         fclose(file->stream);
