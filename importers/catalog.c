@@ -174,7 +174,7 @@ static bool list_file(GPtrArray *items, const char *path, Selection selection, G
 {
     /* A pipe can be read only once, so it is not looked into. */
     if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_autoptr(Input) input = input_open(path, NULL, error);
+        g_autoptr(Input) input = input_open(path, NULL, NULL, error);
         if (!input)
             return false;
         if (!input_compression(input) && is_zip(input_head(input)))
@@ -227,7 +227,7 @@ static void refuse_idle_selection(GPtrArray *items, const char *path, Selection 
               lacks_sheets ? "--sheet" : "--table");
 }
 
-GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(const char *path))
+static GPtrArray *list_path(const char *path, Selection selection, bool (*is_own)(const char *path))
 {
     GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
     if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
@@ -254,6 +254,15 @@ GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(co
     return items;
 }
 
+GPtrArray *catalog_list(const Budget *budget, const char *path, Selection selection,
+                        bool (*is_own)(const char *path))
+{
+    GPtrArray *items = list_path(path, selection, is_own);
+    for (guint i = 0; i < items->len; i++)
+        ((Item *)items->pdata[i])->budget = budget;
+    return items;
+}
+
 void items_move_on(Item *const *items, guint count, guint done)
 {
     Spreadsheet *spreadsheet = items[done]->spreadsheet;
@@ -270,10 +279,10 @@ Source *item_open(const Item *item, const ReadOptions *options, GError **error)
     if (item->kind == ITEM_OPEN)
         return g_steal_pointer(item->source);
     if (item->kind == ITEM_SHEET)
-        return sheet_open(item->spreadsheet, item->sheet_index, options, error);
+        return sheet_open(item->spreadsheet, item->sheet_index, options, item->budget, error);
     if (item->kind == ITEM_SQLITE_TABLE)
         return sqlite_source_open(item->path, item->member, error);
-    g_autoptr(Input) input = input_open(item->path, item->member, error);
+    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     if (!input || !refuse_other_format(input_head(input), error))
         return NULL;
     return text_source_open(g_steal_pointer(&input), options, error);
@@ -283,7 +292,7 @@ Source *item_open(const Item *item, const ReadOptions *options, GError **error)
 static char *digest_bytes(const Item *item)
 {
     const gsize size = 256 << 10;
-    g_autoptr(Input) input = input_open(item->path, item->member, NULL);
+    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, NULL);
     g_autofree char *buffer = g_malloc(size);
     gssize count = input ? 1 : -1;
     while (count > 0)
@@ -300,7 +309,8 @@ static char *digest_cells(const Item *item, const ReadOptions *options)
     g_autoptr(Batch) batch =
         batch_new(source->column_count, batch_suitable_rows(source->column_count));
     for (; !source->is_drained; batch_reset(batch)) {
-        if (!interrupt_check(&error) || !source->methods->read(source, batch, &error))
+        if (!cancel_check(item->budget->cancel, &error) ||
+            !source->methods->read(source, batch, &error))
             return NULL;
         if (source->totals)
             source->methods->settle_totals(source, false);

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     ItemKind kind;
+
     char *path;
     char *member;        /* the name of a zip's file, a sheet or a table; or NULL */
     char *title;         /* for messages */
@@ -25,7 +26,8 @@ typedef struct {
     Spreadsheet *spreadsheet;
     guint sheet_index;
     GError *failure;
-    Source **source; /* of an open one; whoever reads it takes it */
+    Source **source;      /* of an open one; whoever reads it takes it */
+    const Budget *budget; /* of the session that reads it */
 } Item;
 
 /* Either may be NULL, for all. */
@@ -36,7 +38,8 @@ typedef struct {
 
 /* Lists at least one Item. `path` may be a file, a folder or "-". Files in a folder for which
  * `is_own` is true are left out. */
-GPtrArray *catalog_list(const char *path, Selection selection, bool (*is_own)(const char *path));
+GPtrArray *catalog_list(const Budget *budget, const char *path, Selection selection,
+                        bool (*is_own)(const char *path));
 
 Source *item_open(const Item *item, const ReadOptions *options, GError **error);
 

@@ -21,6 +21,7 @@ enum {
 };
 
 struct Input {
+    const CancelToken *cancel;
     int file;
     guint64 file_size;
     gint64 modified_at;
@@ -64,7 +65,7 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
 {
     gsize done = 0;
     while (done < size) {
-        if (!interrupt_check(error))
+        if (!cancel_check(input->cancel, error))
             return -1;
         /* A silent pipe must not keep Ctrl-C waiting. */
         GPollFD ready = {.fd = input->file, .events = G_IO_IN};
@@ -90,7 +91,7 @@ static bool fail_unpacking(const Input *input, GError **error)
 {
     const char *cause =
         input->gzip ? gzip_error(input->gzip) : archive_error_string(input->archive);
-    return interrupt_check(error) && check_unchanged(input, error) &&
+    return cancel_check(input->cancel, error) && check_unchanged(input, error) &&
            fail(error, "this %s file is cut off or damaged, or cannot be unpacked (%s).",
                 input->compression, cause ? cause : "it ends too soon");
 }
@@ -112,7 +113,7 @@ static gssize read_unpacked(Input *input, char *buffer, gsize size, GError **err
     for (gssize count = 1; count && done < size; done += (gsize)count) {
         count = input->gzip ? gzip_read(input->gzip, buffer + done, size - done)
                             : archive_read_data(input->archive, buffer + done, size - done);
-        if (count < 0 || interrupt_is_requested()) {
+        if (count < 0 || cancel_is_requested(input->cancel)) {
             fail_unpacking(input, error);
             return -1;
         }
@@ -224,10 +225,13 @@ static Input *open_file(const char *path, GError **error)
     return input;
 }
 
-Input *input_open(const char *path, const char *member, GError **error)
+Input *input_open(const char *path, const char *member, const CancelToken *cancel, GError **error)
 {
     g_autoptr(Input) input = open_file(path, error);
-    if (!input || (member && !walk_zip(input, member, NULL, error)) || !read_head(input, error) ||
+    if (!input)
+        return NULL;
+    input->cancel = cancel;
+    if ((member && !walk_zip(input, member, NULL, error)) || !read_head(input, error) ||
         (!member && !unpack_if_compressed(input, error)))
         return NULL;
     return g_steal_pointer(&input);
@@ -300,4 +304,9 @@ char *input_digest(const Input *input)
     XXH128_hash_t hash = XXH3_128bits_digest(input->hash);
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
                            (guint64)hash.high64, (guint64)hash.low64);
+}
+
+const CancelToken *input_cancel_token(const Input *input)
+{
+    return input->cancel;
 }

@@ -1,15 +1,17 @@
 /* The bytes of a file, of standard input or of a zip's member, decompressed on the way. */
 #pragma once
 
-#include "base/error.h"
+#include "base/cancel.h"
 #include "base/text.h"
 
 typedef struct Input Input;
 
 /* "-" is standard input. `member` names a file in a zip, or is NULL. */
-Input *input_open(const char *path, const char *member, GError **error);
+Input *input_open(const char *path, const char *member, const CancelToken *cancel, GError **error);
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
+
+const CancelToken *input_cancel_token(const Input *input);
 
 /* The first few thousand bytes, whatever has been read since. */
 Text input_head(const Input *input);

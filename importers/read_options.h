@@ -30,11 +30,10 @@ typedef struct {
     int skipped_lines;
     int header_rows;
     int footer_lines;
-    gsize memory; /* for what a reader must hold of the whole file */
 } ReadOptions;
 
 #define READ_OPTIONS_INIT                                                                          \
     {                                                                                              \
         .quote = UNSTATED, .escape = UNSTATED, .trim = UNSTATED, .skipped_lines = UNSTATED,        \
-        .header_rows = UNSTATED, .footer_lines = UNSTATED, .memory = G_MAXSIZE,                    \
+        .header_rows = UNSTATED, .footer_lines = UNSTATED,                                         \
     }

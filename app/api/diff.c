@@ -86,7 +86,7 @@ GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const S
         session_notice(session,
                        "%s was shared without values, so only counts and forms are compared.",
                        (old->has_values ? after : before)->title);
-    g_autoptr(GPtrArray) changes = drift_between(old, new, terms->limits);
+    g_autoptr(GPtrArray) changes = drift_between(old, new, terms->limits, sql->cancel);
     consult_history(sql, before, after, terms, changes);
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&changes) : NULL;
 }

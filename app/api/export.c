@@ -95,8 +95,9 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
         wanted.copy.listed_ids = request->is_users_script && request->references[0] ? ids : "";
         wanted.may_add_lists = true;
     }
-    Workbench *copy =
-        sql_check(sql, error) ? workbench_open_scratch(session->workbench->path, error) : NULL;
+    Workbench *copy = sql_check(sql, error)
+                          ? workbench_open_scratch(session->budget, session->workbench->path, error)
+                          : NULL;
     return copy ? gate_open(session, copy, &wanted, error) : NULL;
 }
 

@@ -92,7 +92,7 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
     g_autoptr(OutputFile) file = loads && measure_loads(session, loads, error)
                                      ? output_file_open(session, path, references, 0600, error)
                                      : NULL;
-    Workbench *copy = file ? workbench_open_draft(file->draft, path, error) : NULL;
+    Workbench *copy = file ? workbench_open_draft(session->budget, file->draft, path, error) : NULL;
     if (!copy)
         return NULL;
     g_auto(GStrv) ids = rows_strings(loads, "id");

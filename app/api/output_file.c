@@ -65,7 +65,7 @@ static void begin_draft(OutputFile *file, const GStatBuf *replaced, int mode)
 static void open_device(OutputFile *file)
 {
     file->device = g_fopen(file->path, "wb");
-    file->backlog = file->device ? backlog_new(fileno(file->device)) : NULL;
+    file->backlog = file->device ? backlog_new(fileno(file->device), file->session->budget) : NULL;
     file->stream =
         file->backlog ? backlog_open_stream(file->backlog) : g_steal_pointer(&file->device);
 }
@@ -79,6 +79,7 @@ OutputFile *output_file_open(const Session *session, const char *path, const cha
     if (exists && is_plain && !check_replaceable(session, path, &status, inputs, error))
         return NULL;
     g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
+    file->session = session;
     /* A link stays one, and what it leads to is replaced. */
     g_autofree char *real = exists && is_plain ? realpath(path, NULL) : NULL;
     file->path = g_strdup(real ? real : path);
@@ -92,7 +93,7 @@ OutputFile *output_file_open(const Session *session, const char *path, const cha
 bool output_file_check_kind(const char *path, const char *const *openings, GError **error)
 {
     g_autoptr(Input) input =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL, NULL, NULL) : NULL;
     Text head = input ? input_head(input) : text_of("");
     text_take(&head, "\uFEFF");
     for (int i = 0; openings[i]; i++)
@@ -104,7 +105,7 @@ bool output_file_check_kind(const char *path, const char *const *openings, GErro
 
 bool output_file_commit(OutputFile *file, GError **error)
 {
-    if (!interrupt_check(error))
+    if (!session_check(file->session, error))
         return false;
     /* The reason for an earlier failure is long gone, so the draft is made to fail again. */
     errno = EIO;

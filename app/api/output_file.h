@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
+    const Session *session;
     FILE *stream;
     char *path;
     char *draft;  /* where it is written, beside the path; NULL for a device or a pipe */

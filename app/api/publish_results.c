@@ -120,14 +120,15 @@ bool publish_results(const Session *session, const Address *address, const char 
         return snapshots && fail(error, "the workbench holds nothing to publish.");
     g_autofree char *ids = snapshot_ids(snapshots);
     /* The copy is of one moment, holds no more than may be told, and keeps no one waiting. */
-    Workbench *copy = workbench_open_scratch(session->workbench->path, error);
+    Workbench *copy = workbench_open_scratch(session->budget, session->workbench->path, error);
     GateRequest request = {{ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES},
                            ids,
                            .shows_personal = shows_personal};
     g_autoptr(Gate) gate = copy ? gate_open(session, copy, &request, error) : NULL;
     if (!gate || !add_load_ids(&copy->sql, &session->workbench->sql, ids, error))
         return false;
-    g_autoptr(Connection) connection = connection_open(address, address->database, error);
+    g_autoptr(Connection) connection =
+        connection_open(session->budget, address, address->database, error);
     bool ok = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
     for (gsize i = 0; ok && i < G_N_ELEMENTS(TABLES); i++) {
         session->progress.report(session->progress.context,

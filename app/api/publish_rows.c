@@ -190,7 +190,7 @@ static bool ship(const Shipment *shipment, GError **error)
     g_autoptr(LoadedTable) loaded =
         types ? loaded_table_new(shipment->session, shipment->snapshot->id, error) : NULL;
     g_autoptr(Connection) connection =
-        loaded ? connection_open(address, address->database, error) : NULL;
+        loaded ? connection_open(loaded->session->budget, address, address->database, error) : NULL;
     if (!connection)
         return false;
     g_autofree const char **sent_types = g_memdup2(types, sizeof *types * loaded->column_count);
@@ -229,7 +229,7 @@ bool publish_rows(const Session *session, const Address *address, const RowsRequ
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(Workbench) scratch =
-        request->query ? workbench_open_stage("in $TMPDIR", error) : NULL;
+        request->query ? workbench_open_stage(session->budget, "in $TMPDIR", error) : NULL;
     if (*error)
         return false;
     Session holder = *session;

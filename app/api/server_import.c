@@ -58,8 +58,9 @@ static bool prepare_connection(Harvest *run, GError **error)
     }
     if (!run->connection) {
         const Address *address = run->request->address;
-        run->connection = connection_open(
-            address, run->inventory ? run->inventory->database : address->database, error);
+        run->connection =
+            connection_open(run->session->budget, address,
+                            run->inventory ? run->inventory->database : address->database, error);
         run->is_in_transaction = false;
     }
     if (run->connection && uses_snapshot(run) && !run->is_in_transaction) {
@@ -217,7 +218,7 @@ static void read_one(Harvest *run, const char *dataset, const char *url)
         request->on_snapshot(request->listener, snapshot, is_new);
     } else if (fault->code == ASSAY_ERROR_NO_TABLE) {
         run->counts->passed_over++;
-    } else if (!interrupt_is_requested()) {
+    } else if (!session_is_cancelled(run->session)) {
         run->counts->failed++;
         request->on_failure(request->listener, fault);
     }
@@ -227,7 +228,7 @@ static void read_database(Harvest *run, const Survey *survey, guint number)
 {
     const SurveyedDatabase *database = &g_array_index(survey->databases, SurveyedDatabase, number);
     run->inventory = database->inventory;
-    for (guint i = 0; i < database->tables->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < database->tables->len && !session_is_cancelled(run->session); i++) {
         const ServerTable *table = run->table = database->tables->pdata[i];
         g_autofree char *stage = g_strdup_printf(
             "%s (%u of %u), %s.%s (%u of %u)", run->inventory->database, number + 1,
@@ -314,7 +315,7 @@ static bool read_tables(Harvest *run, GError **error)
     g_clear_pointer(&survey->connection, connection_close);
     for (guint i = 0; i < survey->databases->len; i++)
         read_database(run, survey, i);
-    return interrupt_check(error) &&
+    return session_check(run->session, error) &&
            (run->counts->failed || !run->owns_record || close_run(run, error));
 }
 
@@ -335,5 +336,5 @@ bool harvest(const Session *session, const HarvestRequest *request, HarvestCount
     *counts = (HarvestCounts){0};
     if (request->query)
         read_one(&run, request->ingest.as, run.url);
-    return request->query ? interrupt_check(error) : read_tables(&run, error);
+    return request->query ? session_check(session, error) : read_tables(&run, error);
 }

@@ -19,7 +19,7 @@ bool should_retry(const Session *session, const char *title, GError **fault, gui
                    (*fault)->message);
     g_clear_error(fault);
     guint pauses = (is_unavailable ? PAUSES_FOR_A_WAKING : 1) << 2 * (*tries)++;
-    while (pauses-- && !interrupt_is_requested())
+    while (pauses-- && !session_is_cancelled(session))
         g_usleep(PAUSE_MICROSECONDS);
     return true;
 }
@@ -115,7 +115,8 @@ static Inventory *list_tables(const Surveyor *surveyor, const char *database, GE
     guint tries = 0;
     do {
         g_clear_pointer(connection, connection_close);
-        *connection = connection_open(surveyor->address, database, error);
+        *connection =
+            connection_open(surveyor->session->budget, surveyor->address, database, error);
         inventory = *connection ? inventory_take(*connection, error) : NULL;
     } while (!inventory && should_retry(surveyor->session, database, error, &tries));
     if (!inventory)
@@ -160,7 +161,8 @@ static GPtrArray *list_databases(const Surveyor *surveyor, GError **error)
     GPtrArray *rows = NULL;
     guint tries = 0;
     do {
-        g_autoptr(Connection) connection = connection_open(surveyor->address, NULL, error);
+        g_autoptr(Connection) connection =
+            connection_open(surveyor->session->budget, surveyor->address, NULL, error);
         rows = connection ? connection_ask(connection, TSQL_DATABASES, error) : NULL;
     } while (!rows && should_retry(surveyor->session, NULL, error, &tries));
     return rows;
@@ -170,7 +172,7 @@ static bool add_all_databases(const Surveyor *surveyor, GError **error)
 {
     const Progress *progress = &surveyor->session->progress;
     g_autoptr(GPtrArray) rows = list_databases(surveyor, error);
-    for (guint i = 0; rows && i < rows->len && interrupt_check(error); i++) {
+    for (guint i = 0; rows && i < rows->len && session_check(surveyor->session, error); i++) {
         GStrv row = rows->pdata[i];
         GError *fault = NULL;
         progress->report(progress->context,
@@ -185,7 +187,7 @@ static bool add_all_databases(const Surveyor *surveyor, GError **error)
         if (fault)
             g_ptr_array_add(surveyor->survey->failures, fault);
     }
-    return !*error && interrupt_check(error);
+    return !*error && session_check(surveyor->session, error);
 }
 
 static void clear_database(void *item)

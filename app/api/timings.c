@@ -30,6 +30,7 @@ static void report_advance(const void *listener, double fraction, guint64 count)
 static EventLog *new_log(const Session *session)
 {
     EventLog *log = event_log_new();
+    log->cancel = session->budget->cancel;
     log->on_advance = report_advance;
     log->listener = session;
     return log;
@@ -130,7 +131,8 @@ static bool find_table(Connection *connection, LogTable *table, GError **error)
 static EventLog *read_server(const Session *session, const Address *address, const char *query,
                              LogTable *table, GError **error)
 {
-    g_autoptr(Connection) connection = connection_open(address, address->database, error);
+    g_autoptr(Connection) connection =
+        connection_open(session->budget, address, address->database, error);
     if (!connection || (!query && !table->name && !find_table(connection, table, error)))
         return NULL;
     bool is_catalog = !query && g_ascii_strcasecmp(table->schema, "catalog") == 0 &&

@@ -29,13 +29,13 @@ struct Backlog {
     int failure;        /* the errno of a failed write; or 0 */
 };
 
-Backlog *backlog_new(int file)
+Backlog *backlog_new(int file, const Budget *budget)
 {
     struct stat status;
     if (fstat(file, &status) != 0 || S_ISREG(status.st_mode))
         return NULL;
     Backlog *backlog = g_new(Backlog, 1);
-    *backlog = (Backlog){file, .patience = PATIENCE_MICROSECONDS};
+    *backlog = (Backlog){file, .temp_file.budget = budget, .patience = PATIENCE_MICROSECONDS};
     g_mutex_init(&backlog->lock);
     return backlog;
 }
@@ -52,7 +52,7 @@ static bool wait_for_room(const Backlog *backlog, gint64 *patience)
 {
     GPollFD output = {.fd = backlog->file, .events = G_IO_OUT};
     for (int timeout = 0;; timeout = POLL_MILLISECONDS) {
-        if (interrupt_is_requested())
+        if (cancel_is_requested(backlog->temp_file.budget->cancel))
             *patience = MIN(*patience, INTERRUPTED_MICROSECONDS);
         gint64 start = timeout ? g_get_monotonic_time() : 0;
         bool has_room = g_poll(&output, 1, timeout) > 0;

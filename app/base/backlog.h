@@ -2,14 +2,14 @@
  * in a temporary file, so that a command can finish its transaction and release the workbench. */
 #pragma once
 
-#include <stdbool.h>
+#include "budget.h"
 #include <stdio.h>
 
 typedef struct Backlog Backlog;
 
 /* Writes to an open file descriptor, which it borrows. Returns NULL for a regular file, which never
  * keeps a writer waiting. */
-Backlog *backlog_new(int file);
+Backlog *backlog_new(int file, const Budget *budget);
 
 /* Discards what is still waiting. Close its streams first. */
 void backlog_free(Backlog *backlog);

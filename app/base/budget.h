@@ -5,15 +5,15 @@
  * temporary files, for whose resident pages the pager has whatever is left. */
 #pragma once
 
-#include <glib.h>
-#include <stdatomic.h>
-#include <stdbool.h>
+#include "cancel.h"
 
 /* Start from {limit}. */
 typedef struct {
     gsize limit;
-    atomic_size_t used;     /* by regions that are not in files */
-    atomic_size_t in_files; /* by the others */
+    const char *temp_folder; /* for what spills; NULL for the system's */
+    CancelToken *cancel;     /* the session's, which a failed spill stops */
+    atomic_size_t used;      /* by regions that are not in files */
+    atomic_size_t in_files;  /* by the others */
 } Budget;
 
 /* Half of the machine's memory, or of the limit of the process's control group. `root` is where the

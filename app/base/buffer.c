@@ -17,7 +17,7 @@ bool buffer_map(Buffer *buffer, const TempFile *temp_file)
     Budget *budget = buffer->budget;
     void *data = pager_map(temp_file->file, temp_file->size, budget);
     if (!data)
-        return temp_file_fail(errno);
+        return temp_file_fail(temp_file, errno);
     *buffer = (Buffer){budget, data, temp_file->size - CELL_PADDING, BUFFER_IN_FILE};
     budget->in_files += buffer->size;
     return true;
@@ -26,7 +26,7 @@ bool buffer_map(Buffer *buffer, const TempFile *temp_file)
 /* After a failure, the work that is being stopped gets memory to end in. */
 static bool move_to_file(Buffer *buffer, gsize total)
 {
-    g_auto(TempFile) temp_file = {0};
+    g_auto(TempFile) temp_file = {.budget = buffer->budget};
     Buffer moved = {.budget = buffer->budget};
     if (!temp_file_append(&temp_file, buffer->data, buffer->size) ||
         !temp_file_extend(&temp_file, total - buffer->size) || !buffer_map(&moved, &temp_file))

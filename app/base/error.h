@@ -23,13 +23,3 @@ G_GNUC_PRINTF(2, 3) void error_set(GError **error, const char *format, ...);
 
 /* Sets the error and yields false, for `return fail(error, ...)`. */
 #define fail(error, ...) (error_set(error, __VA_ARGS__), false)
-
-/* Asks all long work to stop. Safe in a signal handler, and like a signal it is process-wide. */
-void interrupt_request(void);
-bool interrupt_is_requested(void);
-
-/* The same request, from a fault that no caller could take. The first cause is the one told. */
-G_GNUC_PRINTF(1, 2) void interrupt_with(const char *format, ...);
-
-/* Fails with ASSAY_ERROR_INTERRUPTED once a stop has been asked for. */
-bool interrupt_check(GError **error);

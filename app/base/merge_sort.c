@@ -2,18 +2,16 @@
  * of a run is set aside for merging. */
 #include "merge_sort.h"
 
-#include "error.h"
-
 static void sort_run(const void **items, gsize count, const void **aside, GCompareDataFunc compare,
-                     void *context)
+                     void *context, const CancelToken *cancel)
 {
-    if (count < 2 || interrupt_is_requested())
+    if (count < 2 || cancel_is_requested(cancel))
         return;
     gsize half = count / 2;
-    sort_run(items, half, aside, compare, context);
-    sort_run(items + half, count - half, aside, compare, context);
+    sort_run(items, half, aside, compare, context, cancel);
+    sort_run(items + half, count - half, aside, compare, context, cancel);
     memcpy(aside, items, sizeof *items * half);
-    for (gsize left = 0, right = half; left < half && !interrupt_is_requested();) {
+    for (gsize left = 0, right = half; left < half && !cancel_is_requested(cancel);) {
         const void **place = &items[left + right - half];
         bool takes_right = right < count && compare(items[right], aside[left], context) < 0;
         *place = takes_right ? items[right++] : aside[left++];
@@ -24,5 +22,6 @@ void merge_sort(const void **items, gsize count, GCompareDataFunc compare, void 
                 Budget *budget)
 {
     g_auto(Buffer) aside = {.budget = budget};
-    sort_run(items, count, buffer_reserve(&aside, sizeof *items * (count / 2)), compare, context);
+    sort_run(items, count, buffer_reserve(&aside, sizeof *items * (count / 2)), compare, context,
+             budget->cancel);
 }

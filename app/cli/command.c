@@ -90,7 +90,7 @@ Sql *call_open_workbench(Call *call, bool may_create, GError **error)
 {
     if (!call->session.workbench)
         call->session.workbench =
-            workbench_open(call_workbench_path(call), may_create,
+            workbench_open(call->session.budget, call_workbench_path(call), may_create,
                            (LockWait){call->wait_seconds, announce_wait}, error);
     return call->session.workbench ? &call->session.workbench->sql : NULL;
 }
@@ -99,7 +99,7 @@ bool call_open_copy(Call *call, bool may_be_missing, GError **error)
 {
     const char *path = call_workbench_path(call);
     if (may_be_missing && !g_file_test(path, G_FILE_TEST_EXISTS))
-        call->session.workbench = workbench_open_stage(path, error);
+        call->session.workbench = workbench_open_stage(call->session.budget, path, error);
     else if (call_open_workbench(call, false, error))
         call->session.workbench = workbench_open_copy(call->session.workbench, error);
     return call->session.workbench;

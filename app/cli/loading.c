@@ -221,7 +221,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
     request.is_in_batch = is_batch;
     g_autoptr(GHashTable) last_tables = find_last_tables(tables);
     bool has_skipped = false;
-    for (guint i = 0; i < tables->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < tables->len && !session_is_cancelled(&loading->call->session); i++) {
         g_autofree char *dataset = dataset_key_of(list[i]);
         bool is_last = g_hash_table_lookup(last_tables, dataset) == list[i];
         Snapshot *snapshot = is_folder ? find_unchanged(loading, list[i], is_last) : NULL;
@@ -244,7 +244,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
             g_ptr_array_add(snapshots, snapshot);
         items_move_on(list, tables->len, i);
     }
-    if (is_batch && has_skipped && !interrupt_is_requested())
+    if (is_batch && has_skipped && !session_is_cancelled(&loading->call->session))
         note_present(loading, snapshots);
 }
 
@@ -253,7 +253,6 @@ static void load_together(Loading *loading, const char *path, GPtrArray *tables)
 {
     const Loaded *loaded = loading->loaded;
     ReadOptions reading = loading->settings->reading;
-    reading.memory = budget_for_reader(loading->call->session.budget);
     if (loaded->skip_files)
         loaded->skip_files(loaded->context, &reading, tables);
     Snapshot *snapshot = load_items(loading, &loading->request, path, (Item *const *)tables->pdata,
@@ -282,7 +281,7 @@ static void import_results(Loading *loading, const Item *item, const char *table
 static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
 {
     GPtrArray *tables = g_ptr_array_new();
-    for (guint i = 0; i < items->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < items->len && !session_is_cancelled(&loading->call->session); i++) {
         Item *item = items->pdata[i];
         bool is_xml = item->kind == ITEM_TEXT && old_results_are_likely(item->path, item->member);
         if (is_xml && (items->len == 1 || loading->purpose == LOAD_TO_KEEP))
@@ -303,7 +302,8 @@ static void load_path(Loading *loading, const char *path)
     Selection selection = {command_line_get(line, "sheet"), command_line_get(line, "table")};
     if (selection.table && old_results_are_likely(path, NULL))
         selection.table = NULL;
-    g_autoptr(GPtrArray) items = catalog_list(path, selection, file_is_workbench);
+    g_autoptr(GPtrArray) items =
+        catalog_list(loading->call->session.budget, path, selection, file_is_workbench);
     g_autoptr(GPtrArray) tables = pick_tables(loading, items);
     if (!tables->len && !loading->snapshots->len && loading->exit_code == EXIT_DONE) {
         call_complain(loading->call,
@@ -489,12 +489,12 @@ ExitCode load_arguments(Call *call, const char *const *arguments, Purpose purpos
         return EXIT_FAILED;
     loading.settings = checked;
     g_auto(GStrv) pinned = pin_references(loading.sql, arguments, purpose);
-    for (int i = 0; pinned[i] && !interrupt_is_requested(); i++) {
+    for (int i = 0; pinned[i] && !session_is_cancelled(&call->session); i++) {
         load_argument(&loading, pinned[i]);
         loaded->first_count = i ? loaded->first_count : loaded->snapshots->len;
     }
     loaded->has_batch = loading.has_batch;
-    if (loading.exit_code != EXIT_FAILED && !interrupt_check(error))
+    if (loading.exit_code != EXIT_FAILED && !session_check(&call->session, error))
         return EXIT_FAILED;
     ExitCode concluded = call_conclude(call, error);
     return MAX(loading.exit_code, concluded);

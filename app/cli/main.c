@@ -35,10 +35,14 @@ static const Command *const COMMANDS[] = {
     NULL,
 };
 
+/* Global, because a signal handler takes no argument. */
+static CancelToken cancel_token;
+
 static void on_interrupt(int number)
 {
     (void)number;
-    interrupt_request(); /* NOLINT(bugprone-signal-handler): it only sets an atomic flag. */
+    cancel_request(
+        &cancel_token); /* NOLINT(bugprone-signal-handler): it only sets an atomic flag. */
 }
 
 /* Scripts run outside transactions and before any file is begun, so there is nothing to undo. */
@@ -49,7 +53,7 @@ static void give_up(const char *message)
     _Exit(EXIT_FAILED);
 }
 
-static void set_up_process(void)
+static void set_up_process(const Budget *budget)
 {
     /* Numbers keep the C locale's point. Names in zips need a locale that can spell them. */
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -61,7 +65,7 @@ static void set_up_process(void)
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    streams_begin();
+    streams_begin(budget);
 }
 
 static const Command *find_command(const char *name, GError **error)
@@ -107,7 +111,7 @@ static bool check_for_passwords(const CommandLine *line, GError **error)
     return true;
 }
 
-static ExitCode dispatch(const CommandLine *line, GError **error)
+static ExitCode dispatch(const CommandLine *line, Budget *budget, GError **error)
 {
     if (!check_for_passwords(line, error))
         return EXIT_FAILED;
@@ -127,10 +131,10 @@ static ExitCode dispatch(const CommandLine *line, GError **error)
         help_print_command(command);
         return EXIT_DONE;
     }
-    Budget budget = {0};
+
     g_auto(Call) call = {0};
-    if (!command || !check_usage(command, line, error) || !resources_set_up(line, &budget, error) ||
-        !call_init(&call, line, &budget, error))
+    if (!command || !check_usage(command, line, error) || !resources_set_up(line, budget, error) ||
+        !call_init(&call, line, budget, error))
         return EXIT_FAILED;
     call.session.on_stuck = give_up;
     ExitCode code = command->run(&call, error);
@@ -151,14 +155,17 @@ static bool output_is_whole(void)
 int main(int argc, char **argv)
 {
     (void)argc;
-    set_up_process();
+    Budget budget = {.cancel = &cancel_token};
+    set_up_process(&budget);
     g_autoptr(GError) error = NULL;
     g_auto(CommandLine) line;
-    ExitCode code = command_line_parse(&line, argv, &error) ? dispatch(&line, &error) : EXIT_FAILED;
+    ExitCode code =
+        command_line_parse(&line, argv, &error) ? dispatch(&line, &budget, &error) : EXIT_FAILED;
     if (!output_is_whole() && !error) {
         error_set(&error, "the output could not be written in full. Is the disk full?");
         code = EXIT_FAILED;
     }
+    cancel_end_step(&cancel_token);
     if (error)
         terminal_message(error->message);
     return (int)code;

@@ -25,7 +25,7 @@ static bool parse_size(const char *text, gsize *size, GError **error)
 }
 
 /* GLib and SQLite both read the variable, once. */
-static bool choose_temp_folder(const char *folder, GError **error)
+static bool choose_temp_folder(const char *folder, Budget *budget, GError **error)
 {
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return fail(error, "--temp-dir %s: there is no such folder.", folder);
@@ -35,6 +35,7 @@ static bool choose_temp_folder(const char *folder, GError **error)
         g_setenv("TMPDIR", folder, true);
     else if (g_access(USUAL_TEMP_FOLDER, W_OK | X_OK) == 0)
         g_setenv("TMPDIR", USUAL_TEMP_FOLDER, false);
+    budget->temp_folder = g_get_tmp_dir();
     return true;
 }
 
@@ -53,7 +54,7 @@ bool resources_set_up(const CommandLine *line, Budget *budget, GError **error)
         budget->limit = budget_default_limit("/");
     allow_many_files();
     return (!memory || parse_size(memory, &budget->limit, error)) &&
-           choose_temp_folder(command_line_get(line, "temp-dir"), error);
+           choose_temp_folder(command_line_get(line, "temp-dir"), budget, error);
 }
 
 void resources_report(const Session *session)

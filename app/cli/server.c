@@ -21,7 +21,7 @@ static bool read_protection(const CommandLine *line, Address *address, GError **
     return true;
 }
 
-static bool find_password(Address *address, GError **error)
+static bool find_password(Address *address, const CancelToken *cancel, GError **error)
 {
     if (!address->user || address->password)
         return true;
@@ -33,7 +33,7 @@ static bool find_password(Address *address, GError **error)
         password = getpass(prompt);
     }
     address->password = g_strdup(password);
-    return interrupt_check(error) &&
+    return cancel_check(cancel, error) &&
            (password ||
             fail(error,
                  "the login needs a password: set $ASSAY_PASSWORD, or run this in a terminal."));
@@ -42,7 +42,8 @@ static bool find_password(Address *address, GError **error)
 Address *server_read_address(const Call *call, const char *argument, GError **error)
 {
     g_autoptr(Address) address = address_parse(argument, error);
-    if (!address || !read_protection(call->line, address, error) || !find_password(address, error))
+    if (!address || !read_protection(call->line, address, error) ||
+        !find_password(address, call->session.budget->cancel, error))
         return NULL;
     const char *table = command_line_get(call->line, "table");
     if (table)
@@ -177,9 +178,10 @@ static bool list_server(Call *call, const char *argument, const ServerScope *sco
 ExitCode server_dry_run(Call *call, GStrv asked, GError **error)
 {
     g_auto(ServerScope) scope = {0};
-    g_autoptr(Workbench) scratch = read_scope(call->line, asked, &scope, error)
-                                       ? workbench_open_scratch("the plan", error)
-                                       : NULL;
+    g_autoptr(Workbench) scratch =
+        read_scope(call->line, asked, &scope, error)
+            ? workbench_open_scratch(call->session.budget, "the plan", error)
+            : NULL;
     if (!scratch)
         return EXIT_FAILED;
     sql_script(&scratch->sql,

@@ -223,7 +223,7 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
     g_strfreev(result.key);
     loading->counts->inserted = is_counted ? (gint64)result.counts.rows[ROW_ADDED] : UNCOUNTED;
     loading->counts->updated = is_counted ? (gint64)result.counts.rows[ROW_CHANGED] : UNCOUNTED;
-    if (!is_counted && interrupt_check(error))
+    if (!is_counted && session_check(&loading->call->session, error))
         session_notice(session, "%s: its inserted and updated rows were not counted: %s",
                        snapshot->title, failure->message);
     return !*error;
@@ -297,9 +297,10 @@ Workbench *step_stage_rows(void *call, const char *const *fields, GError **error
 {
     Step step = step_new(g_strdupv((GStrv)fields));
     g_auto(StepCall) inner = {0};
-    g_autoptr(Workbench) stage = step_call_init(&inner, call, &step, NULL, error)
-                                     ? workbench_open_stage("in $TMPDIR", error)
-                                     : NULL;
+    g_autoptr(Workbench) stage =
+        step_call_init(&inner, call, &step, NULL, error)
+            ? workbench_open_stage(inner.call.session.budget, "in $TMPDIR", error)
+            : NULL;
     step_clear(&step);
     g_auto(Loaded) loaded = {0};
     g_autoptr(GPtrArray) staged =

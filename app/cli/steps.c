@@ -190,7 +190,7 @@ static Status run_diff(Call *call, const Plan *plan, const Step *step)
     g_ptr_array_extend(waiting, plan->loads, NULL, NULL);
     g_autoptr(GPtrArray) loads = snapshots_take_round(waiting);
     Status worst = STATUS_SUCCEEDED;
-    for (guint i = 0; i < loads->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < loads->len && !session_is_cancelled(&call->session); i++) {
         const char *dataset = ((const Snapshot *)loads->pdata[i])->dataset;
         Status status = has_baseline(call, dataset)
                             ? run_command(call, plan, step, dataset, 0, NULL)

@@ -33,11 +33,12 @@ static Replaced replace(FILE **stream, Backlog *backlog, int buffering)
     return replaced;
 }
 
-void streams_begin(void)
+void streams_begin(const Budget *budget)
 {
-    output = replace(&stdout, backlog_new(STDOUT_FILENO), isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
-    messages =
-        replace(&stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO), _IONBF);
+    output = replace(&stdout, backlog_new(STDOUT_FILENO, budget),
+                     isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
+    messages = replace(
+        &stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO, budget), _IONBF);
 }
 
 void streams_drain(void)

@@ -2,11 +2,11 @@
  * `less`, because the command may hold a lock on the workbench. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/budget.h"
 #include <stdio.h>
 
 /* Replaces `stdout` and `stderr` with streams that have a backlog. */
-void streams_begin(void);
+void streams_begin(const Budget *budget);
 
 /* Waits until the readers have taken all that has been flushed. Call it while no lock is held. */
 void streams_drain(void);

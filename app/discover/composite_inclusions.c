@@ -92,7 +92,8 @@ static bool count_key(Search *search)
 static void try_candidate(Search *search, bool is_named)
 {
     Pairing *pairing = search->pairing;
-    if ((!search->is_counted && !count_key(search)) || !interrupt_check(&search->error) ||
+    if ((!search->is_counted && !count_key(search)) ||
+        !session_check(search->pairing->cache->session, &search->error) ||
         !table_cache_load(pairing->cache, search->child, search->chosen, &search->error))
         return;
     g_auto(Tuples) tuples = tuples_new(search, search->child, search->chosen);

@@ -76,7 +76,7 @@ void constraints_sort(Constraints *constraints)
     const void **items = buffer_reserve(&constraints->index, sizeof *items * constraints->count);
     const char *block = constraints->blocks.data;
     for (gsize i = 0; i < constraints->count; i++) {
-        if (interrupt_is_requested())
+        if (cancel_is_requested(constraints->index.budget->cancel))
             return;
         const Constraint *constraint = items[i] = block;
         block += block_size(constraint->column_count, constraint->violation_count);

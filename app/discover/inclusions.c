@@ -196,7 +196,7 @@ static bool store_rivals(TableCache *cache, const Found *rivals, guint count, do
                                   (InclusionVerdict){rivals[i].parent->loaded->snapshot->version,
                                                      scores[i], is_likely, rivals[i].orphans});
     }
-    return interrupt_check(error);
+    return session_check(cache->session, error);
 }
 
 /* A bit for each. */

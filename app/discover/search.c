@@ -24,7 +24,7 @@ static guint32 allowance_for(double strength, gsize row_count)
 
 static bool check_finished(const Crew *crew, const char *further_advice, GError **error)
 {
-    if (!interrupt_check(error))
+    if (!cancel_check(crew->settings->budget->cancel, error))
         return false;
     if (!crew->is_over_budget)
         return true;

@@ -68,9 +68,9 @@ static bool index_keys(Pairing *pairing, const CachedTable *table, GError **erro
     }
     if (!table_cache_load(pairing->cache, table, columns, error))
         return false;
-    for (guint i = 0; i < columns->count && !interrupt_is_requested(); i++)
+    for (guint i = 0; i < columns->count && !session_is_cancelled(pairing->cache->session); i++)
         value_index_add(pairing->index, table->loaded->encoded_columns[columns->columns[i]]);
-    return interrupt_check(error);
+    return session_check(pairing->cache->session, error);
 }
 
 /* One table's columns, as they are looked up side by side. */
@@ -164,7 +164,7 @@ static void look_up(void *context, gsize number)
         }
         g_array_append_val(kept, match.overlap);
     }
-    for (guint i = 0; i < kept->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < kept->len && !session_is_cancelled(pairing->cache->session); i++) {
         match_set(&match, pairing, g_array_index(kept, Overlap, i));
         Found found = match_finish(&match, lookups, &translation);
         g_array_append_val(lookups->found[number], found);
@@ -201,7 +201,7 @@ static bool look_up_table(Pairing *pairing, const CachedTable *table, GError **e
         g_array_unref(members[i]);
         g_array_unref(found[i]);
     }
-    return interrupt_check(error);
+    return session_check(pairing->cache->session, error);
 }
 
 bool pairing_find_singles(Pairing *pairing, GError **error)

@@ -117,7 +117,7 @@ static void report(Crew *crew, gint64 now)
 
 bool crew_has_stopped(const Crew *crew)
 {
-    return crew->is_over_budget || interrupt_is_requested();
+    return crew->is_over_budget || cancel_is_requested(crew->settings->budget->cancel);
 }
 
 bool crew_goes_on(Crew *crew)

@@ -52,7 +52,7 @@ static bool write_rows(Writer *writer, Workbench *workbench, Strand strand,
     workbench_begin_reading(workbench);
     bool ok = splice_begin(rows, error);
     for (; ok && !rows->is_drained && !ferror(writer->stream); batch_reset(batch))
-        ok = interrupt_check(error) && rows->methods->read(rows, batch, error);
+        ok = cancel_check(workbench->sql.cancel, error) && rows->methods->read(rows, batch, error);
     return workbench_end(workbench, ok, error);
 }
 

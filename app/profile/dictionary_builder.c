@@ -15,6 +15,7 @@ void dictionary_builder_init(DictionaryBuilder *builder, Budget *budget, guint r
 {
     *builder = (DictionaryBuilder){
         .codes.bytes.budget = budget,
+        .runs.temp_file.budget = budget,
         .twins.points.budget = budget,
         .fair_share = MAX(budget_working_memory(budget) / 2 / rival_count, MIN_RUN_SIZE)};
     dictionary_init(&builder->dictionary, budget);
@@ -44,7 +45,8 @@ static gsize bytes_filled(const DictionaryBuilder *builder)
 static void spill(DictionaryBuilder *builder)
 {
     Dictionary *dictionary = &builder->dictionary;
-    if (interrupt_is_requested() || !runs_add(&builder->runs, dictionary, &builder->codes))
+    if (cancel_is_requested(builder->dictionary.entries.budget->cancel) ||
+        !runs_add(&builder->runs, dictionary, &builder->codes))
         return;
     bool is_near_unique = dictionary_is_near_unique(dictionary);
     if (dictionary->takes_all_as_new && dictionary->arena.size < 2 * CACHED_RUN_SIZE) {
@@ -191,12 +193,12 @@ static void gather_entries(DictionaryBuilder *builder)
 {
     Dictionary *dictionary = &builder->dictionary;
     g_autofree Outlet *outlet = g_new(Outlet, 1);
-    outlet->temp_file = (TempFile){0};
+    outlet->temp_file = (TempFile){.budget = dictionary->entries.budget};
     outlet->count = 0;
     emit(outlet, (DictionaryEntry){0});
     guint32 nulls = emit_entries(outlet, &builder->runs, &dictionary->arena, &builder->twins);
     Buffer entries = {.budget = budget_of(builder)};
-    bool is_whole = !interrupt_is_requested() &&
+    bool is_whole = !cancel_is_requested(builder->dictionary.entries.budget->cancel) &&
                     temp_file_append(&outlet->temp_file, outlet->waiting,
                                      outlet->count % ENTRIES_PER_WRITE * sizeof(DictionaryEntry)) &&
                     temp_file_extend(&outlet->temp_file, CELL_PADDING) &&

@@ -185,7 +185,7 @@ static guint64 count_among_suspects(const Share *share, guint64 repeats)
 static void count_share(void *shares, gsize number)
 {
     Share *share = (Share *)shares + number;
-    if (interrupt_is_requested())
+    if (cancel_is_requested(share->budget->cancel))
         return;
     share->first_pack = plan_pack(share->columns, share->column_count, 1);
     share->sieve = sieve_new(sieve_size_for(share->row_count / share->share_count), share->budget);

@@ -183,7 +183,7 @@ static void release(Profiler *profiler, Column *column)
 
 static void run_task(Profiler *profiler, Column *column)
 {
-    if (!interrupt_is_requested()) {
+    if (!cancel_is_requested(profiler->settings.budget->cancel)) {
         if (column->is_read)
             measure_spellings(column);
         else
@@ -302,7 +302,7 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
     }
     profiler_seal(profiler);
     run_rounds(profiler, progress);
-    if (!interrupt_check(error))
+    if (!cancel_check(profiler->settings.budget->cancel, error))
         return NULL;
     for (guint i = 0; i < profiler->column_count; i++) {
         CastPlan *typing = &profile->columns[i].typing;
@@ -312,7 +312,8 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
     }
     if (!profiler->settings.finds_types_only)
         profile->duplicate_rows = count_duplicate_rows(profiler, profile->row_count);
-    return interrupt_check(error) ? g_steal_pointer(&profile) : NULL;
+    return cancel_check(profiler->settings.budget->cancel, error) ? g_steal_pointer(&profile)
+                                                                  : NULL;
 }
 
 void profiler_take_column(Profiler *profiler, guint column, Dictionary *dictionary, Codes *codes)

@@ -144,7 +144,8 @@ static void count_suspects(Hunt *hunt, const char *at, gsize size)
 
 static void count_pile(Hunt *hunt, Pile *pile)
 {
-    for (guint i = 0; i < pile->sheaves->len && !interrupt_is_requested(); i++) {
+    for (guint i = 0; i < pile->sheaves->len && !cancel_is_requested(hunt->file->budget->cancel);
+         i++) {
         Sheaf sheaf = g_array_index(pile->sheaves, Sheaf, i);
         g_autofree char *suspects = g_malloc(sheaf.size + CELL_PADDING);
         if (temp_file_read(&hunt->temp_file, sheaf.offset, suspects, sheaf.size))
@@ -173,7 +174,8 @@ static gsize plan_piles(const Hunt *hunt)
 Twins twins_find(const Runs *runs, const Buffer *file)
 {
     Budget *budget = file->budget;
-    Hunt hunt = {runs, file, .firsts.budget = budget, .twins.points.budget = budget};
+    Hunt hunt = {runs, file, .temp_file.budget = budget, .firsts.budget = budget,
+                 .twins.points.budget = budget};
     if (!runs->entry_count || all_ascend(runs, file))
         return hunt.twins;
     hunt.sieve =

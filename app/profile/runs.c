@@ -33,7 +33,7 @@ bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes)
 
 bool runs_step(const Runs *runs, const Buffer *file, Run *run)
 {
-    if (run->next == runs->end || interrupt_is_requested())
+    if (run->next == runs->end || cancel_is_requested(file->budget->cancel))
         return false;
     char *start = file->data;
     const Header *header = (const Header *)(start + run->next);

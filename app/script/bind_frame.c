@@ -282,7 +282,8 @@ static int profile_groups(lua_State *lua)
     const guint *positions = check_positions(lua, table, 2, &count);
     void **box = box_push(lua, &MEMORY_BOX);
     GError *error = NULL;
-    if (!sandbox->scratch && !(sandbox->scratch = workbench_open_scratch("of parts", &error)))
+    if (!sandbox->scratch &&
+        !(sandbox->scratch = workbench_open_scratch(session_of(lua)->budget, "of parts", &error)))
         return raise_error(lua, error);
     const guint64 *ids = *box =
         parts_profile(table, positions, count, groups, scope, sandbox->scratch, &error);

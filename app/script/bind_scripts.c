@@ -112,7 +112,7 @@ static bool decode_all(Decoder *decoder, GString *text, GError **error)
 
 static bool read_text(const char *path, GString *text, GError **error)
 {
-    g_autoptr(Input) input = input_open(path, NULL, error);
+    g_autoptr(Input) input = input_open(path, NULL, NULL, error);
     Decoder *decoder = input ? decoder_new(input, NULL, error) : NULL;
     bool is_read = decoder && decode_all(decoder, text, error);
     g_clear_pointer(&decoder, decoder_free);
@@ -204,7 +204,7 @@ static int try_function(lua_State *lua)
     int status = lua_pcall(lua, lua_gettop(lua) - 3, 0, 2);
     restart_clock(lua, place, is_nested);
     GError *error = NULL;
-    if (!interrupt_check(&error))
+    if (!session_check(session_of(lua), &error))
         return raise_error(lua, error);
     if (status == LUA_ERRMEM) {
         lua_gc(lua, LUA_GCCOLLECT);

@@ -167,7 +167,7 @@ GVariant *sandbox_run(Sandbox *sandbox, const char *module, GVariant *request, G
     lua_pushlightuserdata(sandbox->lua, &(Run){module, held, answer});
     if (lua_pcall(sandbox->lua, 1, 0, 0) == LUA_OK)
         return g_variant_ref_sink(g_variant_dict_end(answer));
-    if (interrupt_check(error))
+    if (session_check(sandbox->settings.session, error))
         error_set(error, "%s", lua_tostring(sandbox->lua, -1));
     return NULL;
 }

@@ -15,7 +15,7 @@ static void note_advance(void *context, Advance advance)
 char *watchdog_complaint(const Watchdog *watchdog)
 {
     g_autoptr(GError) interrupt = NULL;
-    if (!interrupt_check(&interrupt))
+    if (!session_check(&watchdog->session, &interrupt))
         return g_strdup(interrupt->message);
     return g_strdup_printf("ran for %g s without progress, and was stopped.\n"
                            "  If it needs longer, raise --timeout.",
@@ -49,7 +49,8 @@ static void *watch(void *context)
         if (atomic_exchange(&watchdog->has_advanced, false) ||
             atomic_exchange(&session->workbench->has_waited, false))
             advanced_at = now;
-        gint64 overdue = now - advanced_at - (interrupt_is_requested() ? 0 : allowed);
+        gint64 overdue =
+            now - advanced_at - (session_is_cancelled(&watchdog->session) ? 0 : allowed);
         watchdog->must_stop = overdue > 0;
         if (overdue > GRACE_MICROSECONDS)
             give_up(watchdog, place);
@@ -80,6 +81,6 @@ void watchdog_reset(Watchdog *watchdog, const char *place)
     watchdog->has_advanced = true;
     g_async_queue_push(watchdog->messages, g_strdup(place));
     /* Only the thread writes the flag. */
-    while (watchdog->must_stop && !interrupt_is_requested())
+    while (watchdog->must_stop && !session_is_cancelled(&watchdog->session))
         g_thread_yield();
 }

@@ -69,7 +69,8 @@ bool cursor_next(Cursor *cursor, GError **error)
 {
     if (cursor->rows) {
         sqlite3_reset(cursor->query->statement);
-        cursor->is_done = cursor->next == cursor->row_count || !interrupt_check(error);
+        cursor->is_done =
+            cursor->next == cursor->row_count || !cancel_check(cursor->query->sql->cancel, error);
         if (!cursor->is_done)
             sqlite3_bind_int64(cursor->query->statement, 1, cursor->rows[cursor->next++] + 1);
     }

@@ -125,7 +125,8 @@ static void store_constraints(const DiscoveryWriter *writer, Sought kind, const 
     const Outline *outline = writer->outline;
     g_autofree guint *columns = g_new(guint, outline->column_count);
     forget(writer->sql, writer->snapshot_id, kind);
-    for (guint i = 0; i < ranked->len && !writer->sql->error && !interrupt_is_requested(); i++) {
+    for (guint i = 0;
+         i < ranked->len && !writer->sql->error && !cancel_is_requested(writer->sql->cancel); i++) {
         Ranked next = g_array_index(ranked, Ranked, i);
         const Constraint *found = next.constraint;
         for (guint c = 0; c < found->column_count; c++)

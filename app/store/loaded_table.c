@@ -115,14 +115,18 @@ static void read_columns(Scan *scan)
     g_autofree Evidence *unused = g_new0(Evidence, count);
     g_autoptr(Profiler) profiler =
         profiler_new(count, unused, (ProfilerSettings){.budget = session->budget});
-    Load load = {profiler, count, .threads = session->threads, .batch_rows = session->batch_rows,
-                 .progress = &session->progress};
+    Load load = {profiler,
+                 count,
+                 .threads = session->threads,
+                 .batch_rows = session->batch_rows,
+                 .progress = &session->progress,
+                 .cancel = session->budget->cancel};
     if (!load_add(&load, scan->source, NULL, NULL, &scan->error))
         return;
     profiler_seal(profiler);
     scan->profiler = profiler;
     parallel_for(session->threads, count, interpret_column, scan);
-    interrupt_check(&scan->error);
+    session_check(scan->table->session, &scan->error);
 }
 
 static void run_part(void *context, gsize number)

@@ -140,11 +140,11 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
     return SQLITE_OK;
 }
 
-Overlay *overlay_new(sqlite3 *base, gsize page_size)
+Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget)
 {
     Overlay *overlay = g_new(Overlay, 1);
     sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
-    *overlay = (Overlay){*usual, usual, .page_size = page_size,
+    *overlay = (Overlay){*usual, usual, .page_size = page_size, .written.budget = budget,
                          .slots = g_array_new(false, true, sizeof(guint32))};
     g_mutex_init(&overlay->lock);
     sqlite3_file_control(base, "main", SQLITE_FCNTL_FILE_POINTER, &overlay->base);

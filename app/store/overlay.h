@@ -2,14 +2,14 @@
  * database's pages, but every page that it writes goes to a temporary file. */
 #pragma once
 
-#include <glib.h>
+#include "base/temp_file.h"
 #include <sqlite3.h>
 
 typedef struct Overlay Overlay;
 
 /* `base` must stay in one read transaction for as long as the overlay is used, and all of its pages
  * must be in its main file. */
-Overlay *overlay_new(sqlite3 *base, gsize page_size);
+Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget);
 
 /* Close the connection through it first. */
 void overlay_free(Overlay *overlay);

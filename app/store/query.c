@@ -21,10 +21,10 @@ static int authorize(void *context, int action, const char *first, const char *s
     return escapes ? SQLITE_DENY : SQLITE_OK;
 }
 
-static bool explain_failure(sqlite3 *db, int status, GError **error)
+static bool explain_failure(const Sql *sql, int status, GError **error)
 {
-    g_autoptr(GString) message = g_string_new(sqlite3_errmsg(db));
-    if (!interrupt_check(error))
+    g_autoptr(GString) message = g_string_new(sqlite3_errmsg(sql->db));
+    if (!cancel_check(sql->cancel, error))
         return false;
     if (status == SQLITE_INTERRUPT) {
         g_set_error_literal(error, ASSAY_ERROR, ASSAY_ERROR_INTERRUPTED, message->str);
@@ -46,12 +46,13 @@ static bool prepare(Query *query, Sql *sql, const char *text, GError **error)
 {
     const char *rest = NULL;
     g_autoptr(sqlite3_stmt) next = NULL;
+    query->sql = sql;
     sql_forbid_writing(sql, true);
     if (!sql_check(sql, error))
         return false;
     sqlite3_set_authorizer(sql->db, authorize, query);
     int status = sqlite3_prepare_v2(sql->db, text, -1, &query->statement, &rest);
-    bool is_prepared = status == SQLITE_OK || explain_failure(sql->db, status, error);
+    bool is_prepared = status == SQLITE_OK || explain_failure(sql, status, error);
     bool has_more =
         is_prepared && (sqlite3_prepare_v2(sql->db, rest, -1, &next, NULL) != SQLITE_OK || next);
     sqlite3_set_authorizer(sql->db, NULL, NULL);
@@ -101,6 +102,5 @@ bool query_step(const Query *query, GError **error)
 {
     int status = sqlite3_step(query->statement);
     return status == SQLITE_ROW ||
-           (status != SQLITE_DONE &&
-            explain_failure(sqlite3_db_handle(query->statement), status, error));
+           (status != SQLITE_DONE && explain_failure(query->sql, status, error));
 }

@@ -10,6 +10,7 @@ typedef struct {
     ResultType *types; /* by column of its result */
     QueryCatalog *catalog;
     GHashTable *tables_read; /* the set of SQLite's tables that it reads, through views too */
+    const Sql *sql;
 } Query;
 
 /* Translates and prepares one statement. The connection cannot write from then until its next

@@ -12,7 +12,7 @@ void session_notice(const Session *session, const char *format, ...)
 bool session_pulse(const Session *session)
 {
     session->progress.report(session->progress.context, (Advance){0});
-    return !interrupt_is_requested();
+    return !session_is_cancelled(session);
 }
 
 void error_locate(GError **error, const char *title)

@@ -21,6 +21,17 @@ typedef struct {
 
 G_GNUC_PRINTF(2, 3) void session_notice(const Session *session, const char *format, ...);
 
+static inline bool session_is_cancelled(const Session *session)
+{
+    return cancel_is_requested(session->budget->cancel);
+}
+
+/* Fails once the session's work has been cancelled. */
+static inline bool session_check(const Session *session, GError **error)
+{
+    return cancel_check(session->budget->cancel, error);
+}
+
 /* For long loops, on any thread. Returns false once they should stop. */
 bool session_pulse(const Session *session);
 

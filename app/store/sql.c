@@ -12,11 +12,12 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-void sql_init(Sql *sql, sqlite3 *db, const char *title)
+void sql_init(Sql *sql, sqlite3 *db, const char *title, const CancelToken *cancel)
 {
     *sql = (Sql){
         db,
         title,
+        .cancel = cancel,
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize),
         .verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .bound_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -76,7 +77,7 @@ static void explain(Sql *sql, int status)
 bool sql_note(Sql *sql, int status)
 {
     bool is_error = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
-    if (is_error && !sql->error && interrupt_check(&sql->error))
+    if (is_error && !sql->error && cancel_check(sql->cancel, &sql->error))
         explain(sql, status);
     return !sql->error;
 }

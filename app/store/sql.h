@@ -2,7 +2,7 @@
  * A transaction is then a plain run of statements with one check at its end. */
 #pragma once
 
-#include "base/error.h"
+#include "base/cancel.h"
 #include "sql/value.h"
 
 #include <math.h>
@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *bound_names;  /* by a name's key, the snapshot that it means in users' SQL */
     GHashTable *stale_names;  /* the keys of those that may not stand for their latest snapshots */
     GHashTable *told_columns; /* whose invalid values have had their notice */
+    const CancelToken *cancel;
     GError *error;
     bool forbids_writing;
 } Sql;
@@ -78,7 +79,7 @@ static inline SqlValue sql_blob(const void *bytes, gsize size)
 }
 
 /* Takes the connection. */
-void sql_init(Sql *sql, sqlite3 *db, const char *title);
+void sql_init(Sql *sql, sqlite3 *db, const char *title, const CancelToken *cancel);
 void sql_clear(Sql *sql);
 
 /* Records what `status` says went wrong, if anything did. Returns whether all is still well. */

@@ -131,7 +131,7 @@ static void give_up_waiting(Workbench *workbench)
         workbench->path, workbench->is_in_wal_mode ? "locked in WAL mode by" : "locked by",
         workbench->wait.seconds, workbench->wait.seconds == 1 ? "" : "s");
     if (workbench->is_open)
-        interrupt_with("%s", message);
+        cancel_fail_step(workbench->budget->cancel, "%s", message);
     else if (!workbench->sql.error)
         error_set(&workbench->sql.error, "%s", message);
 }
@@ -151,7 +151,7 @@ static int wait_for_lock(void *context, int retries)
     if (retries == RETRIES_IN_SILENCE && workbench->wait.announce)
         workbench->wait.announce(workbench->path);
     g_usleep(RETRY_MICROSECONDS);
-    return !interrupt_is_requested();
+    return !cancel_is_requested(workbench->budget->cancel);
 }
 
 static void note_journal_mode(Workbench *workbench)
@@ -205,14 +205,15 @@ static bool begin_after_checkpoint(Sql *sql)
 
 static int stop_if_asked(void *context)
 {
-    const atomic_bool *must_stop = context;
-    return interrupt_is_requested() || (must_stop && *must_stop);
+    const Workbench *workbench = context;
+    return cancel_is_requested(workbench->budget->cancel) ||
+           (workbench->must_stop && *workbench->must_stop);
 }
 
 static bool conclude(Workbench *workbench, bool ok, GError **error)
 {
     Sql *sql = &workbench->sql;
-    if (ok && !sql->error && interrupt_check(&sql->error))
+    if (ok && !sql->error && cancel_check(workbench->budget->cancel, &sql->error))
         sql_script(sql, "COMMIT");
     if (sql_check(sql, ok ? error : NULL) && ok)
         return true;
@@ -268,7 +269,7 @@ static bool connect_to(Workbench *workbench, const char *file, GError **error)
     int status = sqlite3_open_v2(
         file, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
     Sql *sql = &workbench->sql;
-    sql_init(sql, db, workbench->path);
+    sql_init(sql, db, workbench->path, workbench->budget->cancel);
     if (sql_note(sql, status)) {
         sqlite_distrust(db);
         sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", "dbstat", NULL});
@@ -287,10 +288,11 @@ static bool connect_to(Workbench *workbench, const char *file, GError **error)
     return workbench->is_open;
 }
 
-Workbench *workbench_open(const char *path, bool may_create, LockWait wait, GError **error)
+Workbench *workbench_open(Budget *budget, const char *path, bool may_create, LockWait wait,
+                          GError **error)
 {
     g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-    *workbench = (Workbench){.path = g_strdup(path), .file = -1, .wait = wait};
+    *workbench = (Workbench){.budget = budget, .path = g_strdup(path), .file = -1, .wait = wait};
     /* An absolute path is never taken for a URI. */
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     return admit(workbench, may_create, error) && connect_to(workbench, absolute, error)
@@ -301,39 +303,41 @@ Workbench *workbench_open(const char *path, bool may_create, LockWait wait, GErr
 Workbench *workbench_open_copy(Workbench *original, GError **error)
 {
     g_autoptr(Workbench) copy = g_new(Workbench, 1);
-    *copy = (Workbench){
-        .path = g_strdup(original->path), .file = -1, .is_scratch = true, .original = original};
+    *copy = (Workbench){.budget = original->budget,
+                        .path = g_strdup(original->path),
+                        .file = -1,
+                        .is_scratch = true,
+                        .original = original};
     workbench_begin_reading(original);
     gsize page_size = (gsize)sql_run(&original->sql, "PRAGMA page_size", NULL);
     if (!sql_check(&original->sql, error))
         return NULL;
-    copy->overlay = overlay_new(original->sql.db, page_size);
+    copy->overlay = overlay_new(original->sql.db, page_size, original->budget);
     g_autofree char *uri = overlay_uri(copy->overlay);
     return connect_to(copy, uri, error) ? g_steal_pointer(&copy) : NULL;
 }
 
-Workbench *workbench_open_draft(const char *path, const char *title, GError **error)
+Workbench *workbench_open_draft(Budget *budget, const char *path, const char *title, GError **error)
 {
     g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-    *workbench = (Workbench){.path = g_strdup(title), .file = -1, .is_scratch = true};
+    *workbench =
+        (Workbench){.budget = budget, .path = g_strdup(title), .file = -1, .is_scratch = true};
     g_autofree char *absolute = *path ? g_canonicalize_filename(path, NULL) : g_strdup("");
     return connect_to(workbench, absolute, error) ? g_steal_pointer(&workbench) : NULL;
 }
 
-Workbench *workbench_open_scratch(const char *title, GError **error)
+Workbench *workbench_open_scratch(Budget *budget, const char *title, GError **error)
 {
-    return workbench_open_draft("", title, error);
+    return workbench_open_draft(budget, "", title, error);
 }
 
 /* Its rows are read back from a file's pages, which the other kind need not have. */
-Workbench *workbench_open_stage(const char *title, GError **error)
+Workbench *workbench_open_stage(Budget *budget, const char *title, GError **error)
 {
-    g_autofree char *path = NULL;
-    int file = g_file_open_tmp("assay-XXXXXX", &path, error);
-    if (file < 0)
+    g_autofree char *path = temp_file_make_named(budget, error);
+    if (!path)
         return NULL;
-    g_close(file, NULL);
-    Workbench *workbench = workbench_open_draft(path, title, error);
+    Workbench *workbench = workbench_open_draft(budget, path, title, error);
     g_unlink(path);
     return workbench;
 }
@@ -346,7 +350,8 @@ void workbench_attach(Workbench *workbench, Workbench *source)
 
 void workbench_watch(Workbench *workbench, atomic_bool *must_stop)
 {
-    sqlite3_progress_handler(workbench->sql.db, STEPS_BETWEEN_CHECKS, stop_if_asked, must_stop);
+    workbench->must_stop = must_stop;
+    sqlite3_progress_handler(workbench->sql.db, STEPS_BETWEEN_CHECKS, stop_if_asked, workbench);
 }
 
 static void close_one(Workbench *workbench)

@@ -15,6 +15,8 @@ typedef struct {
 
 typedef struct Workbench {
     Sql sql;
+    Budget *budget;
+    atomic_bool *must_stop; /* set by workbench_watch; or NULL */
     char *path;
     GAsyncQueue *sync_end; /* any item ends the next */
     GThread *syncer;
@@ -35,20 +37,22 @@ typedef struct Workbench {
 
 /* Refuses, untouched, a file that is no workbench, is from a newer release, or has tables or views
  * of its own in place of assay's. */
-Workbench *workbench_open(const char *path, bool may_create, LockWait wait, GError **error);
+Workbench *workbench_open(Budget *budget, const char *path, bool may_create, LockWait wait,
+                          GError **error);
 
 /* A private copy, which takes no time to make and is gone when it is closed. Takes the original,
  * even if it fails, and keeps a read lock on it. */
 Workbench *workbench_open_copy(Workbench *original, GError **error);
 
 /* An empty one for this process alone, which leaves no file. */
-Workbench *workbench_open_scratch(const char *title, GError **error);
+Workbench *workbench_open_scratch(Budget *budget, const char *title, GError **error);
 
 /* The same, for rows that are to be read back. */
-Workbench *workbench_open_stage(const char *title, GError **error);
+Workbench *workbench_open_stage(Budget *budget, const char *title, GError **error);
 
 /* The same in an empty file, which stays. Nothing guards it against a crash. */
-Workbench *workbench_open_draft(const char *path, const char *title, GError **error);
+Workbench *workbench_open_draft(Budget *budget, const char *path, const char *title,
+                                GError **error);
 
 /* As the schema "source". A wait for it is the source's. */
 void workbench_attach(Workbench *workbench, Workbench *source);

@@ -139,5 +139,5 @@ GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Listin
             missing--;
         }
     }
-    return interrupt_check(error) ? g_steal_pointer(&found) : NULL;
+    return session_check(table->session, error) ? g_steal_pointer(&found) : NULL;
 }

@@ -249,7 +249,7 @@ RowSet *value_test_sift(const ValueTest *test, const EncodedColumn *column, bool
     for (gsize i = 0; i < task_count; i++)
         if (errors[i])
             g_propagate_error(error && !*error ? error : NULL, errors[i]);
-    return !trial.has_error && interrupt_check(error) ? sift_codes(column, fails) : NULL;
+    return !trial.has_error && session_check(session, error) ? sift_codes(column, fails) : NULL;
 }
 
 RowSet *sift_codes(const EncodedColumn *column, const guint8 *is_marked)

@@ -183,5 +183,5 @@ bool event_log_advance(const EventLog *log, double fraction, GError **error)
         log->on_advance(log->listener, fraction, log->events->len);
     if (log->events->len + log->aside->skipped->len > MAX_EVENTS)
         return fail(error, "has more than %s records, which is the limit.", COUNT_TEXT(MAX_EVENTS));
-    return interrupt_check(error);
+    return cancel_check(log->cancel, error);
 }

@@ -2,6 +2,7 @@
  * memory, since neither their order nor that of day and month is known before the last is read. */
 #pragma once
 
+#include "base/cancel.h"
 #include "entry.h"
 #include "importers/source.h"
 #include "string_pool.h"
@@ -75,6 +76,7 @@ typedef struct {
     /* Hears of the reading's advance. May be NULL. */
     void (*on_advance)(const void *listener, double fraction, guint64 count);
     const void *listener;
+    const CancelToken *cancel;
 } EventLog;
 
 EventLog *event_log_new(void);

@@ -70,7 +70,7 @@ static bool event_source_read(Source *source, Batch *batch, GError **error)
         add_event(events, batch);
     source->fraction_read = (double)events->next_event / count;
     source->is_drained = events->next_event == count;
-    return interrupt_check(error);
+    return cancel_check(events->log->cancel, error);
 }
 
 static void event_source_free(Source *source)

@@ -180,7 +180,7 @@ static bool shapes_table(const ReadOptions *options)
 static bool read_text(EventLog *log, const Item *item, const ReadOptions *options, bool *is_read,
                       GError **error)
 {
-    g_autoptr(Input) input = input_open(item->path, item->member, error);
+    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_auto(Window) window = {0};
     if (!input || !refuse_binary_log(input_head(input), error) ||
         !refuse_other_format(input_head(input), error) ||

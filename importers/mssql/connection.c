@@ -85,8 +85,8 @@ static int on_client_error(DBPROCESS *process, int severity, int number, int sys
 
 static int is_interrupted(void *process)
 {
-    (void)process;
-    return interrupt_is_requested();
+    const Connection *connection = connection_of(process);
+    return cancel_is_requested(connection->budget->cancel);
 }
 
 static int cancel(void *process)
@@ -110,7 +110,7 @@ static void *set_up_library(void *unused)
 }
 
 /* db-lib takes TLS settings only from a file, and goes on without any that it cannot read. */
-static char *write_settings(const Address *address, GError **error)
+static char *write_settings(const Budget *budget, const Address *address, GError **error)
 {
     const char *authorities = address->ca_file ? address->ca_file : "system";
     if (strlen(authorities) > LONGEST_SETTING ||
@@ -130,11 +130,9 @@ static char *write_settings(const Address *address, GError **error)
     if (address->protection == PROTECTION_VERIFIED)
         g_string_append_printf(text, "ca file = %s\ncheck certificate hostname = yes\n",
                                authorities);
-    g_autofree char *path = NULL;
-    int file = g_file_open_tmp("assay-XXXXXX", &path, error);
-    if (file < 0)
+    g_autofree char *path = temp_file_make_named(budget, error);
+    if (!path)
         return NULL;
-    g_close(file, NULL);
     if (g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE, 0600,
                                  error))
         return g_steal_pointer(&path);
@@ -183,7 +181,7 @@ static void explain_failure(const Connection *connection, const Address *address
 static bool log_in(Connection *connection, const Address *address, const char *database,
                    GError **error)
 {
-    g_autofree char *settings = write_settings(address, error);
+    g_autofree char *settings = write_settings(connection->budget, address, error);
     if (!settings)
         return false;
     LOGINREC *login = dblogin();
@@ -196,7 +194,7 @@ static bool log_in(Connection *connection, const Address *address, const char *d
     g_unlink(settings);
     if (!is_filled)
         return fail(error, "a user, password or database can have at most 128 bytes.");
-    if (!connection->process && interrupt_check(error))
+    if (!connection->process && cancel_check(connection->budget->cancel, error))
         explain_failure(connection, address, error);
     return connection->process;
 }
@@ -208,18 +206,21 @@ static bool check_encryption(const Connection *connection, GError **error)
     GPollFD socket = {dbiordesc(connection->process), G_IO_IN, 0};
     guchar first = 0;
     if (g_poll(&socket, 1, LOGIN_SECONDS * 1000) < 1 || recv(socket.fd, &first, 1, MSG_PEEK) != 1)
-        return interrupt_check(error) && fail(error, "the server fell silent after the login.");
+        return cancel_check(connection->budget->cancel, error) &&
+               fail(error, "the server fell silent after the login.");
     return first == TLS_DATA_RECORD ||
            fail(
                error,
                "the server encrypts only the login.\n  --no-encrypt accepts that, and the rows travel in clear text.");
 }
 
-Connection *connection_open(const Address *address, const char *database, GError **error)
+Connection *connection_open(const Budget *budget, const Address *address, const char *database,
+                            GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, set_up_library, NULL);
     g_autoptr(Connection) connection = g_new0(Connection, 1);
+    connection->budget = budget;
     if (!log_in(connection, address, database, error))
         return NULL;
     DBPROCESS *process = connection->process;
@@ -250,7 +251,7 @@ bool connection_is_ready(const Connection *connection)
 bool connection_check(Connection *connection, bool ok, GError **error)
 {
     g_autoptr(GError) fault = g_steal_pointer(&connection->fault);
-    if (!interrupt_check(error))
+    if (!cancel_check(connection->budget->cancel, error))
         return false;
     if (!fault)
         return ok || fail(error, "FreeTDS failed, and gave no reason.");

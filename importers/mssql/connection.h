@@ -4,11 +4,13 @@
 #pragma once
 
 #include "address.h"
+#include "base/temp_file.h"
 
 typedef struct Connection Connection;
 
 /* `database` is NULL for the login's own. */
-Connection *connection_open(const Address *address, const char *database, GError **error);
+Connection *connection_open(const Budget *budget, const Address *address, const char *database,
+                            GError **error);
 
 /* A transaction that is still open is rolled back. */
 void connection_close(Connection *connection);

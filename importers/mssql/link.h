@@ -11,6 +11,7 @@
 
 struct Connection {
     DBPROCESS *process;
+    const Budget *budget;
     GError *fault;    /* the first since the last check */
     bool was_reached; /* the login failed after the socket was opened, and without a word from the
                          server */

@@ -23,8 +23,7 @@ static bool fail_with(sqlite3 *db, GError **error)
 {
     const char *message = sqlite3_errmsg(db);
     /* SQLite's own messages have no full stop, and those of assay's SQL functions are whole. */
-    return interrupt_check(error) &&
-           fail(error, g_str_has_suffix(message, ".") ? "%s" : "SQLite cannot read it: %s.",
+    return fail(error, g_str_has_suffix(message, ".") ? "%s" : "SQLite cannot read it: %s.",
                 message);
 }
 

@@ -130,7 +130,7 @@ static bool parse(Draft *draft, const char *path, GError **error)
     if (g_str_equal(path, "-") ||
         (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return fail(error, "is no ordinary file.");
-    Input *input = input_open(path, NULL, error);
+    Input *input = input_open(path, NULL, NULL, error);
     g_auto(Window) window = {0};
     if (!input || !window_open(&window, input, NULL, error))
         return false;

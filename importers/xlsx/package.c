@@ -11,9 +11,10 @@ static const char INFLATES[] = "inflates to more than 200 times its size, which 
                                "  If it is a real workbook, save its sheets as CSV.";
 
 bool part_stream_open(PartStream *stream, const char *path, const char *part,
-                      const XmlHandler *handler, void *context, GError **error)
+                      const XmlHandler *handler, void *context, const CancelToken *cancel,
+                      GError **error)
 {
-    *stream = (PartStream){.input = input_open(path, part, error)};
+    *stream = (PartStream){.input = input_open(path, part, cancel, error)};
     if (!stream->input)
         return false;
     stream->parser = xml_parser_new(handler, context, false);
@@ -42,10 +43,10 @@ bool part_stream_advance(PartStream *stream, GError **error)
 }
 
 bool part_parse_whole(const char *path, const char *part, const XmlHandler *handler, void *context,
-                      GError **error)
+                      const CancelToken *cancel, GError **error)
 {
     g_auto(PartStream) stream;
-    bool ok = part_stream_open(&stream, path, part, handler, context, error);
+    bool ok = part_stream_open(&stream, path, part, handler, context, cancel, error);
     while (ok && !stream.is_done)
         ok = part_stream_advance(&stream, error);
     return ok;

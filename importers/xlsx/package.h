@@ -12,7 +12,8 @@ typedef struct {
 } PartStream;
 
 bool part_stream_open(PartStream *stream, const char *path, const char *part,
-                      const XmlHandler *handler, void *context, GError **error);
+                      const XmlHandler *handler, void *context, const CancelToken *cancel,
+                      GError **error);
 void part_stream_clear(PartStream *stream);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PartStream, part_stream_clear)
 
@@ -20,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PartStream, part_stream_clear)
 bool part_stream_advance(PartStream *stream, GError **error);
 
 bool part_parse_whole(const char *path, const char *part, const XmlHandler *handler, void *context,
-                      GError **error);
+                      const CancelToken *cancel, GError **error);
 
 /* The count that the text begins with, or 0. */
 static inline guint64 xlsx_count(Text text)

@@ -301,10 +301,10 @@ static void sheet_free(RecordReader *reader)
 }
 
 Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *options,
-                   GError **error)
+                   const Budget *budget, GError **error)
 {
     static const XmlHandler handler = {on_start, on_end, on_text};
-    if (!spreadsheet_load(spreadsheet, options->memory, error))
+    if (!spreadsheet_load(spreadsheet, budget, error))
         return NULL;
     Sheet *sheet = g_new(Sheet, 1);
     *sheet = (Sheet){
@@ -317,7 +317,7 @@ Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *opt
         .value = g_string_new(NULL),
     };
     if (!part_stream_open(&sheet->stream, spreadsheet->path, spreadsheet->sheet_parts->pdata[index],
-                          &handler, sheet, error) ||
+                          &handler, sheet, budget->cancel, error) ||
         !read_ahead(sheet, error)) {
         sheet_free(&sheet->reader);
         return NULL;

@@ -6,4 +6,4 @@
 #include "spreadsheet.h"
 
 Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *options,
-                   GError **error);
+                   const Budget *budget, GError **error);

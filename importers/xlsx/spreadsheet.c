@@ -13,6 +13,7 @@ typedef struct {
     bool is_in_cell_styles;
     RichText rich;
     gsize string_start;
+    const CancelToken *cancel;
 } Parse;
 
 bool spreadsheet_is_among(const char *const *members)
@@ -136,9 +137,10 @@ Spreadsheet *spreadsheet_open(const char *path, GError **error)
     };
     g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Parse parse = {spreadsheet, .by_id = parts};
-    if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parse, error) ||
+    if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parse, NULL,
+                          error) ||
         !part_parse_whole(path, WORKBOOK_PART, &(XmlHandler){.start = start_workbook_element},
-                          &parse, error))
+                          &parse, NULL, error))
         return NULL;
     return g_steal_pointer(&spreadsheet);
 }
@@ -151,19 +153,20 @@ void spreadsheet_unload(Spreadsheet *spreadsheet)
 static bool parse_if_present(const char *part, const XmlHandler *handler, Parse *parse,
                              GError **error)
 {
-    return !part || part_parse_whole(parse->spreadsheet->path, part, handler, parse, error);
+    return !part ||
+           part_parse_whole(parse->spreadsheet->path, part, handler, parse, parse->cancel, error);
 }
 
-bool spreadsheet_load(Spreadsheet *spreadsheet, gsize memory, GError **error)
+bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **error)
 {
     static const XmlHandler styles = {start_style, end_style, NULL};
     static const XmlHandler strings = {start_string, end_string, add_string_text};
     if (spreadsheet->strings)
         return true;
-    spreadsheet->strings = string_table_new(memory);
+    spreadsheet->strings = string_table_new(budget);
     g_array_set_size(spreadsheet->styles, 0);
     g_autoptr(GHashTable) codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Parse parse = {spreadsheet, .by_id = codes};
+    Parse parse = {spreadsheet, .by_id = codes, .cancel = budget->cancel};
     if (parse_if_present(spreadsheet->styles_part, &styles, &parse, error) &&
         parse_if_present(spreadsheet->strings_part, &strings, &parse, error) &&
         string_table_seal(spreadsheet->strings, error))

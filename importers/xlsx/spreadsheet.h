@@ -25,8 +25,8 @@ Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet);
 void spreadsheet_unref(Spreadsheet *spreadsheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spreadsheet, spreadsheet_unref)
 
-/* Reads the strings and the formats, unless that is done. The strings may take `memory` bytes. */
-bool spreadsheet_load(Spreadsheet *spreadsheet, gsize memory, GError **error);
+/* Reads the strings and the formats, unless that is done. */
+bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **error);
 
 /* Lets go of the strings. Sheets that are open keep them. */
 void spreadsheet_unload(Spreadsheet *spreadsheet);

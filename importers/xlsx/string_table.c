@@ -2,11 +2,15 @@
 
 #include "base/error.h"
 
-StringTable *string_table_new(gsize max_bytes)
+StringTable *string_table_new(const Budget *budget)
 {
     StringTable *table = g_rc_box_new(StringTable);
     GArray *ends = g_array_set_size(g_array_new(false, true, sizeof(guint64)), 1);
-    *table = (StringTable){max_bytes, g_string_new(NULL), .ends = ends};
+    *table = (StringTable){budget_for_reader(budget),
+                           g_string_new(NULL),
+                           ends,
+                           {.budget = budget},
+                           {.budget = budget}};
     return table;
 }
 
@@ -40,7 +44,7 @@ static bool spill(StringTable *table, GError **error)
         temp_file_append(&table->ends_file, table->ends->data, sizeof(guint64) * table->ends->len);
     g_string_truncate(table->text, 0);
     g_array_set_size(table->ends, 0);
-    return interrupt_check(error);
+    return cancel_check(table->text_file.budget->cancel, error);
 }
 
 bool string_table_end_string(StringTable *table, GError **error)
@@ -73,5 +77,5 @@ bool string_table_append_to(GString *out, const StringTable *table, guint64 inde
         g_string_set_size(out, start + (ends[1] - ends[0]));
         temp_file_read(&table->text_file, ends[0], out->str + start, out->len - start);
     }
-    return interrupt_check(error);
+    return cancel_check(table->text_file.budget->cancel, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
 } StringTable;
 
 /* A counted box, as of g_rc_box_new. */
-StringTable *string_table_new(gsize max_bytes);
+StringTable *string_table_new(const Budget *budget);
 void string_table_unref(StringTable *table);
 
 /* In bytes, wherever they lie. */

@@ -46,7 +46,8 @@ static bool is_never_own(const char *path)
 
 void drain(const char *path, const ReadOptions *options)
 {
-    g_autoptr(GPtrArray) items = catalog_list(path, (Selection){0}, is_never_own);
+    Budget budget = {.limit = G_MAXSIZE};
+    g_autoptr(GPtrArray) items = catalog_list(&budget, path, (Selection){0}, is_never_own);
     for (guint i = 0; i < items->len; i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Source) source = item_open(items->pdata[i], options, &error);

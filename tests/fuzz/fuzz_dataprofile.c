@@ -18,14 +18,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = memory_file(0, (Text){(const char *)data, size});
     g_autoptr(GError) error = NULL;
-    g_autoptr(Input) input = input_open(path, NULL, &error);
+    g_autoptr(Input) input = input_open(path, NULL, NULL, &error);
     g_autoptr(Document) document = input ? document_read(input, NULL, NULL, &error) : NULL;
     g_assert_true(!document != !error);
     if (!document || !document->result_count)
         return 0;
-    g_autoptr(Workbench) workbench = workbench_open_scratch("scratch", NULL);
-    Session session = {workbench, .progress.report = ignore_progress, .on_notice = ignore_notice};
-    Item item = {ITEM_TEXT, (char *)path, .title = "input", .stem = "input"};
+    Budget budget = {.limit = G_MAXSIZE};
+    g_autoptr(Workbench) workbench = workbench_open_scratch(&budget, "scratch", NULL);
+    Session session = {workbench, .budget = &budget, .progress.report = ignore_progress,
+                       .on_notice = ignore_notice};
+    Item item = {ITEM_TEXT, (char *)path, .title = "input", .stem = "input", .budget = &budget};
     g_autoptr(GPtrArray) snapshots =
         old_results_import(&session, &(IngestRequest){0}, &item, NULL, &error);
     /* What the reader lets through, the workbench must take. */

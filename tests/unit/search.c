@@ -364,9 +364,9 @@ TEST(a_search_that_does_not_fit_is_refused)
     assert_search(fixture, settings, 90);
 }
 
-static void interrupt(void *context G_GNUC_UNUSED, Advance advance G_GNUC_UNUSED)
+static void interrupt(void *token, Advance advance G_GNUC_UNUSED)
 {
-    interrupt_request();
+    cancel_request(token);
 }
 
 TEST(an_interrupt_ends_the_search)
@@ -376,7 +376,9 @@ TEST(an_interrupt_ends_the_search)
     SearchSettings settings = both_kinds(G_MAXUINT, 3);
     settings.strength = 0.9;
     settings.budget = &fixture->budget;
-    settings.progress = &(Progress){interrupt, NULL};
+    CancelToken token = {0};
+    fixture->budget.cancel = &token;
+    settings.progress = &(Progress){interrupt, &token};
     g_autoptr(GError) error = NULL;
     assert_null(search_run(&fixture->table, &settings, &error));
     assert_true(g_error_matches(error, ASSAY_ERROR, ASSAY_ERROR_INTERRUPTED));
@@ -392,7 +394,7 @@ int main(void)
         cmocka_unit_test(any_hypothesis_is_measured),
         cmocka_unit_test(groups_are_numbered_by_first_appearance),
         cmocka_unit_test(a_search_that_does_not_fit_is_refused),
-        cmocka_unit_test(an_interrupt_ends_the_search), /* last, since it cannot be taken back */
+        cmocka_unit_test(an_interrupt_ends_the_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

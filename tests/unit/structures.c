@@ -117,7 +117,7 @@ TEST(parcels_of_any_shape_arrive_as_packed)
         sqlite3 *db = NULL;
         sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL);
         Sql sql;
-        sql_init(&sql, db, "test");
+        sql_init(&sql, db, "test", NULL);
         g_autoptr(GString) definitions = g_string_new("c0 TEXT");
         for (guint i = 1; i < widths[w]; i++)
             g_string_append_printf(definitions, ", c%u TEXT", i);

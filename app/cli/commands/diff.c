@@ -144,7 +144,7 @@ static bool state_missing(Diffing *diffing, const Snapshot *last, GError **error
 static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
                                    const GPtrArray *missing, GError **error)
 {
-    for (guint i = 0; i < loads->len && interrupt_check(error); i++) {
+    for (guint i = 0; i < loads->len && session_check(&diffing->call->session, error); i++) {
         const Snapshot *load = loads->pdata[i];
         if (g_ptr_array_find_with_equal_func((GPtrArray *)missing, load, snapshots_share_dataset,
                                              NULL))
@@ -159,14 +159,15 @@ static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
         if (!baseline)
             session_notice(&diffing->call->session, "%s has no baseline to be compared with.",
                            load->title);
-        else if (!compare(diffing, baseline, load, &failure) && !interrupt_is_requested()) {
+        else if (!compare(diffing, baseline, load, &failure) &&
+                 !session_is_cancelled(&diffing->call->session)) {
             call_complain(diffing->call, "%s", failure->message);
             diffing->exit_code = EXIT_FAILED;
         }
     }
     for (guint i = 0; i < missing->len && !*error; i++)
         state_missing(diffing, missing->pdata[i], error);
-    return !*error && interrupt_check(error);
+    return !*error && session_check(&diffing->call->session, error);
 }
 
 /* Two folders or databases, table by table. */
@@ -280,7 +281,7 @@ static ExitCode run(Call *call, GError **error)
     /* What did come of one folder or server is still compared. */
     bool has_failed =
         load_arguments(call, call->arguments, LOAD_TO_USE, &loaded, error) == EXIT_FAILED;
-    if (has_failed && (*error || interrupt_is_requested() || !loaded.has_batch ||
+    if (has_failed && (*error || session_is_cancelled(&call->session) || !loaded.has_batch ||
                        !loaded.snapshots->len || call->arguments[1]))
         return EXIT_FAILED;
     g_autoptr(GString) pairs = g_string_new("(0, 0)");

@@ -124,7 +124,7 @@ static bool enter_folder(Call *call, CommandLine *line, GError **failure, GError
     if (!is_dry || g_file_test(workbench, G_FILE_TEST_EXISTS))
         call_open_workbench(call, true, failure);
     if (!call->session.workbench)
-        call->session.workbench = workbench_open_scratch(workbench, error);
+        call->session.workbench = workbench_open_scratch(call->session.budget, workbench, error);
     return call->session.workbench;
 }
 

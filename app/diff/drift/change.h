@@ -2,6 +2,7 @@
  * sampling alone would hardly give. */
 #pragma once
 
+#include "base/cancel.h"
 #include "base/display.h"
 #include "base/error.h"
 
@@ -117,6 +118,7 @@ typedef struct {
     double bar; /* the least surprise that is beyond noise */
     GPtrArray *changes;
     const char *column; /* that the next ones are about */
+    const CancelToken *cancel;
 } Judge;
 
 /* Takes the figures. `surprise` is about the negated logarithm of the odds that chance would do it.

@@ -115,10 +115,11 @@ static void compare_findings(Judge *judge, const Portrait *before, const Portrai
     }
 }
 
-GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits)
+GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits,
+                         const CancelToken *cancel)
 {
     Judge judge = {limits, log(TESTS_PER_COLUMN * (after->columns->len + 1) / FALSE_ALARMS),
-                   changes_new(), NULL};
+                   changes_new(), NULL, cancel};
     compare_row_counts(&judge, before, after);
     compare_duplicates(&judge, before, after);
     drift_of_share(&judge, CHANGE_REJECTED_LINES, "rejected lines", before->rejected,

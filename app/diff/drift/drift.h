@@ -5,4 +5,5 @@
 #include "portrait.h"
 
 /* Returns the Changes, the biggest first. */
-GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits);
+GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits,
+                         const CancelToken *cancel);

@@ -65,7 +65,8 @@ void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const Limits 
     g_assert(history->len <= MAX_EARLIER_LOADS);
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 1; i < history->len; i++)
-        g_ptr_array_add(steps, drift_between(history->pdata[i - 1], history->pdata[i], limits));
+        g_ptr_array_add(steps,
+                        drift_between(history->pdata[i - 1], history->pdata[i], limits, NULL));
     for (guint i = 0; i < changes->len; i++) {
         Change *change = changes->pdata[i];
         if (change->kind < MEASURED_KINDS &&

@@ -20,7 +20,7 @@ typedef struct {
 static guint count_differences(const Matching *matching, guint old, guint new)
 {
     g_autoptr(GPtrArray) changes = changes_new();
-    Judge trial = {matching->judge->limits, matching->judge->bar, changes, NULL};
+    Judge trial = {matching->judge->limits, matching->judge->bar, changes, NULL, NULL};
     const ColumnPortrait *before = portrait_column(matching->before, old);
     const ColumnPortrait *after = portrait_column(matching->after, new);
     drift_of_column(&trial, before, after,

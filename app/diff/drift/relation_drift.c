@@ -142,7 +142,7 @@ void drift_of_relations(Judge *judge, const Portrait *before, const Portrait *af
     const Side *sides[2] = {&old, &new};
     for (int is_gain = 0; is_gain < 2; is_gain++) {
         const GArray *relations = sides[is_gain]->portrait->relations;
-        for (guint i = 0; i < relations->len && !interrupt_is_requested(); i++) {
+        for (guint i = 0; i < relations->len && !cancel_is_requested(judge->cancel); i++) {
             const Relation *relation = &g_array_index(relations, Relation, i);
             if (relation->is_notable && was_sought(sides[!is_gain], relation))
                 compare_relation(judge, sides[is_gain], relation, sides[!is_gain], is_gain);

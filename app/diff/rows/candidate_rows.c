@@ -237,12 +237,13 @@ static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **
     if (!row_scan(diff, (const RowSet *[]){old_rows, new_rows}, fetch, hearing, error))
         return false;
     gsize slot = 0;
-    for (const Case *next = first; next < end && !interrupt_is_requested();
+    for (const Case *next = first;
+         next < end && !cancel_is_requested(hearing->diff->budget->cancel);
          next = case_after(next)) {
         settle_case(hearing, next, slot);
         slot += case_row_count(next);
     }
-    return interrupt_check(error);
+    return cancel_check(hearing->diff->budget->cancel, error);
 }
 
 /* Takes as many cases as the memory that is left now has room for, and returns their end. */

@@ -9,6 +9,7 @@ typedef struct {
     void *context;
     Source *sources[SIDES];
     GError *errors[SIDES];
+    const CancelToken *cancel;
 } Scan;
 
 static void scan_side(void *context, gsize side)
@@ -20,7 +21,7 @@ static void scan_side(void *context, gsize side)
         batch_new(source->column_count, batch_suitable_rows(source->column_count));
     g_autofree guint32 *numbers = g_new(guint32, batch->capacity);
     for (gsize next = 0; !source->is_drained; batch_reset(batch)) {
-        if (!interrupt_check(&scan->errors[side]) ||
+        if (!cancel_check(scan->cancel, &scan->errors[side]) ||
             !source->methods->read(source, batch, &scan->errors[side]))
             return;
         for (gsize i = 0; i < batch->row_count; next = numbers[i++] + 1)
@@ -39,7 +40,8 @@ bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDES], RowVisit vis
     g_autoptr(Source) new = old ? diff->open(diff->tables, NEW, rows[NEW], error) : NULL;
     if (!new)
         return false;
-    Scan scan = {diff->progress, rows, visit, context, {old, new}, {0}};
+    Scan scan = {
+        diff->progress, rows, visit, context, {old, new}, {0}, .cancel = diff->budget->cancel};
     parallel_for(diff->threads, SIDES, scan_side, &scan);
     for (int side = 0; side < SIDES; side++)
         if (scan.errors[side])

@@ -150,5 +150,5 @@ bool answer_columns(const Inquiry *inquiry, GError **error)
     parallel_for(inquiry->subjects[0]->loaded->session->threads, count, answer_column, &work);
     for (guint i = 0; i < count; i++)
         inquiry_store(inquiry, answers[i]);
-    return interrupt_check(error);
+    return session_check(inquiry->subjects[0]->loaded->session, error);
 }

@@ -116,7 +116,9 @@ static void try_extensions(Climb *climb, ColumnList *columns, guint first, guint
             run_batch(climb);
         return;
     }
-    for (guint i = first; i + more <= climb->wild->count && !interrupt_is_requested(); i++) {
+    for (guint i = first; i + more <= climb->wild->count &&
+                          !session_is_cancelled(climb->inquiry->subjects[0]->loaded->session);
+         i++) {
         columns->columns[columns->count++] = climb->wild->columns[i];
         try_extensions(climb, columns, i + 1, more - 1);
         columns->count--;
@@ -190,5 +192,5 @@ bool answer_constraints(const Inquiry *inquiry, GError **error)
     trailhead_init(&climb.head, loaded->snapshot->row_count, loaded->session->budget);
     climb_levels(&climb, named, place_count - named->count);
     trailhead_clear(&climb.head);
-    return interrupt_check(error);
+    return session_check(inquiry->subjects[0]->loaded->session, error);
 }

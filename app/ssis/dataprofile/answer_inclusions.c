@@ -88,7 +88,9 @@ static void choose_next(Pairing *pairing, guint side)
         return;
     }
     const ColumnList *choices = inquiry_choices(pairing->inquiry, side, chosen->count);
-    for (guint i = 0; i < choices->count && !interrupt_is_requested(); i++)
+    for (guint i = 0; i < choices->count &&
+                      !session_is_cancelled(pairing->inquiry->subjects[0]->loaded->session);
+         i++)
         if (may_choose(pairing, side, choices->columns[i])) {
             chosen->columns[chosen->count++] = choices->columns[i];
             choose_next(pairing, side);
@@ -108,5 +110,5 @@ bool answer_inclusions(const Inquiry *inquiry, GError **error)
     g_autofree ColumnList *columns = column_list_with_room(count);
     g_autofree ColumnList *parent_columns = column_list_with_room(count);
     choose_next(&(Pairing){inquiry, {columns, parent_columns}}, 1);
-    return interrupt_check(error);
+    return session_check(inquiry->subjects[0]->loaded->session, error);
 }

@@ -245,7 +245,7 @@ static bool read_all(Stream *stream, Input *input, GError **error)
 {
     g_autofree char *chunk = g_malloc(CHUNK_BYTES);
     for (gssize length = CHUNK_BYTES; length == CHUNK_BYTES;)
-        if (!interrupt_check(error) ||
+        if (!cancel_check(input_cancel_token(input), error) ||
             (length = input_read(input, chunk, CHUNK_BYTES, error)) < 0 ||
             !stream_feed(stream, (Text){chunk, (gsize)length}, length < CHUNK_BYTES, error))
             return false;

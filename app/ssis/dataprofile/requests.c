@@ -14,7 +14,7 @@ static void add_failure(Requests *requests, const Request *request, const char *
 
 static bool read_file(const Session *session, GPtrArray *all, const char *path, GError **error)
 {
-    g_autoptr(Input) input = input_open(path, NULL, error);
+    g_autoptr(Input) input = input_open(path, NULL, NULL, error);
     g_autoptr(Document) document = input ? document_read(input, NULL, NULL, error) : NULL;
     if (!document)
         return false;
@@ -134,7 +134,7 @@ static bool answer_all(const Sitting *sitting, const GPtrArray *asked, GError **
         session->progress.report(session->progress.context,
                                  (Advance){"answering", (double)i / asked->len, 0});
         bool is_answered = answer_request(sitting, asked->pdata[i], &failure);
-        if (!sql_check(&session->workbench->sql, error) || !interrupt_check(error))
+        if (!sql_check(&session->workbench->sql, error) || !session_check(session, error))
             return false;
         if (!is_answered)
             add_failure(sitting->requests, asked->pdata[i], sitting->snapshot->title,
@@ -209,7 +209,7 @@ GPtrArray *requests_answer(const Session *session, Requests *requests, const GPt
     g_autoptr(Roster) roster = roster_new(&session->workbench->sql, own);
     g_autoptr(GHashTable) assigned = assign(requests, roster);
     g_autoptr(GPtrArray) answered = g_ptr_array_new();
-    for (guint i = 0; i < snapshots->len && interrupt_check(error); i++) {
+    for (guint i = 0; i < snapshots->len && session_check(session, error); i++) {
         const GPtrArray *asked = g_hash_table_lookup(assigned, snapshots->pdata[i]);
         GError *failure = NULL;
         if (!asked)
@@ -217,10 +217,10 @@ GPtrArray *requests_answer(const Session *session, Requests *requests, const GPt
         if (answer_load((Sitting){session, requests, roster, snapshots->pdata[i], NULL}, asked,
                         &failure))
             g_ptr_array_add(answered, snapshots->pdata[i]);
-        else if (!failure || interrupt_is_requested())
+        else if (!failure || session_is_cancelled(session))
             g_clear_error(&failure);
         else
             g_ptr_array_add(requests->failures, failure);
     }
-    return !*error && interrupt_check(error) ? g_steal_pointer(&answered) : NULL;
+    return !*error && session_check(session, error) ? g_steal_pointer(&answered) : NULL;
 }

@@ -44,7 +44,7 @@ bool old_results_are_likely(const char *path, const char *member)
 {
     /* A pipe can be read only once. */
     bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_equal(path, "-");
-    g_autoptr(Input) input = is_file ? input_open(path, member, NULL) : NULL;
+    g_autoptr(Input) input = is_file ? input_open(path, member, NULL, NULL) : NULL;
     return input && document_is_likely(input_head(input));
 }
 
@@ -294,7 +294,7 @@ GPtrArray *old_results_import(const Session *session, const IngestRequest *reque
 {
     g_auto(Naming) naming;
     naming_choose(&naming, item, request->as, request->label, NULL);
-    g_autoptr(Input) input = input_open(item->path, item->member, error);
+    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_autofree char *absolute = g_canonicalize_filename(item->path, NULL);
     g_autofree char *path = g_utf8_make_valid(absolute, -1);
     g_autoptr(GHashTable) tables =

@@ -139,7 +139,6 @@ static Source *open_item(const Ingest *job, guint index, GError **error)
 {
     GError *failure = NULL;
     ReadOptions reading = job->settings->reading;
-    reading.memory = budget_for_reader(job->session->budget);
     Source *source = item_open(job->items[index], &reading, &failure);
     items_move_on(job->items, job->item_count, index);
     if (job->item_count > 1 && g_error_matches(failure, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
@@ -339,6 +338,7 @@ static bool fill_snapshot(Ingest *job, GError **error)
         .profiler = profiler,
         .column_count = job->columns->len,
         .sql = sql,
+        .cancel = sql->cancel,
         .snapshot = job->snapshot,
         .writer = job->writer,
         .null_markers = markers ? (const char *const *)markers->pdata : NULL,
@@ -456,7 +456,6 @@ Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *req
     g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
     if (!settings || !includes_all(options, stored) || !includes_all(stored, options))
         return NULL;
-    settings->reading.memory = budget_for_reader(session->budget);
     g_autofree char *digest = item_digest(item, &settings->reading);
     return g_strcmp0(digest, known->digest) == 0 ? g_steal_pointer(&known) : NULL;
 }

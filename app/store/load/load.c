@@ -97,6 +97,7 @@ static void feed_init(Feed *feed, Source *source)
 {
     const Load *load = feed->load;
     feed->pipeline = (Pipeline){
+        .cancel = feed->load->cancel,
         .source = source,
         .batches = feed->batches,
         .batch_count = MIN(BATCHES_PER_THREAD * load->threads, MAX_BATCHES),

@@ -16,6 +16,7 @@ typedef struct {
     guint threads;
     gsize batch_rows; /* 0 suits them to the width */
     const Progress *progress;
+    const CancelToken *cancel;
     guint64 row_count; /* so far */
 } Load;
 

@@ -77,9 +77,14 @@ static void read_batch(Run *run)
     GError *error = NULL;
     Source *source = pipeline->source;
     batch_reset(pipeline->batches[index]);
-    bool is_read = interrupt_check(&error) &&
+    bool is_read = cancel_check(pipeline->cancel, &error) &&
                    source->methods->read(source, pipeline->batches[index], &error) &&
                    pipeline->on_read(pipeline->context, index, &error);
+    /* A source that was stopped halfway may not know why. */
+    if (!is_read && cancel_is_requested(pipeline->cancel)) {
+        g_clear_error(&error);
+        cancel_check(pipeline->cancel, &error);
+    }
     rejoin(run, error);
     run->is_reading = false;
     run->is_drained = source->is_drained;

@@ -5,10 +5,12 @@
  * taken to be the slowest, and is never left waiting. */
 #pragma once
 
+#include "base/cancel.h"
 #include "importers/source.h"
 
 typedef struct {
     Source *source;
+    const CancelToken *cancel;
     Batch **batches; /* a ring, which the callbacks know by index */
     guint batch_count;
     guint lane_count;

@@ -150,8 +150,12 @@ static bool measure_rows(const Session *session, const Snapshot *snapshot, const
                                &restated->conventions,
                                .has_rows = true};
     g_autoptr(Profiler) profiler = measure_begin(session, &measurement);
-    Load load = {profiler, source->column_count, .threads = session->threads,
-                 .batch_rows = session->batch_rows, .progress = &session->progress};
+    Load load = {profiler,
+                 source->column_count,
+                 .threads = session->threads,
+                 .batch_rows = session->batch_rows,
+                 .progress = &session->progress,
+                 .cancel = session->budget->cancel};
     snapshot_set_options(sql, snapshot, (const char *const *)options);
     if (given[0]) {
         discoveries_forget(sql, snapshot->id);
