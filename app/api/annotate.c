@@ -87,7 +87,7 @@ static Rows *list_columns(const Session *session, const Snapshot *latest, const 
 {
     g_autoptr(Mask) mask = mask_new(session, false);
     g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, latest->id);
-    const MaskLoad *load = mask_load(mask, latest->id);
+    const MaskSnapshot *load = mask_snapshot(mask, latest->id);
     if (!mask_examine_rows(mask, id, error))
         return NULL;
     g_autoptr(GString) list = g_string_new("[");

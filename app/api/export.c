@@ -65,8 +65,8 @@ static bool profile_all(const Session *session, GError **error)
     return sql_check(sql, error);
 }
 
-static Gate *open_gate(const Session *session, const ExportRequest *request, const char *ids,
-                       GError **error)
+static MaskedCopy *open_gate(const Session *session, const ExportRequest *request, const char *ids,
+                             GError **error)
 {
     Sql *sql = &session->workbench->sql;
     bool is_page = g_str_equal(request->script, PAGE_SCRIPT);
@@ -79,7 +79,7 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
         select_ids(sql, g_strdup_printf(RELATED_LOADS, named, baselines, reads_parents));
     g_autofree char *history =
         is_page ? select_ids(sql, g_strdup_printf(WHOLE_HISTORY, related, ids)) : NULL;
-    GateRequest wanted = {
+    MaskedCopyRequest wanted = {
         {.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
          .is_for_script = true,
          .keeps_answers = is_xml,
@@ -98,7 +98,7 @@ static Gate *open_gate(const Session *session, const ExportRequest *request, con
     Workbench *copy = sql_check(sql, error)
                           ? workbench_open_scratch(session->budget, session->workbench->path, error)
                           : NULL;
-    return copy ? gate_open(session, copy, &wanted, error) : NULL;
+    return copy ? masked_copy_open(session, copy, &wanted, error) : NULL;
 }
 
 static Exported *run_script(SandboxSettings settings, const ExportRequest *request, GStrv loads,
@@ -137,9 +137,9 @@ Exported *export_run(const Session *session, const ExportRequest *request, GErro
         return run_script(settings, request, loads, error);
     }
     g_autofree char *ids = snapshot_ids(snapshots);
-    g_autoptr(Gate) gate = !request->is_users_script || profile_all(session, error)
-                               ? open_gate(session, request, ids, error)
-                               : NULL;
+    g_autoptr(MaskedCopy) gate = !request->is_users_script || profile_all(session, error)
+                                     ? open_gate(session, request, ids, error)
+                                     : NULL;
     settings.gate = gate;
     Exported *exported = gate ? run_script(settings, request, loads, error) : NULL;
     if (exported)

@@ -131,7 +131,7 @@ Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
     DiscoveryWriter writer = table_cache_writer(cache->tables);
     g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, writer.snapshot_id);
     g_autoptr(Workbench) scratch = workbench_open_scratch(source->budget, source->path, error);
-    if (!scratch || !copy_loads(scratch, source, id, COPY_SHAPE, error) ||
+    if (!scratch || !copy_snapshots(scratch, source, id, COPY_SHAPE, error) ||
         !load_columns(hypothesis, error))
         return NULL;
     writer.sql = &scratch->sql;

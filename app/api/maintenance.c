@@ -97,9 +97,9 @@ Rows *housekeeping_share(const Session *session, const char *const *references, 
         return NULL;
     g_auto(GStrv) ids = rows_strings(loads, "id");
     g_autofree char *id_list = g_strjoinv(",", ids);
-    g_autoptr(Gate) gate = gate_open(
+    g_autoptr(MaskedCopy) gate = masked_copy_open(
         session, copy,
-        &(GateRequest){{id_list, .level = level}, id_list, .shows_personal = shows_personal},
+        &(MaskedCopyRequest){{id_list, .level = level}, id_list, .shows_personal = shows_personal},
         error);
     if (!gate)
         return NULL;

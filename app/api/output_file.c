@@ -30,7 +30,7 @@ static bool check_replaceable(const Session *session, const char *path, const GS
     g_autoptr(Rows) sources = sql_rows(
         sql, "SELECT DISTINCT coalesce(imported_from, source) AS source FROM assay_snapshot", NULL);
     /* Looking into the open workbench would drop its locks. */
-    const char *what = is_same_file(file, session->workbench->path) || file_is_workbench(path)
+    const char *what = is_same_file(file, session->workbench->path) || workbench_is_file(path)
                            ? "a workbench"
                            : NULL;
     for (guint i = 0; i < sources->count; i++)

@@ -121,10 +121,10 @@ bool publish_results(const Session *session, const Address *address, const char 
     g_autofree char *ids = snapshot_ids(snapshots);
     /* The copy is of one moment, holds no more than may be told, and keeps no one waiting. */
     Workbench *copy = workbench_open_scratch(session->budget, session->workbench->path, error);
-    GateRequest request = {{ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES},
-                           ids,
-                           .shows_personal = shows_personal};
-    g_autoptr(Gate) gate = copy ? gate_open(session, copy, &request, error) : NULL;
+    MaskedCopyRequest request = {{ids, .level = is_redacted ? COPY_SHAPE : COPY_VALUES},
+                                 ids,
+                                 .shows_personal = shows_personal};
+    g_autoptr(MaskedCopy) gate = copy ? masked_copy_open(session, copy, &request, error) : NULL;
     if (!gate || !add_load_ids(&copy->sql, &session->workbench->sql, ids, error))
         return false;
     g_autoptr(Connection) connection =

@@ -112,7 +112,7 @@ static bool free_one_by_one(Clearance *clearance, bool takes_any, GError **error
 
 static bool remove_in_steps(Clearance *clearance, GError **error)
 {
-    clearance->workbench->spends_reserve = true;
+    clearance->workbench->may_use_preallocation = true;
     /* Temporary files may be on the same disk. */
     sql_script(&clearance->workbench->sql, "PRAGMA temp_store = MEMORY");
     return shrink(clearance->workbench, error) && free_one_by_one(clearance, false, error) &&

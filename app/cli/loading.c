@@ -303,7 +303,7 @@ static void load_path(Loading *loading, const char *path)
     if (selection.table && old_results_are_likely(path, NULL))
         selection.table = NULL;
     g_autoptr(GPtrArray) items =
-        catalog_list(loading->call->session.budget, path, selection, file_is_workbench);
+        catalog_list(loading->call->session.budget, path, selection, workbench_is_file);
     g_autoptr(GPtrArray) tables = pick_tables(loading, items);
     if (!tables->len && !loading->snapshots->len && loading->exit_code == EXIT_DONE) {
         call_complain(loading->call,

@@ -11,7 +11,7 @@ Workbench *stage_open(const Session *session, const char *dataset, GError **erro
                                            latest ? latest->id : 0, baseline ? baseline->id : 0);
     g_autoptr(Workbench) stage = workbench_open_stage(session->budget, "in $TMPDIR", error);
     return stage && sql_check(sql, error) &&
-                   (!latest || copy_loads(stage, session->workbench, ids, COPY_SHAPE, error))
+                   (!latest || copy_snapshots(stage, session->workbench, ids, COPY_SHAPE, error))
                ? g_steal_pointer(&stage)
                : NULL;
 }

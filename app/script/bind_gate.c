@@ -2,7 +2,7 @@
  * original, for row numbers and counts, and by which a user's SQL gets rows that need no mask. */
 #include "native.h"
 
-#include "store/privacy/gate.h"
+#include "store/privacy/masked_copy.h"
 
 /* Calls the first argument with the others, while the session is that of the original. */
 static int call_on_original(lua_State *lua)
@@ -19,7 +19,7 @@ static int call_on_original(lua_State *lua)
 static int find_rows_table(lua_State *lua)
 {
     const Sandbox *sandbox = sandbox_of(lua);
-    const Gate *gate = sandbox->settings.gate;
+    const MaskedCopy *gate = sandbox->settings.gate;
     guint64 id = (guint64)luaL_checkinteger(lua, 1);
     if (!gate || gate->level == COPY_SHAPE ||
         !sql_run(&sandbox->original->workbench->sql,
@@ -32,10 +32,10 @@ static int find_rows_table(lua_State *lua)
 
 /* A query of rows alone runs on the original. One that also reads results must find its rows in the
  * copy. */
-static bool route(Gate *gate, const char *query, bool *runs_on_original, GError **error)
+static bool route(MaskedCopy *gate, const char *query, bool *runs_on_original, GError **error)
 {
-    g_auto(GateReads) reads = {0};
-    if (!gate_inspect_query(gate, query, &reads, error))
+    g_auto(QueryReads) reads = {0};
+    if (!masked_copy_inspect_query(gate, query, &reads, error))
         return false;
     if (reads.hidden)
         return fail(
@@ -50,22 +50,22 @@ static bool route(Gate *gate, const char *query, bool *runs_on_original, GError 
             return false;
     /* Translating a query of rows looks at their columns' commonest values. */
     bool needs_lists = reads.reads_lists || (reads.reads_more && reads.loads->len);
-    return !needs_lists || gate_add_lists(gate, error);
+    return !needs_lists || masked_copy_add_lists(gate, error);
 }
 
 static int provide_lists(lua_State *lua)
 {
-    Gate *gate = sandbox_of(lua)->settings.gate;
+    MaskedCopy *gate = sandbox_of(lua)->settings.gate;
     void *id = GSIZE_TO_POINTER(luaL_checkinteger(lua, 1));
     GError *error = NULL;
-    if (gate && g_hash_table_contains(gate->unlisted, id) && !gate_add_lists(gate, &error))
+    if (gate && g_hash_table_contains(gate->unlisted, id) && !masked_copy_add_lists(gate, &error))
         return raise_error(lua, error);
     return 0;
 }
 
 static int route_query(lua_State *lua)
 {
-    Gate *gate = sandbox_of(lua)->settings.gate;
+    MaskedCopy *gate = sandbox_of(lua)->settings.gate;
     const char *query = check_text(lua, 1).bytes;
     bool runs_on_original = false;
     GError *error = NULL;

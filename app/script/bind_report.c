@@ -5,8 +5,8 @@
 #include "api/drill_down.h"
 #include "api/history.h"
 #include "bind_rows.h"
-#include "store/privacy/gate.h"
-#include "store/privacy/screen.h"
+#include "store/privacy/masked_copy.h"
+#include "store/privacy/sanitize.h"
 #include "store/typed_view.h"
 #include "values/personal.h"
 
@@ -29,7 +29,7 @@ static Cursor **push_cursor(lua_State *lua)
     return (Cursor **)box;
 }
 
-static Gate *gate_of(lua_State *lua)
+static MaskedCopy *gate_of(lua_State *lua)
 {
     return sandbox_of(lua)->settings.gate;
 }
@@ -43,17 +43,17 @@ static void push_cell(lua_State *lua, MaskColumn *column, sqlite3_value *value)
         return;
     }
     bool is_text = sqlite3_value_type(value) == SQLITE_TEXT;
-    if (column ? screen_value(mask, column, value_text(value), 0)
+    if (column ? sanitize_allows_value(mask, column, value_text(value), 0)
                : mask->is_lifted || !is_text || !text_holds_personal(value_text(value)))
         push_sql_value(lua, value);
     else if (column && mask_shown(mask, column) != SHOWN_NONE)
-        push_taken(lua, screen_stand_in(mask, column, value_text(value)));
+        push_taken(lua, sanitize_stand_in(mask, column, value_text(value)));
     else
         lua_pushboolean(lua, true);
 }
 
 /* To the list on top of the stack, as a list. The rows of a load begin with their number. */
-static void add_cells(lua_State *lua, const MaskLoad *load, sqlite3_value *const *values,
+static void add_cells(lua_State *lua, const MaskSnapshot *load, sqlite3_value *const *values,
                       guint count)
 {
     lua_createtable(lua, (int)count, 0);
@@ -106,7 +106,7 @@ static int read_cells(lua_State *lua)
     if (!snapshot_check_rows(snapshot, &error))
         return raise_error(lua, error);
     const Rows *rows = *box = select_rows(sql, snapshot, numbers);
-    const MaskLoad *load = mask_load(gate_of(lua)->mask, snapshot->id);
+    const MaskSnapshot *load = mask_snapshot(gate_of(lua)->mask, snapshot->id);
     if (!sql_check(sql, &error))
         return raise_error(lua, error);
     luaL_argcheck(lua, load && gate_of(lua)->level > COPY_SHAPE, 1, "its values may not be shown");
@@ -118,15 +118,16 @@ static int read_cells(lua_State *lua)
 }
 
 /* The result of a query cannot be masked in part, since its columns could be made of anything. */
-static bool may_show_result(Gate *gate, guint64 finding_id)
+static bool may_show_result(MaskedCopy *gate, guint64 finding_id)
 {
     g_autoptr(Rows) found =
         sql_rows(gate->mask->sql, "SELECT query FROM assay_finding WHERE id = ?",
                  SQL_VALUES(sql_int(finding_id)));
-    g_auto(GateReads) reads = {0};
+    g_auto(QueryReads) reads = {0};
     g_autoptr(GError) failure = NULL;
     return found->count &&
-           gate_inspect_query(gate, row_text((Row){found, 0}, "query").bytes, &reads, &failure) &&
+           masked_copy_inspect_query(gate, row_text((Row){found, 0}, "query").bytes, &reads,
+                                     &failure) &&
            !reads.hidden && !(reads.reads_more && mask_hides_anything(gate->mask));
 }
 
@@ -195,16 +196,17 @@ static void set_figure(lua_State *lua, const char *field, Figure figure)
 static void push_change(lua_State *lua, const Change *change, const Snapshot *before,
                         const Snapshot *after)
 {
-    Gate *gate = gate_of(lua);
-    ChangeFacts facts = {{mask_load(gate->mask, before->id), mask_load(gate->mask, after->id)},
-                         CHANGE_NAMES[change->kind],
-                         change->column,
-                         change->message,
-                         {change->before.number, change->after.number},
-                         {change->before.text, change->after.text}};
-    bool is_shown = gate->level > COPY_SHAPE && screen_change(gate->mask, &facts);
+    MaskedCopy *gate = gate_of(lua);
+    ChangeFacts facts = {
+        {mask_snapshot(gate->mask, before->id), mask_snapshot(gate->mask, after->id)},
+        CHANGE_NAMES[change->kind],
+        change->column,
+        change->message,
+        {change->before.number, change->after.number},
+        {change->before.text, change->after.text}};
+    bool is_shown = gate->level > COPY_SHAPE && sanitize_allows_change(gate->mask, &facts);
     lua_newtable(lua);
-    set_text(lua, "column_name", screen_change_column(&facts));
+    set_text(lua, "column_name", sanitize_change_column(&facts));
     set_text(lua, "kind", facts.kind);
     set_text(lua, "message", is_shown ? change->message : NULL);
     set_figure(lua, "old_value", is_shown ? change->before : NO_FIGURE);

@@ -1,6 +1,6 @@
 #include "native.h"
 
-#include "store/privacy/gate.h"
+#include "store/privacy/masked_copy.h"
 
 #include <lualib.h>
 

@@ -19,7 +19,8 @@ typedef struct {
     Workbench *(*stage_rows)(void *context, const char *const *fields, GError **error);
     void *context;
     const struct luaL_Reg *more_functions; /* for assay's own scripts; may be NULL */
-    struct Gate *gate; /* for an export: scripts read its copy, and not the session's workbench */
+    struct MaskedCopy
+        *gate; /* for an export: scripts read its copy, and not the session's workbench */
 } SandboxSettings;
 
 Sandbox *sandbox_new(SandboxSettings settings);

@@ -55,7 +55,7 @@ static FileKind inspect(int file, gint64 *format)
     return is_begun ? FILE_IS_BLANK : FILE_IS_FOREIGN;
 }
 
-bool file_is_workbench(const char *path)
+bool workbench_is_file(const char *path)
 {
     int file = g_open(path, O_RDONLY, 0);
     if (file < 0)
@@ -394,7 +394,7 @@ void workbench_begin(Workbench *workbench)
         return;
     if (workbench->file < 0)
         workbench->file = g_open(workbench->path, O_WRONLY | O_CLOEXEC, 0);
-    if (workbench->spends_reserve)
+    if (workbench->may_use_preallocation)
         reserve_release(workbench->file);
 }
 
@@ -413,7 +413,7 @@ void workbench_begin_reading(Workbench *workbench)
 static void keep_reserve(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
-    if (workbench->file < 0 || workbench->spends_reserve ||
+    if (workbench->file < 0 || workbench->may_use_preallocation ||
         sqlite3_txn_state(sql->db, "main") != SQLITE_TXN_WRITE)
         return;
     gint64 size = sql_size(sql);

@@ -22,8 +22,8 @@ typedef struct Workbench {
     GThread *syncer;
     int file; /* for its reserve, from the first write on; or -1. Closing it drops SQLite's locks.
                */
-    bool
-        spends_reserve; /* transactions may use the room that is otherwise kept for removing data */
+    bool may_use_preallocation; /* transactions may use the room that is otherwise kept for removing
+                                   data */
     bool is_scratch;
     bool is_new; /* this run made the file, and has committed nothing of the user's to it */
     bool is_open;
@@ -64,7 +64,7 @@ void workbench_watch(Workbench *workbench, atomic_bool *must_stop);
 void workbench_close(Workbench *workbench);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbench, workbench_close)
 
-bool file_is_workbench(const char *path);
+bool workbench_is_file(const char *path);
 
 /* Waits for the file, and keeps it until workbench_end. */
 void workbench_begin(Workbench *workbench);

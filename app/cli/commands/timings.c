@@ -42,7 +42,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
     Selection selection = {command_line_get(call->line, "sheet"),
                            command_line_get(call->line, "table")};
     g_autoptr(GPtrArray) items =
-        catalog_list(call->session.budget, path, selection, file_is_workbench);
+        catalog_list(call->session.budget, path, selection, workbench_is_file);
     const Item *log = NULL;
     for (guint i = 0; i < items->len; i++) {
         const Item *item = items->pdata[i];

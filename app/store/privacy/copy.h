@@ -32,8 +32,8 @@ bool copy_results(Workbench *target, Workbench *source, const CopyRequest *reque
 bool copy_is_list(const char *table);
 
 /* For a copy that stays within this process, and so needs no mask. */
-static inline bool copy_loads(Workbench *target, Workbench *source, const char *snapshot_ids,
-                              CopyLevel level, GError **error)
+static inline bool copy_snapshots(Workbench *target, Workbench *source, const char *snapshot_ids,
+                                  CopyLevel level, GError **error)
 {
     return copy_results(target, source, &(CopyRequest){snapshot_ids, .level = level}, error);
 }

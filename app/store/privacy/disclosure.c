@@ -33,7 +33,8 @@ static void describe_dataset(GString *text, Row dataset, bool has_values)
             name);
 }
 
-static const char *describe_contents(const Gate *gate, guint masked_count, guint dataset_count)
+static const char *describe_contents(const MaskedCopy *gate, guint masked_count,
+                                     guint dataset_count)
 {
     if (gate->level == COPY_SHAPE)
         return "no values of the data";
@@ -47,7 +48,7 @@ static const char *describe_contents(const Gate *gate, guint masked_count, guint
                  " Of tables without personal data, it holds rare and extreme values too";
 }
 
-Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids)
+Disclosure disclosure_of(const MaskedCopy *gate, const char *snapshot_ids)
 {
     g_autofree char *query = g_strdup_printf(BY_DATASET, snapshot_ids);
     g_autoptr(Rows) datasets = sql_rows(&gate->copy->sql, query, NULL);

@@ -1,7 +1,7 @@
 /* Tells the user what an output holds, and what was masked in it. */
 #pragma once
 
-#include "gate.h"
+#include "masked_copy.h"
 
 typedef struct {
     char *contents; /* ends a sentence like "It holds ..." */
@@ -9,7 +9,7 @@ typedef struct {
 } Disclosure;
 
 /* `snapshot_ids` are those that the output is about. */
-Disclosure disclosure_of(const Gate *gate, const char *snapshot_ids);
+Disclosure disclosure_of(const MaskedCopy *gate, const char *snapshot_ids);
 void disclosure_clear(Disclosure *disclosure);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Disclosure, disclosure_clear)
 

@@ -52,7 +52,7 @@ static void examine_column(Mask *mask, MaskColumn *column)
     judge(column, &evidence, column->type);
 }
 
-void examine_stored_values(Mask *mask, MaskLoad *load)
+void examine_stored_values(Mask *mask, MaskSnapshot *load)
 {
     for (guint i = 0; i < load->columns->len; i++) {
         MaskColumn *column = load->columns->pdata[i];
@@ -61,7 +61,7 @@ void examine_stored_values(Mask *mask, MaskLoad *load)
     }
 }
 
-bool examine_rows(Mask *mask, MaskLoad *load, GError **error)
+bool examine_rows(Mask *mask, MaskSnapshot *load, GError **error)
 {
     const Session *session = mask->session;
     guint count = load->columns->len;

@@ -5,7 +5,7 @@
 #include "mask.h"
 
 /* Judges by the values that the profile holds. */
-void examine_stored_values(Mask *mask, MaskLoad *load);
+void examine_stored_values(Mask *mask, MaskSnapshot *load);
 
 /* Judges by all rows, as loading now does. */
-bool examine_rows(Mask *mask, MaskLoad *load, GError **error);
+bool examine_rows(Mask *mask, MaskSnapshot *load, GError **error);

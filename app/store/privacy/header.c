@@ -119,7 +119,7 @@ static bool labels_typed_column(const MaskColumn *column)
 }
 
 /* Judges the names of the columns from `first` on, as one row. */
-static bool is_header(Mask *mask, const MaskLoad *load, guint first)
+static bool is_header(Mask *mask, const MaskSnapshot *load, guint first)
 {
     for (guint i = first; i < load->columns->len; i++)
         if (labels_typed_column(load->columns->pdata[i]))
@@ -142,7 +142,7 @@ static bool is_header(Mask *mask, const MaskLoad *load, guint first)
 
 /* A file without a header shares no column with the load's other files. So then no column has a
  * value in every row. */
-static bool may_mix_headers(const MaskLoad *load)
+static bool may_mix_headers(const MaskSnapshot *load)
 {
     for (guint i = 0; i < load->columns->len; i++)
         if (!(((const MaskColumn *)load->columns->pdata[i])->filled < (double)load->row_count))
@@ -152,7 +152,7 @@ static bool may_mix_headers(const MaskLoad *load)
 
 /* The count of the load's first columns whose names a header shows to be names. Empty columns at
  * the end may be from a file whose only record was taken for its header. */
-static guint count_headed(Mask *mask, const MaskLoad *load)
+static guint count_headed(Mask *mask, const MaskSnapshot *load)
 {
     guint count = load->columns->len;
     if (!load->may_have_guessed_header)
@@ -165,7 +165,7 @@ static guint count_headed(Mask *mask, const MaskLoad *load)
     return load->has_several_files && end + 1 < count && !is_header(mask, load, end) ? end : count;
 }
 
-static void add_proven(GHashTable *proven, Mask *mask, const MaskLoad *load)
+static void add_proven(GHashTable *proven, Mask *mask, const MaskSnapshot *load)
 {
     bool is_mixed = load->may_have_guessed_header && may_mix_headers(load);
     guint count = is_mixed ? load->columns->len : count_headed(mask, load);
@@ -205,7 +205,7 @@ static void rename_column(MaskColumn *column)
 void header_rename(MaskDataset *dataset)
 {
     for (guint i = 0; i < dataset->loads->len; i++) {
-        const MaskLoad *load = dataset->loads->pdata[i];
+        const MaskSnapshot *load = dataset->loads->pdata[i];
         for (guint n = 0; n < load->columns->len; n++) {
             MaskColumn *column = load->columns->pdata[n];
             if (column->field->is_name_hidden && !column->shown_name)

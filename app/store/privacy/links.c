@@ -98,7 +98,7 @@ static void add_link(Links *links, const MaskColumn *child, const MaskColumn *pa
 }
 
 /* A column that went and one that came may be the same, under another name. */
-static void link_renamings(Links *links, const MaskLoad *before, const MaskLoad *after)
+static void link_renamings(Links *links, const MaskSnapshot *before, const MaskSnapshot *after)
 {
     g_autoptr(GPtrArray) came = g_ptr_array_new();
     for (guint i = 0; i < after->columns->len; i++) {
@@ -192,9 +192,9 @@ static void link_dataset(Links *links, MaskDataset *dataset)
     const GArray *indexes = g_hash_table_lookup(links->by_dataset, key);
     for (guint i = 0; indexes && i < indexes->len; i++)
         link_pair(links, dataset, (Row){links->pairs, g_array_index(indexes, guint, i)});
-    const MaskLoad *before = NULL;
+    const MaskSnapshot *before = NULL;
     for (guint i = 0; i < dataset->loads->len; before = dataset->loads->pdata[i++]) {
-        const MaskLoad *load = dataset->loads->pdata[i];
+        const MaskSnapshot *load = dataset->loads->pdata[i];
         if (before)
             link_renamings(links, before, load);
         if (load->query && (!before || g_strcmp0(before->query, load->query) != 0))

@@ -75,7 +75,7 @@ static void free_column(void *item)
 
 static void free_load(void *item)
 {
-    MaskLoad *load = item;
+    MaskSnapshot *load = item;
     g_ptr_array_unref(load->columns);
     g_hash_table_unref(load->by_key);
     g_free(load->query);
@@ -187,7 +187,7 @@ static bool is_like_id(const MaskColumn *column, Row row)
                           (are_all_different && (digits >= MIN_CODE_DIGITS || should_repeat)));
 }
 
-static void add_column(Mask *mask, MaskLoad *load, Row row)
+static void add_column(Mask *mask, MaskSnapshot *load, Row row)
 {
     MaskColumn *column = g_new(MaskColumn, 1);
     *column = (MaskColumn){
@@ -216,8 +216,8 @@ static void add_column(Mask *mask, MaskLoad *load, Row row)
 
 static void add_load(Mask *mask, MaskDataset *dataset, Row row)
 {
-    MaskLoad *load = g_new(MaskLoad, 1);
-    *load = (MaskLoad){
+    MaskSnapshot *load = g_new(MaskSnapshot, 1);
+    *load = (MaskSnapshot){
         .id = row_count(row, "id"),
         .dataset = dataset,
         .columns = g_ptr_array_new_with_free_func(free_column),
@@ -230,7 +230,7 @@ static void add_load(Mask *mask, MaskDataset *dataset, Row row)
     /* An append keeps the names that were guessed before it, even if it has a header itself. */
     if (row_count(row, "has_earlier_rows") && dataset->loads->len)
         load->may_have_guessed_header |=
-            ((const MaskLoad *)dataset->loads->pdata[dataset->loads->len - 1])
+            ((const MaskSnapshot *)dataset->loads->pdata[dataset->loads->len - 1])
                 ->may_have_guessed_header;
     g_ptr_array_add(dataset->loads, load);
     g_hash_table_insert(mask->loads, GSIZE_TO_POINTER(load->id), load);
@@ -295,7 +295,7 @@ static void settle(Mask *mask)
         links_spread(mask->links);
 }
 
-void mask_read_loads(Mask *mask, const char *snapshot_ids)
+void mask_read_snapshots(Mask *mask, const char *snapshot_ids)
 {
     g_autofree char *query =
         g_strdup_printf("SELECT DISTINCT dataset_id FROM assay_snapshot WHERE id IN (%s)",
@@ -315,7 +315,7 @@ bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error)
         snapshot_ids);
     g_autoptr(Rows) rows = sql_rows(mask->sql, query, NULL);
     for (guint i = 0; i < rows->count; i++) {
-        MaskLoad *load = mask_load(mask, row_count((Row){rows, i}, "id"));
+        MaskSnapshot *load = mask_snapshot(mask, row_count((Row){rows, i}, "id"));
         if (load && !examine_rows(mask, load, error))
             return false;
     }
@@ -324,7 +324,7 @@ bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error)
     return sql_check(mask->sql, error);
 }
 
-MaskLoad *mask_load(Mask *mask, guint64 snapshot_id)
+MaskSnapshot *mask_snapshot(Mask *mask, guint64 snapshot_id)
 {
     void *key = GSIZE_TO_POINTER(snapshot_id);
     if (!g_hash_table_contains(mask->loads, key)) {
@@ -343,7 +343,7 @@ MaskDataset *mask_dataset(Mask *mask, const char *name)
     return dataset;
 }
 
-MaskColumn *mask_load_column(const MaskLoad *load, const char *name)
+MaskColumn *mask_snapshot_column(const MaskSnapshot *load, const char *name)
 {
     g_autofree char *key = name_key(name);
     return g_hash_table_lookup(load->by_key, key);
@@ -397,7 +397,7 @@ static void find_common(Mask *mask, MaskColumn *column)
                         values));
     /* Such a foreign key is hidden only for its parent's sake, and an orphan is not in the parent.
      */
-    const MaskLoad *load = column->load;
+    const MaskSnapshot *load = column->load;
     if (column->field->is_in_foreign_key && !load->dataset->is_about_people && !load->query)
         add_values(column->common, sql_rows(mask->sql, ORPHANS,
                                             SQL_VALUES(sql_int(load->id), sql_text(column->name))));
@@ -437,7 +437,7 @@ bool mask_hides_anything(Mask *mask)
     if (mask->is_lifted)
         return false;
     if (!mask->has_read_all)
-        mask_read_loads(mask, NULL);
+        mask_read_snapshots(mask, NULL);
     GHashTableIter datasets;
     g_hash_table_iter_init(&datasets, mask->datasets);
     for (void *dataset = NULL; g_hash_table_iter_next(&datasets, NULL, &dataset);)

@@ -22,7 +22,7 @@ typedef enum {
 } Shown;
 
 typedef struct MaskDataset MaskDataset;
-typedef struct MaskLoad MaskLoad;
+typedef struct MaskSnapshot MaskSnapshot;
 typedef struct MaskColumn MaskColumn;
 
 /* The columns of one name in all loads of a dataset. */
@@ -42,7 +42,7 @@ struct MaskColumn {
     guint position; /* from 1 */
     char *name;
     char *shown_name; /* NULL if that is its name */
-    MaskLoad *load;
+    MaskSnapshot *load;
     MaskField *field;
     ValueType type;
     bool is_examined; /* all its values were searched for personal data */
@@ -58,7 +58,7 @@ struct MaskColumn {
     bool is_measure;
 };
 
-struct MaskLoad {
+struct MaskSnapshot {
     guint64 id;
     MaskDataset *dataset;
     GPtrArray *columns; /* of MaskColumn, in order */
@@ -74,7 +74,7 @@ struct MaskLoad {
 struct MaskDataset {
     guint64 id;
     char *name;
-    GPtrArray *loads;     /* of MaskLoad, the earliest first */
+    GPtrArray *loads;     /* of MaskSnapshot, the earliest first */
     GHashTable *fields;   /* of MaskField, by key */
     bool is_about_people; /* it has a personal column */
     bool hides_values;    /* of some column */
@@ -103,17 +103,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mask, mask_free)
 
 /* Reads the datasets of these loads. `snapshot_ids` has commas between them; NULL stands for all.
  */
-void mask_read_loads(Mask *mask, const char *snapshot_ids);
+void mask_read_snapshots(Mask *mask, const char *snapshot_ids);
 
 /* Searches the rows of those loads that an earlier release stored, which did not search them. */
 bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error);
 
 /* These read the dataset if need be, and return NULL if there is none. */
-MaskLoad *mask_load(Mask *mask, guint64 snapshot_id);
+MaskSnapshot *mask_snapshot(Mask *mask, guint64 snapshot_id);
 MaskDataset *mask_dataset(Mask *mask, const char *name);
 
 /* NULL if it has no such column. For a dataset, that of the latest load which has one. */
-MaskColumn *mask_load_column(const MaskLoad *load, const char *name);
+MaskColumn *mask_snapshot_column(const MaskSnapshot *load, const char *name);
 MaskColumn *mask_dataset_column(const MaskDataset *dataset, const char *name);
 
 Shown mask_shown(Mask *mask, MaskColumn *column);

@@ -2,7 +2,7 @@
 #include "mask_functions.h"
 
 #include "base/escape.h"
-#include "screen.h"
+#include "sanitize.h"
 
 typedef struct {
     sqlite3_context *context;
@@ -43,9 +43,9 @@ static MaskColumn *column_at(Arguments call, int index)
     return g_hash_table_lookup(call.mask->columns, GSIZE_TO_POINTER(count_at(call, index)));
 }
 
-static const MaskLoad *load_at(Arguments call, int index)
+static const MaskSnapshot *load_at(Arguments call, int index)
 {
-    return is_null(call, index) ? NULL : mask_load(call.mask, count_at(call, index));
+    return is_null(call, index) ? NULL : mask_snapshot(call.mask, count_at(call, index));
 }
 
 static void give(Arguments call, bool answer)
@@ -101,15 +101,15 @@ static void personal(Arguments call)
 /* (load) */
 static void hides(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
+    const MaskSnapshot *load = load_at(call, 0);
     give(call, !load || mask_hides_in(call.mask, load->dataset));
 }
 
 /* (load, name): the column's id. */
 static void find_column(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
-    const MaskColumn *column = load ? mask_load_column(load, text_at(call, 1).bytes) : NULL;
+    const MaskSnapshot *load = load_at(call, 0);
+    const MaskColumn *column = load ? mask_snapshot_column(load, text_at(call, 1).bytes) : NULL;
     if (column)
         sqlite3_result_int64(call.context, (gint64)column->id);
 }
@@ -118,7 +118,8 @@ static bool does_pass(Arguments call)
 {
     MaskColumn *column = column_at(call, 0);
     return is_null(call, 1) || call.mask->is_lifted ||
-           (column && screen_value(call.mask, column, text_at(call, 1), count_at(call, 2)));
+           (column &&
+            sanitize_allows_value(call.mask, column, text_at(call, 1), count_at(call, 2)));
 }
 
 /* (column, value, count) */
@@ -133,7 +134,7 @@ static void value(Arguments call)
     if (does_pass(call))
         give_back(call, 1);
     else
-        give_taken(call, screen_stand_in(call.mask, column_at(call, 0), text_at(call, 1)));
+        give_taken(call, sanitize_stand_in(call.mask, column_at(call, 0), text_at(call, 1)));
 }
 
 static Rows *items_at(Arguments call, int index)
@@ -153,7 +154,7 @@ static void give_array(Arguments call, GString *array, bool is_changed, int inde
 /* (load, names, values, count): the same for the JSON array of a violation. */
 static void values(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
+    const MaskSnapshot *load = load_at(call, 0);
     if (load && !mask_hides_in(call.mask, load->dataset)) {
         give_back(call, 2);
         return;
@@ -165,12 +166,13 @@ static void values(Arguments call)
     for (guint i = 0; i < items->count; i++) {
         Text item =
             row_has((Row){items, i}, "value") ? row_text((Row){items, i}, "value") : (Text){0};
-        MaskColumn *column = load && i < names->count
-                                 ? mask_load_column(load, row_text((Row){names, i}, "value").bytes)
-                                 : NULL;
-        bool is_shown =
-            !item.bytes || (column && screen_value(call.mask, column, item, count_at(call, 3)));
-        g_autofree char *stand_in = is_shown ? NULL : screen_stand_in(call.mask, column, item);
+        MaskColumn *column =
+            load && i < names->count
+                ? mask_snapshot_column(load, row_text((Row){names, i}, "value").bytes)
+                : NULL;
+        bool is_shown = !item.bytes || (column && sanitize_allows_value(call.mask, column, item,
+                                                                        count_at(call, 3)));
+        g_autofree char *stand_in = is_shown ? NULL : sanitize_stand_in(call.mask, column, item);
         json_append_item(array, is_shown ? item : text_of(stand_in));
         is_changed |= !is_shown;
     }
@@ -189,9 +191,9 @@ static const char *shown_name(Arguments call, const MaskDataset *dataset, const 
 {
     if (!name || !dataset || !dataset->hides_names)
         return name;
-    const MaskLoad *load =
+    const MaskSnapshot *load =
         sqlite3_value_type(call.values[0]) == SQLITE_TEXT ? NULL : load_at(call, 0);
-    const MaskColumn *column = load ? mask_load_column(load, name) : NULL;
+    const MaskColumn *column = load ? mask_snapshot_column(load, name) : NULL;
     column = column ? column : mask_dataset_column(dataset, name);
     return column && column->shown_name ? column->shown_name : name;
 }
@@ -222,8 +224,8 @@ static void names(Arguments call)
 static void null_spelling(Arguments call)
 {
     MaskColumn *column = column_at(call, 0);
-    give(call,
-         column && screen_null_spelling(call.mask, column, text_at(call, 1), count_at(call, 2)));
+    give(call, column && sanitize_allows_null_marker(call.mask, column, text_at(call, 1),
+                                                     count_at(call, 2)));
 }
 
 /* (regex) */
@@ -235,32 +237,32 @@ static void general(Arguments call)
 /* (load, text) */
 static void words(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
-    give(call, load && screen_words(call.mask, load, text_at(call, 1)));
+    const MaskSnapshot *load = load_at(call, 0);
+    give(call, load && sanitize_allows_words(call.mask, load, text_at(call, 1)));
 }
 
 /* (load) */
 static void lines(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
-    give(call, load && screen_lines(call.mask, load));
+    const MaskSnapshot *load = load_at(call, 0);
+    give(call, load && sanitize_allows_lines(call.mask, load));
 }
 
 /* (load, position, value) */
 static void metric(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
+    const MaskSnapshot *load = load_at(call, 0);
     guint64 position = count_at(call, 1);
     MaskColumn *column = load && position && position <= load->columns->len
                              ? load->columns->pdata[position - 1]
                              : NULL;
-    give(call, load && screen_metric(call.mask, load, column, number_at(call, 2)));
+    give(call, load && sanitize_allows_metric(call.mask, load, column, number_at(call, 2)));
 }
 
 /* (finding, is redacted): its message, or null. */
 static void finding(Arguments call)
 {
-    give_taken(call, screen_finding(call.mask, count_at(call, 0), count_at(call, 1)));
+    give_taken(call, sanitize_finding(call.mask, count_at(call, 0), count_at(call, 1)));
 }
 
 /* (old load, new load, column, kind, message, old value, new value) */
@@ -273,35 +275,36 @@ static void change(Arguments call)
     facts.message = string_at(call, 4);
     for (int side = 0; side < 2; side++)
         facts.texts[side] = isnan(facts.numbers[side]) ? string_at(call, 5 + side) : NULL;
-    give(call, screen_change(call.mask, &facts));
+    give(call, sanitize_allows_change(call.mask, &facts));
 }
 
 /* (old load, new load, column) */
 static void change_column(Arguments call)
 {
     ChangeFacts facts = {{load_at(call, 0), load_at(call, 1)}, .column = string_at(call, 2)};
-    give_taken(call, g_strdup(screen_change_column(&facts)));
+    give_taken(call, g_strdup(sanitize_change_column(&facts)));
 }
 
 /* (path) */
 static void path(Arguments call)
 {
-    give_taken(call, is_null(call, 0) ? NULL : screen_path(string_at(call, 0)));
+    give_taken(call, is_null(call, 0) ? NULL : sanitize_path(string_at(call, 0)));
 }
 
 /* (load, layout) */
 static void layout(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
-    give_taken(call, load && !is_null(call, 1) ? screen_layout(call.mask, load, string_at(call, 1))
-                                               : NULL);
+    const MaskSnapshot *load = load_at(call, 0);
+    give_taken(call, load && !is_null(call, 1)
+                         ? sanitize_layout(call.mask, load, string_at(call, 1))
+                         : NULL);
 }
 
 /* (load, setting) */
 static void option(Arguments call)
 {
-    const MaskLoad *load = load_at(call, 0);
-    give_taken(call, load ? screen_option(call.mask, load, text_at(call, 1).bytes) : NULL);
+    const MaskSnapshot *load = load_at(call, 0);
+    give_taken(call, load ? sanitize_option(call.mask, load, text_at(call, 1).bytes) : NULL);
 }
 
 typedef struct {

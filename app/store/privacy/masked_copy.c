@@ -1,9 +1,9 @@
-#include "gate.h"
+#include "masked_copy.h"
 
 #include "mask_functions.h"
 #include "store/query.h"
 
-static bool copy_masked(Gate *gate, CopyRequest request, GError **error)
+static bool copy_masked(MaskedCopy *gate, CopyRequest request, GError **error)
 {
     request.is_masked = true;
     mask_functions_register(&gate->copy->sql, gate->mask);
@@ -12,7 +12,7 @@ static bool copy_masked(Gate *gate, CopyRequest request, GError **error)
     return ok;
 }
 
-static void note_unlisted(Gate *gate, const char *listed_ids)
+static void note_unlisted(MaskedCopy *gate, const char *listed_ids)
 {
     g_autofree char *query =
         g_strdup_printf("SELECT id FROM assay_snapshot WHERE id NOT IN (%s)", listed_ids);
@@ -22,14 +22,14 @@ static void note_unlisted(Gate *gate, const char *listed_ids)
 }
 
 /* The mask and the copy must see the same moment, so one read transaction spans both. */
-static bool fill(Gate *gate, const GateRequest *request, GError **error)
+static bool fill(MaskedCopy *gate, const MaskedCopyRequest *request, GError **error)
 {
     Workbench *source = gate->session->workbench;
     CopyRequest copy = request->copy;
     workbench_begin_reading(source);
     /* Rows are nothing but values, so with them there is nothing left to mask. */
     gate->mask = mask_new(gate->session, request->shows_personal || copy.level == COPY_ROWS);
-    mask_read_loads(gate->mask, copy.snapshot_ids);
+    mask_read_snapshots(gate->mask, copy.snapshot_ids);
     bool needs_rows = !gate->mask->is_lifted && copy.level == COPY_VALUES;
     bool ok = (!needs_rows || mask_examine_rows(gate->mask, request->output_ids, error)) &&
               copy_masked(gate, copy, error);
@@ -38,17 +38,17 @@ static bool fill(Gate *gate, const GateRequest *request, GError **error)
     return workbench_end(source, ok, error);
 }
 
-Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,
-                GError **error)
+MaskedCopy *masked_copy_open(const Session *session, Workbench *target,
+                             const MaskedCopyRequest *request, GError **error)
 {
-    g_autoptr(Gate) gate = g_new(Gate, 1);
-    *gate = (Gate){session, target, .level = request->copy.level,
-                   .keeps_answers = request->copy.keeps_answers,
-                   .unlisted = g_hash_table_new(NULL, NULL)};
+    g_autoptr(MaskedCopy) gate = g_new(MaskedCopy, 1);
+    *gate = (MaskedCopy){session, target, .level = request->copy.level,
+                         .keeps_answers = request->copy.keeps_answers,
+                         .unlisted = g_hash_table_new(NULL, NULL)};
     return fill(gate, request, error) ? g_steal_pointer(&gate) : NULL;
 }
 
-void gate_close(Gate *gate)
+void masked_copy_close(MaskedCopy *gate)
 {
     g_clear_pointer(&gate->mask, mask_free);
     workbench_close(gate->copy);
@@ -56,7 +56,7 @@ void gate_close(Gate *gate)
     g_free(gate);
 }
 
-bool gate_add_lists(Gate *gate, GError **error)
+bool masked_copy_add_lists(MaskedCopy *gate, GError **error)
 {
     if (!g_hash_table_size(gate->unlisted))
         return true;
@@ -72,7 +72,7 @@ bool gate_add_lists(Gate *gate, GError **error)
     return workbench_end(source, copy_masked(gate, request, error), error);
 }
 
-static bool add_load(Gate *gate, GateReads *reads, const char *id, GError **error)
+static bool add_load(MaskedCopy *gate, QueryReads *reads, const char *id, GError **error)
 {
     Workbench *source = gate->session->workbench;
     guint64 number = g_ascii_strtoull(id, NULL, 10);
@@ -80,17 +80,18 @@ static bool add_load(Gate *gate, GateReads *reads, const char *id, GError **erro
     workbench_begin_reading(source);
     if (!workbench_end(source, mask_examine_rows(gate->mask, digits, error), error))
         return false;
-    const MaskLoad *load = mask_load(gate->mask, number);
+    const MaskSnapshot *load = mask_snapshot(gate->mask, number);
     if (!load || mask_hides_in(gate->mask, load->dataset))
         reads->hidden = load ? load->dataset->name : "a new load";
     g_array_append_val(reads->loads, number);
     return true;
 }
 
-bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError **error)
+bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *reads,
+                               GError **error)
 {
     Sql *sql = &gate->session->workbench->sql;
-    *reads = (GateReads){.loads = g_array_new(false, false, sizeof(guint64))};
+    *reads = (QueryReads){.loads = g_array_new(false, false, sizeof(guint64))};
     g_autoptr(Query) prepared = query_new(sql, query, error);
     if (!prepared)
         return false;
@@ -109,7 +110,7 @@ bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError 
     return sql_check(sql, error);
 }
 
-void gate_reads_clear(GateReads *reads)
+void query_reads_clear(QueryReads *reads)
 {
     g_clear_pointer(&reads->loads, g_array_unref);
 }

@@ -5,30 +5,30 @@
 #include "copy.h"
 #include "mask.h"
 
-typedef struct Gate {
+typedef struct MaskedCopy {
     const Session *session; /* of the original */
     Workbench *copy;
     Mask *mask;
     CopyLevel level;
     bool keeps_answers;
-    GHashTable *unlisted; /* the ids of loads whose lists gate_add_lists would copy */
-} Gate;
+    GHashTable *unlisted; /* the ids of loads whose lists masked_copy_add_lists would copy */
+} MaskedCopy;
 
 typedef struct {
     CopyRequest copy;       /* whose `is_masked` is set by the gate */
     const char *output_ids; /* the loads that the output is about */
     bool shows_personal;
     bool may_add_lists; /* later, for the loads that `copy` does not list */
-} GateRequest;
+} MaskedCopyRequest;
 
 /* Fills `target`, an empty workbench, and takes it even on failure. */
-Gate *gate_open(const Session *session, Workbench *target, const GateRequest *request,
-                GError **error);
-void gate_close(Gate *gate);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
+MaskedCopy *masked_copy_open(const Session *session, Workbench *target,
+                             const MaskedCopyRequest *request, GError **error);
+void masked_copy_close(MaskedCopy *gate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MaskedCopy, masked_copy_close)
 
 /* Copies the lists that were put off, if any are. */
-bool gate_add_lists(Gate *gate, GError **error);
+bool masked_copy_add_lists(MaskedCopy *gate, GError **error);
 
 /* What a query reads of the original. */
 typedef struct {
@@ -36,8 +36,9 @@ typedef struct {
     bool reads_more; /* results, or another program's tables */
     bool reads_lists;
     const char *hidden; /* the name of a dataset whose rows may not leave; or NULL */
-} GateReads;
+} QueryReads;
 
-bool gate_inspect_query(Gate *gate, const char *query, GateReads *reads, GError **error);
-void gate_reads_clear(GateReads *reads);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateReads, gate_reads_clear)
+bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *reads,
+                               GError **error);
+void query_reads_clear(QueryReads *reads);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueryReads, query_reads_clear)

@@ -1,7 +1,7 @@
 /* The hidden data is what any profile lists of a hidden column, and for an error also the rows of
  * the loads that the rule may have read. It is compared word by word and whatever the case, so that
  * a value is found even if the script has cut it or changed its case. */
-#include "scrub.h"
+#include "message_mask.h"
 
 #include "base/name.h"
 #include "values/personal.h"
@@ -93,7 +93,7 @@ static void search_profiles(Search *search, Mask *mask)
 }
 
 /* Returns false if the load has hidden values, but its rows are gone. */
-static bool search_rows(Search *search, Mask *mask, const MaskLoad *load)
+static bool search_rows(Search *search, Mask *mask, const MaskSnapshot *load)
 {
     g_autoptr(GString) query = g_string_new("SELECT NULL");
     for (guint i = 0; i < load->columns->len; i++) {
@@ -111,7 +111,7 @@ static bool search_rows(Search *search, Mask *mask, const MaskLoad *load)
 
 /* A script can read any dataset. Searching every load would take too long, so this takes each
  * dataset's latest, and its last before the rule's own load. */
-static void search_other_rows(Search *search, Mask *mask, const MaskLoad *own)
+static void search_other_rows(Search *search, Mask *mask, const MaskSnapshot *own)
 {
     g_autoptr(Rows) loads =
         sql_rows(mask->sql,
@@ -119,14 +119,14 @@ static void search_other_rows(Search *search, Mask *mask, const MaskLoad *own)
                  " GROUP BY dataset_id, id < ?1",
                  SQL_VALUES(sql_int(own->id)));
     for (guint i = 0; i < loads->count && g_hash_table_size(search->suspects); i++) {
-        const MaskLoad *load = mask_load(mask, row_count((Row){loads, i}, "id"));
+        const MaskSnapshot *load = mask_snapshot(mask, row_count((Row){loads, i}, "id"));
         if (load && load->dataset->hides_values)
             search_rows(search, mask, load);
     }
 }
 
 /* Suspects every word of the text but the plain ones, and the names of the load and its columns. */
-static Search search_new(const MaskLoad *load, Text text)
+static Search search_new(const MaskSnapshot *load, Text text)
 {
     Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -140,7 +140,7 @@ static Search search_new(const MaskLoad *load, Text text)
     return search;
 }
 
-static Search search_begin(Mask *mask, const MaskLoad *load, Text text)
+static Search search_begin(Mask *mask, const MaskSnapshot *load, Text text)
 {
     Search search = search_new(load, mask_hides_anything(mask) ? text : text_of(""));
     if (g_hash_table_size(search.suspects))
@@ -201,7 +201,7 @@ static GString *take_place(GString *error)
     return place;
 }
 
-char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char *error)
+char *message_mask_error(Mask *mask, const MaskSnapshot *load, const char *kind, const char *error)
 {
     g_autoptr(GString) body = g_string_new(error);
     GString *shown = take_place(body);
@@ -222,7 +222,8 @@ char *scrub_error(Mask *mask, const MaskLoad *load, const char *kind, const char
     return g_string_free(shown, false);
 }
 
-char *scrub_redacted_error(const MaskLoad *load, const char *const *columns, const char *error)
+char *message_mask_redacted_error(const MaskSnapshot *load, const char *const *columns,
+                                  const char *error)
 {
     g_autoptr(GString) body = g_string_new(error);
     GString *shown = take_place(body);
@@ -234,7 +235,7 @@ char *scrub_redacted_error(const MaskLoad *load, const char *const *columns, con
     return g_string_free(shown, false);
 }
 
-char *scrub_message(Mask *mask, const MaskLoad *load, const char *message)
+char *message_mask_text(Mask *mask, const MaskSnapshot *load, const char *message)
 {
     g_auto(Search) search = search_begin(mask, load, text_of(message));
     GString *shown = g_string_new(NULL);

@@ -1,10 +1,10 @@
-#include "screen.h"
+#include "sanitize.h"
 
 #include "base/cell.h"
 #include "base/name.h"
 #include "header.h"
+#include "message_mask.h"
 #include "profile/shape.h"
-#include "scrub.h"
 #include "values/personal_column.h"
 #include "values/word_list.h"
 
@@ -15,7 +15,7 @@ enum {
 #define MIN_PHONE 1e6
 #define MIN_CODE 1e4
 
-bool screen_value(Mask *mask, MaskColumn *column, Text value, guint64 count)
+bool sanitize_allows_value(Mask *mask, MaskColumn *column, Text value, guint64 count)
 {
     Shown shown = mask_shown(mask, column);
     if (shown == SHOWN_ALL || shown == SHOWN_NONE)
@@ -68,7 +68,7 @@ bool pattern_is_general(Text regex)
     return has_class;
 }
 
-char *screen_stand_in(Mask *mask, MaskColumn *column, Text value)
+char *sanitize_stand_in(Mask *mask, MaskColumn *column, Text value)
 {
     if (!column || mask_shown(mask, column) == SHOWN_NONE ||
         text_find_invalid(value) != text_end(value))
@@ -89,7 +89,7 @@ char *screen_stand_in(Mask *mask, MaskColumn *column, Text value)
     return g_strdup("‹.*›");
 }
 
-bool screen_null_spelling(Mask *mask, MaskColumn *column, Text spelling, guint64 count)
+bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text spelling, guint64 count)
 {
     const MaskField *field = column->field;
     return mask->is_lifted || !text_trim(spelling).length || is_placeholder(spelling) ||
@@ -97,7 +97,7 @@ bool screen_null_spelling(Mask *mask, MaskColumn *column, Text spelling, guint64
             !text_holds_personal(spelling));
 }
 
-bool screen_words(Mask *mask, const MaskLoad *load, Text text)
+bool sanitize_allows_words(Mask *mask, const MaskSnapshot *load, Text text)
 {
     if (mask->is_lifted)
         return true;
@@ -141,7 +141,7 @@ static bool quotes_other_header(Mask *mask, const char *message)
 
 /* A line that was not split into cells cannot be masked in part. Its column may be empty, so here
  * a name is evidence enough. */
-bool screen_lines(Mask *mask, const MaskLoad *load)
+bool sanitize_allows_lines(Mask *mask, const MaskSnapshot *load)
 {
     if (mask->is_lifted || mask_hides_in(mask, load->dataset))
         return mask->is_lifted;
@@ -176,7 +176,7 @@ static bool may_be_hidden_value(Mask *mask, MaskColumn *column, double number)
     return shown == SHOWN_COMMON && is_in_range && could_be_id(number);
 }
 
-static bool may_be_id_of_other_load(Mask *mask, const MaskLoad *load, double number)
+static bool may_be_id_of_other_load(Mask *mask, const MaskSnapshot *load, double number)
 {
     if (!could_be_id(number) ||
         sql_run(
@@ -194,7 +194,7 @@ static bool may_be_id_of_other_load(Mask *mask, const MaskLoad *load, double num
 }
 
 /* A metric is whatever its SQL made of any columns, even those of another dataset. */
-bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double number)
+bool sanitize_allows_metric(Mask *mask, const MaskSnapshot *load, MaskColumn *column, double number)
 {
     if (isnan(number))
         return !mask_hides_anything(mask);
@@ -274,7 +274,7 @@ static bool allows(Mask *mask, MaskColumn *column, Quotes quotes)
 }
 
 /* A message that lists groups says "2 groups of COLUMN", and quotes their values. */
-static bool lists_hidden_groups(Mask *mask, const MaskLoad *load, const char *message)
+static bool lists_hidden_groups(Mask *mask, const MaskSnapshot *load, const char *message)
 {
     g_autofree char *folded = name_key(message);
     const char *groups = strstr(folded, " group");
@@ -291,7 +291,7 @@ static bool is_built_in(Row finding)
     return text_equal(row_text(finding, "file"), text_of("built-in"));
 }
 
-static bool allows_message(Mask *mask, const MaskLoad *load, Row finding, const char *message)
+static bool allows_message(Mask *mask, const MaskSnapshot *load, Row finding, const char *message)
 {
     const char *kind = row_string(finding, "kind");
     Quotes quotes = is_built_in(finding) ? quotes_of_built_in(row_string(finding, "rule"))
@@ -310,21 +310,22 @@ static bool allows_message(Mask *mask, const MaskLoad *load, Row finding, const 
         lists_hidden_groups(mask, load, message))
         return false;
     for (int i = 0; names[i]; i++) {
-        MaskColumn *column = mask_load_column(load, names[i]);
+        MaskColumn *column = mask_snapshot_column(load, names[i]);
         if (!column || !allows(mask, column, quotes))
             return false;
     }
     return true;
 }
 
-char *screen_finding(Mask *mask, guint64 finding_id, bool is_redacted)
+char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted)
 {
     g_autoptr(Rows) found = sql_rows(
         mask->sql,
         "SELECT snapshot_id, file, rule, kind, columns, was_run, message FROM assay_finding WHERE id = ?",
         SQL_VALUES(sql_int(finding_id)));
     Row finding = {found, 0};
-    const MaskLoad *load = found->count ? mask_load(mask, row_count(finding, "snapshot_id")) : NULL;
+    const MaskSnapshot *load =
+        found->count ? mask_snapshot(mask, row_count(finding, "snapshot_id")) : NULL;
     if (!load)
         return NULL;
     g_autofree char *message = g_utf8_make_valid(row_string(finding, "message"), -1);
@@ -336,20 +337,20 @@ char *screen_finding(Mask *mask, guint64 finding_id, bool is_redacted)
         g_auto(GStrv) names = sql_json_strings(mask->sql, row_string(finding, "columns"));
         return row_count(finding, "was_run")
                    ? NULL
-                   : scrub_redacted_error(load, (const char *const *)names, message);
+                   : message_mask_redacted_error(load, (const char *const *)names, message);
     }
     if (!row_count(finding, "was_run"))
-        return scrub_error(mask, load, kind, message);
+        return message_mask_error(mask, load, kind, message);
     if (!mask->is_lifted && !(allows_message(mask, load, finding, message) &&
-                              screen_words(mask, load, text_of(message))))
+                              sanitize_allows_words(mask, load, text_of(message))))
         return NULL;
     bool is_authors = !is_built_in(finding) && is_authors_message(kind, message);
-    return is_authors && load->dataset->hides_values ? scrub_message(mask, load, message)
+    return is_authors && load->dataset->hides_values ? message_mask_text(mask, load, message)
                                                      : g_steal_pointer(&message);
 }
 
 /* A later check may have replaced the finding that a change quotes. */
-static bool allows_quoted_finding(Mask *mask, const MaskLoad *load, const char *message)
+static bool allows_quoted_finding(Mask *mask, const MaskSnapshot *load, const char *message)
 {
     guint64 id =
         load
@@ -357,7 +358,7 @@ static bool allows_quoted_finding(Mask *mask, const MaskLoad *load, const char *
                                "SELECT id FROM assay_finding WHERE snapshot_id = ? AND message = ?",
                                SQL_VALUES(sql_int(load->id), sql_text(message)))
             : 0;
-    g_autofree char *shown = id ? screen_finding(mask, id, false) : NULL;
+    g_autofree char *shown = id ? sanitize_finding(mask, id, false) : NULL;
     return id ? g_strcmp0(shown, message) == 0 : !mask_hides_anything(mask);
 }
 
@@ -380,12 +381,12 @@ static Quotes quotes_of_change(const char *kind)
 
 static bool allows_side(Mask *mask, const ChangeFacts *change, int side)
 {
-    const MaskLoad *load = change->loads[side];
-    MaskColumn *column = change->column ? mask_load_column(load, change->column) : NULL;
-    if (!screen_words(mask, load, text_of(change->message)))
+    const MaskSnapshot *load = change->loads[side];
+    MaskColumn *column = change->column ? mask_snapshot_column(load, change->column) : NULL;
+    if (!sanitize_allows_words(mask, load, text_of(change->message)))
         return false;
     if (g_str_equal(change->kind, "metric"))
-        return screen_metric(mask, load, column, change->numbers[side]);
+        return sanitize_allows_metric(mask, load, column, change->numbers[side]);
     if (g_str_has_prefix(change->kind, "finding_"))
         return side != g_str_equal(change->kind, "finding_new") ||
                allows_quoted_finding(mask, load, change->texts[side]);
@@ -397,19 +398,19 @@ static bool allows_side(Mask *mask, const ChangeFacts *change, int side)
            (column && quotes != QUOTES_LOAD && allows(mask, column, quotes));
 }
 
-bool screen_change(Mask *mask, const ChangeFacts *change)
+bool sanitize_allows_change(Mask *mask, const ChangeFacts *change)
 {
     return mask->is_lifted ||
            (change->message && change->loads[0] && allows_side(mask, change, 0) &&
             (!change->loads[1] || allows_side(mask, change, 1)));
 }
 
-const char *screen_change_column(const ChangeFacts *change)
+const char *sanitize_change_column(const ChangeFacts *change)
 {
     bool hides_names = false;
     for (int side = 1; change->column && side >= 0; side--) {
-        const MaskLoad *load = change->loads[side];
-        const MaskColumn *column = load ? mask_load_column(load, change->column) : NULL;
+        const MaskSnapshot *load = change->loads[side];
+        const MaskColumn *column = load ? mask_snapshot_column(load, change->column) : NULL;
         if (column)
             return column->shown_name ? column->shown_name : change->column;
         hides_names |= load && load->hides_names;
@@ -418,7 +419,7 @@ const char *screen_change_column(const ChangeFacts *change)
     return hides_names ? NULL : change->column;
 }
 
-char *screen_path(const char *path)
+char *sanitize_path(const char *path)
 {
     if (strstr(path, "://"))
         return g_strdup(path);
@@ -432,10 +433,11 @@ char *screen_path(const char *path)
 
 /* A reader's layout is made of options. That of a derived load is its query, which may name people.
  */
-char *screen_layout(Mask *mask, const MaskLoad *load, const char *layout)
+char *sanitize_layout(Mask *mask, const MaskSnapshot *load, const char *layout)
 {
     if (load->query)
-        return !mask_hides_in(mask, load->dataset) && screen_words(mask, load, text_of(layout))
+        return !mask_hides_in(mask, load->dataset) &&
+                       sanitize_allows_words(mask, load, text_of(layout))
                    ? g_strdup(layout)
                    : NULL;
     const char *option = strstr(layout, "--format-file '");
@@ -444,14 +446,14 @@ char *screen_layout(Mask *mask, const MaskLoad *load, const char *layout)
     return g_strdup_printf("%.*s%s", (int)(start - layout), layout, slash ? slash + 1 : start);
 }
 
-char *screen_option(Mask *mask, const MaskLoad *load, const char *setting)
+char *sanitize_option(Mask *mask, const MaskSnapshot *load, const char *setting)
 {
     Text value = text_of(setting);
     if (text_take(&value, "format-file=")) {
-        g_autofree char *file = screen_path(value.bytes);
+        g_autofree char *file = sanitize_path(value.bytes);
         return g_strconcat("format-file=", file, NULL);
     }
     bool is_datum = text_take(&value, "null=") && value.length && !is_placeholder(value);
     bool is_hidden = is_datum && !mask->is_lifted && load->dataset->hides_values;
-    return !is_hidden && screen_words(mask, load, value) ? g_strdup(setting) : NULL;
+    return !is_hidden && sanitize_allows_words(mask, load, value) ? g_strdup(setting) : NULL;
 }

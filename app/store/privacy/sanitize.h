@@ -5,35 +5,36 @@
 #include "mask.h"
 
 /* `count` is of the rows that are known to have the value, or 0. */
-bool screen_value(Mask *mask, MaskColumn *column, Text value, guint64 count);
+bool sanitize_allows_value(Mask *mask, MaskColumn *column, Text value, guint64 count);
 
 /* Takes the place of a value that may not be shown: its pattern, like ‹[A-Z]{2}-\d{4}›, or
  * ‹masked› in a personal column. */
-char *screen_stand_in(Mask *mask, MaskColumn *column, Text value);
+char *sanitize_stand_in(Mask *mask, MaskColumn *column, Text value);
 
 /* Whether the expression has a class of characters, and spells no letter or digit. */
 bool pattern_is_general(Text regex);
 
 /* For a spelling that was read as null. */
-bool screen_null_spelling(Mask *mask, MaskColumn *column, Text spelling, guint64 count);
+bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text spelling, guint64 count);
 
 /* For the user's own words about a load, like a rule's name: whether they are free of
  * recognisable personal data and of hidden column names. */
-bool screen_words(Mask *mask, const MaskLoad *load, Text text);
+bool sanitize_allows_words(Mask *mask, const MaskSnapshot *load, Text text);
 
 /* For the text of the lines that were skipped. */
-bool screen_lines(Mask *mask, const MaskLoad *load);
+bool sanitize_allows_lines(Mask *mask, const MaskSnapshot *load);
 
 /* `column` is NULL for a metric of the table. `number` is NAN for one that is text. */
-bool screen_metric(Mask *mask, const MaskLoad *load, MaskColumn *column, double number);
+bool sanitize_allows_metric(Mask *mask, const MaskSnapshot *load, MaskColumn *column,
+                            double number);
 
 /* The finding's message as it may be shown, or NULL if it may not. A redacted output shows only
  * errors. */
-char *screen_finding(Mask *mask, guint64 finding_id, bool is_redacted);
+char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted);
 
 /* The fields of a Change, or of a row of assay_change. */
 typedef struct {
-    const MaskLoad *loads[2]; /* old and new; the second may be NULL */
+    const MaskSnapshot *loads[2]; /* old and new; the second may be NULL */
     const char *kind;
     const char *column; /* may be NULL */
     const char *message;
@@ -42,14 +43,14 @@ typedef struct {
 } ChangeFacts;
 
 /* For its message and its two values. */
-bool screen_change(Mask *mask, const ChangeFacts *change);
+bool sanitize_allows_change(Mask *mask, const ChangeFacts *change);
 
 /* The name of its column as it may be shown, or NULL if it has none. */
-const char *screen_change_column(const ChangeFacts *change);
+const char *sanitize_change_column(const ChangeFacts *change);
 
 /* A path without its folders. The address of a server stays whole. */
-char *screen_path(const char *path);
+char *sanitize_path(const char *path);
 
 /* How a load was read, and one of its options, as they may be shown; or NULL. */
-char *screen_layout(Mask *mask, const MaskLoad *load, const char *layout);
-char *screen_option(Mask *mask, const MaskLoad *load, const char *setting);
+char *sanitize_layout(Mask *mask, const MaskSnapshot *load, const char *layout);
+char *sanitize_option(Mask *mask, const MaskSnapshot *load, const char *setting);
