@@ -1,13 +1,21 @@
 #include "catalog.h"
 
 #include "base/name.h"
-#include "importers/sqlite/sqlite_source.h"
-#include "importers/text/text_source.h"
-#include "importers/xlsx/sheet.h"
 
-static const char ZIP_SIGNATURE[] = "PK\3\4";
-static const char EMPTY_ZIP_SIGNATURE[] = "PK\5\6";
-static const char SQLITE_SIGNATURE[] = "SQLite format 3";
+static void table_file_clear(void *data)
+{
+    TableFile *file = data;
+    if (file->state)
+        file->format->free_state(file->state);
+    g_free(file->path);
+    g_strfreev(file->names);
+}
+
+static void table_file_unref(TableFile *file)
+{
+    g_rc_box_release_full(file, table_file_clear);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableFile, table_file_unref)
 
 static void item_free(void *data)
 {
@@ -16,7 +24,7 @@ static void item_free(void *data)
     g_free(item->member);
     g_free(item->title);
     g_free(item->stem);
-    g_clear_pointer(&item->spreadsheet, spreadsheet_unref);
+    g_clear_pointer(&item->file, table_file_unref);
     g_clear_error(&item->failure);
     g_free(item);
 }
@@ -33,42 +41,25 @@ static char *stem_of(const char *path)
     return g_regex_replace_literal(extensions, valid, -1, 0, "", 0, NULL);
 }
 
-static Item *add_item(GPtrArray *items, ItemKind kind, const char *path, const char *member)
+static Item *add_item(GPtrArray *items, const char *path, const char *member)
 {
     const char *shown = g_str_equal(path, "-") ? "standard input" : path;
     g_autofree char *title = member ? g_strdup_printf("%s (%s)", shown, member) : g_strdup(shown);
     Item *item = g_new(Item, 1);
-    *item = (Item){kind, g_strdup(path), g_strdup(member), g_utf8_make_valid(title, -1),
-                   .stem = stem_of(member && kind == ITEM_TEXT ? member : path)};
+    *item = (Item){g_strdup(path), g_strdup(member), g_utf8_make_valid(title, -1),
+                   .stem = stem_of(path)};
     g_ptr_array_add(items, item);
     return item;
 }
 
-static bool is_zip(Text head)
+static void add_stream(GPtrArray *items, const char *path, const char *member)
 {
-    return text_starts_with(head, ZIP_SIGNATURE) || text_starts_with(head, EMPTY_ZIP_SIGNATURE);
-}
-
-bool refuse_other_format(Text head, GError **error)
-{
-    if (text_starts_with(head, "\xD0\xCF\x11\xE0"))
-        return fail(error, "is an old .xls workbook, or one with a password.\n"
-                           "  Open it in Excel and save it as .xlsx, without a password.");
-    if (is_zip(head) || text_starts_with(head, SQLITE_SIGNATURE))
-        return fail(error, "is a zip, a workbook or a database, which cannot be read as a stream.\n"
-                           "  Save or unpack it as a file of its own first.");
-    if (text_starts_with(head, "\x1F\x8B"))
-        return fail(error,
-                    "is a gzip file inside another packed one.\n  Unpack the outer one first.");
-    text_take(&head, "\uFEFF");
-    if (text_starts_with(head, "%PDF-") || text_starts_with(head, "<?xml") ||
-        text_starts_with(head, "<html") || text_starts_with(head, "<!DOCTYPE") ||
-        text_starts_with(head, "<!doctype") || text_starts_with(head, "<table"))
-        return fail(error, "is a PDF, XML or HTML document, not a table that assay reads.\n"
-                           "  If Excel opens it, save it from there as .xlsx or CSV.");
-    if (head.length > 262 && memcmp(head.bytes + 257, "ustar", 5) == 0 && !head.bytes[99])
-        return fail(error, "is a tar archive.\n  Unpack it, and name the folder instead.");
-    return true;
+    Item *item = add_item(items, path, member);
+    item->is_stream = true;
+    if (member) {
+        g_free(item->stem);
+        item->stem = stem_of(member);
+    }
 }
 
 static bool is_clutter(const char *path)
@@ -79,44 +70,38 @@ static bool is_clutter(const char *path)
         path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Returns the index of the one that is wanted, -1 for all, or -2 if it is not there. */
-static int select_name(const char *wanted, const char *const *names, const char *what,
-                       GError **error)
+static void add_table(GPtrArray *items, TableFile *file, guint index)
 {
-    int index = wanted ? name_find(wanted, names) : -1;
-    if (wanted && index < 0) {
-        g_autofree char *advice = name_advice(wanted, names);
-        error_set(error, "has no %s named %s.%s", what, wanted, advice);
-        return -2;
+    Item *item = add_item(items, file->path, file->names ? file->names[index] : NULL);
+    item->file = g_rc_box_acquire(file);
+    item->index = index;
+    item->may_be_empty = file->format->has_sheets;
+    item->is_one_of_many = file->format->names_single_table || (file->names && file->names[1]);
+}
+
+static bool list_tables(GPtrArray *items, const char *path, const InputFormat *format,
+                        Selection selection, GError **error)
+{
+    g_autoptr(TableFile) file = g_rc_box_new(TableFile);
+    *file = (TableFile){format, .path = g_strdup(path)};
+    if (!format->list_tables) {
+        add_table(items, file, 0);
+        return true;
     }
-    return index;
-}
-
-static bool list_sheets(GPtrArray *items, const char *path, const char *wanted, GError **error)
-{
-    g_autoptr(Spreadsheet) spreadsheet = spreadsheet_open(path, error);
-    if (!spreadsheet)
+    const char *wanted = format->has_sheets ? selection.sheet : selection.table;
+    if (!format->list_tables(file, wanted != NULL, error))
         return false;
-    const char *const *names = (const char *const *)spreadsheet->sheet_names->pdata;
-    int chosen = select_name(wanted, names, "sheet", error);
+    const char *const *names = (const char *const *)file->names;
+    int picked = wanted ? name_find(wanted, names) : -1;
+    if (wanted && picked < 0) {
+        g_autofree char *advice = name_advice(wanted, names);
+        return fail(error, "has no %s named %s.%s", format->has_sheets ? "sheet" : "table", wanted,
+                    advice);
+    }
     for (int i = 0; names[i]; i++)
-        if (chosen == -1 || chosen == i) {
-            Item *item = add_item(items, ITEM_SHEET, path, names[i]);
-            item->spreadsheet = spreadsheet_ref(spreadsheet);
-            item->sheet_index = (guint)i;
-            item->is_one_of_many = names[1] != NULL;
-        }
-    return chosen >= -1;
-}
-
-static bool list_tables(GPtrArray *items, const char *path, const char *wanted, GError **error)
-{
-    g_auto(GStrv) names = sqlite_list_tables(path, wanted != NULL, error);
-    int chosen = names ? select_name(wanted, (const char *const *)names, "table", error) : -2;
-    for (int i = 0; names && names[i]; i++)
-        if (chosen == -1 || chosen == i)
-            add_item(items, ITEM_SQLITE_TABLE, path, names[i])->is_one_of_many = true;
-    return chosen >= -1;
+        if (!wanted || i == picked)
+            add_table(items, file, (guint)i);
+    return true;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -149,47 +134,48 @@ static bool is_deeper_copy(GHashTable *depths, const char *member)
     return depth_of(member) >= GPOINTER_TO_UINT(g_hash_table_lookup(depths, name));
 }
 
-static bool list_zip(GPtrArray *items, const char *path, const char *sheet, GError **error)
+static void list_members(GPtrArray *items, const char *path, GStrv members)
 {
-    g_auto(GStrv) members = input_list_members(path, error);
-    const char *const *names = (const char *const *)members;
-    if (!members)
-        return false;
-    if (spreadsheet_is_among(names))
-        return list_sheets(items, path, sheet, error);
-    if (g_strv_contains(names, "[Content_Types].xml") ||
-        g_strv_contains(names, "META-INF/manifest.xml"))
-        return fail(error, "is an office document, but no .xlsx workbook.\n"
-                           "  If it is a spreadsheet, save it as .xlsx.");
     qsort(members, g_strv_length(members), sizeof *members, compare_paths);
-    g_autoptr(GHashTable) depths = index_depths(names);
-    for (int i = 0; members[i]; i++) {
-        bool is_passed_over = is_clutter(members[i]) || is_deeper_copy(depths, members[i]);
-        add_item(items, is_passed_over ? ITEM_PASSED_OVER : ITEM_TEXT, path, members[i]);
-    }
-    return true;
+    g_autoptr(GHashTable) depths = index_depths((const char *const *)members);
+    for (int i = 0; members[i]; i++)
+        if (is_clutter(members[i]) || is_deeper_copy(depths, members[i]))
+            add_item(items, path, members[i])->is_skipped = true;
+        else
+            add_stream(items, path, members[i]);
 }
 
+/* The format of a stream is found only when it is opened, since a pipe can be read only once. */
 static bool list_file(GPtrArray *items, const char *path, Selection selection, GError **error)
 {
-    /* A pipe can be read only once, so it is not looked into. */
-    if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_autoptr(Input) input = input_open(path, NULL, NULL, error);
-        if (!input)
-            return false;
-        if (!input_compression(input) && is_zip(input_head(input)))
-            return list_zip(items, path, selection.sheet, error);
-        if (!input_compression(input) && text_starts_with(input_head(input), SQLITE_SIGNATURE))
-            return list_tables(items, path, selection.table, error);
+    g_autoptr(Input) input = NULL;
+    if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !(input = input_open(path, NULL, NULL, error)))
+        return false;
+    if (!input || input_compression(input)) {
+        add_stream(items, path, NULL);
+        return true;
     }
-    add_item(items, ITEM_TEXT, path, NULL);
+    g_auto(GStrv) members = NULL;
+    if (format_is_zip(input_head(input)) && !(members = input_list_members(path, error)))
+        return false;
+    const InputFormat *format =
+        format_recognize((FileStart){input_head(input), (const char *const *)members});
+    if (format->open_table)
+        return list_tables(items, path, format, selection, error);
+    if (!members)
+        add_stream(items, path, NULL);
+    else if (format->is_archive)
+        list_members(items, path, members);
+    else
+        return fail(error, "%s", format->refusal);
     return true;
 }
 
 static bool has_table_from(const GPtrArray *items, guint first)
 {
     for (guint i = first; i < items->len; i++)
-        if (((const Item *)items->pdata[i])->kind != ITEM_PASSED_OVER)
+        if (!((const Item *)items->pdata[i])->is_skipped)
             return true;
     return false;
 }
@@ -202,7 +188,7 @@ static void close_listing(GPtrArray *items, guint first, const char *path, GErro
                                 ? "is a folder with no file to read."
                                 : "holds no table.");
     if (failure)
-        add_item(items, ITEM_UNREADABLE, path, NULL)->failure = failure;
+        add_item(items, path, NULL)->failure = failure;
 }
 
 static void add_file(GPtrArray *items, const char *path, Selection selection)
@@ -216,15 +202,16 @@ static void add_file(GPtrArray *items, const char *path, Selection selection)
 /* Only for a file that is named alone: a folder may well hold other kinds too. */
 static void refuse_idle_selection(GPtrArray *items, const char *path, Selection selection)
 {
-    ItemKind kind = ((const Item *)items->pdata[0])->kind;
-    bool lacks_sheets = selection.sheet && kind != ITEM_SHEET;
-    if (kind == ITEM_UNREADABLE ||
-        !(lacks_sheets || (selection.table && kind != ITEM_SQLITE_TABLE)))
+    const Item *first = items->pdata[0];
+    bool has_names = first->file && first->file->names;
+    bool has_sheets = has_names && first->file->format->has_sheets;
+    bool lacks_sheets = selection.sheet && !has_sheets;
+    bool lacks_tables = selection.table && (!has_names || has_sheets);
+    if (first->failure || !(lacks_sheets || lacks_tables))
         return;
     g_ptr_array_set_size(items, 0);
-    error_set(&add_item(items, ITEM_UNREADABLE, path, NULL)->failure,
-              "is no %s file, so %s has nothing to pick.", lacks_sheets ? ".xlsx" : "SQLite",
-              lacks_sheets ? "--sheet" : "--table");
+    error_set(&add_item(items, path, NULL)->failure, "is not %s file, so %s has nothing to pick.",
+              format_name_for_option(lacks_sheets), lacks_sheets ? "--sheet" : "--table");
 }
 
 static GPtrArray *list_path(const char *path, Selection selection, bool (*is_own)(const char *path))
@@ -246,7 +233,7 @@ static GPtrArray *list_path(const char *path, Selection selection, bool (*is_own
         bool is_special =
             g_file_test(file, G_FILE_TEST_EXISTS) && !g_file_test(file, G_FILE_TEST_IS_REGULAR);
         if (is_special || is_clutter(file))
-            add_item(items, ITEM_PASSED_OVER, file, NULL);
+            add_item(items, file, NULL)->is_skipped = true;
         else if (!is_own(file))
             add_file(items, file, selection);
     }
@@ -265,27 +252,25 @@ GPtrArray *catalog_list(const Budget *budget, const char *path, Selection select
 
 void items_move_on(Item *const *items, guint count, guint done)
 {
-    Spreadsheet *spreadsheet = items[done]->spreadsheet;
-    if (spreadsheet && done + 1 < count && items[done + 1]->spreadsheet != spreadsheet)
-        spreadsheet_unload(spreadsheet);
+    const TableFile *file = items[done]->file;
+    if (file && file->format->release_state && done + 1 < count && items[done + 1]->file != file)
+        file->format->release_state(file->state);
 }
 
 Source *item_open(const Item *item, const ReadOptions *options, GError **error)
 {
-    if (item->kind == ITEM_UNREADABLE) {
+    if (item->failure) {
         g_propagate_error(error, g_error_copy(item->failure));
         return NULL;
     }
-    if (item->kind == ITEM_OPEN)
+    if (item->source)
         return g_steal_pointer(item->source);
-    if (item->kind == ITEM_SHEET)
-        return sheet_open(item->spreadsheet, item->sheet_index, options, item->budget, error);
-    if (item->kind == ITEM_SQLITE_TABLE)
-        return sqlite_source_open(item->path, item->member, error);
+    if (item->file)
+        return item->file->format->open_table(item->file, item->index, options, item->budget,
+                                              error);
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
-    if (!input || !refuse_other_format(input_head(input), error))
-        return NULL;
-    return text_source_open(g_steal_pointer(&input), options, error);
+    const InputFormat *format = input ? format_of_stream(input_head(input), error) : NULL;
+    return format ? format->open_stream(g_steal_pointer(&input), options, error) : NULL;
 }
 
 /* The digest of text is that of its bytes, so it need not be parsed. */
@@ -320,5 +305,5 @@ static char *digest_cells(const Item *item, const ReadOptions *options)
 
 char *item_digest(const Item *item, const ReadOptions *options)
 {
-    return item->kind == ITEM_TEXT ? digest_bytes(item) : digest_cells(item, options);
+    return item->is_stream ? digest_bytes(item) : digest_cells(item, options);
 }

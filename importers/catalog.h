@@ -1,36 +1,34 @@
-/* Finds the tables that a path holds, and opens each with the reader for its format. Formats are
- * told by their first bytes, never by a file's name. */
+/* Lists the tables that a file, a zip or a folder holds, and opens each with its format's reader.
+ */
 #pragma once
 
-#include "importers/xlsx/spreadsheet.h"
-#include "read_options.h"
-#include "source.h"
+#include "formats.h"
 
-typedef enum {
-    ITEM_TEXT,
-    ITEM_SHEET,
-    ITEM_SQLITE_TABLE,
-    ITEM_OPEN,        /* lies in no file, and can be read once */
-    ITEM_UNREADABLE,  /* opening it fails */
-    ITEM_PASSED_OVER, /* lies in a folder or a zip, and is plainly no extract */
-} ItemKind;
-
+/* One table to be loaded. Exactly one of the last five fields says where its rows come from. */
 typedef struct {
-    ItemKind kind;
-
     char *path;
-    char *member;        /* the name of a zip's file, a sheet or a table; or NULL */
-    char *title;         /* for messages */
-    char *stem;          /* the name of its file, without folder and extensions */
-    bool is_one_of_many; /* so that its dataset needs the member's name too */
-    Spreadsheet *spreadsheet;
-    guint sheet_index;
-    GError *failure;
-    Source **source;      /* of an open one; whoever reads it takes it */
+    char *member;         /* the name of a file in a zip, of a sheet or of a table; or NULL */
+    char *title;          /* for messages */
+    char *stem;           /* the name of its file, without folder and extensions */
+    bool is_one_of_many;  /* its dataset's name needs the member's name too */
+    bool may_be_empty;    /* among other tables, it is skipped if it is empty */
     const Budget *budget; /* of the session that reads it */
+    guint index;          /* among the tables of `file` */
+
+    TableFile *file; /* it is in a file such as a workbook or a database */
+    bool is_stream;  /* it is all of a file, of a pipe or of a member of a zip */
+    Source **source; /* it is already open, and the first reader takes it */
+    GError *failure; /* it cannot be read, and opening it gives this error */
+    bool is_skipped; /* it is in a folder or a zip, and is plainly not a data file */
 } Item;
 
-/* Either may be NULL, for all. */
+/* An item for a source that is already open. It borrows both arguments. */
+static inline Item item_of_source(Source **source, const char *title)
+{
+    return (Item){.path = "", .title = (char *)title, .stem = "", .source = source};
+}
+
+/* The values of --sheet and --table. Either may be NULL, for all. */
 typedef struct {
     const char *sheet;
     const char *table;
@@ -43,14 +41,10 @@ GPtrArray *catalog_list(const Budget *budget, const char *path, Selection select
 
 Source *item_open(const Item *item, const ReadOptions *options, GError **error);
 
-/* Reads the item to its end, and returns the digest that loading it would give. NULL if it cannot
- * be read, which loading it will then report. Not for a pipe. */
+/* Reads the item to its end, and returns the digest that loading it would give. Returns NULL if it
+ * cannot be read, and leaves it to the load to report why. Must not be used on a pipe. */
 char *item_digest(const Item *item, const ReadOptions *options);
 
-/* Between two items, lets go of what the first shared with those before it, but not with the next.
- */
+/* Call this when `items[done]` has been opened. If the next item is in another file, it frees the
+ * memory that the tables of the finished file shared. */
 void items_move_on(Item *const *items, guint count, guint done);
-
-/* Fails, naming it, for a format that would otherwise be refused as mere binary data, or misread as
- * text. */
-bool refuse_other_format(Text head, GError **error);

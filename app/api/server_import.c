@@ -164,7 +164,7 @@ static Snapshot *try_reading(Harvest *run, const char *dataset, const char *url,
     request.batch = run->batch;
     request.annotate = annotate;
     request.context = run;
-    Item item = {ITEM_OPEN, "", .title = (char *)dataset, .stem = "", .source = &source};
+    Item item = item_of_source(&source, dataset);
     return ingest(&session, &request, url, (Item *const[]){&item}, 1, error);
 }
 

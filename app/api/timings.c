@@ -86,7 +86,6 @@ static Snapshot *store(const Session *session, IngestRequest request, Item item,
                        item.title, COUNT_TEXT(log->foreign_count), plural(log->foreign_count));
     g_autoptr(Timing) timing = timing_pair(log);
     g_autoptr(Source) source = event_source_open(log);
-    item.kind = ITEM_OPEN;
     item.source = &source;
     request.keeps_rows = true;
     request.annotate = annotate;
@@ -176,6 +175,6 @@ Snapshot *timings_from_server(const Session *session, const IngestRequest *reque
                     : naming_for_table(sql, address, address->database, table.schema, table.name);
     IngestRequest named = *request;
     named.as = dataset;
-    Item item = {ITEM_OPEN, "", .title = dataset, .stem = ""};
+    Item item = item_of_source(NULL, dataset);
     return store(session, named, item, url, &table, log, error);
 }

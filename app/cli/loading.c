@@ -214,8 +214,7 @@ static void note_present(Loading *loading, const GPtrArray *snapshots)
 static void load_each(Loading *loading, const char *path, const GPtrArray *tables, bool is_batch)
 {
     Item *const *list = (Item *const *)tables->pdata;
-    bool is_folder =
-        g_file_test(path, G_FILE_TEST_IS_DIR) || (is_batch && list[0]->kind == ITEM_TEXT);
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR) || (is_batch && list[0]->is_stream);
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     IngestRequest request = loading->request;
     request.is_in_batch = is_batch;
@@ -237,7 +236,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
                                          ? NULL
                                          : loading->request.awaited_checks;
             snapshot = load_items(loading, &request, path, &list[i], 1,
-                                  list[i]->kind == ITEM_SHEET && !is_last_hope);
+                                  list[i]->may_be_empty && !is_last_hope);
             request.batch = snapshot && !request.batch ? snapshot->id : request.batch;
         }
         if (snapshot)
@@ -283,10 +282,10 @@ static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
     GPtrArray *tables = g_ptr_array_new();
     for (guint i = 0; i < items->len && !session_is_cancelled(&loading->call->session); i++) {
         Item *item = items->pdata[i];
-        bool is_xml = item->kind == ITEM_TEXT && old_results_are_likely(item->path, item->member);
+        bool is_xml = item->is_stream && old_results_are_likely(item->path, item->member);
         if (is_xml && (items->len == 1 || loading->purpose == LOAD_TO_KEEP))
             import_results(loading, item, command_line_get(loading->call->line, "table"));
-        else if (item->kind == ITEM_PASSED_OVER || is_xml)
+        else if (item->is_skipped || is_xml)
             session_notice(&loading->call->session,
                            "%s was passed over, as no extract. Name it alone to read it.",
                            item->title);
@@ -324,7 +323,7 @@ static void load_path(Loading *loading, const char *path)
             path);
     bool is_batch = !selection.sheet && !selection.table &&
                     (g_file_test(path, G_FILE_TEST_IS_DIR) || tables->len > 1 ||
-                     ((const Item *)tables->pdata[0])->kind == ITEM_SQLITE_TABLE);
+                     ((const Item *)tables->pdata[0])->is_one_of_many);
     loading->has_batch |= is_batch;
     load_each(loading, path, tables, is_batch);
 }

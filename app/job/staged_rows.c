@@ -234,7 +234,7 @@ static Snapshot *store(Landing *landing, const Strand *strands, guint count, GEr
     source->digest = g_strdup(landing->digest);
     source->padded_count = row_count(load, "short_row_count");
     source->is_sample = request->staged->is_sample;
-    Item item = {ITEM_OPEN, "", .title = request->staged->dataset, .stem = "", .source = &source};
+    Item item = item_of_source(&source, request->staged->dataset);
     IngestRequest ingesting = {request->step->name,
                                row_string(load, "label"),
                                (const char *const *)options,

@@ -183,7 +183,7 @@ static bool read_text(EventLog *log, const Item *item, const ReadOptions *option
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_auto(Window) window = {0};
     if (!input || !refuse_binary_log(input_head(input), error) ||
-        !refuse_other_format(input_head(input), error) ||
+        !format_of_stream(input_head(input), error) ||
         !refuse_binary(input_head(input), options, error) ||
         !window_open(&window, g_steal_pointer(&input), options->encoding, error))
         return false;
@@ -208,7 +208,7 @@ bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, 
 {
     /* A pipe can be given to only one of the readers. */
     bool is_pipe = g_str_equal(item->path, "-") || !g_file_test(item->path, G_FILE_TEST_IS_REGULAR);
-    if (item->kind == ITEM_TEXT && !(is_pipe && shapes_table(options))) {
+    if (item->is_stream && !(is_pipe && shapes_table(options))) {
         bool is_read = false;
         if (!read_text(log, item, options, &is_read, error))
             return false;
@@ -217,5 +217,7 @@ bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, 
     }
     g_autoptr(Source) source = item_open(item, options, error);
     return source &&
-           log_read_table(log, source, item->kind == ITEM_SHEET ? NO_LOG_IN_SHEET : NO_LOG, error);
+           log_read_table(log, source,
+                          item->file && item->file->format->has_sheets ? NO_LOG_IN_SHEET : NO_LOG,
+                          error);
 }

@@ -1,5 +1,6 @@
 #include "sqlite_source.h"
 
+#include "importers/formats.h"
 #include "sqlite_keys.h"
 #include "values/native.h"
 
@@ -53,11 +54,12 @@ static sqlite3 *open_database(const char *path, GError **error)
     return db;
 }
 
-GStrv sqlite_list_tables(const char *path, bool with_views, GError **error)
+/* Views are read only when they are picked by name. */
+static bool list_tables(TableFile *file, bool with_views, GError **error)
 {
-    sqlite3 *db = open_database(path, error);
+    sqlite3 *db = open_database(file->path, error);
     if (!db)
-        return NULL;
+        return false;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     sqlite3_stmt *select = NULL;
     int status = sqlite3_prepare_v2(
@@ -71,7 +73,8 @@ GStrv sqlite_list_tables(const char *path, bool with_views, GError **error)
     bool is_listed = status == SQLITE_DONE || fail_with(db, error);
     sqlite3_finalize(select);
     sqlite3_close(db);
-    return is_listed ? g_strv_builder_end(names) : NULL;
+    file->names = g_strv_builder_end(names);
+    return is_listed;
 }
 
 static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **error)
@@ -185,9 +188,13 @@ static void read_collations(sqlite3 *db, const char *name, SqliteSource *table)
     }
 }
 
-Source *sqlite_source_open(const char *path, const char *name, GError **error)
+static Source *open_table(TableFile *file, guint index, const ReadOptions *options,
+                          const Budget *budget, GError **error)
 {
-    sqlite3 *db = open_database(path, error);
+    (void)options;
+    (void)budget;
+    const char *name = file->names[index];
+    sqlite3 *db = open_database(file->path, error);
     if (!db)
         return NULL;
     char *sql = sqlite3_mprintf("SELECT * FROM main.\"%w\" NOT INDEXED", name);
@@ -207,3 +214,16 @@ Source *sqlite_source_open(const char *path, const char *name, GError **error)
     g_string_printf(source->layout, "SQLite database, read as --table %s", quoted);
     return source;
 }
+
+static bool is_sqlite(FileStart start)
+{
+    return text_starts_with(start.head, "SQLite format 3");
+}
+
+const InputFormat INPUT_FORMAT_SQLITE = {
+    .name = "a SQLite",
+    .recognize = is_sqlite,
+    .open_table = open_table,
+    .list_tables = list_tables,
+    .names_single_table = true,
+};

@@ -5,11 +5,6 @@
 
 #include <sqlite3.h>
 
-/* The names of a file's tables; with `with_views`, of its views too. */
-GStrv sqlite_list_tables(const char *path, bool with_views, GError **error);
-
-Source *sqlite_source_open(const char *path, const char *name, GError **error);
-
 /* What the maker of a statement knows of its result, and wants to learn. */
 typedef struct {
     const bool *is_exact; /* by column: its doubles stand for decimals */

@@ -3,6 +3,7 @@
 #include "bcp.h"
 #include "fixed.h"
 #include "hint.h"
+#include "importers/formats.h"
 #include "importers/records/table.h"
 #include "sniff.h"
 
@@ -276,3 +277,11 @@ Source *text_source_open(Input *input, const ReadOptions *stated, GError **error
     }
     return source;
 }
+
+static bool is_anything(FileStart start)
+{
+    (void)start;
+    return true;
+}
+
+const InputFormat INPUT_FORMAT_TEXT = {"a text", is_anything, .open_stream = text_source_open};

@@ -1,7 +1,7 @@
 /* The parser pushes rows onto a queue, a little ahead of the reader that takes them off. */
-#include "sheet.h"
-
+#include "importers/formats.h"
 #include "importers/records/table.h"
+#include "spreadsheet.h"
 
 #include <xxhash.h>
 
@@ -300,10 +300,11 @@ static void sheet_free(RecordReader *reader)
     g_free(sheet);
 }
 
-Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *options,
-                   const Budget *budget, GError **error)
+static Source *sheet_open(TableFile *file, guint index, const ReadOptions *options,
+                          const Budget *budget, GError **error)
 {
     static const XmlHandler handler = {on_start, on_end, on_text};
+    Spreadsheet *spreadsheet = file->state;
     if (!spreadsheet_load(spreadsheet, budget, error))
         return NULL;
     Sheet *sheet = g_new(Sheet, 1);
@@ -327,3 +328,27 @@ Source *sheet_open(Spreadsheet *spreadsheet, guint index, const ReadOptions *opt
     g_autofree char *format = g_strconcat("Excel workbook, read as --sheet ", name, NULL);
     return table_open(&sheet->reader, format, options, error);
 }
+
+static bool is_xlsx(FileStart start)
+{
+    return start.members && spreadsheet_is_among(start.members);
+}
+
+static bool list_sheets(TableFile *file, bool is_picking, GError **error)
+{
+    (void)is_picking;
+    Spreadsheet *spreadsheet = file->state = spreadsheet_open(file->path, error);
+    if (spreadsheet)
+        file->names = g_strdupv((GStrv)spreadsheet->sheet_names->pdata);
+    return spreadsheet != NULL;
+}
+
+const InputFormat INPUT_FORMAT_XLSX = {
+    .name = "an .xlsx",
+    .recognize = is_xlsx,
+    .open_table = sheet_open,
+    .list_tables = list_sheets,
+    .release_state = (GDestroyNotify)spreadsheet_unload,
+    .free_state = (GDestroyNotify)spreadsheet_unref,
+    .has_sheets = true,
+};

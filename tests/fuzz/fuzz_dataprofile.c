@@ -27,7 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Workbench) workbench = workbench_open_scratch(&budget, "scratch", NULL);
     Session session = {workbench, .budget = &budget, .progress.report = ignore_progress,
                        .on_notice = ignore_notice};
-    Item item = {ITEM_TEXT, (char *)path, .title = "input", .stem = "input", .budget = &budget};
+    Item item = {.is_stream = true,
+                 .path = (char *)path,
+                 .title = "input",
+                 .stem = "input",
+                 .budget = &budget};
     g_autoptr(GPtrArray) snapshots =
         old_results_import(&session, &(IngestRequest){0}, &item, NULL, &error);
     /* What the reader lets through, the workbench must take. */

@@ -24,7 +24,8 @@ static void check_runs(const Timing *timing)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Item item = {ITEM_TEXT, .path = (char *)memory_file(0, (Text){(const char *)data, size}),
+    Item item = {.is_stream = true,
+                 .path = (char *)memory_file(0, (Text){(const char *)data, size}),
                  .budget = &(Budget){.limit = G_MAXSIZE}};
     g_autoptr(EventLog) log = event_log_new();
     g_autoptr(GError) error = NULL;

@@ -46,7 +46,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
     const Item *log = NULL;
     for (guint i = 0; i < items->len; i++) {
         const Item *item = items->pdata[i];
-        if (item->kind != ITEM_PASSED_OVER && log) {
+        if (!item->is_skipped && log) {
             error_set(
                 error,
                 "%s holds more than one file or table.\n"
@@ -55,7 +55,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
                 path);
             return NULL;
         }
-        log = item->kind == ITEM_PASSED_OVER ? log : item;
+        log = item->is_skipped ? log : item;
     }
     return timings_from_file(&call->session, request, log, error);
 }

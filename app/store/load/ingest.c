@@ -142,7 +142,7 @@ static Source *open_item(const Ingest *job, guint index, GError **error)
     Source *source = item_open(job->items[index], &reading, &failure);
     items_move_on(job->items, job->item_count, index);
     if (job->item_count > 1 && g_error_matches(failure, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
-        job->items[index]->kind == ITEM_SHEET)
+        job->items[index]->may_be_empty)
         g_clear_error(&failure);
     error_locate(&failure, job->items[index]->title);
     if (failure)
@@ -214,7 +214,7 @@ static bool check_columns(Ingest *job, GError **error)
 
 static bool add_source(Ingest *job, Load *load, Source *source, const char *title, GError **error)
 {
-    if (job->items[0]->kind != ITEM_OPEN)
+    if (!job->items[0]->source)
         session_notice(job->session, "%s: %s", title, source->layout->str);
     g_autoptr(GHashTable) places = name_index_new((const char *const *)source->names);
     g_autofree int *columns = g_new(int, load->column_count);
@@ -262,7 +262,7 @@ static bool add_sources(Ingest *job, Load *load, GError **error)
 static char *name_parent(const Ingest *job, const DeclaredKey *key)
 {
     Item parent = *job->items[0];
-    if (!key->parent || parent.kind == ITEM_OPEN)
+    if (!key->parent || parent.source)
         return g_strdup(key->parent);
     bool is_itself = names_match(key->parent, parent.member);
     parent.member = key->parent;
@@ -382,14 +382,14 @@ static void remark(const Ingest *job)
 static char *describe_source(const char *origin, Item *const *items, guint item_count)
 {
     const Item *first = items[0];
-    if (first->kind == ITEM_OPEN)
+    if (first->source)
         return g_strdup(origin);
     if (g_str_equal(origin, "-"))
         return g_strdup(first->title);
     g_autofree char *absolute =
         g_canonicalize_filename(item_count > 1 ? origin : first->path, NULL);
     bool is_nested =
-        item_count == 1 && first->kind == ITEM_TEXT && first->member && strchr(first->member, '/');
+        item_count == 1 && first->is_stream && first->member && strchr(first->member, '/');
     g_autofree char *path = g_strjoin("/", absolute, is_nested ? first->member : NULL, NULL);
     return g_utf8_make_valid(path, -1);
 }

@@ -126,7 +126,7 @@ Snapshot *query_load(const Session *session, const char *text, const char *const
     ResultReading reading = {is_exact, note_value, columns};
     g_autoptr(Source) source = sqlite_source_of_statement(query->statement, &reading);
     g_string_assign(source->layout, text);
-    Item item = {ITEM_OPEN, "", .title = (char *)request.as, .stem = "", .source = &source};
+    Item item = item_of_source(&source, request.as);
     request.has_all_options = request.keeps_rows = request.profiles = true;
     g_autoptr(Snapshot) load = ingest(target, &request, "SQL", (Item *const[]){&item}, 1, error);
     g_autoptr(Settings) settings = load ? settings_parse(request.options, error) : NULL;
