@@ -46,8 +46,9 @@ static void on_interrupt(int number)
 }
 
 /* Scripts run outside transactions and before any file is begun, so there is nothing to undo. */
-static void give_up(const char *message)
+static void give_up(void *context, const char *message)
 {
+    (void)context;
     terminal_message(message);
     streams_drain();
     _Exit(EXIT_FAILED);

@@ -27,7 +27,7 @@ static void give_up(const Watchdog *watchdog, const char *place)
 {
     g_autofree char *complaint = watchdog_complaint(watchdog);
     g_autofree char *message = g_strconcat(place, ": ", complaint, NULL);
-    watchdog->session.on_stuck(message);
+    watchdog->session.on_stuck(watchdog->session.listener, message);
 }
 
 static void *watch(void *context)

@@ -9,6 +9,28 @@ void session_notice(const Session *session, const char *format, ...)
     session->on_notice(session->listener, text);
 }
 
+void session_problem(const Session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    session->on_problem(session->listener, text);
+}
+
+char *session_path(const Session *session, const char *path)
+{
+    return session->folder && *path && !g_path_is_absolute(path)
+               ? g_build_filename(session->folder, path, NULL)
+               : g_strdup(path);
+}
+
+bool session_path_test(const Session *session, const char *path, GFileTest test)
+{
+    g_autofree char *resolved = session_path(session, path);
+    return g_file_test(resolved, test);
+}
+
 bool session_pulse(const Session *session)
 {
     session->progress.report(session->progress.context, (Advance){0});

@@ -1,4 +1,5 @@
-/* What every operation works with. */
+/* What work on a workbench runs with: its limits, and the callbacks by which it reports. The
+ * library's AssaySession holds one, and hands it down to the layers below the operations. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,19 +8,34 @@
 
 typedef struct {
     Workbench *workbench;
+    const char *folder; /* that relative paths start from; NULL for the working folder */
     guint threads;
     Budget *budget;
     gsize batch_rows;                  /* 0, except in tests */
-    bool skips_warnings;               /* a new profile goes without the built-in rules */
+    bool skips_warnings;               /* the built-in rules do not run on a new profile */
     const char *const *stale_datasets; /* whose loads failed in this run of a job; may be NULL */
+    double script_seconds;             /* that a script may go without progress */
     Progress progress;
-    double script_seconds; /* that a script may go without progress */
-    void (*on_notice)(void *listener, const char *text);
+
+    /* These callbacks are described in api/assay.h. Each gets `listener` first. */
     void *listener;
-    void (*on_stuck)(const char *message); /* a script cannot be stopped; this does not return */
+    void (*on_notice)(void *listener, const char *message);
+    void (*on_problem)(void *listener, const char *message);
+    void (*on_stuck)(void *listener, const char *message); /* it may return */
 } Session;
 
+/* Tells the user something that --quiet silences. */
 G_GNUC_PRINTF(2, 3) void session_notice(const Session *session, const char *format, ...);
+
+/* Tells the user of a problem that does not end the work. --quiet does not silence it. */
+G_GNUC_PRINTF(2, 3) void session_problem(const Session *session, const char *format, ...);
+
+/* Returns the path by which to open a file that the user has named. Messages and stored results
+ * keep the user's own path. */
+char *session_path(const Session *session, const char *path);
+
+/* Applies g_file_test to a path that the user has named. */
+bool session_path_test(const Session *session, const char *path, GFileTest test);
 
 static inline bool session_is_cancelled(const Session *session)
 {
@@ -32,7 +48,7 @@ static inline bool session_check(const Session *session, GError **error)
     return cancel_check(session->budget->cancel, error);
 }
 
-/* For long loops, on any thread. Returns false once they should stop. */
+/* Reports that a long loop is still at work, from any thread. Returns false once it should stop. */
 bool session_pulse(const Session *session);
 
 /* Puts the name of what was being read before the error's message. */

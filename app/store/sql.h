@@ -117,7 +117,7 @@ bool sql_has_table_or_index(Sql *sql, const char *name);
 gint64 sql_size(Sql *sql);
 
 /* A query's whole result. */
-typedef struct {
+typedef struct AssayRows {
     guint count;
     guint column_count;
     GStrv names;

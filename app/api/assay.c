@@ -1,0 +1,208 @@
+/* Sessions and result rows. Each operation has a file of its own beside this one. */
+#include "operation.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <libxml/parser.h>
+#include <unistd.h>
+
+enum {
+    MEMORY_PER_THREAD = 48 << 20, /* with less, threads only push out each other's pages */
+    DEFAULT_TIMEOUT_SECONDS = 60,
+    DEFAULT_WAIT_SECONDS = 60,
+};
+
+/* SQLite and libxml2 must each be set up once for the whole process, before threads use them. */
+static void *set_up_libraries(void *unused)
+{
+    /* Counting its memory would take a lock at every allocation. This call has no effect if the
+     * program has used SQLite already. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    sqlite3_initialize();
+    xmlInitParser();
+    return unused;
+}
+
+static void ignore_message(void *context, const char *message)
+{
+    (void)context, (void)message;
+}
+
+static void forward_progress(void *context, Advance advance)
+{
+    const AssayConfig *config = context;
+    if (config->on_progress)
+        config->on_progress(config->context,
+                            (AssayProgress){advance.stage, advance.fraction, advance.rows});
+}
+
+static bool check_temp_folder(const char *folder, GError **error)
+{
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return fail(error, "--temp-dir %s: there is no such folder.", folder);
+    return g_access(folder, W_OK | X_OK) == 0 ||
+           fail(error, "--temp-dir %s: %s.", folder, g_strerror(errno));
+}
+
+/* Every default of the config has been filled in. */
+static AssaySession *new_session(const AssayConfig *given)
+{
+    AssaySession *session = g_new0(AssaySession, 1);
+    AssayConfig *config = &session->config;
+    *config = *given;
+    config->workbench = g_strdup(given->workbench);
+    config->folder = g_strdup(given->folder);
+    config->temp_folder = g_strdup(given->temp_folder);
+    session->core = (Session){
+        .folder = config->folder,
+        .threads = config->threads,
+        .batch_rows = config->batch_rows,
+        .script_seconds = config->timeout,
+        .progress = {forward_progress, config},
+        .listener = config->context,
+        .on_notice = config->on_notice ? config->on_notice : ignore_message,
+        .on_problem = config->on_problem ? config->on_problem : ignore_message,
+        .on_stuck = config->on_stuck_script ? config->on_stuck_script : ignore_message,
+    };
+    return session;
+}
+
+AssaySession *assay_open(const AssayConfig *given, GError **error)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, set_up_libraries, NULL);
+    if (given->temp_folder && !check_temp_folder(given->temp_folder, error))
+        return NULL;
+
+    AssayConfig config = *given;
+    if (!config.workbench)
+        config.workbench = "assay.db";
+    if (!config.memory)
+        config.memory = budget_default_limit("/");
+    if (!config.threads)
+        config.threads = (guint)CLAMP(config.memory / MEMORY_PER_THREAD, 1, g_get_num_processors());
+    config.threads = MIN(config.threads, ASSAY_MAX_THREADS);
+    if (!config.wait.is_set)
+        config.wait.value = DEFAULT_WAIT_SECONDS;
+    if (config.timeout <= 0)
+        config.timeout = DEFAULT_TIMEOUT_SECONDS;
+
+    AssaySession *session = new_session(&config);
+    session->budget.limit = config.memory;
+    session->budget.temp_folder = session->config.temp_folder;
+    session->budget.cancel = &session->cancel;
+    session->core.budget = &session->budget;
+    return session;
+}
+
+AssaySession *operation_fork(const AssaySession *parent, const char *folder)
+{
+    AssayConfig config = parent->config;
+    config.folder = folder;
+    AssaySession *session = new_session(&config);
+    session->core.budget = parent->core.budget;
+    return session;
+}
+
+void assay_cancel(AssaySession *session)
+{
+    cancel_request(session->core.budget->cancel);
+}
+
+void assay_close(AssaySession *session)
+{
+    operation_close_workbench(session);
+    cancel_end_step(&session->cancel);
+    g_free((char *)session->config.workbench);
+    g_free((char *)session->config.folder);
+    g_free((char *)session->config.temp_folder);
+    g_free(session);
+}
+
+Sql *operation_open_workbench(AssaySession *session, bool may_create, GError **error)
+{
+    Session *core = &session->core;
+    if (!core->workbench)
+        core->workbench = workbench_open(core->budget, session->config.workbench, may_create,
+                                         (LockWait){.seconds = session->config.wait.value}, error);
+    return core->workbench ? &core->workbench->sql : NULL;
+}
+
+bool operation_open_copy(AssaySession *session, bool may_be_missing, GError **error)
+{
+    Session *core = &session->core;
+    const char *path = session->config.workbench;
+    if (may_be_missing && !core->workbench && !g_file_test(path, G_FILE_TEST_EXISTS))
+        core->workbench = workbench_open_stage(core->budget, path, error);
+    else if (operation_open_workbench(session, false, error))
+        core->workbench = workbench_open_copy(core->workbench, error);
+    return core->workbench;
+}
+
+void operation_close_workbench(AssaySession *session)
+{
+    g_clear_pointer(&session->core.workbench, workbench_close);
+}
+
+AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError **error)
+{
+    Session *core = &session->core;
+    bool has_error = error && *error;
+    GError **first = has_error ? NULL : error;
+    if (core->workbench && !sql_check(&core->workbench->sql, first))
+        verdict = ASSAY_FAILED;
+    else if (verdict != ASSAY_FAILED && core->budget->cancel->failure &&
+             !session_check(core, first))
+        verdict = ASSAY_FAILED;
+    cancel_end_step(core->budget->cancel);
+    return has_error ? ASSAY_FAILED : verdict;
+}
+
+AssaySnapshot operation_describe(const Snapshot *snapshot)
+{
+    return (AssaySnapshot){
+        .id = snapshot->id,
+        .dataset = snapshot->dataset,
+        .version = snapshot->version,
+        .title = snapshot->title,
+        .row_count = snapshot->row_count,
+        .has_rows = snapshot->rows_table,
+        .is_sample = snapshot->is_sample,
+    };
+}
+
+const char *const *operation_list(const char *const *strings)
+{
+    static const char *const empty[] = {NULL};
+    return strings ? strings : empty;
+}
+
+guint assay_rows_count(const AssayRows *rows)
+{
+    return rows->count;
+}
+
+const char *const *assay_rows_columns(const AssayRows *rows)
+{
+    return (const char *const *)rows->names;
+}
+
+const char *assay_rows_text(const AssayRows *rows, guint row, const char *column)
+{
+    return row_string((Row){rows, row}, column);
+}
+
+gint64 assay_rows_integer(const AssayRows *rows, guint row, const char *column)
+{
+    return (gint64)row_count((Row){rows, row}, column);
+}
+
+double assay_rows_real(const AssayRows *rows, guint row, const char *column)
+{
+    return row_real((Row){rows, row}, column);
+}
+
+void assay_rows_free(AssayRows *rows)
+{
+    rows_free(rows);
+}
