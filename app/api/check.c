@@ -1,8 +1,8 @@
 #include "check.h"
 
-#include "diff.h"
 #include "script/sandbox.h"
 #include "store/load/profiling.h"
+#include "store/profile_diff.h"
 #include "store/query_catalog.h"
 
 void check_outcome_clear(CheckOutcome *outcome)

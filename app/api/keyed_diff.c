@@ -60,7 +60,8 @@ static void add_pair(Keyed *keyed, int old, int new)
     g_ptr_array_add(keyed->names, keyed->tables[NEW]->names[new]);
 }
 
-static bool pair_columns(Keyed *keyed, const char *const *key, const Terms *terms, GError **error)
+static bool pair_columns(Keyed *keyed, const char *const *key, const DiffSettings *terms,
+                         GError **error)
 {
     const LoadedTable *old = keyed->tables[OLD];
     const LoadedTable *new = keyed->tables[NEW];
@@ -88,18 +89,16 @@ static void state_counts(const Keyed *keyed, const RowCounts *counts, GPtrArray 
 {
     static const char *const words[] = {
         [ROW_ADDED] = "added", [ROW_REMOVED] = "removed", [ROW_CHANGED] = "changed"};
-    Judge judge = {.changes = changes};
     for (RowFate fate = 0; fate < ROW_UNCHANGED; fate++)
-        judge_state(&judge, CHANGE_ROWS_ADDED + fate, counts->rows[fate], NO_FIGURE,
-                    figure_of_number((double)counts->rows[fate]), "%s row%s %s",
+        changes_add(changes, CHANGE_ROWS_ADDED + fate, NULL, counts->rows[fate], NO_CHANGE_VALUE,
+                    change_number((double)counts->rows[fate]), "%s row%s %s",
                     COUNT_TEXT(counts->rows[fate]), plural(counts->rows[fate]), words[fate]);
     for (guint i = 0; i < keyed->pairs->len; i++) {
         guint64 count = counts->changed_cells[i];
-        judge.column = keyed->names->pdata[i];
         if (count)
-            judge_state(&judge, CHANGE_CELLS_CHANGED, true, NO_FIGURE,
-                        figure_of_number((double)count), "changed in %s row%s", COUNT_TEXT(count),
-                        plural(count));
+            changes_add(changes, CHANGE_CELLS_CHANGED, keyed->names->pdata[i], true,
+                        NO_CHANGE_VALUE, change_number((double)count), "changed in %s row%s",
+                        COUNT_TEXT(count), plural(count));
     }
 }
 
@@ -129,7 +128,7 @@ static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts,
 }
 
 bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,
-                const Terms *terms, const KeyedRequest *request, KeyedResult *result,
+                const DiffSettings *terms, const KeyedRequest *request, KeyedResult *result,
                 GPtrArray *changes, GError **error)
 {
     g_autoptr(LoadedTable) old = loaded_table_new(session, before->id, error);

@@ -1,8 +1,8 @@
 /* Comparing two loads row by row. */
 #pragma once
 
-#include "diff.h"
 #include "diff/rows/row_diff.h"
+#include "store/profile_diff.h"
 
 typedef struct {
     const char *key;       /* columns with commas between them, or "auto" */
@@ -21,5 +21,5 @@ typedef struct {
 
 /* Adds to `changes`. The caller frees the result's key. */
 bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,
-                const Terms *terms, const KeyedRequest *request, KeyedResult *result,
+                const DiffSettings *terms, const KeyedRequest *request, KeyedResult *result,
                 GPtrArray *changes, GError **error);

@@ -218,8 +218,8 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
     KeyedRequest request = {list, .on_columns = ignore_columns, .on_difference = ignore_difference};
     KeyedResult result = {0};
     bool is_counted = measure_if_missing(session, previous, &failure) &&
-                      keyed_diff(session, previous, snapshot, &(Terms){.ignored = none}, &request,
-                                 &result, changes, &failure);
+                      keyed_diff(session, previous, snapshot, &(DiffSettings){.ignored = none},
+                                 &request, &result, changes, &failure);
     g_strfreev(result.key);
     loading->counts->inserted = is_counted ? (gint64)result.counts.rows[ROW_ADDED] : UNCOUNTED;
     loading->counts->updated = is_counted ? (gint64)result.counts.rows[ROW_CHANGED] : UNCOUNTED;

@@ -1,12 +1,12 @@
 /* These functions read the original workbench, so each passes what it finds through the gate. */
 #include "bind_report.h"
 
-#include "api/diff.h"
 #include "api/drill_down.h"
 #include "api/history.h"
 #include "bind_rows.h"
 #include "store/privacy/masked_copy.h"
 #include "store/privacy/sanitize.h"
+#include "store/profile_diff.h"
 #include "store/typed_view.h"
 #include "values/personal.h"
 
@@ -184,7 +184,7 @@ static void set_text(lua_State *lua, const char *field, const char *text)
     lua_setfield(lua, -2, field);
 }
 
-static void set_figure(lua_State *lua, const char *field, Figure figure)
+static void set_figure(lua_State *lua, const char *field, ChangeValue figure)
 {
     if (figure.text || isnan(figure.number))
         lua_pushstring(lua, figure.text);
@@ -209,7 +209,7 @@ static void push_change(lua_State *lua, const Change *change, const Snapshot *be
     set_text(lua, "column_name", sanitize_change_column(&facts));
     set_text(lua, "kind", facts.kind);
     set_text(lua, "message", is_shown ? change->message : NULL);
-    set_figure(lua, "old_value", is_shown ? change->before : NO_FIGURE);
+    set_figure(lua, "old_value", is_shown ? change->before : NO_CHANGE_VALUE);
     lua_pushinteger(lua, change->is_significant);
     lua_setfield(lua, -2, "is_significant");
 }

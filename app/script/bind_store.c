@@ -279,8 +279,8 @@ static int set_check_status(lua_State *lua)
 static int check_drift_settings(lua_State *lua)
 {
     GError *error = NULL;
-    Limits *limits = limits_parse(check_strings(lua, 1), &error);
-    g_clear_pointer(&limits, limits_free);
+    DriftLimits *limits = drift_limits_parse(check_strings(lua, 1), &error);
+    g_clear_pointer(&limits, drift_limits_free);
     return error ? raise_error(lua, error) : 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 
-static SqlValue sql_figure(Figure figure)
+static SqlValue sql_figure(ChangeValue figure)
 {
     return figure.text ? sql_text(figure.text) : sql_number(figure.number);
 }

@@ -62,7 +62,7 @@ static void print_changes(const Diffing *diffing, const Snapshot *before, const 
 }
 
 static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snapshot *after,
-                           const Terms *terms, GPtrArray *changes, GError **error)
+                           const DiffSettings *terms, GPtrArray *changes, GError **error)
 {
     Call *call = diffing->call;
     const char *path = command_line_get(call->line, "changed-rows");
@@ -111,9 +111,9 @@ static bool recall_comparison(Diffing *diffing, const Snapshot *before, const Sn
 
 static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *after, GError **error)
 {
-    g_autoptr(Terms) terms =
-        terms_new(diffing->sql, before, after, (const char *const *)diffing->settings,
-                  diffing->is_one_pair, error);
+    g_autoptr(DiffSettings) terms =
+        diff_settings_new(diffing->sql, before, after, (const char *const *)diffing->settings,
+                          diffing->is_one_pair, error);
     g_autoptr(GPtrArray) changes =
         terms ? diff_profiles(&diffing->call->session, before, after, terms, error) : NULL;
     if (!changes)
@@ -129,8 +129,8 @@ static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *af
 static bool state_missing(Diffing *diffing, const Snapshot *last, GError **error)
 {
     g_autoptr(GPtrArray) changes = changes_new();
-    judge_state(&(Judge){.changes = changes}, CHANGE_DATASET_MISSING, true,
-                figure_of_number((double)last->row_count), NO_FIGURE,
+    changes_add(changes, CHANGE_DATASET_MISSING, NULL, true, change_number((double)last->row_count),
+                NO_CHANGE_VALUE,
                 "%s is missing from the latest load of its folder or database; it had %s row%s",
                 last->dataset, COUNT_TEXT(last->row_count), plural(last->row_count));
     if (!store(diffing, last, NULL, changes, NULL, error))
@@ -264,7 +264,7 @@ static bool check_options(const Call *call, const char *const *settings, GError 
     if (keyed[0] && !command_line_get(call->line, "key"))
         return fail(error, "--%.*s needs --key.", (int)strcspn(keyed[0], "="), keyed[0]);
     const char *path = command_line_get(call->line, "changed-rows");
-    g_autoptr(Limits) limits = limits_parse(settings, error);
+    g_autoptr(DriftLimits) limits = drift_limits_parse(settings, error);
     return limits && (!path || output_file_check_kind(
                                    path, (const char *const[]){CHANGED_ROWS_HEADING, NULL}, error));
 }

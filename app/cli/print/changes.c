@@ -1,8 +1,8 @@
 #include "changes.h"
 
-#include "api/diff.h"
 #include "grid.h"
 #include "numbers.h"
+#include "store/profile_diff.h"
 
 enum {
     BAR_WIDTH = 16,
@@ -10,7 +10,7 @@ enum {
     COLUMNS_NAMED = 4,
 };
 
-static void print_chart(const Terminal *terminal, const Chart *chart)
+static void print_chart(const Terminal *terminal, const ChangeChart *chart)
 {
     const double *const sides[] = {chart->before, chart->after};
     double most = 0;

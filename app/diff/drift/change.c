@@ -45,24 +45,24 @@ const char *const CHANGE_NAMES[] = {
 #define STATED_SCORE 50.0 /* of a significant change that has no size */
 #define HIGHEST_SCORE 1000.0
 
-static const Limits USUAL_LIMITS = {{
-                                        [CHANGE_ROW_COUNT] = 0.25,
-                                        [CHANGE_DUPLICATE_ROWS] = 0.01,
-                                        [CHANGE_REJECTED_LINES] = 0.005,
-                                        [CHANGE_NULLS] = 0.02,
-                                        [CHANGE_MISFITS] = 0.005,
-                                        [CHANGE_NEGATIVES] = 0.01,
-                                        [CHANGE_DISTINCT] = 0.2,
-                                        [CHANGE_DISTRIBUTION] = 0.1,
-                                        [CHANGE_CATEGORIES] = 0.1,
-                                        [CHANGE_NEW_VALUES] = 0.01,
-                                        [CHANGE_GONE_VALUES] = 0.01,
-                                        [CHANGE_LENGTHS] = 0.1,
-                                        [CHANGE_PATTERNS] = 0.1,
-                                        [CHANGE_CASE] = 0.02,
-                                        [CHANGE_METRIC] = 0.1,
-                                    },
-                                    NULL};
+static const DriftLimits USUAL_LIMITS = {{
+                                             [CHANGE_ROW_COUNT] = 0.25,
+                                             [CHANGE_DUPLICATE_ROWS] = 0.01,
+                                             [CHANGE_REJECTED_LINES] = 0.005,
+                                             [CHANGE_NULLS] = 0.02,
+                                             [CHANGE_MISFITS] = 0.005,
+                                             [CHANGE_NEGATIVES] = 0.01,
+                                             [CHANGE_DISTINCT] = 0.2,
+                                             [CHANGE_DISTRIBUTION] = 0.1,
+                                             [CHANGE_CATEGORIES] = 0.1,
+                                             [CHANGE_NEW_VALUES] = 0.01,
+                                             [CHANGE_GONE_VALUES] = 0.01,
+                                             [CHANGE_LENGTHS] = 0.1,
+                                             [CHANGE_PATTERNS] = 0.1,
+                                             [CHANGE_CASE] = 0.02,
+                                             [CHANGE_METRIC] = 0.1,
+                                         },
+                                         NULL};
 
 static void change_free(void *item)
 {
@@ -102,7 +102,7 @@ guint changes_count_significant(const GPtrArray *changes)
     return count;
 }
 
-static bool parse_threshold(Limits *limits, const char *text, GError **error)
+static bool parse_threshold(DriftLimits *limits, const char *text, GError **error)
 {
     g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
     const char *names[MEASURED_KINDS + 1] = {0};
@@ -127,9 +127,9 @@ static bool parse_threshold(Limits *limits, const char *text, GError **error)
                 name);
 }
 
-Limits *limits_parse(const char *const *settings, GError **error)
+DriftLimits *drift_limits_parse(const char *const *settings, GError **error)
 {
-    g_autoptr(Limits) limits = g_memdup2(&USUAL_LIMITS, sizeof USUAL_LIMITS);
+    g_autoptr(DriftLimits) limits = g_memdup2(&USUAL_LIMITS, sizeof USUAL_LIMITS);
     limits->ignored = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; settings[i]; i++) {
         Text setting = text_of(settings[i]);
@@ -142,14 +142,14 @@ Limits *limits_parse(const char *const *settings, GError **error)
     return g_steal_pointer(&limits);
 }
 
-void limits_free(Limits *limits)
+void drift_limits_free(DriftLimits *limits)
 {
     g_ptr_array_unref(limits->ignored);
     g_free(limits);
 }
 
 G_GNUC_PRINTF(5, 0)
-static Change *add_change(Judge *judge, ChangeKind kind, Figure before, Figure after,
+static Change *add_change(Judge *judge, ChangeKind kind, ChangeValue before, ChangeValue after,
                           const char *format, va_list arguments)
 {
     Change *change = g_new(Change, 1);
@@ -160,8 +160,8 @@ static Change *add_change(Judge *judge, ChangeKind kind, Figure before, Figure a
     return change;
 }
 
-Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise, Figure before,
-                      Figure after, const char *format, ...)
+Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise,
+                      ChangeValue before, ChangeValue after, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -175,12 +175,13 @@ Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surpr
     return change;
 }
 
-Change *judge_state(Judge *judge, ChangeKind kind, bool is_significant, Figure before, Figure after,
-                    const char *format, ...)
+Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, bool is_significant,
+                    ChangeValue before, ChangeValue after, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Change *change = add_change(judge, kind, before, after, format, arguments);
+    Change *change = add_change(&(Judge){.changes = changes, .column = column}, kind, before, after,
+                                format, arguments);
     va_end(arguments);
     change->is_significant = is_significant;
     change->score = is_significant ? STATED_SCORE : 0;

@@ -61,37 +61,37 @@ typedef struct {
     guint count;
     double before[CHART_BARS]; /* shares, like the next */
     double after[CHART_BARS];
-} Chart;
+} ChangeChart;
 
 /* A number, unless there is text. */
 typedef struct {
     double number;
     char *text;
-} Figure;
+} ChangeValue;
 
-#define NO_FIGURE ((Figure){NAN, NULL})
+#define NO_CHANGE_VALUE ((ChangeValue){NAN, NULL})
 
-static inline Figure figure_of_number(double number)
+static inline ChangeValue change_number(double number)
 {
-    return (Figure){number, NULL};
+    return (ChangeValue){number, NULL};
 }
 
-static inline Figure figure_of_text(const char *text)
+static inline ChangeValue change_text(const char *text)
 {
-    return (Figure){NAN, g_strdup(text)};
+    return (ChangeValue){NAN, g_strdup(text)};
 }
 
 typedef struct {
     ChangeKind kind;
     char *column;  /* NULL for the table's */
     char *subject; /* tells apart changes of one kind in one column; or NULL */
-    Figure before, after;
+    ChangeValue before, after;
     char *message;
     double effect; /* in the unit of its threshold; it has a sign where it has a direction */
     double score;  /* the effect over the threshold */
     bool is_beyond_noise;
     bool is_significant;
-    Chart chart;
+    ChangeChart chart;
 } Change;
 
 /* An empty array of Change, which owns them. */
@@ -105,16 +105,16 @@ guint changes_count_significant(const GPtrArray *changes);
 typedef struct {
     double thresholds[MEASURED_KINDS];
     GPtrArray *ignored; /* lists of columns' names, with commas between them */
-} Limits;
+} DriftLimits;
 
 /* From "threshold=KIND=VALUE" and "ignore=A,B", of which later ones win. */
-Limits *limits_parse(const char *const *settings, GError **error);
-void limits_free(Limits *limits);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Limits, limits_free)
+DriftLimits *drift_limits_parse(const char *const *settings, GError **error);
+void drift_limits_free(DriftLimits *limits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DriftLimits, drift_limits_free)
 
 /* Gathers changes. */
 typedef struct {
-    const Limits *limits;
+    const DriftLimits *limits;
     double bar; /* the least surprise that is beyond noise */
     GPtrArray *changes;
     const char *column; /* that the next ones are about */
@@ -124,13 +124,13 @@ typedef struct {
 /* Takes the figures. `surprise` is about the negated logarithm of the odds that chance would do it.
  */
 G_GNUC_PRINTF(7, 8)
-Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise, Figure before,
-                      Figure after, const char *format, ...);
+Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise,
+                      ChangeValue before, ChangeValue after, const char *format, ...);
 
 /* The same for a kind without a threshold. */
-G_GNUC_PRINTF(6, 7)
-Change *judge_state(Judge *judge, ChangeKind kind, bool is_significant, Figure before, Figure after,
-                    const char *format, ...);
+G_GNUC_PRINTF(7, 8)
+Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, bool is_significant,
+                    ChangeValue before, ChangeValue after, const char *format, ...);
 
 /* Their texts last to the end of the enclosing block. */
 #define PERCENT_TEXT(share) (format_percent((char[FIGURE_SIZE]){0}, (share)))

@@ -24,11 +24,11 @@ Change *drift_of_share(Judge *judge, ChangeKind kind, const char *noun, double b
         return NULL;
     Change *change = judge_measure(
         judge, kind, new - old, surprise_of_shares(before, before_rows, after, after_rows),
-        figure_of_number(old), figure_of_number(new), "%s %s from %s (%s) to %s (%s)", noun,
+        change_number(old), change_number(new), "%s %s from %s (%s) to %s (%s)", noun,
         new > old ? "rose" : "fell", PERCENT_TEXT(old), WHOLE_TEXT(before), PERCENT_TEXT(new),
         WHOLE_TEXT(after));
     change->subject = g_strdup(noun);
-    change->chart = (Chart){1, {old}, {new}};
+    change->chart = (ChangeChart){1, {old}, {new}};
     return change;
 }
 
@@ -66,9 +66,9 @@ static void compare_types(Judge *judge, const ColumnPortrait *before, const Colu
                    !is_same_in_doubt(before, after) &&
                    (MIN(column_filled(before), column_filled(after)) >= MIN_FOR_A_KEY ||
                     !(before->nulls + after->nulls));
-    judge_state(judge, CHANGE_TYPE, matters, figure_of_text(TYPE_NAMES[before->type]),
-                figure_of_text(TYPE_NAMES[after->type]), "the type went from %s to %s",
-                TYPE_NAMES[before->type], TYPE_NAMES[after->type]);
+    changes_add(judge->changes, CHANGE_TYPE, judge->column, matters,
+                change_text(TYPE_NAMES[before->type]), change_text(TYPE_NAMES[after->type]),
+                "the type went from %s to %s", TYPE_NAMES[before->type], TYPE_NAMES[after->type]);
 }
 
 /* SSIS may not have been asked for them. */
@@ -88,9 +88,9 @@ static void compare_repeats(Judge *judge, const ColumnPortrait *before, const Co
     double surprise = repeats[1] * log1p(pow(rows[0] / rows[1], 2));
     bool matters = repeats[1] && (is_unique_by_design(before) ||
                                   (surprise >= judge->bar && repeats[1] >= rows[1] / 200));
-    judge_state(judge, repeats[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED, matters,
-                figure_of_number(before->distinct / rows[0]),
-                figure_of_number(after->distinct / rows[1]),
+    changes_add(judge->changes, repeats[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED, judge->column,
+                matters, change_number(before->distinct / rows[0]),
+                change_number(after->distinct / rows[1]),
                 "is %s unique: its repeats went from %s to %s", repeats[1] ? "no longer" : "now",
                 WHOLE_TEXT(repeats[0]), WHOLE_TEXT(repeats[1]));
 }
@@ -112,8 +112,8 @@ static void compare_distinct(Judge *judge, const ColumnPortrait *before,
     double miss = large->distinct - expected;
     double effect = fabs(miss) / MIN(expected, large->distinct);
     judge_measure(judge, CHANGE_DISTINCT, (miss > 0) == has_grown ? effect : -effect,
-                  miss * miss / (2 * (large->distinct + expected)),
-                  figure_of_number(before->distinct), figure_of_number(after->distinct),
+                  miss * miss / (2 * (large->distinct + expected)), change_number(before->distinct),
+                  change_number(after->distinct),
                   "distinct values went from %s to %s, or from %s to %s of the rows",
                   WHOLE_TEXT(before->distinct), WHOLE_TEXT(after->distinct),
                   PERCENT_TEXT(before->distinct / before->rows),
@@ -145,7 +145,7 @@ static void state_range(Judge *judge, ChangeKind kind, const ColumnPortrait *bef
     bool matters = kind == CHANGE_RANGE && is_apart && type_is_temporal(before->type) &&
                    (before->is_imported || after->is_imported) &&
                    MIN(before->rows, after->rows) >= MIN_FOR_A_KEY;
-    judge_state(judge, kind, matters, figure_of_text(old), figure_of_text(new),
+    changes_add(judge->changes, kind, judge->column, matters, change_text(old), change_text(new),
                 "the range %s: it was %s, and is %s", kind == CHANGE_ADVANCE ? "advanced" : "moved",
                 old_shown, new_shown);
 }
@@ -169,11 +169,10 @@ static bool compare_distributions(Judge *judge, const ColumnPortrait *before,
         g_string_append_printf(message, ", and the range from %s – %s to %s – %s", before->least,
                                before->most, after->least, after->most);
     bool has_means = !isnan(before->mean + after->mean);
-    Change *change =
-        judge_measure(judge, CHANGE_DISTRIBUTION, shift.distance, shift.surprise,
-                      has_means ? figure_of_number(before->mean) : figure_of_text(before->median),
-                      has_means ? figure_of_number(after->mean) : figure_of_text(after->median),
-                      "%s", message->str);
+    Change *change = judge_measure(
+        judge, CHANGE_DISTRIBUTION, shift.distance, shift.surprise,
+        has_means ? change_number(before->mean) : change_text(before->median),
+        has_means ? change_number(after->mean) : change_text(after->median), "%s", message->str);
     change->chart = shift.chart;
     return change->is_significant;
 }
@@ -195,7 +194,7 @@ static bool compare_temporals(Judge *judge, const ColumnPortrait *before,
     double surprise = MAX(rise * rise, spread * spread / SPREAD_NOISE) / (2 * noise);
     return judge_measure(judge, CHANGE_DISTRIBUTION,
                          copysign(distance / (scale ? scale : distance), rise), surprise,
-                         figure_of_number(before->mean), figure_of_number(after->mean),
+                         change_number(before->mean), change_number(after->mean),
                          "the mean went from %s to %s, and the deviation from %s to %s",
                          REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
                          REAL_TEXT(after->stddev))
@@ -212,7 +211,7 @@ static Mix mix_of_values(const ColumnPortrait *column)
 }
 
 static bool state_strangers(Judge *judge, ChangeKind kind, const Strangers *strangers, double total,
-                            const Chart *chart)
+                            const ChangeChart *chart)
 {
     if (!strangers->count)
         return false;
@@ -228,8 +227,8 @@ static bool state_strangers(Judge *judge, ChangeKind kind, const Strangers *stra
                           ? INFINITY
                           : strangers->surprise;
     Change *change = judge_measure(
-        judge, kind, strangers->excess, surprise, figure_of_number(is_new ? 0 : strangers->share),
-        figure_of_number(is_new ? strangers->share : 0),
+        judge, kind, strangers->excess, surprise, change_number(is_new ? 0 : strangers->share),
+        change_number(is_new ? strangers->share : 0),
         "%s value%s %s, from %s of the rows to %s: %s%s", COUNT_TEXT(strangers->count),
         plural(strangers->count), is_new ? "came" : "went",
         PERCENT_TEXT(is_new ? 0 : strangers->share), PERCENT_TEXT(is_new ? strangers->share : 0),
@@ -268,7 +267,7 @@ static bool compare_values(Judge *judge, const ColumnPortrait *before, const Col
     g_autofree char *mover = format_value(text_of(contrast.mover), SHOWN_WIDTH);
     Change *change = judge_measure(
         judge, CHANGE_CATEGORIES, contrast.distance, has_come || has_gone ? 0 : contrast.surprise,
-        figure_of_number(contrast.mover_before), figure_of_number(contrast.mover_after),
+        change_number(contrast.mover_before), change_number(contrast.mover_after),
         "the mix of values changed, most of all %s, from %s to %s", mover,
         PERCENT_TEXT(contrast.mover_before), PERCENT_TEXT(contrast.mover_after));
     change->chart = contrast.chart;

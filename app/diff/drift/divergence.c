@@ -171,7 +171,7 @@ Contrast contrast_mixes(Mix before, Mix after)
     measure_distance(&contrast, pairs, sides);
     contrast.came = find_strangers(pairs, sides, 1);
     contrast.went = find_strangers(pairs, sides, 0);
-    Chart *chart = &contrast.chart;
+    ChangeChart *chart = &contrast.chart;
     for (; chart->count < MIN(pairs->len, CHART_BARS); chart->count++) {
         chart->before[chart->count] =
             g_array_index(pairs, Pair, chart->count).counts[0] / before.total;

@@ -36,7 +36,7 @@ typedef struct {
     /* The item whose share moved most; its text is borrowed, or NULL. */
     const char *mover;
     double mover_before, mover_after;
-    Chart chart;
+    ChangeChart chart;
 } Contrast;
 
 Contrast contrast_mixes(Mix before, Mix after);
@@ -48,7 +48,7 @@ void count_case_variants(Mix before, Mix after, double counts[2]);
 typedef struct {
     double distance; /* Wasserstein's over the old deviation, and negative if the values fell */
     double surprise;
-    Chart chart;
+    ChangeChart chart;
 } Shift;
 
 Shift shift_between(const ColumnPortrait *before, const ColumnPortrait *after);

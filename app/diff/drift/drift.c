@@ -23,12 +23,12 @@ static void compare_row_counts(Judge *judge, const Portrait *before, const Portr
     double surprise =
         is_doubled || !after->rows ? INFINITY : rise * rise / (2 * (before->rows + after->rows));
     Change *change = judge_measure(judge, CHANGE_ROW_COUNT, rise / MAX(before->rows, 1), surprise,
-                                   figure_of_number(before->rows), figure_of_number(after->rows),
+                                   change_number(before->rows), change_number(after->rows),
                                    "rows %s from %s to %s%s", rise > 0 ? "rose" : "fell",
                                    WHOLE_TEXT(before->rows), WHOLE_TEXT(after->rows),
                                    is_doubled ? ", as if the load were there twice" : "");
     double most = MAX(before->rows, after->rows);
-    change->chart = (Chart){1, {before->rows / most}, {after->rows / most}};
+    change->chart = (ChangeChart){1, {before->rows / most}, {after->rows / most}};
 }
 
 static void compare_duplicates(Judge *judge, const Portrait *before, const Portrait *after)
@@ -83,8 +83,8 @@ static void compare_metrics(Judge *judge, const Portrait *before, const Portrait
                                     : 0;
         judge->column = new->column;
         judge_measure(judge, CHANGE_METRIC, isnan(effect) ? 0 : effect, INFINITY,
-                      has_numbers ? figure_of_number(old->number) : figure_of_text(old->text),
-                      has_numbers ? figure_of_number(new->number) : figure_of_text(new->text),
+                      has_numbers ? change_number(old->number) : change_text(old->text),
+                      has_numbers ? change_number(new->number) : change_text(new->text),
                       "the metric %s went from %s to %s", new->name, old->text, new->text)
             ->subject = g_strdup(new->name);
     }
@@ -100,8 +100,8 @@ static void compare_findings(Judge *judge, const Portrait *before, const Portrai
         const Note *old = find_note(earlier, new);
         judge->column = new->column;
         if (new->number && !(old && old->number) && find_note(later, new) == new)
-            judge_state(judge, CHANGE_FINDING_NEW, old && new->number > 1,
-                        figure_of_text(old ? "passed" : NULL), figure_of_text(new->text),
+            changes_add(judge->changes, CHANGE_FINDING_NEW, judge->column, old && new->number > 1,
+                        change_text(old ? "passed" : NULL), change_text(new->text),
                         "new finding of %s: %s", new->name, new->text);
     }
     for (guint i = 0; i < before->findings->len; i++) {
@@ -110,12 +110,13 @@ static void compare_findings(Judge *judge, const Portrait *before, const Portrai
         judge->column = old->column;
         if (old->number && (new ? !new->number : old->is_built_in) &&
             find_note(earlier, old) == old)
-            judge_state(judge, CHANGE_FINDING_CURED, false, figure_of_text(old->text),
-                        figure_of_text("passed"), "%s is cured; it was: %s", old->name, old->text);
+            changes_add(judge->changes, CHANGE_FINDING_CURED, judge->column, false,
+                        change_text(old->text), change_text("passed"), "%s is cured; it was: %s",
+                        old->name, old->text);
     }
 }
 
-GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits,
+GPtrArray *drift_between(const Portrait *before, const Portrait *after, const DriftLimits *limits,
                          const CancelToken *cancel)
 {
     Judge judge = {limits, log(TESTS_PER_COLUMN * (after->columns->len + 1) / FALSE_ALARMS),

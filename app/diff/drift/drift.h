@@ -5,5 +5,5 @@
 #include "portrait.h"
 
 /* Returns the Changes, the biggest first. */
-GPtrArray *drift_between(const Portrait *before, const Portrait *after, const Limits *limits,
+GPtrArray *drift_between(const Portrait *before, const Portrait *after, const DriftLimits *limits,
                          const CancelToken *cancel);

@@ -115,11 +115,10 @@ static bool compare_patterns(Judge *judge, const ColumnPortrait *before,
         return false;
     g_autofree char *example =
         format_value(text_of(g_hash_table_lookup(examples, headline.item)), SHOWN_WIDTH);
-    Change *change =
-        judge_measure(judge, CHANGE_PATTERNS, headline.effect, headline.surprise,
-                      figure_of_number(headline.before), figure_of_number(headline.after),
-                      "values written like %s went from %s to %s", example,
-                      PERCENT_TEXT(headline.before), PERCENT_TEXT(headline.after));
+    Change *change = judge_measure(judge, CHANGE_PATTERNS, headline.effect, headline.surprise,
+                                   change_number(headline.before), change_number(headline.after),
+                                   "values written like %s went from %s to %s", example,
+                                   PERCENT_TEXT(headline.before), PERCENT_TEXT(headline.after));
     change->chart = contrast.chart;
     return change->is_significant;
 }
@@ -166,12 +165,12 @@ static bool compare_lengths(Judge *judge, const ColumnPortrait *before, const Co
         return false;
     double shortest = MIN(before->min_length, after->min_length);
     double longest = MAX(before->max_length, after->max_length);
-    Chart chart = {.count = (guint)fmax(fmin(longest - shortest + 1, CHART_BARS), 1)};
+    ChangeChart chart = {.count = (guint)fmax(fmin(longest - shortest + 1, CHART_BARS), 1)};
     double old = draw_lengths(chart.before, before, shortest, longest);
     double new = draw_lengths(chart.after, after, shortest, longest);
     Change *change = judge_measure(
-        judge, CHANGE_LENGTHS, headline.effect, headline.surprise, figure_of_number(old),
-        figure_of_number(new),
+        judge, CHANGE_LENGTHS, headline.effect, headline.surprise, change_number(old),
+        change_number(new),
         "lengths were %s to %s with a mean of %.1f, and are %s to %s with a mean of %.1f%s",
         WHOLE_TEXT(before->min_length), WHOLE_TEXT(before->max_length), old,
         WHOLE_TEXT(after->min_length), WHOLE_TEXT(after->max_length), new,

@@ -40,7 +40,7 @@ static bool has_precedents(const Change *change, const double *sizes, guint coun
     return found >= 2U + is_distance;
 }
 
-static void weigh(Change *change, const GPtrArray *steps, const Limits *limits)
+static void weigh(Change *change, const GPtrArray *steps, const DriftLimits *limits)
 {
     double sizes[MAX_EARLIER_LOADS];
     for (guint i = 0; i < steps->len; i++)
@@ -60,7 +60,7 @@ static void weigh(Change *change, const GPtrArray *steps, const Limits *limits)
     change->score = is_unusual ? miss / least : change->score;
 }
 
-void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const Limits *limits)
+void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const DriftLimits *limits)
 {
     g_assert(history->len <= MAX_EARLIER_LOADS);
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

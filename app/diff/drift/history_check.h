@@ -10,4 +10,4 @@ enum {
 
 /* `history` holds the Portraits of earlier loads in order, which need have only the columns with
  * significant changes. */
-void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const Limits *limits);
+void precedent_weigh(GPtrArray *changes, const GPtrArray *history, const DriftLimits *limits);

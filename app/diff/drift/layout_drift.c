@@ -46,8 +46,8 @@ static void find_former_name(Matching *matching, guint new, guint *tries_left)
     matching->is_taken[best] = true;
     const char *old_name = portrait_column(matching->before, (guint)best)->name;
     const char *name = matching->judge->column = portrait_column(matching->after, new)->name;
-    judge_state(matching->judge, CHANGE_COLUMN_RENAMED, true, figure_of_text(old_name),
-                figure_of_text(name), "is probably %s, renamed", old_name);
+    changes_add(matching->judge->changes, CHANGE_COLUMN_RENAMED, matching->judge->column, true,
+                change_text(old_name), change_text(name), "is probably %s, renamed", old_name);
 }
 
 static void state_unmatched(const Matching *matching)
@@ -57,16 +57,16 @@ static void state_unmatched(const Matching *matching)
         const ColumnPortrait *column = portrait_column(matching->before, old);
         judge->column = column->name;
         if (!matching->is_taken[old] && !matching->after->may_lack_columns)
-            judge_state(judge, CHANGE_COLUMN_REMOVED, true,
-                        figure_of_text(TYPE_NAMES[column->type]), NO_FIGURE,
+            changes_add(judge->changes, CHANGE_COLUMN_REMOVED, judge->column, true,
+                        change_text(TYPE_NAMES[column->type]), NO_CHANGE_VALUE,
                         "the column is gone; it was %s", TYPE_NAMES[column->type]);
     }
     for (guint new = 0; new < matching->after->columns->len; new ++) {
         const ColumnPortrait *column = portrait_column(matching->after, new);
         judge->column = column->name;
         if (matching->origins[new] == NO_MATCH && !matching->before->may_lack_columns)
-            judge_state(judge, CHANGE_COLUMN_ADDED, true, NO_FIGURE,
-                        figure_of_text(TYPE_NAMES[column->type]), "the column is new; it is %s",
+            changes_add(judge->changes, CHANGE_COLUMN_ADDED, judge->column, true, NO_CHANGE_VALUE,
+                        change_text(TYPE_NAMES[column->type]), "the column is new; it is %s",
                         TYPE_NAMES[column->type]);
     }
 }
@@ -97,8 +97,8 @@ static void state_moves(const Matching *matching)
             origins[i] != i && origins[i] >= 0 && origins[i] < count && origins[origins[i]] == i;
         matching->judge->column = portrait_column(matching->after, (guint)i)->name;
         if (origins[i] != NO_MATCH && (!has_stayed[i] || has_traded))
-            judge_state(matching->judge, CHANGE_COLUMN_MOVED, true,
-                        figure_of_number(origins[i] + 1), figure_of_number(i + 1),
+            changes_add(matching->judge->changes, CHANGE_COLUMN_MOVED, matching->judge->column,
+                        true, change_number(origins[i] + 1), change_number(i + 1),
                         "moved from place %d to place %d", origins[i] + 1, i + 1);
     }
 }
@@ -114,8 +114,8 @@ static void state_swap(const Matching *matching, guint new, guint other)
             change->is_significant = change->is_beyond_noise = false;
     }
     const char *name = portrait_column(matching->after, other)->name;
-    judge_state(judge, CHANGE_COLUMNS_SWAPPED, true, figure_of_text(judge->column),
-                figure_of_text(name),
+    changes_add(judge->changes, CHANGE_COLUMNS_SWAPPED, judge->column, true,
+                change_text(judge->column), change_text(name),
                 "now holds values like those of %s, which holds its own: they seem swapped", name);
 }
 

@@ -126,13 +126,13 @@ static void compare_relation(Judge *judge, const Side *ours, const Relation *rel
     g_autofree char *columns = g_strjoinv(", ", relation->columns);
     g_autofree char *held = g_strdup(share ? PERCENT_TEXT(1 - share) : "exact");
     g_autofree char *weaker = g_strdup(other ? PERCENT_TEXT(1 - breach_share(other)) : "not found");
-    Figure figures[2] = {figure_of_number(1 - share),
-                         other ? figure_of_number(1 - breach_share(other)) : NO_FIGURE};
+    ChangeValue figures[2] = {change_number(1 - share),
+                              other ? change_number(1 - breach_share(other)) : NO_CHANGE_VALUE};
     judge->column = relation->kind == DEPENDENCY ? relation->target : columns;
-    judge_state(judge, CHANGE_KEY_LOST + 2 * relation->kind + is_gain, matters, figures[is_gain],
-                figures[!is_gain], "the %s %s%s%s was %s, and is %s", nouns[relation->kind],
-                columns, *relation->target ? " → " : "", relation->target, is_gain ? weaker : held,
-                is_gain ? held : weaker);
+    changes_add(judge->changes, CHANGE_KEY_LOST + 2 * relation->kind + is_gain, judge->column,
+                matters, figures[is_gain], figures[!is_gain], "the %s %s%s%s was %s, and is %s",
+                nouns[relation->kind], columns, *relation->target ? " → " : "", relation->target,
+                is_gain ? weaker : held, is_gain ? held : weaker);
 }
 
 void drift_of_relations(Judge *judge, const Portrait *before, const Portrait *after)

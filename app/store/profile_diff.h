@@ -2,26 +2,26 @@
 #pragma once
 
 #include "diff/drift/change.h"
-#include "store/session.h"
-#include "store/snapshot.h"
+#include "session.h"
+#include "snapshot.h"
 
 /* What a comparison of two loads is to heed: its dataset's stored settings, and then those given.
  */
 typedef struct {
-    Limits *limits;
+    DriftLimits *limits;
     GHashTable *ignored; /* from name_index_new */
-} Terms;
+} DiffSettings;
 
 /* Fails for a given setting that is wrong, and with `checks_names` for one that ignores a column
  * which neither load has. */
-Terms *terms_new(Sql *sql, const Snapshot *before, const Snapshot *after, const char *const *given,
-                 bool checks_names, GError **error);
-void terms_free(Terms *terms);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_free)
+DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
+                                const char *const *given, bool checks_names, GError **error);
+void diff_settings_free(DiffSettings *terms);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiffSettings, diff_settings_free)
 
 /* Returns the Changes, the biggest first, and stores nothing. A missing profile is made. */
 GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
-                         const Terms *terms, GError **error);
+                         const DiffSettings *terms, GError **error);
 
 /* Both steps, as a sandbox wants them. */
 GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,

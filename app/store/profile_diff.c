@@ -1,19 +1,19 @@
-#include "diff.h"
+#include "profile_diff.h"
 
 #include "base/name.h"
+#include "changes.h"
 #include "diff/drift/drift.h"
 #include "diff/drift/history_check.h"
-#include "store/changes.h"
+#include "portraits.h"
+#include "settings.h"
 #include "store/load/profiling.h"
-#include "store/portraits.h"
-#include "store/settings.h"
 
-Terms *terms_new(Sql *sql, const Snapshot *before, const Snapshot *after, const char *const *given,
-                 bool checks_names, GError **error)
+DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
+                                const char *const *given, bool checks_names, GError **error)
 {
     g_auto(GStrv) stored = changes_settings(sql, after);
     g_auto(GStrv) settings = settings_join((const char *const *)stored, given);
-    g_autoptr(Limits) limits = limits_parse((const char *const *)settings, error);
+    g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)settings, error);
     if (!limits)
         return NULL;
     guint first_given = 0;
@@ -34,21 +34,21 @@ Terms *terms_new(Sql *sql, const Snapshot *before, const Snapshot *after, const 
         g_strv_builder_addv(ignored, (const char **)names);
     }
     g_auto(GStrv) all = g_strv_builder_end(ignored);
-    Terms *terms = g_new(Terms, 1);
-    *terms = (Terms){g_steal_pointer(&limits), name_index_new((const char *const *)all)};
+    DiffSettings *terms = g_new(DiffSettings, 1);
+    *terms = (DiffSettings){g_steal_pointer(&limits), name_index_new((const char *const *)all)};
     return terms;
 }
 
-void terms_free(Terms *terms)
+void diff_settings_free(DiffSettings *terms)
 {
-    limits_free(terms->limits);
+    drift_limits_free(terms->limits);
     g_hash_table_unref(terms->ignored);
     g_free(terms);
 }
 
 /* A history tells what one step is usually like, so it serves for a load and its baseline alone. */
 static void consult_history(Sql *sql, const Snapshot *before, const Snapshot *after,
-                            const Terms *terms, GPtrArray *changes)
+                            const DiffSettings *terms, GPtrArray *changes)
 {
     g_autoptr(Snapshot) baseline = snapshot_baseline(sql, after);
     g_autoptr(GPtrArray) loads = baseline && baseline->id == before->id
@@ -72,7 +72,7 @@ static void consult_history(Sql *sql, const Snapshot *before, const Snapshot *af
 }
 
 GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
-                         const Terms *terms, GError **error)
+                         const DiffSettings *terms, GError **error)
 {
     if (!measure_if_missing(session, before, error) || !measure_if_missing(session, after, error))
         return NULL;
@@ -94,7 +94,7 @@ GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const S
 GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,
                               const char *const *settings, GError **error)
 {
-    g_autoptr(Terms) terms =
-        terms_new(&session->workbench->sql, before, after, settings, true, error);
+    g_autoptr(DiffSettings) terms =
+        diff_settings_new(&session->workbench->sql, before, after, settings, true, error);
     return terms ? diff_profiles(session, before, after, terms, error) : NULL;
 }
