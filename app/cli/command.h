@@ -13,35 +13,76 @@ typedef enum {
     EXIT_FAILED = 2,
 } ExitCode;
 
+/* The options that every command has. */
 typedef struct {
+    const char *db;
+    guint threads; /* 0 for as many as the cores and the memory allow */
+    gsize memory;  /* 0 for the default */
+    const char *temp_dir;
+    double wait_seconds; /* for a locked workbench */
+    bool is_quiet;
+    bool wants_help;
+    bool wants_version;
+} GlobalOptions;
+
+typedef struct Command Command;
+
+/* One run of a command. */
+typedef struct {
+    const Command *command;
     const CommandLine *line;
     const char *const *arguments; /* ended by NULL */
+    void *options;                /* the struct that the command's option_table has filled */
+    GlobalOptions global;
     Output output;
     ProgressBar bar;
-    double wait_seconds; /* for a locked workbench */
-    Session session;     /* has no workbench until call_open_workbench */
+    Session session; /* has no workbench until call_open_workbench */
 } Call;
 
-typedef struct {
+struct Command {
     const char *name;
     const char *usage; /* of its arguments */
     guint min_arguments;
     guint max_arguments;
     OptionGroups options;
+    const Option *option_table; /* set with COMMAND_OPTIONS */
+    gsize options_size;
+    const Option *call_options; /* more options, which fill the Call: OUTPUT_OPTIONS, for one */
     const char *summary;
     const char *details;
     const char *examples;
     /* With EXIT_FAILED it may leave an error, for the caller to print. */
     ExitCode (*run)(Call *call, GError **error);
-} Command;
+};
+
+/* Declares that the table fills a struct of this type, which `run` finds in call->options. */
+#define COMMAND_OPTIONS(Struct, table) .option_table = (table), .options_size = sizeof(Struct)
+
+extern const Option GLOBAL_OPTIONS[]; /* fills GlobalOptions */
+extern const Option OUTPUT_OPTIONS[]; /* fills a Call: --format and --raw */
+extern const Option SCRIPT_OPTIONS[]; /* fills a Call: --timeout */
+
+#define SECTION_GLOBAL "Options for every command"
+#define SECTION_SERVER "For SQL Server, as in mssql://USER@HOST/DATABASE/SCHEMA.TABLE or env:NAME"
+#define SECTION_READING "How to read a source (detected if not given; remembered for the dataset)"
+
+/* Returns a flat table of all the options that the command takes. Free it with g_free. */
+Option *command_list_options(const Command *command);
+
+/* Joins the flat tables of a list of commands that is ended by NULL. Free it with g_free. */
+Option *commands_list_options(const Command *const *commands);
 
 extern const Command PROFILE_COMMAND, IMPORT_COMMAND, LIST_COMMAND, SHOW_COMMAND, QUERY_COMMAND,
     DIFF_COMMAND, HISTORY_COMMAND, ROWS_COMMAND, DISCOVER_COMMAND, CHECK_COMMAND, SUGGEST_COMMAND,
     ACCEPT_COMMAND, ANNOTATE_COMMAND, EXPORT_COMMAND, REPORT_COMMAND, PUBLISH_COMMAND, RUN_COMMAND,
     RUNS_COMMAND, TIMINGS_COMMAND, SHARE_COMMAND, PRUNE_COMMAND, DROP_COMMAND;
 
-/* Reads the options that all commands have. */
-bool call_init(Call *call, const CommandLine *line, Budget *budget, GError **error);
+/* Fills a call, which starts as {0}, from the command line. */
+bool call_parse(Call *call, const Command *command, const CommandLine *line, GError **error);
+
+/* Sets up the session and the progress bar of a parsed call. */
+void call_start(Call *call, Budget *budget);
+
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 

@@ -1,36 +1,15 @@
 /* In each shell the command is the first word that names one, since options may come before it. */
 #include "completions.h"
 
-#include "importers/read_options.h"
-#include "profile/profile.h"
-#include "values/type.h"
-
-static bool takes_path(const Option *option)
-{
-    return g_strcmp0(option->placeholder, "FILE") == 0 ||
-           g_strcmp0(option->placeholder, "FOLDER") == 0;
-}
-
-/* With spaces between them; empty if the value is free. */
+/* Returns the option's values with spaces between them, or "" if the value is free. */
 static char *choices_of(const Option *option)
 {
-    const char *const *conventions = VALUE_FORMAT_NAMES;
-    const struct {
-        const char *option;
-        const char *const *names;
-    } choices[] = {
-        {"format", FORMAT_NAMES},
-        {"compare", COMPARISON_NAMES},
-        {"trim", TRIM_NAMES},
-        {"date-order",
-         (const char *[]){conventions[VALUE_FORMAT_DMY], conventions[VALUE_FORMAT_MDY], NULL}},
-        {"decimal-mark",
-         (const char *[]){conventions[VALUE_FORMAT_POINT], conventions[VALUE_FORMAT_COMMA], NULL}},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(choices); i++)
-        if (g_str_equal(option->name, choices[i].option))
-            return g_strjoinv(" ", (char **)choices[i].names);
-    return g_strdup("");
+    return option->choices ? g_strjoinv(" ", (GStrv)option->choices) : g_strdup("");
+}
+
+static bool is_global(const Option *option)
+{
+    return g_strcmp0(option->section, SECTION_GLOBAL) == 0;
 }
 
 static char *join_command_names(const Program *program)
@@ -58,14 +37,14 @@ typedef void (*OptionPrinter)(FILE *stream, const Option *option);
 static void print_specs(FILE *stream, const Program *program, OptionPrinter print)
 {
     fputs("    local command='' word\n    local -a specs\n    specs=(", stream);
-    for (const Option *option = OPTIONS; option->name; option++)
-        if (option->group & OPTIONS_GLOBAL)
-            print(stream, option);
+    for (const Option *option = GLOBAL_OPTIONS; option->name; option++)
+        print(stream, option);
     fputs(" )\n    for word in \"${typed[@]}\"; do\n        case $word in\n", stream);
     for (int i = 0; program->commands[i]; i++) {
         fprintf(stream, "        %s) specs+=(", program->commands[i]->name);
-        for (const Option *option = OPTIONS; option->name; option++)
-            if (option->group & program->commands[i]->options)
+        g_autofree Option *options = command_list_options(program->commands[i]);
+        for (const Option *option = options; option->name; option++)
+            if (!is_global(option))
                 print(stream, option);
         fputs(" ) ;;\n", stream);
     }
@@ -79,13 +58,15 @@ static void print_bash_option(FILE *stream, const Option *option)
     fprintf(stream, " --%s", option->name);
 }
 
-static void print_bash_values(FILE *stream)
+static void print_bash_values(FILE *stream, const Program *program)
 {
-    for (const Option *option = OPTIONS; option->name; option++) {
+    g_autofree Option *options = commands_list_options(program->commands);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const Option *option = options; option->name; option++) {
         g_autofree char *choices = choices_of(option);
-        if (!option->placeholder || option != option_find(text_of(option->name), ~0))
+        if (!option->placeholder || !g_hash_table_add(seen, (char *)option->name))
             continue;
-        if (takes_path(option))
+        if (option->is_path)
             fprintf(stream, "    --%s) compopt -o default ;;\n", option->name);
         else
             fprintf(stream, "    --%s) offered='%s' ;;\n", option->name, choices);
@@ -101,7 +82,7 @@ void completions_print_bash(FILE *stream, const Program *program)
           "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n"
           "    case $previous in\n",
           stream);
-    print_bash_values(stream);
+    print_bash_values(stream, program);
     fprintf(stream,
             "    *) if [[ $current == -* ]]; then offered=${specs[*]}\n"
             "       elif [[ -z $command ]]; then offered='%s'\n"
@@ -119,7 +100,7 @@ static void print_zsh_option(FILE *stream, const Option *option)
     g_string_replace(help, "]", "\\]", 0);
     if (!option->placeholder)
         print_word(stream, "--%s[%s]", option->name, help->str);
-    else if (takes_path(option))
+    else if (option->is_path)
         print_word(stream, "*--%s=[%s]:path:_files", option->name, help->str);
     else
         print_word(stream, "*--%s=[%s]:value:(%s)", option->name, help->str, choices);
@@ -139,17 +120,17 @@ void completions_print_zsh(FILE *stream, const Program *program)
 }
 
 /* `command` is NULL for the options that all have. */
-static void print_fish_options(FILE *stream, const char *command, OptionGroups groups)
+static void print_fish_options(FILE *stream, const char *command, const Option *options)
 {
-    for (const Option *option = OPTIONS; option->name; option++) {
-        if (!(option->group & groups))
+    for (const Option *option = options; option->name; option++) {
+        if (is_global(option))
             continue;
         g_autofree char *choices = choices_of(option);
         fprintf(stream, "complete -c assay -l %s -d", option->name);
         print_word(stream, "%s", option->help);
         if (command)
             fprintf(stream, " -n 'test \"$(__assay_command)\" = %s'", command);
-        if (takes_path(option))
+        if (option->is_path)
             fputs(" -r -F", stream);
         else if (option->placeholder)
             fprintf(stream, " -x -a '%s'", choices);
@@ -165,13 +146,14 @@ void completions_print_fish(FILE *stream, const Program *program)
             "        contains -- $word %s; and echo $word; and return\n"
             "    end\n    return 1\nend\n",
             names);
-    print_fish_options(stream, NULL, OPTIONS_GLOBAL);
+    print_fish_options(stream, NULL, GLOBAL_OPTIONS);
     for (int i = 0; program->commands[i]; i++) {
         const Command *command = program->commands[i];
         fprintf(stream, "complete -c assay -n 'not __assay_command >/dev/null' -f -a %s -d",
                 command->name);
         print_word(stream, "%s", command->summary);
         fputc('\n', stream);
-        print_fish_options(stream, command->name, command->options);
+        g_autofree Option *options = command_list_options(command);
+        print_fish_options(stream, command->name, options);
     }
 }

@@ -3,31 +3,18 @@
 #include "completions.h"
 #include "man_page.h"
 
-enum {
-    OF_SERVERS = OPTIONS_ABOUT_SERVERS | OPTIONS_DRY_RUN
-};
-
-static const OptionSection SECTIONS[SECTION_COUNT] = {
-    [SECTION_OWN] = {"Options", ~(OF_SERVERS | OPTIONS_READING | OPTIONS_GLOBAL)},
-    [SECTION_SERVERS] =
-        {"For SQL Server, as in mssql://USER@HOST/DATABASE/SCHEMA.TABLE or env:NAME",
-         (OptionGroups)OF_SERVERS},
-    [SECTION_READING] = {"Reading (found by itself; what you give sticks to the dataset)",
-                         OPTIONS_READING},
-    [SECTION_GLOBAL] = {"Options for every command", OPTIONS_GLOBAL},
-};
-
-static void print_options(FILE *stream, OptionGroups taken)
+/* Prints the options of one section under its heading. NULL is the section of a command's own. */
+static void print_section(FILE *stream, const Option *options, const char *section)
 {
-    for (int i = 0; i < SECTION_COUNT; i++) {
-        OptionGroups groups = SECTIONS[i].groups & (taken | OPTIONS_GLOBAL);
-        if (groups)
-            fprintf(stream, "\n%s:\n", SECTIONS[i].title);
-        for (const Option *option = OPTIONS; option->name; option++) {
-            g_autofree char *usage = g_strjoin(" ", option->name, option->placeholder, NULL);
-            if (option->group & groups)
-                fprintf(stream, "  --%-18s %s\n", usage, option->help);
-        }
+    bool has_heading = false;
+    for (const Option *option = options; option->name; option++) {
+        if (g_strcmp0(option->section, section) != 0)
+            continue;
+        if (!has_heading)
+            fprintf(stream, "\n%s:\n", section ? section : "Options");
+        has_heading = true;
+        g_autofree char *usage = g_strjoin(" ", option->name, option->placeholder, NULL);
+        fprintf(stream, "  --%-18s %s\n", usage, option->help);
     }
 }
 
@@ -45,7 +32,8 @@ static void print_text(FILE *stream, const Program *program)
             program->usage);
     for (const Command *const *command = program->commands; *command; command++)
         fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
-    print_options(stream, OPTIONS_GLOBAL);
+    g_autofree Option *options = command_list_options(*program->commands);
+    print_section(stream, options, SECTION_GLOBAL);
     print_examples(stream, program->examples);
     fprintf(stream, "\nExit status: %s.\n", program->exit_status);
 }
@@ -66,7 +54,6 @@ void help_print_overview(FILE *stream, const Command *const *commands)
         .usage = "COMMAND [ARGUMENT...] [OPTION...]",
         .examples = "assay profile orders.csv\nassay show orders total\nassay query --help",
         .exit_status = "0 done; 1 done, and the data has a problem; 2 could not do it all",
-        .sections = SECTIONS,
         .commands = commands,
     };
     for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
@@ -81,6 +68,9 @@ void help_print_command(const Command *command)
 {
     printf("Usage: assay %s %s [OPTION...]\n\n%s.\n%s\n", command->name, command->usage,
            command->summary, command->details);
-    print_options(stdout, command->options);
+    g_autofree Option *options = command_list_options(command);
+    const char *const sections[] = {NULL, SECTION_SERVER, SECTION_READING, SECTION_GLOBAL};
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++)
+        print_section(stdout, options, sections[i]);
     print_examples(stdout, command->examples);
 }

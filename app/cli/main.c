@@ -84,12 +84,9 @@ static const Command *find_command(const char *name, GError **error)
 
 static bool check_usage(const Command *command, const CommandLine *line, GError **error)
 {
-    for (guint i = 0; i < line->given->len; i++) {
-        Text name = option_name(line->given->pdata[i]);
-        if (!option_find(name, command->options | OPTIONS_GLOBAL))
-            return fail(error, "%s has no option --%.*s.\n  assay %s --help lists its options.",
-                        command->name, (int)name.length, name.bytes, command->name);
-    }
+    g_autofree Option *options = command_list_options(command);
+    if (!command_line_check(line, options, command->name, error))
+        return false;
     guint count = g_strv_length(line->words) - 1;
     if (count < command->min_arguments || count > command->max_arguments)
         return fail(error, "%s.\n  Usage: assay %s %s",
@@ -114,14 +111,16 @@ static bool check_for_passwords(const CommandLine *line, GError **error)
 
 static ExitCode dispatch(const CommandLine *line, Budget *budget, GError **error)
 {
-    if (!check_for_passwords(line, error))
+    GlobalOptions global = {0};
+    if (!check_for_passwords(line, error) ||
+        !command_line_apply(line, GLOBAL_OPTIONS, &global, error))
         return EXIT_FAILED;
-    if (command_line_get(line, "version")) {
+    if (global.wants_version) {
         puts("assay " VERSION);
         return EXIT_DONE;
     }
     bool is_help_command = g_strcmp0(line->words[0], "help") == 0;
-    bool wants_help = is_help_command || command_line_get(line, "help");
+    bool wants_help = is_help_command || global.wants_help;
     const char *name = line->words[is_help_command];
     if (!name) {
         help_print_overview(wants_help ? stdout : stderr, COMMANDS);
@@ -134,9 +133,10 @@ static ExitCode dispatch(const CommandLine *line, Budget *budget, GError **error
     }
 
     g_auto(Call) call = {0};
-    if (!command || !check_usage(command, line, error) || !resources_set_up(line, budget, error) ||
-        !call_init(&call, line, budget, error))
+    if (!command || !check_usage(command, line, error) ||
+        !call_parse(&call, command, line, error) || !resources_set_up(&global, budget, error))
         return EXIT_FAILED;
+    call_start(&call, budget);
     call.session.on_stuck = give_up;
     ExitCode code = command->run(&call, error);
     resources_report(&call.session);
@@ -155,13 +155,14 @@ static bool output_is_whole(void)
 
 int main(int argc, char **argv)
 {
-    (void)argc;
+    g_autofree Option *known = commands_list_options(COMMANDS);
     Budget budget = {.cancel = &cancel_token};
     set_up_process(&budget);
     g_autoptr(GError) error = NULL;
     g_auto(CommandLine) line;
-    ExitCode code =
-        command_line_parse(&line, argv, &error) ? dispatch(&line, &budget, &error) : EXIT_FAILED;
+    ExitCode code = command_line_parse(&line, argv + (argc > 0), known, &error)
+                        ? dispatch(&line, &budget, &error)
+                        : EXIT_FAILED;
     if (!output_is_whole() && !error) {
         error_set(&error, "the output could not be written in full. Is the disk full?");
         code = EXIT_FAILED;

@@ -17,27 +17,41 @@ G_GNUC_PRINTF(2, 3) static void print_text(FILE *stream, const char *format, ...
     fprintf(stream, "%s%s\n", *text->str == '.' ? "\\&" : "", text->str);
 }
 
-static void print_options(FILE *stream, OptionGroups groups)
+static void print_option(FILE *stream, const Option *option)
 {
-    for (const Option *option = OPTIONS; option->name; option++) {
-        if (!(option->group & groups))
-            continue;
-        fputs(".TP\n.BI ", stream);
-        print_text(stream, "--%s \" %s\"", option->name,
-                   option->placeholder ? option->placeholder : "");
-        print_text(stream, "%s", option->help);
-    }
+    fputs(".TP\n.BI ", stream);
+    print_text(stream, "--%s \" %s\"", option->name,
+               option->placeholder ? option->placeholder : "");
+    print_text(stream, "%s", option->help);
 }
 
-static void print_option_names(FILE *stream, OptionGroups groups)
+/* Describes a command's own options, and only names those that are in a shared section. */
+static void print_command_options(FILE *stream, const Command *command)
 {
-    if (groups)
-        fputs(".PP\nAlso, as described under OPTIONS:\n", stream);
-    for (const Option *option = OPTIONS; option->name; option++)
-        if (option->group & groups) {
-            fputs(".B ", stream);
+    g_autofree Option *options = command_list_options(command);
+    for (const Option *option = options; option->name; option++)
+        if (!option->section)
+            print_option(stream, option);
+    const char *opening = ".PP\nAlso, as described under OPTIONS:\n";
+    for (const Option *option = options; option->name; option++)
+        if (option->section && !g_str_equal(option->section, SECTION_GLOBAL)) {
+            fprintf(stream, "%s.B ", opening);
             print_text(stream, "--%s", option->name);
+            opening = "";
         }
+}
+
+/* Describes each option that any command has in this section, once. */
+static void print_section(FILE *stream, const Program *program, const char *section)
+{
+    g_autofree Option *options = commands_list_options(program->commands);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    fputs(".SS ", stream);
+    print_text(stream, "%s", section);
+    for (const Option *option = options; option->name; option++)
+        if (g_strcmp0(option->section, section) == 0 &&
+            g_hash_table_add(seen, (char *)option->help))
+            print_option(stream, option);
 }
 
 static void print_examples(FILE *stream, const char *examples)
@@ -47,13 +61,12 @@ static void print_examples(FILE *stream, const char *examples)
     fputs(".EE\n", stream);
 }
 
-static void print_command(FILE *stream, const Command *command, const OptionSection *sections)
+static void print_command(FILE *stream, const Command *command)
 {
     fputs(".SS ", stream);
     print_text(stream, "assay %s %s", command->name, command->usage);
     print_text(stream, "%s.\n%s", command->summary, command->details);
-    print_options(stream, command->options & sections[SECTION_OWN].groups);
-    print_option_names(stream, command->options & ~sections[SECTION_OWN].groups);
+    print_command_options(stream, command);
     print_examples(stream, command->examples);
 }
 
@@ -65,13 +78,11 @@ void man_page_print(FILE *stream, const Program *program)
     print_text(stream, "%s", program->usage);
     fputs(".SH COMMANDS\n", stream);
     for (int i = 0; program->commands[i]; i++)
-        print_command(stream, program->commands[i], program->sections);
+        print_command(stream, program->commands[i]);
     fputs(".SH OPTIONS\n", stream);
-    for (int i = SECTION_COUNT - 1; i > SECTION_OWN; i--) {
-        fputs(".SS ", stream);
-        print_text(stream, "%s", program->sections[i].title);
-        print_options(stream, program->sections[i].groups);
-    }
+    print_section(stream, program, SECTION_GLOBAL);
+    print_section(stream, program, SECTION_READING);
+    print_section(stream, program, SECTION_SERVER);
     fputs(".SH EXIT STATUS\n", stream);
     print_text(stream, "%s.", program->exit_status);
     fputs(".SH EXAMPLES\n", stream);

@@ -1,9 +1,7 @@
 #include "options.h"
 
-#include "base/name.h"
-
 /* clang-format off */
-const Option OPTIONS[] = {
+const OldOption OPTIONS[] = {
     {"no-rows", NULL, OPTIONS_PROFILE, "Keep the profile, but not the rows"},
     {"no-warnings", NULL, OPTIONS_WARNINGS, "Do not run the built-in rules"},
     {"keep", "N", OPTIONS_PRUNE, "How many of each dataset's latest loads keep their rows"},
@@ -113,12 +111,34 @@ const Option OPTIONS[] = {
 };
 /* clang-format on */
 
-const Option *option_find(Text name, OptionGroups groups)
+const OldOption *option_find(Text name, OptionGroups groups)
 {
-    for (const Option *option = OPTIONS; option->name; option++)
+    for (const OldOption *option = OPTIONS; option->name; option++)
         if (option->group & groups && text_equal(name, text_of(option->name)))
             return option;
     return NULL;
+}
+
+static bool ignore(const char *value, void *field, GError **error)
+{
+    (void)value, (void)field, (void)error;
+    return true;
+}
+
+void old_options_append(GArray *flat, OptionGroups groups)
+{
+    for (const OldOption *old = OPTIONS; old->name; old++) {
+        bool is_path = g_strcmp0(old->placeholder, "FILE") == 0;
+        Option option = {old->name,
+                         old->placeholder,
+                         old->help,
+                         .type = OPTION_TYPE_CUSTOM,
+                         .is_path = is_path,
+                         .parse = ignore,
+                         .letter = g_str_equal(old->name, "output") ? 'o' : 0};
+        if (old->group & groups)
+            g_array_append_val(flat, option);
+    }
 }
 
 void command_line_add(CommandLine *line, const char *name, const char *value)
@@ -127,89 +147,6 @@ void command_line_add(CommandLine *line, const char *name, const char *value)
     g_autofree char *absolute =
         g_str_equal(name, "format-file") ? g_canonicalize_filename(value, NULL) : NULL;
     g_ptr_array_add(line->given, g_strjoin("=", name, absolute ? absolute : value, NULL));
-}
-
-static char option_letter(const Option *option)
-{
-    return g_str_equal(option->name, "help") || g_str_equal(option->name, "output") ? *option->name
-                                                                                    : '\0';
-}
-
-static gboolean note_option(const char *name, const char *value, void *context, GError **error)
-{
-    CommandLine *line = context;
-    const Option *option = OPTIONS;
-    while (name[1] == '-' ? !g_str_equal(option->name, name + 2) : option_letter(option) != name[1])
-        option++;
-    name = option->name;
-    bool is_path = g_strcmp0(option->placeholder, "FILE") == 0;
-    if (value && !is_path && !g_utf8_validate(value, -1, NULL))
-        return fail(error, "the value of --%s is not UTF-8.", name);
-    command_line_add(line, name, value);
-    return true;
-}
-
-static bool refuse_option(const char *argument, GError **error)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const Option *option = OPTIONS; option->name; option++) {
-        g_autofree char *name = g_strconcat("--", option->name, NULL);
-        g_strv_builder_add(builder, name);
-    }
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *name = g_strndup(argument, strcspn(argument, "="));
-    const char *likely = name_nearest(name, (const char *const *)names);
-    return likely ? fail(error, "there is no option %s.\n  Did you mean %s?", name, likely)
-                  : fail(error, "there is no option %s.\n  assay COMMAND --help lists them.", name);
-}
-
-bool command_line_parse(CommandLine *line, char **arguments, GError **error)
-{
-    *line = (CommandLine){NULL, g_ptr_array_new_with_free_func(g_free)};
-    GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 1] = {
-        {G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &line->words},
-    };
-    /* As file names, values come through as they were typed, whatever the locale. */
-    GOptionEntry *next = entries + 1;
-    for (const Option *option = OPTIONS; option->name; option++)
-        if (option == option_find(text_of(option->name), ~0))
-            *next++ = (GOptionEntry){
-                .long_name = option->name,
-                .short_name = option_letter(option),
-                .flags = option->placeholder ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-                .arg = G_OPTION_ARG_CALLBACK,
-                .arg_data = (void *)note_option,
-            };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, line, NULL);
-    g_option_group_add_entries(group, entries);
-    g_option_context_set_main_group(context, group);
-    g_option_context_set_help_enabled(context, false);
-
-    g_auto(GStrv) rest = g_strdupv(arguments);
-    /* SQL may open with a comment, which is no option. */
-    for (char **word = rest; *word; word++)
-        if (g_str_has_prefix(*word, "--") && strchr(*word, '\n') &&
-            strcspn(*word, " \n") < strcspn(*word, "=")) {
-            g_autofree char *comment = *word;
-            *word = g_strconcat(" ", comment, NULL);
-        }
-    g_autoptr(GError) failure = NULL;
-    if (g_option_context_parse_strv(context, &rest, &failure)) {
-        line->words = line->words ? line->words : g_new0(char *, 1);
-        return true;
-    }
-    /* GLib's message, which is not translated here, ends with the option. */
-    const char *unknown = strchr(failure->message, '-');
-    if (g_error_matches(failure, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) && unknown)
-        return refuse_option(unknown, error);
-    return fail(error, "%s", failure->message);
-}
-
-void command_line_clear(CommandLine *line)
-{
-    g_strfreev(line->words);
-    g_ptr_array_unref(line->given);
 }
 
 static const char *value_of(const char *given, const char *name)
@@ -239,7 +176,11 @@ GStrv command_line_select(const CommandLine *line, OptionGroups groups)
 {
     g_autoptr(GStrvBuilder) selected = g_strv_builder_new();
     for (guint i = 0; i < line->given->len; i++)
-        if (option_find(option_name(line->given->pdata[i]), groups))
-            g_strv_builder_add(selected, line->given->pdata[i]);
+        if (option_find(option_name(line->given->pdata[i]), groups)) {
+            const char *file = value_of(line->given->pdata[i], "format-file");
+            g_autofree char *path = file ? g_canonicalize_filename(file, NULL) : NULL;
+            g_autofree char *given = file ? g_strconcat("format-file=", path, NULL) : NULL;
+            g_strv_builder_add(selected, given ? given : line->given->pdata[i]);
+        }
     return g_strv_builder_end(selected);
 }

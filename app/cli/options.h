@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "command_line.h"
 
 /* A command takes some of these groups. */
 typedef enum {
@@ -50,22 +51,15 @@ typedef struct {
     const char *placeholder; /* NULL for a flag */
     OptionGroups group;
     const char *help;
-} Option;
+} OldOption;
 
 /* Ended by an empty one. A name may be there twice, for groups that no command has together. */
-extern const Option OPTIONS[];
+extern const OldOption OPTIONS[];
 
 /* NULL if these groups have none of that name. */
-const Option *option_find(Text name, OptionGroups groups);
+const OldOption *option_find(Text name, OptionGroups groups);
 
-typedef struct {
-    GStrv words;      /* the command, and its arguments */
-    GPtrArray *given; /* "name=value" or "name", in order */
-} CommandLine;
-
-bool command_line_parse(CommandLine *line, char **arguments, GError **error);
-void command_line_clear(CommandLine *line);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommandLine, command_line_clear)
+void old_options_append(GArray *flat, OptionGroups groups);
 
 /* `value` is NULL for a flag. */
 void command_line_add(CommandLine *line, const char *name, const char *value);

@@ -4,25 +4,10 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <math.h>
 #include <sys/resource.h>
 
 /* Unlike /tmp, it is not kept in memory. */
 #define USUAL_TEMP_FOLDER "/var/tmp"
-
-static bool parse_size(const char *text, gsize *size, GError **error)
-{
-    static const char units[] = "KMGT";
-    char *rest = NULL;
-    double amount = g_ascii_strtod(text, &rest);
-    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
-    amount = unit ? ldexp(amount, 10 * (int)(unit - units + 1)) : 0;
-    if (!(amount >= 1 && amount < (double)G_MAXSSIZE) ||
-        text_find(text_of(rest + 1), (const char *const[]){"", "B", "iB", NULL}) < 0)
-        return fail(error, "--memory %s: must be a size like 256M or 2G.", text);
-    *size = (gsize)amount;
-    return true;
-}
 
 /* GLib and SQLite both read the variable, once. */
 static bool choose_temp_folder(const char *folder, Budget *budget, GError **error)
@@ -47,14 +32,11 @@ static void allow_many_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-bool resources_set_up(const CommandLine *line, Budget *budget, GError **error)
+bool resources_set_up(const GlobalOptions *options, Budget *budget, GError **error)
 {
-    const char *memory = command_line_get(line, "memory");
-    if (!memory)
-        budget->limit = budget_default_limit("/");
+    budget->limit = options->memory ? options->memory : budget_default_limit("/");
     allow_many_files();
-    return (!memory || parse_size(memory, &budget->limit, error)) &&
-           choose_temp_folder(command_line_get(line, "temp-dir"), budget, error);
+    return choose_temp_folder(options->temp_dir, budget, error);
 }
 
 void resources_report(const Session *session)

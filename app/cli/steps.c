@@ -28,7 +28,7 @@ static bool refuse_field(const Command *command, const char *name, GError **erro
         g_strv_builder_add_many(builder, command == &LOAD_STEP ? "source" : "sql", "key", "mode",
                                 "where", "error_file", "surrogate", "history", "audit", "as_of",
                                 NULL);
-    for (const Option *option = OPTIONS; option->name; option++)
+    for (const OldOption *option = OPTIONS; option->name; option++)
         if (option->group & command->options) {
             g_autofree char *field = g_strdelimit(g_strdup(option->name), "-", '_');
             g_strv_builder_add(builder, field);
@@ -43,7 +43,7 @@ static bool add_option(CommandLine *line, const Command *command, const char *gi
 {
     g_autofree char *name = g_strndup(given, strcspn(given, "="));
     const char *value = strchr(given, '=');
-    const Option *option = option_find(text_of(name), command->options);
+    const OldOption *option = option_find(text_of(name), command->options);
     if (!option)
         return refuse_field(command, name, error);
     if (!option->placeholder != !value)
@@ -86,8 +86,9 @@ bool step_call_init(StepCall *inner, const Call *outer, const Step *step, const 
     for (gsize i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         inner->command = g_str_equal(COMMANDS[i]->name, step->kind) ? COMMANDS[i] : inner->command;
     if (!build_line(inner, outer, step, more, error) ||
-        !call_init(&inner->call, &inner->line, outer->session.budget, error))
+        !call_parse(&inner->call, inner->command, &inner->line, error))
         return false;
+    call_start(&inner->call, outer->session.budget);
     inner->call.session.on_stuck = outer->session.on_stuck;
     /* Standard output is then for the audit alone. */
     if (outer->output.format != FORMAT_TABLE)

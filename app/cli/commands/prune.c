@@ -1,11 +1,21 @@
 #include "api/maintenance.h"
 #include "cli/command.h"
 
+typedef struct {
+    OptionalCount keep;
+} PruneOptions;
+
+static const Option PRUNE_OPTIONS[] = {
+    {"keep", "N", "How many of each dataset's latest snapshots keep their rows",
+     OPTION_INTEGER(PruneOptions, keep, 0, G_MAXINT32)},
+    {0},
+};
+
 static ExitCode run(Call *call, GError **error)
 {
-    const char *keep_text = command_line_get(call->line, "keep");
-    guint64 keep = 0;
-    if (!keep_text || !g_ascii_string_to_unsigned(keep_text, 10, 0, G_MAXINT32, &keep, NULL)) {
+    const PruneOptions *options = call->options;
+    guint64 keep = options->keep.value;
+    if (!options->keep.is_set) {
         error_set(error,
                   "prune needs --keep N: how many of each dataset's latest loads keep their rows.");
         return EXIT_FAILED;
@@ -30,6 +40,7 @@ const Command PRUNE_COMMAND = {
     .usage = "--keep N [DATASET...]",
     .max_arguments = G_MAXUINT,
     .options = OPTIONS_PRUNE,
+    COMMAND_OPTIONS(PruneOptions, PRUNE_OPTIONS),
     .summary = "Remove the rows of old loads, and keep their profiles",
     .details = "Without a name, it goes through all datasets. The file shrinks. Unless N is 0,\n"
                "the last good load keeps its rows too, since the next one is compared with it.",
