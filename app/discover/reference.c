@@ -10,13 +10,6 @@ static bool is_named_after(const ColumnOutline *column, const Outline *parent,
     return label_names(&column->label, &key->label) || label_names(&column->label, &parent->label);
 }
 
-static ValueType family_of(ValueType type)
-{
-    if (type_is_number(type))
-        return TYPE_DECIMAL;
-    return type == TYPE_DATE ? TYPE_DATETIME : type;
-}
-
 /* A comparison with NAN is false, which leaves room. */
 static bool leaves_room(const ColumnOutline *column, const ColumnOutline *key, bool is_loose,
                         double strength)
@@ -40,7 +33,7 @@ Prospect reference_prospect(const Outline *child, guint column, const Outline *p
 {
     const ColumnOutline *ours = &child->columns[column];
     const ColumnOutline *theirs = &parent->columns[parent_column];
-    bool is_alike = family_of(ours->type) == family_of(theirs->type);
+    bool is_alike = type_family(ours->type) == type_family(theirs->type);
     if (!ours->filled_count || !theirs->filled_count ||
         !(is_alike || ours->type == TYPE_TEXT || theirs->type == TYPE_TEXT))
         return PAIR_IS_HOPELESS;

@@ -3,6 +3,7 @@
 #include "dictionary_builder.h"
 #include "top_k.h"
 #include "values/abridge.h"
+#include "values/literal.h"
 
 enum {
     ALL_VALUES_UP_TO = 1000,

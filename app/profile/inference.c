@@ -3,6 +3,8 @@
  * one with fewer misfits wins, and a tie is left to other evidence. */
 #include "inference.h"
 
+#include "values/literal.h"
+
 enum {
     ROWS_PER_MISFIT = 20
 };

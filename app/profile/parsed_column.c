@@ -1,5 +1,7 @@
 #include "parsed_column.h"
 
+#include "values/literal.h"
+
 enum {
     PROMISING_POINTS = 10000 /* after so many fit, the rest very likely will */
 };

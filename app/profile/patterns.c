@@ -5,6 +5,7 @@
 
 #include "top_k.h"
 #include "values/abridge.h"
+#include "values/literal.h"
 
 enum {
     MAX_PATTERNS = 20,

@@ -5,6 +5,7 @@
 #include "base/name.h"
 #include "table/value_test.h"
 #include "values/decimal.h"
+#include "values/literal.h"
 
 static ValueType check_type(lua_State *lua, int index)
 {

@@ -4,6 +4,7 @@
 #include "exact.h"
 #include "scope.h"
 #include "temporal_text.h"
+#include "values/literal.h"
 
 enum {
     SHOWN_WIDTH = 40

@@ -2,6 +2,7 @@
 
 #include "exact.h"
 #include "temporal_text.h"
+#include "values/literal.h"
 
 #include <math.h>
 

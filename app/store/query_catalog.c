@@ -3,6 +3,7 @@
 #include "base/name.h"
 #include "sql/runtime.h"
 #include "typed_view.h"
+#include "values/literal.h"
 
 enum {
     COMMONEST_VALUES = 20,

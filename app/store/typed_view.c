@@ -2,6 +2,7 @@
 
 #include "sql/parser.h"
 #include "stored_sql.h"
+#include "values/literal.h"
 #include "values/number.h"
 #include "values/temporal.h"
 

@@ -1,6 +1,7 @@
 #include "encoded_column.h"
 
 #include "profile/inference.h"
+#include "values/literal.h"
 
 static void find_classes(EncodedColumn *encoded)
 {

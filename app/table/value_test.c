@@ -2,6 +2,7 @@
 
 #include "base/display.h"
 #include "base/parallel.h"
+#include "values/literal.h"
 #include "values/mojibake.h"
 #include "values/regex.h"
 

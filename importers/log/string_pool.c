@@ -1,7 +1,7 @@
 #include "string_pool.h"
 
 #include "importers/batch.h"
-#include "values/type.h"
+#include "values/literal.h"
 
 #include <xxhash.h>
 

@@ -3,7 +3,7 @@
 #include "windows_record.h"
 
 #include "importers/text/window.h"
-#include "values/type.h"
+#include "values/literal.h"
 
 enum {
     PACKAGE_STARTED = 12288,

@@ -1,5 +1,7 @@
 #include "survey.h"
 
+#include "values/literal.h"
+
 enum {
     ROWS_PER_LONE_VOTE = 4,
     MIN_PHONE_DIGITS = 7,

@@ -4,8 +4,8 @@
 #include "totals.h"
 
 #include "trailer.h"
+#include "values/literal.h"
 #include "values/number.h"
-#include "values/type.h"
 
 enum {
     MIN_ADDENDS = 2,

@@ -1,6 +1,6 @@
 #include "hint.h"
 
-#include "values/type.h"
+#include "values/literal.h"
 
 enum {
     SAMPLE_LINES = 20

@@ -1,7 +1,7 @@
 #include "sniff.h"
 
 #include "importers/records/survey.h"
-#include "values/type.h"
+#include "values/literal.h"
 
 enum {
     SAMPLE_ROWS = 200,

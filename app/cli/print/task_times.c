@@ -1,7 +1,7 @@
 #include "task_times.h"
 
 #include "grid.h"
-#include "values/type.h"
+#include "values/literal.h"
 
 enum {
     INDENT = 2,

@@ -3,6 +3,7 @@
 #include "document.h"
 
 #include "importers/source.h"
+#include "values/literal.h"
 
 enum {
     CHUNK_BYTES = 64 << 10,

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "profile/parsed_column.h"
 #include "values/declared.h"
+#include "values/literal.h"
 
 enum {
     SHOWN_WIDTH = 40

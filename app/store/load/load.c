@@ -4,6 +4,7 @@
 #include "base/pager.h"
 #include "nulls.h"
 #include "pipeline.h"
+#include "values/literal.h"
 
 enum {
     WRITING_LANE = 0,

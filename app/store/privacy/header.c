@@ -4,6 +4,7 @@
 #include "header.h"
 
 #include "base/name.h"
+#include "values/literal.h"
 #include "values/person_words.h"
 #include "values/personal_column.h"
 #include "values/word_list.h"

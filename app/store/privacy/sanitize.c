@@ -5,6 +5,7 @@
 #include "header.h"
 #include "message_mask.h"
 #include "profile/shape.h"
+#include "values/literal.h"
 #include "values/personal_column.h"
 #include "values/word_list.h"
 
