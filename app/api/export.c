@@ -1,7 +1,7 @@
 #include "export.h"
 
-#include "history.h"
 #include "script/bind_report.h"
+#include "store/history.h"
 #include "store/load/profiling.h"
 
 /* The loads that a built-in export can come to read, beside those that it is about: their

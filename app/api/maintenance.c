@@ -1,9 +1,9 @@
 #include "maintenance.h"
 
 #include "output_file.h"
-#include "purge.h"
 #include "store/awaited_checks.h"
 #include "store/load/profiling.h"
+#include "store/purge.h"
 
 /* The loads that meet the condition, among those that the references name; or among all. */
 static Rows *select_loads(Sql *sql, const char *const *references, const char *condition,

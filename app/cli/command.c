@@ -1,20 +1,50 @@
 #include "command.h"
 
+#include "streams.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+/* Unlike /tmp, this folder is not kept in memory. */
+#define DEFAULT_TEMP_FOLDER "/var/tmp"
+
 enum {
-    MAX_THREADS = 256,
-    MEMORY_PER_THREAD = 48 << 20, /* with less, they only push out each other's pages */
-    SCRIPT_SECONDS = 60,
-    WAIT_SECONDS = 60,
     MAX_BATCH_ROWS = 1 << 16,
 };
 
-static void show_notice(void *context, const char *text)
+static void show_problem(void *context, const char *message)
 {
-    ProgressBar *bar = context;
-    if (bar->is_quiet)
-        return;
-    progress_bar_erase(bar);
-    terminal_message(text);
+    Call *call = context;
+    progress_bar_erase(&call->bar);
+    terminal_message(message);
+}
+
+static void show_notice(void *context, const char *message)
+{
+    const Call *call = context;
+    if (!call->is_quiet)
+        show_problem(context, message);
+}
+
+static void show_progress(void *context, AssayProgress progress)
+{
+    Call *call = context;
+    progress_bar_report(&call->bar, progress);
+}
+
+/* Scripts run outside transactions and before any file is begun, so there is nothing to undo. */
+static void exit_for_stuck_script(void *context, const char *message)
+{
+    (void)context;
+    terminal_message(message);
+    streams_drain();
+    _Exit(ASSAY_FAILED);
+}
+
+static char *ask_password(void *context, const char *prompt)
+{
+    (void)context;
+    return isatty(STDIN_FILENO) ? g_strdup(getpass(prompt)) : NULL;
 }
 
 bool call_read_number(const Call *call, const char *option, double least, double most,
@@ -30,20 +60,20 @@ bool call_read_number(const Call *call, const char *option, double least, double
 /* clang-format off */
 const Option GLOBAL_OPTIONS[] = {
     {"db", "FILE", "The workbench file (default: $ASSAY_DB, or assay.db)",
-     OPTION_PATH(GlobalOptions, db)},
+     OPTION_PATH(Call, config.workbench)},
     {"threads", "N", "How many threads to use (default: one for each core)",
-     OPTION_INTEGER(GlobalOptions, threads, 1, MAX_THREADS)},
+     OPTION_INTEGER(Call, config.threads, 1, ASSAY_MAX_THREADS)},
     {"memory", "SIZE", "Memory to use, like 2G (default: half of the machine's)",
-     OPTION_SIZE(GlobalOptions, memory)},
+     OPTION_SIZE(Call, config.memory)},
     {"temp-dir", "FOLDER", "Where temporary files go (default: $TMPDIR, or /var/tmp)",
-     OPTION_PATH(GlobalOptions, temp_dir)},
+     OPTION_PATH(Call, config.temp_folder)},
     {"wait", "SECONDS", "How long to wait for a locked workbench (default: 60)",
-     OPTION_NUMBER(GlobalOptions, wait_seconds, 0, 1e9)},
+     OPTION_NUMBER(Call, config.wait, 0, 1e9)},
     {"quiet", NULL, "Hide notices and progress; problems are still shown",
-     OPTION_FLAG(GlobalOptions, is_quiet)},
+     OPTION_FLAG(Call, is_quiet)},
     {"help", NULL, "Show help, for one command if it is named", 'h',
-     OPTION_FLAG(GlobalOptions, wants_help)},
-    {"version", NULL, "Show the version", OPTION_FLAG(GlobalOptions, wants_version)},
+     OPTION_FLAG(Call, wants_help)},
+    {"version", NULL, "Show the version", OPTION_FLAG(Call, wants_version)},
     {0},
 };
 
@@ -57,7 +87,7 @@ const Option OUTPUT_OPTIONS[] = {
 
 const Option SCRIPT_OPTIONS[] = {
     {"timeout", "SECONDS", "Stop a script that is stuck for this long (default: 60)",
-     OPTION_NUMBER(Call, session.script_seconds, 0.1, 1e9)},
+     OPTION_NUMBER(Call, config.timeout, 0.1, 1e9)},
     {0},
 };
 /* clang-format on */
@@ -99,40 +129,59 @@ bool call_parse(Call *call, const Command *command, const CommandLine *line, GEr
         .line = line,
         .arguments = (const char *const *)line->words + 1,
         .options = g_malloc0(command->options_size),
-        .global = {.wait_seconds = WAIT_SECONDS},
         .output = {terminal_open(stdout)},
-        .session = {.script_seconds = SCRIPT_SECONDS},
     };
-    call->session.skips_warnings = command_line_get(line, "no-warnings");
-    return command_line_apply(line, GLOBAL_OPTIONS, &call->global, error) &&
+    return command_line_apply(line, GLOBAL_OPTIONS, call, error) &&
            command_line_apply(line, OUTPUT_OPTIONS, call, error) &&
            command_line_apply(line, SCRIPT_OPTIONS, call, error) &&
            command_line_apply(line, command->call_options, call, error) &&
            command_line_apply(line, command->option_table, call->options, error);
 }
 
-void call_start(Call *call, Budget *budget)
+/* SQLite takes the folder for its own temporary files from $TMPDIR. */
+static void choose_temp_folder(const char *folder)
 {
-    Session *session = &call->session;
-    call->bar = progress_bar_open(call->global.is_quiet);
-    session->budget = budget;
-    session->progress = (Progress){progress_bar_report, &call->bar};
-    session->on_notice = show_notice;
-    session->listener = &call->bar;
-    session->threads = call->global.threads;
-    if (!session->threads)
-        session->threads = (guint)CLAMP(budget->limit / MEMORY_PER_THREAD, 1,
-                                        MIN(g_get_num_processors(), MAX_THREADS));
+    if (folder)
+        g_setenv("TMPDIR", folder, true);
+    else if (g_access(DEFAULT_TEMP_FOLDER, W_OK | X_OK) == 0)
+        g_setenv("TMPDIR", DEFAULT_TEMP_FOLDER, false);
+}
+
+static void read_environment(AssayConfig *config)
+{
+    const char *workbench = g_getenv("ASSAY_DB");
+    if (!config->workbench && workbench && *workbench)
+        config->workbench = workbench;
     const char *batch_rows = g_getenv("ASSAY_BATCH_ROWS");
     guint64 count = 0;
     if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MAX_BATCH_ROWS, &count, NULL))
-        session->batch_rows = count;
+        config->batch_rows = count;
+}
+
+bool call_start(Call *call, GError **error)
+{
+    AssayConfig *config = &call->config;
+    choose_temp_folder(config->temp_folder);
+    read_environment(config);
+    config->context = call;
+    config->on_notice = show_notice;
+    config->on_problem = show_problem;
+    config->on_progress = show_progress;
+    config->on_stuck_script = exit_for_stuck_script;
+    config->ask_password = ask_password;
+    call->bar = progress_bar_open(call->is_quiet);
+    call->assay = assay_open(config, error);
+    if (call->assay) {
+        call->session = &call->assay->core;
+        call->session->skips_warnings = command_line_get(call->line, "no-warnings");
+    }
+    return call->assay;
 }
 
 void call_clear(Call *call)
 {
     progress_bar_erase(&call->bar);
-    g_clear_pointer(&call->session.workbench, workbench_close);
+    g_clear_pointer(&call->assay, assay_close);
     if (call->options)
         options_clear(call->command->option_table, call->options);
     g_clear_pointer(&call->options, g_free);
@@ -147,30 +196,26 @@ static void announce_wait(const char *path)
 
 const char *call_workbench_path(const Call *call)
 {
-    const char *path = command_line_get(call->line, "db");
-    const char *preset = g_getenv("ASSAY_DB");
-    if (path)
-        return path;
-    return preset && *preset ? preset : "assay.db";
+    return call->assay->config.workbench;
 }
 
 Sql *call_open_workbench(Call *call, bool may_create, GError **error)
 {
-    if (!call->session.workbench)
-        call->session.workbench =
-            workbench_open(call->session.budget, call_workbench_path(call), may_create,
-                           (LockWait){call->global.wait_seconds, announce_wait}, error);
-    return call->session.workbench ? &call->session.workbench->sql : NULL;
+    if (!call->session->workbench)
+        call->session->workbench =
+            workbench_open(call->session->budget, call_workbench_path(call), may_create,
+                           (LockWait){call->assay->config.wait.value, announce_wait}, error);
+    return call->session->workbench ? &call->session->workbench->sql : NULL;
 }
 
 bool call_open_copy(Call *call, bool may_be_missing, GError **error)
 {
     const char *path = call_workbench_path(call);
     if (may_be_missing && !g_file_test(path, G_FILE_TEST_EXISTS))
-        call->session.workbench = workbench_open_stage(call->session.budget, path, error);
+        call->session->workbench = workbench_open_stage(call->session->budget, path, error);
     else if (call_open_workbench(call, false, error))
-        call->session.workbench = workbench_open_copy(call->session.workbench, error);
-    return call->session.workbench;
+        call->session->workbench = workbench_open_copy(call->session->workbench, error);
+    return call->session->workbench;
 }
 
 void call_complain(Call *call, const char *format, ...)
@@ -185,7 +230,7 @@ void call_complain(Call *call, const char *format, ...)
 
 ExitCode call_conclude(Call *call, GError **error)
 {
-    return sql_check(&call->session.workbench->sql, error) ? EXIT_DONE : EXIT_FAILED;
+    return sql_check(&call->session->workbench->sql, error) ? EXIT_DONE : EXIT_FAILED;
 }
 
 bool is_script_path(const char *argument)

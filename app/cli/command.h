@@ -1,29 +1,15 @@
 /* What a command is, and what it is given to work with. */
 #pragma once
 
+#include "api/operation.h"
 #include "cli/print/printer.h"
 #include "cli/print/progress_bar.h"
 #include "options.h"
-#include "store/session.h"
 
-/* In rising order of gravity. */
-typedef enum {
-    EXIT_DONE = 0,
-    EXIT_DATA_PROBLEM = 1,
-    EXIT_FAILED = 2,
-} ExitCode;
-
-/* The options that every command has. */
-typedef struct {
-    const char *db;
-    guint threads; /* 0 for as many as the cores and the memory allow */
-    gsize memory;  /* 0 for the default */
-    const char *temp_dir;
-    double wait_seconds; /* for a locked workbench */
-    bool is_quiet;
-    bool wants_help;
-    bool wants_version;
-} GlobalOptions;
+typedef AssayVerdict ExitCode;
+#define EXIT_DONE ASSAY_OK
+#define EXIT_DATA_PROBLEM ASSAY_DATA_PROBLEM
+#define EXIT_FAILED ASSAY_FAILED
 
 typedef struct Command Command;
 
@@ -33,10 +19,14 @@ typedef struct {
     const CommandLine *line;
     const char *const *arguments; /* ended by NULL */
     void *options;                /* the struct that the command's option_table has filled */
-    GlobalOptions global;
+    AssayConfig config;
+    bool is_quiet;
+    bool wants_help;
+    bool wants_version;
     Output output;
     ProgressBar bar;
-    Session session; /* has no workbench until call_open_workbench */
+    AssaySession *assay;
+    Session *session; /* its core */
 } Call;
 
 struct Command {
@@ -58,7 +48,7 @@ struct Command {
 /* Declares that the table fills a struct of this type, which `run` finds in call->options. */
 #define COMMAND_OPTIONS(Struct, table) .option_table = (table), .options_size = sizeof(Struct)
 
-extern const Option GLOBAL_OPTIONS[]; /* fills GlobalOptions */
+extern const Option GLOBAL_OPTIONS[]; /* fills a Call */
 extern const Option OUTPUT_OPTIONS[]; /* fills a Call: --format and --raw */
 extern const Option SCRIPT_OPTIONS[]; /* fills a Call: --timeout */
 
@@ -81,7 +71,7 @@ extern const Command PROFILE_COMMAND, IMPORT_COMMAND, LIST_COMMAND, SHOW_COMMAND
 bool call_parse(Call *call, const Command *command, const CommandLine *line, GError **error);
 
 /* Sets up the session and the progress bar of a parsed call. */
-void call_start(Call *call, Budget *budget);
+bool call_start(Call *call, GError **error);
 
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)

@@ -44,7 +44,7 @@ static void report_failure(Loading *loading, const GError *error)
 bool report_skipped_lines(Call *call, const Snapshot *snapshot, bool is_rejected)
 {
     g_autoptr(Rows) lines =
-        report_skipped(&call->session.workbench->sql, snapshot, is_rejected, LINES_SHOWN);
+        report_skipped(&call->session->workbench->sql, snapshot, is_rejected, LINES_SHOWN);
     if (!lines->count)
         return false;
     guint64 total = row_count((Row){lines, 0}, "total");
@@ -62,7 +62,7 @@ bool report_skipped_lines(Call *call, const Snapshot *snapshot, bool is_rejected
     if (is_rejected)
         call_complain(call, "%s", message->str);
     else
-        session_notice(&call->session, "%s", message->str);
+        session_notice(call->session, "%s", message->str);
     return true;
 }
 
@@ -78,7 +78,7 @@ static void present(Loading *loading, const Snapshot *snapshot)
         fputs(is_first ? "" : "\n", output->terminal.stream);
         summary_print(&output->terminal, loading->sql, snapshot);
         g_autoptr(GError) error = NULL;
-        if (!changes_print_glance(&output->terminal, &loading->call->session, snapshot, &error)) {
+        if (!changes_print_glance(&output->terminal, loading->call->session, snapshot, &error)) {
             call_complain(loading->call, "%s", error->message);
             loading->exit_code = EXIT_FAILED;
         }
@@ -98,11 +98,11 @@ static Snapshot *load_items(Loading *loading, const IngestRequest *request, cons
                             Item *const *items, guint count, bool may_be_empty)
 {
     g_autoptr(GError) error = NULL;
-    Snapshot *snapshot = ingest(&loading->call->session, request, origin, items, count, &error);
+    Snapshot *snapshot = ingest(loading->call->session, request, origin, items, count, &error);
     if (snapshot)
         take_snapshot(loading, snapshot);
     else if (may_be_empty && g_error_matches(error, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE))
-        session_notice(&loading->call->session, "%s is empty, and was passed over.",
+        session_notice(loading->call->session, "%s is empty, and was passed over.",
                        items[0]->title);
     else
         report_failure(loading, error);
@@ -150,7 +150,7 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
  */
 static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool is_last)
 {
-    const Session *session = &loading->call->session;
+    const Session *session = loading->call->session;
     g_autoptr(Snapshot) known = loading->loaded->next_action == NEXT_DIFF_WITH_OTHER
                                     ? NULL
                                     : ingest_find_unchanged(session, &loading->request, item);
@@ -164,7 +164,7 @@ static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool i
 static void take_unchanged(Loading *loading, Snapshot *known)
 {
     g_autoptr(GError) error = NULL;
-    if (loading->request.profiles && !measure_if_missing(&loading->call->session, known, &error)) {
+    if (loading->request.profiles && !measure_if_missing(loading->call->session, known, &error)) {
         report_failure(loading, error);
         return;
     }
@@ -202,7 +202,7 @@ static GHashTable *find_last_tables(const GPtrArray *tables)
 
 static void note_present(Loading *loading, const GPtrArray *snapshots)
 {
-    Workbench *workbench = loading->call->session.workbench;
+    Workbench *workbench = loading->call->session->workbench;
     g_autoptr(GError) error = NULL;
     workbench_begin(workbench);
     changes_note_present(loading->sql, snapshots);
@@ -220,7 +220,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
     request.is_in_batch = is_batch;
     g_autoptr(GHashTable) last_tables = find_last_tables(tables);
     bool has_skipped = false;
-    for (guint i = 0; i < tables->len && !session_is_cancelled(&loading->call->session); i++) {
+    for (guint i = 0; i < tables->len && !session_is_cancelled(loading->call->session); i++) {
         g_autofree char *dataset = dataset_key_of(list[i]);
         bool is_last = g_hash_table_lookup(last_tables, dataset) == list[i];
         Snapshot *snapshot = is_folder ? find_unchanged(loading, list[i], is_last) : NULL;
@@ -243,7 +243,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
             g_ptr_array_add(snapshots, snapshot);
         items_move_on(list, tables->len, i);
     }
-    if (is_batch && has_skipped && !session_is_cancelled(&loading->call->session))
+    if (is_batch && has_skipped && !session_is_cancelled(loading->call->session))
         note_present(loading, snapshots);
 }
 
@@ -269,7 +269,7 @@ static void import_results(Loading *loading, const Item *item, const char *table
                   (int)strcspn(option, "="), option);
     else
         snapshots =
-            old_results_import(&loading->call->session, &loading->request, item, table, &error);
+            old_results_import(loading->call->session, &loading->request, item, table, &error);
     for (guint i = 0; snapshots && i < snapshots->len; i++)
         present(loading, snapshots->pdata[i]);
     if (error)
@@ -280,13 +280,13 @@ static void import_results(Loading *loading, const Item *item, const char *table
 static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
 {
     GPtrArray *tables = g_ptr_array_new();
-    for (guint i = 0; i < items->len && !session_is_cancelled(&loading->call->session); i++) {
+    for (guint i = 0; i < items->len && !session_is_cancelled(loading->call->session); i++) {
         Item *item = items->pdata[i];
         bool is_xml = item->is_stream && old_results_are_likely(item->path, item->member);
         if (is_xml && (items->len == 1 || loading->purpose == LOAD_TO_KEEP))
             import_results(loading, item, command_line_get(loading->call->line, "table"));
         else if (item->is_skipped || is_xml)
-            session_notice(&loading->call->session,
+            session_notice(loading->call->session,
                            "%s was passed over, as no extract. Name it alone to read it.",
                            item->title);
         else
@@ -302,7 +302,7 @@ static void load_path(Loading *loading, const char *path)
     if (selection.table && old_results_are_likely(path, NULL))
         selection.table = NULL;
     g_autoptr(GPtrArray) items =
-        catalog_list(loading->call->session.budget, path, selection, workbench_is_file);
+        catalog_list(loading->call->session->budget, path, selection, workbench_is_file);
     g_autoptr(GPtrArray) tables = pick_tables(loading, items);
     if (!tables->len && !loading->snapshots->len && loading->exit_code == EXIT_DONE) {
         call_complain(loading->call,
@@ -317,7 +317,7 @@ static void load_path(Loading *loading, const char *path)
     }
     if (!dating_sort((Item **)tables->pdata, tables->len, loading->settings->conventions.order))
         session_notice(
-            &loading->call->session,
+            loading->call->session,
             "%s: the dates in its files' names leave their order open, so they are loaded "
             "by name.\n  Add --date-order, or name the files in their order.",
             path);
@@ -375,17 +375,17 @@ static bool take_stored(Loading *loading, const char *reference, GError **error)
     bool is_asked = loading->purpose == LOAD_TO_PROFILE
                         ? snapshot->rows_table || options[0]
                         : !loading->has_source && changes_reading(loading, snapshot);
-    if (!(is_asked ? measure_stored(&call->session, snapshot, options, error)
-                   : measure_if_missing(&call->session, snapshot, error)))
+    if (!(is_asked ? measure_stored(call->session, snapshot, options, error)
+                   : measure_if_missing(call->session, snapshot, error)))
         return false;
     snapshot->is_profiled = true;
     if (is_asked && loading->purpose != LOAD_TO_PROFILE)
         session_notice(
-            &call->session,
+            call->session,
             "%s was profiled again, and keeps these options. What discover and requests had found in it is forgotten.",
             snapshot->title);
     else if (!is_asked && loading->purpose == LOAD_TO_PROFILE)
-        session_notice(&call->session, "%s has no rows, so this is its stored profile.", reference);
+        session_notice(call->session, "%s has no rows, so this is its stored profile.", reference);
     present(loading, snapshot);
     return true;
 }
@@ -488,12 +488,12 @@ ExitCode load_arguments(Call *call, const char *const *arguments, Purpose purpos
         return EXIT_FAILED;
     loading.settings = checked;
     g_auto(GStrv) pinned = pin_references(loading.sql, arguments, purpose);
-    for (int i = 0; pinned[i] && !session_is_cancelled(&call->session); i++) {
+    for (int i = 0; pinned[i] && !session_is_cancelled(call->session); i++) {
         load_argument(&loading, pinned[i]);
         loaded->first_count = i ? loaded->first_count : loaded->snapshots->len;
     }
     loaded->has_batch = loading.has_batch;
-    if (loading.exit_code != EXIT_FAILED && !session_check(&call->session, error))
+    if (loading.exit_code != EXIT_FAILED && !session_check(call->session, error))
         return EXIT_FAILED;
     ExitCode concluded = call_conclude(call, error);
     return MAX(loading.exit_code, concluded);

@@ -2,10 +2,12 @@
 #include "help.h"
 #include "importers/mssql/address.h"
 #include "resources.h"
+
 #include "streams.h"
 
 #include <locale.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #define VERSION "0.3.0"
 
@@ -35,38 +37,40 @@ static const Command *const COMMANDS[] = {
     NULL,
 };
 
-/* Global, because a signal handler takes no argument. */
-static CancelToken cancel_token;
+/* The session that a signal cancels. It is global because a signal handler takes no context. */
+static AssaySession *_Atomic running_session;
 
+/* NOLINTBEGIN(bugprone-signal-handler): both calls only set an atomic flag. */
 static void on_interrupt(int number)
 {
     (void)number;
-    cancel_request(
-        &cancel_token); /* NOLINT(bugprone-signal-handler): it only sets an atomic flag. */
+    AssaySession *session = running_session;
+    if (session)
+        assay_cancel(session);
+    streams_interrupt();
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
-/* Scripts run outside transactions and before any file is begun, so there is nothing to undo. */
-static void give_up(void *context, const char *message)
+static void catch_interrupts(void)
 {
-    (void)context;
-    terminal_message(message);
-    streams_drain();
-    _Exit(EXIT_FAILED);
-}
-
-static void set_up_process(const Budget *budget)
-{
-    /* Numbers keep the C locale's point. Names in zips need a locale that can spell them. */
-    setlocale(LC_CTYPE, "C.UTF-8");
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
     if (signal(SIGHUP, on_interrupt) == SIG_IGN) /* as under nohup */
         signal(SIGHUP, SIG_IGN);
+}
+
+static void set_up_process(void)
+{
+    /* Numbers keep the C locale's decimal point. File names in zip archives need UTF-8. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    streams_begin(budget);
+    /* Each column that spills keeps a file open. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    streams_begin();
 }
 
 static const Command *find_command(const char *name, GError **error)
@@ -109,9 +113,24 @@ static bool check_for_passwords(const CommandLine *line, GError **error)
     return true;
 }
 
-static ExitCode dispatch(const CommandLine *line, Budget *budget, GError **error)
+static AssayVerdict run_command(const Command *command, const CommandLine *line, GError **error)
 {
-    GlobalOptions global = {0};
+    g_auto(Call) call = {0};
+    if (!check_usage(command, line, error) || !call_parse(&call, command, line, error) ||
+        !call_start(&call, error))
+        return ASSAY_FAILED;
+    running_session = call.assay;
+    catch_interrupts();
+    AssayVerdict verdict = command->run(&call, error);
+    running_session = NULL;
+    resources_report(call.session);
+    return !*error && call.session->workbench && call_conclude(&call, error) ? ASSAY_FAILED
+                                                                             : verdict;
+}
+
+static ExitCode dispatch(const CommandLine *line, GError **error)
+{
+    Call global = {0};
     if (!check_for_passwords(line, error) ||
         !command_line_apply(line, GLOBAL_OPTIONS, &global, error))
         return EXIT_FAILED;
@@ -131,17 +150,7 @@ static ExitCode dispatch(const CommandLine *line, Budget *budget, GError **error
         help_print_command(command);
         return EXIT_DONE;
     }
-
-    g_auto(Call) call = {0};
-    if (!command || !check_usage(command, line, error) ||
-        !call_parse(&call, command, line, error) || !resources_set_up(&global, budget, error))
-        return EXIT_FAILED;
-    call_start(&call, budget);
-    call.session.on_stuck = give_up;
-    ExitCode code = command->run(&call, error);
-    resources_report(&call.session);
-    /* Whatever was printed, a fault of the workbench must not pass in silence. */
-    return !*error && call.session.workbench && call_conclude(&call, error) ? EXIT_FAILED : code;
+    return command ? run_command(command, line, error) : ASSAY_FAILED;
 }
 
 /* A reader that has seen enough, like head, is no failure. */
@@ -156,18 +165,16 @@ static bool output_is_whole(void)
 int main(int argc, char **argv)
 {
     g_autofree Option *known = commands_list_options(COMMANDS);
-    Budget budget = {.cancel = &cancel_token};
-    set_up_process(&budget);
+    set_up_process();
     g_autoptr(GError) error = NULL;
     g_auto(CommandLine) line;
     ExitCode code = command_line_parse(&line, argv + (argc > 0), known, &error)
-                        ? dispatch(&line, &budget, &error)
+                        ? dispatch(&line, &error)
                         : EXIT_FAILED;
     if (!output_is_whole() && !error) {
         error_set(&error, "the output could not be written in full. Is the disk full?");
         code = EXIT_FAILED;
     }
-    cancel_end_step(&cancel_token);
     if (error)
         terminal_message(error->message);
     return (int)code;

@@ -43,7 +43,7 @@ Address *server_read_address(const Call *call, const char *argument, GError **er
 {
     g_autoptr(Address) address = address_parse(argument, error);
     if (!address || !read_protection(call->line, address, error) ||
-        !find_password(address, call->session.budget->cancel, error))
+        !find_password(address, call->session->budget->cancel, error))
         return NULL;
     const char *table = command_line_get(call->line, "table");
     if (table)
@@ -104,7 +104,7 @@ static void print_summary(Call *call, const char *server, HarvestCounts counts)
         call_complain(call, "%s, and %s failure%s above.\n  --resume reads only what is missing.",
                       text->str, COUNT_TEXT(counts.failed), plural(counts.failed));
     else
-        session_notice(&call->session, "%s.", text->str);
+        session_notice(call->session, "%s.", text->str);
 }
 
 bool server_load(Call *call, const char *argument, HarvestRequest request, bool *has_batch,
@@ -123,7 +123,7 @@ bool server_load(Call *call, const char *argument, HarvestRequest request, bool 
     g_autofree char *server = address_server(address);
     *has_batch |= !request.query && !address->table;
     HarvestCounts counts;
-    bool is_done = harvest(&call->session, &request, &counts, error);
+    bool is_done = harvest(call->session, &request, &counts, error);
     if (!is_done && counts.stored) {
         g_clear_error(error);
         call_complain(call, "%s: stopped after %s table%s.\n  --resume goes on from there.", server,
@@ -161,7 +161,7 @@ static bool list_server(Call *call, const char *argument, const ServerScope *sco
     if (!address)
         return false;
     g_autofree char *server = address_server(address);
-    g_autoptr(Survey) survey = survey_take(&call->session, address, scope, error);
+    g_autoptr(Survey) survey = survey_take(call->session, address, scope, error);
     error_locate(error, server);
     if (!survey)
         return false;
@@ -169,7 +169,7 @@ static bool list_server(Call *call, const char *argument, const ServerScope *sco
         call_complain(call, "%s", ((const GError *)survey->failures->pdata[i])->message);
     add_tables(sql, server, survey);
     g_autofree char *size = g_format_size(survey->byte_count);
-    session_notice(&call->session, "%s: %s table%s, with about %s to read.", server,
+    session_notice(call->session, "%s: %s table%s, with about %s to read.", server,
                    COUNT_TEXT(survey->table_count), plural(survey->table_count), size);
     return !survey->failures->len;
 }
@@ -180,7 +180,7 @@ ExitCode server_dry_run(Call *call, GStrv asked, GError **error)
     g_auto(ServerScope) scope = {0};
     g_autoptr(Workbench) scratch =
         read_scope(call->line, asked, &scope, error)
-            ? workbench_open_scratch(call->session.budget, "the plan", error)
+            ? workbench_open_scratch(call->session->budget, "the plan", error)
             : NULL;
     if (!scratch)
         return EXIT_FAILED;

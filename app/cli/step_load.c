@@ -102,9 +102,9 @@ static bool is_withheld(const Loading *loading)
 static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step, Loaded *loaded,
                                   GError **error)
 {
-    Session own = call->session;
-    call->session.workbench = stage;
-    call->session.skips_warnings = true;
+    Session own = *call->session;
+    call->session->workbench = stage;
+    call->session->skips_warnings = true;
     GPtrArray *snapshots = NULL;
     const char *query = step ? step_get(step, "sql") : NULL;
     if (query) {
@@ -114,13 +114,13 @@ static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step
                                  command_line_get(call->line, "label"),
                                  (const char *const *)options, .keeps_rows = true};
         Snapshot *derived =
-            query_load(&own, query, (const char *const *)key, &call->session, request, error);
+            query_load(&own, query, (const char *const *)key, call->session, request, error);
         if (derived)
             g_ptr_array_add(snapshots = snapshots_new(), derived);
     } else {
         snapshots = read_source(call, loaded, error);
     }
-    call->session = own;
+    *call->session = own;
     if (!snapshots ||
         (snapshots->len == 1 && !((const Snapshot *)snapshots->pdata[0])->is_imported))
         return snapshots;
@@ -133,8 +133,8 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
 {
     Call *call = loading->call;
     const Step *step = loading->step;
-    g_autoptr(Workbench) stage = landing_check(&call->session, step, error)
-                                     ? stage_open(&call->session, step->name, error)
+    g_autoptr(Workbench) stage = landing_check(call->session, step, error)
+                                     ? stage_open(call->session, step->name, error)
                                      : NULL;
     g_auto(Loaded) loaded = {.skip_files = skip_appended_files, .context = (void *)loading};
     g_autoptr(GPtrArray) staged = stage ? read_into_stage(call, stage, step, &loaded, error) : NULL;
@@ -150,7 +150,7 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
                 step->name);
         return NULL;
     }
-    Session staging = call->session;
+    Session staging = *call->session;
     staging.workbench = stage;
     LandingRequest request = {step,
                               audit_id,
@@ -159,7 +159,7 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
                               loading->error_file,
                               call->output.is_raw,
                               loading->awaited_checks};
-    Snapshot *snapshot = landing_run(&call->session, &request, loading->counts, error);
+    Snapshot *snapshot = landing_run(call->session, &request, loading->counts, error);
     GPtrArray *snapshots = snapshot ? snapshots_new() : NULL;
     if (snapshot)
         g_ptr_array_add(snapshots, snapshot);
@@ -169,7 +169,7 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
 static GPtrArray *load_directly(const Loading *loading, GError **error)
 {
     Call *call = loading->call;
-    Workbench *workbench = call->session.workbench;
+    Workbench *workbench = call->session->workbench;
     g_auto(Loaded) loaded = {.next_action = loading->awaited_checks->len ? NEXT_CHECK : NEXT_NONE,
                              .ends_with_last_file = true,
                              .awaited_checks = loading->awaited_checks};
@@ -200,7 +200,7 @@ static void ignore_difference(void *listener, const RowDifference *difference)
 static bool count_by_key(const Loading *loading, const Snapshot *previous, const Snapshot *snapshot,
                          GError **error)
 {
-    const Session *session = &loading->call->session;
+    const Session *session = loading->call->session;
     Sql *sql = &session->workbench->sql;
     g_auto(GStrv) key = step_get_all(loading->step, "key");
     for (int i = 0; key[i]; i++)
@@ -223,7 +223,7 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
     g_strfreev(result.key);
     loading->counts->inserted = is_counted ? (gint64)result.counts.rows[ROW_ADDED] : UNCOUNTED;
     loading->counts->updated = is_counted ? (gint64)result.counts.rows[ROW_CHANGED] : UNCOUNTED;
-    if (!is_counted && session_check(&loading->call->session, error))
+    if (!is_counted && session_check(loading->call->session, error))
         session_notice(session, "%s: its inserted and updated rows were not counted: %s",
                        snapshot->title, failure->message);
     return !*error;
@@ -232,7 +232,7 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
 static void count_stored(const Loading *loading, const GPtrArray *snapshots)
 {
     Call *call = loading->call;
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     LoadCounts *counts = loading->counts;
     progress_bar_erase(&call->bar);
     counts->final_rows = 0;
@@ -263,7 +263,7 @@ Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 au
     Sql *sql = call_open_workbench(call, true, error);
     const char *path = step_get(step, "error_file");
     g_autoptr(OutputFile) error_file =
-        sql && path ? set_aside_open(&call->session, path, call->arguments, error) : NULL;
+        sql && path ? set_aside_open(call->session, path, call->arguments, error) : NULL;
     if (*error)
         return STATUS_FAILED;
     g_autoptr(Snapshot) previous =
@@ -272,10 +272,10 @@ Status step_load(StepCall *inner, const Plan *plan, const Step *step, guint64 au
     counts->updated = 0;
     g_autoptr(GArray) awaited = list_awaited_checks(plan, step);
     Loading loading = {
-        call,          step,
-        counts,        error_file,
-        awaited,       previous,
-        call->session, (guint64)sql_run(sql, "SELECT max(id) FROM assay_snapshot", NULL)};
+        call,           step,
+        counts,         error_file,
+        awaited,        previous,
+        *call->session, (guint64)sql_run(sql, "SELECT max(id) FROM assay_snapshot", NULL)};
     bool is_full = step_has_mode(step, "full");
     g_autoptr(GPtrArray) snapshots = is_full && !step_get(step, "where") && !step_get(step, "sql")
                                          ? load_directly(&loading, error)
@@ -299,7 +299,7 @@ Workbench *step_stage_rows(void *call, const char *const *fields, GError **error
     g_auto(StepCall) inner = {0};
     g_autoptr(Workbench) stage =
         step_call_init(&inner, call, &step, NULL, error)
-            ? workbench_open_stage(inner.call.session.budget, "in $TMPDIR", error)
+            ? workbench_open_stage(inner.call.session->budget, "in $TMPDIR", error)
             : NULL;
     step_clear(&step);
     g_auto(Loaded) loaded = {0};

@@ -88,8 +88,11 @@ bool step_call_init(StepCall *inner, const Call *outer, const Step *step, const 
     if (!build_line(inner, outer, step, more, error) ||
         !call_parse(&inner->call, inner->command, &inner->line, error))
         return false;
-    call_start(&inner->call, outer->session.budget);
-    inner->call.session.on_stuck = outer->session.on_stuck;
+    inner->call.assay = operation_fork(outer->assay, NULL);
+    inner->call.session = &inner->call.assay->core;
+    inner->call.session->skips_warnings = command_line_get(&inner->line, "no-warnings");
+    if (inner->call.config.timeout > 0)
+        inner->call.session->script_seconds = inner->call.config.timeout;
     /* Standard output is then for the audit alone. */
     if (outer->output.format != FORMAT_TABLE)
         inner->call.output.terminal = terminal_open(stderr);
@@ -151,7 +154,7 @@ static Status run_command(Call *call, const Plan *plan, const Step *step, const 
     bool is_ready =
         step_call_init(&inner, call, step, more, &error) && make_folders(&inner.call, step, &error);
     g_auto(GStrv) stale_datasets = list_stale_datasets(plan, step);
-    inner.call.session.stale_datasets = (const char *const *)stale_datasets;
+    inner.call.session->stale_datasets = (const char *const *)stale_datasets;
     Status status = STATUS_FAILED;
     if (is_ready && step_is_load(step)) {
         status = step_load(&inner, plan, step, audit_id, counts, &error);
@@ -171,11 +174,11 @@ static Status run_command(Call *call, const Plan *plan, const Step *step, const 
 /* A first load has nothing to be compared with, which in a job is no failure. */
 static bool has_baseline(Call *call, const char *dataset)
 {
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     g_autoptr(Snapshot) load = snapshot_find(sql, dataset, NULL);
     g_autoptr(Snapshot) baseline = load ? snapshot_baseline(sql, load) : NULL;
     if (load && !baseline)
-        session_notice(&call->session, "%s has no baseline to be compared with.", load->title);
+        session_notice(call->session, "%s has no baseline to be compared with.", load->title);
     return !load || baseline;
 }
 
@@ -191,7 +194,7 @@ static Status run_diff(Call *call, const Plan *plan, const Step *step)
     g_ptr_array_extend(waiting, plan->loads, NULL, NULL);
     g_autoptr(GPtrArray) loads = snapshots_take_round(waiting);
     Status worst = STATUS_SUCCEEDED;
-    for (guint i = 0; i < loads->len && !session_is_cancelled(&call->session); i++) {
+    for (guint i = 0; i < loads->len && !session_is_cancelled(call->session); i++) {
         const char *dataset = ((const Snapshot *)loads->pdata[i])->dataset;
         Status status = has_baseline(call, dataset)
                             ? run_command(call, plan, step, dataset, 0, NULL)

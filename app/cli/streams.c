@@ -14,6 +14,10 @@ typedef struct {
 
 static Replaced output, messages;
 
+/* The streams outlive the session, so their backlogs have a budget and a token of their own. */
+static CancelToken cancel;
+static Budget budget = {.cancel = &cancel};
+
 /* As after `2>&1`, or on a terminal. */
 static bool have_one_reader(void)
 {
@@ -33,12 +37,17 @@ static Replaced replace(FILE **stream, Backlog *backlog, int buffering)
     return replaced;
 }
 
-void streams_begin(const Budget *budget)
+void streams_begin(void)
 {
-    output = replace(&stdout, backlog_new(STDOUT_FILENO, budget),
+    output = replace(&stdout, backlog_new(STDOUT_FILENO, &budget),
                      isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
     messages = replace(
-        &stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO, budget), _IONBF);
+        &stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO, &budget), _IONBF);
+}
+
+void streams_interrupt(void)
+{
+    cancel_request(&cancel);
 }
 
 void streams_drain(void)
@@ -69,6 +78,7 @@ bool streams_end(void)
     restore(&stderr, &messages);
     for (gsize i = 0; i < G_N_ELEMENTS(backlogs); i++)
         g_clear_pointer(&backlogs[i], backlog_free);
+    cancel_end_step(&cancel);
     return is_whole;
 }
 

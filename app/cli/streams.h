@@ -2,11 +2,14 @@
  * `less`, because the command may hold a lock on the workbench. */
 #pragma once
 
-#include "base/budget.h"
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Replaces `stdout` and `stderr` with streams that have a backlog. */
-void streams_begin(const Budget *budget);
+void streams_begin(void);
+
+/* Stops all waiting for the readers. It is safe in a signal handler. */
+void streams_interrupt(void);
 
 /* Waits until the readers have taken all that has been flushed. Call it while no lock is held. */
 void streams_drain(void);

@@ -1,9 +1,9 @@
 /* These functions read the original workbench, so each passes what it finds through the gate. */
 #include "bind_report.h"
 
-#include "api/drill_down.h"
-#include "api/history.h"
 #include "bind_rows.h"
+#include "store/drill_down.h"
+#include "store/history.h"
 #include "store/privacy/masked_copy.h"
 #include "store/privacy/sanitize.h"
 #include "store/profile_diff.h"

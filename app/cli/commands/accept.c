@@ -4,7 +4,7 @@
 static ExitCode run(Call *call, GError **error)
 {
     g_autoptr(GPtrArray) loads = call_open_workbench(call, false, error)
-                                     ? housekeeping_accept(&call->session, call->arguments, error)
+                                     ? housekeeping_accept(call->session, call->arguments, error)
                                      : NULL;
     for (guint i = 0; loads && i < loads->len; i++)
         terminal_line(&call->output.terminal, STYLE_PLAIN,

@@ -22,14 +22,14 @@ static bool annotate(Call *call, GError **error)
         return fail(error, "--%s is about a column: assay annotate DATASET COLUMN --%s.",
                     options[annotation], options[annotation]);
     return call_open_workbench(call, false, error) &&
-           (!given || annotate_set(&call->session, call->arguments[0], column, annotation, error));
+           (!given || annotate_set(call->session, call->arguments[0], column, annotation, error));
 }
 
 static ExitCode run(Call *call, GError **error)
 {
     g_autoptr(Rows) columns =
         annotate(call, error)
-            ? annotate_list(&call->session, call->arguments[0], call->arguments[1], error)
+            ? annotate_list(call->session, call->arguments[0], call->arguments[1], error)
             : NULL;
     if (!columns)
         return EXIT_FAILED;

@@ -21,7 +21,7 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
                        GError **error)
 {
     Call *call = checking->call;
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, snapshot_id);
     if (!snapshot)
         return sql_check(sql, error);
@@ -31,7 +31,7 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
         metrics_print(&call->output.terminal, sql, snapshot_id, 0);
     }
     if (!is_dry_run(call) && snapshot_has_check_status(sql, snapshot, CHECK_STATUS_FAILED))
-        session_notice(&call->session,
+        session_notice(call->session,
                        "%s has failed a check, so it is no baseline until: assay accept %s",
                        snapshot->title, snapshot->title);
     return true;
@@ -59,25 +59,25 @@ static bool save_failed_rows(const Checking *checking, const char *path, GError 
 {
     Call *call = checking->call;
     if (sql_run(
-            &call->session.workbench->sql,
+            &call->session->workbench->sql,
             "SELECT count(*) FROM assay_finding WHERE id IN (SELECT value FROM json_each('[' || ? || ']'))"
             " AND NOT passed AND failed_count AND coalesce(query, failing_rows) IS NULL",
             SQL_VALUES(sql_string(checking->finding_ids))))
         call_complain(call, "%s lacks some failing rows, since a load's rows are not kept.", path);
     g_autoptr(OutputFile) file =
-        output_file_open(&call->session, path, call->arguments, 0666, error);
+        output_file_open(call->session, path, call->arguments, 0666, error);
     if (!file)
         return false;
     Output output = {terminal_open(file->stream),
                      g_str_has_suffix(path, ".json") ? FORMAT_JSON : FORMAT_CSV,
                      call->output.is_raw};
-    if (!failed_rows_print(&output, &call->session.workbench->sql, checking->finding_ids->str,
+    if (!failed_rows_print(&output, &call->session->workbench->sql, checking->finding_ids->str,
                            error))
         return false;
     /* The file may be a pipe with a slow reader, and a dry run has its read lock until it closes.
      */
     if (is_dry_run(call))
-        g_clear_pointer(&call->session.workbench, workbench_close);
+        g_clear_pointer(&call->session->workbench, workbench_close);
     return output_file_commit(file, error);
 }
 
@@ -85,8 +85,8 @@ static ExitCode check_loads(Checking *checking, const char *const *files, const 
                             GError **error)
 {
     Call *call = checking->call;
-    Sql *sql = &call->session.workbench->sql;
-    g_auto(Check) check = check_begin(&call->session, files, targets);
+    Sql *sql = &call->session->workbench->sql;
+    g_auto(Check) check = check_begin(call->session, files, targets);
     do {
         if (!run_round(checking, &check, error))
             return EXIT_FAILED;
@@ -120,14 +120,14 @@ static ExitCode run(Call *call, GError **error)
         g_ptr_array_add(is_script_path(*argument) ? files : others, (char *)*argument);
     }
     if (!files->len)
-        session_notice(&call->session, "no rule file is named, so only the built-in rules run.");
+        session_notice(call->session, "no rule file is named, so only the built-in rules run.");
     g_ptr_array_add(files, NULL);
     g_ptr_array_add(others, NULL);
 
     if (is_dry_run(call)) {
         if (!call_open_copy(call, others->pdata[0], error))
             return EXIT_FAILED;
-        session_notice(&call->session, "this is a dry run: nothing is stored in the workbench.");
+        session_notice(call->session, "this is a dry run: nothing is stored in the workbench.");
     }
 
     g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(AwaitedCheck));

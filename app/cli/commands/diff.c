@@ -20,7 +20,7 @@ typedef struct {
 static bool store(Diffing *diffing, const Snapshot *before, const Snapshot *after,
                   GPtrArray *changes, const KeyedResult *keyed, GError **error)
 {
-    Workbench *workbench = diffing->call->session.workbench;
+    Workbench *workbench = diffing->call->session->workbench;
     workbench_begin(workbench);
     changes_store(diffing->sql, before, after, changes);
     if (keyed)
@@ -67,7 +67,7 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
     Call *call = diffing->call;
     const char *path = command_line_get(call->line, "changed-rows");
     g_autoptr(OutputFile) file =
-        path ? output_file_open(&call->session, path, call->arguments, 0666, error) : NULL;
+        path ? output_file_open(call->session, path, call->arguments, 0666, error) : NULL;
     if (path && !file)
         return false;
     KeyedRequest request = {command_line_get(call->line, "key"),
@@ -76,7 +76,7 @@ static bool compare_by_key(Diffing *diffing, const Snapshot *before, const Snaps
         row_listener_new(&request, file ? file->stream : NULL, call->output.is_raw);
     KeyedResult result = {0};
     bool is_done =
-        keyed_diff(&call->session, before, after, terms, &request, &result, changes, error) &&
+        keyed_diff(call->session, before, after, terms, &request, &result, changes, error) &&
         (!file || output_file_commit(file, error)) &&
         store(diffing, before, after, changes, &result, error);
     if (is_done)
@@ -103,7 +103,7 @@ static bool recall_comparison(Diffing *diffing, const Snapshot *before, const Sn
     if (differed)
         diffing->exit_code = MAX(diffing->exit_code, EXIT_DATA_PROBLEM);
     session_notice(
-        &call->session,
+        call->session,
         "%s has no rows now, so only the profiles are compared. Its rows %s when they were last compared.",
         before->title, differed ? "differed" : "agreed");
     return true;
@@ -115,7 +115,7 @@ static bool compare(Diffing *diffing, const Snapshot *before, const Snapshot *af
         diff_settings_new(diffing->sql, before, after, (const char *const *)diffing->settings,
                           diffing->is_one_pair, error);
     g_autoptr(GPtrArray) changes =
-        terms ? diff_profiles(&diffing->call->session, before, after, terms, error) : NULL;
+        terms ? diff_profiles(diffing->call->session, before, after, terms, error) : NULL;
     if (!changes)
         return false;
     if (command_line_get(diffing->call->line, "key") && !recall_comparison(diffing, before, after))
@@ -144,7 +144,7 @@ static bool state_missing(Diffing *diffing, const Snapshot *last, GError **error
 static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
                                    const GPtrArray *missing, GError **error)
 {
-    for (guint i = 0; i < loads->len && session_check(&diffing->call->session, error); i++) {
+    for (guint i = 0; i < loads->len && session_check(diffing->call->session, error); i++) {
         const Snapshot *load = loads->pdata[i];
         if (g_ptr_array_find_with_equal_func((GPtrArray *)missing, load, snapshots_share_dataset,
                                              NULL))
@@ -157,17 +157,17 @@ static bool compare_with_baselines(Diffing *diffing, const GPtrArray *loads,
                         "  Name both loads to compare them anyway.",
                         load->title);
         if (!baseline)
-            session_notice(&diffing->call->session, "%s has no baseline to be compared with.",
+            session_notice(diffing->call->session, "%s has no baseline to be compared with.",
                            load->title);
         else if (!compare(diffing, baseline, load, &failure) &&
-                 !session_is_cancelled(&diffing->call->session)) {
+                 !session_is_cancelled(diffing->call->session)) {
             call_complain(diffing->call, "%s", failure->message);
             diffing->exit_code = EXIT_FAILED;
         }
     }
     for (guint i = 0; i < missing->len && !*error; i++)
         state_missing(diffing, missing->pdata[i], error);
-    return !*error && session_check(&diffing->call->session, error);
+    return !*error && session_check(diffing->call->session, error);
 }
 
 /* Two folders or databases, table by table. */
@@ -180,7 +180,7 @@ static bool compare_rounds(Diffing *diffing, GPtrArray *loads, guint old_count, 
             return false;
     for (guint i = old_count; i < loads->len; i++)
         if (!g_ptr_array_find(partners, loads->pdata[i], NULL))
-            session_notice(&diffing->call->session,
+            session_notice(diffing->call->session,
                            "%s is new, and has nothing to be compared with.",
                            ((const Snapshot *)loads->pdata[i])->title);
     return true;
@@ -216,7 +216,7 @@ static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
         return diffing->is_one_pair ? compare_named(diffing, loads, error)
                                     : compare_rounds(diffing, loads, loaded->first_count, error);
     g_autoptr(GPtrArray) all =
-        argument_count ? NULL : measure_references(&diffing->call->session, arguments, error);
+        argument_count ? NULL : measure_references(diffing->call->session, arguments, error);
     bool is_of_tables = !argument_count || loaded->has_batch;
     diffing->is_one_pair &= !is_of_tables;
     g_autoptr(GPtrArray) missing =
@@ -281,12 +281,12 @@ static ExitCode run(Call *call, GError **error)
     /* What did come of one folder or server is still compared. */
     bool has_failed =
         load_arguments(call, call->arguments, LOAD_TO_USE, &loaded, error) == EXIT_FAILED;
-    if (has_failed && (*error || session_is_cancelled(&call->session) || !loaded.has_batch ||
+    if (has_failed && (*error || session_is_cancelled(call->session) || !loaded.has_batch ||
                        !loaded.snapshots->len || call->arguments[1]))
         return EXIT_FAILED;
     g_autoptr(GString) pairs = g_string_new("(0, 0)");
     g_autoptr(GStrvBuilder) titles = g_strv_builder_new();
-    Diffing diffing = {call, &call->session.workbench->sql, settings, .pairs = pairs,
+    Diffing diffing = {call, &call->session->workbench->sql, settings, .pairs = pairs,
                        .titles = titles};
     if (!compare_all(&diffing, &loaded, error))
         return EXIT_FAILED;

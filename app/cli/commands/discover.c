@@ -1,6 +1,6 @@
-#include "api/given_constraint.h"
 #include "cli/loading.h"
 #include "cli/print/discovery.h"
+#include "store/given_constraint.h"
 #include "store/load/profiling.h"
 #include "store/reports.h"
 
@@ -11,8 +11,7 @@ static bool test_hypothesis(Call *call, const GPtrArray *snapshots, Sought kind,
         return fail(error, "--%s is about one dataset, which must be named.",
                     HYPOTHESIS_OPTIONS[kind]);
     const Snapshot *snapshot = snapshots->pdata[0];
-    g_autoptr(Hypothesis) hypothesis =
-        hypothesis_parse(&call->session, snapshot, kind, text, error);
+    g_autoptr(Hypothesis) hypothesis = hypothesis_parse(call->session, snapshot, kind, text, error);
     g_autoptr(Workbench) answer = hypothesis ? hypothesis_test(hypothesis, error) : NULL;
     if (!answer)
         return false;
@@ -28,14 +27,14 @@ static bool test_hypothesis(Call *call, const GPtrArray *snapshots, Sought kind,
 
 static GPtrArray *all_with_rows(Call *call, GError **error)
 {
-    GPtrArray *snapshots = measure_references(&call->session, call->arguments, error);
+    GPtrArray *snapshots = measure_references(call->session, call->arguments, error);
     for (guint i = 0; snapshots && i < snapshots->len;) {
         const Snapshot *snapshot = snapshots->pdata[i];
         if (snapshot->rows_table) {
             i++;
             continue;
         }
-        session_notice(&call->session, "%s has no rows, and was passed over.", snapshot->title);
+        session_notice(call->session, "%s has no rows, and was passed over.", snapshot->title);
         g_ptr_array_remove_index(snapshots, i);
     }
     if (!snapshots || snapshots->len)
@@ -50,7 +49,7 @@ static bool print_all(Call *call, const GPtrArray *snapshots, const Scope *scope
     g_autofree char *ids = snapshot_ids(snapshots);
     g_autofree char *query = report_discoveries_query(ids, scope->seeks);
     g_autoptr(Cursor) cursor =
-        cursor_of_query(query_new_untranslated(&call->session.workbench->sql, query, error));
+        cursor_of_query(query_new_untranslated(&call->session->workbench->sql, query, error));
     return cursor && print_cursor(&call->output, cursor, G_MAXUINT64, error);
 }
 

@@ -4,7 +4,7 @@
 static ExitCode run(Call *call, GError **error)
 {
     g_autoptr(Rows) dropped = call_open_workbench(call, false, error)
-                                  ? housekeeping_drop(&call->session, call->arguments, error)
+                                  ? housekeeping_drop(call->session, call->arguments, error)
                                   : NULL;
     if (!dropped)
         return EXIT_FAILED;

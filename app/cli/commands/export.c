@@ -25,7 +25,7 @@ static bool write_file(Call *call, const char *script, const char *path, Text te
         return fail(error, "%s is a script, and was left as it is.\n  Write to another file.",
                     path);
     const char *const inputs[] = {is_script_path(script) ? script : NULL, NULL};
-    g_autoptr(OutputFile) file = output_file_open(&call->session, path, inputs, 0666, error);
+    g_autoptr(OutputFile) file = output_file_open(call->session, path, inputs, 0666, error);
     if (file)
         fwrite(text.bytes, 1, text.length, file->stream);
     return file && output_file_commit(file, error);
@@ -75,7 +75,7 @@ bool export_deliver(Call *call, ExportRequest request, const char *path, GError 
     request.is_users_script = is_script_path(request.script);
     request.is_redacted = command_line_get(call->line, "redact");
     request.shows_personal = command_line_get(call->line, "show-personal");
-    g_autoptr(Exported) exported = export_run(&call->session, &request, error);
+    g_autoptr(Exported) exported = export_run(call->session, &request, error);
     if (!exported)
         return false;
     progress_bar_erase(&call->bar);
@@ -84,11 +84,11 @@ bool export_deliver(Call *call, ExportRequest request, const char *path, GError 
     const Disclosure *disclosure = &exported->disclosure;
     if (disclosure->contents && path && !g_str_equal(path, "-"))
         session_notice(
-            &call->session, "wrote %s, which %s %s.%s", path,
+            call->session, "wrote %s, which %s %s.%s", path,
             g_str_equal(request.script, PAGE_SCRIPT) || request.is_redacted ? "holds" : "can hold",
             disclosure->contents,
             command_line_get(call->line, "with-rows") ? " It has whole sample rows." : "");
-    disclosure_tell_masking(disclosure, &call->session);
+    disclosure_tell_masking(disclosure, call->session);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "api/history.h"
+#include "store/history.h"
 #include "cli/command.h"
 #include "cli/print/grid.h"
 #include "cli/print/numbers.h"
@@ -142,7 +142,7 @@ static ExitCode run(Call *call, GError **error)
     g_autoptr(Snapshot) snapshot = sql ? snapshot_find(sql, call->arguments[0], error) : NULL;
     g_autoptr(History) history =
         snapshot
-            ? history_load(&call->session, snapshot, call->arguments[1], call->arguments[1], error)
+            ? history_load(call->session, snapshot, call->arguments[1], call->arguments[1], error)
             : NULL;
     if (!history)
         return EXIT_FAILED;

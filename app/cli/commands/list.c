@@ -92,7 +92,7 @@ static ExitCode run(Call *call, GError **error)
     else if (loads->count)
         print_table(&call->output.terminal, loads);
     else
-        session_notice(&call->session, "%s holds no dataset.", sql->title);
+        session_notice(call->session, "%s holds no dataset.", sql->title);
     return EXIT_DONE;
 }
 

@@ -22,7 +22,7 @@ static bool read_search(const Call *call, Scope *scope, GError **error)
 static void print_columns(const Call *call, const GPtrArray *snapshots)
 {
     g_autofree char *ids = snapshot_ids(snapshots);
-    g_autoptr(Rows) columns = report_columns_of(&call->session.workbench->sql, ids);
+    g_autoptr(Rows) columns = report_columns_of(&call->session->workbench->sql, ids);
     print_rows(&call->output, columns);
 }
 

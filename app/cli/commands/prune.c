@@ -21,7 +21,7 @@ static ExitCode run(Call *call, GError **error)
         return EXIT_FAILED;
     }
     g_autoptr(Rows) pruned = call_open_workbench(call, false, error)
-                                 ? housekeeping_prune(&call->session, call->arguments, keep, error)
+                                 ? housekeeping_prune(call->session, call->arguments, keep, error)
                                  : NULL;
     if (!pruned)
         return EXIT_FAILED;
@@ -31,7 +31,7 @@ static ExitCode run(Call *call, GError **error)
                       row_string((Row){pruned, i}, "name"),
                       row_string((Row){pruned, i}, "version"));
     if (!pruned->count)
-        session_notice(&call->session, "there was nothing to prune.");
+        session_notice(call->session, "there was nothing to prune.");
     return EXIT_DONE;
 }
 

@@ -37,8 +37,8 @@ static ExitCode run(Call *call, GError **error)
         !call_open_workbench(call, false, error))
         return EXIT_FAILED;
     guint64 count = 0;
-    if (!(address->table ? publish_rows(&call->session, address, &request, &count, error)
-                         : publish_results(&call->session, address, call->arguments + 1,
+    if (!(address->table ? publish_rows(call->session, address, &request, &count, error)
+                         : publish_results(call->session, address, call->arguments + 1,
                                            command_line_get(line, "redact"),
                                            command_line_get(line, "show-personal"), &count, error)))
         return EXIT_FAILED;

@@ -8,7 +8,7 @@ static void mention_missing_profiles(Call *call, Sql *sql)
     for (guint i = 0; i < loads->count; i++)
         missing += !row_has((Row){loads, i}, "profiled_at");
     if (missing)
-        session_notice(&call->session,
+        session_notice(call->session,
                        "%u load%s no profile yet. assay list shows which, and assay show makes it.",
                        missing, missing == 1 ? " has" : "s have");
 }
@@ -20,7 +20,7 @@ static ExitCode run(Call *call, GError **error)
         sql ? cursor_of_query(query_new(sql, call->arguments[0], error)) : NULL;
     if (!cursor)
         return EXIT_FAILED;
-    query_catalog_tell(cursor->query->catalog, call->session.on_notice, call->session.listener);
+    query_catalog_tell(cursor->query->catalog, call->session->on_notice, call->session->listener);
     if (g_hash_table_contains(cursor->query->tables_read, "assay_profile"))
         mention_missing_profiles(call, sql);
     return print_cursor(&call->output, cursor, G_MAXUINT64, error) ? call_conclude(call, error)

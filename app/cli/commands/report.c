@@ -58,7 +58,7 @@ bool report_deliver(Call *call, const char *const *references, const char *pairs
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) given = command_line_select(call->line, OPTIONS_PERSONAL | OPTIONS_SAMPLE_ROWS);
-    g_autofree char *file = g_path_get_basename(call->session.workbench->path);
+    g_autofree char *file = g_path_get_basename(call->session->workbench->path);
     g_autofree char *workbench = g_strconcat("db=", file, NULL);
     g_autofree char *compared = pairs ? g_strconcat("pairs=", pairs, NULL) : NULL;
     g_strv_builder_addv(builder, (const char **)given);

@@ -1,5 +1,5 @@
-#include "api/drill_down.h"
 #include "cli/print/discovery.h"
+#include "store/drill_down.h"
 #include "store/load/profiling.h"
 
 enum {
@@ -34,24 +34,24 @@ static ExitCode run(Call *call, GError **error)
         drill.hypotheses[kind] = command_line_get(line, HYPOTHESIS_OPTIONS[kind]);
     Sql *sql = call_open_workbench(call, false, error);
     g_autoptr(Snapshot) snapshot = sql ? snapshot_find(sql, call->arguments[0], error) : NULL;
-    g_autoptr(Cursor) cursor = snapshot && measure_if_missing(&call->session, snapshot, error)
-                                   ? drill_down(&call->session, snapshot, &drill, error)
+    g_autoptr(Cursor) cursor = snapshot && measure_if_missing(call->session, snapshot, error)
+                                   ? drill_down(call->session, snapshot, &drill, error)
                                    : NULL;
     progress_bar_erase(&call->bar);
     if (!cursor)
         return EXIT_FAILED;
     /* Each row is a query of its own, and no writer may come between two of them. */
-    workbench_begin_reading(call->session.workbench);
+    workbench_begin_reading(call->session->workbench);
     bool is_printed = sql_check(sql, error) && print_cursor(&call->output, cursor, limit, error);
-    if (!workbench_end(call->session.workbench, is_printed, error))
+    if (!workbench_end(call->session->workbench, is_printed, error))
         return EXIT_FAILED;
     if (snapshot->is_sample)
-        session_notice(&call->session, "%s is only a sample of its table.", snapshot->title);
+        session_notice(call->session, "%s is only a sample of its table.", snapshot->title);
     if (cursor->rows && cursor->row_count > limit)
-        session_notice(&call->session, "these are %s of %s rows; --limit all gives them all.",
+        session_notice(call->session, "these are %s of %s rows; --limit all gives them all.",
                        COUNT_TEXT(limit), COUNT_TEXT(cursor->row_count));
     else if (!cursor->rows && !cursor->is_done)
-        session_notice(&call->session, "there are more rows; --limit all gives them all.");
+        session_notice(call->session, "there are more rows; --limit all gives them all.");
     return call_conclude(call, error);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 static bool run_step(const Run *run, Step *step, GError **error)
 {
     Call *call = run->call;
-    Workbench *workbench = call->session.workbench;
+    Workbench *workbench = call->session->workbench;
     const Step *obstacle = plan_find_obstacle(run->plan, step);
     g_autofree char *cause = obstacle ? g_strdup(obstacle->name)
                              : g_str_equal(step->kind, "publish")
@@ -37,7 +37,7 @@ static bool run_step(const Run *run, Step *step, GError **error)
 
 static ExitCode run_steps(Run *run, const char *path, GError **error)
 {
-    Workbench *workbench = run->call->session.workbench;
+    Workbench *workbench = run->call->session->workbench;
     Plan *plan = run->plan;
     if (!(run->id = audit_begin_run(workbench, plan, path, error)))
         return EXIT_FAILED;
@@ -56,7 +56,7 @@ static ExitCode run_steps(Run *run, const char *path, GError **error)
 
 static void print_summary(const Run *run, const Terminal *terminal)
 {
-    Sql *sql = &run->call->session.workbench->sql;
+    Sql *sql = &run->call->session->workbench->sql;
     g_autoptr(Rows) found = audit_run(sql, run->id);
     if (found->count)
         runs_print(terminal, sql, (Row){found, 0});
@@ -75,8 +75,8 @@ static void print_results(const Run *run)
         print_summary(run, &call->output.terminal);
         return;
     }
-    g_autoptr(Rows) found = audit_run(&call->session.workbench->sql, run->id);
-    g_autoptr(Rows) loads = audit_loads(&call->session.workbench->sql, found);
+    g_autoptr(Rows) found = audit_run(&call->session->workbench->sql, run->id);
+    g_autoptr(Rows) loads = audit_loads(&call->session->workbench->sql, found);
     print_rows(&call->output, loads);
 }
 
@@ -119,13 +119,14 @@ static bool enter_folder(Call *call, CommandLine *line, GError **failure, GError
                     call->arguments[0]);
     if (g_chdir(folder) != 0)
         return fail(error, "%s cannot be entered: %s.", folder, g_strerror(errno));
-    command_line_add(line, "db", workbench);
+    g_free((char *)call->assay->config.workbench);
+    call->assay->config.workbench = g_strdup(workbench);
     bool is_dry = command_line_get(line, "dry-run");
     if (!is_dry || g_file_test(workbench, G_FILE_TEST_EXISTS))
         call_open_workbench(call, true, failure);
-    if (!call->session.workbench)
-        call->session.workbench = workbench_open_scratch(call->session.budget, workbench, error);
-    return call->session.workbench;
+    if (!call->session->workbench)
+        call->session->workbench = workbench_open_scratch(call->session->budget, workbench, error);
+    return call->session->workbench;
 }
 
 static Plan *read_plan(Call *call, const char *path)
@@ -135,9 +136,8 @@ static Plan *read_plan(Call *call, const char *path)
     g_auto(GStrv) names = command_line_get_all(call->line, "only");
     PlanRequest request = {path, command_line_get(call->line, "env"), (const char *const *)settings,
                            (const char *const *)groups, (const char *const *)names};
-    Plan *plan =
-        plan_read((SandboxSettings){&call->session, .stage_rows = step_stage_rows, .context = call},
-                  &request);
+    Plan *plan = plan_read(
+        (SandboxSettings){call->session, .stage_rows = step_stage_rows, .context = call}, &request);
     for (guint i = 0; !plan->failure && i < plan->steps->len; i++)
         step_check(call, &g_array_index(plan->steps, Step, i), &plan->failure);
     return plan;

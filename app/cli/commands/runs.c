@@ -92,7 +92,7 @@ static ExitCode run(Call *call, GError **error)
         return EXIT_FAILED;
     }
     if (!runs->count)
-        session_notice(&call->session, "%s has no run of any job.", sql->title);
+        session_notice(call->session, "%s has no run of any job.", sql->title);
     for (guint i = 0; is_table && i < runs->count; i++) {
         fputs(i ? "\n" : "", call->output.terminal.stream);
         runs_print(&call->output.terminal, sql, (Row){runs, i});

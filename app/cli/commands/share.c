@@ -18,7 +18,7 @@ static ExitCode run(Call *call, GError **error)
     }
     g_auto(Disclosure) disclosure = {0};
     g_autoptr(Rows) loads = call_open_workbench(call, false, error)
-                                ? housekeeping_share(&call->session, call->arguments, path, level,
+                                ? housekeeping_share(call->session, call->arguments, path, level,
                                                      shows_personal, &disclosure, error)
                                 : NULL;
     if (!loads)
@@ -28,7 +28,7 @@ static ExitCode run(Call *call, GError **error)
                   "Wrote %s: the profiles and findings of %s load%s, with %s. It holds %s.", path,
                   COUNT_TEXT(loads->count), plural(loads->count),
                   level == COPY_ROWS ? "all rows" : "no rows", disclosure.contents);
-    disclosure_tell_masking(&disclosure, &call->session);
+    disclosure_tell_masking(&disclosure, call->session);
     return EXIT_DONE;
 }
 

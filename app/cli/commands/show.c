@@ -12,7 +12,7 @@ static ExitCode run(Call *call, GError **error)
     const char *column = call->arguments[1];
     guint position =
         snapshot && column ? (guint)(snapshot_find_column(sql, snapshot, column, error) + 1) : 0;
-    if (!snapshot || (column && !position) || !measure_if_missing(&call->session, snapshot, error))
+    if (!snapshot || (column && !position) || !measure_if_missing(call->session, snapshot, error))
         return EXIT_FAILED;
     progress_bar_erase(&call->bar);
 

@@ -42,7 +42,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
     Selection selection = {command_line_get(call->line, "sheet"),
                            command_line_get(call->line, "table")};
     g_autoptr(GPtrArray) items =
-        catalog_list(call->session.budget, path, selection, workbench_is_file);
+        catalog_list(call->session->budget, path, selection, workbench_is_file);
     const Item *log = NULL;
     for (guint i = 0; i < items->len; i++) {
         const Item *item = items->pdata[i];
@@ -57,7 +57,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
         }
         log = item->is_skipped ? log : item;
     }
-    return timings_from_file(&call->session, request, log, error);
+    return timings_from_file(call->session, request, log, error);
 }
 
 static Snapshot *load_server(Call *call, const IngestRequest *request, const char *argument,
@@ -69,12 +69,12 @@ static Snapshot *load_server(Call *call, const IngestRequest *request, const cha
         return NULL;
     }
     g_autoptr(Address) address = server_read_address(call, argument, error);
-    return address ? timings_from_server(&call->session, request, address, query, error) : NULL;
+    return address ? timings_from_server(call->session, request, address, query, error) : NULL;
 }
 
 static Snapshot *find_stored(Call *call, const char *reference, GError **error)
 {
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     if (snapshot_names_dataset(sql, reference))
         return refuse_options(call, OPTIONS_SOURCE | OPTIONS_READING,
                               "reading a log, and a stored one is named", error)

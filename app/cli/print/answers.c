@@ -13,7 +13,7 @@ static void print_failures(Call *call, const GPtrArray *failures, guint first)
 Requests *answers_prepare(Call *call, GError **error)
 {
     g_auto(GStrv) paths = command_line_get_all(call->line, "request");
-    g_autoptr(Requests) requests = requests_read(&call->session, (const char *const *)paths, error);
+    g_autoptr(Requests) requests = requests_read(call->session, (const char *const *)paths, error);
     if (requests)
         print_failures(call, requests->failures, 0);
     return requests && (requests->sound->len ||
@@ -43,9 +43,9 @@ static void print_requests(const Terminal *terminal, Sql *sql, const Snapshot *s
 
 ExitCode answers_run(Call *call, Requests *requests, const GPtrArray *snapshots, GError **error)
 {
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     guint told = requests->failures->len;
-    g_autoptr(GPtrArray) answered = requests_answer(&call->session, requests, snapshots, error);
+    g_autoptr(GPtrArray) answered = requests_answer(call->session, requests, snapshots, error);
     if (!answered)
         return EXIT_FAILED;
     progress_bar_erase(&call->bar);
@@ -62,7 +62,7 @@ ExitCode answers_run(Call *call, Requests *requests, const GPtrArray *snapshots,
     print_failures(call, requests->failures, told);
     if (answered->len)
         session_notice(
-            &call->session,
+            call->session,
             "the answers are in assay_answers. For the viewer: assay export dataprofile -o FILE");
     return requests->failures->len ? EXIT_FAILED : EXIT_DONE;
 }

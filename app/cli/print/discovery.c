@@ -38,8 +38,8 @@ bool discovery_read_scope(const Call *call, Scope *scope, GError **error)
 bool discovery_run(Call *call, const GPtrArray *snapshots, const Scope *scope, bool shows_all,
                    GError **error)
 {
-    Sql *sql = &call->session.workbench->sql;
-    if (!discover(&call->session, snapshots, scope, error))
+    Sql *sql = &call->session->workbench->sql;
+    if (!discover(call->session, snapshots, scope, error))
         return false;
     progress_bar_erase(&call->bar);
     const Terminal *terminal = &call->output.terminal;

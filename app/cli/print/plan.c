@@ -82,7 +82,7 @@ static bool check_datasets(Sql *sql, const Plan *plan, const Step *step, GError 
 
 ExitCode plan_print(Call *call, const Plan *plan, GError **error)
 {
-    Sql *sql = &call->session.workbench->sql;
+    Sql *sql = &call->session->workbench->sql;
     sql_forbid_writing(sql, false);
     sql_script(sql, "CREATE TEMP TABLE plan (step, kind, \"group\", what, after)");
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);

@@ -1,7 +1,7 @@
 /* One line on standard error that shows how long work is going. Short work never shows it. */
 #pragma once
 
-#include "base/progress.h"
+#include "api/assay.h"
 #include "terminal.h"
 
 typedef struct {
@@ -16,8 +16,7 @@ typedef struct {
 
 ProgressBar progress_bar_open(bool is_quiet);
 
-/* A Progress's `report`, whose context is the bar. */
-void progress_bar_report(void *context, Advance advance);
+void progress_bar_report(ProgressBar *bar, AssayProgress progress);
 
 /* Must come before any other output. */
 void progress_bar_erase(ProgressBar *bar);

@@ -1,10 +1,10 @@
 #include "drill_down.h"
 
+#include "api/check.h"
 #include "base/name.h"
-#include "check.h"
+#include "condition.h"
 #include "given_constraint.h"
-#include "store/condition.h"
-#include "store/reports.h"
+#include "reports.h"
 #include "table/selection.h"
 #include "table/value_test.h"
 

@@ -1,9 +1,9 @@
 /* Drilling down from a figure to its rows. */
 #pragma once
 
-#include "store/cursor.h"
-#include "store/discoveries.h"
-#include "store/loaded_table.h"
+#include "cursor.h"
+#include "discoveries.h"
+#include "loaded_table.h"
 
 /* A row must meet all that is asked. With nothing asked, all rows do. */
 typedef struct {

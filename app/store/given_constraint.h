@@ -1,7 +1,7 @@
 /* A key, a dependency or an inclusion that the user names. */
 #pragma once
 
-#include "store/table_cache.h"
+#include "table_cache.h"
 
 typedef struct {
     Sought kind;

@@ -5,8 +5,8 @@
  * pruned. */
 #include "purge.h"
 
+#include "removal.h"
 #include "store/load/profiling.h"
-#include "store/removal.h"
 
 enum {
     STEP_SHRINKAGE = 8, /* after one that did not fit */

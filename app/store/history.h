@@ -1,8 +1,8 @@
 /* A dataset's figures over all its loads. */
 #pragma once
 
-#include "store/session.h"
-#include "store/snapshot.h"
+#include "session.h"
+#include "snapshot.h"
 
 typedef struct {
     char *column; /* NULL for the table's */

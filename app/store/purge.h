@@ -1,7 +1,7 @@
 /* Pruning and dropping, in one transaction or, on a full disk, in as many as it takes. */
 #pragma once
 
-#include "store/session.h"
+#include "session.h"
 
 typedef enum {
     CLEAR_ROWS, /* the profile stays, and is made first if there is none */
