@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* These lists are in alphabetical order. They are public so that a test can check that. */
+extern const char PERSON_GIVEN_NAMES[], PERSON_SURNAMES[], PERSON_EXCLUDED_WORDS[];
+
 typedef struct {
     bool is_known;      /* it has a common given name, or is a common surname */
     bool has_two_names; /* it is two or three capitalised words, and none is that of a firm or place

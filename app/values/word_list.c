@@ -2,16 +2,39 @@
 
 #include "base/name.h"
 
-bool word_list_has(WordList *list, const char *word)
+bool word_list_has(const char *list, const char *word)
 {
-    if (g_once_init_enter(&list->index)) {
-        GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        g_autofree char **words = g_strsplit(list->words, " ", 0);
-        for (int i = 0; words[i]; i++)
-            g_hash_table_add(index, words[i]);
-        g_once_init_leave(&list->index, index);
+    gsize length = strlen(word);
+    if (!length || memchr(word, ' ', length))
+        return false;
+    for (const char *at = list; (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+/* This is a binary search over bytes. It compares the word in which the middle byte lies. */
+bool word_list_has_sorted(Text list, const char *word)
+{
+    const char *low = list.bytes;
+    const char *high = text_end(list);
+    while (low < high) {
+        const char *start = low + (high - low) / 2;
+        while (start > low && start[-1] != ' ')
+            start--;
+        gsize same = 0;
+        while (start[same] > ' ' && start[same] == word[same])
+            same++;
+        guchar listed = start[same] == ' ' ? 0 : (guchar)start[same];
+        if (listed == (guchar)word[same])
+            return true;
+        if (listed > (guchar)word[same])
+            high = start;
+        else
+            for (low = start + same; low < high && *low++ != ' ';)
+                ;
     }
-    return g_hash_table_contains(list->index, word);
+    return false;
 }
 
 GStrv plain_words(const char *name)

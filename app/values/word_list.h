@@ -3,13 +3,12 @@
 
 #include "base/text.h"
 
-/* Start from {.words = ...}, as a static. Its index is built on first use, from any thread. */
-typedef struct {
-    const char *words; /* in lower-case ASCII, with one space between them */
-    GHashTable *index;
-} WordList;
+/* A list is a string of lower-case ASCII words, with one space between them. */
+bool word_list_has(const char *list, const char *word);
 
-bool word_list_has(WordList *list, const char *word);
+/* Searches a long list faster. Its words must be in alphabetical order, and a NUL must follow it.
+ */
+bool word_list_has_sorted(Text list, const char *word);
 
 /* The words of a name as name_words gives them, but without accents: "Prénom" gives "prenom". */
 GStrv plain_words(const char *name);

@@ -2,7 +2,9 @@
 
 #include "base/name.h"
 #include "values/decimal.h"
+#include "values/person_words.h"
 #include "values/temporal.h"
+#include "values/word_list.h"
 
 static void assert_decimal(char *result, const char *expected)
 {
@@ -144,6 +146,23 @@ TEST(names_match_whatever_their_case_and_composition)
     assert_null(name_nearest("customers", names));
 }
 
+TEST(sorted_word_lists_find_their_words_and_no_others)
+{
+    const char *const lists[] = {PERSON_GIVEN_NAMES, PERSON_SURNAMES, PERSON_EXCLUDED_WORDS};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_auto(GStrv) words = g_strsplit(lists[i], " ", 0);
+        for (int n = 0; words[n]; n++) {
+            g_autofree char *longer = g_strconcat(words[n], "az", NULL);
+            for (gsize length = 0; length <= strlen(longer); length++) {
+                g_autofree char *word = g_strndup(longer, length);
+                bool is_listed = g_strv_contains((const char *const *)words, word);
+                assert_int_equal(word_list_has(lists[i], word), is_listed);
+                assert_int_equal(word_list_has_sorted(text_of(lists[i]), word), is_listed);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +175,7 @@ int main(void)
         cmocka_unit_test(near_misses_are_not_temporals),
         cmocka_unit_test(invalid_bytes_are_found_at_any_offset),
         cmocka_unit_test(names_match_whatever_their_case_and_composition),
+        cmocka_unit_test(sorted_word_lists_find_their_words_and_no_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,39 +14,39 @@ enum {
     LONGEST_INDEX = 4, /* digits, as in x12 or 2024 */
 };
 
-static WordList COLUMN_WORDS = {
-    .words = "abbr abbreviation account action activity age airline airport alias amount "
-             "answer area article attribute badge balance barcode batch body branch brand "
-             "campaign capital caption carrier cat category cd channel children city class "
-             "code col color colour column comment comments company condition content "
-             "continent cost count country county course created culture currency data "
-             "database date day department dept desc descr description dest destination "
-             "detail details diagnosis dim district division domain dt duration education "
-             "end entity entry error event family feature field file filename finance first "
-             "flag folder form format from gender genre grade group guid header health host "
-             "hour housing id identifier index industry info input invoice iso item job key "
-             "keyword kind label lang language last lat latitude level line link list locale "
-             "location login lon longitude make manufacturer material max measure memo "
-             "message method metric middle min mode model modified month nationality nbr "
-             "nickname no note notes nr num number object occupation of option order org "
-             "organisation organization origin output parameter parent parents part path "
-             "period place plan position postal postcode price priority product project "
-             "property province qty quantity query question rank rating reason record ref "
-             "reference region relationship remark remarks response result role row schema "
-             "score section sector segment sentence serial setting sex shop site size sku "
-             "slug social source species start state status store string style subcategory "
-             "subject suburb summary supplier symbol table tag tags target task team term "
-             "territory text time timestamp timezone title to topic total town type unit "
-             "updated url uuid val value values var variable vendor version warehouse week "
-             "word year zip zone abteilung anrede art artikel bemerkung beschreibung betrag "
-             "bezeichnung bundesland datum einheit farbe firma geschlecht gruppe kategorie "
-             "kommentar land menge nummer ort plz preis produkt spalte stadt titel typ wert "
-             "wohnort categorie commentaire de departement etat libelle montant numero pays "
-             "produit sexe societe statut titre valeur ville categoria ciudad codigo "
-             "descripcion empresa estado fecha pais producto provincia sexo tipo valor citta "
-             "codice comune descrizione paese prodotto regione sesso stato valore cidade "
-             "descricao geslacht omschrijving plaats soort waarde woonplaats kod kraj miasto "
-             "nazwa opis"};
+static const char COLUMN_WORDS[] =
+    "abbr abbreviation account action activity age airline airport alias amount "
+    "answer area article attribute badge balance barcode batch body branch brand "
+    "campaign capital caption carrier cat category cd channel children city class "
+    "code col color colour column comment comments company condition content "
+    "continent cost count country county course created culture currency data "
+    "database date day department dept desc descr description dest destination "
+    "detail details diagnosis dim district division domain dt duration education "
+    "end entity entry error event family feature field file filename finance first "
+    "flag folder form format from gender genre grade group guid header health host "
+    "hour housing id identifier index industry info input invoice iso item job key "
+    "keyword kind label lang language last lat latitude level line link list locale "
+    "location login lon longitude make manufacturer material max measure memo "
+    "message method metric middle min mode model modified month nationality nbr "
+    "nickname no note notes nr num number object occupation of option order org "
+    "organisation organization origin output parameter parent parents part path "
+    "period place plan position postal postcode price priority product project "
+    "property province qty quantity query question rank rating reason record ref "
+    "reference region relationship remark remarks response result role row schema "
+    "score section sector segment sentence serial setting sex shop site size sku "
+    "slug social source species start state status store string style subcategory "
+    "subject suburb summary supplier symbol table tag tags target task team term "
+    "territory text time timestamp timezone title to topic total town type unit "
+    "updated url uuid val value values var variable vendor version warehouse week "
+    "word year zip zone abteilung anrede art artikel bemerkung beschreibung betrag "
+    "bezeichnung bundesland datum einheit farbe firma geschlecht gruppe kategorie "
+    "kommentar land menge nummer ort plz preis produkt spalte stadt titel typ wert "
+    "wohnort categorie commentaire de departement etat libelle montant numero pays "
+    "produit sexe societe statut titre valeur ville categoria ciudad codigo "
+    "descripcion empresa estado fecha pais producto provincia sexo tipo valor citta "
+    "codice comune descrizione paese prodotto regione sesso stato valore cidade "
+    "descricao geslacht omschrijving plaats soort waarde woonplaats kod kraj miasto "
+    "nazwa opis";
 
 typedef enum {
     READS_AS_DATA,
@@ -62,7 +62,7 @@ static bool is_made_up(const MaskColumn *column)
 
 static bool is_known_word(const char *word)
 {
-    return word_list_has(&COLUMN_WORDS, word) || word_is_personal(word);
+    return word_list_has(COLUMN_WORDS, word) || word_is_personal(word);
 }
 
 static Likeness read_cell(const char *text)

@@ -50,19 +50,19 @@ static const char ORPHANS[] = "WITH keys AS (SELECT number FROM assay_inclusion"
                               " WHERE snapshot_id = ?1 AND kind = 'inclusions' AND owner IN keys"
                               " GROUP BY 1 HAVING count(*) = (SELECT count(*) FROM keys)";
 
-static WordList MEASURE_WORDS = {
-    .words = "age amount amt avg balance bonus budget bytes cents cost count days debt "
-             "discount distance duration earnings fee gross height hours income length limit "
-             "margin mean minutes months net pay percent points population price profit qty "
-             "quantity rate rating revenue salary sales score seconds size spend spent sum "
-             "tax total turnover units visits volume wage weight years alter anzahl betrag "
-             "gehalt menge preis summe umsatz montant prix quantite salaire cantidad edad "
-             "importe precio salario importo prezzo stipendio aantal bedrag prijs salaris"};
+static const char MEASURE_WORDS[] =
+    "age amount amt avg balance bonus budget bytes cents cost count days debt "
+    "discount distance duration earnings fee gross height hours income length limit "
+    "margin mean minutes months net pay percent points population price profit qty "
+    "quantity rate rating revenue salary sales score seconds size spend spent sum "
+    "tax total turnover units visits volume wage weight years alter anzahl betrag "
+    "gehalt menge preis summe umsatz montant prix quantite salaire cantidad edad "
+    "importe precio salario importo prezzo stipendio aantal bedrag prijs salaris";
 
 /* These point to a person or a home, as an id does. */
-static WordList CODE_WORDS = {
-    .words = "account acct badge extension lat latitude lng lon longitude plz postal postcode zip "
-             "zipcode"};
+static const char CODE_WORDS[] =
+    "account acct badge extension lat latitude lng lon longitude plz postal postcode zip "
+    "zipcode";
 
 static void free_column(void *item)
 {
@@ -366,10 +366,10 @@ static bool is_measure(const MaskColumn *column)
     g_auto(GStrv) words = plain_words(column->name);
     bool is_named_so = false;
     for (int i = 0; words[i]; i++) {
-        if (word_list_has(&CODE_WORDS, words[i]) ? !is_named_so && !words[i + 1]
-                                                 : !words[i + 1] && word_means_id(words[i]))
+        if (word_list_has(CODE_WORDS, words[i]) ? !is_named_so && !words[i + 1]
+                                                : !words[i + 1] && word_means_id(words[i]))
             return false;
-        is_named_so |= word_list_has(&MEASURE_WORDS, words[i]);
+        is_named_so |= word_list_has(MEASURE_WORDS, words[i]);
     }
     return is_named_so || !column->is_like_id;
 }

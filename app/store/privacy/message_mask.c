@@ -10,16 +10,15 @@
 #define MASKED "‹masked›"
 
 /* Errors are made of these, and free text has most of them too. */
-static WordList PLAIN_WORDS = {
-    .words =
-        "a all an and any are argument arithmetic as at attempt bad be boolean but by "
-        "call can cannot choose column columns compare concatenate could dataset date "
-        "dates did do does error expected failed field for from function global got has "
-        "have holds if in index integer is it its like line load local mean method "
-        "missing module more must name named near needs never nil no none not null number "
-        "numbers of on one only option or perform raise require row rows rule run s should so sql "
-        "string such syntax table text than that the there this to type value values "
-        "unknown was were what where which with without you"};
+static const char PLAIN_WORDS[] =
+    "a all an and any are argument arithmetic as at attempt bad be boolean but by "
+    "call can cannot choose column columns compare concatenate could dataset date "
+    "dates did do does error expected failed field for from function global got has "
+    "have holds if in index integer is it its like line load local mean method "
+    "missing module more must name named near needs never nil no none not null number "
+    "numbers of on one only option or perform raise require row rows rule run s should so sql "
+    "string such syntax table text than that the there this to type value values "
+    "unknown was were what where which with without you";
 
 typedef struct {
     GHashTable *suspects; /* the error's words that are yet to be found */
@@ -132,7 +131,7 @@ static Search search_new(const MaskSnapshot *load, Text text)
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_string_new(NULL)};
     while (take_word(&search, &text).length)
-        if (!word_list_has(&PLAIN_WORDS, search.word->str))
+        if (!word_list_has(PLAIN_WORDS, search.word->str))
             g_hash_table_add(search.suspects, g_strdup(search.word->str));
     clear_name(&search, load->dataset->name);
     for (guint i = 0; i < load->columns->len; i++)

@@ -243,27 +243,27 @@ static bool counts_rows(Text message)
            take_count(&message) && text_take(&message, " row");
 }
 
-static WordList ONLY_COUNTING = {
-    .words = "not_null not_blank trimmed not_garbled fits length each_value unique "
-             "no_duplicates determines increasing references no_rows rejected_lines"};
+static const char ONLY_COUNTING[] =
+    "not_null not_blank trimmed not_garbled fits length each_value unique "
+    "no_duplicates determines increasing references no_rows rejected_lines";
 
 /* These count rows too, and quote what they were given. */
-static WordList COUNTING_AND_QUOTING = {.words = "one_of none_of between matches each_row"};
+static const char COUNTING_AND_QUOTING[] = "one_of none_of between matches each_row";
 
 static bool is_authors_message(const char *kind, const char *message)
 {
-    return (word_list_has(&ONLY_COUNTING, kind) || word_list_has(&COUNTING_AND_QUOTING, kind)) &&
+    return (word_list_has(ONLY_COUNTING, kind) || word_list_has(COUNTING_AND_QUOTING, kind)) &&
            !counts_rows(text_of(message));
 }
 
 static Quotes quotes_of_rule(const char *kind, const char *message)
 {
-    static WordList about_table = {.words = "fresh has_columns row_count drift_limits"};
-    if (word_list_has(&ONLY_COUNTING, kind))
+    static const char about_table[] = "fresh has_columns row_count drift_limits";
+    if (word_list_has(ONLY_COUNTING, kind))
         return counts_rows(text_of(message)) ? QUOTES_COUNTS : QUOTES_VALUES;
     if (g_str_equal(kind, "between") || g_str_equal(kind, "statistic"))
         return QUOTES_STATISTICS;
-    if (word_list_has(&COUNTING_AND_QUOTING, kind) || word_list_has(&about_table, kind))
+    if (word_list_has(COUNTING_AND_QUOTING, kind) || word_list_has(about_table, kind))
         return QUOTES_VALUES;
     return g_str_equal(kind, "no_drift") ? QUOTES_LOAD : QUOTES_ANYTHING;
 }
@@ -365,19 +365,19 @@ static bool allows_quoted_finding(Mask *mask, const MaskSnapshot *load, const ch
 
 static Quotes quotes_of_change(const char *kind)
 {
-    static WordList counting = {
-        .words = "row_count duplicate_rows rejected_lines nulls misfits negatives distinct "
-                 "lengths case column_added column_removed column_renamed column_moved "
-                 "columns_swapped type key_lost key_gained dependency_lost dependency_gained "
-                 "inclusion_lost inclusion_gained dataset_missing rows_added rows_removed "
-                 "rows_changed cells_changed"};
-    static WordList measuring = {.words = "distribution range advance"};
-    static WordList listing = {.words = "categories new_values gone_values patterns"};
-    if (word_list_has(&counting, kind))
+    static const char counting[] =
+        "row_count duplicate_rows rejected_lines nulls misfits negatives distinct "
+        "lengths case column_added column_removed column_renamed column_moved "
+        "columns_swapped type key_lost key_gained dependency_lost dependency_gained "
+        "inclusion_lost inclusion_gained dataset_missing rows_added rows_removed "
+        "rows_changed cells_changed";
+    static const char measuring[] = "distribution range advance";
+    static const char listing[] = "categories new_values gone_values patterns";
+    if (word_list_has(counting, kind))
         return QUOTES_COUNTS;
-    if (word_list_has(&measuring, kind))
+    if (word_list_has(measuring, kind))
         return QUOTES_STATISTICS;
-    return word_list_has(&listing, kind) ? QUOTES_VALUES : QUOTES_LOAD;
+    return word_list_has(listing, kind) ? QUOTES_VALUES : QUOTES_LOAD;
 }
 
 static bool allows_side(Mask *mask, const ChangeFacts *change, int side)
