@@ -66,14 +66,24 @@ static void on_error(void *context, xmlErrorPtr failure)
                   xml->lines_before + failure->line, g_strchomp(g_strdelimit(message, "\n", ' ')));
 }
 
-/* Faults of encoding bypass the parser's handler, and would go to standard error. */
+/* Encoding errors bypass the parser's handler, and would otherwise go to standard error. libxml2
+ * keeps this handler for each thread. */
 static void ignore_message(void *context, const char *format, ...)
 {
     (void)context, (void)format;
 }
 
+/* libxml2 would set itself up on first use, which is not safe from two threads at once. */
+static void *set_up_library(void *unused)
+{
+    xmlInitParser();
+    return unused;
+}
+
 XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_decoded)
 {
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, set_up_library, NULL);
     xmlSAXHandler callbacks = {
         .initialized = XML_SAX2_MAGIC,
         .startElementNs = on_start,
@@ -87,7 +97,7 @@ XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_deco
     XmlParser *xml = g_new(XmlParser, 1);
     *xml = (XmlParser){*handler, context, xmlCreatePushParserCtxt(&callbacks, xml, NULL, 0, NULL),
                        NULL, 0};
-    /* With no way to declare an entity, NOENT only spells out &amp; in attributes. */
+    /* No entity can be declared, so NOENT only decodes &amp; and the like in attributes. */
     xmlCtxtUseOptions(xml->parser,
                       XML_PARSE_NONET | XML_PARSE_NOENT | (is_decoded ? XML_PARSE_IGNORE_ENC : 0));
     return xml;

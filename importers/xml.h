@@ -21,19 +21,20 @@ typedef struct {
 
 typedef struct XmlParser XmlParser;
 
-/* With `is_decoded`, the text is UTF-8 whatever it declares. */
+/* If `is_decoded` is true, the text is taken as UTF-8, whatever encoding it declares. */
 XmlParser *xml_parser_new(const XmlHandler *handler, void *context, bool is_decoded);
 void xml_parser_free(XmlParser *xml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XmlParser, xml_parser_free)
 
 bool xml_parser_feed(XmlParser *xml, Text bytes, bool is_last, GError **error);
 
-/* Has its lines counted from this one, for a document that lies inside another. Before feeding. */
+/* Numbers the lines from `line`, for a document that lies inside another. Call it before feeding.
+ */
 void xml_parser_start_at(XmlParser *xml, int line);
 int xml_parser_line(const XmlParser *xml);
 
 const char *xml_attribute_name(const XmlElement *element, int index);
 
-/* By name without prefix. One that is missing is empty. */
+/* Finds an attribute by its name without a prefix. A missing attribute is empty. */
 Text xml_attribute(const XmlElement *element, const char *name);
 char *xml_attribute_copy(const XmlElement *element, const char *name);

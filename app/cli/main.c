@@ -1,6 +1,6 @@
 #include "base/name.h"
 #include "help.h"
-#include "importers/mssql/address.h"
+#include "importers/mssql/connection.h"
 #include "resources.h"
 
 #include "streams.h"
@@ -61,8 +61,10 @@ static void catch_interrupts(void)
 
 static void set_up_process(void)
 {
-    /* Numbers keep the C locale's decimal point. File names in zip archives need UTF-8. */
+    /* Numbers keep the C locale's decimal point. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    for (const char *const *name = CONNECTION_UNSAFE_VARIABLES; *name; name++)
+        g_unsetenv(*name);
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

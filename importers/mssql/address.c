@@ -5,7 +5,7 @@
 #define SCHEME "mssql://"
 
 enum {
-    USUAL_PORT = 1433
+    DEFAULT_PORT = 1433
 };
 
 bool is_address(const char *argument)
@@ -36,7 +36,8 @@ static char *unescape(const char *text)
     return plain ? plain : g_strdup(text);
 }
 
-/* The whole match and its groups, of which those that took no part are empty; or NULL. */
+/* Returns the whole match and its groups, or NULL if the pattern does not match. A group that took
+ * no part is empty. */
 static GStrv match(const char *pattern, const char *text)
 {
     g_autoptr(GRegex) regex =
@@ -52,7 +53,8 @@ static GStrv match(const char *pattern, const char *text)
     return g_strv_builder_end(groups);
 }
 
-/* These go into a configuration file of FreeTDS, where other characters could mean something. */
+/* Host and instance go into a settings file of FreeTDS, so only harmless characters are accepted.
+ */
 static bool parse_server(Address *address, const char *text, GError **error)
 {
     g_auto(GStrv) parts = match("^(?:tcp:)?(?|\\[([0-9a-f:.]+)]|\\((local)\\)|([a-z0-9_.-]{1,200}))"
@@ -64,9 +66,9 @@ static bool parse_server(Address *address, const char *text, GError **error)
         return fail(error, "the server must be written like HOST, HOST:PORT or HOST\\INSTANCE.");
     bool is_local = g_str_equal(parts[1], ".") || strchr(text, '(');
     replace(&address->host, g_ascii_strdown(is_local ? "localhost" : parts[1], -1));
-    /* With a port, as in Microsoft's clients, the instance's name does not count. */
+    /* If there is a port, the instance's name is ignored, as in Microsoft's clients. */
     replace(&address->instance, port ? NULL : g_ascii_strdown(parts[2], -1));
-    address->port = port || address->instance ? (guint)port : USUAL_PORT;
+    address->port = port || address->instance ? (guint)port : DEFAULT_PORT;
     return true;
 }
 
@@ -75,7 +77,8 @@ Address *address_of_server(const char *name)
     Address *address = g_new0(Address, 1);
     if (!parse_server(address, name, NULL)) {
         g_autofree char *lower = g_utf8_strdown(name, -1);
-        *address = (Address){.host = g_uri_escape_string(lower, "()\\", true), .port = USUAL_PORT};
+        *address =
+            (Address){.host = g_uri_escape_string(lower, "()\\", true), .port = DEFAULT_PORT};
     }
     return address;
 }
@@ -198,7 +201,7 @@ char *address_server(const Address *address)
     g_string_printf(name, strchr(address->host, ':') ? "[%s]" : "%s", address->host);
     if (address->instance)
         g_string_append_printf(name, "\\%s", address->instance);
-    else if (address->port != USUAL_PORT)
+    else if (address->port != DEFAULT_PORT)
         g_string_append_printf(name, ":%u", address->port);
     return g_string_free(name, false);
 }

@@ -5,11 +5,11 @@
 
 typedef enum {
     PROTECTION_VERIFIED,
-    PROTECTION_ENCRYPTED, /* but to whoever answers */
+    PROTECTION_ENCRYPTED, /* but the server's certificate is not checked */
     PROTECTION_NONE,
 } Protection;
 
-/* All but the host may be missing. */
+/* Every text except the host may be NULL. */
 typedef struct {
     char *host; /* in lower case */
     char *instance;
@@ -26,23 +26,25 @@ typedef struct {
 /* Whether an argument is like "mssql://..." or "env:NAME". */
 bool is_address(const char *argument);
 
-/* Whether any argument is like a URL or a connection string with a password in it. */
+/* Whether an argument is a URL or a connection string with a password in it. */
 bool address_shows_password(const char *argument);
 
-/* No message repeats any of the text, since a password could be anywhere in a mistyped one. */
+/* No error message quotes the argument, because a mistyped one could have a password anywhere in
+ * it. */
 Address *address_parse(const char *argument, GError **error);
 void address_free(Address *address);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Address, address_free)
 
-/* For a server that is only named, as in a connection string. Any name will do. */
+/* Makes the address of a server that a file names, but that is never connected to. It accepts any
+ * name. */
 Address *address_of_server(const char *name);
 
-/* From "table", "schema.table" or "[a.b].[c]". */
+/* Sets the schema and the table from "table", "schema.table" or "[a.b].[c]". */
 void address_set_table(Address *address, const char *name);
 
-/* Like "db1", "db1:1444" or "db1\sales". */
+/* Returns the server's name, like "db1", "db1:1444" or "db1\sales". */
 char *address_server(const Address *address);
 
-/* A URL without the login. It ends before the first of these parts that is NULL. */
+/* Returns a URL without the login. It ends before the first of the three parts that is NULL. */
 char *address_url(const Address *address, const char *database, const char *schema,
                   const char *table);

@@ -1,4 +1,8 @@
-#include "link.h"
+/* Logs in to a server, and turns the messages that db-lib passes to its handlers into errors.
+ *
+ * db-lib forces some state to be shared by the process: its handlers, and the name of its settings
+ * file. All of that state is in this file. */
+#include "connection.h"
 
 #include "base/text.h"
 #include "tsql.h"
@@ -9,14 +13,22 @@
 
 enum {
     LOGIN_SECONDS = 20,
+    LOCK_POLL_MICROSECONDS = 10000,
     PACKET_BYTES = 16000, /* under TLS, a packet must stay below 16 KiB */
-    LONGEST_SETTING = 200,
-    LAST_INFORMATION = 10, /* of severities */
+    MAX_SETTING_BYTES = 200,
+    MAX_INFORMATION_SEVERITY = 10, /* a message of a higher severity is an error */
     TLS_DATA_RECORD = 23,
 };
 
-/* Until dbopen returns, the handlers cannot tell whose messages they get. */
-static Connection *logging_in;
+const char *const CONNECTION_UNSAFE_VARIABLES[] = {"TDSVER",  "TDSHOST",       "TDSPORT",
+                                                   "TDSDUMP", "TDSDUMPCONFIG", NULL};
+
+/* db-lib has one name of a settings file for the whole process, so logins take turns. */
+static GMutex login_lock;
+
+/* db-lib's handlers get no context of ours until dbopen has returned. It calls them on the thread
+ * that called it, so this tells them which connection is logging in. */
+static _Thread_local Connection *logging_in;
 
 static Connection *connection_of(DBPROCESS *process)
 {
@@ -24,7 +36,7 @@ static Connection *connection_of(DBPROCESS *process)
     return own ? own : logging_in;
 }
 
-static AssayError code_of(int number)
+static AssayError error_code_of(int number)
 {
     switch (number) {
     case 1205: /* a deadlock */
@@ -36,8 +48,8 @@ static AssayError code_of(int number)
     case 40501:
     case 40613:
         return ASSAY_ERROR_UNAVAILABLE;
-    case 3952:  /* a view reaches into a database without snapshots, */
-    case 7420:  /* or into another server */
+    case 3952:  /* a view reads from a database without snapshot isolation */
+    case 7420:  /* a view reads from another server */
     case 41332: /* a memory-optimized table */
         return ASSAY_ERROR_NO_SNAPSHOT;
     default:
@@ -47,16 +59,16 @@ static AssayError code_of(int number)
 
 /* NOLINTBEGIN(readability-non-const-parameter): db-lib dictates the handlers' types. */
 
-/* An error among the rows shows only here: the rows then end as if all were well. */
+/* An error that occurs between rows shows only here. The rows then end as if they were complete. */
 static int on_server_message(DBPROCESS *process, DBINT number, int state, int severity, char *text,
                              char *server, char *procedure, int line)
 {
     (void)state, (void)server, (void)procedure, (void)line;
     Connection *connection = connection_of(process);
-    if (!connection || severity <= LAST_INFORMATION || connection->fault)
+    if (!connection || severity <= MAX_INFORMATION_SEVERITY || connection->error)
         return 0;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    connection->fault = g_error_new(ASSAY_ERROR, (int)code_of(number),
+    connection->error = g_error_new(ASSAY_ERROR, (int)error_code_of(number),
                                     "error %d from the server: %s", number, valid);
     return 0;
 }
@@ -66,18 +78,18 @@ static int on_client_error(DBPROCESS *process, int severity, int number, int sys
 {
     (void)severity;
     Connection *connection = connection_of(process);
-    if (!connection || connection->fault || number == SYBESMSG)
+    if (!connection || connection->error || number == SYBESMSG)
         return INT_CANCEL;
     connection->was_reached = number == SYBEFCON || number == SYBESEOF || number == SYBEREAD;
     if (number >= SYBEICONVIU && number <= SYBEICONV2BIG)
-        connection->fault = g_error_new_literal(ASSAY_ERROR, ASSAY_ERROR_GARBLED,
+        connection->error = g_error_new_literal(ASSAY_ERROR, ASSAY_ERROR_GARBLED,
                                                 "some text is not valid in its own encoding.");
     else if (connection->process &&
              (number == SYBESEOF || number == SYBEREAD || number == SYBEWRIT || number == SYBEDDNE))
-        connection->fault =
+        connection->error =
             g_error_new_literal(ASSAY_ERROR, ASSAY_ERROR_TRANSIENT, "the connection was lost.");
     else
-        connection->fault = g_error_new(ASSAY_ERROR, ASSAY_ERROR_FAILED, "%s.",
+        connection->error = g_error_new(ASSAY_ERROR, ASSAY_ERROR_FAILED, "%s.",
                                         system_number > 0 && system_text ? system_text : text);
     return INT_CANCEL;
 }
@@ -95,13 +107,9 @@ static int cancel(void *process)
     return INT_CANCEL;
 }
 
-/* These variables would overrule the settings, to the point of a login in clear text. */
+/* db-lib's handlers and its login timeout belong to the process, so they are set once. */
 static void *set_up_library(void *unused)
 {
-    static const char *const variables[] = {"TDSVER", "TDSHOST", "TDSPORT", "TDSDUMP",
-                                            "TDSDUMPCONFIG"};
-    for (gsize i = 0; i < G_N_ELEMENTS(variables); i++)
-        g_unsetenv(variables[i]);
     dbinit();
     dberrhandle(on_client_error);
     dbmsghandle(on_server_message);
@@ -109,11 +117,12 @@ static void *set_up_library(void *unused)
     return unused;
 }
 
-/* db-lib takes TLS settings only from a file, and goes on without any that it cannot read. */
+/* Writes a settings file and returns its path. db-lib takes TLS settings only from a file, and
+ * silently ignores any that it cannot read. */
 static char *write_settings(const Budget *budget, const Address *address, GError **error)
 {
     const char *authorities = address->ca_file ? address->ca_file : "system";
-    if (strlen(authorities) > LONGEST_SETTING ||
+    if (strlen(authorities) > MAX_SETTING_BYTES ||
         g_regex_match_simple("[][#;\\x01-\\x1f]|  | $", authorities, G_REGEX_RAW, 0)) {
         error_set(
             error,
@@ -151,7 +160,8 @@ static bool fill_login(LOGINREC *login, const Address *address, const char *data
                           : DBSETLNETWORKAUTH(login, true));
 }
 
-/* db-lib has one error for all that can go wrong in TLS, and another for a socket that failed. */
+/* db-lib gives the same error for everything that can go wrong in TLS, so the advice has to be a
+ * guess. */
 static void explain_failure(const Connection *connection, const Address *address, GError **error)
 {
     const char *advice = "";
@@ -167,15 +177,42 @@ static void explain_failure(const Connection *connection, const Address *address
             "\n  --ca-file FILE, or encrypt without verifying with --trust-server-certificate.";
     else if (was_reached && address->protection == PROTECTION_ENCRYPTED)
         advice =
-            "\n  If the server offers no TLS 1.2, --no-encrypt goes without, and the rows travel in clear text.";
-    bool doubts_ticket = !address->user && was_reached;
+            "\n  If the server offers no TLS 1.2, --no-encrypt connects without it, and the rows travel in clear text.";
+    bool may_lack_ticket = !address->user && was_reached;
     g_set_error(error, ASSAY_ERROR,
-                connection->fault ? connection->fault->code : ASSAY_ERROR_FAILED,
+                connection->error ? connection->error->code : ASSAY_ERROR_FAILED,
                 "cannot connect: %s%s%s",
-                connection->fault ? connection->fault->message : "FreeTDS gave no reason.", advice,
-                doubts_ticket
+                connection->error ? connection->error->message : "FreeTDS gave no reason.", advice,
+                may_lack_ticket
                     ? "\n  Without a user, the login is by Kerberos, and needs a ticket from kinit."
                     : "");
+}
+
+static bool check_environment(GError **error)
+{
+    for (const char *const *name = CONNECTION_UNSAFE_VARIABLES; *name; name++)
+        if (g_getenv(*name))
+            return fail(
+                error,
+                "the environment variable %s is set, and could make the connection unsafe.\n"
+                "  Unset it first.",
+                *name);
+    return true;
+}
+
+/* Another session's login can take many seconds, so the wait for it can be cancelled. */
+static DBPROCESS *open_process(Connection *connection, LOGINREC *login, char *settings,
+                               const char *host)
+{
+    for (; !g_mutex_trylock(&login_lock); g_usleep(LOCK_POLL_MICROSECONDS))
+        if (cancel_is_requested(connection->budget->cancel))
+            return NULL;
+    logging_in = connection;
+    dbsetifile(settings);
+    DBPROCESS *process = dbopen(login, host);
+    logging_in = NULL;
+    g_mutex_unlock(&login_lock);
+    return process;
 }
 
 static bool log_in(Connection *connection, const Address *address, const char *database,
@@ -186,10 +223,8 @@ static bool log_in(Connection *connection, const Address *address, const char *d
         return false;
     LOGINREC *login = dblogin();
     bool is_filled = login && fill_login(login, address, database);
-    logging_in = connection;
-    dbsetifile(settings);
-    connection->process = is_filled ? dbopen(login, address->host) : NULL;
-    logging_in = NULL;
+    connection->process =
+        is_filled ? open_process(connection, login, settings, address->host) : NULL;
     dbloginfree(login);
     g_unlink(settings);
     if (!is_filled)
@@ -199,15 +234,16 @@ static bool log_in(Connection *connection, const Address *address, const char *d
     return connection->process;
 }
 
-/* Whoever answers the first packet can say that only the login is to be encrypted, and db-lib
- * obeys. The first byte of an answer tells. */
+/* Checks that rows will be encrypted. The server, or an impostor, can say that only the login is to
+ * be encrypted, and db-lib obeys. The first byte of the next reply shows whether it is a TLS
+ * record. */
 static bool check_encryption(const Connection *connection, GError **error)
 {
     GPollFD socket = {dbiordesc(connection->process), G_IO_IN, 0};
     guchar first = 0;
     if (g_poll(&socket, 1, LOGIN_SECONDS * 1000) < 1 || recv(socket.fd, &first, 1, MSG_PEEK) != 1)
         return cancel_check(connection->budget->cancel, error) &&
-               fail(error, "the server fell silent after the login.");
+               fail(error, "the server stopped responding after the login.");
     return first == TLS_DATA_RECORD ||
            fail(
                error,
@@ -221,10 +257,10 @@ Connection *connection_open(const Budget *budget, const Address *address, const 
     g_once(&once, set_up_library, NULL);
     g_autoptr(Connection) connection = g_new0(Connection, 1);
     connection->budget = budget;
-    if (!log_in(connection, address, database, error))
+    if (!check_environment(error) || !log_in(connection, address, database, error))
         return NULL;
     DBPROCESS *process = connection->process;
-    g_clear_error(&connection->fault);
+    g_clear_error(&connection->error);
     dbsetuserdata(process, (BYTE *)connection);
     dbsetinterrupt(process, is_interrupted, cancel);
     bool is_set =
@@ -239,7 +275,7 @@ void connection_close(Connection *connection)
 {
     if (connection->process)
         dbclose(connection->process);
-    g_clear_error(&connection->fault);
+    g_clear_error(&connection->error);
     g_free(connection);
 }
 
@@ -250,12 +286,12 @@ bool connection_is_ready(const Connection *connection)
 
 bool connection_check(Connection *connection, bool ok, GError **error)
 {
-    g_autoptr(GError) fault = g_steal_pointer(&connection->fault);
+    g_autoptr(GError) reported = g_steal_pointer(&connection->error);
     if (!cancel_check(connection->budget->cancel, error))
         return false;
-    if (!fault)
+    if (!reported)
         return ok || fail(error, "FreeTDS failed, and gave no reason.");
-    g_propagate_error(error, g_steal_pointer(&fault));
+    g_propagate_error(error, g_steal_pointer(&reported));
     return false;
 }
 
@@ -281,7 +317,7 @@ bool connection_start(Connection *connection, const char *batch, GError **error)
 {
     connection->is_busy = true;
     bool is_sent = dbcmd(connection->process, batch) && dbsqlexec(connection->process);
-    if (is_sent && connection_next_result(connection) && !connection->fault)
+    if (is_sent && connection_next_result(connection) && !connection->error)
         return true;
     return connection_finish(connection, error) && connection_check(connection, is_sent, error);
 }
@@ -297,11 +333,11 @@ GPtrArray *connection_ask(Connection *connection, const char *query, GError **er
         return NULL;
     DBPROCESS *process = connection->process;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    g_autoptr(GString) room = g_string_new(NULL);
+    g_autoptr(GString) scratch = g_string_new(NULL);
     while (connection->is_busy && dbnextrow(process) == REG_ROW) {
         GStrv row = g_new0(char *, dbnumcols(process) + 1);
         for (int i = 0; i < dbnumcols(process); i++) {
-            Text value = wire_spell(process, i + 1, dbcoltype(process, i + 1), room);
+            Text value = wire_to_text(process, i + 1, dbcoltype(process, i + 1), scratch);
             row[i] = g_utf8_make_valid(value.bytes ? value.bytes : "", (gssize)value.length);
         }
         g_ptr_array_add(rows, row);

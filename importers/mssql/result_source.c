@@ -6,24 +6,25 @@
 
 #include <xxhash.h>
 
-/* The catalog's count is rough, and rows come and go. */
-#define MIN_USUAL_SHARE 0.9
+/* Fewer rows than this fraction of the catalog's count get a notice. That count is approximate, and
+ * rows come and go. */
+#define MIN_EXPECTED_FRACTION 0.9
 
 enum {
-    FEW_ROWS = 10
+    ROW_COUNT_SLACK = 10
 };
 
 typedef struct {
     int type;
     bool is_utf16;
-    guint64 halves;
-} Field;
+    guint64 unpaired;
+} ResultField;
 
 typedef struct {
     Source source;
     Connection *connection;
-    Field *fields;
-    GString *room;
+    ResultField *fields;
+    GString *scratch;
     guint64 row_count;
     gint64 listed_rows; /* -1 if the catalog has no count */
     guint64 sample;
@@ -36,17 +37,17 @@ static bool read_row(ResultSource *result, Batch *batch, GError **error)
     gsize size = 0;
     guint64 hash = 0;
     for (guint i = 0; i < result->source.column_count; i++) {
-        Field *field = &result->fields[i];
+        ResultField *field = &result->fields[i];
         Text text = field->is_utf16
-                        ? wire_decode_utf16(process, (int)i + 1, result->room, &field->halves)
-                        : wire_spell(process, (int)i + 1, field->type, result->room);
+                        ? wire_decode_utf16(process, (int)i + 1, result->scratch, &field->unpaired)
+                        : wire_to_text(process, (int)i + 1, field->type, result->scratch);
         if ((size += text.length) > MAX_RECORD_BYTES)
             return fail(error, "row %s is longer than 256 MB, which is the limit.",
                         COUNT_TEXT(result->row_count + 1));
         Cell cell = text.bytes ? batch_copy(batch, text, true) : (Cell){0};
         batch_column(batch, i)[batch->row_count] = cell;
         hash = XXH3_64bits_withSeed(cell.text, cell.length, hash + !cell.text);
-        /* FreeTDS passes on whatever a column of UTF-8 holds. */
+        /* FreeTDS does not validate the text of a column with a UTF-8 collation. */
         if (cell.text && wire_is_text(field->type) && !padded_is_ascii(cell_text(cell)) &&
             text_find_invalid(text) != text_end(text)) {
             g_set_error(error, ASSAY_ERROR, ASSAY_ERROR_GARBLED,
@@ -61,26 +62,26 @@ static bool read_row(ResultSource *result, Batch *batch, GError **error)
     return true;
 }
 
-static void conclude(ResultSource *result)
+static void finish_reading(ResultSource *result)
 {
     Source *source = &result->source;
     source->is_drained = true;
     source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", result->hash);
     source->is_sample = result->sample && result->row_count == result->sample;
-    if (!source->is_sample &&
-        (double)result->row_count + FEW_ROWS < MIN_USUAL_SHARE * (double)result->listed_rows)
+    if (!source->is_sample && (double)result->row_count + ROW_COUNT_SLACK <
+                                  MIN_EXPECTED_FRACTION * (double)result->listed_rows)
         source_notice(
             source,
-            "only %s row%s came, and the catalog lists %s. Row-level security may hide the others.",
+            "only %s row%s arrived, but the catalog lists %s. Row-level security may hide the others.",
             COUNT_TEXT(result->row_count), plural(result->row_count),
             COUNT_TEXT((guint64)result->listed_rows));
     for (guint i = 0; i < source->column_count; i++)
-        if (result->fields[i].halves)
+        if (result->fields[i].unpaired)
             source_notice(
                 source,
-                "column %s has %s half character%s, which UTF-8 cannot hold. U+FFFD stands for each.",
-                source->names[i], COUNT_TEXT(result->fields[i].halves),
-                plural(result->fields[i].halves));
+                "column %s has %s half character%s, which UTF-8 cannot hold. Each is replaced by U+FFFD.",
+                source->names[i], COUNT_TEXT(result->fields[i].unpaired),
+                plural(result->fields[i].unpaired));
 }
 
 static bool result_source_read(Source *source, Batch *batch, GError **error)
@@ -92,10 +93,10 @@ static bool result_source_read(Source *source, Batch *batch, GError **error)
             if (connection_next_result(connection))
                 return connection_check(connection, true, error) &&
                        fail(error, "the query returns more than one result.");
-            conclude(result);
+            finish_reading(result);
             return connection_finish(connection, error);
         }
-        if (connection->fault)
+        if (connection->error)
             return connection_check(connection, false, error);
         if (!read_row(result, batch, error))
             return false;
@@ -110,7 +111,7 @@ static void result_source_free(Source *source)
 {
     ResultSource *result = (ResultSource *)source;
     g_free(result->fields);
-    g_string_free(result->room, true);
+    g_string_free(result->scratch, true);
     g_free(result);
 }
 
@@ -126,8 +127,8 @@ static ResultSource *start(Connection *connection, const char *query, GError **e
     guint count = (guint)dbnumcols(connection->process);
     ResultSource *result = g_new(ResultSource, 1);
     *result = (ResultSource){.connection = connection,
-                             .fields = g_new0(Field, count),
-                             .room = g_string_new(NULL),
+                             .fields = g_new0(ResultField, count),
+                             .scratch = g_string_new(NULL),
                              .listed_rows = -1};
     source_init(&result->source, &methods);
     result->source.column_count = count;
@@ -147,38 +148,38 @@ static void name_columns(Source *source, const GPtrArray *names)
 
 static Declaration declare_as_sent(DBPROCESS *process, int column)
 {
-    DBCOL2 about = {.SizeOfStruct = sizeof about};
-    bool is_known = dbtablecolinfo(process, column, (DBCOL *)&about) == SUCCEED &&
-                    about.ServerType != WIRE_VARIANT;
-    const char *stand_in = about.ServerType == WIRE_XML ? "xml" : "varbinary(max)";
-    return (Declaration){g_ascii_strdown(is_known ? about.ServerTypeDeclaration : stand_in, -1),
-                         NULL, about.Null};
+    DBCOL2 info = {.SizeOfStruct = sizeof info};
+    bool is_known = dbtablecolinfo(process, column, (DBCOL *)&info) == SUCCEED &&
+                    info.ServerType != WIRE_VARIANT;
+    const char *fallback = info.ServerType == WIRE_XML ? "xml" : "varbinary(max)";
+    return (Declaration){g_ascii_strdown(is_known ? info.ServerTypeDeclaration : fallback, -1),
+                         NULL, info.Null};
 }
 
 static void describe_column(ResultSource *result, const ServerColumn *column,
                             bool takes_text_as_bytes, GPtrArray *names)
 {
     Source *source = &result->source;
-    guint place = names->len;
+    guint index = names->len;
     const Declaration *declared = &column->declaration;
     g_ptr_array_add(names, g_strdup(column->name));
-    Field *field = &result->fields[place];
+    ResultField *field = &result->fields[index];
     field->is_utf16 = takes_text_as_bytes && tsql_is_text(column);
     bool is_encrypted =
         !field->is_utf16 &&
         (field->type == SYBBINARY || field->type == SYBVARBINARY || field->type == SYBIMAGE) &&
         declared_value_type(declared->type) != TYPE_BINARY;
-    source->declarations[place] =
-        is_encrypted ? declare_as_sent(result->connection->process, (int)place + 1)
+    source->declarations[index] =
+        is_encrypted ? declare_as_sent(result->connection->process, (int)index + 1)
                      : (Declaration){g_strdup(declared->type), g_strdup(declared->collation),
                                      declared->is_nullable};
     if (is_encrypted)
-        source_notice(source, "column %s is encrypted, and is kept as the bytes that came.",
+        source_notice(source, "column %s is encrypted, and is stored as its encrypted bytes.",
                       column->name);
     if (column->is_masked)
         source_notice(
             source,
-            "column %s is masked. Unless the login may unmask it, its figures are those of the mask.",
+            "column %s is masked. Unless the login may unmask it, its statistics are those of the mask.",
             column->name);
     if (g_str_equal(declared->type, "sql_variant") && names->len < source->column_count) {
         source->declarations[names->len] =

@@ -34,21 +34,21 @@ static void free_table(void *item)
 typedef struct {
     Inventory *inventory;
     GHashTable *tables; /* by object id */
-} Taking;
+} CatalogReader;
 
-static void add_database(Taking *taking, GStrv row)
+static void add_database(CatalogReader *reader, GStrv row)
 {
-    g_free(taking->inventory->database);
-    taking->inventory->database = g_strdup(row[0]);
-    taking->inventory->may_read_all = number_of(row[1]);
+    g_free(reader->inventory->database);
+    reader->inventory->database = g_strdup(row[0]);
+    reader->inventory->may_read_all = number_of(row[1]);
 }
 
-static void add_isolation(Taking *taking, GStrv row)
+static void add_isolation(CatalogReader *reader, GStrv row)
 {
-    taking->inventory->offers_snapshots = number_of(row[0]) == 1;
+    reader->inventory->offers_snapshots = number_of(row[0]) == 1;
 }
 
-static void add_table(Taking *taking, GStrv row)
+static void add_table(CatalogReader *reader, GStrv row)
 {
     ServerTable *table = g_new(ServerTable, 1);
     *table = (ServerTable){g_strdup(row[1]),
@@ -60,64 +60,67 @@ static void add_table(Taking *taking, GStrv row)
                            g_array_new(false, false, sizeof(ServerKey))};
     g_array_set_clear_func(table->columns, clear_column);
     g_array_set_clear_func(table->keys, clear_key);
-    g_ptr_array_add(taking->inventory->tables, table);
-    g_hash_table_insert(taking->tables, g_strdup(row[0]), table);
+    g_ptr_array_add(reader->inventory->tables, table);
+    g_hash_table_insert(reader->tables, g_strdup(row[0]), table);
 }
 
-static void add_size(Taking *taking, GStrv row)
+static void add_size(CatalogReader *reader, GStrv row)
 {
-    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    ServerTable *table = g_hash_table_lookup(reader->tables, row[0]);
     if (table) {
         table->row_count = number_of(row[1]);
         table->byte_count = (guint64)number_of(row[2]);
     }
 }
 
-static char *declare(const char *type, gint64 bytes, const char *precision, const char *scale)
+/* Writes a type as CREATE TABLE would, like "nvarchar(50)" or "decimal(9, 2)". */
+static char *type_declaration(const char *type, gint64 bytes, const char *precision,
+                              const char *scale)
 {
     static const char *const sized[] = {"nchar",  "nvarchar",  "char", "varchar",
                                         "binary", "varbinary", NULL};
     static const char *const scaled[] = {"decimal",   "numeric",        "time",
                                          "datetime2", "datetimeoffset", NULL};
-    int place = text_find(text_of(type), sized);
-    if (place >= 0)
+    int index = text_find(text_of(type), sized);
+    if (index >= 0)
         return bytes < 0 ? g_strconcat(type, "(max)", NULL)
                          : g_strdup_printf("%s(%d)", type, (int)(*type == 'n' ? bytes / 2 : bytes));
-    place = text_find(text_of(type), scaled);
-    if (place < 0)
+    index = text_find(text_of(type), scaled);
+    if (index < 0)
         return g_strdup(g_str_equal(type, "timestamp") ? "rowversion" : type);
-    return place < 2 ? g_strdup_printf("%s(%s, %s)", type, precision, scale)
+    return index < 2 ? g_strdup_printf("%s(%s, %s)", type, precision, scale)
                      : g_strdup_printf("%s(%s)", type, scale);
 }
 
-static void add_column(Taking *taking, GStrv row)
+static void add_column(CatalogReader *reader, GStrv row)
 {
-    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    ServerTable *table = g_hash_table_lookup(reader->tables, row[0]);
     if (table)
-        g_array_append_vals(table->columns,
-                            &(ServerColumn){g_strdup(row[1]),
-                                            {declare(row[2], number_of(row[4]), row[5], row[6]),
-                                             *row[8] ? g_strdup(row[8]) : NULL, number_of(row[7])},
-                                            number_of(row[3]),
-                                            false},
-                            1);
+        g_array_append_vals(
+            table->columns,
+            &(ServerColumn){g_strdup(row[1]),
+                            {type_declaration(row[2], number_of(row[4]), row[5], row[6]),
+                             *row[8] ? g_strdup(row[8]) : NULL, number_of(row[7])},
+                            number_of(row[3]),
+                            false},
+            1);
 }
 
-static void add_mask(Taking *taking, GStrv row)
+static void add_mask(CatalogReader *reader, GStrv row)
 {
-    const ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    const ServerTable *table = g_hash_table_lookup(reader->tables, row[0]);
     for (guint i = 0; table && i < table->columns->len; i++) {
         ServerColumn *column = &g_array_index(table->columns, ServerColumn, i);
         column->is_masked |= g_str_equal(column->name, row[1]);
     }
 }
 
-/* A row is one column of a key; a key begins with its column 1. */
-static void add_key_column(Taking *taking, GStrv row)
+/* Each row is one column of a key. Position 1 begins a new key. */
+static void add_key_column(CatalogReader *reader, GStrv row)
 {
-    ServerTable *table = g_hash_table_lookup(taking->tables, row[0]);
+    ServerTable *table = g_hash_table_lookup(reader->tables, row[0]);
     KeyKind kind = (KeyKind)CLAMP(number_of(row[1]), KEY_PRIMARY, KEY_FOREIGN);
-    const ServerTable *parent = g_hash_table_lookup(taking->tables, row[5]);
+    const ServerTable *parent = g_hash_table_lookup(reader->tables, row[5]);
     if (!table || (kind == KEY_FOREIGN && !parent))
         return;
     if (number_of(row[3]) == 1 || !table->keys->len)
@@ -133,10 +136,11 @@ static void add_key_column(Taking *taking, GStrv row)
 
 static const struct {
     const char *query;
-    void (*add)(Taking *taking, GStrv row);
+    void (*add)(CatalogReader *reader, GStrv row);
     guint width;
-    bool is_optional; /* some servers and logins cannot answer it, or it waits for locks */
-} QUESTIONS[] = {
+    bool is_optional; /* it may fail: some servers and logins cannot run it, or it times out on a
+                         lock */
+} QUERIES[] = {
     {TSQL_DATABASE, add_database, 2, false}, {TSQL_ISOLATION, add_isolation, 1, true},
     {TSQL_TABLES, add_table, 4, false},      {TSQL_SIZES, add_size, 3, true},
     {TSQL_COLUMNS, add_column, 9, false},    {TSQL_MASKS, add_mask, 2, true},
@@ -148,16 +152,16 @@ Inventory *inventory_take(Connection *connection, GError **error)
     g_autoptr(Inventory) inventory = g_new0(Inventory, 1);
     inventory->tables = g_ptr_array_new_with_free_func(free_table);
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(QUESTIONS); i++) {
-        g_autoptr(GError) fault = NULL;
-        g_autoptr(GPtrArray) rows = connection_ask(connection, QUESTIONS[i].query, &fault);
-        if (fault && !(QUESTIONS[i].is_optional && fault->code == ASSAY_ERROR_FAILED)) {
-            g_propagate_error(error, g_steal_pointer(&fault));
+    for (gsize i = 0; i < G_N_ELEMENTS(QUERIES); i++) {
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(GPtrArray) rows = connection_ask(connection, QUERIES[i].query, &failure);
+        if (failure && !(QUERIES[i].is_optional && failure->code == ASSAY_ERROR_FAILED)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }
         for (guint n = 0; rows && n < rows->len; n++)
-            if (g_strv_length(rows->pdata[n]) == QUESTIONS[i].width)
-                QUESTIONS[i].add(&(Taking){inventory, tables}, rows->pdata[n]);
+            if (g_strv_length(rows->pdata[n]) == QUERIES[i].width)
+                QUERIES[i].add(&(CatalogReader){inventory, tables}, rows->pdata[n]);
     }
     if (inventory->database)
         return g_steal_pointer(&inventory);

@@ -2,8 +2,8 @@
 
 #include "values/declared.h"
 
-/* Without the first, long values are cut at 4,096 bytes. The others are what every other client
- * sets. */
+/* Without TEXTSIZE, long values are cut at 4,096 bytes. The other settings are those that every
+ * other client makes. */
 const char TSQL_SETTINGS[] =
     "SET TEXTSIZE 2147483647;\n"
     "SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ANSI_NULL_DFLT_ON, ARITHABORT, CONCAT_NULL_YIELDS_NULL, QUOTED_IDENTIFIER ON;\n"
@@ -11,13 +11,14 @@ const char TSQL_SETTINGS[] =
     "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;\n"
     "SET LOCK_TIMEOUT 60000;";
 
-/* Name, state. Azure's databases have no fixed ids. */
+/* Columns: name, state. System databases are known by name, because on Azure they have no fixed
+ * ids. */
 const char TSQL_DATABASES[] =
     "SELECT name, state_desc FROM sys.databases\n"
     "WHERE name NOT IN (N'master', N'model', N'msdb', N'tempdb') AND source_database_id IS NULL\n"
     "ORDER BY name;";
 
-/* Name, whether a role lets the login read every table. */
+/* Columns: the database's name, and whether a role lets the login read every table. */
 const char TSQL_DATABASE[] =
     "SELECT DB_NAME(), CASE WHEN 1 IN (IS_MEMBER(N'db_datareader'), IS_MEMBER(N'db_owner'),\n"
     "                                  IS_SRVROLEMEMBER(N'sysadmin')) THEN 1 ELSE 0 END;";
@@ -25,21 +26,22 @@ const char TSQL_DATABASE[] =
 const char TSQL_ISOLATION[] =
     "SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME();";
 
-/* Id, schema, name, U or V. */
+/* Columns: object id, schema, name, and U for a table or V for a view. */
 const char TSQL_TABLES[] = "SELECT o.object_id, s.name, o.name, o.type\n"
                            "FROM sys.objects o JOIN sys.schemas s ON s.schema_id = o.schema_id\n"
                            "WHERE o.type IN ('U', 'V') AND o.is_ms_shipped = 0\n"
                            "ORDER BY s.name, o.name;";
 
-/* Table, rows, bytes. */
+/* Columns: object id, rows, bytes. */
 const char TSQL_SIZES[] =
     "SELECT p.object_id, SUM(p.rows), SUM(a.pages) * 8192 FROM sys.partitions p\n"
     "LEFT JOIN (SELECT container_id, SUM(used_pages) AS pages FROM sys.allocation_units\n"
     "           GROUP BY container_id) a ON a.container_id = p.partition_id\n"
     "WHERE p.index_id IN (0, 1) GROUP BY p.object_id;";
 
-/* Table, name, type, whether it is a CLR type, bytes, precision, scale, nullable, collation.
- * The hidden columns of a graph table cannot be selected; those of a temporal one can. */
+/* Columns: object id, name, type, whether it is a CLR type, bytes, precision, scale, nullable,
+ * collation. The hidden columns of a graph table cannot be selected, but those of a temporal table
+ * can. */
 const char TSQL_COLUMNS[] =
     "SELECT c.object_id, c.name,\n"
     "  TYPE_NAME(CASE WHEN c.system_type_id = 240 THEN c.user_type_id ELSE c.system_type_id END),\n"
@@ -53,7 +55,8 @@ const char TSQL_COLUMNS[] =
 
 const char TSQL_MASKS[] = "SELECT object_id, name FROM sys.masked_columns;";
 
-/* Table, KeyKind, key, place from 1, column, parent table, its column. */
+/* Columns: object id, KeyKind, id of the key, position from 1, column, parent table, parent column.
+ */
 const char TSQL_KEYS[] =
     "SELECT i.object_id, CASE WHEN i.is_primary_key = 1 THEN 0 ELSE 1 END, i.index_id,\n"
     "  CAST(c.key_ordinal AS int), COL_NAME(c.object_id, c.column_id),\n"
@@ -162,7 +165,8 @@ const char TSQL_FIND_LOGS[] =
     "SELECT OBJECT_ID(N'catalog.executable_statistics'), OBJECT_ID(N'dbo.sysssislog'),\n"
     "  OBJECT_ID(N'dbo.sysdtslog90');";
 
-/* A package has no row there while it runs (2), once it has crashed (6), or as it stops (8). */
+/* executable_statistics has no row for a package that is running (status 2), has crashed (6) or is
+ * stopping (8). The second query adds one. */
 const char TSQL_LOG_STATISTICS[] =
     "SELECT execution_id, execution_path, start_time, end_time, execution_result\n"
     "FROM catalog.executable_statistics\n"
@@ -225,8 +229,8 @@ char *tsql_create_stage(guint column_count)
     return g_string_free(g_string_append(statement, ");"), false);
 }
 
-/* Left to itself, the server reads the text of a datetime by the login's language, and text as no
- * bytes at all. All else it converts to the table's own type, or refuses. */
+/* Without an explicit conversion, the server reads a datetime by the login's language, and refuses
+ * text as binary. It converts all other text to the column's type by itself. */
 static void append_conversion(GString *out, const char *type, guint number)
 {
     ValueType kind = declared_value_type(type);
@@ -273,22 +277,22 @@ char *tsql_truncate(const TargetTable *table)
     return g_strdup_printf("TRUNCATE TABLE %s; ", name);
 }
 
-/* The locks make a second publisher wait for the first one's verdict. */
-char *tsql_find_entry(const TargetTable *ledger, const char *table, const char *load)
+/* The locks make a second publisher wait until the first has committed or rolled back. */
+char *tsql_find_entry(const TargetTable *log, const char *table, const char *load_id)
 {
-    g_autofree char *name = quote_table(ledger->schema, ledger->name);
+    g_autofree char *name = quote_table(log->schema, log->name);
     g_autofree char *table_text = quote_text(table);
-    g_autofree char *load_text = quote_text(load);
+    g_autofree char *load_text = quote_text(load_id);
     return g_strdup_printf(
         "SELECT 1 FROM %s WITH (UPDLOCK, HOLDLOCK) WHERE table_name = %s AND load_id = %s;", name,
         table_text, load_text);
 }
 
-char *tsql_add_entry(const TargetTable *ledger, const char *table, const char *load, bool replaces)
+char *tsql_add_entry(const TargetTable *log, const char *table, const char *load_id, bool replaces)
 {
-    g_autofree char *name = quote_table(ledger->schema, ledger->name);
+    g_autofree char *name = quote_table(log->schema, log->name);
     g_autofree char *table_text = quote_text(table);
-    g_autofree char *load_text = quote_text(load);
+    g_autofree char *load_text = quote_text(load_id);
     GString *batch = g_string_new(NULL);
     if (replaces)
         g_string_printf(batch, "DELETE FROM %s WHERE table_name = %s; ", name, table_text);

@@ -1,9 +1,9 @@
 #include "upload.h"
 
-#include "link.h"
 #include "tsql.h"
+#include "wire.h"
 
-/* To db-lib a length of 0 is a null, and one that is not given is that of empty text. */
+/* db-lib takes a length of 0 for a null. For empty text, the length must be left unspecified. */
 enum {
     LENGTH_OF_NULL = 0,
     LENGTH_OF_EMPTY = -1,
@@ -43,8 +43,8 @@ bool upload_add(Upload *upload, const Text *row, GError **error)
         char *in = (char *)row[i].bytes;
         char *out = cell->str;
         gsize unread = row[i].length;
-        gsize room = cell->len;
-        if (unread && g_iconv(upload->converter, &in, &unread, &out, &room) == (gsize)-1)
+        gsize unused_bytes = cell->len;
+        if (unread && g_iconv(upload->converter, &in, &unread, &out, &unused_bytes) == (gsize)-1)
             return fail(error, "a value is not UTF-8.");
         DBINT length = (DBINT)(out - cell->str);
         bcp_colptr(process, (BYTE *)cell->str, (int)i + 1);

@@ -1,5 +1,5 @@
-/* Bulk copy. db-lib would convert values itself, cutting and rounding without a word, so they go as
- * text into a temporary table for the server to take from. */
+/* Bulk-copies rows to a server. db-lib's own conversions cut and round values silently, so the rows
+ * go as text into a temporary table, and the server converts them from there. */
 #pragma once
 
 #include "base/text.h"
@@ -10,10 +10,10 @@ typedef struct Upload Upload;
 /* Creates TSQL_STAGE. After a failure, the connection can only be closed. */
 Upload *upload_begin(Connection *connection, guint column_count, GError **error);
 
-/* A text for each column, whose bytes are NULL for a null. */
+/* Sends one row, which has a text for each column. The bytes of a null are NULL. */
 bool upload_add(Upload *upload, const Text *row, GError **error);
 
-/* Runs the batch once all rows have arrived. */
+/* Ends the copy, and then runs `batch`, which should take the rows from TSQL_STAGE. */
 bool upload_end(Upload *upload, const char *batch, GError **error);
 
 void upload_free(Upload *upload);

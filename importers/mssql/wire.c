@@ -4,19 +4,19 @@
 #include "values/temporal.h"
 
 enum {
-    NUMBER_ROOM = 64,
+    NUMBER_BYTES = 64,
     MONEY_DECIMALS = 4,
     TICKS_PER_MILLISECOND = 10000,
     DAYS_BEFORE_1900 = 693595,
-    SINGLE_DIGITS = 9, /* that tell any two 32-bit floats apart */
+    SINGLE_DIGITS = 9, /* enough to tell any two 32-bit floats apart */
 };
 
-/* db-lib's rows promise no alignment. */
+/* The values in db-lib's rows may be unaligned. */
 #define READ(type, bytes) (*(type *)memcpy(&(type){0}, bytes, sizeof(type)))
 
-static Text spell_scaled(GString *room, guint64 magnitude, bool is_negative, int scale)
+static Text format_scaled(GString *scratch, guint64 magnitude, bool is_negative, int scale)
 {
-    char *end = g_string_set_size(room, NUMBER_ROOM)->str + NUMBER_ROOM;
+    char *end = g_string_set_size(scratch, NUMBER_BYTES)->str + NUMBER_BYTES;
     char *at = end;
     for (int place = -scale; magnitude || place <= 0; place++, magnitude /= 10) {
         if (!place && scale)
@@ -28,32 +28,33 @@ static Text spell_scaled(GString *room, guint64 magnitude, bool is_negative, int
     return text_between(at, end);
 }
 
-static Text spell_signed(GString *room, gint64 number, int scale)
+static Text format_signed(GString *scratch, gint64 number, int scale)
 {
-    return spell_scaled(room, number < 0 ? -(guint64)number : (guint64)number, number < 0, scale);
+    return format_scaled(scratch, number < 0 ? -(guint64)number : (guint64)number, number < 0,
+                         scale);
 }
 
-static Text convert(DBPROCESS *process, int type, const BYTE *bytes, DBINT length, GString *room)
+static Text convert(DBPROCESS *process, int type, const BYTE *bytes, DBINT length, GString *scratch)
 {
-    g_string_set_size(room, NUMBER_ROOM);
-    DBINT written = dbconvert(process, type, bytes, length, SYBCHAR, (BYTE *)room->str, -1);
-    return (Text){room->str, (gsize)MAX(written, 0)};
+    g_string_set_size(scratch, NUMBER_BYTES);
+    DBINT written = dbconvert(process, type, bytes, length, SYBCHAR, (BYTE *)scratch->str, -1);
+    return (Text){scratch->str, (gsize)MAX(written, 0)};
 }
 
-/* After its sign come as many bytes as its precision takes, the highest first. */
-static Text spell_decimal(DBPROCESS *process, const BYTE *bytes, GString *room)
+/* A decimal is a sign, and then as many bytes as its precision needs, the highest first. */
+static Text format_decimal(DBPROCESS *process, const BYTE *bytes, GString *scratch)
 {
     static const guchar sizes[] = {0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 5, 5, 6, 6, 7, 7, 8, 8, 8};
     const DBNUMERIC *number = (const DBNUMERIC *)bytes;
     if (number->precision >= G_N_ELEMENTS(sizes) || number->scale > number->precision)
-        return convert(process, SYBNUMERIC, bytes, sizeof *number, room);
+        return convert(process, SYBNUMERIC, bytes, sizeof *number, scratch);
     guint64 magnitude = 0;
     for (guint i = 1; i <= sizes[number->precision]; i++)
         magnitude = magnitude << 8 | number->array[i];
-    return spell_scaled(room, magnitude, number->array[0] && magnitude, number->scale);
+    return format_scaled(scratch, magnitude, number->array[0] && magnitude, number->scale);
 }
 
-/* The shortest decimal that gives this 32-bit float. */
+/* Returns the shortest decimal that reads back as this 32-bit float. */
 static double widen(float value)
 {
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
@@ -66,49 +67,51 @@ static double widen(float value)
     return g_ascii_strtod(buffer, NULL);
 }
 
-static Text spell_float(GString *room, double value)
+static Text format_float(GString *scratch, double value)
 {
-    return text_of(native_spell_real(g_string_set_size(room, G_ASCII_DTOSTR_BUF_SIZE)->str, value));
+    return text_of(
+        native_spell_real(g_string_set_size(scratch, G_ASCII_DTOSTR_BUF_SIZE)->str, value));
 }
 
-static Text spell_temporal(GString *room, gint64 days, gint64 ticks, ValueType type)
+static Text format_temporal(GString *scratch, gint64 days, gint64 ticks, ValueType type)
 {
     ticks += type == TYPE_TIME ? 0 : (days + DAYS_BEFORE_1900) * TICKS_PER_DAY;
-    temporal_append_canonical(g_string_truncate(room, 0), MAX(ticks, 0), type, false);
-    return text_of_string(room);
+    temporal_append_canonical(g_string_truncate(scratch, 0), MAX(ticks, 0), type, false);
+    return text_of_string(scratch);
 }
 
-/* It comes in UTC, and is spelled as it was entered. */
-static Text spell_with_offset(GString *room, DBDATETIMEALL moment)
+/* A datetimeoffset arrives in UTC. It is written in its own zone, as it was entered. */
+static Text format_with_offset(GString *scratch, DBDATETIMEALL value)
 {
-    spell_temporal(room, moment.date, (gint64)moment.time + moment.offset * TICKS_PER_MINUTE,
-                   TYPE_DATETIME);
-    g_string_append_printf(room, "%c%02d:%02d", moment.offset < 0 ? '-' : '+',
-                           ABS(moment.offset) / 60, ABS(moment.offset) % 60);
-    return text_of_string(room);
+    format_temporal(scratch, value.date, (gint64)value.time + value.offset * TICKS_PER_MINUTE,
+                    TYPE_DATETIME);
+    g_string_append_printf(scratch, "%c%02d:%02d", value.offset < 0 ? '-' : '+',
+                           ABS(value.offset) / 60, ABS(value.offset) % 60);
+    return text_of_string(scratch);
 }
 
-static Text spell_time(int type, const BYTE *bytes, GString *room)
+static Text format_time(int type, const BYTE *bytes, GString *scratch)
 {
     if (type == SYBDATETIME) {
-        DBDATETIME moment = READ(DBDATETIME, bytes);
-        gint64 milliseconds = ((gint64)moment.dttime * 10 + 1) / 3;
-        return spell_temporal(room, moment.dtdays, milliseconds * TICKS_PER_MILLISECOND,
-                              TYPE_DATETIME);
+        DBDATETIME value = READ(DBDATETIME, bytes);
+        gint64 milliseconds = ((gint64)value.dttime * 10 + 1) / 3;
+        return format_temporal(scratch, value.dtdays, milliseconds * TICKS_PER_MILLISECOND,
+                               TYPE_DATETIME);
     }
     if (type == SYBDATETIME4) {
-        DBDATETIME4 moment = READ(DBDATETIME4, bytes);
-        return spell_temporal(room, moment.days, moment.minutes * TICKS_PER_MINUTE, TYPE_DATETIME);
+        DBDATETIME4 value = READ(DBDATETIME4, bytes);
+        return format_temporal(scratch, value.days, value.minutes * TICKS_PER_MINUTE,
+                               TYPE_DATETIME);
     }
-    DBDATETIMEALL moment = READ(DBDATETIMEALL, bytes);
+    DBDATETIMEALL value = READ(DBDATETIMEALL, bytes);
     if (type == SYBMSDATETIMEOFFSET)
-        return spell_with_offset(room, moment);
-    return spell_temporal(room, moment.date, (gint64)moment.time,
-                          type == SYBMSDATE ? TYPE_DATE
-                                            : (type == SYBMSTIME ? TYPE_TIME : TYPE_DATETIME));
+        return format_with_offset(scratch, value);
+    return format_temporal(scratch, value.date, (gint64)value.time,
+                           type == SYBMSDATE ? TYPE_DATE
+                                             : (type == SYBMSTIME ? TYPE_TIME : TYPE_DATETIME));
 }
 
-Text wire_spell(DBPROCESS *process, int column, int type, GString *room)
+Text wire_to_text(DBPROCESS *process, int column, int type, GString *scratch)
 {
     const BYTE *bytes = dbdata(process, column);
     if (!bytes)
@@ -116,49 +119,49 @@ Text wire_spell(DBPROCESS *process, int column, int type, GString *room)
     switch (type) {
     case SYBBIT:
     case SYBINT1:
-        return spell_signed(room, *bytes, 0);
+        return format_signed(scratch, *bytes, 0);
     case SYBINT2:
-        return spell_signed(room, READ(gint16, bytes), 0);
+        return format_signed(scratch, READ(gint16, bytes), 0);
     case SYBINT4:
     case SYBMONEY4:
-        return spell_signed(room, READ(gint32, bytes), type == SYBMONEY4 ? MONEY_DECIMALS : 0);
+        return format_signed(scratch, READ(gint32, bytes), type == SYBMONEY4 ? MONEY_DECIMALS : 0);
     case SYBINT8:
-        return spell_signed(room, READ(gint64, bytes), 0);
+        return format_signed(scratch, READ(gint64, bytes), 0);
     case SYBMONEY:
-        return spell_signed(
-            room, (gint64)((guint64)READ(guint32, bytes) << 32 | READ(guint32, bytes + 4)),
+        return format_signed(
+            scratch, (gint64)((guint64)READ(guint32, bytes) << 32 | READ(guint32, bytes + 4)),
             MONEY_DECIMALS);
     case SYBDECIMAL:
     case SYBNUMERIC:
-        return spell_decimal(process, bytes, room);
+        return format_decimal(process, bytes, scratch);
     case SYBREAL:
-        return spell_float(room, widen(READ(float, bytes)));
+        return format_float(scratch, widen(READ(float, bytes)));
     case SYBFLT8:
-        return spell_float(room, READ(double, bytes));
+        return format_float(scratch, READ(double, bytes));
     case SYBDATETIME:
     case SYBDATETIME4:
     case SYBMSDATE:
     case SYBMSTIME:
     case SYBMSDATETIME2:
     case SYBMSDATETIMEOFFSET:
-        return spell_time(type, bytes, room);
+        return format_time(type, bytes, scratch);
     case WIRE_UUID:
-        return convert(process, type, bytes, dbdatlen(process, column), room);
+        return convert(process, type, bytes, dbdatlen(process, column), scratch);
     default:
         break;
     }
     gsize length = (gsize)dbdatlen(process, column);
     if (wire_is_text(type))
         return (Text){(const char *)bytes, length};
-    native_spell_bytes(g_string_set_size(room, 2 + 2 * length)->str, bytes, length);
-    return text_of_string(room);
+    native_spell_bytes(g_string_set_size(scratch, 2 + 2 * length)->str, bytes, length);
+    return text_of_string(scratch);
 }
 
-Text wire_decode_utf16(DBPROCESS *process, int column, GString *room, guint64 *halves)
+Text wire_decode_utf16(DBPROCESS *process, int column, GString *scratch, guint64 *unpaired)
 {
     const BYTE *bytes = dbdata(process, column);
     gsize count = (gsize)dbdatlen(process, column) / 2;
-    g_string_truncate(room, 0);
+    g_string_truncate(scratch, 0);
     for (gsize i = 0; bytes && i < count; i++) {
         gunichar unit = GUINT16_FROM_LE(READ(guint16, bytes + 2 * i));
         gunichar next = i + 1 < count ? GUINT16_FROM_LE(READ(guint16, bytes + 2 * i + 2)) : 0;
@@ -166,8 +169,8 @@ Text wire_decode_utf16(DBPROCESS *process, int column, GString *room, guint64 *h
             unit = 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF));
             i++;
         }
-        *halves += !g_unichar_validate(unit);
-        g_string_append_unichar(room, g_unichar_validate(unit) ? unit : 0xFFFD);
+        *unpaired += !g_unichar_validate(unit);
+        g_string_append_unichar(scratch, g_unichar_validate(unit) ? unit : 0xFFFD);
     }
-    return bytes ? text_of_string(room) : (Text){0};
+    return bytes ? text_of_string(scratch) : (Text){0};
 }

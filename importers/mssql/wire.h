@@ -1,8 +1,13 @@
-/* Spells the values of a row as ISO and plain decimals, with nothing lost. */
+/* Turns the values that db-lib delivers into text without loss: ISO dates and plain decimals. */
 #pragma once
 
 #include "base/text.h"
-#include "link.h"
+
+/* Without this definition, db-lib exits the process on some return values of a handler. */
+#define MSDBLIB 1
+#include <sybfront.h>
+
+#include <sybdb.h>
 
 /* The types that db-lib has no names for. */
 enum {
@@ -18,10 +23,11 @@ static inline bool wire_is_text(int type)
            type == WIRE_XML;
 }
 
-/* The result lies in `room` or in db-lib's row, and its bytes are NULL for a null. Text is not
- * checked. A type that is unknown is spelled as bytes. */
-Text wire_spell(DBPROCESS *process, int column, int type, GString *room);
+/* Returns a column of the current row as text, which lies in `scratch` or in db-lib's row. The
+ * bytes of a null are NULL. Text is not validated. An unknown type is written as hexadecimal bytes.
+ */
+Text wire_to_text(DBPROCESS *process, int column, int type, GString *scratch);
 
-/* For a column that holds UTF-16 as bytes. Each half of a pair that stands alone becomes U+FFFD,
- * and is counted. */
-Text wire_decode_utf16(DBPROCESS *process, int column, GString *room, guint64 *halves);
+/* Decodes a column that holds UTF-16 as bytes. Each unpaired surrogate becomes U+FFFD, and is added
+ * to `unpaired`. */
+Text wire_decode_utf16(DBPROCESS *process, int column, GString *scratch, guint64 *unpaired);

@@ -216,7 +216,7 @@ def test_what_may_be_hidden_or_masked_is_said(shop):
     people.listed_rows, people.columns[1].is_masked = 900, True
     told = shop.run("import", "@/hr").stderr
     for part in ("not in db_datareader", "column name is masked",
-                 "only 30 rows came, and the catalog lists 900"):
+                 "only 30 rows arrived, but the catalog lists 900"):
         assert part in told
     assert shop.run("import",
                     "@/sales").stderr == f"assay: localhost:{shop.port}: 5 tables stored.\n"

@@ -1,0 +1,30 @@
+/* A table or a view, as the catalog of a SQL Server describes it. */
+#pragma once
+
+#include "importers/source.h"
+
+typedef struct {
+    char *name;
+    Declaration declaration;
+    bool is_clr;
+    bool is_masked;
+} ServerColumn;
+
+typedef struct ServerTable ServerTable;
+
+typedef struct {
+    KeyKind kind;
+    GPtrArray *columns;        /* of names, ended by NULL */
+    GPtrArray *parent_columns; /* of names, ended by NULL; empty except in a foreign key */
+    const ServerTable *parent;
+} ServerKey;
+
+struct ServerTable {
+    char *schema;
+    char *name;
+    bool is_view;
+    gint64 row_count; /* approximate; -1 for a view, or if the server did not say */
+    guint64 byte_count;
+    GArray *columns; /* of ServerColumn */
+    GArray *keys;    /* of ServerKey */
+};
