@@ -2,6 +2,13 @@
 
 #include "base/name.h"
 
+typedef struct {
+    GPtrArray *items;
+    const Budget *budget;
+    Selection selection;
+    gsize prefix_length; /* of the folder that was put before the path that the user typed */
+} Listing;
+
 static void table_file_clear(void *data)
 {
     TableFile *file = data;
@@ -41,20 +48,21 @@ static char *stem_of(const char *path)
     return g_regex_replace_literal(extensions, valid, -1, 0, "", 0, NULL);
 }
 
-static Item *add_item(GPtrArray *items, const char *path, const char *member)
+static Item *add_item(Listing *listing, const char *path, const char *member)
 {
-    const char *shown = g_str_equal(path, "-") ? "standard input" : path;
+    const char *shown = g_str_equal(path, "-") ? "standard input" : path + listing->prefix_length;
     g_autofree char *title = member ? g_strdup_printf("%s (%s)", shown, member) : g_strdup(shown);
     Item *item = g_new(Item, 1);
-    *item = (Item){g_strdup(path), g_strdup(member), g_utf8_make_valid(title, -1),
-                   .stem = stem_of(path)};
-    g_ptr_array_add(items, item);
+    *item = (Item){
+        g_strdup(path),        g_strdup(member),          g_utf8_make_valid(title, -1),
+        .stem = stem_of(path), .budget = listing->budget, .folder = listing->selection.folder};
+    g_ptr_array_add(listing->items, item);
     return item;
 }
 
-static void add_stream(GPtrArray *items, const char *path, const char *member)
+static void add_stream(Listing *listing, const char *path, const char *member)
 {
-    Item *item = add_item(items, path, member);
+    Item *item = add_item(listing, path, member);
     item->is_stream = true;
     if (member) {
         g_free(item->stem);
@@ -62,6 +70,7 @@ static void add_stream(GPtrArray *items, const char *path, const char *member)
     }
 }
 
+/* Whether a file in a folder or a zip is plainly not data, like a hidden file or a README. */
 static bool is_clutter(const char *path)
 {
     return g_regex_match_simple(
@@ -70,25 +79,25 @@ static bool is_clutter(const char *path)
         path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static void add_table(GPtrArray *items, TableFile *file, guint index)
+static void add_table(Listing *listing, TableFile *file, guint index)
 {
-    Item *item = add_item(items, file->path, file->names ? file->names[index] : NULL);
+    Item *item = add_item(listing, file->path, file->names ? file->names[index] : NULL);
     item->file = g_rc_box_acquire(file);
     item->index = index;
     item->may_be_empty = file->format->has_sheets;
     item->is_one_of_many = file->format->names_single_table || (file->names && file->names[1]);
 }
 
-static bool list_tables(GPtrArray *items, const char *path, const InputFormat *format,
-                        Selection selection, GError **error)
+static bool list_tables(Listing *listing, const char *path, const InputFormat *format,
+                        GError **error)
 {
     g_autoptr(TableFile) file = g_rc_box_new(TableFile);
     *file = (TableFile){format, .path = g_strdup(path)};
     if (!format->list_tables) {
-        add_table(items, file, 0);
+        add_table(listing, file, 0);
         return true;
     }
-    const char *wanted = format->has_sheets ? selection.sheet : selection.table;
+    const char *wanted = format->has_sheets ? listing->selection.sheet : listing->selection.table;
     if (!format->list_tables(file, wanted != NULL, error))
         return false;
     const char *const *names = (const char *const *)file->names;
@@ -100,7 +109,7 @@ static bool list_tables(GPtrArray *items, const char *path, const InputFormat *f
     }
     for (int i = 0; names[i]; i++)
         if (!wanted || i == picked)
-            add_table(items, file, (guint)i);
+            add_table(listing, file, (guint)i);
     return true;
 }
 
@@ -114,7 +123,7 @@ static guint depth_of(const char *path)
     return text_count(text_of(path), text_of("/"));
 }
 
-/* By a file's name, one more than the least depth at which the zip has such a file. */
+/* Maps each file name to one more than the least depth at which the zip has such a file. */
 static GHashTable *index_depths(const char *const *members)
 {
     GHashTable *depths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -127,33 +136,34 @@ static GHashTable *index_depths(const char *const *members)
     return depths;
 }
 
-/* Like old/orders.csv beside orders.csv, which it would follow as the latest load. */
+/* Whether the zip has a file of the same name nearer to its top. old/orders.csv would otherwise be
+ * loaded after orders.csv, and become the latest snapshot. */
 static bool is_deeper_copy(GHashTable *depths, const char *member)
 {
     g_autofree char *name = g_path_get_basename(member);
     return depth_of(member) >= GPOINTER_TO_UINT(g_hash_table_lookup(depths, name));
 }
 
-static void list_members(GPtrArray *items, const char *path, GStrv members)
+static void list_members(Listing *listing, const char *path, GStrv members)
 {
     qsort(members, g_strv_length(members), sizeof *members, compare_paths);
     g_autoptr(GHashTable) depths = index_depths((const char *const *)members);
     for (int i = 0; members[i]; i++)
         if (is_clutter(members[i]) || is_deeper_copy(depths, members[i]))
-            add_item(items, path, members[i])->is_skipped = true;
+            add_item(listing, path, members[i])->is_skipped = true;
         else
-            add_stream(items, path, members[i]);
+            add_stream(listing, path, members[i]);
 }
 
 /* The format of a stream is found only when it is opened, since a pipe can be read only once. */
-static bool list_file(GPtrArray *items, const char *path, Selection selection, GError **error)
+static bool list_file(Listing *listing, const char *path, GError **error)
 {
     g_autoptr(Input) input = NULL;
     if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !(input = input_open(path, NULL, NULL, error)))
         return false;
     if (!input || input_compression(input)) {
-        add_stream(items, path, NULL);
+        add_stream(listing, path, NULL);
         return true;
     }
     g_auto(GStrv) members = NULL;
@@ -162,11 +172,11 @@ static bool list_file(GPtrArray *items, const char *path, Selection selection, G
     const InputFormat *format =
         format_recognize((FileStart){input_head(input), (const char *const *)members});
     if (format->open_table)
-        return list_tables(items, path, format, selection, error);
+        return list_tables(listing, path, format, error);
     if (!members)
-        add_stream(items, path, NULL);
+        add_stream(listing, path, NULL);
     else if (format->is_archive)
-        list_members(items, path, members);
+        list_members(listing, path, members);
     else
         return fail(error, "%s", format->refusal);
     return true;
@@ -180,48 +190,44 @@ static bool has_table_from(const GPtrArray *items, guint first)
     return false;
 }
 
-/* Whatever goes wrong becomes an item, so that one bad file does not hide the others. */
-static void close_listing(GPtrArray *items, guint first, const char *path, GError *failure)
+/* An error becomes an item, so that one bad file does not hide the others. It is an error too if no
+ * table was listed from index `first` on. */
+static void add_any_failure(Listing *listing, guint first, const char *path, GError *failure)
 {
-    if (!failure && !has_table_from(items, first))
+    if (!failure && !has_table_from(listing->items, first))
         error_set(&failure, g_file_test(path, G_FILE_TEST_IS_DIR)
                                 ? "is a folder with no file to read."
                                 : "holds no table.");
     if (failure)
-        add_item(items, path, NULL)->failure = failure;
+        add_item(listing, path, NULL)->failure = failure;
 }
 
-static void add_file(GPtrArray *items, const char *path, Selection selection)
+static void add_file(Listing *listing, const char *path)
 {
     GError *failure = NULL;
-    guint first = items->len;
-    list_file(items, path, selection, &failure);
-    close_listing(items, first, path, failure);
+    guint first = listing->items->len;
+    list_file(listing, path, &failure);
+    add_any_failure(listing, first, path, failure);
 }
 
-/* Only for a file that is named alone: a folder may well hold other kinds too. */
-static void refuse_idle_selection(GPtrArray *items, const char *path, Selection selection)
+/* Makes it an error if --sheet or --table does not apply to the file. This is not for the files of
+ * a folder, which may be of several formats. */
+static void refuse_unused_option(Listing *listing, const char *path)
 {
-    const Item *first = items->pdata[0];
+    const Item *first = listing->items->pdata[0];
     bool has_names = first->file && first->file->names;
     bool has_sheets = has_names && first->file->format->has_sheets;
-    bool lacks_sheets = selection.sheet && !has_sheets;
-    bool lacks_tables = selection.table && (!has_names || has_sheets);
+    bool lacks_sheets = listing->selection.sheet && !has_sheets;
+    bool lacks_tables = listing->selection.table && (!has_names || has_sheets);
     if (first->failure || !(lacks_sheets || lacks_tables))
         return;
-    g_ptr_array_set_size(items, 0);
-    error_set(&add_item(items, path, NULL)->failure, "is not %s file, so %s has nothing to pick.",
+    g_ptr_array_set_size(listing->items, 0);
+    error_set(&add_item(listing, path, NULL)->failure, "is not %s file, so %s has nothing to pick.",
               format_name_for_option(lacks_sheets), lacks_sheets ? "--sheet" : "--table");
 }
 
-static GPtrArray *list_path(const char *path, Selection selection, bool (*is_own)(const char *path))
+static void add_folder(Listing *listing, const char *path, bool (*is_own)(const char *path))
 {
-    GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
-    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        add_file(items, path, selection);
-        refuse_idle_selection(items, path, selection);
-        return items;
-    }
     GError *failure = NULL;
     g_autoptr(GDir) folder = g_dir_open(path, 0, &failure);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
@@ -233,21 +239,26 @@ static GPtrArray *list_path(const char *path, Selection selection, bool (*is_own
         bool is_special =
             g_file_test(file, G_FILE_TEST_EXISTS) && !g_file_test(file, G_FILE_TEST_IS_REGULAR);
         if (is_special || is_clutter(file))
-            add_item(items, file, NULL)->is_skipped = true;
+            add_item(listing, file, NULL)->is_skipped = true;
         else if (!is_own(file))
-            add_file(items, file, selection);
+            add_file(listing, file);
     }
-    close_listing(items, 0, path, failure);
-    return items;
+    add_any_failure(listing, 0, path, failure);
 }
 
 GPtrArray *catalog_list(const Budget *budget, const char *path, Selection selection,
                         bool (*is_own)(const char *path))
 {
-    GPtrArray *items = list_path(path, selection, is_own);
-    for (guint i = 0; i < items->len; i++)
-        ((Item *)items->pdata[i])->budget = budget;
-    return items;
+    g_autofree char *resolved = input_resolve_path(selection.folder, path);
+    Listing listing = {g_ptr_array_new_with_free_func(item_free), budget, selection,
+                       .prefix_length = strlen(resolved) - strlen(path)};
+    if (!g_str_equal(path, "-") && g_file_test(resolved, G_FILE_TEST_IS_DIR)) {
+        add_folder(&listing, resolved, is_own);
+    } else {
+        add_file(&listing, resolved);
+        refuse_unused_option(&listing, resolved);
+    }
+    return listing.items;
 }
 
 void items_move_on(Item *const *items, guint count, guint done)
@@ -270,10 +281,12 @@ Source *item_open(const Item *item, const ReadOptions *options, GError **error)
                                               error);
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     const InputFormat *format = input ? format_of_stream(input_head(input), error) : NULL;
-    return format ? format->open_stream(g_steal_pointer(&input), options, error) : NULL;
+    ReadOptions located = *options;
+    located.folder = item->folder;
+    return format ? format->open_stream(g_steal_pointer(&input), &located, error) : NULL;
 }
 
-/* The digest of text is that of its bytes, so it need not be parsed. */
+/* The digest of a stream is that of its bytes, so it need not be parsed. */
 static char *digest_bytes(const Item *item)
 {
     const gsize size = 256 << 10;

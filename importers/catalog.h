@@ -6,13 +6,14 @@
 
 /* One table to be loaded. Exactly one of the last five fields says where its rows come from. */
 typedef struct {
-    char *path;
+    char *path;           /* to open it by; only `title` shows it as the user typed it */
     char *member;         /* the name of a file in a zip, of a sheet or of a table; or NULL */
     char *title;          /* for messages */
     char *stem;           /* the name of its file, without folder and extensions */
     bool is_one_of_many;  /* its dataset's name needs the member's name too */
     bool may_be_empty;    /* among other tables, it is skipped if it is empty */
     const Budget *budget; /* of the session that reads it */
+    const char *folder;   /* borrowed from the Selection */
     guint index;          /* among the tables of `file` */
 
     TableFile *file; /* it is in a file such as a workbook or a database */
@@ -28,10 +29,11 @@ static inline Item item_of_source(Source **source, const char *title)
     return (Item){.path = "", .title = (char *)title, .stem = "", .source = source};
 }
 
-/* The values of --sheet and --table. Either may be NULL, for all. */
+/* Where to look, and which tables to list. Any field may be NULL. */
 typedef struct {
-    const char *sheet;
-    const char *table;
+    const char *sheet;  /* the value of --sheet */
+    const char *table;  /* the value of --table */
+    const char *folder; /* relative paths start here, and by default in the current folder */
 } Selection;
 
 /* Lists at least one Item. `path` may be a file, a folder or "-". Files in a folder for which

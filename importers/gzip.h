@@ -6,13 +6,14 @@
 
 typedef struct Gzip Gzip;
 
-/* Points to the next compressed bytes, and returns their count: 0 at the end, -1 on failure. */
+/* Points `bytes` at the next compressed bytes. Returns their count: 0 at the end, and -1 on
+ * failure. */
 typedef gssize (*GzipSupplier)(void *context, const void **bytes);
 
 Gzip *gzip_new(GzipSupplier supply, void *context);
 void gzip_free(Gzip *gzip);
 
-/* Returns a count like the supplier's. */
+/* Returns the count of bytes unpacked: 0 at the end, and -1 on failure. */
 gssize gzip_read(Gzip *gzip, char *buffer, gsize size);
 
 /* What was wrong with the data; NULL if it only ended too soon. */

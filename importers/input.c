@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <locale.h>
 #include <xxhash.h>
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
@@ -17,7 +18,7 @@ enum {
     PACKED_BLOCK = 256 << 10,
     INTERRUPT_POLL_MS = 100,
     CACHED_BYTES = 1 << 30,
-    FORGOTTEN_AT_ONCE = 8 << 20,
+    DROP_BYTES = 8 << 20,
 };
 
 struct Input {
@@ -26,12 +27,13 @@ struct Input {
     guint64 file_size;
     gint64 modified_at;
     guint64 file_position;
-    guint64 forgotten_end;
-    Gzip *gzip; /* NULL for a plain file, like the next */
-    struct archive *archive;
+    guint64 dropped_end;     /* the file has been dropped from the system's cache up to here */
+    Gzip *gzip;              /* NULL except for a gzip file */
+    struct archive *archive; /* NULL except for a zip, or another compression than gzip */
     const char *compression;
     char *packed;      /* a block of a compressed stream */
-    gsize packed_head; /* how much of it was read to tell its kind */
+    gsize packed_head; /* the bytes of `packed` that were read to recognise the compression, and are
+                          still to be unpacked */
     guint64 member_size;
     guint64 position;
     char head[HEAD_BYTES];
@@ -39,7 +41,7 @@ struct Input {
     XXH3_state_t *hash;
 };
 
-/* The end of a file that was cut off or is still being written is not the end of its table. */
+/* Fails if the file changed while it was read, since the table would then be incomplete. */
 static bool check_unchanged(const Input *input, GError **error)
 {
     struct stat status;
@@ -51,14 +53,15 @@ static bool check_unchanged(const Input *input, GError **error)
                 (guint64)status.st_size < input->file_size ? "was cut off" : "changed");
 }
 
-/* A huge file would push the work's own temporary files out of the system's cache. */
-static void forget_behind(Input *input)
+/* Drops what has been read of a huge file from the system's cache, where it would push out the
+ * temporary files. The first CACHED_BYTES stay. */
+static void drop_from_cache(Input *input)
 {
-    guint64 start = MAX(input->forgotten_end, CACHED_BYTES);
-    if (input->file_position < start + FORGOTTEN_AT_ONCE)
+    guint64 start = MAX(input->dropped_end, CACHED_BYTES);
+    if (input->file_position < start + DROP_BYTES)
         return;
-    input->forgotten_end = start + FORGOTTEN_AT_ONCE;
-    posix_fadvise(input->file, (off_t)start, FORGOTTEN_AT_ONCE, POSIX_FADV_DONTNEED);
+    input->dropped_end = start + DROP_BYTES;
+    posix_fadvise(input->file, (off_t)start, DROP_BYTES, POSIX_FADV_DONTNEED);
 }
 
 static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
@@ -83,7 +86,7 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
         done += (gsize)MAX(count, 0);
     }
     input->file_position += done;
-    forget_behind(input);
+    drop_from_cache(input);
     return (gssize)done;
 }
 
@@ -162,7 +165,7 @@ static bool unpack_if_compressed(Input *input, GError **error)
         {"bzip2", "BZh", archive_read_support_filter_bzip2},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        /* A signature of mere letters must have its digit after it. */
+        /* Text could begin with "BZh", so the digit of the block size must follow it. */
         Text head = input_head(input);
         if (!text_take(&head, kinds[i].signature) ||
             (g_ascii_isalpha(*kinds[i].signature) && !(head.length && is_digit(*head.bytes))))
@@ -179,8 +182,8 @@ static bool unpack_if_compressed(Input *input, GError **error)
     return true;
 }
 
-/* Goes through a zip's files until it stands at `wanted`, or else lists them all. */
-static bool walk_zip(Input *input, const char *wanted, GStrvBuilder *names, GError **error)
+/* Moves to the member named `wanted`. If that is NULL, it adds all files to `names`. */
+static bool walk_members(Input *input, const char *wanted, GStrvBuilder *names, GError **error)
 {
     input->compression = "zip";
     input->archive = archive_read_new();
@@ -205,6 +208,18 @@ static bool walk_zip(Input *input, const char *wanted, GStrvBuilder *names, GErr
     }
 }
 
+/* libarchive converts the names of members to the thread's locale, so that must be UTF-8. */
+static bool walk_zip(Input *input, const char *wanted, GStrvBuilder *names, GError **error)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t previous = uselocale(utf8);
+    bool ok = walk_members(input, wanted, names, error);
+    uselocale(previous);
+    if (utf8)
+        freelocale(utf8);
+    return ok;
+}
+
 static Input *open_file(const char *path, GError **error)
 {
     int file = g_str_equal(path, "-") ? dup(STDIN_FILENO) : g_open(path, O_RDONLY, 0);
@@ -223,6 +238,14 @@ static Input *open_file(const char *path, GError **error)
         posix_fadvise(file, 0, 0, POSIX_FADV_SEQUENTIAL);
     }
     return input;
+}
+
+char *input_resolve_path(const char *folder, const char *path)
+{
+    bool is_relative = *path && !g_str_equal(path, "-") && !g_path_is_absolute(path);
+    if (!folder || !is_relative)
+        return g_strdup(path);
+    return g_strconcat(folder, G_DIR_SEPARATOR_S, path, NULL);
 }
 
 Input *input_open(const char *path, const char *member, const CancelToken *cancel, GError **error)

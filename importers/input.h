@@ -6,6 +6,9 @@
 
 typedef struct Input Input;
 
+/* Puts `folder` before a relative path. `folder` may be NULL, and "-" stays as it is. */
+char *input_resolve_path(const char *folder, const char *path);
+
 /* "-" is standard input. `member` names a file in a zip, or is NULL. */
 Input *input_open(const char *path, const char *member, const CancelToken *cancel, GError **error);
 void input_free(Input *input);
@@ -13,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 const CancelToken *input_cancel_token(const Input *input);
 
-/* The first few thousand bytes, whatever has been read since. */
+/* The first few thousand bytes. They stay available after reading has moved on. */
 Text input_head(const Input *input);
 
 /* Fills the buffer, unless the input ends first. Returns the count, or -1. A file that has changed
@@ -23,13 +26,13 @@ gssize input_read(Input *input, void *buffer, gsize size, GError **error);
 /* "gzip", "zip" and so on, or NULL. */
 const char *input_compression(const Input *input);
 
-/* The size of the file, and that which a zip declares for the member; 0 where unknown. */
+/* The size of the file, and the size that a zip declares for the member. Each is 0 if unknown. */
 guint64 input_file_size(const Input *input);
 guint64 input_member_size(const Input *input);
 
 double input_fraction_read(const Input *input);
 
-/* A fingerprint of all that has been read. */
+/* Returns a hash of all the bytes that have been read, in hexadecimal. */
 char *input_digest(const Input *input);
 
 /* The names of the files in a zip. */

@@ -22,11 +22,12 @@ typedef enum {
 typedef struct {
     char *encoding;
     char *delimiter;
-    int quote; /* a character, or 0 for none, like the next */
-    int escape;
+    int quote;  /* a character, or 0 for none */
+    int escape; /* a character, or 0 for none */
     int trim;
     GArray *widths; /* of guint, in characters */
     char *format_file;
+    const char *folder; /* where a relative `format_file` starts; set by item_open */
     int skipped_lines;
     int header_rows;
     int footer_lines;

@@ -298,7 +298,7 @@ static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
 static void load_path(Loading *loading, const char *path)
 {
     const CommandLine *line = loading->call->line;
-    Selection selection = {command_line_get(line, "sheet"), command_line_get(line, "table")};
+    Selection selection = {command_line_get(line, "sheet"), command_line_get(line, "table"), NULL};
     if (selection.table && old_results_are_likely(path, NULL))
         selection.table = NULL;
     g_autoptr(GPtrArray) items =

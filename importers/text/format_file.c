@@ -173,7 +173,7 @@ static void settle_columns(Draft *draft)
     format->column_count = (guint)place;
 }
 
-FormatFile *format_file_read(const char *path, GError **error)
+FormatFile *format_file_read(const char *folder, const char *path, GError **error)
 {
     g_autoptr(FormatFile) format = g_new0(FormatFile, 1);
     format->fields = g_array_new(false, false, sizeof(FormatField));
@@ -181,7 +181,8 @@ FormatFile *format_file_read(const char *path, GError **error)
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GTree) columns = g_tree_new_full(compare_numbers, NULL, NULL, g_free);
     Draft draft = {format, ids, columns};
-    if (!parse(&draft, path, error) ||
+    g_autofree char *resolved = input_resolve_path(folder, path);
+    if (!parse(&draft, resolved, error) ||
         !((g_tree_nnodes(columns) && g_tree_nnodes(columns) <= MAX_COLUMNS) ||
           fail(error, "must name from 1 to %s columns.", COUNT_TEXT(MAX_COLUMNS)))) {
         g_prefix_error(error, "format file %s: ", path);

@@ -17,6 +17,7 @@ typedef struct {
     bool counts_bytes; /* set by the reader: the data is UTF-8, so widths are not characters */
 } FormatFile;
 
-FormatFile *format_file_read(const char *path, GError **error);
+/* A relative path starts in `folder`, which may be NULL. */
+FormatFile *format_file_read(const char *folder, const char *path, GError **error);
 void format_file_free(FormatFile *format);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FormatFile, format_file_free)

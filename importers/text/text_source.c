@@ -223,7 +223,7 @@ static bool begin(TextReader *text, Input *input, ReadOptions *options, GError *
 {
     text->window.input = input;
     if (options->format_file) {
-        text->format = format_file_read(options->format_file, error);
+        text->format = format_file_read(options->folder, options->format_file, error);
         if (!text->format)
             return false;
         if (!options->encoding && g_array_index(text->format->fields, FormatField, 0).is_wide)

@@ -40,7 +40,7 @@ static Snapshot *load_file(Call *call, const IngestRequest *request, const char 
                            GError **error)
 {
     Selection selection = {command_line_get(call->line, "sheet"),
-                           command_line_get(call->line, "table")};
+                           command_line_get(call->line, "table"), NULL};
     g_autoptr(GPtrArray) items =
         catalog_list(call->session->budget, path, selection, workbench_is_file);
     const Item *log = NULL;
