@@ -3,13 +3,14 @@
 #pragma once
 
 #include "budget.h"
+
 #include <stdio.h>
 
 typedef struct Backlog Backlog;
 
 /* Writes to an open file descriptor, which it borrows. Returns NULL for a regular file, which never
  * keeps a writer waiting. */
-Backlog *backlog_new(int file, const Budget *budget);
+Backlog *backlog_new(int output, const Budget *budget);
 
 /* Discards what is still waiting. Close its streams first. */
 void backlog_free(Backlog *backlog);
@@ -17,6 +18,6 @@ void backlog_free(Backlog *backlog);
 /* A backlog may have several streams. Their output keeps the order in which they are flushed. */
 FILE *backlog_open_stream(Backlog *backlog);
 
-/* Waits until the reader has taken everything, so call it while no lock is held. After an interrupt
- * it waits for one second at most. Returns false if any output was lost. */
+/* Waits until the reader has taken everything, so call it while no lock is held. Once the work is
+ * cancelled, it waits for one second at most. Returns false if any output was lost. */
 bool backlog_drain(Backlog *backlog);

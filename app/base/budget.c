@@ -1,35 +1,207 @@
+/* budget_trim asks the system for the resident size of the process, and releases the pages of all
+ * mapped files at once when that has reached the limit. It does not track which pages are in use.
+ * The system keeps released pages in its cache, so touching one again costs only a page fault.
+ *
+ * That is cheap for sequential scans. Random access to more than the limit holds would fault on
+ * nearly every access and take a hundred times as long. Such thrashing is detected, and the limit
+ * is raised until the work fits. The system can still reclaim those pages when it needs them. */
 #include "budget.h"
 
-#include <unistd.h>
+#include "os.h"
 
-/* A group is bound by the limits of those above it too. Where there is none, the file is missing or
- * says "max". */
-static gsize tightest_limit(const char *top, const char *group, const char *file, gsize limit)
+#include <errno.h>
+
+enum {
+    MEMORY_PER_THREAD = 48 << 20,
+    BACKGROUND_THREADS = 3, /* that read ahead, sync the workbench and watch a script */
+
+    /* Page faults take time, so in this many microseconds a thread maps only a few megabytes. */
+    CHECK_INTERVAL = 100,
+    /* Less than this is never released, since a loop may work at many places at once. */
+    MIN_RELEASE = 20 << 20,
+
+    /* Work is thrashing if it spends less than MIN_WORK_PER_MB microseconds outside the kernel on
+     * each megabyte that it maps. That is tested whenever THRASHING_SAMPLE_MB were released. */
+    THRASHING_SAMPLE_MB = 4096,
+    MIN_WORK_PER_MB = 32,
+};
+
+typedef struct {
+    char *start;
+    gsize size;
+} Mapping;
+
+/* Limits */
+
+void budget_set_limit(Budget *budget, gsize limit)
 {
-    g_autofree char *path = g_build_filename(top, group, file, NULL);
-    g_autofree char *text = NULL;
-    if (g_file_get_contents(path, &text, NULL, NULL) && g_ascii_isdigit(*text))
-        limit = MIN(limit, g_ascii_strtoull(text, NULL, 10));
-    g_autofree char *parent = g_path_get_dirname(group);
-    return g_str_equal(parent, group) ? limit : tightest_limit(top, parent, file, limit);
+    gsize free_space = os_free_address_space();
+    budget->address_space = free_space == G_MAXSIZE ? 0 : MAX(free_space, 1);
+    budget->limit = MIN(limit ? limit : os_memory_size("/") / 2, free_space / 2);
+}
+
+/* The threads' stacks get an eighth of a limited address space. */
+guint budget_threads(const Budget *budget, guint wanted)
+{
+    gsize count = wanted ? wanted : MIN(budget->limit / MEMORY_PER_THREAD, g_get_num_processors());
+    if (budget->address_space)
+        count = MIN(count, budget->address_space / 8 / os_thread_stack_size());
+    return (guint)MAX(count, 1);
+}
+
+/* Mapped files take address space just as memory does. A quarter of it is left for the workers'
+ * stacks and for the heap, where running out could not be handled. */
+static bool fits_address_space(const Budget *budget, gsize size)
+{
+    if (!budget->address_space)
+        return true;
+    gsize reserved = MIN(budget->address_space / 4 + BACKGROUND_THREADS * os_thread_stack_size(),
+                         budget->address_space / 2);
+    return budget->used + budget->in_files + size <= budget->address_space - reserved;
+}
+
+bool budget_claim(Budget *budget, gsize size)
+{
+    gsize used = budget->used;
+    while (used + size <= budget_for_buffers(budget) && fits_address_space(budget, size))
+        if (atomic_compare_exchange_weak(&budget->used, &used, used + size))
+            return true;
+    return false;
+}
+
+/* Mapped files */
+
+static void add_mapping(Budget *budget, Mapping mapping)
+{
+    MappedFiles *files = &budget->files;
+    g_mutex_lock(&files->lock);
+    if (!files->mappings) {
+        files->mappings = g_array_new(false, false, sizeof(Mapping));
+        files->usage_handle = os_open_memory_usage();
+        files->program_size = os_read_memory_usage(files->usage_handle).resident_in_files;
+        files->resident_limit = budget->limit;
+        files->released = 0;
+        files->user_time = os_user_time();
+    }
+    g_array_append_val(files->mappings, mapping);
+    budget->in_files += mapping.size;
+    g_mutex_unlock(&files->lock);
+}
+
+void *budget_map_file(Budget *budget, int file, gsize size)
+{
+    bool fits = fits_address_space(budget, size);
+    char *start = fits ? os_map_file(file, size) : NULL;
+    if (start)
+        add_mapping(budget, (Mapping){start, size});
+    else if (!fits || (errno == ENOMEM && budget->address_space))
+        cancel_fail_step(budget->cancel,
+                         "this needs more address space than ulimit -v allows. Temporary files "
+                         "count toward that limit too.\n"
+                         "  Raise or remove it, and use --memory to limit the memory instead.");
+    else
+        cancel_fail_step(budget->cancel,
+                         "a temporary file cannot be mapped into memory: %s.\n"
+                         "  Name another folder with --temp-dir, or raise --memory.",
+                         g_strerror(errno));
+    return start;
+}
+
+/* Returns the index of the mapping that holds the address, or -1. The lock must be held. */
+static int find_mapping(const MappedFiles *files, const void *address)
+{
+    for (guint i = 0; files->mappings && i < files->mappings->len; i++) {
+        Mapping mapping = g_array_index(files->mappings, Mapping, i);
+        if ((guintptr)address - (guintptr)mapping.start < mapping.size)
+            return (int)i;
+    }
+    return -1;
+}
+
+void budget_unmap_file(Budget *budget, void *start)
+{
+    MappedFiles *files = &budget->files;
+    g_mutex_lock(&files->lock);
+    guint index = (guint)find_mapping(files, start);
+    gsize size = g_array_index(files->mappings, Mapping, index).size;
+    os_release_pages(start, size);
+    g_array_remove_index_fast(files->mappings, index);
+    budget->in_files -= size;
+    if (!files->mappings->len) {
+        os_close(files->usage_handle);
+        g_clear_pointer(&files->mappings, g_array_unref);
+    }
+    g_mutex_unlock(&files->lock);
+    /* This may delete the file and wait for the disk, so it happens outside the lock. */
+    os_unmap(start, size);
+}
+
+bool budget_has_mapped(Budget *budget, const void *address)
+{
+    if (!budget->in_files)
+        return false;
+    g_mutex_lock(&budget->files.lock);
+    bool is_mapped = find_mapping(&budget->files, address) >= 0;
+    g_mutex_unlock(&budget->files.lock);
+    return is_mapped;
+}
+
+/* Trimming */
+
+static void raise_limit_if_thrashing(Budget *budget, gsize resident)
+{
+    MappedFiles *files = &budget->files;
+    gint64 megabytes = (gint64)(files->released >> 20);
+    if (megabytes < THRASHING_SAMPLE_MB)
+        return;
+    gint64 user_time = os_user_time();
+    if (user_time - files->user_time < megabytes * MIN_WORK_PER_MB) {
+        files->resident_limit = MAX(resident, files->resident_limit) / 2 * 3;
+        budget->raised_limit = MAX(budget->raised_limit, files->resident_limit);
+    }
+    files->released = 0;
+    files->user_time = user_time;
+}
+
+/* The lock must be held. */
+static void release_if_over_limit(Budget *budget, gsize extra)
+{
+    MappedFiles *files = &budget->files;
+    MemoryUsage usage = os_read_memory_usage(files->usage_handle);
+    gsize releasable = usage.resident_in_files - MIN(files->program_size, usage.resident_in_files);
+    /* A buffer in memory counts in full, since it may be filled before the next check. */
+    gsize resident =
+        MAX(usage.resident - usage.resident_in_files, budget->used) + usage.resident_in_files;
+    gsize margin = files->resident_limit / 32; /* for what is mapped until the next check */
+    if (releasable < MIN_RELEASE || resident + extra + margin <= files->resident_limit)
+        return;
+    for (guint i = 0; i < files->mappings->len; i++) {
+        Mapping mapping = g_array_index(files->mappings, Mapping, i);
+        os_release_pages(mapping.start, mapping.size);
+    }
+    files->released += releasable;
+    raise_limit_if_thrashing(budget, resident);
+}
+
+/* Other threads that are due for a check wait at the lock meanwhile, and so map no more pages. */
+void budget_trim_for(Budget *budget, gsize size)
+{
+    MappedFiles *files = &budget->files;
+    g_mutex_lock(&files->lock);
+    if (files->mappings && (size || g_get_monotonic_time() >= files->next_check)) {
+        release_if_over_limit(budget, size);
+        files->next_check = g_get_monotonic_time() + CHECK_INTERVAL;
+    }
+    g_mutex_unlock(&files->lock);
+}
+
+void budget_trim_if_due(Budget *budget)
+{
+    if (g_get_monotonic_time() >= budget->files.next_check)
+        budget_trim_for(budget, 0);
 }
 
 gsize budget_default_limit(const char *root)
 {
-    gsize limit = (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)sysconf(_SC_PAGESIZE);
-    g_autofree char *top = g_build_filename(root, "sys/fs/cgroup", NULL);
-    g_autofree char *path = g_build_filename(root, "proc/self/cgroup", NULL);
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines =
-        g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
-    for (int i = 0; lines[i]; i++) {
-        const char *first_version = strstr(lines[i], ":memory:");
-        g_autofree char *controller = g_build_filename(top, "memory", NULL);
-        if (first_version)
-            limit = tightest_limit(controller, first_version + strlen(":memory:"),
-                                   "memory.limit_in_bytes", limit);
-        else if (g_str_has_prefix(lines[i], "0::"))
-            limit = tightest_limit(top, lines[i] + strlen("0::"), "memory.max", limit);
-    }
-    return limit / 2;
+    return os_memory_size(root) / 2;
 }

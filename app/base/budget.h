@@ -1,31 +1,63 @@
-/* The one limit on the memory of the whole process, and how it is shared out.
+/* A session's limit on memory, and the means of keeping to it.
  *
- * What the program and its batches need comes off the top, and the rest is the *room*. Counting
- * spills once half of the room is used. Regions may fill three quarters, and past that lie in
- * temporary files, for whose resident pages the pager has whatever is left. */
+ * The program and its batches of input take their part first. The rest is the working memory.
+ * Dictionaries spill once half of it is used. Buffers may fill three quarters of it, and further
+ * buffers are mapped from temporary files.
+ *
+ * A page of a mapped file stays resident once it has been touched. So every loop over a buffer that
+ * grows with the table calls budget_trim as it goes. If the process has reached the limit, that
+ * call releases the pages of all the mapped files. Their contents and addresses stay valid, so the
+ * call is safe at any time and on any thread. A loop that omits it works, but may pass the limit.
+ */
 #pragma once
 
 #include "cancel.h"
 
-/* Start from {limit}. */
+enum {
+    /* A loop may handle so many items between two calls of budget_trim. */
+    BUDGET_TRIM_STEP = 256
+};
+
+/* Private to budget.c. */
+typedef struct {
+    GMutex lock;
+    GArray *mappings;          /* NULL while there are none, and then nothing below is in use */
+    _Atomic gint64 next_check; /* the monotonic time before which budget_trim does nothing */
+    int usage_handle;
+    gsize program_size;   /* what was resident in files before the first mapping */
+    gsize resident_limit; /* the budget's limit, unless that was raised */
+    gsize released;       /* since the last test for thrashing */
+    gint64 user_time;     /* at that test */
+} MappedFiles;
+
+/* Start from {0} and call budget_set_limit, or start from {.limit = ...}. It needs no clearing, and
+ * must not be copied or moved while it has buffers. */
 typedef struct {
     gsize limit;
-    const char *temp_folder; /* for what spills; NULL for the system's */
-    CancelToken *cancel;     /* the session's, which a failed spill stops */
-    atomic_size_t used;      /* by regions that are not in files */
-    atomic_size_t in_files;  /* by the others */
+    const char *temp_folder; /* NULL for the system's */
+    CancelToken *cancel;     /* the session's; a failed spill stops the step through it */
+    gsize address_space;     /* what was free of it at the start, or 0 if it has no limit */
+    gsize raised_limit;      /* the highest limit that thrashing has forced, or 0 */
+    atomic_size_t used;      /* by buffers in memory */
+    atomic_size_t in_files;  /* by buffers in files */
+    MappedFiles files;
 } Budget;
 
-/* Half of the machine's memory, or of the limit of the process's control group. `root` is where the
- * system's /proc and /sys lie. */
-gsize budget_default_limit(const char *root);
+/* Sets the limit, where 0 stands for half of the machine's or the container's memory. Under a limit
+ * on the address space, it is at most half of what is free of that. */
+void budget_set_limit(Budget *budget, gsize limit);
+
+/* The number of threads to work with, where a `wanted` of 0 stands for as many as the cores and the
+ * limit suit. Under a limit on the address space, it may be fewer than wanted. */
+guint budget_threads(const Budget *budget, guint wanted);
 
 static inline gsize budget_for_batches(const Budget *budget)
 {
     return budget->limit / 8;
 }
 
-/* While it reads, the room is never full. */
+/* What a reader may keep for itself. This needs no part of its own, because dictionaries leave half
+ * of the working memory free during a load. */
 static inline gsize budget_for_reader(const Budget *budget)
 {
     return budget->limit / 16;
@@ -38,35 +70,60 @@ static inline gsize budget_working_memory(const Budget *budget)
     return rest - MIN(for_the_program, rest / 4 * 3);
 }
 
-static inline bool budget_is_tight(const Budget *budget)
-{
-    return budget->used > budget_working_memory(budget) / 2;
-}
-
-/* Whether so many bytes would be missed by other work. */
-static inline bool budget_would_miss(const Budget *budget, gsize size)
-{
-    return size > budget_working_memory(budget) / 16;
-}
-
 static inline gsize budget_for_buffers(const Budget *budget)
 {
     return budget_working_memory(budget) / 4 * 3;
 }
 
-/* The bytes that regions may still take outside files. */
+/* Whether dictionaries should spill. */
+static inline bool budget_is_tight(const Budget *budget)
+{
+    return budget->used > budget_working_memory(budget) / 2;
+}
+
+/* Whether so many bytes are a large enough part of the budget to be worth keeping in a file. */
+static inline bool budget_would_miss(const Budget *budget, gsize size)
+{
+    return size > budget_working_memory(budget) / 16;
+}
+
+/* The bytes that buffers may still take in memory. */
 static inline gsize budget_spare(const Budget *budget)
 {
     gsize used = budget->used;
     return budget_for_buffers(budget) - MIN(used, budget_for_buffers(budget));
 }
 
-/* Takes so many of those, if there are. Two threads cannot both get the same ones. */
-static inline bool budget_claim(Budget *budget, gsize size)
+/* Adds `size` to `used` if that much is spare. Two threads never get the same bytes. */
+bool budget_claim(Budget *budget, gsize size);
+
+/* Maps a file and adds its size to `in_files`. A failure stops the step and returns NULL. */
+void *budget_map_file(Budget *budget, int file, gsize size);
+void budget_unmap_file(Budget *budget, void *start);
+
+/* Whether the address lies in one of the mapped files. */
+bool budget_has_mapped(Budget *budget, const void *address);
+
+/* Releases the pages of the mapped files if `size` more bytes would pass the limit. Call it before
+ * taking much memory at once. */
+void budget_trim_for(Budget *budget, gsize size);
+
+/* The part of budget_trim that is not inline. */
+__attribute__((cold)) void budget_trim_if_due(Budget *budget);
+
+/* Releases the pages of the mapped files if the process has reached the limit. It costs one test
+ * while no file is mapped, and otherwise about as much as reading the clock. */
+static inline void budget_trim(Budget *budget)
 {
-    gsize used = budget->used;
-    while (used + size <= budget_for_buffers(budget))
-        if (atomic_compare_exchange_weak(&budget->used, &used, used + size))
-            return true;
-    return false;
+    if (G_UNLIKELY(atomic_load_explicit(&budget->in_files, memory_order_relaxed)))
+        budget_trim_if_due(budget);
 }
+
+/* Calls budget_trim often enough for a loop that passes each of its indexes. */
+static inline void budget_trim_at(Budget *budget, gsize index)
+{
+    if (G_UNLIKELY(index % BUDGET_TRIM_STEP == 0))
+        budget_trim(budget);
+}
+
+gsize budget_default_limit(const char *root);

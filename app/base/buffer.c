@@ -1,96 +1,97 @@
 #include "buffer.h"
 
 #include "cell.h"
-#include "pager.h"
-
-#include <errno.h>
-#include <sys/mman.h>
+#include "os.h"
 
 enum {
     MAPPING_UNIT = 64 << 10, /* a multiple of any page size */
-    LARGEST_ON_HEAP = 128 << 10,
+    MAX_ON_HEAP = 128 << 10,
     MIN_IN_FILE = 16 << 10,
+    COPY_SIZE = 1 << 20,
 };
 
-bool buffer_map(Buffer *buffer, const TempFile *temp_file)
+bool buffer_map(Buffer *buffer, const TempFile *file)
 {
-    Budget *budget = buffer->budget;
-    void *data = pager_map(temp_file->file, temp_file->size, budget);
-    if (!data)
-        return temp_file_fail(temp_file, errno);
-    *buffer = (Buffer){budget, data, temp_file->size - CELL_PADDING, BUFFER_IN_FILE};
-    budget->in_files += buffer->size;
-    return true;
+    void *data = budget_map_file(buffer->budget, file->descriptor, file->size);
+    if (data)
+        *buffer = (Buffer){buffer->budget, data, file->size - CELL_PADDING, BUFFER_IN_FILE};
+    return data;
 }
 
-/* After a failure, the work that is being stopped gets memory to end in. */
+/* `total` includes the padding. A failure leaves the buffer as it was. */
 static bool move_to_file(Buffer *buffer, gsize total)
 {
-    g_auto(TempFile) temp_file = {.budget = buffer->budget};
+    g_auto(TempFile) file = {.budget = buffer->budget};
+    for (gsize done = 0; done < buffer->size; done += COPY_SIZE) {
+        budget_trim(buffer->budget);
+        if (!temp_file_append(&file, (char *)buffer->data + done,
+                              MIN(buffer->size - done, COPY_SIZE)))
+            return false;
+    }
     Buffer moved = {.budget = buffer->budget};
-    if (!temp_file_append(&temp_file, buffer->data, buffer->size) ||
-        !temp_file_extend(&temp_file, total - buffer->size) || !buffer_map(&moved, &temp_file))
+    if (!temp_file_extend(&file, total - buffer->size) || !buffer_map(&moved, &file))
         return false;
     buffer_clear(buffer);
     *buffer = moved;
     return true;
 }
 
-/* Not on huge pages: they waste memory, and a virtual machine is slow to find them. */
-static void *map_memory(gsize size)
+/* Frees the data without changing what the budget counts as used. */
+static void free_data(const Buffer *buffer)
 {
-    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer->storage == BUFFER_IN_FILE)
+        budget_unmap_file(buffer->budget, buffer->data);
+    else if (buffer->storage == BUFFER_MAPPED)
+        os_unmap(buffer->data, buffer->size + CELL_PADDING);
+    else
+        g_free(buffer->data);
 }
 
-/* Grows a mapped block without copying it, where the system can. ThreadSanitizer cannot follow. */
-static bool remap(Buffer *buffer, gsize size)
+static gsize size_in_memory(const Buffer *buffer)
 {
-#if defined(MREMAP_MAYMOVE) && !defined(__SANITIZE_THREAD__)
-    void *data =
-        mremap(buffer->data, buffer->size + CELL_PADDING, size + CELL_PADDING, MREMAP_MAYMOVE);
-    if (data != MAP_FAILED)
-        *buffer = (Buffer){buffer->budget, data, size, BUFFER_MAPPED};
-#endif
-    return buffer->size == size;
+    return buffer->storage == BUFFER_IN_FILE ? 0 : buffer->size;
+}
+
+/* `total` includes the padding. The caller has counted the growth against the budget. */
+static void grow_in_memory(Buffer *buffer, gsize total)
+{
+    Buffer grown = {buffer->budget, NULL, total - CELL_PADDING, BUFFER_MAPPED};
+    if (buffer->storage == BUFFER_MAPPED)
+        grown.data = os_remap_memory(buffer->data, buffer->size + CELL_PADDING, total);
+    if (!grown.data) {
+        if (total <= MAX_ON_HEAP || !(grown.data = os_map_memory(total))) {
+            grown.storage = BUFFER_ON_HEAP;
+            grown.data = g_malloc0(total);
+        }
+        if (buffer->data)
+            memcpy(grown.data, buffer->data, buffer->size);
+        free_data(buffer);
+    }
+    *buffer = grown;
 }
 
 void buffer_grow(Buffer *buffer, gsize size)
 {
     Budget *budget = buffer->budget;
     gsize total = MAX(size, buffer->size + buffer->size / 2) + CELL_PADDING;
-    if (total > LARGEST_ON_HEAP)
+    if (total > MAX_ON_HEAP)
         total = (total + MAPPING_UNIT - 1) / MAPPING_UNIT * MAPPING_UNIT;
-    Buffer grown = {budget, MAP_FAILED, total - CELL_PADDING, BUFFER_MAPPED};
-    gsize held = buffer->home == BUFFER_IN_FILE ? 0 : buffer->size;
-    if (!budget_claim(budget, grown.size - held)) {
+    gsize growth = total - CELL_PADDING - size_in_memory(buffer);
+    if (!budget_claim(budget, growth)) {
         if (total > MIN_IN_FILE && move_to_file(buffer, total))
             return;
-        budget->used += grown.size - held;
+        budget->used += growth;
     }
-    if (total > LARGEST_ON_HEAP) {
-        pager_make_room(grown.size - held);
-        if (buffer->home == BUFFER_MAPPED && remap(buffer, grown.size))
-            return;
-        grown.data = map_memory(total);
-    }
-    if (grown.data == MAP_FAILED) {
-        grown.home = BUFFER_ON_HEAP;
-        grown.data = g_malloc0(total);
-    }
-    budget->used += held; /* which clearing gives back */
-    if (buffer->data)
-        memcpy(grown.data, buffer->data, buffer->size);
-    buffer_clear(buffer);
-    *buffer = grown;
+    if (total > MAX_ON_HEAP)
+        budget_trim_for(budget, growth);
+    grow_in_memory(buffer, total);
 }
 
 void *buffer_reserve_all(Buffer *buffer, gsize size)
 {
     buffer_reserve(buffer, size);
-#ifdef MADV_POPULATE_WRITE
-    if (buffer->home == BUFFER_MAPPED)
-        madvise(buffer->data, size, MADV_POPULATE_WRITE);
-#endif
+    if (buffer->storage == BUFFER_MAPPED)
+        os_populate_memory(buffer->data, size);
     return buffer->data;
 }
 
@@ -103,7 +104,7 @@ void *buffer_reserve_in_file(Buffer *buffer, gsize size)
 
 void buffer_spill(Buffer *buffer)
 {
-    if (buffer->home != BUFFER_IN_FILE && buffer->size > MIN_IN_FILE)
+    if (size_in_memory(buffer) > MIN_IN_FILE)
         move_to_file(buffer, buffer->size + CELL_PADDING);
 }
 
@@ -111,20 +112,12 @@ void buffer_clear(Buffer *buffer)
 {
     if (!buffer->data)
         return;
-    if (buffer->home == BUFFER_IN_FILE)
-        pager_unmap(buffer->data);
-    else if (buffer->home == BUFFER_ON_HEAP)
-        g_free(buffer->data);
-    else
-        munmap(buffer->data, buffer->size + CELL_PADDING);
-    if (buffer->home == BUFFER_IN_FILE)
-        buffer->budget->in_files -= buffer->size;
-    else
-        buffer->budget->used -= buffer->size;
+    free_data(buffer);
+    buffer->budget->used -= size_in_memory(buffer);
     *buffer = (Buffer){.budget = buffer->budget};
 }
 
-/* The region lies at the start of its own room. */
+/* The Buffer that owns an array is stored just before it. */
 void *array_new(Budget *budget, gsize size)
 {
     Buffer buffer = {.budget = budget};
@@ -133,10 +126,10 @@ void *array_new(Budget *budget, gsize size)
     return start + 1;
 }
 
-void array_free(void *block)
+void array_free(void *array)
 {
-    if (!block)
+    if (!array)
         return;
-    Buffer buffer = ((Buffer *)block)[-1];
+    Buffer buffer = ((Buffer *)array)[-1];
     buffer_clear(&buffer);
 }

@@ -1,10 +1,13 @@
-/* The engine's growable blocks of memory, which all draw on one budget.
+/* Growable blocks of memory that count against a budget. Whatever grows with a table lies in one.
  *
- * Big blocks are mapped directly: they then grow without copying, and go back to the system when
- * cleared. Past the budget they are mapped from temporary files instead. */
+ * A small buffer is on the heap. A large one is mapped, so that it grows without being copied and
+ * returns to the system when it is cleared. Past the budget, a buffer is mapped from a temporary
+ * file. Loops over a buffer therefore call budget_trim.
+ *
+ * Reserving space never fails. If the temporary file fails, the buffer gets memory past the budget,
+ * and the step is stopped through the budget's cancel token. */
 #pragma once
 
-#include "budget.h"
 #include "temp_file.h"
 
 typedef enum {
@@ -18,12 +21,14 @@ typedef struct {
     Budget *budget;
     void *data;
     gsize size;
-    BufferStorage home;
+    BufferStorage storage;
 } Buffer;
 
+/* The part of buffer_reserve that is not inline. */
 void buffer_grow(Buffer *buffer, gsize size);
 
-/* Makes room for `size` bytes and keeps the contents, which may move. New bytes are zero. */
+/* Makes the buffer at least `size` bytes long, and returns its data. The contents are kept but may
+ * move. New bytes are zero. */
 static inline void *buffer_reserve(Buffer *buffer, gsize size)
 {
     if (G_UNLIKELY(size > buffer->size || !buffer->data))
@@ -31,34 +36,35 @@ static inline void *buffer_reserve(Buffer *buffer, gsize size)
     return buffer->data;
 }
 
-/* The same, for room that will all be used: fetching its pages in one go is far quicker. */
+/* Reserves space that will all be used. Its pages are fetched in one step, which is much faster. */
 void *buffer_reserve_all(Buffer *buffer, gsize size);
 
-/* The same, for when memory is short and the room will mostly be gone through in order. It comes
- * from a file, which leaves the memory to work that leaps about. */
+/* Reserves space in a temporary file. That suits data that is read in order while memory is short,
+ * since it leaves the memory to data that is accessed at random. */
 void *buffer_reserve_in_file(Buffer *buffer, gsize size);
 
-/* That, if the budget would miss so much; or else buffer_reserve. */
+/* Reserves space for data that is read in order. It is in a temporary file if it would take a large
+ * part of the budget, and in memory otherwise. */
 static inline void *buffer_reserve_sequential(Buffer *buffer, gsize size)
 {
     return budget_would_miss(buffer->budget, size) ? buffer_reserve_in_file(buffer, size)
                                                    : buffer_reserve(buffer, size);
 }
 
-/* Moves a big one to a file, for the same reason. */
+/* Moves the contents to a temporary file, unless the buffer is small. */
 void buffer_spill(Buffer *buffer);
 
-/* Makes an empty region a view of the spool, whose last CELL_PADDING bytes are the padding. It may
- * outlive the spool. */
-bool buffer_map(Buffer *buffer, const TempFile *temp_file);
+/* Makes an empty buffer a view of a temporary file, whose last CELL_PADDING bytes are the padding.
+ * The buffer may outlive the TempFile. A failure stops the step. */
+bool buffer_map(Buffer *buffer, const TempFile *file);
 
-/* Leaves it empty and usable. */
+/* Leaves the buffer empty and usable. */
 void buffer_clear(Buffer *buffer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buffer, buffer_clear)
 
-/* A region of a fixed size, known by its zeroed contents alone. For an array as long as a table. */
+/* Returns zeroed memory of a fixed size that counts against the budget, as a buffer does. */
 void *array_new(Budget *budget, gsize size);
-void array_free(void *block); /* which may be NULL */
+void array_free(void *array); /* which may be NULL */
 
 static inline void array_cleanup(void *variable)
 {

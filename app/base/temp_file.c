@@ -1,109 +1,91 @@
 #include "temp_file.h"
 
+#include "os.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
+
+enum {
+    /* The system caches a file in blocks as large as the writes that made them, up to megabytes.
+     * Touching one byte of a mapping makes its whole block resident, and changing one byte makes
+     * the system go through the whole block. So files are written in small pieces. */
+    WRITE_SIZE = 64 << 10
+};
 
 static const char *folder_of(const Budget *budget)
 {
     return budget->temp_folder ? budget->temp_folder : g_get_tmp_dir();
 }
 
-/* Returns the descriptor, or -1 with errno. */
-static int create(const Budget *budget, char **path)
+/* Stops the current step because of errno, and returns false. */
+static bool fail_step(const TempFile *file)
 {
-    *path = g_build_filename(folder_of(budget), "assay-XXXXXX", NULL);
-    return g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, 0600);
-}
-
-char *temp_file_make_named(const Budget *budget, GError **error)
-{
-    g_autofree char *path = NULL;
-    int file = create(budget, &path);
-    if (file < 0) {
-        error_set(
-            error,
-            "a temporary file cannot be made in %s: %s.\n  Name another folder with --temp-dir.",
-            folder_of(budget), g_strerror(errno));
-        return NULL;
-    }
-    g_close(file, NULL);
-    return g_steal_pointer(&path);
-}
-
-bool temp_file_fail(const TempFile *temp_file, int cause)
-{
-    cancel_fail_step(
-        temp_file->budget->cancel,
-        "this needs more memory than --memory allows, and a temporary file in %s could "
-        "not take the rest: %s.\n"
-        "  Name a folder with more room with --temp-dir, or raise --memory.",
-        folder_of(temp_file->budget), g_strerror(cause));
+    const char *cause = g_strerror(errno);
+    cancel_fail_step(file->budget->cancel,
+                     "this needs more memory than --memory allows, and a temporary file in %s "
+                     "could not take the rest: %s.\n"
+                     "  Name a folder with more free space with --temp-dir, or raise --memory.",
+                     folder_of(file->budget), cause);
     return false;
 }
 
-static bool open_once(TempFile *temp_file)
+static bool open_once(TempFile *file)
 {
-    if (temp_file->is_open)
-        return true;
-    g_autofree char *path = NULL;
-    temp_file->file = create(temp_file->budget, &path);
-    temp_file->is_open = temp_file->file >= 0;
-    return (temp_file->is_open && g_unlink(path) == 0) || temp_file_fail(temp_file, errno);
+    if (!file->is_open) {
+        file->descriptor = os_create_temp_file(folder_of(file->budget), NULL);
+        file->is_open = file->descriptor >= 0;
+    }
+    return file->is_open || fail_step(file);
 }
 
-/* The system cannot read what lies in a closed chunk of the pager's, so that goes by a copy. */
-static gssize write_some(const TempFile *temp_file, const char *data, gsize size)
+bool temp_file_append(TempFile *file, const void *data, gsize size)
 {
-    gssize written = pwrite(temp_file->file, data, size, (off_t)temp_file->size);
-    if (written >= 0 || errno != EFAULT)
-        return written;
-    char copy[64 << 10];
-    size = MIN(size, sizeof copy);
-    return pwrite(temp_file->file, memcpy(copy, data, size), size, (off_t)temp_file->size);
-}
-
-bool temp_file_append(TempFile *temp_file, const void *data, gsize size)
-{
-    if (!open_once(temp_file))
+    if (!open_once(file))
         return false;
-    for (gsize done = 0; done < size;) {
-        gssize written = write_some(temp_file, (const char *)data + done, size - done);
-        if (written < 0)
-            return temp_file_fail(temp_file, errno);
-        done += (gsize)written;
-        temp_file->size += (gsize)written;
+    for (gsize done = 0, piece = 0; done < size; done += piece) {
+        piece = MIN(size - done, WRITE_SIZE - file->size % WRITE_SIZE);
+        if (!temp_file_overwrite(file, file->size, (const char *)data + done, piece))
+            return false;
+        file->size += piece;
     }
     return true;
 }
 
-/* Written, and in small pieces: the system would otherwise cache them in blocks of megabytes, and
- * go through a whole block for each page of it that a mapping changes. */
-bool temp_file_extend(TempFile *temp_file, gsize size)
+bool temp_file_extend(TempFile *file, gsize size)
 {
-    static char zeros[64 << 10];
-    for (gsize done = 0; done < size; done += sizeof zeros)
-        if (!temp_file_append(temp_file, zeros, MIN(sizeof zeros, size - done)))
+    g_autofree void *zeros = g_malloc0(MIN(size, WRITE_SIZE));
+    for (gsize end = file->size + size; file->size < end;)
+        if (!temp_file_append(file, zeros,
+                              MIN(end - file->size, WRITE_SIZE - file->size % WRITE_SIZE)))
             return false;
     return true;
 }
 
-bool temp_file_overwrite(const TempFile *temp_file, gsize offset, const void *data, gsize size)
+bool temp_file_overwrite(const TempFile *file, gsize offset, const void *data, gsize size)
 {
-    gssize count = pwrite(temp_file->file, data, size, (off_t)offset);
-    return count == (gssize)size || temp_file_fail(temp_file, count < 0 ? errno : ENOSPC);
+    return os_write_at(file->descriptor, offset, data, size) || fail_step(file);
 }
 
-bool temp_file_read(const TempFile *temp_file, gsize offset, void *data, gsize size)
+bool temp_file_read(const TempFile *file, gsize offset, void *data, gsize size)
 {
-    gssize count = pread(temp_file->file, data, size, (off_t)offset);
-    return count == (gssize)size || temp_file_fail(temp_file, count < 0 ? errno : EIO);
+    return os_read_at(file->descriptor, offset, data, size) || fail_step(file);
 }
 
-void temp_file_clear(TempFile *temp_file)
+void temp_file_clear(TempFile *file)
 {
-    if (temp_file->is_open)
-        g_close(temp_file->file, NULL);
-    *temp_file = (TempFile){.budget = temp_file->budget};
+    if (file->is_open)
+        os_close(file->descriptor);
+    *file = (TempFile){.budget = file->budget};
+}
+
+char *temp_file_make_named(const Budget *budget, GError **error)
+{
+    char *path = NULL;
+    int descriptor = os_create_temp_file(folder_of(budget), &path);
+    if (descriptor < 0)
+        error_set(error,
+                  "a temporary file cannot be made in %s: %s.\n"
+                  "  Name another folder with --temp-dir.",
+                  folder_of(budget), g_strerror(errno));
+    os_close(descriptor);
+    return path;
 }

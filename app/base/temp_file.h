@@ -1,35 +1,33 @@
-/* A private temporary file, which has no name and so ends with the process.
+/* A private temporary file. It has no name, and so it ends with the process.
  *
- * Memory is asked for in too many places for each to handle a full disk. So a failure here stops
- * the current step through the budget's cancel token, and cancel_check tells its cause. */
+ * Too many places ask for memory for each of them to handle a full disk. So a failure here stops
+ * the current step through the budget's cancel token, and cancel_check reports its cause. */
 #pragma once
 
 #include "budget.h"
 
-/* Start from {.budget = ...}. For one thread at a time. */
+/* Start from {.budget = ...}. The first write creates the file. For one thread at a time. */
 typedef struct {
     const Budget *budget;
     bool is_open;
-    int file;
+    int descriptor;
     gsize size;
 } TempFile;
 
-bool temp_file_append(TempFile *temp_file, const void *data, gsize size);
+bool temp_file_append(TempFile *file, const void *data, gsize size);
 
-/* Appends zeros. Their disk space is claimed, or a full disk would become a signal later. */
-bool temp_file_extend(TempFile *temp_file, gsize size);
+/* Appends zeros. They take their disk space now, so that a write to a mapping cannot fail later. */
+bool temp_file_extend(TempFile *file, gsize size);
 
 /* Replaces bytes that were appended before. */
-bool temp_file_overwrite(const TempFile *temp_file, gsize offset, const void *data, gsize size);
+bool temp_file_overwrite(const TempFile *file, gsize offset, const void *data, gsize size);
 
-bool temp_file_read(const TempFile *temp_file, gsize offset, void *data, gsize size);
+bool temp_file_read(const TempFile *file, gsize offset, void *data, gsize size);
 
-/* Stops the current step because of this errno. Returns false. */
-bool temp_file_fail(const TempFile *temp_file, int cause);
-
-/* Makes an empty private file that keeps its name, for a library that wants a path. The caller
- * removes it. */
-char *temp_file_make_named(const Budget *budget, GError **error);
-
-void temp_file_clear(TempFile *temp_file);
+/* Deletes the file, and leaves the TempFile empty and usable. */
+void temp_file_clear(TempFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TempFile, temp_file_clear)
+
+/* Creates an empty private file that keeps its name, for a library that needs a path. Returns the
+ * path. The caller removes the file. */
+char *temp_file_make_named(const Budget *budget, GError **error);

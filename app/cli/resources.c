@@ -1,12 +1,11 @@
 #include "resources.h"
 
-#include "base/pager.h"
-
 void resources_report(const Session *session)
 {
-    if (!pager_raised_limit())
+    if (!session->budget->raised_limit)
         return;
-    g_autofree char *size = g_format_size_full(pager_raised_limit(), G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *size =
+        g_format_size_full(session->budget->raised_limit, G_FORMAT_SIZE_IEC_UNITS);
     session_notice(
         session,
         "this work all but stood still within --memory, so up to %s stayed resident.\n"

@@ -125,9 +125,9 @@ static gsize sift(SortEntry *suspects, const Share *share)
 }
 
 /* Keeps the rows that share a key, keyed by their group's number. Returns the count of groups. */
-static gsize regroup(SortEntry *rows, gsize *count)
+static gsize regroup(SortEntry *rows, gsize *count, Budget *budget)
 {
-    radix_sort(rows, *count);
+    radix_sort(rows, *count, budget);
     gsize kept = 0;
     gsize groups = 0;
     for (gsize start = 0, end = 0; start < *count; start = end) {
@@ -154,11 +154,11 @@ static void order_for_files(SortEntry *rows, gsize count, const Pack *pack)
 {
     bool has_files = false;
     for (guint c = 0; c < pack->count; c++)
-        has_files |= pack->columns[c].codes->bytes.home == BUFFER_IN_FILE;
+        has_files |= pack->columns[c].codes->bytes.storage == BUFFER_IN_FILE;
     if (!has_files)
         return;
     swap_keys_and_rows(rows, count);
-    radix_sort(rows, count);
+    radix_sort(rows, count, pack->columns->codes->bytes.budget);
     swap_keys_and_rows(rows, count);
 }
 
@@ -168,7 +168,7 @@ static guint64 count_among_suspects(const Share *share, guint64 repeats)
     SortEntry *rows =
         buffer_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
     gsize count = sift(rows, share);
-    gsize groups = regroup(rows, &count);
+    gsize groups = regroup(rows, &count, share->budget);
     for (guint done = share->first_pack.count; count && done < share->column_count;) {
         Pack pack = plan_pack(share->columns + done, share->column_count - done, groups);
         order_for_files(rows, count, &pack);
@@ -176,7 +176,7 @@ static guint64 count_among_suspects(const Share *share, guint64 repeats)
             for (gsize i = 0; i < count; i++)
                 rows[i].key =
                     (gint64)pack_onto((guint64)rows[i].key, &pack.columns[c], rows[i].code);
-        groups = regroup(rows, &count);
+        groups = regroup(rows, &count, share->budget);
         done += pack.count;
     }
     return count - groups;

@@ -59,7 +59,7 @@ void profiler_free(Profiler *profiler)
     g_free(profiler);
 }
 
-const Budget *profiler_budget(const Profiler *profiler)
+Budget *profiler_budget(const Profiler *profiler)
 {
     return profiler->settings.budget;
 }

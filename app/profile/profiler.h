@@ -23,7 +23,7 @@ Profiler *profiler_new(guint column_count, const Evidence *evidence, ProfilerSet
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 
-const Budget *profiler_budget(const Profiler *profiler);
+Budget *profiler_budget(const Profiler *profiler);
 
 /* A guess at the final count of rows, which only helps to size tables. From any thread. */
 void profiler_expect(Profiler *profiler, gsize row_count);

@@ -1,122 +1,145 @@
-/* A radix sort from the most significant digit. Each level spreads its buckets over the range
- * that its keys really span, so clustered keys cost few levels.
+/* A radix sort from the most significant digit. Each level divides the range that its keys really
+ * span into buckets, so clustered keys need few levels.
  *
- * Large runs are split in place, which needs no second array of their size. Runs that fit the cache
- * are spread through a scratch array, and their small buckets left to one insertion sort. */
+ * A large array is partitioned in place, which needs no second array of its size. An array that
+ * fits the cache is distributed through a scratch array. Its small buckets are then left to one
+ * insertion sort. */
 #include "radix_sort.h"
-
-#include "base/pager.h"
 
 #include <string.h>
 
 enum {
     IN_PLACE_BITS = 8,
-    IN_FILE_BITS = 5, /* each place that is written at keeps one of the pager's chunks open */
+    IN_FILE_BITS = 5, /* fewer buckets, because the end of each keeps pages of the file resident */
     MAX_BUCKET_BITS = 11,
-    CACHED_RUN = 1 << 15,
+    MAX_CACHED_RECORDS = 1 << 15,
     SMALL_BUCKET = 24,
 };
 
+/* Stands for the caller's struct. */
+typedef struct __attribute__((may_alias)) {
+    gint64 key;
+    guint64 payload;
+} Record;
+
 /* How one level maps keys to buckets. With a shift of 0, each bucket holds one key. */
 typedef struct {
-    guint64 least;
+    guint64 min_key;
     int shift;
     gsize count;
 } Buckets;
 
-static inline gsize bucket_of(Buckets buckets, SortEntry point)
+static inline gsize bucket_of(Buckets buckets, Record record)
 {
-    return ((guint64)point.key - buckets.least) >> buckets.shift;
+    return ((guint64)record.key - buckets.min_key) >> buckets.shift;
 }
 
-/* Also writes where each bucket starts, and after them where the last one ends. */
-static Buckets plan_buckets(const SortEntry *points, gsize count, int bits, guint32 *starts)
+/* Trims the budget, and returns the end of the records to handle before doing so again. Working in
+ * steps keeps the test out of the innermost loops. */
+static inline gsize begin_step(Budget *budget, gsize start, gsize end)
 {
-    gint64 least = points[0].key;
-    gint64 most = least;
-    for (gsize i = 1; i < count; i++) {
-        least = MIN(least, points[i].key);
-        most = MAX(most, points[i].key);
-    }
-    int range_bits = (int)g_bit_storage((guint64)most - (guint64)least);
-    Buckets buckets = {(guint64)least, MAX(0, range_bits - bits), (gsize)1 << bits};
+    budget_trim(budget);
+    return MIN(start + 4 * BUDGET_TRIM_STEP, end);
+}
+
+/* Chooses 2^bits buckets. Writes to `starts` where each begins, and then where the last ends. */
+static Buckets plan_buckets(const Record *records, gsize count, int bits, guint32 *starts,
+                            Budget *budget)
+{
+    gint64 min = records[0].key;
+    gint64 max = min;
+    for (gsize i = 1; i < count;)
+        for (gsize stop = begin_step(budget, i, count); i < stop; i++) {
+            min = MIN(min, records[i].key);
+            max = MAX(max, records[i].key);
+        }
+    int range_bits = (int)g_bit_storage((guint64)max - (guint64)min);
+    Buckets buckets = {(guint64)min, MAX(0, range_bits - bits), (gsize)1 << bits};
     memset(starts, 0, sizeof *starts * (buckets.count + 1));
-    for (gsize i = 0; i < count; i++)
-        starts[bucket_of(buckets, points[i]) + 1]++;
+    for (gsize i = 0; i < count;)
+        for (gsize stop = begin_step(budget, i, count); i < stop; i++)
+            starts[bucket_of(buckets, records[i]) + 1]++;
     for (gsize bucket = 1; bucket <= buckets.count; bucket++)
         starts[bucket] += starts[bucket - 1];
     return buckets;
 }
 
-/* Leaves the points nearly sorted. */
-static void spread(SortEntry *points, gsize count, SortEntry *scratch)
+/* Sorts the records except within small buckets. */
+static void distribute(Record *records, gsize count, Record *scratch, Budget *budget)
 {
     guint32 next[(1 << MAX_BUCKET_BITS) + 1];
     Buckets buckets =
-        plan_buckets(points, count, MIN(MAX_BUCKET_BITS, (int)g_bit_storage(count)), next);
+        plan_buckets(records, count, MIN(MAX_BUCKET_BITS, (int)g_bit_storage(count)), next, budget);
     for (gsize i = 0; i < count; i++)
-        scratch[next[bucket_of(buckets, points[i])]++] = points[i];
-    memcpy(points, scratch, sizeof *points * count);
+        scratch[next[bucket_of(buckets, records[i])]++] = records[i];
+    memcpy(records, scratch, sizeof *records * count);
     for (gsize bucket = 0, start = 0; buckets.shift && bucket < buckets.count;
          start = next[bucket++])
         if (next[bucket] - start > SMALL_BUCKET)
-            spread(points + start, next[bucket] - start, scratch);
+            distribute(records + start, next[bucket] - start, scratch, budget);
 }
 
-static void insertion_sort(SortEntry *points, gsize count)
+static void insertion_sort(Record *records, gsize count)
 {
     for (gsize i = 1; i < count; i++) {
-        SortEntry moved = points[i];
+        Record moved = records[i];
         gsize at = i;
-        for (; at > 0 && points[at - 1].key > moved.key; at--)
-            points[at] = points[at - 1];
-        points[at] = moved;
+        for (; at > 0 && records[at - 1].key > moved.key; at--)
+            records[at] = records[at - 1];
+        records[at] = moved;
     }
 }
 
-/* Sends each stray point home, and leaves the one that it displaces for a later sweep. Unlike
- * following the chain of displaced points, that lets the cache misses overlap. */
-static void partition(SortEntry *points, Buckets buckets, const guint32 *starts)
+/* Swaps each record into its bucket, and leaves the record that it displaces for a later pass.
+ * Following the chain of displaced records instead would keep the cache misses from overlapping. */
+static void partition(Record *records, Buckets buckets, const guint32 *starts, Budget *budget)
 {
     guint32 next[1 << IN_PLACE_BITS];
     memcpy(next, starts, sizeof next);
-    for (bool has_strays = true; has_strays;) {
-        has_strays = false;
+    for (bool is_unfinished = true; is_unfinished;) {
+        is_unfinished = false;
         for (gsize bucket = 0; bucket < buckets.count; bucket++) {
-            for (gsize i = next[bucket], end = starts[bucket + 1]; i < end; i++) {
-                SortEntry stray = points[i];
-                SortEntry *home = &points[next[bucket_of(buckets, stray)]++];
-                points[i] = *home;
-                *home = stray;
-            }
-            has_strays |= next[bucket] < starts[bucket + 1];
+            for (gsize i = next[bucket], end = starts[bucket + 1]; i < end;)
+                for (gsize stop = begin_step(budget, i, end); i < stop; i++) {
+                    Record record = records[i];
+                    Record *target = &records[next[bucket_of(buckets, record)]++];
+                    records[i] = *target;
+                    *target = record;
+                }
+            is_unfinished |= next[bucket] < starts[bucket + 1];
         }
     }
 }
 
-static void sort_run(SortEntry *points, gsize count, SortEntry *scratch)
+static void sort(Record *records, gsize count, Record *scratch, Budget *budget)
 {
-    if (count <= CACHED_RUN) {
+    if (count <= MAX_CACHED_RECORDS) {
         if (count > SMALL_BUCKET)
-            spread(points, count, scratch);
-        insertion_sort(points, count);
+            distribute(records, count, scratch, budget);
+        insertion_sort(records, count);
         return;
     }
     guint32 starts[(1 << IN_PLACE_BITS) + 1];
-    Buckets buckets =
-        plan_buckets(points, count, pager_has(points) ? IN_FILE_BITS : IN_PLACE_BITS, starts);
-    partition(points, buckets, starts);
+    int bits = budget_has_mapped(budget, records) ? IN_FILE_BITS : IN_PLACE_BITS;
+    Buckets buckets = plan_buckets(records, count, bits, starts, budget);
+    partition(records, buckets, starts, budget);
     for (gsize bucket = 0; buckets.shift && bucket < buckets.count; bucket++)
-        sort_run(points + starts[bucket], starts[bucket + 1] - starts[bucket], scratch);
+        sort(records + starts[bucket], starts[bucket + 1] - starts[bucket], scratch, budget);
 }
 
-void radix_sort(SortEntry *points, gsize count)
+static bool is_sorted(const Record *records, gsize count, Budget *budget)
 {
-    gsize ordered = 1;
-    while (ordered < count && points[ordered - 1].key <= points[ordered].key)
-        ordered++;
-    if (ordered >= count)
+    for (gsize i = 1; i < count;)
+        for (gsize stop = begin_step(budget, i, count); i < stop; i++)
+            if (records[i - 1].key > records[i].key)
+                return false;
+    return true;
+}
+
+void radix_sort_records(void *records, gsize count, Budget *budget)
+{
+    if (is_sorted(records, count, budget))
         return;
-    g_autofree SortEntry *scratch = g_new(SortEntry, MIN(count, CACHED_RUN));
-    sort_run(points, count, scratch);
+    g_autofree Record *scratch = g_new(Record, MIN(count, MAX_CACHED_RECORDS));
+    sort(records, count, scratch, budget);
 }

@@ -195,6 +195,6 @@ Twins twins_find(const Runs *runs, const Buffer *file)
     dictionary_clear(&hunt.dictionary);
     buffer_clear(&hunt.firsts);
     temp_file_clear(&hunt.temp_file);
-    radix_sort(hunt.twins.points.data, hunt.twins.count);
+    radix_sort((SortEntry *)hunt.twins.points.data, hunt.twins.count, budget);
     return hunt.twins;
 }

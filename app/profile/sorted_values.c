@@ -94,7 +94,7 @@ SortedValues sorted_values_arrange(ParsedColumn *reading)
     SortEntry *points = reading->points.data;
     gsize count = reading->point_count;
     guint64 rows = reading->fit_rows;
-    radix_sort(points, count);
+    radix_sort(points, count, reading->points.budget);
 
     for (; count && point_is_infinite(*points); count--)
         rows -= (points++)->count;

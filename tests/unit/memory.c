@@ -1,6 +1,7 @@
 /* The memory limit, and what lies in files past it. */
 #include "unit.h"
 
+#include "base/os.h"
 #include "base/parallel.h"
 #include "profile/dictionary_builder.h"
 
@@ -32,7 +33,7 @@ TEST(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory)
         }
         const Dictionary *whole = &builders[0].dictionary;
         const Dictionary *merged = &builders[1].dictionary;
-        assert_int_equal(merged->arena.home, BUFFER_IN_FILE);
+        assert_int_equal(merged->arena.storage, BUFFER_IN_FILE);
         assert_int_equal(merged->size, whole->size);
         for (gsize code = 0; code < whole->size; code++) {
             assert_int_equal(dictionary_count(merged, code), dictionary_count(whole, code));
@@ -60,7 +61,7 @@ TEST(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth)
     for (gsize at = 0; at < SIZE; at += STRIDE)
         bytes[at] = (guint8)(at % 251 + 1);
     bytes = buffer_reserve(&buffer, SIZE + 1);
-    assert_int_equal(buffer.home, BUFFER_IN_FILE);
+    assert_int_equal(buffer.storage, BUFFER_IN_FILE);
     for (gsize at = 0; at < buffer.size; at += STRIDE)
         assert_int_equal(bytes[at], at < SIZE ? at % 251 + 1 : 0);
 }
@@ -84,7 +85,7 @@ TEST(of_threads_that_want_the_same_memory_one_gets_it)
         parallel_for(RIVALS, RIVALS, take_most, buffers);
         int in_memory = 0;
         for (int i = 0; i < RIVALS; i++) {
-            in_memory += buffers[i].home != BUFFER_IN_FILE;
+            in_memory += buffers[i].storage != BUFFER_IN_FILE;
             buffer_clear(&buffers[i]);
         }
         assert_int_equal(in_memory, 1);
@@ -92,7 +93,7 @@ TEST(of_threads_that_want_the_same_memory_one_gets_it)
     }
 }
 
-static gsize default_limit_under(const char *groups, const char *file, const char *limit)
+static gsize memory_size_under(const char *groups, const char *file, const char *limit)
 {
     g_autofree char *root = g_dir_make_tmp(NULL, NULL);
     const char *files[][2] = {{"proc/self/cgroup", groups}, {file, limit}};
@@ -103,7 +104,7 @@ static gsize default_limit_under(const char *groups, const char *file, const cha
         g_mkdir_with_parents(folder, 0700);
         assert_true(g_file_set_contents_full(paths[i], files[i][1], -1, 0, 0600, NULL));
     }
-    gsize found = budget_default_limit(root);
+    gsize found = os_memory_size(root);
     for (int i = 0; i < 2; i++) {
         while (g_str_has_prefix(paths[i], root) && remove(paths[i]) == 0)
             *strrchr(paths[i], '/') = 0;
@@ -112,18 +113,17 @@ static gsize default_limit_under(const char *groups, const char *file, const cha
     return found;
 }
 
-TEST(the_default_limit_is_half_of_the_tightest_control_groups)
+TEST(the_tightest_control_group_limits_the_memory_size)
 {
-    gsize unlimited = budget_default_limit("/nowhere");
-    assert_true(unlimited > 4000);
-    assert_int_equal(default_limit_under("0::/a/b\n", "sys/fs/cgroup/a/memory.max", "8000\n"),
-                     4000);
-    assert_int_equal(default_limit_under("0::/\n", "sys/fs/cgroup/memory.max", "max\n"), unlimited);
-    assert_int_equal(default_limit_under("0::/a\n", "sys/fs/cgroup/b/memory.max", "8000\n"),
+    gsize unlimited = os_memory_size("/nowhere");
+    assert_true(unlimited > 8000);
+    assert_int_equal(memory_size_under("0::/a/b\n", "sys/fs/cgroup/a/memory.max", "8000\n"), 8000);
+    assert_int_equal(memory_size_under("0::/\n", "sys/fs/cgroup/memory.max", "max\n"), unlimited);
+    assert_int_equal(memory_size_under("0::/a\n", "sys/fs/cgroup/b/memory.max", "8000\n"),
                      unlimited);
-    assert_int_equal(default_limit_under("5:cpu:/\n4:memory:/docker/1\n",
-                                         "sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n"),
-                     3000);
+    assert_int_equal(memory_size_under("5:cpu:/\n4:memory:/docker/1\n",
+                                       "sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n"),
+                     6000);
 }
 
 int main(void)
@@ -132,7 +132,7 @@ int main(void)
         cmocka_unit_test(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory),
         cmocka_unit_test(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth),
         cmocka_unit_test(of_threads_that_want_the_same_memory_one_gets_it),
-        cmocka_unit_test(the_default_limit_is_half_of_the_tightest_control_groups),
+        cmocka_unit_test(the_tightest_control_group_limits_the_memory_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

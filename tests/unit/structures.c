@@ -39,7 +39,7 @@ static void check_dictionary(gsize memory_limit, int digits)
         codes_append(&codes, found, DICTIONARY_CHUNK, dictionary.size);
     }
     assert_int_equal(dictionary.size, g_hash_table_size(known) + 1);
-    assert_int_equal(dictionary.entries.home, memory_limit ? BUFFER_MAPPED : BUFFER_IN_FILE);
+    assert_int_equal(dictionary.entries.storage, memory_limit ? BUFFER_MAPPED : BUFFER_IN_FILE);
     g_autofree guint32 *counts = g_new0(guint32, dictionary.size);
     codes_spell_out(&codes);
     for (guint row = 0; row < expected->len; row++) {
@@ -92,7 +92,7 @@ TEST(points_sort_whatever_their_spread)
             points[i] = (SortEntry){key >> g_rand_int_range(dice, 0, max_shift), i, 1};
             checksum += (guint64)points[i].key * i;
         }
-        radix_sort(points, COUNT);
+        radix_sort(points, COUNT, &(Budget){0});
         for (gsize i = 0; i < COUNT; i++) {
             checksum -= (guint64)points[i].key * points[i].code;
             assert_true(!i || points[i - 1].key <= points[i].key);

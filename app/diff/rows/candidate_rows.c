@@ -172,7 +172,7 @@ static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDES])
                                     MAX_PAIRS_TO_WEIGH +
                                 i,
                             old, new};
-    radix_sort(pairs, counts[OLD] * counts[NEW]);
+    radix_sort(pairs, counts[OLD] * counts[NEW], hearing->diff->budget);
     for (const SortEntry *pair = pairs; pair < pairs + counts[OLD] * counts[NEW]; pair++)
         if (lists[OLD][pair->code].side != SIDES && lists[NEW][pair->count].side != SIDES) {
             settle_pair(hearing, lists[OLD][pair->code], lists[NEW][pair->count]);
@@ -212,7 +212,8 @@ static void settle_case(Hearing *hearing, const Case *next, gsize slot)
 static void sort_wanted(void *context, gsize side)
 {
     const Hearing *hearing = context;
-    radix_sort(hearing->wanted[side].data, hearing->wanted_counts[side]);
+    radix_sort((SortEntry *)hearing->wanted[side].data, hearing->wanted_counts[side],
+               hearing->diff->budget);
 }
 
 /* The cases from `first` up to `end`, whose rows `wanted_counts` has counted. */
@@ -290,7 +291,7 @@ static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *co
         gsize word = (gsize)(next->counts - words);
         order[i] = (SortEntry){next->rows[case_row_count(next) - 1], (guint32)word, word >> 32};
     }
-    radix_sort(order, suspects->case_count);
+    radix_sort(order, suspects->case_count, diff->budget);
     Suspects chosen = {.cases.budget = diff->budget};
     buffer_reserve_sequential(&chosen.cases, suspects->size);
     guint64 told[SIDES] = {0};

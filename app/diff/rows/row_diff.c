@@ -109,7 +109,7 @@ static void sort_prints(void *context, gsize side)
 {
     const Prints *prints = &((Pass *)context)->sides[side];
     SortEntry *points = prints->points.data;
-    radix_sort(points, prints->count);
+    radix_sort(points, prints->count, prints->points.budget);
     for (gsize start = 0, end = 0; start < prints->count; start = end) {
         while (end < prints->count && points[end].key == points[start].key)
             end++;

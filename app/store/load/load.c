@@ -1,7 +1,6 @@
 /* Lane 0 writes to the workbench. The others each count a run of columns. */
 #include "load.h"
 
-#include "base/pager.h"
 #include "nulls.h"
 #include "pipeline.h"
 #include "values/literal.h"
@@ -59,7 +58,7 @@ static void prepare(void *context, guint index)
         cargo->columns[i] = cells ? cells : feed->missing_column;
     }
     if (batch_is_outsize(batch))
-        pager_make_room(batch->byte_count);
+        budget_trim_for(profiler_budget(feed->load->profiler), batch->byte_count);
     if (feed->load->writer && batch->row_count)
         page_image_pack(cargo->page_image, cargo->columns, feed->load->column_count,
                         batch->row_count);
