@@ -1,6 +1,8 @@
 /* Sessions and result rows. Each operation has a file of its own beside this one. */
 #include "operation.h"
 
+#include "script/script_cache.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <libxml/parser.h>
@@ -92,6 +94,7 @@ AssaySession *assay_open(const AssayConfig *given, GError **error)
     session->budget.temp_folder = session->config.temp_folder;
     session->budget.cancel = &session->cancel;
     session->core.budget = &session->budget;
+    session->core.script_cache = script_cache_new();
     return session;
 }
 
@@ -101,6 +104,7 @@ AssaySession *operation_fork(const AssaySession *parent, const char *folder)
     config.folder = folder;
     AssaySession *session = new_session(&config);
     session->core.budget = parent->core.budget;
+    session->core.script_cache = parent->core.script_cache;
     return session;
 }
 
@@ -113,6 +117,9 @@ void assay_close(AssaySession *session)
 {
     operation_close_workbench(session);
     cancel_end_step(&session->cancel);
+    bool is_fork = session->core.budget != &session->budget;
+    if (!is_fork)
+        script_cache_free(session->core.script_cache);
     g_free((char *)session->config.workbench);
     g_free((char *)session->config.folder);
     g_free((char *)session->config.temp_folder);

@@ -1,6 +1,5 @@
 #include "export.h"
 
-#include "script/bind_report.h"
 #include "store/history.h"
 #include "store/load/profiling.h"
 
@@ -101,47 +100,39 @@ static MaskedCopy *open_gate(const Session *session, const ExportRequest *reques
     return copy ? masked_copy_open(session, copy, &wanted, error) : NULL;
 }
 
-static Exported *run_script(SandboxSettings settings, const ExportRequest *request, GStrv loads,
-                            GError **error)
+static Exported *run_script(const Session *session, const ExportRequest *request,
+                            const GPtrArray *snapshots, MaskedCopy *masked_copy, GError **error)
 {
-    GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
-    g_variant_dict_insert(&arguments, "script", "^ay", request->script);
-    g_variant_dict_insert(&arguments, "loads", "^aay", loads);
-    g_variant_dict_insert(&arguments, "options", "^aay", request->options);
-    g_variant_dict_insert(&arguments, "is_raw", "b", request->is_raw);
-    g_variant_dict_insert(&arguments, "has_named_loads", "b", request->references[0] != NULL);
-    g_variant_dict_insert(&arguments, "is_to_folder", "b", request->is_to_folder);
-    g_autoptr(Sandbox) sandbox = sandbox_new(settings);
-    g_autoptr(GVariant) answer =
-        sandbox_run(sandbox, "assay.exporting", g_variant_dict_end(&arguments), error);
-    if (!answer)
-        return NULL;
-    Exported *exported = g_new0(Exported, 1);
-    exported->text = text_copy(sandbox_output(sandbox));
-    g_variant_lookup(answer, "files", "^aay", &exported->files);
-    g_variant_lookup(answer, "starts", "^aay", &exported->starts);
-    return exported;
+    ExportScript script = {
+        .script = request->script,
+        .snapshots = snapshots,
+        .options = request->options,
+        .has_named_snapshots = request->references[0],
+        .is_raw = request->is_raw,
+        .is_to_folder = request->is_to_folder,
+        .masked_copy = masked_copy,
+    };
+    ScriptOutput *output = scripts_run_export(session, &script, error);
+    return output ? g_memdup2(&(Exported){.output = output}, sizeof(Exported)) : NULL;
 }
 
 Exported *export_run(const Session *session, const ExportRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = measure_references(session, request->references, error);
-    bool is_page = g_str_equal(request->script, PAGE_SCRIPT);
-    if (!snapshots || (is_page && !page_prepare(session, snapshots, error)))
+    if (!snapshots)
         return NULL;
-    g_auto(GStrv) loads = snapshot_titles(snapshots);
-    SandboxSettings settings = {session, .more_functions = is_page ? PAGE_FUNCTIONS : NULL};
+    /* The report shows each dataset's history, which needs all of its snapshots profiled. */
+    for (guint i = 0; g_str_equal(request->script, PAGE_SCRIPT) && i < snapshots->len; i++)
+        if (!history_provide_profiles(session, snapshots->pdata[i], error))
+            return NULL;
     /* With nothing to mask, a user's script may read all of the workbench, as a rule file can. */
-    if (request->is_users_script && request->shows_personal) {
-        settings.provide_profile = measure_if_missing;
-        return run_script(settings, request, loads, error);
-    }
+    if (request->is_users_script && request->shows_personal)
+        return run_script(session, request, snapshots, NULL, error);
     g_autofree char *ids = snapshot_ids(snapshots);
     g_autoptr(MaskedCopy) gate = !request->is_users_script || profile_all(session, error)
                                      ? open_gate(session, request, ids, error)
                                      : NULL;
-    settings.gate = gate;
-    Exported *exported = gate ? run_script(settings, request, loads, error) : NULL;
+    Exported *exported = gate ? run_script(session, request, snapshots, gate, error) : NULL;
     if (exported)
         exported->disclosure = disclosure_of(gate, ids);
     return exported;
@@ -149,17 +140,7 @@ Exported *export_run(const Session *session, const ExportRequest *request, GErro
 
 void exported_free(Exported *exported)
 {
-    g_string_free(exported->text, true);
-    g_strfreev(exported->files);
-    g_strfreev(exported->starts);
+    script_output_free(exported->output);
     disclosure_clear(&exported->disclosure);
     g_free(exported);
-}
-
-Text exported_file(const Exported *exported, guint index)
-{
-    const char *text = exported->text->str;
-    const char *next = exported->starts[index + 1];
-    return text_between(text + g_ascii_strtoull(exported->starts[index], NULL, 10),
-                        text + (next ? g_ascii_strtoull(next, NULL, 10) : exported->text->len));
 }

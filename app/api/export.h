@@ -1,7 +1,11 @@
 /* Running an export script. */
 #pragma once
 
+#include "script/scripts.h"
 #include "store/privacy/disclosure.h"
+
+/* The name of the export that writes the HTML report. */
+#define PAGE_SCRIPT "report"
 
 typedef struct {
     const char *script;            /* a built-in one's name, or a path that ends in .lua */
@@ -16,15 +20,10 @@ typedef struct {
 } ExportRequest;
 
 typedef struct {
-    GString *text;         /* all that the script wrote */
-    GStrv files;           /* for a folder: safe paths below it */
-    GStrv starts;          /* where each of those begins in the text */
+    ScriptOutput *output;
     Disclosure disclosure; /* empty for a user's script that was shown everything */
 } Exported;
 
 Exported *export_run(const Session *session, const ExportRequest *request, GError **error);
 void exported_free(Exported *exported);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exported, exported_free)
-
-/* What goes into one of the files. */
-Text exported_file(const Exported *exported, guint index);

@@ -3,7 +3,7 @@
 #include "importers/mssql/upload.h"
 #include "importers/sqlite/sqlite_source.h"
 #include "publish.h"
-#include "script/sandbox.h"
+#include "script/scripts.h"
 #include "store/load/profiling.h"
 #include "store/load/query_load.h"
 #include "store/loaded_table.h"
@@ -144,16 +144,7 @@ static GStrv choose_types(const Shipment *shipment, GError **error)
 {
     if (!measure_if_missing(shipment->session, shipment->snapshot, error))
         return NULL;
-    GVariantDict request = G_VARIANT_DICT_INIT(NULL);
-    g_variant_dict_insert(&request, "load", "^ay", shipment->snapshot->title);
-    g_autoptr(Sandbox) sandbox =
-        sandbox_new((SandboxSettings){shipment->session, .is_trusted = true});
-    g_autoptr(GVariant) answer =
-        sandbox_run(sandbox, "assay.column_types", g_variant_dict_end(&request), error);
-    GStrv types = NULL;
-    if (answer)
-        g_variant_lookup(answer, "types", "^aay", &types);
-    return types;
+    return scripts_choose_sql_types(shipment->session, shipment->snapshot, error);
 }
 
 /* Into a column of text or bytes goes the cell as it is spelled, whatever it was taken for here.

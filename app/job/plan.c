@@ -40,23 +40,15 @@ void step_clear(void *step)
     g_strfreev(((Step *)step)->fields);
 }
 
-static GArray *steps_new(void)
+static GArray *steps_new(const GPtrArray *described)
 {
     GArray *steps = g_array_new(false, false, sizeof(Step));
     g_array_set_clear_func(steps, step_clear);
-    return steps;
-}
-
-/* The answer has them under keys like "step 1". */
-static void take_steps(GArray *steps, GVariantDict *answer, const char *noun)
-{
-    for (GStrv fields = NULL;;) {
-        g_autofree char *key = g_strdup_printf("%s %u", noun, steps->len + 1);
-        if (!g_variant_dict_lookup(answer, key, "^aay", &fields))
-            return;
-        Step step = step_new(fields);
+    for (guint i = 0; i < described->len; i++) {
+        Step step = step_new(g_strdupv(described->pdata[i]));
         g_array_append_val(steps, step);
     }
+    return steps;
 }
 
 static char *hash_file(const char *path)
@@ -68,29 +60,19 @@ static char *hash_file(const char *path)
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, length);
 }
 
-Plan *plan_read(SandboxSettings settings, const PlanRequest *request)
+Plan *plan_read(const Session *session, const JobScript *script)
 {
-    GVariantDict given = G_VARIANT_DICT_INIT(NULL);
-    g_variant_dict_insert(&given, "path", "^ay", request->path);
-    if (request->environment)
-        g_variant_dict_insert(&given, "environment", "^ay", request->environment);
-    g_variant_dict_insert(&given, "settings", "^aay", request->settings);
-    g_variant_dict_insert(&given, "groups", "^aay", request->groups);
-    g_variant_dict_insert(&given, "names", "^aay", request->names);
+    g_autoptr(JobDescription) job = scripts_read_job(session, script);
     Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){.steps = steps_new(), .hooks = steps_new(), .loads = snapshots_new()};
-    g_autoptr(Sandbox) sandbox = sandbox_new(settings);
-    g_autoptr(GVariant) answer =
-        sandbox_run(sandbox, "assay.job", g_variant_dict_end(&given), &plan->failure);
-    g_autoptr(GVariantDict) parts = g_variant_dict_new(answer);
-    g_autofree char *failure = NULL;
-    g_variant_dict_lookup(parts, "job", "^ay", &plan->job);
-    g_variant_dict_lookup(parts, "environment", "^ay", &plan->environment);
-    if (g_variant_dict_lookup(parts, "fault", "^ay", &failure))
-        error_set(&plan->failure, "%s", failure);
-    take_steps(plan->steps, parts, "step");
-    take_steps(plan->hooks, parts, "hook");
-    plan->hash = plan->job ? hash_file(request->path) : NULL;
+    *plan = (Plan){
+        .job = g_strdup(job->name),
+        .hash = job->name ? hash_file(script->path) : NULL,
+        .environment = g_strdup(job->environment),
+        .steps = steps_new(job->steps),
+        .hooks = steps_new(job->hooks),
+        .loads = snapshots_new(),
+        .failure = g_steal_pointer(&job->error),
+    };
     return plan;
 }
 

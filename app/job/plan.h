@@ -1,7 +1,7 @@
 /* What a job file asks for. scripts/assay/job.lua reads the file, and says what each field is. */
 #pragma once
 
-#include "script/sandbox.h"
+#include "script/scripts.h"
 #include "store/snapshot.h"
 
 typedef enum {
@@ -54,15 +54,7 @@ typedef struct {
     GError *failure; /* of the file, which then has no steps but the hooks that came before */
 } Plan;
 
-typedef struct {
-    const char *path;
-    const char *environment;     /* or NULL */
-    const char *const *settings; /* each like NAME=VALUE */
-    const char *const *groups;   /* with neither these nor names, all steps are chosen */
-    const char *const *names;
-} PlanRequest;
-
-Plan *plan_read(SandboxSettings settings, const PlanRequest *request);
+Plan *plan_read(const Session *session, const JobScript *script);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

@@ -1,15 +1,20 @@
-/* Loading scripts, and running them within their limits. */
-#include "native.h"
+/* Loading scripts, both embedded and from files, and running them within the sandbox's limits.
+ *
+ * Lua names each piece of code (a chunk). Here the name of one of assay's own modules begins with
+ * =, and that of a rule, export or job script begins with @. That is how an error finds its
+ * position in the user's script. */
+#include "bind.h"
 
 #include "importers/text/decoder.h"
+#include "script_cache.h"
 
-/* Made from scripts/ by the Makefile: each path and then its text, and at the end NULL. */
+/* The Makefile generates this from scripts/. Paths and texts alternate, and NULL ends the list. */
 extern const char *const EMBEDDED_SCRIPTS[];
 
 enum {
-    STEPS_BETWEEN_CHECKS = 10000,
+    INSTRUCTIONS_BETWEEN_CHECKS = 10000,
     MAX_SCRIPT_FILE_BYTES = 16 << 20,
-    READING_STEP = 64 << 10,
+    READ_BYTES = 64 << 10,
 };
 
 static const char *find_embedded(const char *path)
@@ -20,31 +25,29 @@ static const char *find_embedded(const char *path)
     return NULL;
 }
 
-static int keep_code(lua_State *lua, const void *bytes, size_t size, void *code)
+static int append_code(lua_State *lua, const void *bytes, size_t size, void *code)
 {
     (void)lua;
-    g_string_append_len(code, bytes, (gssize)size);
+    g_byte_array_append(code, bytes, (guint)size);
     return 0;
 }
 
-/* Each profile gets a Lua state of its own, but the compiling is done once. The name of a chunk of
- * ours begins with =, and that of a script with @. */
+/* Pushes an embedded script as a function. It is compiled only if the session's cache lacks it. */
 static void push_compiled(lua_State *lua, const char *source, const char *name)
 {
-    static _Thread_local GHashTable *compiled;
-    compiled = compiled ? compiled : g_hash_table_new(NULL, NULL);
-    GString *code = g_hash_table_lookup(compiled, source);
-    if (code ? luaL_loadbufferx(lua, code->str, code->len, name, "b")
-             : luaL_loadbufferx(lua, source, strlen(source), name, "t"))
+    ScriptCache *cache = bind_session(lua)->script_cache;
+    const GByteArray *cached = cache ? script_cache_find(cache, source) : NULL;
+    if (cached ? luaL_loadbufferx(lua, (const char *)cached->data, cached->len, name, "b")
+               : luaL_loadbufferx(lua, source, strlen(source), name, "t"))
         lua_error(lua);
-    if (!code) {
-        code = g_string_new(NULL);
-        g_hash_table_insert(compiled, (void *)source, code);
-        lua_dump(lua, keep_code, code, false);
+    if (cache && !cached) {
+        GByteArray *code = g_byte_array_new();
+        lua_dump(lua, append_code, code, false);
+        script_cache_add(cache, source, code);
     }
 }
 
-int load_module(lua_State *lua)
+int bind_load_module(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 1);
     const char *source =
@@ -83,7 +86,7 @@ static int built_in_paths(lua_State *lua)
     for (const char *const *entry = EMBEDDED_SCRIPTS; *entry; entry += 2)
         if (g_str_has_prefix(*entry, folder) && !strchr(*entry + strlen(folder), '/')) {
             lua_pushstring(lua, *entry);
-            lua_seti(lua, -2, luaL_len(lua, -2) + 1);
+            bind_append(lua);
         }
     return 1;
 }
@@ -94,8 +97,8 @@ static bool decode_all(Decoder *decoder, GString *text, GError **error)
         gsize start = text->len;
         gsize written = 0;
         bool is_read =
-            decoder_read(decoder, g_string_set_size(text, start + READING_STEP)->str + start,
-                         READING_STEP, &written, NULL);
+            decoder_read(decoder, g_string_set_size(text, start + READ_BYTES)->str + start,
+                         READ_BYTES, &written, NULL);
         g_string_truncate(text, start + written);
         if (text->len > MAX_SCRIPT_FILE_BYTES)
             return fail(error, "is larger than 16 MB, which is the limit for a script.");
@@ -110,9 +113,10 @@ static bool decode_all(Decoder *decoder, GString *text, GError **error)
     return true;
 }
 
-static bool read_text(const char *path, GString *text, GError **error)
+static bool read_text(const Session *session, const char *path, GString *text, GError **error)
 {
-    g_autoptr(Input) input = input_open(path, NULL, NULL, error);
+    g_autofree char *file = session_path(session, path);
+    g_autoptr(Input) input = input_open(file, NULL, NULL, error);
     Decoder *decoder = input ? decoder_new(input, NULL, error) : NULL;
     bool is_read = decoder && decode_all(decoder, text, error);
     g_clear_pointer(&decoder, decoder_free);
@@ -124,105 +128,112 @@ static bool read_text(const char *path, GString *text, GError **error)
 static int read_script(lua_State *lua)
 {
     const char *path = luaL_checkstring(lua, 1);
-    GString *text = push_buffer(lua);
+    GString *text = box_push_string(lua);
     GError *error = NULL;
-    if (!read_text(path, text, &error))
-        return raise_error(lua, error);
+    if (!read_text(bind_session(lua), path, text, &error))
+        return bind_raise(lua, error);
     lua_pushlstring(lua, text->str, text->len);
     return 1;
 }
 
 static int real_path(lua_State *lua)
 {
-    push_taken(lua, realpath(luaL_checkstring(lua, 1), NULL));
+    char *file = session_path(bind_session(lua), luaL_checkstring(lua, 1));
+    char *resolved = realpath(file, NULL);
+    g_free(file);
+    bind_push_taken(lua, resolved);
     return 1;
 }
 
-static bool find_script_table(lua_State *lua, lua_Debug *table)
+/* Finds the innermost call that is in a script, and not in one of assay's own modules. */
+static bool find_script_frame(lua_State *lua, lua_Debug *frame)
 {
-    for (int level = 0; lua_getstack(lua, level, table); level++)
-        if (lua_getinfo(lua, "Sl", table) && *table->source == '@')
+    for (int level = 0; lua_getstack(lua, level, frame); level++)
+        if (lua_getinfo(lua, "Sl", frame) && *frame->source == '@')
             return true;
     return false;
 }
 
 static int script_position(lua_State *lua)
 {
-    lua_Debug table;
-    if (!find_script_table(lua, &table))
+    lua_Debug frame;
+    if (!find_script_frame(lua, &frame))
         return 0;
-    lua_pushstring(lua, table.source + 1);
-    lua_pushinteger(lua, table.currentline);
+    lua_pushstring(lua, frame.source + 1);
+    lua_pushinteger(lua, frame.currentline);
     return 2;
 }
 
-/* The message handler. It makes sure of a place in the script, whatever was raised. */
-static int place_error(lua_State *lua)
+/* The message handler of `try`. Whatever was raised, it gives a message that begins with a position
+ * in the script. */
+static int add_position_to_error(lua_State *lua)
 {
     const char *message = lua_isstring(lua, 1)
                               ? lua_tostring(lua, 1)
                               : lua_pushfstring(lua, "raised a %s value.", luaL_typename(lua, 1));
-    lua_Debug table;
+    lua_Debug frame;
     if (g_regex_match_simple("^[^\\n]*?\\.lua:\\d+: ", message, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         lua_pushstring(lua, message);
-    else if (find_script_table(lua, &table))
-        lua_pushfstring(lua, "%s:%d: %s", table.source + 1, table.currentline, message);
+    else if (find_script_frame(lua, &frame))
+        lua_pushfstring(lua, "%s:%d: %s", frame.source + 1, frame.currentline, message);
     else
         lua_pushfstring(lua, "%s: %s", lua_tostring(lua, lua_upvalueindex(1)), message);
     return 1;
 }
 
-static void stop_if_asked(lua_State *lua, lua_Debug *unused)
+static void stop_if_overdue(lua_State *lua, lua_Debug *unused)
 {
     (void)unused;
     const Watchdog *watchdog = sandbox_of(lua)->watchdog;
     if (!watchdog->must_stop)
         return;
-    /* At every step from now on, so that no pcall can go on from it. */
-    lua_sethook(lua, stop_if_asked, LUA_MASKCOUNT, 1);
-    push_taken(lua, watchdog_complaint(watchdog));
+    /* From now on the error is raised at every instruction, so that pcall cannot swallow it. */
+    lua_sethook(lua, stop_if_overdue, LUA_MASKCOUNT, 1);
+    bind_push_taken(lua, watchdog_explain(watchdog));
     lua_error(lua);
 }
 
-static void restart_clock(lua_State *lua, const char *place, bool is_hooked)
+static void restart_clock(lua_State *lua, const char *position, bool is_hooked)
 {
     Watchdog *watchdog = sandbox_of(lua)->watchdog;
     if (!watchdog)
         return;
-    watchdog_reset(watchdog, place);
-    lua_sethook(lua, is_hooked ? stop_if_asked : NULL, LUA_MASKCOUNT, STEPS_BETWEEN_CHECKS);
+    watchdog_reset(watchdog, position);
+    lua_sethook(lua, is_hooked ? stop_if_overdue : NULL, LUA_MASKCOUNT,
+                INSTRUCTIONS_BETWEEN_CHECKS);
 }
 
+/* Calls a function with a fresh time limit. Returns the message of its error, or nothing. */
 static int try_function(lua_State *lua)
 {
-    const char *place = luaL_checkstring(lua, 1);
+    const char *position = luaL_checkstring(lua, 1);
     lua_pushvalue(lua, 1);
-    lua_pushcclosure(lua, place_error, 1);
+    lua_pushcclosure(lua, add_position_to_error, 1);
     lua_insert(lua, 2);
     bool is_nested = lua_gethook(lua);
-    restart_clock(lua, place, true);
+    restart_clock(lua, position, true);
     int status = lua_pcall(lua, lua_gettop(lua) - 3, 0, 2);
-    restart_clock(lua, place, is_nested);
+    restart_clock(lua, position, is_nested);
     GError *error = NULL;
-    if (!session_check(session_of(lua), &error))
-        return raise_error(lua, error);
+    if (!session_check(bind_session(lua), &error))
+        return bind_raise(lua, error);
     if (status == LUA_ERRMEM) {
         lua_gc(lua, LUA_GCCOLLECT);
         lua_pushfstring(lua, "%s: needs more than %I MB of memory, which is the limit for scripts.",
-                        place, (lua_Integer)(sandbox_of(lua)->memory_limit >> 20));
+                        position, (lua_Integer)(sandbox_of(lua)->memory_limit >> 20));
     }
     return status != LUA_OK;
 }
 
-static int give_pulse(lua_State *lua)
+static int report_progress(lua_State *lua)
 {
-    session_pulse(session_of(lua));
+    session_pulse(bind_session(lua));
     return 0;
 }
 
-static int give_notice(lua_State *lua)
+static int show_notice(lua_State *lua)
 {
-    session_notice(session_of(lua), "%s", check_text(lua, 1).bytes);
+    session_notice(bind_session(lua), "%s", bind_check_text(lua, 1).bytes);
     return 0;
 }
 
@@ -234,7 +245,7 @@ const luaL_Reg SCRIPT_FUNCTIONS[] = {
     {"real_path", real_path},
     {"script_position", script_position},
     {"try", try_function},
-    {"pulse", give_pulse},
-    {"notice", give_notice},
+    {"report_progress", report_progress},
+    {"notice", show_notice},
     {0},
 };

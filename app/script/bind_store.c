@@ -1,27 +1,21 @@
-/* The workbench: assay's own statements, scripts' read-only ones, and finding loads. */
-#include "native.h"
+/* The workbench: assay's own statements, scripts' read-only queries, and snapshots. */
+#include "bind.h"
 
-#include "diff/drift/change.h"
+#include "store/load/profiling.h"
+#include "store/profile_diff.h"
 #include "store/query.h"
 
 enum {
     MAX_PARAMETERS = 100
 };
 
-static const BoxType ROWS_BOX = {"result", (GDestroyNotify)rows_free, NULL};
 static const BoxType QUERY_BOX = {"query", (GDestroyNotify)query_free, NULL};
-static const BoxType SNAPSHOT_BOX = {"snapshot", (GDestroyNotify)snapshot_free, NULL};
-
-static Sql *sql_of(lua_State *lua)
-{
-    return &session_of(lua)->workbench->sql;
-}
 
 static void check_sql(lua_State *lua, Sql *sql)
 {
     GError *error = NULL;
     if (!sql_check(sql, &error))
-        raise_error(lua, error);
+        bind_raise(lua, error);
 }
 
 static SqlValue check_parameter(lua_State *lua, int index)
@@ -39,11 +33,11 @@ static SqlValue check_parameter(lua_State *lua, int index)
         return sql_blob(rows->words, row_set_size(rows->row_count));
     }
     default:
-        return (SqlValue){SQLITE_TEXT, .text = check_text(lua, index)};
+        return (SqlValue){SQLITE_TEXT, .text = bind_check_text(lua, index)};
     }
 }
 
-/* The arguments after the first. Returns their count. */
+/* Reads the arguments after the first as the parameters of a statement. Returns their count. */
 static int check_parameters(lua_State *lua, SqlValue values[MAX_PARAMETERS + 1])
 {
     int count = lua_gettop(lua) - 1;
@@ -54,25 +48,8 @@ static int check_parameters(lua_State *lua, SqlValue values[MAX_PARAMETERS + 1])
     return count;
 }
 
-void push_sql_value(lua_State *lua, sqlite3_value *value)
-{
-    switch (sqlite3_value_type(value)) {
-    case SQLITE_NULL:
-        lua_pushnil(lua);
-        break;
-    case SQLITE_INTEGER:
-        lua_pushinteger(lua, sqlite3_value_int64(value));
-        break;
-    case SQLITE_FLOAT:
-        lua_pushnumber(lua, sqlite3_value_double(value));
-        break;
-    default:
-        push_text(lua, value_text(value));
-    }
-}
-
-/* The stack holds a result in the making: its rows, their metatable, and the names of the columns.
- */
+/* Pushes the three tables of a result: the list of its rows, the metatable of each row, and the
+ * list of its column names. The metatable has the names as __keys, which gives fields an order. */
 static void begin_result(lua_State *lua)
 {
     lua_newtable(lua);
@@ -85,19 +62,20 @@ static void begin_result(lua_State *lua)
 static void add_name(lua_State *lua, const char *name)
 {
     lua_pushstring(lua, name);
-    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    bind_append(lua);
 }
 
-/* A quotient has been rounded already, and as text it would not order like a number. */
+/* Pushes an exact number that SQLite holds as text. A quotient becomes a float, because it has been
+ * rounded already, and as text it would not sort like a number. */
 static void push_long_number(lua_State *lua, ResultType type, Text digits)
 {
     if (type.is_quotient)
         lua_pushnumber(lua, g_ascii_strtod(digits.bytes, NULL));
     else
-        push_typed(lua, type.type, digits);
+        bind_push_typed(lua, type.type, digits);
 }
 
-/* `query` is NULL for assay's own statements. */
+/* Adds a row to the result that is on the stack. `query` is NULL for assay's own statements. */
 static void add_row(lua_State *lua, const Query *query, sqlite3_value *const *values, int count)
 {
     lua_createtable(lua, 0, count);
@@ -106,7 +84,7 @@ static void add_row(lua_State *lua, const Query *query, sqlite3_value *const *va
         if (query && query_gives_long_number(query, (guint)i, values[i]))
             push_long_number(lua, query->types[i], value_text(values[i]));
         else
-            push_sql_value(lua, values[i]);
+            bind_push_sql_value(lua, values[i]);
         lua_rawset(lua, -3);
     }
     lua_pushvalue(lua, -3);
@@ -114,19 +92,19 @@ static void add_row(lua_State *lua, const Query *query, sqlite3_value *const *va
     lua_rawseti(lua, -4, (lua_Integer)lua_rawlen(lua, -4) + 1);
 }
 
+/* Returns the rows and the column names. */
 static int end_result(lua_State *lua)
 {
     lua_remove(lua, -2);
     return 2;
 }
 
-static int run_own(lua_State *lua, Sql *sql)
+static int run_own_sql(lua_State *lua, Sql *sql)
 {
     const char *statement = luaL_checkstring(lua, 1);
     SqlValue values[MAX_PARAMETERS + 1];
     check_parameters(lua, values);
-    void **box = box_push(lua, &ROWS_BOX);
-    lua_toclose(lua, -1);
+    void **box = box_push_local(lua, &ROWS_BOX);
     const Rows *rows = *box = sql_rows(sql, statement, values);
     check_sql(lua, sql);
     begin_result(lua);
@@ -140,33 +118,22 @@ static int run_own(lua_State *lua, Sql *sql)
 
 static int run_statement(lua_State *lua)
 {
-    return run_own(lua, sql_of(lua));
-}
-
-static int stage_rows(lua_State *lua)
-{
-    Sandbox *sandbox = sandbox_of(lua);
-    const char *const *fields = check_strings(lua, 1);
-    GError *error = NULL;
-    g_clear_pointer(&sandbox->scratch, workbench_close);
-    sandbox->scratch = sandbox->settings.stage_rows(sandbox->settings.context, fields, &error);
-    return error ? raise_error(lua, error) : 0;
+    return run_own_sql(lua, bind_sql(lua));
 }
 
 static int run_on_scratch(lua_State *lua)
 {
-    return run_own(lua, &sandbox_of(lua)->scratch->sql);
+    return run_own_sql(lua, &sandbox_of(lua)->scratch->sql);
 }
 
-/* Of the SQL at index 1. Pushes one value, which closes it. */
+/* Prepares the SQL that is the first argument. Pushes the box that holds the query. */
 static const Query *push_query(lua_State *lua, Sql *sql)
 {
-    const char *text = check_text(lua, 1).bytes;
-    void **box = box_push(lua, &QUERY_BOX);
-    lua_toclose(lua, -1);
+    const char *text = bind_check_text(lua, 1).bytes;
+    void **box = box_push_local(lua, &QUERY_BOX);
     GError *error = NULL;
     if (!(*box = query_new(sql, text, &error)))
-        raise_error(lua, error);
+        bind_raise(lua, error);
     return *box;
 }
 
@@ -176,12 +143,12 @@ static int run_users_sql(lua_State *lua, Sql *sql)
     int given = check_parameters(lua, values);
     const Query *query = push_query(lua, sql);
     sqlite3_stmt *statement = query->statement;
-    query_catalog_tell(query->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    query_catalog_tell(query->catalog, bind_session(lua)->on_notice, bind_session(lua)->listener);
     GError *error = NULL;
     if (given != sqlite3_bind_parameter_count(statement)) {
         error_set(&error, "the SQL takes %d parameters, and got %d.",
                   sqlite3_bind_parameter_count(statement), given);
-        return raise_error(lua, error);
+        return bind_raise(lua, error);
     }
     for (int i = 0; i < given; i++)
         sql_bind(statement, i + 1, &values[i]);
@@ -195,12 +162,12 @@ static int run_users_sql(lua_State *lua, Sql *sql)
             row[i] = sqlite3_column_value(statement, i);
         add_row(lua, query, row, count);
     }
-    return error ? raise_error(lua, error) : end_result(lua);
+    return error ? bind_raise(lua, error) : end_result(lua);
 }
 
 static int run_query(lua_State *lua)
 {
-    return run_users_sql(lua, sql_of(lua));
+    return run_users_sql(lua, bind_sql(lua));
 }
 
 static int run_query_on_scratch(lua_State *lua)
@@ -210,30 +177,28 @@ static int run_query_on_scratch(lua_State *lua)
 
 static int list_tables_named(lua_State *lua)
 {
-    static const BoxType type = {"names", (GDestroyNotify)g_strfreev, NULL};
-    const char *text = check_text(lua, 1).bytes;
-    void **box = box_push(lua, &type);
+    const char *text = bind_check_text(lua, 1).bytes;
+    void **box = box_push_local(lua, &STRV_BOX);
     GError *error = NULL;
     GStrv names = *box = sql_list_tables(text, &error);
     if (!names)
-        return raise_error(lua, error);
-    lua_newtable(lua);
-    for (int i = 0; names[i]; i++)
-        add_name(lua, names[i]);
+        return bind_raise(lua, error);
+    bind_push_strings(lua, (const char *const *)names);
     return 1;
 }
 
 static int looks_typed(lua_State *lua)
 {
-    lua_pushboolean(lua, column_looks_typed(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+    lua_pushboolean(lua, column_looks_typed(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1),
                                             (guint)luaL_checkinteger(lua, 2)));
-    check_sql(lua, sql_of(lua));
+    check_sql(lua, bind_sql(lua));
     return 1;
 }
 
+/* Calls a function inside a transaction. If one is open already, the function joins it. */
 static int run_transaction(lua_State *lua)
 {
-    Workbench *workbench = session_of(lua)->workbench;
+    Workbench *workbench = bind_session(lua)->workbench;
     if (!sqlite3_get_autocommit(workbench->sql.db)) {
         lua_call(lua, 0, 0);
         return 0;
@@ -243,68 +208,61 @@ static int run_transaction(lua_State *lua)
     GError *error = NULL;
     if (workbench_end(workbench, ok, &error))
         return 0;
-    return ok ? raise_error(lua, error) : lua_error(lua);
+    return ok ? bind_raise(lua, error) : lua_error(lua);
 }
 
+/* Returns the id of the snapshot that a reference names, and profiles it if it has no profile.
+ * Built-in scripts run only on profiled snapshots, and a masked copy has no rows to profile. */
 static int find_snapshot(lua_State *lua)
 {
     const Sandbox *sandbox = sandbox_of(lua);
-    const char *reference = check_text(lua, 1).bytes;
-    void **box = box_push(lua, &SNAPSHOT_BOX);
     GError *error = NULL;
-    const Snapshot *snapshot = *box = snapshot_find(sql_of(lua), reference, &error);
-    bool (*provide)(const Session *, const Snapshot *, GError **) =
-        sandbox->settings.provide_profile;
-    if (!snapshot || (provide && !provide(session_of(lua), snapshot, &error)))
-        return raise_error(lua, error);
+    Snapshot *snapshot = snapshot_find(bind_sql(lua), bind_check_text(lua, 1).bytes, &error);
+    if (!snapshot)
+        return bind_raise(lua, error);
+    if (sandbox->watchdog && !sandbox->masked_copy)
+        measure_if_missing(sandbox->session, snapshot, &error);
     lua_pushinteger(lua, (lua_Integer)snapshot->id);
-    return 1;
+    snapshot_free(snapshot);
+    return error ? bind_raise(lua, error) : 1;
 }
 
 static int baseline_id(lua_State *lua)
 {
-    guint64 id = snapshot_baseline_id_for_rules(sql_of(lua), (guint64)luaL_checkinteger(lua, 1));
+    guint64 id = snapshot_baseline_id_for_rules(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1));
     lua_pushinteger(lua, (lua_Integer)id);
     return 1;
 }
 
 static int set_check_status(lua_State *lua)
 {
-    snapshot_set_check_status(sql_of(lua), (guint64)luaL_checkinteger(lua, 1),
+    snapshot_set_check_status(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1),
                               (CheckStatus)luaL_checkoption(lua, 2, NULL, CHECK_STATUS_NAMES));
-    check_sql(lua, sql_of(lua));
+    check_sql(lua, bind_sql(lua));
     return 0;
 }
 
 static int check_drift_settings(lua_State *lua)
 {
     GError *error = NULL;
-    DriftLimits *limits = drift_limits_parse(check_strings(lua, 1), &error);
+    DriftLimits *limits = drift_limits_parse(bind_check_strings(lua, 1), &error);
     g_clear_pointer(&limits, drift_limits_free);
-    return error ? raise_error(lua, error) : 0;
+    return error ? bind_raise(lua, error) : 0;
 }
 
-const Snapshot *push_snapshot(lua_State *lua, int index)
-{
-    void **box = box_push(lua, &SNAPSHOT_BOX);
-    *box = snapshot_by_id(sql_of(lua), (guint64)luaL_checkinteger(lua, index));
-    luaL_argcheck(lua, *box, index, "the load was dropped meanwhile");
-    return *box;
-}
-
-/* The findings of the very check that asks are no drift. */
+/* Returns the messages of the significant changes between two snapshots. New findings are left out,
+ * since they come from the very check that is asking. */
 static int find_drift(lua_State *lua)
 {
-    static const BoxType type = {"changes", (GDestroyNotify)g_ptr_array_unref, NULL};
-    const Snapshot *before = push_snapshot(lua, 1);
-    const Snapshot *after = push_snapshot(lua, 2);
-    const char *const *settings = check_strings(lua, 3);
-    void **box = box_push(lua, &type);
+    const Snapshot *before = bind_check_snapshot(lua, 1);
+    const Snapshot *after = bind_check_snapshot(lua, 2);
+    const char *const *settings = bind_check_strings(lua, 3);
+    void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        sandbox_of(lua)->settings.compare(session_of(lua), before, after, settings, &error);
+        diff_with_settings(bind_session(lua), before, after, settings, &error);
     if (!changes)
-        return raise_error(lua, error);
+        return bind_raise(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
@@ -312,7 +270,7 @@ static int find_drift(lua_State *lua)
             continue;
         lua_pushfstring(lua, "%s%s%s", change->column ? change->column : "",
                         change->column ? ": " : "", change->message);
-        lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+        bind_append(lua);
     }
     return 1;
 }
@@ -321,7 +279,6 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"check_drift_settings", check_drift_settings},
     {"drift", find_drift},
     {"run", run_statement},
-    {"stage_rows", stage_rows},
     {"run_on_scratch", run_on_scratch},
     {"query", run_query},
     {"query_on_scratch", run_query_on_scratch},
@@ -330,6 +287,6 @@ const luaL_Reg STORE_FUNCTIONS[] = {
     {"transaction", run_transaction},
     {"find_snapshot", find_snapshot},
     {"baseline_id", baseline_id},
-    {"set_standing", set_check_status},
+    {"set_check_status", set_check_status},
     {0},
 };

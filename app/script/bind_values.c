@@ -1,5 +1,5 @@
-/* Single values: exact decimals, tests, names, and wording. */
-#include "bind_values.h"
+/* Single values: exact decimals, tests of a value, names, and formatting for messages. */
+#include "bind.h"
 
 #include "base/display.h"
 #include "base/name.h"
@@ -14,15 +14,15 @@ static ValueType check_type(lua_State *lua, int index)
 
 static int to_decimal(lua_State *lua)
 {
-    bool is_spelled = lua_isstring(lua, 1);
-    push_taken(lua, is_spelled ? decimal_from_text(spell_argument(lua, 1)) : NULL);
+    bool is_text_or_number = lua_isstring(lua, 1);
+    bind_push_taken(lua, is_text_or_number ? decimal_from_text(bind_check_value(lua, 1)) : NULL);
     return 1;
 }
 
 static const char *check_decimal(lua_State *lua, int index)
 {
-    push_taken(lua, decimal_from_text(spell_argument(lua, index)));
-    luaL_argcheck(lua, !lua_isnil(lua, -1), index, "no finite number");
+    bind_push_taken(lua, decimal_from_text(bind_check_value(lua, index)));
+    luaL_argcheck(lua, !lua_isnil(lua, -1), index, "not a finite number");
     return lua_tostring(lua, -1);
 }
 
@@ -36,45 +36,45 @@ static int compare_decimals(lua_State *lua)
 static int add_decimals(lua_State *lua)
 {
     lua_settop(lua, 2);
-    push_taken(lua, decimal_mix(check_decimal(lua, 1), 1, check_decimal(lua, 2), 1, 0));
+    bind_push_taken(lua, decimal_mix(check_decimal(lua, 1), 1, check_decimal(lua, 2), 1, 0));
     return 1;
 }
 
 static int multiply_decimals(lua_State *lua)
 {
     lua_settop(lua, 2);
-    push_taken(lua, decimal_multiply(check_decimal(lua, 1), check_decimal(lua, 2)));
+    bind_push_taken(lua, decimal_multiply(check_decimal(lua, 1), check_decimal(lua, 2)));
     return 1;
 }
 
 static int to_typed(lua_State *lua)
 {
-    push_typed(lua, check_type(lua, 1), check_text(lua, 2));
+    bind_push_typed(lua, check_type(lua, 1), bind_check_text(lua, 2));
     return 1;
 }
 
-static int to_spelling(lua_State *lua)
+static int to_text(lua_State *lua)
 {
-    push_text(lua, spell_argument(lua, 1));
+    bind_push_text(lua, bind_check_value(lua, 1));
     return 1;
 }
 
 static int find_type(lua_State *lua)
 {
-    lua_pushstring(lua, TYPE_NAMES[type_of_value(check_text(lua, 1))]);
+    lua_pushstring(lua, TYPE_NAMES[type_of_value(bind_check_text(lua, 1))]);
     return 1;
 }
 
 static int try_value(lua_State *lua)
 {
     GError *error = NULL;
-    lua_pushboolean(lua,
-                    value_test_try(box_check(lua, 1, &TEST_BOX), spell_argument(lua, 2), &error));
-    return error ? raise_error(lua, error) : 1;
+    lua_pushboolean(
+        lua, value_test_try(box_check(lua, 1, &VALUE_TEST_BOX), bind_check_value(lua, 2), &error));
+    return error ? bind_raise(lua, error) : 1;
 }
 
-const BoxType TEST_BOX = {"test", (GDestroyNotify)value_test_free,
-                          (const luaL_Reg[]){{"__call", try_value}, {0}}};
+const BoxType VALUE_TEST_BOX = {"test", (GDestroyNotify)value_test_free,
+                                (const luaL_Reg[]){{"__call", try_value}, {0}}};
 
 static int new_test(lua_State *lua)
 {
@@ -82,18 +82,17 @@ static int new_test(lua_State *lua)
     ValueType type = check_type(lua, 2);
     Comparison comparison = (Comparison)luaL_checkoption(lua, 4, "value", EQUALITY_NAMES);
     guint count = 0;
-    const Text *operands = check_texts(lua, 3, &count);
-    void **box = box_push(lua, &TEST_BOX);
+    const Text *operands = bind_check_values(lua, 3, &count);
+    void **box = box_push(lua, &VALUE_TEST_BOX);
     GError *error = NULL;
     *box = value_test_new(kind, type, comparison, operands, count, &error);
-    return error ? raise_error(lua, error) : 1;
+    return error ? bind_raise(lua, error) : 1;
 }
 
 static int fold_case(lua_State *lua)
 {
-    Text text = check_text(lua, 1);
-    GString *folded = push_buffer(lua);
-    lua_toclose(lua, -1);
+    Text text = bind_check_text(lua, 1);
+    GString *folded = box_push_string(lua);
     text_append_folded(folded, text);
     lua_pushlstring(lua, folded->str, folded->len);
     return 1;
@@ -101,62 +100,65 @@ static int fold_case(lua_State *lua)
 
 static int make_name_key(lua_State *lua)
 {
-    push_taken(lua, name_key(check_text(lua, 1).bytes));
+    bind_push_taken(lua, name_key(bind_check_text(lua, 1).bytes));
     return 1;
 }
 
 static int split_name(lua_State *lua)
 {
-    static const BoxType type = {"words", (GDestroyNotify)g_strfreev, NULL};
-    const char *name = check_text(lua, 1).bytes;
-    void **box = box_push(lua, &type);
+    const char *name = bind_check_text(lua, 1).bytes;
+    void **box = box_push_local(lua, &STRV_BOX);
     GStrv words = *box = name_words(name);
     int count = (int)g_strv_length(words);
-    lua_createtable(lua, count, 0);
-    for (int i = 0; i < count; i++) {
-        lua_pushstring(lua, words[i]);
-        lua_rawseti(lua, -2, i + 1);
-    }
+    bind_push_strings(lua, (const char *const *)words);
     lua_pushboolean(lua, count && word_means_id(words[count - 1]));
     return 2;
 }
 
 static int advise_on_name(lua_State *lua)
 {
-    const char *name = check_text(lua, 1).bytes;
-    push_taken(lua, name_advice(name, check_strings(lua, 2)));
+    const char *name = bind_check_text(lua, 1).bytes;
+    bind_push_taken(lua, name_advice(name, bind_check_strings(lua, 2)));
     return 1;
 }
 
-static int word_count(lua_State *lua)
+static int format_count(lua_State *lua)
 {
     lua_pushstring(lua, COUNT_TEXT((guint64)luaL_checkinteger(lua, 1)));
     return 1;
 }
 
-static int word_share(lua_State *lua)
+static int format_percentage(lua_State *lua)
 {
     lua_pushstring(
         lua, SHARE_TEXT((guint64)luaL_checkinteger(lua, 1), (guint64)luaL_checkinteger(lua, 2)));
     return 1;
 }
 
-static int word_value(lua_State *lua)
+static int format_shown_value(lua_State *lua)
 {
     enum {
         SHOWN_WIDTH = 40
     };
-    push_taken(lua, format_value(spell_argument(lua, 1), SHOWN_WIDTH));
+    bind_push_taken(lua, format_value(bind_check_value(lua, 1), SHOWN_WIDTH));
     return 1;
 }
 
 const luaL_Reg VALUE_FUNCTIONS[] = {
-    {"decimal", to_decimal},    {"compare", compare_decimals},
-    {"add", add_decimals},      {"multiply", multiply_decimals},
-    {"typed", to_typed},        {"spell", to_spelling},
-    {"type_of", find_type},     {"test", new_test},
-    {"fold", fold_case},        {"name_key", make_name_key},
-    {"name_words", split_name}, {"name_advice", advise_on_name},
-    {"count_text", word_count}, {"share_text", word_share},
-    {"value_text", word_value}, {0},
+    {"decimal", to_decimal},
+    {"compare", compare_decimals},
+    {"add", add_decimals},
+    {"multiply", multiply_decimals},
+    {"typed", to_typed},
+    {"to_text", to_text},
+    {"type_of", find_type},
+    {"test", new_test},
+    {"fold", fold_case},
+    {"name_key", make_name_key},
+    {"name_words", split_name},
+    {"name_advice", advise_on_name},
+    {"count_text", format_count},
+    {"percentage_text", format_percentage},
+    {"value_text", format_shown_value},
+    {0},
 };

@@ -1,36 +1,47 @@
-/* A Lua state that holds assay's own scripts, with limits on time and memory. Users' scripts run
- * inside it, in the environment that scripts/assay/environment.lua gives them. */
+/* A Lua state with limits on time and memory. It holds assay's own scripts. Users' scripts run
+ * inside it, in the restricted environment that scripts/assay/environment.lua gives them. */
 #pragma once
 
-#include "store/session.h"
-#include "store/snapshot.h"
+#include "store/privacy/masked_copy.h"
+#include "watchdog.h"
 
-typedef struct Sandbox Sandbox;
+#include <lauxlib.h>
 
 typedef struct {
+    /* The session that scripts work with. For an export, its workbench may be a masked copy. */
     const Session *session;
-    bool is_trusted; /* it runs built-in scripts alone, and needs no watching */
-    /* Makes a snapshot's profile if it has none. */
-    bool (*provide_profile)(const Session *session, const Snapshot *snapshot, GError **error);
-    /* Returns the Changes between two profiles. */
-    GPtrArray *(*compare)(const Session *session, const Snapshot *before, const Snapshot *after,
-                          const char *const *settings, GError **error);
-    /* For a job: loads the source that a step's fields describe into a workbench of its own. */
-    Workbench *(*stage_rows)(void *context, const char *const *fields, GError **error);
-    void *context;
-    const struct luaL_Reg *more_functions; /* for assay's own scripts; may be NULL */
-    struct MaskedCopy
-        *gate; /* for an export: scripts read its copy, and not the session's workbench */
-} SandboxSettings;
+    /* The session of the real workbench, whether or not there is a masked copy. */
+    const Session *original;
+    Session masked_session;  /* what `session` points to if there is a masked copy */
+    MaskedCopy *masked_copy; /* what an export reads; or NULL */
 
-Sandbox *sandbox_new(SandboxSettings settings);
+    lua_State *lua;
+    Watchdog *watchdog; /* NULL if the sandbox is trusted */
+    gsize memory_used;  /* by Lua and the output together */
+    gsize memory_limit;
+    GString *output;      /* what an export has written */
+    bool has_lost_output; /* the XML writer ran into the memory limit */
+    /* Holds the profiles of groups of rows, or a job's staged rows. NULL until it is needed. */
+    Workbench *scratch;
+} Sandbox;
+
+/* For built-in scripts alone. They have no time limit, and their garbage is not collected. */
+Sandbox *sandbox_new_trusted(const Session *session);
+
+/* For a user's scripts, and for exports. `masked_copy` may be NULL. */
+Sandbox *sandbox_new(const Session *session, MaskedCopy *masked_copy);
+
 void sandbox_free(Sandbox *sandbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
 
-/* Runs the function that one of assay's modules returns, once. The request and the answer are
- * dictionaries (a{sv}) of booleans, byte strings and arrays of those, which Lua sees as a table.
- * The request may be floating. */
-GVariant *sandbox_run(Sandbox *sandbox, const char *module, GVariant *request, GError **error);
+static inline Sandbox *sandbox_of(lua_State *lua)
+{
+    return *(Sandbox **)lua_getextraspace(lua);
+}
 
-/* All that scripts have written. */
-Text sandbox_output(const Sandbox *sandbox);
+/* Calls `function` in protected mode, with `context` as its one argument. A Lua error becomes a
+ * GError. */
+bool sandbox_call(Sandbox *sandbox, lua_CFunction function, void *context, GError **error);
+
+/* Adds to the output. Returns false, and adds nothing, if that would pass the memory limit. */
+bool sandbox_write(Sandbox *sandbox, Text text);

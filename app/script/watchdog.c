@@ -12,7 +12,7 @@ static void note_advance(void *context, Advance advance)
     watchdog->outer.report(watchdog->outer.context, advance);
 }
 
-char *watchdog_complaint(const Watchdog *watchdog)
+char *watchdog_explain(const Watchdog *watchdog)
 {
     g_autoptr(GError) interrupt = NULL;
     if (!session_check(&watchdog->session, &interrupt))
@@ -22,11 +22,10 @@ char *watchdog_complaint(const Watchdog *watchdog)
                            watchdog->session.script_seconds);
 }
 
-/* A script can be where no hook reaches it, as inside one endless string.find. */
-static void give_up(const Watchdog *watchdog, const char *place)
+static void report_stuck(const Watchdog *watchdog, const char *position)
 {
-    g_autofree char *complaint = watchdog_complaint(watchdog);
-    g_autofree char *message = g_strconcat(place, ": ", complaint, NULL);
+    g_autofree char *reason = watchdog_explain(watchdog);
+    g_autofree char *message = g_strconcat(position, ": ", reason, NULL);
     watchdog->session.on_stuck(watchdog->session.listener, message);
 }
 
@@ -34,16 +33,16 @@ static void *watch(void *context)
 {
     Watchdog *watchdog = context;
     const Session *session = &watchdog->session;
-    g_autofree char *place = g_strdup("a script");
+    g_autofree char *position = g_strdup("a script");
     gint64 allowed = (gint64)(session->script_seconds * G_USEC_PER_SEC);
     gint64 advanced_at = g_get_monotonic_time();
-    for (;;) {
-        char *message = g_async_queue_timeout_pop(watchdog->messages, TICK_MICROSECONDS);
+    for (bool is_reported = false;;) {
+        char *message = g_async_queue_timeout_pop(watchdog->positions, TICK_MICROSECONDS);
         if (message) {
-            g_free(place);
-            place = message;
+            g_free(position);
+            position = message;
         }
-        if (!*place)
+        if (!*position)
             return NULL;
         gint64 now = g_get_monotonic_time();
         if (atomic_exchange(&watchdog->has_advanced, false) ||
@@ -52,15 +51,17 @@ static void *watch(void *context)
         gint64 overdue =
             now - advanced_at - (session_is_cancelled(&watchdog->session) ? 0 : allowed);
         watchdog->must_stop = overdue > 0;
-        if (overdue > GRACE_MICROSECONDS)
-            give_up(watchdog, place);
+        bool is_stuck = overdue > GRACE_MICROSECONDS;
+        if (is_stuck && !is_reported)
+            report_stuck(watchdog, position);
+        is_reported = is_stuck;
     }
 }
 
 Watchdog *watchdog_start(const Session *session)
 {
     Watchdog *watchdog = g_new(Watchdog, 1);
-    *watchdog = (Watchdog){*session, .outer = session->progress, .messages = g_async_queue_new()};
+    *watchdog = (Watchdog){*session, .outer = session->progress, .positions = g_async_queue_new()};
     watchdog->session.progress = (Progress){note_advance, watchdog};
     workbench_watch(session->workbench, &watchdog->must_stop);
     watchdog->thread = g_thread_new("watchdog", watch, watchdog);
@@ -69,18 +70,18 @@ Watchdog *watchdog_start(const Session *session)
 
 void watchdog_stop(Watchdog *watchdog)
 {
-    g_async_queue_push(watchdog->messages, g_strdup(""));
+    g_async_queue_push(watchdog->positions, g_strdup(""));
     g_thread_join(watchdog->thread);
-    g_async_queue_unref(watchdog->messages);
+    g_async_queue_unref(watchdog->positions);
     workbench_watch(watchdog->session.workbench, NULL);
     g_free(watchdog);
 }
 
-void watchdog_reset(Watchdog *watchdog, const char *place)
+void watchdog_reset(Watchdog *watchdog, const char *position)
 {
     watchdog->has_advanced = true;
-    g_async_queue_push(watchdog->messages, g_strdup(place));
-    /* Only the thread writes the flag. */
+    g_async_queue_push(watchdog->positions, g_strdup(position));
+    /* Only the thread writes the flag, so wait until it has cleared it. */
     while (watchdog->must_stop && !session_is_cancelled(&watchdog->session))
         g_thread_yield();
 }

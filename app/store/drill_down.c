@@ -1,10 +1,10 @@
 #include "drill_down.h"
 
-#include "api/check.h"
 #include "base/name.h"
 #include "condition.h"
 #include "given_constraint.h"
 #include "reports.h"
+#include "script/scripts.h"
 #include "table/selection.h"
 #include "table/value_test.h"
 
@@ -145,7 +145,7 @@ static Rows *find_findings(const Digging *digging, GError **error)
     /* A profile's warnings are made without the rows. */
     if (findings->count && text_equal(row_text(first, "file"), text_of("built-in")) &&
         !row_count(first, "has_rows")) {
-        if (!check_built_in(table->session, table->snapshot, true, NULL, error))
+        if (!scripts_run_built_in_rules(table->session, table->snapshot, true, NULL, error))
             return NULL;
         rows_free(findings);
         findings = report_rule(sql, table->snapshot->id, digging->drill->rule, column);

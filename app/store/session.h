@@ -16,6 +16,7 @@ typedef struct {
     const char *const *stale_datasets; /* whose loads failed in this run of a job; may be NULL */
     double script_seconds;             /* that a script may go without progress */
     Progress progress;
+    struct ScriptCache *script_cache; /* see script/script_cache.h; may be NULL */
 
     /* These callbacks are described in api/assay.h. Each gets `listener` first. */
     void *listener;

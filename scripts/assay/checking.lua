@@ -203,7 +203,7 @@ local function store_findings(run, subject, scripts, finding_ids)
   local is_decided = not run.is_in_doubt and not findings.has_unfinished(subject.snapshot_id)
   -- A load whose rows are gone is no worse for that, and warnings alone settle nothing.
   if has_failed or (#scripts > 0 and (is_decided or subject.rows_table)) then
-    native.set_standing(
+    native.set_check_status(
       subject.snapshot_id,
       has_failed and "failed" or is_decided and "passed" or "undecided"
     )

@@ -3,8 +3,8 @@ local environment = require "assay.environment"
 local native = require "assay.native"
 local profile = require "assay.profile"
 
----@param request {load: string}
----@return {types: string[]}
+---@param request {snapshot_id: integer}
+---@return string[]
 return function(request)
   local types = {}
   local choose_type = environment.run(
@@ -12,8 +12,8 @@ return function(request)
     {},
     native.write
   )
-  for i, column in ipairs(profile.load(native.find_snapshot(request.load)).columns) do
+  for i, column in ipairs(profile.load(request.snapshot_id).columns) do
     types[i] = choose_type(column)
   end
-  return { types = types }
+  return types
 end

@@ -24,7 +24,7 @@ function counting.verdict(rule, failure, failed, checked)
   local message = ("%s of %s (%s) %s"):format(
     native.count_text(failed),
     words.counted(checked, "row"),
-    native.share_text(failed, checked),
+    native.percentage_text(failed, checked),
     failure
   )
   return {

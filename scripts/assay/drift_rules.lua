@@ -24,7 +24,7 @@ local function read_settings(rule, given)
     settings[#settings + 1] = "ignore=" .. column.name
   end
   for kind, value in pairs(given.thresholds or {}) do
-    settings[#settings + 1] = ("threshold=%s=%s"):format(kind, native.spell(value))
+    settings[#settings + 1] = ("threshold=%s=%s"):format(kind, native.to_text(value))
   end
   native.check_drift_settings(settings)
   return settings

@@ -93,7 +93,7 @@ api.decimal = { compare = native.compare, add = native.add, multiply = native.mu
 ---Figures and values as assay shows them.
 api.show = {
   count = native.count_text,
-  share = native.share_text,
+  share = native.percentage_text,
   value = native.value_text,
   counted = words.counted,
   list = words.list,

@@ -13,7 +13,7 @@ local frames = setmetatable({}, { __mode = "v" })
 ---@param of assay.Profile
 ---@return assay.Frame
 function evaluation.frame(of)
-  local frame = frames[of.snapshot_id] or native.frame(of.snapshot_id)
+  local frame = frames[of.snapshot_id] or native.open_table(of.snapshot_id)
   frames[of.snapshot_id] = frame
   return frame
 end
@@ -66,7 +66,7 @@ local function plan(scans, rule, need)
     or { frame = evaluation.frame(need.profile), columns = {}, conditions = {}, by_text = {} }
   local scan = scans[id]
   if need.where then
-    add_condition(scan, Rule.text(need.where, "where")).condition:tell_of_invalid()
+    add_condition(scan, Rule.text(need.where, "where")).condition:warn_of_invalid()
   end
   if need.condition then
     -- A row fails if the condition reads an invalid value in it, whatever SQL makes of that.

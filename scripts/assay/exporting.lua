@@ -89,17 +89,17 @@ end
 
 ---@class assay.ExportRequest
 ---@field script string
----@field loads string[]
+---@field snapshots string[]
 ---@field options string[]
 ---@field is_raw boolean
 ---@field is_to_folder boolean
----@field has_named_loads boolean
+---@field has_named_snapshots boolean
 
 ---@param request assay.ExportRequest
----@return {files: string[], starts: integer[]} The paths, and where each begins in the output.
+---@return {paths: string[], starts: integer[]} The paths, and where each begins in the output.
 return function(request)
   local finish_xml
-  local files, starts = {}, {}
+  local paths, starts = {}, {}
 
   local function end_file()
     if finish_xml then
@@ -124,7 +124,7 @@ return function(request)
     ---Whether -o names a folder, whose files the script begins with `assay.file`.
     is_to_folder = request.is_to_folder,
     ---Whether the command names datasets, rather than standing for all.
-    has_named_loads = request.has_named_loads,
+    has_named_loads = request.has_named_snapshots,
   }
 
   ---What is written from here on goes to this file in the folder of -o.
@@ -136,16 +136,16 @@ return function(request)
     end_file()
     local steps = {}
     for i = 1, math.max(select("#", ...), 1) do
-      steps[i] = file_name(native.spell((select(i, ...))))
+      steps[i] = file_name(native.to_text((select(i, ...))))
     end
-    files[#files + 1], starts[#starts + 1] = table.concat(steps, "/"), native.written()
+    paths[#paths + 1], starts[#starts + 1] = table.concat(steps, "/"), native.written()
   end
 
   ---The loads that the command names; if it names none, the latest of every dataset.
   ---@return assay.Profile[]
   function api.profiles()
     local list = {}
-    for i, reference in ipairs(request.loads) do
+    for i, reference in ipairs(request.snapshots) do
       list[i] = profile.load(native.find_snapshot(reference))
     end
     return list
@@ -191,7 +191,7 @@ return function(request)
   api.sql = not script.is_built_in and new_routed_sql() or nil
   local fault = native.try(script.path, function()
     if script.module then
-      require(script.module)(api, request.loads)
+      require(script.module)(api, request.snapshots)
     else
       environment.run(script, api, function(line)
         native.write(line, "\n")
@@ -202,5 +202,5 @@ return function(request)
       words.fail("writes one file, so -o must name a file and not a folder.")
     end
   end)
-  return fault and error(fault, 0) or { files = files, starts = starts }
+  return fault and error(fault, 0) or { paths = paths, starts = starts }
 end

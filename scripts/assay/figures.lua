@@ -138,7 +138,7 @@ local function read(of, name, column)
   else
     value = owner[name .. "_value"] or owner[name]
   end
-  return value and (type(value) == "number" and native.decimal(value) or native.spell(value))
+  return value and (type(value) == "number" and native.decimal(value) or native.to_text(value))
 end
 
 ---The groups of a need, and the label of each that has rows. Without `by` there is always one.
@@ -169,7 +169,7 @@ end
 function figures.parts(need)
   local groups, labels = figures.groups(need)
   local ids = {}
-  for group, id in pairs(need.frame:parts(Rule.positions(need.columns), groups, need.scope)) do
+  for group, id in pairs(need.frame:profile_groups(Rule.positions(need.columns), groups, need.scope)) do
     ids[labels[group]] = id
   end
   return ids

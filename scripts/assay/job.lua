@@ -11,6 +11,7 @@ local words = require "assay.words"
 ---@field settings string[] Each like NAME=VALUE.
 ---@field groups string[]
 ---@field names string[]
+---@field stage_rows fun(fields: string[]) Loads a step's source into the scratch workbench.
 
 ---@class assay.Plan
 ---@field request assay.JobRequest
@@ -137,13 +138,14 @@ local function add_step(plan, step)
   table.insert(plan.steps, step)
 end
 
+---@param plan assay.Plan
 ---@param ... any As for a load.
 ---@return table[]
-local function fetch_rows(...)
+local function fetch_rows(plan, ...)
   local step = steps.read("load", ...)
   step.name = "rows"
   table.insert(step.options, "as=rows")
-  native.stage_rows(steps.encode(step))
+  plan.request.stage_rows(steps.encode(step))
   local rows = native.query_on_scratch "SELECT * FROM rows"
   for _, column in
     ipairs(native.run_on_scratch "SELECT name FROM assay_column WHERE type = 'boolean'")
@@ -177,7 +179,9 @@ end
 ---@return assay.Job
 local function new_job(plan)
   local methods = {
-    rows = fetch_rows,
+    rows = function(...)
+      return fetch_rows(plan, ...)
+    end,
     settings = function(environments)
       return choose_settings(plan, environments)
     end,
@@ -251,7 +255,7 @@ local function describe(plan)
     if plan.job or type(name) ~= "string" or name == "" then
       words.fail('a file has one job, which begins like: local job = assay.job "nightly"')
     end
-    plan.job = native.spell(name)
+    plan.job = native.to_text(name)
     return new_job(plan)
   end
 
@@ -270,18 +274,19 @@ local function describe(plan)
 end
 
 ---@param request assay.JobRequest
----@return table answer Each step and hook is a list, under a key like "step 1".
+---@return table answer A JobDescription, as in app/script/scripts.h.
 return function(request)
   local plan = { request = request, steps = {}, hooks = {}, is_loaded = {}, uses = {} }
   local fault = native.try(request.path, describe, plan)
-  local answer = { job = plan.job, environment = plan.environment, fault = fault }
+  local answer = { name = plan.job, environment = plan.environment, error = fault }
+  answer.steps, answer.hooks = {}, {}
   for i, step in ipairs(fault and {} or plan.steps) do
     local is_chosen = step.is_chosen or not (request.groups[1] or request.names[1])
     steps.add_field(step, "is_chosen", is_chosen and "true" or nil)
-    answer["step " .. i] = steps.encode(step)
+    answer.steps[i] = steps.encode(step)
   end
   for i, hook in ipairs(plan.hooks) do
-    answer["hook " .. i] = steps.encode(hook)
+    answer.hooks[i] = steps.encode(hook)
   end
   return answer
 end

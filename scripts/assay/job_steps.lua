@@ -39,7 +39,7 @@ local function text_of(value, field)
       value == nil and "nil" or "a " .. type(value)
     )
   end
-  local text = native.spell(value)
+  local text = native.to_text(value)
   return text:find "\0" and words.fail("%s holds a NUL.", field) or text
 end
 

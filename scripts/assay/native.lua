@@ -23,7 +23,7 @@
 
 ---@class assay.Condition
 ---@field rows fun(self, truth: boolean): assay.RowSet Those for which it is true, or is false.
----@field tell_of_invalid fun(self) Gives a notice of the invalid values that it leaves out.
+---@field warn_of_invalid fun(self) Gives a notice of the invalid values that it leaves out.
 
 ---A snapshot's rows. Columns are given by position, and must have been loaded.
 ---@class assay.Frame

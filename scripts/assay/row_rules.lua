@@ -89,7 +89,7 @@ function Dataset:determines(determinant, dependent, options)
       end,
       sift = function(need, rows)
         local parts = need.frame:groups(Rule.positions(rule.by, left, right))
-        return need.frame:groups(Rule.positions(rule.by, left)):dissenters(rows, parts)
+        return need.frame:groups(Rule.positions(rule.by, left)):violations(rows, parts)
       end,
     })
   end)
@@ -107,7 +107,7 @@ function Dataset:increasing(column, options)
     counting.define(rule, {
       failure = given.strictly and "not above the value before" or "below the value before",
       sift = function(need, rows)
-        return need.frame:disorder(
+        return need.frame:out_of_order(
           found.position,
           need.frame:groups(Rule.positions(rule.by)),
           rows,

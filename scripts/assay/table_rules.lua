@@ -71,7 +71,7 @@ function Dataset:fresh(column, age, options)
         need.scope
           - need.frame:failing(found.position, is_recent)
           - need.frame:nulls(found.position)
-          - need.frame:misfits(found.position)
+          - need.frame:invalid(found.position)
       )
       local has_recent = not next(labels) and { [""] = false } or {}
       for group, label in pairs(labels) do

@@ -347,7 +347,7 @@ function Dataset:each_value(column, name, passes, options)
     local answers = {}
     local function ask(text, count)
       answers[text] = passes(native.typed(found.type, text), text, count) and true or false
-      native.pulse()
+      native.report_progress()
       return answers[text]
     end
     local how = {

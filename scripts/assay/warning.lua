@@ -4,10 +4,10 @@ local findings = require "assay.findings"
 local native = require "assay.native"
 local profile = require "assay.profile"
 
----@param request {load: string, reads_rows: boolean}
----@return {finding_ids: string[]}
+---@param request {snapshot_id: integer, reads_rows: boolean}
+---@return {finding_ids: integer[]}
 return function(request)
-  local loaded = profile.load(native.find_snapshot(request.load))
+  local loaded = profile.load(request.snapshot_id)
   profile.need_values(loaded)
   local rules, ids = built_in.run(loaded, request.reads_rows and loaded.rows_table ~= nil), {}
   native.transaction(function()

@@ -53,7 +53,7 @@ local function json_scalar(value)
   elseif kind ~= "number" and kind ~= "boolean" then
     words.fail("JSON cannot hold a %s.", kind)
   end
-  return native.spell(value)
+  return native.to_text(value)
 end
 
 ---A few plain values stay on one line.
@@ -137,7 +137,7 @@ function writers.sql_value(value)
   if value == nil then
     return "NULL"
   elseif type(value) ~= "string" then
-    return value == true and "1" or value == false and "0" or native.spell(value)
+    return value == true and "1" or value == false and "0" or native.to_text(value)
   end
   -- To sqlcmd, a line that says GO and a $( would mean something even inside quotes.
   return "N'"

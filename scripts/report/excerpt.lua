@@ -91,7 +91,7 @@ function Excerpt:attach(column, kind, entries)
     wanted[place] = math.max(wanted[place] or 0, math.min(entry[2], self.limits.examples))
   end
   if labels[1] then
-    local found = self.frame:witnesses(column.position, kind, labels, wanted)
+    local found = self.frame:sample_rows(column.position, kind, labels, wanted)
     for _, entry in ipairs(entries) do
       entry[3] = self:ask(found[places[entry[1]]], { column.name })
     end

@@ -77,7 +77,7 @@ return function(api, references)
   for i, subject in ipairs(subjects) do
     local describe = options.pairs and loads.describe_changes or loads.describe
     api.write(i > 1 and ",\n" or "\n", native.page_json(describe(subject, limits)))
-    native.pulse()
+    native.report_progress()
   end
   api.write(']}</script>\n<script type="module">', script, "</script>\n</body>\n</html>\n")
 end

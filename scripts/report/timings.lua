@@ -115,7 +115,7 @@ function timings.describe(loaded, limits)
   for _, execution in ipairs(rank(executions)) do
     if room > 0 and not execution.totals then
       room = room - add_timeline(execution, loaded, limits)
-      native.pulse()
+      native.report_progress()
     end
     execution.total = nil
   end

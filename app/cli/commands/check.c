@@ -39,17 +39,21 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
 
 static bool run_round(Checking *checking, Check *check, GError **error)
 {
-    g_auto(CheckOutcome) outcome = {0};
-    if (!check_round(check, &outcome, error))
+    g_autoptr(RuleResults) results = rule_results_new();
+    if (!check_round(check, results, error))
         return false;
     progress_bar_erase(&checking->call->bar);
-    g_autofree char *ids = g_strjoinv(",", outcome.finding_ids);
-    g_string_append_printf(checking->finding_ids, "%s%s", *ids ? "," : "", ids);
-    for (int i = 0; outcome.snapshot_ids[i]; i++)
-        if (!print_load(checking, g_ascii_strtoull(outcome.snapshot_ids[i], NULL, 10), ids, error))
+    g_autoptr(GString) ids = g_string_new("0");
+    for (guint i = 0; i < results->finding_ids->len; i++)
+        g_string_append_printf(ids, ",%" G_GUINT64_FORMAT,
+                               g_array_index(results->finding_ids, guint64, i));
+    g_string_append_printf(checking->finding_ids, ",%s", ids->str);
+    for (guint i = 0; i < results->snapshot_ids->len; i++)
+        if (!print_load(checking, g_array_index(results->snapshot_ids, guint64, i), ids->str,
+                        error))
             return false;
-    for (int i = 0; outcome.problems[i]; i++) {
-        call_complain(checking->call, "%s", outcome.problems[i]);
+    for (guint i = 0; i < results->problems->len; i++) {
+        call_complain(checking->call, "%s", (char *)results->problems->pdata[i]);
         checking->exit_code = EXIT_FAILED;
     }
     return true;

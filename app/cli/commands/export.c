@@ -2,7 +2,6 @@
 
 #include "api/output_file.h"
 #include "base/name.h"
-#include "script/bind_report.h"
 
 #include <errno.h>
 
@@ -36,15 +35,17 @@ static bool write_folder(Call *call, const char *script, const char *folder,
 {
     /* Many file systems ignore case, and one file would replace the other. */
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; exported->files[i]; i++)
-        if (!g_hash_table_add(seen, name_key(exported->files[i])))
-            return fail(error, "%s writes %s twice.", script, exported->files[i]);
-    for (guint i = 0; exported->files[i]; i++) {
-        g_autofree char *path = g_build_filename(folder, exported->files[i], NULL);
+    for (guint i = 0; i < exported->output->paths->len; i++)
+        if (!g_hash_table_add(seen, name_key((char *)exported->output->paths->pdata[i])))
+            return fail(error, "%s writes %s twice.", script,
+                        (char *)exported->output->paths->pdata[i]);
+    for (guint i = 0; i < exported->output->paths->len; i++) {
+        g_autofree char *path =
+            g_build_filename(folder, (char *)exported->output->paths->pdata[i], NULL);
         g_autofree char *parent = g_path_get_dirname(path);
         if (g_mkdir_with_parents(parent, 0777) != 0)
             return fail(error, "%s cannot be made: %s.", parent, g_strerror(errno));
-        if (!write_file(call, script, path, exported_file(exported, i), error))
+        if (!write_file(call, script, path, script_output_file(exported->output, i), error))
             return false;
     }
     return true;
@@ -63,8 +64,9 @@ static bool write_output(Call *call, const ExportRequest *request, const Exporte
     if (request->is_to_folder)
         return write_folder(call, request->script, path, exported, error);
     if (path && !g_str_equal(path, "-"))
-        return write_file(call, request->script, path, text_of_string(exported->text), error);
-    print_output(&call->output.terminal, exported->text);
+        return write_file(call, request->script, path, text_of_string(exported->output->text),
+                          error);
+    print_output(&call->output.terminal, exported->output->text);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "api/output_file.h"
 #include "export.h"
-#include "script/bind_report.h"
 
 #define USUAL_PATH "report.html"
 #define PAGE_OPENING "<!DOCTYPE html>\n<!-- An assay report"

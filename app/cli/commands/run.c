@@ -134,10 +134,14 @@ static Plan *read_plan(Call *call, const char *path)
     g_auto(GStrv) settings = command_line_get_all(call->line, "set");
     g_auto(GStrv) groups = command_line_get_all(call->line, "group");
     g_auto(GStrv) names = command_line_get_all(call->line, "only");
-    PlanRequest request = {path, command_line_get(call->line, "env"), (const char *const *)settings,
-                           (const char *const *)groups, (const char *const *)names};
-    Plan *plan = plan_read(
-        (SandboxSettings){call->session, .stage_rows = step_stage_rows, .context = call}, &request);
+    JobScript script = {path,
+                        command_line_get(call->line, "env"),
+                        (const char *const *)settings,
+                        (const char *const *)groups,
+                        (const char *const *)names,
+                        step_stage_rows,
+                        call};
+    Plan *plan = plan_read(call->session, &script);
     for (guint i = 0; !plan->failure && i < plan->steps->len; i++)
         step_check(call, &g_array_index(plan->steps, Step, i), &plan->failure);
     return plan;

@@ -1,7 +1,7 @@
 #include "profiling.h"
 
-#include "api/check.h"
 #include "base/name.h"
+#include "script/scripts.h"
 #include "ssis/dataprofile/answer.h"
 #include "store/discoveries.h"
 #include "store/results.h"
@@ -111,8 +111,9 @@ bool measure_end(const Session *session, const Measurement *measurement, Profile
             session_notice(session, "%s: column %s %s", snapshot->dataset, name,
                            profile->columns[i].notice);
     }
-    return sql_check(sql, error) && (measurement->finds_types_only || session->skips_warnings ||
-                                     check_built_in(session, snapshot, false, NULL, error));
+    return sql_check(sql, error) &&
+           (measurement->finds_types_only || session->skips_warnings ||
+            scripts_run_built_in_rules(session, snapshot, false, NULL, error));
 }
 
 bool measure_check_types(const char *const *options, const char *const *columns, GError **error)

@@ -1,14 +1,163 @@
-/* A snapshot's rows, for the rules. Only assay's own scripts get here. */
-#include "bind_rows.h"
-#include "bind_values.h"
+/* A snapshot's rows, for the rules: a loaded table, sets of its rows, and groups of its rows.
+ * Only assay's own scripts call these functions. */
+#include "bind.h"
+
 #include "store/condition.h"
+#include "store/loaded_table.h"
 #include "store/part_profiles.h"
+#include "table/groups.h"
 #include "table/sample_rows.h"
 #include "table/value_test.h"
 
+/* Pushes a box, and only then evaluates the expression that fills it. Yields 1, as a count of
+ * results. */
+#define PUSH_BOXED(lua, type, expression)                                                          \
+    ({                                                                                             \
+        void **box_ = box_push((lua), (type));                                                     \
+        *box_ = (expression);                                                                      \
+        1;                                                                                         \
+    })
+
+static const BoxType ARRAY_BOX = {"array", array_free, NULL};
+
+/* Sets of rows */
+
+static const RowSet *check_rows(lua_State *lua, int index)
+{
+    return box_check(lua, index, &ROW_SET_BOX);
+}
+
+static int combine(lua_State *lua, SetOperation operation)
+{
+    void **box = box_push(lua, &ROW_SET_BOX);
+    *box = row_set_copy(check_rows(lua, 1));
+    row_set_apply(*box, operation, check_rows(lua, 2));
+    return 1;
+}
+
+static int rows_in_both(lua_State *lua)
+{
+    return combine(lua, SET_BOTH);
+}
+
+static int rows_in_either(lua_State *lua)
+{
+    return combine(lua, SET_EITHER);
+}
+
+static int rows_without(lua_State *lua)
+{
+    return combine(lua, SET_ONLY_FIRST);
+}
+
+static int count_rows(lua_State *lua)
+{
+    lua_pushinteger(lua, (lua_Integer)row_set_count(check_rows(lua, 1)));
+    return 1;
+}
+
+static int list_first_rows(lua_State *lua)
+{
+    const RowSet *rows = check_rows(lua, 1);
+    gsize max_count = (gsize)luaL_checkinteger(lua, 2);
+    lua_newtable(lua);
+    for (gsize row = 0, count = 0;
+         count < max_count && (row = row_set_next(rows, row)) < rows->row_count;) {
+        lua_pushinteger(lua, (lua_Integer)++row);
+        lua_rawseti(lua, -2, (lua_Integer)++count);
+    }
+    return 1;
+}
+
+const BoxType ROW_SET_BOX = {
+    "rows",
+    g_free,
+    (const luaL_Reg[]){{"__band", rows_in_both},
+                       {"__bor", rows_in_either},
+                       {"__sub", rows_without},
+                       {"__len", count_rows},
+                       {"first", list_first_rows},
+                       {0}},
+};
+
+/* Groups of rows */
+
+static const BoxType GROUPS_BOX;
+
+static const Groups *check_groups(lua_State *lua, int index)
+{
+    session_pulse(bind_session(lua));
+    return box_check(lua, index, &GROUPS_BOX);
+}
+
+static const guint32 *push_counts(lua_State *lua, const Groups *groups, const RowSet *rows)
+{
+    void **box = box_push_local(lua, &ARRAY_BOX);
+    return *box = groups_count(groups, rows);
+}
+
+static int count_by_group(lua_State *lua)
+{
+    const Groups *groups = check_groups(lua, 1);
+    const guint32 *counts = push_counts(lua, groups, check_rows(lua, 2));
+    lua_newtable(lua);
+    for (gsize group = 0; group < groups->limit; group++)
+        if (counts[group]) {
+            lua_pushinteger(lua, counts[group]);
+            lua_rawseti(lua, -2, (lua_Integer)group + 1);
+        }
+    return 1;
+}
+
+static int select_groups(lua_State *lua)
+{
+    const Groups *groups = check_groups(lua, 1);
+    const RowSet *scope = check_rows(lua, 2);
+    void **box = box_push_local(lua, &ARRAY_BOX);
+    guint32 *is_chosen = *box = groups_new_array(groups);
+    for (lua_Integer i = 1; lua_geti(lua, 3, i) != LUA_TNIL; i++, lua_pop(lua, 1))
+        is_chosen[lua_tointeger(lua, -1) - 1] = true;
+    return PUSH_BOXED(lua, &ROW_SET_BOX, groups_select(groups, scope, is_chosen));
+}
+
+/* Returns the rows whose group also has rows in the other table of a join. */
+static int find_matched(lua_State *lua)
+{
+    const guint32 *counts = push_counts(lua, check_groups(lua, 3), check_rows(lua, 4));
+    return PUSH_BOXED(lua, &ROW_SET_BOX,
+                      groups_select(check_groups(lua, 1), check_rows(lua, 2), counts));
+}
+
+static int find_repeats(lua_State *lua)
+{
+    return PUSH_BOXED(lua, &ROW_SET_BOX, groups_repeats(check_groups(lua, 1), check_rows(lua, 2)));
+}
+
+static int find_violations(lua_State *lua)
+{
+    return PUSH_BOXED(
+        lua, &ROW_SET_BOX,
+        groups_dissenters(check_groups(lua, 1), check_rows(lua, 2), check_groups(lua, 3)));
+}
+
+static const BoxType GROUPS_BOX = {
+    "groups",
+    (GDestroyNotify)groups_free,
+    (const luaL_Reg[]){
+        {"counts", count_by_group},
+        {"rows", select_groups},
+        {"matched", find_matched},
+        {"repeats", find_repeats},
+        {"violations", find_violations},
+        {0},
+    },
+};
+
+/* Loaded tables */
+
 static LoadedTable *check_table(lua_State *lua)
 {
-    session_pulse(session_of(lua));
+    session_pulse(bind_session(lua));
     return box_check(lua, 1, &TABLE_BOX);
 }
 
@@ -19,7 +168,7 @@ static guint check_position(lua_State *lua, const LoadedTable *table, int index)
     return (guint)position - 1;
 }
 
-/* Pushes one value. */
+/* Reads a list of column positions. Pushes the userdata that holds them. */
 static guint *check_positions(lua_State *lua, const LoadedTable *table, int list, guint *count)
 {
     *count = (guint)luaL_len(lua, list);
@@ -43,7 +192,7 @@ static EncodedColumn *check_column(lua_State *lua, int index)
     return loaded_column(lua, table, check_position(lua, table, index));
 }
 
-/* Pushes two values. */
+/* Reads a list of positions, and returns the loaded columns there. Pushes two values. */
 static EncodedColumn **check_columns(lua_State *lua, const LoadedTable *table, int list,
                                      guint *count)
 {
@@ -54,25 +203,21 @@ static EncodedColumn **check_columns(lua_State *lua, const LoadedTable *table, i
     return columns;
 }
 
-static int new_table(lua_State *lua)
+static int open_table(lua_State *lua)
 {
     GError *error = NULL;
     PUSH_BOXED(lua, &TABLE_BOX,
-               loaded_table_new(session_of(lua), (guint64)luaL_checkinteger(lua, 1), &error));
-    return error ? raise_error(lua, error) : 1;
+               loaded_table_new(bind_session(lua), (guint64)luaL_checkinteger(lua, 1), &error));
+    return error ? bind_raise(lua, error) : 1;
 }
 
-static int rows_of_condition(lua_State *lua);
-static int tell_of_invalid(lua_State *lua);
+static const BoxType CONDITION_BOX;
 
-static const BoxType CONDITION_BOX = {
-    "condition", (GDestroyNotify)condition_free,
-    (const luaL_Reg[]){{"rows", rows_of_condition}, {"tell_of_invalid", tell_of_invalid}, {0}}};
-
-static int tell_of_invalid(lua_State *lua)
+static int warn_of_invalid(lua_State *lua)
 {
     const Condition *condition = box_check(lua, 1, &CONDITION_BOX);
-    query_catalog_tell(condition->catalog, session_of(lua)->on_notice, session_of(lua)->listener);
+    query_catalog_tell(condition->catalog, bind_session(lua)->on_notice,
+                       bind_session(lua)->listener);
     return 0;
 }
 
@@ -80,20 +225,25 @@ static int rows_of_condition(lua_State *lua)
 {
     const Condition *condition = box_check(lua, 1, &CONDITION_BOX);
     if (condition->error)
-        return raise_error(lua, g_error_copy(condition->error));
+        return bind_raise(lua, g_error_copy(condition->error));
     const RowSet *rows = lua_toboolean(lua, 2) ? condition->true_rows : condition->false_rows;
     return PUSH_BOXED(lua, &ROW_SET_BOX, row_set_copy(rows));
 }
 
+static const BoxType CONDITION_BOX = {
+    "condition", (GDestroyNotify)condition_free,
+    (const luaL_Reg[]){{"rows", rows_of_condition}, {"warn_of_invalid", warn_of_invalid}, {0}}};
+
+/* Returns a Condition for some SQL, and the positions of the columns that it reads. */
 static int new_condition(lua_State *lua)
 {
     LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
-    const char *text = check_text(lua, 2).bytes;
+    const char *text = bind_check_text(lua, 2).bytes;
     void **box = box_push(lua, &CONDITION_BOX);
     GError *error = NULL;
     const Condition *condition = *box = condition_new(table, text, &error);
     if (!condition)
-        return raise_error(lua, error);
+        return bind_raise(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < condition->columns->len; i++) {
         lua_pushinteger(lua, g_array_index(condition->columns, guint, i) + 1);
@@ -116,7 +266,7 @@ static int load_table(lua_State *lua)
         conditions[i] = box_check(lua, -1, &CONDITION_BOX);
     }
     GError *error = NULL;
-    return conditions_evaluate(table, conditions, count, &error) ? 0 : raise_error(lua, error);
+    return conditions_evaluate(table, conditions, count, &error) ? 0 : bind_raise(lua, error);
 }
 
 static int all_rows(lua_State *lua)
@@ -130,7 +280,7 @@ static int null_rows(lua_State *lua)
     return PUSH_BOXED(lua, &ROW_SET_BOX, sift_nulls(check_column(lua, 2)));
 }
 
-static int misfit_rows(lua_State *lua)
+static int invalid_rows(lua_State *lua)
 {
     return PUSH_BOXED(lua, &ROW_SET_BOX, sift_misfits(check_column(lua, 2)));
 }
@@ -139,12 +289,12 @@ static int failing_rows(lua_State *lua)
 {
     GError *error = NULL;
     PUSH_BOXED(lua, &ROW_SET_BOX,
-               value_test_sift(box_check(lua, 3, &TEST_BOX), check_column(lua, 2), false,
-                               session_of(lua), &error));
-    return error ? raise_error(lua, error) : 1;
+               value_test_sift(box_check(lua, 3, &VALUE_TEST_BOX), check_column(lua, 2), false,
+                               bind_session(lua), &error));
+    return error ? bind_raise(lua, error) : 1;
 }
 
-static int disordered_rows(lua_State *lua)
+static int rows_out_of_order(lua_State *lua)
 {
     bool is_strict = lua_toboolean(lua, 5);
     return PUSH_BOXED(lua, &ROW_SET_BOX,
@@ -152,28 +302,29 @@ static int disordered_rows(lua_State *lua)
                                       check_column(lua, 2), is_strict));
 }
 
-static void free_room(void *room)
+static void free_scratch(void *scratch)
 {
-    value_scratch_clear(room);
-    g_free(room);
+    value_scratch_clear(scratch);
+    g_free(scratch);
 }
 
-static ValueScratch *push_room(lua_State *lua)
+static ValueScratch *push_scratch(lua_State *lua)
 {
-    static const BoxType type = {"room", free_room, NULL};
+    static const BoxType type = {"scratch", free_scratch, NULL};
     void **box = box_push(lua, &type);
     return *box = g_new0(ValueScratch, 1);
 }
 
+/* Calls a Lua function once for each distinct value in the scope, and returns the rows whose value
+ * it refuses. */
 static int each_value(lua_State *lua)
 {
     const LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
     const EncodedColumn *column = loaded_column(lua, table, check_position(lua, table, 2));
     const RowSet *scope = check_rows(lua, 3);
     bool is_progress = lua_toboolean(lua, 5);
-    ValueScratch *room = push_room(lua);
-    void **box = box_push(lua, &BLOCK_BOX);
-    lua_toclose(lua, -1);
+    ValueScratch *scratch = push_scratch(lua);
+    void **box = box_push_local(lua, &ARRAY_BOX);
     gsize size = column->dictionary.size;
     guint32 *counts = *box = encoded_column_new_array(column, sizeof *counts + 1);
     guint8 *fails = (guint8 *)(counts + size);
@@ -182,10 +333,10 @@ static int each_value(lua_State *lua)
     for (guint32 code = 0; code < size; code++) {
         if (!counts[code] || !encoded_column_has_value(column, code))
             continue;
-        Text value = encoded_column_value(column, code, room);
+        Text value = encoded_column_value(column, code, scratch);
         lua_pushvalue(lua, 4);
-        push_typed(lua, encoded_column_type(column), value);
-        push_text(lua, value);
+        bind_push_typed(lua, encoded_column_type(column), value);
+        bind_push_text(lua, value);
         lua_pushinteger(lua, counts[code]);
         lua_call(lua, 3, 1);
         fails[code] = !lua_toboolean(lua, -1);
@@ -208,6 +359,7 @@ static int group_rows(lua_State *lua)
         groups_new(columns, count, table->snapshot->row_count, table->session->budget));
 }
 
+/* Groups the rows of two tables together, so that equal values get one group number in both. */
 static int join_tables(lua_State *lua)
 {
     guint counts[2];
@@ -225,14 +377,15 @@ static int join_tables(lua_State *lua)
     return 2;
 }
 
+/* Returns a label for each group: its values, with \x1f between them and a zero byte for a null. */
 static int label_groups(lua_State *lua)
 {
     const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
     const RowSet *scope = check_rows(lua, 4);
     guint count = 0;
     EncodedColumn *const *columns = check_columns(lua, check_table(lua), 2, &count);
-    ValueScratch *room = push_room(lua);
-    GString *label = push_buffer(lua);
+    ValueScratch *scratch = push_scratch(lua);
+    GString *label = box_push_string(lua);
     void **box = box_push(lua, &MEMORY_BOX);
     RowSet *seen = *box = row_set_new(groups->limit);
     lua_newtable(lua);
@@ -244,7 +397,7 @@ static int label_groups(lua_State *lua)
         g_string_truncate(label, 0);
         for (guint i = 0; i < count; i++) {
             guint32 code = codes_get(encoded_column_values(columns[i]), row);
-            Text value = code ? encoded_column_value(columns[i], code, room) : (Text){"", 1};
+            Text value = code ? encoded_column_value(columns[i], code, scratch) : (Text){"", 1};
             g_string_append_len(g_string_append(label, i ? "\x1f" : ""), value.bytes,
                                 (gssize)value.length);
         }
@@ -256,11 +409,9 @@ static int label_groups(lua_State *lua)
 
 static int sum_groups(lua_State *lua)
 {
-    static const BoxType type = {"sums", (GDestroyNotify)g_ptr_array_unref, NULL};
     const EncodedColumn *column = check_column(lua, 2);
-    luaL_argcheck(lua, type_is_number(encoded_column_type(column)), 2, "no numbers");
-    void **box = box_push(lua, &type);
-    lua_toclose(lua, -1);
+    luaL_argcheck(lua, type_is_number(encoded_column_type(column)), 2, "not a column of numbers");
+    void **box = box_push_local(lua, &POINTERS_BOX);
     const GPtrArray *sums = *box =
         groups_sum(box_check(lua, 3, &GROUPS_BOX), check_rows(lua, 4), column);
     lua_newtable(lua);
@@ -271,6 +422,7 @@ static int sum_groups(lua_State *lua)
     return 1;
 }
 
+/* Profiles each group as a snapshot in the scratch workbench, and returns their ids by group. */
 static int profile_groups(lua_State *lua)
 {
     Sandbox *sandbox = sandbox_of(lua);
@@ -282,13 +434,13 @@ static int profile_groups(lua_State *lua)
     const guint *positions = check_positions(lua, table, 2, &count);
     void **box = box_push(lua, &MEMORY_BOX);
     GError *error = NULL;
-    if (!sandbox->scratch &&
-        !(sandbox->scratch = workbench_open_scratch(session_of(lua)->budget, "of parts", &error)))
-        return raise_error(lua, error);
+    if (!sandbox->scratch && !(sandbox->scratch = workbench_open_scratch(bind_session(lua)->budget,
+                                                                         "of groups", &error)))
+        return bind_raise(lua, error);
     const guint64 *ids = *box =
         parts_profile(table, positions, count, groups, scope, sandbox->scratch, &error);
     if (!ids)
-        return raise_error(lua, error);
+        return bind_raise(lua, error);
     lua_newtable(lua);
     for (gsize group = 0; group < groups->limit; group++)
         if (ids[group]) {
@@ -298,55 +450,53 @@ static int profile_groups(lua_State *lua)
     return 1;
 }
 
-static int find_witnesses(lua_State *lua)
+static int find_sample_rows(lua_State *lua)
 {
-    static const BoxType type = {"witnesses", (GDestroyNotify)g_ptr_array_unref, NULL};
     const LoadedTable *table = check_table(lua);
     check_column(lua, 2);
     guint column = check_position(lua, table, 2);
     Listing listing = {.kind = (ListingKind)luaL_checkoption(lua, 3, NULL, LISTING_NAMES)};
-    listing.entries = check_texts(lua, 4, &listing.count);
+    listing.entries = bind_check_values(lua, 4, &listing.count);
     guint *wanted = lua_newuserdatauv(lua, sizeof *wanted * listing.count, 0);
     for (guint i = 0; i < listing.count; i++, lua_pop(lua, 1)) {
         lua_geti(lua, 5, i + 1);
         wanted[i] = (guint)luaL_checkinteger(lua, -1);
     }
     listing.wanted = wanted;
-    void **box = box_push(lua, &type);
-    lua_toclose(lua, -1);
+    void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *found = *box = sample_rows_find(table, column, &listing, &error);
     if (!found)
-        return raise_error(lua, error);
+        return bind_raise(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < found->len; i++) {
         const GArray *rows = found->pdata[i];
-        push_row_numbers(lua, (const guint32 *)rows->data, rows->len);
+        bind_push_row_numbers(lua, (const guint32 *)rows->data, rows->len);
         lua_rawseti(lua, -2, i + 1);
     }
     return 1;
 }
 
 const BoxType TABLE_BOX = {
-    "frame",
+    "table",
     (GDestroyNotify)loaded_table_free,
     (const luaL_Reg[]){
         {"condition", new_condition},
         {"load", load_table},
         {"all", all_rows},
         {"nulls", null_rows},
-        {"misfits", misfit_rows},
+        {"invalid", invalid_rows},
         {"failing", failing_rows},
-        {"disorder", disordered_rows},
+        {"out_of_order", rows_out_of_order},
         {"each_value", each_value},
         {"groups", group_rows},
         {"join", join_tables},
         {"labels", label_groups},
         {"sums", sum_groups},
-        {"parts", profile_groups},
-        {"witnesses", find_witnesses},
+        {"profile_groups", profile_groups},
+        {"sample_rows", find_sample_rows},
         {0},
     },
 };
 
-const luaL_Reg TABLE_FUNCTIONS[] = {{"frame", new_table}, {0}};
+const luaL_Reg TABLE_FUNCTIONS[] = {{"open_table", open_table}, {0}};

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "native.h"
-
-/* Holds a ValueTest. */
-extern const BoxType TEST_BOX;
