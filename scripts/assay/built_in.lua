@@ -23,9 +23,9 @@ function built_in.run(loaded, reads_rows)
   end
   evaluation.run(rules, reads_rows)
   for _, rule in ipairs(rules) do
-    if rule.fault then
+    if rule.error then
       -- The place is in none of the user's scripts.
-      error(rule.fault:match "^rules/[%w_]+%.lua:%d+: (.*)" or rule.fault, 0)
+      error(rule.error:match "^rules/[%w_]+%.lua:%d+: (.*)" or rule.error, 0)
     end
   end
   return rules

@@ -101,7 +101,7 @@ local function add_script(run, script)
     table.insert(run.problems, problem)
     for subject in pairs(affected) do
       local stand_in = Rule.new(subject, script, "script")
-      stand_in.fault = problem
+      stand_in.error = problem
       add_rule(run, stand_in)
     end
   end
@@ -165,10 +165,10 @@ local function store_metrics(run, scripts)
         evaluation.measure(rule)
         findings.recall_if_pruned(rule)
         rule.verdict = { passed = true, message = "stored" }
-        metrics[#metrics + 1] = not rule.fault and rule or nil
+        metrics[#metrics + 1] = not rule.error and rule or nil
       end
       has_fault[rule.script] = has_fault[rule.script]
-        or (rule.fault and (rule.kind == "metric" or rule.kind == "script"))
+        or (rule.error and (rule.kind == "metric" or rule.kind == "script"))
     end
     native.transaction(function()
       for _, script in ipairs(scripts) do
@@ -194,10 +194,10 @@ local function store_findings(run, subject, scripts, finding_ids)
   end
   local has_failed = false
   for _, rule in ipairs(run.rules[subject.snapshot_id]) do
-    if rule.fault or rule.kind ~= "metric" then
+    if rule.error or rule.kind ~= "metric" then
       finding_ids[#finding_ids + 1] = findings.add(rule)
       has_failed = has_failed
-        or not rule.fault and not rule.verdict.passed and rule.severity == "error"
+        or not rule.error and not rule.verdict.passed and rule.severity == "error"
     end
   end
   local is_decided = not run.is_in_doubt and not findings.has_unfinished(subject.snapshot_id)
@@ -213,7 +213,7 @@ end
 ---@param rule assay.Rule
 ---@return string
 local function place_fault(rule)
-  local fault = rule.fault --[[@as string]]
+  local fault = rule.error --[[@as string]]
   return fault:find "^[^\n]-%.[Ll][Uu][Aa]:%d+: " and fault
     or evaluation.place(rule) .. ": " .. fault
 end
@@ -241,10 +241,10 @@ return function(request)
     evaluation.run(run.rules[subject.snapshot_id], true)
     for _, rule in ipairs(run.rules[subject.snapshot_id]) do
       findings.recall_if_pruned(rule)
-      if rule.fault and rule.kind ~= "script" then
-        rule.fault = place_fault(rule)
-        table.insert(run.problems, rule.fault)
-      elseif not rule.fault and rule.verdict.passed and rule.caveat then
+      if rule.error and rule.kind ~= "script" then
+        rule.error = place_fault(rule)
+        table.insert(run.problems, rule.error)
+      elseif not rule.error and rule.verdict.passed and rule.caveat then
         native.notice(
           ("%s: %s passed, but %s."):format(evaluation.place(rule), rule.name, rule.caveat)
         )

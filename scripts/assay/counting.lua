@@ -42,7 +42,7 @@ end
 ---@param verdict assay.Verdict
 local function judge_groups(rule, need, verdict)
   local positions = Rule.positions(rule.by)
-  local groups = need.frame:groups(positions)
+  local groups = need.table:groups(positions)
   local sizes, counts, beyond = groups:counts(need.scope), groups:counts(verdict.rows), {}
   for group, count in pairs(counts) do
     beyond[#beyond + 1] = not counting.is_allowed(rule, count, sizes[group]) and group or nil
@@ -56,7 +56,7 @@ local function judge_groups(rule, need, verdict)
   end)
   verdict.rows = groups:rows(verdict.rows, beyond)
   local labels =
-    need.frame:labels(positions, groups, groups:rows(verdict.rows, { table.unpack(beyond, 1, 3) }))
+    need.table:labels(positions, groups, groups:rows(verdict.rows, { table.unpack(beyond, 1, 3) }))
   for i, group in ipairs(beyond) do
     beyond[i] = labels[group]
         and ("%s (%s of %s)"):format(
@@ -72,13 +72,13 @@ local function judge_groups(rule, need, verdict)
 end
 
 ---@param need assay.Need
----@param method "nulls"|"misfits"
+---@param method "nulls"|"invalid"
 ---@param columns assay.Column[]
 ---@return assay.RowSet
 function counting.rows_with(need, method, columns)
   local rows = need.scope - need.scope
   for _, column in ipairs(columns) do
-    rows = rows | need.frame[method](need.frame, column.position)
+    rows = rows | need.table[method](need.table, column.position)
   end
   return rows & need.scope
 end
@@ -96,7 +96,7 @@ end
 ---@return assay.Verdict
 local function judge_rows(rule, how, need)
   local columns = how.takes_all and {} or need.read or rule.columns
-  local misfits = counting.rows_with(need, "misfits", columns)
+  local misfits = counting.rows_with(need, "invalid", columns)
   local rows = need.scope - misfits - counting.rows_with(need, "nulls", need.read and {} or columns)
   local failing = how.sift(need, rows) & rows | misfits
   local verdict = counting.verdict(rule, how.failure, #failing, #need.scope)
@@ -119,7 +119,7 @@ end
 ---@param how assay.Counting
 ---@return boolean needs_rows
 function counting.define(rule, how)
-  if rule.allow and not rule.allow.is_share and rule.allow.decimal:find "%." then
+  if rule.allow and not rule.allow.is_fraction and rule.allow.decimal:find "%." then
     words.fail('allow counts whole rows. Write a share like "0.5%%".')
   end
   local known = rule:is_about_whole() and how.known and how.known()

@@ -96,7 +96,7 @@ function dataset.declare(self, kind, options, own_options, define)
     rule:read_options(options or {}, own_options)
     define(rule, options or {})
   end)
-  rule.fault = not is_defined and tostring(fault) or nil
+  rule.error = not is_defined and tostring(fault) or nil
 end
 
 ---@class assay.FlagOptions

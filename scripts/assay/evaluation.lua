@@ -7,12 +7,12 @@ local evaluation = {}
 
 local MANY_ROWS = 100000
 
----@type table<integer, assay.Frame>
+---@type table<integer, assay.LoadedTable>
 local frames = setmetatable({}, { __mode = "v" })
 
 ---@param of assay.Profile
----@return assay.Frame
-function evaluation.frame(of)
+---@return assay.LoadedTable
+function evaluation.open_table(of)
   local frame = frames[of.snapshot_id] or native.open_table(of.snapshot_id)
   frames[of.snapshot_id] = frame
   return frame
@@ -27,23 +27,23 @@ end
 ---@param rule assay.Rule
 ---@param work function
 local function attempt(rule, work)
-  rule.fault = rule.fault or native.try(evaluation.place(rule), work)
+  rule.error = rule.error or native.try(evaluation.place(rule), work)
 end
 
 ---What is to be read of one snapshot.
 ---@class assay.Scan
----@field frame assay.Frame
+---@field table assay.LoadedTable
 ---@field columns integer[]
 ---@field conditions assay.Condition[]
 ---@field by_text table<string, {condition: assay.Condition, positions: integer[]}>
----@field fault string?
+---@field error string?
 
 ---@param scan assay.Scan
 ---@param text string
 ---@return {condition: assay.Condition, positions: integer[]}
 local function add_condition(scan, text)
   if not scan.by_text[text] then
-    local condition, positions = scan.frame:condition(text)
+    local condition, positions = scan.table:condition(text)
     scan.conditions[#scan.conditions + 1] = condition
     scan.by_text[text] = { condition = condition, positions = positions }
   end
@@ -63,7 +63,7 @@ local function plan(scans, rule, need)
     )
   end
   scans[id] = scans[id]
-    or { frame = evaluation.frame(need.profile), columns = {}, conditions = {}, by_text = {} }
+    or { table = evaluation.open_table(need.profile), columns = {}, conditions = {}, by_text = {} }
   local scan = scans[id]
   if need.where then
     add_condition(scan, Rule.text(need.where, "where")).condition:warn_of_invalid()
@@ -84,11 +84,11 @@ end
 ---@param scan assay.Scan
 ---@param need assay.Need
 local function meet(scan, need)
-  if scan.fault then
-    words.fail("%s", scan.fault:match "^rows: (.*)" or scan.fault)
+  if scan.error then
+    words.fail("%s", scan.error:match "^rows: (.*)" or scan.error)
   end
-  need.frame = scan.frame
-  need.scope = need.where and scan.by_text[need.where].condition:rows(true) or scan.frame:all()
+  need.table = scan.table
+  need.scope = need.where and scan.by_text[need.where].condition:rows(true) or scan.table:all()
   need.unmet_rows = need.condition and scan.by_text[need.condition].condition:rows(false)
 end
 
@@ -122,7 +122,7 @@ function evaluation.run(rules, reads_rows)
     end
   end
   for _, scan in pairs(scans) do
-    scan.fault = native.try("rows", scan.frame.load, scan.frame, scan.columns, scan.conditions)
+    scan.error = native.try("rows", scan.table.load, scan.table, scan.columns, scan.conditions)
   end
   for _, rule in ipairs(open) do
     attempt(rule, function()
@@ -132,7 +132,7 @@ function evaluation.run(rules, reads_rows)
       rule.verdict = rule.judge()
     end)
     for _, need in ipairs(rule.needs) do
-      need.frame, need.scope, need.unmet_rows = nil, nil, nil
+      need.table, need.scope, need.unmet_rows = nil, nil, nil
     end
     rule.judge = nil
     -- Lua does not know how large the groups are that it holds.

@@ -147,8 +147,8 @@ end
 ---@return table<integer, string>
 function figures.groups(need)
   local positions = Rule.positions(need.by)
-  local groups = need.frame:groups(positions)
-  local labels = #positions == 0 and { "" } or need.frame:labels(positions, groups, need.scope)
+  local groups = need.table:groups(positions)
+  local labels = #positions == 0 and { "" } or need.table:labels(positions, groups, need.scope)
   for group, label in pairs(#positions > 0 and labels or {}) do
     local place = 0
     labels[group] = (label .. "\31")
@@ -169,7 +169,7 @@ end
 function figures.parts(need)
   local groups, labels = figures.groups(need)
   local ids = {}
-  for group, id in pairs(need.frame:profile_groups(Rule.positions(need.columns), groups, need.scope)) do
+  for group, id in pairs(need.table:profile_groups(Rule.positions(need.columns), groups, need.scope)) do
     ids[labels[group]] = id
   end
   return ids
@@ -183,7 +183,7 @@ local function measure_groups(need, name, column)
   local values = {}
   if name == "row_count" or (name == "sum" and column and column.sum_value) then
     local groups, labels = figures.groups(need)
-    local found = column and name == "sum" and need.frame:sums(column.position, groups, need.scope)
+    local found = column and name == "sum" and need.table:sums(column.position, groups, need.scope)
       or groups:counts(need.scope)
     for group, label in pairs(labels) do
       values[label] = tostring(found[group] or 0)

@@ -76,12 +76,12 @@ local COPIES = [[
 ---result that it last had on a load with the same content and baseline, if there is one.
 ---@param rule assay.Rule
 function findings.recall_if_pruned(rule)
-  local baseline = rule.fault and profile.baseline(rule.profile)
+  local baseline = rule.error and profile.baseline(rule.profile)
   if not baseline or baseline.rows_table then
     return
   end
   local title = profile.title(baseline)
-  if not rule.fault:find(title:gsub("%p", "%%%0") .. "%D.*were pruned") then
+  if not rule.error:find(title:gsub("%p", "%%%0") .. "%D.*were pruned") then
     return
   end
   local query = rule.kind == "metric"
@@ -102,7 +102,7 @@ function findings.recall_if_pruned(rule)
   )[1]
   if stored and native.baseline_id(stored.snapshot_id) == baseline.snapshot_id then
     stored.passed = stored.passed ~= 0
-    rule.fault, rule.verdict, rule.value = nil, stored, stored.value
+    rule.error, rule.verdict, rule.value = nil, stored, stored.value
     native.notice(("%s keeps its last result, since %s is pruned."):format(rule.name, title))
   end
 end
@@ -124,7 +124,7 @@ end
 ---@param rule assay.Rule
 ---@return integer finding_id
 function findings.add(rule)
-  local verdict = rule.fault and { passed = false, message = rule.fault } or assert(rule.verdict)
+  local verdict = rule.error and { passed = false, message = rule.error } or assert(rule.verdict)
   local names, has_failed = {}, not verdict.passed
   for i, name in ipairs(rule.column_names) do
     names[i] = native.json_string(name)
@@ -142,12 +142,12 @@ function findings.add(rule)
     rule.kind,
     table.concat(rule.column_names, ", "),
     "[" .. table.concat(names, ",") .. "]",
-    rule.fault and "error" or rule.severity,
+    rule.error and "error" or rule.severity,
     verdict.passed,
-    not rule.fault,
+    not rule.error,
     verdict.failed_count or verdict.passed and 0 or nil,
     verdict.checked_count,
-    has_failed and not rule.fault and rule.message or verdict.message,
+    has_failed and not rule.error and rule.message or verdict.message,
     has_failed and verdict.query or nil,
     has_failed and verdict.rows or nil
   )[1].id

@@ -26,7 +26,7 @@
 ---@field warn_of_invalid fun(self) Gives a notice of the invalid values that it leaves out.
 
 ---A snapshot's rows. Columns are given by position, and must have been loaded.
----@class assay.Frame
+---@class assay.LoadedTable
 ---@field condition fun(self, sql: string): assay.Condition, integer[] With the columns it reads.
 ---@field load fun(self, columns: integer[], conditions: assay.Condition[]) One scan for all.
 ---@field all fun(self): assay.RowSet
@@ -79,7 +79,7 @@
 ---@field set_standing fun(snapshot_id: integer, standing: string)
 ---@field check_drift_settings fun(settings: string[])
 ---@field drift fun(before: integer, after: integer, settings: string[]): string[] The significant.
----@field frame fun(snapshot_id: integer): assay.Frame
+---@field frame fun(snapshot_id: integer): assay.LoadedTable
 ---@field decimal fun(value: any): string? Canonical text; nil for what is no finite number.
 ---@field compare fun(a: number|string, b: number|string): integer
 ---@field add fun(a: number|string, b: number|string): string
@@ -106,7 +106,7 @@
 ---The rest is there for the report alone. All but the last run within `on_original`.
 ---@field cells fun(snapshot_id: integer, rows_json: string): any[][] Number first; null is false.
 ---A masked cell is true. `failures` gives false for a result that may not be shown.
----@field drill fun(frame: assay.Frame, options: table, most: integer): integer[] As `assay rows`.
+---@field drill fun(frame: assay.LoadedTable, options: table, most: integer): integer[] As `assay rows`.
 ---@field failures fun(snapshot_id, finding_id, most): any[]?, string[]? Numbers, or cells, names.
 ---@field changes fun(before: integer, after: integer): table[] Like rows of assay_changes.
 ---@field diff_baseline fun(snapshot_id: integer): integer? The load that `diff` compares it with.

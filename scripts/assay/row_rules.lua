@@ -45,7 +45,7 @@ function Dataset:unique(columns, options)
         return #key == 1 and repeats_in(key[1]) or has_key(key, key) and 0 or nil
       end,
       sift = function(need, rows)
-        return need.frame:groups(Rule.positions(rule.by, key)):repeats(rows)
+        return need.table:groups(Rule.positions(rule.by, key)):repeats(rows)
       end,
     })
   end)
@@ -63,7 +63,7 @@ function Dataset:no_duplicates(options)
         return rule.profile.duplicate_rows
       end,
       sift = function(need, rows)
-        return need.frame:groups(Rule.positions(need.columns)):repeats(rows)
+        return need.table:groups(Rule.positions(need.columns)):repeats(rows)
       end,
     })
     if needs_rows then
@@ -88,8 +88,8 @@ function Dataset:determines(determinant, dependent, options)
         return has_key(left, rule.columns) and 0 or nil
       end,
       sift = function(need, rows)
-        local parts = need.frame:groups(Rule.positions(rule.by, left, right))
-        return need.frame:groups(Rule.positions(rule.by, left)):violations(rows, parts)
+        local parts = need.table:groups(Rule.positions(rule.by, left, right))
+        return need.table:groups(Rule.positions(rule.by, left)):violations(rows, parts)
       end,
     })
   end)
@@ -107,9 +107,9 @@ function Dataset:increasing(column, options)
     counting.define(rule, {
       failure = given.strictly and "not above the value before" or "below the value before",
       sift = function(need, rows)
-        return need.frame:out_of_order(
+        return need.table:out_of_order(
           found.position,
-          need.frame:groups(Rule.positions(rule.by)),
+          need.table:groups(Rule.positions(rule.by)),
           rows,
           given.strictly
         )
@@ -170,7 +170,7 @@ function Dataset:references(columns, parent_dataset, parent_columns, options)
       end,
       sift = function(need, rows)
         local children, parents =
-          need.frame:join(Rule.positions(ours), target.frame, Rule.positions(theirs))
+          need.table:join(Rule.positions(ours), target.table, Rule.positions(theirs))
         return rows - children:matched(rows, parents, target.scope)
       end,
     })

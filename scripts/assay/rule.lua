@@ -14,7 +14,7 @@ local words = require "assay.words"
 ---A number, or a share of something.
 ---@class assay.Amount
 ---@field decimal string
----@field is_share boolean
+---@field is_fraction boolean
 ---@field text string
 
 ---What a rule reads of one snapshot's rows.
@@ -24,7 +24,7 @@ local words = require "assay.words"
 ---@field where string?
 ---@field by assay.Column[]
 ---@field condition string?
----@field frame assay.Frame These four are there once the rows are loaded.
+---@field table assay.LoadedTable These four are there once the rows are loaded.
 ---@field scope assay.RowSet
 ---@field unmet_rows assay.RowSet? Where `condition` is false.
 ---@field read assay.Column[] The columns that `condition` reads.
@@ -59,7 +59,7 @@ local words = require "assay.words"
 ---@field value any
 ---@field judge fun(): assay.Verdict Once the needs are met.
 ---@field caveat string? Why its passing says little.
----@field fault string? Why it could not run.
+---@field error string? Why it could not run.
 local Rule = {}
 Rule.__index = Rule
 
@@ -99,7 +99,7 @@ function Rule.amount(value, what)
   end
   return {
     decimal = percent and native.multiply(decimal, "0.01") or decimal,
-    is_share = percent and true or false,
+    is_fraction = percent and true or false,
     text = decimal .. (percent and "%" or ""),
   }
 end
@@ -111,7 +111,7 @@ function Rule.resolve(amount, whole)
   if not amount then
     return "0"
   end
-  return amount.is_share and (native.multiply(amount.decimal, whole):gsub("^%-", ""))
+  return amount.is_fraction and (native.multiply(amount.decimal, whole):gsub("^%-", ""))
     or amount.decimal
 end
 

@@ -69,9 +69,9 @@ function Dataset:fresh(column, age, options)
       local groups, labels = figures.groups(need)
       local recent = groups:counts(
         need.scope
-          - need.frame:failing(found.position, is_recent)
-          - need.frame:nulls(found.position)
-          - need.frame:invalid(found.position)
+          - need.table:failing(found.position, is_recent)
+          - need.table:nulls(found.position)
+          - need.table:invalid(found.position)
       )
       local has_recent = not next(labels) and { [""] = false } or {}
       for group, label in pairs(labels) do

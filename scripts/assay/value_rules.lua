@@ -51,7 +51,7 @@ local function define_test(rule, failure, test, sees_spelling, shortcut)
       return failed and failed + column.misfit_count or nil
     end,
     sift = function(need)
-      return need.frame:failing(column.position, test)
+      return need.table:failing(column.position, test)
     end,
   })
 end
@@ -90,7 +90,7 @@ function Dataset:not_null(columns, options)
         return column.null_count
       end,
       sift = function(need)
-        return need.frame:nulls(column.position)
+        return need.table:nulls(column.position)
       end,
     })
   end)
@@ -357,7 +357,7 @@ function Dataset:each_value(column, name, passes, options)
         return values and counting.failing(values, ask) + found.misfit_count or nil
       end,
       sift = function(need, rows)
-        return need.frame:each_value(found.position, rows, next(answers) and function(_, text)
+        return need.table:each_value(found.position, rows, next(answers) and function(_, text)
           return answers[text]
         end or passes, true)
       end,
@@ -379,7 +379,7 @@ function Dataset:values(column, visit)
     visit(native.typed(found.type, item.value), item.value, item.count)
   end
   if not values then
-    local frame = require("assay.evaluation").frame(subject.profile)
+    local frame = require("assay.evaluation").open_table(subject.profile)
     frame:load({ found.position }, {})
     frame:each_value(found.position, frame:all(), visit, false)
   end

@@ -162,7 +162,7 @@ function columns.describe(column, excerpt)
   described.lengths = length_entries(column, limits.lengths)
   described.patterns = entries_of(column.patterns, "regex", limits.patterns)
   described.percentiles = has_extremes and has_long_tail(column) and column.percentiles
-  if excerpt.frame then
+  if excerpt.table then
     attach_rows(described, column, excerpt)
   end
   for i, entry in ipairs(described.patterns or {}) do

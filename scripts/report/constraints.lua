@@ -65,7 +65,7 @@ local function add_rows(found, violations, excerpt)
   -- In a name, an arrow would be taken to part the sides.
   local is_possible = option == "key" or not argument:find "%->"
   local rows
-  if excerpt.frame and option ~= "dependency" then
+  if excerpt.table and option ~= "dependency" then
     local stored_names = {}
     for i, name in ipairs(found.columns) do
       stored_names[i] = excerpt:stored_name(name)

@@ -9,7 +9,7 @@ local profile = require "assay.profile"
 ---@class report.Excerpt
 ---@field loaded assay.Profile
 ---@field limits report.Limits
----@field frame assay.Frame? If the table is scanned for examples.
+---@field table assay.LoadedTable? If the table is scanned for examples.
 ---@field urgent integer[][]
 ---@field others integer[][]
 ---@field about table<integer[], string[]> By list, the columns that its figure is about.
@@ -32,15 +32,15 @@ function Excerpt.new(loaded, limits)
     for i in ipairs(loaded.columns) do
       positions[i] = i
     end
-    excerpt.frame = native.on_original(evaluation.frame, loaded)
-    excerpt.frame:load(positions, {})
+    excerpt.table = native.on_original(evaluation.open_table, loaded)
+    excerpt.table:load(positions, {})
   end
   return setmetatable(excerpt, Excerpt)
 end
 
 ---Lua does not know how much memory a frame holds.
 function Excerpt:__close()
-  local _ <close> = self.frame
+  local _ <close> = self.table
 end
 
 ---What the rows call a column, whose name the page may not hold.
@@ -76,7 +76,7 @@ end
 ---@return integer[]?
 function Excerpt:drill(options, about, is_urgent)
   local most = is_urgent and self.limits.failures or self.limits.examples
-  return self.frame and self:ask(native.drill(self.frame, options, most), about, is_urgent)
+  return self.table and self:ask(native.drill(self.table, options, most), about, is_urgent)
 end
 
 ---The rows of many entries of a column's list, in one pass.
@@ -85,13 +85,13 @@ end
 ---@param entries report.Entry[] Each gets them as its third item.
 function Excerpt:attach(column, kind, entries)
   local labels, wanted, places = {}, {}, {}
-  for _, entry in ipairs(self.frame and entries or {}) do
+  for _, entry in ipairs(self.table and entries or {}) do
     local place = places[entry[1]] or #labels + 1
     places[entry[1]], labels[place] = place, entry[1]
     wanted[place] = math.max(wanted[place] or 0, math.min(entry[2], self.limits.examples))
   end
   if labels[1] then
-    local found = self.frame:sample_rows(column.position, kind, labels, wanted)
+    local found = self.table:sample_rows(column.position, kind, labels, wanted)
     for _, entry in ipairs(entries) do
       entry[3] = self:ask(found[places[entry[1]]], { column.name })
     end

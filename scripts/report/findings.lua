@@ -104,7 +104,7 @@ function findings.describe(excerpt)
   for _, finding in ipairs(list) do
     if finding.is_built_in then
       finding.has_rows, finding.line = loaded.rows_table and finding.failed_count and true, nil
-      if finding.has_rows and excerpt.frame then
+      if finding.has_rows and excerpt.table then
         warned = warned or native.on_original(rows_of_warnings, loaded.snapshot_id)
         local column = loaded.columns[finding.columns[1] or false]
         local rows = warned[finding.rule .. (column and column.position or 0)]
