@@ -129,7 +129,7 @@ bool call_parse(Call *call, const Command *command, const CommandLine *line, GEr
         .line = line,
         .arguments = (const char *const *)line->words + 1,
         .options = g_malloc0(command->options_size),
-        .output = {terminal_open(stdout)},
+        .output = {terminal_open(stdout), .bar = &call->bar},
     };
     return command_line_apply(line, GLOBAL_OPTIONS, call, error) &&
            command_line_apply(line, OUTPUT_OPTIONS, call, error) &&

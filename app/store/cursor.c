@@ -1,6 +1,7 @@
 #include "cursor.h"
 
 #include "typed_view.h"
+#include "values/native.h"
 
 Cursor *cursor_of_query(Query *query)
 {
@@ -95,4 +96,82 @@ void cursor_free(Cursor *cursor)
     query_free(cursor->query);
     g_free(cursor->rows);
     g_free(cursor);
+}
+
+struct RowFormatter {
+    guint column_count;
+    const Query *query;
+    RecordField *record;
+    char (*digits)[G_ASCII_DTOSTR_BUF_SIZE]; /* by column */
+    GPtrArray *texts;                        /* that were allocated for the current record */
+};
+
+RowFormatter *row_formatter_new(guint column_count, const Query *query)
+{
+    RowFormatter *formatter = g_new(RowFormatter, 1);
+    *formatter = (RowFormatter){column_count, query, g_new(RecordField, column_count),
+                                g_malloc_n(column_count, G_ASCII_DTOSTR_BUF_SIZE),
+                                g_ptr_array_new_with_free_func(g_free)};
+    return formatter;
+}
+
+void row_formatter_free(RowFormatter *formatter)
+{
+    g_free(formatter->record);
+    g_free(formatter->digits);
+    g_ptr_array_unref(formatter->texts);
+    g_free(formatter);
+}
+
+static RecordField keep_text(RowFormatter *formatter, char *text)
+{
+    g_ptr_array_add(formatter->texts, text);
+    return (RecordField){RECORD_TEXT, text_of(text)};
+}
+
+static RecordField format_blob(RowFormatter *formatter, sqlite3_value *value)
+{
+    const guchar *bytes = sqlite3_value_blob(value);
+    gsize length = (gsize)sqlite3_value_bytes(value);
+    char *hex = g_malloc0(sizeof "0x" + 2 * length);
+    native_spell_bytes(hex, bytes, length);
+    return keep_text(formatter, hex);
+}
+
+static inline RecordField format_field(RowFormatter *formatter, guint column, sqlite3_value *value)
+{
+    const Query *query = formatter->query;
+    char *digits = formatter->digits[column];
+    switch (value ? sqlite3_value_type(value) : SQLITE_NULL) {
+    case SQLITE_NULL:
+        return (RecordField){RECORD_NULL, text_of("")};
+    case SQLITE_INTEGER:
+        return (RecordField){RECORD_NUMBER,
+                             native_spell_integer(digits, sqlite3_value_int64(value))};
+    case SQLITE_FLOAT: {
+        double real = sqlite3_value_double(value);
+        bool is_exact = query && result_is_exact(query->types[column]);
+        return (RecordField){RECORD_NUMBER, text_of(is_exact ? native_spell_decimal(digits, real)
+                                                             : native_spell_real(digits, real))};
+    }
+    case SQLITE_BLOB:
+        return format_blob(formatter, value);
+    default:
+        break;
+    }
+    if (query && query_gives_long_number(query, column, value))
+        return (RecordField){RECORD_NUMBER, value_text(value)};
+    Text text = value_text(value);
+    if (text_find_invalid(text) == text_end(text))
+        return (RecordField){RECORD_TEXT, text};
+    return keep_text(formatter, g_utf8_make_valid(text.bytes, (gssize)text.length));
+}
+
+const RecordField *row_formatter_format(RowFormatter *formatter, sqlite3_value *const *values)
+{
+    if (formatter->texts->len)
+        g_ptr_array_set_size(formatter->texts, 0);
+    for (guint i = 0; i < formatter->column_count; i++)
+        formatter->record[i] = format_field(formatter, i, values[i]);
+    return formatter->record;
 }

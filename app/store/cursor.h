@@ -1,6 +1,7 @@
 /* Rows to be shown one after another: a query's, or some of a snapshot's. */
 #pragma once
 
+#include "base/record_writer.h"
 #include "base/row_set.h"
 #include "query.h"
 #include "snapshot.h"
@@ -37,3 +38,15 @@ bool cursor_holds_lock(const Cursor *cursor);
 
 void cursor_free(Cursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_free)
+
+/* Turns rows of SQLite's values into records. */
+typedef struct RowFormatter RowFormatter;
+
+/* `query` is the one that the rows come from, which knows their exact numbers. It may be NULL. */
+RowFormatter *row_formatter_new(guint column_count, const Query *query);
+void row_formatter_free(RowFormatter *formatter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowFormatter, row_formatter_free)
+
+/* A NULL pointer among the values is a null. The record is valid until the next call, and no longer
+ * than the values are. */
+const RecordField *row_formatter_format(RowFormatter *formatter, sqlite3_value *const *values);

@@ -74,7 +74,7 @@ static bool save_failed_rows(const Checking *checking, const char *path, GError 
         return false;
     Output output = {terminal_open(file->stream),
                      g_str_has_suffix(path, ".json") ? FORMAT_JSON : FORMAT_CSV,
-                     call->output.is_raw};
+                     call->output.is_raw, NULL};
     if (!failed_rows_print(&output, &call->session->workbench->sql, checking->finding_ids->str,
                            error))
         return false;

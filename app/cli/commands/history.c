@@ -1,4 +1,5 @@
 #include "store/history.h"
+#include "api/records.h"
 #include "cli/command.h"
 #include "cli/print/grid.h"
 #include "cli/print/numbers.h"
@@ -116,7 +117,9 @@ static void print_lines(const Output *output, Sql *sql, const History *history)
     static const char *const names[] = {"version",     "label",     "loaded_at",
                                         "column_name", "figure",    "value",
                                         "is_unusual",  "is_sample", NULL};
-    Printer *printer = printer_new(output, names);
+    const AssayRecordListener *listener = PRINT_RECORDS(output);
+    g_autoptr(RowFormatter) formatter = row_formatter_new(8, NULL);
+    records_begin(listener, names);
     for (guint i = 0; i < history->series->len; i++) {
         const Series *series = history->series->pdata[i];
         for (guint load = 0; load < history->loads->count; load++) {
@@ -130,10 +133,11 @@ static void print_lines(const Output *output, Sql *sql, const History *history)
                            sql_text(series->figure), value, sql_int(series->is_unusual[load]),
                            sql_int(row_count(row, "is_sample"))));
             if (line->count)
-                printer_add(printer, (sqlite3_value *const *)line->values->pdata);
+                records_add(listener, row_formatter_format(
+                                          formatter, (sqlite3_value *const *)line->values->pdata));
         }
     }
-    printer_finish(printer);
+    records_end(listener);
 }
 
 static ExitCode run(Call *call, GError **error)

@@ -33,7 +33,7 @@ static guint place_of(Layout *layout, const Cursor *cursor, guint column)
 }
 
 /* Without a printer, it only adds the columns to the layout. */
-static bool print_finding_rows(Printer *printer, Layout *layout, Sql *sql, Row finding,
+static bool print_finding_rows(RecordWriter *printer, Layout *layout, Sql *sql, Row finding,
                                GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count(finding, "snapshot_id"));
@@ -48,10 +48,11 @@ static bool print_finding_rows(Printer *printer, Layout *layout, Sql *sql, Row f
     g_autofree sqlite3_value **line = g_new0(sqlite3_value *, layout->names->len);
     for (gsize i = 0; i < G_N_ELEMENTS(ABOUT_FINDING); i++)
         line[i] = row_value(finding, ABOUT_FINDING[i]);
+    g_autoptr(RowFormatter) formatter = row_formatter_new(layout->names->len, NULL);
     while (printer && cursor && cursor_next(cursor, &failure)) {
         for (guint i = 0; i < count; i++)
             line[places[i]] = cursor->values[i];
-        printer_add(printer, line);
+        record_writer_add(printer, row_formatter_format(formatter, line));
     }
     if (failure)
         g_propagate_error(error, failure);
@@ -70,9 +71,12 @@ bool failed_rows_print(const Output *output, Sql *sql, const char *finding_ids, 
     bool ok = sql_check(sql, error);
     for (guint i = 0; ok && i < findings->count; i++)
         ok = print_finding_rows(NULL, &layout, sql, (Row){findings, i}, error);
-    Printer *printer = printer_new(output, (const char *const *)names->pdata);
+    RecordStyle style = {output->format == FORMAT_JSON ? RECORDS_AS_JSON : RECORDS_AS_CSV,
+                         output->is_raw, output->terminal.is_tty};
+    RecordWriter *printer =
+        record_writer_new(output->terminal.stream, style, (const char *const *)names->pdata);
     for (guint i = 0; ok && i < findings->count; i++)
         ok = print_finding_rows(printer, &layout, sql, (Row){findings, i}, error);
-    printer_finish(printer);
+    record_writer_finish(printer);
     return ok;
 }

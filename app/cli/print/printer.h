@@ -1,8 +1,10 @@
-/* Prints rows of SQLite values in the format that the user chose, as they come. */
+/* Prints rows as they come, in the format that the user chose. */
 #pragma once
 
+#include "api/assay_cli_part.h"
+#include "grid.h"
+#include "progress_bar.h"
 #include "store/cursor.h"
-#include "terminal.h"
 
 typedef enum {
     FORMAT_TABLE,
@@ -13,23 +15,32 @@ typedef enum {
 
 extern const char *const FORMAT_NAMES[];
 
+/* Where results go, and in what form. */
 typedef struct {
     Terminal terminal;
     Format format;
-    bool is_raw; /* CSV cells that a spreadsheet would run are left as they are */
+    bool is_raw;      /* CSV cells that a spreadsheet would run are left as they are */
+    ProgressBar *bar; /* that shares the screen; may be NULL */
 } Output;
 
-typedef struct Printer Printer;
+/* Erases the progress bar, which must happen before anything is printed. Returns the terminal. */
+const Terminal *output_begin(const Output *output);
 
-Printer *printer_new(const Output *output, const char *const *names);
+/* Start from {output}. It owns memory only between a listener's on_columns and on_end. */
+typedef struct {
+    const Output *output;
+    AssayRecordListener listener;
+    guint column_count;
+    guint64 row_count;
+    Grid *grid;           /* for the table format */
+    RecordWriter *writer; /* for the other formats */
+} Printer;
 
-/* NULL stands for a null too. */
-void printer_add(Printer *printer, sqlite3_value *const *row);
+const AssayRecordListener *printer_listener(Printer *printer);
 
-/* Prints what is left, and frees it. */
-void printer_finish(Printer *printer);
+/* A listener that prints to the output. It lasts to the end of the enclosing block. */
+#define PRINT_RECORDS(to) printer_listener(&(Printer){.output = (to)})
 
-void print_rows(const Output *output, const Rows *rows);
+void print_rows(const Output *output, const AssayRows *rows);
 
-/* Prints nothing if not even the first row can be had. */
 bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **error);
