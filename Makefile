@@ -33,7 +33,7 @@ PAGE_SCRIPTS := $(wildcard scripts/report/page/*.js scripts/report/page/*/*.js)
 EMBEDDED_SCRIPTS := $(sort $(wildcard scripts/assay/*.lua scripts/rules/*.lua scripts/exports/*.lua \
                                       scripts/exports/lib/*.lua scripts/report/*.lua \
                                       scripts/report/page/*.css) $(PAGE_SCRIPTS))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/migrations.o $(BUILD)/obj/scripts.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/schema.o $(BUILD)/obj/scripts.o
 LIBRARY_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -57,10 +57,11 @@ $(BUILD)/obj/%.o: %.c Makefile | libraries
 
 AS_C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
-$(BUILD)/migrations.c: $(sort $(wildcard schema/*.sql))
+$(BUILD)/schema.c: schema/schema.sql $(sort $(wildcard schema/migrations/*.sql))
 	@mkdir -p $(@D)
-	@{ echo 'const char *const SCHEMA_MIGRATIONS[] = {'; \
-	  for file in $^; do $(AS_C_STRING) $$file; echo ,; done; \
+	@{ echo 'const char SCHEMA[] ='; $(AS_C_STRING) $<; \
+	  echo '; const char *const SCHEMA_MIGRATIONS[] = {'; \
+	  for file in $(filter-out $<,$^); do $(AS_C_STRING) $$file; echo ,; done; \
 	  echo '0};'; } > $@
 
 $(BUILD)/scripts.c: $(EMBEDDED_SCRIPTS) $(sort $(dir $(EMBEDDED_SCRIPTS)))

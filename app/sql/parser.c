@@ -77,16 +77,11 @@ static SqlNode *parse_from(Parser *parser);
 
 /* Tokens */
 
-static Token after(Token token)
-{
-    return token_at(text_end(token.text));
-}
-
 static void advance(Parser *parser)
 {
     parser->taken = text_end(parser->token.text);
     parser->token =
-        parser->tree->error ? (Token){TOKEN_END, {parser->taken, 0}} : after(parser->token);
+        parser->tree->error ? (Token){TOKEN_END, {parser->taken, 0}} : token_after(parser->token);
 }
 
 /* In SQLite's own words, which users may know and search for. */
@@ -279,19 +274,19 @@ static SqlNode *parse_window(Parser *parser)
 /* WINDOW, FILTER and OVER are names, except where these shapes follow them. */
 static bool is_at_window_clause(const Parser *parser)
 {
-    return token_is(parser->token, "WINDOW") && is_name(after(parser->token)) &&
-           token_is(after(after(parser->token)), "AS");
+    return token_is(parser->token, "WINDOW") && is_name(token_after(parser->token)) &&
+           token_is(token_after(token_after(parser->token)), "AS");
 }
 
 static void add_filter_and_window(Parser *parser, SqlNode *call)
 {
-    if (token_is(after(parser->token), "(") && accept(parser, "FILTER")) {
+    if (token_is(token_after(parser->token), "(") && accept(parser, "FILTER")) {
         expect(parser, "(");
         expect(parser, "WHERE");
         add(parser, call, parse_clause(parser, NODE_CONDITION));
         expect(parser, ")");
     }
-    Token next = after(parser->token);
+    Token next = token_after(parser->token);
     if (!(token_is(next, "(") || is_name(next)) || !accept(parser, "OVER"))
         return;
     if (token_is(next, "("))
@@ -382,7 +377,7 @@ static SqlNode *parse_case(Parser *parser)
 
 static bool is_at_subquery(const Parser *parser)
 {
-    return token_is(parser->token, "(") && token_is(after(parser->token), SELECT_OPENINGS);
+    return token_is(parser->token, "(") && token_is(token_after(parser->token), SELECT_OPENINGS);
 }
 
 static SqlNode *parse_subquery(Parser *parser, SqlNodeKind kind)
@@ -419,7 +414,7 @@ static SqlNode *parse_operand(Parser *parser)
     Token token = parser->token;
     if (token.kind == TOKEN_NUMBER || token.kind == TOKEN_BLOB)
         return parse_prefixed(parser, token.kind == TOKEN_BLOB ? NODE_BLOB : NODE_NUMBER, 0);
-    if (token.kind == TOKEN_STRING && !token_is(after(token), "."))
+    if (token.kind == TOKEN_STRING && !token_is(token_after(token), "."))
         return parse_prefixed(parser, NODE_STRING, 0);
     if (token.kind == TOKEN_PARAMETER)
         return parse_parameter(parser);
@@ -436,7 +431,7 @@ static SqlNode *parse_operand(Parser *parser)
         return parse_parentheses(parser, NODE_PARENTHESES);
     if (token_is(token, "CASE"))
         return parse_case(parser);
-    if (token_is(after(token), "("))
+    if (token_is(token_after(token), "("))
         return token_is(token, "CAST") ? parse_cast(parser) : parse_call(parser);
     return token_is(token, "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP")
                ? parse_call(parser)
@@ -595,8 +590,8 @@ static SqlNode *parse_from(Parser *parser)
 static SqlNode *parse_result(Parser *parser)
 {
     SqlNode *result = begin(parser, NODE_STAR);
-    Token next = after(parser->token);
-    if (token_is(next, ".") && token_is(after(next), "*")) {
+    Token next = token_after(parser->token);
+    if (token_is(next, ".") && token_is(token_after(next), "*")) {
         result->qualifier = take_name(parser);
         advance(parser);
     }

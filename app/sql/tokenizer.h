@@ -23,6 +23,11 @@ typedef struct {
 /* The first token at or after a place in NUL-terminated SQL, past white space and comments. */
 Token token_at(const char *place);
 
+static inline Token token_after(Token token)
+{
+    return token_at(text_end(token.text));
+}
+
 /* Whether it is one of these keywords or symbols, whatever its case. They are given in upper case,
  * with spaces between them. */
 bool word_is(Text word, const char *choices);

@@ -507,7 +507,7 @@ static bool is_same_sql(Text a, Text b)
     Token in_a = token_at(a.bytes);
     Token in_b = token_at(b.bytes);
     for (; in_a.text.bytes < text_end(a) && in_b.text.bytes < text_end(b);
-         in_a = token_at(text_end(in_a.text)), in_b = token_at(text_end(in_b.text)))
+         in_a = token_after(in_a), in_b = token_after(in_b))
         if (in_a.text.length != in_b.text.length ||
             g_ascii_strncasecmp(in_a.text.bytes, in_b.text.bytes, in_a.text.length) != 0)
             return false;

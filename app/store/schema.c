@@ -1,12 +1,17 @@
-/* What a format holds is read off the text of its migrations. Running them on an empty database
- * would take longer than most commands do, since SQLite rereads the schema for each added column.
- */
+/* A workbench may come from anyone, and its schema is code: a view, a CHECK constraint or an index
+ * on an expression runs whenever assay reads or writes the table. So each object in the file is
+ * compared with a reference before any of them is used.
+ *
+ * The reference for the latest format is schema.sql. The reference for an older format is an empty
+ * database on which that format's migrations have been run. Definitions are compared token by
+ * token, because pragmas such as table_xinfo show neither constraints nor the bodies of views. */
 #include "schema.h"
 
 #include "base/name.h"
-#include "stored_sql.h"
+#include "sql/tokenizer.h"
 
-/* Made from schema/ by the Makefile: the migration to each format, and then NULL. */
+/* The Makefile makes these from schema/. The list of migrations ends with NULL. */
+extern const char SCHEMA[];
 extern const char *const SCHEMA_MIGRATIONS[];
 
 int schema_latest_format(void)
@@ -14,133 +19,158 @@ int schema_latest_format(void)
     return (int)g_strv_length((GStrv)SCHEMA_MIGRATIONS);
 }
 
-/* As SQLite does it. */
-static char *with_column(const char *create, const char *column)
+static void run_migrations(Sql *sql, int from, int to)
 {
-    const char *place = stored_sql_end_of_columns(create);
-    return g_strdup_printf("%.*s, %s%s", (int)(place - create), create, column, place);
-}
-
-/* A migration names what it changes in its third word. Others only change rows. */
-static void apply(GHashTable *objects, const char *statement)
-{
-    enum {
-        VERB,
-        KIND,
-        NAME,
-        REST,
-        PARTS
-    };
-    g_auto(GStrv) parts = g_strsplit_set(statement, " \n", PARTS);
-    Text rest = text_of(g_strv_length(parts) == PARTS ? parts[REST] : "");
-    if (g_str_equal(parts[VERB], "CREATE"))
-        g_hash_table_insert(objects, g_strdup(parts[NAME]), g_strdup(statement));
-    else if (g_str_equal(parts[VERB], "DROP"))
-        g_hash_table_remove(objects, parts[NAME]);
-    else if (text_take(&rest, "ADD COLUMN "))
-        g_hash_table_insert(objects, g_strdup(parts[NAME]),
-                            with_column(g_hash_table_lookup(objects, parts[NAME]), rest.bytes));
-}
-
-/* Each one's CREATE statement, by its name. */
-static GHashTable *objects_of_format(int format)
-{
-    GHashTable *objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (int i = 0; i < format; i++)
-        for (const char *script = SCHEMA_MIGRATIONS[i]; *script;) {
-            g_autofree char *statement = stored_sql_take_statement(&script);
-            if (*statement)
-                apply(objects, statement);
-        }
-    return objects;
-}
-
-static int compare_creation(const void *a, const void *b)
-{
-    int order = g_str_has_prefix(b, "CREATE TABLE") - g_str_has_prefix(a, "CREATE TABLE");
-    return order ? order : strcmp(a, b);
-}
-
-static void create_latest(Sql *sql)
-{
-    g_autoptr(GHashTable) objects = objects_of_format(schema_latest_format());
-    g_autoptr(GList) statements = g_list_sort(g_hash_table_get_values(objects), compare_creation);
-    for (const GList *statement = statements; statement; statement = statement->next)
-        sql_script(sql, "%s", (const char *)statement->data);
+    for (int i = from; i < to; i++)
+        sql_script(sql, "%s", SCHEMA_MIGRATIONS[i]);
 }
 
 void schema_upgrade(Sql *sql, int format)
 {
-    if (!format)
-        create_latest(sql);
-    for (; format && format < schema_latest_format(); format++)
-        sql_script(sql, "%s", SCHEMA_MIGRATIONS[format]);
+    if (format)
+        run_migrations(sql, format, schema_latest_format());
+    else
+        sql_script(sql, "%s", SCHEMA);
     sql_script(sql, "PRAGMA user_version = %d", schema_latest_format());
 }
 
-static bool is_reserved(const char *name)
+/* Returns a script with the CREATE statements of an older format. */
+static char *dump_old_schema(Sql *sql, int format)
 {
-    return g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 || strchr(name, '@');
+    sqlite3 *db = NULL;
+    int status = sqlite3_open(":memory:", &db);
+    Sql empty;
+    sql_init(&empty, db, sql->title, sql->cancel);
+    sql_note(&empty, status);
+    run_migrations(&empty, 0, format);
+    g_autoptr(Rows) objects =
+        sql_rows(&empty, "SELECT sql FROM sqlite_schema WHERE name GLOB 'assay_*'", NULL);
+    GString *script = g_string_new(NULL);
+    for (guint i = 0; i < objects->count; i++)
+        g_string_append_printf(script, "\n%s;", row_string((Row){objects, i}, "sql"));
+    sql_check(&empty, &sql->error);
+    sql_clear(&empty);
+    return g_string_free(script, false);
 }
 
-/* For what no migration makes. Triggers never fire, and another program's own tables and views are
- * reached only by SQL that names them. */
-static bool is_harmless(const char *type, const char *table, const char *create)
+/* Maps the name of each object that a script creates to the start of its statement. */
+static GHashTable *index_statements(const char *script)
 {
-    return g_str_equal(type, "trigger") || !is_reserved(table) || !*create ||
-           (!g_str_equal(type, "view") && stored_sql_is_plain(create));
+    GHashTable *statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *at = script; (at = strstr(at, "\nCREATE "));) {
+        const char *name = strstr(++at, " assay_");
+        g_hash_table_insert(statements, token_unquote(token_at(name)), (char *)at);
+    }
+    return statements;
 }
 
-static const char *text_at(sqlite3_stmt *statement, int column)
+/* Whether a stored definition is the reference's statement, which ends with a semicolon. Comments
+ * and white space may differ. */
+static bool matches_reference(const char *definition, const char *reference)
 {
-    return value_text(sqlite3_column_value(statement, column)).bytes;
+    gsize length = strlen(definition);
+    if (strncmp(definition, reference, length) == 0 && reference[length] == ';')
+        return true;
+    Token actual = token_at(definition);
+    Token expected = token_at(reference);
+    while (!token_is(expected, ";") && text_equal(actual.text, expected.text)) {
+        actual = token_after(actual);
+        expected = token_after(expected);
+    }
+    return token_is(expected, ";") && actual.kind == TOKEN_END;
 }
 
-static void refuse(Sql *sql, const char *type, const char *name)
+/* Whether a table or an index has just one pair of parentheses, around its columns. It then has no
+ * constraint or generated column with an expression, and calls no function. */
+static bool has_only_columns(const char *definition)
 {
-    sql_note_damage(sql, "its %s %s is not as assay makes it, and might run anything", type, name);
+    if (strchr(definition, '(') == strrchr(definition, '('))
+        return true;
+    guint count = 0;
+    for (Token token = token_at(definition); token.kind != TOKEN_END; token = token_after(token))
+        count += token_is(token, "(");
+    return count == 1;
 }
 
-/* Takes the object off the list of those expected, and adds a view that is no typed view to those
- * of other programs. */
-static void verify_object(Sql *sql, sqlite3_stmt *row, GHashTable *expected, GPtrArray *other_views)
+/* A row of sqlite_schema. SQLite refuses a file in which a row disagrees with its definition. */
+typedef struct {
+    const char *type;
+    const char *name;
+    const char *table;      /* the table of an index or a trigger, and otherwise the name */
+    const char *definition; /* empty for an index that a constraint has made */
+} SchemaObject;
+
+/* Judges an object that is not in the reference. Triggers never fire. Other programs' tables and
+ * views are reached only by SQL that names them. What remains is the tables of rows and lookups,
+ * and indexes on assay's tables. */
+static bool is_harmless(SchemaObject object)
 {
-    const char *type = text_at(row, 0);
-    const char *name = text_at(row, 1);
-    const char *create = text_at(row, 3);
-    const char *wanted = g_hash_table_lookup(expected, name);
-    if (wanted ? !stored_sql_is_same(create, wanted) : !is_harmless(type, text_at(row, 2), create))
-        refuse(sql, type, name);
-    else if (!wanted && g_str_equal(type, "view") && !stored_sql_is_typed_view(create))
-        g_ptr_array_add(other_views, g_strdup(name));
-    g_hash_table_remove(expected, name);
+    bool is_reserved = g_ascii_strncasecmp(object.table, "assay_", strlen("assay_")) == 0 ||
+                       strchr(object.table, '@');
+    return !is_reserved || g_str_equal(object.type, "trigger") ||
+           (!g_str_equal(object.type, "view") && has_only_columns(object.definition));
 }
 
-static bool names_dataset(Sql *sql, const char *name)
+/* A view with a dataset's name must be the typed view that one of the dataset's snapshots has
+ * stored. typed_view.c checks that SELECT before assay uses it. */
+static void verify_view(Sql *sql, const char *name, const char *definition)
 {
     g_autofree char *key = name_key(name);
-    return sql_run(sql, "SELECT 1 FROM assay_dataset WHERE name_key = ? OR name = ? COLLATE NOCASE",
-                   SQL_VALUES(sql_text(key), sql_text(name)));
+    g_autoptr(GString) head = g_string_new(NULL);
+    sql_append(head, "CREATE VIEW \"%w\" AS ", name);
+    Text select = text_of(definition);
+    if (text_take(&select, head->str) &&
+        sql_run(sql,
+                "SELECT 1 FROM assay_dataset d JOIN assay_snapshot ON dataset_id = d.id"
+                " WHERE name_key = ? AND typed_select = ? ORDER BY version DESC",
+                SQL_VALUES(sql_text(key), sql_bytes(select))))
+        return;
+    if (sql_run(sql, "SELECT 1 FROM assay_dataset WHERE name_key = ? OR name = ? COLLATE NOCASE",
+                SQL_VALUES(sql_text(key), sql_text(name))))
+        sql_note_damage(
+            sql,
+            "its view %s is not as assay makes it, but has a dataset's name. If you added it, drop it",
+            name);
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    return value_text(sqlite3_column_value(row, column)).bytes;
+}
+
+/* Checks every object against the reference, and adds the name and the definition of each view that
+ * is not in the reference to `other_views`. */
+static void verify_objects(Sql *sql, const char *reference, GPtrArray *other_views)
+{
+    g_autoptr(GHashTable) unseen = index_statements(reference);
+    g_autoptr(sqlite3_stmt) row = NULL;
+    sql_note(sql, sqlite3_prepare_v2(sql->db,
+                                     "SELECT lower(type), name, tbl_name, sql FROM sqlite_schema",
+                                     -1, &row, NULL));
+    while (sql_step(sql, row)) {
+        SchemaObject object = {text_at(row, 0), text_at(row, 1), text_at(row, 2), text_at(row, 3)};
+        const char *expected = g_hash_table_lookup(unseen, object.name);
+        if (expected ? !matches_reference(object.definition, expected) : !is_harmless(object)) {
+            sql_note_damage(sql, "its %s %s is not as assay makes it, and might run anything",
+                            object.type, object.name);
+        } else if (expected) {
+            g_hash_table_remove(unseen, object.name);
+        } else if (g_str_equal(object.type, "view")) {
+            g_ptr_array_add(other_views, g_strdup(object.name));
+            g_ptr_array_add(other_views, g_strdup(object.definition));
+        }
+    }
+    g_autofree void **missing = g_hash_table_get_keys_as_array(unseen, NULL);
+    if (missing[0])
+        sql_note_damage(sql, "%s is missing", (const char *)missing[0]);
 }
 
 void schema_verify(Sql *sql, int format)
 {
-    g_autoptr(GHashTable) expected = objects_of_format(format);
+    g_autofree char *old = format < schema_latest_format() ? dump_old_schema(sql, format) : NULL;
     g_autoptr(GPtrArray) other_views = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(sqlite3_stmt) row = NULL;
-    /* SQLite refuses a row whose first three do not agree with its statement. */
-    int status = sqlite3_prepare_v2(
-        sql->db, "SELECT lower(type), name, tbl_name, sql FROM sqlite_schema", -1, &row, NULL);
-    while (sql_note(sql, status) && (status = sqlite3_step(row)) != SQLITE_DONE)
-        if (status == SQLITE_ROW)
-            verify_object(sql, row, expected, other_views);
-    g_autofree void **missing = g_hash_table_get_keys_as_array(expected, NULL);
-    if (missing[0])
-        sql_note_damage(sql, "%s is missing", (const char *)missing[0]);
-    for (guint i = 0; i < other_views->len; i++)
-        if (names_dataset(sql, other_views->pdata[i]))
-            sql_note_damage(
-                sql,
-                "its view %s is not as assay makes it, but has a dataset's name. If you added it, drop it",
-                (const char *)other_views->pdata[i]);
+    verify_objects(sql, old ? old : SCHEMA, other_views);
+    /* This reads assay's tables, so it must wait until they have been verified. */
+    for (guint i = 0; i < other_views->len; i += 2)
+        verify_view(sql, other_views->pdata[i], other_views->pdata[i + 1]);
 }

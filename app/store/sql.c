@@ -161,9 +161,9 @@ static sqlite3_stmt *start(Sql *sql, const char *text, const SqlValue *values)
     return sql->error ? NULL : statement;
 }
 
-static bool step(Sql *sql, sqlite3_stmt *statement)
+bool sql_step(Sql *sql, sqlite3_stmt *statement)
 {
-    int status = sqlite3_step(statement);
+    int status = sql->error ? SQLITE_DONE : sqlite3_step(statement);
     return sql_note(sql, status) && status == SQLITE_ROW;
 }
 
@@ -172,7 +172,7 @@ gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values)
     sqlite3_stmt *prepared = start(sql, statement, values);
     if (!prepared)
         return 0;
-    gint64 result = step(sql, prepared) ? sqlite3_column_int64(prepared, 0) : 0;
+    gint64 result = sql_step(sql, prepared) ? sqlite3_column_int64(prepared, 0) : 0;
     sql_note(sql, sqlite3_reset(prepared));
     return result;
 }
@@ -196,8 +196,7 @@ void sql_insert(Sql *sql, const char *table, const GArray *values, gsize row_cou
         for (; row_count >= at_once; row_count -= at_once) {
             for (gsize i = 1; i <= at_once * width && !sql->error; i++)
                 sql_note(sql, sql_bind(insert, (int)i, next++));
-            if (!sql->error)
-                step(sql, insert);
+            sql_step(sql, insert);
             sql_note(sql, sqlite3_reset(insert));
         }
     }
@@ -216,6 +215,17 @@ gint64 sql_size(Sql *sql)
     return sql_run(sql, "PRAGMA page_count", NULL) * sql_run(sql, "PRAGMA page_size", NULL);
 }
 
+bool sql_is_verified(const Sql *sql, const char *what, guint64 id)
+{
+    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT, what, id);
+    return g_hash_table_contains(sql->verified, key);
+}
+
+void sql_set_verified(Sql *sql, const char *what, guint64 id)
+{
+    g_hash_table_add(sql->verified, g_strdup_printf("%s %" G_GUINT64_FORMAT, what, id));
+}
+
 /* SQLite holds to NOT NULL only as it writes. An outer join gives nulls too, so the table is asked.
  */
 static void verify_null(Sql *sql, sqlite3_stmt *statement, int index)
@@ -227,7 +237,7 @@ static void verify_null(Sql *sql, sqlite3_stmt *statement, int index)
                                                 &is_required, NULL, NULL) != SQLITE_OK)
         return;
     g_autofree char *name = is_required ? g_strconcat(table, ".", column, NULL) : NULL;
-    if (!name || g_hash_table_contains(sql->verified, name))
+    if (!name || sql_is_verified(sql, name, 0))
         return;
     g_autoptr(GString) query = g_string_new(NULL);
     sql_append(query, "SELECT 1 FROM main.\"%w\" NOT INDEXED WHERE typeof(\"%w\") = 'null'", table,
@@ -235,7 +245,7 @@ static void verify_null(Sql *sql, sqlite3_stmt *statement, int index)
     if (sql_run(sql, query->str, NULL))
         sql_note_damage(sql, "%s lacks a value", name);
     else
-        g_hash_table_add(sql->verified, g_steal_pointer(&name));
+        sql_set_verified(sql, name, 0);
 }
 
 static void verify_nulls(Sql *sql, sqlite3_stmt *statement, const Rows *rows)
@@ -258,7 +268,7 @@ Rows *sql_rows(Sql *sql, const char *query, const SqlValue *values)
     rows->values = g_ptr_array_new_with_free_func((GDestroyNotify)sqlite3_value_free);
     for (guint i = 0; i < rows->column_count; i++)
         rows->names[i] = g_strdup(sqlite3_column_name(statement, (int)i));
-    for (; statement && step(sql, statement); rows->count++)
+    for (; sql_step(sql, statement); rows->count++)
         for (guint i = 0; i < rows->column_count; i++)
             g_ptr_array_add(rows->values,
                             sqlite3_value_dup(sqlite3_column_value(statement, (int)i)));

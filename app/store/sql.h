@@ -88,6 +88,11 @@ bool sql_note(Sql *sql, int status);
 /* Records that the file holds what assay would not have written. */
 G_GNUC_PRINTF(2, 3) void sql_note_damage(Sql *sql, const char *format, ...);
 
+/* These remember which things have been checked for damage, so that each is checked once on a
+ * connection. A thing is known by a name and a number, such as "snapshot" and its id. */
+bool sql_is_verified(const Sql *sql, const char *what, guint64 id);
+void sql_set_verified(Sql *sql, const char *what, guint64 id);
+
 /* Hands over the error, if there was one, and forgets it. */
 bool sql_check(Sql *sql, GError **error);
 
@@ -101,7 +106,9 @@ void sql_tidy(Sql *sql);
 /* Even to temporary tables. */
 void sql_forbid_writing(Sql *sql, bool forbids);
 
+/* For statements that the caller has prepared itself. sql_step returns whether there is a row. */
 int sql_bind(sqlite3_stmt *statement, int index, const SqlValue *value);
+bool sql_step(Sql *sql, sqlite3_stmt *statement);
 
 /* Runs one statement, and returns the first value of its first row as an integer, or 0.
  * `values` may be NULL. */

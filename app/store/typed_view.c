@@ -1,7 +1,6 @@
 #include "typed_view.h"
 
 #include "sql/parser.h"
-#include "stored_sql.h"
 #include "values/literal.h"
 #include "values/number.h"
 #include "values/temporal.h"
@@ -178,6 +177,7 @@ void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
     sql_append(select, "\nFROM \"%w\" r" JOIN_BARRIER, snapshot->rows_table);
     sql_run(sql, "UPDATE assay_snapshot SET typed_select = ? WHERE id = ?",
             SQL_VALUES(sql_string(select), sql_int(snapshot->id)));
+    sql_set_verified(sql, "typed view", snapshot->id);
 }
 
 void typed_view_forget(Sql *sql, const Snapshot *snapshot)
@@ -186,15 +186,82 @@ void typed_view_forget(Sql *sql, const Snapshot *snapshot)
     sql_script(sql, "DROP TABLE IF EXISTS %s", table);
 }
 
-static char *stored_select(Sql *sql, const Snapshot *snapshot)
+/* Checking a stored SELECT
+ *
+ * The file may come from anyone, and assay runs parts of this SELECT in its users' queries. So it
+ * must do no more than a typed view does. Its syntax tree shows that it makes one pass over a table
+ * and cannot run for ever. SQLite's authorizer shows what it would really read and call. */
+
+/* Whether the tree has no join, no compound SELECT and no WITH, and no subquery inside a subquery.
+ * `depth` counts the SELECTs around the node. */
+static bool is_single_pass(const SqlNode *node, int depth)
+{
+    depth += node->kind == NODE_SELECT;
+    if (depth > 2 || (node->kind == NODE_FROM && node->child_count > 1) ||
+        (node->kind == NODE_SOURCE && node->first->kind != NODE_TABLE) ||
+        (node->kind == NODE_SELECT && node->first->next && node->first->next->kind != NODE_LIMIT))
+        return false;
+    FOR_EACH_CHILD (child, node)
+        if (!is_single_pass(child, depth))
+            return false;
+    return true;
+}
+
+/* What a typed view may read, and the functions that it was seen to call. */
+typedef struct {
+    const char *rows_table;
+    const char *lookup_table;
+    GString *functions; /* each name between two spaces */
+} ViewAccess;
+
+static int authorize_view(void *context, int action, const char *table, const char *name,
+                          const char *database, const char *view)
+{
+    (void)database, (void)view;
+    const ViewAccess *access = context;
+    if (action == SQLITE_FUNCTION)
+        g_string_append_printf(access->functions, " %s ", name);
+    bool reads_own_table = action == SQLITE_READ && (g_strcmp0(table, access->rows_table) == 0 ||
+                                                     g_strcmp0(table, access->lookup_table) == 0);
+    return action == SQLITE_SELECT || action == SQLITE_FUNCTION || reads_own_table ? SQLITE_OK
+                                                                                   : SQLITE_DENY;
+}
+
+/* Whether the SELECT reads only the snapshot's own tables, and calls only SQLite's built-in
+ * functions, as a view for any client must. */
+static bool is_authorized(Sql *sql, const Snapshot *snapshot, const char *select)
+{
+    g_autofree char *lookups = lookup_table(snapshot);
+    g_autoptr(GString) functions = g_string_new(NULL);
+    ViewAccess access = {snapshot->rows_table, lookups, functions};
+    g_autoptr(sqlite3_stmt) statement = NULL;
+    sqlite3_set_authorizer(sql->db, authorize_view, &access);
+    int status = sqlite3_prepare_v2(sql->db, select, -1, &statement, NULL);
+    sqlite3_set_authorizer(sql->db, NULL, NULL);
+    if (status == SQLITE_AUTH || status == SQLITE_ERROR || !sql_note(sql, status))
+        return false;
+    return !functions->len ||
+           !sql_run(
+               sql,
+               "SELECT 1 FROM pragma_function_list WHERE NOT builtin AND instr(?, ' ' || name || ' ')",
+               SQL_VALUES(sql_string(functions)));
+}
+
+/* Returns the snapshot's stored SELECT. After an error it is empty. */
+static char *read_select(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Rows) stored = sql_rows(sql, "SELECT typed_select FROM assay_snapshot WHERE id = ?",
                                       SQL_VALUES(sql_int(snapshot->id)));
     const char *select = stored->count ? row_text((Row){stored, 0}, "typed_select").bytes : "";
-    if (stored_sql_is_typed_select(select))
-        return g_strdup(select);
-    sql_note_damage(sql, "the typed view of %s is not as assay makes it", snapshot->title);
-    return g_strdup("");
+    if (!sql_is_verified(sql, "typed view", snapshot->id)) {
+        g_autoptr(SqlTree) tree = sql_parse(select, NULL);
+        if (tree && tree->root && is_single_pass(tree->root, 0) &&
+            is_authorized(sql, snapshot, select))
+            sql_set_verified(sql, "typed view", snapshot->id);
+        else
+            sql_note_damage(sql, "the typed view of %s is not as assay makes it", snapshot->title);
+    }
+    return g_strdup(sql->error ? "" : select);
 }
 
 void typed_view_refresh(Sql *sql, const char *dataset)
@@ -204,14 +271,14 @@ void typed_view_refresh(Sql *sql, const char *dataset)
         return;
     g_autoptr(Snapshot) latest = snapshot_latest(sql, dataset);
     sql_script(sql, "DROP VIEW IF EXISTS main.\"%w\"", dataset);
-    g_autofree char *select = latest && latest->rows_table ? stored_select(sql, latest) : NULL;
+    g_autofree char *select = latest && latest->rows_table ? read_select(sql, latest) : NULL;
     if (select)
         sql_script(sql, "CREATE VIEW main.\"%w\" AS %s", dataset, select);
 }
 
 GStrv typed_view_columns(Sql *sql, const Snapshot *snapshot, guint count)
 {
-    g_autofree char *select = stored_select(sql, snapshot);
+    g_autofree char *select = read_select(sql, snapshot);
     g_autoptr(SqlTree) tree = sql_parse(select, NULL);
     const SqlNode *result = tree && tree->root ? tree->root->first->first : NULL;
     GStrv columns = g_new0(char *, count + 1);

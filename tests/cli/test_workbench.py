@@ -288,7 +288,7 @@ def open_released(assay, format):
         return {name: assay.sql(f"SELECT {columns[name]} FROM {name}") for name in columns}
     before = everything()
     assay("list")
-    assert assay.value("PRAGMA user_version") == len(list(ROOT.glob("schema/*.sql")))
+    assert assay.value("PRAGMA user_version") == len(list(ROOT.glob("schema/migrations/*.sql")))
     assert everything() == before and contents(assay)
     return columns, before
 

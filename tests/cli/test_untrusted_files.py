@@ -28,13 +28,17 @@ def editing(name, old, new):
     ("assay_option", f"DROP TABLE assay_option; CREATE VIEW assay_option AS {ENDLESS}"),
     ("assay_bin", "DROP TABLE assay_bin; CREATE VIRTUAL TABLE assay_bin USING fts5(bin)"),
     ("assay_bin", "DROP TABLE assay_bin"),
-    ("assay_column", editing("assay_column", "type        TEXT", "type CHECK (randomblob(9))")),
+    ("assay_column", editing("assay_column", "TEXT NOT NULL,", "TEXT CHECK (randomblob(9)),")),
+    ("assay_values", editing("assay_values", "WHERE", "/* ; */ WHERE 1 OR")),
+    ("assay_row_changes", editing("assay_row_changes", "FROM assay_row_change",
+                                  "FROM assay_row_change, assay_column")),
     ("slow", "CREATE INDEX slow ON assay_dataset (printf('%9s', name))"),
     ("assay_rows_1", "ALTER TABLE assay_rows_1 ADD x AS (printf('%9s', customer))"),
     ("assay_rows_1", "ALTER TABLE assay_rows_1 ADD [']; ALTER TABLE assay_rows_1 ADD [a'] AS (1)"),
     ("assay_rows_1", f"DROP TABLE assay_rows_1; CREATE VIEW assay_rows_1 AS {ENDLESS}"),
     ("orders", f"DROP VIEW orders; CREATE VIEW orders AS {ENDLESS}"),
     ("orders", editing("orders", 'r."status"', 'decimal_add(1, 2)')),
+    ("Orders", "DROP VIEW orders; CREATE VIEW Orders AS SELECT * FROM assay_rows_1"),
     ("orders@1", f'CREATE VIEW "orders@1" AS {ENDLESS}'),
 ])
 def test_a_schema_that_was_tampered_with_is_refused_untouched(assay, name, script):
@@ -83,16 +87,33 @@ def test_what_other_programs_add_is_kept_and_no_trigger_fires(assay):
     ("(SELECT value FROM assay_lookups_2 ", "(SELECT value FROM assay_lookups_2, assay_rows_2 "),
     ("WHERE position", "WHERE (SELECT 1 FROM assay_lookups_2 WHERE 1) AND position"),
     (" r LIMIT", ' r, "assay_rows_2" LIMIT'),
+    (" r LIMIT", " r UNION ALL SELECT 1, 2, 3, 4, 5 LIMIT"),
+    ('r."status" AS', "(SELECT customer FROM assay_rows_1) AS"),
+    ('r."status" AS', "(SELECT value FROM json_each('[1]')) AS"),
+    ('r."status" AS', "(SELECT 1 FROM (SELECT 1)) AS"),
+    ('r."status" AS', "decimal_add(1, 2) AS"),
     ("OFFSET 0", "OFFSET 0; DROP TABLE assay_option"),
 ])
 def test_a_stored_typed_view_may_only_cast(assay, old, new):
     stock(assay)
     with assay.connect() as db, db:
-        db.execute("UPDATE assay_snapshot SET typed_select = replace(typed_select, ?, ?)",
-                   [old, new])
+        db.execute("UPDATE assay_snapshot SET typed_select = replace(typed_select, ?, ?)"
+                   " WHERE id = 2", [old, new])
     before = files(assay)
     assert "typed view of orders@1" in assay("query", 'SELECT * FROM "orders@1"', exit=2).stderr
     assert files(assay) == before
+
+
+def test_an_endless_view_that_matches_its_stored_select_is_never_run(assay):
+    stock(assay)
+    select = f"SELECT ({ENDLESS}) AS customer FROM assay_rows_1"
+    tamper(assay, f"""UPDATE assay_snapshot SET typed_select = '{select}' WHERE id = 1;
+                      DROP VIEW customers; CREATE VIEW "customers" AS {select}""")
+    for command in "show customers", "report", "discover customers", "rows customers":
+        assay(*command.split())
+    for command in (["query", "SELECT * FROM customers"], ["rows", "customers", "--where", "1"],
+                    ["share", "customers", "--with-rows", "-o", "copy.db"]):
+        assert "typed view of customers@1" in assay(*command, exit=2).stderr
 
 
 @pytest.mark.parametrize("query", ["DELETE FROM assay_option", "VACUUM INTO 'made.db'",
