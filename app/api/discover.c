@@ -5,7 +5,7 @@
 
 typedef struct {
     const Session *session;
-    const Scope *scope;
+    const DiscoveryScope *scope;
     guint64 run;
     const Snapshot *current;
 } Discovery;
@@ -23,17 +23,17 @@ static void warn_of_size(void *context)
 
 /* A declared key leads the list even if it is too wide, not minimal, or broken. Returns what was
  * measured for that, or NULL. */
-static Constraint *add_declared_key(GArray *keys, const Outline *outline, const CodedTable *table,
+static Constraint *add_declared_key(GArray *keys, const TableFacts *facts, const CodedTable *table,
                                     Budget *budget)
 {
-    const ColumnList *declared = outline->declared_key;
-    if (!declared || outline->primary_key != declared)
+    const ColumnList *declared = facts->declared_key;
+    if (!declared || facts->primary_key != declared)
         return NULL;
     Constraint *measured =
         search_test(table, declared->columns, declared->count, NO_DEPENDENT, budget);
     for (guint i = 0; i < declared->count; i++)
         measured->columns[i] = (guint16)declared->columns[i];
-    g_array_prepend_vals(keys, &(Ranked){.constraint = measured}, 1);
+    g_array_prepend_vals(keys, &(RankedConstraint){.constraint = measured}, 1);
     return measured;
 }
 
@@ -43,16 +43,16 @@ static bool search_table(Discovery *discovery, TableCache *cache, const CachedTa
                          GError **error)
 {
     const Session *session = discovery->session;
-    const Scope *scope = discovery->scope;
+    const DiscoveryScope *scope = discovery->scope;
     const LoadedTable *loaded = table->loaded;
     discovery->current = loaded->snapshot;
     if (!table_cache_load(cache, table, NULL, error))
         return false;
-    g_autofree Codes *columns = loaded_table_codes(loaded);
+    g_autofree Codes *columns = table_codes(loaded);
     SearchSettings settings = {scope->max_columns,
                                scope->strength,
                                true,
-                               scope->seeks[SEEK_DEPENDENCIES],
+                               scope->finds[DISCOVER_DEPENDENCIES],
                                session->threads,
                                session->budget,
                                &session->progress,
@@ -66,18 +66,18 @@ static bool search_table(Discovery *discovery, TableCache *cache, const CachedTa
     }
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
     DiscoveryWriter writer = table_cache_writer(table);
-    g_autoptr(GArray) keys = merit_rank_keys(table->outline, found);
-    if (scope->seeks[SEEK_KEYS]) {
-        Constraint *declared = add_declared_key(keys, table->outline, &coded, session->budget);
+    g_autoptr(GArray) keys = score_rank_keys(table->facts, found);
+    if (scope->finds[DISCOVER_KEYS]) {
+        Constraint *declared = add_declared_key(keys, table->facts, &coded, session->budget);
         discoveries_store_keys(&writer, keys);
         g_free(declared);
-        discoveries_note_search(&writer, SEEK_KEYS, scope, discovery->run, true);
+        discoveries_note_search(&writer, DISCOVER_KEYS, scope, discovery->run, true);
     }
-    if (scope->seeks[SEEK_DEPENDENCIES]) {
+    if (scope->finds[DISCOVER_DEPENDENCIES]) {
         g_autoptr(GArray) dependencies =
-            merit_rank_dependencies(table->outline, found, scope->strength);
+            score_rank_dependencies(table->facts, found, scope->strength);
         discoveries_store_dependencies(&writer, dependencies);
-        discoveries_note_search(&writer, SEEK_DEPENDENCIES, scope, discovery->run, true);
+        discoveries_note_search(&writer, DISCOVER_DEPENDENCIES, scope, discovery->run, true);
     }
     return sql_check(writer.sql, error);
 }
@@ -85,14 +85,14 @@ static bool search_table(Discovery *discovery, TableCache *cache, const CachedTa
 static bool search_among(Discovery *discovery, const GPtrArray *snapshots, GError **error)
 {
     const Session *session = discovery->session;
-    const Scope *scope = discovery->scope;
+    const DiscoveryScope *scope = discovery->scope;
     Sql *sql = &session->workbench->sql;
     discovery->run = discoveries_next_run(sql);
     g_autoptr(TableCache) cache = table_cache_new(session, snapshots, scope->strength, error);
     for (guint i = 0; cache && i < cache->count; i++)
         if (!search_table(discovery, cache, &cache->tables[i], error))
             return false;
-    if (!cache || !scope->seeks[SEEK_INCLUSIONS])
+    if (!cache || !scope->finds[DISCOVER_INCLUSIONS])
         return cache;
     discoveries_forget_inclusions(sql, snapshots);
     bool is_complete = true;
@@ -100,12 +100,12 @@ static bool search_among(Discovery *discovery, const GPtrArray *snapshots, GErro
         return false;
     for (guint i = 0; i < cache->count; i++) {
         DiscoveryWriter writer = table_cache_writer(&cache->tables[i]);
-        discoveries_note_search(&writer, SEEK_INCLUSIONS, scope, discovery->run, is_complete);
+        discoveries_note_search(&writer, DISCOVER_INCLUSIONS, scope, discovery->run, is_complete);
     }
     return true;
 }
 
-bool discover(const Session *session, const GPtrArray *snapshots, const Scope *scope,
+bool discover(const Session *session, const GPtrArray *snapshots, const DiscoveryScope *scope,
               GError **error)
 {
     Discovery discovery = {session, scope, 0, NULL};

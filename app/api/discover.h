@@ -6,5 +6,5 @@
 
 /* Inclusions are sought among these Snapshots, of which each has rows and a profile. Loads of one
  * dataset are kept apart: the second of each is searched with the other seconds. */
-bool discover(const Session *session, const GPtrArray *snapshots, const Scope *scope,
+bool discover(const Session *session, const GPtrArray *snapshots, const DiscoveryScope *scope,
               GError **error);

@@ -3,12 +3,12 @@
 #include "base/name.h"
 #include "discover.h"
 #include "store/outlines.h"
-#include "table_diff.h"
+#include "store/table_diff.h"
 #include "values/decimal.h"
 
 typedef struct {
     const KeyedRequest *request;
-    LoadedTable *tables[SIDES];
+    LoadedTable *tables[SIDE_COUNT];
     GArray *pairs;    /* of ColumnPair */
     GPtrArray *names; /* of the same, borrowed */
 } Keyed;
@@ -31,15 +31,15 @@ static GStrv find_key(const Session *session, const LoadedTable *old, const Load
     if (key || (key = stored_primary_key(sql, new->snapshot)))
         return key;
     const LoadedTable *table = old->snapshot->row_count ? old : new;
-    Outline *outline = outline_load(sql, table->snapshot, table->comparison, 1);
-    int plain = merit_find_plain_key(outline);
-    outline_free(outline);
+    TableFacts *facts = table_facts_load(sql, table->snapshot, table->comparison, 1);
+    int plain = score_find_obvious_key(facts);
+    table_facts_free(facts);
     if (plain >= 0)
         return g_strdupv((char *[]){table->names[plain], NULL});
     g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
     g_ptr_array_add(snapshots, table->snapshot);
-    Scope scope = USUAL_SCOPE;
-    scope.seeks[SEEK_DEPENDENCIES] = scope.seeks[SEEK_INCLUSIONS] = false;
+    DiscoveryScope scope = DEFAULT_DISCOVERY_SCOPE;
+    scope.finds[DISCOVER_DEPENDENCIES] = scope.finds[DISCOVER_INCLUSIONS] = false;
     bool was_sought =
         sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ? AND kind = 'keys'",
                 SQL_VALUES(sql_int(table->snapshot->id)));
@@ -57,14 +57,14 @@ static void add_pair(Keyed *keyed, int old, int new)
 {
     ColumnPair pair = table_diff_pair(keyed->tables, old, new);
     g_array_append_val(keyed->pairs, pair);
-    g_ptr_array_add(keyed->names, keyed->tables[NEW]->names[new]);
+    g_ptr_array_add(keyed->names, keyed->tables[SIDE_NEW]->names[new]);
 }
 
 static bool pair_columns(Keyed *keyed, const char *const *key, const DiffSettings *terms,
                          GError **error)
 {
-    const LoadedTable *old = keyed->tables[OLD];
-    const LoadedTable *new = keyed->tables[NEW];
+    const LoadedTable *old = keyed->tables[SIDE_OLD];
+    const LoadedTable *new = keyed->tables[SIDE_NEW];
     Sql *sql = &new->session->workbench->sql;
     for (int i = 0; key[i]; i++) {
         int ours = snapshot_find_column(sql, new->snapshot, key[i], error);
@@ -89,10 +89,10 @@ static void state_counts(const Keyed *keyed, const RowCounts *counts, GPtrArray 
 {
     static const char *const words[] = {
         [ROW_ADDED] = "added", [ROW_REMOVED] = "removed", [ROW_CHANGED] = "changed"};
-    for (RowFate fate = 0; fate < ROW_UNCHANGED; fate++)
-        changes_add(changes, CHANGE_ROWS_ADDED + fate, NULL, counts->rows[fate], NO_CHANGE_VALUE,
-                    change_number((double)counts->rows[fate]), "%s row%s %s",
-                    COUNT_TEXT(counts->rows[fate]), plural(counts->rows[fate]), words[fate]);
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
+        changes_add(changes, CHANGE_ROWS_ADDED + change, NULL, counts->rows[change],
+                    NO_CHANGE_VALUE, change_number((double)counts->rows[change]), "%s row%s %s",
+                    COUNT_TEXT(counts->rows[change]), plural(counts->rows[change]), words[change]);
     for (guint i = 0; i < keyed->pairs->len; i++) {
         guint64 count = counts->changed_cells[i];
         if (count)
@@ -117,10 +117,10 @@ static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts,
         .column_count = keyed->pairs->len,
         .key_count = key_count,
         .tolerance = keyed->request->tolerance ? tolerance : NULL,
-        .is_tolerance_a_share = is_share,
+        .is_tolerance_relative = is_share,
         .on_difference = keyed->request->on_difference,
         .listener = keyed->request->listener,
-        .max_told = keyed->request->max_told,
+        .max_reported = keyed->request->max_reported,
     };
     keyed->request->on_columns(keyed->request->listener, (const char *const *)keyed->names->pdata,
                                key_count);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *key;       /* columns with commas between them, or "auto" */
     const char *tolerance; /* like "0.01" or "0.5%"; or NULL */
-    guint64 max_told;
+    guint64 max_reported;
     /* Before the first difference, it hears the names of the columns: the key's come first. */
     void (*on_columns)(void *listener, const char *const *names, guint key_count);
     void (*on_difference)(void *listener, const RowDifference *difference);

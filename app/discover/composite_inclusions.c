@@ -158,8 +158,7 @@ static void choose_from(Search *search, guint place, bool is_named)
             return;
         double share = is_named ? 1 : 2 * (1 - search->pairing->strength);
         if (search->work)
-            *search->work +=
-                WORK_OF_A_CANDIDATE + share * (double)search->child->outline->row_count;
+            *search->work += WORK_OF_A_CANDIDATE + share * (double)search->child->facts->row_count;
         else
             try_candidate(search, is_named);
         return;
@@ -212,16 +211,16 @@ static bool search_keys(Search search, GError **error)
         progress->report(progress->context,
                          (Advance){"matching composite keys", (double)next / members->len, 0});
         search.parent = g_array_index(members, Member, next).table;
-        const Outline *outline = search.parent->outline;
-        g_autofree const Member **by_column = g_new0(const Member *, outline->column_count);
+        const TableFacts *facts = search.parent->facts;
+        g_autofree const Member **by_column = g_new0(const Member *, facts->column_count);
         for (; next < members->len && g_array_index(members, Member, next).table == search.parent;
              next++)
             by_column[g_array_index(members, Member, next).column] =
                 &g_array_index(members, Member, next);
-        for (guint k = 0; k < outline->keys->len; k++) {
-            search.key = outline->keys->pdata[k];
+        for (guint k = 0; k < facts->keys->len; k++) {
+            search.key = facts->keys->pdata[k];
             bool is_wanted = search.key->count > 1 &&
-                             (!search.takes_named_only || search.key == outline->primary_key);
+                             (!search.takes_named_only || search.key == facts->primary_key);
             if (is_wanted && !search_key(search, by_column, error))
                 return false;
         }

@@ -19,7 +19,7 @@ Found found_new(const CachedTable *child, const ColumnList *columns, const Cache
     }
     g_autoptr(Groups) groups = orphans ? loaded_table_groups(child->loaded, columns) : NULL;
     return (Found){
-        {child->outline, parent->outline, ours, theirs, checked_count,
+        {child->facts, parent->facts, ours, theirs, checked_count,
          orphans ? row_set_count(orphans) : 0, coverage, false},
         child,
         parent,
@@ -73,22 +73,22 @@ static bool measure_declared(TableCache *cache, GArray *found, GError **error)
 {
     g_autofree const char **names = g_new0(const char *, cache->count + 1);
     for (guint i = 0; i < cache->count; i++)
-        names[i] = cache->tables[i].outline->name;
+        names[i] = cache->tables[i].facts->name;
     g_autoptr(GHashTable) places = name_index_new(names);
     for (const CachedTable *child = cache->tables; child < cache->tables + cache->count; child++)
-        for (guint i = 0; i < child->outline->references->len; i++) {
+        for (guint i = 0; i < child->facts->references->len; i++) {
             const DeclaredReference *declared =
-                &g_array_index(child->outline->references, DeclaredReference, i);
+                &g_array_index(child->facts->references, DeclaredReference, i);
             int place = name_index_find(places, declared->parent);
             g_autofree ColumnList *theirs =
                 place < 0 ? NULL
-                          : outline_find_columns(cache->tables[place].outline,
-                                                 (const char *const *)declared->parent_columns);
+                          : table_facts_find_columns(cache->tables[place].facts,
+                                                     (const char *const *)declared->parent_columns);
             if (!theirs || theirs->count != declared->columns->count) {
                 session_notice(
                     cache->session,
                     "%s declares a foreign key to %s, which is not measured: that table or its columns are not among these.",
-                    child->outline->name, declared->parent);
+                    child->facts->name, declared->parent);
                 continue;
             }
             Found next;
@@ -205,7 +205,7 @@ static guint comparisons_between_tables(const TableCache *cache)
     guint own = 0;
     guint between = 0;
     for (guint i = 0; i < cache->count; i++) {
-        Comparison ours = cache->tables[i].outline->comparison;
+        Comparison ours = cache->tables[i].facts->comparison;
         own |= 1U << ours;
         for (Comparison theirs = 0; theirs <= COMPARE_LIKE_A_SERVER; theirs++)
             between |= (own >> theirs & 1) << comparison_between(ours, theirs);

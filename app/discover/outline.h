@@ -23,7 +23,7 @@ typedef struct {
     double max_usual;
     GString *first_text; /* for text, the least and the greatest value; otherwise NULL */
     GString *last_text;
-} ColumnOutline;
+} ColumnFacts;
 
 typedef struct {
     guint count;
@@ -32,13 +32,13 @@ typedef struct {
 
 /* Both are freed with g_free. The second is empty. */
 ColumnList *column_list_new(const guint *columns, guint count);
-ColumnList *column_list_with_room(guint room);
+ColumnList *column_list_with_capacity(guint room);
 
 bool column_list_has(const ColumnList *list, guint column);
 bool column_lists_equal(const ColumnList *a, const ColumnList *b);
 
 /* The same columns, in any order. */
-bool column_lists_match(const ColumnList *a, const ColumnList *b);
+bool column_lists_equal_as_sets(const ColumnList *a, const ColumnList *b);
 
 typedef struct {
     ColumnList *columns;
@@ -52,20 +52,20 @@ typedef struct {
     guint64 row_count;
     Comparison comparison;
     guint column_count;
-    ColumnOutline *columns;
+    ColumnFacts *columns;
     ColumnList *declared_key; /* or NULL */
     GArray *references;       /* of DeclaredReference */
 
     /* These are set once the keys are ranked. */
     GPtrArray *keys;               /* of ColumnList, the most plausible first */
     const ColumnList *primary_key; /* the likely one; or NULL */
-} Outline;
+} TableFacts;
 
-Outline *outline_new(const char *name, guint column_count);
-void outline_free(Outline *outline);
+TableFacts *table_facts_new(const char *name, guint column_count);
+void table_facts_free(TableFacts *facts);
 
 /* The names of some columns, as a JSON array. */
-char *outline_names(const Outline *outline, const guint *columns, guint count);
+char *table_facts_names_as_json(const TableFacts *facts, const guint *columns, guint count);
 
 /* Columns by name; NULL if one is missing. */
-ColumnList *outline_find_columns(const Outline *outline, const char *const *names);
+ColumnList *table_facts_find_columns(const TableFacts *facts, const char *const *names);

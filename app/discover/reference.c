@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-static bool is_named_after(const ColumnOutline *column, const Outline *parent,
-                           const ColumnOutline *key)
+static bool is_named_after(const ColumnFacts *column, const TableFacts *parent,
+                           const ColumnFacts *key)
 {
     return label_names(&column->label, &key->label) || label_names(&column->label, &parent->label);
 }
 
 /* A comparison with NAN is false, which leaves room. */
-static bool leaves_room(const ColumnOutline *column, const ColumnOutline *key, bool is_loose,
+static bool leaves_room(const ColumnFacts *column, const ColumnFacts *key, bool is_loose,
                         double strength)
 {
     if ((double)column->distinct_count - (double)key->distinct_count >
@@ -28,11 +28,11 @@ static bool leaves_room(const ColumnOutline *column, const ColumnOutline *key, b
              column->least > key->most || column->most < key->least);
 }
 
-Prospect reference_prospect(const Outline *child, guint column, const Outline *parent,
+Prospect reference_prospect(const TableFacts *child, guint column, const TableFacts *parent,
                             guint parent_column, double strength)
 {
-    const ColumnOutline *ours = &child->columns[column];
-    const ColumnOutline *theirs = &parent->columns[parent_column];
+    const ColumnFacts *ours = &child->columns[column];
+    const ColumnFacts *theirs = &parent->columns[parent_column];
     bool is_alike = type_family(ours->type) == type_family(theirs->type);
     if (!ours->filled_count || !theirs->filled_count ||
         !(is_alike || ours->type == TYPE_TEXT || theirs->type == TYPE_TEXT))
@@ -58,7 +58,7 @@ static double name_affinity(const Inclusion *inclusion, guint place)
 }
 
 /* From 0 to 1, how unlikely it is that unrelated values would be found in the key. */
-static double rarity(const ColumnOutline *column, const ColumnOutline *key, double found)
+static double rarity(const ColumnFacts *column, const ColumnFacts *key, double found)
 {
     if (key->type == TYPE_TEXT || key->type == TYPE_UUID || key->type == TYPE_BINARY)
         return found > 1.5 && column->max_length > 1 ? 1 : 0.5;
@@ -75,10 +75,10 @@ static double rarity(const ColumnOutline *column, const ColumnOutline *key, doub
 }
 
 /* Two tables with the same key: which is the one that the other refers to? */
-static bool is_upside_down(const Inclusion *inclusion, const ColumnOutline *column)
+static bool is_upside_down(const Inclusion *inclusion, const ColumnFacts *column)
 {
-    const Outline *child = inclusion->child;
-    const Outline *parent = inclusion->parent;
+    const TableFacts *child = inclusion->child;
+    const TableFacts *parent = inclusion->parent;
     double lead = label_affinity(&column->label, &child->label) -
                   label_affinity(&column->label, &parent->label);
     if (lead)
@@ -89,8 +89,8 @@ static bool is_upside_down(const Inclusion *inclusion, const ColumnOutline *colu
 
 static double score_single(const Inclusion *inclusion, bool is_primary)
 {
-    const ColumnOutline *column = &inclusion->child->columns[inclusion->columns->columns[0]];
-    const ColumnOutline *key = &inclusion->parent->columns[inclusion->parent_columns->columns[0]];
+    const ColumnFacts *column = &inclusion->child->columns[inclusion->columns->columns[0]];
+    const ColumnFacts *key = &inclusion->parent->columns[inclusion->parent_columns->columns[0]];
     const ColumnList *own_key = inclusion->child->primary_key;
     bool is_own_key = own_key && column_lists_equal(own_key, inclusion->columns);
     bool is_unique = (double)column->distinct_count >= 0.95 * (double)inclusion->child->row_count;
@@ -123,7 +123,7 @@ static double score_composite(const Inclusion *inclusion, bool is_primary)
     for (guint i = 0; i < inclusion->columns->count; i++)
         sum += name_affinity(inclusion, i);
     const ColumnList *own_key = inclusion->child->primary_key;
-    bool is_upside_down = own_key && column_lists_match(own_key, inclusion->columns) &&
+    bool is_upside_down = own_key && column_lists_equal_as_sets(own_key, inclusion->columns) &&
                           inclusion->child->row_count > inclusion->parent->row_count;
     double affinity = sum / inclusion->columns->count;
     return 0.6 * affinity * affinity + 0.2 * inclusion->coverage +
@@ -133,7 +133,7 @@ static double score_composite(const Inclusion *inclusion, bool is_primary)
 double reference_score(const Inclusion *inclusion)
 {
     const ColumnList *primary = inclusion->parent->primary_key;
-    bool is_primary = primary && column_lists_match(primary, inclusion->parent_columns);
+    bool is_primary = primary && column_lists_equal_as_sets(primary, inclusion->parent_columns);
     double score = inclusion->columns->count == 1 ? score_single(inclusion, is_primary)
                                                   : score_composite(inclusion, is_primary);
     /* Ids may be nearly all orphans. Other columns that are merely named alike had better agree. */

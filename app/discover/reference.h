@@ -4,8 +4,8 @@
 #include "outline.h"
 
 typedef struct {
-    const Outline *child;
-    const Outline *parent;
+    const TableFacts *child;
+    const TableFacts *parent;
     const ColumnList *columns;
     const ColumnList *parent_columns; /* pairwise with those */
     guint64 checked_count;            /* rows with no null in the columns */
@@ -26,7 +26,7 @@ typedef enum {
     PAIR_IS_NAMED,    /* the names suggest a reference, however weak it may be */
 } Prospect;
 
-Prospect reference_prospect(const Outline *child, guint column, const Outline *parent,
+Prospect reference_prospect(const TableFacts *child, guint column, const TableFacts *parent,
                             guint parent_column, double strength);
 
 /* From here on, the best inclusion of some columns is a likely foreign key. */

@@ -12,9 +12,9 @@ enum {
     LONGEST_KEY_TEXT = 40
 };
 
-static double column_merit(const Outline *table, guint position)
+static double column_merit(const TableFacts *table, guint position)
 {
-    const ColumnOutline *column = &table->columns[position];
+    const ColumnFacts *column = &table->columns[position];
     const Label *label = &column->label;
     double merit = position == 0 ? 2 : -MIN(0.1 * position, 2);
     if (label->is_like_id)
@@ -34,16 +34,16 @@ static double column_merit(const Outline *table, guint position)
 
 static ColumnList *columns_of(const Constraint *constraint)
 {
-    ColumnList *list = column_list_with_room(constraint->column_count);
+    ColumnList *list = column_list_with_capacity(constraint->column_count);
     for (; list->count < constraint->column_count; list->count++)
         list->columns[list->count] = constraint->columns[list->count];
     return list;
 }
 
-static double key_merit(const Outline *table, const Constraint *key)
+static double key_merit(const TableFacts *table, const Constraint *key)
 {
     g_autofree ColumnList *columns = columns_of(key);
-    if (table->declared_key && column_lists_match(columns, table->declared_key))
+    if (table->declared_key && column_lists_equal_as_sets(columns, table->declared_key))
         return DECLARED_MERIT;
     double sum = 0;
     double worst = G_MAXDOUBLE;
@@ -58,39 +58,39 @@ static double key_merit(const Outline *table, const Constraint *key)
 
 static int compare_merit(const void *first, const void *second)
 {
-    const Ranked *a = first;
-    const Ranked *b = second;
+    const RankedConstraint *a = first;
+    const RankedConstraint *b = second;
     if (a->follows_from != b->follows_from)
         return a->follows_from < b->follows_from ? -1 : 1;
     return (a->merit < b->merit) - (a->merit > b->merit);
 }
 
-GArray *merit_rank_keys(Outline *outline, const Constraints *found)
+GArray *score_rank_keys(TableFacts *facts, const Constraints *found)
 {
-    GArray *keys = g_array_new(false, false, sizeof(Ranked));
+    GArray *keys = g_array_new(false, false, sizeof(RankedConstraint));
     for (gsize i = 0; i < found->count && found->items[i]->dependent == NO_DEPENDENT; i++) {
-        Ranked key = {found->items[i], (float)key_merit(outline, found->items[i]),
-                      FOLLOWS_FROM_NOTHING};
+        RankedConstraint key = {found->items[i], (float)key_merit(facts, found->items[i]),
+                                FOLLOWS_FROM_NOTHING};
         g_array_append_val(keys, key);
     }
     g_array_sort(keys, compare_merit);
     for (guint i = 0; i < keys->len; i++)
-        g_ptr_array_add(outline->keys, columns_of(g_array_index(keys, Ranked, i).constraint));
+        g_ptr_array_add(facts->keys,
+                        columns_of(g_array_index(keys, RankedConstraint, i).constraint));
     /* A declared key that is not minimal in these rows is the primary one all the same. */
-    outline->primary_key = outline->declared_key;
-    if (keys->len && g_array_index(keys, Ranked, 0).merit >=
-                         (outline->declared_key ? DECLARED_MERIT : MIN_PRIMARY_MERIT))
-        outline->primary_key = outline->keys->pdata[0];
+    facts->primary_key = facts->declared_key;
+    if (keys->len && g_array_index(keys, RankedConstraint, 0).merit >=
+                         (facts->declared_key ? DECLARED_MERIT : MIN_PRIMARY_MERIT))
+        facts->primary_key = facts->keys->pdata[0];
     return keys;
 }
 
-int merit_find_plain_key(const Outline *outline)
+int score_find_obvious_key(const TableFacts *facts)
 {
     int best = -1;
-    for (guint i = 0; i < outline->column_count; i++)
-        if (outline->columns[i].distinct_count == outline->row_count &&
-            column_merit(outline, i) >
-                (best < 0 ? PLAIN_MERIT : column_merit(outline, (guint)best)))
+    for (guint i = 0; i < facts->column_count; i++)
+        if (facts->columns[i].distinct_count == facts->row_count &&
+            column_merit(facts, i) > (best < 0 ? PLAIN_MERIT : column_merit(facts, (guint)best)))
             best = (int)i;
     return best;
 }
@@ -128,7 +128,7 @@ static bool holds_key(GHashTable *trie, guint node, const guint16 *columns, guin
 }
 
 /* How much better than a guess at the commonest value it is, and on how many repeats that rests. */
-static double dependency_merit(const Outline *table, const Constraint *dependency)
+static double dependency_merit(const TableFacts *table, const Constraint *dependency)
 {
     double rows = (double)table->row_count;
     double guessed = (double)table->columns[dependency->dependent].commonest_count;
@@ -140,20 +140,20 @@ static double dependency_merit(const Outline *table, const Constraint *dependenc
     return pow(gain, 4) * sqrt(MAX(repeats, 0)) / dependency->column_count;
 }
 
-GArray *merit_rank_dependencies(const Outline *outline, const Constraints *found, double strength)
+GArray *score_rank_dependencies(const TableFacts *facts, const Constraints *found, double strength)
 {
-    g_autoptr(GHashTable) trie = key_trie_new(outline->keys);
-    GArray *dependencies = g_array_new(false, false, sizeof(Ranked));
-    for (gsize i = outline->keys->len; i < found->count; i++) {
+    g_autoptr(GHashTable) trie = key_trie_new(facts->keys);
+    GArray *dependencies = g_array_new(false, false, sizeof(RankedConstraint));
+    for (gsize i = facts->keys->len; i < found->count; i++) {
         const Constraint *next = found->items[i];
-        Ranked ranked = {next, 0, FOLLOWS_FROM_NOTHING};
-        double guessed = (double)outline->columns[next->dependent].commonest_count;
-        if (!next->column_count || guessed / (double)outline->row_count >= strength)
+        RankedConstraint ranked = {next, 0, FOLLOWS_FROM_NOTHING};
+        double guessed = (double)facts->columns[next->dependent].commonest_count;
+        if (!next->column_count || guessed / (double)facts->row_count >= strength)
             ranked.follows_from = FOLLOWS_FROM_CONSTANT;
         else if (holds_key(trie, 0, next->columns, next->column_count))
             ranked.follows_from = FOLLOWS_FROM_KEY;
         else
-            ranked.merit = (float)dependency_merit(outline, next);
+            ranked.merit = (float)dependency_merit(facts, next);
         g_array_append_val(dependencies, ranked);
     }
     g_array_sort(dependencies, compare_merit);

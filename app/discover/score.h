@@ -15,14 +15,14 @@ typedef struct {
     const Constraint *constraint;
     float merit;
     FollowsFrom follows_from;
-} Ranked;
+} RankedConstraint;
 
 /* Returns the keys as Ranked, the most plausible first, and enters them in the outline. */
-GArray *merit_rank_keys(Outline *outline, const Constraints *found);
+GArray *score_rank_keys(TableFacts *facts, const Constraints *found);
 
 /* A column that is unique, and so plainly the primary key that no search could find a better; or
  * -1. */
-int merit_find_plain_key(const Outline *outline);
+int score_find_obvious_key(const TableFacts *facts);
 
 /* Returns the dependencies as Ranked, the most informative first. */
-GArray *merit_rank_dependencies(const Outline *outline, const Constraints *found, double strength);
+GArray *score_rank_dependencies(const TableFacts *facts, const Constraints *found, double strength);

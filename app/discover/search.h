@@ -18,7 +18,7 @@ typedef struct {
     const Progress *progress; /* or NULL */
     /* Called at most once, from any thread but never during a report of progress, when the search
      * looks like taking more than half a minute. May be NULL. */
-    void (*on_huge)(void *context);
+    void (*on_long_search)(void *context);
     void *context;
 } SearchSettings;
 

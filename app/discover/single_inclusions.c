@@ -12,17 +12,17 @@ enum {
 static Prospect prospect_of(const Pairing *pairing, const CachedTable *child, guint column,
                             const Member *member)
 {
-    const Outline *parent = member->table->outline;
-    if (comparison_between(child->outline->comparison, parent->comparison) != pairing->comparison ||
+    const TableFacts *parent = member->table->facts;
+    if (comparison_between(child->facts->comparison, parent->comparison) != pairing->comparison ||
         (child == member->table && column == member->column))
         return PAIR_IS_HOPELESS;
-    return reference_prospect(child->outline, column, parent, member->column, pairing->strength);
+    return reference_prospect(child->facts, column, parent, member->column, pairing->strength);
 }
 
 /* Ruling a column out only saves reading it, so that is worth no more tries than it has rows. */
 static guint64 tries_for(const CachedTable *table)
 {
-    return MAX(table->outline->row_count, MIN_TRIES);
+    return MAX(table->facts->row_count, MIN_TRIES);
 }
 
 static bool may_have_child(const Pairing *pairing, const Member *member)
@@ -30,7 +30,7 @@ static bool may_have_child(const Pairing *pairing, const Member *member)
     guint64 tries = tries_for(member->table);
     for (const CachedTable *table = pairing->cache->tables;
          table < pairing->cache->tables + pairing->cache->count; table++)
-        for (guint column = 0; column < table->outline->column_count; column++)
+        for (guint column = 0; column < table->facts->column_count; column++)
             if (!tries-- || prospect_of(pairing, table, column, member))
                 return true;
     return false;
@@ -49,16 +49,16 @@ static bool may_have_parent(const Pairing *pairing, const CachedTable *table, gu
 /* A part of a composite key is needed even with no child: a reference may share that column. */
 static bool index_keys(Pairing *pairing, const CachedTable *table, GError **error)
 {
-    const Outline *outline = table->outline;
-    g_autofree bool *is_key = g_new0(bool, outline->column_count);
-    g_autofree bool *is_part = g_new0(bool, outline->column_count);
-    for (guint k = 0; k < outline->keys->len; k++) {
-        const ColumnList *key = outline->keys->pdata[k];
+    const TableFacts *facts = table->facts;
+    g_autofree bool *is_key = g_new0(bool, facts->column_count);
+    g_autofree bool *is_part = g_new0(bool, facts->column_count);
+    for (guint k = 0; k < facts->keys->len; k++) {
+        const ColumnList *key = facts->keys->pdata[k];
         for (guint i = 0; i < key->count; i++)
             (key->count == 1 ? is_key : is_part)[key->columns[i]] = true;
     }
-    g_autofree ColumnList *columns = column_list_with_room(outline->column_count);
-    for (guint column = 0; column < outline->column_count; column++) {
+    g_autofree ColumnList *columns = column_list_with_capacity(facts->column_count);
+    for (guint column = 0; column < facts->column_count; column++) {
         Member member = {table, column, is_key[column], NULL};
         if (is_key[column] ? may_have_child(pairing, &member) : is_part[column]) {
             member.children = g_array_new(false, false, sizeof(Child));
@@ -105,7 +105,7 @@ static void match_set(Match *match, const Pairing *pairing, Overlap overlap)
 {
     match->overlap = overlap;
     match->member = &g_array_index(pairing->members, Member, overlap.member);
-    const Outline *parent = match->inclusion.parent = match->member->table->outline;
+    const TableFacts *parent = match->inclusion.parent = match->member->table->facts;
     guint column = match->theirs->columns[0] = match->member->column;
     match->inclusion.orphan_count = match->inclusion.checked_count - overlap.rows;
     match->inclusion.coverage =
@@ -137,8 +137,8 @@ static void look_up(void *context, gsize number)
     g_autofree ColumnList *ours = column_list_new(&position, 1);
     g_autofree ColumnList *theirs = column_list_new(&position, 1);
     Match match = {.theirs = theirs,
-                   .inclusion = {table->outline, NULL, ours, theirs,
-                                 table->outline->columns[position].filled_count, 0, 0, false}};
+                   .inclusion = {table->facts, NULL, ours, theirs,
+                                 table->facts->columns[position].filled_count, 0, 0, false}};
     const EncodedColumn *column = table->loaded->encoded_columns[position];
     CanonicalCodes translation = {0};
     value_index_translate(pairing->index, column, &translation);
@@ -174,8 +174,8 @@ static void look_up(void *context, gsize number)
 
 static bool look_up_table(Pairing *pairing, const CachedTable *table, GError **error)
 {
-    g_autofree ColumnList *columns = column_list_with_room(table->outline->column_count);
-    for (guint column = 0; column < table->outline->column_count; column++)
+    g_autofree ColumnList *columns = column_list_with_capacity(table->facts->column_count);
+    for (guint column = 0; column < table->facts->column_count; column++)
         if (may_have_parent(pairing, table, column))
             columns->columns[columns->count++] = column;
     if (!table_cache_load(pairing->cache, table, columns, error))

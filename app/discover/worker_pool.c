@@ -109,9 +109,9 @@ static void report(Crew *crew, gint64 now)
     if (settings->progress)
         settings->progress->report(settings->progress->context,
                                    (Advance){crew->stage->name, fraction, 0});
-    if (settings->on_huge && !crew->has_warned && looks_huge(crew, now)) {
+    if (settings->on_long_search && !crew->has_warned && looks_huge(crew, now)) {
         crew->has_warned = true;
-        settings->on_huge(settings->context);
+        settings->on_long_search(settings->context);
     }
 }
 

@@ -23,14 +23,14 @@ static const char *const OWN_FIELDS[] = {"surrogate", "row_start", "row_end", "i
 
 struct Merge {
     const Step *step;
-    LoadedTable *tables[SIDES];
+    LoadedTable *tables[SIDE_COUNT];
     const char *as_of;
     char audit_id[24];
     int old_places[OWN_COUNT]; /* -1 for none, like the next */
     int places[OWN_COUNT];     /* among the result's columns */
     Arrivals *arrivals;
     Cell *carried; /* room for one row's */
-    RowSet *kept[SIDES];
+    RowSet *kept[SIDE_COUNT];
     guint64 next_surrogate;
 };
 
@@ -51,9 +51,9 @@ static int place_in(const LoadedTable *table, const char *name)
 /* In the new load. */
 static ColumnList *find_named(const Merge *merge, const char *field, GError **error)
 {
-    const LoadedTable *table = merge->tables[NEW];
+    const LoadedTable *table = merge->tables[SIDE_NEW];
     g_auto(GStrv) names = step_get_all(merge->step, field);
-    g_autofree ColumnList *columns = column_list_with_room(g_strv_length(names));
+    g_autofree ColumnList *columns = column_list_with_capacity(g_strv_length(names));
     for (int i = 0; names[i]; i++) {
         int place =
             snapshot_find_column(&table->session->workbench->sql, table->snapshot, names[i], error);
@@ -68,10 +68,10 @@ static bool find_own_columns(Merge *merge, GError **error)
 {
     for (OwnColumn own = 0; own < OWN_COUNT; own++) {
         const char *name = step_get(merge->step, OWN_FIELDS[own]);
-        if (place_in(merge->tables[NEW], name) >= 0)
+        if (place_in(merge->tables[SIDE_NEW], name) >= 0)
             return fail(error, "the new rows have a column %s, which the merge is to keep itself.",
                         name);
-        merge->old_places[own] = place_in(merge->tables[OLD], name);
+        merge->old_places[own] = place_in(merge->tables[SIDE_OLD], name);
     }
     return true;
 }
@@ -82,7 +82,7 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
     g_autofree ColumnList *tracked = key ? find_named(merge, "tracked", error) : NULL;
     if (!tracked || !find_own_columns(merge, error))
         return false;
-    LoadedTable *old = merge->tables[OLD];
+    LoadedTable *old = merge->tables[SIDE_OLD];
     int end = merge->old_places[OWN_END];
     g_autofree RowSet *current = NULL;
     if (end >= 0) {
@@ -93,7 +93,7 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
         loaded_table_unload(old);
     }
     ArrivalRequest request = {
-        {old, merge->tables[NEW]},
+        {old, merge->tables[SIDE_NEW]},
         {current, rows},
         key,
         .tracked = step_get(merge->step, OWN_FIELDS[OWN_END]) ? tracked : NULL,
@@ -103,7 +103,7 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
 
 static Rows *old_figures(const Merge *merge, OwnColumn own)
 {
-    const LoadedTable *old = merge->tables[OLD];
+    const LoadedTable *old = merge->tables[SIDE_OLD];
     return report_columns(&old->session->workbench->sql, old->snapshot,
                           (guint)merge->old_places[own] + 1);
 }
@@ -121,7 +121,7 @@ static bool continue_surrogates(Merge *merge, GError **error)
                                   &most, NULL))
         return fail(error,
                     "column %s of %s does not hold whole numbers, so it is no surrogate key.",
-                    row_string(column, "column_name"), merge->tables[OLD]->snapshot->title);
+                    row_string(column, "column_name"), merge->tables[SIDE_OLD]->snapshot->title);
     merge->next_surrogate = (guint64)MAX(most, 0) + 1;
     return true;
 }
@@ -131,11 +131,11 @@ static bool check_date(const Merge *merge, GError **error)
     g_autoptr(Rows) figures = old_figures(merge, OWN_START);
     Temporal latest;
     Temporal now;
-    return !row_set_count(merge->kept[NEW]) || !figures->count ||
+    return !row_set_count(merge->kept[SIDE_NEW]) || !figures->count ||
            !temporal_parse(row_text((Row){figures, 0}, "max_value"), ORDER_DMY, &latest) ||
            !temporal_parse(text_of(merge->as_of), ORDER_DMY, &now) || now.ticks >= latest.ticks ||
            fail(error, "its history cannot go back to %s, since %s has later rows.", merge->as_of,
-                merge->tables[OLD]->snapshot->title);
+                merge->tables[SIDE_OLD]->snapshot->title);
 }
 
 Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTable *new,
@@ -148,10 +148,10 @@ Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTab
         return NULL;
     const Arrivals *arrivals = merge->arrivals;
     merge->carried = g_new(Cell, arrivals->carried->len);
-    merge->kept[OLD] = row_set_new_full(arrivals->replaced->row_count);
-    row_set_apply(merge->kept[OLD], SET_ONLY_FIRST, arrivals->replaced);
-    merge->kept[NEW] = row_set_copy(arrivals->inserted);
-    row_set_apply(merge->kept[NEW], SET_EITHER, arrivals->updated);
+    merge->kept[SIDE_OLD] = row_set_new_full(arrivals->replaced->row_count);
+    row_set_apply(merge->kept[SIDE_OLD], SET_ONLY_FIRST, arrivals->replaced);
+    merge->kept[SIDE_NEW] = row_set_copy(arrivals->inserted);
+    row_set_apply(merge->kept[SIDE_NEW], SET_EITHER, arrivals->updated);
     return (merge->old_places[OWN_SURROGATE] < 0 || continue_surrogates(merge, error)) &&
                    (merge->old_places[OWN_START] < 0 || check_date(merge, error))
                ? g_steal_pointer(&merge)
@@ -162,8 +162,8 @@ void merge_free(Merge *merge)
 {
     g_clear_pointer(&merge->arrivals, arrivals_free);
     g_free(merge->carried);
-    g_free(merge->kept[OLD]);
-    g_free(merge->kept[NEW]);
+    g_free(merge->kept[SIDE_OLD]);
+    g_free(merge->kept[SIDE_NEW]);
     g_free(merge);
 }
 
@@ -230,8 +230,8 @@ void merge_lay_out(Merge *merge, const char *const *columns, Strand *old, Strand
         const char *name = step_get(merge->step, OWN_FIELDS[own]);
         merge->places[own] = name ? name_find(name, columns) : -1;
     }
-    *old = (Strand){old->sql, old->snapshot, merge->kept[OLD], amend_old, merge};
-    *new = (Strand){new->sql, new->snapshot, merge->kept[NEW], amend_new, merge};
+    *old = (Strand){old->sql, old->snapshot, merge->kept[SIDE_OLD], amend_old, merge};
+    *new = (Strand){new->sql, new->snapshot, merge->kept[SIDE_NEW], amend_new, merge};
 }
 
 guint64 merge_inserted(const Merge *merge)

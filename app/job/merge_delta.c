@@ -1,13 +1,13 @@
 #include "merge_delta.h"
 
-#include "api/table_diff.h"
 #include "base/name.h"
 #include "store/settings.h"
+#include "store/table_diff.h"
 #include "values/temporal.h"
 
 typedef struct {
     const ArrivalRequest *request;
-    LoadedTable *tables[SIDES];
+    LoadedTable *tables[SIDE_COUNT];
     /* Of ColumnPair: the key, its guessed numbers again as text, the other new columns, and the
      * carried ones. */
     GArray *pairs;
@@ -39,8 +39,8 @@ static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GE
  * unasked. */
 static bool old_type_overrules(const ColumnPair *pair)
 {
-    const ParseSpec *spec = &pair->attempts[NEW];
-    ValueType was = pair->attempts[OLD].widest;
+    const ParseSpec *spec = &pair->attempts[SIDE_NEW];
+    ValueType was = pair->attempts[SIDE_OLD].widest;
     ValueType is = spec->widest;
     if (!was || !is || was == is)
         return false;
@@ -56,9 +56,10 @@ static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
     ColumnPair pair = table_diff_pair(sorting->tables, old, (int)new);
     bool is_overruled = old_type_overrules(&pair);
     if (is_overruled)
-        pair.attempts[NEW] = pair.attempts[OLD];
+        pair.attempts[SIDE_NEW] = pair.attempts[SIDE_OLD];
     g_array_append_val(sorting->pairs, pair);
-    return !is_overruled || check_day_order(sorting->tables[NEW], new, pair.attempts[NEW], error);
+    return !is_overruled ||
+           check_day_order(sorting->tables[SIDE_NEW], new, pair.attempts[SIDE_NEW], error);
 }
 
 /* By the user, or by a server that declares it. */
@@ -78,11 +79,11 @@ static void add_guessed_numbers(Sorting *sorting)
 {
     for (guint i = 0; i < sorting->request->key->count; i++) {
         ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
-        if (!type_is_number(pair.attempts[OLD].widest) ||
-            !type_is_number(pair.attempts[NEW].widest) || pair.comparison == COMPARE_TEXT ||
-            has_pinned_type(sorting->tables[NEW], (guint)pair.places[NEW]))
+        if (!type_is_number(pair.attempts[SIDE_OLD].widest) ||
+            !type_is_number(pair.attempts[SIDE_NEW].widest) || pair.comparison == COMPARE_TEXT ||
+            has_pinned_type(sorting->tables[SIDE_NEW], (guint)pair.places[SIDE_NEW]))
             continue;
-        pair.attempts[OLD] = pair.attempts[NEW] = (ParseSpec){.widest = TYPE_TEXT};
+        pair.attempts[SIDE_OLD] = pair.attempts[SIDE_NEW] = (ParseSpec){.widest = TYPE_TEXT};
         g_array_append_val(sorting->pairs, pair);
         sorting->guessed_count++;
     }
@@ -91,7 +92,8 @@ static void add_guessed_numbers(Sorting *sorting)
 static const char *guessed_name(const Sorting *sorting, guint index)
 {
     guint pair = sorting->request->key->count + index;
-    return sorting->tables[NEW]->names[g_array_index(sorting->pairs, ColumnPair, pair).places[NEW]];
+    return sorting->tables[SIDE_NEW]
+        ->names[g_array_index(sorting->pairs, ColumnPair, pair).places[SIDE_NEW]];
 }
 
 static void note_clash(Sorting *sorting, const RowDifference *difference)
@@ -100,22 +102,22 @@ static void note_clash(Sorting *sorting, const RowDifference *difference)
         guint pair = sorting->request->key->count + i;
         if (!difference->differs[pair])
             continue;
-        Text old = cell_text(difference->cells[OLD][pair]);
-        Text new = cell_text(difference->cells[NEW][pair]);
+        Text old = cell_text(difference->cells[SIDE_OLD][pair]);
+        Text new = cell_text(difference->cells[SIDE_NEW][pair]);
         const char *name = guessed_name(sorting, i);
         error_set(
             &sorting->clash,
             "the key %s is %.*s in row %s of the new load and %.*s in %s, which match only as numbers.\n"
             "  If they are different keys, add type = { %s = \"text\" }. If they are the same, add type = { %s = \"decimal\" }.",
-            name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[NEW]), (int)old.length,
-            old.bytes, sorting->tables[OLD]->snapshot->title, name, name);
+            name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[SIDE_NEW]),
+            (int)old.length, old.bytes, sorting->tables[SIDE_OLD]->snapshot->title, name, name);
     }
 }
 
 static bool pair_columns(Sorting *sorting, GError **error)
 {
-    const LoadedTable *old = sorting->tables[OLD];
-    const LoadedTable *new = sorting->tables[NEW];
+    const LoadedTable *old = sorting->tables[SIDE_OLD];
+    const LoadedTable *new = sorting->tables[SIDE_NEW];
     const ColumnList *key = sorting->request->key;
     g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
     g_autoptr(GHashTable) new_places = name_index_new((const char *const *)new->names);
@@ -128,7 +130,7 @@ static bool pair_columns(Sorting *sorting, GError **error)
             return false;
     }
     add_guessed_numbers(sorting);
-    for (guint i = 0; sorting->request->tables[OLD] && i < new->column_count; i++)
+    for (guint i = 0; sorting->request->tables[SIDE_OLD] && i < new->column_count; i++)
         if (!column_list_has(key, i) &&
             !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
             return false;
@@ -147,8 +149,8 @@ static bool makes_version(const Sorting *sorting, const bool *differs)
     const ColumnList *tracked = sorting->request->tracked;
     for (guint i = 0; tracked && i < sorting->pairs->len; i++) {
         const int *places = g_array_index(sorting->pairs, ColumnPair, i).places;
-        if (differs[i] && places[OLD] != NO_COLUMN &&
-            (!tracked->count || column_list_has(tracked, (guint)places[NEW])))
+        if (differs[i] && places[SIDE_OLD] != NO_COLUMN &&
+            (!tracked->count || column_list_has(tracked, (guint)places[SIDE_NEW])))
             return true;
     }
     return false;
@@ -158,19 +160,20 @@ static void note_difference(void *listener, const RowDifference *difference)
 {
     Sorting *sorting = listener;
     Arrivals *arrivals = sorting->arrivals;
-    if (difference->fate != ROW_CHANGED)
+    if (difference->change != ROW_CHANGED)
         return;
     note_clash(sorting, difference);
-    gsize row = difference->rows[NEW] - 1;
+    gsize row = difference->rows[SIDE_NEW] - 1;
     bool is_version = makes_version(sorting, difference->differs);
     row_set_put(arrivals->updated, row, true);
     row_set_put(arrivals->versions, row, is_version);
-    row_set_put(is_version ? arrivals->closed : arrivals->replaced, difference->rows[OLD] - 1,
+    row_set_put(is_version ? arrivals->closed : arrivals->replaced, difference->rows[SIDE_OLD] - 1,
                 true);
     guint count = arrivals->carried->len;
     if (count)
-        ((gsize *)arrivals->carried_places.data)[row] = row_store_add(
-            &arrivals->carried_cells, difference->cells[OLD] + sorting->pairs->len - count, count);
+        ((gsize *)arrivals->carried_places.data)[row] =
+            row_store_add(&arrivals->carried_cells,
+                          difference->cells[SIDE_OLD] + sorting->pairs->len - count, count);
 }
 
 static bool check_unique(const Sorting *sorting, KeyError repeats, const char *opening,
@@ -191,23 +194,23 @@ static bool check_unique(const Sorting *sorting, KeyError repeats, const char *o
 
 static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
 {
-    KeyError nulls = counts->null_keys[NEW];
+    KeyError nulls = counts->null_keys[SIDE_NEW];
     if (nulls.count)
         return fail(error,
                     "the key is null in %s row%s of the new load, first in row %s.\n"
                     "  A condition in where can set those aside.",
                     COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
-    return check_unique(sorting, counts->repeated_keys[NEW], "", "the new load", error) &&
-           check_unique(sorting, counts->repeated_keys[OLD], sorting->request->old_rows_are,
-                        sorting->tables[OLD]->snapshot->title, error) &&
+    return check_unique(sorting, counts->repeated_keys[SIDE_NEW], "", "the new load", error) &&
+           check_unique(sorting, counts->repeated_keys[SIDE_OLD], sorting->request->old_rows_are,
+                        sorting->tables[SIDE_OLD]->snapshot->title, error) &&
            (!sorting->clash || fail(error, "%s", sorting->clash->message));
 }
 
 Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
 {
-    LoadedTable *new = request->tables[NEW];
+    LoadedTable *new = request->tables[SIDE_NEW];
     /* A first load has its keys checked against none of its own rows. */
-    LoadedTable *old = request->tables[OLD] ? request->tables[OLD] : new;
+    LoadedTable *old = request->tables[SIDE_OLD] ? request->tables[SIDE_OLD] : new;
     gsize row_count = new->snapshot->row_count;
     g_autofree RowSet *none = row_set_new(row_count);
     g_autoptr(Arrivals) arrivals = g_new(Arrivals, 1);
@@ -232,7 +235,7 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .column_count = pairs->len,
         .key_count = request->key->count,
         .uncompared_count = arrivals->carried->len,
-        .scopes = {old == new ? none : request->rows[OLD], request->rows[NEW]},
+        .scopes = {old == new ? none : request->rows[SIDE_OLD], request->rows[SIDE_NEW]},
         .needs_unique_keys = true,
         .on_difference = note_difference,
         .listener = &sorting,

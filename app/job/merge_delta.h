@@ -6,11 +6,11 @@
 #include "store/loaded_table.h"
 
 typedef struct {
-    LoadedTable *tables[SIDES]; /* the old one is NULL for a first load */
-    const RowSet *rows[SIDES];  /* that take part; NULL for all */
-    const ColumnList *key;      /* among the new columns, like the next */
-    const ColumnList *tracked;  /* in which a change makes a new version; NULL without history */
-    const char *old_rows_are;   /* opens the message about an old key that repeats */
+    LoadedTable *tables[SIDE_COUNT]; /* the old one is NULL for a first load */
+    const RowSet *rows[SIDE_COUNT];  /* that take part; NULL for all */
+    const ColumnList *key;           /* among the new columns, like the next */
+    const ColumnList *tracked; /* in which a change makes a new version; NULL without history */
+    const char *old_rows_are;  /* opens the message about an old key that repeats */
 } ArrivalRequest;
 
 typedef struct {

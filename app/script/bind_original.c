@@ -242,8 +242,8 @@ static int drill_in_table(lua_State *lua)
         .misfits = option_of(lua, "misfits"),
         .outliers = option_of(lua, "outliers"),
         .duplicates = option_of(lua, "duplicates"),
-        .hypotheses =
-            {[SEEK_KEYS] = option_of(lua, "key"), [SEEK_INCLUSIONS] = option_of(lua, "inclusion")},
+        .hypotheses = {[DISCOVER_KEYS] = option_of(lua, "key"),
+                       [DISCOVER_INCLUSIONS] = option_of(lua, "inclusion")},
     };
     Cursor **cursor = (Cursor **)box_push_local(lua, &CURSOR_BOX);
     GError *error = NULL;

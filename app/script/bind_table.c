@@ -298,8 +298,8 @@ static int rows_out_of_order(lua_State *lua)
 {
     bool is_strict = lua_toboolean(lua, 5);
     return PUSH_BOXED(lua, &ROW_SET_BOX,
-                      groups_disorder(box_check(lua, 3, &GROUPS_BOX), check_rows(lua, 4),
-                                      check_column(lua, 2), is_strict));
+                      groups_out_of_order(box_check(lua, 3, &GROUPS_BOX), check_rows(lua, 4),
+                                          check_column(lua, 2), is_strict));
 }
 
 static void free_scratch(void *scratch)
@@ -438,7 +438,7 @@ static int profile_groups(lua_State *lua)
                                                                          "of groups", &error)))
         return bind_raise(lua, error);
     const guint64 *ids = *box =
-        parts_profile(table, positions, count, groups, scope, sandbox->scratch, &error);
+        part_profiles_store(table, positions, count, groups, scope, sandbox->scratch, &error);
     if (!ids)
         return bind_raise(lua, error);
     lua_newtable(lua);
@@ -455,7 +455,7 @@ static int find_sample_rows(lua_State *lua)
     const LoadedTable *table = check_table(lua);
     check_column(lua, 2);
     guint column = check_position(lua, table, 2);
-    Listing listing = {.kind = (ListingKind)luaL_checkoption(lua, 3, NULL, LISTING_NAMES)};
+    SampleRequest listing = {.kind = (SampleKind)luaL_checkoption(lua, 3, NULL, SAMPLE_KIND_NAMES)};
     listing.entries = bind_check_values(lua, 4, &listing.count);
     guint *wanted = lua_newuserdatauv(lua, sizeof *wanted * listing.count, 0);
     for (guint i = 0; i < listing.count; i++, lua_pop(lua, 1)) {

@@ -40,10 +40,10 @@ void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
             SQL_VALUES(sql_int(before->id), sql_int(after->id), sql_text(columns),
                        sql_int(counts->rows[ROW_ADDED]), sql_int(counts->rows[ROW_REMOVED]),
                        sql_int(counts->rows[ROW_CHANGED]), sql_int(counts->rows[ROW_UNCHANGED]),
-                       sql_int(counts->repeated_keys[OLD].count),
-                       sql_int(counts->repeated_keys[NEW].count),
-                       sql_int(counts->null_keys[OLD].count),
-                       sql_int(counts->null_keys[NEW].count)));
+                       sql_int(counts->repeated_keys[SIDE_OLD].count),
+                       sql_int(counts->repeated_keys[SIDE_NEW].count),
+                       sql_int(counts->null_keys[SIDE_OLD].count),
+                       sql_int(counts->null_keys[SIDE_NEW].count)));
 }
 
 Rows *changes_report(Sql *sql, const char *pairs, bool takes_minor, bool is_brief)

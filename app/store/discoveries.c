@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 
-const char *const SOUGHT_NAMES[] = {"keys", "dependencies", "inclusions", NULL};
+const char *const DISCOVERY_KIND_NAMES[] = {"keys", "dependencies", "inclusions", NULL};
 
 enum {
     LONGEST_VALUE = 1000 /* in bytes; each violation of each dependency may repeat it */
@@ -13,13 +13,15 @@ guint64 discoveries_next_run(Sql *sql)
     return (guint64)sql_run(sql, "SELECT max(run) FROM assay_search", NULL) + 1;
 }
 
-void discoveries_note_search(const DiscoveryWriter *writer, Sought kind, const Scope *scope,
-                             guint64 run, bool is_complete)
+void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
+                             const DiscoveryScope *scope, guint64 run, bool is_complete)
 {
-    const ColumnList *key = kind == SEEK_KEYS ? writer->outline->primary_key : NULL;
-    g_autofree char *names = key ? outline_names(writer->outline, key->columns, key->count) : NULL;
+    const ColumnList *key = kind == DISCOVER_KEYS ? writer->facts->primary_key : NULL;
+    g_autofree char *names =
+        key ? table_facts_names_as_json(writer->facts, key->columns, key->count) : NULL;
     sql_run(writer->sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
-            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(SOUGHT_NAMES[kind]), sql_int(run),
+            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[kind]),
+                       sql_int(run),
                        scope->max_columns == G_MAXUINT ? SQL_NULL : sql_int(scope->max_columns),
                        sql_real(scope->strength), sql_int(is_complete), sql_text(names)));
 }
@@ -37,14 +39,15 @@ static void forget_inclusions(Sql *sql, const char *chosen, const SqlValue *valu
     sql_run(sql, of_inclusions, values);
 }
 
-static void forget(Sql *sql, guint64 snapshot_id, Sought kind)
+static void forget(Sql *sql, guint64 snapshot_id, DiscoveryKind kind)
 {
     static const char *const statements[] = {
         "DELETE FROM assay_key WHERE snapshot_id = ?",
         "DELETE FROM assay_dependency WHERE snapshot_id = ?",
         "DELETE FROM assay_inclusion WHERE snapshot_id = ?",
     };
-    const SqlValue *of_kind = SQL_VALUES(sql_int(snapshot_id), sql_text(SOUGHT_NAMES[kind]));
+    const SqlValue *of_kind =
+        SQL_VALUES(sql_int(snapshot_id), sql_text(DISCOVERY_KIND_NAMES[kind]));
     sql_run(sql, statements[kind], SQL_VALUES(sql_int(snapshot_id)));
     sql_run(sql, "DELETE FROM assay_violation WHERE snapshot_id = ? AND kind = ?", of_kind);
     sql_run(sql, "DELETE FROM assay_search WHERE snapshot_id = ? AND kind = ?", of_kind);
@@ -52,7 +55,7 @@ static void forget(Sql *sql, guint64 snapshot_id, Sought kind)
 
 void discoveries_forget(Sql *sql, guint64 snapshot_id)
 {
-    for (Sought kind = 0; kind < SEEK_KINDS; kind++)
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
         forget(sql, snapshot_id, kind);
     forget_inclusions(sql,
                       "(parent_dataset, parent_version) IN"
@@ -85,7 +88,7 @@ static Text value_at(const EncodedColumn *column, gsize row, ValueScratch *room)
 }
 
 typedef struct {
-    Sought kind;
+    DiscoveryKind kind;
     guint64 owner;
     const guint *columns;
     guint column_count;
@@ -107,7 +110,7 @@ static void store_violations(const DiscoveryWriter *writer, Violated what,
             json_append_item(values,
                              value_at(writer->encoded_columns[what.columns[i]], next->row, &room));
         sql_run(writer->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_int(writer->snapshot_id), sql_text(SOUGHT_NAMES[what.kind]),
+                SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[what.kind]),
                            sql_int(what.owner), sql_int(rank), sql_int(next->row + 1),
                            sql_int(next->count), dependent ? sql_int(next->usual_count) : SQL_NULL,
                            dependent ? sql_int(next->group_count) : SQL_NULL,
@@ -118,30 +121,31 @@ static void store_violations(const DiscoveryWriter *writer, Violated what,
     }
 }
 
-static void store_constraints(const DiscoveryWriter *writer, Sought kind, const GArray *ranked)
+static void store_constraints(const DiscoveryWriter *writer, DiscoveryKind kind,
+                              const GArray *ranked)
 {
     static const char *const reasons[] = {
         [FOLLOWS_FROM_KEY] = "key", [FOLLOWS_FROM_CONSTANT] = "constant"};
-    const Outline *outline = writer->outline;
-    g_autofree guint *columns = g_new(guint, outline->column_count);
+    const TableFacts *facts = writer->facts;
+    g_autofree guint *columns = g_new(guint, facts->column_count);
     forget(writer->sql, writer->snapshot_id, kind);
     for (guint i = 0;
          i < ranked->len && !writer->sql->error && !cancel_is_requested(writer->sql->cancel); i++) {
-        Ranked next = g_array_index(ranked, Ranked, i);
+        RankedConstraint next = g_array_index(ranked, RankedConstraint, i);
         const Constraint *found = next.constraint;
         for (guint c = 0; c < found->column_count; c++)
             columns[c] = found->columns[c];
-        g_autofree char *names = outline_names(outline, columns, found->column_count);
+        g_autofree char *names = table_facts_names_as_json(facts, columns, found->column_count);
         SqlValue id = sql_int(writer->snapshot_id);
-        SqlValue strength = sql_real(
-            outline->row_count ? (double)found->holding_rows / (double)outline->row_count : 1);
-        if (kind == SEEK_KEYS)
+        SqlValue strength =
+            sql_real(facts->row_count ? (double)found->holding_rows / (double)facts->row_count : 1);
+        if (kind == DISCOVER_KEYS)
             sql_run(writer->sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
                     SQL_VALUES(id, sql_text(names), strength, sql_int(i + 1)));
         else
             sql_run(writer->sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
                     SQL_VALUES(id, sql_int(i + 1), sql_text(names),
-                               sql_text(outline->columns[found->dependent].name), strength,
+                               sql_text(facts->columns[found->dependent].name), strength,
                                sql_text(reasons[next.follows_from])));
         if (found->violation_count)
             store_violations(
@@ -152,21 +156,22 @@ static void store_constraints(const DiscoveryWriter *writer, Sought kind, const 
 
 void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys)
 {
-    store_constraints(writer, SEEK_KEYS, keys);
+    store_constraints(writer, DISCOVER_KEYS, keys);
 }
 
 void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies)
 {
-    store_constraints(writer, SEEK_DEPENDENCIES, dependencies);
+    store_constraints(writer, DISCOVER_DEPENDENCIES, dependencies);
 }
 
 void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *inclusion,
                                InclusionVerdict verdict)
 {
     const ColumnList *ours = inclusion->columns;
-    g_autofree char *names = outline_names(inclusion->child, ours->columns, ours->count);
-    g_autofree char *parent_names =
-        outline_names(inclusion->parent, inclusion->parent_columns->columns, ours->count);
+    g_autofree char *names =
+        table_facts_names_as_json(inclusion->child, ours->columns, ours->count);
+    g_autofree char *parent_names = table_facts_names_as_json(
+        inclusion->parent, inclusion->parent_columns->columns, ours->count);
     SqlValue id = sql_int(writer->snapshot_id);
     guint64 number =
         (guint64)sql_run(writer->sql,
@@ -186,6 +191,7 @@ void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *i
                    sql_int(verdict.is_likely), sql_int(inclusion->is_declared)));
     if (verdict.orphans)
         store_violations(
-            writer, (Violated){SEEK_INCLUSIONS, number, ours->columns, ours->count, NO_DEPENDENT},
+            writer,
+            (Violated){DISCOVER_INCLUSIONS, number, ours->columns, ours->count, NO_DEPENDENT},
             (const Violation *)verdict.orphans->data, verdict.orphans->len);
 }

@@ -7,36 +7,36 @@
 #include "table/encoded_column.h"
 
 typedef enum {
-    SEEK_KEYS,
-    SEEK_DEPENDENCIES,
-    SEEK_INCLUSIONS,
-    SEEK_KINDS,
-} Sought;
+    DISCOVER_KEYS,
+    DISCOVER_DEPENDENCIES,
+    DISCOVER_INCLUSIONS,
+    DISCOVERY_KIND_COUNT,
+} DiscoveryKind;
 
 /* Indexed by the above, and ended by NULL. */
-extern const char *const SOUGHT_NAMES[];
+extern const char *const DISCOVERY_KIND_NAMES[];
 
 typedef struct {
     guint max_columns; /* G_MAXUINT for all */
     double strength;
-    bool seeks[SEEK_KINDS];
-} Scope;
+    bool finds[DISCOVERY_KIND_COUNT];
+} DiscoveryScope;
 
-#define USUAL_SCOPE ((Scope){2, 0.95, {true, true, true}})
+#define DEFAULT_DISCOVERY_SCOPE ((DiscoveryScope){2, 0.95, {true, true, true}})
 
 /* Where one snapshot's results go. */
 typedef struct {
     Sql *sql;
     guint64 snapshot_id;
-    const Outline *outline;
+    const TableFacts *facts;
     EncodedColumn *const
         *encoded_columns; /* by column; those that violations are about must be there */
 } DiscoveryWriter;
 
 /* A number that no search has had. */
 guint64 discoveries_next_run(Sql *sql);
-void discoveries_note_search(const DiscoveryWriter *writer, Sought kind, const Scope *scope,
-                             guint64 run, bool is_complete);
+void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
+                             const DiscoveryScope *scope, guint64 run, bool is_complete);
 
 /* These take arrays of Ranked, and replace the snapshot's earlier results of their kind. */
 void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys);

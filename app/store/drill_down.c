@@ -87,7 +87,7 @@ static void narrow_to_repeats(Digging *digging, const LoadedTable *table, const 
 static bool narrow_to_duplicates(Digging *digging, GError **error)
 {
     LoadedTable *table = digging->table;
-    g_autofree ColumnList *columns = column_list_with_room(table->column_count);
+    g_autofree ColumnList *columns = column_list_with_capacity(table->column_count);
     for (guint i = 0; i < table->column_count; i++)
         if (!digging->drill->column || i == digging->column)
             columns->columns[columns->count++] = i;
@@ -99,7 +99,7 @@ static bool narrow_to_duplicates(Digging *digging, GError **error)
     return !digging->drill->column || narrow(digging, select_filled(table, columns));
 }
 
-static bool narrow_to_violations(Digging *digging, Sought kind, GError **error)
+static bool narrow_to_violations(Digging *digging, DiscoveryKind kind, GError **error)
 {
     g_autoptr(Hypothesis) asked =
         hypothesis_parse(digging->table->session, digging->table->snapshot, kind,
@@ -107,15 +107,15 @@ static bool narrow_to_violations(Digging *digging, Sought kind, GError **error)
     if (!asked)
         return false;
     LoadedTable *table = digging->table;
-    LoadedTable *other = kind == SEEK_INCLUSIONS ? asked->cache->tables[1].loaded : table;
+    LoadedTable *other = kind == DISCOVER_INCLUSIONS ? asked->cache->tables[1].loaded : table;
     loaded_table_want(table, asked->columns);
-    if (kind != SEEK_KEYS)
+    if (kind != DISCOVER_KEYS)
         loaded_table_want(other, asked->others);
     if (!loaded_table_load(table, NULL, error) || !loaded_table_load(other, NULL, error))
         return false;
-    if (kind == SEEK_KEYS)
+    if (kind == DISCOVER_KEYS)
         narrow_to_repeats(digging, table, asked->columns);
-    else if (kind == SEEK_DEPENDENCIES)
+    else if (kind == DISCOVER_DEPENDENCIES)
         narrow(digging, select_dissenters(table, asked->columns, asked->others->columns[0]));
     else
         narrow(digging, select_orphans(table, asked->columns, other, asked->others, NULL));
@@ -214,7 +214,7 @@ static Cursor *dig(Digging *digging, GError **error)
         (drill->duplicates && !narrow_to_duplicates(digging, error)) ||
         (drill->where && !narrow_by_condition(digging, error)))
         return NULL;
-    for (Sought kind = 0; kind < SEEK_KINDS; kind++)
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
         if (drill->hypotheses[kind] && !narrow_to_violations(digging, kind, error))
             return NULL;
     if (drill->rule && (!narrow_to_failures(digging, &own_rows, error) || own_rows))

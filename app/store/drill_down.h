@@ -17,7 +17,7 @@ typedef struct {
     const char *pattern;
     /* and these do not. */
     bool duplicates;
-    const char *hypotheses[SEEK_KINDS];
+    const char *hypotheses[DISCOVERY_KIND_COUNT];
     const char *rule;
     const char *where;
 } Drill;

@@ -33,13 +33,13 @@ static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArra
 {
     Sql *sql = &session->workbench->sql;
     const Snapshot *snapshot = snapshots->pdata[0];
-    bool is_empty = hypothesis->kind == SEEK_DEPENDENCIES && !text_trim(text_of(left)).length;
+    bool is_empty = hypothesis->kind == DISCOVER_DEPENDENCIES && !text_trim(text_of(left)).length;
     hypothesis->columns =
-        is_empty ? column_list_with_room(0) : find_columns(sql, snapshot, left, error);
-    if (!hypothesis->columns || hypothesis->kind == SEEK_KEYS)
+        is_empty ? column_list_with_capacity(0) : find_columns(sql, snapshot, left, error);
+    if (!hypothesis->columns || hypothesis->kind == DISCOVER_KEYS)
         return hypothesis->columns;
-    const char *names = hypothesis->kind == SEEK_INCLUSIONS ? left : right;
-    if (hypothesis->kind == SEEK_INCLUSIONS) {
+    const char *names = hypothesis->kind == DISCOVER_INCLUSIONS ? left : right;
+    if (hypothesis->kind == DISCOVER_INCLUSIONS) {
         Snapshot *parent = find_parent(sql, right, &names, error);
         if (!parent)
             return false;
@@ -48,7 +48,7 @@ static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArra
             return false;
     }
     hypothesis->others = find_columns(sql, snapshot, names, error);
-    if (hypothesis->kind == SEEK_INCLUSIONS)
+    if (hypothesis->kind == DISCOVER_INCLUSIONS)
         return hypothesis->others &&
                (hypothesis->others->count == hypothesis->columns->count ||
                 fail(error, "an inclusion needs as many columns on both sides."));
@@ -69,14 +69,14 @@ static const char *find_separator(Sql *sql, const Snapshot *snapshot, const char
     return arrow ? arrow : strchr(text, ':');
 }
 
-Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, Sought kind,
+Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, DiscoveryKind kind,
                              const char *text, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     const char *separator =
-        kind == SEEK_KEYS ? text + strlen(text) : find_separator(sql, snapshot, text);
+        kind == DISCOVER_KEYS ? text + strlen(text) : find_separator(sql, snapshot, text);
     if (!separator) {
-        error_set(error, kind == SEEK_DEPENDENCIES
+        error_set(error, kind == DISCOVER_DEPENDENCIES
                              ? "a dependency is written like zip:city, or a,b:c."
                              : "an inclusion is written like customer_id:customers.id.");
         return NULL;
@@ -113,14 +113,14 @@ static bool load_columns(const Hypothesis *hypothesis, GError **error)
 static void test_constraint(const Hypothesis *hypothesis, const DiscoveryWriter *writer)
 {
     const LoadedTable *table = hypothesis->cache->tables[0].loaded;
-    g_autofree Codes *columns = loaded_table_codes(table);
+    g_autofree Codes *columns = table_codes(table);
     g_autofree Constraint *constraint =
         search_test(&(CodedTable){columns, table->column_count, table->snapshot->row_count},
                     hypothesis->columns->columns, hypothesis->columns->count,
                     hypothesis->others ? (int)hypothesis->others->columns[0] : NO_DEPENDENT,
                     table->session->budget);
-    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(Ranked));
-    g_array_append_vals(ranked, &(Ranked){.constraint = constraint}, 1);
+    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(RankedConstraint));
+    g_array_append_vals(ranked, &(RankedConstraint){.constraint = constraint}, 1);
     (hypothesis->others ? discoveries_store_dependencies : discoveries_store_keys)(writer, ranked);
 }
 
@@ -136,7 +136,7 @@ Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
         return NULL;
     writer.sql = &scratch->sql;
     discoveries_forget(writer.sql, writer.snapshot_id);
-    if (hypothesis->kind != SEEK_INCLUSIONS)
+    if (hypothesis->kind != DISCOVER_INCLUSIONS)
         test_constraint(hypothesis, &writer);
     else if (!inclusion_test(cache, &cache->tables[0], hypothesis->columns, &cache->tables[1],
                              hypothesis->others, &writer, error))

@@ -63,7 +63,7 @@ void loaded_table_unload(LoadedTable *table)
     }
 }
 
-Codes *loaded_table_codes(const LoadedTable *table)
+Codes *table_codes(const LoadedTable *table)
 {
     Codes *columns = g_new0(Codes, table->column_count);
     for (guint i = 0; i < table->column_count; i++)

@@ -40,4 +40,4 @@ void loaded_table_unload(LoadedTable *table);
 Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error);
 
 /* By column, the values of those that are loaded. Free the array with g_free. */
-Codes *loaded_table_codes(const LoadedTable *table);
+Codes *table_codes(const LoadedTable *table);

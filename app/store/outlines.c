@@ -20,12 +20,12 @@ static double place_of(Row column, const char *figure, ValueType type)
                : NAN;
 }
 
-static void read_column(ColumnOutline *column, Row row)
+static void read_column(ColumnFacts *column, Row row)
 {
     ValueType type = (ValueType)MAX(text_find(row_text(row, "type"), TYPE_NAMES), 0);
     guint64 filled = row_count(row, "row_count") - row_count(row, "null_count");
     bool has_exact_ends = type == TYPE_TEXT && row_count(row, "max_length") <= LONGEST_QUOTED / 4;
-    *column = (ColumnOutline){
+    *column = (ColumnFacts){
         .name = g_strdup(row_string(row, "column_name")),
         .label = label_of_column(row_string(row, "column_name")),
         .type = type,
@@ -44,27 +44,28 @@ static void read_column(ColumnOutline *column, Row row)
     };
 }
 
-static void read_declared_keys(Sql *sql, const Snapshot *snapshot, Outline *outline)
+static void read_declared_keys(Sql *sql, const Snapshot *snapshot, TableFacts *facts)
 {
     g_autoptr(Rows) keys = sql_rows(sql, "SELECT * FROM assay_declared_key WHERE snapshot_id = ?",
                                     SQL_VALUES(sql_int(snapshot->id)));
     for (guint i = 0; i < keys->count; i++) {
         Row key = {keys, i};
         g_auto(GStrv) names = sql_json_strings(sql, row_string(key, "columns"));
-        g_autofree ColumnList *columns = outline_find_columns(outline, (const char *const *)names);
+        g_autofree ColumnList *columns =
+            table_facts_find_columns(facts, (const char *const *)names);
         if (columns && row_has(key, "parent_dataset")) {
             DeclaredReference reference = {
                 g_steal_pointer(&columns), g_strdup(row_string(key, "parent_dataset")),
                 sql_json_strings(sql, row_string(key, "parent_columns"))};
-            g_array_append_val(outline->references, reference);
-        } else if (!outline->declared_key &&
-                   text_equal(row_text(key, "kind"), text_of("primary"))) {
-            outline->declared_key = g_steal_pointer(&columns);
+            g_array_append_val(facts->references, reference);
+        } else if (!facts->declared_key && text_equal(row_text(key, "kind"), text_of("primary"))) {
+            facts->declared_key = g_steal_pointer(&columns);
         }
     }
 }
 
-Outline *outline_load(Sql *sql, const Snapshot *snapshot, Comparison comparison, double strength)
+TableFacts *table_facts_load(Sql *sql, const Snapshot *snapshot, Comparison comparison,
+                             double strength)
 {
     /* With -> a percentile keeps its digits, and SQLite's rounding stays out of it. */
     guint64 percent = (guint64)MIN(ceil(100 * (1 - strength)) + 1, 100);
@@ -74,11 +75,11 @@ Outline *outline_load(Sql *sql, const Snapshot *snapshot, Comparison comparison,
         " (SELECT count FROM assay_frequency WHERE column_id = p.column_id AND kind = 'value' AND rank = 1) AS top_count"
         " FROM assay_column_in_snapshot JOIN assay_profile p USING (column_id) WHERE snapshot_id = ?1 ORDER BY position",
         SQL_VALUES(sql_int(snapshot->id), sql_int(percent)));
-    Outline *outline = outline_new(snapshot->dataset, columns->count);
-    outline->row_count = snapshot->row_count;
-    outline->comparison = comparison;
+    TableFacts *facts = table_facts_new(snapshot->dataset, columns->count);
+    facts->row_count = snapshot->row_count;
+    facts->comparison = comparison;
     for (guint i = 0; i < columns->count; i++)
-        read_column(&outline->columns[i], (Row){columns, i});
-    read_declared_keys(sql, snapshot, outline);
-    return outline;
+        read_column(&facts->columns[i], (Row){columns, i});
+    read_declared_keys(sql, snapshot, facts);
+    return facts;
 }

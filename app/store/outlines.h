@@ -4,4 +4,5 @@
 #include "snapshot.h"
 
 /* Of a profiled snapshot. `strength` is that of the inclusions to be sought. */
-Outline *outline_load(Sql *sql, const Snapshot *snapshot, Comparison comparison, double strength);
+TableFacts *table_facts_load(Sql *sql, const Snapshot *snapshot, Comparison comparison,
+                             double strength);

@@ -76,9 +76,9 @@ static bool profile_parts(const PartColumns *chosen, const Groups *groups, const
     return true;
 }
 
-guint64 *parts_profile(const LoadedTable *table, const guint *columns, guint count,
-                       const Groups *groups, const RowSet *scope, Workbench *scratch,
-                       GError **error)
+guint64 *part_profiles_store(const LoadedTable *table, const guint *columns, guint count,
+                             const Groups *groups, const RowSet *scope, Workbench *scratch,
+                             GError **error)
 {
     g_autofree const char **names = g_new0(const char *, count + 1);
     g_autofree Evidence *evidence = g_new0(Evidence, count);

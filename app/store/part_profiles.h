@@ -10,6 +10,6 @@ enum {
 
 /* Profiles these loaded columns for each group that has rows in `scope`, or for the only group in
  * any case. Returns, by group, the id of its snapshot in `scratch`, or 0. */
-guint64 *parts_profile(const LoadedTable *table, const guint *columns, guint count,
-                       const Groups *groups, const RowSet *scope, Workbench *scratch,
-                       GError **error);
+guint64 *part_profiles_store(const LoadedTable *table, const guint *columns, guint count,
+                             const Groups *groups, const RowSet *scope, Workbench *scratch,
+                             GError **error);

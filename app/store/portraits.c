@@ -187,7 +187,7 @@ static void load_relations(const Sitting *sitting)
         sitting->sql, "SELECT * FROM assay_search WHERE snapshot_id = ? ORDER BY run", sitting->id);
     for (guint i = 0; i < searches->count; i++) {
         Row search = {searches, i};
-        portrait->reaches[MAX(text_find(row_text(search, "kind"), SOUGHT_NAMES), 0)] =
+        portrait->reaches[MAX(text_find(row_text(search, "kind"), DISCOVERY_KIND_NAMES), 0)] =
             (Reach){!portrait->is_imported,
                     row_has(search, "max_columns") ? row_real(search, "max_columns") : INFINITY,
                     row_real(search, "strength")};
@@ -209,7 +209,7 @@ static void load_relations(const Sitting *sitting)
     for (guint i = 0; i < rows->count; i++) {
         Row row = {rows, i};
         Relation relation = {
-            .kind = MAX(text_find(row_text(row, "kind"), SOUGHT_NAMES), 0),
+            .kind = MAX(text_find(row_text(row, "kind"), DISCOVERY_KIND_NAMES), 0),
             .columns = sql_json_strings(sitting->sql, row_string(row, "columns")),
             .target = row_has(row, "parent_dataset") ? describe_parent(sitting->sql, row)
                                                      : g_strdup(row_text(row, "dependent").bytes),

@@ -18,7 +18,7 @@ TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, 
         if (!loaded)
             return NULL;
         cache->tables[cache->count++] = (CachedTable){
-            loaded, outline_load(sql, loaded->snapshot, loaded->comparison, strength)};
+            loaded, table_facts_load(sql, loaded->snapshot, loaded->comparison, strength)};
     }
     return sql_check(sql, error) ? g_steal_pointer(&cache) : NULL;
 }
@@ -27,7 +27,7 @@ void table_cache_free(TableCache *cache)
 {
     for (guint i = 0; i < cache->count; i++) {
         loaded_table_free(cache->tables[i].loaded);
-        outline_free(cache->tables[i].outline);
+        table_facts_free(cache->tables[i].facts);
     }
     g_free(cache);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     LoadedTable *loaded;
-    Outline *outline;
+    TableFacts *facts;
 } CachedTable;
 
 typedef struct {
@@ -28,6 +28,6 @@ bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnL
 static inline DiscoveryWriter table_cache_writer(const CachedTable *table)
 {
     const LoadedTable *loaded = table->loaded;
-    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table->outline,
+    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table->facts,
                              loaded->encoded_columns};
 }

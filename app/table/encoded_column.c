@@ -74,7 +74,7 @@ static inline bool is_plainly_canonical(const ParsedColumn *reading, Text spelli
 Text encoded_column_value(const EncodedColumn *encoded, guint32 code, ValueScratch *room)
 {
     Text spelling = dictionary_text(&encoded->dictionary, code, &room->spelling);
-    if (!encoded->reading || encoded_column_is_misfit(encoded, code) ||
+    if (!encoded->reading || encoded_column_is_invalid(encoded, code) ||
         is_plainly_canonical(encoded->reading, spelling))
         return spelling;
     room->text = room->text ? g_string_truncate(room->text, 0) : g_string_new(NULL);

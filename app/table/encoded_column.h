@@ -47,14 +47,14 @@ static inline bool encoded_column_is_null(const EncodedColumn *encoded, guint32 
     return canonical_code(&encoded->classes, code) == NULL_CODE;
 }
 
-static inline bool encoded_column_is_misfit(const EncodedColumn *encoded, guint32 code)
+static inline bool encoded_column_is_invalid(const EncodedColumn *encoded, guint32 code)
 {
     return encoded->misfits && encoded->misfits[code];
 }
 
 static inline bool encoded_column_has_value(const EncodedColumn *encoded, guint32 code)
 {
-    return !encoded_column_is_null(encoded, code) && !encoded_column_is_misfit(encoded, code);
+    return !encoded_column_is_null(encoded, code) && !encoded_column_is_invalid(encoded, code);
 }
 
 /* The rows again, with one code for all the spellings of a value. */

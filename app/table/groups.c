@@ -141,8 +141,8 @@ RowSet *groups_dissenters(const Groups *groups, const RowSet *scope, const Group
     return dissenters;
 }
 
-RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
-                        bool is_strict)
+RowSet *groups_out_of_order(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
+                            bool is_strict)
 {
     RowSet *disorder = row_set_new(groups->row_count);
     AUTO_ARRAY guint32 *last_codes = groups_new_array(groups);

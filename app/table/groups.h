@@ -43,8 +43,8 @@ RowSet *groups_dissenters(const Groups *groups, const RowSet *scope, const Group
 
 /* The rows whose value is below that of the row before them in their group; or with `is_strict`,
  * not above it. Each must have a value. */
-RowSet *groups_disorder(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
-                        bool is_strict);
+RowSet *groups_out_of_order(const Groups *groups, const RowSet *scope, const EncodedColumn *column,
+                            bool is_strict);
 
 /* By group, the exact sum of a column of numbers; NULL where it has none. */
 GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const EncodedColumn *column);

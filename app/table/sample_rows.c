@@ -5,7 +5,8 @@
 #include "value_test.h"
 #include "values/abridge.h"
 
-const char *const LISTING_NAMES[] = {"values", "spellings", "lengths", "patterns", "bins", NULL};
+const char *const SAMPLE_KIND_NAMES[] = {"values",   "spellings", "lengths",
+                                         "patterns", "bins",      NULL};
 
 enum {
     NO_ENTRY = -1,
@@ -14,7 +15,7 @@ enum {
 
 typedef struct {
     const EncodedColumn *column;
-    const Listing *listing;
+    const SampleRequest *listing;
     GHashTable *places; /* each entry's index, from 1; but for the next two kinds */
     GPtrArray *tests;   /* for patterns and bins: a ValueTest for each entry */
     ValueScratch room;
@@ -42,14 +43,14 @@ static gboolean equal_texts(const void *a, const void *b)
 static bool add_entry(Sorter *sorter, guint index, GError **error)
 {
     const Text *entry = &sorter->listing->entries[index];
-    ListingKind kind = sorter->listing->kind;
-    if (kind != LISTING_PATTERNS && kind != LISTING_BINS) {
+    SampleKind kind = sorter->listing->kind;
+    if (kind != SAMPLE_PATTERNS && kind != SAMPLE_BINS) {
         g_hash_table_insert(sorter->places, (void *)entry, GUINT_TO_POINTER(index + 1));
         return true;
     }
     /* The first bin is open below: its edge may lie before the year 1. */
     const Text from[] = {index ? *entry : text_of(""), text_of("")};
-    ValueTest *test = kind == LISTING_BINS
+    ValueTest *test = kind == SAMPLE_BINS
                           ? value_test_new(TEST_BETWEEN, encoded_column_type(sorter->column),
                                            COMPARE_VALUE, from, 2, error)
                           : value_test_new(TEST_MATCHES, TYPE_TEXT, COMPARE_VALUE, entry, 1, error);
@@ -96,22 +97,22 @@ static int find_bin(const Sorter *sorter, Text value)
 static int find_entry(Sorter *sorter, guint32 code)
 {
     const EncodedColumn *column = sorter->column;
-    ListingKind kind = sorter->listing->kind;
+    SampleKind kind = sorter->listing->kind;
     if (encoded_column_is_null(column, code))
         return NO_ENTRY;
-    if (kind == LISTING_BINS)
-        return encoded_column_is_misfit(column, code)
+    if (kind == SAMPLE_BINS)
+        return encoded_column_is_invalid(column, code)
                    ? NO_ENTRY
                    : find_bin(sorter, encoded_column_value(column, code, &sorter->room));
-    if (kind == LISTING_VALUES)
+    if (kind == SAMPLE_VALUES)
         return look_up(sorter, encoded_column_value(column, code, &sorter->room));
     Text spelling = dictionary_text(&column->dictionary, code, &sorter->room.spelling);
-    if (kind == LISTING_SPELLINGS)
+    if (kind == SAMPLE_RAW_TEXTS)
         return look_up(sorter, spelling);
-    return kind == LISTING_LENGTHS ? find_length(sorter, spelling) : find_pattern(sorter, spelling);
+    return kind == SAMPLE_LENGTHS ? find_length(sorter, spelling) : find_pattern(sorter, spelling);
 }
 
-GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Listing *listing,
+GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const SampleRequest *listing,
                             GError **error)
 {
     g_auto(Sorter) sorter = {

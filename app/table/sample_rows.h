@@ -4,23 +4,23 @@
 #include "store/loaded_table.h"
 
 typedef enum {
-    LISTING_VALUES, /* as canonical text; a misfit as it is spelled */
-    LISTING_SPELLINGS,
-    LISTING_LENGTHS,
-    LISTING_PATTERNS,
-    LISTING_BINS,
-} ListingKind;
+    SAMPLE_VALUES, /* as canonical text; a misfit as it is spelled */
+    SAMPLE_RAW_TEXTS,
+    SAMPLE_LENGTHS,
+    SAMPLE_PATTERNS,
+    SAMPLE_BINS,
+} SampleKind;
 
 /* Indexed by the above, and ended by NULL. */
-extern const char *const LISTING_NAMES[];
+extern const char *const SAMPLE_KIND_NAMES[];
 
 typedef struct {
-    ListingKind kind;
+    SampleKind kind;
     guint count;
     const Text *entries; /* as in the profile, and in its order; for bins, their low edges */
     const guint *wanted; /* by entry, how many rows; the pass ends when all have them */
-} Listing;
+} SampleRequest;
 
 /* By entry, a GArray of guint32 rows. The column must be loaded. */
-GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Listing *listing,
+GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const SampleRequest *listing,
                             GError **error);

@@ -4,8 +4,8 @@
 #include "store/load/profiling.h"
 #include "store/reports.h"
 
-static bool test_hypothesis(Call *call, const GPtrArray *snapshots, Sought kind, const char *text,
-                            GError **error)
+static bool test_hypothesis(Call *call, const GPtrArray *snapshots, DiscoveryKind kind,
+                            const char *text, GError **error)
 {
     if (snapshots->len != 1 || !call->arguments[0])
         return fail(error, "--%s is about one dataset, which must be named.",
@@ -44,19 +44,21 @@ static GPtrArray *all_with_rows(Call *call, GError **error)
     return NULL;
 }
 
-static bool print_all(Call *call, const GPtrArray *snapshots, const Scope *scope, GError **error)
+static bool print_all(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
+                      GError **error)
 {
     g_autofree char *ids = snapshot_ids(snapshots);
-    g_autofree char *query = report_discoveries_query(ids, scope->seeks);
+    g_autofree char *query = report_discoveries_query(ids, scope->finds);
     g_autoptr(Cursor) cursor =
         cursor_of_query(query_new_untranslated(&call->session->workbench->sql, query, error));
     return cursor && print_cursor(&call->output, cursor, G_MAXUINT64, error);
 }
 
-static bool search(Call *call, const GPtrArray *snapshots, const Scope *scope, GError **error)
+static bool search(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
+                   GError **error)
 {
     int asked = -1;
-    for (Sought kind = 0; kind < SEEK_KINDS; kind++)
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
         if (command_line_get(call->line, HYPOTHESIS_OPTIONS[kind])) {
             if (asked >= 0)
                 return fail(error, "give only one of --key, --dependency and --inclusion.");
@@ -71,7 +73,7 @@ static bool search(Call *call, const GPtrArray *snapshots, const Scope *scope, G
 
 static ExitCode run(Call *call, GError **error)
 {
-    Scope scope;
+    DiscoveryScope scope;
     if (!discovery_read_scope(call, &scope, error))
         return EXIT_FAILED;
     g_auto(Loaded) loaded = {0};

@@ -4,7 +4,7 @@
 #include "cli/server.h"
 #include "store/reports.h"
 
-static bool read_search(const Call *call, Scope *scope, GError **error)
+static bool read_search(const Call *call, DiscoveryScope *scope, GError **error)
 {
     g_auto(GStrv) given = command_line_select(call->line, OPTIONS_SEARCH);
     bool discovers = command_line_get(call->line, "all");
@@ -28,7 +28,7 @@ static void print_columns(const Call *call, const GPtrArray *snapshots)
 
 static ExitCode run(Call *call, GError **error)
 {
-    Scope scope;
+    DiscoveryScope scope;
     bool has_requests = command_line_get(call->line, "request");
     g_autoptr(Requests) requests =
         read_search(call, &scope, error) && has_requests ? answers_prepare(call, error) : NULL;

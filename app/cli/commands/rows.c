@@ -30,7 +30,7 @@ static ExitCode run(Call *call, GError **error)
         .rule = command_line_get(line, "rule"),
         .where = command_line_get(line, "where"),
     };
-    for (Sought kind = 0; kind < SEEK_KINDS; kind++)
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
         drill.hypotheses[kind] = command_line_get(line, HYPOTHESIS_OPTIONS[kind]);
     Sql *sql = call_open_workbench(call, false, error);
     g_autoptr(Snapshot) snapshot = sql ? snapshot_find(sql, call->arguments[0], error) : NULL;

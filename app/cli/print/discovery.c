@@ -13,9 +13,9 @@ enum {
     VALUE_WIDTH = 24,
 };
 
-bool discovery_read_scope(const Call *call, Scope *scope, GError **error)
+bool discovery_read_scope(const Call *call, DiscoveryScope *scope, GError **error)
 {
-    *scope = USUAL_SCOPE;
+    *scope = DEFAULT_DISCOVERY_SCOPE;
     const char *most = command_line_get(call->line, "max-columns");
     guint64 count = G_MAXUINT;
     if (most && !g_str_equal(most, "all") &&
@@ -25,18 +25,18 @@ bool discovery_read_scope(const Call *call, Scope *scope, GError **error)
     const char *only = command_line_get(call->line, "only");
     g_auto(GStrv) kinds = only ? g_strsplit(*only ? only : ",", ",", 0) : NULL;
     if (only)
-        memset(scope->seeks, false, sizeof scope->seeks);
+        memset(scope->finds, false, sizeof scope->finds);
     for (int i = 0; kinds && kinds[i]; i++) {
-        int kind = text_find(text_trim(text_of(kinds[i])), SOUGHT_NAMES);
+        int kind = text_find(text_trim(text_of(kinds[i])), DISCOVERY_KIND_NAMES);
         if (kind < 0)
             return fail(error, "--only %s: must be some of keys, dependencies, inclusions.", only);
-        scope->seeks[kind] = true;
+        scope->finds[kind] = true;
     }
     return call_read_number(call, "strength", 0.01, 1, &scope->strength, error);
 }
 
-bool discovery_run(Call *call, const GPtrArray *snapshots, const Scope *scope, bool shows_all,
-                   GError **error)
+bool discovery_run(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
+                   bool shows_all, GError **error)
 {
     Sql *sql = &call->session->workbench->sql;
     if (!discover(call->session, snapshots, scope, error))
@@ -52,7 +52,7 @@ bool discovery_run(Call *call, const GPtrArray *snapshots, const Scope *scope, b
                       COUNT_TEXT(snapshot->row_count), plural(snapshot->row_count));
         discovery_print(terminal, sql, snapshot, scope, shows_all);
     }
-    if (scope->seeks[SEEK_INCLUSIONS] &&
+    if (scope->finds[DISCOVER_INCLUSIONS] &&
         !sql_run(sql, "SELECT is_complete FROM assay_search ORDER BY run DESC, is_complete",
                  NULL) &&
         snapshots->len)
@@ -108,7 +108,7 @@ static char *describe_violation(Sql *sql, Row violation)
     return g_string_free(text, false);
 }
 
-static char *describe_breach(Row result, Sought kind)
+static char *describe_breach(Row result, DiscoveryKind kind)
 {
     static const char *const nouns[] = {"repeat", "violation", "orphan"};
     guint64 count = row_count(result, "breach_count");
@@ -123,7 +123,7 @@ static const char *strength_of(char *buffer, Row result)
                     : (checked ? "exact" : "no rows");
 }
 
-static void add_result(Grid *grid, Sql *sql, Row result, Sought kind)
+static void add_result(Grid *grid, Sql *sql, Row result, DiscoveryKind kind)
 {
     g_autofree char *text = describe(sql, result);
     grid_add(grid, STYLE_PLAIN, text_of(text));
@@ -140,28 +140,30 @@ static void add_result(Grid *grid, Sql *sql, Row result, Sought kind)
     grid_add(grid, STYLE_FAINT, text_of(remark->str));
 }
 
-static void print_kind(const Terminal *terminal, Sql *sql, const Snapshot *snapshot, Sought kind,
-                       bool shows_all)
+static void print_kind(const Terminal *terminal, Sql *sql, const Snapshot *snapshot,
+                       DiscoveryKind kind, bool shows_all)
 {
     static const char *const titles[] = {"Keys", "Dependencies", "References"};
     static const char *const folded[] = {"", "following from a key or a constant",
                                          "seemingly accidental"};
-    g_autoptr(Rows) search = report_search(sql, snapshot->id, SOUGHT_NAMES[kind]);
+    g_autoptr(Rows) search = report_search(sql, snapshot->id, DISCOVERY_KIND_NAMES[kind]);
     if (!search->count)
         return;
     Row counts = {search, 0};
     guint64 notable = row_count(counts, "notable_count");
     guint64 others = row_count(counts, "total") - notable;
-    guint64 most =
-        kind == SEEK_KEYS ? KEYS_SHOWN : (kind == SEEK_DEPENDENCIES ? RESULTS_SHOWN : notable);
+    guint64 most = kind == DISCOVER_KEYS
+                       ? KEYS_SHOWN
+                       : (kind == DISCOVER_DEPENDENCIES ? RESULTS_SHOWN : notable);
     /* SSIS was asked for its inclusions, so they are no accidents. */
-    shows_all |= snapshot->is_imported && kind == SEEK_INCLUSIONS;
+    shows_all |= snapshot->is_imported && kind == DISCOVER_INCLUSIONS;
     guint64 shown = shows_all ? notable + others : MIN(notable, most);
     const char *limit = snapshot->is_imported ? " (those that SSIS was asked for)"
                                               : " (not complete for composite keys)";
     terminal_line(terminal, STYLE_STRONG, "  %s%s%s", titles[kind],
                   notable + others ? "" : ": none", row_count(counts, "is_complete") ? "" : limit);
-    g_autoptr(Rows) results = report_discoveries(sql, snapshot->id, SOUGHT_NAMES[kind], shown);
+    g_autoptr(Rows) results =
+        report_discoveries(sql, snapshot->id, DISCOVERY_KIND_NAMES[kind], shown);
     g_autoptr(Grid) grid = grid_new(terminal, "frf", 4);
     for (guint i = 0; i < results->count; i++)
         add_result(grid, sql, (Row){results, i}, kind);
@@ -177,16 +179,17 @@ static void print_kind(const Terminal *terminal, Sql *sql, const Snapshot *snaps
 }
 
 void discovery_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot,
-                     const Scope *scope, bool shows_all)
+                     const DiscoveryScope *scope, bool shows_all)
 {
-    for (Sought kind = 0; kind < SEEK_KINDS; kind++)
-        if (!scope || scope->seeks[kind])
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
+        if (!scope || scope->finds[kind])
             print_kind(terminal, sql, snapshot, kind, shows_all);
 }
 
-void discovery_print_one(const Terminal *terminal, Sql *sql, guint64 snapshot_id, Sought kind)
+void discovery_print_one(const Terminal *terminal, Sql *sql, guint64 snapshot_id,
+                         DiscoveryKind kind)
 {
-    g_autoptr(Rows) results = report_discoveries(sql, snapshot_id, SOUGHT_NAMES[kind], 1);
+    g_autoptr(Rows) results = report_discoveries(sql, snapshot_id, DISCOVERY_KIND_NAMES[kind], 1);
     if (!results->count)
         return;
     Row result = {results, 0};

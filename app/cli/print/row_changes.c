@@ -51,9 +51,9 @@ static void hear_columns(void *context, const char *const *names, guint key_coun
         return;
     g_string_assign(listener->line, CHANGED_ROWS_HEADING);
     for (guint i = 0; names[i]; i++)
-        for (int side = i < key_count ? NEW : OLD; side < SIDES; side++) {
-            g_autofree char *name =
-                g_strconcat(i < key_count ? "" : (side == OLD ? "old " : "new "), names[i], NULL);
+        for (int side = i < key_count ? SIDE_NEW : SIDE_OLD; side < SIDE_COUNT; side++) {
+            g_autofree char *name = g_strconcat(
+                i < key_count ? "" : (side == SIDE_OLD ? "old " : "new "), names[i], NULL);
             add_field(listener, text_of(name));
         }
     write_line(listener);
@@ -61,8 +61,8 @@ static void hear_columns(void *context, const char *const *names, guint key_coun
 
 static void write_difference(RowListener *listener, const RowDifference *difference)
 {
-    g_string_assign(listener->line, FATE_NAMES[difference->fate]);
-    for (int side = 0; side < SIDES; side++)
+    g_string_assign(listener->line, FATE_NAMES[difference->change]);
+    for (int side = 0; side < SIDE_COUNT; side++)
         g_string_append_printf(listener->line, ",%.0" G_GUINT64_FORMAT, difference->rows[side]);
     GString *names = g_string_truncate(listener->changed_names, 0);
     for (guint i = 0; difference->differs && i < listener->column_count; i++)
@@ -70,9 +70,10 @@ static void write_difference(RowListener *listener, const RowDifference *differe
             g_string_append(g_string_append(names, names->len ? ", " : ""), listener->names[i]);
     add_field(listener, names->len ? text_of_string(names) : (Text){0});
     for (guint i = 0; i < listener->column_count; i++)
-        for (int side = i < listener->key_count ? NEW : OLD; side < SIDES; side++) {
+        for (int side = i < listener->key_count ? SIDE_NEW : SIDE_OLD; side < SIDE_COUNT; side++) {
             const Cell *cells =
-                difference->cells[i < listener->key_count && !difference->cells[side] ? OLD : side];
+                difference
+                    ->cells[i < listener->key_count && !difference->cells[side] ? SIDE_OLD : side];
             add_field(listener, cells ? (Text){cells[i].text, cells[i].length} : (Text){0});
         }
     write_line(listener);
@@ -99,11 +100,11 @@ static gsize count_skippable(Cell old, Cell new)
 
 static char *describe(const RowListener *listener, const RowDifference *difference)
 {
-    int side = difference->fate == ROW_REMOVED ? OLD : NEW;
+    int side = difference->change == ROW_REMOVED ? SIDE_OLD : SIDE_NEW;
     const Cell *cells = difference->cells[side];
-    const Cell *earlier = difference->fate == ROW_CHANGED ? difference->cells[OLD] : NULL;
+    const Cell *earlier = difference->change == ROW_CHANGED ? difference->cells[SIDE_OLD] : NULL;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s row %s", side == NEW ? "new" : "old",
+    g_string_printf(text, "%s row %s", side == SIDE_NEW ? "new" : "old",
                     COUNT_TEXT(difference->rows[side]));
     for (guint i = 0, shown = 0; cells && i < listener->column_count; i++) {
         bool is_changed = earlier && difference->differs[i];
@@ -125,8 +126,8 @@ static void hear_difference(void *context, const RowDifference *difference)
     RowListener *listener = context;
     if (listener->file)
         write_difference(listener, difference);
-    Example *examples = listener->examples[difference->fate];
-    guint64 row = difference->rows[difference->fate == ROW_REMOVED ? OLD : NEW];
+    Example *examples = listener->examples[difference->change];
+    guint64 row = difference->rows[difference->change == ROW_REMOVED ? SIDE_OLD : SIDE_NEW];
     guint place = EXAMPLES - 1;
     if (examples[place].text && examples[place].row < row)
         return;
@@ -141,7 +142,7 @@ RowListener *row_listener_new(KeyedRequest *request, FILE *file, bool is_raw)
     RowListener *listener = g_new(RowListener, 1);
     *listener = (RowListener){file, is_raw, .line = g_string_new(NULL),
                               .changed_names = g_string_new(NULL)};
-    request->max_told = file ? G_MAXUINT64 : EXAMPLES;
+    request->max_reported = file ? G_MAXUINT64 : EXAMPLES;
     request->on_columns = hear_columns;
     request->on_difference = hear_difference;
     request->listener = listener;
@@ -153,19 +154,20 @@ void row_listener_free(RowListener *listener)
     g_strfreev(listener->names);
     g_string_free(listener->line, true);
     g_string_free(listener->changed_names, true);
-    for (RowFate fate = 0; fate < ROW_UNCHANGED; fate++)
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
         for (guint i = 0; i < EXAMPLES; i++)
-            g_free(listener->examples[fate][i].text);
+            g_free(listener->examples[change][i].text);
     g_free(listener);
 }
 
 static void print_odd_keys(const Terminal *terminal, const char *what,
-                           const KeyError failures[SIDES])
+                           const KeyError failures[SIDE_COUNT])
 {
-    if (failures[OLD].count || failures[NEW].count)
+    if (failures[SIDE_OLD].count || failures[SIDE_NEW].count)
         terminal_line(terminal, STYLE_WARNING,
                       "  Rows with %s: %s before, %s after. They are paired by their other values.",
-                      what, COUNT_TEXT(failures[OLD].count), COUNT_TEXT(failures[NEW].count));
+                      what, COUNT_TEXT(failures[SIDE_OLD].count),
+                      COUNT_TEXT(failures[SIDE_NEW].count));
 }
 
 void row_listener_print(const RowListener *listener, const Terminal *terminal,
@@ -186,10 +188,10 @@ void row_listener_print(const RowListener *listener, const Terminal *terminal,
             terminal_line(terminal, STYLE_PLAIN, "  %s: %s", change->column, change->message);
     }
     g_autoptr(Grid) grid = grid_new(terminal, "lf", 2);
-    for (RowFate fate = 0; fate < ROW_UNCHANGED; fate++)
-        for (guint i = 0; i < EXAMPLES && listener->examples[fate][i].text; i++) {
-            grid_add(grid, STYLE_FAINT, text_of(FATE_NAMES[fate]));
-            grid_add(grid, STYLE_PLAIN, text_of(listener->examples[fate][i].text));
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
+        for (guint i = 0; i < EXAMPLES && listener->examples[change][i].text; i++) {
+            grid_add(grid, STYLE_FAINT, text_of(FATE_NAMES[change]));
+            grid_add(grid, STYLE_PLAIN, text_of(listener->examples[change][i].text));
         }
     grid_print(grid);
 }

@@ -14,7 +14,7 @@ enum {
 
 static inline gsize case_row_count(const Case *of)
 {
-    return (gsize)of->counts[OLD] + of->counts[NEW];
+    return (gsize)of->counts[SIDE_OLD] + of->counts[SIDE_NEW];
 }
 
 static inline const Case *case_after(const Case *one)
@@ -22,10 +22,10 @@ static inline const Case *case_after(const Case *one)
     return (const Case *)(one->rows + case_row_count(one));
 }
 
-Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
+Case *suspects_add(Suspects *suspects, const guint32 counts[SIDE_COUNT])
 {
     gsize start = suspects->size;
-    suspects->size += sizeof(Case) + sizeof(guint32) * ((gsize)counts[OLD] + counts[NEW]);
+    suspects->size += sizeof(Case) + sizeof(guint32) * ((gsize)counts[SIDE_OLD] + counts[SIDE_NEW]);
     suspects->case_count++;
     char *cases = buffer_reserve(&suspects->cases, suspects->size);
     return memcpy(cases + start, counts, sizeof(Case));
@@ -35,16 +35,16 @@ Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES])
 typedef struct {
     const RowDiff *diff;
     RowCounts *counts;
-    Buffer wanted[SIDES]; /* of Point, by row; the code is a place in `starts` */
-    gsize wanted_counts[SIDES];
-    gsize fetched[SIDES];
-    RowStore stores[SIDES];
-    gsize row_sizes[SIDES]; /* that are expected there */
-    Buffer starts;          /* of gsize */
+    Buffer wanted[SIDE_COUNT]; /* of Point, by row; the code is a place in `starts` */
+    gsize wanted_counts[SIDE_COUNT];
+    gsize fetched[SIDE_COUNT];
+    RowStore stores[SIDE_COUNT];
+    gsize row_sizes[SIDE_COUNT]; /* that are expected there */
+    Buffer starts;               /* of gsize */
 
-    Cell *cells[SIDES];
+    Cell *cells[SIDE_COUNT];
     bool *differs;
-    GString *rooms[SIDES];
+    GString *rooms[SIDE_COUNT];
 } Hearing;
 
 /* A row among those of a hearing. */
@@ -83,13 +83,13 @@ static const Cell *unpack(const Hearing *hearing, Suspect suspect, Cell *cells)
 /* Leaves both rows unpacked, and `differs` filled. */
 static guint count_differences(const Hearing *hearing, Suspect old, Suspect new)
 {
-    unpack(hearing, old, hearing->cells[OLD]);
-    unpack(hearing, new, hearing->cells[NEW]);
+    unpack(hearing, old, hearing->cells[SIDE_OLD]);
+    unpack(hearing, new, hearing->cells[SIDE_NEW]);
     guint count = 0;
     const RowDiff *diff = hearing->diff;
     for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++)
-        count += hearing->differs[i] =
-            !cells_match(diff, i, hearing->cells[OLD][i], hearing->cells[NEW][i], hearing->rooms);
+        count += hearing->differs[i] = !cells_match(diff, i, hearing->cells[SIDE_OLD][i],
+                                                    hearing->cells[SIDE_NEW][i], hearing->rooms);
     return count;
 }
 
@@ -102,18 +102,19 @@ static void settle_pair(const Hearing *hearing, Suspect old, Suspect new)
         return;
     for (guint i = 0; hearing->counts->changed_cells && i < diff->column_count; i++)
         hearing->counts->changed_cells[i] += hearing->differs[i];
-    diff->on_difference(diff->listener, &(RowDifference){ROW_CHANGED,
-                                                         {old.row + 1, new.row + 1},
-                                                         {hearing->cells[OLD], hearing->cells[NEW]},
-                                                         hearing->differs});
+    diff->on_difference(diff->listener,
+                        &(RowDifference){ROW_CHANGED,
+                                         {old.row + 1, new.row + 1},
+                                         {hearing->cells[SIDE_OLD], hearing->cells[SIDE_NEW]},
+                                         hearing->differs});
 }
 
 static void settle_alone(const Hearing *hearing, Suspect suspect)
 {
-    RowDifference difference = {.fate = suspect.side == NEW ? ROW_ADDED : ROW_REMOVED};
+    RowDifference difference = {.change = suspect.side == SIDE_NEW ? ROW_ADDED : ROW_REMOVED};
     difference.rows[suspect.side] = suspect.row + 1;
     difference.cells[suspect.side] = unpack(hearing, suspect, hearing->cells[suspect.side]);
-    hearing->counts->rows[difference.fate]++;
+    hearing->counts->rows[difference.change]++;
     hearing->diff->on_difference(hearing->diff->listener, &difference);
 }
 
@@ -137,61 +138,68 @@ static int compare_by_values(const void *first, const void *second, void *contex
 
 /* Leaves the others in both lists, in the order of their values, which no order of the rows
  * affects. */
-static void settle_equals(Hearing *hearing, GArray *const sides[SIDES])
+static void settle_equals(Hearing *hearing, GArray *const sides[SIDE_COUNT])
 {
-    guint next[SIDES] = {0};
-    guint kept[SIDES] = {0};
-    Suspect *lists[SIDES] = {(Suspect *)sides[OLD]->data, (Suspect *)sides[NEW]->data};
-    for (int side = 0; side < SIDES; side++)
+    guint next[SIDE_COUNT] = {0};
+    guint kept[SIDE_COUNT] = {0};
+    Suspect *lists[SIDE_COUNT] = {(Suspect *)sides[SIDE_OLD]->data,
+                                  (Suspect *)sides[SIDE_NEW]->data};
+    for (int side = 0; side < SIDE_COUNT; side++)
         g_array_sort_with_data(sides[side], compare_by_values, hearing);
-    while (next[OLD] < sides[OLD]->len && next[NEW] < sides[NEW]->len) {
-        int order = compare_by_values(&lists[OLD][next[OLD]], &lists[NEW][next[NEW]], hearing);
-        int side = order < 0 ? OLD : NEW;
+    while (next[SIDE_OLD] < sides[SIDE_OLD]->len && next[SIDE_NEW] < sides[SIDE_NEW]->len) {
+        int order = compare_by_values(&lists[SIDE_OLD][next[SIDE_OLD]],
+                                      &lists[SIDE_NEW][next[SIDE_NEW]], hearing);
+        int side = order < 0 ? SIDE_OLD : SIDE_NEW;
         if (order && (!hearing->diff->tolerance ||
-                      count_differences(hearing, lists[OLD][next[OLD]], lists[NEW][next[NEW]])))
+                      count_differences(hearing, lists[SIDE_OLD][next[SIDE_OLD]],
+                                        lists[SIDE_NEW][next[SIDE_NEW]])))
             lists[side][kept[side]++] = lists[side][next[side]++];
         else
-            settle_pair(hearing, lists[OLD][next[OLD]++], lists[NEW][next[NEW]++]);
+            settle_pair(hearing, lists[SIDE_OLD][next[SIDE_OLD]++],
+                        lists[SIDE_NEW][next[SIDE_NEW]++]);
     }
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         g_array_remove_range(sides[side], kept[side], next[side] - kept[side]);
 }
 
 /* The pairs that differ least go first. */
-static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDES])
+static void settle_nearest(const Hearing *hearing, GArray *const sides[SIDE_COUNT])
 {
-    guint counts[SIDES] = {sides[OLD]->len, sides[NEW]->len};
-    if (!counts[OLD] || !counts[NEW])
+    guint counts[SIDE_COUNT] = {sides[SIDE_OLD]->len, sides[SIDE_NEW]->len};
+    if (!counts[SIDE_OLD] || !counts[SIDE_NEW])
         return;
-    Suspect *lists[SIDES] = {(Suspect *)sides[OLD]->data, (Suspect *)sides[NEW]->data};
-    g_autofree SortEntry *pairs = g_new(SortEntry, counts[OLD] * counts[NEW]);
-    for (guint old = 0, i = 0; old < counts[OLD]; old++)
-        for (guint new = 0; new < counts[NEW]; new ++, i++)
-            pairs[i] =
-                (SortEntry){(gint64)count_differences(hearing, lists[OLD][old], lists[NEW][new]) *
-                                    MAX_PAIRS_TO_WEIGH +
-                                i,
-                            old, new};
-    radix_sort(pairs, counts[OLD] * counts[NEW], hearing->diff->budget);
-    for (const SortEntry *pair = pairs; pair < pairs + counts[OLD] * counts[NEW]; pair++)
-        if (lists[OLD][pair->code].side != SIDES && lists[NEW][pair->count].side != SIDES) {
-            settle_pair(hearing, lists[OLD][pair->code], lists[NEW][pair->count]);
-            lists[OLD][pair->code].side = lists[NEW][pair->count].side = SIDES;
+    Suspect *lists[SIDE_COUNT] = {(Suspect *)sides[SIDE_OLD]->data,
+                                  (Suspect *)sides[SIDE_NEW]->data};
+    g_autofree SortEntry *pairs = g_new(SortEntry, counts[SIDE_OLD] * counts[SIDE_NEW]);
+    for (guint old = 0, i = 0; old < counts[SIDE_OLD]; old++)
+        for (guint new = 0; new < counts[SIDE_NEW]; new ++, i++)
+            pairs[i] = (SortEntry){
+                (gint64)count_differences(hearing, lists[SIDE_OLD][old], lists[SIDE_NEW][new]) *
+                        MAX_PAIRS_TO_WEIGH +
+                    i,
+                old, new};
+    radix_sort(pairs, counts[SIDE_OLD] * counts[SIDE_NEW], hearing->diff->budget);
+    for (const SortEntry *pair = pairs; pair < pairs + counts[SIDE_OLD] * counts[SIDE_NEW]; pair++)
+        if (lists[SIDE_OLD][pair->code].side != SIDE_COUNT &&
+            lists[SIDE_NEW][pair->count].side != SIDE_COUNT) {
+            settle_pair(hearing, lists[SIDE_OLD][pair->code], lists[SIDE_NEW][pair->count]);
+            lists[SIDE_OLD][pair->code].side = lists[SIDE_NEW][pair->count].side = SIDE_COUNT;
         }
 }
 
 static void settle_case(Hearing *hearing, const Case *next, gsize slot)
 {
     const guint32 *rows = next->rows;
-    if (next->counts[OLD] == 1 && next->counts[NEW] == 1) {
-        settle_pair(hearing, (Suspect){OLD, rows[0], slot}, (Suspect){NEW, rows[1], slot + 1});
+    if (next->counts[SIDE_OLD] == 1 && next->counts[SIDE_NEW] == 1) {
+        settle_pair(hearing, (Suspect){SIDE_OLD, rows[0], slot},
+                    (Suspect){SIDE_NEW, rows[1], slot + 1});
         return;
     }
     g_autoptr(GArray) old = g_array_new(false, false, sizeof(Suspect));
     g_autoptr(GArray) new = g_array_new(false, false, sizeof(Suspect));
-    GArray *const sides[SIDES] = {old, new};
+    GArray *const sides[SIDE_COUNT] = {old, new};
     for (guint32 i = 0; i < case_row_count(next); i++) {
-        int side = i < next->counts[OLD] ? OLD : NEW;
+        int side = i < next->counts[SIDE_OLD] ? SIDE_OLD : SIDE_NEW;
         g_array_append_vals(sides[side], &(Suspect){side, rows[i], slot + i}, 1);
     }
     if (old->len && new->len)
@@ -203,9 +211,9 @@ static void settle_case(Hearing *hearing, const Case *next, gsize slot)
         for (; paired < MIN(old->len, new->len); paired++)
             settle_pair(hearing, g_array_index(old, Suspect, paired),
                         g_array_index(new, Suspect, paired));
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         for (guint i = paired; i < sides[side]->len; i++)
-            if (g_array_index(sides[side], Suspect, i).side != SIDES)
+            if (g_array_index(sides[side], Suspect, i).side != SIDE_COUNT)
                 settle_alone(hearing, g_array_index(sides[side], Suspect, i));
 }
 
@@ -220,21 +228,21 @@ static void sort_wanted(void *context, gsize side)
 static bool hear(Hearing *hearing, const Case *first, const Case *end, GError **error)
 {
     const RowDiff *diff = hearing->diff;
-    g_autofree RowSet *old_rows = row_set_new(diff->row_counts[OLD]);
-    g_autofree RowSet *new_rows = row_set_new(diff->row_counts[NEW]);
-    SortEntry *wanted[SIDES];
-    for (int side = 0; side < SIDES; side++)
+    g_autofree RowSet *old_rows = row_set_new(diff->row_counts[SIDE_OLD]);
+    g_autofree RowSet *new_rows = row_set_new(diff->row_counts[SIDE_NEW]);
+    SortEntry *wanted[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++)
         wanted[side] = buffer_reserve(&hearing->wanted[side],
                                       sizeof(SortEntry) * hearing->wanted_counts[side]);
     guint32 slots = 0;
     for (const Case *next = first; next < end; next = case_after(next))
         for (gsize i = 0; i < case_row_count(next); i++) {
-            int side = i < next->counts[OLD] ? OLD : NEW;
+            int side = i < next->counts[SIDE_OLD] ? SIDE_OLD : SIDE_NEW;
             *wanted[side]++ = (SortEntry){next->rows[i], slots++, 0};
-            row_set_put(side == OLD ? old_rows : new_rows, next->rows[i], true);
+            row_set_put(side == SIDE_OLD ? old_rows : new_rows, next->rows[i], true);
         }
     buffer_reserve(&hearing->starts, sizeof(gsize) * slots);
-    parallel_for(diff->threads, SIDES, sort_wanted, hearing);
+    parallel_for(diff->threads, SIDE_COUNT, sort_wanted, hearing);
     if (!row_scan(diff, (const RowSet *[]){old_rows, new_rows}, fetch, hearing, error))
         return false;
     gsize slot = 0;
@@ -252,11 +260,11 @@ static const Case *fill_hearing(Hearing *hearing, const Case *next, const Case *
 {
     gsize room = MAX(budget_spare(hearing->diff->budget) / 8 * 7, MIN_ROOM);
     for (gsize size = 0; next < end && size < room; next = case_after(next))
-        for (int side = 0; side < SIDES; side++) {
+        for (int side = 0; side < SIDE_COUNT; side++) {
             hearing->wanted_counts[side] += next->counts[side];
             size += next->counts[side] * (hearing->row_sizes[side] + BYTES_PER_SUSPECT);
         }
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         buffer_reserve(&hearing->stores[side].bytes,
                        hearing->wanted_counts[side] * hearing->row_sizes[side]);
     return next;
@@ -269,7 +277,7 @@ static gsize with_margin(gsize row_size)
 
 static void adjourn(Hearing *hearing)
 {
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < SIDE_COUNT; side++) {
         RowStore *store = &hearing->stores[side];
         if (hearing->fetched[side])
             hearing->row_sizes[side] = with_margin(store->used / hearing->fetched[side]);
@@ -294,15 +302,15 @@ static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *co
     radix_sort(order, suspects->case_count, diff->budget);
     Suspects chosen = {.cases.budget = diff->budget};
     buffer_reserve_sequential(&chosen.cases, suspects->size);
-    guint64 told[SIDES] = {0};
+    guint64 told[SIDE_COUNT] = {0};
     for (gsize i = 0; i < suspects->case_count; i++) {
         next = (const Case *)(words + ((gsize)order[i].count << 32 | order[i].code));
-        int side = next->counts[OLD] ? OLD : NEW;
-        if (next->counts[!side] || told[side]++ < diff->max_told)
+        int side = next->counts[SIDE_OLD] ? SIDE_OLD : SIDE_NEW;
+        if (next->counts[!side] || told[side]++ < diff->max_reported)
             memcpy(suspects_add(&chosen, next->counts)->rows, next->rows,
                    sizeof *next->rows * case_row_count(next));
         else
-            counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += next->counts[side];
+            counts->rows[side == SIDE_NEW ? ROW_ADDED : ROW_REMOVED] += next->counts[side];
     }
     buffer_clear(&suspects->cases);
     *suspects = chosen;
@@ -311,7 +319,7 @@ static void arrange_cases(const RowDiff *diff, Suspects *suspects, RowCounts *co
 bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts, GError **error)
 {
     arrange_cases(diff, suspects, counts);
-    g_autofree Cell *cells = g_new(Cell, SIDES * diff->column_count);
+    g_autofree Cell *cells = g_new(Cell, SIDE_COUNT * diff->column_count);
     g_autofree bool *differs = g_new0(bool, diff->column_count);
     g_autoptr(GString) old_room = g_string_new(NULL);
     g_autoptr(GString) new_room = g_string_new(NULL);
@@ -324,7 +332,7 @@ bool suspects_examine(const RowDiff *diff, Suspects *suspects, RowCounts *counts
                        .cells = {cells, cells + diff->column_count},
                        .differs = differs,
                        .rooms = {old_room, new_room}};
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         hearing.row_sizes[side] =
             with_margin(diff->row_sizes[side] + sizeof(guint32) * diff->column_count);
     const Case *end = (const Case *)((const char *)suspects->cases.data + suspects->size);

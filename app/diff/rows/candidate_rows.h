@@ -6,7 +6,7 @@
 
 /* The suspects of one key. */
 typedef struct {
-    guint32 counts[SIDES];
+    guint32 counts[SIDE_COUNT];
     guint32 rows[]; /* from 0: the old ones, and then the new */
 } Case;
 
@@ -18,7 +18,7 @@ typedef struct {
 } Suspects;
 
 /* For the caller to fill with its rows. */
-Case *suspects_add(Suspects *suspects, const guint32 counts[SIDES]);
+Case *suspects_add(Suspects *suspects, const guint32 counts[SIDE_COUNT]);
 
 /* Fetches them, as many at a time as fit in memory, and adds their fates to the counts. It may
  * reorder and drop cases. */

@@ -7,15 +7,16 @@
 /* A column that is text on either side can only be compared as spelled. */
 static bool is_typed(const ColumnPair *pair)
 {
-    return pair->attempts[OLD].widest != TYPE_TEXT && pair->attempts[NEW].widest != TYPE_TEXT;
+    return pair->attempts[SIDE_OLD].widest != TYPE_TEXT &&
+           pair->attempts[SIDE_NEW].widest != TYPE_TEXT;
 }
 
 bool pair_reads_alike(const ColumnPair *pair)
 {
-    return (pair->attempts[OLD].convention == VALUE_FORMAT_COMMA) ==
-               (pair->attempts[NEW].convention == VALUE_FORMAT_COMMA) &&
-           (pair->attempts[OLD].convention == VALUE_FORMAT_MDY) ==
-               (pair->attempts[NEW].convention == VALUE_FORMAT_MDY);
+    return (pair->attempts[SIDE_OLD].convention == VALUE_FORMAT_COMMA) ==
+               (pair->attempts[SIDE_NEW].convention == VALUE_FORMAT_COMMA) &&
+           (pair->attempts[SIDE_OLD].convention == VALUE_FORMAT_MDY) ==
+               (pair->attempts[SIDE_NEW].convention == VALUE_FORMAT_MDY);
 }
 
 static inline bool is_plain_integer(Text text)
@@ -53,7 +54,7 @@ static bool is_within_tolerance(const RowDiff *diff, Text old, Text new)
         return false;
     g_autofree char *gap = decimal_mix(a, 1, b, -1, 0);
     g_autofree char *allowed =
-        decimal_multiply(diff->is_tolerance_a_share ? a + (*a == '-') : "1", diff->tolerance);
+        decimal_multiply(diff->is_tolerance_relative ? a + (*a == '-') : "1", diff->tolerance);
     return decimal_compare(gap + (*gap == '-'), allowed) <= 0;
 }
 
@@ -69,7 +70,7 @@ int cell_compare_forms(const RowDiff *diff, guint column, Text a, Text b)
     if (!a.bytes || !b.bytes)
         return !!a.bytes - !!b.bytes;
     int order = text_compare(a, b);
-    if (!order || !type_is_number(diff->columns[column].attempts[OLD].widest))
+    if (!order || !type_is_number(diff->columns[column].attempts[SIDE_OLD].widest))
         return order;
     double lead = magnitude_of(a) - magnitude_of(b);
     return lead > 0 ? 1 : (lead < 0 ? -1 : order);
@@ -86,9 +87,10 @@ bool cells_match(const RowDiff *diff, guint column, Cell old, Cell new, GString 
     if (forms_equal((Text){old.text, old.length}, (Text){new.text, new.length}) &&
         pair_reads_alike(pair))
         return true;
-    Text a = cell_common_form(diff, column, OLD, old, rooms[OLD]);
-    Text b = cell_common_form(diff, column, NEW, new, rooms[NEW]);
+    Text a = cell_common_form(diff, column, SIDE_OLD, old, rooms[SIDE_OLD]);
+    Text b = cell_common_form(diff, column, SIDE_NEW, new, rooms[SIDE_NEW]);
     return forms_equal(a, b) ||
-           (diff->tolerance && a.bytes && b.bytes && type_is_number(pair->attempts[OLD].widest) &&
-            type_is_number(pair->attempts[NEW].widest) && is_within_tolerance(diff, a, b));
+           (diff->tolerance && a.bytes && b.bytes &&
+            type_is_number(pair->attempts[SIDE_OLD].widest) &&
+            type_is_number(pair->attempts[SIDE_NEW].widest) && is_within_tolerance(diff, a, b));
 }

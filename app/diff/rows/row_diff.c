@@ -32,7 +32,7 @@ typedef struct {
     const RowDiff *diff;
     guint share;
     guint share_count;
-    Prints sides[SIDES];
+    Prints sides[SIDE_COUNT];
 } Pass;
 
 static void note_error(KeyError *failure, guint64 count, gsize row)
@@ -146,35 +146,35 @@ static void note_repeats(Run run, KeyError *repeats)
 /* Of a key that one side lacks. */
 static void count_untold(Run run, int side, RowCounts *counts)
 {
-    counts->rows[side == NEW ? ROW_ADDED : ROW_REMOVED] += (guint64)(run.end - run.start);
-    for (const SortEntry *point = run.start; side == NEW && counts->added_rows && point < run.end;
-         point++)
+    counts->rows[side == SIDE_NEW ? ROW_ADDED : ROW_REMOVED] += (guint64)(run.end - run.start);
+    for (const SortEntry *point = run.start;
+         side == SIDE_NEW && counts->added_rows && point < run.end; point++)
         row_set_put(counts->added_rows, run.rests[point->code].row, true);
 }
 
 /* Counts the twins among a key's rows, and makes a case of the others. */
-static void match_runs(Run runs[SIDES], Suspects *suspects, RowCounts *counts)
+static void match_runs(Run runs[SIDE_COUNT], Suspects *suspects, RowCounts *counts)
 {
-    SortEntry *next[SIDES] = {runs[OLD].start, runs[NEW].start};
-    guint32 left[SIDES] = {0};
-    while (next[OLD] < runs[OLD].end || next[NEW] < runs[NEW].end) {
-        int side = next[OLD] < runs[OLD].end ? OLD : NEW;
-        if (side == OLD && next[NEW] < runs[NEW].end) {
-            guint64 digests[SIDES] = {runs[OLD].rests[next[OLD]->code].digest,
-                                      runs[NEW].rests[next[NEW]->code].digest};
-            if (digests[OLD] == digests[NEW]) {
+    SortEntry *next[SIDE_COUNT] = {runs[SIDE_OLD].start, runs[SIDE_NEW].start};
+    guint32 left[SIDE_COUNT] = {0};
+    while (next[SIDE_OLD] < runs[SIDE_OLD].end || next[SIDE_NEW] < runs[SIDE_NEW].end) {
+        int side = next[SIDE_OLD] < runs[SIDE_OLD].end ? SIDE_OLD : SIDE_NEW;
+        if (side == SIDE_OLD && next[SIDE_NEW] < runs[SIDE_NEW].end) {
+            guint64 digests[SIDE_COUNT] = {runs[SIDE_OLD].rests[next[SIDE_OLD]->code].digest,
+                                           runs[SIDE_NEW].rests[next[SIDE_NEW]->code].digest};
+            if (digests[SIDE_OLD] == digests[SIDE_NEW]) {
                 counts->rows[ROW_UNCHANGED]++;
-                next[OLD]++, next[NEW]++;
+                next[SIDE_OLD]++, next[SIDE_NEW]++;
                 continue;
             }
-            side = digests[OLD] < digests[NEW] ? OLD : NEW;
+            side = digests[SIDE_OLD] < digests[SIDE_NEW] ? SIDE_OLD : SIDE_NEW;
         }
         runs[side].start[left[side]++].code = next[side]++->code;
     }
-    if (!left[OLD] && !left[NEW])
+    if (!left[SIDE_OLD] && !left[SIDE_NEW])
         return;
     guint32 *rows = suspects_add(suspects, left)->rows;
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         for (guint32 i = 0; i < left[side]; i++)
             *rows++ = runs[side].rests[runs[side].start[i].code].row;
 }
@@ -184,20 +184,20 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
     enum {
         AHEAD = 16
     };
-    Run runs[SIDES];
-    const SortEntry *ends[SIDES];
-    for (int side = 0; side < SIDES; side++) {
+    Run runs[SIDE_COUNT];
+    const SortEntry *ends[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
         const Prints *prints = &pass->sides[side];
         runs[side] = (Run){prints->points.data, prints->points.data, prints->rests.data};
         ends[side] = runs[side].start + prints->count;
         counts->null_keys[side] = prints->null_keys;
     }
-    while (runs[OLD].end < ends[OLD] || runs[NEW].end < ends[NEW]) {
-        bool is_old_first =
-            runs[NEW].end == ends[NEW] ||
-            (runs[OLD].end < ends[OLD] && compare_keys(runs[OLD].end, runs[NEW].end) < 0);
-        SortEntry key = *runs[is_old_first ? OLD : NEW].end;
-        for (int side = 0; side < SIDES; side++) {
+    while (runs[SIDE_OLD].end < ends[SIDE_OLD] || runs[SIDE_NEW].end < ends[SIDE_NEW]) {
+        bool is_old_first = runs[SIDE_NEW].end == ends[SIDE_NEW] ||
+                            (runs[SIDE_OLD].end < ends[SIDE_OLD] &&
+                             compare_keys(runs[SIDE_OLD].end, runs[SIDE_NEW].end) < 0);
+        SortEntry key = *runs[is_old_first ? SIDE_OLD : SIDE_NEW].end;
+        for (int side = 0; side < SIDE_COUNT; side++) {
             Run *run = &runs[side];
             if (ends[side] - run->end > AHEAD)
                 __builtin_prefetch(&run->rests[run->end[AHEAD].code]);
@@ -206,8 +206,8 @@ static void merge(const Pass *pass, Suspects *suspects, RowCounts *counts)
             if (run->end - run->start > 1)
                 note_repeats(*run, &counts->repeated_keys[side]);
         }
-        int holder = is_old_first ? OLD : NEW;
-        if (runs[!holder].start == runs[!holder].end && !pass->diff->max_told)
+        int holder = is_old_first ? SIDE_OLD : SIDE_NEW;
+        if (runs[!holder].start == runs[!holder].end && !pass->diff->max_reported)
             count_untold(runs[holder], holder, counts);
         else
             match_runs(runs, suspects, counts);
@@ -224,7 +224,7 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, RowCou
 {
     Pass pass = {diff, .share = share, .share_count = share_count};
     Buffer none = {.budget = diff->budget};
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < SIDE_COUNT; side++) {
         pass.sides[side] =
             (Prints){.points = none, .rests = none, .null_keys = counts->null_keys[side]};
         gsize expected = count_in_scope(diff, side) / pass.share_count;
@@ -235,14 +235,15 @@ static bool run_pass(const RowDiff *diff, guint share, guint share_count, RowCou
     Suspects suspects = {.cases = none};
     bool ok = row_scan(diff, diff->scopes, take_prints, &pass, error);
     if (ok) {
-        parallel_for(diff->threads, SIDES, sort_prints, &pass);
+        parallel_for(diff->threads, SIDE_COUNT, sort_prints, &pass);
         merge(&pass, &suspects, counts);
     }
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < SIDE_COUNT; side++) {
         buffer_clear(&pass.sides[side].points);
         buffer_clear(&pass.sides[side].rests);
     }
-    bool has_repeats = counts->repeated_keys[OLD].count || counts->repeated_keys[NEW].count;
+    bool has_repeats =
+        counts->repeated_keys[SIDE_OLD].count || counts->repeated_keys[SIDE_NEW].count;
     if (ok && !(has_repeats && diff->needs_unique_keys))
         ok = suspects_examine(diff, &suspects, counts, error);
     buffer_clear(&suspects.cases);
@@ -253,7 +254,7 @@ bool row_diff_run(const RowDiff *diff, RowCounts *counts, GError **error)
 {
     gsize room = MAX(budget_working_memory(diff->budget), MIN_ROOM);
     /* Cases are written in order, so it does little harm if they come to lie in files. */
-    guint64 needed = (count_in_scope(diff, OLD) + count_in_scope(diff, NEW)) *
+    guint64 needed = (count_in_scope(diff, SIDE_OLD) + count_in_scope(diff, SIDE_NEW)) *
                      (sizeof(SortEntry) + sizeof(Rest));
     guint share_count = (guint)(needed / room + 1);
     for (guint share = 0; share < share_count; share++)

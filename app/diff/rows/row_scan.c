@@ -7,8 +7,8 @@ typedef struct {
     const RowSet *const *rows;
     RowVisit visit;
     void *context;
-    Source *sources[SIDES];
-    GError *errors[SIDES];
+    Source *sources[SIDE_COUNT];
+    GError *errors[SIDE_COUNT];
     const CancelToken *cancel;
 } Scan;
 
@@ -27,24 +27,24 @@ static void scan_side(void *context, gsize side)
         for (gsize i = 0; i < batch->row_count; next = numbers[i++] + 1)
             numbers[i] = (guint32)(rows ? row_set_next(rows, next) : next);
         scan->visit(scan->context, (int)side, batch, numbers);
-        if (side == OLD)
+        if (side == SIDE_OLD)
             scan->progress->report(scan->progress->context,
                                    (Advance){"comparing", source->fraction_read, next});
     }
 }
 
-bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDES], RowVisit visit, void *context,
-              GError **error)
+bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDE_COUNT], RowVisit visit,
+              void *context, GError **error)
 {
-    g_autoptr(Source) old = diff->open(diff->tables, OLD, rows[OLD], error);
-    g_autoptr(Source) new = old ? diff->open(diff->tables, NEW, rows[NEW], error) : NULL;
+    g_autoptr(Source) old = diff->open(diff->tables, SIDE_OLD, rows[SIDE_OLD], error);
+    g_autoptr(Source) new = old ? diff->open(diff->tables, SIDE_NEW, rows[SIDE_NEW], error) : NULL;
     if (!new)
         return false;
     Scan scan = {
         diff->progress, rows, visit, context, {old, new}, {0}, .cancel = diff->budget->cancel};
-    parallel_for(diff->threads, SIDES, scan_side, &scan);
-    for (int side = 0; side < SIDES; side++)
+    parallel_for(diff->threads, SIDE_COUNT, scan_side, &scan);
+    for (int side = 0; side < SIDE_COUNT; side++)
         if (scan.errors[side])
-            g_propagate_error(side && scan.errors[OLD] ? NULL : error, scan.errors[side]);
-    return !scan.errors[OLD] && !scan.errors[NEW];
+            g_propagate_error(side && scan.errors[SIDE_OLD] ? NULL : error, scan.errors[side]);
+    return !scan.errors[SIDE_OLD] && !scan.errors[SIDE_NEW];
 }

@@ -7,8 +7,8 @@
 typedef void (*RowVisit)(void *context, int side, const Batch *batch, const guint32 *numbers);
 
 /* A side's `rows` are NULL for all. */
-bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDES], RowVisit visit, void *context,
-              GError **error);
+bool row_scan(const RowDiff *diff, const RowSet *const rows[SIDE_COUNT], RowVisit visit,
+              void *context, GError **error);
 
 static inline Cell row_scan_cell(const Batch *batch, int place, gsize row)
 {

@@ -7,7 +7,7 @@
 #include "profile/top_k.h"
 
 typedef struct {
-    const Inquiry *inquiry;
+    const RequestRun *inquiry;
     TokenRules token_rules;
     Answer **answers; /* by choice */
 } Work;
@@ -85,7 +85,7 @@ static bool list_patterns(Answer *answer, const TokenRules *rules, const Encoded
 /* Returns whether the column has such a profile. */
 static bool fill(Answer *answer, const Work *work, guint column)
 {
-    const Subject *subject = work->inquiry->subjects[0];
+    const RequestTable *subject = work->inquiry->subjects[0];
     const EncodedColumn *encoded = subject->loaded->encoded_columns[column];
     switch (answer->kind) {
     case PROFILE_NULLS:
@@ -105,18 +105,20 @@ static bool fill(Answer *answer, const Work *work, guint column)
 static void answer_column(void *context, gsize number)
 {
     const Work *work = context;
-    const guint *column = &inquiry_choices(work->inquiry, 0, 0)->columns[number];
+    const guint *column = &request_run_choices(work->inquiry, 0, 0)->columns[number];
     g_autofree ColumnList *alone = column_list_new(column, 1);
-    g_autoptr(Answer) answer = inquiry_begin_answer(work->inquiry, alone, NULL);
+    g_autoptr(Answer) answer = request_run_begin_answer(work->inquiry, alone, NULL);
     if (session_pulse(work->inquiry->subjects[0]->loaded->session) && fill(answer, work, *column))
         work->answers[number] = g_steal_pointer(&answer);
 }
 
-static bool read_tags(Glossary *glossary, const Inquiry *inquiry, GError **error)
+static bool read_tags(Glossary *glossary, const RequestRun *inquiry, GError **error)
 {
     const LoadedTable *loaded = inquiry->subjects[1]->loaded;
-    const EncodedColumn *tags = loaded->encoded_columns[*inquiry_choices(inquiry, 1, 0)->columns];
-    const EncodedColumn *terms = loaded->encoded_columns[*inquiry_choices(inquiry, 1, 1)->columns];
+    const EncodedColumn *tags =
+        loaded->encoded_columns[*request_run_choices(inquiry, 1, 0)->columns];
+    const EncodedColumn *terms =
+        loaded->encoded_columns[*request_run_choices(inquiry, 1, 1)->columns];
     g_auto(ValueScratch) tag_room = {0};
     RawText term_room = {""};
     for (gsize row = 0; row < loaded->snapshot->row_count; row++) {
@@ -131,7 +133,7 @@ static bool read_tags(Glossary *glossary, const Inquiry *inquiry, GError **error
     return true;
 }
 
-bool answer_columns(const Inquiry *inquiry, GError **error)
+bool answer_columns(const RequestRun *inquiry, GError **error)
 {
     const Request *request = inquiry->request;
     bool ignores_case = !request->numbers[ASK_CASE];
@@ -141,7 +143,7 @@ bool answer_columns(const Inquiry *inquiry, GError **error)
     bool has_tokens = request->kind == PROFILE_PATTERNS;
     g_autofree char *delimiters = has_tokens ? request_characters(request, ASK_DELIMITERS) : NULL;
     g_autofree char *symbols = has_tokens ? request_characters(request, ASK_SYMBOLS) : NULL;
-    guint count = inquiry_choices(inquiry, 0, 0)->count;
+    guint count = request_run_choices(inquiry, 0, 0)->count;
     g_autofree Answer **answers = g_new0(Answer *, count);
     Work work = {inquiry,
                  {(guint)request->numbers[ASK_MAX_PATTERNS], (guint)request->numbers[ASK_COVERAGE],
@@ -149,6 +151,6 @@ bool answer_columns(const Inquiry *inquiry, GError **error)
                  answers};
     parallel_for(inquiry->subjects[0]->loaded->session->threads, count, answer_column, &work);
     for (guint i = 0; i < count; i++)
-        inquiry_store(inquiry, answers[i]);
+        request_run_store(inquiry, answers[i]);
     return session_check(inquiry->subjects[0]->loaded->session, error);
 }

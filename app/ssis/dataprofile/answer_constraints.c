@@ -17,7 +17,7 @@ typedef struct {
 } Trial;
 
 typedef struct {
-    const Inquiry *inquiry;
+    const RequestRun *inquiry;
     CodedTable table;
     Trailhead head;
     const ColumnList *dependents; /* NULL for keys, which have one target */
@@ -66,8 +66,8 @@ static Answer *try_target(const Climb *climb, const ColumnList *columns, guint t
     guint most = (guint)climb->inquiry->request->numbers[ASK_MAX_VIOLATIONS];
     g_autoptr(GArray) violations =
         breach.rows && most ? breach_list_groups(trail, census, dependent, most) : NULL;
-    return inquiry_state_breach(climb->inquiry, columns, other, breach.rows, climb->table.row_count,
-                                violations);
+    return request_run_answer_violations(climb->inquiry, columns, other, breach.rows,
+                                         climb->table.row_count, violations);
 }
 
 static void run_trial(void *context, gsize number)
@@ -93,7 +93,7 @@ static void run_batch(Climb *climb)
         Trial trial = g_array_index(climb->batch, Trial, i);
         for (guint target = 0; target < climb->target_count; target++) {
             trial.settled[target] |= climb->prunes && trial.answers[target];
-            inquiry_store(climb->inquiry, trial.answers[target]);
+            request_run_store(climb->inquiry, trial.answers[target]);
         }
         if (climb->is_settled)
             g_hash_table_insert(climb->is_settled, key_without(trial.columns, G_MAXUINT),
@@ -152,30 +152,30 @@ static double count_candidates(guint columns, guint wild_count)
     return total;
 }
 
-bool answer_constraints(const Inquiry *inquiry, GError **error)
+bool answer_constraints(const RequestRun *inquiry, GError **error)
 {
     const Request *request = inquiry->request;
     const LoadedTable *loaded = inquiry->subjects[0]->loaded;
     guint place_count = inquiry->choices[0]->len;
-    g_autofree ColumnList *named = column_list_with_room(place_count);
+    g_autofree ColumnList *named = column_list_with_capacity(place_count);
     const ColumnList *covered = NULL;
     for (guint i = 0; i < place_count; i++)
-        if (inquiry_is_wild(inquiry, 0, i))
-            covered = inquiry_choices(inquiry, 0, i);
+        if (request_run_is_wild(inquiry, 0, i))
+            covered = request_run_choices(inquiry, 0, i);
         else
-            named->columns[named->count++] = *inquiry_choices(inquiry, 0, i)->columns;
-    g_autofree ColumnList *wild = column_list_with_room(loaded->column_count);
+            named->columns[named->count++] = *request_run_choices(inquiry, 0, i)->columns;
+    g_autofree ColumnList *wild = column_list_with_capacity(loaded->column_count);
     for (guint i = 0; covered && i < covered->count; i++)
         if (!column_list_has(named, covered->columns[i]))
             wild->columns[wild->count++] = covered->columns[i];
 
     bool is_key = request->kind == PROFILE_KEY;
-    const ColumnList *dependents = is_key ? NULL : inquiry_choices(inquiry, 1, 0);
+    const ColumnList *dependents = is_key ? NULL : request_run_choices(inquiry, 1, 0);
     guint target_count = is_key ? 1 : dependents->count;
-    if (!inquiry_check_size(
+    if (!request_run_check_size(
             count_candidates(wild->count, place_count - named->count) * target_count, error))
         return false;
-    g_autofree Codes *columns = loaded_table_codes(loaded);
+    g_autofree Codes *columns = table_codes(loaded);
     Threshold threshold = request_threshold(request, ASK_SETTING,
                                             is_key ? ASK_KEY_STRENGTH : ASK_DEPENDENCY_STRENGTH);
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(Trial));

@@ -4,13 +4,13 @@
 #include "table/selection.h"
 
 typedef struct {
-    const Inquiry *inquiry;
+    const RequestRun *inquiry;
     ColumnList *chosen[2]; /* by side, so far */
 } Pairing;
 
 static void try_inclusion(const Pairing *pairing)
 {
-    const Inquiry *inquiry = pairing->inquiry;
+    const RequestRun *inquiry = pairing->inquiry;
     const Request *request = inquiry->request;
     const LoadedTable *loaded = inquiry->subjects[0]->loaded;
     const LoadedTable *parent = inquiry->subjects[1]->loaded;
@@ -28,16 +28,16 @@ static void try_inclusion(const Pairing *pairing)
     g_autoptr(Groups) groups = loaded_table_groups(loaded, columns);
     g_autoptr(GArray) violations =
         groups_commonest(groups, orphans, (guint)request->numbers[ASK_MAX_VIOLATIONS]);
-    Answer *answer = inquiry_state_breach(inquiry, columns, pairing->chosen[1], orphan_count,
-                                          checked_count, violations);
+    Answer *answer = request_run_answer_violations(inquiry, columns, pairing->chosen[1],
+                                                   orphan_count, checked_count, violations);
     answer->parent_id = parent->snapshot->id;
     answer->source_ids[1] = request->sides[1].source_id;
-    inquiry_store(inquiry, answer);
+    request_run_store(inquiry, answer);
 }
 
 static bool is_key_enough(const Pairing *pairing)
 {
-    const Inquiry *inquiry = pairing->inquiry;
+    const RequestRun *inquiry = pairing->inquiry;
     g_autoptr(Groups) groups =
         loaded_table_groups(inquiry->subjects[1]->loaded, pairing->chosen[1]);
     g_autofree RowSet *all = row_set_new_full(groups->row_count);
@@ -48,12 +48,12 @@ static bool is_key_enough(const Pairing *pairing)
                groups->row_count);
 }
 
-static bool is_all_wild(const Inquiry *inquiry, guint place)
+static bool is_all_wild(const RequestRun *inquiry, guint place)
 {
-    return inquiry_is_wild(inquiry, 0, place) && inquiry_is_wild(inquiry, 1, place);
+    return request_run_is_wild(inquiry, 0, place) && request_run_is_wild(inquiry, 1, place);
 }
 
-static Text family_of(const Inquiry *inquiry, guint side, guint column)
+static Text family_of(const RequestRun *inquiry, guint side, guint column)
 {
     return row_text((Row){inquiry->subjects[side]->columns, column}, "family");
 }
@@ -62,7 +62,7 @@ static Text family_of(const Inquiry *inquiry, guint side, guint column)
  * only with its own family of types. */
 static bool may_choose(const Pairing *pairing, guint side, guint column)
 {
-    const Inquiry *inquiry = pairing->inquiry;
+    const RequestRun *inquiry = pairing->inquiry;
     const ColumnList *parent_columns = pairing->chosen[1];
     guint place = pairing->chosen[side]->count;
     if (column_list_has(pairing->chosen[side], column))
@@ -72,7 +72,7 @@ static bool may_choose(const Pairing *pairing, guint side, guint column)
             parent_columns->columns[i] > column)
             return false;
     return side == 1 ||
-           !(inquiry_is_wild(inquiry, 0, place) || inquiry_is_wild(inquiry, 1, place)) ||
+           !(request_run_is_wild(inquiry, 0, place) || request_run_is_wild(inquiry, 1, place)) ||
            text_equal(family_of(inquiry, 0, column),
                       family_of(inquiry, 1, parent_columns->columns[place]));
 }
@@ -87,7 +87,7 @@ static void choose_next(Pairing *pairing, guint side)
             choose_next(pairing, 0);
         return;
     }
-    const ColumnList *choices = inquiry_choices(pairing->inquiry, side, chosen->count);
+    const ColumnList *choices = request_run_choices(pairing->inquiry, side, chosen->count);
     for (guint i = 0; i < choices->count &&
                       !session_is_cancelled(pairing->inquiry->subjects[0]->loaded->session);
          i++)
@@ -98,17 +98,17 @@ static void choose_next(Pairing *pairing, guint side)
         }
 }
 
-bool answer_inclusions(const Inquiry *inquiry, GError **error)
+bool answer_inclusions(const RequestRun *inquiry, GError **error)
 {
     guint count = inquiry->choices[0]->len;
     double candidates = 1;
     for (guint i = 0; i < count; i++)
-        candidates *=
-            (double)inquiry_choices(inquiry, 0, i)->count * inquiry_choices(inquiry, 1, i)->count;
-    if (!inquiry_check_size(candidates, error))
+        candidates *= (double)request_run_choices(inquiry, 0, i)->count *
+                      request_run_choices(inquiry, 1, i)->count;
+    if (!request_run_check_size(candidates, error))
         return false;
-    g_autofree ColumnList *columns = column_list_with_room(count);
-    g_autofree ColumnList *parent_columns = column_list_with_room(count);
+    g_autofree ColumnList *columns = column_list_with_capacity(count);
+    g_autofree ColumnList *parent_columns = column_list_with_capacity(count);
     choose_next(&(Pairing){inquiry, {columns, parent_columns}}, 1);
     return session_check(inquiry->subjects[0]->loaded->session, error);
 }

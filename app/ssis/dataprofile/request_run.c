@@ -2,13 +2,13 @@
 
 #include "base/escape.h"
 
-Subject *subject_new(const Session *session, const Snapshot *snapshot, GError **error)
+RequestTable *request_table_new(const Session *session, const Snapshot *snapshot, GError **error)
 {
     LoadedTable *loaded = loaded_table_new(session, snapshot->id, error);
     if (!loaded)
         return NULL;
-    Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){
+    RequestTable *subject = g_new(RequestTable, 1);
+    *subject = (RequestTable){
         loaded,
         sql_rows(&session->workbench->sql,
                  "SELECT * FROM assay_ssis_coverage WHERE snapshot_id = ? ORDER BY position",
@@ -22,7 +22,7 @@ Subject *subject_new(const Session *session, const Snapshot *snapshot, GError **
     return subject;
 }
 
-void subject_free(Subject *subject)
+void request_table_free(RequestTable *subject)
 {
     loaded_table_free(subject->loaded);
     rows_free(subject->columns);
@@ -37,9 +37,9 @@ static bool is_covered(Row column, ProfileKind kind)
            row_count(column, kind == PROFILE_STATISTICS ? "has_statistics" : "has_values");
 }
 
-static ColumnList *choose_covered(const Subject *subject, ProfileKind kind)
+static ColumnList *choose_covered(const RequestTable *subject, ProfileKind kind)
 {
-    ColumnList *covered = column_list_with_room(subject->columns->count);
+    ColumnList *covered = column_list_with_capacity(subject->columns->count);
     for (guint i = 0; i < subject->columns->count; i++)
         if (is_covered((Row){subject->columns, i}, kind))
             covered->columns[covered->count++] = i;
@@ -47,8 +47,8 @@ static ColumnList *choose_covered(const Subject *subject, ProfileKind kind)
 }
 
 /* One that is named is answered even where SSIS would pass over its type, if it can be. */
-static ColumnList *choose_named(const Subject *subject, ProfileKind kind, const AskedColumn *asked,
-                                GError **error)
+static ColumnList *choose_named(const RequestTable *subject, ProfileKind kind,
+                                const AskedColumn *asked, GError **error)
 {
     LoadedTable *loaded = subject->loaded;
     int index = snapshot_find_column(&loaded->session->workbench->sql, loaded->snapshot,
@@ -69,26 +69,26 @@ static ColumnList *choose_named(const Subject *subject, ProfileKind kind, const 
     return column_list_new(&(guint){(guint)index}, 1);
 }
 
-static bool check_named_once(const Inquiry *inquiry, guint side, guint place, GError **error)
+static bool check_named_once(const RequestRun *inquiry, guint side, guint place, GError **error)
 {
-    guint column = *inquiry_choices(inquiry, side, place)->columns;
+    guint column = *request_run_choices(inquiry, side, place)->columns;
     for (guint i = 0; i < place; i++)
-        if (!inquiry_is_wild(inquiry, side, i) &&
-            *inquiry_choices(inquiry, side, i)->columns == column)
+        if (!request_run_is_wild(inquiry, side, i) &&
+            *request_run_choices(inquiry, side, i)->columns == column)
             return fail(error, "column %s is named twice.",
                         inquiry->subjects[side]->loaded->names[column]);
     return true;
 }
 
-bool inquiry_init(Inquiry *inquiry, const Request *request, Subject *subject, Subject *other,
-                  GError **error)
+bool request_run_init(RequestRun *inquiry, const Request *request, RequestTable *subject,
+                      RequestTable *other, GError **error)
 {
-    *inquiry =
-        (Inquiry){request,
-                  {subject, other ? other : subject},
-                  {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
+    *inquiry = (RequestRun){
+        request,
+        {subject, other ? other : subject},
+        {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
     for (guint side = 0; side < 2; side++) {
-        const Subject *owner = inquiry->subjects[side];
+        const RequestTable *owner = inquiry->subjects[side];
         if (request->kind >= PROFILE_KEY && !snapshot_check_whole(owner->loaded->snapshot, error))
             return false;
         for (guint i = 0; i < request->sides[side].columns->len; i++) {
@@ -107,13 +107,13 @@ bool inquiry_init(Inquiry *inquiry, const Request *request, Subject *subject, Su
     return true;
 }
 
-void inquiry_clear(Inquiry *inquiry)
+void request_run_clear(RequestRun *inquiry)
 {
     g_clear_pointer(&inquiry->choices[0], g_ptr_array_unref);
     g_clear_pointer(&inquiry->choices[1], g_ptr_array_unref);
 }
 
-bool inquiry_answer(const Inquiry *inquiry, GError **error)
+bool request_run_answer(const RequestRun *inquiry, GError **error)
 {
     ProfileKind kind = inquiry->request->kind;
     if (kind != PROFILE_NULLS && !inquiry->subjects[0]->loaded->snapshot->row_count)
@@ -126,7 +126,7 @@ bool inquiry_answer(const Inquiry *inquiry, GError **error)
     return kind < PROFILE_KEY ? answer_columns(inquiry, error) : answer_constraints(inquiry, error);
 }
 
-bool inquiry_check_size(double candidates, GError **error)
+bool request_run_check_size(double candidates, GError **error)
 {
     return candidates <= MAX_CANDIDATES ||
            fail(error,
@@ -135,8 +135,8 @@ bool inquiry_check_size(double candidates, GError **error)
                 COUNT_TEXT((guint64)MAX_CANDIDATES));
 }
 
-Answer *inquiry_begin_answer(const Inquiry *inquiry, const ColumnList *columns,
-                             const ColumnList *others)
+Answer *request_run_begin_answer(const RequestRun *inquiry, const ColumnList *columns,
+                                 const ColumnList *others)
 {
     const Request *request = inquiry->request;
     const Snapshot *snapshot = inquiry->subjects[0]->loaded->snapshot;
@@ -155,11 +155,11 @@ Answer *inquiry_begin_answer(const Inquiry *inquiry, const ColumnList *columns,
     return answer;
 }
 
-Answer *inquiry_state_breach(const Inquiry *inquiry, const ColumnList *columns,
-                             const ColumnList *others, guint64 breach_count, guint64 checked_count,
-                             const GArray *violations)
+Answer *request_run_answer_violations(const RequestRun *inquiry, const ColumnList *columns,
+                                      const ColumnList *others, guint64 breach_count,
+                                      guint64 checked_count, const GArray *violations)
 {
-    Answer *answer = inquiry_begin_answer(inquiry, columns, others);
+    Answer *answer = request_run_begin_answer(inquiry, columns, others);
     answer->holds = !breach_count;
     answer->strength =
         breach_count ? (double)(checked_count - breach_count) / (double)checked_count : 1;
@@ -184,7 +184,7 @@ Answer *inquiry_state_breach(const Inquiry *inquiry, const ColumnList *columns,
     return answer;
 }
 
-void inquiry_store(const Inquiry *inquiry, Answer *taken)
+void request_run_store(const RequestRun *inquiry, Answer *taken)
 {
     g_autoptr(Answer) answer = taken;
     const LoadedTable *loaded = inquiry->subjects[0]->loaded;

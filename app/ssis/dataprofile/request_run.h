@@ -11,56 +11,58 @@
 typedef struct {
     LoadedTable *loaded;
     Rows *columns; /* of assay_ssis_coverage */
-} Subject;
+} RequestTable;
 
-Subject *subject_new(const Session *session, const Snapshot *snapshot, GError **error);
-void subject_free(Subject *subject);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+RequestTable *request_table_new(const Session *session, const Snapshot *snapshot, GError **error);
+void request_table_free(RequestTable *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RequestTable, request_table_free)
 
 typedef struct {
     const Request *request;
-    Subject *subjects[2]; /* by side; the second is the first, unless it has a table of its own */
+    RequestTable
+        *subjects[2]; /* by side; the second is the first, unless it has a table of its own */
     /* By side, a ColumnList for each column that is asked for: of the one that it names, or of
      * those that its wildcard stands for. */
     GPtrArray *choices[2];
-} Inquiry;
+} RequestRun;
 
 /* Finds the columns, and marks them as wanted. A request with comparisons of its own needs subjects
  * of its own, in which nothing is loaded yet. */
-bool inquiry_init(Inquiry *inquiry, const Request *request, Subject *subject, Subject *other,
-                  GError **error);
-void inquiry_clear(Inquiry *inquiry);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
+bool request_run_init(RequestRun *inquiry, const Request *request, RequestTable *subject,
+                      RequestTable *other, GError **error);
+void request_run_clear(RequestRun *inquiry);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RequestRun, request_run_clear)
 
 /* Stores the answers. If it fails for any reason but an interrupt, it has stored none. */
-bool inquiry_answer(const Inquiry *inquiry, GError **error);
+bool request_run_answer(const RequestRun *inquiry, GError **error);
 
 /* The rest is for the three files that do the answering. */
-bool answer_columns(const Inquiry *inquiry, GError **error);
-bool answer_constraints(const Inquiry *inquiry, GError **error);
-bool answer_inclusions(const Inquiry *inquiry, GError **error);
+bool answer_columns(const RequestRun *inquiry, GError **error);
+bool answer_constraints(const RequestRun *inquiry, GError **error);
+bool answer_inclusions(const RequestRun *inquiry, GError **error);
 
-static inline const ColumnList *inquiry_choices(const Inquiry *inquiry, guint side, guint place)
+static inline const ColumnList *request_run_choices(const RequestRun *inquiry, guint side,
+                                                    guint place)
 {
     return inquiry->choices[side]->pdata[place];
 }
 
-static inline bool inquiry_is_wild(const Inquiry *inquiry, guint side, guint place)
+static inline bool request_run_is_wild(const RequestRun *inquiry, guint side, guint place)
 {
     return !g_array_index(inquiry->request->sides[side].columns, AskedColumn, place).name;
 }
 
 /* Fails if the count is above the limit. */
-bool inquiry_check_size(double candidates, GError **error);
+bool request_run_check_size(double candidates, GError **error);
 
 /* An answer about these columns of each side; `others` may be NULL. From any thread. */
-Answer *inquiry_begin_answer(const Inquiry *inquiry, const ColumnList *columns,
-                             const ColumnList *others);
+Answer *request_run_begin_answer(const RequestRun *inquiry, const ColumnList *columns,
+                                 const ColumnList *others);
 
 /* The same, with a strength and Violations, which may be NULL if no row is in breach. */
-Answer *inquiry_state_breach(const Inquiry *inquiry, const ColumnList *columns,
-                             const ColumnList *others, guint64 breach_count, guint64 checked_count,
-                             const GArray *violations);
+Answer *request_run_answer_violations(const RequestRun *inquiry, const ColumnList *columns,
+                                      const ColumnList *others, guint64 breach_count,
+                                      guint64 checked_count, const GArray *violations);
 
 /* Takes the answer, which may be NULL. */
-void inquiry_store(const Inquiry *inquiry, Answer *taken);
+void request_run_store(const RequestRun *inquiry, Answer *taken);

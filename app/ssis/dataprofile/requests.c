@@ -82,14 +82,14 @@ typedef struct {
     Requests *requests;
     const Roster *roster;
     const Snapshot *snapshot;
-    Subject *subject; /* for the requests that compare in the usual way */
+    RequestTable *subject; /* for the requests that compare in the usual way */
 } Sitting;
 
-static Subject *open_other(const Sitting *sitting, const RequestSide *side, GError **error)
+static RequestTable *open_other(const Sitting *sitting, const RequestSide *side, GError **error)
 {
     const Snapshot *other = roster_find_beside(sitting->roster, side, sitting->snapshot);
     if (other)
-        return subject_new(sitting->session, other, error);
+        return request_table_new(sitting->session, other, error);
     g_autofree char *name = name_table(side);
     error_set(error, "it needs table %s too, which is not among these loads.", name);
     return NULL;
@@ -98,13 +98,14 @@ static Subject *open_other(const Sitting *sitting, const RequestSide *side, GErr
 static bool answer_request(const Sitting *sitting, const Request *request, GError **error)
 {
     bool is_apart = request_has_comparisons(request);
-    g_autoptr(Subject) own =
-        is_apart ? subject_new(sitting->session, sitting->snapshot, error) : NULL;
-    g_autoptr(Subject) other =
+    g_autoptr(RequestTable) own =
+        is_apart ? request_table_new(sitting->session, sitting->snapshot, error) : NULL;
+    g_autoptr(RequestTable) other =
         request->sides[1].table && !*error ? open_other(sitting, &request->sides[1], error) : NULL;
-    g_auto(Inquiry) inquiry = {0};
-    if (*error || !inquiry_init(&inquiry, request, own ? own : sitting->subject, other, error) ||
-        !inquiry_answer(&inquiry, error))
+    g_auto(RequestRun) inquiry = {0};
+    if (*error ||
+        !request_run_init(&inquiry, request, own ? own : sitting->subject, other, error) ||
+        !request_run_answer(&inquiry, error))
         return false;
     request_store(&sitting->session->workbench->sql, sitting->snapshot, request,
                   other && request->kind == PROFILE_INCLUSION ? other->loaded->snapshot->id : 0);
@@ -116,9 +117,9 @@ static void want_columns(const Sitting *sitting, const GPtrArray *asked)
 {
     for (guint i = 0; i < asked->len; i++) {
         const Request *request = asked->pdata[i];
-        g_auto(Inquiry) inquiry = {0};
+        g_auto(RequestRun) inquiry = {0};
         if (!request_has_comparisons(request) && !request->sides[1].table)
-            inquiry_init(&inquiry, request, sitting->subject, NULL, NULL);
+            request_run_init(&inquiry, request, sitting->subject, NULL, NULL);
     }
 }
 
@@ -147,8 +148,8 @@ static bool answer_all(const Sitting *sitting, const GPtrArray *asked, GError **
 static bool answer_load(Sitting sitting, const GPtrArray *asked, GError **error)
 {
     workbench_begin(sitting.session->workbench);
-    g_autoptr(Subject) subject = sitting.subject =
-        subject_new(sitting.session, sitting.snapshot, error);
+    g_autoptr(RequestTable) subject = sitting.subject =
+        request_table_new(sitting.session, sitting.snapshot, error);
     return workbench_end(sitting.session->workbench, subject && answer_all(&sitting, asked, error),
                          error);
 }

@@ -1,15 +1,15 @@
 #include "table_diff.h"
 
-ColumnPair table_diff_pair(LoadedTable *const tables[SIDES], int old, int new)
+ColumnPair table_diff_pair(LoadedTable *const tables[SIDE_COUNT], int old, int new)
 {
-    const ColumnType *theirs =
-        old == NO_COLUMN ? &tables[NEW]->column_types[new] : &tables[OLD]->column_types[old];
-    const ColumnType *ours = new == NO_COLUMN ? theirs : &tables[NEW]->column_types[new];
+    const ColumnType *theirs = old == NO_COLUMN ? &tables[SIDE_NEW]->column_types[new]
+                                                : &tables[SIDE_OLD]->column_types[old];
+    const ColumnType *ours = new == NO_COLUMN ? theirs : &tables[SIDE_NEW]->column_types[new];
     ColumnPair pair = {{old, new},
                        {theirs->spec, ours->spec},
                        comparison_between(theirs->comparison, ours->comparison)};
     /* A number in any other unit than this one is then compared as it is spelled. */
-    pair.attempts[OLD].unit = pair.attempts[NEW].unit =
+    pair.attempts[SIDE_OLD].unit = pair.attempts[SIDE_NEW].unit =
         theirs->spec.unit ? theirs->spec.unit : ours->spec.unit;
     return pair;
 }
@@ -28,21 +28,21 @@ static gsize row_size(const LoadedTable *table)
                           SQL_VALUES(sql_int(table->snapshot->id)));
 }
 
-bool table_diff_run(LoadedTable *const tables[SIDES], RowDiff diff, RowCounts *counts,
+bool table_diff_run(LoadedTable *const tables[SIDE_COUNT], RowDiff diff, RowCounts *counts,
                     GError **error)
 {
-    const Session *session = tables[OLD]->session;
+    const Session *session = tables[SIDE_OLD]->session;
     diff.threads = session->threads;
     diff.budget = session->budget;
     diff.progress = &session->progress;
     diff.tables = tables;
     diff.open = open_side;
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < SIDE_COUNT; side++) {
         diff.row_counts[side] = tables[side]->snapshot->row_count;
         diff.row_sizes[side] = row_size(tables[side]);
     }
     Workbench *first = session->workbench;
-    Workbench *second = tables[NEW]->session->workbench;
+    Workbench *second = tables[SIDE_NEW]->session->workbench;
     workbench_begin_reading(first);
     if (second != first)
         workbench_begin_reading(second);

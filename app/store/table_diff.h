@@ -2,11 +2,11 @@
 #pragma once
 
 #include "diff/rows/row_diff.h"
-#include "store/loaded_table.h"
+#include "loaded_table.h"
 
 /* Each as its profile read it. Either place may be NO_COLUMN. */
-ColumnPair table_diff_pair(LoadedTable *const tables[SIDES], int old, int new);
+ColumnPair table_diff_pair(LoadedTable *const tables[SIDE_COUNT], int old, int new);
 
 /* The caller fills the first part of `diff`. */
-bool table_diff_run(LoadedTable *const tables[SIDES], RowDiff diff, RowCounts *counts,
+bool table_diff_run(LoadedTable *const tables[SIDE_COUNT], RowDiff diff, RowCounts *counts,
                     GError **error);
