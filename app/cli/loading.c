@@ -3,7 +3,7 @@
 #include "base/name.h"
 #include "cli/print/changes.h"
 #include "cli/print/numbers.h"
-#include "cli/print/summary.h"
+#include "cli/print/profile_print.h"
 #include "server.h"
 #include "ssis/dataprofile/results_import.h"
 #include "store/changes.h"
@@ -12,6 +12,7 @@
 #include "store/load/ingest.h"
 #include "store/load/profiling.h"
 #include "store/reports.h"
+#include "store/stored_profile.h"
 
 enum {
     LINES_SHOWN = 5,
@@ -73,10 +74,14 @@ static void present(Loading *loading, const Snapshot *snapshot)
     g_ptr_array_add(loading->snapshots, snapshot_copy(snapshot));
     progress_bar_erase(&loading->call->bar);
     if (loading->purpose == LOAD_TO_KEEP) {
-        summary_print_title(&output->terminal, loading->sql, snapshot);
+        g_autoptr(Profile) profile =
+            stored_profile_load(loading->call->session, snapshot, (ProfileSelection){0});
+        profile_print_title(&output->terminal, profile);
     } else if (loading->purpose == LOAD_TO_PROFILE && output->format == FORMAT_TABLE) {
         fputs(is_first ? "" : "\n", output->terminal.stream);
-        summary_print(&output->terminal, loading->sql, snapshot);
+        g_autoptr(Profile) profile = stored_profile_load(loading->call->session, snapshot,
+                                                         (ProfileSelection){.parts = WITH_SUMMARY});
+        profile_print_summary(&output->terminal, profile);
         g_autoptr(GError) error = NULL;
         if (!changes_print_glance(&output->terminal, loading->call->session, snapshot, &error)) {
             call_complain(loading->call, "%s", error->message);

@@ -4,7 +4,7 @@
 
 #include "api/keyed_diff.h"
 #include "base/name.h"
-#include "cli/print/summary.h"
+#include "cli/print/profile_print.h"
 #include "job/appended.h"
 #include "job/error_file.h"
 #include "job/stage.h"
@@ -14,6 +14,7 @@
 #include "store/load/profiling.h"
 #include "store/load/query_load.h"
 #include "store/reports.h"
+#include "store/stored_profile.h"
 
 typedef struct {
     Call *call;
@@ -238,7 +239,9 @@ static void count_stored(const Loading *loading, const GPtrArray *snapshots)
     counts->final_rows = 0;
     for (guint i = 0; i < snapshots->len; i++) {
         const Snapshot *snapshot = snapshots->pdata[i];
-        summary_print_title(&call->output.terminal, sql, snapshot);
+        g_autoptr(Profile) profile =
+            stored_profile_load(call->session, snapshot, (ProfileSelection){0});
+        profile_print_title(&call->output.terminal, profile);
         counts->final_rows += (gint64)snapshot->row_count;
         counts->snapshot_id = snapshots->len == 1 ? snapshot->id : 0;
         if (command_line_get(call->line, "as"))

@@ -23,13 +23,6 @@ static inline void ruler_add(Ruler *ruler, gsize length, guint32 rows)
     }
 }
 
-static int compare_lengths(const void *first, const void *second)
-{
-    const LengthCount *a = first;
-    const LengthCount *b = second;
-    return (a->length > b->length) - (a->length < b->length);
-}
-
 static void ruler_finish(Ruler *ruler, GArray *lengths)
 {
     for (gsize length = 0; length < COMMON_LENGTHS; length++)
@@ -42,7 +35,7 @@ static void ruler_finish(Ruler *ruler, GArray *lengths)
         g_array_append_val(lengths, item);
     }
     g_hash_table_unref(ruler->rare);
-    g_array_sort(lengths, compare_lengths);
+    g_array_sort(lengths, profile_compare_lengths);
 }
 
 static gsize count_utf16_units(Text text)
@@ -96,6 +89,21 @@ static gsize measure_beyond_ascii(ColumnProfile *profile, Text text, guint32 row
     return length;
 }
 
+static void summarize_lengths(ColumnProfile *profile)
+{
+    const LengthCount *lengths = (const LengthCount *)profile->lengths->data;
+    double characters = 0;
+    double rows = 0;
+    for (guint i = 0; i < profile->lengths->len; i++) {
+        characters += (double)lengths[i].length * (double)lengths[i].count;
+        rows += (double)lengths[i].count;
+    }
+    profile->min_length = (double)lengths[0].length;
+    profile->mean_length = characters / rows;
+    profile->max_length = (double)lengths[profile->lengths->len - 1].length;
+    profile->max_utf16_length = MAX(profile->max_utf16_length, profile->max_length);
+}
+
 void lengths_measure(ColumnProfile *profile, const Dictionary *dictionary)
 {
     Ruler ruler = {.rare = g_hash_table_new(NULL, NULL)};
@@ -112,9 +120,7 @@ void lengths_measure(ColumnProfile *profile, const Dictionary *dictionary)
     }
     ruler_finish(&ruler, profile->lengths);
     if (profile->lengths->len)
-        profile->max_utf16_length =
-            MAX(profile->max_utf16_length,
-                g_array_index(profile->lengths, LengthCount, profile->lengths->len - 1).length);
+        summarize_lengths(profile);
 }
 
 void lengths_list_trimmed(GArray *lengths, const Dictionary *dictionary, bool trims_start,

@@ -1,10 +1,13 @@
 #include "profile.h"
 
-#include <math.h>
+#include "statistics.h"
+#include "values/temporal.h"
+
+#define MAX_ROUNDED_PERCENTILE 1e15
 
 const char *const VALUE_FORMAT_NAMES[] = {"", "point", "comma", "dmy", "mdy", "code", NULL};
 
-static void free_string(GString *string)
+static void string_free(GString *string)
 {
     if (string)
         g_string_free(string, true);
@@ -14,7 +17,7 @@ static void clear_pattern(void *item)
 {
     Pattern *pattern = item;
     g_free(pattern->regex);
-    free_string(pattern->example);
+    string_free(pattern->example);
 }
 
 static void clear_bin(void *item)
@@ -24,6 +27,22 @@ static void clear_bin(void *item)
     g_free(bin->high);
 }
 
+static void clear_metric(void *item)
+{
+    ProfileMetric *metric = item;
+    g_free(metric->column);
+    g_free(metric->name);
+    g_free(metric->text);
+}
+
+static void clear_finding(void *item)
+{
+    ProfileFinding *finding = item;
+    g_free(finding->column);
+    g_free(finding->rule);
+    g_free(finding->message);
+}
+
 static GArray *list_new(guint item_size, GDestroyNotify clear)
 {
     GArray *list = g_array_new(false, false, item_size);
@@ -31,67 +50,112 @@ static GArray *list_new(guint item_size, GDestroyNotify clear)
     return list;
 }
 
-Statistics *statistics_new(Budget *budget)
-{
-    Statistics *statistics = g_new(Statistics, 1);
-    *statistics = (Statistics){
-        .histogram = list_new(sizeof(Bin), clear_bin),
-        .lowest.bytes.budget = budget,
-        .highest.bytes.budget = budget,
-        .mean = NAN,
-        .stddev = NAN,
-        .stddev_sample = NAN,
-        .skewness = NAN,
-        .kurtosis = NAN,
-    };
-    return statistics;
-}
-
-static void statistics_free(Statistics *statistics)
-{
-    for (int i = 0; i < PERCENTILE_COUNT; i++)
-        g_free(statistics->percentiles[i]);
-    g_array_unref(statistics->histogram);
-    buffer_clear(&statistics->lowest.bytes);
-    buffer_clear(&statistics->highest.bytes);
-    g_free(statistics->sum);
-    g_free(statistics);
-}
-
 Profile *profile_new(guint column_count, Budget *budget)
 {
     Profile *profile = g_new(Profile, 1);
-    *profile =
-        (Profile){.column_count = column_count, .columns = g_new(ColumnProfile, column_count)};
+    *profile = (Profile){
+        .column_count = column_count,
+        .columns = g_new(ColumnProfile, column_count),
+        .metrics = list_new(sizeof(ProfileMetric), clear_metric),
+        .findings = list_new(sizeof(ProfileFinding), clear_finding),
+    };
+    const TextList empty = {.bytes.budget = budget};
     for (guint i = 0; i < column_count; i++)
         profile->columns[i] = (ColumnProfile){
-            .typing.lookups.bytes.budget = budget,
-            .typing.halves.bytes.budget = budget,
-            .values.bytes.budget = budget,
-            .misfits.bytes.budget = budget,
-            .placeholders.bytes.budget = budget,
+            .table = profile,
+            .typing = {.lookups = empty, .halves = empty},
+            .values = empty,
+            .misfits = empty,
             .lengths = list_new(sizeof(LengthCount), NULL),
             .patterns = list_new(sizeof(Pattern), clear_pattern),
+            .histogram = list_new(sizeof(Bin), clear_bin),
+            .lowest = empty,
+            .highest = empty,
+            .placeholders = empty,
+            .null_texts = empty,
         };
     return profile;
 }
 
+static void clear_column(ColumnProfile *column)
+{
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        if (statistic_is_text(statistic))
+            string_free(STATISTIC_TEXT_OF(column, statistic));
+    TextList *lists[] = {&column->typing.lookups, &column->typing.halves, &column->values,
+                         &column->misfits,        &column->lowest,        &column->highest,
+                         &column->placeholders,   &column->null_texts};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        buffer_clear(&lists[i]->bytes);
+    string_free(column->percentile_json);
+    g_array_unref(column->lengths);
+    g_array_unref(column->patterns);
+    g_array_unref(column->histogram);
+    g_free(column->notice);
+    g_free(column->name);
+    g_free(column->declared_type);
+    g_free(column->collation);
+}
+
 void profile_free(Profile *profile)
 {
-    for (guint i = 0; i < profile->column_count; i++) {
-        ColumnProfile *column = &profile->columns[i];
-        buffer_clear(&column->typing.lookups.bytes);
-        buffer_clear(&column->typing.halves.bytes);
-        g_free(column->notice);
-        free_string(column->min_value);
-        free_string(column->max_value);
-        g_clear_pointer(&column->statistics, statistics_free);
-        buffer_clear(&column->values.bytes);
-        buffer_clear(&column->misfits.bytes);
-        buffer_clear(&column->placeholders.bytes);
-        g_array_unref(column->lengths);
-        g_array_unref(column->patterns);
-    }
+    for (guint i = 0; i < profile->column_count; i++)
+        clear_column(&profile->columns[i]);
     g_free(profile->columns);
+    g_free(profile->dataset);
+    g_free(profile->title);
+    g_free(profile->label);
+    g_array_unref(profile->metrics);
+    g_array_unref(profile->findings);
     g_free(profile);
+}
+
+int profile_compare_lengths(const void *first, const void *second)
+{
+    const LengthCount *a = first;
+    const LengthCount *b = second;
+    return (a->length > b->length) - (a->length < b->length);
+}
+
+/* Takes the next item of a JSON array of numbers, or of strings without escapes or commas. */
+static Text take_percentile(const char **at)
+{
+    const char *start = *at + strspn(*at, "[,\" ");
+    *at = start + strcspn(start, "],\"");
+    return *at > start ? text_between(start, *at) : (Text){0};
+}
+
+Text profile_percentile(const ColumnProfile *column, int p)
+{
+    const char *at = column->percentile_json ? column->percentile_json->str : "";
+    for (int i = 0; i < p; i++)
+        take_percentile(&at);
+    return take_percentile(&at);
+}
+
+void profile_read_percentiles(ColumnProfile *column)
+{
+    const char *at = column->percentile_json ? column->percentile_json->str : "";
+    for (int p = 0; p < PERCENTILE_COUNT; p++)
+        column->percentiles[p] = profile_value_as_number(column, take_percentile(&at));
+}
+
+double profile_value_as_number(const ColumnProfile *column, Text value)
+{
+    Temporal temporal;
+    if (value.bytes && type_is_number(column->typing.type))
+        return g_ascii_strtod(value.bytes, NULL);
+    if (value.bytes && type_is_temporal(column->typing.type) &&
+        temporal_parse(text_trim(value), ORDER_DMY, &temporal))
+        return (double)temporal.ticks / TICKS_PER_DAY;
+    return NAN;
+}
+
+double profile_rounded_percentile(const ColumnProfile *column, const GString *percentile)
+{
+    if (!percentile || !type_is_number(column->typing.type))
+        return NAN;
+    double number = g_ascii_strtod(percentile->str, NULL);
+    return column->typing.type == TYPE_FLOAT || fabs(number) < MAX_ROUNDED_PERCENTILE ? number
+                                                                                      : NAN;
 }

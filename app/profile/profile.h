@@ -1,15 +1,21 @@
-/* What the engine finds. docs/profile.md defines each figure. */
+/* The profile of a table. The profiler fills it, and store/stored_profile.h writes it and reads it
+ * back. docs/profile.md defines each statistic, and statistics.h lists them.
+ *
+ * A statistic that a column does not have is NAN or NULL. Counts are doubles so that they can be
+ * NAN too, because a profile that was imported from SSIS may lack any of them. */
 #pragma once
 
 #include "text_list.h"
 #include "values/personal.h"
 #include "values/type.h"
 
+#include <math.h>
+
 enum {
     PERCENTILE_COUNT = 101
 };
 
-/* How a column was read, where its spellings could be read in more than one way. */
+/* How a column was read, where its raw text could be read in more than one way. */
 typedef enum {
     VALUE_FORMAT_NONE,
     VALUE_FORMAT_POINT,
@@ -21,6 +27,29 @@ typedef enum {
 
 extern const char *const VALUE_FORMAT_NAMES[];
 
+/* A column's type, and what its typed view needs to cast raw text to that type. A stored profile
+ * has only the type, the convention, the comparison and the unit.
+ *
+ * Raw text that is not in `lookups` is called plain. It has no traits beyond `traits`, and the view
+ * casts it with an SQL expression. */
+typedef struct {
+    ValueType type;
+    ValueFormat convention;
+    Comparison comparison;
+    guint traits; /* NumberTraits, TemporalTraits or HexTraits, depending on the type */
+    gunichar unit;
+    /* Is 0 unless some numbers would lose digits in SQLite. Those are then the plain texts longer
+     * than this, and are in canonical form. Shorter ones have no trait except a decimal point. */
+    int longest_number;
+    /* The raw texts that the view cannot cast, each with its value. A null or an invalid value has
+     * none. An item's number is 1 if the value has too many digits for SQLite, and stays text. */
+    TextList lookups;
+    /* If this list is not empty, no text is plain. The view cuts each timestamp two characters
+     * before its first colon, and looks up both halves here. There are far fewer distinct dates and
+     * times of day than distinct timestamps. */
+    TextList halves;
+} CastPlan;
+
 typedef struct {
     guint64 length;
     guint64 count;
@@ -28,95 +57,135 @@ typedef struct {
 
 typedef struct {
     char *regex;
-    GString *example; /* NULL for the catch-all */
-    guint64 count;
+    GString *example; /* NULL for the catch-all pattern, and for one from SSIS */
+    guint64 count;    /* SSIS does not count rows, so for its patterns this is a whole percentage */
 } Pattern;
 
-/* Counts the values from `low` up to, but without, `high`. */
+/* Counts the values from `low` up to `high`, which is not included. */
 typedef struct {
     char *low;
     char *high;
     guint64 count;
 } Bin;
 
-/* What a typed view needs. Any spelling that is not among `lookups` is plain: it has no traits
- * beyond `traits`, and is not ornate. */
-typedef struct {
-    ValueType type;
-    ValueFormat convention;
-    Comparison comparison;
-    guint traits; /* NumberTraits, TemporalTraits or HexTraits, by the type */
-    gunichar unit;
-    /* If not 0, some numbers would lose digits. Plain spellings longer than this are those,
-     * in canonical form; shorter ones have no trait but a decimal point. */
-    int longest_number;
-    /* The spellings whose values the view cannot work out for itself. A null or a misfit has no
-     * value. The number is 1 for a number that SQLite could not hold whole, which stays text. */
-    TextList lookups;
-    /* If there are any, no spelling is plain. It is cut two characters before its first colon, and
-     * its value is the two halves' values in a row. There are far fewer halves than moments. */
-    TextList halves;
-} CastPlan;
-
-/* The figures of numbers; dates and times have those down to the histogram. */
-typedef struct {
-    char *percentiles[PERCENTILE_COUNT]; /* canonical text */
-    guint64 outlier_count;
-    int scale;
-    GArray *histogram; /* of Bin */
-    TextList lowest;   /* values with their counts, from the end inward, like the next */
-    TextList highest;
-    int precision;
-    guint64 zero_count;
-    guint64 negative_count;
-    char *sum;
-    double mean, stddev, stddev_sample, skewness, kurtosis; /* NAN where undefined */
-} Statistics;
+typedef struct Profile Profile;
 
 typedef struct {
+    const Profile *table;
     CastPlan typing;
-    ValueType narrower_type; /* that every value of declared text fits; or TYPE_EMPTY */
-    char *notice;            /* a doubt about the reading, for the user */
+
+    /* The statistics. Each has a row in STATISTICS. Values are canonical text. */
+    double null_count, distinct_count, once_count, key_strength;
+    double misfit_count, empty_count, blank_count, padded_count, garbled_count;
+    double capitals_count, lowercase_count;
+    double infinite_count, zero_count, negative_count, outlier_count;
+    GString *min_value, *p1, *p5, *q1, *median, *q3, *p95, *p99, *max_value, *sum;
+    double mean, stddev, stddev_sample, skewness, kurtosis;
+    double min_length, mean_length, max_length, max_utf16_length;
+    double precision, scale;
+
+    /* The lists. The number of an item in a TextList is its count of rows. */
+    GString *percentile_json; /* all percentiles, exact; NULL without a finite number or temporal */
+    TextList values;          /* the commonest first */
+    TextList misfits;         /* the invalid values, the commonest first */
+    GArray *lengths;          /* of LengthCount, the shortest first */
+    GArray *patterns;         /* of Pattern, the commonest first */
+    GArray *histogram;        /* of Bin */
+
+    /* Only the profiler fills these. */
+    TextList lowest;         /* from the minimum up */
+    TextList highest;        /* from the maximum down */
+    TextList placeholders;   /* raw texts such as N/A, which the type turned into nulls */
+    ValueType narrower_type; /* a type that all values of declared text fit, or TYPE_EMPTY */
+    char *notice;            /* tells the user of a doubt about how the column was read */
     PersonalEvidence personal;
 
-    guint64 null_count;
-    guint64 misfit_count;
-    guint64 infinite_count;
-    guint64 distinct_count;
-    guint64 once_count;
-    GString *min_value;
-    GString *max_value;
-    Statistics *statistics; /* NULL without an ordered value */
-    TextList values;        /* with their counts, commonest first, like the next two */
-    TextList misfits;
-    TextList placeholders; /* the spellings read as null on account of the type */
-
-    guint64 empty_count;
-    guint64 blank_count;
-    guint64 padded_count;
-    guint64 garbled_count;
-    guint64 capitals_count; /* for text, like the next */
-    guint64 lowercase_count;
-    guint64 max_utf16_length;
-    GArray *lengths;  /* of LengthCount, shortest first */
-    GArray *patterns; /* of Pattern, commonest first */
+    /* Only a stored profile has these. */
+    char *name;
+    char *declared_type; /* NULL unless the column came from a database */
+    char *collation;
+    bool is_nullable;     /* by its declaration */
+    bool is_declared_key; /* the column alone is a primary or unique key */
+    bool trims_lengths;   /* SSIS measured the lengths without leading or trailing spaces */
+    TextList null_texts;  /* the reader's null markers and the placeholders, the commonest first */
+    double percentiles[PERCENTILE_COUNT]; /* as profile_value_as_number gives them */
 } ColumnProfile;
 
+/* A statistic that a rule file defined. Without a value, its number is NAN and its text NULL. */
 typedef struct {
-    guint64 row_count;
-    guint64 duplicate_rows;
-    guint column_count;
-    ColumnProfile *columns;
-} Profile;
+    char *column; /* NULL for a metric of the table */
+    char *name;
+    double number; /* NAN for text */
+    char *text;    /* NULL for a number that is stored as a double */
+} ProfileMetric;
 
+/* The result of one rule. */
+typedef struct {
+    char *column; /* NULL for the table. Several columns have commas between them. */
+    char *rule;
+    char *message;
+    bool is_built_in, is_error, was_run, passed;
+} ProfileFinding;
+
+struct Profile {
+    double row_count;
+    double duplicate_rows;
+    guint column_count; /* of `columns` */
+    ColumnProfile *columns;
+
+    /* Only a stored profile has these. */
+    char *dataset;
+    char *title; /* like "orders@3" */
+    char *label;
+    guint total_column_count; /* includes the columns that were not loaded */
+    double rejected_count;
+    double listed_rows; /* the server's estimate of the table's size */
+    bool has_rows;      /* the workbench holds the snapshot's rows */
+    bool is_sample;
+    bool is_redacted;      /* it was shared without values */
+    bool is_imported;      /* from SSIS, which keeps neither the order of columns nor findings */
+    bool may_lack_columns; /* SSIS was not asked about every column */
+    GArray *metrics;       /* of ProfileMetric */
+    GArray *findings;      /* of ProfileFinding */
+};
+
+/* Every numeric statistic starts at 0, and every list is empty. The budget must outlive it. */
 Profile *profile_new(guint column_count, Budget *budget);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-Statistics *statistics_new(Budget *budget);
+/* Orders LengthCounts by length. */
+int profile_compare_lengths(const void *first, const void *second);
 
-/* Distinct values, with null as one of them: the most rows that the column can tell apart. */
-static inline guint64 profile_class_count(const ColumnProfile *column)
+/* Returns the exact text of percentile p, from 0 to 100. Its bytes are NULL if there is none. */
+Text profile_percentile(const ColumnProfile *column, int p);
+
+/* Fills `percentiles` from `percentile_json`. They are all NAN if the column has none. */
+void profile_read_percentiles(ColumnProfile *column);
+
+/* Returns a value of the column as a double, in which a date or time counts days. Returns NAN if
+ * the text is missing, or is not a number or temporal of the column's type. The text must
+ * be followed by a byte that ends a number. */
+double profile_value_as_number(const ColumnProfile *column, Text value);
+
+/* Returns a percentile such as the median as a double, or NAN if it must be shown as text. That is
+ * so for dates and times, and for exact numbers with more than 15 whole digits. */
+double profile_rounded_percentile(const ColumnProfile *column, const GString *percentile);
+
+static inline double profile_non_null_count(const ColumnProfile *column)
+{
+    return column->table->row_count - column->null_count;
+}
+
+/* Counts the distinct values, with null as one of them. */
+static inline double profile_group_count(const ColumnProfile *column)
 {
     return column->distinct_count + (column->null_count > 0);
+}
+
+/* Converts a count to an integer. NAN gives 0. A damaged workbench can hold any number, so a plain
+ * cast would not be safe. */
+static inline guint64 profile_count(double count)
+{
+    return (guint64)fmin(fmax(count, 0), 1e19);
 }

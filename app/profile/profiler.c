@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "cast_plan.h"
+#include "distribution.h"
 #include "duplicates.h"
 #include "lengths.h"
 #include "patterns.h"
@@ -95,7 +96,8 @@ static void measure_values(Column *column, ParsedColumn *reading)
     SortedValues line = is_ordered ? sorted_values_arrange(reading) : (SortedValues){0};
     if (is_measurable) {
         profile->infinite_count = reading->fit_rows - line.rows;
-        profile->statistics = line.count ? statistics_measure(&line) : NULL;
+        if (line.count)
+            distribution_measure(profile, &line);
     }
     distinct_measure(profile, &column->classes, &column->builder.dictionary,
                      is_ordered ? &line : NULL, reading, column->evidence.comparison,
@@ -173,7 +175,7 @@ static void read_values(Profiler *profiler, Column *column)
 /* The codes serve only to find duplicate rows, and a key rules those out. */
 static void release(Profiler *profiler, Column *column)
 {
-    if (profile_class_count(column->profile) == column->builder.row_count)
+    if (profile_group_count(column->profile) == column->builder.row_count)
         profiler->has_key = true;
     if (profiler->has_key)
         dictionary_builder_clear(&column->builder);
@@ -275,7 +277,7 @@ static guint64 count_duplicate_rows(Profiler *profiler, guint64 row_count)
     if (profiler->has_key)
         return 0;
     if (profiler->column_count == 1)
-        return row_count - profile_class_count(profiler->columns[0].profile);
+        return row_count - profile_group_count(profiler->columns[0].profile);
     g_autofree CodedColumn *coded = g_new(CodedColumn, profiler->column_count);
     guint threads = row_count > ROWS_WORTH_A_THREAD ? profiler->settings.threads : 1;
     parallel_for(threads, profiler->column_count, finish_codes, profiler->columns);
@@ -310,6 +312,7 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
             typing->convention =
                 inherit_value_format(typing->type, profiler->columns[i].evidence.previous);
     }
+    statistics_complete(profile);
     if (!profiler->settings.finds_types_only)
         profile->duplicate_rows = count_duplicate_rows(profiler, profile->row_count);
     return cancel_check(profiler->settings.budget->cancel, error) ? g_steal_pointer(&profile)

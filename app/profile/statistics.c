@@ -1,137 +1,104 @@
 #include "statistics.h"
 
-#include "histogram.h"
-#include "values/decimal.h"
+#define FIELD(name) #name, offsetof(ColumnProfile, name)
 
-#include <math.h>
-
+/* Short names, so that the rows stay readable. */
 enum {
-    SUMMING_BLOCK = 1024, /* doubles are summed in blocks, which keeps rounding from piling up */
-    LOWER_QUARTILE = 25,
-    UPPER_QUARTILE = 75,
-    VALUES_AT_AN_END = 10,
+    SHOW = STATISTIC_IN_SHOW,
+    HISTORY = STATISTIC_IN_HISTORY,
+    REPORT = STATISTIC_IN_REPORT,
+    RULES = STATISTIC_IN_RULES,
+    EVERYWHERE = STATISTIC_EVERYWHERE,
+    NO_HISTORY = EVERYWHERE & ~HISTORY,
+    UNLESS_ZERO = STATISTIC_HIDDEN_IF_ZERO,
+    ALL_ROWS = STATISTIC_NEEDS_ALL_ROWS,
+    SAFE = STATISTIC_REVEALS_NO_VALUE,
 };
 
-/* Percentile p lies p/100 of the way from the first row to the last. */
-static void find_percentiles(const SortedValues *line, char *percentiles[PERCENTILE_COUNT])
+const Statistic STATISTICS[] = {
+    {FIELD(null_count), "nulls", NULL, STATISTIC_ROWS, SCOPE_ALL, EVERYWHERE | SAFE},
+    {FIELD(distinct_count), "distinct", NULL, STATISTIC_COUNT, SCOPE_ALL,
+     EVERYWHERE | ALL_ROWS | SAFE},
+    {FIELD(once_count), "seen once", NULL, STATISTIC_COUNT, SCOPE_ALL,
+     NO_HISTORY | ALL_ROWS | SAFE},
+    {FIELD(key_strength), "key strength", NULL, STATISTIC_FRACTION, SCOPE_ALL,
+     SHOW | RULES | ALL_ROWS | SAFE},
+    {FIELD(misfit_count), "invalid values", NULL, STATISTIC_ROWS, SCOPE_ALL,
+     EVERYWHERE | UNLESS_ZERO | SAFE},
+    {FIELD(empty_count), "empty", NULL, STATISTIC_ROWS, SCOPE_ALL, NO_HISTORY | UNLESS_ZERO | SAFE},
+    {FIELD(blank_count), "only spaces", NULL, STATISTIC_ROWS, SCOPE_ALL,
+     NO_HISTORY | UNLESS_ZERO | SAFE},
+    {FIELD(padded_count), "leading or trailing spaces", NULL, STATISTIC_ROWS, SCOPE_ALL,
+     NO_HISTORY | UNLESS_ZERO | SAFE},
+    {FIELD(garbled_count), "garbled text", NULL, STATISTIC_ROWS, SCOPE_ALL,
+     NO_HISTORY | UNLESS_ZERO | SAFE},
+    {FIELD(capitals_count), "in capitals", NULL, STATISTIC_ROWS, SCOPE_CASED, RULES | SAFE},
+    {FIELD(lowercase_count), "in lower case", NULL, STATISTIC_ROWS, SCOPE_CASED, RULES | SAFE},
+    {FIELD(infinite_count), "infinite", NULL, STATISTIC_ROWS, SCOPE_NUMERIC,
+     NO_HISTORY | UNLESS_ZERO | SAFE},
+
+    {FIELD(min_value), "minimum", "min", STATISTIC_VALUE, SCOPE_NOT_ALL_NULL, EVERYWHERE},
+    {FIELD(p1), "1st percentile", "1%", STATISTIC_PERCENTILE, SCOPE_ORDERED, NO_HISTORY},
+    {FIELD(p5), "5th percentile", "5%", STATISTIC_PERCENTILE, SCOPE_ORDERED, EVERYWHERE},
+    {FIELD(q1), "first quartile", "25%", STATISTIC_PERCENTILE, SCOPE_ORDERED, EVERYWHERE},
+    {FIELD(median), "median", NULL, STATISTIC_PERCENTILE, SCOPE_ORDERED, EVERYWHERE},
+    {FIELD(q3), "third quartile", "75%", STATISTIC_PERCENTILE, SCOPE_ORDERED, EVERYWHERE},
+    {FIELD(p95), "95th percentile", "95%", STATISTIC_PERCENTILE, SCOPE_ORDERED, EVERYWHERE},
+    {FIELD(p99), "99th percentile", "99%", STATISTIC_PERCENTILE, SCOPE_ORDERED, NO_HISTORY},
+    {FIELD(max_value), "maximum", "max", STATISTIC_VALUE, SCOPE_NOT_ALL_NULL, EVERYWHERE},
+
+    {FIELD(sum), "sum", NULL, STATISTIC_EXACT_NUMBER, SCOPE_FINITE, EVERYWHERE | ALL_ROWS},
+    {FIELD(mean), "mean", NULL, STATISTIC_NUMBER, SCOPE_FINITE, EVERYWHERE},
+    {FIELD(stddev), "standard deviation", "stddev", STATISTIC_NUMBER, SCOPE_FINITE, EVERYWHERE},
+    {FIELD(stddev_sample), "sample deviation", "sample stddev", STATISTIC_NUMBER, SCOPE_FINITE,
+     NO_HISTORY},
+    {FIELD(skewness), "skewness", NULL, STATISTIC_NUMBER, SCOPE_FINITE, NO_HISTORY},
+    {FIELD(kurtosis), "excess kurtosis", "kurtosis", STATISTIC_NUMBER, SCOPE_FINITE, NO_HISTORY},
+
+    {FIELD(zero_count), "zeros", NULL, STATISTIC_ROWS, SCOPE_FINITE, EVERYWHERE | SAFE},
+    {FIELD(negative_count), "negatives", NULL, STATISTIC_ROWS, SCOPE_FINITE, EVERYWHERE | SAFE},
+    {FIELD(outlier_count), "outliers", NULL, STATISTIC_ROWS, SCOPE_ORDERED, EVERYWHERE | SAFE},
+
+    {FIELD(min_length), "minimum length", "shortest", STATISTIC_LENGTH, SCOPE_NOT_ALL_NULL,
+     EVERYWHERE | SAFE},
+    {FIELD(mean_length), "mean length", NULL, STATISTIC_LENGTH, SCOPE_NOT_ALL_NULL,
+     HISTORY | REPORT | RULES | SAFE},
+    {FIELD(max_length), "maximum length", "longest", STATISTIC_LENGTH, SCOPE_NOT_ALL_NULL,
+     EVERYWHERE | SAFE},
+    {FIELD(max_utf16_length), "maximum length in UTF-16", NULL, STATISTIC_LENGTH,
+     SCOPE_NOT_ALL_NULL, SAFE},
+    {FIELD(precision), "precision", NULL, STATISTIC_LENGTH, SCOPE_FINITE, NO_HISTORY | SAFE},
+    {FIELD(scale), "scale", NULL, STATISTIC_LENGTH, SCOPE_ORDERED, NO_HISTORY | SAFE},
+    {0},
+};
+
+static bool is_in_scope(const ColumnProfile *column, StatisticScope scope)
 {
-    gsize index = 0;
-    guint64 rows_through_index = line->points[0].count;
-    for (guint64 p = 0; p < PERCENTILE_COUNT; p++) {
-        guint64 row = (line->rows - 1) * p / 100;
-        gint64 hundredths = (gint64)((line->rows - 1) * p % 100);
-        while (rows_through_index <= row)
-            rows_through_index += line->points[++index].count;
-        percentiles[p] = sorted_values_value(line, index);
-        if (hundredths && rows_through_index == row + 1) {
-            g_autofree char *below = percentiles[p];
-            g_autofree char *above = sorted_values_value(line, index + 1);
-            percentiles[p] = decimal_mix(below, 100 - hundredths, above, hundredths, -2);
-        }
+    ValueType type = column->typing.type;
+    switch (scope) {
+    case SCOPE_NOT_ALL_NULL:
+        return profile_non_null_count(column) > 0;
+    case SCOPE_CASED:
+        return type_has_case(type);
+    case SCOPE_NUMERIC:
+        return type_is_number(type);
+    case SCOPE_ORDERED:
+        return column->percentile_json;
+    case SCOPE_FINITE:
+        return column->percentile_json && type_is_number(type);
+    default:
+        return true;
     }
 }
 
-/* Tukey's fences stand 1.5 interquartile ranges outside the quartiles. */
-static Span within_fences(const SortedValues *line, char *const percentiles[PERCENTILE_COUNT])
+void statistics_complete(Profile *profile)
 {
-    const char *q1 = percentiles[LOWER_QUARTILE];
-    const char *q3 = percentiles[UPPER_QUARTILE];
-    g_autofree char *low = decimal_mix(q1, 25, q3, -15, -1);
-    g_autofree char *high = decimal_mix(q3, 25, q1, -15, -1);
-    return (Span){sorted_values_rank(line, low, false), sorted_values_rank(line, high, true)};
-}
-
-Span statistics_find_usual(const SortedValues *line)
-{
-    g_auto(GStrv) percentiles = g_new0(char *, PERCENTILE_COUNT + 1);
-    find_percentiles(line, percentiles);
-    return within_fences(line, percentiles);
-}
-
-static void list_end(TextList *list, const SortedValues *line, bool is_top)
-{
-    g_autoptr(GString) value = g_string_new(NULL);
-    const SortEntry *end = is_top ? &line->points[line->count - 1] : line->points;
-    gssize inward = is_top ? -1 : 1;
-    for (gssize step = 0; step < (gssize)line->count && list->count < VALUES_AT_AN_END;) {
-        SortEntry first = end[inward * step];
-        guint32 rows = 0;
-        while (step < (gssize)line->count &&
-               sorted_values_same_value(line->reading, first, end[inward * step]))
-            rows += end[inward * step++].count;
-        parsed_column_append_canonical(g_string_truncate(value, 0), line->reading,
-                                       DICTIONARY_TEXT(line->reading->spec.dictionary, first.code));
-        text_list_add(list, text_of_string(value), (Text){0}, rows);
+    for (guint i = 0; i < profile->column_count; i++) {
+        ColumnProfile *column = &profile->columns[i];
+        column->key_strength =
+            profile->row_count ? profile_group_count(column) / profile->row_count : NAN;
+        for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+            if (!statistic_is_text(statistic) && !is_in_scope(column, statistic->scope))
+                STATISTIC_NUMBER_OF(column, statistic) = NAN;
     }
-}
-
-/* Distances from the mean are taken between integers, so that no large offset can cancel. */
-static void measure_moments(const SortedValues *line, Statistics *statistics)
-{
-    __int128 key_sum = 0;
-    for (gsize i = 0; i < line->count; i++)
-        key_sum += (__int128)line->points[i].key * line->points[i].count;
-    double rows = (double)line->rows;
-    gint64 whole_mean = (gint64)(key_sum / line->rows);
-    double mean_fraction = (double)(gint64)(key_sum % line->rows) / rows;
-    double squares = 0;
-    double cubes = 0;
-    double fourths = 0;
-    for (gsize start = 0; start < line->count; start += SUMMING_BLOCK) {
-        double block[3] = {0};
-        for (gsize i = start; i < MIN(start + SUMMING_BLOCK, line->count); i++) {
-            double distance = (double)(line->points[i].key - whole_mean) - mean_fraction;
-            double square = distance * distance * line->points[i].count;
-            block[0] += square;
-            block[1] += square * distance;
-            block[2] += square * distance * distance;
-        }
-        squares += block[0];
-        cubes += block[1];
-        fourths += block[2];
-    }
-    double variance = squares / rows;
-    long double keys_per_unit = powl(10, line->scale);
-    statistics->stddev = (double)(sqrt(variance) / keys_per_unit);
-    if (line->rows > 1)
-        statistics->stddev_sample = (double)(sqrt(squares / (rows - 1)) / keys_per_unit);
-    if (variance > 0) {
-        statistics->skewness = cubes / rows / (variance * sqrt(variance));
-        statistics->kurtosis = fourths / rows / (variance * variance) - 3;
-    }
-}
-
-static void measure_numbers(const SortedValues *line, Statistics *statistics)
-{
-    statistics->sum = g_strdup(line->sum);
-    /* The program keeps the C locale's decimal point. The extra bits spare a second rounding. */
-    statistics->mean = (double)(strtold(statistics->sum, NULL) / line->rows);
-    measure_moments(line, statistics);
-
-    gsize negatives = sorted_values_rank(line, "0", false);
-    statistics->negative_count = sorted_values_rows(line, 0, negatives);
-    statistics->zero_count =
-        sorted_values_rows(line, negatives, sorted_values_rank(line, "0", true));
-    statistics->precision = MAX(1, line->reading->magnitude + line->reading->scale);
-}
-
-Statistics *statistics_measure(const SortedValues *line)
-{
-    Statistics *statistics = statistics_new(line->reading->points.budget);
-    char **percentiles = statistics->percentiles;
-    find_percentiles(line, percentiles);
-    Span usual = within_fences(line, percentiles);
-    statistics->outlier_count =
-        sorted_values_rows(line, 0, usual.start) + sorted_values_rows(line, usual.end, line->count);
-    statistics->scale = line->reading->scale;
-    histogram_fill(statistics->histogram, line);
-    list_end(&statistics->lowest, line, false);
-    list_end(&statistics->highest, line, true);
-    if (type_is_number(line->reading->type))
-        measure_numbers(line, statistics);
-    for (int p = 0; p < PERCENTILE_COUNT; p++) {
-        g_autofree char *decimal = percentiles[p];
-        percentiles[p] = sorted_values_spell(line, decimal);
-    }
-    return statistics;
 }

@@ -4,12 +4,12 @@
 typedef struct {
     guint32 text_length;
     guint32 value_length; /* or NO_VALUE */
-    guint32 number;
+    guint64 number;
 } Header;
 
 #define NO_VALUE G_MAXUINT32
 
-void text_list_add(TextList *list, Text text, Text value, guint32 number)
+void text_list_add(TextList *list, Text text, Text value, guint64 number)
 {
     Header header = {(guint32)text.length, value.bytes ? (guint32)value.length : NO_VALUE, number};
     gsize start = list->size;

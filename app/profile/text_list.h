@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     Text text;
     Text value; /* its bytes may be NULL */
-    guint32 number;
+    guint64 number;
     gsize end; /* in the list */
 } TextItem;
 
-void text_list_add(TextList *list, Text text, Text value, guint32 number);
+void text_list_add(TextList *list, Text text, Text value, guint64 number);
 
 /* Steps `item`, which starts from {0}, on to the next. False after the last. */
 bool text_list_step(const TextList *list, TextItem *item);

@@ -2,6 +2,7 @@
 
 #include "base/name.h"
 #include "diff/drift/series.h"
+#include "profile/statistics.h"
 #include "store/load/profiling.h"
 #include "values/temporal.h"
 
@@ -18,14 +19,30 @@ static const char BRIEF_FIGURES[] =
     " iif(type = 'text', mean_length, NULL) AS mean_length,"
     " iif(type LIKE 'date%', max_value, NULL) AS max";
 
-static const char ALL_FIGURES[] =
-    "1.0 * null_count / row_count AS null_share, 1.0 * misfit_count / row_count AS misfit_share,"
-    " distinct_count, 1.0 * distinct_count / row_count AS distinct_share,"
-    " iif(median ISNULL, NULL, min_value) AS min, p5, q1, median, q3, p95,"
-    " iif(median ISNULL, NULL, max_value) AS max, sum, mean, stddev,"
-    " 1.0 * zero_count / row_count AS zero_share,"
-    " 1.0 * negative_count / row_count AS negative_share,"
-    " 1.0 * outlier_count / row_count AS outlier_share, min_length, mean_length, max_length";
+/* Returns SQL for every statistic that history follows. A count of rows becomes a fraction, so that
+ * it does not move with the size of the table. Text has no minimum or maximum to draw. The first
+ * four are named here to put them first. Selecting one again adds no second series. */
+static char *select_all_statistics(void)
+{
+    GString *list = g_string_new(
+        "1.0 * null_count / row_count AS null_share, 1.0 * misfit_count / row_count AS misfit_share,"
+        " distinct_count, 1.0 * distinct_count / row_count AS distinct_share");
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++) {
+        if (!(statistic->flags & STATISTIC_IN_HISTORY))
+            continue;
+        const char *name = statistic->name;
+        Text stem = text_of(name);
+        if (statistic->kind == STATISTIC_ROWS && text_take_last(&stem, "_count"))
+            g_string_append_printf(list, ", 1.0 * %s / row_count AS %.*s_share", name,
+                                   (int)stem.length, stem.bytes);
+        else if (statistic->kind == STATISTIC_VALUE && text_take_last(&stem, "_value"))
+            g_string_append_printf(list, ", iif(median ISNULL, NULL, %s) AS %.*s", name,
+                                   (int)stem.length, stem.bytes);
+        else
+            g_string_append_printf(list, ", %s", name);
+    }
+    return g_string_free(list, false);
+}
 
 typedef struct {
     History *history;
@@ -153,8 +170,9 @@ History *history_load(const Session *session, const Snapshot *snapshot, const ch
             " FROM assay_snapshots WHERE " OF_DATASET,
             dataset),
         key, false);
+    g_autofree char *statistics = is_whole ? select_all_statistics() : g_strdup(BRIEF_FIGURES);
     g_autofree char *query = g_strconcat(
-        "SELECT snapshot_id, column_name, ", is_whole ? ALL_FIGURES : BRIEF_FIGURES,
+        "SELECT snapshot_id, column_name, ", statistics,
         " FROM assay_columns WHERE " OF_DATASET " ORDER BY version DESC, position", NULL);
     gather(&gathering, sql_rows(sql, query, dataset), key, false);
     gather(&gathering,

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "base/escape.h"
+#include "profile/statistics.h"
 #include "typed_view.h"
 #include "values/decimal.h"
 #include "values/personal_column.h"
@@ -36,92 +37,52 @@ void results_store_types(Sql *sql, const Snapshot *snapshot, const Profile *prof
     typed_view_refresh(sql, snapshot->dataset);
 }
 
-static void store_counts(Sql *sql, guint64 id, const ColumnProfile *column, double key_strength)
+/* A number is stored as a double, unless that would lose digits of its whole part. */
+static SqlValue percentile_value(const ColumnProfile *column, const GString *text)
 {
-    const LengthCount *lengths = (const LengthCount *)column->lengths->data;
-    guint length_count = column->lengths->len;
-    bool has_case = type_has_case(column->typing.type);
-    double characters = 0;
-    double rows = 0;
-    for (guint i = 0; i < length_count; i++) {
-        characters += (double)lengths[i].length * (double)lengths[i].count;
-        rows += (double)lengths[i].count;
-    }
-    sql_run(
-        sql,
-        "INSERT INTO assay_profile (column_id, null_count, distinct_count, once_count, misfit_count,"
-        " empty_count, blank_count, padded_count, infinite_count, key_strength, min_length, max_length,"
-        " mean_length, min_value, max_value, garbled_count, max_utf16_length,"
-        " capitals_count, lowercase_count)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        SQL_VALUES(sql_int(id), sql_int(column->null_count), sql_int(column->distinct_count),
-                   sql_int(column->once_count), sql_int(column->misfit_count),
-                   sql_int(column->empty_count), sql_int(column->blank_count),
-                   sql_int(column->padded_count),
-                   type_is_number(column->typing.type) ? sql_int(column->infinite_count) : SQL_NULL,
-                   sql_real(key_strength), length_count ? sql_int(lengths[0].length) : SQL_NULL,
-                   length_count ? sql_int(lengths[length_count - 1].length) : SQL_NULL,
-                   length_count ? sql_real(characters / rows) : SQL_NULL,
-                   sql_string(column->min_value), sql_string(column->max_value),
-                   sql_int(column->garbled_count),
-                   length_count ? sql_int(column->max_utf16_length) : SQL_NULL,
-                   has_case ? sql_int(column->capitals_count) : SQL_NULL,
-                   has_case ? sql_int(column->lowercase_count) : SQL_NULL));
-}
-
-/* A double, unless that would not even hold the whole part. */
-static SqlValue percentile(const ColumnProfile *column, int p)
-{
-    const char *text = column->statistics->percentiles[p];
-    if (!type_is_number(column->typing.type))
-        return sql_text(text);
-    Number number = decimal_number(text);
+    if (!text || !type_is_number(column->typing.type))
+        return sql_string(text);
+    Number number = decimal_number(text->str);
     if (number_magnitude(&number) <= NUMBER_DOUBLE_DIGITS || column->typing.type == TYPE_FLOAT)
-        return sql_real(g_ascii_strtod(text, NULL));
+        return sql_real(g_ascii_strtod(text->str, NULL));
     return !number.exponent && number_fits_int64(&number) ? sql_int(number_scaled(&number, 0))
-                                                          : sql_text(text);
+                                                          : sql_string(text);
 }
 
-static void store_statistics(Sql *sql, guint64 id, const ColumnProfile *column)
+/* Returns the statement that store_statistics runs. */
+static char *write_insert(void)
 {
-    const Statistics *statistics = column->statistics;
-    bool is_number = type_is_number(column->typing.type);
-    g_autoptr(GString) percentiles = g_string_new("[");
-    for (int p = 0; p < PERCENTILE_COUNT; p++) {
-        if (is_number)
-            g_string_append(percentiles, statistics->percentiles[p]);
+    GString *statement = g_string_new("INSERT INTO assay_profile (column_id, percentiles");
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        g_string_append(g_string_append(statement, ", "), statistic->name);
+    g_string_append(statement, ") VALUES (?, ?");
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        g_string_append(statement, ", ?");
+    return g_string_free(g_string_append_c(statement, ')'), false);
+}
+
+/* Counts are bound as doubles. Their columns are declared INTEGER, so SQLite stores integers. */
+static void store_statistics(Sql *sql, const char *insert, guint64 id, const ColumnProfile *column)
+{
+    g_autoptr(GArray) values = g_array_new(true, false, sizeof(SqlValue));
+    g_array_append_vals(values, SQL_VALUES(sql_int(id), sql_string(column->percentile_json)), 2);
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++) {
+        SqlValue value;
+        if (statistic->kind == STATISTIC_PERCENTILE)
+            value = percentile_value(column, STATISTIC_TEXT_OF(column, statistic));
+        else if (statistic_is_text(statistic))
+            value = sql_string(STATISTIC_TEXT_OF(column, statistic));
         else
-            json_append_string(percentiles, text_of(statistics->percentiles[p]));
-        g_string_append_c(percentiles, p + 1 < PERCENTILE_COUNT ? ',' : ']');
+            value = sql_real(STATISTIC_NUMBER_OF(column, statistic));
+        g_array_append_val(values, value);
     }
-    sql_run(
-        sql,
-        "UPDATE assay_profile SET (outlier_count, scale, p1, p5, q1, median, q3, p95, p99, percentiles)"
-        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE column_id = ?",
-        SQL_VALUES(sql_int(statistics->outlier_count), sql_int((guint64)statistics->scale),
-                   percentile(column, 1), percentile(column, 5), percentile(column, 25),
-                   percentile(column, 50), percentile(column, 75), percentile(column, 95),
-                   percentile(column, 99), sql_string(percentiles), sql_int(id)));
-    if (is_number)
-        sql_run(
-            sql,
-            "UPDATE assay_profile SET (zero_count, negative_count, precision, sum, mean, stddev, stddev_sample,"
-            " skewness, kurtosis) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE column_id = ?",
-            SQL_VALUES(sql_int(statistics->zero_count), sql_int(statistics->negative_count),
-                       sql_int((guint64)statistics->precision), sql_text(statistics->sum),
-                       sql_real(statistics->mean), sql_real(statistics->stddev),
-                       sql_real(statistics->stddev_sample), sql_real(statistics->skewness),
-                       sql_real(statistics->kurtosis), sql_int(id)));
-    for (guint i = 0; i < statistics->histogram->len; i++) {
-        const Bin *bin = &g_array_index(statistics->histogram, Bin, i);
-        sql_run(sql, "INSERT INTO assay_bin VALUES (?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(bin->low), sql_text(bin->high),
-                           sql_int(bin->count)));
-    }
+    sql_run(sql, insert, (const SqlValue *)values->data);
 }
 
 static void store_frequencies(Sql *sql, guint64 id, const char *kind, const TextList *list)
 {
+    if (!list->count)
+        return;
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(SqlValue));
     guint64 rank = 0;
     for (TextItem item = {0}; text_list_step(list, &item);) {
@@ -135,10 +96,8 @@ static void store_frequencies(Sql *sql, guint64 id, const char *kind, const Text
 /* In the order of the table's key, so that each row goes at the end. */
 static void store_lists(Sql *sql, guint64 id, const ColumnProfile *column)
 {
-    if (column->statistics) {
-        store_frequencies(sql, id, "highest", &column->statistics->highest);
-        store_frequencies(sql, id, "lowest", &column->statistics->lowest);
-    }
+    store_frequencies(sql, id, "highest", &column->highest);
+    store_frequencies(sql, id, "lowest", &column->lowest);
     store_frequencies(sql, id, "misfit", &column->misfits);
     store_frequencies(sql, id, "placeholder", &column->placeholders);
     store_frequencies(sql, id, "value", &column->values);
@@ -152,6 +111,12 @@ static void store_lists(Sql *sql, guint64 id, const ColumnProfile *column)
         sql_run(sql, "INSERT INTO assay_pattern VALUES (?, ?, ?, ?, ?)",
                 SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(item->regex), sql_int(item->count),
                            sql_string(item->example)));
+    }
+    for (guint i = 0; i < column->histogram->len; i++) {
+        const Bin *bin = &g_array_index(column->histogram, Bin, i);
+        sql_run(sql, "INSERT INTO assay_bin VALUES (?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_int(id), sql_int(i + 1), sql_text(bin->low), sql_text(bin->high),
+                           sql_int(bin->count)));
     }
 }
 
@@ -178,21 +143,17 @@ void results_store_profile(Sql *sql, const Snapshot *snapshot, const Profile *pr
         sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ? AND kind = 'keys'",
                 of_snapshot);
     g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
+    g_autofree char *insert = write_insert();
     for (guint i = 0; i < MIN(columns->count, profile->column_count); i++) {
         const ColumnProfile *column = &profile->columns[i];
         guint64 id = row_count((Row){columns, i}, "id");
-        double key_strength = profile->row_count
-                                  ? (double)profile_class_count(column) / (double)profile->row_count
-                                  : NAN;
-        store_counts(sql, id, column, key_strength);
-        if (column->statistics)
-            store_statistics(sql, id, column);
+        store_statistics(sql, insert, id, column);
         store_lists(sql, id, column);
-        if (key_strength >= MIN_KEY_STRENGTH && !has_keys && !snapshot->is_sample)
-            store_key(sql, snapshot, row_string((Row){columns, i}, "name"), key_strength);
+        if (column->key_strength >= MIN_KEY_STRENGTH && !has_keys && !snapshot->is_sample)
+            store_key(sql, snapshot, row_string((Row){columns, i}, "name"), column->key_strength);
     }
     sql_run(
         sql,
         "UPDATE assay_snapshot SET duplicate_rows = ?, profiled_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = ?",
-        SQL_VALUES(sql_int(profile->duplicate_rows), sql_int(snapshot->id)));
+        SQL_VALUES(sql_number(profile->duplicate_rows), sql_int(snapshot->id)));
 }

@@ -1,6 +1,6 @@
 #include "selection.h"
 
-#include "profile/statistics.h"
+#include "profile/distribution.h"
 #include "value_test.h"
 #include "values/abridge.h"
 
@@ -142,7 +142,7 @@ RowSet *select_outliers(const LoadedTable *table, guint column)
     SortedValues line = sorted_values_arrange(reading);
     g_free(line.sum);
     AUTO_ARRAY guint8 *is_outlier = encoded_column_new_array(encoded, sizeof *is_outlier);
-    Span usual = line.count ? statistics_find_usual(&line) : (Span){0};
+    SortedRange usual = line.count ? distribution_without_outliers(&line) : (SortedRange){0};
     for (gsize i = 0; i < line.count; i++)
         is_outlier[line.points[i].code] = i < usual.start || i >= usual.end;
     return sift_codes(encoded, is_outlier);

@@ -16,13 +16,13 @@ static void check_counts(const ColumnProfile *column, guint64 rows)
     for (guint i = 0; i < column->patterns->len; i++)
         by_pattern += g_array_index(column->patterns, Pattern, i).count;
     g_assert_cmpuint(by_pattern, ==, rows - column->null_count);
-    if (!column->statistics)
+    if (!column->percentile_json)
         return;
-    for (guint i = 0; i < column->statistics->histogram->len; i++)
-        by_bin += g_array_index(column->statistics->histogram, Bin, i).count;
+    for (guint i = 0; i < column->histogram->len; i++)
+        by_bin += g_array_index(column->histogram, Bin, i).count;
     g_assert_cmpuint(by_bin, ==, by_pattern - column->misfit_count - column->infinite_count);
-    g_assert_cmpstr(column->statistics->percentiles[0], ==, column->min_value->str);
-    g_assert_cmpstr(column->statistics->percentiles[100], ==, column->max_value->str);
+    g_assert_true(text_equal(profile_percentile(column, 0), text_of_string(column->min_value)));
+    g_assert_true(text_equal(profile_percentile(column, 100), text_of_string(column->max_value)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

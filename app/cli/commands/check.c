@@ -3,8 +3,10 @@
 #include "cli/loading.h"
 #include "cli/print/failed_rows.h"
 #include "cli/print/findings.h"
+#include "cli/print/profile_print.h"
 #include "store/awaited_checks.h"
 #include "store/reports.h"
+#include "store/stored_profile.h"
 
 typedef struct {
     Call *call;
@@ -28,7 +30,9 @@ static bool print_load(Checking *checking, guint64 snapshot_id, const char *find
     if (call->output.format == FORMAT_TABLE) {
         if (!findings_print(&call->output.terminal, sql, snapshot, finding_ids, error))
             return false;
-        metrics_print(&call->output.terminal, sql, snapshot_id, 0);
+        g_autoptr(Profile) profile =
+            stored_profile_load(call->session, snapshot, (ProfileSelection){.parts = WITH_METRICS});
+        profile_print_metrics(&call->output.terminal, profile);
     }
     if (!is_dry_run(call) && snapshot_has_check_status(sql, snapshot, CHECK_STATUS_FAILED))
         session_notice(call->session,

@@ -1,9 +1,9 @@
 #include "cli/command.h"
-#include "cli/print/detail.h"
 #include "cli/print/discovery.h"
-#include "cli/print/summary.h"
+#include "cli/print/profile_print.h"
 #include "store/load/profiling.h"
 #include "store/reports.h"
+#include "store/stored_profile.h"
 
 static ExitCode run(Call *call, GError **error)
 {
@@ -17,7 +17,9 @@ static ExitCode run(Call *call, GError **error)
     progress_bar_erase(&call->bar);
 
     if (call->output.format == FORMAT_TABLE && !column) {
-        summary_print(&call->output.terminal, sql, snapshot);
+        g_autoptr(Profile) profile =
+            stored_profile_load(call->session, snapshot, (ProfileSelection){.parts = WITH_SUMMARY});
+        profile_print_summary(&call->output.terminal, profile);
         if (sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ?",
                     SQL_VALUES(sql_int(snapshot->id))))
             fputc('\n', call->output.terminal.stream);
@@ -25,11 +27,14 @@ static ExitCode run(Call *call, GError **error)
                         command_line_get(call->line, "all"));
         return call_conclude(call, error);
     }
-    g_autoptr(Rows) columns = report_columns(sql, snapshot, position);
-    if (call->output.format != FORMAT_TABLE)
+    if (call->output.format == FORMAT_TABLE) {
+        g_autoptr(Profile) profile = stored_profile_load(
+            call->session, snapshot, (ProfileSelection){WITH_DETAIL, .position = position});
+        profile_print_column(&call->output.terminal, profile);
+    } else {
+        g_autoptr(Rows) columns = report_columns(sql, snapshot, position);
         print_rows(&call->output, columns);
-    else if (columns->count)
-        detail_print(&call->output.terminal, sql, (Row){columns, 0});
+    }
     return call_conclude(call, error);
 }
 

@@ -1,8 +1,9 @@
 #include "answers.h"
 
 #include "grid.h"
+#include "profile_print.h"
 #include "store/reports.h"
-#include "summary.h"
+#include "store/stored_profile.h"
 
 static void print_failures(Call *call, const GPtrArray *failures, guint first)
 {
@@ -22,9 +23,12 @@ Requests *answers_prepare(Call *call, GError **error)
                : NULL;
 }
 
-static void print_requests(const Terminal *terminal, Sql *sql, const Snapshot *snapshot)
+static void print_requests(const Terminal *terminal, const Session *session,
+                           const Snapshot *snapshot)
 {
-    summary_print_title(terminal, sql, snapshot);
+    Sql *sql = &session->workbench->sql;
+    g_autoptr(Profile) profile = stored_profile_load(session, snapshot, (ProfileSelection){0});
+    profile_print_title(terminal, profile);
     g_autoptr(Rows) requests = report_requests(sql, snapshot);
     g_autoptr(Grid) grid = grid_new(terminal, "flrf", 2);
     if (requests->count)
@@ -51,7 +55,7 @@ ExitCode answers_run(Call *call, Requests *requests, const GPtrArray *snapshots,
     progress_bar_erase(&call->bar);
     for (guint i = 0; call->output.format == FORMAT_TABLE && i < answered->len; i++) {
         fputs(i ? "\n" : "", call->output.terminal.stream);
-        print_requests(&call->output.terminal, sql, answered->pdata[i]);
+        print_requests(&call->output.terminal, call->session, answered->pdata[i]);
     }
     if (call->output.format != FORMAT_TABLE) {
         g_autofree char *ids = snapshot_ids(answered);

@@ -2,7 +2,7 @@
 
 #include "base/name.h"
 #include "grid.h"
-#include "numbers.h"
+
 #include "store/cursor.h"
 #include "store/reports.h"
 
@@ -117,55 +117,4 @@ bool findings_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot
                   snapshot->is_sample ? " (a sample)" : "",
                   dictionary->len ? dictionary->str : "nothing to report");
     return sql_check(sql, error);
-}
-
-GPtrArray *findings_as_notes(Sql *sql, guint64 snapshot_id, const char *column)
-{
-    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Rows) failures = report_failures(sql, snapshot_id, column);
-    for (guint i = 0; i < failures->count; i++) {
-        Row failure = {failures, i};
-        GString *note = g_string_new(NULL);
-        if (row_has(failure, "column_name") && !column)
-            g_string_append_printf(note, "%s: ", row_string(failure, "column_name"));
-        /* A built-in rule's message says it all. */
-        if (!text_equal(row_text(failure, "file"), text_of("built-in")))
-            g_string_append_printf(note, "%s %s: ",
-                                   !row_count(failure, "was_run")
-                                       ? "NOT RUN"
-                                       : (is_warning(failure) ? "WARN" : "FAIL"),
-                                   row_string(failure, "rule"));
-        g_ptr_array_add(
-            notes, g_string_free(g_string_append(note, row_string(failure, "message")), false));
-    }
-    return notes;
-}
-
-void notes_print(const Terminal *terminal, const GPtrArray *notes, guint most)
-{
-    if (notes->len)
-        terminal_line(terminal, STYLE_WARNING, "Worth a look");
-    for (guint i = 0; i < MIN(notes->len, most); i++)
-        terminal_line(terminal, STYLE_PLAIN, "  %s", (const char *)notes->pdata[i]);
-    if (notes->len > most)
-        terminal_line(terminal, STYLE_FAINT, "  and %u more, which assay show DATASET COLUMN gives",
-                      notes->len - most);
-}
-
-void metrics_print(const Terminal *terminal, Sql *sql, guint64 snapshot_id, guint position)
-{
-    g_autoptr(Rows) metrics = report_metrics(sql, snapshot_id, position);
-    if (!metrics->count)
-        return;
-    fputs(position ? "" : "\n", terminal->stream);
-    terminal_line(terminal, STYLE_STRONG, "Metrics");
-    g_autoptr(Grid) grid = grid_new(terminal, "fff", 2);
-    for (guint i = 0; i < metrics->count; i++) {
-        Row metric = {metrics, i};
-        grid_add(grid, STYLE_PLAIN, position ? text_of("") : row_text(metric, "column_name"));
-        grid_add(grid, STYLE_FAINT, row_text(metric, "name"));
-        grid_add(grid, STYLE_PLAIN, text_of(FIGURE_TEXT(row_value(metric, "value"))));
-    }
-    grid_print(grid);
-    fputs(position ? "\n" : "", terminal->stream);
 }

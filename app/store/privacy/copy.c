@@ -3,6 +3,7 @@
  * copied first and removed later, since that could leave its bytes in the file. */
 #include "copy.h"
 
+#include "profile/statistics.h"
 #include "store/typed_view.h"
 
 #define OF_SNAPSHOTS "snapshot_id IN temp.chosen"
@@ -41,6 +42,7 @@ typedef struct {
     const char *filter;
     /* By level, the columns that it adds. Without any up to its level, a table stays empty. */
     const char *columns[COPY_ROWS + 1];
+    bool has_statistics;     /* it also has a column for each row of STATISTICS */
     const char *for_scripts; /* further columns, from COPY_VALUES on */
 
     /* The rest is for a masked copy. */
@@ -96,14 +98,7 @@ static const Table TABLES[] = {
                 " WHEN NOT mask_shows_all(id) THEN 'rare' END"}}},
     {"assay_null_marker", OF_LISTED, .columns = {NULL, "column_id, spelling, count"},
      .rows_if = "mask_null(column_id, spelling, count)"},
-    {"assay_profile", OF_COLUMNS,
-     .columns =
-         {"column_id, null_count, distinct_count, once_count, misfit_count, empty_count, blank_count,"
-          " padded_count, garbled_count, infinite_count, key_strength, min_length, max_length, mean_length,"
-          " capitals_count, lowercase_count,"
-          " max_utf16_length, zero_count, negative_count, outlier_count, precision, scale",
-          "mean, stddev, stddev_sample, skewness, kurtosis, p1, p5, q1, median, q3, p95, p99, percentiles,"
-          " sum, min_value, max_value"},
+    {"assay_profile", OF_COLUMNS, .columns = {"column_id", "percentiles"}, .has_statistics = true,
      .values_if = "mask_shows_statistics(column_id)",
      .rules = {{"min_value", "iif(" SHOWS_RANGE ", min_value, NULL)"},
                {"max_value", "iif(" SHOWS_RANGE ", max_value, NULL)"}}},
@@ -301,6 +296,12 @@ static void copy_table(Sql *sql, const Table *table, const CopyRequest *request)
     bool has_values = request->level >= COPY_VALUES;
     for (CopyLevel i = COPY_SHAPE; i <= request->level; i++)
         select_columns(&selection, table, table->columns[i], request->is_masked, i == COPY_VALUES);
+    for (const Statistic *statistic = STATISTICS; table->has_statistics && statistic->name;
+         statistic++) {
+        bool reveals_values = !(statistic->flags & STATISTIC_REVEALS_NO_VALUE);
+        if (has_values || !reveals_values)
+            select_columns(&selection, table, statistic->name, request->is_masked, reveals_values);
+    }
     if (request->is_for_script && has_values)
         select_columns(&selection, table, table->for_scripts, request->is_masked, true);
     g_autofree char *plain = g_strconcat("source.", table->name, NULL);

@@ -1,0 +1,274 @@
+#include "stored_profile.h"
+
+#include "base/name.h"
+#include "profile/statistics.h"
+
+enum {
+    EXAMPLE_VALUES = 24
+};
+
+static double number_or_nan(sqlite3_value *value)
+{
+    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+}
+
+/* SQLite would write a double with only 15 digits. */
+static GString *text_or_null(sqlite3_value *value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (sqlite3_value_type(value) == SQLITE_FLOAT)
+        return g_string_new(g_ascii_dtostr(digits, sizeof digits, sqlite3_value_double(value)));
+    return sqlite3_value_type(value) == SQLITE_NULL ? NULL : text_copy(value_text(value));
+}
+
+/* Returns 0 for a name that is not in the list. */
+static int enum_value(Row row, const char *column, const char *const *names)
+{
+    return MAX(text_find(row_text(row, column), names), 0);
+}
+
+static bool is_selected(const ProfileSelection *selection, const char *column)
+{
+    if (!column)
+        return true;
+    if (selection->only_columns && name_index_find(selection->only_columns, column) < 0)
+        return false;
+    return !selection->skipped_columns || name_index_find(selection->skipped_columns, column) < 0;
+}
+
+static void load_text_list(TextList *list, Sql *sql, const char *query, const SqlValue *values)
+{
+    g_autoptr(Rows) rows = sql_rows(sql, query, values);
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++)
+        text_list_add(list, row_text(row, "value"), (Text){0}, row_count(row, "count"));
+}
+
+/* A limit of 0 loads them all. */
+static void load_frequencies(TextList *list, Sql *sql, SqlValue id, const char *kind, guint limit)
+{
+    load_text_list(
+        list, sql,
+        "SELECT value, count FROM assay_frequency WHERE column_id = ? AND kind = ? AND rank <= ? ORDER BY rank",
+        SQL_VALUES(id, sql_text(kind), sql_int(limit ? limit : G_MAXUINT)));
+}
+
+static void load_null_texts(ColumnProfile *column, Sql *sql, SqlValue id)
+{
+    load_text_list(
+        &column->null_texts, sql,
+        "SELECT value, sum(count) AS count FROM (SELECT spelling AS value, count FROM assay_null_marker WHERE column_id = ?1"
+        " UNION ALL SELECT value, count FROM assay_frequency WHERE column_id = ?1 AND kind = 'placeholder')"
+        " GROUP BY 1 ORDER BY 2 DESC, 1",
+        SQL_VALUES(id));
+}
+
+static void load_lengths(ColumnProfile *column, Sql *sql, SqlValue id)
+{
+    g_autoptr(Rows) rows =
+        sql_rows(sql, "SELECT length, count FROM assay_length WHERE column_id = ? ORDER BY length",
+                 SQL_VALUES(id));
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
+        LengthCount item = {row_count(row, "length"), row_count(row, "count")};
+        g_array_append_val(column->lengths, item);
+    }
+    column->trims_lengths =
+        column->table->is_imported &&
+        sql_run(
+            sql,
+            "SELECT min(trims_start OR trims_end) FROM assay_column c JOIN assay_answer USING (snapshot_id, position) WHERE c.id = ?",
+            SQL_VALUES(id));
+}
+
+static void load_patterns(ColumnProfile *column, Sql *sql, SqlValue id, guint limit)
+{
+    const char *query =
+        column->table->is_imported
+            ? "SELECT value AS regex, NULL AS example, percent AS count FROM assay_imported_column"
+              " JOIN assay_answer_item ON answer_id = patterns_id WHERE column_id = ? AND value NOTNULL ORDER BY rank LIMIT ?"
+            : "SELECT regex, example, count FROM assay_pattern WHERE column_id = ? AND rank <= ? ORDER BY rank";
+    g_autoptr(Rows) rows = sql_rows(sql, query, SQL_VALUES(id, sql_int(limit)));
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
+        Pattern pattern = {g_strdup(row_string(row, "regex")),
+                           text_or_null(row_value(row, "example")), row_count(row, "count")};
+        g_array_append_val(column->patterns, pattern);
+    }
+}
+
+static void load_histogram(ColumnProfile *column, Sql *sql, SqlValue id)
+{
+    g_autoptr(Rows) rows =
+        sql_rows(sql, "SELECT low, high, count FROM assay_bin WHERE column_id = ? ORDER BY bin",
+                 SQL_VALUES(id));
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
+        Bin bin = {g_strdup(row_string(row, "low")), g_strdup(row_string(row, "high")),
+                   row_count(row, "count")};
+        g_array_append_val(column->histogram, bin);
+    }
+}
+
+static void load_lists(ColumnProfile *column, Sql *sql, SqlValue id,
+                       const ProfileSelection *selection)
+{
+    guint parts = selection->parts;
+    bool has_range = column->min_value && type_is_ordered(column->typing.type);
+    if (parts & WITH_VALUES)
+        load_frequencies(&column->values, sql, id, "value", selection->max_values);
+    else if (parts & WITH_EXAMPLES && !has_range)
+        load_frequencies(&column->values, sql, id, "value", EXAMPLE_VALUES);
+    if (parts & WITH_PATTERNS)
+        load_patterns(column, sql, id, G_MAXUINT);
+    else if (parts & WITH_EXAMPLES && !has_range)
+        load_patterns(column, sql, id, 1);
+    if (parts & WITH_INVALID_VALUES)
+        load_frequencies(&column->misfits, sql, id, "misfit", 0);
+    if (parts & WITH_NULL_TEXTS && column->null_count > 0)
+        load_null_texts(column, sql, id);
+    if (parts & WITH_LENGTHS)
+        load_lengths(column, sql, id);
+    if (parts & WITH_HISTOGRAM && has_range)
+        load_histogram(column, sql, id);
+    if (parts & WITH_PERCENTILES)
+        profile_read_percentiles(column);
+}
+
+/* The statistics come first in each row, in the order of their table. */
+static Rows *select_columns(Sql *sql, const Snapshot *snapshot, guint position)
+{
+    g_autoptr(GString) query = g_string_new("SELECT ");
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        g_string_append(g_string_append(query, statistic->name), ", ");
+    g_string_append(
+        query,
+        "percentiles, id, name, type, convention, unit, equality, declared_type, collation, is_nullable,"
+        " json_array(name) IN (SELECT columns FROM assay_declared_key WHERE snapshot_id = ?1 AND kind <> 'foreign') AS is_key"
+        " FROM assay_column JOIN assay_profile ON column_id = id WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position");
+    return sql_rows(sql, query->str, SQL_VALUES(sql_int(snapshot->id), sql_int(position)));
+}
+
+static void read_column(ColumnProfile *column, Row row)
+{
+    void **value = &row.rows->values->pdata[row.index * row.rows->column_count];
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++, value++)
+        if (statistic_is_text(statistic))
+            STATISTIC_TEXT_OF(column, statistic) = text_or_null(*value);
+        else
+            STATISTIC_NUMBER_OF(column, statistic) = number_or_nan(*value);
+    column->percentile_json = text_or_null(row_value(row, "percentiles"));
+    column->name = g_strdup(row_string(row, "name"));
+    column->typing.type = enum_value(row, "type", TYPE_NAMES);
+    column->typing.convention = enum_value(row, "convention", VALUE_FORMAT_NAMES);
+    column->typing.comparison = enum_value(row, "equality", EQUALITY_NAMES);
+    column->typing.unit = g_utf8_get_char(row_text(row, "unit").bytes);
+    column->declared_type = g_strdup(row_string(row, "declared_type"));
+    column->collation = g_strdup(row_string(row, "collation"));
+    column->is_nullable = row_count(row, "is_nullable");
+    column->is_declared_key = row_count(row, "is_key");
+}
+
+static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
+{
+    profile->dataset = g_strdup(snapshot->dataset);
+    profile->title = g_strdup(snapshot->title);
+    profile->is_sample = snapshot->is_sample;
+    profile->is_imported = snapshot->is_imported;
+    const SqlValue *id = SQL_VALUES(sql_int(snapshot->id));
+    g_autoptr(Rows) rows = sql_rows(
+        sql,
+        "SELECT label, row_count, column_count, duplicate_rows, rejected_count, listed_rows, rows_table, is_redacted"
+        " FROM assay_snapshots WHERE snapshot_id = ?",
+        id);
+    if (!rows->count)
+        return;
+    Row row = {rows, 0};
+    profile->label = g_strdup(row_string(row, "label"));
+    profile->row_count = number_or_nan(row_value(row, "row_count"));
+    profile->total_column_count = (guint)row_count(row, "column_count");
+    profile->duplicate_rows = number_or_nan(row_value(row, "duplicate_rows"));
+    profile->rejected_count = profile->is_imported ? NAN : row_real(row, "rejected_count");
+    profile->listed_rows = number_or_nan(row_value(row, "listed_rows"));
+    profile->has_rows = row_has(row, "rows_table");
+    profile->is_redacted = row_count(row, "is_redacted");
+    /* Only a request for the nulls of all columns names them all. Even that one names only the
+     * columns that cannot be null, if the table is empty. */
+    profile->may_lack_columns =
+        profile->is_imported &&
+        !(profile->row_count > 0 &&
+          sql_run(
+              sql,
+              "SELECT 1 FROM assay_request WHERE snapshot_id = ? AND kind = 'nulls' AND columns = '[null]'",
+              id));
+}
+
+static void load_metrics(Profile *profile, Sql *sql, const Snapshot *snapshot,
+                         const ProfileSelection *selection)
+{
+    g_autoptr(Rows) rows = sql_rows(
+        sql,
+        "SELECT c.name AS column_name, m.name, value FROM assay_metric m LEFT JOIN assay_column c USING (snapshot_id, position)"
+        " WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position, m.name",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(selection->position)));
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
+        if (!is_selected(selection, row_string(row, "column_name")))
+            continue;
+        int type = sqlite3_value_type(row_value(row, "value"));
+        ProfileMetric metric = {g_strdup(row_string(row, "column_name")),
+                                g_strdup(row_string(row, "name")), NAN, NULL};
+        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+            metric.number = row_real(row, "value");
+        if (type != SQLITE_FLOAT)
+            metric.text = g_strdup(row_string(row, "value"));
+        g_array_append_val(profile->metrics, metric);
+    }
+}
+
+static void load_findings(Profile *profile, Sql *sql, const Snapshot *snapshot,
+                          const ProfileSelection *selection)
+{
+    g_autoptr(Rows) rows = sql_rows(
+        sql,
+        "SELECT column_name, rule, message, file = 'built-in' AS is_built_in, severity = 'error' AS is_error, was_run, passed"
+        " FROM assay_finding WHERE snapshot_id = ?1 AND iif(?2, NOT passed, was_run AND kind <> 'no_drift') AND (NOT ?3 OR"
+        " (SELECT name FROM assay_column WHERE snapshot_id = ?1 AND position = ?3) IN (SELECT value FROM json_each(columns)))"
+        " ORDER BY iif(?2, severity, file), id",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(selection->parts & WITH_FAILED_CHECKS),
+                   sql_int(selection->position)));
+    for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
+        if (!is_selected(selection, row_string(row, "column_name")))
+            continue;
+        ProfileFinding finding = {
+            .column = g_strdup(row_string(row, "column_name")),
+            .rule = g_strdup(row_string(row, "rule")),
+            .message = g_strdup(row_string(row, "message")),
+            .is_built_in = row_count(row, "is_built_in"),
+            .is_error = row_count(row, "is_error"),
+            .was_run = row_count(row, "was_run"),
+            .passed = row_count(row, "passed"),
+        };
+        g_array_append_val(profile->findings, finding);
+    }
+}
+
+Profile *stored_profile_load(const Session *session, const Snapshot *snapshot,
+                             ProfileSelection selection)
+{
+    Sql *sql = &session->workbench->sql;
+    g_autoptr(Rows) rows =
+        selection.parts & WITH_COLUMNS ? select_columns(sql, snapshot, selection.position) : NULL;
+    g_autoptr(GArray) selected = g_array_new(false, false, sizeof(Row));
+    for (Row row = {rows, 0}; rows && row.index < rows->count; row.index++)
+        if (is_selected(&selection, row_string(row, "name")))
+            g_array_append_val(selected, row);
+
+    Profile *profile = profile_new(selected->len, session->budget);
+    read_table(profile, sql, snapshot);
+    for (guint i = 0; i < selected->len; i++) {
+        Row row = g_array_index(selected, Row, i);
+        read_column(&profile->columns[i], row);
+        load_lists(&profile->columns[i], sql, sql_int(row_count(row, "id")), &selection);
+    }
+    if (selection.parts & WITH_METRICS)
+        load_metrics(profile, sql, snapshot, &selection);
+    if (selection.parts & (WITH_FAILED_CHECKS | WITH_FINDINGS))
+        load_findings(profile, sql, snapshot, &selection);
+    return profile;
+}

@@ -1,0 +1,44 @@
+/* Reads a snapshot's profile back from the workbench. */
+#pragma once
+
+#include "profile/profile.h"
+#include "session.h"
+#include "snapshot.h"
+
+/* What to load beside the table's own statistics. Each list costs a query for each column, so ask
+ * only for what is needed. */
+typedef enum {
+    WITH_COLUMNS = 1 << 0, /* their types and statistics. The lists below need it. */
+    WITH_VALUES = 1 << 1,
+    WITH_INVALID_VALUES = 1 << 2,
+    WITH_NULL_TEXTS = 1 << 3,
+    WITH_LENGTHS = 1 << 4,
+    WITH_PATTERNS = 1 << 5,
+    WITH_HISTOGRAM = 1 << 6,
+    /* A few values and the commonest pattern, for the columns that have no numeric range. */
+    WITH_EXAMPLES = 1 << 7,
+    WITH_PERCENTILES = 1 << 8, /* as numbers. Their exact text is always loaded. */
+    WITH_METRICS = 1 << 9,
+    WITH_FAILED_CHECKS = 1 << 10, /* the findings that did not pass, with the errors first */
+    WITH_FINDINGS = 1 << 11,      /* or else those of all rules that ran, except no_drift */
+
+    /* What `show` prints of a table, and of one column. */
+    WITH_SUMMARY = WITH_COLUMNS | WITH_NULL_TEXTS | WITH_HISTOGRAM | WITH_EXAMPLES | WITH_METRICS |
+                   WITH_FAILED_CHECKS,
+    WITH_DETAIL = WITH_COLUMNS | WITH_VALUES | WITH_INVALID_VALUES | WITH_NULL_TEXTS |
+                  WITH_LENGTHS | WITH_PATTERNS | WITH_HISTOGRAM | WITH_METRICS | WITH_FAILED_CHECKS,
+} ProfileParts;
+
+/* Any field may be left 0. A column that is not loaded takes its metrics and findings with it. */
+typedef struct {
+    guint parts;                 /* ProfileParts */
+    guint position;              /* of the one column to load, from 1 */
+    guint max_values;            /* in each column's list of values */
+    GHashTable *only_columns;    /* from name_index_new */
+    GHashTable *skipped_columns; /* from name_index_new */
+} ProfileSelection;
+
+/* Never returns NULL: an error is left in the workbench's Sql, for the caller to check. A snapshot
+ * that has no profile yet gives no columns. The lists draw on the session's budget. */
+Profile *stored_profile_load(const Session *session, const Snapshot *snapshot,
+                             ProfileSelection selection);
