@@ -280,6 +280,8 @@ def test_the_manual_s_rules_run_and_it_lists_the_whole_api(assay):
     manual = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
     assay.write("manual.lua", "".join(re.findall(r"```lua\n(.*?)```", manual, re.S)))
     assert "6 passed" in assay("check", "manual.lua").stdout
+    manual += "".join((ROOT / "docs" / page).read_text(encoding="utf-8")
+                      for page in ("exports.md", "scripts.md"))
     sources = "".join(path.read_text() for path in ROOT.glob("scripts/assay/*.lua"))
     rules = re.findall(r"^function Dataset:(\w+)", sources, re.M)
     assert len(rules) > 25 and [name for name in rules if f"`{name}" not in manual] == []

@@ -188,11 +188,9 @@ def test_help_examples_run(assay, server, command):
     run_examples(assay, server, examples_in(assay(command, "--help").stdout.split("Examples:")[1]))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/workbench.md",
-                                  "docs/rules.md", "docs/discovery.md", "docs/diff.md",
-                                  "docs/sql-server.md", "docs/report.md", "docs/jobs.md",
-                                  "docs/memory.md",
-                                  "docs/timings.md"])
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in (
+    "commands", "diff", "discovery", "exports", "jobs", "memory", "privacy", "report", "rows",
+    "rules", "sql", "sql-server", "ssis", "timings", "workbench"))])
 def test_the_manual_s_examples_run(assay, server, page):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
     run_examples(assay, server, examples_in("".join(blocks)))
