@@ -157,6 +157,8 @@ run-linters: run-quick-linters $(addsuffix .tidy,$(filter %.c,$(C_FILES)))
 
 run-quick-linters:
 	@clang-format --dry-run --Werror $(C_FILES)
+	$(PYTEST) tests/lint
+	$(PYTHON) -B tests/lint/includes.py
 	$(PYTHON) -m flake8 tests
 	luacheck --quiet scripts docs
 	NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 --ignore-path .gitignore .

@@ -5,6 +5,7 @@ A guide is followed from top to bottom, in a copy of the samples:
 - A `lua` block is saved under the name in its first line.
 - Each line of a `sh` block is run. Its exit status must be 0, or the one that its comment gives.
 - The lines of a `text` block must occur, in order, in the output of the `sh` block before it.
+  Their spacing may differ.
 """
 import re
 import shlex
@@ -26,9 +27,9 @@ def run_line(assay, line):
 
 
 def assert_shown_in_order(shown, output):
-    printed = iter(line.rstrip() for line in output.splitlines())
+    printed = map(str.split, output.splitlines())
     for line in filter(None, shown.splitlines()):
-        assert line in printed, f"{line!r} is not in:\n{output}"
+        assert line.split() in printed, f"{line!r} is not in:\n{output}"
 
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
