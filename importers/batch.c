@@ -17,7 +17,8 @@ static void clear_skipped(void *item)
 gsize batch_suitable_rows(guint column_count)
 {
     gsize rows = MAX(BATCH_CELLS / column_count, MIN_BATCH_ROWS);
-    /* An odd count of cache lines to a column keeps a row's cells out of each other's way. */
+    /* An odd count of cache lines per column keeps the cells of one row from competing for the same
+     * cache sets. */
     return MIN(rows, MAX_BATCH_CELLS / column_count) / 8 * 8 + 4;
 }
 

@@ -1,4 +1,4 @@
-/* A run of rows on its way from a source, stored column by column. */
+/* Some consecutive rows from a source, stored column by column. */
 #pragma once
 
 #include "base/cell.h"
@@ -13,13 +13,13 @@ typedef struct {
     guint64 line;
     char *reason;
     GString *text;
-    bool is_rejected; /* it should have been data */
+    bool is_rejected; /* it should have been data; otherwise it is an ignored line, like a title */
 } Skipped;
 
 typedef struct {
     guint column_count;
     gsize capacity;  /* in rows */
-    gsize max_bytes; /* it is full with so many; at first MAX_BATCH_BYTES */
+    gsize max_bytes; /* the batch is full at this `byte_count`; MAX_BATCH_BYTES by default */
     gsize row_count;
     gsize byte_count; /* of input, roughly */
     Cell *cells;
@@ -44,7 +44,7 @@ static inline bool batch_is_full(const Batch *batch)
     return batch->row_count == batch->capacity || batch->byte_count >= batch->max_bytes;
 }
 
-/* Only a huge record makes it so, and then its memory should not be kept for the next. */
+/* Whether the batch holds a huge record. Its memory should then not be kept for the next batch. */
 static inline bool batch_is_outsize(const Batch *batch)
 {
     return batch->byte_count > OUTSIZE_BYTES;
@@ -62,11 +62,12 @@ static inline void batch_hold(Batch *batch, GBytes *buffer)
         g_ptr_array_add(batch->buffers, batch->last_held = g_bytes_ref(buffer));
 }
 
-/* Padded room for text that lies in no buffer as it is. */
+/* Allocates space, followed by CELL_PADDING, for text that is not in a reader's buffer. */
 char *batch_allocate(Batch *batch, gsize size);
 Cell batch_copy(Batch *batch, Text text, bool is_literal);
 
+/* Records a line that is not a row. The text and the reason are copied. */
 void batch_skip(Batch *batch, guint64 line, Text text, const char *reason, bool is_rejected);
 
-/* Takes over the buffers of huge records, but for one in which `kept` lies. */
+/* Takes over the buffers of huge records, except the one in which `kept` lies. */
 void batch_take_outsize(Batch *batch, Batch *from, const char *kept);

@@ -308,10 +308,8 @@ static char *digest_cells(const Item *item, const ReadOptions *options)
         batch_new(source->column_count, batch_suitable_rows(source->column_count));
     for (; !source->is_drained; batch_reset(batch)) {
         if (!cancel_check(item->budget->cancel, &error) ||
-            !source->methods->read(source, batch, &error))
+            !source_read_as_data(source, batch, &error))
             return NULL;
-        if (source->totals)
-            source->methods->settle_totals(source, false);
     }
     return g_strdup(source->digest);
 }

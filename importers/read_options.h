@@ -1,4 +1,4 @@
-/* What the user has said about how a file is to be read. Readers find out the rest. */
+/* The options that say how a file is to be read. Readers detect whatever is not stated. */
 #pragma once
 
 #include <glib.h>

@@ -60,7 +60,7 @@ static char *tidy_name(Cell cell, guint position)
     return g_strchomp(g_string_free(name, false));
 }
 
-/* Says whether the name was still free. */
+/* Adds the name to `taken`. Returns false if it was already there. */
 static bool claim(GHashTable *taken, const char *name)
 {
     g_autofree char *key = name_key(name);
@@ -70,7 +70,8 @@ static bool claim(GHashTable *taken, const char *name)
 
 void source_name_columns(Source *source, const Cell *names, guint count)
 {
-    /* By key, the last suffix that a name was given, which keeps many repeats cheap. */
+    /* Maps each name's key to the last suffix that it was given, so that many repeats stay cheap.
+     */
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree bool *is_repeat = g_new(bool, count);
     source->column_count = count;
@@ -91,6 +92,28 @@ void source_name_columns(Source *source, const Cell *names, guint count)
         } while (!claim(taken, source->names[i]));
         g_hash_table_insert(taken, key, GUINT_TO_POINTER(suffix));
     }
+}
+
+void source_set_names(Source *source, const char *const *names, guint count)
+{
+    g_autofree Cell *cells = g_new(Cell, count);
+    for (guint i = 0; i < count; i++)
+        cells[i] = (Cell){names[i], (guint32)strlen(names[i]), true};
+    source_name_columns(source, cells, count);
+}
+
+void source_set_digest(Source *source, guint64 hash)
+{
+    source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
+}
+
+bool source_read_as_data(Source *source, Batch *batch, GError **error)
+{
+    if (!source->methods->read(source, batch, error))
+        return false;
+    if (source->totals)
+        source->methods->settle_totals(source, false);
+    return true;
 }
 
 void source_free(Source *source)

@@ -2,7 +2,7 @@
  * copy of the window looks ahead; after a slide, the record is read again. */
 #include "line_log.h"
 
-#include "importers/records/trailer.h"
+#include "importers/records/footer.h"
 #include "windows_record.h"
 
 typedef struct {
@@ -156,7 +156,7 @@ static bool is_filler(Text line, char delimiter)
 }
 
 /* Returns whether all before this line is done with. */
-static bool take_line(Gathering *gathering, Text line, guint64 number, const Window *view)
+static bool take_line(Gathering *gathering, Text line, guint64 number, const TextWindow *view)
 {
     const LineLayout *layout = gathering->layout;
     bool is_quoted = gathering->quote_close && line.bytes <= gathering->quote_close;
@@ -164,7 +164,7 @@ static bool take_line(Gathering *gathering, Text line, guint64 number, const Win
     text_take(&line, "\uFEFF");
     bool is_header = !is_quoted && line.length && text_equal(line, gathering->header);
     /* Only after quotes is it sure that a message has ended. */
-    bool is_below = !is_quoted && gathering->quote_close && is_known_trailer(line);
+    bool is_below = !is_quoted && gathering->quote_close && is_known_footer(line);
     bool is_aside = is_header || is_below;
     LineRole role =
         is_quoted || is_aside ? LINE_CONTINUES : line_layout_read(layout, line, next.fields);
@@ -205,14 +205,14 @@ static void begin(EventLog *log, LayoutKind kind)
     log->sequence = kinds[kind].sequence;
 }
 
-bool log_read_lines(EventLog *log, Window *window, const LineLayout *layout, const char *header,
+bool log_read_lines(EventLog *log, TextWindow *window, const LineLayout *layout, const char *header,
                     GError **error)
 {
     g_auto(Gathering) gathering = {log, layout, text_of(header), .source = g_string_new(NULL),
                                    .message = g_string_new(NULL)};
     begin(log, layout->kind);
     while (true) {
-        Window view = *window;
+        TextWindow view = *window;
         for (Text line; view.is_last || !window_is_running_out(&view);) {
             guint64 number = view.line;
             if (!window_next_line(&view, &line))

@@ -1,7 +1,7 @@
 #include "log_file.h"
 
 #include "columns.h"
-#include "importers/records/trailer.h"
+#include "importers/records/footer.h"
 #include "importers/text/scanner.h"
 #include "importers/text/text_source.h"
 #include "line_log.h"
@@ -100,7 +100,7 @@ static bool is_first_record(Opening *opening, Text line, Text above, char delimi
 }
 
 /* Where the first record begins; NULL if the text has none of the layouts. */
-static const char *find_opening(Opening *opening, Window view, const char *stated_delimiter)
+static const char *find_opening(Opening *opening, TextWindow view, const char *stated_delimiter)
 {
     const char *delimiters =
         stated_delimiter && strlen(stated_delimiter) == 1 ? stated_delimiter : DELIMITERS;
@@ -124,20 +124,20 @@ static void add_row(EventLog *log, const Opening *opening, const Record *record,
         return;
     if (text_equal(line, text_of(header)))
         event_log_begin_part(log, entry.line, line);
-    else if (is_rule(line) || text_starts_with(line, "#TYPE ") || is_known_trailer(line))
+    else if (is_ruled_line(line) || text_starts_with(line, "#TYPE ") || is_known_footer(line))
         event_log_set_aside(log, entry.line, line, "no part of a record");
     else if (record->flaw)
         event_log_reject(log, &entry, record->flaw);
     else if (record->count < opening->width || record->has_surplus_text)
         event_log_reject(log, &entry,
                          record->is_unended && record->count < opening->width
-                             ? CUT_OFF
+                             ? RECORD_CUT_OFF
                              : "has not as many cells as the header has names");
     else
         log_columns_add(&opening->columns, log, &entry, record->cells, 1);
 }
 
-static bool read_rows(EventLog *log, Window *window, const Opening *opening, const char *header,
+static bool read_rows(EventLog *log, TextWindow *window, const Opening *opening, const char *header,
                       GError **error)
 {
     g_autoptr(Batch) owner = batch_new(opening->width, 1);
@@ -181,10 +181,10 @@ static bool read_text(EventLog *log, const Item *item, const ReadOptions *option
                       GError **error)
 {
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
-    g_auto(Window) window = {0};
+    g_auto(TextWindow) window = {0};
     if (!input || !refuse_binary_log(input_head(input), error) ||
         !format_of_stream(input_head(input), error) ||
-        !refuse_binary(input_head(input), options, error) ||
+        !text_check_not_binary(input_head(input), options, error) ||
         !window_open(&window, g_steal_pointer(&input), options->encoding, error))
         return false;
     Opening opening;

@@ -66,7 +66,7 @@ static void finish_reading(ResultSource *result)
 {
     Source *source = &result->source;
     source->is_drained = true;
-    source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", result->hash);
+    source_set_digest(source, result->hash);
     source->is_sample = result->sample && result->row_count == result->sample;
     if (!source->is_sample && (double)result->row_count + ROW_COUNT_SLACK <
                                   MIN_EXPECTED_FRACTION * (double)result->listed_rows)
@@ -138,14 +138,6 @@ static ResultSource *start(Connection *connection, const char *query, GError **e
     return result;
 }
 
-static void name_columns(Source *source, const GPtrArray *names)
-{
-    g_autofree Cell *cells = g_new(Cell, names->len);
-    for (guint i = 0; i < names->len; i++)
-        cells[i] = (Cell){names->pdata[i], (guint32)strlen(names->pdata[i]), true};
-    source_name_columns(source, cells, names->len);
-}
-
 static Declaration declare_as_sent(DBPROCESS *process, int column)
 {
     DBCOL2 info = {.SizeOfStruct = sizeof info};
@@ -206,7 +198,7 @@ Source *table_source_open(Connection *connection, const ServerTable *table, guin
         error_set(error, "the server sent other columns than were asked for.");
         return NULL;
     }
-    name_columns(source, names);
+    source_set_names(source, (const char *const *)names->pdata, names->len);
     g_string_assign(source->layout, table->is_view ? "SQL Server view" : "SQL Server table");
     return g_steal_pointer(&source);
 }
@@ -222,7 +214,7 @@ Source *query_source_open(Connection *connection, const char *query, GError **er
         g_ptr_array_add(names, g_utf8_make_valid(dbcolname(connection->process, (int)i + 1), -1));
         source->declarations[i] = declare_as_sent(connection->process, (int)i + 1);
     }
-    name_columns(source, names);
+    source_set_names(source, (const char *const *)names->pdata, names->len);
     for (guint i = 0; i < source->column_count; i++)
         if (result->fields[i].type == WIRE_VARIANT || result->fields[i].type == WIRE_CLR)
             source_notice(

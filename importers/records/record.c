@@ -1,7 +1,7 @@
 #include "record.h"
 
 enum {
-    LONGEST_DASHES_FOR_NULL = 3
+    MAX_DASHES_FOR_NULL = 3
 };
 
 guint record_count_filled(const Record *record)
@@ -12,7 +12,7 @@ guint record_count_filled(const Record *record)
     return filled;
 }
 
-bool is_rule(Text line)
+bool is_ruled_line(Text line)
 {
     line = text_trim(line);
     const char *strokes = line.length && *line.bytes == '|' ? "-=+|: " : "-=+";
@@ -32,10 +32,11 @@ bool record_is_ruled(const Record *record)
         Text text = text_trim(cell_text(*record_cell(record, i)));
         gsize strokes = text_count(text, text_of("-")) + text_count(text, text_of("="));
         if (!strokes || strokes < text.length || record_cell(record, i)->is_literal)
-            return is_rule(record->raw);
-        is_long |= strokes > LONGEST_DASHES_FOR_NULL;
+            return is_ruled_line(record->raw);
+        is_long |= strokes > MAX_DASHES_FOR_NULL;
     }
-    return (is_long && record->count > 1 && !record->has_surplus_text) || is_rule(record->raw);
+    return (is_long && record->count > 1 && !record->has_surplus_text) ||
+           is_ruled_line(record->raw);
 }
 
 Record *record_copy(const Record *record)

@@ -1,10 +1,10 @@
-/* A record is what a format's reader takes for one row, before anyone knows whether it is a title,
- * a header, data or a trailer. table.h makes a Source of them, the same way for every format. */
+/* A record is what a format's reader takes for one row, before it is known to be a title, a header,
+ * data or a footer. record_source.h turns the records of any format into a Source. */
 #pragma once
 
 #include "importers/source.h"
 
-#define CUT_OFF "is short and has no line end, so the file may be cut off"
+#define RECORD_CUT_OFF "is short and has no line end, so the file may be cut off"
 
 typedef struct {
     /* The caller says where the cells go. */
@@ -12,13 +12,13 @@ typedef struct {
     gsize stride;
     guint capacity;
 
-    guint count;           /* of cells, whether they fitted or not; 0 past the last record */
+    guint count; /* of cells, including those that did not fit; 0 at the end of the input */
     bool has_surplus_text; /* a cell that did not fit was not empty */
-    bool is_unended;       /* the input stopped before its line did */
+    bool is_unended;       /* the input ended without a line end */
     guint64 line;
-    Text raw;          /* as it was written, without the line end */
-    const char *flaw;  /* why it cannot be a row */
-    const char *aside; /* what it is, if it is known to be no part of the table */
+    Text raw;               /* as it was written, without the line end */
+    const char *flaw;       /* why it must be rejected; or NULL */
+    const char *ignored_as; /* why it is not part of the table, like "above the table"; or NULL */
 } Record;
 
 static inline Cell *record_cell(const Record *record, guint index)
@@ -44,29 +44,29 @@ static inline void record_add(Record *record, Cell cell)
 guint record_count_filled(const Record *record);
 
 /* Whether a line is drawn right across a report, like "-------" or "|---|---|". */
-bool is_rule(Text line);
+bool is_ruled_line(Text line);
 
-/* It is such a line, or each of its cells is a piece of one. */
+/* Whether the record is a ruled line, or each of its cells is a piece of one. */
 bool record_is_ruled(const Record *record);
 
-/* A copy with cells of its own, which still point where the original's did. */
+/* The copy has its own array of cells, but they point to the original's text. */
 Record *record_copy(const Record *record);
 void record_free(Record *record);
 
 typedef struct RecordReader RecordReader;
 
-/* Each format's struct begins with this. */
+/* Reads the records of one format. The format's own struct begins with this. */
 struct RecordReader {
-    /* The record's text lives as long as what `owner` holds. */
+    /* Reads the next record. Its text is valid until `owner` is reset. */
     bool (*next)(RecordReader *reader, Record *record, Batch *owner, GError **error);
     /* Gives the source its digest and any last notices. */
     void (*finish)(RecordReader *reader, Source *source);
     void (*free)(RecordReader *reader);
     double fraction_read;
-    guint width;         /* the table's, once that is known */
-    bool is_near_end;    /* set before the first record that may be a trailer, if not sooner */
-    bool is_from_server; /* so a row without values is a real one, and no filler */
-    bool is_sparse;      /* rows leave out their empty last cells as a matter of course */
-    const bool *has_native_point; /* as a Source has it */
+    guint width;         /* the table's count of columns, once that is known */
+    bool is_near_end;    /* must be set before the first record that may be part of a footer */
+    bool is_from_server; /* a SQL Server tool wrote it, so a row without values is a real row */
+    bool is_sparse;      /* it is normal for rows to leave out their last empty cells */
+    const bool *has_native_point; /* becomes the Source's field of this name */
     GStrv names;                  /* of the columns, where a format file gives them; borrowed */
 };

@@ -1,10 +1,43 @@
 #include "sqlite_source.h"
 
 #include "importers/formats.h"
-#include "sqlite_keys.h"
 #include "values/native.h"
 
 #include <xxhash.h>
+
+/* Returns a row for each column of each key. A foreign key that names no parent columns means the
+ * parent's primary key. Indexes on expressions are left out. */
+static const char KEYS[] =
+    "SELECT 0 AS kind, '' AS key, pk AS place, name, NULL, NULL FROM pragma_table_info(?1) WHERE pk"
+    " UNION ALL SELECT 1, l.name, seqno, i.name, NULL, NULL FROM pragma_index_list(?1) l, pragma_index_info(l.name) i"
+    " WHERE \"unique\" AND NOT partial AND origin <> 'pk'"
+    " AND NOT EXISTS (SELECT 1 FROM pragma_index_info(l.name) WHERE name IS NULL)"
+    " UNION ALL SELECT 2, id, seq, \"from\", \"table\","
+    " coalesce(\"to\", (SELECT name FROM pragma_table_info(f.\"table\") WHERE pk = seq + 1), \"from\")"
+    " FROM pragma_foreign_key_list(?1) f ORDER BY kind, key, place";
+
+static char *take_name(sqlite3_stmt *select, int column)
+{
+    const char *name = (const char *)sqlite3_column_text(select, column);
+    return name ? g_utf8_make_valid(name, -1) : NULL;
+}
+
+static void read_keys(sqlite3 *db, const char *table, Source *source)
+{
+    sqlite3_stmt *select = NULL;
+    if (sqlite3_prepare_v2(db, KEYS, -1, &select, NULL) == SQLITE_OK)
+        sqlite3_bind_text(select, 1, table, -1, SQLITE_STATIC);
+    DeclaredKey *key = NULL;
+    while (select && sqlite3_step(select) == SQLITE_ROW) {
+        KeyKind kind = (KeyKind)sqlite3_column_int(select, 0);
+        if (!key || sqlite3_column_int(select, 2) == (kind == KEY_PRIMARY))
+            key = source_declare_key(source, kind, take_name(select, 4));
+        g_ptr_array_add(key->columns, take_name(select, 3));
+        if (kind == KEY_FOREIGN)
+            g_ptr_array_add(key->parent_columns, take_name(select, 5));
+    }
+    sqlite3_finalize(select);
+}
 
 enum {
     BUSY_WAIT_MS = 5000,
@@ -15,7 +48,8 @@ typedef struct {
     sqlite3 *db; /* NULL unless it and the statement are the source's own */
     sqlite3_stmt *select;
     guint64 row_count;
-    guint64 hash; /* of the cells, since the file's bytes change with its other tables */
+    guint64
+        hash; /* of the cells and not the bytes, since those change with the file's other tables */
     bool *has_native_point;
     const ResultReading *reading;
 } SqliteSource;
@@ -23,7 +57,8 @@ typedef struct {
 static bool fail_with(sqlite3 *db, GError **error)
 {
     const char *message = sqlite3_errmsg(db);
-    /* SQLite's own messages have no full stop, and those of assay's SQL functions are whole. */
+    /* SQLite's own messages have no full stop. Those of assay's SQL functions are whole sentences.
+     */
     return fail(error, g_str_has_suffix(message, ".") ? "%s" : "SQLite cannot read it: %s.",
                 message);
 }
@@ -121,7 +156,7 @@ static bool sqlite_source_read(Source *source, Batch *batch, GError **error)
         int status = sqlite3_step(table->select);
         if (status == SQLITE_DONE) {
             source->is_drained = true;
-            source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", table->hash);
+            source_set_digest(source, table->hash);
             break;
         }
         if (status != SQLITE_ROW)
@@ -157,18 +192,16 @@ Source *sqlite_source_of_statement(sqlite3_stmt *select, const ResultReading *re
     source_init(source, &methods);
     table->select = select;
     guint count = (guint)sqlite3_column_count(table->select);
-    /* A long number comes as text, and has a point all the same. */
+    /* A long decimal arrives as text, but its decimal mark is still a point. */
     source->has_native_point = table->has_native_point =
         reading ? g_memdup2(reading->is_exact, count) : g_new0(bool, count);
     table->reading = reading;
-    g_autofree Cell *names = g_new(Cell, count);
-    g_autoptr(Batch) owner = batch_new(1, 1);
+    g_auto(GStrv) names = g_new0(char *, count + 1);
     for (guint i = 0; i < count; i++) {
-        g_autofree char *valid = g_utf8_make_valid(sqlite3_column_name(table->select, (int)i), -1);
-        names[i] = batch_copy(owner, text_of(valid), true);
-        table->hash = XXH3_64bits_withSeed(valid, strlen(valid), table->hash);
+        names[i] = g_utf8_make_valid(sqlite3_column_name(table->select, (int)i), -1);
+        table->hash = XXH3_64bits_withSeed(names[i], strlen(names[i]), table->hash);
     }
-    source_name_columns(source, names, count);
+    source_set_names(source, (const char *const *)names, count);
     return source;
 }
 
@@ -208,7 +241,7 @@ static Source *open_table(TableFile *file, guint index, const ReadOptions *optio
     }
     Source *source = sqlite_source_of_statement(select, NULL);
     ((SqliteSource *)source)->db = db;
-    sqlite_read_keys(db, name, source);
+    read_keys(db, name, source);
     read_collations(db, name, (SqliteSource *)source);
     g_autofree char *quoted = g_shell_quote(name);
     g_string_printf(source->layout, "SQLite database, read as --table %s", quoted);

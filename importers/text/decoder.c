@@ -4,7 +4,7 @@
 
 enum {
     RAW_BYTES = 128 << 10,
-    LONGEST_CHARACTER = 4,
+    MAX_CHARACTER_BYTES = 4,
 };
 
 struct Decoder {
@@ -34,7 +34,7 @@ static const ByteOrderMark *find_mark(Text head)
     return NULL;
 }
 
-bool decoder_sees_mark(Text head)
+bool decoder_sees_byte_order_mark(Text head)
 {
     return find_mark(head) != NULL;
 }
@@ -44,12 +44,12 @@ Decoder *decoder_new(Input *input, const char *encoding, GError **error)
     const ByteOrderMark *mark = find_mark(input_head(input));
     if (mark) {
         encoding = mark->encoding;
-        input_read(input, (char[LONGEST_CHARACTER]){0}, mark->bytes.length, NULL);
+        input_read(input, (char[MAX_CHARACTER_BYTES]){0}, mark->bytes.length, NULL);
     }
     bool is_utf8 = !encoding || g_ascii_strcasecmp(encoding, "utf-8") == 0;
     GIConv converter = is_utf8 ? NULL : g_iconv_open("UTF-8", encoding);
     if (GPOINTER_TO_INT(converter) == -1) {
-        error_set(error, "--encoding %s is not known here.\n  iconv --list shows the names.",
+        error_set(error, "--encoding %s is not a known encoding.\n  iconv --list shows the names.",
                   encoding);
         return NULL;
     }
@@ -101,7 +101,7 @@ static bool read_utf8(Decoder *decoder, char *out, gsize size, gsize *written, G
         return false;
     *written = (gsize)(text_find_invalid((Text){out, length}) - out);
     gsize rest = length - *written;
-    if (rest && (rest >= LONGEST_CHARACTER || decoder->is_input_done))
+    if (rest && (rest >= MAX_CHARACTER_BYTES || decoder->is_input_done))
         return fail(error,
                     "byte 0x%02X is not UTF-8.\n  If Excel or a Windows program saved this file, "
                     "add --encoding windows-1252.",
@@ -118,11 +118,11 @@ static bool read_converted(Decoder *decoder, char *out, gsize size, gsize *writt
             return false;
         char *from = decoder->raw;
         char *to = out + *written;
-        gsize room = size - *written;
-        bool is_stuck =
-            g_iconv(decoder->converter, &from, &decoder->raw_length, &to, &room) == (gsize)-1;
-        cause = is_stuck ? errno : 0;
-        *written = size - room;
+        gsize free_bytes = size - *written;
+        bool has_stopped =
+            g_iconv(decoder->converter, &from, &decoder->raw_length, &to, &free_bytes) == (gsize)-1;
+        cause = has_stopped ? errno : 0;
+        *written = size - free_bytes;
         if (cause == EILSEQ || (cause == EINVAL && decoder->is_input_done))
             return fail(error, "byte 0x%02X is not %s%s.\n  Name the right one with --encoding.",
                         (guchar)*from, decoder->encoding,

@@ -6,19 +6,19 @@
 
 typedef struct Decoder Decoder;
 
-/* Borrows the input. `encoding` may be NULL, and a byte-order mark overrules it. */
+/* Borrows the input. `encoding` is NULL for UTF-8. A byte-order mark overrules it. */
 Decoder *decoder_new(Input *input, const char *encoding, GError **error);
 void decoder_free(Decoder *decoder);
 
 /* Whether the bytes begin with a byte-order mark. */
-bool decoder_sees_mark(Text head);
+bool decoder_sees_byte_order_mark(Text head);
 
 const char *decoder_encoding(const Decoder *decoder);
 
-/* False for UTF-8, which it only checks. */
+/* Whether it converts the text. UTF-8 is only validated. */
 bool decoder_converts(const Decoder *decoder);
 
 /* Writes whole characters until `size` is nearly used up or the input ends. On failure, `written`
- * still counts the good text before the fault. */
+ * counts the valid text before the error. */
 bool decoder_read(Decoder *decoder, char *out, gsize size, gsize *written, GError **error);
 bool decoder_is_done(const Decoder *decoder);

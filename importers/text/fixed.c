@@ -1,6 +1,6 @@
 #include "fixed.h"
 
-#include "importers/records/trailer.h"
+#include "importers/records/footer.h"
 
 enum {
     MAX_LINES_ABOVE = 30,
@@ -29,7 +29,7 @@ static inline Cell trimmed_cell(const char *start, const char *end)
     return (Cell){start, (guint32)(end - start), false};
 }
 
-bool fixed_next(FixedLayout *layout, Window *window, Record *record)
+bool fixed_next(FixedLayout *layout, TextWindow *window, Record *record)
 {
     const char *at = window->at;
     const char *stop = window_line_stop(window, at);
@@ -55,7 +55,7 @@ bool fixed_next(FixedLayout *layout, Window *window, Record *record)
         return false;
     if (record->is_unended && layout->was_full && !is_full && !layout->is_open &&
         record_count_filled(record))
-        record->flaw = CUT_OFF;
+        record->flaw = RECORD_CUT_OFF;
     layout->was_full = is_full;
     return true;
 }
@@ -64,26 +64,27 @@ bool fixed_next(FixedLayout *layout, Window *window, Record *record)
 typedef struct {
     Text lines[SAMPLE_LINES];
     guint count;
-} Sample;
+} FixedSample;
 
-static Sample take_sample(Window window)
+static FixedSample take_sample(TextWindow window)
 {
-    Sample sample = {.count = 0};
+    FixedSample sample = {.count = 0};
     for (Text line; sample.count < SAMPLE_LINES && window_next_line(&window, &line);) {
-        if (sample.count > 1 && (!line.length || is_known_trailer(line)))
+        if (sample.count > 1 && (!line.length || is_known_footer(line)))
             break;
         sample.lines[sample.count++] = line;
     }
     return sample;
 }
 
-/* The count of lines that have something else than the separator at a place. */
-static guint count_crossings(const Sample *sample, guint line_count, guint place, char separator)
+/* Counts the lines that have something other than the separator in this column of characters. */
+static guint count_crossings(const FixedSample *sample, guint line_count, guint column,
+                             char separator)
 {
     guint crossings = 0;
     for (guint i = 0; i < line_count; i++) {
         const char *end = text_end(sample->lines[i]);
-        const char *at = skip_characters(sample->lines[i].bytes, end, place);
+        const char *at = skip_characters(sample->lines[i].bytes, end, column);
         crossings += at < end && *at != separator;
     }
     return crossings;
@@ -103,27 +104,28 @@ static bool is_dashed(Text line, char *separator)
     return line.length > 0;
 }
 
-/* Cuts each gap in the dashes where the fewest lines cross it. Fails if the header does. */
-static bool measure_columns(FixedLayout *layout, Text dashes, const Sample *sample,
+/* Puts a column boundary in each gap of the dashes, where the fewest lines cross it. Fails if the
+ * header crosses one. */
+static bool measure_columns(FixedLayout *layout, Text dashes, const FixedSample *sample,
                             bool *is_aligned)
 {
     guint end = (guint)(text_end(text_trim(dashes)) - dashes.bytes);
     guint start = 0;
     *is_aligned = true;
     g_array_set_size(layout->widths, 0);
-    for (guint place = (guint)(text_trim(dashes).bytes - dashes.bytes); place < end; place++) {
-        guint cut = place;
-        guint fewest = G_MAXUINT;
-        for (; place < end && dashes.bytes[place] != '-'; place++) {
-            guint crossings = count_crossings(sample, sample->count, place, layout->separator);
-            cut = crossings <= fewest ? place : cut;
-            fewest = MIN(fewest, crossings);
+    for (guint column = (guint)(text_trim(dashes).bytes - dashes.bytes); column < end; column++) {
+        guint cut = column;
+        guint min_crossings = G_MAXUINT;
+        for (; column < end && dashes.bytes[column] != '-'; column++) {
+            guint crossings = count_crossings(sample, sample->count, column, layout->separator);
+            cut = crossings <= min_crossings ? column : cut;
+            min_crossings = MIN(min_crossings, crossings);
         }
-        if (fewest == G_MAXUINT)
+        if (min_crossings == G_MAXUINT)
             continue;
         if (count_crossings(sample, 1, cut, layout->separator))
             return false;
-        *is_aligned &= fewest * 10 <= sample->count;
+        *is_aligned &= min_crossings * 10 <= sample->count;
         g_array_append_vals(layout->widths, &(guint){cut - start}, 1);
         start = cut + 1;
     }
@@ -140,7 +142,8 @@ static bool has_padding(Text header, char separator)
            g_strstr_len(header.bytes, (gssize)header.length, padded);
 }
 
-/* Then the dashes lie among the rows of a delimited table. */
+/* Whether the line above has as many separators as the header. If so, the dashes lie among the rows
+ * of a delimited table. */
 static bool is_split_alike(Text above, Text header, char separator)
 {
     Text sign = {&separator, 1};
@@ -148,23 +151,23 @@ static bool is_split_alike(Text above, Text header, char separator)
            text_count(above, sign) == text_count(header, sign);
 }
 
-bool fixed_find_dashes(FixedLayout *layout, const Window *original)
+bool fixed_find_dashes(FixedLayout *layout, const TextWindow *original)
 {
-    Window window = *original;
+    TextWindow window = *original;
     Text header = {0};
     for (int i = 0; i < MAX_LINES_ABOVE; i++) {
-        Window at_header = window;
+        TextWindow at_header = window;
         Text above = header;
         if (!window_next_line(&window, &header))
             break;
-        Window at_dashes = window;
+        TextWindow at_dashes = window;
         Text dashes = {0};
         if (!header.length || !window_next_line(&at_dashes, &dashes) ||
             !is_dashed(dashes, &layout->separator) ||
             is_split_alike(above, header, layout->separator) ||
             (!layout->separator && dashes.length < text_count_characters(text_trim(header))))
             continue;
-        Sample sample = take_sample(at_header);
+        FixedSample sample = take_sample(at_header);
         bool is_aligned = false;
         if (measure_columns(layout, dashes, &sample, &is_aligned)) {
             if (!is_aligned || !has_padding(header, layout->separator))

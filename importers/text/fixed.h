@@ -11,8 +11,8 @@ typedef struct {
 } FixedLayout;
 
 /* Takes the next line, or returns false if the window has to slide first. */
-bool fixed_next(FixedLayout *layout, Window *window, Record *record);
+bool fixed_next(FixedLayout *layout, TextWindow *window, Record *record);
 
 /* Looks for a header that is underlined with dashes, as sqlcmd and Management Studio write it.
  * If there is one, sets the separator, and the widths too if the rows are padded to them. */
-bool fixed_find_dashes(FixedLayout *layout, const Window *window);
+bool fixed_find_dashes(FixedLayout *layout, const TextWindow *window);

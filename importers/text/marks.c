@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* Treats a word as eight bytes. */
+/* Compares eight bytes at a time in an ordinary 64-bit word. */
 void marks_find_portably(const char *text, gsize blocks, const char wanted[MARK_KINDS],
                          guint64 *bits)
 {

@@ -1,4 +1,5 @@
-/* Finds the bytes that give delimited text its structure, 64 at a time, as bits. */
+/* Finds the marks of delimited text: its delimiters, quotes, escapes and line ends. Each block of
+ * 64 bytes gives one word, with a bit for each byte. */
 #pragma once
 
 #include <glib.h>
@@ -15,10 +16,11 @@ typedef void (*MarkFinder)(const char *text, gsize blocks, const char wanted[MAR
 void marks_find_portably(const char *text, gsize blocks, const char wanted[MARK_KINDS],
                          guint64 *bits);
 
-/* The fastest that this processor can run; the portable one if $ASSAY_NO_SIMD is set. */
+/* Returns the fastest finder that this processor can run, or the portable one if $ASSAY_NO_SIMD is
+ * set. */
 MarkFinder marks_choose_finder(void);
 
-/* Walks the marks in order. There must be one at the end. */
+/* Walks the marks in order. The text must end with a mark, since the cursor checks no bounds. */
 typedef struct {
     const guint64 *word;
     const char *block;

@@ -1,6 +1,6 @@
 /* A first pass marks every delimiter, quote, escape and line end in the window. The scanner then
- * hops from mark to mark, and never looks at the bytes between. Bare fields and simply quoted ones
- * are taken in scanner_next itself; all others go through scan_field. */
+ * jumps from mark to mark, and never looks at the bytes between. scanner_next itself takes unquoted
+ * fields and simply quoted ones. All others go through scan_field. */
 #include "scanner.h"
 
 static const char UNCLOSED[] =
@@ -8,14 +8,14 @@ static const char UNCLOSED[] =
 static const char BACKSLASHED[] =
     "has a quote after a backslash (if that is an escape, add --escape '\\')";
 
-/* One record's scan. */
+/* The state of the scan of one record. */
 typedef struct {
     Scanner *scanner;
-    const Window *window;
+    const TextWindow *window;
     Batch *owner;
     guint64 lines;
     const char *flaw;
-} Scan;
+} RecordScan;
 
 void scanner_init(Scanner *scanner, Dialect dialect)
 {
@@ -32,7 +32,7 @@ void scanner_clear(Scanner *scanner)
     g_clear_pointer(&scanner->marks, g_array_unref);
 }
 
-void scanner_mark(Scanner *scanner, const Window *window)
+void scanner_mark(Scanner *scanner, const TextWindow *window)
 {
     const Dialect *dialect = &scanner->dialect;
     char wanted[MARK_KINDS] = {'\n', '\r', dialect->quote, dialect->escape,
@@ -45,12 +45,12 @@ void scanner_mark(Scanner *scanner, const Window *window)
     scanner->find_marks(window->start, blocks, wanted, (guint64 *)scanner->marks->data);
 }
 
-static inline MarkCursor seek(const Scan *scan, const char *at)
+static inline MarkCursor seek(const RecordScan *scan, const char *at)
 {
     return marks_seek((const guint64 *)scan->scanner->marks->data, scan->window->start, at);
 }
 
-static inline bool is_delimiter(const Scan *scan, const char *at)
+static inline bool is_delimiter(const RecordScan *scan, const char *at)
 {
     Text delimiter = scan->scanner->dialect.delimiter;
     return delimiter.length && *at == *delimiter.bytes &&
@@ -58,20 +58,21 @@ static inline bool is_delimiter(const Scan *scan, const char *at)
                                       memcmp(at, delimiter.bytes, delimiter.length) == 0));
 }
 
-static inline bool ends_field(const Scan *scan, const char *at)
+static inline bool ends_field(const RecordScan *scan, const char *at)
 {
     return is_line_end(*at) || is_delimiter(scan, at);
 }
 
-static inline const char *skip_spaces(const Scan *scan, const char *at)
+static inline const char *skip_spaces(const RecordScan *scan, const char *at)
 {
     while (*at == ' ' && !is_delimiter(scan, at))
         at++;
     return at;
 }
 
-/* Before anything else an escape character is text, which keeps \N and C:\temp as they are. */
-static inline bool is_escape(const Scan *scan, const char *at)
+/* An escape character counts only before a quote, a delimiter, a line feed or itself. That keeps \N
+ * and C:\temp as they are. */
+static inline bool is_escape(const RecordScan *scan, const char *at)
 {
     const Dialect *dialect = &scan->scanner->dialect;
     return dialect->escape && *at == dialect->escape && at + 1 < scan->window->end &&
@@ -79,8 +80,8 @@ static inline bool is_escape(const Scan *scan, const char *at)
             is_delimiter(scan, at + 1));
 }
 
-/* Copies the text between the marks that are to be dropped. */
-static Cell unescape(const Scan *scan, Text text, bool is_quoted)
+/* Copies a field without its escape characters, and with doubled quotes made single. */
+static Cell unescape(const RecordScan *scan, Text text, bool is_quoted)
 {
     char *start = batch_allocate(scan->owner, text.length);
     char *out = start;
@@ -95,8 +96,9 @@ static Cell unescape(const Scan *scan, Text text, bool is_quoted)
     return (Cell){start, (guint32)(out - start), is_quoted};
 }
 
-/* Like the next two, returns where the field stops. */
-static const char *scan_bare(Scan *scan, const char *start, const char *from, Cell *cell)
+/* Scans an unquoted field that begins at `start`, from `from` on. Each scan_ function returns where
+ * its field stops. */
+static const char *scan_unquoted(RecordScan *scan, const char *start, const char *from, Cell *cell)
 {
     MarkCursor cursor = seek(scan, from);
     bool has_escapes = false;
@@ -113,8 +115,9 @@ static const char *scan_bare(Scan *scan, const char *start, const char *from, Ce
     return stop;
 }
 
-/* A flaw costs only the line on which its field begins. */
-static const char *give_up(Scan *scan, const char *open, const char *flaw, Cell *cell)
+/* Marks the record as flawed, and ends it with the line on which the field begins. Later lines are
+ * then read normally. */
+static const char *reject_line(RecordScan *scan, const char *open, const char *flaw, Cell *cell)
 {
     const char *stop = window_line_stop(scan->window, open);
     scan->flaw = flaw;
@@ -122,28 +125,29 @@ static const char *give_up(Scan *scan, const char *open, const char *flaw, Cell 
     return stop;
 }
 
-/* A lone quote inside a quoted field: "pipe 3" wide", or "Big" Joe. */
-static const char *scan_stray(Scan *scan, const char *open, const char *stray, Cell *cell)
+/* Handles a single quote inside a quoted field, as in "pipe 3" wide" or "Big" Joe. */
+static const char *scan_stray(RecordScan *scan, const char *open, const char *stray, Cell *cell)
 {
     scan->scanner->stray_quotes++;
     gsize delimiter_length = scan->scanner->dialect.delimiter.length;
     if (stray[-1] == '\\')
-        return give_up(scan, open, BACKSLASHED, cell);
+        return reject_line(scan, open, BACKSLASHED, cell);
     const char *before = stray;
     while (before[-1] == ' ' && !is_delimiter(scan, before - 1))
         before--;
     if ((gsize)(before - open) > delimiter_length &&
         is_delimiter(scan, before - delimiter_length) &&
         (before == stray || scan->scanner->dialect.trim != TRIM_NONE))
-        return give_up(scan, open, UNCLOSED, cell);
-    const char *stop = scan_bare(scan, open, stray, cell);
+        return reject_line(scan, open, UNCLOSED, cell);
+    const char *stop = scan_unquoted(scan, open, stray, cell);
     if (cell->text[cell->length - 1] == *open)
         *cell = (Cell){cell->text + 1, cell->length - 2, true};
     return stop;
 }
 
-/* Whether the line after the one at `at` has as many cells as a row, by a plain count. */
-static bool is_followed_by_row(const Scan *scan, const char *at, guint width)
+/* Whether the line after the one at `at` has as many cells as a row. It counts delimiters and
+ * ignores quotes. */
+static bool is_followed_by_row(const RecordScan *scan, const char *at, guint width)
 {
     at = window_past_line_end(scan->window, window_line_stop(scan->window, at));
     guint count = 1;
@@ -155,9 +159,9 @@ static bool is_followed_by_row(const Scan *scan, const char *at, guint width)
     return count > 1 && (count == width || !width);
 }
 
-static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *cell)
+static const char *scan_quoted(RecordScan *scan, const char *open, guint width, Cell *cell)
 {
-    const Window *window = scan->window;
+    const TextWindow *window = scan->window;
     MarkCursor cursor = seek(scan, open + 1);
     bool has_escapes = false;
     guint64 breaks = 0;
@@ -168,7 +172,7 @@ static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *
         } else if (*at == *open) {
             const char *stop = skip_spaces(scan, at + 1);
             if (!ends_field(scan, stop))
-                return breaks ? give_up(scan, open, UNCLOSED, cell)
+                return breaks ? reject_line(scan, open, UNCLOSED, cell)
                               : scan_stray(scan, open, at, cell);
             Text text = text_between(open + 1, at);
             *cell = has_escapes ? unescape(scan, text, true)
@@ -179,14 +183,15 @@ static const char *scan_quoted(Scan *scan, const char *open, guint width, Cell *
             breaks += *at == '\r' || (*at == '\n' && at[-1] != '\r');
         }
     }
-    /* A quote that would take a record past the limit has lost its partner, if rows follow it. */
+    /* The quote is never closed if the input ends here. That is assumed too if the record exceeds
+     * the limit and a row follows its first line. */
     if (window->is_last ||
         (window->end - window->at > MAX_RECORD_BYTES && is_followed_by_row(scan, open, width)))
-        return give_up(scan, open, UNCLOSED, cell);
+        return reject_line(scan, open, UNCLOSED, cell);
     return window->end;
 }
 
-static const char *scan_field(Scan *scan, const char *start, guint width, Cell *cell)
+static const char *scan_field(RecordScan *scan, const char *start, guint width, Cell *cell)
 {
     const Dialect *dialect = &scan->scanner->dialect;
     if (dialect->trim != TRIM_NONE) {
@@ -196,12 +201,14 @@ static const char *scan_field(Scan *scan, const char *start, guint width, Cell *
     }
     if (dialect->quote && *start == dialect->quote)
         return scan_quoted(scan, start, width, cell);
-    return scan_bare(scan, start, start, cell);
+    return scan_unquoted(scan, start, start, cell);
 }
 
-static bool finish_record(Scan *scan, Window *window, Record *record, const char *stop, guint width)
+static bool finish_record(RecordScan *scan, TextWindow *window, Record *record, const char *stop,
+                          guint width)
 {
-    /* Two quotes that have each lost their partner seem to enclose the rows between them. */
+    /* Two unclosed quotes on different lines look like one field that encloses the rows between
+     * them. */
     if (G_UNLIKELY(scan->lines > 1) && width && !scan->flaw && stop < window->end &&
         record->count < width && is_followed_by_row(scan, window->at, width)) {
         scan->flaw = UNCLOSED;
@@ -212,9 +219,9 @@ static bool finish_record(Scan *scan, Window *window, Record *record, const char
     return window_take(window, record, stop, scan->lines);
 }
 
-bool scanner_next(Scanner *scanner, Window *window, Record *record, guint width, Batch *owner)
+bool scanner_next(Scanner *scanner, TextWindow *window, Record *record, guint width, Batch *owner)
 {
-    Scan scan = {scanner, window, owner, 1, NULL};
+    RecordScan scan = {scanner, window, owner, 1, NULL};
     const bool is_plain = scanner->is_plain;
     const int delimiter = is_plain && scanner->dialect.delimiter.length
                               ? (guchar)*scanner->dialect.delimiter.bytes

@@ -2,16 +2,15 @@
 
 #include "bcp.h"
 #include "fixed.h"
-#include "hint.h"
 #include "importers/formats.h"
-#include "importers/records/table.h"
+#include "importers/records/record_source.h"
 #include "sniff.h"
 
-/* One of the three ways to split records is in use: a format file, widths, or else the scanner. */
+/* Records are split in one of three ways: by a format file, by fixed widths, or by the scanner. */
 typedef struct {
     RecordReader reader;
-    Window window;
-    guint64 skipped_lines; /* so many are passed on whole, as no part of the table */
+    TextWindow window;
+    guint64 skipped_lines; /* this many lines are ignored, as --skip asks */
     FormatFile *format;
     FixedLayout fixed;
     Scanner scanner;
@@ -19,12 +18,12 @@ typedef struct {
     char *hint;
 } TextReader;
 
-static bool take_line(Window *window, Record *record)
+static bool take_line(TextWindow *window, Record *record)
 {
     const char *stop = window_line_stop(window, window->at);
     record_begin(record, window->line);
     record_add(record, (Cell){window->at, (guint32)(stop - window->at), false});
-    record->aside = "above the table";
+    record->ignored_as = "above the table";
     return window_take(window, record, stop, 1);
 }
 
@@ -40,7 +39,7 @@ static bool slide(TextReader *text, GError **error)
 
 static inline bool take_record(TextReader *text, Record *record, Batch *owner)
 {
-    Window *window = &text->window;
+    TextWindow *window = &text->window;
     if (G_UNLIKELY(window->line <= text->skipped_lines))
         return take_line(window, record);
     if (text->scanner.marks)
@@ -52,7 +51,7 @@ static inline bool take_record(TextReader *text, Record *record, Batch *owner)
 static bool text_next(RecordReader *reader, Record *record, Batch *owner, GError **error)
 {
     TextReader *text = (TextReader *)reader;
-    Window *window = &text->window;
+    TextWindow *window = &text->window;
     if (G_UNLIKELY(window->at == window->end && window->is_last)) {
         record->count = 0;
         return reader->is_near_end = true;
@@ -86,10 +85,11 @@ static void text_free(RecordReader *reader)
     g_free(text);
 }
 
-/* Text may hold a few control characters, and bcp writes NULs, so it takes more than those. */
-bool refuse_binary(Text head, const ReadOptions *options, GError **error)
+/* Text may hold a few control characters, and bcp writes NULs. Only many of them make a file
+ * binary. */
+bool text_check_not_binary(Text head, const ReadOptions *options, GError **error)
 {
-    if (options->encoding || decoder_sees_mark(head))
+    if (options->encoding || decoder_sees_byte_order_mark(head))
         return true;
     gsize nuls[2] = {0};
     gsize controls = 0;
@@ -147,11 +147,11 @@ static void describe_widths(GString *layout, const FixedLayout *fixed)
     }
 }
 
-/* Passes over the lines that --skip names, and Excel's "sep=;". Returns a view of what is left. */
-static Window look_past_preamble(TextReader *text, ReadOptions *options)
+/* Skips the lines that --skip names, and Excel's "sep=;" line. Returns a view of the rest. */
+static TextWindow look_past_preamble(TextReader *text, ReadOptions *options)
 {
-    Window view = text->window;
-    Window after = view;
+    TextWindow view = text->window;
+    TextWindow after = view;
     Text first = {0};
     if (window_next_line(&after, &first)) {
         if (text_take(&first, "\""))
@@ -168,7 +168,7 @@ static Window look_past_preamble(TextReader *text, ReadOptions *options)
 }
 
 /* Dashes under the header mean that a SQL Server tool wrote the file: it then quotes nothing. */
-static void follow_dashes(TextReader *text, const Window *view, ReadOptions *options)
+static void follow_dashes(TextReader *text, const TextWindow *view, ReadOptions *options)
 {
     FixedLayout *fixed = &text->fixed;
     fixed->is_open = true;
@@ -191,7 +191,7 @@ static void follow_dashes(TextReader *text, const Window *view, ReadOptions *opt
 
 static void choose_splitting(TextReader *text, ReadOptions *options, GString *layout)
 {
-    Window view = look_past_preamble(text, options);
+    TextWindow view = look_past_preamble(text, options);
     if (text->format) {
         text->reader.names = text->format->names;
         text->reader.is_from_server = true;
@@ -210,7 +210,7 @@ static void choose_splitting(TextReader *text, ReadOptions *options, GString *la
         return;
     }
     Dialect dialect = sniff_dialect(&view, options, &text->reader.width);
-    text->hint = options->delimiter ? NULL : hint_other_layout(&view, &dialect);
+    text->hint = options->delimiter ? NULL : sniff_other_layout(&view, &dialect);
     char *delimiter = g_strndup(dialect.delimiter.bytes, dialect.delimiter.length);
     g_free(text->delimiter);
     dialect.delimiter.bytes = text->delimiter = delimiter;
@@ -229,11 +229,11 @@ static bool begin(TextReader *text, Input *input, ReadOptions *options, GError *
         if (!options->encoding && g_array_index(text->format->fields, FormatField, 0).is_wide)
             options->encoding = "utf-16le";
     }
-    if (!refuse_binary(input_head(input), options, error) ||
+    if (!text_check_not_binary(input_head(input), options, error) ||
         !window_open(&text->window, input, options->encoding, error))
         return false;
     /* The dialect can only be told from a line that is seen whole. */
-    Window *window = &text->window;
+    TextWindow *window = &text->window;
     while (!window->is_last && window_line_stop(window, window->at) == window->end)
         if (!window_slide(window, error))
             return false;
@@ -242,17 +242,18 @@ static bool begin(TextReader *text, Input *input, ReadOptions *options, GError *
 
 static void choose_null_markers(Source *source, const TextReader *text)
 {
-    /* In bcp's files NULL is a word. In sqlcmd's, which spell it out, an empty field is text. */
+    /* In bcp's files, "NULL" is text and an empty field is null. In sqlcmd's output it is the other
+     * way round. */
     Text start = text_between(text->window.start, text->window.end);
-    bool spells_nulls = text->reader.is_from_server &&
-                        (text->scanner.marks || memmem(start.bytes, start.length, "NULL", 4));
-    if (!text->format && !spells_nulls)
+    bool writes_null_word = text->reader.is_from_server &&
+                            (text->scanner.marks || memmem(start.bytes, start.length, "NULL", 4));
+    if (!text->format && !writes_null_word)
         return;
     g_strfreev(source->null_markers);
     source->null_markers = g_strdupv((char *[]){text->format ? "" : "NULL", NULL});
 }
 
-Source *text_source_open(Input *input, const ReadOptions *stated, GError **error)
+static Source *text_source_open(Input *input, const ReadOptions *stated, GError **error)
 {
     TextReader *text = g_new0(TextReader, 1);
     text->reader = (RecordReader){text_next, text_finish, text_free, .width = 0};
@@ -268,7 +269,7 @@ Source *text_source_open(Input *input, const ReadOptions *stated, GError **error
     choose_splitting(text, &options, layout);
     g_string_append_printf(layout, " --encoding %s", decoder_encoding(text->window.decoder));
 
-    Source *source = table_open(&text->reader, layout->str, stated, error);
+    Source *source = record_source_open(&text->reader, layout->str, stated, error);
     if (source) {
         source->doubts_point = g_strcmp0(text->scanner.dialect.delimiter.bytes, ";") == 0;
         choose_null_markers(source, text);

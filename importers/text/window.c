@@ -1,12 +1,81 @@
 #include "window.h"
 
 enum {
+    TEXT_BLOCK_BYTES = 1 << 20,
     DOS_END_OF_FILE = 0x1A,
 };
 
-bool window_open(Window *window, Input *input, const char *encoding, GError **error)
+typedef struct {
+    char *text; /* of TEXT_BLOCK_BYTES */
+    gsize length;
+    bool is_last;
+    double fraction_read;
+    GError *error; /* the error that follows the text, if any */
+} TextBlock;
+
+/* Decodes the next block on another thread while the last one is scanned. This is worthwhile only
+ * if the input must be unpacked or converted, which takes longer than scanning it. */
+struct ReadAhead {
+    Input *input;
+    Decoder *decoder;
+    GThread *thread; /* while it is filling `coming` */
+    TextBlock coming;
+};
+
+static void decode(const ReadAhead *ahead, TextBlock *block)
 {
-    *window = (Window){input, decoder_new(input, encoding, error), .at = "", .line = 1};
+    block->error = NULL;
+    decoder_read(ahead->decoder, block->text, TEXT_BLOCK_BYTES, &block->length, &block->error);
+    block->is_last = decoder_is_done(ahead->decoder);
+    block->fraction_read = input_fraction_read(ahead->input);
+}
+
+static void *decode_coming(void *data)
+{
+    ReadAhead *ahead = data;
+    decode(ahead, &ahead->coming);
+    return NULL;
+}
+
+static ReadAhead *read_ahead_new(Input *input, Decoder *decoder)
+{
+    /* Pipes are left out, because a thread that waits on one could not be stopped. */
+    bool is_worthwhile =
+        input_file_size(input) && (input_compression(input) || decoder_converts(decoder));
+    ReadAhead *ahead = g_new(ReadAhead, 1);
+    *ahead = (ReadAhead){input, decoder,
+                         .coming.text = is_worthwhile ? g_malloc(TEXT_BLOCK_BYTES) : NULL};
+    return ahead;
+}
+
+static void read_ahead_free(ReadAhead *ahead)
+{
+    if (ahead->thread)
+        g_thread_join(ahead->thread);
+    g_clear_error(&ahead->coming.error);
+    g_free(ahead->coming.text);
+    g_free(ahead);
+}
+
+/* Writes the next block's text to `block->text`, and fills in the other fields. */
+static void read_ahead_next(ReadAhead *ahead, TextBlock *block)
+{
+    if (ahead->thread) {
+        g_thread_join(g_steal_pointer(&ahead->thread));
+        char *text = memcpy(block->text, ahead->coming.text, ahead->coming.length);
+        *block = ahead->coming;
+        block->text = text;
+        ahead->coming.error = NULL;
+    } else {
+        decode(ahead, block);
+    }
+    if (ahead->coming.text && !block->is_last && !block->error)
+        ahead->thread = g_thread_new("read ahead", decode_coming, ahead);
+}
+
+bool window_open(TextWindow *window, Input *input, const char *encoding, GError **error)
+{
+    *window = (TextWindow){input, decoder_new(input, encoding, error), .at = "", .line = 1};
     window->end = window->at;
     if (!window->decoder)
         return false;
@@ -14,7 +83,7 @@ bool window_open(Window *window, Input *input, const char *encoding, GError **er
     return window_slide(window, error);
 }
 
-void window_clear(Window *window)
+void window_clear(TextWindow *window)
 {
     g_clear_pointer(&window->ahead, read_ahead_free);
     g_clear_pointer(&window->decoder, decoder_free);
@@ -31,7 +100,7 @@ guint64 count_line_ends(Text text)
     return count;
 }
 
-bool window_slide(Window *window, GError **error)
+bool window_slide(TextWindow *window, GError **error)
 {
     gsize kept = (gsize)(window->end - window->at);
     if (kept > MAX_RECORD_BYTES + 1)
@@ -67,7 +136,7 @@ bool window_slide(Window *window, GError **error)
     return true;
 }
 
-const char *window_line_stop(const Window *window, const char *at)
+const char *window_line_stop(const TextWindow *window, const char *at)
 {
     /* The line feed at the end stops this, and a NUL in the text does not. */
     while (at += strcspn(at, "\r\n"), !*at)
@@ -75,7 +144,7 @@ const char *window_line_stop(const Window *window, const char *at)
     return MIN(at, window->end);
 }
 
-bool window_next_line(Window *window, Text *line)
+bool window_next_line(TextWindow *window, Text *line)
 {
     Record record = {.count = 0};
     if (window->at == window->end ||

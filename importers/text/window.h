@@ -1,12 +1,14 @@
-/* A window that slides over an input's text. Each position has a buffer of its own, which batches
- * keep alive for as long as their cells point into it. */
+/* A window that slides over the decoded text of an input. Each slide makes a new buffer, and
+ * batches keep the old ones alive for as long as their cells point into them. */
 #pragma once
 
+#include "decoder.h"
 #include "importers/records/record.h"
-#include "read_ahead.h"
+
+typedef struct ReadAhead ReadAhead;
 
 enum {
-    TRAILER_BYTES = 64 << 10 /* how far ahead the end of the input is seen */
+    FOOTER_BYTES = 64 << 10 /* how far ahead the end of the input is seen */
 };
 
 typedef struct {
@@ -20,19 +22,20 @@ typedef struct {
     const char *end; /* holds a line feed, and is followed by CELL_PADDING */
     bool is_last;    /* the input ends where the window does */
     guint64 line;    /* the number of the line at `at` */
-} Window;
+} TextWindow;
 
-/* Takes the input, even on failure, and shows its first text. */
-bool window_open(Window *window, Input *input, const char *encoding, GError **error);
-void window_clear(Window *window);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Window, window_clear)
+/* Takes the input, even on failure, and reads the first block of text. */
+bool window_open(TextWindow *window, Input *input, const char *encoding, GError **error);
+void window_clear(TextWindow *window);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextWindow, window_clear)
 
-/* Moves the start up to `at`, and shows more. Fails if that is a record past the limit. */
-bool window_slide(Window *window, GError **error);
+/* Drops the text before `at`, and reads more. Fails if the record at `at` is longer than the limit.
+ */
+bool window_slide(TextWindow *window, GError **error);
 
-static inline bool window_is_running_out(const Window *window)
+static inline bool window_is_running_out(const TextWindow *window)
 {
-    return window->end - window->at < TRAILER_BYTES;
+    return window->end - window->at < FOOTER_BYTES;
 }
 
 static inline bool is_line_end(char c)
@@ -40,11 +43,12 @@ static inline bool is_line_end(char c)
     return c == '\n' || c == '\r';
 }
 
-/* Where the line at `at` stops: at its line end, or at the window's. */
-const char *window_line_stop(const Window *window, const char *at);
+/* Returns the end of the line at `at`, or the end of the window if that comes first. */
+const char *window_line_stop(const TextWindow *window, const char *at);
 
-/* What follows the line end at `stop`; NULL if the window has to slide before that is known. */
-static inline const char *window_past_line_end(const Window *window, const char *stop)
+/* Returns what follows the line end at `stop`, or NULL if the window must slide before that is
+ * known. */
+static inline const char *window_past_line_end(const TextWindow *window, const char *stop)
 {
     if (G_UNLIKELY(window->end - stop <= 1))
         return window->is_last ? window->end : NULL;
@@ -53,8 +57,9 @@ static inline const char *window_past_line_end(const Window *window, const char 
 
 guint64 count_line_ends(Text text);
 
-/* Takes a record that stops at `stop` and fills its lines; false if the window has to slide. */
-static inline bool window_take(Window *window, Record *record, const char *stop, guint64 lines)
+/* Moves past a record that ends at `stop` and spans `lines` lines. Returns false if the window must
+ * slide first. */
+static inline bool window_take(TextWindow *window, Record *record, const char *stop, guint64 lines)
 {
     const char *next = window_past_line_end(window, stop);
     if (!next)
@@ -66,5 +71,6 @@ static inline bool window_take(Window *window, Record *record, const char *stop,
     return true;
 }
 
-/* For looking ahead in a copy of a window: moves past one line, unless that is not seen whole. */
-bool window_next_line(Window *window, Text *line);
+/* Moves past one line. Returns false if no whole line is left in the window. To look ahead, call it
+ * on a copy of the window. */
+bool window_next_line(TextWindow *window, Text *line);

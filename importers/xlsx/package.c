@@ -34,7 +34,7 @@ bool part_stream_advance(PartStream *stream, GError **error)
     gssize count = input_read(stream->input, bytes, sizeof bytes, error);
     if (count < 0)
         return false;
-    /* The size that the zip declares may be a lie. */
+    /* The size that the zip declares may be false. */
     if ((guint64)count > stream->allowance)
         return fail(error, INFLATES);
     stream->allowance -= (guint64)count;

@@ -1,4 +1,5 @@
-/* Streams the XML parts of an .xlsx file, which is a zip, within the limit on inflation. */
+/* Streams the XML parts of an .xlsx file, which is a zip. A part that unpacks to an implausible
+ * size is refused. */
 #pragma once
 
 #include "importers/input.h"
@@ -7,7 +8,7 @@
 typedef struct {
     Input *input;
     XmlParser *parser;
-    guint64 allowance; /* of bytes still to come */
+    guint64 allowance; /* how many more bytes may be unpacked */
     bool is_done;
 } PartStream;
 
@@ -23,7 +24,7 @@ bool part_stream_advance(PartStream *stream, GError **error);
 bool part_parse_whole(const char *path, const char *part, const XmlHandler *handler, void *context,
                       const CancelToken *cancel, GError **error);
 
-/* The count that the text begins with, or 0. */
+/* Returns the number that the text begins with, or 0. */
 static inline guint64 xlsx_count(Text text)
 {
     guint64 count = 0;
@@ -32,7 +33,8 @@ static inline guint64 xlsx_count(Text text)
     return count;
 }
 
-/* Follows the elements of a string, whose text lies in <t> but not in a phonetic run. */
+/* Tracks the elements of a string. Its text lies in <t> elements, except those in a phonetic run.
+ */
 typedef struct {
     bool is_in_text;
     bool is_phonetic;

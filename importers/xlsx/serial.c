@@ -8,7 +8,7 @@
 enum {
     MILLISECONDS_PER_DAY = 86400000,
     PHANTOM_LEAP_DAY = 60, /* Excel counts a 29 February 1900 */
-    LONGEST_PLAIN_NUMBER = 20,
+    MAX_PLAIN_DIGITS = 20,
 };
 
 /* From ECMA-376 part 1, 18.8.30. The ids from 27 to 36 and from 50 to 58 are East Asian. */
@@ -90,7 +90,7 @@ void serial_append(GString *out, const char *value, NumberStyle style, bool coun
         value = g_ascii_formatd(rounded, sizeof rounded, "%.15g", g_ascii_strtod(value, NULL));
         number_parse(text_of(value), '.', &number);
     }
-    if (ABS(number_magnitude(&number)) > LONGEST_PLAIN_NUMBER)
+    if (ABS(number_magnitude(&number)) > MAX_PLAIN_DIGITS)
         g_string_append(out, value);
     else
         number_append_canonical(out, &number);

@@ -1,4 +1,4 @@
-/* Spells the doubles that Excel stores as the numbers, dates and times that it shows. */
+/* Writes the doubles that Excel stores as the numbers, dates and times that it shows. */
 #pragma once
 
 #include "base/text.h"
@@ -14,5 +14,5 @@ typedef struct {
 /* `code` is NULL for a format that Excel knows by its id alone. */
 NumberStyle number_style(guint64 id, const char *code);
 
-/* `value` is the cell's text in the file. */
+/* Appends a numeric cell as Excel would show it. `value` is the cell's text in the file. */
 void serial_append(GString *out, const char *value, NumberStyle style, bool counts_from_1904);

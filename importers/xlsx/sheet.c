@@ -1,6 +1,7 @@
-/* The parser pushes rows onto a queue, a little ahead of the reader that takes them off. */
+/* The .xlsx format, in which each worksheet is a table. The XML parser adds finished rows to a
+ * queue, a little ahead of the reader that takes them. */
 #include "importers/formats.h"
-#include "importers/records/table.h"
+#include "importers/records/record_source.h"
 #include "spreadsheet.h"
 
 #include <xxhash.h>
@@ -17,12 +18,12 @@ typedef struct {
     guint start;
     guint length;
     bool has_native_point;
-} Span;
+} CellSpan;
 
 typedef struct {
     guint64 number;
     GString *text; /* the cells, with a tab before all but the first column */
-    GArray *spans; /* of Span, for the cells with text */
+    GArray *spans; /* of CellSpan, for the cells that have text */
 } SheetRow;
 
 typedef struct {
@@ -35,12 +36,12 @@ typedef struct {
     guint64 skipped_lines;
     guint margin;        /* empty columns left of the table */
     guint64 margin_from; /* the row at which the table begins; titles above may lie anywhere */
-    guint64 hash;        /* of the cells, since their strings lie in another part */
+    guint64 hash; /* of the cells and not the bytes, since shared strings lie in another part */
 
     bool has_native_point[LAST_COLUMN];
 
     bool is_in_data;
-    SheetRow *row; /* being parsed, like all below */
+    SheetRow *row; /* the row that is being parsed; the fields below are its state */
     guint64 last_row;
     guint next_column;
     char cell_type; /* the first letter of its t attribute, or 'f' for a formula's string */
@@ -68,7 +69,7 @@ static bool start_row(Sheet *sheet, const XmlElement *element, GError **error)
                     number);
     sheet->row = g_new(SheetRow, 1);
     *sheet->row = (SheetRow){number, g_string_sized_new(256),
-                             g_array_sized_new(false, false, sizeof(Span), 32)};
+                             g_array_sized_new(false, false, sizeof(CellSpan), 32)};
     sheet->last_row = number;
     sheet->next_column = 0;
     return true;
@@ -76,10 +77,10 @@ static bool start_row(Sheet *sheet, const XmlElement *element, GError **error)
 
 static bool start_cell(Sheet *sheet, const XmlElement *element, GError **error)
 {
-    Text place = xml_attribute(element, "r");
+    Text reference = xml_attribute(element, "r");
     guint column = 0;
-    for (gsize i = 0; i < MIN(place.length, 4) && g_ascii_isupper(place.bytes[i]); i++)
-        column = column * 26 + (guint)(place.bytes[i] - 'A' + 1);
+    for (gsize i = 0; i < MIN(reference.length, 4) && g_ascii_isupper(reference.bytes[i]); i++)
+        column = column * 26 + (guint)(reference.bytes[i] - 'A' + 1);
     column = column ? column - 1 : sheet->next_column;
     if (column < sheet->next_column || column >= LAST_COLUMN)
         return fail(error,
@@ -136,14 +137,14 @@ static bool end_cell(Sheet *sheet, GError **error)
     sheet->uncached_formulas +=
         sheet->has_formula && !sheet->value->len && !(sheet->has_value && sheet->cell_type == 'f');
     GArray *spans = sheet->row->spans;
-    guint tabs = spans->len ? g_array_index(spans, Span, spans->len - 1).column : 0;
+    guint tabs = spans->len ? g_array_index(spans, CellSpan, spans->len - 1).column : 0;
     if (!sheet->value->len || sheet->next_column <= tabs + (spans->len > 0))
         return true;
     GString *text = sheet->row->text;
     gsize before = text->len;
     for (; tabs + 1 < sheet->next_column; tabs++)
         g_string_append_c(text, '\t');
-    Span span = {tabs, (guint)text->len, .length = 0};
+    CellSpan span = {tabs, (guint)text->len, .length = 0};
     if (!append_value(sheet, text, error))
         return false;
     span.length = (guint)text->len - span.start;
@@ -221,10 +222,11 @@ static bool read_ahead(Sheet *sheet, GError **error)
 
 static guint first_column(const SheetRow *row)
 {
-    return g_array_index(row->spans, Span, 0).column;
+    return g_array_index(row->spans, CellSpan, 0).column;
 }
 
-/* Goes by the rows with several cells, if there are any. */
+/* Finds the count of empty columns left of the table. Rows with a single cell may be titles, so
+ * they count only if there are no others. */
 static void find_margin(Sheet *sheet)
 {
     sheet->margin = LAST_COLUMN;
@@ -247,7 +249,7 @@ static void fill_record(Sheet *sheet, const SheetRow *row, Record *record, Batch
     if (margin < sheet->margin && row->number > sheet->margin_from)
         record->flaw = "has a value to the left of the table";
     for (guint i = 0; i < row->spans->len; i++) {
-        Span span = g_array_index(row->spans, Span, i);
+        CellSpan span = g_array_index(row->spans, CellSpan, i);
         while (record->count + margin < span.column)
             record_add(record, (Cell){text.text, 0, false});
         sheet->has_native_point[record->count] |= span.has_native_point;
@@ -263,7 +265,7 @@ static bool sheet_next(RecordReader *reader, Record *record, Batch *owner, GErro
     if (!row)
         return true;
     if (sheet->next_line <= sheet->skipped_lines)
-        record->aside = "above the table";
+        record->ignored_as = "above the table";
     if (row->number == sheet->next_line++) {
         fill_record(sheet, row, record, owner);
         sheet->hash =
@@ -279,10 +281,10 @@ static bool sheet_next(RecordReader *reader, Record *record, Batch *owner, GErro
 static void sheet_finish(RecordReader *reader, Source *source)
 {
     const Sheet *sheet = (const Sheet *)reader;
-    source->digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", sheet->hash);
+    source_set_digest(source, sheet->hash);
     if (sheet->uncached_formulas)
         source_notice(source,
-                      "%s formula%s no saved value, and so read as null.\n"
+                      "%s formula%s no saved value, and will be null.\n"
                       "  Open the file in a spreadsheet program and save it again.",
                       COUNT_TEXT(sheet->uncached_formulas),
                       sheet->uncached_formulas == 1 ? " has" : "s have");
@@ -326,7 +328,7 @@ static Source *sheet_open(TableFile *file, guint index, const ReadOptions *optio
     find_margin(sheet);
     g_autofree char *name = g_shell_quote(spreadsheet->sheet_names->pdata[index]);
     g_autofree char *format = g_strconcat("Excel workbook, read as --sheet ", name, NULL);
-    return table_open(&sheet->reader, format, options, error);
+    return record_source_open(&sheet->reader, format, options, error);
 }
 
 static bool is_xlsx(FileStart start)

@@ -14,7 +14,7 @@ typedef struct {
     RichText rich;
     gsize string_start;
     const CancelToken *cancel;
-} Parse;
+} PartParser;
 
 bool spreadsheet_is_among(const char *const *members)
 {
@@ -24,18 +24,18 @@ bool spreadsheet_is_among(const char *const *members)
 static bool start_link(void *context, const XmlElement *element, GError **error)
 {
     (void)error;
-    Parse *parse = context;
+    PartParser *parser = context;
     Text type = xml_attribute(element, "Type");
     g_autofree char *target = xml_attribute_copy(element, "Target");
     g_autofree char *absolute = g_canonicalize_filename(target, "/xl");
     char **part = NULL;
     if (text_take_last(&type, "/worksheet"))
-        g_hash_table_insert(parse->by_id, xml_attribute_copy(element, "Id"),
+        g_hash_table_insert(parser->by_id, xml_attribute_copy(element, "Id"),
                             g_strdup(absolute + 1));
     else if (text_take_last(&type, "/sharedStrings"))
-        part = &parse->spreadsheet->strings_part;
+        part = &parser->spreadsheet->strings_part;
     else if (text_take_last(&type, "/styles"))
-        part = &parse->spreadsheet->styles_part;
+        part = &parser->spreadsheet->styles_part;
     if (part && !*part)
         *part = g_strdup(absolute + 1);
     return true;
@@ -44,15 +44,15 @@ static bool start_link(void *context, const XmlElement *element, GError **error)
 static bool start_workbook_element(void *context, const XmlElement *element, GError **error)
 {
     (void)error;
-    Parse *parse = context;
-    Spreadsheet *spreadsheet = parse->spreadsheet;
+    PartParser *parser = context;
+    Spreadsheet *spreadsheet = parser->spreadsheet;
     if (g_str_equal(element->name, "workbookPr")) {
         spreadsheet->counts_from_1904 |= text_find(xml_attribute(element, "date1904"),
                                                    (const char *const[]){"1", "true", NULL}) >= 0;
     } else if (g_str_equal(element->name, "sheet")) {
         g_autofree char *id = xml_attribute_copy(element, "id");
-        const char *part = g_hash_table_lookup(parse->by_id, id);
-        if (part) { /* and not a chart */
+        const char *part = g_hash_table_lookup(parser->by_id, id);
+        if (part) { /* a chart sheet has none */
             g_ptr_array_add(spreadsheet->sheet_names, xml_attribute_copy(element, "name"));
             g_ptr_array_add(spreadsheet->sheet_parts, g_strdup(part));
         }
@@ -60,29 +60,29 @@ static bool start_workbook_element(void *context, const XmlElement *element, GEr
     return true;
 }
 
-static bool note_style_list(Parse *parse, const char *name, bool is_start)
+static bool note_style_list(PartParser *parser, const char *name, bool is_start)
 {
     if (g_str_equal(name, "numFmts"))
-        parse->is_in_list = is_start;
+        parser->is_in_list = is_start;
     else if (g_str_equal(name, "cellXfs"))
-        parse->is_in_cell_styles = is_start;
+        parser->is_in_cell_styles = is_start;
     return true;
 }
 
 static bool start_style(void *context, const XmlElement *element, GError **error)
 {
     (void)error;
-    Parse *parse = context;
+    PartParser *parser = context;
     g_autofree char *id = xml_attribute_copy(element, "numFmtId");
-    if (parse->is_in_list && g_str_equal(element->name, "numFmt")) {
-        g_hash_table_insert(parse->by_id, g_steal_pointer(&id),
+    if (parser->is_in_list && g_str_equal(element->name, "numFmt")) {
+        g_hash_table_insert(parser->by_id, g_steal_pointer(&id),
                             xml_attribute_copy(element, "formatCode"));
-    } else if (parse->is_in_cell_styles && g_str_equal(element->name, "xf")) {
+    } else if (parser->is_in_cell_styles && g_str_equal(element->name, "xf")) {
         NumberStyle style =
-            number_style(xlsx_count(text_of(id)), g_hash_table_lookup(parse->by_id, id));
-        g_array_append_val(parse->spreadsheet->styles, style);
+            number_style(xlsx_count(text_of(id)), g_hash_table_lookup(parser->by_id, id));
+        g_array_append_val(parser->spreadsheet->styles, style);
     }
-    return note_style_list(parse, element->name, true);
+    return note_style_list(parser, element->name, true);
 }
 
 static bool end_style(void *context, const char *name, GError **error)
@@ -94,7 +94,7 @@ static bool end_style(void *context, const char *name, GError **error)
 static bool start_string(void *context, const XmlElement *element, GError **error)
 {
     (void)error;
-    rich_text_note(&((Parse *)context)->rich, element->name, true);
+    rich_text_note(&((PartParser *)context)->rich, element->name, true);
     return true;
 }
 
@@ -106,22 +106,22 @@ static bool check_size(const StringTable *strings, GError **error)
 
 static bool end_string(void *context, const char *name, GError **error)
 {
-    Parse *parse = context;
-    StringTable *strings = parse->spreadsheet->strings;
-    rich_text_note(&parse->rich, name, false);
+    PartParser *parser = context;
+    StringTable *strings = parser->spreadsheet->strings;
+    rich_text_note(&parser->rich, name, false);
     if (!g_str_equal(name, "si"))
         return true;
-    rich_text_unescape(strings->text, parse->string_start);
+    rich_text_unescape(strings->text, parser->string_start);
     bool is_ended = string_table_end_string(strings, error);
-    parse->string_start = strings->text->len;
+    parser->string_start = strings->text->len;
     return is_ended && check_size(strings, error);
 }
 
 static bool add_string_text(void *context, Text text, GError **error)
 {
-    Parse *parse = context;
-    StringTable *strings = parse->spreadsheet->strings;
-    if (parse->rich.is_in_text)
+    PartParser *parser = context;
+    StringTable *strings = parser->spreadsheet->strings;
+    if (parser->rich.is_in_text)
         g_string_append_len(strings->text, text.bytes, (gssize)text.length);
     return check_size(strings, error);
 }
@@ -136,11 +136,11 @@ Spreadsheet *spreadsheet_open(const char *path, GError **error)
         .styles = g_array_new(false, false, sizeof(NumberStyle)),
     };
     g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Parse parse = {spreadsheet, .by_id = parts};
-    if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parse, NULL,
+    PartParser parser = {spreadsheet, .by_id = parts};
+    if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parser, NULL,
                           error) ||
         !part_parse_whole(path, WORKBOOK_PART, &(XmlHandler){.start = start_workbook_element},
-                          &parse, NULL, error))
+                          &parser, NULL, error))
         return NULL;
     return g_steal_pointer(&spreadsheet);
 }
@@ -150,11 +150,11 @@ void spreadsheet_unload(Spreadsheet *spreadsheet)
     g_clear_pointer(&spreadsheet->strings, string_table_unref);
 }
 
-static bool parse_if_present(const char *part, const XmlHandler *handler, Parse *parse,
+static bool parse_if_present(const char *part, const XmlHandler *handler, PartParser *parser,
                              GError **error)
 {
-    return !part ||
-           part_parse_whole(parse->spreadsheet->path, part, handler, parse, parse->cancel, error);
+    return !part || part_parse_whole(parser->spreadsheet->path, part, handler, parser,
+                                     parser->cancel, error);
 }
 
 bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **error)
@@ -166,9 +166,9 @@ bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **e
     spreadsheet->strings = string_table_new(budget);
     g_array_set_size(spreadsheet->styles, 0);
     g_autoptr(GHashTable) codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Parse parse = {spreadsheet, .by_id = codes, .cancel = budget->cancel};
-    if (parse_if_present(spreadsheet->styles_part, &styles, &parse, error) &&
-        parse_if_present(spreadsheet->strings_part, &strings, &parse, error) &&
+    PartParser parser = {spreadsheet, .by_id = codes, .cancel = budget->cancel};
+    if (parse_if_present(spreadsheet->styles_part, &styles, &parser, error) &&
+        parse_if_present(spreadsheet->strings_part, &strings, &parser, error) &&
         string_table_seal(spreadsheet->strings, error))
         return true;
     spreadsheet_unload(spreadsheet);

@@ -10,8 +10,8 @@ typedef struct {
     GPtrArray *sheet_names; /* ended by NULL */
     GPtrArray *sheet_parts;
     bool counts_from_1904;
-    char *strings_part; /* NULL if there is none, like the next */
-    char *styles_part;
+    char *strings_part;   /* NULL if there is none */
+    char *styles_part;    /* NULL if there is none */
     StringTable *strings; /* NULL while it is not loaded */
     GArray *styles;       /* of NumberStyle */
 } Spreadsheet;
@@ -19,14 +19,14 @@ typedef struct {
 /* Whether a zip with these members is a spreadsheet. */
 bool spreadsheet_is_among(const char *const *members);
 
-/* Reads no more than the list of sheets. */
+/* Reads only the list of sheets. */
 Spreadsheet *spreadsheet_open(const char *path, GError **error);
 Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet);
 void spreadsheet_unref(Spreadsheet *spreadsheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spreadsheet, spreadsheet_unref)
 
-/* Reads the strings and the formats, unless that is done. */
+/* Reads the shared strings and the number formats, unless they are already loaded. */
 bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **error);
 
-/* Lets go of the strings. Sheets that are open keep them. */
+/* Releases the shared strings. Sheets that are open keep their own reference. */
 void spreadsheet_unload(Spreadsheet *spreadsheet);

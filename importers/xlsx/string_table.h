@@ -1,5 +1,5 @@
-/* The shared strings of a spreadsheet, by number. They lie in memory if they fit, or else in files.
- */
+/* The shared strings of a spreadsheet, by number. They are kept in memory if they fit the budget,
+ * and in temporary files otherwise. */
 #pragma once
 
 #include "base/temp_file.h"
@@ -7,20 +7,21 @@
 
 typedef struct {
     gsize max_bytes; /* in memory */
-    GString *text;   /* end to end, after those in the file; a new string is appended here */
-    GArray *ends;    /* of guint64, in the same way; the very first is 0 */
+    GString
+        *text; /* the strings that are not in the file, end to end; a new string is appended here */
+    GArray *ends; /* of guint64: where each of them ends; the very first entry is 0 */
     TempFile text_file;
     TempFile ends_file;
 } StringTable;
 
-/* A counted box, as of g_rc_box_new. */
+/* The table is a g_rc_box, so g_rc_box_acquire takes a reference. */
 StringTable *string_table_new(const Budget *budget);
 void string_table_unref(StringTable *table);
 
-/* In bytes, wherever they lie. */
+/* The size in bytes, in memory and in files together. */
 gsize string_table_size(const StringTable *table);
 
-/* Ends the string that was appended to `text`. The last one is followed by string_table_seal. */
+/* Ends the string that was appended to `text`. After the last one, call string_table_seal. */
 bool string_table_end_string(StringTable *table, GError **error);
 bool string_table_seal(StringTable *table, GError **error);
 

@@ -305,7 +305,7 @@ def test_a_footer_s_count_is_checked(assay, footer, exit):
     ("<html><table><tr><td>1", [], ["HTML"]),
     (CLEAN, ["--columns", "qtyy"], ["Did you mean qty?"]),
     (CLEAN, ["--type", "size=text"], ["no column named size"]),
-    (CLEAN, ["--sheet", "One"], ["no .xlsx"]),
+    (CLEAN, ["--sheet", "One"], ["not an .xlsx"]),
     (CLEAN, ["--skip", 9], ["--skip"]),
 ], ids=lambda value: str(value)[:24])
 def test_refusal_names_the_cause(assay, content, options, says):

@@ -140,7 +140,7 @@ def test_a_kept_option_cannot_make_a_load_wait_on_a_pipe(assay):
     os.mkfifo(assay.folder / "pipe")
     tamper(assay, "INSERT INTO assay_option SELECT id, 9, 'format-file=pipe' FROM assay_snapshot")
     said = assay("profile", "orders.csv", exit=2).stderr
-    assert "keeps --format-file pipe" in said and "no ordinary file" in said
+    assert "keeps --format-file pipe" in said and "not an ordinary file" in said
 
 
 def test_a_journal_cannot_have_another_file_deleted(assay):

@@ -1,10 +1,10 @@
-/* The first and the last records are held, so that they can be judged together. All between go
- * from the reader straight into the batch. */
-#include "table.h"
+/* The first records are held in memory to find the header, and the last ones to find the footer.
+ * Held records are then replayed in order. All records between them go from the reader straight
+ * into the batch. */
+#include "record_source.h"
 
-#include "heading.h"
-#include "totals.h"
-#include "trailer.h"
+#include "footer.h"
+#include "table_header.h"
 
 enum {
     HEAD_ROWS = 200,
@@ -18,7 +18,7 @@ typedef struct {
     Source source;
     RecordReader *reader;
     int footer_lines;
-    Heading heading;
+    TableHeader header;
     Text first_name; /* what the header begins with, in case it comes again */
 
     Batch *holder;   /* keeps the text of held records, and lends them one row of cells */
@@ -29,13 +29,13 @@ typedef struct {
     Totals totals;
     Cell *totals_cells;
 
-    guint64 row_count; /* rejected ones too */
+    guint64 row_count; /* including rejected rows */
     guint64 rejected_count;
-    guint64 first_padded_line;
+    guint64 first_short_line;
     guint64 blank_rows;
-} Table;
+} RecordSource;
 
-static bool hold_next(Table *table, GError **error)
+static bool hold_next(RecordSource *table, GError **error)
 {
     Record record = {table->holder->cells, 1, table->holder->column_count, .count = 0};
     if (!table->reader->next(table->reader, &record, table->holder, error))
@@ -46,23 +46,23 @@ static bool hold_next(Table *table, GError **error)
     return true;
 }
 
-static bool hold_tail(Table *table, GError **error)
+static bool hold_tail(RecordSource *table, GError **error)
 {
     while (!table->is_all_held)
         if (!hold_next(table, error))
             return false;
-    if (!trailer_mark(table->held, table->footer_lines, error))
+    if (!footer_mark(table->held, table->footer_lines, error))
         return false;
     table->last_line = table->held->len ? ((const Record *)table->held->pdata[0])->line - 1 : 0;
     for (guint i = 0; i < table->held->len; i++) {
         const Record *record = table->held->pdata[i];
-        if (!record->aside && (record_count_filled(record) || record->cells[0].is_literal))
+        if (!record->ignored_as && (record_count_filled(record) || record->cells[0].is_literal))
             table->last_line = record->line;
     }
     return true;
 }
 
-static bool hold_head(Table *table, GError **error)
+static bool hold_head(RecordSource *table, GError **error)
 {
     gsize rows = 0;
     gsize cells = 0;
@@ -74,7 +74,7 @@ static bool hold_head(Table *table, GError **error)
         if (table->is_all_held || table->reader->is_near_end)
             return hold_tail(table, error);
         const Record *record = table->held->pdata[table->held->len - 1];
-        if (!record->aside && record_count_filled(record)) {
+        if (!record->ignored_as && record_count_filled(record)) {
             rows++;
             cells += record->count;
             bytes += record->raw.length;
@@ -83,9 +83,9 @@ static bool hold_head(Table *table, GError **error)
     return true;
 }
 
-static bool repeats_header(const Table *table, const Record *record)
+static bool repeats_header(const RecordSource *table, const Record *record)
 {
-    const Record *header = table->heading.header;
+    const Record *header = table->header.record;
     guint width = table->source.column_count;
     /* With one column, a value may well be the column's name. */
     if (!header || width == 1 || record->count < MIN(header->count, width))
@@ -99,31 +99,31 @@ static bool repeats_header(const Table *table, const Record *record)
     return true;
 }
 
-static bool is_blank(const Table *table, const Record *record)
+static bool is_blank(const RecordSource *table, const Record *record)
 {
     for (guint i = 0; i < MIN(record->count, record->capacity); i++) {
         Cell cell = *record_cell(record, i);
         if (text_trim(cell_text(cell)).length ||
-            (cell.is_literal && (record->count == 1 || !table->heading.quotes_everything)))
+            (cell.is_literal && (record->count == 1 || !table->header.quotes_everything)))
             return false;
     }
     return !record->has_surplus_text;
 }
 
-static void reject(Table *table, Batch *batch, const Record *record, const char *reason)
+static void reject(RecordSource *table, Batch *batch, const Record *record, const char *reason)
 {
     batch_skip(batch, record->line, record->raw, reason, true);
     table->row_count++;
     table->rejected_count++;
 }
 
-static void set_aside(const Table *table, Batch *batch, const Record *record)
+static void ignore(const RecordSource *table, Batch *batch, const Record *record)
 {
     guint64 claimed = 0;
     if (record->line <= table->last_line ||
-        !trailer_disputes(record->raw, table->row_count, &claimed)) {
+        !footer_disputes_count(record->raw, table->row_count, &claimed)) {
         if (text_trim(record->raw).length)
-            batch_skip(batch, record->line, record->raw, record->aside, false);
+            batch_skip(batch, record->line, record->raw, record->ignored_as, false);
         return;
     }
     g_autofree char *reason =
@@ -133,13 +133,13 @@ static void set_aside(const Table *table, Batch *batch, const Record *record)
 }
 
 /* In a table of one column, a blank line is the only way to write a null. */
-static bool keeps_blank(Table *table, Batch *batch, const Record *record)
+static bool accept_blank(RecordSource *table, Batch *batch, const Record *record)
 {
     if (table->reader->is_from_server && record->count > 1 &&
         record->count == table->source.column_count)
         return true;
     if (table->source.column_count == 1 && record->count == 1 &&
-        record->line > table->heading.first_line && record->line < table->last_line) {
+        record->line > table->header.first_line && record->line < table->last_line) {
         table->blank_rows += !record->cells[0].length;
         return true;
     }
@@ -148,16 +148,17 @@ static bool keeps_blank(Table *table, Batch *batch, const Record *record)
     return false;
 }
 
-/* Says whether an unusual record is a row, and otherwise accounts for it. */
-static bool judge(Table *table, Batch *batch, const Record *record)
+/* Returns true if the record is a row, after filling it with nulls if it is short. Otherwise it
+ * reports the record as ignored or rejected. */
+static bool accept_unusual(RecordSource *table, Batch *batch, const Record *record)
 {
     guint width = table->source.column_count;
-    if (record->aside) {
-        set_aside(table, batch, record);
+    if (record->ignored_as) {
+        ignore(table, batch, record);
     } else if (record->flaw) {
         reject(table, batch, record, record->flaw);
     } else if (is_blank(table, record)) {
-        return keeps_blank(table, batch, record);
+        return accept_blank(table, batch, record);
     } else if (repeats_header(table, record)) {
         batch_skip(batch, record->line, record->raw, "the header again", false);
     } else if (width > 1 && record_is_ruled(record)) {
@@ -165,26 +166,27 @@ static bool judge(Table *table, Batch *batch, const Record *record)
     } else if (record->count != width && is_server_message(record->raw)) {
         reject(table, batch, record, "is a message from SQL Server, in the middle of the table");
     } else if (record->count > width &&
-               (record->has_surplus_text || !table->heading.has_trailing_gap)) {
+               (record->has_surplus_text || !table->header.has_trailing_gap)) {
         g_autofree char *reason = g_strdup_printf("has %u cells, but the table has %u column%s",
                                                   record->count, width, plural(width));
         reject(table, batch, record, reason);
     } else if (record->count < width && record->is_unended) {
-        reject(table, batch, record, CUT_OFF);
+        reject(table, batch, record, RECORD_CUT_OFF);
     } else {
         for (guint i = record->count; i < width; i++)
             *record_cell(record, i) = (Cell){0};
         if (record->count < width && !table->reader->is_sparse && !table->source.padded_count++)
-            table->first_padded_line = record->line;
+            table->first_short_line = record->line;
         return true;
     }
     return false;
 }
 
-static inline bool is_usual(const Table *table, const Record *record)
+/* A quick test that most records pass. It is true only for a record that is certainly a row. */
+static inline bool is_usual(const RecordSource *table, const Record *record)
 {
     Cell first = record->cells[0];
-    if (record->count != record->capacity || record->flaw || record->aside || !first.length)
+    if (record->count != record->capacity || record->flaw || record->ignored_as || !first.length)
         return false;
     /* White space may begin a blank row, and a byte-order mark the header of an appended file. */
     guchar lead = (guchar)*first.text;
@@ -193,20 +195,21 @@ static inline bool is_usual(const Table *table, const Record *record)
            !text_equal(cell_text(first), table->first_name);
 }
 
+/* Copies a held record into the cells that `record` points to. */
 static void replay(Record *record, const Record *held)
 {
-    Record place = *record;
+    Record target = *record;
     *record = *held;
-    record->cells = place.cells;
-    record->stride = place.stride;
-    record->capacity = place.capacity;
+    record->cells = target.cells;
+    record->stride = target.stride;
+    record->capacity = target.capacity;
     record->count = 0;
     for (guint i = 0; i < held->capacity; i++)
         record_add(record, held->cells[i]);
     record->count = held->count;
 }
 
-static void finish(Table *table)
+static void finish(RecordSource *table)
 {
     Source *source = &table->source;
     source->is_drained = true;
@@ -215,32 +218,35 @@ static void finish(Table *table)
         source_notice(
             source, "%s short row%s padded with nulls, the first on line %" G_GUINT64_FORMAT ".%s",
             COUNT_TEXT(source->padded_count), source->padded_count == 1 ? " was" : "s were",
-            table->first_padded_line,
-            table->first_padded_line + source->padded_count > table->last_line
-                ? "\n  To leave out a trailer, add --footer with its count of lines."
+            table->first_short_line,
+            table->first_short_line + source->padded_count > table->last_line
+                ? "\n  To leave out a footer, add --footer with its number of lines."
                 : "");
     if (table->rejected_count * 2 > table->row_count)
-        source_notice(source,
-                      "most rows do not fit line %" G_GUINT64_FORMAT
-                      ", which was taken to begin the table.\n"
-                      "  If it does not, add --skip; if it is split wrongly, add --delimiter.",
-                      table->heading.first_line);
+        source_notice(
+            source,
+            "most rows do not fit line %" G_GUINT64_FORMAT
+            ", which was taken as the start of the table.\n"
+            "  If the table starts later, add --skip. If the line is split wrongly, add --delimiter.",
+            table->header.first_line);
     if (table->blank_rows)
         source_notice(source, "%s blank line%s read as null, since the table has one column.",
                       COUNT_TEXT(table->blank_rows), table->blank_rows == 1 ? " was" : "s were");
 }
 
-static void find_totals(Table *table)
+static void find_totals(RecordSource *table)
 {
-    const Heading *heading = &table->heading;
-    table->totals = totals_find(table->held, table->source.column_count,
-                                heading->header ? heading->first_line : 0);
+    const TableHeader *header = &table->header;
+    table->totals = footer_find_totals(table->held, table->source.column_count,
+                                       header->record ? header->first_line : 0);
     bool is_ruled_out = table->footer_lines == 0 && table->totals.kind != TOTALS_LABELLED;
-    if (table->totals.row && (table->totals.row->line <= heading->first_line || is_ruled_out))
+    if (table->totals.row && (table->totals.row->line <= header->first_line || is_ruled_out))
         table->totals.row = NULL;
 }
 
-static void offer_totals(Table *table, const Record *row)
+/* Pauses the reading before a row that may hold totals, until the caller has compared them with its
+ * sums. */
+static void offer_totals(RecordSource *table, const Record *row)
 {
     guint width = table->source.column_count;
     table->totals_cells = g_new0(Cell, width);
@@ -250,12 +256,12 @@ static void offer_totals(Table *table, const Record *row)
     table->source.is_drained = true;
 }
 
-static void table_settle_totals(Source *source, bool are_totals)
+static void record_source_decide_totals(Source *source, bool are_totals)
 {
-    Table *table = (Table *)source;
+    RecordSource *table = (RecordSource *)source;
     Record *record = table->held->pdata[table->replayed];
     if (are_totals && table->totals.kind != TOTALS_AMBIGUOUS)
-        record->aside = "totals that agree with the rows";
+        record->ignored_as = "totals that agree with the rows";
     else if (are_totals)
         source_notice(source,
                       "line %" G_GUINT64_FORMAT
@@ -272,8 +278,8 @@ static void table_settle_totals(Source *source, bool are_totals)
     source->is_drained = false;
 }
 
-/* Gives the record no cells if this step only moved on. */
-static bool next_record(Table *table, Record *record, Batch *batch, GError **error)
+/* Reads or replays one record. `record->count` is 0 if this step produced none. */
+static bool next_record(RecordSource *table, Record *record, Batch *batch, GError **error)
 {
     record->count = 0;
     if (G_UNLIKELY(table->replayed < table->held->len)) {
@@ -283,7 +289,7 @@ static bool next_record(Table *table, Record *record, Batch *batch, GError **err
             return true;
         }
         table->replayed++;
-        if (held->line != table->heading.first_line || !table->heading.header)
+        if (held->line != table->header.first_line || !table->header.record)
             replay(record, held);
         if (table->replayed == table->held->len)
             batch_take_outsize(batch, table->holder, table->first_name.bytes);
@@ -304,9 +310,9 @@ static bool next_record(Table *table, Record *record, Batch *batch, GError **err
     return true;
 }
 
-static bool table_read(Source *source, Batch *batch, GError **error)
+static bool record_source_read(Source *source, Batch *batch, GError **error)
 {
-    Table *table = (Table *)source;
+    RecordSource *table = (RecordSource *)source;
     while (!source->is_drained && !batch_is_full(batch)) {
         Record record = {batch->cells + batch->row_count, batch->capacity, batch->column_count,
                          .count = 0};
@@ -315,7 +321,7 @@ static bool table_read(Source *source, Batch *batch, GError **error)
         if (!record.count)
             continue;
         batch->byte_count += record.raw.length + 1;
-        if (G_LIKELY(is_usual(table, &record)) || judge(table, batch, &record)) {
+        if (G_LIKELY(is_usual(table, &record)) || accept_unusual(table, batch, &record)) {
             batch->row_count++;
             table->row_count++;
         }
@@ -324,59 +330,61 @@ static bool table_read(Source *source, Batch *batch, GError **error)
     return true;
 }
 
-static void table_free(Source *source)
+static void record_source_free(Source *source)
 {
-    Table *table = (Table *)source;
+    RecordSource *table = (RecordSource *)source;
     table->reader->free(table->reader);
-    g_free(table->heading.names);
+    g_free(table->header.names);
     g_free(table->totals_cells);
     g_ptr_array_unref(table->held);
-    g_clear_pointer(&table->heading.header, record_free);
+    g_clear_pointer(&table->header.record, record_free);
     batch_free(table->holder);
     g_free(table);
 }
 
-static void describe(Table *table, const char *format, const ReadOptions *options)
+static void describe(RecordSource *table, const char *format, const ReadOptions *options)
 {
-    const Heading *heading = &table->heading;
+    const TableHeader *header = &table->header;
     GString *layout = g_string_assign(table->source.layout, format);
-    if (heading->first_line > 1)
-        g_string_append_printf(layout, " --skip %" G_GUINT64_FORMAT, heading->first_line - 1);
-    if (heading->header_rows > 1)
-        g_string_append_printf(layout, " --header-rows %u", heading->header_rows);
+    if (header->first_line > 1)
+        g_string_append_printf(layout, " --skip %" G_GUINT64_FORMAT, header->first_line - 1);
+    if (header->header_rows > 1)
+        g_string_append_printf(layout, " --header-rows %u", header->header_rows);
     else
-        g_string_append(layout, heading->header ? " --header" : " --no-header");
+        g_string_append(layout, header->record ? " --header" : " --no-header");
     if (options->footer_lines > 0)
         g_string_append_printf(layout, " --footer %d", options->footer_lines);
 }
 
-static bool find_columns(Table *table, const ReadOptions *options, GError **error)
+static bool find_columns(RecordSource *table, const ReadOptions *options, GError **error)
 {
-    Heading *heading = &table->heading;
+    TableHeader *header = &table->header;
     GStrv names = table->reader->names;
     if (!hold_head(table, error))
         return false;
     if (names) {
-        heading->width = g_strv_length(names);
-        heading->names = g_new(Cell, heading->width);
-        for (guint i = 0; i < heading->width; i++)
-            heading->names[i] = (Cell){names[i], (guint32)strlen(names[i]), false};
-    } else if (!heading_find(heading, table->held, table->reader, options, table->holder, error)) {
+        header->width = g_strv_length(names);
+        header->names = g_new(Cell, header->width);
+        for (guint i = 0; i < header->width; i++)
+            header->names[i] = (Cell){names[i], (guint32)strlen(names[i]), false};
+    } else if (!table_header_find(header, table->held, table->reader, options, table->holder,
+                                  error)) {
         return false;
     }
-    source_name_columns(&table->source, heading->names, heading->width);
-    table->reader->width = heading->width + heading->has_trailing_gap;
-    table->first_name = heading->header ? cell_text(heading->header->cells[0]) : text_of("");
+    source_name_columns(&table->source, header->names, header->width);
+    table->reader->width = header->width + header->has_trailing_gap;
+    table->first_name = header->record ? cell_text(header->record->cells[0]) : text_of("");
     if (table->is_all_held)
         find_totals(table);
     return true;
 }
 
-Source *table_open(RecordReader *reader, const char *format, const ReadOptions *options,
-                   GError **error)
+Source *record_source_open(RecordReader *reader, const char *format, const ReadOptions *options,
+                           GError **error)
 {
-    static const SourceMethods methods = {table_read, table_settle_totals, table_free};
-    Table *table = g_new0(Table, 1);
+    static const SourceMethods methods = {record_source_read, record_source_decide_totals,
+                                          record_source_free};
+    RecordSource *table = g_new0(RecordSource, 1);
     g_autoptr(Source) source = &table->source;
     source_init(source, &methods);
     table->reader = reader;
@@ -388,7 +396,7 @@ Source *table_open(RecordReader *reader, const char *format, const ReadOptions *
         return NULL;
     describe(table, format, options);
     source->has_native_point = reader->has_native_point;
-    source->quotes_everything = table->heading.quotes_everything;
+    source->quotes_everything = table->header.quotes_everything;
     source->null_markers = g_strsplit(",NULL,\\N", ",", 0);
     return g_steal_pointer(&source);
 }
