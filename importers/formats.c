@@ -40,6 +40,13 @@ static bool is_document(FileStart start)
     return false;
 }
 
+static bool is_event_log(FileStart start)
+{
+    Text head = start.head;
+    return head.length >= 8 &&
+           (memcmp(head.bytes, "ElfFile", 8) == 0 || memcmp(head.bytes + 3, "\0LfLe", 5) == 0);
+}
+
 static bool is_tar(FileStart start)
 {
     Text head = start.head;
@@ -67,6 +74,9 @@ static const InputFormat *const FORMATS[] = {
     &(const InputFormat){"a tar", is_tar,
                          .refusal = "is a tar archive.\n"
                                     "  Unpack it, and name the folder instead."},
+    &(const InputFormat){"an .evtx", is_event_log,
+                         .refusal = "is a binary event log (.evtx or .evt).\n"
+                                    "  Open it in Event Viewer, and save all events as CSV."},
     &INPUT_FORMAT_TEXT, /* recognises everything, so it comes last */
 };
 

@@ -1,6 +1,6 @@
 #include "timings.h"
 
-#include "importers/log/columns.h"
+#include "importers/log/log_columns.h"
 #include "importers/log/log_file.h"
 #include "importers/mssql/result_source.h"
 #include "importers/mssql/tsql.h"
@@ -140,9 +140,9 @@ static EventLog *read_server(const Session *session, const Address *address, con
     g_autoptr(Source) source = query_source_open(
         connection, query ? query : (is_catalog ? TSQL_LOG_STATISTICS : all), error);
     g_autoptr(EventLog) log = new_log(session);
-    if (!source || !log_read_table(log, source, NO_LOG, error))
+    if (!source || !log_read_table(log, source, NOT_A_LOG, error))
         return NULL;
-    if (is_catalog && !log->events->len && !log->unreadable_count) {
+    if (is_catalog && !log->events->len && !log->rejected_count) {
         error_set(error,
                   "the catalog shows no execution.\n"
                   "  A login outside ssis_admin sees only those that it was allowed to read.");

@@ -1,10 +1,10 @@
 #include "log_file.h"
 
-#include "columns.h"
 #include "importers/records/footer.h"
 #include "importers/text/scanner.h"
 #include "importers/text/text_source.h"
 #include "line_log.h"
+#include "log_columns.h"
 #include "windows_record.h"
 
 enum {
@@ -14,7 +14,7 @@ enum {
     USUAL_VIEWER_HEADINGS = 5,
 };
 
-static const char NO_LOG_IN_SHEET[] =
+static const char NOT_A_LOG_SHEET[] =
     "has no header that assay knows as a log's.\n"
     "  If it is a text log, or an export from an old or a translated Event Viewer, use the\n"
     "  original file, or save the sheet as CSV.";
@@ -31,9 +31,9 @@ typedef struct {
     LogColumns columns;
     guint width; /* of a table; 0 for a layout of lines */
     Text header; /* may be empty */
-} Opening;
+} LogStart;
 
-/* Empty ones at the end are not counted. */
+/* Splits a header into names, and returns their count without the empty ones at the end. */
 static guint split_names(Text line, char delimiter, Cell names[MAX_NAMES])
 {
     guint count = 0;
@@ -55,26 +55,26 @@ static bool are_provider_names(const Cell *names, guint count)
     return count == G_N_ELEMENTS(PROVIDER_NAMES);
 }
 
-/* A copy of all of sysssislog may be as bare of quotes as a text log, so it is read like one. */
-static bool is_header(Opening *opening, Text line, char delimiter)
+/* A full copy of sysssislog may lack quotes just as a text log does, so it is read like one. */
+static bool is_header(LogStart *start, Text line, char delimiter)
 {
     Cell names[MAX_NAMES];
     Text rest = line;
     bool is_text_log = text_take(&rest, "#Fields:");
     guint count = split_names(rest, delimiter, names);
-    *opening = (Opening){{LAYOUT_SYSSSISLOG, delimiter, 0}, .header = line};
+    *start = (LogStart){{LAYOUT_SYSSSISLOG, delimiter, 0}, .header = line};
     if (is_text_log && are_provider_names(names, count)) {
-        opening->lines.kind = LAYOUT_TEXT_LOG;
+        start->lines.kind = LAYOUT_TEXT_LOG;
         return true;
     }
     if (count && are_provider_names(names + 1, count - 1))
         return true;
-    opening->width = count;
-    return log_columns_find(&opening->columns, names, count);
+    start->width = count;
+    return log_columns_find(&start->columns, names, count);
 }
 
 /* `above` is the line before, which may be the viewer's header in any language. */
-static bool is_first_record(Opening *opening, Text line, Text above, char delimiter)
+static bool is_first_record(LogStart *start, Text line, Text above, char delimiter)
 {
     Cell names[MAX_NAMES];
     guint headings = split_names(above, delimiter, names);
@@ -86,9 +86,9 @@ static bool is_first_record(Opening *opening, Text line, Text above, char delimi
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
         Text fields[FIELD_COUNT] = {{0}};
         gint64 id = 0;
-        *opening = (Opening){{kinds[i], delimiter, has_header ? headings : USUAL_VIEWER_HEADINGS},
-                             .header = has_header ? above : text_of("")};
-        if (line_layout_read(&opening->lines, line, fields) != LINE_STARTS ||
+        *start = (LogStart){{kinds[i], delimiter, has_header ? headings : USUAL_VIEWER_HEADINGS},
+                            .header = has_header ? above : text_of("")};
+        if (line_layout_read(&start->lines, line, fields) != LINE_STARTS ||
             (kinds[i] == LAYOUT_SYSSSISLOG && !parse_digits(fields[FIELD_NUMBER], &id)))
             continue;
         /* Any table may have a time and a number, but the viewer's has a field without a name. */
@@ -99,25 +99,25 @@ static bool is_first_record(Opening *opening, Text line, Text above, char delimi
     return false;
 }
 
-/* Where the first record begins; NULL if the text has none of the layouts. */
-static const char *find_opening(Opening *opening, TextWindow view, const char *stated_delimiter)
+/* Returns where the first record begins, or NULL if the text has none of the layouts. */
+static const char *find_start(LogStart *start, TextWindow view, const char *stated_delimiter)
 {
     const char *delimiters =
         stated_delimiter && strlen(stated_delimiter) == 1 ? stated_delimiter : DELIMITERS;
     Text above = text_of("");
     for (Text line; view.line <= MAX_LINES_ABOVE && window_next_line(&view, &line); above = line)
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            if (is_header(opening, line, *delimiter))
+            if (is_header(start, line, *delimiter))
                 return view.at;
-            if (is_first_record(opening, line, above, *delimiter))
+            if (is_first_record(start, line, above, *delimiter))
                 return line.bytes;
         }
     return NULL;
 }
 
-static void add_row(EventLog *log, const Opening *opening, const Record *record, const char *header)
+static void add_row(EventLog *log, const LogStart *start, const Record *record, const char *header)
 {
-    Entry entry = {.line = record->line, .raw = record->raw};
+    LogEntry entry = {.line = record->line, .raw = record->raw};
     Text line = record->raw;
     text_take(&line, "\uFEFF");
     if (!record->flaw && !record_count_filled(record))
@@ -125,31 +125,31 @@ static void add_row(EventLog *log, const Opening *opening, const Record *record,
     if (text_equal(line, text_of(header)))
         event_log_begin_part(log, entry.line, line);
     else if (is_ruled_line(line) || text_starts_with(line, "#TYPE ") || is_known_footer(line))
-        event_log_set_aside(log, entry.line, line, "no part of a record");
+        event_log_ignore(log, entry.line, line, "no part of a record");
     else if (record->flaw)
         event_log_reject(log, &entry, record->flaw);
-    else if (record->count < opening->width || record->has_surplus_text)
+    else if (record->count < start->width || record->has_surplus_text)
         event_log_reject(log, &entry,
-                         record->is_unended && record->count < opening->width
+                         record->is_unended && record->count < start->width
                              ? RECORD_CUT_OFF
                              : "has not as many cells as the header has names");
     else
-        log_columns_add(&opening->columns, log, &entry, record->cells, 1);
+        log_columns_add(&start->columns, log, &entry, record->cells, 1);
 }
 
-static bool read_rows(EventLog *log, TextWindow *window, const Opening *opening, const char *header,
+static bool read_rows(EventLog *log, TextWindow *window, const LogStart *start, const char *header,
                       GError **error)
 {
-    g_autoptr(Batch) owner = batch_new(opening->width, 1);
+    g_autoptr(Batch) owner = batch_new(start->width, 1);
     g_auto(Scanner) scanner;
-    scanner_init(&scanner, (Dialect){{&opening->lines.delimiter, 1}, .quote = '"'});
-    log_columns_begin(&opening->columns, log);
+    scanner_init(&scanner, (Dialect){{&start->lines.delimiter, 1}, .quote = '"'});
+    log_columns_begin(&start->columns, log);
     while (true) {
         scanner_mark(&scanner, window);
-        Record record = {owner->cells, 1, opening->width, .count = 0};
+        Record record = {owner->cells, 1, start->width, .count = 0};
         while (window->at < window->end &&
-               scanner_next(&scanner, window, &record, opening->width, owner))
-            add_row(log, opening, &record, header);
+               scanner_next(&scanner, window, &record, start->width, owner))
+            add_row(log, start, &record, header);
         if (window->is_last)
             return true;
         batch_reset(owner);
@@ -158,17 +158,8 @@ static bool read_rows(EventLog *log, TextWindow *window, const Opening *opening,
     }
 }
 
-static bool refuse_binary_log(Text head, GError **error)
-{
-    if (text_starts_with(head, "ElfFile") ||
-        (head.length >= 8 && memcmp(head.bytes + 4, "LfLe", 4) == 0))
-        return fail(error, "is a binary event log (.evtx or .evt).\n"
-                           "  Open it in Event Viewer, and save all events as CSV.");
-    return true;
-}
-
-/* Whether the user has said things that only the reader of all tables heeds. */
-static bool shapes_table(const ReadOptions *options)
+/* Whether any option is set that only the general text reader obeys. */
+static bool has_table_options(const ReadOptions *options)
 {
     return options->widths || options->format_file ||
            (options->delimiter && strlen(options->delimiter) != 1) || options->quote != UNSTATED ||
@@ -176,48 +167,48 @@ static bool shapes_table(const ReadOptions *options)
            options->footer_lines != UNSTATED;
 }
 
-/* Leaves `is_read` false for text that is left to that reader. */
+/* Leaves `is_read` false if the general text reader should read the file instead. */
 static bool read_text(EventLog *log, const Item *item, const ReadOptions *options, bool *is_read,
                       GError **error)
 {
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_auto(TextWindow) window = {0};
-    if (!input || !refuse_binary_log(input_head(input), error) ||
-        !format_of_stream(input_head(input), error) ||
+    if (!input || !format_of_stream(input_head(input), error) ||
         !text_check_not_binary(input_head(input), options, error) ||
         !window_open(&window, g_steal_pointer(&input), options->encoding, error))
         return false;
-    Opening opening;
-    const char *start = find_opening(&opening, window, options->delimiter);
-    *is_read = start && !(opening.width && shapes_table(options));
+    LogStart start;
+    const char *first = find_start(&start, window, options->delimiter);
+    *is_read = first && !(start.width && has_table_options(options));
     if (!*is_read)
         return true;
-    for (Text line; window.at < start && window_next_line(&window, &line);)
-        if (line.bytes != opening.header.bytes && text_trim(line).length)
-            event_log_set_aside(log, window.line - 1, line, "above the log");
-    g_autofree char *header = g_strndup(opening.header.bytes, opening.header.length);
-    if (!(opening.width ? read_rows(log, &window, &opening, header, error)
-                        : log_read_lines(log, &window, &opening.lines, header, error)))
+    for (Text line; window.at < first && window_next_line(&window, &line);)
+        if (line.bytes != start.header.bytes && text_trim(line).length)
+            event_log_ignore(log, window.line - 1, line, "above the log");
+    g_autofree char *header = g_strndup(start.header.bytes, start.header.length);
+    if (!(start.width ? read_rows(log, &window, &start, header, error)
+                      : log_read_lines(log, &window, &start.lines, header, error)))
         return false;
     log->digest = input_digest(window.input);
     return true;
 }
 
-/* Whatever else assay reads may be a log too: a sheet, or the fixed-width text of sqlcmd. */
+/* Any other table that assay reads may be a log too, such as a sheet or the fixed-width text of
+ * sqlcmd. */
 bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, GError **error)
 {
     /* A pipe can be given to only one of the readers. */
     bool is_pipe = g_str_equal(item->path, "-") || !g_file_test(item->path, G_FILE_TEST_IS_REGULAR);
-    if (item->is_stream && !(is_pipe && shapes_table(options))) {
+    if (item->is_stream && !(is_pipe && has_table_options(options))) {
         bool is_read = false;
         if (!read_text(log, item, options, &is_read, error))
             return false;
         if (is_read || is_pipe)
-            return is_read || fail(error, NO_LOG);
+            return is_read || fail(error, NOT_A_LOG);
     }
     g_autoptr(Source) source = item_open(item, options, error);
-    return source &&
-           log_read_table(log, source,
-                          item->file && item->file->format->has_sheets ? NO_LOG_IN_SHEET : NO_LOG,
-                          error);
+    return source && log_read_table(log, source,
+                                    item->file && item->file->format->has_sheets ? NOT_A_LOG_SHEET
+                                                                                 : NOT_A_LOG,
+                                    error);
 }

@@ -1,4 +1,4 @@
-/* Reads an SSIS run log from a file, whose layout is told by its first lines. */
+/* Reads an SSIS run log from a file. Its layout is recognised by its first lines. */
 #pragma once
 
 #include "event_log.h"

@@ -7,101 +7,102 @@
 
 typedef struct {
     Cell cell;
-    Word as_id; /* 0 until that is asked for */
-} RawText;
+    StringId canonical; /* the result of string_pool_add_id for this text; 0 until that is called */
+} PooledString;
 
 typedef struct {
-    Word word;
+    StringId id;
     guint32 hash;
-} Slot;
+} PoolSlot;
 
 enum {
     FIRST_SLOT_COUNT = 1024
 };
 
-struct Words {
-    GArray *spellings; /* of Spelling, by word */
-    Slot *slots;       /* probed linearly, and at most half full */
+struct StringPool {
+    GArray *strings; /* of PooledString, by id */
+    PoolSlot *slots; /* probed linearly, and at most half full */
     gsize slot_count;
-    Batch *keeper; /* of the bytes, which it pads as cells must be */
+    Batch *storage; /* holds the bytes, with the padding that cells need */
 };
 
-Words *words_new(void)
+StringPool *string_pool_new(void)
 {
-    Words *words = g_new(Words, 1);
-    *words = (Words){g_array_set_size(g_array_new(false, true, sizeof(RawText)), 1),
-                     g_new0(Slot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, batch_new(1, 1)};
-    return words;
+    StringPool *pool = g_new(StringPool, 1);
+    *pool = (StringPool){g_array_set_size(g_array_new(false, true, sizeof(PooledString)), 1),
+                         g_new0(PoolSlot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, batch_new(1, 1)};
+    return pool;
 }
 
-void words_free(Words *words)
+void string_pool_free(StringPool *pool)
 {
-    g_array_unref(words->spellings);
-    g_free(words->slots);
-    batch_free(words->keeper);
-    g_free(words);
+    g_array_unref(pool->strings);
+    g_free(pool->slots);
+    batch_free(pool->storage);
+    g_free(pool);
 }
 
-static RawText *spelling_of(const Words *words, Word word)
+static PooledString *string_of(const StringPool *pool, StringId id)
 {
-    return &g_array_index(words->spellings, RawText, word);
+    return &g_array_index(pool->strings, PooledString, id);
 }
 
-/* The text's own slot, or else the free one where it belongs. */
-static Slot *find_slot(const Words *words, Text text, guint32 hash)
+/* Returns the text's slot, or else the free slot where it belongs. */
+static PoolSlot *find_slot(const StringPool *pool, Text text, guint32 hash)
 {
-    for (gsize place = hash;; place++) {
-        Slot *slot = &words->slots[place & (words->slot_count - 1)];
-        if (!slot->word || (slot->hash == hash && text_equal(text, words_text(words, slot->word))))
+    for (gsize index = hash;; index++) {
+        PoolSlot *slot = &pool->slots[index & (pool->slot_count - 1)];
+        if (!slot->id || (slot->hash == hash && text_equal(text, string_pool_text(pool, slot->id))))
             return slot;
     }
 }
 
-static void grow(Words *words)
+static void grow(StringPool *pool)
 {
-    g_autofree Slot *old = words->slots;
-    gsize old_count = words->slot_count;
-    words->slots = g_new0(Slot, words->slot_count *= 2);
+    g_autofree PoolSlot *old = pool->slots;
+    gsize old_count = pool->slot_count;
+    pool->slots = g_new0(PoolSlot, pool->slot_count *= 2);
     for (gsize i = 0; i < old_count; i++)
-        if (old[i].word)
-            *find_slot(words, words_text(words, old[i].word), old[i].hash) = old[i];
+        if (old[i].id)
+            *find_slot(pool, string_pool_text(pool, old[i].id), old[i].hash) = old[i];
 }
 
-Word words_add(Words *words, Text text)
+StringId string_pool_add(StringPool *pool, Text text)
 {
     if (!text.length)
         return 0;
-    if (words_limit(words) > words->slot_count / 2)
-        grow(words);
+    if (string_pool_limit(pool) > pool->slot_count / 2)
+        grow(pool);
     guint32 hash = (guint32)XXH3_64bits(text.bytes, text.length);
-    Slot *slot = find_slot(words, text, hash);
-    if (!slot->word) {
-        *slot = (Slot){words_limit(words), hash};
-        RawText spelling = {batch_copy(words->keeper, text, true), 0};
-        g_array_append_val(words->spellings, spelling);
+    PoolSlot *slot = find_slot(pool, text, hash);
+    if (!slot->id) {
+        *slot = (PoolSlot){string_pool_limit(pool), hash};
+        PooledString string = {batch_copy(pool->storage, text, true), 0};
+        g_array_append_val(pool->strings, string);
     }
-    return slot->word;
+    return slot->id;
 }
 
-Word words_add_id(Words *words, Text text)
+StringId string_pool_add_id(StringPool *pool, Text text)
 {
-    Word word = words_add(words, text);
-    if (word && !spelling_of(words, word)->as_id) {
+    StringId id = string_pool_add(pool, text);
+    if (id && !string_of(pool, id)->canonical) {
         g_autoptr(GString) canonical = g_string_new(NULL);
         if (uuid_parse(text))
             uuid_append_canonical(canonical, text);
-        Word id = canonical->len ? words_add(words, text_of_string(canonical)) : word;
-        spelling_of(words, word)->as_id = id;
+        StringId canonical_id =
+            canonical->len ? string_pool_add(pool, text_of_string(canonical)) : id;
+        string_of(pool, id)->canonical = canonical_id;
     }
-    return spelling_of(words, word)->as_id;
+    return string_of(pool, id)->canonical;
 }
 
-Word words_limit(const Words *words)
+StringId string_pool_limit(const StringPool *pool)
 {
-    return words->spellings->len;
+    return pool->strings->len;
 }
 
-Cell words_cell(const Words *words, Word word)
+Cell string_pool_cell(const StringPool *pool, StringId id)
 {
-    return spelling_of(words, word)->cell;
+    return string_of(pool, id)->cell;
 }

@@ -1,28 +1,30 @@
-/* The texts of a log, each kept once and known by a number. */
+/* Keeps each distinct text of a log once, and gives it a number. A log repeats the same few names
+ * in millions of events. */
 #pragma once
 
 #include "base/cell.h"
 
-/* Counts from 1. No text at all, or the empty one, is 0. */
-typedef guint32 Word;
+/* Ids count from 1. An empty text has the id 0. */
+typedef guint32 StringId;
 
-typedef struct Words Words;
+typedef struct StringPool StringPool;
 
-Words *words_new(void);
-void words_free(Words *words);
+StringPool *string_pool_new(void);
+void string_pool_free(StringPool *pool);
 
-Word words_add(Words *words, Text text);
+StringId string_pool_add(StringPool *pool, Text text);
 
-/* The same, but every spelling of a GUID is one word, in lower case and without braces. */
-Word words_add_id(Words *words, Text text);
+/* Adds a text that may be a GUID. All ways of writing one GUID get the id of its form in lower case
+ * without braces. */
+StringId string_pool_add_id(StringPool *pool, Text text);
 
-/* All words are below this. */
-Word words_limit(const Words *words);
+/* Every id is below this. */
+StringId string_pool_limit(const StringPool *pool);
 
-/* It lasts as long as the words do. Word 0 is a null. */
-Cell words_cell(const Words *words, Word word);
+/* The text lasts as long as the pool. Id 0 gives a null cell. */
+Cell string_pool_cell(const StringPool *pool, StringId id);
 
-static inline Text words_text(const Words *words, Word word)
+static inline Text string_pool_text(const StringPool *pool, StringId id)
 {
-    return cell_text(words_cell(words, word));
+    return cell_text(string_pool_cell(pool, id));
 }

@@ -2,12 +2,12 @@
 
 enum {
     MAX_NUMBERS = 6,
-    LONGEST_NUMBER = 4,
-    LONGEST_STAMP = 64,
+    MAX_NUMBER_DIGITS = 4,
+    MAX_TIMESTAMP_BYTES = 64,
 };
 
-/* Two machines' clocks may be in zones so far apart. */
-#define WIDEST_OFFSET (26 * TICKS_PER_HOUR)
+/* The zones of two machines can be this far apart. */
+#define MAX_CLOCK_OFFSET (26 * TICKS_PER_HOUR)
 
 /* Returns the index of the word that it takes, or -1. */
 static int take_one_of(Text *text, const char *const *words)
@@ -18,13 +18,15 @@ static int take_one_of(Text *text, const char *const *words)
     return -1;
 }
 
-/* Spells a local form, like "15/05/2018 13.41.54" or "2016/10/4 上午 08:30:06", in a plain one. */
-static bool respell(Text text, char plain[LONGEST_STAMP])
+/* Rewrites a local form, like "15/05/2018 13.41.54" or "2016/10/4 上午 08:30:06", as one that
+ * temporal_parse reads. */
+static bool normalize(Text text, char plain[MAX_TIMESTAMP_BYTES])
 {
     static const char *const halves[] = {"AM",    "PM",    "am",   "pm",   "a.m.", "p.m.",
                                          "a. m.", "p. m.", "上午", "下午", "午前", "午後",
                                          "오전",  "오후",  "πμ",   "μμ",   NULL};
-    /* An export in ASCII has a ? for an invisible mark, but ?? for a half of the day. */
+    /* An export in ASCII has "?" for an invisible mark, which is harmless. "??" is a lost word for
+     * AM or PM. */
     static const char *const gaps[] = {" ",      "/",      ":",      ".",      "-",  ",",  ";",
                                        "|",      "\t",     "\"",     "?",      "年", "月", "日",
                                        "\u00A0", "\u202F", "\u200E", "\u200F", NULL};
@@ -35,7 +37,7 @@ static bool respell(Text text, char plain[LONGEST_STAMP])
         gsize digits = 0;
         while (digits < text.length && is_digit(text.bytes[digits]))
             digits++;
-        if (digits > LONGEST_NUMBER || (digits && count == MAX_NUMBERS) ||
+        if (digits > MAX_NUMBER_DIGITS || (digits && count == MAX_NUMBERS) ||
             text_starts_with(text, "??"))
             return false;
         if (digits) {
@@ -52,36 +54,36 @@ static bool respell(Text text, char plain[LONGEST_STAMP])
     return count > 0;
 }
 
-static bool parse_plain(Text text, Stamp *stamp)
+static bool parse_plain(Text text, Timestamp *timestamp)
 {
     Temporal temporal;
     bool is_valid = false;
     for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
         if (!is_valid || temporal.traits & TEMPORAL_ORDER_MATTERS)
             is_valid = temporal_parse(text, order, &temporal) && temporal.type != TYPE_TIME;
-        stamp->ticks[order] = is_valid ? temporal.ticks : NO_TIME;
-        stamp->has_zone |= is_valid && temporal.traits & TEMPORAL_HAS_ZONE;
-        stamp->has_time_of_day |= is_valid && temporal.type == TYPE_DATETIME;
+        timestamp->ticks[order] = is_valid ? temporal.ticks : NO_TIME;
+        timestamp->has_zone |= is_valid && temporal.traits & TEMPORAL_HAS_ZONE;
+        timestamp->has_time_of_day |= is_valid && temporal.type == TYPE_DATETIME;
     }
-    return stamp_ticks(stamp) != NO_TIME;
+    return timestamp_ticks(timestamp) != NO_TIME;
 }
 
-bool stamp_is_cut_to_minutes(Text text)
+bool timestamp_is_cut_to_minutes(Text text)
 {
     return text.length == strlen("00:00.0") && text.bytes[2] == ':' &&
            (text.bytes[5] == '.' || text.bytes[5] == ',');
 }
 
-bool stamp_parse(Text text, Stamp *stamp)
+bool timestamp_parse(Text text, Timestamp *timestamp)
 {
-    char plain[LONGEST_STAMP];
-    *stamp = (Stamp){{NO_TIME, NO_TIME}, .has_zone = false};
-    return text.length && !stamp_is_cut_to_minutes(text) &&
-           (parse_plain(text, stamp) ||
-            (respell(text, plain) && parse_plain(text_of(plain), stamp)));
+    char plain[MAX_TIMESTAMP_BYTES];
+    *timestamp = (Timestamp){{NO_TIME, NO_TIME}, .has_zone = false};
+    return text.length && !timestamp_is_cut_to_minutes(text) &&
+           (parse_plain(text, timestamp) ||
+            (normalize(text, plain) && parse_plain(text_of(plain), timestamp)));
 }
 
-gint64 swap_day_and_month(gint64 ticks)
+gint64 timestamp_swap_day_and_month(gint64 ticks)
 {
     GDate date = temporal_to_date(ticks);
     return temporal_from_date(g_date_get_year(&date), g_date_get_day(&date),
@@ -91,19 +93,20 @@ gint64 swap_day_and_month(gint64 ticks)
 
 static bool are_near(gint64 a, gint64 b)
 {
-    return a != NO_TIME && b != NO_TIME && ABS(a - b) <= WIDEST_OFFSET;
+    return a != NO_TIME && b != NO_TIME && ABS(a - b) <= MAX_CLOCK_OFFSET;
 }
 
-static bool rules_out(const Stamp *stamp, DateOrder order)
+static bool rules_out(const Timestamp *timestamp, DateOrder order)
 {
-    return stamp->ticks[order] == NO_TIME && stamp_ticks(stamp) != NO_TIME;
+    return timestamp->ticks[order] == NO_TIME && timestamp_ticks(timestamp) != NO_TIME;
 }
 
-/* Both times tell the same moment, so readings that set them apart are wrong, if others do not. */
-void order_evidence_add(OrderEvidence *evidence, const Stamp stamps[CLOCK_COUNT])
+/* Both timestamps are of the same instant. So if some readings put them close together, the other
+ * readings are ruled out. */
+void order_evidence_add(OrderEvidence *evidence, const Timestamp timestamps[CLOCK_COUNT])
 {
-    const Stamp *inner = &stamps[CLOCK_OF_PACKAGE];
-    const Stamp *outer = &stamps[CLOCK_OF_EXPORT];
+    const Timestamp *inner = &timestamps[CLOCK_OF_PACKAGE];
+    const Timestamp *outer = &timestamps[CLOCK_OF_EXPORT];
     bool can_agree = false;
     for (DateOrder a = ORDER_DMY; a <= ORDER_MDY; a++)
         for (DateOrder b = ORDER_DMY; b <= ORDER_MDY; b++)
@@ -121,20 +124,20 @@ bool order_evidence_allows(const OrderEvidence *evidence, Clock clock, DateOrder
                                      : !out[ORDER_DMY][order] || !out[ORDER_MDY][order];
 }
 
-bool stamps_find_lead(const Stamp stamps[CLOCK_COUNT], gint32 *lead)
+bool timestamps_find_offset(const Timestamp timestamps[CLOCK_COUNT], gint32 *clock_offset)
 {
-    const Stamp *inner = &stamps[CLOCK_OF_PACKAGE];
-    const Stamp *outer = &stamps[CLOCK_OF_EXPORT];
+    const Timestamp *inner = &timestamps[CLOCK_OF_PACKAGE];
+    const Timestamp *outer = &timestamps[CLOCK_OF_EXPORT];
     bool is_found = false;
-    *lead = 0;
+    *clock_offset = 0;
     for (DateOrder a = ORDER_DMY;
          inner->has_time_of_day && outer->has_time_of_day && a <= ORDER_MDY; a++)
         for (DateOrder b = ORDER_DMY; b <= ORDER_MDY; b++) {
             gint64 seconds =
                 inner->ticks[a] / TICKS_PER_SECOND - outer->ticks[b] / TICKS_PER_SECOND;
             if (are_near(inner->ticks[a], outer->ticks[b]) &&
-                (!is_found || ABS(seconds) < ABS(*lead))) {
-                *lead = (gint32)seconds;
+                (!is_found || ABS(seconds) < ABS(*clock_offset))) {
+                *clock_offset = (gint32)seconds;
                 is_found = true;
             }
         }

@@ -13,7 +13,7 @@ enum {
     FIRST_LOGGED_ID = 12544,
     LAST_LOGGED_ID = 12558,
     BRACED_GUID_LENGTH = 38,
-    LONGEST_SEPARATOR = 8,
+    MAX_SEPARATOR_BYTES = 8,
 };
 
 static const struct {
@@ -40,11 +40,11 @@ static bool take_until(Text *text, Text mark, Text *before)
 /* Cuts the text at the last `label`, and gives what was after it. */
 static bool take_from_last(Text *text, const char *label, Text *after)
 {
-    for (gsize place = text->length; place-- > 0;) {
-        Text rest = text_between(text->bytes + place, text_end(*text));
+    for (gsize index = text->length; index-- > 0;) {
+        Text rest = text_between(text->bytes + index, text_end(*text));
         if (*rest.bytes == *label && text_take(&rest, label)) {
             *after = text_trim(rest);
-            text->length = place;
+            text->length = index;
             return true;
         }
     }
@@ -71,7 +71,7 @@ static bool drop_label(Text *text)
     return has_label;
 }
 
-/* In another language, the labels are known by their places alone. */
+/* In another language, the labels are known only by their positions. */
 static bool read_translated(Text text, Text *fields)
 {
     for (gsize i = G_N_ELEMENTS(TAIL); i-- > 0;) {
@@ -112,14 +112,14 @@ static Text last_word(Text text)
                         text_end(text));
 }
 
-/* A machine without SSIS writes a notice, and then the bare values. Whatever stands between the two
- * GUIDs stands between all of them. */
-static bool read_bare(Text text, Text *fields)
+/* A machine without SSIS writes a notice, and then the values without labels. The text between the
+ * two GUIDs is the separator of all values. */
+static bool read_unlabelled(Text text, Text *fields)
 {
     const char *first = find_guid(text);
     Text tail = text_between(first ? first + BRACED_GUID_LENGTH : text_end(text), text_end(text));
     const char *second = find_guid(tail);
-    if (!second || second == tail.bytes || second - tail.bytes > LONGEST_SEPARATOR)
+    if (!second || second == tail.bytes || second - tail.bytes > MAX_SEPARATOR_BYTES)
         return false;
     Text separator = text_between(tail.bytes, second);
     Text head = text_between(text.bytes, first);
@@ -147,8 +147,9 @@ static bool read_bare(Text text, Text *fields)
     return true;
 }
 
-/* Like: Package "Nightly" finished successfully. It becomes the event that says the same. */
-static bool read_one_liner(Text text, gint64 id, Text *fields)
+/* Reads a line like 'Package "Nightly" finished successfully', as a PackageStart or a PackageEnd.
+ */
+static bool read_package_line(Text text, gint64 id, Text *fields)
 {
     static const char *const quotes[][2] = {
         {"\"", "\""}, {"„", "“"}, {"“", "”"}, {"«", "»"}, {"'", "'"}};
@@ -167,18 +168,19 @@ static bool read_one_liner(Text text, gint64 id, Text *fields)
     return false;
 }
 
-void windows_record_add(EventLog *log, const Entry *record)
+void windows_record_add(EventLog *log, const LogEntry *record)
 {
-    static bool (*const readers[])(Text, Text *) = {read_labelled, read_translated, read_bare};
+    static bool (*const readers[])(Text, Text *) = {read_labelled, read_translated,
+                                                    read_unlabelled};
     Text provider = record->fields[FIELD_PROVIDER];
     Text text = record->fields[FIELD_MESSAGE];
     bool is_of_ssis = text_starts_with(provider, SSIS_PROVIDER);
     if (provider.length && !is_of_ssis) {
-        event_log_pass_over(log, record);
+        event_log_ignore_foreign(log, record);
         return;
     }
     for (gsize i = 0; text.length && i < G_N_ELEMENTS(readers); i++) {
-        Entry entry = *record;
+        LogEntry entry = *record;
         if (readers[i](text, entry.fields)) {
             event_log_add(log, &entry);
             return;
@@ -187,9 +189,9 @@ void windows_record_add(EventLog *log, const Entry *record)
     /* Other programs use the same numbers. */
     gint64 id = 0;
     parse_digits(record->fields[FIELD_EVENT_ID], &id);
-    Entry entry = *record;
+    LogEntry entry = *record;
     if (text.length && (is_of_ssis || text_starts_with(text, "Package \"")) &&
-        read_one_liner(text, id, entry.fields))
+        read_package_line(text, id, entry.fields))
         event_log_add(log, &entry);
     else if (is_of_ssis || (id >= FIRST_LOGGED_ID && id <= LAST_LOGGED_ID &&
                             text_starts_with(text, "Event Name:")))
@@ -197,5 +199,5 @@ void windows_record_add(EventLog *log, const Entry *record)
                          text.length ? "has a description that lacks some of the values of an event"
                                      : "has no description (save the log itself, not its list)");
     else
-        event_log_pass_over(log, record);
+        event_log_ignore_foreign(log, record);
 }

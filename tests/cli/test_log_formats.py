@@ -250,11 +250,11 @@ def test_an_export_sorted_on_another_column_goes_by_time(assay):
 
 
 @pytest.mark.parametrize("clock", [american, without_seconds])
-def test_an_export_sorted_oldest_first_has_its_ties_turned_round(assay, clock):
+def test_an_export_sorted_oldest_first_has_its_ties_reversed(assay, clock):
     header, *rows = csv.reader(io.StringIO(logs.viewer(EVENTS, clock), newline=""))
     rows.sort(key=lambda row: (row[1].split()[0], row[1].split()[1]))
     done = timings(assay, logs.table([header, *rows]))
-    assert events(assay) == flattened(EVENTS) and "turned round" in done.stderr
+    assert events(assay) == flattened(EVENTS) and "were reversed" in done.stderr
 
 
 def test_a_log_in_order_gets_no_notice_though_it_lacks_events(assay):
@@ -346,7 +346,7 @@ def test_unreadable_records_are_reported_and_kept(assay, content, line, reason):
 @pytest.mark.parametrize("content, message", [
     (b"ElfFile\0" + bytes(200), "binary event log"),
     (b"0\0\0\0LfLe" + bytes(200), "binary event log"),
-    ("id,placed,total\n1,2021-03-19 10:00:00,4\n", "is no log that assay knows"),
+    ("id,placed,total\n1,2021-03-19 10:00:00,4\n", "is not a log that assay knows"),
     ("<?xml version='1.0'?><Events/>", "XML"),
     (f"#Fields: {logs.FIELDS}\r\n", "has no records"),
     ("Level,Date and Time,Source,Event ID,Task Category\nError,3/19/2021 1:00:00 AM,VSS,1,None,x\n",

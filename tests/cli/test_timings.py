@@ -434,6 +434,6 @@ def test_the_catalog_from_the_server(assay, logging_server):
 
 @pytest.mark.parametrize("address, message", [
     ("@", "name a database"), ("@/sales", "has no log of SSIS"),
-    ("@/sales/dbo.orders", "is no log that assay knows")])
+    ("@/sales/dbo.orders", "is not a log that assay knows")])
 def test_a_server_without_a_log(logging_server, address, message):
     assert message in logging_server.run("timings", address, exit=2).stderr

@@ -1,37 +1,35 @@
-/* One pass over the events, in the order of their writing. Within an execution, a start opens a run
- * of its executable, the next end closes it, and an error between them fails it. Loops and parallel
- * tasks then need no care of their own. A missing event is never made up.
+/* One pass over the events, in the order in which they were written. Within an execution, a start
+ * opens a run of its executable, the next end closes it, and an error between them fails it. Loops
+ * and parallel tasks then need no special care. A missing event is never made up.
  *
- * A child package that runs twice at once has two runs of each task open. An end then closes the
- * later one: the sum is the same either way, and a lost end does not shift all pairs after it.
+ * A child package that runs twice at once has two open runs of each task. An end then closes the
+ * later one. The sum is the same either way, and a lost end does not shift all the pairs after it.
  *
- * Three things are logged twice. A package has PackageStart and PackageEnd around its own
- * OnPreExecute and OnPostExecute. A child package's events come again with "User:" in front. And
- * Windows has a line of its own for a package's start and end, which names no execution. */
+ * Three things are logged twice:
+ *  - A package has PackageStart and PackageEnd around its own OnPreExecute and OnPostExecute.
+ *  - A child package's "plain" events come again with "User:" in front.
+ *  - Windows has its own lines for a package's start and end. executions.c merges those. */
 #include "timing.h"
 
-#include "containers.h"
-#include "executions.h"
-#include "importers/log/roles.h"
-#include "windows_lines.h"
-
-/* An event, without its execution. */
+/* What an event and its "User:" copy have in common. */
 typedef struct {
     gint64 second;
-    Word source_id;
+    StringId source_id;
     guint32 role;
-} Sighting;
+} EventIdentity;
 
 typedef struct {
     Timing *timing;
-    Words *words;
-    Meaning *meanings;     /* by the word of an event's name */
-    Execution **by_id;     /* by word */
-    Execution **by_name;   /* the latest open one without an id, by the word of their package */
+    StringPool *strings;
+    EventKind *kinds;      /* by the string id of an event's name */
+    Execution **by_id;     /* by the string id of the execution's id */
+    Execution **by_name;   /* for executions without an id: the latest open one, by the string id of
+                              its package */
     Execution *last_named; /* the latest of these */
-    GHashTable *sightings; /* of plain events; NULL in a log without echoes */
-    GString *room;
-} Pairing;
+    GHashTable
+        *plain_events; /* a set of EventIdentity; NULL if no start or end has the prefix "User:" */
+    GString *scratch;
+} RunPairer;
 
 static guint mix(guint64 a, guint64 b)
 {
@@ -55,29 +53,29 @@ static gboolean are_same_executable(const void *first, const void *second)
 
 static guint hash_total(const void *key)
 {
-    const Total *total = key;
+    const TaskTotal *total = key;
     return mix((guintptr)total->execution, (guintptr)total->executable);
 }
 
 static gboolean are_same_total(const void *first, const void *second)
 {
-    const Total *a = first;
-    const Total *b = second;
+    const TaskTotal *a = first;
+    const TaskTotal *b = second;
     return a->execution == b->execution && a->executable == b->executable;
 }
 
-static guint hash_sighting(const void *key)
+static guint hash_identity(const void *key)
 {
-    const Sighting *sighting = key;
-    return mix((guint64)sighting->second, (guint64)sighting->source_id << 32 | sighting->role);
+    const EventIdentity *identity = key;
+    return mix((guint64)identity->second, (guint64)identity->source_id << 32 | identity->role);
 }
 
-static gboolean are_same_sighting(const void *a, const void *b)
+static gboolean are_same_identity(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(Sighting)) == 0;
+    return memcmp(a, b, sizeof(EventIdentity)) == 0;
 }
 
-/* The set's member that equals `wanted`, of which it gets a copy if it has none. */
+/* Returns the member of the set that equals `wanted`, after adding a copy if there is none. */
 static void *find_or_add(GHashTable *set, const void *wanted, gsize size)
 {
     void *found = g_hash_table_lookup(set, wanted);
@@ -86,14 +84,14 @@ static void *find_or_add(GHashTable *set, const void *wanted, gsize size)
     return found;
 }
 
-static Meaning meaning_of(const Pairing *pairing, const Event *event)
+static EventKind kind_of(const RunPairer *pairer, const Event *event)
 {
-    return event_meaning(pairing->timing->log, event, pairing->meanings);
+    return event_kind(pairer->timing->log, event, pairer->kinds);
 }
 
-static Sighting sighting_of(const Event *event, Role role)
+static EventIdentity identity_of(const Event *event, EventRole role)
 {
-    return (Sighting){event->start / TICKS_PER_SECOND, event->words[FIELD_SOURCE_ID], role};
+    return (EventIdentity){event->start / TICKS_PER_SECOND, event->strings[FIELD_SOURCE_ID], role};
 }
 
 static void free_execution(void *item)
@@ -103,99 +101,100 @@ static void free_execution(void *item)
 }
 
 /* Without an id, each PackageStart begins an execution. */
-static Execution *execution_of(Pairing *pairing, const Event *event, Role role)
+static Execution *execution_of(RunPairer *pairer, const Event *event, EventRole role)
 {
-    Word id = event->words[FIELD_EXECUTION_ID];
+    StringId id = event->strings[FIELD_EXECUTION_ID];
     bool is_of_package = role == ROLE_PACKAGE_START || role == ROLE_PACKAGE_END;
-    Execution **place =
-        id ? &pairing->by_id[id]
-           : (is_of_package ? &pairing->by_name[event->words[FIELD_SOURCE]] : &pairing->last_named);
-    if (!*place || (!id && role == ROLE_PACKAGE_START)) {
+    Execution **slot =
+        id ? &pairer->by_id[id]
+           : (is_of_package ? &pairer->by_name[event->strings[FIELD_SOURCE]] : &pairer->last_named);
+    if (!*slot || (!id && role == ROLE_PACKAGE_START)) {
         Execution begun = {id,
                            0,
                            event->start,
                            event->start,
                            g_array_new(false, false, sizeof(TaskRun)),
-                           .open_before = *place};
-        *place = g_memdup2(&begun, sizeof begun);
-        g_ptr_array_add(pairing->timing->executions, *place);
+                           .open_before = *slot};
+        *slot = g_memdup2(&begun, sizeof begun);
+        g_ptr_array_add(pairer->timing->executions, *slot);
     }
-    Execution *execution = *place;
+    Execution *execution = *slot;
     execution->start = MIN(execution->start, event->start);
     execution->end = MAX(execution->end, MAX(event->start, event->end));
     if (!id && role == ROLE_PACKAGE_START)
-        pairing->last_named = execution;
+        pairer->last_named = execution;
     else if (!id && role == ROLE_PACKAGE_END)
-        *place = execution->open_before;
+        *slot = execution->open_before;
     return execution;
 }
 
 /* SSIS allows no bracket in a name, so each one opens the number of an iteration. */
-static Word drop_iterations(const Pairing *pairing, Word path)
+static StringId drop_iterations(const RunPairer *pairer, StringId path)
 {
-    Text text = words_text(pairing->words, path);
+    Text text = string_pool_text(pairer->strings, path);
     if (!memchr(text.bytes, '[', text.length))
         return path;
-    g_string_truncate(pairing->room, 0);
+    g_string_truncate(pairer->scratch, 0);
     bool is_in_brackets = false;
     for (const char *at = text.bytes; at < text_end(text); at++) {
         if (!is_in_brackets && *at != '[')
-            g_string_append_c(pairing->room, *at);
+            g_string_append_c(pairer->scratch, *at);
         is_in_brackets = is_in_brackets ? *at != ']' : *at == '[';
     }
-    return words_add(pairing->words, text_of_string(pairing->room));
+    return string_pool_add(pairer->strings, text_of_string(pairer->scratch));
 }
 
-static Executable *executable_of(const Pairing *pairing, const Event *event)
+static Executable *executable_of(const RunPairer *pairer, const Event *event)
 {
-    Word path = drop_iterations(pairing, event->words[FIELD_PATH]);
-    Executable wanted = {event->words[FIELD_SOURCE], path ? 0 : event->words[FIELD_SOURCE_ID],
+    StringId path = drop_iterations(pairer, event->strings[FIELD_PATH]);
+    Executable wanted = {event->strings[FIELD_SOURCE], path ? 0 : event->strings[FIELD_SOURCE_ID],
                          .path = path};
-    return find_or_add(pairing->timing->executables, &wanted, sizeof wanted);
+    return find_or_add(pairer->timing->executables, &wanted, sizeof wanted);
 }
 
-static Total *total_of(const Pairing *pairing, Execution *execution, const Event *event)
+static TaskTotal *total_of(const RunPairer *pairer, Execution *execution, const Event *event)
 {
-    Total wanted = {execution, executable_of(pairing, event), .run_count = 0};
-    return find_or_add(pairing->timing->totals, &wanted, sizeof wanted);
+    TaskTotal wanted = {execution, executable_of(pairer, event), .run_count = 0};
+    return find_or_add(pairer->timing->totals, &wanted, sizeof wanted);
 }
 
-/* Only a log with echoes needs to know its plain events beforehand. */
-static void note_plain_events(Pairing *pairing)
+/* Collects the plain events, but only if the log has "User:" copies to compare with them. */
+static void note_plain_events(RunPairer *pairer)
 {
-    const EventLog *log = pairing->timing->log;
-    for (guint i = 0; i < log->events->len && !pairing->sightings; i++) {
-        Meaning meaning = meaning_of(pairing, event_log_at(log, i));
-        if (meaning.is_echo && is_start_or_end(meaning.role))
-            pairing->sightings =
-                g_hash_table_new_full(hash_sighting, are_same_sighting, g_free, NULL);
+    const EventLog *log = pairer->timing->log;
+    for (guint i = 0; i < log->events->len && !pairer->plain_events; i++) {
+        EventKind kind = kind_of(pairer, event_log_at(log, i));
+        if (kind.has_user_prefix && is_start_or_end(kind.role))
+            pairer->plain_events =
+                g_hash_table_new_full(hash_identity, are_same_identity, g_free, NULL);
     }
-    for (guint i = 0; i < log->events->len && pairing->sightings; i++) {
-        Meaning meaning = meaning_of(pairing, event_log_at(log, i));
-        Sighting sighting = sighting_of(event_log_at(log, i), meaning.role);
-        if (!meaning.is_echo && meaning.role != ROLE_NONE)
-            find_or_add(pairing->sightings, &sighting, sizeof sighting);
+    for (guint i = 0; i < log->events->len && pairer->plain_events; i++) {
+        EventKind kind = kind_of(pairer, event_log_at(log, i));
+        EventIdentity identity = identity_of(event_log_at(log, i), kind.role);
+        if (!kind.has_user_prefix && kind.role != ROLE_NONE)
+            find_or_add(pairer->plain_events, &identity, sizeof identity);
     }
 }
 
-/* The echo may bear the parent's execution, and fall into the next second. */
-static bool repeats_plain_event(const Pairing *pairing, const Event *event, Role role)
+/* The copy may carry the parent's execution id, and may fall into a neighbouring second. */
+static bool repeats_plain_event(const RunPairer *pairer, const Event *event, EventRole role)
 {
-    Sighting sighting = sighting_of(event, role);
-    gint64 second = sighting.second;
-    for (sighting.second--; pairing->sightings && sighting.second <= second + 1; sighting.second++)
-        if (g_hash_table_contains(pairing->sightings, &sighting))
+    EventIdentity identity = identity_of(event, role);
+    gint64 second = identity.second;
+    for (identity.second--; pairer->plain_events && identity.second <= second + 1;
+         identity.second++)
+        if (g_hash_table_contains(pairer->plain_events, &identity))
             return true;
     return false;
 }
 
-/* Places count from 1, and 0 gives NULL. */
-static TaskRun *run_at(const Total *total, guint place)
+/* Indexes count from 1 here, and 0 gives NULL. */
+static TaskRun *run_at(const TaskTotal *total, guint slot)
 {
-    return place ? execution_run(total->execution, place - 1) : NULL;
+    return slot ? execution_run(total->execution, slot - 1) : NULL;
 }
 
-static TaskRun *open_run(Total *total, guint position, gint64 start)
+static TaskRun *open_run(TaskTotal *total, guint position, gint64 start)
 {
     TaskRun run = {total, start, NO_TIME, position, .open_before = total->last_open};
     g_array_append_val(total->execution->runs, run);
@@ -203,13 +202,13 @@ static TaskRun *open_run(Total *total, guint position, gint64 start)
     return run_at(total, total->last_open);
 }
 
-/* A run that lies within another, and has the same times, is that one logged twice. */
-static void close_run(Total *total, gint64 end, guint position)
+/* A run that lies within another and has the same times is the same run, logged twice. */
+static void close_run(TaskTotal *total, gint64 end, guint position)
 {
     TaskRun *run = run_at(total, total->last_open);
     TaskRun *inner = run_at(total, total->last_closed);
     if (inner && inner > run && inner->start == run->start && inner->end == end) {
-        inner->is_double = true;
+        inner->is_duplicate = true;
         run->status = MAX(run->status, inner->status);
         run->error = run->error ? run->error : inner->error;
     }
@@ -219,7 +218,7 @@ static void close_run(Total *total, gint64 end, guint position)
     total->last_open = run->open_before;
 }
 
-static void take_start(Total *total, const Event *event, guint position, bool is_of_package)
+static void take_start(TaskTotal *total, const Event *event, guint position, bool is_of_package)
 {
     TaskRun *open = run_at(total, total->last_open);
     bool is_running = open && open->start != NO_TIME && !open->closed;
@@ -233,7 +232,7 @@ static void take_start(Total *total, const Event *event, guint position, bool is
     open->awaits_package_end |= is_of_package;
 }
 
-static TaskRun *take_end(Total *total, const Event *event, guint position, bool is_of_package)
+static TaskRun *take_end(TaskTotal *total, const Event *event, guint position, bool is_of_package)
 {
     TaskRun *open = run_at(total, total->last_open);
     TaskRun *last = run_at(total, total->last_closed);
@@ -253,7 +252,7 @@ static TaskRun *take_end(Total *total, const Event *event, guint position, bool 
 }
 
 /* An error may be written just after the end, or where starts and ends are not logged at all. */
-static void take_error(Total *total, const Event *event, guint position)
+static void take_error(TaskTotal *total, const Event *event, guint position)
 {
     TaskRun *run = run_at(total, total->last_open);
     TaskRun *last = run_at(total, total->last_closed);
@@ -266,20 +265,21 @@ static void take_error(Total *total, const Event *event, guint position)
     run->error = run->error ? run->error : position;
 }
 
-/* A package may handle an error and succeed, so its result has the last word. */
-static void take_result(const Pairing *pairing, TaskRun *run, const Event *event)
+/* A package may handle an error and succeed, so its stated result overrules errors. */
+static void take_result(const RunPairer *pairer, TaskRun *run, const Event *event)
 {
     static const char *const codes[] = {"0", "Success",   "1",        "Failure",
                                         "3", "Cancelled", "Canceled", NULL};
-    int index = text_find(words_text(pairing->words, event->words[FIELD_DATA_CODE]), codes);
-    if (index < 0)
+    int slot = text_find(string_pool_text(pairer->strings, event->strings[FIELD_DATA_CODE]), codes);
+    if (slot < 0)
         return;
-    run->status = index < 2 ? RUN_SUCCEEDED : (index < 4 ? RUN_FAILED : RUN_CANCELLED);
+    run->status = slot < 2 ? RUN_SUCCEEDED : (slot < 4 ? RUN_FAILED : RUN_CANCELLED);
     run->has_result = true;
 }
 
-/* Of two extracts that were joined, the earlier may have a run that had not yet ended. */
-static void take_whole_run(const Pairing *pairing, Total *total, const Event *event, guint position)
+/* If two extracts were joined, the earlier may have the same run without its end. */
+static void take_whole_run(const RunPairer *pairer, TaskTotal *total, const Event *event,
+                           guint position)
 {
     TaskRun *run = run_at(total, total->last_closed);
     bool is_known =
@@ -293,24 +293,24 @@ static void take_whole_run(const Pairing *pairing, Total *total, const Event *ev
     }
     run->end = event->end;
     run->closed = event->end == NO_TIME ? 0 : run->opened;
-    take_result(pairing, run, event);
+    take_result(pairer, run, event);
 }
 
-static void take_event(Pairing *pairing, const Event *event, guint position)
+static void take_event(RunPairer *pairer, const Event *event, guint position)
 {
-    Meaning meaning = meaning_of(pairing, event);
-    Role role = meaning.role;
+    EventKind kind = kind_of(pairer, event);
+    EventRole role = kind.role;
     if (role == ROLE_DATA_FLOW)
-        executable_of(pairing, event)->moves_data = true;
-    else if (meaning.is_echo && repeats_plain_event(pairing, event, role))
+        executable_of(pairer, event)->moves_data = true;
+    else if (kind.has_user_prefix && repeats_plain_event(pairer, event, role))
         return;
-    Execution *execution = execution_of(pairing, event, role);
+    Execution *execution = execution_of(pairer, event, role);
     if (role == ROLE_NONE || role == ROLE_DATA_FLOW)
         return;
-    Total *total = total_of(pairing, execution, event);
-    if (meaning.is_echo && total->has_plain_events && is_start_or_end(role))
+    TaskTotal *total = total_of(pairer, execution, event);
+    if (kind.has_user_prefix && total->has_plain_events && is_start_or_end(role))
         return;
-    total->has_plain_events |= !meaning.is_echo && (role == ROLE_START || role == ROLE_END);
+    total->has_plain_events |= !kind.has_user_prefix && (role == ROLE_START || role == ROLE_END);
     if (role == ROLE_PACKAGE_START || role == ROLE_PACKAGE_END) {
         total->executable->kind = TASK_PACKAGE;
         total->executable->basis = BASIS_EVENTS;
@@ -320,35 +320,21 @@ static void take_event(Pairing *pairing, const Event *event, guint position)
     } else if (role == ROLE_END) {
         take_end(total, event, position, false);
     } else if (role == ROLE_PACKAGE_END) {
-        take_result(pairing, take_end(total, event, position, true), event);
+        take_result(pairer, take_end(total, event, position, true), event);
     } else if (role == ROLE_ERROR) {
         take_error(total, event, position);
     } else {
-        take_whole_run(pairing, total, event, position);
+        take_whole_run(pairer, total, event, position);
     }
 }
 
-static void remove_doubles(const Execution *execution)
+static void remove_duplicates(const Execution *execution)
 {
     guint kept = 0;
     for (guint i = 0; i < execution->runs->len; i++)
-        if (!execution_run(execution, i)->is_double)
+        if (!execution_run(execution, i)->is_duplicate)
             *execution_run(execution, kept++) = *execution_run(execution, i);
     g_array_set_size(execution->runs, kept);
-}
-
-static void conclude_run(TaskRun *run)
-{
-    Total *total = run->total;
-    run->iteration = ++total->run_count;
-    if (run->status == RUN_SUCCEEDED && !run_is_whole(run))
-        run->status = run->end == NO_TIME ? RUN_UNFINISHED : RUN_LACKS_START;
-    if (run_is_whole(run)) {
-        total->seconds += seconds_between(run->start, run->end);
-        total->has_seconds = true;
-        total->went_back |= run->end < run->start;
-    }
-    total->status = MAX(total->status, run->status);
 }
 
 Timing *timing_pair(EventLog *log)
@@ -357,25 +343,18 @@ Timing *timing_pair(EventLog *log)
     *timing = (Timing){log, g_ptr_array_new_with_free_func(free_execution),
                        g_hash_table_new_full(hash_executable, are_same_executable, g_free, NULL),
                        g_hash_table_new_full(hash_total, are_same_total, g_free, NULL)};
-    g_autofree Meaning *meanings = g_new0(Meaning, words_limit(log->words));
-    g_autofree Execution **by_id = g_new0(Execution *, words_limit(log->words));
-    g_autofree Execution **by_name = g_new0(Execution *, words_limit(log->words));
-    g_autoptr(GString) room = g_string_new(NULL);
-    Pairing pairing = {timing, log->words, meanings, by_id, by_name, .room = room};
-    note_plain_events(&pairing);
+    g_autofree EventKind *kinds = g_new0(EventKind, string_pool_limit(log->strings));
+    g_autofree Execution **by_id = g_new0(Execution *, string_pool_limit(log->strings));
+    g_autofree Execution **by_name = g_new0(Execution *, string_pool_limit(log->strings));
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    RunPairer pairer = {timing, log->strings, kinds, by_id, by_name, .scratch = scratch};
+    note_plain_events(&pairer);
     for (guint i = 0; i < log->events->len; i++)
-        take_event(&pairing, event_log_at(log, i), i + 1);
-    g_clear_pointer(&pairing.sightings, g_hash_table_unref);
+        take_event(&pairer, event_log_at(log, i), i + 1);
+    g_clear_pointer(&pairer.plain_events, g_hash_table_unref);
     for (guint i = 0; i < timing->executions->len; i++)
-        remove_doubles(timing->executions->pdata[i]);
-    containers_find(timing);
-    windows_lines_merge(timing);
-    for (guint i = 0; i < timing->executions->len; i++) {
-        Execution *execution = timing->executions->pdata[i];
-        for (guint n = 0; n < execution->runs->len; n++)
-            conclude_run(execution_run(execution, n));
-        execution_conclude(execution, log->words);
-    }
+        remove_duplicates(timing->executions->pdata[i]);
+    executions_conclude(timing);
     return timing;
 }
 

@@ -4,6 +4,6 @@
 #include "store/snapshot.h"
 #include "timing.h"
 
-/* Each task is compared with its other executions, in this load and in the dataset's earlier ones.
- */
+/* Each task is compared with its other executions, in this snapshot and in the dataset's earlier
+ * ones. */
 void timing_store(Sql *sql, const Snapshot *snapshot, const Timing *timing);

@@ -1,61 +1,61 @@
-#include "columns.h"
+#include "log_columns.h"
 
 #include "windows_record.h"
 
 #define NEEDS(field) (1U << FIELD_##field)
 
-struct TableKind {
+struct LogTableKind {
     const char *layout;
-    Sequence sequence;
+    RecordOrder record_order;
     guint needed;
     const char *names[FIELD_COUNT][5]; /* for each field, in order of preference */
 };
 
-static const TableKind SYSSSISLOG = {"a copy of sysssislog",
-                                     SEQUENCE_LIKELY_FORWARD,
-                                     NEEDS(EVENT) | NEEDS(SOURCE) | NEEDS(EXECUTION_ID) |
-                                         NEEDS(START),
-                                     {[FIELD_NUMBER] = {"id", "position"},
-                                      [FIELD_EVENT] = {"event"},
-                                      [FIELD_COMPUTER] = {"computer"},
-                                      [FIELD_OPERATOR] = {"operator"},
-                                      [FIELD_SOURCE] = {"source", "sourcename"},
-                                      [FIELD_SOURCE_ID] = {"sourceid"},
-                                      [FIELD_EXECUTION_ID] = {"executionid"},
-                                      [FIELD_PATH] = {"executionpath"},
-                                      [FIELD_START] = {"starttime"},
-                                      [FIELD_END] = {"endtime"},
-                                      [FIELD_DATA_CODE] = {"datacode"},
-                                      [FIELD_MESSAGE] = {"message"}}};
+static const LogTableKind SYSSSISLOG = {"a copy of sysssislog",
+                                        RECORDS_LIKELY_FORWARD,
+                                        NEEDS(EVENT) | NEEDS(SOURCE) | NEEDS(EXECUTION_ID) |
+                                            NEEDS(START),
+                                        {[FIELD_NUMBER] = {"id", "position"},
+                                         [FIELD_EVENT] = {"event"},
+                                         [FIELD_COMPUTER] = {"computer"},
+                                         [FIELD_OPERATOR] = {"operator"},
+                                         [FIELD_SOURCE] = {"source", "sourcename"},
+                                         [FIELD_SOURCE_ID] = {"sourceid"},
+                                         [FIELD_EXECUTION_ID] = {"executionid"},
+                                         [FIELD_PATH] = {"executionpath"},
+                                         [FIELD_START] = {"starttime"},
+                                         [FIELD_END] = {"endtime"},
+                                         [FIELD_DATA_CODE] = {"datacode"},
+                                         [FIELD_MESSAGE] = {"message"}}};
 
-static const TableKind MESSAGES = {"a copy of SSISDB's event messages",
-                                   SEQUENCE_LIKELY_FORWARD,
-                                   NEEDS(EVENT) | NEEDS(SOURCE) | NEEDS(EXECUTION_ID) |
-                                       NEEDS(START),
-                                   {[FIELD_NUMBER] = {"eventmessageid"},
-                                    [FIELD_EVENT] = {"eventname"},
-                                    [FIELD_SOURCE] = {"messagesourcename"},
-                                    [FIELD_SOURCE_ID] = {"messagesourceid"},
-                                    [FIELD_EXECUTION_ID] = {"operationid", "executionid"},
-                                    [FIELD_PATH] = {"executionpath"},
-                                    [FIELD_START] = {"messagetime"},
-                                    [FIELD_DATA_CODE] = {"messagecode"},
-                                    [FIELD_MESSAGE] = {"message"}}};
+static const LogTableKind MESSAGES = {"a copy of SSISDB's event messages",
+                                      RECORDS_LIKELY_FORWARD,
+                                      NEEDS(EVENT) | NEEDS(SOURCE) | NEEDS(EXECUTION_ID) |
+                                          NEEDS(START),
+                                      {[FIELD_NUMBER] = {"eventmessageid"},
+                                       [FIELD_EVENT] = {"eventname"},
+                                       [FIELD_SOURCE] = {"messagesourcename"},
+                                       [FIELD_SOURCE_ID] = {"messagesourceid"},
+                                       [FIELD_EXECUTION_ID] = {"operationid", "executionid"},
+                                       [FIELD_PATH] = {"executionpath"},
+                                       [FIELD_START] = {"messagetime"},
+                                       [FIELD_DATA_CODE] = {"messagecode"},
+                                       [FIELD_MESSAGE] = {"message"}}};
 
-static const TableKind STATISTICS = {"a copy of SSISDB's statistics",
-                                     SEQUENCE_NONE,
-                                     NEEDS(PATH) | NEEDS(EXECUTION_ID) | NEEDS(START),
-                                     {[FIELD_EXECUTION_ID] = {"executionid"},
-                                      [FIELD_PATH] = {"executionpath"},
-                                      [FIELD_START] = {"starttime"},
-                                      [FIELD_END] = {"endtime"},
-                                      [FIELD_MILLISECONDS] = {"executionduration"},
-                                      [FIELD_DATA_CODE] = {"executionresult"}}};
+static const LogTableKind STATISTICS = {"a copy of SSISDB's statistics",
+                                        RECORDS_UNORDERED,
+                                        NEEDS(PATH) | NEEDS(EXECUTION_ID) | NEEDS(START),
+                                        {[FIELD_EXECUTION_ID] = {"executionid"},
+                                         [FIELD_PATH] = {"executionpath"},
+                                         [FIELD_START] = {"starttime"},
+                                         [FIELD_END] = {"endtime"},
+                                         [FIELD_MILLISECONDS] = {"executionduration"},
+                                         [FIELD_DATA_CODE] = {"executionresult"}}};
 
-/* Event Viewer's sixth column has no name, and is given that one in a spreadsheet. */
-static const TableKind WINDOWS = {
+/* Event Viewer's sixth column has no name, so it becomes column_6. */
+static const LogTableKind WINDOWS = {
     "an export of the Windows event log",
-    SEQUENCE_LIKELY_BACKWARD,
+    RECORDS_LIKELY_BACKWARD,
     NEEDS(LOGGED) | NEEDS(MESSAGE),
     {[FIELD_NUMBER] = {"recordid", "index"},
      [FIELD_LOGGED] = {"timecreated", "timegenerated", "timewritten", "dateandtime"},
@@ -84,13 +84,13 @@ static int find_column(const char *const *wanted, const Cell *names, guint count
 
 bool log_columns_find(LogColumns *columns, const Cell *names, guint count)
 {
-    static const TableKind *const kinds[] = {&SYSSSISLOG, &MESSAGES, &STATISTICS, &WINDOWS};
+    static const LogTableKind *const kinds[] = {&SYSSSISLOG, &MESSAGES, &STATISTICS, &WINDOWS};
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
         guint found = 0;
         columns->kind = kinds[i];
         for (LogField field = 0; field < FIELD_COUNT; field++) {
-            columns->places[field] = find_column(kinds[i]->names[field], names, count);
-            found |= (guint)(columns->places[field] >= 0) << field;
+            columns->indexes[field] = find_column(kinds[i]->names[field], names, count);
+            found |= (guint)(columns->indexes[field] >= 0) << field;
         }
         bool has_ends = kinds[i] != &STATISTICS || found & (NEEDS(END) | NEEDS(MILLISECONDS));
         if ((found & kinds[i]->needed) == kinds[i]->needed && has_ends)
@@ -102,12 +102,13 @@ bool log_columns_find(LogColumns *columns, const Cell *names, guint count)
 void log_columns_begin(const LogColumns *columns, EventLog *log)
 {
     log->layout = columns->kind->layout;
-    log->sequence = columns->kind->sequence;
-    if (columns->kind == &SYSSSISLOG && columns->places[FIELD_SOURCE_ID] < 0)
+    log->record_order = columns->kind->record_order;
+    if (columns->kind == &SYSSSISLOG && columns->indexes[FIELD_SOURCE_ID] < 0)
         event_log_notice(log, "has no sourceid, so tasks of one name are taken for one.");
 }
 
-/* "Load" of \Nightly\Each File[3]\Load, and "Each File" of its parent. */
+/* Returns the last name in a path: "Load" for \Nightly\Each File[3]\Load, and "Each File" for its
+ * parent. */
 static Text name_in_path(Text path)
 {
     const char *start = text_end(path);
@@ -117,7 +118,8 @@ static Text name_in_path(Text path)
     return text_between(start, bracket ? bracket : text_end(path));
 }
 
-/* A query may have spelled it out. Anything else would pass for a success. */
+/* Whether the text is an execution_result, as a number or as a word. An unknown one must be
+ * rejected, or it would be taken for a success. */
 static bool is_result(Text text)
 {
     static const char *const results[] = {"",           "NULL",      "0",        "1",
@@ -126,19 +128,19 @@ static bool is_result(Text text)
     return text_find(drop_zero_fraction(text), results) >= 0;
 }
 
-void log_columns_add(const LogColumns *columns, EventLog *log, Entry *entry, const Cell *cells,
+void log_columns_add(const LogColumns *columns, EventLog *log, LogEntry *entry, const Cell *cells,
                      gsize stride)
 {
     Text *fields = entry->fields;
     for (LogField field = 0; field < FIELD_COUNT; field++) {
-        int place = columns->places[field];
-        fields[field] = place < 0 ? text_of("") : text_trim(cell_text(cells[place * stride]));
+        int index = columns->indexes[field];
+        fields[field] = index < 0 ? text_of("") : text_trim(cell_text(cells[index * stride]));
     }
     if (columns->kind == &STATISTICS)
         fields[FIELD_EVENT] = text_of(EVENT_OF_STATISTICS);
     if (columns->kind == &STATISTICS || text_starts_with(fields[FIELD_PATH], "\\"))
         fields[FIELD_SOURCE] = name_in_path(fields[FIELD_PATH]);
-    /* The catalog's own messages are of no event. */
+    /* The catalog's own messages have no event name. */
     if (columns->kind == &MESSAGES &&
         text_find(fields[FIELD_EVENT], (const char *[]){"", "NULL", NULL}) >= 0)
         fields[FIELD_EVENT] = text_of("Message");
@@ -153,11 +155,11 @@ static void add_batch(const LogColumns *columns, EventLog *log, const Batch *bat
     g_autoptr(GString) raw = g_string_new(NULL);
     for (guint i = 0; i < batch->skipped->len; i++) {
         const Skipped *skipped = &g_array_index(batch->skipped, Skipped, i);
-        Entry entry = {.line = skipped->line, .raw = text_of_string(skipped->text)};
+        LogEntry entry = {.line = skipped->line, .raw = text_of_string(skipped->text)};
         if (skipped->is_rejected)
             event_log_reject(log, &entry, skipped->reason);
         else
-            event_log_set_aside(log, entry.line, entry.raw, skipped->reason);
+            event_log_ignore(log, entry.line, entry.raw, skipped->reason);
     }
     for (gsize row = 0; row < batch->row_count; row++) {
         g_string_truncate(raw, 0);
@@ -166,7 +168,7 @@ static void add_batch(const LogColumns *columns, EventLog *log, const Batch *bat
             g_string_append_len(i ? g_string_append_c(raw, ',') : raw, text.bytes,
                                 (gssize)text.length);
         }
-        Entry entry = {.line = ++*line, .raw = text_of_string(raw)};
+        LogEntry entry = {.line = ++*line, .raw = text_of_string(raw)};
         log_columns_add(columns, log, &entry, batch->cells + row, batch->capacity);
     }
 }
@@ -183,11 +185,10 @@ bool log_read_table(EventLog *log, Source *source, const char *refusal, GError *
         return fail(error, "%s", refusal);
     log_columns_begin(&columns, log);
     for (guint64 line = 1; !source->is_drained; batch_reset(batch)) {
-        if (!source->methods->read(source, batch, error))
+        if (!source_read_as_data(source, batch, error))
             return false;
         add_batch(&columns, log, batch, &line);
-        if (source->totals)
-            source->methods->settle_totals(source, false);
+
         if (!event_log_advance(log, source->fraction_read, error))
             return false;
     }
