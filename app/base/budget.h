@@ -126,4 +126,10 @@ static inline void budget_trim_at(Budget *budget, gsize index)
         budget_trim(budget);
 }
 
+/* Loops over the indexes from `start` up to `end`, and calls budget_trim between blocks of them.
+ * That keeps the test out of a tight loop. It is two nested loops, so `break` does not leave it. */
+#define FOR_EACH_INDEX(index, start, end, budget)                                                  \
+    for (gsize(index) = (start), end_ = (end); (index) < end_; budget_trim(budget))                \
+        for (gsize stop_ = MIN((index) + BUDGET_TRIM_STEP, end_); (index) < stop_; (index)++)
+
 gsize budget_default_limit(const char *root);

@@ -3,7 +3,8 @@
 
 #include "text.h"
 
-/* So many bytes after a cell's text can be read, which lets loops work on whole words. */
+/* So many bytes after a cell's text can be read. Such text is called padded, and loops can work on
+ * it in whole words. */
 enum {
     CELL_PADDING = 64
 };
@@ -11,7 +12,7 @@ enum {
 typedef struct {
     const char *text; /* valid UTF-8, or NULL for a null */
     guint32 length;
-    bool is_literal; /* was quoted or typed, and so is no null marker */
+    bool is_literal; /* it was quoted or typed, and so is not a null marker */
 } Cell;
 
 static inline Text cell_text(Cell cell)
@@ -19,8 +20,8 @@ static inline Text cell_text(Cell cell)
     return (Text){cell.text ? cell.text : "", cell.length};
 }
 
-/* Copies padded text to a place with room for CELL_PADDING more, and returns the copy's end. For
- * short text, one move of a fixed size is far quicker than an exact one. */
+/* Copies padded text to a place with CELL_PADDING bytes to spare, and returns the end of the copy.
+ * For short text, one move of a fixed size is much faster than an exact one. */
 static inline char *copy_padded(char *out, Text text)
 {
     if (G_LIKELY(text.length <= CELL_PADDING / 2))

@@ -1,31 +1,35 @@
-/* Values and shares as they stand in a message: safe, and measured in columns. */
+/* Formats values and numbers for messages and for the terminal. Widths are in terminal columns. */
 #pragma once
 
 #include "text.h"
 
-/* Appends any bytes so that none can act on a terminal: controls are spelled out, like \x1b. */
+/* Appends any bytes as visible text, which cannot act on a terminal. A control character is written
+ * as an escape like \x1b. */
 void append_visible(GString *out, Text text);
 
-/* The columns that visible text takes. */
+/* Returns the width of visible text. */
 int visible_width(const char *text);
 
-/* The end of as much visible text as fits the width. */
+/* Returns the end of the longest prefix that fits the width. */
 const char *visible_fit(const char *text, int width);
 
-/* Cuts visible text down to `width`, ending it with an ellipsis. */
+/* Shortens visible text that is wider than `width`, and ends it with an ellipsis. */
 void truncate_visible(GString *text, int width);
 
-/* A value of the data, visible and cut to `width`; in quotes if its ends would not show. */
+/* Returns a value as visible text of at most `width`. It is quoted if it is empty or has leading or
+ * trailing spaces. */
 char *format_value(Text value, int width);
 
 enum {
     FIGURE_SIZE = 128
 };
 
-/* To a few digits. */
+/* Formats a number with about six significant digits. The text is valid to the end of the enclosing
+ * block. */
 #define REAL_TEXT(number) (format_real((char[FIGURE_SIZE]){0}, (number)))
 const char *format_real(char *buffer, double number);
 
-/* "2.5%". A share never rounds to none or to all, unless it is. */
+/* Formats a percentage like "2.5%". It is never rounded to 0% or to 100%. The text is valid to the
+ * end of the enclosing block. */
 #define SHARE_TEXT(part, whole) (format_share((char[FIGURE_SIZE]){0}, (part), (whole)))
 const char *format_share(char *buffer, guint64 part, guint64 whole);

@@ -10,12 +10,12 @@ GQuark assay_error_quark(void);
 
 typedef enum {
     ASSAY_ERROR_FAILED,
-    ASSAY_ERROR_INTERRUPTED, /* by the user, or by a time limit */
+    ASSAY_ERROR_INTERRUPTED, /* by the user, by a time limit or by a failed spill */
     ASSAY_ERROR_NO_TABLE,    /* a file or a sheet holds nothing */
-    ASSAY_ERROR_TRANSIENT,   /* the same work may well succeed the next time */
-    ASSAY_ERROR_UNAVAILABLE, /* the same, after a longer wait */
+    ASSAY_ERROR_TRANSIENT,   /* the work may well succeed if it is tried again */
+    ASSAY_ERROR_UNAVAILABLE, /* the work may succeed if it is tried again after a longer wait */
     ASSAY_ERROR_NO_SNAPSHOT, /* a table cannot be read under snapshot isolation */
-    ASSAY_ERROR_DISK_FULL,   /* under the workbench */
+    ASSAY_ERROR_DISK_FULL,   /* the disk that holds the workbench is full */
     ASSAY_ERROR_GARBLED,     /* some text could not be converted */
 } AssayError;
 

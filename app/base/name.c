@@ -1,7 +1,7 @@
 #include "name.h"
 
 enum {
-    LONGEST_TYPO = 64,
+    MAX_TYPO_LENGTH = 64,
     NAMES_SHOWN = 12,
 };
 
@@ -42,14 +42,14 @@ int name_find(const char *name, const char *const *names)
 const char *name_nearest(const char *name, const char *const *names)
 {
     const char *nearest = NULL;
-    gsize least = 2 + (strlen(name) > 3);
+    gsize min_distance = 2 + (strlen(name) > 3);
     g_autofree char *key = name_key(name);
-    for (int i = 0; names[i] && strlen(name) < LONGEST_TYPO; i++) {
+    for (int i = 0; names[i] && strlen(name) < MAX_TYPO_LENGTH; i++) {
         g_autofree char *other_key = name_key(names[i]);
         gsize distance = text_edit_distance(text_of(key), text_of(other_key));
-        if (distance < least) {
+        if (distance < min_distance) {
             nearest = names[i];
-            least = distance;
+            min_distance = distance;
         }
     }
     return nearest;
@@ -104,7 +104,7 @@ GStrv name_split_list(const char *list, const char *const *known)
     g_autoptr(GHashTable) index = name_index_new(known);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const char *start = list, *end = ","; *end; start = end + 1) {
-        /* The longest run of parts that is a name, or else the first part. */
+        /* Takes the longest run of parts that is a known name, or else the first part. */
         for (end = start + strlen(start);; end = g_strrstr_len(start, end - start, ",")) {
             g_autofree char *name = g_strstrip(g_strndup(start, (gsize)(end - start)));
             if (!strchr(name, ',') || name_index_find(index, name) >= 0) {

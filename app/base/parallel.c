@@ -7,11 +7,11 @@ typedef struct {
     void *context;
     gsize count;
     atomic_size_t next;
-} Loop;
+} ParallelLoop;
 
 static void *work(void *data)
 {
-    Loop *loop = data;
+    ParallelLoop *loop = data;
     for (gsize number = 0; (number = loop->next++) < loop->count;)
         loop->task(loop->context, number);
     return NULL;
@@ -22,13 +22,14 @@ void parallel_for(guint threads, gsize count, void (*task)(void *context, gsize 
 {
     if (!count)
         return;
-    Loop loop = {task, context, count, 1};
+    ParallelLoop loop = {task, context, count, 1};
     gsize helper_count = MIN(threads, count) - 1;
     g_autofree GThread **helpers = g_new(GThread *, helper_count);
     for (gsize i = 0; i < helper_count; i++)
-        helpers[i] = g_thread_new("work", work, &loop);
+        helpers[i] = g_thread_try_new("work", work, &loop, NULL);
     task(context, 0);
     work(&loop);
     for (gsize i = 0; i < helper_count; i++)
-        g_thread_join(helpers[i]);
+        if (helpers[i])
+            g_thread_join(helpers[i]);
 }

@@ -1,16 +1,16 @@
-/* How long work tells of its advance. */
+/* How long-running work reports its progress. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
-    const char *stage; /* NULL only says that work goes on, which threads may say at once */
+    const char *stage; /* NULL means only that work goes on; threads may report that at once */
     double fraction;   /* of the stage; 0 where that is unknown */
-    guint64 rows;      /* 0 for a stage that does not go by rows */
+    guint64 rows;      /* 0 for a stage that does not count rows */
 } Advance;
 
 typedef struct {
-    /* Called often, and from any thread, but never from two at once. */
+    /* It is called often and from any thread. Two threads never report a stage at once. */
     void (*report)(void *context, Advance advance);
     void *context;
 } Progress;

@@ -1,4 +1,5 @@
-/* Some of a table's rows, as a bit for each. Rows count from 0 here, and from 1 for users. */
+/* A set of a table's rows, with one bit for each row. Rows count from 0 here, and from 1 for users.
+ */
 #pragma once
 
 #include <glib.h>
@@ -9,16 +10,17 @@ typedef struct {
     guint64 words[];
 } RowSet;
 
-/* The bytes of `words`. */
+/* The size of `words` in bytes. */
 static inline gsize row_set_size(gsize row_count)
 {
     return (row_count + 63) / 64 * sizeof(guint64);
 }
 
-/* Empty. Like every set, it is freed with g_free. */
+/* These return an empty set and a set of all rows. Every set is freed with g_free. */
 RowSet *row_set_new(gsize row_count);
 RowSet *row_set_new_full(gsize row_count);
 
+/* Adds the row if `is_in` is true. It never removes one. */
 static inline void row_set_put(RowSet *set, gsize row, bool is_in)
 {
     set->words[row / 64] |= (guint64)is_in << row % 64;
@@ -47,7 +49,7 @@ static inline gsize row_set_previous(const RowSet *set, gsize row)
     return 0;
 }
 
-/* Two loops, so a `break` does not leave it. */
+/* Loops over the rows in the set. It is two nested loops, so `break` does not leave it. */
 #define FOR_EACH_ROW(row, set)                                                                     \
     for (gsize base_ = 0, (row) = 0; base_ < (set)->row_count; base_ += 64)                        \
         for (guint64 rest_ = (set)->words[base_ / 64];                                             \
@@ -61,8 +63,9 @@ typedef enum {
     SET_ONLY_FIRST,
 } SetOperation;
 
+/* Stores the result in `first`. */
 void row_set_apply(RowSet *first, SetOperation operation, const RowSet *second);
 RowSet *row_set_copy(const RowSet *set);
 
-/* Its rows, ascending. */
+/* Returns the rows in the set, ascending. */
 guint32 *row_set_list(const RowSet *set);

@@ -40,7 +40,7 @@ int text_find(Text text, const char *const *words)
     return -1;
 }
 
-/* ASCII needs no check, and is passed over by the word. */
+/* ASCII needs no check, and is skipped a word at a time. */
 static inline const char *skip_ascii(const char *at, const char *end)
 {
     for (guint64 words[4]; end - at >= (gssize)sizeof words; at += sizeof words) {
@@ -60,13 +60,14 @@ static inline const char *skip_ascii(const char *at, const char *end)
 const char *text_find_invalid(Text text)
 {
     enum {
-        STRETCH = 48
+        BLOCK_SIZE = 48
     };
     const char *end = text_end(text);
     for (const char *at = skip_ascii(text.bytes, end); at < end; at = skip_ascii(at, end)) {
-        /* GLib also stops at a NUL, and before a character that the stretch cuts in two. */
+        /* GLib also stops at a NUL, and before a character that the end of the block cuts in two.
+         */
         const char *start = at;
-        g_utf8_validate_len(start, MIN((gsize)(end - at), STRETCH), &at);
+        g_utf8_validate_len(start, MIN((gsize)(end - at), BLOCK_SIZE), &at);
         if (at == start)
             return at;
     }
@@ -83,7 +84,7 @@ gsize text_count_characters(Text text)
 
 gsize text_edit_distance(Text a, Text b)
 {
-    /* By prefix of `a`, its distance from the part of `b` that has been read. */
+    /* For each prefix of `a`, its distance from the part of `b` that has been read. */
     g_autofree gsize *row = g_new(gsize, a.length + 1);
     gsize count = text_count_characters(a);
     for (gsize i = 0; i <= count; i++)
@@ -107,7 +108,7 @@ void text_append_folded(GString *out, Text text)
     for (const char *at = text.bytes; at < text_end(text); at = g_utf8_next_char(at)) {
         if ((guchar)*at < 0x80)
             g_string_append_c(out, g_ascii_tolower(*at));
-        else /* By way of upper case, so that the final sigma meets the other. */
+        else /* Going through upper case makes the final sigma equal to the other one. */
             g_string_append_unichar(out, g_unichar_tolower(g_unichar_toupper(g_utf8_get_char(at))));
     }
 }

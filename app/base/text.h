@@ -35,11 +35,11 @@ static inline bool text_equal(Text a, Text b)
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
 }
 
-/* For loops that take a word as eight bytes. */
+/* These serve loops that handle eight bytes at a time. */
 #define EACH_BYTE G_GUINT64_CONSTANT(0x0101010101010101)
 #define TOP_BITS (0x80 * EACH_BYTE)
 
-/* The top bit of each byte, as the eight bits of one. */
+/* Collects the top bit of each of the eight bytes into one byte. */
 static inline guint64 gather_top_bits(guint64 word)
 {
     return (word & TOP_BITS) * 0x0002040810204081 >> 56;
@@ -50,7 +50,8 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-/* One that a terminal acts on: the C0 and C1 sets, and those that reorder or break the line. */
+/* Whether a terminal acts on the character. These are the C0 and C1 sets, and the characters that
+ * reorder or break a line. */
 static inline bool is_control_character(gunichar c)
 {
     return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
@@ -82,31 +83,31 @@ static inline bool text_take_last(Text *text, const char *suffix)
     return true;
 }
 
-/* Without the Unicode white space at both ends. */
+/* Removes Unicode white space from both ends. */
 Text text_trim(Text text);
 
 /* Orders by code point. */
 int text_compare(Text a, Text b);
 
-/* How often `wanted`, which is not empty, occurs without overlapping. */
+/* Counts the occurrences of `wanted` that do not overlap. It must not be empty. */
 guint text_count(Text text, Text wanted);
 
-/* The index of the text in a NULL-ended list, whatever its ASCII case; -1 if it is not there. */
+/* Returns the index of the text in a NULL-terminated list, or -1. ASCII case is ignored. */
 int text_find(Text text, const char *const *words);
 
-/* For bytes from outside: the first that is not UTF-8, or else the end. */
+/* Returns the first byte that is not valid UTF-8, or else the end. */
 const char *text_find_invalid(Text text);
 
 gsize text_count_characters(Text text);
 
-/* Levenshtein's: how many characters must be inserted, removed or replaced to turn one text into
- * the other. It takes time in proportion to the product of their lengths. */
+/* Returns the Levenshtein distance: how many characters must be inserted, removed or replaced to
+ * turn one text into the other. It takes time in proportion to the product of their lengths. */
 gsize text_edit_distance(Text a, Text b);
 
 /* Appends the form under which texts that differ only in case are equal. */
 void text_append_folded(GString *out, Text text);
 
-/* As g_string_append_len, which is a slow call for the few bytes of a cell. */
+/* Does what g_string_append_len does, but faster for the few bytes of a cell. */
 static inline void text_append(GString *out, Text text)
 {
     if (G_UNLIKELY(out->len + text.length >= out->allocated_len)) {
@@ -117,7 +118,7 @@ static inline void text_append(GString *out, Text text)
     out->str[out->len += text.length] = '\0';
 }
 
-/* Takes the printable ASCII that the text begins with. */
+/* Removes the printable ASCII from the front of the text, and returns it. */
 static inline Text text_take_printable(Text *text)
 {
     Text taken = {text->bytes, 0};
@@ -132,7 +133,7 @@ static inline GString *text_copy(Text text)
     return g_string_new_len(text.bytes, (gssize)text.length);
 }
 
-/* A count for people to read, like "1,234,567". It lasts to the end of the enclosing block. */
+/* Formats a count like "1,234,567". The text is valid to the end of the enclosing block. */
 #define COUNT_TEXT(count) (text_format_count((char[32]){0}, (count)))
 const char *text_format_count(char buffer[32], guint64 count);
 
