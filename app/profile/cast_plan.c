@@ -1,18 +1,18 @@
 #include "cast_plan.h"
 
 enum {
-    FEW_TEMPORALS = 1000 /* are looked up whole */
+    MAX_WHOLE_TIMESTAMPS = 1000 /* with more to look up, dates and times are looked up separately */
 };
 
-static void add_lookup(CastPlan *typing, Text spelling, const char *value, bool is_text)
+static void add_lookup(CastPlan *plan, Text raw, const char *value, bool is_text)
 {
-    text_list_add(&typing->lookups, spelling, value ? text_of(value) : (Text){0}, is_text);
+    text_list_add(&plan->lookups, raw, value ? text_of(value) : (Text){0}, is_text);
 }
 
-static void add_null_lookups(CastPlan *typing, const Dictionary *dictionary, const GArray *codes)
+static void add_null_lookups(CastPlan *plan, const Dictionary *dictionary, const GArray *codes)
 {
     for (guint i = 0; i < codes->len; i++)
-        add_lookup(typing, DICTIONARY_TEXT(dictionary, g_array_index(codes, guint32, i)), NULL,
+        add_lookup(plan, DICTIONARY_TEXT(dictionary, g_array_index(codes, guint32, i)), NULL,
                    false);
 }
 
@@ -24,181 +24,186 @@ static bool sqlite_can_hold(const Number *number, ValueType type)
     return type == TYPE_INTEGER ? number_fits_int64(number) : number_fits_double(number);
 }
 
-static int find_longest_number(const ParsedColumn *reading)
+/* Returns the digits that SQLite can hold if some number has more, and otherwise 0. */
+static int find_longest_number(const ParsedColumn *parsed)
 {
-    int safe_digits = reading->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
-    const SortEntry *points = reading->points.data;
-    if (reading->magnitude + reading->scale <= safe_digits)
+    int safe_digits = parsed->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
+    const SortEntry *entries = parsed->points.data;
+    if (parsed->magnitude + parsed->scale <= safe_digits)
         return 0;
-    for (gsize i = 0; i < reading->point_count; i++) {
-        RawText room;
-        Number number = parsed_column_unsorted_number(reading, i, &room);
-        if (sqlite_can_hold(&number, reading->type))
+    FOR_EACH_INDEX (i, 0, parsed->point_count, parsed->points.budget) {
+        RawText scratch;
+        Number number = parsed_column_unsorted_number(parsed, i, &scratch);
+        if (sqlite_can_hold(&number, parsed->type))
             continue;
-        number = parsed_column_number(reading, points[i].code, &room);
-        if (!sqlite_can_hold(&number, reading->type))
+        number = parsed_column_number(parsed, entries[i].code, &scratch);
+        if (!sqlite_can_hold(&number, parsed->type))
             return safe_digits;
     }
     return 0;
 }
 
-/* Where signs are odd, the view takes any minus for the sign, and casts what is left. */
-static bool is_plain(const CastPlan *typing, const Number *number)
+/* Whether the view can cast the number without a lookup. In a column with signs in unusual places,
+ * it takes any minus for the sign and casts the rest. */
+static bool is_plain(const CastPlan *plan, const Number *number)
 {
     bool is_unsafe_unsigned = number->traits & NUMBER_HAS_EXPONENT || !number_is_short(number);
     return !(number->traits & NUMBER_IS_ORNATE) &&
-           !(typing->traits & NUMBER_HAS_ODD_SIGN && is_unsafe_unsigned);
+           !(plan->traits & NUMBER_HAS_ODD_SIGN && is_unsafe_unsigned);
 }
 
-static void describe_number(CastPlan *typing, const ParsedColumn *reading, guint32 code,
+static void describe_number(CastPlan *plan, const ParsedColumn *parsed, guint32 code,
                             GString *value)
 {
-    Text spelling = DICTIONARY_TEXT(reading->spec.dictionary, code);
-    Number number = parsed_column_number(reading, code, &(RawText){""});
+    Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, code);
+    Number number = parsed_column_number(parsed, code, &(RawText){""});
     if (number.traits & NUMBER_IS_INFINITE) {
-        add_lookup(typing, spelling, number.is_negative ? "-9e999" : "9e999", false);
+        add_lookup(plan, raw, number.is_negative ? "-9e999" : "9e999", false);
         return;
     }
-    bool is_text = typing->longest_number && !sqlite_can_hold(&number, reading->type);
-    bool is_short = spelling.length <= (gsize)typing->longest_number;
-    guint plain_traits = typing->convention == VALUE_FORMAT_COMMA ? 0 : NUMBER_HAS_MARK;
-    if (typing->longest_number ? is_short && !(number.traits & ~plain_traits)
-                               : is_plain(typing, &number))
+    bool is_text = plan->longest_number && !sqlite_can_hold(&number, parsed->type);
+    bool is_short = raw.length <= (gsize)plan->longest_number;
+    guint plain_traits = plan->convention == VALUE_FORMAT_COMMA ? 0 : NUMBER_HAS_MARK;
+    if (plan->longest_number ? is_short && !(number.traits & ~plain_traits)
+                             : is_plain(plan, &number))
         return;
     number_append_canonical(value, &number);
-    if (!is_text || !text_equal(spelling, text_of(value->str)))
-        add_lookup(typing, spelling, value->str, is_text);
+    if (!is_text || !text_equal(raw, text_of(value->str)))
+        add_lookup(plan, raw, value->str, is_text);
 }
 
-static void describe_temporal(CastPlan *typing, const ParsedColumn *reading, SortEntry point,
+static void describe_temporal(CastPlan *plan, const ParsedColumn *parsed, SortEntry entry,
                               GString *value)
 {
-    Text spelling = DICTIONARY_TEXT(reading->spec.dictionary, point.code);
+    Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, entry.code);
     Temporal temporal;
-    if (temporal_parse(spelling, ORDER_DMY, &temporal) && !(temporal.traits & TEMPORAL_IS_ORNATE))
+    if (temporal_parse(raw, ORDER_DMY, &temporal) && !(temporal.traits & TEMPORAL_IS_ORNATE))
         return;
-    temporal_append_canonical(value, point.key, reading->type, reading->traits & TEMPORAL_HAS_ZONE);
-    add_lookup(typing, spelling, value->str, false);
+    temporal_append_canonical(value, entry.key, parsed->type, parsed->traits & TEMPORAL_HAS_ZONE);
+    add_lookup(plan, raw, value->str, false);
 }
 
-/* The halves of a column's moments, with the ticks that each was first seen to stand for. */
+/* The distinct dates and the distinct times in a column's timestamps. */
 typedef struct {
     Dictionary dictionary;
-    GArray *ticks; /* of gint64, by code */
-} Halves;
+    GArray *ticks; /* of gint64: by code, what each stood for when it first occurred */
+} TimestampHalves;
 
-/* Says whether the half means what it did before. */
-static bool note_half(CastPlan *typing, Halves *halves, guint32 code, gint64 ticks, ValueType type)
+/* Adds a half to the plan if it is new. Returns false if it stood for other ticks before. */
+static bool add_half(CastPlan *plan, TimestampHalves *halves, guint32 code, gint64 ticks,
+                     ValueType type)
 {
     if (code < halves->ticks->len)
         return code != NULL_CODE && g_array_index(halves->ticks, gint64, code) == ticks;
     g_autoptr(GString) value = g_string_new(type == TYPE_TIME ? " " : "");
-    temporal_append_canonical(value, ticks, type, typing->traits & TEMPORAL_HAS_ZONE);
-    text_list_add(&typing->halves, DICTIONARY_TEXT(&halves->dictionary, code),
-                  text_of_string(value), false);
+    temporal_append_canonical(value, ticks, type, plan->traits & TEMPORAL_HAS_ZONE);
+    text_list_add(&plan->halves, DICTIONARY_TEXT(&halves->dictionary, code), text_of_string(value),
+                  false);
     g_array_append_val(halves->ticks, ticks);
     return true;
 }
 
-static void describe_by_halves(CastPlan *typing, const ParsedColumn *reading, Halves *halves,
-                               const SortEntry *points, gsize count)
+static void describe_by_halves(CastPlan *plan, const ParsedColumn *parsed, TimestampHalves *halves,
+                               const SortEntry *entries, gsize count)
 {
     Cell cells[DICTIONARY_CHUNK] = {0};
     guint32 codes[DICTIONARY_CHUNK];
     RawText rooms[DICTIONARY_CHUNK / 2];
     for (gsize i = 0; i < count; i++) {
-        Text spelling = dictionary_text(reading->spec.dictionary, points[i].code, &rooms[i]);
-        const char *colon = memchr(spelling.bytes, ':', spelling.length);
+        Text raw = dictionary_text(parsed->spec.dictionary, entries[i].code, &rooms[i]);
+        const char *colon = memchr(raw.bytes, ':', raw.length);
         if (colon) {
-            cells[2 * i] = (Cell){spelling.bytes, (guint32)(colon - 2 - spelling.bytes), true};
-            cells[2 * i + 1] = (Cell){colon - 2, (guint32)(text_end(spelling) - (colon - 2)), true};
+            cells[2 * i] = (Cell){raw.bytes, (guint32)(colon - 2 - raw.bytes), true};
+            cells[2 * i + 1] = (Cell){colon - 2, (guint32)(text_end(raw) - (colon - 2)), true};
         }
     }
     dictionary_add(&halves->dictionary, cells, 2 * count, codes);
     for (gsize i = 0; i < count; i++) {
-        gint64 time = points[i].key % TICKS_PER_DAY;
-        bool has_date = note_half(typing, halves, codes[2 * i], points[i].key - time, TYPE_DATE);
-        if (note_half(typing, halves, codes[2 * i + 1], time, TYPE_TIME) && has_date)
+        gint64 time = entries[i].key % TICKS_PER_DAY;
+        bool has_date = add_half(plan, halves, codes[2 * i], entries[i].key - time, TYPE_DATE);
+        if (add_half(plan, halves, codes[2 * i + 1], time, TYPE_TIME) && has_date)
             continue;
         g_autoptr(GString) value = g_string_new(NULL);
-        temporal_append_canonical(value, points[i].key, TYPE_DATETIME,
-                                  typing->traits & TEMPORAL_HAS_ZONE);
-        add_lookup(typing, DICTIONARY_TEXT(reading->spec.dictionary, points[i].code), value->str,
+        temporal_append_canonical(value, entries[i].key, TYPE_DATETIME,
+                                  plan->traits & TEMPORAL_HAS_ZONE);
+        add_lookup(plan, DICTIONARY_TEXT(parsed->spec.dictionary, entries[i].code), value->str,
                    false);
     }
 }
 
-static void describe_all_by_halves(CastPlan *typing, const ParsedColumn *reading)
+static void describe_all_by_halves(CastPlan *plan, const ParsedColumn *parsed)
 {
-    Halves halves = {.ticks = g_array_set_size(g_array_new(false, true, sizeof(gint64)), 1)};
-    dictionary_init(&halves.dictionary, reading->points.budget);
-    const SortEntry *points = reading->points.data;
-    for (gsize done = 0; done < reading->point_count; done += DICTIONARY_CHUNK / 2)
-        describe_by_halves(typing, reading, &halves, points + done,
-                           MIN(DICTIONARY_CHUNK / 2, reading->point_count - done));
+    TimestampHalves halves = {.ticks =
+                                  g_array_set_size(g_array_new(false, true, sizeof(gint64)), 1)};
+    dictionary_init(&halves.dictionary, parsed->points.budget);
+    const SortEntry *entries = parsed->points.data;
+    for (gsize done = 0; done < parsed->point_count; done += DICTIONARY_CHUNK / 2)
+        describe_by_halves(plan, parsed, &halves, entries + done,
+                           MIN(DICTIONARY_CHUNK / 2, parsed->point_count - done));
     dictionary_clear(&halves.dictionary);
     g_array_unref(halves.ticks);
 }
 
-static bool needs_lookups(const CastPlan *typing, const ParsedColumn *reading)
+static bool needs_lookups(const CastPlan *plan, const ParsedColumn *parsed)
 {
-    if (type_is_number(typing->type))
-        return typing->longest_number || typing->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE) ||
-               (typing->traits & NUMBER_HAS_ODD_SIGN &&
-                (typing->traits & NUMBER_HAS_EXPONENT || parsed_column_is_coarse(reading)));
-    if (type_is_temporal(typing->type))
-        return typing->traits & TEMPORAL_IS_ORNATE;
-    return typing->type == TYPE_BOOLEAN;
+    if (type_is_number(plan->type))
+        return plan->longest_number || plan->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE) ||
+               (plan->traits & NUMBER_HAS_ODD_SIGN &&
+                (plan->traits & NUMBER_HAS_EXPONENT || parsed_column_is_coarse(parsed)));
+    if (type_is_temporal(plan->type))
+        return plan->traits & TEMPORAL_IS_ORNATE;
+    return plan->type == TYPE_BOOLEAN;
 }
 
-void cast_plan_describe(CastPlan *typing, const ParsedColumn *reading)
+void cast_plan_describe(CastPlan *plan, const ParsedColumn *parsed)
 {
-    typing->type = reading->type;
-    typing->traits = reading->traits;
-    typing->unit = reading->unit;
+    plan->type = parsed->type;
+    plan->traits = parsed->traits;
+    plan->unit = parsed->unit;
 }
 
-void cast_plan_find_lookups(CastPlan *typing, const ParsedColumn *reading)
+void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed)
 {
-    const Dictionary *dictionary = reading->spec.dictionary;
-    typing->longest_number = type_is_number(reading->type) ? find_longest_number(reading) : 0;
-    add_null_lookups(typing, dictionary, reading->nulls);
-    add_null_lookups(typing, dictionary, reading->misfits);
-    if (!needs_lookups(typing, reading))
+    const Dictionary *dictionary = parsed->spec.dictionary;
+    plan->longest_number = type_is_number(parsed->type) ? find_longest_number(parsed) : 0;
+    add_null_lookups(plan, dictionary, parsed->nulls);
+    add_null_lookups(plan, dictionary, parsed->misfits);
+    if (!needs_lookups(plan, parsed))
         return;
-    if (reading->type == TYPE_DATETIME && reading->ornate_count > FEW_TEMPORALS &&
-        reading->ornate_count * 2 > reading->point_count) {
-        describe_all_by_halves(typing, reading);
+    if (parsed->type == TYPE_DATETIME && parsed->ornate_count > MAX_WHOLE_TIMESTAMPS &&
+        parsed->ornate_count * 2 > parsed->point_count) {
+        describe_all_by_halves(plan, parsed);
         return;
     }
 
-    const SortEntry *points = reading->points.data;
+    const SortEntry *entries = parsed->points.data;
     g_autoptr(GString) value = g_string_new(NULL);
-    for (gsize i = 0; i < reading->point_count; i++) {
+    for (gsize i = 0; i < parsed->point_count; i++) {
         g_string_truncate(value, 0);
-        if (type_is_number(reading->type))
-            describe_number(typing, reading, points[i].code, value);
-        else if (type_is_temporal(reading->type))
-            describe_temporal(typing, reading, points[i], value);
+        if (type_is_number(parsed->type))
+            describe_number(plan, parsed, entries[i].code, value);
+        else if (type_is_temporal(parsed->type))
+            describe_temporal(plan, parsed, entries[i], value);
         else
-            add_lookup(typing, DICTIONARY_TEXT(dictionary, points[i].code),
-                       points[i].key ? "1" : "0", false);
+            add_lookup(plan, DICTIONARY_TEXT(dictionary, entries[i].code),
+                       entries[i].key ? "1" : "0", false);
     }
 }
 
-void cast_plan_find_case_lookups(CastPlan *typing, const Dictionary *dictionary,
-                                 const CanonicalCodes *classes)
+void cast_plan_find_case_lookups(CastPlan *plan, const Dictionary *dictionary,
+                                 const CanonicalCodes *canonical)
 {
-    for (guint32 code = 1; classes->map.data && code < dictionary->size; code++) {
-        guint32 leader = canonical_code(classes, code);
-        if (leader == code)
+    for (guint32 code = 1; canonical->map.data && code < dictionary->size; code++) {
+        budget_trim_at(canonical->map.budget, code);
+        guint32 usual_code = canonical_code(canonical, code);
+        if (usual_code == code)
             continue;
-        Text spelling = DICTIONARY_TEXT(dictionary, code);
-        Text usual = DICTIONARY_TEXT(dictionary, leader);
-        g_autofree char *value = padded_is_ascii(spelling) && padded_is_ascii(usual)
+        Text raw = DICTIONARY_TEXT(dictionary, code);
+        Text usual = DICTIONARY_TEXT(dictionary, usual_code);
+        g_autofree char *value = padded_is_ascii(raw) && padded_is_ascii(usual)
                                      ? NULL
                                      : g_strndup(usual.bytes, usual.length);
         if (value)
-            add_lookup(typing, spelling, value, true);
+            add_lookup(plan, raw, value, true);
     }
 }

@@ -1,11 +1,15 @@
-/* Works out what the typed view must be told about a column. */
+/* Fills in a column's CastPlan, which tells the typed view how to convert raw text to values. */
 #pragma once
 
 #include "distinct.h"
 
-void cast_plan_describe(CastPlan *typing, const ParsedColumn *reading);
-void cast_plan_find_lookups(CastPlan *typing, const ParsedColumn *reading);
+/* Records the type, the traits and the unit. */
+void cast_plan_describe(CastPlan *plan, const ParsedColumn *parsed);
 
-/* SQLite ignores case in ASCII alone. Any other spelling is looked up as its value's commonest. */
-void cast_plan_find_case_lookups(CastPlan *typing, const Dictionary *dictionary,
-                                 const CanonicalCodes *classes);
+/* Lists the raw texts that the view cannot convert by itself, with their values. */
+void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed);
+
+/* Adds the lookups for text that is compared without regard to case. SQLite folds only ASCII, so
+ * any other text is mapped to the most common raw text of its value. */
+void cast_plan_find_case_lookups(CastPlan *plan, const Dictionary *dictionary,
+                                 const CanonicalCodes *canonical);

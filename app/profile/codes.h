@@ -1,21 +1,23 @@
-/* A column's rows as their tally codes, in as few bytes each as the largest code needs. While
- * nearly every row brings a new value, and so the next code, only the other rows are noted. */
+/* The rows of a column as their dictionary codes, in as few bytes each as the largest code needs.
+ *
+ * In a near-unique column, nearly every row has a new value and so the next code. While that holds,
+ * only the other rows are stored, as a list of repeats. */
 #pragma once
 
 #include "base/buffer.h"
 
-/* A row that is null, or has a value seen before. */
+/* A row that is null, or whose value occurred before. */
 typedef struct {
     guint32 row;
     guint32 code;
-} Repeat;
+} CodeRepeat;
 
 /* Start from {.bytes.budget = ...}. */
 typedef struct {
     Buffer bytes;
     gsize count;
     gsize limit;        /* above every code */
-    int width;          /* 1, 2 or 4; or 0 while `bytes` lists the repeats alone */
+    int width;          /* of a code: 1, 2 or 4 bytes; or 0 while `bytes` is a list of CodeRepeat */
     gsize repeat_count; /* in that list */
 } Codes;
 
@@ -27,19 +29,20 @@ static inline int codes_width_for(gsize limit)
 /* The bytes in use. */
 static inline gsize codes_size(const Codes *codes)
 {
-    return codes->width ? codes->count * (gsize)codes->width : codes->repeat_count * sizeof(Repeat);
+    return codes->width ? codes->count * (gsize)codes->width
+                        : codes->repeat_count * sizeof(CodeRepeat);
 }
 
-/* `limit` is above every code so far. */
+/* `limit` must be above every code so far. */
 void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit);
 
-/* Appends what `map` makes of each of `from`, and spells them out. */
+/* Appends map[code] for each row of `from`. The result is ready for codes_get. */
 void codes_append_mapped(Codes *codes, const Codes *from, const guint32 *map, gsize limit);
 
-/* Adds to each code's count its rows from `first_row` on. */
+/* Adds to counts[code] the number of rows with that code, from `first_row` on. */
 void codes_count_rows(const Codes *codes, gsize first_row, guint32 *counts);
 
-/* Must come before codes_get. */
+/* Turns a list of repeats into a code for each row, which codes_get needs. */
 void codes_spell_out(Codes *codes);
 
 static inline guint32 codes_get(const Codes *codes, gsize row)

@@ -1,5 +1,7 @@
-/* Counts how often each spelling occurs in one column, and gives each a code: 0 for null, then
- * 1, 2, ... in order of first appearance. */
+/* Counts how often each raw text occurs in one column, and gives each a code. Null has code 0, and
+ * the others are numbered from 1 in order of first appearance.
+ *
+ * The functions that read or add texts call budget_trim, so a loop over them need not. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,15 +9,16 @@
 
 enum {
     NULL_CODE = 0,
-    DICTIONARY_CHUNK = 256,           /* the most cells that one call may add */
-    DICTIONARY_INLINE = PACKED_BYTES, /* the longest spelling that lies in its entry as it is */
+    DICTIONARY_LARGE_TEXT = 4096,     /* in bytes; reading a longer text always trims the budget */
+    DICTIONARY_CHUNK = 256,           /* one call takes at most so many cells */
+    DICTIONARY_INLINE = PACKED_BYTES, /* a text up to this length is stored in its entry as it is */
 };
 
 #define DICTIONARY_IS_LONG 0x80000000U
 
-/* A short spelling fills `head` and three bytes of `tail`, whose top byte is its length. So does
- * one of up to twice that length, if it can be packed. For a long one, `head` is its place in the
- * arena and `tail` is its length with DICTIONARY_IS_LONG set. */
+/* A short text fills `head` and three bytes of `tail`, and the top byte of `tail` is its length. A
+ * text of up to twice that length is stored likewise if packing.h can pack it. For a long text,
+ * `head` is its offset in the arena, and `tail` is its length with DICTIONARY_IS_LONG set. */
 typedef struct {
     guint64 head;
     guint32 tail;
@@ -23,41 +26,42 @@ typedef struct {
 } DictionaryEntry;
 
 typedef struct {
-    gsize size; /* the count of codes, null's included */
+    gsize size; /* the number of codes, including that of null */
     gsize cell_count;
-    gsize expected_cells; /* in all; a hint, which may be 0 */
+    gsize expected_cells; /* a guess at the final cell count, or 0 */
     Buffer entries;
-    Buffer arena; /* the long spellings, end to end */
+    Buffer arena; /* the long texts, end to end */
     gsize arena_used;
     Buffer slots;          /* the hash index */
     int slot_bits;         /* 0 while there is no index */
-    bool is_unordered;     /* some spelling came after one that it precedes by dictionary_order */
-    bool takes_all_as_new; /* and builds no index, so a spelling may get several codes */
+    bool is_unordered;     /* the texts have not ascended by dictionary_order */
+    bool takes_all_as_new; /* no index is built, so one text may get several codes */
 } Dictionary;
 
 void dictionary_init(Dictionary *dictionary, Budget *budget);
 void dictionary_clear(Dictionary *dictionary);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dictionary, dictionary_clear)
 
-/* Empties it, and keeps the room of its spellings. */
+/* Empties the dictionary, but keeps the memory of its entries and texts. */
 void dictionary_restart(Dictionary *dictionary);
 
 /* Counts the cells and writes their codes. Copies what it keeps, so the batch may be reused. */
 void dictionary_add(Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes);
 
-/* Must come between adding and finding. */
+/* Builds the index, if adding has not. Call it before dictionary_find. */
 void dictionary_prepare_finding(Dictionary *dictionary);
 
-/* Writes the cells' codes, with NULL_CODE for those that it lacks. Threads may share this. */
+/* Writes the cells' codes, with NULL_CODE for a text that is not there. Several threads may call it
+ * at once. */
 void dictionary_find(const Dictionary *dictionary, const Cell *cells, gsize count, guint32 *codes);
 
 /* Frees the memory that only adding needs. */
 void dictionary_seal(Dictionary *dictionary);
 
-/* Hashes up to DICTIONARY_CHUNK spellings from code `first` on, and returns how many. */
+/* Hashes up to DICTIONARY_CHUNK texts from code `first` on, and returns how many. */
 gsize dictionary_hash_entries(const Dictionary *dictionary, gsize first, guint64 *hashes);
 
-/* Shorter first, which puts unpadded integers in order. */
+/* Orders shorter texts first, which is the numeric order for integers without leading zeros. */
 static inline int dictionary_order(Text a, Text b)
 {
     if (a.length != b.length)
@@ -80,35 +84,46 @@ static inline bool dictionary_is_near_unique(const Dictionary *dictionary)
     return dictionary->size >= dictionary->cell_count / 8 * 7;
 }
 
-/* Room to unpack a spelling in. */
+static inline Text dictionary_long_text(const Dictionary *dictionary, const DictionaryEntry *entry)
+{
+    gsize length = entry->tail & ~DICTIONARY_IS_LONG;
+    if (G_UNLIKELY(length > DICTIONARY_LARGE_TEXT))
+        budget_trim(dictionary->entries.budget);
+    return (Text){(const char *)dictionary->arena.data + entry->head, length};
+}
+
+/* Space to unpack a text into. */
 typedef struct {
     char bytes[2 * PACKED_BYTES + CELL_PADDING];
 } RawText;
 
-/* Padded like a cell's text, and good while `room` is, until the next addition. */
-static inline Text dictionary_text(const Dictionary *dictionary, gsize code, RawText *room)
+/* Returns the raw text of a code, padded like a cell's. It is valid as long as `scratch` is, and
+ * until the next addition. */
+static inline Text dictionary_text(const Dictionary *dictionary, gsize code, RawText *scratch)
 {
     const DictionaryEntry *entry = dictionary_entry(dictionary, code);
+    budget_trim_at(dictionary->entries.budget, code);
     if (entry->tail & DICTIONARY_IS_LONG)
-        return (Text){(const char *)dictionary->arena.data + entry->head,
-                      entry->tail & ~DICTIONARY_IS_LONG};
+        return dictionary_long_text(dictionary, entry);
     if (entry->tail >> 24 <= DICTIONARY_INLINE)
         return (Text){(const char *)entry, entry->tail >> 24};
-    unpack_halves(room->bytes, bytes_load(entry));
-    return (Text){room->bytes, entry->tail >> 24};
+    unpack_halves(scratch->bytes, bytes_load(entry));
+    return (Text){scratch->bytes, entry->tail >> 24};
 }
 
-/* The same, good to the end of the enclosing block. Loops over all codes bring their own room. */
+/* Returns the raw text of a code, valid to the end of the enclosing block. A loop over all codes
+ * should call dictionary_text instead, which does not clear the scratch space each time. */
 #define DICTIONARY_TEXT(dictionary, code) (dictionary_text((dictionary), (code), &(RawText){""}))
 
-/* Appends another spelling for `text` to `out`. Returning false counts it as null instead. */
+/* Appends the normalized form of `text` to `out`. Returning false makes it count as null. */
 typedef bool (*Normalizer)(GString *out, Text text, guint32 code, void *context);
 
-/* Counts a respelling of each entry of `from`, from code `first` on and as often as that entry
- * occurs. Takes up to DICTIONARY_CHUNK of them, writes their new codes, and returns how many. */
+/* Counts the normalized text of each entry of `from`, as often as that entry occurs. Takes up to
+ * DICTIONARY_CHUNK entries from code `first` on, writes their new codes, and returns how many. */
 gsize dictionary_add_respelled(Dictionary *dictionary, const Dictionary *from, gsize first,
-                               Normalizer respell, void *context, guint32 *codes);
+                               Normalizer normalize, void *context, guint32 *codes);
 
-/* The same for dictionary_find. */
+/* Looks up the normalized texts of up to DICTIONARY_CHUNK entries of `from`, from code `first` on.
+ * Writes their codes as dictionary_find does, and returns how many. */
 gsize dictionary_find_respelled(const Dictionary *dictionary, const Dictionary *from, gsize first,
-                                Normalizer respell, void *context, guint32 *codes);
+                                Normalizer normalize, void *context, guint32 *codes);

@@ -1,55 +1,56 @@
-/* Counts a column's cells in bounded memory, and notes the code of each.
+/* Builds a column's dictionary in bounded memory, and records the code of each row.
  *
- * When memory is tight, the tally and the codes go to a temporary file as a run, and counting
- * starts afresh. In the end the runs are merged into just the tally and codes that unlimited memory
- * would have given, though these may then lie in files. */
+ * When memory is tight, the dictionary and the codes go to a temporary file as a run, and counting
+ * starts afresh. In the end the runs are merged. The result is the same as with unlimited memory,
+ * except that it may lie in files. */
 #pragma once
 
-#include "run_duplicates.h"
+#include "runs.h"
 
 typedef struct {
-    Dictionary dictionary; /* of the cells since the last run, or of all once it is finished */
-    Codes codes;           /* the same, but only after dictionary_builder_finish_codes */
+    Dictionary dictionary; /* of the rows since the last run; of all rows once it is finished */
+    Codes codes;           /* of the rows since the last run; of all once the codes are finished */
     gsize row_count;
-    gsize expected_rows; /* in all; a hint, which may be 0 */
+    gsize expected_rows; /* a guess at the final row count, or 0 */
 
     /* The rest is private. */
-    gsize fair_share;
+    gsize quota; /* it spills only when it holds at least so many bytes */
     Runs runs;
-    Twins twins;
 } DictionaryBuilder;
 
 enum {
-    BUILDER_USUAL_RIVALS = 4 /* for one that is a step in a thread's work on a column */
+    /* The `concurrent_count` for a builder that serves one step of a thread's work on a column. */
+    BUILDER_USUAL_RIVALS = 4
 };
 
-/* `rival_count` counters, this one included, grow side by side. */
-void dictionary_builder_init(DictionaryBuilder *builder, Budget *budget, guint rival_count);
+/* `concurrent_count` builders, including this one, grow at the same time and divide the budget. */
+void dictionary_builder_init(DictionaryBuilder *builder, Budget *budget, guint concurrent_count);
 void dictionary_builder_clear(DictionaryBuilder *builder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DictionaryBuilder, dictionary_builder_clear)
 
 void dictionary_builder_add(DictionaryBuilder *builder, const Cell *cells, gsize count);
 
-/* Adds a row for each entry of `from` but null's, which counts as often as that entry occurs. */
+/* Adds one row for the normalized text of each entry of `from`, except the entry for null. The
+ * dictionary counts that row as often as the entry occurs. */
 void dictionary_builder_add_respelled(DictionaryBuilder *builder, const Dictionary *from,
-                                      Normalizer respell, void *context);
+                                      Normalizer normalize, void *context);
 
-/* Shows each run so far, and last the present tally, with the number of its first row. */
-void dictionary_builder_visit(DictionaryBuilder *builder,
-                              void (*visit)(void *context, const Dictionary *, const Codes *,
-                                            gsize first_row),
-                              void *context);
+/* Visits each run so far, and then the rows since the last run. */
+void dictionary_builder_visit(DictionaryBuilder *builder, RunVisitor visit, void *context);
 
-/* About the bytes that the finished tally will have. */
-gsize dictionary_builder_weight(const DictionaryBuilder *builder);
+/* Estimates the bytes that the finished dictionary will take. */
+gsize dictionary_builder_estimate_size(const DictionaryBuilder *builder);
 
-/* These come once each after the last addition, in this order. An interrupt may leave all rows
- * null. */
-void dictionary_builder_seal(
-    DictionaryBuilder *builder); /* frees the memory that only adding needs */
+/* After the last addition, call seal, finish and finish_codes once each and in that order. If the
+ * step is stopped, they may leave all rows null. */
+
+/* Frees the memory that only adding needs. */
+void dictionary_builder_seal(DictionaryBuilder *builder);
+
 void dictionary_builder_finish(DictionaryBuilder *builder);
-void dictionary_builder_finish_codes(
-    DictionaryBuilder *builder); /* spelled out; the tally may be gone by then */
 
-/* All three at once. */
+/* Leaves the codes ready for codes_get. The dictionary may have been cleared by then. */
+void dictionary_builder_finish_codes(DictionaryBuilder *builder);
+
+/* Seals the builder, and finishes its dictionary and its codes. */
 void dictionary_builder_complete(DictionaryBuilder *builder);

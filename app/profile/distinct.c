@@ -7,30 +7,30 @@
 
 enum {
     ALL_VALUES_UP_TO = 1000,
-    COMMONEST_VALUES = 20,
+    TOP_VALUE_COUNT = 20,
     ROWS_PER_FREQUENT_VALUE = 1000,
 };
 
-/* One column's values, as they are gathered. */
+/* The state while one column's values are counted. */
 typedef struct {
     ColumnProfile *profile;
-    CanonicalCodes *classes;
+    CanonicalCodes *canonical;
     const Dictionary *dictionary;
-    ParsedColumn *reading;
+    ParsedColumn *parsed;
     guint64 row_count;
-    TopK ranking;
+    TopK top;
     Comparison comparison;
-} GroupCounter;
+} DistinctCounter;
 
-static void join_class(CanonicalCodes *classes, const Dictionary *dictionary, gsize code,
-                       guint32 into)
+static void set_canonical(CanonicalCodes *canonical, const Dictionary *dictionary, gsize code,
+                          guint32 target)
 {
-    if (!classes->map.data) {
-        guint32 *map = buffer_reserve(&classes->map, sizeof *map * dictionary->size);
-        for (gsize i = 0; i < dictionary->size; i++)
+    if (!canonical->map.data) {
+        guint32 *map = buffer_reserve(&canonical->map, sizeof *map * dictionary->size);
+        FOR_EACH_INDEX (i, 0, dictionary->size, canonical->map.budget)
             map[i] = (guint32)i;
     }
-    ((guint32 *)classes->map.data)[code] = into;
+    ((guint32 *)canonical->map.data)[code] = target;
 }
 
 static int compare_codes(const void *a, const void *b)
@@ -39,229 +39,233 @@ static int compare_codes(const void *a, const void *b)
            (*(const guint32 *)a < *(const guint32 *)b);
 }
 
-static bool is_misfit(const ParsedColumn *reading, guint32 code)
+static bool is_invalid(const ParsedColumn *parsed, guint32 code)
 {
-    return reading && g_array_binary_search(reading->misfits, &code, compare_codes, NULL);
+    return parsed && g_array_binary_search(parsed->misfits, &code, compare_codes, NULL);
 }
 
-/* As spelled, or where `reading` is given as a value. A number stays whole, to be reckoned with. */
-static Text quote(const Dictionary *dictionary, gsize code, const ParsedColumn *reading,
-                  RawText *spelling, GString *room)
+/* Returns the text to list for a code: the canonical value if `parsed` is given, and otherwise the
+ * raw text. Long text is abridged, but a number never is, since it is computed with. */
+static Text listed_text(const Dictionary *dictionary, gsize code, const ParsedColumn *parsed,
+                        RawText *raw, GString *scratch)
 {
-    Text text = dictionary_text(dictionary, code, spelling);
-    if (reading) {
-        parsed_column_append_canonical(g_string_truncate(room, 0), reading, text);
-        text = text_of_string(room);
+    Text text = dictionary_text(dictionary, code, raw);
+    if (parsed) {
+        parsed_column_append_canonical(g_string_truncate(scratch, 0), parsed, text);
+        text = text_of_string(scratch);
     }
     bool is_long_number = text.length > LONGEST_QUOTED && type_is_number(type_of_value(text));
-    return is_long_number ? text : text_abridge(text, room);
+    return is_long_number ? text : text_abridge(text, scratch);
 }
 
-/* Lists the winners: as spelled, or where `reading` is given and they fit it, as values. */
-static void list_ranked(TextList *list, TopK *ranking, const ParsedColumn *reading)
+/* Lists the most common entries. If `parsed` is given, the valid ones are listed as values. */
+static void list_ranked(TextList *list, TopK *top, const ParsedColumn *parsed)
 {
-    g_autoptr(GString) room = g_string_new(NULL);
-    top_k_settle(ranking);
-    for (guint i = 0; i < ranking->kept->len; i++) {
-        Candidate winner = g_array_index(ranking->kept, Candidate, i);
-        const ParsedColumn *fitting = is_misfit(reading, winner.code) ? NULL : reading;
-        text_list_add(list, quote(ranking->dictionary, winner.code, fitting, &(RawText){""}, room),
-                      (Text){0}, winner.count);
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    top_k_settle(top);
+    for (guint i = 0; i < top->kept->len; i++) {
+        Candidate entry = g_array_index(top->kept, Candidate, i);
+        const ParsedColumn *if_valid = is_invalid(parsed, entry.code) ? NULL : parsed;
+        text_list_add(list,
+                      listed_text(top->dictionary, entry.code, if_valid, &(RawText){""}, scratch),
+                      (Text){0}, entry.count);
     }
 }
 
-static void list_commonest(TextList *list, const Dictionary *dictionary, const GArray *codes,
-                           guint places)
+static void list_most_common(TextList *list, const Dictionary *dictionary, const GArray *codes,
+                             guint count)
 {
-    g_auto(TopK) ranking;
-    top_k_init(&ranking, dictionary, places, G_MAXUINT64);
+    g_auto(TopK) top;
+    top_k_init(&top, dictionary, count, G_MAXUINT64);
     for (guint i = 0; i < codes->len; i++)
-        top_k_offer(&ranking, candidate_by_spelling(dictionary, g_array_index(codes, guint32, i)));
-    list_ranked(list, &ranking, NULL);
+        top_k_offer(&top, candidate_by_spelling(dictionary, g_array_index(codes, guint32, i)));
+    list_ranked(list, &top, NULL);
 }
 
-void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *classes, Dictionary *dictionary,
-                          const ParsedColumn *reading)
+void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *canonical, Dictionary *dictionary,
+                          const ParsedColumn *parsed)
 {
-    list_commonest(&profile->placeholders, dictionary, reading->nulls, ALL_VALUES_UP_TO);
-    for (guint i = 0; i < reading->nulls->len; i++) {
-        guint32 code = g_array_index(reading->nulls, guint32, i);
+    list_most_common(&profile->placeholders, dictionary, parsed->nulls, ALL_VALUES_UP_TO);
+    for (guint i = 0; i < parsed->nulls->len; i++) {
+        guint32 code = g_array_index(parsed->nulls, guint32, i);
         dictionary_entry(dictionary, NULL_CODE)->count += dictionary_count(dictionary, code);
         dictionary_entry(dictionary, code)->count = 0;
-        join_class(classes, dictionary, code, NULL_CODE);
+        set_canonical(canonical, dictionary, code, NULL_CODE);
     }
 }
 
-static void begin_ranking(GroupCounter *census, guint64 distinct_count)
+static void begin_ranking(DistinctCounter *counter, guint64 distinct_count)
 {
-    census->profile->distinct_count = distinct_count;
-    top_k_init(&census->ranking, census->dictionary,
-               distinct_count <= ALL_VALUES_UP_TO ? ALL_VALUES_UP_TO : COMMONEST_VALUES,
-               census->row_count / ROWS_PER_FREQUENT_VALUE);
+    counter->profile->distinct_count = distinct_count;
+    top_k_init(&counter->top, counter->dictionary,
+               distinct_count <= ALL_VALUES_UP_TO ? ALL_VALUES_UP_TO : TOP_VALUE_COUNT,
+               counter->row_count / ROWS_PER_FREQUENT_VALUE);
 }
 
-static inline void count_value(GroupCounter *census, Candidate candidate)
+static inline void count_value(DistinctCounter *counter, Candidate candidate)
 {
-    census->profile->once_count += candidate.count == 1;
-    top_k_offer(&census->ranking, candidate);
+    counter->profile->once_count += candidate.count == 1;
+    top_k_offer(&counter->top, candidate);
 }
 
-static void count_spellings(GroupCounter *census)
+static void count_raw_texts(DistinctCounter *counter)
 {
-    begin_ranking(census, census->dictionary->size - 1 -
-                              (census->reading ? census->reading->nulls->len : 0));
-    for (gsize code = 1; code < census->dictionary->size; code++)
-        count_value(census, candidate_by_spelling(census->dictionary, code));
+    begin_ranking(counter, counter->dictionary->size - 1 -
+                               (counter->parsed ? counter->parsed->nulls->len : 0));
+    for (gsize code = 1; code < counter->dictionary->size; code++)
+        count_value(counter, candidate_by_spelling(counter->dictionary, code));
 }
 
-static void count_points(GroupCounter *census, ParsedColumn *reading)
+/* Equal values are neighbours in the sorted array. They are merged in place. */
+static void count_sorted_values(DistinctCounter *counter, ParsedColumn *parsed)
 {
-    SortEntry *points = reading->points.data;
-    gsize count = MIN(reading->point_count, 1);
-    for (gsize i = 1; i < reading->point_count; i++) {
-        SortEntry *last = &points[count - 1];
-        if (last->key == points[i].key && sorted_values_same_value(reading, *last, points[i])) {
-            last->count += points[i].count;
-            join_class(census->classes, census->dictionary, points[i].code, last->code);
+    SortEntry *values = parsed->points.data;
+    gsize count = MIN(parsed->point_count, 1);
+    FOR_EACH_INDEX (i, 1, parsed->point_count, parsed->points.budget) {
+        SortEntry *last = &values[count - 1];
+        if (last->key == values[i].key && sorted_values_same_value(parsed, *last, values[i])) {
+            last->count += values[i].count;
+            set_canonical(counter->canonical, counter->dictionary, values[i].code, last->code);
         } else {
-            points[count++] = points[i];
+            values[count++] = values[i];
         }
     }
-    begin_ranking(census, count + reading->misfits->len);
-    for (gsize i = 0; i < count; i++)
-        count_value(census, (Candidate){i, points[i].code, points[i].count});
-    for (guint i = 0; i < reading->misfits->len; i++) {
-        guint32 code = g_array_index(reading->misfits, guint32, i);
-        count_value(census, (Candidate){count, code, dictionary_count(census->dictionary, code)});
+    begin_ranking(counter, count + parsed->misfits->len);
+    FOR_EACH_INDEX (i, 0, count, parsed->points.budget)
+        count_value(counter, (Candidate){i, values[i].code, values[i].count});
+    for (guint i = 0; i < parsed->misfits->len; i++) {
+        guint32 code = g_array_index(parsed->misfits, guint32, i);
+        count_value(counter, (Candidate){count, code, dictionary_count(counter->dictionary, code)});
     }
 }
 
-static bool fold_spelling(GString *out, Text text, guint32 code, void *context)
+static bool fold_text(GString *out, Text text, guint32 code, void *context)
 {
     (void)code;
-    const GroupCounter *census = context;
-    const ParsedColumn *reading = census->reading;
-    if (!reading)
-        comparison_append_form(out, census->comparison, text);
-    else if (reading->type == TYPE_UUID ? uuid_parse(text) : binary_parse(text))
-        parsed_column_append_canonical(out, reading, text);
+    const DistinctCounter *counter = context;
+    const ParsedColumn *parsed = counter->parsed;
+    if (!parsed)
+        comparison_append_form(out, counter->comparison, text);
+    else if (parsed->type == TYPE_UUID ? uuid_parse(text) : binary_parse(text))
+        parsed_column_append_canonical(out, parsed, text);
     else
         g_string_append_len(out, text.bytes, (gssize)text.length);
     return true;
 }
 
-static int compare_spellings(const Dictionary *dictionary, gsize a, gsize b)
+static int compare_raw_texts(const Dictionary *dictionary, gsize a, gsize b)
 {
     return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
 }
 
-/* Spellings that fold to the same text are one value, which its commonest spelling stands for. */
-static void count_folded(GroupCounter *census)
+/* Raw texts that fold to the same text are one value. The most common of them stands for it. */
+static void count_folded(DistinctCounter *counter)
 {
-    const Dictionary *dictionary = census->dictionary;
+    const Dictionary *dictionary = counter->dictionary;
     g_auto(DictionaryBuilder) builder;
     dictionary_builder_init(&builder, dictionary->entries.budget, BUILDER_USUAL_RIVALS);
     builder.expected_rows = dictionary->size;
-    dictionary_builder_add_respelled(&builder, dictionary, fold_spelling, census);
+    dictionary_builder_add_respelled(&builder, dictionary, fold_text, counter);
     dictionary_builder_complete(&builder);
     const Dictionary *folded = &builder.dictionary;
-    g_auto(Buffer) leader_map = {.budget = dictionary->entries.budget};
-    guint32 *leaders = buffer_reserve(&leader_map, sizeof(guint32) * folded->size);
-    for (guint32 code = 1; code < dictionary->size; code++) {
-        guint32 *leader = &leaders[codes_get(&builder.codes, code - 1)];
-        if (!*leader ||
-            dictionary_count(dictionary, code) > dictionary_count(dictionary, *leader) ||
-            (dictionary_count(dictionary, code) == dictionary_count(dictionary, *leader) &&
-             compare_spellings(dictionary, code, *leader) < 0))
-            *leader = code;
+    g_auto(Buffer) usual_code_buffer = {.budget = dictionary->entries.budget};
+    guint32 *usual_codes = buffer_reserve(&usual_code_buffer, sizeof(guint32) * folded->size);
+    FOR_EACH_INDEX (code, 1, dictionary->size, dictionary->entries.budget) {
+        guint32 *usual = &usual_codes[codes_get(&builder.codes, code - 1)];
+        if (!*usual || dictionary_count(dictionary, code) > dictionary_count(dictionary, *usual) ||
+            (dictionary_count(dictionary, code) == dictionary_count(dictionary, *usual) &&
+             compare_raw_texts(dictionary, code, *usual) < 0))
+            *usual = (guint32)code;
     }
-    leaders[NULL_CODE] = NULL_CODE;
-    for (gsize code = 1; code < dictionary->size; code++)
-        join_class(census->classes, dictionary, code, leaders[codes_get(&builder.codes, code - 1)]);
+    usual_codes[NULL_CODE] = NULL_CODE;
+    FOR_EACH_INDEX (code, 1, dictionary->size, dictionary->entries.budget)
+        set_canonical(counter->canonical, dictionary, code,
+                      usual_codes[codes_get(&builder.codes, code - 1)]);
 
-    begin_ranking(census, folded->size - 1);
+    begin_ranking(counter, folded->size - 1);
     for (gsize code = 1; code < folded->size; code++) {
         Candidate candidate = candidate_by_spelling(folded, code);
-        candidate.code = leaders[code];
-        count_value(census, candidate);
+        candidate.code = usual_codes[code];
+        count_value(counter, candidate);
     }
 }
 
 /* Hexadecimal values are compared whatever their case. */
-static int compare_extremes(const GroupCounter *census, Text a, Text b, GString *scratch)
+static int compare_extremes(const DistinctCounter *counter, Text a, Text b, GString *scratch)
 {
     if (!scratch)
         return text_compare(a, b);
-    parsed_column_append_canonical(g_string_truncate(scratch, 0), census->reading, a);
+    parsed_column_append_canonical(g_string_truncate(scratch, 0), counter->parsed, a);
     gsize split = scratch->len;
-    parsed_column_append_canonical(scratch, census->reading, b);
+    parsed_column_append_canonical(scratch, counter->parsed, b);
     return text_compare((Text){scratch->str, split},
                         (Text){scratch->str + split, scratch->len - split});
 }
 
-static GString *spell_extreme(const GroupCounter *census, gsize code)
+static GString *copy_extreme(const DistinctCounter *counter, gsize code)
 {
-    g_autoptr(GString) room = g_string_new(NULL);
-    return text_copy(quote(census->dictionary, code, census->reading, &(RawText){""}, room));
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    return text_copy(
+        listed_text(counter->dictionary, code, counter->parsed, &(RawText){""}, scratch));
 }
 
-static void find_text_extremes(const GroupCounter *census, bool is_mixed_hex)
+static void find_text_extremes(const DistinctCounter *counter, bool is_mixed_hex)
 {
-    const Dictionary *dictionary = census->dictionary;
+    const Dictionary *dictionary = counter->dictionary;
     g_autoptr(GString) scratch = is_mixed_hex ? g_string_new(NULL) : NULL;
-    bool has_misfits = census->reading && census->reading->misfits->len;
-    Candidate least = {.order = G_MAXUINT64};
-    Candidate most = {0};
+    bool has_invalid = counter->parsed && counter->parsed->misfits->len;
+    Candidate min = {.order = G_MAXUINT64};
+    Candidate max = {0};
     for (gsize code = 1; code < dictionary->size; code++) {
         Candidate next = candidate_by_spelling(dictionary, code);
-        bool lies_between = next.order > least.order && next.order < most.order && !is_mixed_hex;
-        if (lies_between || !next.count || (has_misfits && is_misfit(census->reading, next.code)))
+        bool lies_between = next.order > min.order && next.order < max.order && !is_mixed_hex;
+        if (lies_between || !next.count || (has_invalid && is_invalid(counter->parsed, next.code)))
             continue;
         Text text = DICTIONARY_TEXT(dictionary, code);
-        if (!least.code ||
-            compare_extremes(census, text, DICTIONARY_TEXT(dictionary, least.code), scratch) < 0)
-            least = next;
-        if (!most.code ||
-            compare_extremes(census, text, DICTIONARY_TEXT(dictionary, most.code), scratch) > 0)
-            most = next;
+        if (!min.code ||
+            compare_extremes(counter, text, DICTIONARY_TEXT(dictionary, min.code), scratch) < 0)
+            min = next;
+        if (!max.code ||
+            compare_extremes(counter, text, DICTIONARY_TEXT(dictionary, max.code), scratch) > 0)
+            max = next;
     }
-    if (least.code) {
-        census->profile->min_value = spell_extreme(census, least.code);
-        census->profile->max_value = spell_extreme(census, most.code);
-    }
-}
-
-static void find_line_extremes(const GroupCounter *census, const SortedValues *line)
-{
-    if (line->count) {
-        census->profile->min_value = spell_extreme(census, line->points[0].code);
-        census->profile->max_value = spell_extreme(census, line->points[line->count - 1].code);
+    if (min.code) {
+        counter->profile->min_value = copy_extreme(counter, min.code);
+        counter->profile->max_value = copy_extreme(counter, max.code);
     }
 }
 
-void distinct_measure(ColumnProfile *profile, CanonicalCodes *classes, const Dictionary *dictionary,
-                      const SortedValues *line, ParsedColumn *reading, Comparison comparison,
-                      guint64 row_count)
+static void find_sorted_extremes(const DistinctCounter *counter, const SortedValues *sorted)
 {
-    GroupCounter census = {profile, classes, dictionary, reading, row_count, {0}, comparison};
+    if (sorted->count) {
+        counter->profile->min_value = copy_extreme(counter, sorted->points[0].code);
+        counter->profile->max_value = copy_extreme(counter, sorted->points[sorted->count - 1].code);
+    }
+}
+
+void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
+                      const Dictionary *dictionary, const SortedValues *sorted,
+                      ParsedColumn *parsed, Comparison comparison, guint64 row_count)
+{
+    DistinctCounter counter = {profile, canonical, dictionary, parsed, row_count, {0}, comparison};
     guint both_cases = HEX_HAS_LOWER | HEX_HAS_UPPER;
     bool is_mixed_hex =
-        reading && !line &&
-        ((reading->traits & both_cases) == both_cases || reading->traits & HEX_IS_WRAPPED);
-    if (line)
-        find_line_extremes(&census, line);
+        parsed && !sorted &&
+        ((parsed->traits & both_cases) == both_cases || parsed->traits & HEX_IS_WRAPPED);
+    if (sorted)
+        find_sorted_extremes(&counter, sorted);
     else
-        find_text_extremes(&census, is_mixed_hex);
+        find_text_extremes(&counter, is_mixed_hex);
 
-    if (reading && line && comparison != COMPARE_TEXT)
-        count_points(&census, reading);
-    else if (reading ? is_mixed_hex && comparison != COMPARE_TEXT : comparison & COMPARE_LOOSELY)
-        count_folded(&census);
+    if (parsed && sorted && comparison != COMPARE_TEXT)
+        count_sorted_values(&counter, parsed);
+    else if (parsed ? is_mixed_hex && comparison != COMPARE_TEXT : comparison & COMPARE_LOOSELY)
+        count_folded(&counter);
     else
-        count_spellings(&census);
-    list_ranked(&profile->values, &census.ranking, comparison == COMPARE_TEXT ? NULL : reading);
-    top_k_clear(&census.ranking);
+        count_raw_texts(&counter);
+    list_ranked(&profile->values, &counter.top, comparison == COMPARE_TEXT ? NULL : parsed);
+    top_k_clear(&counter.top);
 
-    if (reading)
-        list_commonest(&profile->misfits, dictionary, reading->misfits, COMMONEST_VALUES);
+    if (parsed)
+        list_most_common(&profile->misfits, dictionary, parsed->misfits, TOP_VALUE_COUNT);
 }

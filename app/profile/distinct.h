@@ -1,23 +1,26 @@
-/* Groups a column's spellings into values, and finds their count, extremes and commonest. */
+/* Groups a column's raw texts into values, as 1.5 and 1.50 are one value. Counts the distinct
+ * values, and finds the extremes and the most common ones. */
 #pragma once
 
 #include "sorted_values.h"
 
-/* Which spellings are one value. Start from {.map.budget = ...}. */
+/* Tells which raw texts are one value. Start from {.map.budget = ...}. */
 typedef struct {
-    Buffer map; /* by code, the code that stands for its value; empty while each is its own */
+    Buffer map; /* of guint32: by code, the code that stands for its value. It is empty while each
+                   code stands for itself. */
 } CanonicalCodes;
 
-static inline guint32 canonical_code(const CanonicalCodes *classes, guint32 code)
+static inline guint32 canonical_code(const CanonicalCodes *canonical, guint32 code)
 {
-    return classes->map.data ? ((const guint32 *)classes->map.data)[code] : code;
+    return canonical->map.data ? ((const guint32 *)canonical->map.data)[code] : code;
 }
 
-/* Counts the reading's blanks and placeholders as null from here on, in the tally too. */
-void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *classes, Dictionary *dictionary,
-                          const ParsedColumn *reading);
+/* Moves the rows of blank texts and placeholders to the dictionary's count of nulls. */
+void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *canonical, Dictionary *dictionary,
+                          const ParsedColumn *parsed);
 
-/* `reading` is NULL for text, and `line` for any type without one. The points get used up. */
-void distinct_measure(ColumnProfile *profile, CanonicalCodes *classes, const Dictionary *dictionary,
-                      const SortedValues *line, ParsedColumn *reading, Comparison comparison,
-                      guint64 row_count);
+/* `parsed` is NULL for text, and `sorted` for any type that is not ordered. The parsed values are
+ * overwritten, so `sorted` is not valid afterwards. */
+void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
+                      const Dictionary *dictionary, const SortedValues *sorted,
+                      ParsedColumn *parsed, Comparison comparison, guint64 row_count);

@@ -1,182 +1,186 @@
-/* No spelling fits two families of types, so the first family that 95% of the rows fit is the only
- * one, and each wrong family is given up after 5% of them. Where a family has two conventions, the
- * one with fewer misfits wins, and a tie is left to other evidence. */
+/* The type families are tried in turn. No text is valid in two families, so the first family in
+ * which 95% of the rows are valid is the only one. A wrong family is given up once 5% are invalid.
+ *
+ * Numbers and dates each have two formats. The one with fewer invalid values wins, and the hints
+ * decide a tie. */
 #include "inference.h"
 
 #include "values/literal.h"
 
 enum {
-    ROWS_PER_MISFIT = 20
+    ROWS_PER_INVALID_VALUE = 20
 };
 
-static bool depends_on_value_format(const ParsedColumn *reading)
+static bool depends_on_value_format(const ParsedColumn *parsed)
 {
-    if (type_is_number(reading->type))
-        return reading->traits & (NUMBER_HAS_MARK | NUMBER_HAS_GROUPS);
-    return type_is_temporal(reading->type) && reading->traits & TEMPORAL_ORDER_MATTERS;
+    if (type_is_number(parsed->type))
+        return parsed->traits & (NUMBER_HAS_MARK | NUMBER_HAS_GROUPS);
+    return type_is_temporal(parsed->type) && parsed->traits & TEMPORAL_ORDER_MATTERS;
 }
 
-/* Dollars and euros do not add up, so all but the commonest unit are misfits. */
-static ParsedColumn *read_in_one_unit(ParseSpec spec, guint64 max_misfits)
+/* Dollars and euros do not add up, so numbers are invalid unless they have the most common unit. */
+static ParsedColumn *parse_in_one_unit(ParseSpec spec, guint64 max_invalid)
 {
-    g_autoptr(ParsedColumn) reading = parsed_column_new(spec, max_misfits);
-    if (!reading || !reading->has_mixed_units)
-        return g_steal_pointer(&reading);
-    spec.unit = reading->unit;
-    return parsed_column_new(spec, max_misfits);
+    g_autoptr(ParsedColumn) parsed = parsed_column_new(spec, max_invalid);
+    if (!parsed || !parsed->has_mixed_units)
+        return g_steal_pointer(&parsed);
+    spec.unit = parsed->unit;
+    return parsed_column_new(spec, max_invalid);
 }
 
-/* A spelling that the two readings take for different values, or NULL_CODE. */
+/* Returns the code of a text that the two formats parse differently, or NULL_CODE. */
 static guint32 find_disagreement(const ParsedColumn *one, const ParsedColumn *other)
 {
-    const SortEntry *ones = one->points.data;
-    const SortEntry *others = other->points.data;
+    const SortEntry *our_values = one->points.data;
+    const SortEntry *their_values = other->points.data;
     const Dictionary *dictionary = one->spec.dictionary;
     g_autoptr(GString) a = g_string_new(NULL);
     g_autoptr(GString) b = g_string_new(NULL);
     for (gsize i = 0; i < MIN(one->point_count, other->point_count); i++) {
-        if (ones[i].code != others[i].code)
-            return MIN(ones[i].code, others[i].code);
-        Text spelling = DICTIONARY_TEXT(dictionary, ones[i].code);
-        parsed_column_append_canonical(g_string_truncate(a, 0), one, spelling);
-        parsed_column_append_canonical(g_string_truncate(b, 0), other, spelling);
+        if (our_values[i].code != their_values[i].code)
+            return MIN(our_values[i].code, their_values[i].code);
+        Text raw = DICTIONARY_TEXT(dictionary, our_values[i].code);
+        parsed_column_append_canonical(g_string_truncate(a, 0), one, raw);
+        parsed_column_append_canonical(g_string_truncate(b, 0), other, raw);
         if (!g_string_equal(a, b))
-            return ones[i].code;
+            return our_values[i].code;
     }
     return NULL_CODE;
 }
 
-/* Returns the convention that other evidence favours, if any. */
-static ValueFormat break_tie(Verdict *verdict, const Evidence *evidence, bool is_number,
-                             Text example)
+/* Returns the format that the hints favour, if any. */
+static ValueFormat break_tie(Verdict *inferred, const Evidence *hints, bool is_number, Text example)
 {
     ValueFormat first = is_number ? VALUE_FORMAT_POINT : VALUE_FORMAT_DMY;
-    ValueFormat siblings = is_number ? evidence->siblings.mark : evidence->siblings.order;
-    verdict->was_open = true;
-    if (siblings == VALUE_FORMAT_COMMA && !evidence->doubts_point)
-        verdict->notice = g_strdup_printf(
+    ValueFormat siblings = is_number ? hints->siblings.mark : hints->siblings.order;
+    inferred->was_open = true;
+    if (siblings == VALUE_FORMAT_COMMA && !hints->doubts_point)
+        inferred->notice = g_strdup_printf(
             "was read with a decimal comma like the other columns, though %.*s could "
             "have a decimal point. If so, add --decimal-mark point.",
             (int)example.length, example.bytes);
     if (siblings)
         return siblings;
-    if (evidence->previous == first || evidence->previous == first + 1) {
+    if (hints->previous == first || hints->previous == first + 1) {
         const char *option = is_number ? "--decimal-mark" : "--date-order";
-        ValueFormat other = evidence->previous == first ? first + 1 : first;
-        if (evidence->previous_source)
-            verdict->notice = g_strdup_printf(
+        ValueFormat other = hints->previous == first ? first + 1 : first;
+        if (hints->previous_source)
+            inferred->notice = g_strdup_printf(
                 "was read as %s %s like the earlier load from %s, though %.*s could be read "
                 "either way. If that is wrong, add %s %s.",
-                option, VALUE_FORMAT_NAMES[evidence->previous], evidence->previous_source,
+                option, VALUE_FORMAT_NAMES[hints->previous], hints->previous_source,
                 (int)example.length, example.bytes, option, VALUE_FORMAT_NAMES[other]);
-        return evidence->previous;
+        return hints->previous;
     }
     if (!is_number) {
-        verdict->notice =
+        inferred->notice =
             g_strdup_printf("stays text, since %.*s could be day-first or month-first. "
                             "Add --date-order dmy or --date-order mdy.",
                             (int)example.length, example.bytes);
         return VALUE_FORMAT_NONE;
     }
-    if (evidence->doubts_point || evidence->has_comma_elsewhere ||
+    if (hints->doubts_point || hints->has_comma_elsewhere ||
         memchr(example.bytes, ',', example.length))
-        verdict->notice = g_strdup_printf(
+        inferred->notice = g_strdup_printf(
             "was read with a decimal point, though %.*s could have a decimal comma. "
             "If so, add --decimal-mark comma.",
             (int)example.length, example.bytes);
     return VALUE_FORMAT_POINT;
 }
 
-/* Reads numbers or dates under both of their conventions, and keeps the better reading. */
-static ParsedColumn *read_either_way(Verdict *verdict, ParseSpec spec, guint64 max_misfits,
-                                     const Evidence *evidence)
+/* Parses numbers or dates in both of their formats, and keeps the better result. */
+static ParsedColumn *parse_in_both_formats(Verdict *inferred, ParseSpec spec, guint64 max_invalid,
+                                           const Evidence *hints)
 {
     bool is_number = type_is_number(spec.widest);
-    spec.convention = is_number ? evidence->pinned.mark : evidence->pinned.order;
+    spec.convention = is_number ? hints->pinned.mark : hints->pinned.order;
     if (spec.convention)
-        return read_in_one_unit(spec, max_misfits);
+        return parse_in_one_unit(spec, max_invalid);
 
     spec.convention = is_number ? VALUE_FORMAT_POINT : VALUE_FORMAT_DMY;
-    g_autoptr(ParsedColumn) first = read_in_one_unit(spec, max_misfits);
+    g_autoptr(ParsedColumn) first = parse_in_one_unit(spec, max_invalid);
     if (first && !first->misfit_rows && !depends_on_value_format(first))
         return g_steal_pointer(&first);
     spec.convention++;
     g_autoptr(ParsedColumn) second =
-        read_in_one_unit(spec, first ? first->misfit_rows : max_misfits);
+        parse_in_one_unit(spec, first ? first->misfit_rows : max_invalid);
     if (!first || !second || second->misfit_rows < first->misfit_rows)
         return second ? g_steal_pointer(&second) : g_steal_pointer(&first);
 
     guint32 example = find_disagreement(first, second);
     ValueFormat choice =
-        example ? break_tie(verdict, evidence, is_number, DICTIONARY_TEXT(spec.dictionary, example))
+        example ? break_tie(inferred, hints, is_number, DICTIONARY_TEXT(spec.dictionary, example))
                 : first->spec.convention;
     if (!choice)
         return NULL;
     return choice == spec.convention ? g_steal_pointer(&second) : g_steal_pointer(&first);
 }
 
-/* Letters are booleans only as a clean pair: F alone, or beside a few M, is a category. */
-static bool is_clean_pair(const ParsedColumn *reading)
+/* Single letters are booleans only if both letters of a pair occur, and nothing else does. F alone,
+ * or F with a few M, is a category. */
+static bool is_clean_pair(const ParsedColumn *parsed)
 {
-    const SortEntry *points = reading->points.data;
+    const SortEntry *values = parsed->points.data;
     guint truths = 0;
-    for (gsize i = 0; i < reading->point_count; i++)
-        truths |= 1U << points[i].key;
-    return truths == 3 && !reading->misfit_rows &&
-           (reading->traits == BOOLEAN_T_F || reading->traits == BOOLEAN_Y_N);
+    for (gsize i = 0; i < parsed->point_count; i++)
+        truths |= 1U << values[i].key;
+    return truths == 3 && !parsed->misfit_rows &&
+           (parsed->traits == BOOLEAN_T_F || parsed->traits == BOOLEAN_Y_N);
 }
 
-static bool is_convincing(const ParsedColumn *reading, const Evidence *evidence)
+static bool is_convincing(const ParsedColumn *parsed, const Evidence *hints)
 {
-    if (!reading->fit_rows ||
-        reading->misfit_rows * ROWS_PER_MISFIT > reading->fit_rows + reading->misfit_rows)
+    if (!parsed->fit_rows ||
+        parsed->misfit_rows * ROWS_PER_INVALID_VALUE > parsed->fit_rows + parsed->misfit_rows)
         return false;
-    if (reading->type != TYPE_BOOLEAN || (evidence->was_boolean && !reading->misfit_rows))
+    if (parsed->type != TYPE_BOOLEAN || (hints->was_boolean && !parsed->misfit_rows))
         return true;
-    if (!(reading->traits & BOOLEAN_WORD))
-        return is_clean_pair(reading);
-    /* And a column that says nothing but NO is Norway's. */
-    const SortEntry *only = reading->point_count == 1 ? reading->points.data : NULL;
+    if (!(parsed->traits & BOOLEAN_WORD))
+        return is_clean_pair(parsed);
+    /* A column with nothing but NO holds the code of Norway. */
+    const SortEntry *only = parsed->point_count == 1 ? parsed->points.data : NULL;
     return !only ||
-           !text_equal(DICTIONARY_TEXT(reading->spec.dictionary, only->code), text_of("NO"));
+           !text_equal(DICTIONARY_TEXT(parsed->spec.dictionary, only->code), text_of("NO"));
 }
 
-static void judge_code(Verdict *verdict, const Evidence *evidence)
+/* Digits with leading zeros, such as postal codes, are not numbers. */
+static void keep_codes_as_text(Verdict *inferred, const Evidence *hints)
 {
-    bool is_padded = verdict->reading->traits & NUMBER_IS_CODE;
-    if (!is_padded && evidence->previous != VALUE_FORMAT_CODE)
+    bool has_leading_zeros = inferred->reading->traits & NUMBER_IS_CODE;
+    if (!has_leading_zeros && hints->previous != VALUE_FORMAT_CODE)
         return;
-    verdict_clear(verdict);
-    verdict->convention = VALUE_FORMAT_CODE;
-    if (!is_padded)
-        verdict->notice = g_strdup("stays text, since it held zero-padded codes in an earlier "
-                                   "load. If it holds numbers, pin its type with --type.");
+    verdict_clear(inferred);
+    inferred->convention = VALUE_FORMAT_CODE;
+    if (!has_leading_zeros)
+        inferred->notice = g_strdup("stays text, since it held zero-padded codes in an earlier "
+                                    "load. If it holds numbers, pin its type with --type.");
 }
 
-static Verdict try_type(ParseSpec spec, guint64 max_misfits, const Evidence *evidence)
+static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hints)
 {
-    Verdict verdict = {0};
+    Verdict inferred = {0};
     bool has_value_formats =
         type_is_number(spec.widest) || (type_is_temporal(spec.widest) && spec.widest != TYPE_TIME);
-    verdict.reading = has_value_formats ? read_either_way(&verdict, spec, max_misfits, evidence)
-                                        : parsed_column_new(spec, max_misfits);
-    const ParsedColumn *reading = verdict.reading;
-    if (!reading)
-        return verdict;
-    if (!spec.is_pinned && !is_convincing(reading, evidence)) {
-        verdict_clear(&verdict);
-        return verdict;
+    inferred.reading = has_value_formats
+                           ? parse_in_both_formats(&inferred, spec, max_invalid, hints)
+                           : parsed_column_new(spec, max_invalid);
+    const ParsedColumn *parsed = inferred.reading;
+    if (!parsed)
+        return inferred;
+    if (!spec.is_pinned && !is_convincing(parsed, hints)) {
+        verdict_clear(&inferred);
+        return inferred;
     }
-    if (depends_on_value_format(reading))
-        verdict.convention = reading->spec.convention;
-    if (type_is_temporal(reading->type) && reading->traits & TEMPORAL_HAS_SHORT_YEAR)
-        verdict.notice = g_strdup("has two-digit years, which were read as 1950 to 2049.");
-    if (type_is_number(reading->type) && !spec.is_pinned)
-        judge_code(&verdict, evidence);
-    return verdict;
+    if (depends_on_value_format(parsed))
+        inferred.convention = parsed->spec.convention;
+    if (type_is_temporal(parsed->type) && parsed->traits & TEMPORAL_HAS_SHORT_YEAR)
+        inferred.notice = g_strdup("has two-digit years, which were read as 1950 to 2049.");
+    if (type_is_number(parsed->type) && !spec.is_pinned)
+        keep_codes_as_text(&inferred, hints);
+    return inferred;
 }
 
-static Verdict read_as_settled(const Dictionary *dictionary, ParseSpec spec)
+static Verdict parse_as_settled(const Dictionary *dictionary, ParseSpec spec)
 {
     spec.dictionary = dictionary;
     bool is_text = spec.widest == TYPE_TEXT || spec.widest == TYPE_EMPTY;
@@ -184,26 +188,27 @@ static Verdict read_as_settled(const Dictionary *dictionary, ParseSpec spec)
                      .convention = spec.convention};
 }
 
-Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *evidence)
+Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *hints)
 {
     static const ValueType families[] = {TYPE_FLOAT,   TYPE_DATETIME, TYPE_TIME,
                                          TYPE_BOOLEAN, TYPE_UUID,     TYPE_BINARY};
-    ParseSpec spec = {.dictionary = dictionary, .has_placeholders = evidence->has_placeholders};
-    if (evidence->settled.is_settled)
-        return read_as_settled(dictionary, evidence->settled);
-    if (evidence->pinned_type == TYPE_TEXT)
+    ParseSpec spec = {.dictionary = dictionary, .has_placeholders = hints->has_placeholders};
+    if (hints->settled.is_settled)
+        return parse_as_settled(dictionary, hints->settled);
+    if (hints->pinned_type == TYPE_TEXT)
         return (Verdict){0};
-    if (evidence->pinned_type) {
-        spec.widest = evidence->pinned_type;
+    if (hints->pinned_type) {
+        spec.widest = hints->pinned_type;
         spec.is_pinned = true;
-        return try_type(spec, G_MAXUINT64, evidence);
+        return try_type(spec, G_MAXUINT64, hints);
     }
-    guint64 max_misfits = (row_count - dictionary_count(dictionary, NULL_CODE)) / ROWS_PER_MISFIT;
+    guint64 max_invalid =
+        (row_count - dictionary_count(dictionary, NULL_CODE)) / ROWS_PER_INVALID_VALUE;
     for (gsize i = 0; i < G_N_ELEMENTS(families); i++) {
         spec.widest = families[i];
-        Verdict verdict = try_type(spec, max_misfits, evidence);
-        if (verdict.reading || verdict.convention || verdict.was_open)
-            return verdict;
+        Verdict inferred = try_type(spec, max_invalid, hints);
+        if (inferred.reading || inferred.convention || inferred.was_open)
+            return inferred;
     }
     return (Verdict){0};
 }
@@ -217,9 +222,9 @@ ValueFormat inherit_value_format(ValueType type, ValueFormat previous)
     return is_relevant ? previous : VALUE_FORMAT_NONE;
 }
 
-void verdict_clear(Verdict *verdict)
+void verdict_clear(Verdict *inferred)
 {
-    g_clear_pointer(&verdict->reading, parsed_column_free);
-    g_free(verdict->notice);
-    *verdict = (Verdict){0};
+    g_clear_pointer(&inferred->reading, parsed_column_free);
+    g_free(inferred->notice);
+    *inferred = (Verdict){0};
 }

@@ -1,38 +1,40 @@
-/* Decides a column's type, decimal mark and day order from all of its spellings. */
+/* Infers a column's type, decimal mark and date order from all of its distinct texts. */
 #pragma once
 
 #include "parsed_column.h"
 
-/* A decimal mark and a day order; either may be VALUE_FORMAT_NONE. */
+/* A decimal mark and a date order. Either may be VALUE_FORMAT_NONE. */
 typedef struct {
     ValueFormat mark;
     ValueFormat order;
 } ValueFormats;
 
+/* What is known about a column besides its values. */
 typedef struct {
-    ValueType pinned_type; /* TYPE_EMPTY leaves it to the values */
+    ValueType pinned_type; /* chosen by the user, or TYPE_EMPTY */
     ValueFormats pinned;
-    ValueFormats siblings;       /* what the table's other columns agree on */
-    ValueFormat previous;        /* of this column in the dataset's previous load */
-    const char *previous_source; /* of that load, if a notice is to name it; or NULL */
-    bool has_comma_elsewhere; /* a file of the same name from another place has a decimal comma */
-    bool was_boolean;         /* in the previous load, so that one letter alone is too */
-    ParseSpec settled;        /* if it is, it overrules all else; it needs no tally */
+    ValueFormats siblings; /* what the table's other columns agree on */
+    ValueFormat previous;  /* of this column in the dataset's previous snapshot */
+    const char
+        *previous_source;     /* the source of that snapshot, if a notice should name it; or NULL */
+    bool has_comma_elsewhere; /* a file of this name in another folder has a decimal comma */
+    bool was_boolean;         /* in the previous snapshot, so a single letter is a boolean too */
+    ParseSpec settled;        /* overrules all else if its is_settled is set; needs no dictionary */
     Comparison comparison;
-    bool is_declared_text; /* so the type that its values would have had is of interest */
+    bool is_declared_text; /* the source declares text, so a narrower type is worth reporting */
     bool has_placeholders;
-    bool doubts_point; /* in this source, 1.234 may well be a thousand and more */
+    bool doubts_point; /* in this source, 1.234 may well mean 1234 */
 } Evidence;
 
 typedef struct {
     ParsedColumn *reading; /* NULL for text, and for a column of nulls */
     ValueFormat convention;
-    bool was_open; /* the column's own values did not settle the convention */
-    char *notice;
+    bool was_open; /* the column's own values did not decide the format */
+    char *notice;  /* a doubt to tell the user of, or NULL */
 } Verdict;
 
-Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *evidence);
-void verdict_clear(Verdict *verdict);
+Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *hints);
+void verdict_clear(Verdict *inferred);
 
-/* For a column whose values needed no convention: what to hand on to its next load. */
+/* Returns the format to remember for the next load of a column whose values needed none. */
 ValueFormat inherit_value_format(ValueType type, ValueFormat previous);

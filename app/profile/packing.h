@@ -1,7 +1,8 @@
-/* Timestamps and long numbers are the commonest near-unique values, and sixteen characters spell
- * them: ",-.T0123456789: ". Two of those fit a byte, which lets such a value lie in its tally
- * entry. The first half of the text goes in the low four bits of the bytes, the second half in the
- * high. */
+/* Packs two characters into each byte, so that more texts fit in a dictionary entry.
+ *
+ * Timestamps and long numbers are the most common near-unique values, and they need only these
+ * sixteen characters: ",-.T0123456789: ". The first half of a text goes into the low four bits of
+ * the bytes, and the second half into the high four. */
 #pragma once
 
 #include "base/cell.h"
@@ -10,7 +11,7 @@ typedef guchar Bytes __attribute__((vector_size(16)));
 
 enum {
     PACKED_BYTES = 11,
-    FIRST_PACKED = ',', /* the characters are the next sixteen, with T for / and a space for ; */
+    FIRST_PACKED = ',', /* the first of sixteen in ASCII, where T replaces / and space replaces ; */
 };
 
 static inline Bytes bytes_load(const void *from)
@@ -20,24 +21,24 @@ static inline Bytes bytes_load(const void *from)
     return bytes;
 }
 
-/* Swaps the two odd characters with those whose places they take, and so undoes itself. */
-static inline Bytes swap_odd_ones(Bytes text)
+/* Swaps T with / and space with ;. Applying it twice restores the text. */
+static inline Bytes swap_separators(Bytes text)
 {
     return text ^ ((Bytes)((text == 'T') | (text == '/')) & ('T' ^ '/')) ^
            ((Bytes)((text == ' ') | (text == ';')) & (' ' ^ ';'));
 }
 
-/* A character that cannot be packed comes out above 15. */
+/* Maps each character to its four bits. One that cannot be packed gives a number above 15. */
 static inline Bytes half_to_nibbles(const char *text)
 {
-    return swap_odd_ones(bytes_load(text)) - FIRST_PACKED;
+    return swap_separators(bytes_load(text)) - FIRST_PACKED;
 }
 
-/* Writes both halves, and some bytes past them. */
+/* Writes the unpacked text, and some bytes past it. */
 static inline void unpack_halves(char *out, Bytes packed)
 {
-    Bytes first = swap_odd_ones((packed & 0x0F) + FIRST_PACKED);
-    Bytes second = swap_odd_ones((packed >> 4) + FIRST_PACKED);
+    Bytes first = swap_separators((packed & 0x0F) + FIRST_PACKED);
+    Bytes second = swap_separators((packed >> 4) + FIRST_PACKED);
     memcpy(out, &first, sizeof first);
     memcpy(out + PACKED_BYTES, &second, sizeof second);
 }

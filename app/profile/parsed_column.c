@@ -3,7 +3,8 @@
 #include "values/literal.h"
 
 enum {
-    PROMISING_POINTS = 10000 /* after so many fit, the rest very likely will */
+    PROMISING_VALUE_COUNT =
+        10000 /* after so many valid values, the rest are very likely valid too */
 };
 
 typedef struct {
@@ -15,8 +16,6 @@ static char mark_of(const ParseSpec *spec)
 {
     return spec->convention == VALUE_FORMAT_COMMA ? ',' : '.';
 }
-
-/* The next three fail for a spelling that does not fit the attempt's type. */
 
 bool parse_spec_parse_number(const ParseSpec *spec, Text text, Number *number)
 {
@@ -36,7 +35,7 @@ static inline bool parse_temporal(const ParseSpec *spec, Text text, Temporal *te
             (temporal->type == TYPE_DATE && spec->widest == TYPE_DATETIME));
 }
 
-/* Returns its traits. */
+/* Returns the traits of the text, or 0 if it is invalid. */
 static guint parse_boolean(const ParseSpec *spec, Text text, bool *truth)
 {
     return boolean_parse(text, truth) & (spec->is_pinned ? ~0 : ~BOOLEAN_DIGIT);
@@ -52,70 +51,70 @@ static void count_unit(GArray *units, gunichar unit, guint32 rows)
     g_array_index(units, UnitCount, i).rows += rows;
 }
 
-static inline bool read_number(ParsedColumn *reading, Text text, SortEntry *point, GArray *units)
+static inline bool read_number(ParsedColumn *parsed, Text text, SortEntry *value, GArray *units)
 {
-    const ParseSpec *spec = &reading->spec;
+    const ParseSpec *spec = &parsed->spec;
     Number number;
     if (!parse_spec_parse_number(spec, text, &number))
         return false;
     if (number.unit)
-        count_unit(units, number.unit, point->count);
-    reading->traits |= number.traits;
+        count_unit(units, number.unit, value->count);
+    parsed->traits |= number.traits;
     if (number.traits & NUMBER_IS_INFINITE) {
-        point->key = number.is_negative ? KEY_LOWEST : KEY_HIGHEST;
+        value->key = number.is_negative ? KEY_LOWEST : KEY_HIGHEST;
         return true;
     }
-    reading->scale = MAX(reading->scale, -number.exponent);
-    reading->magnitude = MAX(reading->magnitude, number_magnitude(&number));
+    parsed->scale = MAX(parsed->scale, -number.exponent);
+    parsed->magnitude = MAX(parsed->magnitude, number_magnitude(&number));
     bool is_short = number_is_short(&number) && number.exponent == (gint8)number.exponent;
-    point->key = is_short ? (gint64)number_scaled(&number, -number.exponent) : KEY_OF_LONG_NUMBER;
-    if (number.exponent || reading->exponents.data) {
-        gint8 *exponents = buffer_reserve(&reading->exponents, spec->dictionary->size);
-        exponents[reading->point_count] = (gint8)number.exponent;
+    value->key = is_short ? (gint64)number_scaled(&number, -number.exponent) : KEY_OF_LONG_NUMBER;
+    if (number.exponent || parsed->exponents.data) {
+        gint8 *exponents = buffer_reserve(&parsed->exponents, spec->dictionary->size);
+        exponents[parsed->point_count] = (gint8)number.exponent;
     }
     return true;
 }
 
-static inline bool read_temporal(ParsedColumn *reading, Text text, SortEntry *point)
+static inline bool read_temporal(ParsedColumn *parsed, Text text, SortEntry *value)
 {
     Temporal temporal;
-    if (!parse_temporal(&reading->spec, text, &temporal))
+    if (!parse_temporal(&parsed->spec, text, &temporal))
         return false;
-    reading->type = MAX(reading->type, temporal.type);
-    reading->traits |= temporal.traits;
-    reading->ornate_count += (temporal.traits & TEMPORAL_IS_ORNATE) != 0;
-    reading->scale = MAX(reading->scale, temporal.fraction_digits);
-    point->key = temporal.ticks;
+    parsed->type = MAX(parsed->type, temporal.type);
+    parsed->traits |= temporal.traits;
+    parsed->ornate_count += (temporal.traits & TEMPORAL_IS_ORNATE) != 0;
+    parsed->scale = MAX(parsed->scale, temporal.fraction_digits);
+    value->key = temporal.ticks;
     return true;
 }
 
-static bool read_simple(ParsedColumn *reading, Text text, SortEntry *point)
+static bool read_simple(ParsedColumn *parsed, Text text, SortEntry *value)
 {
     bool truth = false;
     guint traits = 0;
-    if (reading->spec.widest == TYPE_BOOLEAN)
-        traits = parse_boolean(&reading->spec, text, &truth);
+    if (parsed->spec.widest == TYPE_BOOLEAN)
+        traits = parse_boolean(&parsed->spec, text, &truth);
     else
-        traits = reading->spec.widest == TYPE_UUID ? uuid_parse(text) : binary_parse(text);
-    reading->traits |= traits;
-    point->key = truth;
+        traits = parsed->spec.widest == TYPE_UUID ? uuid_parse(text) : binary_parse(text);
+    parsed->traits |= traits;
+    value->key = truth;
     return traits != 0;
 }
 
-static ValueType narrowest_type(const ParsedColumn *reading)
+static ValueType narrowest_type(const ParsedColumn *parsed)
 {
-    ValueType widest = reading->spec.widest;
-    if (reading->spec.is_pinned || reading->spec.is_settled ||
+    ValueType widest = parsed->spec.widest;
+    if (parsed->spec.is_pinned || parsed->spec.is_settled ||
         !(type_is_number(widest) || type_is_temporal(widest)))
         return widest;
     if (type_is_temporal(widest))
-        return reading->type;
-    if (reading->traits & (NUMBER_HAS_EXPONENT | NUMBER_IS_INFINITE))
+        return parsed->type;
+    if (parsed->traits & (NUMBER_HAS_EXPONENT | NUMBER_IS_INFINITE))
         return TYPE_FLOAT;
-    return reading->traits & NUMBER_HAS_MARK ? TYPE_DECIMAL : TYPE_INTEGER;
+    return parsed->traits & NUMBER_HAS_MARK ? TYPE_DECIMAL : TYPE_INTEGER;
 }
 
-static void choose_unit(ParsedColumn *reading, const GArray *units)
+static void choose_unit(ParsedColumn *parsed, const GArray *units)
 {
     UnitCount best = {0};
     for (guint i = 0; i < units->len; i++) {
@@ -123,8 +122,8 @@ static void choose_unit(ParsedColumn *reading, const GArray *units)
         if (next.rows > best.rows || (next.rows == best.rows && next.unit < best.unit))
             best = next;
     }
-    reading->unit = best.unit;
-    reading->has_mixed_units = units->len > 1;
+    parsed->unit = best.unit;
+    parsed->has_mixed_units = units->len > 1;
 }
 
 bool parse_spec_takes_for_null(const ParseSpec *spec, Text text)
@@ -132,11 +131,11 @@ bool parse_spec_takes_for_null(const ParseSpec *spec, Text text)
     return !text_trim(text).length || (spec->has_placeholders && is_placeholder(text));
 }
 
-ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_misfits)
+ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_invalid)
 {
     const Dictionary *dictionary = spec.dictionary;
-    g_autoptr(ParsedColumn) reading = g_new(ParsedColumn, 1);
-    *reading = (ParsedColumn){
+    g_autoptr(ParsedColumn) parsed = g_new(ParsedColumn, 1);
+    *parsed = (ParsedColumn){
         .spec = spec,
         .points.budget = dictionary->entries.budget,
         .exponents.budget = dictionary->entries.budget,
@@ -146,75 +145,76 @@ ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_misfits)
     g_autoptr(GArray) units = g_array_new(false, false, sizeof(UnitCount));
     bool is_ordered = type_is_ordered(spec.widest);
 
-    RawText room = {""};
+    RawText scratch = {""};
     for (guint32 code = 1; code < dictionary->size; code++) {
-        Text text = dictionary_text(dictionary, code, &room);
-        SortEntry point = {.code = code, .count = dictionary_count(dictionary, code)};
-        bool fits = type_is_number(spec.widest)     ? read_number(reading, text, &point, units)
-                    : type_is_temporal(spec.widest) ? read_temporal(reading, text, &point)
-                                                    : read_simple(reading, text, &point);
-        if (fits) {
-            reading->fit_rows += point.count;
+        Text text = dictionary_text(dictionary, code, &scratch);
+        SortEntry value = {.code = code, .count = dictionary_count(dictionary, code)};
+        bool is_valid = type_is_number(spec.widest)     ? read_number(parsed, text, &value, units)
+                        : type_is_temporal(spec.widest) ? read_temporal(parsed, text, &value)
+                                                        : read_simple(parsed, text, &value);
+        if (is_valid) {
+            parsed->fit_rows += value.count;
             if (is_ordered) {
-                SortEntry *points =
-                    buffer_reserve(&reading->points, sizeof point * dictionary->size);
-                points[reading->point_count++] = point;
-                if (G_UNLIKELY(reading->point_count == PROMISING_POINTS) && !reading->misfits->len)
-                    buffer_reserve_all(&reading->points, sizeof point * dictionary->size);
+                SortEntry *values =
+                    buffer_reserve(&parsed->points, sizeof value * dictionary->size);
+                values[parsed->point_count++] = value;
+                if (G_UNLIKELY(parsed->point_count == PROMISING_VALUE_COUNT) &&
+                    !parsed->misfits->len)
+                    buffer_reserve_all(&parsed->points, sizeof value * dictionary->size);
             }
         } else if (parse_spec_takes_for_null(&spec, text)) {
-            g_array_append_val(reading->nulls, code);
+            g_array_append_val(parsed->nulls, code);
         } else {
-            g_array_append_val(reading->misfits, code);
-            reading->misfit_rows += point.count;
-            if (reading->misfit_rows > max_misfits)
+            g_array_append_val(parsed->misfits, code);
+            parsed->misfit_rows += value.count;
+            if (parsed->misfit_rows > max_invalid)
                 return NULL;
         }
     }
-    reading->type = narrowest_type(reading);
-    choose_unit(reading, units);
-    return g_steal_pointer(&reading);
+    parsed->type = narrowest_type(parsed);
+    choose_unit(parsed, units);
+    return g_steal_pointer(&parsed);
 }
 
-void parsed_column_free(ParsedColumn *reading)
+void parsed_column_free(ParsedColumn *parsed)
 {
-    buffer_clear(&reading->points);
-    buffer_clear(&reading->exponents);
-    g_array_unref(reading->misfits);
-    g_array_unref(reading->nulls);
-    g_free(reading);
+    buffer_clear(&parsed->points);
+    buffer_clear(&parsed->exponents);
+    g_array_unref(parsed->misfits);
+    g_array_unref(parsed->nulls);
+    g_free(parsed);
 }
 
-static Number number_of(const ParsedColumn *reading, Text spelling)
+static Number number_of(const ParsedColumn *parsed, Text raw)
 {
     Number number;
-    if (!number_parse(spelling, mark_of(&reading->spec), &number))
+    if (!number_parse(raw, mark_of(&parsed->spec), &number))
         g_assert_not_reached();
     return number;
 }
 
-Number parsed_column_number(const ParsedColumn *reading, gsize code, RawText *room)
+Number parsed_column_number(const ParsedColumn *parsed, gsize code, RawText *scratch)
 {
-    return number_of(reading, dictionary_text(reading->spec.dictionary, code, room));
+    return number_of(parsed, dictionary_text(parsed->spec.dictionary, code, scratch));
 }
 
-Number parsed_column_unsorted_number(const ParsedColumn *reading, gsize index, RawText *room)
+Number parsed_column_unsorted_number(const ParsedColumn *parsed, gsize index, RawText *scratch)
 {
-    SortEntry point = ((const SortEntry *)reading->points.data)[index];
-    const gint8 *exponents = reading->exponents.data;
-    if (point.key == KEY_OF_LONG_NUMBER || point_is_infinite(point))
-        return parsed_column_number(reading, point.code, room);
-    return number_from_integer(point.key, exponents ? exponents[index] : 0);
+    SortEntry value = ((const SortEntry *)parsed->points.data)[index];
+    const gint8 *exponents = parsed->exponents.data;
+    if (value.key == KEY_OF_LONG_NUMBER || point_is_infinite(value))
+        return parsed_column_number(parsed, value.code, scratch);
+    return number_from_integer(value.key, exponents ? exponents[index] : 0);
 }
 
-gint64 parsed_column_ticks(const ParsedColumn *reading, Text spelling)
+gint64 parsed_column_ticks(const ParsedColumn *parsed, Text raw)
 {
     Temporal temporal;
-    parse_temporal(&reading->spec, spelling, &temporal);
+    parse_temporal(&parsed->spec, raw, &temporal);
     return temporal.ticks;
 }
 
-/* A moment is written as one of `temporal_type`. */
+/* Appends the canonical text. A date or time is written as a value of `temporal_type`. */
 static bool append_value(GString *out, const ParseSpec *spec, Text text, ValueType temporal_type,
                          bool is_utc)
 {
@@ -237,12 +237,12 @@ static bool append_value(GString *out, const ParseSpec *spec, Text text, ValueTy
     return true;
 }
 
-void parsed_column_append_canonical(GString *out, const ParsedColumn *reading, Text spelling)
+void parsed_column_append_canonical(GString *out, const ParsedColumn *parsed, Text raw)
 {
-    append_value(out, &reading->spec, spelling, reading->type, reading->traits & TEMPORAL_HAS_ZONE);
+    append_value(out, &parsed->spec, raw, parsed->type, parsed->traits & TEMPORAL_HAS_ZONE);
 }
 
-bool parse_spec_append_common_form(GString *out, const ParseSpec *spec, Text spelling)
+bool parse_spec_append_common_form(GString *out, const ParseSpec *spec, Text raw)
 {
-    return append_value(out, spec, spelling, TYPE_DATETIME, false);
+    return append_value(out, spec, raw, TYPE_DATETIME, false);
 }

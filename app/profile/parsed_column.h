@@ -1,4 +1,5 @@
-/* One attempt to read all of a column's spellings as one type, under one convention. */
+/* Parses all distinct texts of a column as one type and in one format, and records which are
+ * invalid. */
 #pragma once
 
 #include "dictionary.h"
@@ -10,7 +11,7 @@
 /* The keys of the infinities. */
 #define KEY_LOWEST G_MININT64
 #define KEY_HIGHEST G_MAXINT64
-/* For a number that has to be read from its spelling again. */
+/* The key of a number that is too long for a key, and must be parsed from its raw text again. */
 #define KEY_OF_LONG_NUMBER (G_MAXINT64 - 1)
 
 static inline bool point_is_infinite(SortEntry point)
@@ -22,61 +23,63 @@ typedef struct {
     const Dictionary *dictionary;
     ValueType widest; /* the widest type allowed: TYPE_FLOAT admits every number */
     ValueFormat convention;
-    bool is_pinned;        /* by the user, which admits 0 and 1 as booleans, and 20210403 */
-    bool is_settled;       /* by an earlier profile, so that the type is `widest` */
+    bool is_pinned;  /* the user chose the type, so 0 and 1 may be booleans, and 20210403 a date */
+    bool is_settled; /* an earlier profile chose the type, so it is exactly `widest` */
     bool has_placeholders; /* NA and the like are null */
-    gunichar unit;         /* if not 0, numbers in any other unit are misfits */
+    gunichar unit;         /* if not 0, numbers in any other unit are invalid */
 } ParseSpec;
 
 typedef struct {
     ParseSpec spec;
-    ValueType type;     /* the narrowest that all which fit have */
-    guint traits;       /* of any spelling that fits */
-    gsize ornate_count; /* of the spellings of moments */
-    gunichar unit;      /* the commonest */
+    ValueType type;     /* the narrowest type that holds all valid values */
+    guint traits;       /* the traits of all valid texts together */
+    gsize ornate_count; /* the number of dates and times that are not in ISO form */
+    gunichar unit;      /* the most common unit */
     bool has_mixed_units;
 
-    /* A point for each spelling that fits an ordered type. A moment's key is its ticks. A number's
-     * is its digits, to go with its exponent, until sorted_values_arrange brings all to one scale.
-     */
+    /* For an ordered type, one SortEntry for each valid text. The key of a date or time is its
+     * ticks. The key of a number is its digits, and `exponents` has its power of ten, until
+     * sorted_values_arrange brings all numbers to one scale. */
     Buffer points;
     gsize point_count;
-    Buffer exponents; /* of gint8, by point; empty if all are 0 */
-    int scale;        /* the most digits after the mark */
-    int magnitude;    /* the most before it */
+    Buffer exponents; /* of gint8, one for each value; empty if all are 0 */
+    int scale;        /* the largest number of digits after the decimal mark */
+    int magnitude;    /* the largest number of digits before the decimal mark */
 
-    GArray *misfits; /* of guint32 codes, ascending, like the next */
-    GArray *nulls;   /* blanks and placeholders */
+    GArray *misfits; /* of guint32: the codes of invalid texts, ascending */
+    GArray *nulls;   /* of guint32: the codes of blank texts and placeholders, ascending */
     guint64 fit_rows;
     guint64 misfit_rows;
 } ParsedColumn;
 
-/* Gives up, and returns NULL, once more than `max_misfits` rows do not fit. */
-ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_misfits);
-void parsed_column_free(ParsedColumn *reading);
+/* Returns NULL as soon as more than `max_invalid` rows are invalid. */
+ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_invalid);
+void parsed_column_free(ParsedColumn *parsed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ParsedColumn, parsed_column_free)
 
-/* The number of a point, until they are arranged. Quick, but it may lack its text of digits. */
-Number parsed_column_unsorted_number(const ParsedColumn *reading, gsize index, RawText *room);
+/* Returns the number at an index, before the values are sorted. This is fast, but the number may
+ * lack its text of digits. */
+Number parsed_column_unsorted_number(const ParsedColumn *parsed, gsize index, RawText *scratch);
 
-/* Whether its numbers have too many digits between them for exact keys. */
-static inline bool parsed_column_is_coarse(const ParsedColumn *reading)
+/* Whether the numbers span too many digits for a key to hold each of them exactly. */
+static inline bool parsed_column_is_coarse(const ParsedColumn *parsed)
 {
-    return type_is_number(reading->type) &&
-           reading->magnitude + reading->scale > NUMBER_INT64_DIGITS;
+    return type_is_number(parsed->type) && parsed->magnitude + parsed->scale > NUMBER_INT64_DIGITS;
 }
 
-/* For spellings that fit. A number borrows from the tally, or from `room`. */
-Number parsed_column_number(const ParsedColumn *reading, gsize code, RawText *room);
-gint64 parsed_column_ticks(const ParsedColumn *reading, Text spelling);
-void parsed_column_append_canonical(GString *out, const ParsedColumn *reading, Text spelling);
+/* These three take only valid texts. A Number borrows from the dictionary or from `scratch`. */
+Number parsed_column_number(const ParsedColumn *parsed, gsize code, RawText *scratch);
+gint64 parsed_column_ticks(const ParsedColumn *parsed, Text raw);
+void parsed_column_append_canonical(GString *out, const ParsedColumn *parsed, Text raw);
 
-/* These need no tally. The first is for a spelling that does not fit. */
+/* The functions below need no dictionary in the spec. */
+
+/* Whether a text that is not valid counts as null. */
 bool parse_spec_takes_for_null(const ParseSpec *spec, Text text);
 
-/* False if the spelling does not fit the type. The number borrows from the text. */
+/* Returns false for an invalid text. The number borrows from the text. */
 bool parse_spec_parse_number(const ParseSpec *spec, Text text, Number *number);
 
-/* Canonical text in which a date is its midnight and has no zone. False if the spelling does not
- * fit the type. */
-bool parse_spec_append_common_form(GString *out, const ParseSpec *spec, Text spelling);
+/* Appends canonical text in which a date is its midnight, and no zone is shown. Returns false for
+ * an invalid text. */
+bool parse_spec_append_common_form(GString *out, const ParseSpec *spec, Text raw);

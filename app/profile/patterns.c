@@ -1,6 +1,6 @@
-/* Values are counted by shape, at one level after another, until the commonest shapes cover enough
- * rows. A level is given up as soon as it cannot, and one that ran to the end feeds the next, so
- * most columns cost one pass over their values. */
+/* Values are counted by shape at ever coarser levels, until the most common shapes cover enough
+ * rows. A level is given up as soon as it cannot succeed. The shapes of a completed level are the
+ * input of the next, so most columns cost one pass over their values. */
 #include "patterns.h"
 
 #include "top_k.h"
@@ -15,23 +15,23 @@ enum {
 typedef struct {
     Dictionary dictionary; /* rows by shape; its nulls are the shapes too long to list */
     GArray *examples;      /* by shape, the code of a value that has it */
-} Shapes;
+} ShapeCounts;
 
-static void shapes_free(Shapes *shapes)
+static void shape_counts_free(ShapeCounts *shapes)
 {
     dictionary_clear(&shapes->dictionary);
     g_array_unref(shapes->examples);
     g_free(shapes);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shapes, shapes_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ShapeCounts, shape_counts_free)
 
-/* Counts the shapes of `finer`, or without it those of the values. Returns NULL once too many
- * rows are sure to be left out. */
-static Shapes *count_shapes(const Dictionary *values, const Shapes *finer, Shaper *shaper,
-                            const PatternRules *rules)
+/* Counts the shapes of `finer` if it is given, and otherwise those of the values. Returns NULL as
+ * soon as too many rows are sure to be uncovered. */
+static ShapeCounts *count_shapes(const Dictionary *values, const ShapeCounts *finer, Shaper *shaper,
+                                 const PatternRules *rules)
 {
     const Dictionary *from = finer ? &finer->dictionary : values;
-    g_autoptr(Shapes) shapes = g_new(Shapes, 1);
+    g_autoptr(ShapeCounts) shapes = g_new(ShapeCounts, 1);
     dictionary_init(&shapes->dictionary, from->entries.budget);
     shapes->examples = g_array_set_size(g_array_new(false, true, sizeof(guint32)), 1);
     for (gsize first = 1; first < from->size;) {
@@ -58,7 +58,8 @@ static void add_pattern(GArray *patterns, char *regex, GString *example, guint64
     g_array_append_val(patterns, pattern);
 }
 
-/* Shapes keep their line breaks, so all of them serve as well as the values. */
+/* Returns an expression that matches all the texts. These may be values or shapes, since shapes
+ * keep line breaks. */
 static char *catch_all(const Dictionary *values)
 {
     for (gsize code = 1; code < values->size; code++) {
@@ -69,27 +70,27 @@ static char *catch_all(const Dictionary *values)
     return g_strdup(".*");
 }
 
-/* Lists the commonest shapes, if they cover enough of the rows. */
-static bool list_shapes(GArray *patterns, const Dictionary *values, const Shapes *shapes,
+/* Lists the most common shapes if they cover enough rows, and otherwise returns false. */
+static bool list_shapes(GArray *patterns, const Dictionary *values, const ShapeCounts *shapes,
                         const Shaper *shaper, guint64 rows, const PatternRules *rules)
 {
     const Dictionary *dictionary = &shapes->dictionary;
     bool lists_all =
         dictionary->size - 1 <= rules->most && !dictionary_count(dictionary, NULL_CODE);
-    g_auto(TopK) ranking;
-    top_k_init(&ranking, dictionary, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
+    g_auto(TopK) top;
+    top_k_init(&top, dictionary, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
     for (gsize code = 1; code < dictionary->size; code++)
-        top_k_offer(&ranking, candidate_by_spelling(dictionary, code));
-    top_k_settle(&ranking);
+        top_k_offer(&top, candidate_by_spelling(dictionary, code));
+    top_k_settle(&top);
 
     guint64 uncovered = rows;
     guint count = 0;
-    while (count < ranking.kept->len && !(rules->vocabulary && uncovered <= rules->max_uncovered))
-        uncovered -= g_array_index(ranking.kept, Candidate, count++).count;
+    while (count < top.kept->len && !(rules->vocabulary && uncovered <= rules->max_uncovered))
+        uncovered -= g_array_index(top.kept, Candidate, count++).count;
     if (uncovered > rules->max_uncovered)
         return false;
     for (guint i = 0; i < count; i++) {
-        Candidate shape = g_array_index(ranking.kept, Candidate, i);
+        Candidate shape = g_array_index(top.kept, Candidate, i);
         Text example =
             DICTIONARY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
         add_pattern(patterns, shaper_regex(shaper, DICTIONARY_TEXT(dictionary, shape.code)),
@@ -110,7 +111,7 @@ static GString *first_value(const Dictionary *values)
     return text_copy_abridged(DICTIONARY_TEXT(values, code));
 }
 
-/* Looking is quicker than marking, and soon nearly every byte has been seen. */
+/* Testing the bytes is faster than marking them, and soon nearly every byte has been seen. */
 static bool has_only_seen(Text text, const bool seen[256])
 {
     const guchar *bytes = (const guchar *)text.bytes;
@@ -136,7 +137,7 @@ static void list_alphabet(GArray *patterns, const Dictionary *values, const Shap
     add_pattern(patterns, shaper_alphabet(shaper, seen, has_empty), first_value(values), rows);
 }
 
-/* Random hexadecimal digits have no shapes in common, though all UUIDs look alike. */
+/* UUIDs get a fixed pattern, because random hexadecimal digits have no shape in common. */
 static bool list_uuids(ColumnProfile *profile, const Dictionary *values, guint64 rows)
 {
     guint traits = profile->typing.traits;
@@ -153,14 +154,14 @@ void patterns_list(GArray *patterns, const Dictionary *dictionary, guint64 rows,
                    const PatternRules *rules)
 {
     Shaper shaper = {.vocabulary = rules->vocabulary};
-    g_autoptr(Shapes) finer = NULL;
+    g_autoptr(ShapeCounts) finer = NULL;
     for (ShapeLevel level = SHAPE_EXACT; level < SHAPE_LEVELS; level++) {
         shaper_set_level(&shaper, level);
-        g_autoptr(Shapes) shapes = count_shapes(dictionary, finer, &shaper, rules);
+        g_autoptr(ShapeCounts) shapes = count_shapes(dictionary, finer, &shaper, rules);
         if (shapes && list_shapes(patterns, dictionary, shapes, &shaper, rows, rules))
             return;
         if (shapes && !dictionary_count(&shapes->dictionary, NULL_CODE)) {
-            g_clear_pointer(&finer, shapes_free);
+            g_clear_pointer(&finer, shape_counts_free);
             finer = g_steal_pointer(&shapes);
         }
     }

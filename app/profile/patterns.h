@@ -1,4 +1,4 @@
-/* The regular expressions that a column's values follow. */
+/* Finds the regular expressions that a column's values match. */
 #pragma once
 
 #include "dictionary.h"
@@ -6,17 +6,18 @@
 #include "shape.h"
 
 typedef struct {
-    guint most;            /* patterns, the catch-all among them; at least 1 */
+    guint most;            /* the number of patterns at most, including the catch-all; at least 1 */
     guint64 max_uncovered; /* rows that may be left to the catch-all */
     bool has_empty;        /* some value is the empty text */
-    /* NULL for a profile's own patterns, which count every row. With one, the list ends once it
-     * covers enough, and has the catch-all only if there is room. */
+    /* NULL for the patterns of a profile, which count every row. With a vocabulary, the list ends
+     * once it covers enough rows, and gets the catch-all only if it is not full. */
     const Vocabulary *vocabulary;
 } PatternRules;
 
-/* Appends Patterns. `rows` are those that are not null. */
+/* Appends Pattern structs. `rows` is the number of rows that are not null. */
 void patterns_list(GArray *patterns, const Dictionary *dictionary, guint64 rows,
                    const PatternRules *rules);
 
-/* A profile's own. Needs the typing, and the misfit and empty counts. */
+/* Finds the patterns of a profile. Its type, and its counts of invalid and empty values, must be
+ * set. */
 void patterns_find(ColumnProfile *profile, const Dictionary *dictionary, guint64 rows);

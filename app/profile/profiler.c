@@ -1,51 +1,53 @@
-/* Finishing a column is two tasks: one reads its values, and as soon as that knows which spellings
- * are null, another measures the spellings. Big columns start first, and each tally is freed as
- * soon as both are done. Columns whose convention is open wait for a second round, in which they
- * hear what the others decided. */
+/* Finishing a column takes two tasks. The first infers its type and measures its values. As soon as
+ * that knows which texts are null, the second measures the raw texts. Large columns start first,
+ * and each dictionary is freed as soon as both tasks are done.
+ *
+ * If a column's own values do not decide its decimal mark or date order, it is deferred to a second
+ * round. There it is told what the other columns agree on. */
 #include "profiler.h"
 
-#include "base/error.h"
 #include "base/parallel.h"
 #include "cast_plan.h"
 #include "distribution.h"
 #include "duplicates.h"
 #include "lengths.h"
 #include "patterns.h"
-#include "personal_scan.h"
 #include "statistics.h"
-#include "totals_row.h"
+#include "values/decimal.h"
+
+#include <math.h>
 
 typedef struct {
     DictionaryBuilder builder;
-    CanonicalCodes classes;
-    Evidence evidence;
+    CanonicalCodes canonical;
+    Evidence hints;
     ColumnProfile *profile;
-    bool is_read; /* so its next task is to measure the spellings */
-    bool is_open;
+    bool is_parsed;   /* so its next task is to measure the raw texts */
+    bool is_deferred; /* to the second round */
     atomic_int running_tasks;
-} Column;
+} ColumnState;
 
 struct Profiler {
     ProfilerSettings settings;
     guint column_count;
-    Column *columns;
+    ColumnState *columns;
     atomic_size_t expected_rows;
     atomic_bool has_key;   /* some finished column tells all rows apart */
-    GAsyncQueue *tasks;    /* of Column; the engine itself sends a thread home */
-    GAsyncQueue *finished; /* of Column, as each leaves the round */
+    GAsyncQueue *tasks;    /* of ColumnState; the profiler itself tells a thread to end */
+    GAsyncQueue *finished; /* of ColumnState, as each is done with the round */
 };
 
-Profiler *profiler_new(guint column_count, const Evidence *evidence, ProfilerSettings settings)
+Profiler *profiler_new(guint column_count, const Evidence *hints, ProfilerSettings settings)
 {
     Profiler *profiler = g_new0(Profiler, 1);
     profiler->settings = settings;
     profiler->column_count = column_count;
-    profiler->columns = g_new0(Column, column_count);
+    profiler->columns = g_new0(ColumnState, column_count);
     for (guint i = 0; i < column_count; i++) {
-        Column *column = &profiler->columns[i];
+        ColumnState *column = &profiler->columns[i];
         dictionary_builder_init(&column->builder, settings.budget, column_count);
-        column->classes.map.budget = settings.budget;
-        column->evidence = evidence[i];
+        column->canonical.map.budget = settings.budget;
+        column->hints = hints[i];
     }
     return profiler;
 }
@@ -54,7 +56,7 @@ void profiler_free(Profiler *profiler)
 {
     for (guint i = 0; i < profiler->column_count; i++) {
         dictionary_builder_clear(&profiler->columns[i].builder);
-        buffer_clear(&profiler->columns[i].classes.map);
+        buffer_clear(&profiler->columns[i].canonical.map);
     }
     g_free(profiler->columns);
     g_free(profiler);
@@ -79,101 +81,183 @@ void profiler_add(Profiler *profiler, guint column, const Cell *cells, gsize cou
 
 void profiler_pin_point(Profiler *profiler, guint column)
 {
-    profiler->columns[column].evidence.pinned.mark = VALUE_FORMAT_POINT;
+    profiler->columns[column].hints.pinned.mark = VALUE_FORMAT_POINT;
+}
+
+/* Recognizing a row of totals */
+
+typedef struct {
+    gsize first_row;
+    char mark;
+    DecimalSum sum;
+    bool has_other_mark; /* some number has the other decimal mark, and was left out */
+} ColumnSum;
+
+static void add_run(void *context, const Dictionary *dictionary, const Codes *codes,
+                    gsize first_row)
+{
+    ColumnSum *column_sum = context;
+    AUTO_ARRAY guint32 *rows =
+        array_new(dictionary->entries.budget, sizeof *rows * dictionary->size);
+    codes_count_rows(codes, column_sum->first_row - MIN(first_row, column_sum->first_row), rows);
+    for (gsize code = 1; code < dictionary->size; code++) {
+        Text text = DICTIONARY_TEXT(dictionary, code);
+        Number number;
+        if (rows[code] && number_parse(text, column_sum->mark, &number))
+            decimal_sum_add(&column_sum->sum, &number, rows[code]);
+        else if (rows[code] && number_parse(text, column_sum->mark == '.' ? ',' : '.', &number))
+            column_sum->has_other_mark = true;
+    }
+}
+
+static bool is_sum_with_mark(DictionaryBuilder *builder, gsize first_row, Text total, char mark)
+{
+    Number claimed;
+    if (!number_parse(total, mark, &claimed))
+        return false;
+    ColumnSum column_sum = {first_row, .mark = mark};
+    decimal_sum_add(&column_sum.sum, &claimed, -1);
+    dictionary_builder_visit(builder, add_run, &column_sum);
+    /* A total may be rounded to its last place, or have been summed in doubles. */
+    int last_place =
+        claimed.traits & NUMBER_HAS_MARK
+            ? MAX(claimed.exponent, number_magnitude(&claimed) - NUMBER_DOUBLE_DIGITS + 2)
+            : claimed.exponent;
+    g_autofree char *difference = decimal_sum_finish(&column_sum.sum, -last_place);
+    return !column_sum.has_other_mark && fabs(g_ascii_strtod(difference, NULL)) <= 0.5;
 }
 
 bool profiler_adds_up_to(Profiler *profiler, guint column, gsize first_row, Text total)
 {
-    return total_is_sum(&profiler->columns[column].builder, first_row, total);
+    DictionaryBuilder *builder = &profiler->columns[column].builder;
+    return is_sum_with_mark(builder, first_row, total, '.') ||
+           is_sum_with_mark(builder, first_row, total, ',');
 }
 
-static void measure_values(Column *column, ParsedColumn *reading)
+/* Measuring one column */
+
+/* One e-mail address is enough to make a column personal, so the search ends at the first. */
+static void search_all_texts(PersonalEvidence *personal, const Dictionary *dictionary)
+{
+    RawText scratch = {""};
+    for (gsize code = 1; code < dictionary->size && !personal->is_found[PERSONAL_EMAIL]; code++)
+        personal_search(personal, dictionary_text(dictionary, code, &scratch));
+}
+
+/* Programs write whole numbers with ".0", so one decimal place may still be a card or a phone. */
+static bool is_whole(const ParsedColumn *parsed)
+{
+    return type_is_number(parsed->type) && parsed->scale <= 1;
+}
+
+static void find_personal_data(PersonalEvidence *personal, const Dictionary *dictionary,
+                               const ParsedColumn *parsed)
+{
+    if (!parsed || (is_whole(parsed) && parsed->magnitude >= SHORTEST_CARD)) {
+        search_all_texts(personal, dictionary);
+    } else {
+        for (guint i = 0; i < parsed->misfits->len; i++)
+            personal_search(
+                personal, DICTIONARY_TEXT(dictionary, g_array_index(parsed->misfits, guint32, i)));
+    }
+    if (parsed && !is_whole(parsed))
+        return;
+    gsize step = dictionary->size / MAX_SAMPLED + 1;
+    for (gsize code = 1; code < dictionary->size; code += step) {
+        budget_trim(dictionary->entries.budget);
+        if (dictionary_count(dictionary, code))
+            personal_sample(personal, DICTIONARY_TEXT(dictionary, code));
+    }
+}
+
+static void measure_values(ColumnState *column, ParsedColumn *parsed)
 {
     ColumnProfile *profile = column->profile;
-    bool is_measurable =
-        reading && (type_is_number(reading->type) || type_is_temporal(reading->type));
-    bool is_ordered = reading && type_is_ordered(reading->type);
-    SortedValues line = is_ordered ? sorted_values_arrange(reading) : (SortedValues){0};
+    bool is_measurable = parsed && (type_is_number(parsed->type) || type_is_temporal(parsed->type));
+    bool is_ordered = parsed && type_is_ordered(parsed->type);
+    SortedValues sorted = is_ordered ? sorted_values_arrange(parsed) : (SortedValues){0};
     if (is_measurable) {
-        profile->infinite_count = reading->fit_rows - line.rows;
-        if (line.count)
-            distribution_measure(profile, &line);
+        profile->infinite_count = parsed->fit_rows - sorted.rows;
+        if (sorted.count)
+            distribution_measure(profile, &sorted);
     }
-    distinct_measure(profile, &column->classes, &column->builder.dictionary,
-                     is_ordered ? &line : NULL, reading, column->evidence.comparison,
+    distinct_measure(profile, &column->canonical, &column->builder.dictionary,
+                     is_ordered ? &sorted : NULL, parsed, column->hints.comparison,
                      column->builder.row_count);
-    g_free(line.sum);
+    g_free(sorted.sum);
 }
 
-static void measure_spellings(Column *column)
+static void measure_raw_texts(ColumnState *column)
 {
     lengths_measure(column->profile, &column->builder.dictionary);
     patterns_find(column->profile, &column->builder.dictionary,
                   column->builder.row_count - column->profile->null_count);
 }
 
-static void record_verdict(const Profiler *profiler, Column *column, Verdict *verdict)
+static void record_type(const Profiler *profiler, ColumnState *column, Verdict *inferred)
 {
     ColumnProfile *profile = column->profile;
-    bool is_empty = column->builder.dictionary.size == 1 && !column->evidence.pinned_type;
+    bool is_empty = column->builder.dictionary.size == 1 && !column->hints.pinned_type;
     profile->typing.type = is_empty ? TYPE_EMPTY : TYPE_TEXT;
-    profile->typing.convention = verdict->convention;
-    profile->typing.comparison = column->evidence.comparison;
-    profile->notice = g_steal_pointer(&verdict->notice);
-    if (verdict->reading) {
-        cast_plan_describe(&profile->typing, verdict->reading);
+    profile->typing.convention = inferred->convention;
+    profile->typing.comparison = column->hints.comparison;
+    profile->notice = g_steal_pointer(&inferred->notice);
+    if (inferred->reading) {
+        cast_plan_describe(&profile->typing, inferred->reading);
         if (profiler->settings.finds_lookups)
-            cast_plan_find_lookups(&profile->typing, verdict->reading);
-        distinct_merge_nulls(profile, &column->classes, &column->builder.dictionary,
-                             verdict->reading);
-        profile->misfit_count = verdict->reading->misfit_rows;
+            cast_plan_find_lookups(&profile->typing, inferred->reading);
+        distinct_merge_nulls(profile, &column->canonical, &column->builder.dictionary,
+                             inferred->reading);
+        profile->misfit_count = inferred->reading->misfit_rows;
     }
     profile->null_count = dictionary_count(&column->builder.dictionary, NULL_CODE);
 }
 
-/* TYPE_EMPTY unless every value fits one. */
-static ValueType find_narrower_type(const Column *column)
+/* Returns the type that all values of a text column are valid in, or TYPE_EMPTY. */
+static ValueType find_narrower_type(const ColumnState *column)
 {
-    Verdict verdict = infer(&column->builder.dictionary, column->builder.row_count, &(Evidence){0});
-    const ParsedColumn *reading = verdict.reading;
-    ValueType type = reading && !reading->misfit_rows && !reading->nulls->len && reading->fit_rows
-                         ? reading->type
+    Verdict inferred =
+        infer(&column->builder.dictionary, column->builder.row_count, &(Evidence){0});
+    const ParsedColumn *parsed = inferred.reading;
+    ValueType type = parsed && !parsed->misfit_rows && !parsed->nulls->len && parsed->fit_rows
+                         ? parsed->type
                          : TYPE_EMPTY;
-    verdict_clear(&verdict);
+    verdict_clear(&inferred);
     return type;
 }
 
-static void read_values(Profiler *profiler, Column *column)
+static void parse_and_measure(Profiler *profiler, ColumnState *column)
 {
-    if (!column->is_open)
+    if (!column->is_deferred)
         dictionary_builder_finish(&column->builder);
-    Verdict verdict =
-        infer(&column->builder.dictionary, column->builder.row_count, &column->evidence);
-    if (verdict.was_open && !column->is_open) {
-        column->is_open = true;
+    Verdict inferred =
+        infer(&column->builder.dictionary, column->builder.row_count, &column->hints);
+    if (inferred.was_open && !column->is_deferred) {
+        column->is_deferred = true;
     } else {
-        record_verdict(profiler, column, &verdict);
-        column->is_read = true;
-        bool is_collated = profiler->settings.finds_lookups && !verdict.reading &&
-                           column->evidence.comparison == COMPARE_LIKE_A_SERVER;
+        record_type(profiler, column, &inferred);
+        column->is_parsed = true;
+        bool is_collated = profiler->settings.finds_lookups && !inferred.reading &&
+                           column->hints.comparison == COMPARE_LIKE_A_SERVER;
         if (!profiler->settings.finds_types_only) {
             column->running_tasks++;
             g_async_queue_push_front(profiler->tasks, column);
             column->profile->narrower_type =
-                column->evidence.is_declared_text ? find_narrower_type(column) : TYPE_EMPTY;
+                column->hints.is_declared_text ? find_narrower_type(column) : TYPE_EMPTY;
         }
-        personal_scan(&column->profile->personal, &column->builder.dictionary, verdict.reading);
+        find_personal_data(&column->profile->personal, &column->builder.dictionary,
+                           inferred.reading);
         if (!profiler->settings.finds_types_only || is_collated)
-            measure_values(column, verdict.reading);
+            measure_values(column, inferred.reading);
         if (is_collated)
             cast_plan_find_case_lookups(&column->profile->typing, &column->builder.dictionary,
-                                        &column->classes);
+                                        &column->canonical);
     }
-    verdict_clear(&verdict);
+    verdict_clear(&inferred);
 }
 
-/* The codes serve only to find duplicate rows, and a key rules those out. */
-static void release(Profiler *profiler, Column *column)
+/* The codes are needed only to find duplicate rows, and a table with a key has none. */
+static void free_measured_column(Profiler *profiler, ColumnState *column)
 {
     if (profile_group_count(column->profile) == column->builder.row_count)
         profiler->has_key = true;
@@ -183,20 +267,22 @@ static void release(Profiler *profiler, Column *column)
         dictionary_clear(&column->builder.dictionary);
 }
 
-static void run_task(Profiler *profiler, Column *column)
+static void run_task(Profiler *profiler, ColumnState *column)
 {
     if (!cancel_is_requested(profiler->settings.budget->cancel)) {
-        if (column->is_read)
-            measure_spellings(column);
+        if (column->is_parsed)
+            measure_raw_texts(column);
         else
-            read_values(profiler, column);
+            parse_and_measure(profiler, column);
     }
     if (--column->running_tasks)
         return;
-    if (column->is_read)
-        release(profiler, column);
+    if (column->is_parsed)
+        free_measured_column(profiler, column);
     g_async_queue_push(profiler->finished, column);
 }
+
+/* Running the tasks */
 
 static void *work(void *context)
 {
@@ -206,26 +292,26 @@ static void *work(void *context)
     return NULL;
 }
 
-static int compare_work(const void *a, const void *b)
+static int compare_sizes(const void *a, const void *b)
 {
-    gsize first_bytes = dictionary_builder_weight(&(*(Column *const *)a)->builder);
-    gsize second_bytes = dictionary_builder_weight(&(*(Column *const *)b)->builder);
+    gsize first_bytes = dictionary_builder_estimate_size(&(*(ColumnState *const *)a)->builder);
+    gsize second_bytes = dictionary_builder_estimate_size(&(*(ColumnState *const *)b)->builder);
     return (first_bytes < second_bytes) - (first_bytes > second_bytes);
 }
 
 static void run_round(Profiler *profiler, const Progress *progress)
 {
-    g_autoptr(GPtrArray) unread = g_ptr_array_new();
+    g_autoptr(GPtrArray) unparsed = g_ptr_array_new();
     for (guint i = 0; i < profiler->column_count; i++)
-        if (!profiler->columns[i].is_read)
-            g_ptr_array_add(unread, &profiler->columns[i]);
-    g_ptr_array_sort(unread, compare_work);
-    for (guint i = 0; i < unread->len; i++) {
-        ((Column *)unread->pdata[i])->running_tasks = 1;
-        g_async_queue_push(profiler->tasks, unread->pdata[i]);
+        if (!profiler->columns[i].is_parsed)
+            g_ptr_array_add(unparsed, &profiler->columns[i]);
+    g_ptr_array_sort(unparsed, compare_sizes);
+    for (guint i = 0; i < unparsed->len; i++) {
+        ((ColumnState *)unparsed->pdata[i])->running_tasks = 1;
+        g_async_queue_push(profiler->tasks, unparsed->pdata[i]);
     }
-    for (guint i = 0; i < unread->len; i++) {
-        progress->report(progress->context, (Advance){"measuring", (double)i / unread->len, 0});
+    for (guint i = 0; i < unparsed->len; i++) {
+        progress->report(progress->context, (Advance){"measuring", (double)i / unparsed->len, 0});
         g_async_queue_pop(profiler->finished);
     }
 }
@@ -237,7 +323,7 @@ static ValueFormat unanimous(guint votes, ValueFormat one, ValueFormat other)
     return has_one == has_other ? VALUE_FORMAT_NONE : (has_one ? one : other);
 }
 
-static void share_value_formats(Profiler *profiler)
+static void agree_on_value_formats(Profiler *profiler)
 {
     guint votes = 0;
     for (guint i = 0; i < profiler->column_count; i++)
@@ -245,7 +331,7 @@ static void share_value_formats(Profiler *profiler)
     ValueFormats agreed = {unanimous(votes, VALUE_FORMAT_POINT, VALUE_FORMAT_COMMA),
                            unanimous(votes, VALUE_FORMAT_DMY, VALUE_FORMAT_MDY)};
     for (guint i = 0; i < profiler->column_count; i++)
-        profiler->columns[i].evidence.siblings = agreed;
+        profiler->columns[i].hints.siblings = agreed;
 }
 
 static void run_rounds(Profiler *profiler, const Progress *progress)
@@ -257,7 +343,7 @@ static void run_rounds(Profiler *profiler, const Progress *progress)
     for (guint i = 0; i < count; i++)
         threads[i] = g_thread_new("measure", work, profiler);
     run_round(profiler, progress);
-    share_value_formats(profiler);
+    agree_on_value_formats(profiler);
     run_round(profiler, progress);
     for (guint i = 0; i < count; i++)
         g_async_queue_push(profiler->tasks, profiler);
@@ -269,7 +355,7 @@ static void run_rounds(Profiler *profiler, const Progress *progress)
 
 static void finish_codes(void *columns, gsize number)
 {
-    dictionary_builder_finish_codes(&((Column *)columns)[number].builder);
+    dictionary_builder_finish_codes(&((ColumnState *)columns)[number].builder);
 }
 
 static guint64 count_duplicate_rows(Profiler *profiler, guint64 row_count)
@@ -283,7 +369,7 @@ static guint64 count_duplicate_rows(Profiler *profiler, guint64 row_count)
     parallel_for(threads, profiler->column_count, finish_codes, profiler->columns);
     for (guint i = 0; i < profiler->column_count; i++)
         coded[i] =
-            (CodedColumn){&profiler->columns[i].builder.codes, &profiler->columns[i].classes};
+            (CodedColumn){&profiler->columns[i].builder.codes, &profiler->columns[i].canonical};
     return duplicates_count(coded, profiler->column_count, row_count, profiler->settings.threads,
                             profiler->settings.budget);
 }
@@ -307,10 +393,10 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
     if (!cancel_check(profiler->settings.budget->cancel, error))
         return NULL;
     for (guint i = 0; i < profiler->column_count; i++) {
-        CastPlan *typing = &profile->columns[i].typing;
-        if (!typing->convention)
-            typing->convention =
-                inherit_value_format(typing->type, profiler->columns[i].evidence.previous);
+        CastPlan *plan = &profile->columns[i].typing;
+        if (!plan->convention)
+            plan->convention =
+                inherit_value_format(plan->type, profiler->columns[i].hints.previous);
     }
     statistics_complete(profile);
     if (!profiler->settings.finds_types_only)

@@ -1,5 +1,5 @@
-/* Cells in, a profile out. Each cell is read once and counted in its column's tally; everything
- * else is then worked out once per distinct spelling. */
+/* Computes the profile of a table from its cells. Each cell is read once and counted in its
+ * column's dictionary. Everything else is then computed once for each distinct text. */
 #pragma once
 
 #include "base/progress.h"
@@ -12,35 +12,37 @@
 typedef struct {
     guint threads;
     Budget *budget;
-    bool finds_lookups;    /* for a typed view */
-    bool finds_types_only; /* and leaves the other figures empty */
+    bool finds_lookups;    /* fills in the lookups that a typed view needs */
+    bool finds_types_only; /* leaves the other statistics empty */
 } ProfilerSettings;
 
 typedef struct Profiler Profiler;
 
 /* `evidence` has an item for each column, and is copied. */
-Profiler *profiler_new(guint column_count, const Evidence *evidence, ProfilerSettings settings);
+Profiler *profiler_new(guint column_count, const Evidence *hints, ProfilerSettings settings);
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 
 Budget *profiler_budget(const Profiler *profiler);
 
-/* A guess at the final count of rows, which only helps to size tables. From any thread. */
+/* Gives a guess at the final row count, which helps to size the indexes. Any thread may call it. */
 void profiler_expect(Profiler *profiler, gsize row_count);
 
 /* Adds a column's next cells. Different columns may be fed from different threads at once. */
 void profiler_add(Profiler *profiler, guint column, const Cell *cells, gsize count);
 
-/* Overrules all other evidence of a column's decimal mark. */
+/* Makes a column's decimal mark the point, whatever else suggests otherwise. */
 void profiler_pin_point(Profiler *profiler, guint column);
 
-/* Whether a column's numbers, from `first_row` on, add up to `total` as far as it has digits. */
+/* Whether a column's numbers from `first_row` on add up to `total`, to the digits that it has. That
+ * tells a row of totals from a row of data. */
 bool profiler_adds_up_to(Profiler *profiler, guint column, gsize first_row, Text total);
 
-/* Once, after every column has had the same count of cells. Fails only when interrupted. */
+/* Call it once, when all columns have the same number of cells. It fails only if the step is
+ * stopped. */
 Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **error);
 
-/* In place of finishing: ends the adding, and then hands over what was counted of each column, with
- * its codes spelled out. Threads may take different columns at once. */
+/* These two replace profiler_finish for a caller that wants only dictionaries and codes. Seal the
+ * profiler once, and then take each column. Threads may take different columns at once. */
 void profiler_seal(Profiler *profiler);
 void profiler_take_column(Profiler *profiler, guint column, Dictionary *dictionary, Codes *codes);

@@ -34,31 +34,21 @@ static inline gsize bucket_of(Buckets buckets, Record record)
     return ((guint64)record.key - buckets.min_key) >> buckets.shift;
 }
 
-/* Trims the budget, and returns the end of the records to handle before doing so again. Working in
- * steps keeps the test out of the innermost loops. */
-static inline gsize begin_step(Budget *budget, gsize start, gsize end)
-{
-    budget_trim(budget);
-    return MIN(start + 4 * BUDGET_TRIM_STEP, end);
-}
-
 /* Chooses 2^bits buckets. Writes to `starts` where each begins, and then where the last ends. */
 static Buckets plan_buckets(const Record *records, gsize count, int bits, guint32 *starts,
                             Budget *budget)
 {
     gint64 min = records[0].key;
     gint64 max = min;
-    for (gsize i = 1; i < count;)
-        for (gsize stop = begin_step(budget, i, count); i < stop; i++) {
-            min = MIN(min, records[i].key);
-            max = MAX(max, records[i].key);
-        }
+    FOR_EACH_INDEX (i, 1, count, budget) {
+        min = MIN(min, records[i].key);
+        max = MAX(max, records[i].key);
+    }
     int range_bits = (int)g_bit_storage((guint64)max - (guint64)min);
     Buckets buckets = {(guint64)min, MAX(0, range_bits - bits), (gsize)1 << bits};
     memset(starts, 0, sizeof *starts * (buckets.count + 1));
-    for (gsize i = 0; i < count;)
-        for (gsize stop = begin_step(budget, i, count); i < stop; i++)
-            starts[bucket_of(buckets, records[i]) + 1]++;
+    FOR_EACH_INDEX (i, 0, count, budget)
+        starts[bucket_of(buckets, records[i]) + 1]++;
     for (gsize bucket = 1; bucket <= buckets.count; bucket++)
         starts[bucket] += starts[bucket - 1];
     return buckets;
@@ -99,13 +89,12 @@ static void partition(Record *records, Buckets buckets, const guint32 *starts, B
     for (bool is_unfinished = true; is_unfinished;) {
         is_unfinished = false;
         for (gsize bucket = 0; bucket < buckets.count; bucket++) {
-            for (gsize i = next[bucket], end = starts[bucket + 1]; i < end;)
-                for (gsize stop = begin_step(budget, i, end); i < stop; i++) {
-                    Record record = records[i];
-                    Record *target = &records[next[bucket_of(buckets, record)]++];
-                    records[i] = *target;
-                    *target = record;
-                }
+            FOR_EACH_INDEX (i, next[bucket], starts[bucket + 1], budget) {
+                Record record = records[i];
+                Record *target = &records[next[bucket_of(buckets, record)]++];
+                records[i] = *target;
+                *target = record;
+            }
             is_unfinished |= next[bucket] < starts[bucket + 1];
         }
     }
@@ -129,10 +118,9 @@ static void sort(Record *records, gsize count, Record *scratch, Budget *budget)
 
 static bool is_sorted(const Record *records, gsize count, Budget *budget)
 {
-    for (gsize i = 1; i < count;)
-        for (gsize stop = begin_step(budget, i, count); i < stop; i++)
-            if (records[i - 1].key > records[i].key)
-                return false;
+    FOR_EACH_INDEX (i, 1, count, budget)
+        if (records[i - 1].key > records[i].key)
+            return false;
     return true;
 }
 

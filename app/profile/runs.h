@@ -1,30 +1,45 @@
-/* The tallies that a column has spilled, one after another in a temporary file. Each *run* is what
- * was counted of some consecutive rows, so a spelling may be in several.
+/* The dictionaries that a column has spilled to a temporary file, and their merging.
  *
- * All runs' entries, null's apart, are numbered through from 1. */
+ * A *run* is the dictionary and the codes of some consecutive rows, so one text may occur in
+ * several runs. Merging gives exactly the dictionary and codes that unlimited memory would have
+ * given. They lie in files. If the step is cancelled or a file fails, the result is valid but
+ * incomplete. */
 #pragma once
 
 #include "codes.h"
 #include "dictionary.h"
 
-/* Views into the mapped file, which own nothing. */
 typedef struct {
-    Dictionary dictionary;
-    Codes codes;
-    gsize base; /* an entry's number is this plus its code */
-    gsize next; /* where in the file the next run begins */
-} Run;
+    gsize entry_count; /* of all runs, without the entries for null */
+    gsize text_size;   /* of their long texts */
 
-/* Start from {0}. */
-typedef struct {
-    TempFile temp_file;
-    gsize end; /* of the last whole run */
-    gsize entry_count;
-    gsize text_size; /* of the long spellings */
+    /* The rest is private. */
+    TempFile file;
+    gsize end; /* of the last complete run in the file */
+    Buffer duplicates;
+    gsize duplicate_count;
 } Runs;
 
+void runs_init(Runs *runs, Budget *budget);
+void runs_clear(Runs *runs);
+
+static inline bool runs_are_empty(const Runs *runs)
+{
+    return !runs->end;
+}
+
+/* Writes a run. A failure stops the step. */
 bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes);
 
-/* Steps `run`, which starts from {0}, on to the next. False after the last, and on an interrupt.
- * `file` is the mapped spool. */
-bool runs_step(const Runs *runs, const Buffer *file, Run *run);
+/* `first_row` is the number of rows before the run. The arguments last only for the call. */
+typedef void (*RunVisitor)(void *context, const Dictionary *dictionary, const Codes *codes,
+                           gsize first_row);
+
+void runs_visit(Runs *runs, RunVisitor visit, void *context);
+
+/* Fills an empty dictionary. Returns false, and leaves it without values, if the step stopped. */
+bool runs_merge_dictionaries(Runs *runs, Dictionary *merged);
+
+/* Appends the code of each row in the merged dictionary, whose size is `limit`. That dictionary
+ * must have been made, but may have been cleared since. */
+void runs_merge_codes(Runs *runs, Codes *merged, gsize limit);

@@ -4,16 +4,16 @@
 #include "packing.h"
 
 enum {
-    LONGEST_EXACT_SHAPE = 128,
-    LONGEST_COARSE_SHAPE = 48,
+    MAX_EXACT_SHAPE = 128,
+    MAX_COARSE_SHAPE = 48,
     STRIDE = sizeof(Bytes),
-    MAX_SPELLED_REPEATS = 6, /* SSIS writes \d\d\d for \d{3} */
+    MAX_WRITTEN_REPEATS = 6, /* SSIS writes \d\d\d for \d{3} */
 };
 
 #define SPECIAL "\\^$.|?*+()[]{}"
 #define SPECIAL_IN_A_SET "\\^-[]"
 
-/* The letters beyond ASCII, but for capitals. */
+/* The kinds of non-ASCII letters, except capitals. */
 static const struct {
     GUnicodeType kind;
     const char *regex;
@@ -44,7 +44,7 @@ void shaper_set_level(Shaper *shaper, ShapeLevel level)
         shaper->symbols[(guchar)vocabulary->joiners[i]] = 'a';
 }
 
-/* Writes whole strides, so `out` needs room past the text's length. */
+/* Writes whole strides, so `out` needs space past the text's length. */
 static void write_exact_ascii(char *out, Text text)
 {
     for (gsize done = 0; done < text.length; done += STRIDE) {
@@ -56,7 +56,7 @@ static void write_exact_ascii(char *out, Text text)
     }
 }
 
-/* The ASCII letter that stands for a letter beyond ASCII, or 0. */
+/* Returns the ASCII letter that stands for a non-ASCII letter, or 0 for any other character. */
 static guchar classify(Shaper *shaper, const char *character)
 {
     GUnicodeType kind = g_unichar_type(g_utf8_get_char(character));
@@ -78,12 +78,12 @@ static inline guchar stand_in(Shaper *shaper, const char *character)
 }
 
 /* Stops once the shape is longer than `longest`, and returns its length. */
-static gsize write_shape(char *out, Shaper *shaper, Text text, gsize longest)
+static gsize write_shape(char *out, Shaper *shaper, Text text, gsize max_length)
 {
     bool drops_repeats = shaper->level != SHAPE_EXACT;
     gsize length = 0;
     guchar previous = 0;
-    for (const char *at = text.bytes; at < text_end(text) && length <= longest; at++) {
+    for (const char *at = text.bytes; at < text_end(text) && length <= max_length; at++) {
         guchar c = (guchar)*at;
         if (G_UNLIKELY(c >= 0xC0)) {
             guchar letter = stand_in(shaper, at);
@@ -103,17 +103,17 @@ bool shaper_append_shape(GString *out, Text text, guint32 code, void *context)
     (void)code;
     Shaper *shaper = context;
     gsize start = out->len;
-    if (out->allocated_len < start + LONGEST_EXACT_SHAPE + STRIDE + 1)
-        g_string_truncate(g_string_set_size(out, start + LONGEST_EXACT_SHAPE + STRIDE), start);
+    if (out->allocated_len < start + MAX_EXACT_SHAPE + STRIDE + 1)
+        g_string_truncate(g_string_set_size(out, start + MAX_EXACT_SHAPE + STRIDE), start);
 
-    gsize longest = shaper->level == SHAPE_EXACT ? LONGEST_EXACT_SHAPE : LONGEST_COARSE_SHAPE;
+    gsize max_length = shaper->level == SHAPE_EXACT ? MAX_EXACT_SHAPE : MAX_COARSE_SHAPE;
     gsize length = text.length;
-    if (shaper->level == SHAPE_EXACT && length <= longest && padded_is_ascii(text))
+    if (shaper->level == SHAPE_EXACT && length <= max_length && padded_is_ascii(text))
         write_exact_ascii(out->str + start, text);
     else
-        length = write_shape(out->str + start, shaper, text, longest);
-    out->len += length <= longest ? length : 0;
-    return length <= longest;
+        length = write_shape(out->str + start, shaper, text, max_length);
+    out->len += length <= max_length ? length : 0;
+    return length <= max_length;
 }
 
 static void append_literal(GString *regex, const Shaper *shaper, gunichar c, const char *special)
@@ -178,7 +178,7 @@ char *shaper_regex(const Shaper *shaper, Text shape)
         for (next = g_utf8_next_char(at); next < text_end(shape) && *next == *at && *at >> 7 == 0;
              next++)
             repeats++;
-        int copies = shaper->vocabulary && repeats <= MAX_SPELLED_REPEATS ? repeats : 1;
+        int copies = shaper->vocabulary && repeats <= MAX_WRITTEN_REPEATS ? repeats : 1;
         for (int i = 0; i < copies; i++)
             if (is_class((guchar)*at))
                 append_class(regex, shaper, *at);

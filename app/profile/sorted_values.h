@@ -1,34 +1,35 @@
-/* A column's numbers, moments or booleans in order, on one line.
+/* The numbers, dates, times or booleans of a column in ascending order.
  *
- * Keys stand in for values wherever all of them are visited. Figures that must be exact (extremes,
- * quantiles, fences, bin edges) are worked out on the few values that they involve, as decimals. */
+ * Code that visits all values uses their keys. Statistics that must be exact, such as extremes,
+ * percentiles and bin edges, involve only a few values and are computed on their decimal text. */
 #pragma once
 
 #include "parsed_column.h"
 
 typedef struct {
     const ParsedColumn *reading;
-    const SortEntry *points; /* the finite ones, ascending */
+    const SortEntry *points; /* the finite values, ascending */
     gsize count;
     guint64 rows;
-    int scale; /* keys are values times 10^scale, give or take one offset */
+    int scale; /* a key is its value times 10^scale, less an offset that all keys have in common */
     char *sum; /* of the numbers; the caller frees it */
 } SortedValues;
 
-/* Sorts the reading's points, infinities included, and borrows the finite ones. */
-SortedValues sorted_values_arrange(ParsedColumn *reading);
+/* Sorts the values of the parsed column, including infinities. The result borrows the finite ones.
+ */
+SortedValues sorted_values_arrange(ParsedColumn *parsed);
 
-/* Whether two of the reading's points are one value. */
-bool sorted_values_same_value(const ParsedColumn *reading, SortEntry a, SortEntry b);
+/* Whether two of the column's entries have the same value, as 1.5 and 1.50 do. */
+bool sorted_values_same_value(const ParsedColumn *parsed, SortEntry a, SortEntry b);
 
-/* The exact value of a point, as a decimal; for a moment, its ticks. */
-char *sorted_values_value(const SortedValues *line, gsize index);
+/* Returns the exact value at an index as a decimal. For a date or time, that is its ticks. */
+char *sorted_values_value(const SortedValues *sorted, gsize index);
 
-/* A decimal on this line as users see it: a moment becomes ISO text. */
-char *sorted_values_spell(const SortedValues *line, const char *decimal);
+/* Converts such a decimal to the text that users see. A date or time becomes ISO text. */
+char *sorted_values_spell(const SortedValues *sorted, const char *decimal);
 
-/* The count of points below the decimal, or with `or_equal` not above it. */
-gsize sorted_values_rank(const SortedValues *line, const char *decimal, bool or_equal);
+/* Counts the entries below the decimal. With `or_equal`, it also counts those equal to it. */
+gsize sorted_values_rank(const SortedValues *sorted, const char *decimal, bool or_equal);
 
-/* The rows of the points from `start` up to, but without, `end`. */
-guint64 sorted_values_rows(const SortedValues *line, gsize start, gsize end);
+/* Counts the rows of the entries from `start` up to, but not including, `end`. */
+guint64 sorted_values_rows(const SortedValues *sorted, gsize start, gsize end);

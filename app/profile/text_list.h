@@ -1,4 +1,5 @@
-/* A list of texts, packed end to end under the budget: a wide table's profile lists millions. */
+/* A list of texts that are stored end to end and count against the budget. The profile of a wide
+ * table lists millions. */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,15 +12,15 @@ typedef struct {
     gsize count;
 } TextList;
 
-/* What its fields mean is up to the list. */
+/* The owner of the list defines what the fields mean. */
 typedef struct {
     Text text;
     Text value; /* its bytes may be NULL */
     guint64 number;
-    gsize end; /* in the list */
+    gsize end; /* the offset of the next item */
 } TextItem;
 
 void text_list_add(TextList *list, Text text, Text value, guint64 number);
 
-/* Steps `item`, which starts from {0}, on to the next. False after the last. */
+/* Advances `item`, which starts from {0}. Returns false after the last. */
 bool text_list_step(const TextList *list, TextItem *item);

@@ -1,5 +1,5 @@
-/* Each distinct value is spelled anew, with its delimiters and terms replaced. The common ones of
- * those spellings are listed as they are, and the others by their shapes. */
+/* Each distinct value is normalized by replacing its delimiters and terms. The common normalized
+ * texts are listed literally, and the others by their shapes. */
 #include "tokens.h"
 
 #include "top_k.h"
@@ -11,8 +11,8 @@ enum {
 struct Glossary {
     bool ignores_case;
     GPtrArray *tags;
-    GHashTable *places; /* by tag, one more than its index */
-    GHashTable *terms;  /* by term, a GArray of its tags' indexes */
+    GHashTable *tag_numbers; /* by tag, its index plus 1 */
+    GHashTable *terms;       /* by term, a GArray of its tags' indexes */
 };
 
 static inline void append_character(GString *out, gunichar c, bool ignores_case)
@@ -36,7 +36,7 @@ Glossary *glossary_new(bool ignores_case)
 void glossary_free(Glossary *glossary)
 {
     g_hash_table_unref(glossary->terms);
-    g_hash_table_unref(glossary->places);
+    g_hash_table_unref(glossary->tag_numbers);
     g_ptr_array_unref(glossary->tags);
     g_free(glossary);
 }
@@ -44,10 +44,10 @@ void glossary_free(Glossary *glossary)
 bool glossary_add(Glossary *glossary, Text tag, Text term)
 {
     g_autofree char *name = g_strndup(tag.bytes, tag.length);
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(glossary->places, name));
-    if (!place) {
-        place = glossary->tags->len + 1;
-        g_hash_table_insert(glossary->places, name, GUINT_TO_POINTER(place));
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(glossary->tag_numbers, name));
+    if (!number) {
+        number = glossary->tags->len + 1;
+        g_hash_table_insert(glossary->tag_numbers, name, GUINT_TO_POINTER(number));
         g_ptr_array_add(glossary->tags, g_steal_pointer(&name));
     }
     g_autoptr(GString) key = g_string_new(NULL);
@@ -58,15 +58,15 @@ bool glossary_add(Glossary *glossary, Text tag, Text term)
         tags = g_array_new(false, false, sizeof(guint));
         g_hash_table_insert(glossary->terms, g_strdup(key->str), tags);
     }
-    g_array_append_vals(tags, &(guint){place - 1}, 1);
-    return place <= MAX_TAGS;
+    g_array_append_vals(tags, &(guint){number - 1}, 1);
+    return number <= MAX_TAGS;
 }
 
 typedef enum {
     IN_TOKEN,
     DELIMITER,
     SYMBOL,
-} Role;
+} CharacterRole;
 
 typedef struct {
     const TokenRules *rules;
@@ -76,14 +76,15 @@ typedef struct {
     bool counts_hits;
 } Tokenizer;
 
-static Role find_role(const TokenRules *rules, gunichar c)
+static CharacterRole find_role(const TokenRules *rules, gunichar c)
 {
     if (c && (g_utf8_strchr(" \t\r\n", -1, c) || g_utf8_strchr(rules->delimiters, -1, c)))
         return DELIMITER;
     return c && g_utf8_strchr(rules->symbols, -1, c) ? SYMBOL : IN_TOKEN;
 }
 
-/* The token lies at the end of `out`. Of a term's tags, the column's commonest is taken. */
+/* Replaces the token at the end of `out` by its tag, if it is a term. If the term has several tags,
+ * the most common one in the column is used. */
 static void replace_term(Tokenizer *tokenizer, GString *out, gsize start, guint32 code)
 {
     GHashTable *terms = tokenizer->rules->glossary->terms;
@@ -105,15 +106,15 @@ static bool append_tokens(GString *out, Text text, guint32 code, void *context)
     Tokenizer *tokenizer = context;
     gsize first = out->len;
     gsize token = first;
-    bool owes_space = false;
+    bool needs_space = false;
     for (const char *at = text.bytes; at < text_end(text); at = g_utf8_next_char(at)) {
         gunichar c = (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char(at);
-        Role role = c < 0x80 ? tokenizer->ascii_roles[c] : find_role(tokenizer->rules, c);
+        CharacterRole role = c < 0x80 ? tokenizer->ascii_roles[c] : find_role(tokenizer->rules, c);
         if (role != IN_TOKEN && tokenizer->hits)
             replace_term(tokenizer, out, token, code);
-        if (role != DELIMITER && owes_space)
+        if (role != DELIMITER && needs_space)
             token = g_string_append_c(out, ' ')->len;
-        owes_space = role == DELIMITER && out->len > first;
+        needs_space = role == DELIMITER && out->len > first;
         if (role != DELIMITER)
             append_character(out, c, tokenizer->rules->ignores_case);
         token = role == IN_TOKEN ? token : out->len;
@@ -140,21 +141,22 @@ static void tokenize(Dictionary *tokenized, Tokenizer *tokenizer)
             dictionary_add_respelled(tokenized, dictionary, code, append_tokens, tokenizer, codes);
 }
 
-/* They get at most half of the places, and leave the tally. Returns the rows that are left. */
+/* Lists the common texts literally, as at most half of the patterns, and zeroes their counts.
+ * Returns the number of rows that are left. */
 static guint64 list_literals(GArray *patterns, Dictionary *dictionary, guint64 rows,
                              PatternRules *rules)
 {
     if (rules->most < 2)
         return rows;
-    g_auto(TopK) ranking;
-    top_k_init(&ranking, dictionary, rules->most / 2, G_MAXUINT64);
-    for (gsize code = 1; code < dictionary->size; code++)
+    g_auto(TopK) top;
+    top_k_init(&top, dictionary, rules->most / 2, G_MAXUINT64);
+    FOR_EACH_INDEX (code, 1, dictionary->size, dictionary->entries.budget)
         if (dictionary_count(dictionary, code) > 1 &&
             dictionary_count(dictionary, code) * (guint64)ROWS_PER_LITERAL >= rows)
-            top_k_offer(&ranking, candidate_by_spelling(dictionary, code));
-    top_k_settle(&ranking);
-    for (guint i = 0; i < ranking.kept->len; i++, rules->most--) {
-        Candidate value = g_array_index(ranking.kept, Candidate, i);
+            top_k_offer(&top, candidate_by_spelling(dictionary, code));
+    top_k_settle(&top);
+    for (guint i = 0; i < top.kept->len; i++, rules->most--) {
+        Candidate value = g_array_index(top.kept, Candidate, i);
         Pattern pattern = {shaper_literal(&(Shaper){.vocabulary = rules->vocabulary},
                                           DICTIONARY_TEXT(dictionary, value.code)),
                            NULL, value.count};
@@ -181,7 +183,7 @@ guint64 tokens_list_patterns(GArray *patterns, const Dictionary *dictionary,
     dictionary_init(&tokenized, dictionary->entries.budget);
     tokenize(&tokenized, &tokenizer);
     guint64 rows = 0;
-    for (gsize code = 1; code < tokenized.size; code++)
+    FOR_EACH_INDEX (code, 1, tokenized.size, tokenized.entries.budget)
         rows += dictionary_count(&tokenized, code);
 
     Vocabulary vocabulary = {rules->ignores_case, joiners->str, tags};
