@@ -73,11 +73,11 @@ static bool matches_reference(const char *definition, const char *reference)
         return true;
     Token actual = token_at(definition);
     Token expected = token_at(reference);
-    while (!token_is(expected, ";") && text_equal(actual.text, expected.text)) {
+    while (*expected.text.bytes != ';' && text_equal(actual.text, expected.text)) {
         actual = token_after(actual);
         expected = token_after(expected);
     }
-    return token_is(expected, ";") && actual.kind == TOKEN_END;
+    return *expected.text.bytes == ';' && actual.kind == TOKEN_END;
 }
 
 /* Whether a table or an index has just one pair of parentheses, around its columns. It then has no
@@ -111,20 +111,25 @@ static bool is_harmless(SchemaObject object)
            (!g_str_equal(object.type, "view") && has_only_columns(object.definition));
 }
 
-/* A view with a dataset's name must be the typed view that one of the dataset's snapshots has
- * stored. typed_view.c checks that SELECT before assay uses it. */
+/* Whether a view's SELECT is the one stored with the snapshot whose rows it reads. typed_view.c
+ * checks that SELECT before assay uses it. */
+static bool is_typed_view(Sql *sql, const char *definition)
+{
+    Token name = token_after(token_after(token_at(definition)));
+    Text select = text_of(text_end(name.text));
+    const char *rows_table = g_strrstr(definition, "assay_rows_");
+    return rows_table && text_take(&select, " AS ") &&
+           sql_run(sql, "SELECT 1 FROM assay_snapshot WHERE id = ? AND typed_select = ?",
+                   SQL_VALUES(sql_int(g_ascii_strtoull(rows_table + strlen("assay_rows_"), NULL, 10)),
+                              sql_bytes(select)));
+}
+
+/* A view may have a dataset's name only if it is a typed view. */
 static void verify_view(Sql *sql, const char *name, const char *definition)
 {
-    g_autofree char *key = name_key(name);
-    g_autoptr(GString) head = g_string_new(NULL);
-    sql_append(head, "CREATE VIEW \"%w\" AS ", name);
-    Text select = text_of(definition);
-    if (text_take(&select, head->str) &&
-        sql_run(sql,
-                "SELECT 1 FROM assay_dataset d JOIN assay_snapshot ON dataset_id = d.id"
-                " WHERE name_key = ? AND typed_select = ? ORDER BY version DESC",
-                SQL_VALUES(sql_text(key), sql_bytes(select))))
+    if (is_typed_view(sql, definition))
         return;
+    g_autofree char *key = name_key(name);
     if (sql_run(sql, "SELECT 1 FROM assay_dataset WHERE name_key = ? OR name = ? COLLATE NOCASE",
                 SQL_VALUES(sql_text(key), sql_text(name))))
         sql_note_damage(

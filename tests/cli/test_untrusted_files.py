@@ -131,8 +131,8 @@ def test_the_stored_query_of_a_rule_can_only_read(assay, query):
 def test_a_report_gives_up_on_an_endless_stored_query(assay):
     stock(assay)
     tamper(assay, f"UPDATE assay_finding SET query = '{ENDLESS}' WHERE query NOTNULL")
-    page, said = run(assay, ["report", "orders", "--timeout", 0.1])
-    assert "none is new" in page or "was stopped" in said
+    done = assay("report", "orders", "--timeout", 0.5, exit=2)
+    assert "ran for 0.5 s without progress, and was stopped" in done.stderr and not done.stdout
 
 
 def test_a_kept_option_cannot_make_a_load_wait_on_a_pipe(assay):
