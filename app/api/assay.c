@@ -130,8 +130,9 @@ Sql *operation_open_workbench(AssaySession *session, bool may_create, GError **e
 {
     Session *core = &session->core;
     if (!core->workbench)
-        core->workbench = workbench_open(core->budget, session->config.workbench, may_create,
-                                         (LockWait){.seconds = session->config.wait.value}, error);
+        core->workbench = workbench_open(
+            core->budget, session->config.workbench, may_create,
+            (LockWait){session->config.wait.value, core->on_problem, core->listener}, error);
     return core->workbench ? &core->workbench->sql : NULL;
 }
 

@@ -21,10 +21,9 @@
  * operation at a time.
  *
  * The process. The library handles no signal, never exits, and changes neither the environment nor
- * the working folder. Three matters are therefore the program's:
+ * the working folder. Two matters are therefore the program's:
  *  - Ignore SIGPIPE and SIGXFSZ, so that a closed pipe or a size limit is only a failed write.
- *  - Allow many open files. Each column that spills to disk keeps one open.
- *  - Set $TMPDIR to choose where SQLite keeps its own temporary files. */
+ *  - Allow many open files. Each column that spills to disk keeps one open. */
 #pragma once
 
 #include "base/error.h"

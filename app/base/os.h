@@ -71,6 +71,20 @@ int os_create_temp_file(const char *folder, char **path);
 bool os_read_at(int file, gsize offset, void *data, gsize size);
 bool os_write_at(int file, gsize offset, const void *data, gsize size);
 
+/* Allocates disk space past the end of a file, without changing the file's size. Fails only if the
+ * disk is too full. It does nothing on a file system that cannot preallocate. */
+bool os_preallocate(int file, gsize size);
+
+/* Frees the space that is allocated past the end of a file. Nobody may write to it meanwhile. */
+void os_release_preallocation(int file);
+
+/* Waits until a file's data is on the disk. A failure is ignored. */
+void os_sync_file(int file);
+
+/* Starts writing a file to the disk from an offset on, and drops that part from the system's cache.
+ */
+void os_uncache_file(int file, gsize offset);
+
 /* Ignores a descriptor of -1. */
 void os_close(int file);
 

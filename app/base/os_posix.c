@@ -197,6 +197,37 @@ bool os_write_at(int file, gsize offset, const void *data, gsize size)
     return true;
 }
 
+bool os_preallocate(int file, gsize size)
+{
+#ifdef FALLOC_FL_KEEP_SIZE
+    struct stat status;
+    return fstat(file, &status) != 0 ||
+           fallocate(file, FALLOC_FL_KEEP_SIZE, status.st_size, (off_t)size) == 0 ||
+           (errno != ENOSPC && errno != EDQUOT);
+#else
+    (void)file, (void)size;
+    return true;
+#endif
+}
+
+void os_release_preallocation(int file)
+{
+    struct stat status;
+    /* If this fails, so does the write that needed the space, and that is reported. */
+    G_GNUC_UNUSED bool is_released =
+        fstat(file, &status) == 0 && ftruncate(file, status.st_size) == 0;
+}
+
+void os_sync_file(int file)
+{
+    fdatasync(file);
+}
+
+void os_uncache_file(int file, gsize offset)
+{
+    posix_fadvise(file, (off_t)offset, 0, POSIX_FADV_DONTNEED);
+}
+
 void os_close(int file)
 {
     if (file >= 0)

@@ -11,7 +11,7 @@ enum {
     WRITE_SIZE = 64 << 10
 };
 
-static const char *folder_of(const Budget *budget)
+const char *temp_file_folder(const Budget *budget)
 {
     return budget->temp_folder ? budget->temp_folder : g_get_tmp_dir();
 }
@@ -24,14 +24,14 @@ static bool fail_step(const TempFile *file)
                      "this needs more memory than --memory allows, and a temporary file in %s "
                      "could not take the rest: %s.\n"
                      "  Name a folder with more free space with --temp-dir, or raise --memory.",
-                     folder_of(file->budget), cause);
+                     temp_file_folder(file->budget), cause);
     return false;
 }
 
 static bool open_once(TempFile *file)
 {
     if (!file->is_open) {
-        file->descriptor = os_create_temp_file(folder_of(file->budget), NULL);
+        file->descriptor = os_create_temp_file(temp_file_folder(file->budget), NULL);
         file->is_open = file->descriptor >= 0;
     }
     return file->is_open || fail_step(file);
@@ -80,12 +80,12 @@ void temp_file_clear(TempFile *file)
 char *temp_file_make_named(const Budget *budget, GError **error)
 {
     char *path = NULL;
-    int descriptor = os_create_temp_file(folder_of(budget), &path);
+    int descriptor = os_create_temp_file(temp_file_folder(budget), &path);
     if (descriptor < 0)
         error_set(error,
                   "a temporary file cannot be made in %s: %s.\n"
                   "  Name another folder with --temp-dir.",
-                  folder_of(budget), g_strerror(errno));
+                  temp_file_folder(budget), g_strerror(errno));
     os_close(descriptor);
     return path;
 }

@@ -28,6 +28,9 @@ bool temp_file_read(const TempFile *file, gsize offset, void *data, gsize size);
 void temp_file_clear(TempFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TempFile, temp_file_clear)
 
+/* The folder in which a session's temporary files are made. */
+const char *temp_file_folder(const Budget *budget);
+
 /* Creates an empty private file that keeps its name, for a library that needs a path. Returns the
  * path. The caller removes the file. */
 char *temp_file_make_named(const Budget *budget, GError **error);

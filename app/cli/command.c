@@ -187,13 +187,6 @@ void call_clear(Call *call)
     g_clear_pointer(&call->options, g_free);
 }
 
-static void announce_wait(const char *path)
-{
-    g_autofree char *message =
-        g_strdup_printf("waiting for another program to finish with %s…", path);
-    terminal_message(message);
-}
-
 const char *call_workbench_path(const Call *call)
 {
     return call->assay->config.workbench;
@@ -204,7 +197,7 @@ Sql *call_open_workbench(Call *call, bool may_create, GError **error)
     if (!call->session->workbench)
         call->session->workbench =
             workbench_open(call->session->budget, call_workbench_path(call), may_create,
-                           (LockWait){call->assay->config.wait.value, announce_wait}, error);
+                           (LockWait){call->assay->config.wait.value, show_problem, call}, error);
     return call->session->workbench ? &call->session->workbench->sql : NULL;
 }
 

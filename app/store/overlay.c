@@ -1,5 +1,5 @@
 /* SQLite writes whole pages, and never reads across the end of one. So each page is either in the
- * base or in the temporary file, and one array says where. */
+ * base or in the temporary file, and one array says where it is. */
 #include "overlay.h"
 
 #include "base/temp_file.h"
@@ -10,13 +10,13 @@ enum {
 };
 
 struct Overlay {
-    sqlite3_vfs vfs; /* first, so that SQLite's pointer to it is one to the overlay */
-    sqlite3_vfs *usual;
+    sqlite3_vfs vfs; /* first, so that SQLite's pointer to it points to the whole */
+    sqlite3_vfs *temp_vfs;
     sqlite3_file *base;
     gsize page_size;
     gint64 size;
-    GMutex lock;   /* stored rows are read on other threads than the one that writes */
-    GArray *slots; /* of guint32, by page: its place in `written` from 1, or 0 for the base */
+    GMutex lock;   /* the row reader reads on other threads than the one that writes */
+    GArray *slots; /* of guint32, by page: its place in `written` from 1, or 0 */
     TempFile written;
 };
 
@@ -87,14 +87,14 @@ static int get_size(sqlite3_file *file, sqlite3_int64 *size)
     return SQLITE_OK;
 }
 
-/* Stands for closing the file, and for its sector size and its device's properties. */
+/* Serves as xClose, xSectorSize and xDeviceCharacteristics. */
 static int return_zero(sqlite3_file *file G_GNUC_UNUSED)
 {
     return 0;
 }
 
-/* No other connection sees the overlay and it ends with the process, so it needs no lock or sync.
- */
+/* No other connection sees the overlay, and it ends with the process. So it needs no locks and no
+ * syncs. */
 static int skip_lock_or_sync(sqlite3_file *file G_GNUC_UNUSED, int level G_GNUC_UNUSED)
 {
     return SQLITE_OK;
@@ -133,18 +133,17 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
     };
     Overlay *overlay = (Overlay *)vfs;
     if (!(flags & SQLITE_OPEN_MAIN_DB))
-        return overlay->usual->xOpen(overlay->usual, name, file, flags, granted);
+        return overlay->temp_vfs->xOpen(overlay->temp_vfs, name, file, flags, granted);
     *(OverlayFile *)file = (OverlayFile){{&methods}, overlay};
     if (granted)
         *granted = flags;
     return SQLITE_OK;
 }
 
-Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget)
+Overlay *overlay_new(sqlite3 *base, gsize page_size, sqlite3_vfs *temp_vfs, const Budget *budget)
 {
     Overlay *overlay = g_new(Overlay, 1);
-    sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
-    *overlay = (Overlay){*usual, usual, .page_size = page_size, .written.budget = budget,
+    *overlay = (Overlay){*temp_vfs, temp_vfs, .page_size = page_size, .written.budget = budget,
                          .slots = g_array_new(false, true, sizeof(guint32))};
     g_mutex_init(&overlay->lock);
     sqlite3_file_control(base, "main", SQLITE_FCNTL_FILE_POINTER, &overlay->base);
@@ -152,7 +151,7 @@ Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget)
     overlay->base->pMethods->xFileSize(overlay->base, &size);
     overlay->size = size;
     overlay->vfs.zName = g_strdup_printf("overlay-%p", (void *)overlay);
-    overlay->vfs.szOsFile = MAX(usual->szOsFile, (int)sizeof(OverlayFile));
+    overlay->vfs.szOsFile = MAX(temp_vfs->szOsFile, (int)sizeof(OverlayFile));
     overlay->vfs.xOpen = open_file;
     sqlite3_vfs_register(&overlay->vfs, false);
     return overlay;

@@ -8,11 +8,12 @@
 typedef struct Overlay Overlay;
 
 /* `base` must stay in one read transaction for as long as the overlay is used, and all of its pages
- * must be in its main file. */
-Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget);
+ * must be in its main file. `temp_vfs` opens the connection's other files. */
+Overlay *overlay_new(sqlite3 *base, gsize page_size, sqlite3_vfs *temp_vfs, const Budget *budget);
 
-/* Close the connection through it first. */
+/* Close the connection that uses it first. */
 void overlay_free(Overlay *overlay);
 
-/* For sqlite3_open_v2. One connection may open it, with its journal kept in memory. */
+/* Returns the URI to give to sqlite3_open_v2. Only one connection may open it, and that must keep
+ * its journal in memory. */
 char *overlay_uri(const Overlay *overlay);

@@ -1,3 +1,6 @@
+/* Three things keep a user's statement from writing. The authorizer refuses attaching, transactions
+ * and pragmas that set something. SQLite must report the prepared statement as read-only. And the
+ * connection runs with PRAGMA query_only. */
 #include "query.h"
 
 static const char READ_ONLY[] =
@@ -7,15 +10,15 @@ static const char READ_ONLY[] =
 static int authorize(void *context, int action, const char *first, const char *second,
                      const char *database, const char *view)
 {
-    static const char *const inquiries[] = {"table_info",      "table_xinfo", "table_list",
-                                            "index_list",      "index_info",  "foreign_key_list",
-                                            "integrity_check", "quick_check", NULL};
+    static const char *const reading_pragmas[] = {
+        "table_info",       "table_xinfo",     "table_list",  "index_list", "index_info",
+        "foreign_key_list", "integrity_check", "quick_check", NULL};
     (void)database, (void)view;
     if (action == SQLITE_READ)
         g_hash_table_add(((Query *)context)->tables_read, g_strdup(first));
     if (action == SQLITE_PRAGMA)
-        return !second || text_find(text_of(first), inquiries) >= 0 ? SQLITE_OK : SQLITE_DENY;
-    /* Other writes show in the statement itself, and query_only stands behind that. */
+        return !second || text_find(text_of(first), reading_pragmas) >= 0 ? SQLITE_OK : SQLITE_DENY;
+    /* Other writes are caught once the statement is prepared. */
     bool escapes = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
                    action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
     return escapes ? SQLITE_DENY : SQLITE_OK;
@@ -35,7 +38,7 @@ static bool explain_failure(const Sql *sql, int status, GError **error)
         return fail(error, READ_ONLY);
     if (g_str_equal(message->str, "parser stack overflow"))
         return fail(error,
-                    "the SQL is nested too deeply.\n  Work out a part of it in a WITH clause.");
+                    "the SQL is nested too deeply.\n  Move a part of it into a WITH clause.");
     /* The user wrote sum, and the translation has assay_sum. */
     if (g_str_has_suffix(message->str, "()"))
         g_string_replace(message, " assay_", " ", 1);

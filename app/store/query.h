@@ -1,4 +1,4 @@
-/* A user's own SQL, which may read everything and change nothing. */
+/* Runs a user's SQL, which may read everything and change nothing. */
 #pragma once
 
 #include "query_catalog.h"
@@ -7,9 +7,9 @@
 
 typedef struct {
     sqlite3_stmt *statement;
-    ResultType *types; /* by column of its result */
+    ResultType *types; /* one for each column of the result */
     QueryCatalog *catalog;
-    GHashTable *tables_read; /* the set of SQLite's tables that it reads, through views too */
+    GHashTable *tables_read; /* the names of the tables that it reads, also through views */
     const Sql *sql;
 } Query;
 
@@ -19,7 +19,7 @@ Query *query_new(Sql *sql, const char *text, GError **error);
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
 
-/* For assay's own SQL, which SQLite takes as it is. It has no catalog and no known types. */
+/* Prepares assay's own SQL as it is. The query has no catalog, and its types are unknown. */
 Query *query_new_untranslated(Sql *sql, const char *text, GError **error);
 
 /* Whether a value of this column of the result is an exact number that SQLite holds as text. */

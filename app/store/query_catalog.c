@@ -1,3 +1,7 @@
+/* A snapshot is described column by column. Each column gets the SQL that reads its values from the
+ * table of rows, and the facts from its profile that decide how the translator must treat it.
+ *
+ * Any other table or view is described by its declared types. */
 #include "query_catalog.h"
 
 #include "base/name.h"
@@ -6,42 +10,42 @@
 #include "values/literal.h"
 
 enum {
-    COMMONEST_VALUES = 20,
+    MAX_COMMON_VALUES = 20,
     SAMPLED_VALUES = 1000,
 };
 
 typedef struct {
-    SqlTable table; /* first, so that a column leads back to all of this */
+    SqlTable table; /* first, so that a column's table points to the whole */
     Snapshot *snapshot;
-    Rows *facts; /* a row for each column */
+    Rows *facts; /* what the workbench stores about each column */
     Settings *settings;
     GPtrArray *texts;
-} StoredTable;
+} CatalogTable;
 
-static void stored_table_free(void *data)
+static void catalog_table_free(void *data)
 {
-    StoredTable *stored = data;
-    g_free(stored->table.columns);
-    g_clear_pointer(&stored->snapshot, snapshot_free);
-    g_clear_pointer(&stored->facts, rows_free);
-    g_clear_pointer(&stored->settings, settings_free);
-    g_ptr_array_unref(stored->texts);
-    g_free(stored);
+    CatalogTable *entry = data;
+    g_free(entry->table.columns);
+    g_clear_pointer(&entry->snapshot, snapshot_free);
+    g_clear_pointer(&entry->facts, rows_free);
+    g_clear_pointer(&entry->settings, settings_free);
+    g_ptr_array_unref(entry->texts);
+    g_free(entry);
 }
 
-static const char *keep_text(StoredTable *stored, const char *format, ...)
+static const char *keep_text(CatalogTable *entry, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(stored->texts, text);
+    g_ptr_array_add(entry->texts, text);
     return text;
 }
 
-static const StoredTable *table_of(const SqlColumn *column)
+static const CatalogTable *table_of(const SqlColumn *column)
 {
-    return (const StoredTable *)column->table;
+    return (const CatalogTable *)column->table;
 }
 
 static Row facts_of(const SqlColumn *column)
@@ -68,47 +72,51 @@ ParseSpec stored_parse_spec(Row column, const Settings *settings)
     };
 }
 
-static bool is_zoned(Sql *sql, const StoredTable *stored, Row facts, const char *view_sql)
+/* Whether a column's timestamps have time zones. The typed view gives those in UTC, with +00:00. */
+static bool is_zoned(Sql *sql, const CatalogTable *entry, Row facts, const char *view_sql)
 {
     if (row_has(facts, "misfit_count"))
         return g_str_has_suffix(row_text(facts, "min_value").bytes, "+00:00");
     g_autoptr(GString) probe = g_string_new(NULL);
     sql_append(probe, "SELECT (%s) LIKE '%%+00:00' FROM %s WHERE (%s) NOTNULL", view_sql,
-               stored->table.from, view_sql);
+               entry->table.from, view_sql);
     return sql_run(sql, probe->str, NULL);
 }
 
-/* The stored view has every value right but for numbers, and has NULL for the invalid ones. */
-static const char *write_column(StoredTable *stored, const SqlColumn *column, const ParseSpec *spec,
+/* Returns the SQL for a column's values. The typed view's SQL serves for all types except numbers,
+ * which it rounds. But it gives NULL for an invalid value, so assay_read supplies those. */
+static const char *write_column(CatalogTable *entry, const SqlColumn *column, const ParseSpec *spec,
                                 const char *view_sql)
 {
     if (column->type == TYPE_TEXT || column->type == TYPE_EMPTY)
         return column->type ? view_sql : "NULL";
-    const char *read = keep_text(stored, "assay_read(r.\"%w\", %lld)", column->name,
+    const char *read = keep_text(entry, "assay_read(r.\"%w\", %lld)", column->name,
                                  (sqlite3_int64)runtime_how_to_read(spec));
     if (type_is_number(column->type))
         return read;
     const char *value =
-        column->may_be_invalid ? keep_text(stored, "coalesce(%s, %s)", view_sql, read) : view_sql;
-    /* A join can index a column only if it has the affinity of the other side. UUIDs meet text. The
-     * others meet values that functions give, which have none, and a plus sign leaves none. */
+        column->may_be_invalid ? keep_text(entry, "coalesce(%s, %s)", view_sql, read) : view_sql;
+    /* A join can index a column only if it has the affinity of the other side. UUIDs and binary
+     * values are compared with text. The other types are compared with the results of functions,
+     * which have no affinity. A unary plus removes the affinity. */
     bool is_like_text = column->type == TYPE_UUID || column->type == TYPE_BINARY;
-    return keep_text(stored, is_like_text ? "CAST(%s AS TEXT)" : "+(%s)", value);
+    return keep_text(entry, is_like_text ? "CAST(%s AS TEXT)" : "+(%s)", value);
 }
 
-/* Without a profile, any number may be long, and any cell that is looked up invalid. */
-static void describe_column(Sql *sql, StoredTable *stored, Row facts, const char *view_sql)
+/* Without a profile, any number may be long, and any column with lookups may have invalid
+ * values. */
+static void describe_column(Sql *sql, CatalogTable *entry, Row facts, const char *view_sql)
 {
-    ParseSpec spec = stored_parse_spec(facts, stored->settings);
+    ParseSpec spec = stored_parse_spec(facts, entry->settings);
     ValueType type = spec.widest;
     bool is_profiled = row_has(facts, "misfit_count");
     guint64 short_digits = type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
-    SqlColumn *column = &stored->table.columns[facts.index];
+    SqlColumn *column = &entry->table.columns[facts.index];
     *column = (SqlColumn){
-        &stored->table,
+        &entry->table,
         row_string(facts, "column_name"),
         type,
-        .is_zoned = type == TYPE_DATETIME && is_zoned(sql, stored, facts, view_sql),
+        .is_zoned = type == TYPE_DATETIME && is_zoned(sql, entry, facts, view_sql),
         .ignores_case = g_str_has_suffix(view_sql, "NOCASE"),
         .may_be_long = (type == TYPE_INTEGER || type == TYPE_DECIMAL) &&
                        (!is_profiled || row_count(facts, "precision") > short_digits),
@@ -116,16 +124,16 @@ static void describe_column(Sql *sql, StoredTable *stored, Row facts, const char
             is_profiled ? row_count(facts, "misfit_count") > 0
                         : type != TYPE_TEXT && type != TYPE_EMPTY && strstr(view_sql, "EXISTS"),
     };
-    column->sql = write_column(stored, column, &spec, keep_text(stored, "%s", view_sql));
+    column->sql = write_column(entry, column, &spec, keep_text(entry, "%s", view_sql));
 }
 
-static bool describe_snapshot(Sql *sql, StoredTable *stored, const char *reference, GError **error)
+static bool describe_snapshot(Sql *sql, CatalogTable *entry, const char *reference, GError **error)
 {
-    const Snapshot *snapshot = stored->snapshot = snapshot_find(sql, reference, error);
+    const Snapshot *snapshot = entry->snapshot = snapshot_find(sql, reference, error);
     if (!snapshot || !snapshot_check_rows(snapshot, error))
         return false;
     g_auto(GStrv) options = snapshot_options(sql, snapshot);
-    const Rows *facts = stored->facts = sql_rows(
+    const Rows *facts = entry->facts = sql_rows(
         sql,
         "SELECT name AS column_name, type, convention, unit, declared_type, misfit_count, precision,"
         " iif(type = 'datetime', min_value, NULL) AS min_value"
@@ -133,23 +141,23 @@ static bool describe_snapshot(Sql *sql, StoredTable *stored, const char *referen
         SQL_VALUES(sql_int(snapshot->id)));
     g_auto(GStrv) view = typed_view_columns(sql, snapshot, facts->count);
     if (!sql_check(sql, error) ||
-        !(stored->settings = settings_parse((const char *const *)options, error)))
+        !(entry->settings = settings_parse((const char *const *)options, error)))
         return false;
     g_auto(GStrv) names = rows_strings(facts, "column_name");
     const char *row_id = rows_find_number_column((const char *const *)names);
-    SqlTable *table = &stored->table;
-    *table = (SqlTable){keep_text(stored, "main.\"%w\" r", snapshot->rows_table),
+    SqlTable *table = &entry->table;
+    *table = (SqlTable){keep_text(entry, "main.\"%w\" r", snapshot->rows_table),
                         g_new0(SqlColumn, facts->count), facts->count,
                         .row_number = {table, ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true,
-                                       .sql = row_id ? keep_text(stored, "r.%s", row_id) : NULL}};
+                                       .sql = row_id ? keep_text(entry, "r.%s", row_id) : NULL}};
     for (guint i = 0; i < facts->count; i++)
-        describe_column(sql, stored, (Row){facts, i}, view[i]);
+        describe_column(sql, entry, (Row){facts, i}, view[i]);
     return sql_check(sql, error);
 }
 
 /* Other tables */
 
-/* By SQLite's rules for a declared type. */
+/* Follows SQLite's rules for the affinity of a declared type. */
 static ValueType type_declared_as(const char *declaration)
 {
     g_autofree char *type = g_ascii_strup(declaration, -1);
@@ -161,7 +169,7 @@ static ValueType type_declared_as(const char *declaration)
                                                                                 : TYPE_EMPTY;
 }
 
-static bool refuse_table(Sql *sql, const char *name, GError **error)
+static bool fail_with_unknown_table(Sql *sql, const char *name, GError **error)
 {
     g_autoptr(Rows) rows = sql_rows(
         sql,
@@ -172,22 +180,22 @@ static bool refuse_table(Sql *sql, const char *name, GError **error)
     return sql_check(sql, error) && fail(error, "no such table: %s.%s", name, advice);
 }
 
-static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, const char *name,
+static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, const char *name,
                            GError **error)
 {
     static const char *const row_ids[] = {"rowid", "_rowid_", "oid"};
-    const Rows *facts = stored->facts =
+    const Rows *facts = entry->facts =
         sql_rows(sql, "SELECT name, type, hidden = 1 AS is_hidden FROM pragma_table_xinfo(?, ?)",
                  SQL_VALUES(sql_text(name), sql_text(schema)));
     if (!facts->count)
-        return refuse_table(sql, name, error);
-    SqlTable *table = &stored->table;
+        return fail_with_unknown_table(sql, name, error);
+    SqlTable *table = &entry->table;
     table->columns = g_new0(SqlColumn, facts->count + G_N_ELEMENTS(row_ids));
     bool has_row_id = sqlite3_table_column_metadata(sql->db, schema, name, NULL, NULL, NULL, NULL,
                                                     NULL, NULL) == SQLITE_OK;
     for (guint i = 0; i < facts->count; i++) {
         Row column = {facts, i};
-        /* Like assay_snapshots.loaded_at. */
+        /* An example is assay_snapshots.loaded_at. */
         bool is_own_time = g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 &&
                            g_ascii_strncasecmp(name, "assay_rows_", strlen("assay_rows_")) != 0 &&
                            g_str_has_suffix(row_text(column, "name").bytes, "_at");
@@ -197,7 +205,7 @@ static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, co
             table, row_string(column, "name"),
             is_own_time ? TYPE_DATETIME : type_declared_as(row_text(column, "type").bytes),
             .is_hidden = row_count(column, "is_hidden"), .may_be_long = is_metric};
-        has_row_id |= row_count(column, "is_hidden"); /* which only a virtual table has */
+        has_row_id |= row_count(column, "is_hidden"); /* only a virtual table has hidden columns */
     }
     g_auto(GStrv) names = rows_strings(facts, "name");
     for (gsize i = 0; has_row_id && i < G_N_ELEMENTS(row_ids); i++)
@@ -207,24 +215,24 @@ static bool describe_table(Sql *sql, StoredTable *stored, const char *schema, co
     return true;
 }
 
-/* The translator's questions */
+/* The callbacks of SqlCatalog */
 
 static SqlTable *find_table(void *context, const char *schema, const char *name, GError **error)
 {
     QueryCatalog *catalog = context;
     Sql *sql = catalog->sql;
-    StoredTable *stored = g_new0(StoredTable, 1);
-    stored->texts = g_ptr_array_new_with_free_func(sqlite3_free);
-    g_ptr_array_add(catalog->tables, stored);
+    CatalogTable *entry = g_new0(CatalogTable, 1);
+    entry->texts = g_ptr_array_new_with_free_func(sqlite3_free);
+    g_ptr_array_add(catalog->tables, entry);
     g_autofree char *key = name_key(name);
     const char *bound = schema ? NULL : g_hash_table_lookup(sql->bound_names, key);
     /* Another program's table may have taken the name while the dataset had no view. */
     bool is_snapshot =
         bound || (!g_str_has_prefix(key, "assay_") && snapshot_names_dataset(sql, name) &&
                   !sql_has_table_or_index(sql, name));
-    return (is_snapshot ? describe_snapshot(sql, stored, bound ? bound : name, error)
-                        : describe_table(sql, stored, schema, name, error))
-               ? &stored->table
+    return (is_snapshot ? describe_snapshot(sql, entry, bound ? bound : name, error)
+                        : describe_table(sql, entry, schema, name, error))
+               ? &entry->table
                : NULL;
 }
 
@@ -234,7 +242,8 @@ static bool is_invalid_value(void *context, const SqlColumn *column, const char 
                             facts_of(column).index + 1, text);
 }
 
-/* Of some rows with a `value` and its `count`. Sets `has_code` if one is a number like 007. */
+/* Whether most of the values are numbers or dates. Each row has a `value` and its `count`. Sets
+ * `has_code` if a value is a number like 007. */
 static bool are_mostly_typed(const Rows *values, bool *has_code)
 {
     gint64 majority = 0;
@@ -263,7 +272,7 @@ static Rows *list_common_values(Sql *sql, guint64 snapshot_id, guint position, g
 
 bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
 {
-    g_autoptr(Rows) values = list_common_values(sql, snapshot_id, position, COMMONEST_VALUES);
+    g_autoptr(Rows) values = list_common_values(sql, snapshot_id, position, MAX_COMMON_VALUES);
     return are_mostly_typed(values, &(bool){false});
 }
 
@@ -271,18 +280,18 @@ bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
 static bool is_text_by_accident(void *context, const SqlColumn *column)
 {
     Sql *sql = ((QueryCatalog *)context)->sql;
-    const StoredTable *stored = table_of(column);
+    const CatalogTable *entry = table_of(column);
     Row facts = facts_of(column);
-    if (stored_parse_spec(facts, stored->settings).is_pinned)
+    if (stored_parse_spec(facts, entry->settings).is_pinned)
         return false;
     g_autoptr(GString) sample = g_string_new(NULL);
     sql_append(sample, "SELECT %s AS value, 1 AS count FROM %s WHERE %s NOTNULL LIMIT %d",
-               column->sql, stored->table.from, column->sql, SAMPLED_VALUES);
+               column->sql, entry->table.from, column->sql, SAMPLED_VALUES);
     g_autoptr(Rows) values =
         row_has(facts, "misfit_count")
-            ? list_common_values(sql, stored->snapshot->id, facts.index + 1, SAMPLED_VALUES)
+            ? list_common_values(sql, entry->snapshot->id, facts.index + 1, SAMPLED_VALUES)
             : sql_rows(sql, sample->str, NULL);
-    bool has_code = stored_parse_spec(facts, stored->settings).convention == VALUE_FORMAT_CODE;
+    bool has_code = stored_parse_spec(facts, entry->settings).convention == VALUE_FORMAT_CODE;
     return are_mostly_typed(values, &has_code) && !has_code;
 }
 
@@ -291,7 +300,7 @@ QueryCatalog *query_catalog_new(Sql *sql)
     QueryCatalog *catalog = g_new(QueryCatalog, 1);
     *catalog = (QueryCatalog){{find_table, is_invalid_value, is_text_by_accident, catalog},
                               sql,
-                              g_ptr_array_new_with_free_func(stored_table_free)};
+                              g_ptr_array_new_with_free_func(catalog_table_free)};
     return catalog;
 }
 
@@ -303,12 +312,12 @@ void query_catalog_free(QueryCatalog *catalog)
 
 bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *column, GError **error)
 {
-    const StoredTable *stored = table_of(column);
+    const CatalogTable *entry = table_of(column);
     if (column->type != TYPE_DECIMAL ||
-        stored_parse_spec(facts_of(column), stored->settings).is_pinned)
+        stored_parse_spec(facts_of(column), entry->settings).is_pinned)
         return true;
     g_autoptr(GString) search = g_string_new(NULL);
-    sql_append(search, "SELECT 1 FROM %s WHERE r.\"%w\" GLOB '*[.,]*0'", stored->table.from,
+    sql_append(search, "SELECT 1 FROM %s WHERE r.\"%w\" GLOB '*[.,]*0'", entry->table.from,
                column->name);
     bool has_trailing_zero = sql_run(catalog->sql, search->str, NULL);
     return sql_check(catalog->sql, error) &&
@@ -317,7 +326,7 @@ bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *colum
                 error,
                 "the key %s is a decimal in %s, so SQL takes keys like 1.10 and 1.1 for the same.\n"
                 "  If they are different keys, load %s with type = { %s = \"text\" }. If they are the same, load it with type = { %s = \"decimal\" }.",
-                column->name, stored->snapshot->title, stored->snapshot->dataset, column->name,
+                column->name, entry->snapshot->title, entry->snapshot->dataset, column->name,
                 column->name));
 }
 
@@ -326,7 +335,7 @@ void query_bind_names(Sql *sql, const Snapshot *snapshot)
     g_autoptr(Snapshot) baseline = snapshot_baseline(sql, snapshot);
     g_autofree char *name = g_strconcat(snapshot->dataset, "@baseline", NULL);
     g_hash_table_insert(sql->bound_names, name_key(snapshot->dataset), g_strdup(snapshot->title));
-    /* The error then reads "there is no load orders@baseline yet". */
+    /* Without a baseline, the error then reads "there is no snapshot orders@baseline yet". */
     g_hash_table_insert(sql->bound_names, name_key(name),
                         baseline ? g_strdup(baseline->title) : g_strconcat(name, " yet", NULL));
 }
@@ -345,12 +354,12 @@ static guint64 count_invalid(Sql *sql, const SqlColumn *column)
     return (guint64)sql_run(sql, query->str, NULL);
 }
 
-/* NULL if there is nothing new to say. */
+/* Returns NULL if the column has no invalid values, or if the user has been told of them. */
 static char *write_notice(Sql *sql, const SqlColumn *column)
 {
     const Snapshot *snapshot = table_of(column)->snapshot;
-    bool is_new =
-        g_hash_table_add(sql->told_columns, g_strconcat(snapshot->title, " ", column->name, NULL));
+    bool is_new = g_hash_table_add(sql->reported_columns,
+                                   g_strconcat(snapshot->title, " ", column->name, NULL));
     guint64 count = is_new ? count_invalid(sql, column) : 0;
     if (!count)
         return NULL;

@@ -1,18 +1,18 @@
-/* Three things could leave a trace, and the order of the steps answers them:
+/* Removed data could stay in the file in three ways. The order of the steps prevents each:
  *
- * - Where several snapshots share a table, balancing may have left stale copies of rows in the gaps
- *   of its pages. So those tables are written afresh, with every freed page wiped.
- * - Wiping the pages of the rows themselves would copy them all into the journal. They are only
- *   freed, and the vacuum overwrites them or cuts them off.
- * - A freed page that is used again may keep old bytes. So the rows are freed last. */
+ * - In a table that several snapshots share, rebalancing may have left old copies of rows in the
+ *   gaps of its pages. So those tables are rewritten, and every freed page is overwritten.
+ * - Overwriting the pages of the stored rows would copy them all into the journal. So they are only
+ *   freed. The incremental vacuum then overwrites them or cuts them off.
+ * - A freed page that is used again may keep its old bytes. So the stored rows are freed last. */
 #include "removal.h"
 
 #include "discoveries.h"
 #include "typed_view.h"
 
-/* With foreign keys off, SQLite empties and fills the table a page at a time, and leaves its
- * children alone. The pragma for that does nothing inside a transaction. */
-static void rewrite(Sql *sql, const char *table)
+/* With foreign keys off, SQLite empties and fills the table a page at a time, and deletes no child
+ * rows. PRAGMA foreign_keys cannot be used, because it does nothing inside a transaction. */
+static void rewrite_table(Sql *sql, const char *table)
 {
     sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_FKEY, false, NULL);
     sql_script(sql, "CREATE TEMP TABLE kept AS SELECT * FROM main.%s; DELETE FROM main.%s", table,
@@ -44,7 +44,7 @@ void removal_free_rows(Sql *sql, const GPtrArray *snapshots)
             sql_script(sql, "DROP TABLE \"%w\"", snapshot->rows_table);
         typed_view_forget(sql, snapshot);
     }
-    /* Even after an error, since the connection goes on. */
+    /* This must run even after an error, because the connection is used again. */
     sqlite3_exec(sql->db, "PRAGMA secure_delete = ON", NULL, NULL, NULL);
 }
 
@@ -68,20 +68,21 @@ void removal_prune(Sql *sql, const GPtrArray *snapshots)
         "UPDATE assay_finding SET failing_rows = NULL WHERE snapshot_id = ? AND failing_rows NOTNULL");
     if (run_for_each(sql, snapshots,
                      "UPDATE assay_skipped_line SET text = NULL WHERE snapshot_id = ?"))
-        rewrite(sql, "assay_skipped_line");
+        rewrite_table(sql, "assay_skipped_line");
     removal_free_rows(sql, snapshots);
     removal_shrink(sql, ALL_PAGES);
 }
 
-/* To the next load, if that has its rows too, so that a job does not append them again. */
-static void bequeath_digests(Sql *sql, guint64 id)
+/* Hands a snapshot's digests to the next snapshot, if that has its rows too. This keeps a job from
+ * appending the same files again. */
+static void pass_on_digests(Sql *sql, guint64 id)
 {
     sql_run(
         sql,
-        "UPDATE assay_snapshot AS heir SET absorbed = format('%s%s%s', heir.absorbed, gone.absorbed, json_quote(gone.digest))"
+        "UPDATE assay_snapshot AS next SET absorbed = format('%s%s%s', next.absorbed, dropped.absorbed, json_quote(dropped.digest))"
         " FROM (SELECT *, " LINEAGE
-        " AS line FROM assay_snapshot WHERE id = ?) gone WHERE heir.lineage = gone.line"
-        " AND heir.id = (SELECT min(id) FROM assay_snapshot WHERE dataset_id = gone.dataset_id AND id > gone.id)",
+        " AS line FROM assay_snapshot WHERE id = ?) dropped WHERE next.lineage = dropped.line"
+        " AND next.id = (SELECT min(id) FROM assay_snapshot WHERE dataset_id = dropped.dataset_id AND id > dropped.id)",
         SQL_VALUES(sql_int(id)));
 }
 
@@ -98,13 +99,13 @@ void removal_drop(Sql *sql, const GPtrArray *snapshots)
     for (guint i = 0; i < snapshots->len; i++) {
         guint64 id = ((const Snapshot *)snapshots->pdata[i])->id;
         discoveries_forget(sql, id);
-        bequeath_digests(sql, id);
+        pass_on_digests(sql, id);
         sql_run(sql, "DELETE FROM assay_snapshot WHERE id = ?", SQL_VALUES(sql_int(id)));
     }
     sql_script(sql, "DELETE FROM assay_dataset WHERE NOT EXISTS"
                     " (SELECT 1 FROM assay_snapshot WHERE dataset_id = assay_dataset.id)");
     for (int i = 0; tables[i]; i++)
-        rewrite(sql, tables[i]);
+        rewrite_table(sql, tables[i]);
     removal_free_rows(sql, snapshots);
     removal_shrink(sql, ALL_PAGES);
 }

@@ -1,21 +1,24 @@
-/* Removes rows and snapshots, inside a transaction, so that no trace of them stays in the file. */
+/* Removes rows and snapshots so that no trace of them stays in the file. `snapshots` is an array of
+ * Snapshot. Except for removal_rebuild, call these inside a transaction. */
 #pragma once
 
 #include "snapshot.h"
 
-/* Each takes an array of Snapshot. Pruning keeps the profiles; a dataset goes with its last load.
- */
-void removal_prune(Sql *sql, const GPtrArray *snapshots);
-void removal_drop(Sql *sql, const GPtrArray *snapshots);
-
-/* The last two steps of both. Each journals little when it is a transaction by itself, but the
- * rows' bytes stay in the file until it has shrunk. */
-void removal_free_rows(Sql *sql, const GPtrArray *snapshots);
-void removal_shrink(Sql *sql, guint max_pages);
-
-/* Outside a transaction: writes the whole file afresh, as one that removal_shrink can shrink. */
-void removal_rebuild(Sql *sql);
-
 enum {
     ALL_PAGES = G_MAXINT32
 };
+
+/* Removes the rows and keeps the profiles. */
+void removal_prune(Sql *sql, const GPtrArray *snapshots);
+
+/* Removes the snapshots, and each dataset that has none left. */
+void removal_drop(Sql *sql, const GPtrArray *snapshots);
+
+/* These are the last two steps of pruning and dropping. On a full disk each can run as a
+ * transaction of its own, which needs only a small journal. The rows' bytes stay in the file until
+ * it has shrunk. */
+void removal_free_rows(Sql *sql, const GPtrArray *snapshots);
+void removal_shrink(Sql *sql, guint max_pages);
+
+/* Rewrites the whole file with auto_vacuum on, which removal_shrink needs. */
+void removal_rebuild(Sql *sql);

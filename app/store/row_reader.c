@@ -1,20 +1,24 @@
-/* Walks the table's pages itself, and lets the cells point into them: four times as fast as any
- * SELECT. The caller's transaction keeps the file still. Every offset is checked, since the file
- * may be damaged. */
+/* Walks the b-tree of the table of rows, depth first, and lets the cells point into its pages. That
+ * is four times as fast as a SELECT. Subtrees without a wanted row are skipped, which is possible
+ * because the rowids are the row numbers.
+ *
+ * The pages are read past SQLite's cache, so the caller's transaction must keep the file from
+ * changing. The file may be damaged or edited. So every offset is checked, the rowids must count up
+ * from 1, and every field must be null or valid UTF-8 text. */
 #include "row_reader.h"
 
-#include "pages.h"
+#include "page_format.h"
 
 enum {
-    DEEPEST_TREE = 20, /* as in SQLite */
-    LONGEST_VARINT = 9,
+    MAX_DEPTH = 20, /* as in SQLite */
+    MAX_VARINT_BYTES = 9,
 };
 
 typedef struct {
     GBytes *bytes;
     const guchar *data;
     guint cell_count;
-    guint next; /* cell; in an interior page, the one past the last is its rightmost child */
+    guint next; /* the next cell; in an interior page, cell_count means the rightmost child */
 } Page;
 
 typedef struct {
@@ -22,12 +26,12 @@ typedef struct {
     sqlite3_file *file;
     gsize page_size;
     gsize usable_size;
-    gint64 pages_left; /* so that pages that point at each other cannot go on for ever */
-    Page path[DEEPEST_TREE];
+    gint64 pages_left; /* ends a walk over pages that point at each other */
+    Page path[MAX_DEPTH];
     guint depth;
-    GArray *places;     /* of int: for each field up to the last one wanted, its column or -1 */
-    const RowSet *rows; /* NULL for all */
-    gsize next_wanted;  /* the first of those, or one that has been passed */
+    GArray *places;     /* of int, by field up to the last wanted one: its column, or -1 */
+    const RowSet *rows; /* the wanted rows, or NULL for all */
+    gsize next_wanted;  /* the next wanted row; out of date once row_count has passed it */
     guint64 row_count;
     guint64 expected_rows;
 } RowReader;
@@ -40,11 +44,12 @@ static guint32 read_big_endian(const guchar *at, int size)
     return value;
 }
 
-/* Padding makes up for one that runs past its end. The last byte never counts for a size. */
+/* A varint may run past the end of its page, into the padding. Its ninth byte is decoded wrongly,
+ * but no valid size or rowid here is that long. */
 static inline guint64 take_varint(const guchar **at)
 {
     guint64 value = **at & 0x7F;
-    for (int i = 1; G_UNLIKELY(*(*at)++ & 0x80) && i < LONGEST_VARINT; i++)
+    for (int i = 1; G_UNLIKELY(*(*at)++ & 0x80) && i < MAX_VARINT_BYTES; i++)
         value = value << 7 | (**at & 0x7F);
     return value;
 }
@@ -58,7 +63,7 @@ static bool read_page(RowReader *reader, guint32 number, void *out, gsize start,
 
 static bool enter_page(RowReader *reader, guint32 number)
 {
-    if (reader->depth == DEEPEST_TREE || reader->pages_left-- <= 0)
+    if (reader->depth == MAX_DEPTH || reader->pages_left-- <= 0)
         return false;
     guchar *data = g_malloc(reader->page_size + CELL_PADDING);
     memset(data + reader->page_size, 0, CELL_PADDING);
@@ -78,8 +83,8 @@ static inline const guchar *take_cell(const RowReader *reader, Page *page, gsize
     return offset < reader->usable_size ? page->data + offset : NULL;
 }
 
-/* A child's cell ends with the number of its last row. */
-static bool pass_over(RowReader *reader, const guchar *cell)
+/* Skips a child's subtree if it has no wanted row. Its cell ends with the rowid of its last row. */
+static bool skip_child(RowReader *reader, const guchar *cell)
 {
     if (reader->next_wanted < reader->row_count || !reader->row_count)
         reader->next_wanted = row_set_next(reader->rows, reader->row_count);
@@ -95,15 +100,18 @@ static bool enter_child(RowReader *reader, Page *page)
 {
     bool is_last = page->next == page->cell_count;
     const guchar *cell = take_cell(reader, page, INTERIOR_HEADER);
-    if (reader->rows && cell && !is_last && pass_over(reader, cell))
+    if (reader->rows && cell && !is_last && skip_child(reader, cell))
         return true;
     const guchar *pointer = is_last ? page->data + LEAF_HEADER : cell;
     return pointer && enter_page(reader, read_big_endian(pointer, PAGE_POINTER));
 }
 
+/* Copies a record into the batch from its first `local` bytes and its chain of overflow pages. */
 static const guchar *gather_overflow(RowReader *reader, Batch *batch, const guchar *start,
                                      gsize local, gsize size)
 {
+    if ((gint64)((size - local) / reader->usable_size) > reader->pages_left)
+        return NULL;
     guchar *record = memcpy(batch_allocate(batch, size), start, local);
     guchar next[PAGE_POINTER];
     memcpy(next, start + local, sizeof next);
@@ -117,6 +125,7 @@ static const guchar *gather_overflow(RowReader *reader, Batch *batch, const guch
     return record;
 }
 
+/* Adds the wanted fields of a record to the batch, as its next row. */
 static bool split_record(const RowReader *reader, Batch *batch, const guchar *record, gsize size)
 {
     const guchar *type_at = record;
@@ -127,6 +136,9 @@ static bool split_record(const RowReader *reader, Batch *batch, const guchar *re
         if (offset > size || type_at >= record + header_size)
             return false;
         guint64 type = take_varint(&type_at);
+        /* The other serial types are numbers and blobs, which assay never stores. */
+        if (type && (type < FIRST_TEXT_TYPE || type % 2 == 0))
+            return false;
         Text text = {(const char *)record + offset, type ? (type - FIRST_TEXT_TYPE) / 2 : 0};
         if (text.length > size - offset)
             return false;
@@ -155,7 +167,7 @@ static bool read_row(RowReader *reader, Batch *batch, Page *page)
     if (take_varint(&record) != ++reader->row_count || size > G_MAXINT32 ||
         record + local > page->data + reader->usable_size)
         return false;
-    /* However few of a page's rows are wanted, all of it is held. */
+    /* The batch holds the whole page, however few of its rows are wanted. */
     batch->byte_count += size - local + (batch->last_held == page->bytes ? 0 : reader->page_size);
     batch_hold(batch, page->bytes);
     if (local < size)
@@ -169,7 +181,7 @@ static bool read_row(RowReader *reader, Batch *batch, Page *page)
 static bool fail_as_damaged(GError **error)
 {
     return fail(error, "its stored rows are damaged, or another program has changed them.\n"
-                       "  Load its source again, and remove this load with assay drop.");
+                       "  Load its source again, and remove this snapshot with assay drop.");
 }
 
 static bool row_reader_read(Source *source, Batch *batch, GError **error)
@@ -222,16 +234,17 @@ Source *row_reader_open(Sql *sql, const Snapshot *snapshot, Excerpt excerpt, GEr
     reader->expected_rows = snapshot->row_count;
     reader->page_size = (gsize)sql_run(sql, "PRAGMA page_size", NULL);
     reader->pages_left = sql_run(sql, "PRAGMA page_count", NULL);
-    int reserved = -1; /* which asks, and sets nothing */
+    int reserved = -1; /* a negative value reads the setting */
     sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
     reader->usable_size = reader->page_size - (gsize)reserved;
     sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_FILE_POINTER, &reader->file);
     gint64 root = sql_run(sql, "SELECT rootpage FROM main.sqlite_schema WHERE name = ?",
                           SQL_VALUES(sql_text(snapshot->rows_table)));
+    g_autoptr(Rows) encoding = sql_rows(sql, "PRAGMA encoding", NULL);
     g_autoptr(Rows) all = snapshot_columns(sql, snapshot);
     if (!sql_check(sql, error))
         return NULL;
-    if (!all->count ||
+    if (!all->count || !g_str_equal(row_string((Row){encoding, 0}, "encoding"), "UTF-8") ||
         (excerpt.columns && excerpt.columns[excerpt.column_count - 1] >= all->count) ||
         !enter_page(reader, (guint32)root)) {
         fail_as_damaged(error);

@@ -1,16 +1,17 @@
-/* A stored snapshot as a source. */
+/* Reads a snapshot's stored rows as a Source. */
 #pragma once
 
 #include "base/row_set.h"
 #include "importers/source.h"
 #include "snapshot.h"
 
-/* Start from {0}, which is all of it. */
+/* The part of a snapshot to read. {0} means all of it. */
 typedef struct {
-    const guint *columns; /* ascending */
+    const guint *columns; /* indexes in ascending order, or NULL for all */
     guint column_count;
-    const RowSet *rows;
+    const RowSet *rows; /* NULL for all */
 } Excerpt;
 
-/* The rows must have been committed. Reading leaves the connection free for another thread. */
+/* Call it inside a transaction that lasts as long as the source. The rows must have been committed
+ * before that. Reading does not use the connection, so another thread may. */
 Source *row_reader_open(Sql *sql, const Snapshot *snapshot, Excerpt excerpt, GError **error);

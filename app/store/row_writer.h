@@ -1,4 +1,4 @@
-/* Appends parcels of rows to a snapshot's table. */
+/* Appends batches of rows, packed as page images, to a snapshot's table. */
 #pragma once
 
 #include "page_image.h"
@@ -10,11 +10,11 @@ enum {
 
 typedef struct RowWriter RowWriter;
 
-/* Inside a transaction. Errors go to `sql`. */
+/* Call it inside a transaction. Errors go to `sql`. */
 RowWriter *row_writer_new(Sql *sql, const char *table, guint column_count);
 
-/* Only after that transaction has ended. */
+/* Call it only after that transaction has ended. */
 void row_writer_free(RowWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowWriter, row_writer_free)
 
-void row_writer_append(RowWriter *writer, const PageImage *page_image, gsize row_count);
+void row_writer_append(RowWriter *writer, const PageImage *image, gsize row_count);

@@ -119,9 +119,10 @@ static bool is_typed_view(Sql *sql, const char *definition)
     Text select = text_of(text_end(name.text));
     const char *rows_table = g_strrstr(definition, "assay_rows_");
     return rows_table && text_take(&select, " AS ") &&
-           sql_run(sql, "SELECT 1 FROM assay_snapshot WHERE id = ? AND typed_select = ?",
-                   SQL_VALUES(sql_int(g_ascii_strtoull(rows_table + strlen("assay_rows_"), NULL, 10)),
-                              sql_bytes(select)));
+           sql_run(
+               sql, "SELECT 1 FROM assay_snapshot WHERE id = ? AND typed_select = ?",
+               SQL_VALUES(sql_int(g_ascii_strtoull(rows_table + strlen("assay_rows_"), NULL, 10)),
+                          sql_bytes(select)));
 }
 
 /* A view may have a dataset's name only if it is a typed view. */

@@ -1,8 +1,14 @@
+/* Finds snapshots by name, chooses their baselines, and records new ones. Each snapshot is checked
+ * for consistency the first time that a connection reads it. */
 #include "snapshot.h"
 
 #include "base/escape.h"
 #include "base/name.h"
-#include "consistency.h"
+
+enum {
+    MIN_ROW_BYTES = 4,       /* that a stored row takes in the file */
+    HARMLESS_ROWS = 1 << 20, /* a false row count below this cannot exhaust memory */
+};
 
 const char *const CHECK_STATUS_NAMES[] = {"undecided", "failed", "passed", "accepted", NULL};
 
@@ -35,6 +41,48 @@ gboolean snapshots_share_dataset(const void *a, const void *b)
     return ((const Snapshot *)a)->dataset_id == ((const Snapshot *)b)->dataset_id;
 }
 
+/* Consistency: what the rest of assay relies on, and a damaged file may lack */
+
+static bool is_utf8(Text text)
+{
+    return text_find_invalid(text) == text_end(text);
+}
+
+/* Results that were imported from SSIS may lack any statistic, and even all columns. */
+static bool has_consistent_columns(Sql *sql, const Snapshot *snapshot)
+{
+    bool has_statistics = snapshot->is_profiled && !snapshot->is_imported;
+    g_autoptr(Rows) columns = sql_rows(
+        sql,
+        "SELECT position, name, unit, type NOTNULL AND null_count BETWEEN 0 AND ?2"
+        " AND distinct_count BETWEEN 0 AND ?2 AND misfit_count BETWEEN 0 AND ?2 AS has_counts"
+        " FROM assay_column LEFT JOIN assay_profile ON column_id = id WHERE snapshot_id = ?1 ORDER BY position",
+        SQL_VALUES(sql_int(snapshot->id), sql_int(snapshot->row_count)));
+    for (guint i = 0; i < columns->count; i++) {
+        Row column = {columns, i};
+        if (row_count(column, "position") != i + 1 ||
+            (has_statistics && !row_count(column, "has_counts")) ||
+            !is_utf8(row_text(column, "name")) || !is_utf8(row_text(column, "unit")))
+            return false;
+    }
+    return columns->count || !has_statistics;
+}
+
+static bool is_consistent(Sql *sql, const Snapshot *snapshot)
+{
+    bool rows_fit_file = !snapshot->rows_table || snapshot->row_count < HARMLESS_ROWS ||
+                         snapshot->row_count <= (guint64)sql_size(sql) / MIN_ROW_BYTES;
+    return rows_fit_file && has_consistent_columns(sql, snapshot) &&
+           sql_run(
+               sql,
+               "SELECT typeof(row_count) = 'integer' AND row_count >= -(imported_from NOTNULL)"
+               " AND (rows_table ISNULL OR rows_table = 'assay_rows_' || id AND imported_from ISNULL)"
+               " FROM assay_snapshot WHERE id = ?",
+               SQL_VALUES(sql_int(snapshot->id)));
+}
+
+/* Finding snapshots */
+
 Snapshot *snapshot_by_id(Sql *sql, guint64 id)
 {
     g_autoptr(Rows) rows = sql_rows(
@@ -59,7 +107,12 @@ Snapshot *snapshot_by_id(Sql *sql, guint64 id)
         .is_sample = row_count(row, "is_sample"),
         .is_imported = row_has(row, "imported_from"),
     };
-    return soundness_verify(sql, id, snapshot->title) ? g_steal_pointer(&snapshot) : NULL;
+    if (!sql_is_verified(sql, "snapshot", id) && !is_consistent(sql, snapshot)) {
+        sql_note_damage(sql, "what it holds about %s is inconsistent", snapshot->title);
+        return NULL;
+    }
+    sql_set_verified(sql, "snapshot", id);
+    return g_steal_pointer(&snapshot);
 }
 
 static guint64 dataset_id(Sql *sql, const char *reference)
@@ -81,7 +134,8 @@ GStrv dataset_names(Sql *sql)
     return rows_strings(rows, "name");
 }
 
-static guint64 counting_back(Sql *sql, guint64 dataset, guint64 steps)
+/* Returns the id of the snapshot that is so many versions before the latest, or 0. */
+static guint64 id_from_latest(Sql *sql, guint64 dataset, guint64 steps)
 {
     return (guint64)sql_run(
         sql,
@@ -91,19 +145,20 @@ static guint64 counting_back(Sql *sql, guint64 dataset, guint64 steps)
 
 Snapshot *snapshot_latest(Sql *sql, const char *dataset)
 {
-    return snapshot_by_id(sql, counting_back(sql, dataset_id(sql, dataset), 0));
+    return snapshot_by_id(sql, id_from_latest(sql, dataset_id(sql, dataset), 0));
 }
 
+/* Returns the id of the last good snapshot before this one, or 0. */
 static guint64 last_good_before(Sql *sql, guint64 id)
 {
     return (guint64)sql_run(sql, "SELECT baseline_id FROM assay_snapshots WHERE snapshot_id = ?",
                             SQL_VALUES(sql_int(id)));
 }
 
-/* The earlier snapshot that this one repeats; or 0. It has the same content, and is either just
- * before this one or the last load of the same dated file. The rows are counted too, since the
- * digest of an append covers only its new rows. */
-static guint64 repeated_by(Sql *sql, guint64 id)
+/* Returns the earlier snapshot that this one repeats, or 0. That has the same content, and is
+ * either just before this one or the last snapshot of the same dated file. The row counts are
+ * compared too, because the digest of an append covers only its new rows. */
+static guint64 find_repeated(Sql *sql, guint64 id)
 {
     return (guint64)sql_run(
         sql,
@@ -115,30 +170,31 @@ static guint64 repeated_by(Sql *sql, guint64 id)
         SQL_VALUES(sql_int(id)));
 }
 
-static bool has_check_status(Sql *sql, guint64 id, CheckStatus standing)
+static bool has_check_status(Sql *sql, guint64 id, CheckStatus status)
 {
     return sql_run(sql, "SELECT standing = ? FROM assay_snapshot WHERE id = ?",
-                   SQL_VALUES(sql_text(CHECK_STATUS_NAMES[standing]), sql_int(id)));
+                   SQL_VALUES(sql_text(CHECK_STATUS_NAMES[status]), sql_int(id)));
 }
 
-/* The loads of one content, up to a snapshot and since the content was last accepted. */
+/* A series of snapshots with the same content. It ends at a given snapshot, and begins after the
+ * last one of them that was accepted. */
 typedef struct {
-    guint64 first;    /* which may be the snapshot itself */
-    guint64 accepted; /* the load that the first repeats; or 0 */
-} Tries;
+    guint64 first;    /* the id of the earliest, which may be the given snapshot */
+    guint64 accepted; /* the id of the accepted snapshot before it, or 0 */
+} Repeats;
 
-static Tries find_tries(Sql *sql, guint64 id)
+static Repeats find_repeats(Sql *sql, guint64 id)
 {
-    Tries tries = {.first = id};
-    while ((tries.accepted = repeated_by(sql, tries.first)) &&
-           !has_check_status(sql, tries.accepted, CHECK_STATUS_ACCEPTED))
-        tries.first = tries.accepted;
-    return tries;
+    Repeats repeats = {.first = id};
+    while ((repeats.accepted = find_repeated(sql, repeats.first)) &&
+           !has_check_status(sql, repeats.accepted, CHECK_STATUS_ACCEPTED))
+        repeats.first = repeats.accepted;
+    return repeats;
 }
 
 bool snapshot_repeats_previous(Sql *sql, const Snapshot *snapshot)
 {
-    return find_tries(sql, snapshot->id).first != snapshot->id;
+    return find_repeats(sql, snapshot->id).first != snapshot->id;
 }
 
 Snapshot *snapshot_before_first_try(Sql *sql, const Snapshot *snapshot)
@@ -147,35 +203,38 @@ Snapshot *snapshot_before_first_try(Sql *sql, const Snapshot *snapshot)
         sql,
         (guint64)sql_run(sql, "SELECT max(id) FROM assay_snapshot WHERE dataset_id = ? AND id < ?",
                          SQL_VALUES(sql_int(snapshot->dataset_id),
-                                    sql_int(find_tries(sql, snapshot->id).first))));
+                                    sql_int(find_repeats(sql, snapshot->id).first))));
 }
 
 guint64 snapshot_baseline_id(Sql *sql, guint64 id)
 {
-    Tries tries = find_tries(sql, id);
-    guint64 original = tries.accepted ? tries.accepted : last_good_before(sql, tries.first);
+    Repeats repeats = find_repeats(sql, id);
+    guint64 original = repeats.accepted ? repeats.accepted : last_good_before(sql, repeats.first);
     return original ? original : last_good_before(sql, id);
 }
 
 guint64 snapshot_baseline_id_for_rules(Sql *sql, guint64 id)
 {
-    Tries tries = find_tries(sql, id);
-    if (tries.accepted || last_good_before(sql, tries.first))
+    Repeats repeats = find_repeats(sql, id);
+    if (repeats.accepted || last_good_before(sql, repeats.first))
         return snapshot_baseline_id(sql, id);
-    /* If the content was merely loaded at first, its first check had that load as its baseline. */
+    /* If the first copy was loaded but not checked, the first check had that copy as its
+     * baseline. */
     bool was_checked_alone = sql_run(
         sql,
         "SELECT standing = 'passed' FROM assay_snapshot WHERE dataset_id = (SELECT dataset_id FROM assay_snapshot WHERE id = ?1)"
         " AND id >= ?1 AND " IS_GOOD " ORDER BY version",
-        SQL_VALUES(sql_int(tries.first)));
+        SQL_VALUES(sql_int(repeats.first)));
     return was_checked_alone ? 0 : snapshot_baseline_id(sql, id);
 }
 
-static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
+/* Returns the id of the snapshot that the text after the @ names, or 0. A label wins over the word
+ * "baseline". */
+static guint64 select_snapshot(Sql *sql, guint64 dataset, const char *selector)
 {
     gint64 number = 0;
     if (g_ascii_string_to_signed(selector, 10, -G_MAXINT32, -1, &number, NULL))
-        return counting_back(sql, dataset, (guint64)-number);
+        return id_from_latest(sql, dataset, (guint64)-number);
     guint64 id = (guint64)sql_run(sql,
                                   "SELECT id FROM assay_snapshot WHERE dataset_id = ?1"
                                   " AND (CAST(version AS TEXT) = ?2 OR label = ?2 COLLATE NOCASE)"
@@ -183,7 +242,7 @@ static guint64 select_load(Sql *sql, guint64 dataset, const char *selector)
                                   SQL_VALUES(sql_int(dataset), sql_text(selector)));
     return id || g_ascii_strcasecmp(selector, "baseline") != 0
                ? id
-               : snapshot_baseline_id(sql, counting_back(sql, dataset, 0));
+               : snapshot_baseline_id(sql, id_from_latest(sql, dataset, 0));
 }
 
 void dataset_mark_stale(Sql *sql, const char *dataset)
@@ -197,16 +256,16 @@ Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
     g_autofree char *name = g_strndup(reference, strcspn(reference, "@"));
     g_autofree char *key = name_key(name);
     if (g_hash_table_contains(sql->stale_names, key)) {
-        error_set(error, "%s cannot be read, since its step of this run did not load it.", name);
+        error_set(error, "%s cannot be read, because its step in this run did not load it.", name);
         return NULL;
     }
     guint64 dataset = dataset_id(sql, name);
-    Snapshot *snapshot = snapshot_by_id(sql, at ? select_load(sql, dataset, at + 1)
-                                                : counting_back(sql, dataset, 0));
+    Snapshot *snapshot = snapshot_by_id(sql, at ? select_snapshot(sql, dataset, at + 1)
+                                                : id_from_latest(sql, dataset, 0));
     if (snapshot || !sql_check(sql, error))
         return snapshot;
     if (dataset) {
-        error_set(error, "there is no load %s.\n  assay list %s shows those that there are.",
+        error_set(error, "there is no snapshot %s.\n  To see its snapshots, run: assay list %s",
                   reference, name);
         return NULL;
     }
@@ -228,13 +287,14 @@ Snapshot *snapshot_next_baseline(Sql *sql, const char *dataset)
         (guint64)sql_run(sql,
                          "SELECT iif(" IS_GOOD
                          ", snapshot_id, baseline_id) FROM assay_snapshots WHERE snapshot_id = ?",
-                         SQL_VALUES(sql_int(counting_back(sql, dataset_id(sql, dataset), 0)))));
+                         SQL_VALUES(sql_int(id_from_latest(sql, dataset_id(sql, dataset), 0)))));
 }
 
 bool snapshot_check_whole(const Snapshot *snapshot, GError **error)
 {
     return !snapshot->is_sample ||
-           fail(error, "%s is a sample, which cannot tell of keys, references or missing rows.",
+           fail(error,
+                "%s is a sample, so it cannot be used to find keys, foreign keys or missing rows.",
                 snapshot->title);
 }
 
@@ -246,19 +306,21 @@ bool snapshot_check_rows(const Snapshot *snapshot, GError **error)
                                       : "they were pruned, or it was loaded with --no-rows");
 }
 
-void snapshot_set_check_status(Sql *sql, guint64 id, CheckStatus standing)
+void snapshot_set_check_status(Sql *sql, guint64 id, CheckStatus status)
 {
     sql_run(
         sql,
         "UPDATE assay_snapshot SET standing = ?1 WHERE id = ?2 AND (?1 IN ('failed', 'accepted')"
         " OR standing IS NULL OR (?1 = 'passed' AND standing = 'undecided'))",
-        SQL_VALUES(sql_text(CHECK_STATUS_NAMES[standing]), sql_int(id)));
+        SQL_VALUES(sql_text(CHECK_STATUS_NAMES[status]), sql_int(id)));
 }
 
-bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus standing)
+bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus status)
 {
-    return has_check_status(sql, snapshot->id, standing);
+    return has_check_status(sql, snapshot->id, status);
 }
+
+/* Options and columns */
 
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)
 {
@@ -320,6 +382,8 @@ GArray *snapshot_find_columns(Sql *sql, const Snapshot *snapshot, const char *li
     return g_steal_pointer(&places);
 }
 
+/* Arrays of snapshots */
+
 GPtrArray *snapshots_take_round(GPtrArray *waiting)
 {
     GPtrArray *round = g_ptr_array_new();
@@ -349,6 +413,8 @@ char *snapshot_ids(const GPtrArray *snapshots)
     return g_string_free(ids, false);
 }
 
+/* Recording a snapshot */
+
 static void create_rows_table(Sql *sql, guint64 id, const char *const *columns)
 {
     g_autofree char *table = g_strdup_printf("assay_rows_%" G_GUINT64_FORMAT, id);
@@ -360,8 +426,10 @@ static void create_rows_table(Sql *sql, guint64 id, const char *const *columns)
             SQL_VALUES(sql_text(table), sql_int(id)));
 }
 
-/* A view under a known dataset's name is assay's own, or the workbench would not have opened.
- * SQLite's own lookup ignores the case of ASCII alone, but is quick among thousands of tables. */
+/* Fails if another program's table, view or index has the name. A view with the name of an existing
+ * dataset is assay's own, or the workbench would not have opened. SQLite's own lookup is fast among
+ * thousands of tables, but it ignores only the case of ASCII. So other names need a search of the
+ * schema. */
 static void check_name_is_free(Sql *sql, const char *dataset)
 {
     bool is_known = snapshot_names_dataset(sql, dataset);
@@ -443,13 +511,13 @@ void snapshot_add_declared_key(Sql *sql, const Snapshot *snapshot, const Declare
 }
 
 void snapshot_add_null_marker(Sql *sql, const Snapshot *snapshot, guint column,
-                              const char *spelling, guint64 count)
+                              const char *raw_text, guint64 count)
 {
     sql_run(
         sql,
         "INSERT INTO assay_null_marker SELECT id, ?, ? FROM assay_column WHERE snapshot_id = ? AND position = ?"
         " ON CONFLICT DO UPDATE SET count = count + excluded.count",
-        SQL_VALUES(sql_text(spelling), sql_int(count), sql_int(snapshot->id), sql_int(column + 1)));
+        SQL_VALUES(sql_text(raw_text), sql_int(count), sql_int(snapshot->id), sql_int(column + 1)));
 }
 
 void snapshot_complete(Sql *sql, Snapshot *snapshot, guint64 row_count, guint64 short_row_count,

@@ -1,10 +1,12 @@
+/* Statements are prepared once, and cached by their text. SQLite's result codes are turned into
+ * messages for users here. */
 #include "sql.h"
 
 #include <errno.h>
 
 enum {
-    MAX_KEPT_STATEMENTS = 200,
-    ROWS_PER_INSERT = 48, /* which SQLite takes nearly twice as fast as one at a time */
+    MAX_CACHED_STATEMENTS = 200,
+    ROWS_PER_INSERT = 48, /* nearly twice as fast as one row at a time */
 };
 
 static void finalize(void *statement)
@@ -22,7 +24,7 @@ void sql_init(Sql *sql, sqlite3 *db, const char *title, const CancelToken *cance
         .verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .bound_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .stale_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .told_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .reported_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
 }
 
@@ -32,7 +34,7 @@ void sql_clear(Sql *sql)
     g_clear_pointer(&sql->verified, g_hash_table_unref);
     g_clear_pointer(&sql->bound_names, g_hash_table_unref);
     g_clear_pointer(&sql->stale_names, g_hash_table_unref);
-    g_clear_pointer(&sql->told_columns, g_hash_table_unref);
+    g_clear_pointer(&sql->reported_columns, g_hash_table_unref);
     g_clear_error(&sql->error);
     sqlite3_close(g_steal_pointer(&sql->db));
 }
@@ -50,17 +52,18 @@ void sql_note_damage(Sql *sql, const char *format, ...)
                   sql->title, failure);
 }
 
-static void explain(Sql *sql, int status)
+static void record_error(Sql *sql, int status)
 {
-    bool is_own = sqlite3_errcode(sql->db) == status;
-    const char *message = is_own ? sqlite3_errmsg(sql->db) : sqlite3_errstr(status);
-    bool is_of_system = is_own && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN);
-    int cause = is_of_system ? sqlite3_system_errno(sql->db) : 0;
+    bool has_message = sqlite3_errcode(sql->db) == status;
+    const char *message = has_message ? sqlite3_errmsg(sql->db) : sqlite3_errstr(status);
+    bool has_errno = has_message && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN);
+    int cause = has_errno ? sqlite3_system_errno(sql->db) : 0;
     if (status == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT)
-        g_set_error(&sql->error, ASSAY_ERROR, ASSAY_ERROR_DISK_FULL,
-                    "workbench %s: the disk is full, or that of $TMPDIR is.\n"
-                    "  assay prune and assay drop make room, even on a full disk.",
-                    sql->title);
+        g_set_error(
+            &sql->error, ASSAY_ERROR, ASSAY_ERROR_DISK_FULL,
+            "workbench %s: the disk is full: either its own, or the one for temporary files.\n"
+            "  assay prune and assay drop make room, even on a full disk. --temp-dir moves temporary files.",
+            sql->title);
     else if (status == SQLITE_READONLY && !sql->forbids_writing)
         error_set(
             &sql->error,
@@ -78,7 +81,7 @@ bool sql_note(Sql *sql, int status)
 {
     bool is_error = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
     if (is_error && !sql->error && cancel_check(sql->cancel, &sql->error))
-        explain(sql, status);
+        record_error(sql, status);
     return !sql->error;
 }
 
@@ -102,15 +105,15 @@ void sql_script(Sql *sql, const char *format, ...)
     sqlite3_free(script);
 }
 
-void sql_tidy(Sql *sql)
+void sql_trim_cache(Sql *sql)
 {
-    if (g_hash_table_size(sql->statements) > MAX_KEPT_STATEMENTS)
+    if (g_hash_table_size(sql->statements) > MAX_CACHED_STATEMENTS)
         g_hash_table_remove_all(sql->statements);
 }
 
 void sql_forbid_writing(Sql *sql, bool forbids)
 {
-    /* Each change has every statement prepared again. */
+    /* The pragma makes SQLite prepare every statement again. */
     if (forbids != sql->forbids_writing)
         sql_script(sql, "PRAGMA query_only = %d", forbids);
     if (!sql->error)
@@ -145,7 +148,7 @@ int sql_bind(sqlite3_stmt *statement, int index, const SqlValue *value)
     }
 }
 
-static sqlite3_stmt *start(Sql *sql, const char *text, const SqlValue *values)
+static sqlite3_stmt *prepare_and_bind(Sql *sql, const char *text, const SqlValue *values)
 {
     if (sql->error)
         return NULL;
@@ -169,7 +172,7 @@ bool sql_step(Sql *sql, sqlite3_stmt *statement)
 
 gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values)
 {
-    sqlite3_stmt *prepared = start(sql, statement, values);
+    sqlite3_stmt *prepared = prepare_and_bind(sql, statement, values);
     if (!prepared)
         return 0;
     gint64 result = sql_step(sql, prepared) ? sqlite3_column_int64(prepared, 0) : 0;
@@ -192,7 +195,7 @@ void sql_insert(Sql *sql, const char *table, const GArray *values, gsize row_cou
     gsize width = row_count ? values->len / row_count : 0;
     for (gsize at_once = ROWS_PER_INSERT; row_count; at_once = 1) {
         g_autofree char *text = row_count < at_once ? NULL : write_insert(table, at_once, width);
-        sqlite3_stmt *insert = text ? start(sql, text, NULL) : NULL;
+        sqlite3_stmt *insert = text ? prepare_and_bind(sql, text, NULL) : NULL;
         for (; row_count >= at_once; row_count -= at_once) {
             for (gsize i = 1; i <= at_once * width && !sql->error; i++)
                 sql_note(sql, sql_bind(insert, (int)i, next++));
@@ -226,8 +229,9 @@ void sql_set_verified(Sql *sql, const char *what, guint64 id)
     g_hash_table_add(sql->verified, g_strdup_printf("%s %" G_GUINT64_FORMAT, what, id));
 }
 
-/* SQLite holds to NOT NULL only as it writes. An outer join gives nulls too, so the table is asked.
- */
+/* Called when a column of a result has a null. SQLite enforces NOT NULL only when it writes, so a
+ * damaged file may break it. But the null may also come from an outer join, so the table itself is
+ * searched. */
 static void verify_null(Sql *sql, sqlite3_stmt *statement, int index)
 {
     const char *table = sqlite3_column_table_name(statement, index);
@@ -261,7 +265,7 @@ static void verify_nulls(Sql *sql, sqlite3_stmt *statement, const Rows *rows)
 
 Rows *sql_rows(Sql *sql, const char *query, const SqlValue *values)
 {
-    sqlite3_stmt *statement = start(sql, query, values);
+    sqlite3_stmt *statement = prepare_and_bind(sql, query, values);
     Rows *rows = g_new0(Rows, 1);
     rows->column_count = (guint)sqlite3_column_count(statement);
     rows->names = g_new0(char *, rows->column_count + 1);
@@ -312,7 +316,7 @@ GStrv sql_json_strings(Sql *sql, const char *array)
 
 void sql_copy_table(Sql *sql, const char *schema, const char *table)
 {
-    /* In two steps, SQLite moves the records as they are. */
+    /* With a separate INSERT, SQLite copies the records without decoding them. */
     sql_script(sql, "CREATE TABLE main.\"%w\" AS SELECT * FROM %s.\"%w\" WHERE false", table,
                schema, table);
     sql_script(sql, "INSERT INTO main.\"%w\" SELECT * FROM %s.\"%w\"", table, schema, table);

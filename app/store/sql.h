@@ -1,5 +1,6 @@
-/* A SQLite connection whose first error sticks: later calls do nothing, and sql_check reports it.
- * A transaction is then a plain run of statements with one check at its end. */
+/* A SQLite connection that remembers its first error. After an error the functions here do nothing,
+ * and sql_check reports it. So a transaction is a plain series of statements with one check at its
+ * end. */
 #pragma once
 
 #include "base/cancel.h"
@@ -12,18 +13,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 typedef struct {
     sqlite3 *db;
-    const char *title;        /* of the file, for messages */
-    GHashTable *statements;   /* prepared ones, by their text */
-    GHashTable *verified;     /* names of what has been looked over for damage */
-    GHashTable *bound_names;  /* by a name's key, the snapshot that it means in users' SQL */
-    GHashTable *stale_names;  /* the keys of those that may not stand for their latest snapshots */
-    GHashTable *told_columns; /* whose invalid values have had their notice */
+    const char *title; /* names the file in messages */
     const CancelToken *cancel;
     GError *error;
+    GHashTable *statements; /* the prepared statements, by their text */
+    GHashTable *verified;   /* see sql_is_verified */
     bool forbids_writing;
+
+    /* What users' SQL means on this connection. Datasets are known by name_key. */
+    GHashTable *bound_names;      /* the snapshot that a name stands for, if not the latest */
+    GHashTable *stale_names;      /* the datasets that may not be read */
+    GHashTable *reported_columns; /* the columns whose invalid values the user was told of */
 } Sql;
 
-/* A parameter. `type` is one of SQLite's, and 0 ends a list. */
+/* The value of a parameter. `type` is a SQLite type such as SQLITE_TEXT, and 0 ends a list. Text
+ * and blobs are borrowed. */
 typedef struct {
     int type;
     gint64 integer;
@@ -39,25 +43,26 @@ static inline SqlValue sql_int(guint64 value)
     return (SqlValue){SQLITE_INTEGER, .integer = (gint64)value};
 }
 
-/* Like those after it, gives NULL for a value that is missing. */
+/* Gives NULL for NaN and for infinity. */
 static inline SqlValue sql_real(double value)
 {
     return isfinite(value) ? (SqlValue){SQLITE_FLOAT, .real = value} : SQL_NULL;
 }
 
-/* One that is missing is negative. */
+/* Gives NULL for a negative count, which stands for an unknown one. */
 static inline SqlValue sql_count(gint64 value)
 {
     return value < 0 ? SQL_NULL : sql_int((guint64)value);
 }
 
-/* An integer, if it is a whole number that a double holds for sure. */
+/* Gives an integer if the number is whole and a double holds it exactly, and otherwise a real. */
 static inline SqlValue sql_number(double value)
 {
     return value == trunc(value) && fabs(value) < 1e15 ? sql_int((guint64)(gint64)value)
                                                        : sql_real(value);
 }
 
+/* Gives NULL for a null pointer, as sql_string, sql_bytes and sql_blob do. */
 static inline SqlValue sql_text(const char *value)
 {
     return value ? (SqlValue){SQLITE_TEXT, .text = text_of(value)} : SQL_NULL;
@@ -78,14 +83,15 @@ static inline SqlValue sql_blob(const void *bytes, gsize size)
     return bytes ? (SqlValue){SQLITE_BLOB, .text = {bytes, size}} : SQL_NULL;
 }
 
-/* Takes the connection. */
+/* Takes ownership of the connection, and borrows the title. */
 void sql_init(Sql *sql, sqlite3 *db, const char *title, const CancelToken *cancel);
 void sql_clear(Sql *sql);
 
-/* Records what `status` says went wrong, if anything did. Returns whether all is still well. */
+/* Records the error if `status`, a result code of SQLite, is one. Returns whether the connection is
+ * still free of errors. */
 bool sql_note(Sql *sql, int status);
 
-/* Records that the file holds what assay would not have written. */
+/* Records the error that the file holds something that assay would not have written. */
 G_GNUC_PRINTF(2, 3) void sql_note_damage(Sql *sql, const char *format, ...);
 
 /* These remember which things have been checked for damage, so that each is checked once on a
@@ -93,34 +99,36 @@ G_GNUC_PRINTF(2, 3) void sql_note_damage(Sql *sql, const char *format, ...);
 bool sql_is_verified(const Sql *sql, const char *what, guint64 id);
 void sql_set_verified(Sql *sql, const char *what, guint64 id);
 
-/* Hands over the error, if there was one, and forgets it. */
+/* Returns false if an error was recorded. It moves that error to the caller, so the connection can
+ * be used again. */
 bool sql_check(Sql *sql, GError **error);
 
 /* Runs statements written with sqlite3_mprintf's formats: %w in a quoted name, %Q for text. */
 void sql_script(Sql *sql, const char *format, ...);
 
-/* Lets go of the prepared statements if they have become many, as those that name one load's tables
- * do. SQLite walks them all at each change of the schema. */
-void sql_tidy(Sql *sql);
+/* Finalizes the cached statements if there are many. That happens when they name the tables of one
+ * snapshot after another. SQLite visits them all at each change of the schema. */
+void sql_trim_cache(Sql *sql);
 
-/* Even to temporary tables. */
+/* Forbids or allows all writing, even to temporary tables. */
 void sql_forbid_writing(Sql *sql, bool forbids);
 
 /* For statements that the caller has prepared itself. sql_step returns whether there is a row. */
 int sql_bind(sqlite3_stmt *statement, int index, const SqlValue *value);
 bool sql_step(Sql *sql, sqlite3_stmt *statement);
 
-/* Runs one statement, and returns the first value of its first row as an integer, or 0.
- * `values` may be NULL. */
+/* Runs one statement, and returns the first value of its first row as an integer. Returns 0 if
+ * there is no row. `values` may be NULL. The statement stays prepared for the next call. */
 gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values);
 
 /* Adds rows to a table. `values` has the SqlValues of one row after another. */
 void sql_insert(Sql *sql, const char *table, const GArray *values, gsize row_count);
 
-/* In the main database. Unlike a search of sqlite_schema, it stays quick among thousands. */
+/* Looks in the main database. Unlike a search of sqlite_schema, it is fast among thousands of
+ * tables. */
 bool sql_has_table_or_index(Sql *sql, const char *name);
 
-/* Of the main database, in bytes, with what the transaction has added. */
+/* The size of the main database in bytes, including what the transaction has added. */
 gint64 sql_size(Sql *sql);
 
 /* A query's whole result. */
@@ -131,7 +139,8 @@ typedef struct AssayRows {
     GPtrArray *values; /* of sqlite3_value, row after row */
 } Rows;
 
-/* After an error the result is empty. A null where the table allows none is an error. */
+/* Runs a query. After an error the result has no rows. A null in a NOT NULL column is recorded as
+ * damage. */
 Rows *sql_rows(Sql *sql, const char *query, const SqlValue *values);
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
@@ -141,6 +150,7 @@ typedef struct {
     guint index;
 } Row;
 
+/* The result must have a column of this name. */
 sqlite3_value *row_value(Row row, const char *column);
 
 static inline bool row_has(Row row, const char *column)
@@ -158,24 +168,25 @@ static inline double row_real(Row row, const char *column)
     return sqlite3_value_double(row_value(row, column));
 }
 
-/* NULL for a null. */
+/* Returns NULL for a null. */
 static inline const char *row_string(Row row, const char *column)
 {
     return (const char *)sqlite3_value_text(row_value(row, column));
 }
 
+/* Returns the empty text for a null. */
 static inline Text row_text(Row row, const char *column)
 {
     return value_text(row_value(row, column));
 }
 
-/* One column of all rows, as strings. */
+/* Returns one column of all rows. A null becomes the empty string. */
 GStrv rows_strings(const Rows *rows, const char *column);
 
-/* The items of a JSON array. */
+/* Returns the items of a JSON array. */
 GStrv sql_json_strings(Sql *sql, const char *array);
 
-/* Into the main database, from an attached one. */
+/* Copies a table from an attached database into the main one. */
 void sql_copy_table(Sql *sql, const char *schema, const char *table);
 
 /* Appends to SQL text, with sqlite3_mprintf's formats. */

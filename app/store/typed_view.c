@@ -1,3 +1,9 @@
+/* Each column of the view is a SQL expression over the raw text, which is built up from the inside
+ * by wrap(). The column's CastPlan says which irregularities its values have, such as group
+ * separators, and the expression handles only those.
+ *
+ * Values that such an expression would get wrong are in the snapshot's lookup table, with the value
+ * that the profiler gave them. An invalid value is there with NULL. */
 #include "typed_view.h"
 
 #include "sql/parser.h"
@@ -5,8 +11,8 @@
 #include "values/number.h"
 #include "values/temporal.h"
 
-/* Keeps SQLite from merging a view into a join, which would then find no index on a cast and be
- * quadratic. */
+/* Keeps SQLite from merging a view into a join. The join would find no index on a cast, and take
+ * quadratic time. */
 #define JOIN_BARRIER " LIMIT -1 OFFSET 0"
 
 static const char *affinity_of(ValueType type)
@@ -16,7 +22,7 @@ static const char *affinity_of(ValueType type)
     return type_is_number(type) ? "REAL" : "TEXT";
 }
 
-/* Rewrites an expression. In `format`, each $ stands for what it was. */
+/* Replaces an expression with `format`, in which each $ stands for the old expression. */
 G_GNUC_PRINTF(2, 3) static void wrap(GString *expression, const char *format, ...)
 {
     va_list arguments;
@@ -27,56 +33,56 @@ G_GNUC_PRINTF(2, 3) static void wrap(GString *expression, const char *format, ..
     g_string_replace(g_string_assign(expression, outer), "$", inner, 0);
 }
 
-static void cast_number(GString *cell, const CastPlan *typing)
+static void cast_number(GString *cell, const CastPlan *plan)
 {
-    const char *affinity = affinity_of(typing->type);
-    bool has_comma = typing->convention == VALUE_FORMAT_COMMA;
-    if (typing->longest_number) {
-        wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", typing->longest_number, affinity);
+    const char *affinity = affinity_of(plan->type);
+    bool has_comma = plan->convention == VALUE_FORMAT_COMMA;
+    if (plan->longest_number) {
+        wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", plan->longest_number, affinity);
         return;
     }
     static const char *const odd_separators[] = {NUMBER_ODD_SEPARATORS};
-    bool has_odd_signs = typing->traits & NUMBER_HAS_ODD_SIGN;
-    g_autofree char *spelling = g_strdup(cell->str);
-    if (has_odd_signs || typing->traits & NUMBER_HAS_PREFIX)
+    bool has_odd_signs = plan->traits & NUMBER_HAS_ODD_SIGN;
+    g_autofree char *raw_text = g_strdup(cell->str);
+    if (has_odd_signs || plan->traits & NUMBER_HAS_PREFIX)
         wrap(cell, "ltrim($, '%s' || char(%u))", has_odd_signs ? NUMBER_PREFIXES : " \u00A0",
-             MAX(typing->unit, ' '));
-    for (gsize i = 0; typing->traits & NUMBER_HAS_ODD_GROUPS && i < G_N_ELEMENTS(odd_separators);
-         i++)
+             MAX(plan->unit, ' '));
+    for (gsize i = 0; plan->traits & NUMBER_HAS_ODD_GROUPS && i < G_N_ELEMENTS(odd_separators); i++)
         wrap(cell, "replace($, char(%u), '')", g_utf8_get_char(odd_separators[i]));
-    if (typing->traits & NUMBER_HAS_GROUPS)
+    if (plan->traits & NUMBER_HAS_GROUPS)
         wrap(cell, "replace($, '%c', '')", has_comma ? '.' : ',');
     if (has_comma)
         wrap(cell, "replace($, ',', '.')");
     wrap(cell, "CAST($ AS %s)", affinity);
     if (has_odd_signs) {
         g_string_prepend(cell, "CAST(");
-        g_string_append_printf(cell, " * iif(%s GLOB '*[%s]*', -1, 1) AS %s)", spelling,
+        g_string_append_printf(cell, " * iif(%s GLOB '*[%s]*', -1, 1) AS %s)", raw_text,
                                NUMBER_MINUSES, affinity);
     }
 }
 
 #define ZONE "ltrim(substr($, 20), '.0123456789')"
-/* As +hh:mm, which is the form that SQLite knows. */
+/* The zone's offset as +hh:mm, which is the only form that SQLite knows. */
 #define OFFSET                                                                                     \
     "iif(" ZONE " GLOB '*[+-]*', substr(ltrim(" ZONE "), 1, 3) || ':' || iif(length(ltrim(" ZONE   \
     ")) > 3, substr($, -2), '00'), '')"
 
-static void cast_temporal(GString *cell, const CastPlan *typing)
+static void cast_temporal(GString *cell, const CastPlan *plan)
 {
-    guint varieties = TEMPORAL_HAS_T | TEMPORAL_HAS_FRACTION | TEMPORAL_HAS_NO_TIME;
-    if (typing->type == TYPE_TIME && typing->traits & TEMPORAL_HAS_FRACTION)
+    guint irregular = TEMPORAL_HAS_T | TEMPORAL_HAS_FRACTION | TEMPORAL_HAS_NO_TIME;
+    if (plan->type == TYPE_TIME && plan->traits & TEMPORAL_HAS_FRACTION)
         wrap(cell, "substr($, 1, 8) || rtrim(substr($, 9), '0.')");
-    else if (typing->type == TYPE_DATETIME && typing->traits & TEMPORAL_HAS_ZONE)
+    else if (plan->type == TYPE_DATETIME && plan->traits & TEMPORAL_HAS_ZONE)
         wrap(cell, "datetime(substr($, 1, 19) || " OFFSET ")"
                    " || rtrim(substr($, 20, length($) - 19 - length(" ZONE ")), '0.') || '+00:00'");
-    else if (typing->type == TYPE_DATETIME && typing->traits & varieties)
+    else if (plan->type == TYPE_DATETIME && plan->traits & irregular)
         wrap(
             cell,
             "substr($, 1, 10) || ' ' || substr($ || ' 00:00:00', 12, 8) || rtrim(substr($, 20), '0.')");
 }
 
-/* Halves are stored under the column's position, negated. */
+/* Looks up a timestamp's date and its time separately, which needs far fewer lookups. These halves
+ * are stored under the negated position of the column. */
 static void join_halves(GString *cell, const char *table, guint position)
 {
     wrap(
@@ -86,17 +92,17 @@ static void join_halves(GString *cell, const char *table, guint position)
         table, position, table, position);
 }
 
-static void cast_plain(GString *cell, const CastPlan *typing)
+static void cast_plain(GString *cell, const CastPlan *plan)
 {
-    if (type_is_number(typing->type))
-        cast_number(cell, typing);
-    else if (type_is_temporal(typing->type))
-        cast_temporal(cell, typing);
-    else if (typing->type == TYPE_UUID && typing->traits & HEX_IS_WRAPPED)
+    if (type_is_number(plan->type))
+        cast_number(cell, plan);
+    else if (type_is_temporal(plan->type))
+        cast_temporal(cell, plan);
+    else if (plan->type == TYPE_UUID && plan->traits & HEX_IS_WRAPPED)
         wrap(cell, "lower(substr($, instr($, '-') - 8, 36))");
-    else if (typing->type == TYPE_UUID && typing->traits & HEX_HAS_UPPER)
+    else if (plan->type == TYPE_UUID && plan->traits & HEX_HAS_UPPER)
         wrap(cell, "lower($)");
-    else if (typing->type == TYPE_BINARY && typing->traits & HEX_HAS_LOWER)
+    else if (plan->type == TYPE_BINARY && plan->traits & HEX_HAS_LOWER)
         wrap(cell, "'0x' || upper(substr($, 3))");
 }
 
@@ -126,26 +132,26 @@ static void store_lookups(Sql *sql, const char *table, gint64 position, const Te
 }
 
 static void append_column(GString *select, const char *table, guint position, const char *name,
-                          const CastPlan *typing)
+                          const CastPlan *plan)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     sql_append(cell, "r.\"%w\"", name);
     g_autofree char *lookup = g_strdup_printf("FROM %s WHERE position = %u AND spelling = %s",
                                               table, position, cell->str);
-    if (typing->halves.count)
+    if (plan->halves.count)
         join_halves(cell, table, position);
     else
-        cast_plain(cell, typing);
-    if (!typing->lookups.count) {
+        cast_plain(cell, plan);
+    if (!plan->lookups.count) {
         g_string_append(select, cell->str);
         return;
     }
     /* The outer cast gives the column an affinity, which joins need for an index. */
     sql_append(select,
-               typing->longest_number
+               plan->longest_number
                    ? "iif(EXISTS (SELECT 1 %s), (SELECT value %s), %s)"
                    : "CAST(iif(EXISTS (SELECT 1 %s), (SELECT value %s), %s) AS %s)",
-               lookup, lookup, cell->str, affinity_of(typing->type));
+               lookup, lookup, cell->str, affinity_of(plan->type));
 }
 
 void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
@@ -156,19 +162,20 @@ void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
     g_autoptr(GString) select = g_string_new("SELECT");
     bool has_lookups = false;
     for (guint i = 0; i < profile->column_count; i++) {
-        const CastPlan *typing = &profile->columns[i].typing;
+        const CastPlan *plan = &profile->columns[i].typing;
         const char *name = row_string((Row){columns, i}, "name");
-        store_lookups(sql, table, i + 1, &typing->lookups, typing->type);
-        store_lookups(sql, table, -(gint64)(i + 1), &typing->halves, typing->type);
-        has_lookups |= typing->lookups.count || typing->halves.count;
-        /* The spaces are cut off since a column has only one collation, and since SQLite 3.40's
-         * joins take texts of different lengths to differ. */
-        Comparison looseness = typing->type == TYPE_TEXT ? typing->comparison & COMPARE_LOOSELY : 0;
+        store_lookups(sql, table, i + 1, &plan->lookups, plan->type);
+        store_lookups(sql, table, -(gint64)(i + 1), &plan->halves, plan->type);
+        has_lookups |= plan->lookups.count || plan->halves.count;
+        /* Trailing spaces are cut off, and not left to the RTRIM collation. A column can have only
+         * one collation, and the joins of SQLite 3.40 assume that texts of different lengths
+         * differ. */
+        Comparison looseness = plan->type == TYPE_TEXT ? plan->comparison & COMPARE_LOOSELY : 0;
         bool is_trimmed = looseness & COMPARE_IGNORE_PADDING;
         bool ignores_case = looseness & COMPARE_IGNORE_CASE ||
-                            (typing->type == TYPE_UUID && typing->comparison != COMPARE_TEXT);
+                            (plan->type == TYPE_UUID && plan->comparison != COMPARE_TEXT);
         sql_append(select, "%s\n  %s", i ? "," : "", is_trimmed ? "CAST(rtrim(" : "");
-        append_column(select, table, i + 1, name, typing);
+        append_column(select, table, i + 1, name, plan);
         sql_append(select, "%s%s AS \"%w\"", is_trimmed ? ") AS TEXT)" : "",
                    ignores_case ? " COLLATE NOCASE" : (is_trimmed ? " COLLATE RTRIM" : ""), name);
     }
@@ -266,7 +273,7 @@ static char *read_select(Sql *sql, const Snapshot *snapshot)
 
 void typed_view_refresh(Sql *sql, const char *dataset)
 {
-    /* One may have taken the name while the dataset had no view. */
+    /* Another program's table or index may have taken the name while the dataset had no view. */
     if (sql_has_table_or_index(sql, dataset))
         return;
     g_autoptr(Snapshot) latest = snapshot_latest(sql, dataset);

@@ -1,27 +1,30 @@
-/* The typed view over a snapshot's rows, in plain SQL for any SQLite client. It casts plain
- * spellings, and looks up the others in a table of what the engine made of them. */
+/* The typed view of a snapshot gives its rows as numbers, dates and so on, in plain SQL that any
+ * SQLite client can run. Every snapshot with rows stores the SELECT. The view itself exists only
+ * for a dataset's latest snapshot. */
 #pragma once
 
 #include "profile/profile.h"
 #include "snapshot.h"
 
-/* Stores the SELECT and its lookups, in place of any earlier ones. `columns` are the snapshot's. */
+/* Stores the SELECT and its lookup table, replacing any earlier ones. `columns` comes from
+ * snapshot_columns. */
 void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
                        const Profile *profile);
 
-/* Removes the lookups. */
+/* Drops the lookup table. */
 void typed_view_forget(Sql *sql, const Snapshot *snapshot);
 
-/* Points the dataset's view at its latest snapshot; without rows there, it has none. */
+/* Points the dataset's view at its latest snapshot. If that has no rows, the view is dropped. */
 void typed_view_refresh(Sql *sql, const char *dataset);
 
-/* The SQL of each of the view's `count` columns, which reads the rows as r. */
+/* Returns the SQL of each of the view's `count` columns. It calls the table of rows r. */
 GStrv typed_view_columns(Sql *sql, const Snapshot *snapshot, guint count);
 
 /* Whether the view shows NULL for a cell that has this text. Positions count from 1. */
 bool typed_view_hides(Sql *sql, const Snapshot *snapshot, guint position, const char *text);
 
-/* Fetches the lookups from an attached workbench, for a snapshot that has been copied. */
+/* Completes a snapshot that was copied from the attached workbench `schema`: copies its lookup
+ * table, and refreshes the view. */
 void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot);
 
 /* A name for the number of a row, in a table of rows that has these columns. If they take all such

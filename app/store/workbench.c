@@ -1,9 +1,16 @@
+/* A file is opened in three steps. Its header is read without SQLite, so that a foreign file is
+ * never written to. Then SQLite opens it with its defensive settings. Then its schema is verified,
+ * and upgraded if it is old.
+ *
+ * Removing data needs a journal, and so needs disk space before it frees any. To make that work on
+ * a full disk, every commit leaves some space preallocated past the end of the file. */
 #include "workbench.h"
 
+#include "base/os.h"
 #include "importers/sqlite/sqlite_source.h"
-#include "preallocation.h"
 #include "schema.h"
 #include "sql/functions.h"
+#include "temp_vfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,13 +20,18 @@ enum {
     APPLICATION_ID = 0x41535359, /* "ASSY" */
     PAGE_SIZE = 16384,
     RETRY_MICROSECONDS = 20000,
-    RETRIES_IN_SILENCE = 10,
+    SILENT_RETRIES = 10,
     SYNC_MICROSECONDS = 100000,
-    CACHED_BYTES = 1 << 30,
+    MAX_CACHED_BYTES = 1 << 30, /* of one load, in the system's cache */
     STEPS_BETWEEN_CHECKS = 100000,
+    /* Freeing a table journals some dozens of pages, and two more for each few thousand. */
+    MIN_PREALLOCATION = 1 << 20,
+    SIZE_PER_PREALLOCATED_BYTE = 512,
 };
 
-/* The start of SQLite's file header; the numbers are big-endian. */
+/* Checks before SQLite opens the file */
+
+/* The start of SQLite's file header. The numbers are big-endian. */
 typedef struct {
     char signature[16];
     guint8 unused[24];
@@ -36,8 +48,8 @@ typedef enum {
     FILE_IS_FOREIGN,
 } FileKind;
 
-/* Without SQLite, which might write to a foreign database to recover it. */
-static FileKind inspect(int file, gint64 *format)
+/* SQLite is not used for this, because it might write to a foreign database to recover it. */
+static FileKind read_header(int file, gint64 *format)
 {
     FileHeader header = {0};
     gssize length = read(file, &header, sizeof header);
@@ -50,9 +62,9 @@ static FileKind inspect(int file, gint64 *format)
     if (GUINT32_FROM_BE(header.application_id) == APPLICATION_ID)
         return FILE_IS_WORKBENCH;
     /* Another assay may be between setting the page size and writing the schema. */
-    bool is_begun =
+    bool is_being_created =
         header.incremental_vacuum && !header.schema_changes && !header.application_id && !*format;
-    return is_begun ? FILE_IS_BLANK : FILE_IS_FOREIGN;
+    return is_being_created ? FILE_IS_BLANK : FILE_IS_FOREIGN;
 }
 
 bool workbench_is_file(const char *path)
@@ -61,7 +73,7 @@ bool workbench_is_file(const char *path)
     if (file < 0)
         return false;
     gint64 format = 0;
-    FileKind kind = inspect(file, &format);
+    FileKind kind = read_header(file, &format);
     g_close(file, NULL);
     return kind == FILE_IS_WORKBENCH;
 }
@@ -75,25 +87,27 @@ static bool check_format(const char *path, gint64 format, GError **error)
                 path, format, schema_latest_format());
 }
 
-/* A journal can end with the name of another file, which SQLite deletes once it has played the
- * journal back. Only transactions over several databases write that, and assay has none. */
+/* A journal can end with the name of another file, which SQLite deletes after playing the journal
+ * back. Only a transaction over several databases writes such a name, and assay has none. */
 static bool check_journal(const char *path, GError **error)
 {
-    static const char mark[8] = "\xD9\xD5\x05\xF9\x20\xA1\x63\xD7";
+    static const char magic[8] = "\xD9\xD5\x05\xF9\x20\xA1\x63\xD7";
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *journal = g_strconcat(real ? real : path, "-journal", NULL);
     int file = g_open(journal, O_RDONLY | O_NONBLOCK, 0);
     if (file < 0)
         return true;
-    char end[sizeof mark] = {0};
+    char end[sizeof magic] = {0};
     bool names_file = lseek(file, -(off_t)sizeof end, SEEK_END) >= 0 &&
-                      read(file, end, sizeof end) > 0 && memcmp(end, mark, sizeof mark) == 0;
+                      read(file, end, sizeof end) > 0 && memcmp(end, magic, sizeof magic) == 0;
     g_close(file, NULL);
     return !names_file ||
            fail(error, "%s was not written by assay, so %s was not opened.", journal, path);
 }
 
-static bool admit(Workbench *workbench, bool may_create, GError **error)
+/* Creates the file if that is allowed and it is missing. Fails unless it is then empty or a
+ * workbench. */
+static bool check_file(Workbench *workbench, bool may_create, GError **error)
 {
     const char *path = workbench->path;
     int file = may_create ? g_open(path, O_RDONLY | O_CREAT | O_EXCL, 0600) : -1;
@@ -106,7 +120,8 @@ static bool admit(Workbench *workbench, bool may_create, GError **error)
     gint64 format = 0;
     FileKind kind = FILE_IS_BLANK;
     if (file >= 0) {
-        kind = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? inspect(file, &format) : FILE_IS_FOREIGN;
+        kind = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? read_header(file, &format)
+                                                         : FILE_IS_FOREIGN;
         g_close(file, NULL);
     }
     if (kind == FILE_IS_FOREIGN)
@@ -122,6 +137,8 @@ static bool admit(Workbench *workbench, bool may_create, GError **error)
             path);
     return check_format(path, format, error) && check_journal(path, error);
 }
+
+/* Locks */
 
 static void give_up_waiting(Workbench *workbench)
 {
@@ -148,13 +165,16 @@ static int wait_for_lock(void *context, int retries)
         give_up_waiting(workbench);
         return false;
     }
-    if (retries == RETRIES_IN_SILENCE && workbench->wait.announce)
-        workbench->wait.announce(workbench->path);
+    if (retries == SILENT_RETRIES && workbench->wait.announce) {
+        g_autofree char *message =
+            g_strdup_printf("waiting for another program to finish with %s…", workbench->path);
+        workbench->wait.announce(workbench->wait.context, message);
+    }
     g_usleep(RETRY_MICROSECONDS);
     return !cancel_is_requested(workbench->budget->cancel);
 }
 
-static void note_journal_mode(Workbench *workbench)
+static void detect_wal_mode(Workbench *workbench)
 {
     g_autoptr(Rows) mode = sql_rows(&workbench->sql, "PRAGMA main.journal_mode", NULL);
     workbench->is_in_wal_mode =
@@ -203,14 +223,16 @@ static bool begin_after_checkpoint(Sql *sql)
     return false;
 }
 
-static int stop_if_asked(void *context)
+static int should_stop(void *context)
 {
     const Workbench *workbench = context;
     return cancel_is_requested(workbench->budget->cancel) ||
            (workbench->must_stop && *workbench->must_stop);
 }
 
-static bool conclude(Workbench *workbench, bool ok, GError **error)
+/* Opening */
+
+static bool commit_or_roll_back(Workbench *workbench, bool ok, GError **error)
 {
     Sql *sql = &workbench->sql;
     if (ok && !sql->error && cancel_check(workbench->budget->cancel, &sql->error))
@@ -223,8 +245,8 @@ static bool conclude(Workbench *workbench, bool ok, GError **error)
     return false;
 }
 
-/* Inside a transaction. */
-static int verified_format(Workbench *workbench)
+/* Returns the file's format. Call it inside a transaction. */
+static int verify_schema(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
     guint32 format = (guint32)sql_run(sql, "PRAGMA user_version", NULL);
@@ -234,25 +256,25 @@ static int verified_format(Workbench *workbench)
     return (int)format;
 }
 
-static bool migrate(Workbench *workbench, GError **error)
+static bool verify_and_upgrade(Workbench *workbench, GError **error)
 {
     Sql *sql = &workbench->sql;
     sql_script(sql, "BEGIN");
-    int format = verified_format(workbench);
-    if (!conclude(workbench, true, error))
+    int format = verify_schema(workbench);
+    if (!commit_or_roll_back(workbench, true, error))
         return false;
     if (format == schema_latest_format())
         return true;
-    /* An empty workbench is not worth waiting for the disk; the first load's commit covers it. */
+    /* An empty workbench is not worth a sync. The commit of the first load syncs it too. */
     if (!format)
         sql_script(
             sql,
             "PRAGMA synchronous = OFF; PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL",
             PAGE_SIZE);
     begin_writing(workbench);
-    schema_upgrade(sql, verified_format(workbench));
+    schema_upgrade(sql, verify_schema(workbench));
     sql_script(sql, "PRAGMA application_id = %d", APPLICATION_ID);
-    if (!conclude(workbench, true, error)) {
+    if (!commit_or_roll_back(workbench, true, error)) {
         if (format)
             g_prefix_error(error, "format %d must be brought up to %d, but ", format,
                            schema_latest_format());
@@ -262,12 +284,14 @@ static bool migrate(Workbench *workbench, GError **error)
     return sql_check(sql, error);
 }
 
-/* Read-write even to read, since only a writer can recover from a crash. */
+/* The file is opened for writing even to read it, because only a writer can recover from a
+ * crash. */
 static bool connect_to(Workbench *workbench, const char *file, GError **error)
 {
     sqlite3 *db = NULL;
-    int status = sqlite3_open_v2(
-        file, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
+    int status =
+        sqlite3_open_v2(file, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI,
+                        workbench->vfs->zName);
     Sql *sql = &workbench->sql;
     sql_init(sql, db, workbench->path, workbench->budget->cancel);
     if (sql_note(sql, status)) {
@@ -277,51 +301,57 @@ static bool connect_to(Workbench *workbench, const char *file, GError **error)
         sqlite3_busy_handler(db, wait_for_lock, workbench);
         workbench_watch(workbench, NULL);
     }
-    /* Whatever is deleted is wiped, or it would outlast the snapshot that it came from. */
+    /* Deleted data is overwritten, so that it does not outlast its snapshot. */
     sql_script(sql, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     sql_script(sql, "PRAGMA cell_size_check = ON");
     if (workbench->is_scratch)
         sql_script(sql, "PRAGMA journal_mode = MEMORY");
-    note_journal_mode(workbench);
+    detect_wal_mode(workbench);
     leave_wal_mode(workbench);
-    workbench->is_open = sql_check(sql, error) && migrate(workbench, error);
+    workbench->is_open = sql_check(sql, error) && verify_and_upgrade(workbench, error);
     return workbench->is_open;
+}
+
+static Workbench *workbench_new(Budget *budget, const char *path, bool is_scratch)
+{
+    Workbench *workbench = g_new(Workbench, 1);
+    *workbench = (Workbench){.budget = budget,
+                             .path = g_strdup(path),
+                             .is_scratch = is_scratch,
+                             .vfs = temp_vfs_new(temp_file_folder(budget)),
+                             .file = -1};
+    return workbench;
 }
 
 Workbench *workbench_open(Budget *budget, const char *path, bool may_create, LockWait wait,
                           GError **error)
 {
-    g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-    *workbench = (Workbench){.budget = budget, .path = g_strdup(path), .file = -1, .wait = wait};
+    g_autoptr(Workbench) workbench = workbench_new(budget, path, false);
+    workbench->wait = wait;
     /* An absolute path is never taken for a URI. */
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    return admit(workbench, may_create, error) && connect_to(workbench, absolute, error)
+    return check_file(workbench, may_create, error) && connect_to(workbench, absolute, error)
                ? g_steal_pointer(&workbench)
                : NULL;
 }
 
 Workbench *workbench_open_copy(Workbench *original, GError **error)
 {
-    g_autoptr(Workbench) copy = g_new(Workbench, 1);
-    *copy = (Workbench){.budget = original->budget,
-                        .path = g_strdup(original->path),
-                        .file = -1,
-                        .is_scratch = true,
-                        .original = original};
+    g_autoptr(Workbench) copy = workbench_new(original->budget, original->path, true);
+    copy->original = original;
     workbench_begin_reading(original);
     gsize page_size = (gsize)sql_run(&original->sql, "PRAGMA page_size", NULL);
     if (!sql_check(&original->sql, error))
         return NULL;
-    copy->overlay = overlay_new(original->sql.db, page_size, original->budget);
+    copy->overlay = overlay_new(original->sql.db, page_size, copy->vfs, original->budget);
     g_autofree char *uri = overlay_uri(copy->overlay);
     return connect_to(copy, uri, error) ? g_steal_pointer(&copy) : NULL;
 }
 
 Workbench *workbench_open_draft(Budget *budget, const char *path, const char *title, GError **error)
 {
-    g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-    *workbench =
-        (Workbench){.budget = budget, .path = g_strdup(title), .file = -1, .is_scratch = true};
+    g_autoptr(Workbench) workbench = workbench_new(budget, title, true);
+    /* To SQLite, an empty path means a temporary database. */
     g_autofree char *absolute = *path ? g_canonicalize_filename(path, NULL) : g_strdup("");
     return connect_to(workbench, absolute, error) ? g_steal_pointer(&workbench) : NULL;
 }
@@ -331,7 +361,6 @@ Workbench *workbench_open_scratch(Budget *budget, const char *title, GError **er
     return workbench_open_draft(budget, "", title, error);
 }
 
-/* Its rows are read back from a file's pages, which the other kind need not have. */
 Workbench *workbench_open_stage(Budget *budget, const char *title, GError **error)
 {
     g_autofree char *path = temp_file_make_named(budget, error);
@@ -351,7 +380,16 @@ void workbench_attach(Workbench *workbench, Workbench *source)
 void workbench_watch(Workbench *workbench, atomic_bool *must_stop)
 {
     workbench->must_stop = must_stop;
-    sqlite3_progress_handler(workbench->sql.db, STEPS_BETWEEN_CHECKS, stop_if_asked, workbench);
+    sqlite3_progress_handler(workbench->sql.db, STEPS_BETWEEN_CHECKS, should_stop, workbench);
+}
+
+/* Preallocates enough for the file to grow to `size`, and for the journal of a removal after that.
+ */
+static bool preallocate(const Workbench *workbench, gint64 size)
+{
+    gint64 growth = MAX(size - lseek(workbench->file, 0, SEEK_END), 0);
+    return os_preallocate(workbench->file,
+                          (gsize)(growth + MIN_PREALLOCATION + size / SIZE_PER_PREALLOCATED_BYTE));
 }
 
 static void close_one(Workbench *workbench)
@@ -368,9 +406,10 @@ static void close_one(Workbench *workbench)
     }
     sql_clear(sql);
     g_clear_pointer(&workbench->overlay, overlay_free);
+    temp_vfs_free(workbench->vfs);
     if (workbench->file >= 0) {
-        /* It may have been spent, or cut off with what was rolled back. */
-        reserve_keep(workbench->file, lseek(workbench->file, 0, SEEK_END));
+        /* The preallocation may have been used, or a rollback may have cut it off. */
+        preallocate(workbench, lseek(workbench->file, 0, SEEK_END));
         g_close(workbench->file, NULL);
     }
     g_free(workbench->path);
@@ -385,6 +424,8 @@ void workbench_close(Workbench *workbench)
         close_one(original);
 }
 
+/* Transactions */
+
 void workbench_begin(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
@@ -395,7 +436,7 @@ void workbench_begin(Workbench *workbench)
     if (workbench->file < 0)
         workbench->file = g_open(workbench->path, O_WRONLY | O_CLOEXEC, 0);
     if (workbench->may_use_preallocation)
-        reserve_release(workbench->file);
+        os_release_preallocation(workbench->file);
 }
 
 void workbench_begin_reading(Workbench *workbench)
@@ -410,49 +451,49 @@ void workbench_begin_reading(Workbench *workbench)
             sql_note(sql, SQLITE_BUSY);
 }
 
-static void keep_reserve(Workbench *workbench)
+static void preallocate_before_commit(Workbench *workbench)
 {
     Sql *sql = &workbench->sql;
     if (workbench->file < 0 || workbench->may_use_preallocation ||
         sqlite3_txn_state(sql->db, "main") != SQLITE_TXN_WRITE)
         return;
     gint64 size = sql_size(sql);
-    if (sql->error || reserve_keep(workbench->file, size))
+    if (sql->error || preallocate(workbench, size))
         return;
-    /* The attempt may have taken all that was left. */
-    reserve_release(workbench->file);
+    /* The failed attempt may have taken all the space that was left. */
+    os_release_preallocation(workbench->file);
     sql_note(sql, SQLITE_FULL);
 }
 
 bool workbench_end(Workbench *workbench, bool ok, GError **error)
 {
-    if (workbench->syncer) {
-        g_async_queue_push(workbench->sync_end, workbench);
-        g_thread_join(g_steal_pointer(&workbench->syncer));
-        g_async_queue_unref(workbench->sync_end);
+    if (workbench->sync_thread) {
+        g_async_queue_push(workbench->sync_stop, workbench);
+        g_thread_join(g_steal_pointer(&workbench->sync_thread));
+        g_async_queue_unref(workbench->sync_stop);
     }
-    sql_tidy(&workbench->sql);
+    sql_trim_cache(&workbench->sql);
     if (ok)
-        keep_reserve(workbench);
-    if (!conclude(workbench, ok, error))
+        preallocate_before_commit(workbench);
+    if (!commit_or_roll_back(workbench, ok, error))
         return false;
     workbench->is_new = false;
     return true;
 }
 
-/* A failure shows again at the commit, whose descriptor is another. The rest of a huge load also
- * leaves the system's cache, which temporary files have more use for. */
-static void *write_back(void *data)
+/* A failure is ignored here, since SQLite's own descriptor reports it at the commit. The later part
+ * of a huge load is dropped from the system's cache, which temporary files need more. */
+static void *sync_in_background(void *data)
 {
     Workbench *workbench = data;
     off_t synced = lseek(workbench->file, 0, SEEK_END);
-    off_t cached_end = synced + CACHED_BYTES;
-    while (!g_async_queue_timeout_pop(workbench->sync_end, SYNC_MICROSECONDS)) {
+    off_t cached_end = synced + MAX_CACHED_BYTES;
+    while (!g_async_queue_timeout_pop(workbench->sync_stop, SYNC_MICROSECONDS)) {
         off_t size = lseek(workbench->file, 0, SEEK_END);
         if (size > cached_end)
-            posix_fadvise(workbench->file, cached_end, 0, POSIX_FADV_DONTNEED);
+            os_uncache_file(workbench->file, (gsize)cached_end);
         else if (size > synced)
-            fdatasync(workbench->file);
+            os_sync_file(workbench->file);
         synced = size;
     }
     return NULL;
@@ -462,6 +503,6 @@ void workbench_start_syncing(Workbench *workbench)
 {
     if (workbench->file < 0)
         return;
-    workbench->sync_end = g_async_queue_new();
-    workbench->syncer = g_thread_new("sync", write_back, workbench);
+    workbench->sync_stop = g_async_queue_new();
+    workbench->sync_thread = g_thread_new("sync", sync_in_background, workbench);
 }

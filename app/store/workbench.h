@@ -1,4 +1,5 @@
-/* The one SQLite file: opening it, bringing its format up to date, and its transactions. */
+/* A workbench is one SQLite file. This module opens it, upgrades its format, waits for its locks,
+ * and runs its transactions. */
 #pragma once
 
 #include "overlay.h"
@@ -6,76 +7,87 @@
 
 #include <stdatomic.h>
 
-/* What to do while another program holds the file. When the time is up, opening fails. Later, all
- * work stops as it does after an interrupt. */
+/* What to do while another program has locked the file. When the time is up, opening fails. Once
+ * the workbench is open, the current step fails instead, through the cancel token. */
 typedef struct {
-    double seconds;                     /* for each wait */
-    void (*announce)(const char *path); /* may be NULL */
+    double seconds;                                       /* the limit for each wait */
+    void (*announce)(void *context, const char *message); /* tells the user; may be NULL */
+    void *context;
 } LockWait;
 
-typedef struct Workbench {
+typedef struct Workbench Workbench;
+struct Workbench {
     Sql sql;
     Budget *budget;
-    atomic_bool *must_stop; /* set by workbench_watch; or NULL */
-    char *path;
-    GAsyncQueue *sync_end; /* any item ends the next */
-    GThread *syncer;
-    int file; /* for its reserve, from the first write on; or -1. Closing it drops SQLite's locks.
-               */
-    bool may_use_preallocation; /* transactions may use the room that is otherwise kept for removing
-                                   data */
-    bool is_scratch;
-    bool is_new; /* this run made the file, and has committed nothing of the user's to it */
+    char *path;                 /* for a scratch workbench, its title in messages */
+    bool is_scratch;            /* it need not survive a crash */
+    bool is_new;                /* this process made the file, and has stored nothing in it */
+    bool may_use_preallocation; /* set to remove data when the disk is full */
+    atomic_bool has_waited;     /* set by each wait for a lock; a watchdog may clear it */
+
+    /* The other fields are private. */
+    sqlite3_vfs *vfs;
     bool is_open;
-    bool is_in_wal_mode; /* another program has set that, and still has the file open */
+    bool is_in_wal_mode; /* another program has set that mode, and still has the file open */
     LockWait wait;
     gint64 waiting_since;
-    atomic_bool has_waited;     /* for a lock; whoever watches may clear it */
-    struct Workbench *original; /* of a private copy, like the next; or NULL */
-    Overlay *overlay;
-} Workbench;
+    atomic_bool *must_stop; /* see workbench_watch */
 
-/* Refuses, untouched, a file that is no workbench, is from a newer release, or has tables or views
- * of its own in place of assay's. */
+    /* A second descriptor of the file, for preallocating and syncing. It is -1 until the first
+     * write. It must be closed last, because closing it drops all of the process's locks. */
+    int file;
+    GThread *sync_thread;
+    GAsyncQueue *sync_stop; /* any item ends that thread */
+
+    /* Only a workbench from workbench_open_copy has these. */
+    Workbench *original;
+    Overlay *overlay;
+};
+
+/* Whether the file's header marks it as a workbench. */
+bool workbench_is_file(const char *path);
+
+/* Refuses a file that is not a workbench, that has a newer format, or in which assay's tables or
+ * views have been replaced. A refused file is not changed. */
 Workbench *workbench_open(Budget *budget, const char *path, bool may_create, LockWait wait,
                           GError **error);
 
-/* A private copy, which takes no time to make and is gone when it is closed. Takes the original,
- * even if it fails, and keeps a read lock on it. */
+/* Opens a private copy-on-write copy, whose changes are lost when it is closed. It takes ownership
+ * of the original, even on failure, and keeps a read lock on it. */
 Workbench *workbench_open_copy(Workbench *original, GError **error);
 
-/* An empty one for this process alone, which leaves no file. */
+/* Opens an empty temporary workbench. SQLite keeps it in memory while it is small, so the row
+ * reader cannot read it. `title` names it in messages. */
 Workbench *workbench_open_scratch(Budget *budget, const char *title, GError **error);
 
-/* The same, for rows that are to be read back. */
+/* Opens an empty temporary workbench that is always in a file, so the row reader can read it. */
 Workbench *workbench_open_stage(Budget *budget, const char *title, GError **error);
 
-/* The same in an empty file, which stays. Nothing guards it against a crash. */
+/* Makes a workbench in an existing empty file, which is kept. A crash may leave it damaged. */
 Workbench *workbench_open_draft(Budget *budget, const char *path, const char *title,
                                 GError **error);
 
-/* As the schema "source". A wait for it is the source's. */
-void workbench_attach(Workbench *workbench, Workbench *source);
-
-/* Statements stop on an interrupt, and while this flag, which may be NULL, is set. */
-void workbench_watch(Workbench *workbench, atomic_bool *must_stop);
-
-/* A file that was made in vain is removed again. */
+/* Also deletes a new file in which nothing was stored. */
 void workbench_close(Workbench *workbench);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbench, workbench_close)
 
-bool workbench_is_file(const char *path);
+/* Attaches another workbench as the schema "source". Lock waits then use the source's settings. */
+void workbench_attach(Workbench *workbench, Workbench *source);
 
-/* Waits for the file, and keeps it until workbench_end. */
+/* Makes statements stop while this flag is set, as they do when the session is cancelled. NULL
+ * removes the flag. */
+void workbench_watch(Workbench *workbench, atomic_bool *must_stop);
+
+/* Begins a transaction that locks out all other connections. Errors go to the workbench's Sql. */
 void workbench_begin(Workbench *workbench);
 
-/* The same, but other readers may share it. */
+/* Begins a transaction that locks out only writers. */
 void workbench_begin_reading(Workbench *workbench);
 
-/* Commits if `ok`, no statement has failed, and the disk has room left for a later removal.
- * Otherwise it rolls back. */
+/* Commits if `ok` is true, no statement has failed, and the disk has space left for removing data
+ * later. Otherwise it rolls back and returns false. It sets `error` only if `ok` was true. */
 bool workbench_end(Workbench *workbench, bool ok, GError **error);
 
-/* Until the transaction ends, sends what is written to the disk now and then, in the background, so
- * that the commit finds little left to wait for. */
+/* Syncs the file in the background until the transaction ends, so that the commit has little left
+ * to wait for. */
 void workbench_start_syncing(Workbench *workbench);

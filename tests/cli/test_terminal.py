@@ -143,7 +143,7 @@ def test_a_failed_write_of_the_output_is_an_error(assay):
     (["list", "--format", "xml"], "markdown"),
     (["list", "--db", "other.db"], "no workbench"),
     (["show", "ordres"], "Did you mean orders?"),
-    (["show", "orders@7"], "no load orders@7"),
+    (["show", "orders@7"], "no snapshot orders@7"),
     (["show", "orders", "totl"], "Did you mean total?"),
     (["prune"], "--keep"),
 ])

@@ -102,7 +102,7 @@ TEST(points_sort_whatever_their_spread)
 }
 
 /* Record headers change size near 127 bytes, and records leave their page near 65,500. */
-TEST(parcels_of_any_shape_arrive_as_packed)
+TEST(page_images_of_any_shape_arrive_as_packed)
 {
     enum {
         ROWS = 40,
@@ -161,7 +161,7 @@ int main(void)
         cmocka_unit_test(dictionary_and_codes_agree_with_a_hash_table),
         cmocka_unit_test(every_byte_comes_back_from_every_place_in_a_spelling),
         cmocka_unit_test(points_sort_whatever_their_spread),
-        cmocka_unit_test(parcels_of_any_shape_arrive_as_packed),
+        cmocka_unit_test(page_images_of_any_shape_arrive_as_packed),
     };
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     return cmocka_run_group_tests(tests, NULL, NULL);

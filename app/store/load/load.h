@@ -1,4 +1,4 @@
-/* Feeds sources to the engine and, side by side with it, to a snapshot. */
+/* Reads sources into a profiler, and at the same time into a snapshot. */
 #pragma once
 
 #include "importers/source.h"
@@ -9,18 +9,18 @@
 typedef struct {
     Profiler *profiler;
     guint column_count;
-    Sql *sql;                 /* of the snapshot */
-    const Snapshot *snapshot; /* gets the skipped lines and null markers; NULL if it has them */
-    RowWriter *writer;        /* NULL to keep no rows */
-    const char *const *null_markers; /* NULL leaves them to each source */
+    Sql *sql;                        /* the snapshot's connection */
+    const Snapshot *snapshot;        /* gets the skipped lines and null markers; may be NULL */
+    RowWriter *writer;               /* NULL to keep no rows */
+    const char *const *null_markers; /* NULL to use each source's own */
     guint threads;
-    gsize batch_rows; /* 0 suits them to the width */
+    gsize batch_rows; /* 0 to choose by the number of columns */
     const Progress *progress;
     const CancelToken *cancel;
     guint64 row_count; /* so far */
 } Load;
 
-/* Adds all of a source's rows. `columns` says which of its columns each of the load's is, with -1
- * for one that it lacks; NULL says that they are the same. `title` names it in the skipped lines.
- */
+/* Adds all of a source's rows. For each of the load's columns, `columns` has its index in the
+ * source, or -1 if the source lacks it. NULL means that both have the same columns. `title` names
+ * the source in the skipped lines. */
 bool load_add(Load *load, Source *source, const int *columns, const char *title, GError **error);

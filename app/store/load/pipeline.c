@@ -1,58 +1,63 @@
-/* No thread has a fixed role. Each prefers the first lane; then the lanes of the batch that it has
- * just read, which is still in its cache; then to read the next batch; and then any other lane. */
+/* No thread has a fixed role. Each takes the first of these tasks that is available:
+ *
+ * 1. Run the first consumer.
+ * 2. Run a consumer on a batch that this thread has read, which is still in its cache.
+ * 3. Read the next batch.
+ * 4. Run any other consumer. */
 #include "pipeline.h"
 
 typedef struct {
     bool is_prepared;
-    guint lanes_left;
+    guint consumers_left;
     GThread *reader;
-} Slot;
+} BatchState;
 
 typedef struct {
     guint64 next; /* the number of the batch that it waits for */
     bool is_busy;
-} Lane;
+} Consumer;
 
 typedef struct {
     const Pipeline *pipeline;
-    GMutex mutex; /* guards all below */
+    GMutex mutex; /* guards the fields below */
     GCond has_changed;
-    Slot *slots;
-    Lane *lanes;
+    BatchState *slots;
+    Consumer *consumers;
     guint64 batches_read;
     guint64 batches_done;
     guint idle_threads;
     bool is_reading;
     bool is_drained;
-    bool has_outsize; /* the last batch read, which none may follow until it is done */
+    bool has_outsize; /* the last batch read is huge, so it must be done before the next is read */
     GError *error;
-} Run;
+} PipelineRun;
 
-static Slot *slot_of(const Run *run, guint64 batch)
+static BatchState *slot_of(const PipelineRun *run, guint64 batch)
 {
     return &run->slots[batch % run->pipeline->batch_count];
 }
 
-static Lane *find_lane(const Run *run, bool only_own)
+static Consumer *find_consumer(const PipelineRun *run, bool only_own)
 {
-    for (Lane *lane = run->lanes; lane < run->lanes + run->pipeline->lane_count; lane++) {
-        const Slot *slot = slot_of(run, lane->next);
-        if (!lane->is_busy && lane->next < run->batches_read && slot->is_prepared &&
-            (!only_own || lane == run->lanes || slot->reader == g_thread_self()))
-            return lane;
+    for (Consumer *consumer = run->consumers;
+         consumer < run->consumers + run->pipeline->consumer_count; consumer++) {
+        const BatchState *slot = slot_of(run, consumer->next);
+        if (!consumer->is_busy && consumer->next < run->batches_read && slot->is_prepared &&
+            (!only_own || consumer == run->consumers || slot->reader == g_thread_self()))
+            return consumer;
     }
     return NULL;
 }
 
-static bool can_read(const Run *run)
+static bool can_read(const PipelineRun *run)
 {
     guint max_in_flight = run->has_outsize ? 1 : run->pipeline->batch_count;
     return !run->is_reading && !run->is_drained &&
            run->batches_read - run->batches_done < max_in_flight;
 }
 
-/* Takes the mutex back after work, and wakes the threads that wait for its outcome. */
-static void rejoin(Run *run, GError *error)
+/* Locks the mutex again after a task, records its error, and wakes the waiting threads. */
+static void relock(PipelineRun *run, GError *error)
 {
     g_mutex_lock(&run->mutex);
     if (error && !run->error)
@@ -63,14 +68,14 @@ static void rejoin(Run *run, GError *error)
         g_cond_broadcast(&run->has_changed);
 }
 
-static void read_batch(Run *run)
+static void read_batch(PipelineRun *run)
 {
     const Pipeline *pipeline = run->pipeline;
-    Slot *slot = slot_of(run, run->batches_read);
+    BatchState *slot = slot_of(run, run->batches_read);
     guint index = (guint)(slot - run->slots);
     if (run->has_outsize)
         batch_reset(pipeline->batches[slot_of(run, run->batches_read - 1) - run->slots]);
-    *slot = (Slot){false, pipeline->lane_count, g_thread_self()};
+    *slot = (BatchState){false, pipeline->consumer_count, g_thread_self()};
     run->is_reading = true;
     g_mutex_unlock(&run->mutex);
 
@@ -80,12 +85,12 @@ static void read_batch(Run *run)
     bool is_read = cancel_check(pipeline->cancel, &error) &&
                    source->methods->read(source, pipeline->batches[index], &error) &&
                    pipeline->on_read(pipeline->context, index, &error);
-    /* A source that was stopped halfway may not know why. */
+    /* A source that was cancelled in the middle of a read may report a misleading error. */
     if (!is_read && cancel_is_requested(pipeline->cancel)) {
         g_clear_error(&error);
         cancel_check(pipeline->cancel, &error);
     }
-    rejoin(run, error);
+    relock(run, error);
     run->is_reading = false;
     run->is_drained = source->is_drained;
     run->has_outsize = batch_is_outsize(pipeline->batches[index]);
@@ -95,33 +100,33 @@ static void read_batch(Run *run)
 
     g_mutex_unlock(&run->mutex);
     pipeline->prepare(pipeline->context, index);
-    rejoin(run, NULL);
+    relock(run, NULL);
     slot->is_prepared = true;
 }
 
-static void advance_lane(Run *run, Lane *lane)
+static void advance_consumer(PipelineRun *run, Consumer *consumer)
 {
     const Pipeline *pipeline = run->pipeline;
-    Slot *slot = slot_of(run, lane->next);
-    lane->is_busy = true;
+    BatchState *slot = slot_of(run, consumer->next);
+    consumer->is_busy = true;
     g_mutex_unlock(&run->mutex);
 
     GError *error = NULL;
-    pipeline->consume(pipeline->context, (guint)(slot - run->slots), (guint)(lane - run->lanes),
-                      &error);
-    rejoin(run, error);
-    *lane = (Lane){lane->next + 1, false};
-    run->batches_done += --slot->lanes_left == 0;
+    pipeline->consume(pipeline->context, (guint)(slot - run->slots),
+                      (guint)(consumer - run->consumers), &error);
+    relock(run, error);
+    *consumer = (Consumer){consumer->next + 1, false};
+    run->batches_done += --slot->consumers_left == 0;
 }
 
 static void *work(void *context)
 {
-    Run *run = context;
+    PipelineRun *run = context;
     g_mutex_lock(&run->mutex);
     while (!run->error && !(run->is_drained && run->batches_done == run->batches_read)) {
-        Lane *lane = find_lane(run, can_read(run));
-        if (lane) {
-            advance_lane(run, lane);
+        Consumer *consumer = find_consumer(run, can_read(run));
+        if (consumer) {
+            advance_consumer(run, consumer);
         } else if (can_read(run)) {
             read_batch(run);
         } else {
@@ -136,10 +141,10 @@ static void *work(void *context)
 
 bool pipeline_run(const Pipeline *pipeline, GError **error)
 {
-    g_autofree Slot *slots = g_new0(Slot, pipeline->batch_count);
-    g_autofree Lane *lanes = g_new0(Lane, pipeline->lane_count);
+    g_autofree BatchState *slots = g_new0(BatchState, pipeline->batch_count);
+    g_autofree Consumer *consumers = g_new0(Consumer, pipeline->consumer_count);
     g_autofree GThread **helpers = g_new(GThread *, pipeline->threads);
-    Run run = {pipeline, .slots = slots, .lanes = lanes};
+    PipelineRun run = {pipeline, .slots = slots, .consumers = consumers};
     g_mutex_init(&run.mutex);
     g_cond_init(&run.has_changed);
     for (guint i = 1; i < pipeline->threads; i++)

@@ -1,8 +1,8 @@
-/* Carries a source's batches through lanes, on a fixed number of threads.
+/* Passes a source's batches to several consumers, on a fixed number of threads.
  *
- * Each lane sees every batch, in order and on one thread at a time; different lanes run side by
- * side. So what a lane builds does not depend on the number of threads. The first lane is
- * taken to be the slowest, and is never left waiting. */
+ * Each consumer gets every batch, in order and on one thread at a time. Different consumers run in
+ * parallel. So what a consumer builds does not depend on the number of threads. The first consumer
+ * is assumed to be the slowest, and always has priority. */
 #pragma once
 
 #include "base/cancel.h"
@@ -11,15 +11,15 @@
 typedef struct {
     Source *source;
     const CancelToken *cancel;
-    Batch **batches; /* a ring, which the callbacks know by index */
+    Batch **batches; /* a ring; the callbacks get an index into it */
     guint batch_count;
-    guint lane_count;
+    guint consumer_count;
     guint threads;
 
     void *context;
-    bool (*on_read)(void *context, guint batch, GError **error); /* in order, like a lane */
-    void (*prepare)(void *context, guint batch);                 /* before any lane, in any order */
-    bool (*consume)(void *context, guint batch, guint lane, GError **error);
+    bool (*on_read)(void *context, guint batch, GError **error); /* after each read, in order */
+    void (*prepare)(void *context, guint batch); /* before consumers, in any order */
+    bool (*consume)(void *context, guint batch, guint consumer, GError **error);
 } Pipeline;
 
 /* Runs until the source is drained, or to the first error. */

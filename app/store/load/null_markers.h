@@ -1,4 +1,4 @@
-/* Turns a text source's null markers into nulls, and counts them. */
+/* Turns a text source's null markers, such as NULL or NA, into nulls, and counts them. */
 #pragma once
 
 #include "base/cell.h"
@@ -9,17 +9,18 @@ typedef struct {
     const char *const *markers;
     guint marker_count;
     bool applies_to_literals;
-    guint32 lengths[256];         /* by first byte, a bit for each length worth a closer look */
+    guint32 lengths[256];         /* by first byte: a bit for each length that a marker has */
     atomic_uint_fast64_t *counts; /* by column, then by marker */
 } NullMarkers;
 
-/* Borrows the list. */
+/* Borrows the markers. A quoted cell can be a marker only if `applies_to_literals` is set. */
 void null_markers_init(NullMarkers *nulls, const char *const *markers, bool applies_to_literals,
                        guint column_count);
 void null_markers_clear(NullMarkers *nulls);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NullMarkers, null_markers_clear)
 
-/* Also reads a lone NUL as the empty text, as bcp means it. May run on several threads. */
+/* Replaces the markers among a column's cells. It also turns a single NUL byte into the empty text,
+ * since bcp writes that so. Several threads may call it at once. */
 void null_markers_apply(NullMarkers *nulls, guint column, Cell *cells, gsize count);
 
 static inline guint64 null_markers_count(const NullMarkers *nulls, guint column, guint marker)

@@ -1,4 +1,4 @@
-#include "nulls.h"
+#include "null_markers.h"
 
 static inline guint32 length_bit(gsize length)
 {
@@ -13,7 +13,7 @@ void null_markers_init(NullMarkers *nulls, const char *const *markers, bool appl
                            .counts = g_new0(atomic_uint_fast64_t, (gsize)count * column_count)};
     for (guint i = 0; i < count; i++)
         nulls->lengths[(guchar)*markers[i]] |= length_bit(strlen(markers[i]));
-    nulls->lengths[0] |= length_bit(1);
+    nulls->lengths[0] |= length_bit(1); /* for a single NUL */
 }
 
 void null_markers_clear(NullMarkers *nulls)
@@ -36,7 +36,7 @@ static guint find_marker(const NullMarkers *nulls, Text text)
 void null_markers_apply(NullMarkers *nulls, guint column, Cell *cells, gsize count)
 {
     atomic_uint_fast64_t *counts = nulls->counts + (gsize)column * nulls->marker_count;
-    guint first_marker_count = 0; /* kept apart, since it is the usual one and atomics are slow */
+    guint first_marker_count = 0; /* the usual marker is counted here, since atomics are slow */
     for (Cell *cell = cells; cell < cells + count; cell++) {
         if (cell->length ? !(nulls->lengths[(guchar)*cell->text] & length_bit(cell->length))
                          : !cell->text)
