@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay.h"
-#include "base/record_writer.h"
+#include "store/record_writer.h"
 
 /* Receives a result row by row, for results that may be too large to hold. */
 typedef struct {

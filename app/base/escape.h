@@ -1,4 +1,4 @@
-/* Escapes text for JSON, CSV and Markdown, so that it is read back as the same text. */
+/* Escapes text for JSON and Markdown, so that it is read back as the same text. */
 #pragma once
 
 #include "text.h"
@@ -11,10 +11,6 @@ void json_append_item(GString *array, Text text);
 
 /* Returns a JSON array of a NULL-terminated list. */
 char *json_from_strings(const char *const *strings);
-
-/* Text that assay would read back as null is quoted too. With `guards_formulas`, text that a
- * spreadsheet would run gets a leading apostrophe. */
-void csv_append_field(GString *line, Text text, bool guards_formulas);
 
 /* Appends text that may stand within a line, or in the cell of a table. */
 void markdown_append_text(GString *line, Text text);

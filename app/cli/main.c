@@ -1,4 +1,5 @@
 #include "base/name.h"
+#include "base/os.h"
 #include "help.h"
 #include "importers/mssql/connection.h"
 #include "resources.h"
@@ -7,7 +8,8 @@
 
 #include <locale.h>
 #include <signal.h>
-#include <sys/resource.h>
+#include <string.h>
+#include <unistd.h>
 
 #define VERSION "0.3.0"
 
@@ -59,6 +61,21 @@ static void catch_interrupts(void)
         signal(SIGHUP, SIG_IGN);
 }
 
+/* GLib aborts when it cannot get memory or start a thread. The budget nearly always stops the work
+ * before that. If it does not, this ends the process as a failure. SQLite undoes an unfinished
+ * transaction when the workbench is next opened. Nothing here may allocate. */
+static void exit_if_out_of_memory(const char *domain, GLogLevelFlags level, const char *cause,
+                                  void *context)
+{
+    static const char message[] = "assay: the system has no more memory for this process.\n"
+                                  "  If ulimit -v is set, raise it. Otherwise, lower --memory.\n";
+    if (strstr(cause, "failed to allocate") || strstr(cause, "creating thread")) {
+        os_write_output(STDERR_FILENO, message, sizeof message - 1);
+        _Exit(EXIT_FAILED);
+    }
+    g_log_default_handler(domain, level, cause, context);
+}
+
 static void set_up_process(void)
 {
     /* Numbers keep the C locale's decimal point. */
@@ -68,10 +85,8 @@ static void set_up_process(void)
     /* A closed pipe or a size limit becomes a failed write, so that the work ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* Each column that spills keeps a file open. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    os_prepare_process();
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_if_out_of_memory, NULL);
     streams_begin();
 }
 

@@ -1,7 +1,7 @@
 #include "error_file.h"
 
-#include "base/escape.h"
 #include "union_source.h"
+#include "values/csv_field.h"
 
 #define HEADING "set_aside,row,line,"
 

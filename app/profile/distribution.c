@@ -23,8 +23,10 @@ static GStrv find_percentiles(const SortedValues *sorted)
     for (guint64 p = 0; p < PERCENTILE_COUNT; p++) {
         guint64 row = (sorted->rows - 1) * p / 100;
         gint64 hundredths = (gint64)((sorted->rows - 1) * p % 100);
-        while (rows_through_index <= row)
+        while (rows_through_index <= row) {
             rows_through_index += sorted->points[++index].count;
+            budget_trim_at(sorted->reading->points.budget, index);
+        }
         percentiles[p] = sorted_values_value(sorted, index);
         if (hundredths && rows_through_index == row + 1) {
             g_autofree char *below = percentiles[p];
@@ -75,8 +77,9 @@ static void list_extremes(TextList *list, const SortedValues *sorted, bool is_to
  * together lose no digits. */
 static void measure_moments(ColumnProfile *column, const SortedValues *sorted)
 {
+    Budget *budget = sorted->reading->points.budget;
     __int128 key_sum = 0;
-    for (gsize i = 0; i < sorted->count; i++)
+    FOR_EACH_INDEX (i, 0, sorted->count, budget)
         key_sum += (__int128)sorted->points[i].key * sorted->points[i].count;
     double rows = (double)sorted->rows;
     gint64 whole_mean = (gint64)(key_sum / sorted->rows);
@@ -85,6 +88,7 @@ static void measure_moments(ColumnProfile *column, const SortedValues *sorted)
     double cubes = 0;
     double fourths = 0;
     for (gsize start = 0; start < sorted->count; start += SUMMING_BLOCK) {
+        budget_trim(budget);
         double block[3] = {0};
         for (gsize i = start; i < MIN(start + SUMMING_BLOCK, sorted->count); i++) {
             double distance = (double)(sorted->points[i].key - whole_mean) - mean_fraction;

@@ -3,6 +3,7 @@
 #include "bind.h"
 
 #include "base/escape.h"
+#include "values/csv_field.h"
 #include "values/native.h"
 
 #include <libxml/chvalid.h>

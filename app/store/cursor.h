@@ -1,9 +1,9 @@
 /* Rows to be shown one after another: a query's, or some of a snapshot's. */
 #pragma once
 
-#include "base/record_writer.h"
 #include "base/row_set.h"
 #include "query.h"
+#include "record_writer.h"
 #include "snapshot.h"
 
 typedef struct {

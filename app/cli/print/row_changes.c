@@ -1,7 +1,7 @@
 #include "row_changes.h"
 
-#include "base/escape.h"
 #include "grid.h"
+#include "values/csv_field.h"
 
 enum {
     EXAMPLES = 5,

@@ -1,7 +1,7 @@
 /* Writes records, such as the rows of a query, to a stream as CSV, JSON or a Markdown table. */
 #pragma once
 
-#include "text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 

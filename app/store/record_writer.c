@@ -1,7 +1,8 @@
 #include "record_writer.h"
 
-#include "display.h"
-#include "escape.h"
+#include "base/display.h"
+#include "base/escape.h"
+#include "values/csv_field.h"
 
 struct RecordWriter {
     FILE *stream;

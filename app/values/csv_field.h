@@ -1,0 +1,9 @@
+/* Writes a value as a field of CSV, so that neither assay nor a spreadsheet takes it for something
+ * else. */
+#pragma once
+
+#include "base/text.h"
+
+/* Quotes the text where CSV requires it, and where assay would read it back as null. With
+ * `guards_formulas`, text that a spreadsheet would run gets a leading apostrophe. */
+void csv_append_field(GString *line, Text text, bool guards_formulas);
