@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    MEMORY_PER_THREAD = 48 << 20, /* with less, threads only push out each other's pages */
     DEFAULT_TIMEOUT_SECONDS = 60,
     DEFAULT_WAIT_SECONDS = 60,
 };
@@ -79,18 +78,17 @@ AssaySession *assay_open(const AssayConfig *given, GError **error)
     AssayConfig config = *given;
     if (!config.workbench)
         config.workbench = "assay.db";
-    if (!config.memory)
-        config.memory = budget_default_limit("/");
-    if (!config.threads)
-        config.threads = (guint)CLAMP(config.memory / MEMORY_PER_THREAD, 1, g_get_num_processors());
-    config.threads = MIN(config.threads, ASSAY_MAX_THREADS);
+    Budget budget = {0};
+    budget_set_limit(&budget, config.memory);
+    config.memory = budget.limit;
+    config.threads = MIN(budget_threads(&budget, config.threads), ASSAY_MAX_THREADS);
     if (!config.wait.is_set)
         config.wait.value = DEFAULT_WAIT_SECONDS;
     if (config.timeout <= 0)
         config.timeout = DEFAULT_TIMEOUT_SECONDS;
 
     AssaySession *session = new_session(&config);
-    session->budget.limit = config.memory;
+    session->budget = budget;
     session->budget.temp_folder = session->config.temp_folder;
     session->budget.cancel = &session->cancel;
     session->core.budget = &session->budget;
@@ -152,6 +150,20 @@ void operation_close_workbench(AssaySession *session)
     g_clear_pointer(&session->core.workbench, workbench_close);
 }
 
+static void report_raised_limit(AssaySession *session)
+{
+    if (!session->budget.raised_limit)
+        return;
+    g_autofree char *size =
+        g_format_size_full(session->budget.raised_limit, G_FORMAT_SIZE_IEC_UNITS);
+    session_notice(
+        &session->core,
+        "this work would have been very slow within --memory, so it used up to %s.\n"
+        "  The excess was cached pages of temporary files, which the system can reclaim.",
+        size);
+    session->budget.raised_limit = 0;
+}
+
 AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError **error)
 {
     Session *core = &session->core;
@@ -163,6 +175,7 @@ AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError *
              !session_check(core, first))
         verdict = ASSAY_FAILED;
     cancel_end_step(core->budget->cancel);
+    report_raised_limit(session);
     return has_error ? ASSAY_FAILED : verdict;
 }
 

@@ -200,8 +200,3 @@ void budget_trim_if_due(Budget *budget)
     if (g_get_monotonic_time() >= budget->files.next_check)
         budget_trim_for(budget, 0);
 }
-
-gsize budget_default_limit(const char *root)
-{
-    return os_memory_size(root) / 2;
-}

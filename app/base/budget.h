@@ -131,5 +131,3 @@ static inline void budget_trim_at(Budget *budget, gsize index)
 #define FOR_EACH_INDEX(index, start, end, budget)                                                  \
     for (gsize(index) = (start), end_ = (end); (index) < end_; budget_trim(budget))                \
         for (gsize stop_ = MIN((index) + BUDGET_TRIM_STEP, end_); (index) < stop_; (index)++)
-
-gsize budget_default_limit(const char *root);

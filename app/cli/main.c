@@ -2,8 +2,6 @@
 #include "base/os.h"
 #include "help.h"
 #include "importers/mssql/connection.h"
-#include "resources.h"
-
 #include "streams.h"
 
 #include <locale.h>
@@ -140,7 +138,6 @@ static AssayVerdict run_command(const Command *command, const CommandLine *line,
     catch_interrupts();
     AssayVerdict verdict = command->run(&call, error);
     running_session = NULL;
-    resources_report(call.session);
     return !*error && call.session->workbench && call_conclude(&call, error) ? ASSAY_FAILED
                                                                              : verdict;
 }
