@@ -1,4 +1,4 @@
-/* Results quote values, and a value may be a whole document. */
+/* Shortens very long values for the results that quote them. A value may be a whole document. */
 #pragma once
 
 #include "base/text.h"
@@ -7,8 +7,8 @@ enum {
     LONGEST_QUOTED = 16000 /* bytes; any value of an nvarchar(4000) is within it */
 };
 
-/* The text itself, or in `room` the start of a longer one, with its length and a hash that keeps it
- * apart from others. The text may be the room's own. */
-Text text_abridge(Text text, GString *room);
+/* Returns the text itself if it is short. Otherwise it writes the start of the text to `scratch`,
+ * with its length and a hash that tells it from others. The text may lie in `scratch`. */
+Text text_abridge(Text text, GString *scratch);
 
 GString *text_copy_abridged(Text text);

@@ -2,12 +2,12 @@
 
 enum {
     CARRY_PLACES = 20, /* room above the highest place for what carries out of it */
-    GROUP_DIGITS = 6,  /* a place takes so many digits of a short number at once */
+    GROUP_DIGITS = 6,  /* a place takes this many digits of a short number at once */
     GROUP = 1000000,
 };
 
-/* Makes sure of the places from `lowest` up to, but without, `highest`. */
-static void reach(DecimalSum *sum, int lowest, int highest)
+/* Makes sure that the sum has the places from `lowest` up to, but not including, `highest`. */
+static void ensure_places(DecimalSum *sum, int lowest, int highest)
 {
     if (sum->places) {
         if (lowest >= sum->lowest && highest <= sum->lowest + sum->count)
@@ -25,7 +25,7 @@ static void reach(DecimalSum *sum, int lowest, int highest)
 static void add_digits(DecimalSum *sum, const Number *number, gint64 weight)
 {
     int highest = number->exponent + number->digit_count;
-    reach(sum, number->exponent, highest);
+    ensure_places(sum, number->exponent, highest);
     gint64 *place = sum->places + (highest - sum->lowest);
     gint64 factor = number->is_negative ? -weight : weight;
     for (const char *at = number->digits.bytes; at < text_end(number->digits); at++)
@@ -39,7 +39,7 @@ void decimal_sum_add(DecimalSum *sum, const Number *number, gint64 weight)
         add_digits(sum, number, weight);
         return;
     }
-    reach(sum, number->exponent, number->exponent + NUMBER_INT64_DIGITS);
+    ensure_places(sum, number->exponent, number->exponent + NUMBER_INT64_DIGITS);
     gint64 *places = sum->places + (number->exponent - sum->lowest);
     gint64 factor = number->is_negative ? -weight : weight;
     gint64 rest = (gint64)number->coefficient;
@@ -50,7 +50,7 @@ void decimal_sum_add(DecimalSum *sum, const Number *number, gint64 weight)
 void decimal_sum_add_integer(DecimalSum *sum, __int128 value, int exponent)
 {
     for (; value; value /= GROUP, exponent += GROUP_DIGITS) {
-        reach(sum, exponent, exponent + 1);
+        ensure_places(sum, exponent, exponent + 1);
         sum->places[exponent - sum->lowest] += (gint64)(value % GROUP);
     }
 }
@@ -125,7 +125,7 @@ char *decimal_round(const char *decimal, int exponent, Rounding rounding)
     Number number = decimal_number(decimal);
     DecimalSum sum = {0};
     add_digits(&sum, &number, 1);
-    reach(&sum, exponent, exponent + 1);
+    ensure_places(&sum, exponent, exponent + 1);
     bool cuts_any = false;
     bool cuts_half = false;
     for (int i = 0; i < exponent - sum.lowest; i++) {
@@ -163,7 +163,8 @@ char *decimal_multiply(const char *a, const char *b)
 /* Long division, as on paper. Digits are the values 0 to 9, highest first. */
 typedef struct {
     Number dividend; /* its `digits` are those that have not been brought down yet */
-    gsize width;     /* of the next two, which have a leading zero to make room for a digit */
+    gsize width;     /* of `divisor` and `remainder`, which have a leading zero to leave space for a
+                        digit */
     guchar *divisor;
     guchar *remainder;
     GString *quotient; /* as characters, without leading zeros */

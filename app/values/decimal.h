@@ -20,7 +20,7 @@ void decimal_sum_add_integer(DecimalSum *sum, __int128 value, int exponent);
 /* Returns the sum times 10^exponent, and empties it. */
 char *decimal_sum_finish(DecimalSum *sum, int exponent);
 
-/* Borrows from the decimal. */
+/* Parses a decimal. The number borrows its digits. */
 Number decimal_number(const char *decimal);
 
 /* `value` times 10^exponent. */
@@ -49,10 +49,11 @@ enum {
     QUOTIENT_DIGITS = 38
 };
 
-/* Exact if the quotient ends, and otherwise rounded to QUOTIENT_DIGITS significant digits. The
- * divisor is not zero, here or in the remainder, which has the sign of the dividend. */
+/* A quotient is exact if its digits end, and otherwise rounded to QUOTIENT_DIGITS significant
+ * digits. A remainder has the sign of the dividend. The divisor must not be zero. */
 char *decimal_divide(const char *dividend, const char *divisor);
 char *decimal_remainder(const char *dividend, const char *divisor);
 
-/* Returns NULL for text that is no finite number, or has a unit. The mark is a point. */
+/* Returns NULL for text that is not a finite number, or that has a unit. The decimal mark is a
+ * point. */
 char *decimal_from_text(Text text);

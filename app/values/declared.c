@@ -23,7 +23,7 @@ ValueType declared_value_type(const char *type)
 
 Comparison declared_comparison(const char *collation)
 {
-    /* SQLite's other collation, RTRIM, is like one of a server that heeds case. */
+    /* SQLite's other collation, RTRIM, is like a case-sensitive collation of a server. */
     if (g_str_equal(collation, "NOCASE"))
         return COMPARE_IGNORE_CASE;
     return COMPARE_IGNORE_PADDING | (strstr(collation, "_CI_") ? COMPARE_IGNORE_CASE : 0);

@@ -3,9 +3,9 @@
 
 #include "type.h"
 
-/* For a type like "decimal(9, 2)". Any that is unknown is a CLR type, and comes as bytes. */
+/* Takes a type like "decimal(9, 2)". An unknown one is a CLR type, whose values come as bytes. */
 ValueType declared_value_type(const char *type);
 
-/* Every collation ignores trailing spaces. Accents, width and kana count here even where it ignores
- * them. */
+/* Every collation ignores trailing spaces. Accents, width and kana stay significant here, even if
+ * the collation ignores them. */
 Comparison declared_comparison(const char *collation);

@@ -4,14 +4,15 @@ enum {
     REPLACEMENT_CHARACTER = 0xFFFD
 };
 
-/* What Windows-1252 makes of a byte that continues a character in UTF-8. */
+/* Whether Windows-1252 gives this character for a continuation byte of UTF-8. */
 static bool is_misread_continuation(gunichar c)
 {
     return (c >= 0xA0 && c <= 0xBF) ||
            (c > 0xFF && g_utf8_strchr("€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ", -1, c));
 }
 
-/* Others, like the É of "CAFÉ®", stand before such a character in sound text too. */
+/* Only some lead characters count. Others, like the É of "CAFÉ®", precede such a character in
+ * correct text too. */
 static bool is_misread_pair(gunichar lead, gunichar next)
 {
     if (lead == L'â')
@@ -25,7 +26,7 @@ bool text_has_mojibake(Text text)
 {
     const char *end = text_end(text);
     for (const char *at = text.bytes; at < end; at++) {
-        /* Only these begin a telling character. */
+        /* Only these bytes begin a character that is evidence. */
         if ((*at & 0xFE) != 0xC2 && (guchar)*at != 0xEF)
             continue;
         gunichar c = g_utf8_get_char(at);

@@ -1,3 +1,4 @@
+/* Detects garbled text. */
 #pragma once
 
 #include "base/text.h"

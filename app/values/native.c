@@ -21,7 +21,7 @@ Text native_spell_integer(char buffer[G_ASCII_DTOSTR_BUF_SIZE], gint64 value)
 }
 
 /* Most stored reals are amounts with a few decimals, which need no search for their digits. */
-static const char *spell_short_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+static const char *format_short_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
     double power = (double)POWERS_OF_TEN[USUAL_DECIMALS];
     double scaled = rint(fabs(value) * power);
@@ -46,22 +46,22 @@ static const char *spell_short_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double
 const char *native_spell_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    const char *spelling = spell_short_real(buffer, value);
-    for (gsize i = 0; !spelling && i < G_N_ELEMENTS(formats); i++) {
+    const char *text = format_short_real(buffer, value);
+    for (gsize i = 0; !text && i < G_N_ELEMENTS(formats); i++) {
         g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, formats[i], value);
         if (g_ascii_strtod(buffer, NULL) == value || i + 1 == G_N_ELEMENTS(formats))
-            spelling = buffer;
+            text = buffer;
     }
-    return spelling;
+    return text;
 }
 
 const char *native_spell_decimal(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
-    const char *spelling = native_spell_real(buffer, value);
+    const char *text = native_spell_real(buffer, value);
     Number number;
-    if (fabs(value) > 1e-4 || !number_parse(text_of(spelling), '.', &number) ||
+    if (fabs(value) > 1e-4 || !number_parse(text_of(text), '.', &number) ||
         -number.exponent > NUMBER_INT64_DIGITS)
-        return spelling;
+        return text;
     g_autoptr(GString) plain = g_string_new(NULL);
     number_append_canonical(plain, &number);
     g_strlcpy(buffer, plain->str, G_ASCII_DTOSTR_BUF_SIZE);

@@ -13,11 +13,12 @@ const gint64 POWERS_OF_TEN[NUMBER_INT64_DIGITS + 1] = {
 #define GREATEST_DOUBLE_DIGITS G_GUINT64_CONSTANT(17976931348623158)
 
 enum {
-    SHORTEST_PHONE_NUMBER = 9,
+    MIN_PHONE_DIGITS = 9,
     MIN_DOUBLE_MAGNITUDE = -323,
 };
 
-/* Reads eight digits at once, by joining neighbours three times; or gives -1. */
+/* Reads eight digits at once, by combining neighbours three times. Returns -1 if a byte is not a
+ * digit. */
 static inline gint64 eight_digits(const char *at)
 {
     guint64 word = 0;
@@ -46,8 +47,8 @@ static inline int take_digits(Text *text, Number *number)
     return count;
 }
 
-/* Like 192.168.100.200, which is far likelier than 192 billion. */
-static bool is_address(const Number *number)
+/* 192.168.100.200 is far more likely an IP address than 192 billion. */
+static bool is_ip_address(const Number *number)
 {
     bool has_octets = number->digit_count == 11 || number->digit_count == 12;
     for (guint64 rest = number->coefficient; rest; rest /= 1000)
@@ -74,7 +75,7 @@ static bool take_groups(Text *text, char mark, Number *number)
         if (!last)
             continue;
         number->traits |= NUMBER_HAS_GROUPS | (i ? NUMBER_HAS_ODD_GROUPS : 0);
-        if (separators[i][0] == '.' && is_address(number))
+        if (separators[i][0] == '.' && is_ip_address(number))
             return false;
         bool is_indian = inner == 2 && first <= 2 && separators[i][0] == ',';
         return last == 3 && (!inner || inner == 3 || is_indian);
@@ -169,38 +170,39 @@ static bool take_outer_sign(Text *text, Number *number)
     return number->is_negative = true;
 }
 
-G_GNUC_NO_INLINE static bool parse_dressed(Text text, char mark, Number *number)
+/* Parses every other form: with spaces, a unit, an unusual sign, groups or an exponent. */
+G_GNUC_NO_INLINE static bool parse_formatted(Text text, char mark, Number *number)
 {
     static const char *const infinities[] = {"inf", "infinity", "∞", NULL};
     *number = (Number){0};
     if (is_digit(*text.bytes) && is_digit(text_end(text)[-1]))
         return parse_unsigned(text, mark, number);
-    Text bare = text_trim(text);
-    take_unit(&bare, number);
-    if (bare.bytes != text.bytes)
+    Text digits = text_trim(text);
+    take_unit(&digits, number);
+    if (digits.bytes != text.bytes)
         number->traits |= NUMBER_HAS_PREFIX;
-    bool has_sign = take_outer_sign(&bare, number) || take_sign(&bare, number);
-    if (take_unit(&bare, number))
+    bool has_sign = take_outer_sign(&digits, number) || take_sign(&digits, number);
+    if (take_unit(&digits, number))
         number->traits |= NUMBER_HAS_ODD_SIGN;
-    for (const char *at = text.bytes; number->traits && at < bare.bytes;
+    for (const char *at = text.bytes; number->traits && at < digits.bytes;
          at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         if (c != number->unit && !g_utf8_strchr(NUMBER_PREFIXES, -1, c))
             number->traits |= NUMBER_IS_ORNATE;
     }
-    if (text_find(bare, infinities) >= 0) {
+    if (text_find(digits, infinities) >= 0) {
         number->traits |= NUMBER_IS_INFINITE;
         return true;
     }
-    if (!parse_unsigned(bare, mark, number))
+    if (!parse_unsigned(digits, mark, number))
         return false;
     if (has_sign && !number->is_negative && !number->traits && !number->unit &&
-        number->digit_count >= SHORTEST_PHONE_NUMBER)
+        number->digit_count >= MIN_PHONE_DIGITS)
         number->traits |= NUMBER_IS_CODE;
     return true;
 }
 
-/* The usual case, -123.45, with no calls and little that a processor could mispredict. */
+/* Parses the usual case, like -123.45, with no calls and few branches. */
 static inline bool parse_plain(Text text, char mark, Number *number)
 {
     bool is_negative = *text.bytes == '-';
@@ -220,7 +222,7 @@ bool number_parse(Text text, char mark, Number *number)
 {
     if (!text.length || (g_ascii_isalpha(*text.bytes) && (*text.bytes | 0x20) != 'i'))
         return false;
-    return parse_plain(text, mark, number) || parse_dressed(text, mark, number);
+    return parse_plain(text, mark, number) || parse_formatted(text, mark, number);
 }
 
 Number number_from_integer(gint64 value, int exponent)
@@ -337,8 +339,8 @@ bool number_fits_double(const Number *number)
     if (count <= NUMBER_DOUBLE_DIGITS || count > DBL_DECIMAL_DIG)
         return count <= NUMBER_DOUBLE_DIGITS;
 
-    /* With 16 or 17 digits it depends on the number. Where the power of ten is itself a double,
-     * a fused multiplication measures the miss exactly, and far faster than printing does. */
+    /* With 16 or 17 digits it depends on the number. If the power of ten is itself a double, a
+     * fused multiplication gives the rounding error exactly, and far faster than printing does. */
     int scale = count - magnitude;
     gint64 digits = ABS((gint64)number_scaled(number, scale));
     if (scale >= 0 && scale <= NUMBER_INT64_DIGITS) {
@@ -347,8 +349,8 @@ bool number_fits_double(const Number *number)
         double low = (double)(digits - (gint64)high);
         double nearest = high / power;
         nearest -= (fma(nearest, power, -high) - low) / power;
-        double miss = fabs(fma(nearest, power, -high) - low);
-        return miss < 0.5 || (miss == 0.5 && digits % 2 == 0);
+        double difference = fabs(fma(nearest, power, -high) - low);
+        return difference < 0.5 || (difference == 0.5 && digits % 2 == 0);
     }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT "e%d", digits, -scale);

@@ -15,14 +15,14 @@ typedef enum {
     NUMBER_IS_INFINITE = 1 << 3,    /* inf */
     NUMBER_IS_CODE = 1 << 4,        /* 007, or a phone number like +4930123456 */
     NUMBER_HAS_PREFIX = 1 << 5,     /* spaces or a unit in front */
-    NUMBER_HAS_ODD_GROUPS = 1 << 6, /* parted by one of NUMBER_ODD_SEPARATORS */
+    NUMBER_HAS_ODD_GROUPS = 1 << 6, /* separated by one of NUMBER_ODD_SEPARATORS */
     NUMBER_HAS_ODD_SIGN = 1 << 7,   /* (1), 1-, −1 or -$1 */
     NUMBER_IS_ORNATE = 1 << 8,      /* begins with more than NUMBER_PREFIXES and its unit */
 } NumberTraits;
 
 /* The value is the digits, read as an integer, times 10 to the power of `exponent`. */
 typedef struct {
-    Text digits;         /* borrowed; any marks among them are to be passed over */
+    Text digits;         /* borrowed; may have separators and a decimal mark among them */
     guint64 coefficient; /* those digits, modulo 2^64 */
     int digit_count;     /* without leading zeros, so 0 for zero */
     int exponent;
@@ -32,8 +32,8 @@ typedef struct {
 } Number;
 
 enum {
-    NUMBER_INT64_DIGITS = 18,  /* so many digits always fit 64 bits */
-    NUMBER_DOUBLE_DIGITS = 15, /* and so many a double */
+    NUMBER_INT64_DIGITS = 18,  /* this many digits always fit a gint64 */
+    NUMBER_DOUBLE_DIGITS = 15, /* this many digits always survive in a double */
 };
 
 extern const gint64 POWERS_OF_TEN[NUMBER_INT64_DIGITS + 1];
@@ -47,7 +47,8 @@ static inline bool number_is_short(const Number *number)
     return number->digit_count <= NUMBER_INT64_DIGITS;
 }
 
-/* A short number. It has no text of digits, and so serves every function here but the last. */
+/* Makes a short number. Its `digits` are empty, so it cannot be passed to number_append_canonical.
+ */
 Number number_from_integer(gint64 value, int exponent);
 
 /* The count of digits before the mark: 3 for 123.4, and -2 for 0.001. */
@@ -56,7 +57,8 @@ static inline int number_magnitude(const Number *number)
     return number->digit_count ? number->digit_count + number->exponent : 0;
 }
 
-/* Takes the next of a number's `digits`, past any marks. After the last one it gives zeros. */
+/* Takes the next digit from a number's `digits`, skipping separators. After the last one it returns
+ * zeros. */
 int number_take_digit(Text *digits);
 
 /* The finite number times 10^scale, cut toward zero, modulo 2^64. */
@@ -64,7 +66,7 @@ guint64 number_scaled(const Number *number, int scale);
 
 int number_compare(const Number *a, const Number *b);
 
-/* The same for numbers that may be infinite. */
+/* Compares numbers that may be infinite. number_compare takes only finite ones. */
 int number_compare_any(const Number *a, const Number *b);
 
 bool number_fits_int64(const Number *number);
@@ -72,5 +74,6 @@ bool number_fits_int64(const Number *number);
 /* Whether the nearest double, rounded to as many digits, gives the number back. */
 bool number_fits_double(const Number *number);
 
-/* Plain digits with no needless zero, sign or mark: "-1200.5". Infinities are "inf" and "-inf". */
+/* Appends plain digits with no needless zero, sign or mark: "-1200.5". Infinities are "inf" and
+ * "-inf". */
 void number_append_canonical(GString *out, const Number *number);

@@ -5,8 +5,8 @@
 enum {
     MAX_NAME_WORDS = 4,
     MAX_ADDRESS_WORDS = 14,
-    LONGEST_WORD = 40,
-    LONGEST_HOUSE_NUMBER = 6,
+    MAX_WORD_BYTES = 40,
+    MAX_HOUSE_NUMBER_BYTES = 6,
 };
 
 const char PERSON_GIVEN_NAMES[] =
@@ -71,7 +71,8 @@ const char PERSON_SURNAMES[] =
 
 static const char TITLES[] = "mr mrs ms miss dr prof herr frau mme mlle sr sra dhr mevr";
 
-/* With one of these, "John Wayne Airport" and "Santa Maria" are no people. */
+/* A text with one of these words, like "John Wayne Airport" or "Santa Maria", is not a person's
+ * name. */
 const char PERSON_EXCLUDED_WORDS[] =
     "ab ag air airlines airport airways and arpt associates avenue bank bay beach bv center "
     "centre city club co college company corp corporation county east field fort gmbh group "
@@ -96,9 +97,9 @@ static const char *const STREET_ENDINGS[] = {"strasse", "str",  "weg",    "platz
 typedef struct {
     guint count;
     guint capitalised;
-    bool has_other_marks; /* than those in a name */
-    char words[MAX_ADDRESS_WORDS][LONGEST_WORD + 1];
-} Words;
+    bool has_other_marks; /* it has other characters than letters and the punctuation of names */
+    char words[MAX_ADDRESS_WORDS][MAX_WORD_BYTES + 1];
+} WordSplit;
 
 static void add_letter(char *word, gsize *length, const char *at)
 {
@@ -108,13 +109,14 @@ static void add_letter(char *word, gsize *length, const char *at)
         g_autofree char *plain = g_str_to_ascii(letter, "C");
         g_strlcpy(letter, plain, sizeof letter);
     }
-    for (int i = 0; letter[i] && *length < LONGEST_WORD; i++)
+    for (int i = 0; letter[i] && *length < MAX_WORD_BYTES; i++)
         word[(*length)++] = letter[i];
     word[*length] = '\0';
 }
 
-/* Its runs of letters, in lower case and without accents. Fails if there are more than `most`. */
-static bool split_words(Words *found, Text text, guint most)
+/* Finds the text's runs of letters, in lower case and without accents. Fails if there are none, or
+ * more than `max_count`. */
+static bool split_words(WordSplit *found, Text text, guint max_count)
 {
     found->count = found->capitalised = 0;
     found->has_other_marks = false;
@@ -126,7 +128,7 @@ static bool split_words(Words *found, Text text, guint most)
             length = 0;
             continue;
         }
-        if (!length && found->count == most)
+        if (!length && found->count == max_count)
             return false;
         found->capitalised += !length && g_unichar_isupper(c);
         found->count += !length;
@@ -139,7 +141,7 @@ static bool split_words(Words *found, Text text, guint most)
 
 NameLikeness name_likeness(Text text)
 {
-    Words found;
+    WordSplit found;
     if (!split_words(&found, text, MAX_NAME_WORDS) || found.has_other_marks)
         return (NameLikeness){false, false};
     for (guint i = 0; i < found.count; i++)
@@ -167,7 +169,7 @@ static bool has_street_ending(const char *word)
 /* The house number comes first, or follows the street's name. */
 static bool is_street_line(Text line)
 {
-    Words found;
+    WordSplit found;
     if (!memchr(line.bytes, ' ', line.length) || !split_words(&found, line, MAX_ADDRESS_WORDS))
         return false;
     bool begins_with_number = is_digit(*line.bytes);
@@ -194,7 +196,7 @@ static bool is_street_line(Text line)
 bool is_street_address(Text text)
 {
     const char *comma = memchr(text.bytes, ',', text.length);
-    if (!comma || comma - text.bytes <= LONGEST_HOUSE_NUMBER)
+    if (!comma || comma - text.bytes <= MAX_HOUSE_NUMBER_BYTES)
         return is_street_line(text);
     return is_street_line(text_between(text.bytes, comma));
 }

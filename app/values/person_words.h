@@ -9,11 +9,11 @@ extern const char PERSON_GIVEN_NAMES[], PERSON_SURNAMES[], PERSON_EXCLUDED_WORDS
 
 typedef struct {
     bool is_known;      /* it has a common given name, or is a common surname */
-    bool has_two_names; /* it is two or three capitalised words, and none is that of a firm or place
-                         */
+    bool has_two_names; /* it is two or three capitalised words, and none is a word for a firm or a
+                           place */
 } NameLikeness;
 
 NameLikeness name_likeness(Text text);
 
-/* For a text with a digit in it, like "12 Elm Road" or "Hauptstr. 5". */
+/* Whether a text that has a digit is like "12 Elm Road" or "Hauptstr. 5". */
 bool is_street_address(Text text);

@@ -8,8 +8,8 @@ enum {
     MIN_PHONE_DIGITS = 6,
     MAX_PHONE_DIGITS = 15,
     MIN_WORDY_LETTERS = 8, /* beside digits */
-    LONGEST_LABEL = 6,
-    LONGEST_SAMPLED = 300, /* bytes; a longer value is judged by its start */
+    MAX_LABEL_BYTES = 6,
+    MAX_SAMPLED_BYTES = 300, /* bytes; a longer value is judged by its start */
 };
 
 const char *const PERSONAL_NAMES[] = {"",
@@ -196,17 +196,17 @@ typedef struct {
     guint digits;
     guint groups;
     guint dots;
-} Dialling;
+} PhoneShape;
 
-static Dialling take_dialling(Text text)
+static PhoneShape take_phone_shape(Text text)
 {
-    Dialling taken = {text.bytes, 0, 0, 0};
+    PhoneShape taken = {text.bytes, 0, 0, 0};
     guint gap = 0;
     guint dots = 0;
     for (const char *at = text.bytes; at < text_end(text) && gap <= strlen(") - "); at++) {
         if (is_digit(*at)) {
             taken =
-                (Dialling){at + 1, taken.digits + 1, taken.groups + (gap || !taken.digits), dots};
+                (PhoneShape){at + 1, taken.digits + 1, taken.groups + (gap || !taken.digits), dots};
             gap = 0;
         } else if (is_one_of(*at, " -./()")) {
             dots += *at == '.';
@@ -221,7 +221,7 @@ static Dialling take_dialling(Text text)
 /* `text` follows the plus. One dot is a decimal point, unless it stands as in +1.2128891442. */
 static bool is_international(Text text)
 {
-    Dialling number = take_dialling(text);
+    PhoneShape number = take_phone_shape(text);
     if (number.digits < MIN_SEARCHED_DIGITS || number.digits > MAX_PHONE_DIGITS ||
         *text.bytes == '0' || starts_with_form(text, "9999-99-99"))
         return false;
@@ -286,8 +286,9 @@ static void search_number(PersonalEvidence *evidence, Text text, Text run)
     evidence->is_found[PERSONAL_NATIONAL_ID] |= starts_with_ssn(rest);
 }
 
-/* Most values have too few digits and no @, which this loop tells without a branch. */
-static gsize weigh(Text text)
+/* Counts the digits, and counts each @ as MIN_SEARCHED_DIGITS. Most values stay below that, and
+ * this finds out eight bytes at a time without a branch. */
+static gsize count_evidence(Text text)
 {
     gsize weight = 0;
     gsize done = 0;
@@ -307,7 +308,7 @@ static gsize weigh(Text text)
 
 void personal_search(PersonalEvidence *evidence, Text text)
 {
-    if (weigh(text) < MIN_SEARCHED_DIGITS)
+    if (count_evidence(text) < MIN_SEARCHED_DIGITS)
         return;
     evidence->is_found[PERSONAL_EMAIL] |= holds_email(text);
     for (const char *at = text.bytes; at < text_end(text); at++) {
@@ -320,8 +321,9 @@ void personal_search(PersonalEvidence *evidence, Text text)
     }
 }
 
-/* One number in ten has a card's check digit by chance. Cards are there if most numbers have it, or
- * if the excess is over four standard deviations: 0.3 times the root of their count is one. */
+/* One number in ten has a valid check digit by chance. The column holds cards if at least half of
+ * its numbers have one, or if the excess over chance is more than four standard deviations. One
+ * deviation is 0.3 times the square root of the count. */
 static bool has_cards(const PersonalEvidence *evidence)
 {
     double shaped = (double)evidence->card_shaped;
@@ -440,7 +442,7 @@ static bool is_secret(Text text)
 /* A version like 1.2.0.14 has small numbers only. */
 static bool starts_with_ipv4(Text text)
 {
-    bool is_telling = text_starts_with(text, "10.");
+    bool is_likely = text_starts_with(text, "10.");
     const char *at = text.bytes;
     for (int part = 0; part < 4; part++) {
         if (part && (at == text_end(text) || *at++ != '.'))
@@ -451,9 +453,9 @@ static bool starts_with_ipv4(Text text)
         int number = number_at(start, (int)(at - start));
         if (at == start || number > 255 || (*start == '0' && at - start > 1))
             return false;
-        is_telling |= number >= (part ? 100 : 20);
+        is_likely |= number >= (part ? 100 : 20);
     }
-    return is_telling && !starts_with_form(text_between(at, text_end(text)), ".9");
+    return is_likely && !starts_with_form(text_between(at, text_end(text)), ".9");
 }
 
 static bool is_ipv6(Text text)
@@ -491,7 +493,7 @@ static void sample_phone(PersonalEvidence *evidence, Text text)
     while (text.length && !is_digit(*text.bytes) && !is_one_of(*text.bytes, "+("))
         text = text_between(text.bytes + 1, text_end(text));
     bool has_plus = text_take(&text, "+") || text_take(&text, "(+");
-    Dialling number = take_dialling(text);
+    PhoneShape number = take_phone_shape(text);
     if (number.digits < MIN_PHONE_DIGITS || is_date_shaped(text))
         return;
     evidence->dialable++;
@@ -512,7 +514,7 @@ static void sample_phone(PersonalEvidence *evidence, Text text)
 
 void personal_sample(PersonalEvidence *evidence, Text text)
 {
-    text.length = MIN(text.length, LONGEST_SAMPLED);
+    text.length = MIN(text.length, MAX_SAMPLED_BYTES);
     text = text_trim(text_between(text.bytes, text_find_invalid(text)));
     /* Programs put a ' before a plus, and a .0 after a number. */
     text_take(&text, "'");
@@ -527,7 +529,7 @@ void personal_sample(PersonalEvidence *evidence, Text text)
     }
     evidence->sampled++;
     evidence->with_letters += letters > 0;
-    evidence->short_labels += text.length <= LONGEST_LABEL && starts_with_form(text, "AA");
+    evidence->short_labels += text.length <= MAX_LABEL_BYTES && starts_with_form(text, "AA");
     evidence->wordy += letters >= (digits ? MIN_WORDY_LETTERS : 2);
     evidence->max_digits = MAX(evidence->max_digits, digits);
     evidence->alike[PERSONAL_SECRET] += is_secret(text);

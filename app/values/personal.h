@@ -38,7 +38,7 @@ typedef struct {
     guint sampled;
     guint alike[PERSONAL_KINDS]; /* values that have a usual form of the kind */
     guint dialable;              /* values that could be phone numbers, if the column says so */
-    guint trunk_prefixed;        /* ten or eleven bare digits after a zero, like 0652038827 */
+    guint trunk_prefixed;        /* ten or eleven digits that begin with a zero, like 0652038827 */
     guint eleven_proof;          /* nine digits that pass the check of a Dutch BSN */
     guint pesel_proof;           /* eleven digits that pass the check of a Polish PESEL */
     guint two_names;             /* two or three capitalised words, as a full name has */
@@ -47,11 +47,11 @@ typedef struct {
     guint wordy;        /* values that are words rather than a code like C17 */
     guint max_digits;   /* in one value */
 
-    bool is_unseen; /* none of its values is at hand, so its name alone must tell */
+    bool is_unseen; /* none of its values is available, so only its name can tell */
 } PersonalEvidence;
 
-/* Looks for forms that count wherever they stand, even once: an e-mail address, a card number, an
- * IBAN, a US social security number, or a phone number with its usual punctuation. It is quick
+/* Looks for forms that count wherever they appear, even once: an e-mail address, a card number, an
+ * IBAN, a US social security number, or a phone number with its usual punctuation. It is fast
  * enough for every value. */
 void personal_search(PersonalEvidence *evidence, Text text);
 
@@ -62,5 +62,5 @@ void personal_sample(PersonalEvidence *evidence, Text text);
 /* The kind that personal_search has found, if any. */
 PersonalKind personal_found(const PersonalEvidence *evidence);
 
-/* The same for one text, such as a message. */
+/* Whether one text, such as a message, holds any of the forms that personal_search finds. */
 bool text_holds_personal(Text text);

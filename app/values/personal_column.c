@@ -9,7 +9,7 @@
 
 enum {
     MAX_TERM_WORDS = 5,
-    LONGEST_NAME = 200, /* bytes; a longer one is a sentence, and would take long to judge */
+    MAX_NAME_BYTES = 200, /* bytes; a longer one is a sentence, and would take long to judge */
     MIN_ID_DIGITS = 5,
     MIN_PHONE_DIGITS = 9, /* with its area code */
     MIN_CARD_DIGITS = 12,
@@ -115,7 +115,7 @@ static const char ATTRIBUTES[] =
     "colour level weight year month quality source method lieu lugar luogo pays "
     "ville";
 
-/* Before a term, these do the same. */
+/* Before a term, these make the column a fact about the thing. */
 static const char QUANTIFIERS[] =
     "has is use uses count total avg max min sum place country city year month lieu "
     "lugar luogo pays ville annee commit git file row content block";
@@ -148,7 +148,8 @@ static bool has_any(const char *list, char *const *words, guint count)
     return false;
 }
 
-/* Like the words after "phone" in phone_no, phone_home, phone_us and phone_2. */
+/* Whether the words only qualify a term, like those after "phone" in phone_no, phone_home, phone_us
+ * and phone_2. */
 static bool are_qualifiers(char *const *words, guint count)
 {
     for (guint i = 0; i < count; i++)
@@ -178,7 +179,7 @@ static bool has_term(PersonalKind kind, GStrv words, bool could_be_amount)
     return false;
 }
 
-/* Like customername, kundenname and klantnaam. */
+/* Whether the word joins a role and a name, like customername, kundenname and klantnaam. */
 static bool is_role_and_name(const char *word)
 {
     for (gsize cut = 3; cut < strlen(word); cut++) {
@@ -189,14 +190,14 @@ static bool is_role_and_name(const char *word)
     return false;
 }
 
-static bool is_most(guint count, const PersonalEvidence *evidence, double share)
+static bool is_at_least(guint count, const PersonalEvidence *evidence, double fraction)
 {
-    return count && count >= share * evidence->sampled;
+    return count && count >= fraction * evidence->sampled;
 }
 
 static GStrv words_of(const char *name)
 {
-    return plain_words(strlen(name) <= LONGEST_NAME ? name : "");
+    return plain_words(strlen(name) <= MAX_NAME_BYTES ? name : "");
 }
 
 TableSubject table_subject(const char *dataset, const char *const *columns)
@@ -229,9 +230,9 @@ static bool names_people(const PersonalEvidence *evidence, TableSubject subject,
     if (!count || word_list_has(ATTRIBUTES, words[count - 1]))
         return false;
     const char *last = words[count - 1];
-    bool has_known_names = is_most(evidence->alike[PERSONAL_NAME], evidence, 0.15);
-    bool has_full_names = is_most(evidence->two_names, evidence, 0.9);
-    bool could_be_names = evidence->is_unseen || is_most(evidence->wordy, evidence, 0.5);
+    bool has_known_names = is_at_least(evidence->alike[PERSONAL_NAME], evidence, 0.15);
+    bool has_full_names = is_at_least(evidence->two_names, evidence, 0.9);
+    bool could_be_names = evidence->is_unseen || is_at_least(evidence->wordy, evidence, 0.5);
     if (count == 1 && (word_list_has(FIRST_PARTS, last) || word_list_has(LAST_PARTS, last)))
         return subject.has_name_parts && could_be_names;
     if (!has_any(NAME_WORDS, words, count))
@@ -263,7 +264,7 @@ static bool could_be(PersonalKind kind, const PersonalEvidence *evidence, ValueT
         return (is_text && evidence->max_digits) ||
                (is_code && evidence->max_digits >= MIN_ID_DIGITS);
     case PERSONAL_PHONE:
-        return is_code && is_most(evidence->dialable, evidence, 0.2);
+        return is_code && is_at_least(evidence->dialable, evidence, 0.2);
     case PERSONAL_SECRET:
         return is_text || type == TYPE_UUID || type == TYPE_BINARY ||
                (type == TYPE_INTEGER && evidence->max_digits >= 3);
@@ -300,8 +301,8 @@ static PersonalKind judge_by_name(const PersonalEvidence *evidence, TableSubject
                : PERSONAL_NONE;
 }
 
-/* A part number can look like 212-555-0147, and a signed amount like +212 555 014. The column must
- * be called so, and hold no words. */
+/* A part number can look like 212-555-0147, and a signed amount like +212 555 014. Such a column is
+ * known by its name, and by having no letters. */
 static bool holds_other_numbers(const PersonalEvidence *evidence, GStrv words)
 {
     static const char amounts[] = "amount balance change delta total betrag saldo montant";
@@ -321,19 +322,20 @@ static PersonalKind judge_by_sample(const PersonalEvidence *evidence, TableSubje
     bool is_code = has_any(CODE_WORDS, words, count) || holds_other_numbers(evidence, words);
     bool is_id = is_code || (count && word_means_id(words[count - 1]));
     if (!is_code && evidence->sampled >= MIN_FOR_A_CHECK &&
-        is_most(MAX(evidence->eleven_proof, evidence->pesel_proof), evidence, 0.9))
+        is_at_least(MAX(evidence->eleven_proof, evidence->pesel_proof), evidence, 0.9))
         return PERSONAL_NATIONAL_ID;
-    if (!is_id && is_most(evidence->trunk_prefixed, evidence, 0.8))
+    if (!is_id && is_at_least(evidence->trunk_prefixed, evidence, 0.8))
         return PERSONAL_PHONE;
     for (PersonalKind kind = PERSONAL_NATIONAL_ID; kind < PERSONAL_KINDS; kind++) {
-        /* A place or a product may well be called like a person, so one proves nothing. Nor do
+        /* A place or a product can have a person's name, so one such value proves nothing. Nor do
          * several in a table of things, unless they are full names. */
-        bool is_chance = kind == PERSONAL_NAME && (evidence->alike[kind] < 2 ||
-                                                   (subject.is_of_things && count == 1 &&
-                                                    word_list_has(NAME_WORDS, words[0]) &&
-                                                    !is_most(evidence->two_names, evidence, 0.5)));
+        bool is_chance =
+            kind == PERSONAL_NAME &&
+            (evidence->alike[kind] < 2 ||
+             (subject.is_of_things && count == 1 && word_list_has(NAME_WORDS, words[0]) &&
+              !is_at_least(evidence->two_names, evidence, 0.5)));
         bool is_ruled_out = kind == PERSONAL_SECRET ? is_id : is_code;
-        if (!is_chance && !is_ruled_out && is_most(evidence->alike[kind], evidence, 1.0 / 3))
+        if (!is_chance && !is_ruled_out && is_at_least(evidence->alike[kind], evidence, 1.0 / 3))
             return kind;
     }
     return PERSONAL_NONE;
@@ -354,7 +356,7 @@ PersonalKind personal_judge(const PersonalEvidence *evidence, TableSubject subje
 
 bool word_is_personal(const char *word)
 {
-    if (strlen(word) > LONGEST_NAME)
+    if (strlen(word) > MAX_NAME_BYTES)
         return false;
     for (PersonalKind kind = PERSONAL_EMAIL; kind < PERSONAL_KINDS; kind++)
         if (is_term(TERMS[kind], word))

@@ -4,10 +4,11 @@
 #include "personal.h"
 #include "type.h"
 
-/* What a table's own names say of it. That settles what a column called just "name" holds. */
+/* What the names of a table and its columns say about it. That decides what a column called just
+ * "name" holds. */
 typedef struct {
-    bool is_of_people;   /* it is called like customers, or has a column like gender */
-    bool is_of_things;   /* it is called like products */
+    bool is_of_people;   /* it has a name like customers, or a column like gender */
+    bool is_of_things;   /* it has a name like products */
     bool has_name_parts; /* it has the columns first and last, or given and family */
 } TableSubject;
 

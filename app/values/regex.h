@@ -14,11 +14,11 @@ typedef enum {
 Regex *regex_new(Text pattern, RegexScope scope, GError **error);
 void regex_free(Regex *regex);
 
-/* What one thread needs to match an expression, which must outlast it. */
+/* The state that one thread needs to match an expression. The Regex must outlive it. */
 typedef struct RegexMatcher RegexMatcher;
 
 RegexMatcher *regex_matcher_new(const Regex *regex);
 void regex_matcher_free(RegexMatcher *matcher);
 
-/* The text must be valid UTF-8. Also returns false on reaching a limit, which is an error. */
+/* The text must be valid UTF-8. If a limit is reached, it returns false and sets the error. */
 bool regex_matches(RegexMatcher *matcher, Text text, GError **error);

@@ -6,7 +6,7 @@ enum {
     TICK_DIGITS = 7,
     FIRST_SHORT_YEAR = 1950,
     LAST_YEAR = 9999,
-    WIDEST_ZONE_HOURS = 14,
+    MAX_ZONE_HOURS = 14,
     MAX_TEMPORAL_LENGTH = 256,
 };
 
@@ -14,12 +14,12 @@ enum {
 typedef struct {
     int value;
     int length;
-} Field;
+} DigitField;
 
-static inline Field take_field(Text *text, int longest)
+static inline DigitField take_field(Text *text, int max_length)
 {
-    Field field = {0};
-    while (field.length < longest && (gsize)field.length < text->length &&
+    DigitField field = {0};
+    while (field.length < max_length && (gsize)field.length < text->length &&
            is_digit(text->bytes[field.length]))
         field.value = field.value * 10 + (text->bytes[field.length++] - '0');
     *text = text_between(text->bytes + field.length, text_end(*text));
@@ -85,7 +85,7 @@ GDate temporal_to_date(gint64 ticks)
     return date;
 }
 
-static inline bool set_date(Temporal *temporal, Field year, int month, int day)
+static inline bool set_date(Temporal *temporal, DigitField year, int month, int day)
 {
     if (year.length == 2) {
         year.value = FIRST_SHORT_YEAR + (year.value + 100 - FIRST_SHORT_YEAR % 100) % 100;
@@ -114,7 +114,7 @@ static bool take_named_date(Text *text, Temporal *temporal)
     int month = take_month(text);
     if (month)
         skip_all(text, separators);
-    Field first = take_field(text, 4);
+    DigitField first = take_field(text, 4);
     if (!first.length)
         return false;
     take_word(text, ordinals);
@@ -124,7 +124,7 @@ static bool take_named_date(Text *text, Temporal *temporal)
         month = take_month(text);
         skip_all(text, separators);
     }
-    Field last = take_field(text, 4);
+    DigitField last = take_field(text, 4);
     if (first.length == 4 && !is_month_first)
         return last.length <= 2 && set_date(temporal, first, month, last.value);
     return first.length <= 2 && set_date(temporal, last, month, first.value);
@@ -133,14 +133,14 @@ static bool take_named_date(Text *text, Temporal *temporal)
 static inline bool take_date(Text *text, DateOrder order, Temporal *temporal)
 {
     Text rest = *text;
-    Field first = take_field(&rest, 4);
+    DigitField first = take_field(&rest, 4);
     char separator = take_any(&rest, "-/.");
-    Field second = take_field(&rest, 2);
+    DigitField second = take_field(&rest, 2);
     if (!first.length || !separator || !second.length)
         return take_named_date(text, temporal);
     if (take_any(&rest, "-/.") != separator)
         return false;
-    Field third = take_field(&rest, first.length == 4 ? 2 : 4);
+    DigitField third = take_field(&rest, first.length == 4 ? 2 : 4);
     *text = rest;
     if (first.length == 4) {
         if (separator != '-' || second.length + third.length != 4)
@@ -162,7 +162,7 @@ static bool take_fraction(Text *text, Temporal *temporal)
     char mark = take_any(text, ".,:");
     if (!mark)
         return true;
-    Field fraction = take_field(text, TICK_DIGITS);
+    DigitField fraction = take_field(text, TICK_DIGITS);
     skip_all(text, "0");
     temporal->traits |= TEMPORAL_HAS_FRACTION | (mark != '.' ? TEMPORAL_IS_ORNATE : 0);
     temporal->fraction_digits = fraction.length;
@@ -190,11 +190,11 @@ static bool take_half_day(Text *text, int *hour, Temporal *temporal)
 
 static inline bool take_time(Text *text, Temporal *temporal)
 {
-    Field hour = take_field(text, 2);
+    DigitField hour = take_field(text, 2);
     if (!hour.length || !take_any(text, ":"))
         return false;
-    Field minute = take_field(text, 2);
-    Field second = {0};
+    DigitField minute = take_field(text, 2);
+    DigitField second = {0};
     if (take_any(text, ":")) {
         second = take_field(text, 2);
         if (second.length != 2 || (text->length && !take_fraction(text, temporal)))
@@ -220,13 +220,13 @@ static bool take_zone(Text *text, Temporal *temporal)
         return true;
     temporal->traits |= is_named ? TEMPORAL_IS_ORNATE : 0;
     char sign = take_any(text, "+-");
-    Field hours = take_field(text, 2);
+    DigitField hours = take_field(text, 2);
     bool has_colon = take_any(text, ":");
-    Field minutes = take_field(text, 2);
+    DigitField minutes = take_field(text, 2);
     gint64 offset = hours.value * TICKS_PER_HOUR + minutes.value * TICKS_PER_MINUTE;
     temporal->ticks -= sign == '-' ? -offset : offset;
     return sign && hours.length == 2 && minutes.length == (has_colon || minutes.length ? 2 : 0) &&
-           hours.value <= WIDEST_ZONE_HOURS && minutes.value < 60 && temporal->ticks >= 0 &&
+           hours.value <= MAX_ZONE_HOURS && minutes.value < 60 && temporal->ticks >= 0 &&
            temporal->ticks < temporal_from_date(LAST_YEAR + 1, 1, 1);
 }
 
@@ -266,9 +266,9 @@ bool temporal_parse(Text text, DateOrder order, Temporal *temporal)
 bool temporal_parse_compact(Text text, Temporal *temporal)
 {
     *temporal = (Temporal){.type = TYPE_DATE, .traits = TEMPORAL_IS_ORNATE | TEMPORAL_HAS_NO_TIME};
-    Field year = take_field(&text, 4);
-    Field month = take_field(&text, 2);
-    Field day = take_field(&text, 2);
+    DigitField year = take_field(&text, 4);
+    DigitField month = take_field(&text, 2);
+    DigitField day = take_field(&text, 2);
     return day.length == 2 && !text.length && set_date(temporal, year, month.value, day.value);
 }
 

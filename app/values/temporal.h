@@ -14,7 +14,7 @@ typedef enum {
     ORDER_MDY,
 } DateOrder;
 
-/* How a moment was written. */
+/* How a date or time was written. */
 typedef enum {
     TEMPORAL_ORDER_MATTERS = 1 << 0,  /* the other day order gives another date, or none */
     TEMPORAL_HAS_SHORT_YEAR = 1 << 1, /* read as 1950 to 2049, as SQL Server does */
@@ -22,7 +22,7 @@ typedef enum {
     TEMPORAL_HAS_T = 1 << 3,          /* between the date and the time */
     TEMPORAL_HAS_FRACTION = 1 << 4,
     TEMPORAL_HAS_NO_TIME = 1 << 5,
-    TEMPORAL_IS_ORNATE = 1 << 6, /* strays from YYYY-MM-DD[T ]hh:mm:ss[.f][zone] */
+    TEMPORAL_IS_ORNATE = 1 << 6, /* differs from YYYY-MM-DD[T ]hh:mm:ss[.f][zone] */
 } TemporalTraits;
 
 typedef struct {
@@ -37,9 +37,9 @@ bool temporal_parse(Text text, DateOrder order, Temporal *temporal);
 /* Reads YYYYMMDD, which is an integer unless the user says otherwise. */
 bool temporal_parse_compact(Text text, Temporal *temporal);
 
-/* The ticks at the start of a day that exists. */
+/* Returns the ticks at the start of a day. The date must be valid. */
 gint64 temporal_from_date(int year, int month, int day);
 GDate temporal_to_date(gint64 ticks);
 
-/* ISO text as SQLite writes it, with no needless zeros: "2021-04-03 09:30:00.25". */
+/* Appends ISO text as SQLite writes it, with no needless zeros: "2021-04-03 09:30:00.25". */
 void temporal_append_canonical(GString *out, gint64 ticks, ValueType type, bool is_utc);

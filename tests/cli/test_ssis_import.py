@@ -212,15 +212,15 @@ ITEM = "<ValueDistribution><ValueDistributionItem>%s</ValueDistributionItem></Va
     (document(results=[NULLS.replace('"10"', '"1e3"', 1)]), "line 4: RowCount is 1e3"),
     (document(results=[NULLS.replace('"Int"', '"int); DROP"')]), "line 4: SqlDbType is int); DROP"),
     (document(results=[result("nulls", "")]),
-     "line 4: this ColumnNullRatioProfile lacks its figures"),
+     "line 4: this ColumnNullRatioProfile lacks its statistics"),
     (document(results=[
         result("values", "<NumberOfDistinctValues>1</NumberOfDistinctValues>" +
                ITEM % "<Value>1</Value>")]), "lacks a value or a count"),
     (document(results=["<ColumnMoodProfile />"]),
-     "line 4: ColumnMoodProfile is no request or result"),
+     "line 4: ColumnMoodProfile is not a request or a result"),
     (document(request("nulls")), "holds requests, and no results"),
-    ('<?xml version="1.0"?>\n<rows><row /></rows>', "old.xml, line 2: this XML is no DataProfile"),
-    ('<DataProfile xmlns="urn:other" />', "line 1: this XML is no DataProfile"),
+    ('<?xml version="1.0"?>\n<rows><row /></rows>', "old.xml, line 2: this XML is not a DataProfile"),
+    ('<DataProfile xmlns="urn:other" />', "line 1: this XML is not a DataProfile"),
     ('<?xml version="1.0"?>\n<!DOCTYPE DataProfile [<!ENTITY e SYSTEM "own.txt">]>\n' +
      document(results=[NULLS.replace(">2<", ">&e;<")]).partition("\n")[2],
      "declares a document type at line 2"),
@@ -263,7 +263,7 @@ def test_results_keep_their_requests_or_a_notice_says_why_not(assay):
         request("key", id="K", Mood="fine"),
         results=[NULLS, result("nulls", "<NullCount>1</NullCount>", of="u")]).partition("\n")[2])
     done = assay("import", "old.xml")
-    assert "1 request is for a table without results" in done.stderr
+    assert "1 request was not kept, because the file has no results for the table" in done.stderr
     assert "line 6: the request K is not kept" in done.stderr
     assert [(found.id, found.subject[1]) for found in export(assay)] == [("R", "t"), ("R1", "u")]
 

@@ -57,7 +57,7 @@ def check_patterns(result, rows):
 
 def test_the_requests_of_the_dvd_store_give_all_that_ssis_wrote(assay, dvdstore):
     done = assay("profile", "--request", dvdstore / "ssis-output.xml", *TABLES, exit=2)
-    assert "table dbo.sysdiagrams is not among these loads, so 7 requests" in done.stderr
+    assert "table dbo.sysdiagrams is not among these snapshots, so 7 requests" in done.stderr
     answers = dataprofile.export(assay)
     real = [result for result in dataprofile.results(dvdstore / "ssis-output.xml")
             if result.subject[1] in TABLES]

@@ -289,7 +289,7 @@ def test_a_missing_table_is_reported_once_and_the_others_run(assay):
                    request("nulls", "a"), request("inclusion", "a", to=["lost", "a"]), exit=2)
     assert [result.id for result in found] == ["R2"]
     assert assay.last.stderr.count("dbo.gone") == 1
-    assert "line 3: table dbo.gone is not among these loads, so 2 requests" in assay.last.stderr
+    assert "line 3: table dbo.gone is not among these snapshots, so 2 requests" in assay.last.stderr
     assert "line 6: R3 was not answered for t@1: it needs table dbo.lost too" in assay.last.stderr
 
 
@@ -430,7 +430,7 @@ def test_several_files_are_answered_together_and_a_unique_id_is_kept(assay):
     assay("profile", "--request", "one.xml", "--request", "two.xml", "t.csv")
     assert [(result.id, *result.names) for result in dataprofile.export(assay)] == [
         ("A", "a"), ("Request1", "a"), ("A2", "b"), ("A1", "b")]
-    assert "t.csv, line 1: this is no XML" in assay("profile", "--request", "t.csv", "t",
+    assert "t.csv, line 1: this is not XML" in assay("profile", "--request", "t.csv", "t",
                                                     exit=2).stderr
 
 

@@ -53,7 +53,7 @@ AnswerItem *answer_add_item(Answer *answer)
 #define ITEM "(?, ?, ?, ?, ?, ?, ?, ?)"
 #define FOUR(row) row ", " row ", " row ", " row
 
-/* Several at a time while there are so many, since a statement costs more than a row. */
+/* Inserts 16 items at a time where it can, since a statement costs more than a row. */
 static void store_items(Sql *sql, SqlValue id, const GArray *items)
 {
     enum {
@@ -108,7 +108,7 @@ static GString *list_options(const Request *request)
     return g_string_append_c(object, '}');
 }
 
-/* Adds to `comparisons` too. */
+/* Returns the columns' names as a JSON array, and appends their comparisons to `comparisons`. */
 static GString *list_columns(const RequestSide *side, GString *comparisons)
 {
     GString *names = g_string_new("[");

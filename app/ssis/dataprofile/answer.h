@@ -1,4 +1,5 @@
-/* One result in the terms of SSIS, whether it was worked out here or read from a file. */
+/* One result in the terms of SSIS, whether assay computed it or read it from a file. It is stored
+ * as a row of assay_answer. */
 #pragma once
 
 #include "request.h"
@@ -17,7 +18,7 @@ typedef struct {
     Text usual_value;
 } AnswerItem;
 
-/* schema/003_ssis.sql says what the fields mean. */
+/* The schema's table assay_answer says what the fields mean. */
 typedef struct {
     ProfileKind kind;
     const char *request_id;
@@ -25,7 +26,7 @@ typedef struct {
     bool is_exact;
     gint64 row_count;
     guint position;
-    GString *columns[2]; /* JSON arrays that are yet to be closed */
+    GString *columns[2]; /* JSON arrays without their closing bracket */
     guint64 parent_id;   /* or 0 */
     gint64 null_count, distinct_count, trims_start, trims_end, holds;
     double strength, mean, stddev;
@@ -38,20 +39,20 @@ Answer *answer_new(ProfileKind kind);
 void answer_free(Answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)
 
-/* A copy that lasts as long as the answer, and has a NUL after it. */
+/* Returns a copy that lasts as long as the answer, and has a NUL after it. */
 Text answer_keep(Answer *answer, Text text);
 
-/* One with nothing in it yet, which is good until the next. */
+/* Adds an empty item. The pointer is valid until the next item is added. */
 AnswerItem *answer_add_item(Answer *answer);
 
 void answer_store(Sql *sql, const Snapshot *snapshot, const Answer *answer);
 
-/* Of a snapshot's requests with one ID, the first is kept. `parent_id` is 0 but for an inclusion.
- */
+/* If a snapshot has several requests with one ID, the first is kept. `parent_id` is 0 except for an
+ * inclusion. */
 void request_store(Sql *sql, const Snapshot *snapshot, const Request *request, guint64 parent_id);
 
 /* Removes a snapshot's requests and answers. */
 void answers_forget(Sql *sql, const Snapshot *snapshot);
 
-/* Removes those of any snapshot that are about inclusions in this one. */
+/* Removes the requests and answers of any snapshot that are about inclusions in `parent`. */
 void answers_forget_onto(Sql *sql, const Snapshot *parent);

@@ -1,5 +1,5 @@
-/* A package holds each task's requests as text, which a second parser is fed while the first one
- * runs. Both tell one Reader of what they find. */
+/* A package holds the requests of each task as XML inside the text of an element. That text is fed
+ * to a second parser while the first one runs. Both report to one DocumentReader. */
 #include "document.h"
 
 #include "importers/source.h"
@@ -10,24 +10,24 @@ enum {
     ENTRY_DEPTH = 4, /* DataProfile, DataProfileInput, Requests, and then a request */
 };
 
-typedef struct Reader Reader;
+typedef struct DocumentReader DocumentReader;
 
-/* One XML document, and how far it has come. */
+/* The state of one of the two parsers. */
 typedef struct {
-    Reader *reader;
+    DocumentReader *reader;
     XmlParser *xml;
     int line; /* that it begins on */
     bool is_begun;
     guint depth;
     bool is_package;
     guint disabled_depth; /* of the disabled task or container that is open; or 0 */
-} Stream;
+} XmlStream;
 
-struct Reader {
+struct DocumentReader {
     Document *document;
     ResultSink sink;
     void *context;
-    Stream *task; /* the requests in a package that are being read */
+    XmlStream *task; /* the requests in a package that are being read */
     Request *request;
     Result *result;
     GString *text;         /* since the last tag */
@@ -36,13 +36,13 @@ struct Reader {
     char *connection;      /* the ID of the last one in a package */
 };
 
-static bool locate(const Stream *stream, GError **error)
+static bool locate(const XmlStream *stream, GError **error)
 {
     g_prefix_error(error, "line %d: ", xml_parser_line(stream->xml));
     return false;
 }
 
-G_GNUC_PRINTF(2, 3) static void add_notice(const Stream *stream, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void add_notice(const XmlStream *stream, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -52,15 +52,15 @@ G_GNUC_PRINTF(2, 3) static void add_notice(const Stream *stream, const char *for
                     g_strdup_printf("line %d: %s", xml_parser_line(stream->xml), text));
 }
 
-static bool open_entry(Stream *stream, const XmlElement *element, GError **error)
+static bool open_entry(XmlStream *stream, const XmlElement *element, GError **error)
 {
-    Reader *reader = stream->reader;
+    DocumentReader *reader = stream->reader;
     Text name = text_of(element->name);
     bool is_request = text_take_last(&name, "Request");
     int kind = text_find(name, PROFILE_ELEMENTS);
     if (kind < 0)
         return g_str_equal(element->name, "DtsConnectionManagerID") ||
-               fail(error, "%s is no request or result of SSIS.", element->name);
+               fail(error, "%s is not a request or a result of SSIS.", element->name);
     if (!is_request) {
         reader->result = result_new(kind, element);
         return true;
@@ -71,16 +71,17 @@ static bool open_entry(Stream *stream, const XmlElement *element, GError **error
     return true;
 }
 
-static bool close_result(Stream *stream, GError **error)
+static bool close_result(XmlStream *stream, GError **error)
 {
-    Reader *reader = stream->reader;
+    DocumentReader *reader = stream->reader;
     Result *result = reader->result;
-    /* The XML of inclusions is a guess, so a real one must not keep the others from being read. */
+    /* The form of an inclusion's result is not documented. If a real one differs from ours, the
+     * other results must still be read. */
     bool is_guess = result->answer->kind == PROFILE_INCLUSION;
     if (!result_finish(result, is_guess ? NULL : error)) {
         if (is_guess)
             add_notice(stream,
-                       "this inclusion has a form that assay does not know, and was passed over.");
+                       "this inclusion has a form that assay does not know, and was skipped.");
         return is_guess;
     }
     const char *source = result->answer->source_ids[0];
@@ -92,7 +93,7 @@ static bool close_result(Stream *stream, GError **error)
 }
 
 /* Nothing else is kept of a connection string, which may hold a password. */
-static void note_connection(Reader *reader, const XmlElement *element)
+static void note_connection(DocumentReader *reader, const XmlElement *element)
 {
     if (xml_attribute(element, "DTSID").length) {
         g_free(reader->connection);
@@ -112,11 +113,11 @@ static void note_connection(Reader *reader, const XmlElement *element)
                         g_strdup(parts[1]));
 }
 
-static Stream *stream_new(Reader *reader, int line);
+static XmlStream *stream_new(DocumentReader *reader, int line);
 
-static void open_in_package(Stream *stream, const XmlElement *element)
+static void open_in_package(XmlStream *stream, const XmlElement *element)
 {
-    Reader *reader = stream->reader;
+    DocumentReader *reader = stream->reader;
     bool is_disabled = false;
     if (!stream->disabled_depth &&
         boolean_parse(xml_attribute(element, "Disabled"), &is_disabled) && is_disabled)
@@ -124,7 +125,7 @@ static void open_in_package(Stream *stream, const XmlElement *element)
     if (g_str_equal(element->name, "ConnectionManager"))
         note_connection(reader, element);
     else if (g_str_equal(element->name, "ProfileInput") && stream->disabled_depth)
-        add_notice(stream, "this task is disabled, and was passed over.");
+        add_notice(stream, "this task is disabled, and was skipped.");
     else if (g_str_equal(element->name, "ProfileInput") && !reader->task)
         reader->task = stream_new(reader, xml_parser_line(stream->xml));
     else if (g_str_equal(element->name, "PropertyExpression") && !stream->disabled_depth &&
@@ -134,14 +135,14 @@ static void open_in_package(Stream *stream, const XmlElement *element)
 }
 
 /* Microsoft's own samples spell the namespace in several ways. */
-static bool open_root(Stream *stream, const XmlElement *element, GError **error)
+static bool open_root(XmlStream *stream, const XmlElement *element, GError **error)
 {
     stream->is_package = stream != stream->reader->task && g_str_equal(element->name, "Executable");
     return stream->is_package ||
            (g_str_equal(element->name, "DataProfile") &&
             (!element->space || strstr(element->space, "/DataDebugger"))) ||
            fail(
-               error, "this XML is no DataProfile of SSIS, but a document of the kind %s%s%s.%s",
+               error, "this XML is not a DataProfile of SSIS, but a document of the kind %s%s%s.%s",
                element->name, element->space ? " in " : "", element->space ? element->space : "",
                g_str_equal(element->name, "EncryptedData")
                    ? "\n  Save the package with the protection level DontSaveSensitive."
@@ -150,8 +151,8 @@ static bool open_root(Stream *stream, const XmlElement *element, GError **error)
 
 static bool on_start(void *context, const XmlElement *element, GError **error)
 {
-    Stream *stream = context;
-    Reader *reader = stream->reader;
+    XmlStream *stream = context;
+    DocumentReader *reader = stream->reader;
     bool ok = true;
     g_string_truncate(reader->text, 0);
     if (++stream->depth == 1)
@@ -168,12 +169,12 @@ static bool on_start(void *context, const XmlElement *element, GError **error)
         g_hash_table_insert(reader->names, xml_attribute_copy(element, "ID"),
                             xml_attribute_copy(element, "Name"));
     else if (g_str_has_suffix(element->name, "ProfileRequest"))
-        ok = fail(error, "a request must lie in DataProfileInput, and there in Requests.");
+        ok = fail(error, "a request must be inside the Requests element of DataProfileInput.");
     return ok || locate(stream, error);
 }
 
 /* White space before the declaration, as in a package or a copy from one, would be ill-formed. */
-static bool stream_feed(Stream *stream, Text bytes, bool is_last, GError **error)
+static bool stream_feed(XmlStream *stream, Text bytes, bool is_last, GError **error)
 {
     if (!stream->is_begun) {
         text_take(&bytes, "\uFEFF");
@@ -182,12 +183,12 @@ static bool stream_feed(Stream *stream, Text bytes, bool is_last, GError **error
         xml_parser_start_at(stream->xml, stream->line);
         stream->is_begun = bytes.length;
         if (bytes.length && g_ascii_isgraph(*bytes.bytes) && *bytes.bytes != '<')
-            return fail(error, "line %d: this is no XML.", stream->line);
+            return fail(error, "line %d: this is not XML.", stream->line);
     }
     return !stream->is_begun || xml_parser_feed(stream->xml, bytes, is_last, error);
 }
 
-static void stream_free(Stream *stream)
+static void stream_free(XmlStream *stream)
 {
     xml_parser_free(stream->xml);
     g_free(stream);
@@ -195,8 +196,8 @@ static void stream_free(Stream *stream)
 
 static bool on_end(void *context, const char *name, GError **error)
 {
-    Stream *stream = context;
-    Reader *reader = stream->reader;
+    XmlStream *stream = context;
+    DocumentReader *reader = stream->reader;
     guint depth = stream->depth--;
     bool ok = true;
     if (stream->is_package) {
@@ -222,8 +223,8 @@ static bool on_end(void *context, const char *name, GError **error)
 
 static bool on_text(void *context, Text text, GError **error)
 {
-    Stream *stream = context;
-    Reader *reader = stream->reader;
+    XmlStream *stream = context;
+    DocumentReader *reader = stream->reader;
     if (stream->is_package)
         return !reader->task || stream_feed(reader->task, text, false, error);
     if (g_string_append_len(reader->text, text.bytes, (gssize)text.length)->len <= MAX_RECORD_BYTES)
@@ -232,17 +233,17 @@ static bool on_text(void *context, Text text, GError **error)
     return locate(stream, error);
 }
 
-/* A request declares UTF-16 whatever its bytes are, so only those count. */
-static Stream *stream_new(Reader *reader, int line)
+/* A request declares UTF-16 whatever its bytes are, so the declaration is ignored. */
+static XmlStream *stream_new(DocumentReader *reader, int line)
 {
-    Stream *stream = g_new(Stream, 1);
+    XmlStream *stream = g_new(XmlStream, 1);
     *stream =
-        (Stream){reader, xml_parser_new(&(XmlHandler){on_start, on_end, on_text}, stream, true),
-                 .line = line};
+        (XmlStream){reader, xml_parser_new(&(XmlHandler){on_start, on_end, on_text}, stream, true),
+                    .line = line};
     return stream;
 }
 
-static bool read_all(Stream *stream, Input *input, GError **error)
+static bool read_all(XmlStream *stream, Input *input, GError **error)
 {
     g_autofree char *chunk = g_malloc(CHUNK_BYTES);
     for (gssize length = CHUNK_BYTES; length == CHUNK_BYTES;)
@@ -253,7 +254,7 @@ static bool read_all(Stream *stream, Input *input, GError **error)
     return stream->is_begun || fail(error, "is empty.");
 }
 
-static void name_sources(const Reader *reader)
+static void name_sources(const DocumentReader *reader)
 {
     const GPtrArray *requests = reader->document->requests;
     for (guint i = 0; i < 2 * requests->len; i++) {
@@ -274,8 +275,8 @@ Document *document_read(Input *input, ResultSink sink, void *context, GError **e
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) databases =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Reader reader = {document, sink, context, .text = text, names, databases, NULL};
-    Stream *stream = stream_new(&reader, 1);
+    DocumentReader reader = {document, sink, context, .text = text, names, databases, NULL};
+    XmlStream *stream = stream_new(&reader, 1);
     bool is_read = read_all(stream, input, error);
     name_sources(&reader);
     stream_free(stream);

@@ -4,7 +4,7 @@
 #include "importers/input.h"
 #include "result.h"
 
-/* Takes each result as it is read. */
+/* Is called for each result as it is read. */
 typedef bool (*ResultSink)(void *context, Result *result, GError **error);
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     guint64 result_count;
 } Document;
 
-/* Whether the bytes open like XML, in UTF-8 or UTF-16. */
+/* Whether the bytes begin like XML, in UTF-8 or UTF-16. */
 bool document_is_likely(Text head);
 
 /* `sink` may be NULL. A message names the line, but not the file. */

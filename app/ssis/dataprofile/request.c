@@ -30,32 +30,33 @@ static const char *const FLAG[] = {"false", "true", NULL};
 static const char *const VALUES[] = {"FrequentValues", "AllValues", NULL};
 static const char *const SETTING[] = {"None", "Specified", "Exact", NULL};
 
-/* One with no words is a number, which is whole if it may pass 1; or without a range, text. */
+/* An option with `words` is one of them. One with `max` is a number, which must be whole if `max`
+ * is above 1. Any other is text. */
 static const struct {
     const char *name;
     guint kinds;
-    const char *usual;
+    const char *fallback;
     const char *const *words;
-    double least, most;
+    double min, max;
 } OPTIONS[ASK_COUNT] = {
     {"IgnoreLeadingSpace", OF(LENGTHS), "false", .words = FLAG},
     {"IgnoreTrailingSpace", OF(LENGTHS), "true", .words = FLAG},
     {"Option", OF(VALUES), "FrequentValues", .words = VALUES},
-    {"FrequentValueThreshold", OF(VALUES), "0.001", .most = 1},
-    {"MaxNumberOfPatterns", OF(PATTERNS), "10", .least = 1, .most = 100},
-    {"PercentageDataCoverageDesired", OF(PATTERNS), "95", .most = 100},
+    {"FrequentValueThreshold", OF(VALUES), "0.001", .max = 1},
+    {"MaxNumberOfPatterns", OF(PATTERNS), "10", .min = 1, .max = 100},
+    {"PercentageDataCoverageDesired", OF(PATTERNS), "95", .max = 100},
     {"CaseSensitive", OF(PATTERNS), "false", .words = FLAG},
-    {"Delimiters", OF(PATTERNS), .usual = " \\t\\r\\n"},
-    {"Symbols", OF(PATTERNS), .usual = ",.;:-\"'`~=&/\\\\@!?()<>[]{}|#*^%"},
+    {"Delimiters", OF(PATTERNS), .fallback = " \\t\\r\\n"},
+    {"Symbols", OF(PATTERNS), .fallback = ",.;:-\"'`~=&/\\\\@!?()<>[]{}|#*^%"},
     {"ThresholdSetting", OF(KEY) | OF(DEPENDENCY), "Specified", .words = SETTING},
-    {"KeyStrengthThreshold", OF(KEY), "0.95", .most = 1},
-    {"FDStrengthThreshold", OF(DEPENDENCY), "0.95", .most = 1},
+    {"KeyStrengthThreshold", OF(KEY), "0.95", .max = 1},
+    {"FDStrengthThreshold", OF(DEPENDENCY), "0.95", .max = 1},
     {"InclusionThresholdSetting", OF(INCLUSION), "Specified", .words = SETTING},
-    {"InclusionStrengthThreshold", OF(INCLUSION), "0.95", .most = 1},
+    {"InclusionStrengthThreshold", OF(INCLUSION), "0.95", .max = 1},
     {"SupersetColumnsKeyThresholdSetting", OF(INCLUSION), "Specified", .words = SETTING},
-    {"SupersetColumnsKeyThreshold", OF(INCLUSION), "0.95", .most = 1},
+    {"SupersetColumnsKeyThreshold", OF(INCLUSION), "0.95", .max = 1},
     {"VerifyOutputInFastMode", OF_RELATIONS, "false", .words = FLAG},
-    {"MaxNumberOfViolations", OF_RELATIONS, "100", .most = G_MAXINT},
+    {"MaxNumberOfViolations", OF_RELATIONS, "100", .max = G_MAXINT},
 };
 
 typedef enum {
@@ -63,17 +64,17 @@ typedef enum {
     PART_TABLE,
     PART_LIST,
     PART_COLUMN,
-} Role;
+} PartRole;
 
-/* The elements that are no options. A Column is of the side of its list. */
+/* The elements that are not options. A Column belongs to the side of its list. */
 typedef struct {
     const char *name;
     guint kinds;
-    Role role;
+    PartRole role;
     guint side;
-} Part;
+} RequestPart;
 
-static const Part PARTS[] = {
+static const RequestPart PARTS[] = {
     {"DataSourceID", ~0U, PART_SOURCE, 0},
     {"Table", ~0U, PART_TABLE, 0},
     {"Column", ~0U, PART_COLUMN, 0},
@@ -122,8 +123,8 @@ static int find_word(Text text, const char *const *words)
 static void set_option(Request *request, RequestOption option, Text text, int line)
 {
     const char *const *words = OPTIONS[option].words;
-    double most = OPTIONS[option].most;
-    set_text(&request->texts[option], words || most ? text_trim(text) : text);
+    double max = OPTIONS[option].max;
+    set_text(&request->texts[option], words || max ? text_trim(text) : text);
     const char *given = request->texts[option];
     g_autofree char *shown = format_value(text_of(given), SHOWN_WIDTH);
     if (words) {
@@ -134,14 +135,14 @@ static void set_option(Request *request, RequestOption option, Text text, int li
                        shown, choices);
         set_text(&request->texts[option], text_of(words[MAX(word, 0)]));
         request->numbers[option] = word;
-    } else if (most) {
+    } else if (max) {
         char *end = NULL;
         double number = request->numbers[option] = g_ascii_strtod(given, &end);
-        if (!*given || *end || given[strspn(given, most > 1 ? "0123456789" : "0123456789.eE+-")] ||
-            number < OPTIONS[option].least || number > most)
+        if (!*given || *end || given[strspn(given, max > 1 ? "0123456789" : "0123456789.eE+-")] ||
+            number < OPTIONS[option].min || number > max)
             note_error(request, line, "%s is %s, and must be a %snumber from %.0f to %.0f.",
-                       OPTIONS[option].name, shown, most > 1 ? "whole " : "", OPTIONS[option].least,
-                       most);
+                       OPTIONS[option].name, shown, max > 1 ? "whole " : "", OPTIONS[option].min,
+                       max);
     }
 }
 
@@ -160,7 +161,7 @@ Request *request_new(ProfileKind kind, int line)
     }
     for (RequestOption option = 0; option < ASK_COUNT; option++)
         if (OPTIONS[option].kinds & 1U << kind)
-            set_option(request, option, text_of(OPTIONS[option].usual), line);
+            set_option(request, option, text_of(OPTIONS[option].fallback), line);
     return request;
 }
 
@@ -177,10 +178,11 @@ void request_free(Request *request)
         g_free(request->texts[option]);
     g_clear_error(&request->failure);
     g_free(request->id);
+    g_free(request->file);
     g_free(request);
 }
 
-/* No real request is known to set these, so both their numbers and their names are taken. */
+/* No real request is known to set these, so both their numbers and their names are accepted. */
 static guint read_comparison(Request *request, Text text, int line)
 {
     static const char *const names[] = {
@@ -238,7 +240,7 @@ static void add_column(Request *request, guint side, const XmlElement *element, 
     g_array_append_val(request->sides[side].columns, column);
 }
 
-static const Part *find_part(const Request *request, const char *name)
+static const RequestPart *find_part(const Request *request, const char *name)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(PARTS); i++)
         if (PARTS[i].kinds & 1U << request->kind && g_ascii_strcasecmp(PARTS[i].name, name) == 0)
@@ -248,7 +250,7 @@ static const Part *find_part(const Request *request, const char *name)
 
 void request_open_element(Request *request, const XmlElement *element, int line)
 {
-    const Part *part = find_part(request, element->name);
+    const RequestPart *part = find_part(request, element->name);
     if (part && part->role == PART_LIST) {
         request->open_side = part->side;
     } else if (part && part->role == PART_COLUMN) {
@@ -271,7 +273,7 @@ static void set_table(RequestSide *side, Text text)
 
 void request_close_element(Request *request, const char *name, Text text, int line)
 {
-    const Part *part = find_part(request, name);
+    const RequestPart *part = find_part(request, name);
     if (part && part->role == PART_SOURCE)
         set_name(&request->sides[part->side].source_id, text_trim(text));
     if (part && part->role == PART_TABLE && text_trim(text).length)
@@ -330,7 +332,7 @@ void request_finish(Request *request)
 
 void requests_name_apart(const GPtrArray *requests)
 {
-    /* By ID, the next number to put after it; 0 before its first use. */
+    /* Maps each ID to the next number to put after it, which is 0 before its first use. */
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < requests->len; i++)
         g_hash_table_insert(ids, g_strdup(((const Request *)requests->pdata[i])->id), NULL);
@@ -376,7 +378,7 @@ bool request_has_comparisons(const Request *request)
     return false;
 }
 
-/* Whether spaces at the end count is no matter of the order. */
+/* These options say nothing about trailing spaces, so the column's usual rule for them stays. */
 Comparison asked_comparison(const AskedColumn *column, Comparison usual)
 {
     guint asked = column->comparison;
@@ -386,8 +388,8 @@ Comparison asked_comparison(const AskedColumn *column, Comparison usual)
            (asked & SQL_IGNORE_WIDTH ? COMPARE_IGNORE_WIDTH : 0);
 }
 
-/* A strength must lie above its threshold. The division decides, since it rounds as the threshold
- * did when that was parsed. */
+/* A strength must be above its threshold. The test uses a division, because that rounds in the same
+ * way as parsing the threshold did. */
 guint64 threshold_allowance(Threshold threshold, guint64 rows)
 {
     if (threshold.setting != THRESHOLD_SPECIFIED)

@@ -15,11 +15,12 @@ typedef enum {
     PROFILE_INCLUSION,
 } ProfileKind;
 
-/* Indexed by the above, and ended by NULL. A request's element has "Request" after its name. */
+/* These are indexed by ProfileKind, and ended by NULL. The element of a request has "Request" after
+ * the name. */
 extern const char *const PROFILE_NAMES[];
 extern const char *const PROFILE_ELEMENTS[];
 
-/* In the order of the XML. */
+/* The options of requests, in the order that they have in the XML. */
 typedef enum {
     ASK_TRIM_START,
     ASK_TRIM_END,
@@ -47,7 +48,7 @@ typedef struct {
     guint comparison; /* as .NET's SqlCompareOptions; 0 for the column's own */
 } AskedColumn;
 
-/* All of the names may be missing. */
+/* The table and the columns on one side of a request. Any name may be NULL. */
 typedef struct {
     char *source_id;
     char *source_name;
@@ -60,34 +61,36 @@ typedef struct {
 typedef struct {
     ProfileKind kind;
     char *id;
-    const char *file; /* for messages; whoever reads it sets this and the rank */
+    char *file; /* for messages; the caller of document_read sets this and the rank */
     guint rank;
     int line;
     /* The second is a dependency's dependent, an inclusion's superset, or the table of tags. */
     RequestSide sides[2];
     char *texts[ASK_COUNT];    /* NULL for the options of other kinds */
-    double numbers[ASK_COUNT]; /* of a word, its place among the choices */
+    double numbers[ASK_COUNT]; /* for an option that is a word, its index among the choices */
     GError *failure;           /* why it cannot be answered; or NULL */
-    guint open_side;           /* while it is read, that of the columns to come */
+    guint open_side;           /* while parsing, the side that the next columns belong to */
 } Request;
 
 Request *request_new(ProfileKind kind, int line);
 void request_free(Request *request);
 
-/* These are given the elements inside a request, and then its end. They note the first fault. */
+/* The parser calls these for the elements inside a request, and then for its end. They keep the
+ * first error in `failure`. */
 void request_open_element(Request *request, const XmlElement *element, int line);
 void request_close_element(Request *request, const char *name, Text text, int line);
 void request_finish(Request *request);
 
-/* Tasks and files use the same IDs. Repeats get a number, as they do in the designer. */
+/* Makes the IDs unique, since different tasks and files use the same ones. Repeats get a number, as
+ * they do in the designer. */
 void requests_name_apart(const GPtrArray *requests);
 
 const char *request_option_name(RequestOption option);
 
-/* Delimiters or symbols, without their escapes. */
+/* Returns the delimiters or the symbols of a pattern request, with their escapes decoded. */
 char *request_characters(const Request *request, RequestOption option);
 
-/* Whether some column is not to be compared in its usual way. */
+/* Whether the request overrules the usual comparison of any column. */
 bool request_has_comparisons(const Request *request);
 Comparison asked_comparison(const AskedColumn *column, Comparison usual);
 
@@ -106,5 +109,5 @@ static inline Threshold request_threshold(const Request *request, RequestOption 
     return (Threshold){(int)request->numbers[setting], request->numbers[strength]};
 }
 
-/* The most of so many rows that may be in breach, in a result that is reported. */
+/* Returns how many of `rows` may be violations in a result that still meets the threshold. */
 guint64 threshold_allowance(Threshold threshold, guint64 rows);

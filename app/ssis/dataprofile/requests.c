@@ -1,20 +1,21 @@
 #include "requests.h"
 
-#include "matching.h"
 #include "request_run.h"
+#include "snapshot_index.h"
 
-static void add_failure(Requests *requests, const Request *request, const char *load,
+static void add_failure(Requests *requests, const Request *request, const char *title,
                         const char *why)
 {
     g_ptr_array_add(requests->failures, g_error_new(ASSAY_ERROR, ASSAY_ERROR_FAILED,
                                                     "%s, line %d: %s was not answered%s%s: %s",
                                                     request->file, request->line, request->id,
-                                                    load ? " for " : "", load ? load : "", why));
+                                                    title ? " for " : "", title ? title : "", why));
 }
 
 static bool read_file(const Session *session, GPtrArray *all, const char *path, GError **error)
 {
-    g_autoptr(Input) input = input_open(path, NULL, NULL, error);
+    g_autofree char *resolved = session_path(session, path);
+    g_autoptr(Input) input = input_open(resolved, NULL, NULL, error);
     g_autoptr(Document) document = input ? document_read(input, NULL, NULL, error) : NULL;
     if (!document)
         return false;
@@ -24,7 +25,7 @@ static bool read_file(const Session *session, GPtrArray *all, const char *path, 
     while (document->requests->len) {
         Request *request = g_ptr_array_steal_index(document->requests, 0);
         g_ptr_array_add(all, request);
-        request->file = g_intern_string(path);
+        request->file = g_strdup(path);
         request->rank = all->len;
     }
     return has_any || fail(error, "holds no request of the Data Profiling Task.");
@@ -80,81 +81,81 @@ GStrv requests_list_tables(const Requests *requests)
 typedef struct {
     const Session *session;
     Requests *requests;
-    const Roster *roster;
+    const SnapshotIndex *index;
     const Snapshot *snapshot;
-    RequestTable *subject; /* for the requests that compare in the usual way */
-} Sitting;
+    RequestTable *table; /* for the requests that compare in the usual way */
+} Answering;
 
-static RequestTable *open_other(const Sitting *sitting, const RequestSide *side, GError **error)
+static RequestTable *open_other(const Answering *answering, const RequestSide *side, GError **error)
 {
-    const Snapshot *other = roster_find_beside(sitting->roster, side, sitting->snapshot);
+    const Snapshot *other = snapshot_index_find_beside(answering->index, side, answering->snapshot);
     if (other)
-        return request_table_new(sitting->session, other, error);
+        return request_table_new(answering->session, other, error);
     g_autofree char *name = name_table(side);
-    error_set(error, "it needs table %s too, which is not among these loads.", name);
+    error_set(error, "it needs table %s too, which is not among these snapshots.", name);
     return NULL;
 }
 
-static bool answer_request(const Sitting *sitting, const Request *request, GError **error)
+static bool answer_request(const Answering *answering, const Request *request, GError **error)
 {
-    bool is_apart = request_has_comparisons(request);
+    bool needs_own_table = request_has_comparisons(request);
     g_autoptr(RequestTable) own =
-        is_apart ? request_table_new(sitting->session, sitting->snapshot, error) : NULL;
-    g_autoptr(RequestTable) other =
-        request->sides[1].table && !*error ? open_other(sitting, &request->sides[1], error) : NULL;
-    g_auto(RequestRun) inquiry = {0};
-    if (*error ||
-        !request_run_init(&inquiry, request, own ? own : sitting->subject, other, error) ||
-        !request_run_answer(&inquiry, error))
+        needs_own_table ? request_table_new(answering->session, answering->snapshot, error) : NULL;
+    g_autoptr(RequestTable) other = request->sides[1].table && !*error
+                                        ? open_other(answering, &request->sides[1], error)
+                                        : NULL;
+    g_auto(RequestRun) run = {0};
+    if (*error || !request_run_init(&run, request, own ? own : answering->table, other, error) ||
+        !request_run_answer(&run, error))
         return false;
-    request_store(&sitting->session->workbench->sql, sitting->snapshot, request,
+    request_store(&answering->session->workbench->sql, answering->snapshot, request,
                   other && request->kind == PROFILE_INCLUSION ? other->loaded->snapshot->id : 0);
     return true;
 }
 
-/* So that one scan of the rows serves them all. */
-static void want_columns(const Sitting *sitting, const GPtrArray *asked)
+/* Announces the columns that the requests need, so that one scan of the rows reads them all. */
+static void want_columns(const Answering *answering, const GPtrArray *asked)
 {
     for (guint i = 0; i < asked->len; i++) {
         const Request *request = asked->pdata[i];
-        g_auto(RequestRun) inquiry = {0};
+        g_auto(RequestRun) run = {0};
         if (!request_has_comparisons(request) && !request->sides[1].table)
-            request_run_init(&inquiry, request, sitting->subject, NULL, NULL);
+            request_run_init(&run, request, answering->table, NULL, NULL);
     }
 }
 
 /* Returns false, with no error, if none could be answered. */
-static bool answer_all(const Sitting *sitting, const GPtrArray *asked, GError **error)
+static bool answer_all(const Answering *answering, const GPtrArray *asked, GError **error)
 {
-    const Session *session = sitting->session;
-    answers_forget(&session->workbench->sql, sitting->snapshot);
-    want_columns(sitting, asked);
+    const Session *session = answering->session;
+    answers_forget(&session->workbench->sql, answering->snapshot);
+    want_columns(answering, asked);
     bool has_any = false;
     for (guint i = 0; i < asked->len; i++) {
         g_autoptr(GError) failure = NULL;
         session->progress.report(session->progress.context,
                                  (Advance){"answering", (double)i / asked->len, 0});
-        bool is_answered = answer_request(sitting, asked->pdata[i], &failure);
+        bool is_answered = answer_request(answering, asked->pdata[i], &failure);
         if (!sql_check(&session->workbench->sql, error) || !session_check(session, error))
             return false;
         if (!is_answered)
-            add_failure(sitting->requests, asked->pdata[i], sitting->snapshot->title,
+            add_failure(answering->requests, asked->pdata[i], answering->snapshot->title,
                         failure->message);
         has_any |= is_answered;
     }
     return has_any;
 }
 
-static bool answer_load(Sitting sitting, const GPtrArray *asked, GError **error)
+static bool answer_snapshot(Answering answering, const GPtrArray *asked, GError **error)
 {
-    workbench_begin(sitting.session->workbench);
-    g_autoptr(RequestTable) subject = sitting.subject =
-        request_table_new(sitting.session, sitting.snapshot, error);
-    return workbench_end(sitting.session->workbench, subject && answer_all(&sitting, asked, error),
-                         error);
+    workbench_begin(answering.session->workbench);
+    g_autoptr(RequestTable) table = answering.table =
+        request_table_new(answering.session, answering.snapshot, error);
+    return workbench_end(answering.session->workbench,
+                         table && answer_all(&answering, asked, error), error);
 }
 
-/* One failure for each table, however many requests name it. */
+/* Adds one failure for each missing table, however many requests name it. */
 static void report_missing(Requests *requests, const GPtrArray *missing)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -172,28 +173,28 @@ static void report_missing(Requests *requests, const GPtrArray *missing)
                 requests->failures,
                 g_error_new(
                     ASSAY_ERROR, ASSAY_ERROR_FAILED,
-                    "%s, line %d: table %s is not among these loads, so %s request%s not answered.\n"
+                    "%s, line %d: table %s is not among these snapshots, so %s request%s not answered.\n"
                     "  If a file holds it, load that with --as and the table's name.",
                     request->file, request->line, name, COUNT_TEXT(count),
                     count == 1 ? " was" : "s were"));
     }
 }
 
-/* By snapshot, the array of its Requests. */
-static GHashTable *assign(Requests *requests, const Roster *roster)
+/* Maps each snapshot to the array of its requests. */
+static GHashTable *assign(Requests *requests, const SnapshotIndex *index)
 {
     GHashTable *assigned =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     for (guint i = 0; i < requests->sound->len; i++) {
         Request *request = requests->sound->pdata[i];
-        g_autoptr(GPtrArray) loads = roster_find(roster, request->sides);
-        if (!loads->len)
+        g_autoptr(GPtrArray) matches = snapshot_index_find(index, request->sides);
+        if (!matches->len)
             g_ptr_array_add(missing, request);
-        for (guint n = 0; n < loads->len; n++) {
-            if (!g_hash_table_contains(assigned, loads->pdata[n]))
-                g_hash_table_insert(assigned, loads->pdata[n], g_ptr_array_new());
-            g_ptr_array_add(g_hash_table_lookup(assigned, loads->pdata[n]), request);
+        for (guint n = 0; n < matches->len; n++) {
+            if (!g_hash_table_contains(assigned, matches->pdata[n]))
+                g_hash_table_insert(assigned, matches->pdata[n], g_ptr_array_new());
+            g_ptr_array_add(g_hash_table_lookup(assigned, matches->pdata[n]), request);
         }
     }
     report_missing(requests, missing);
@@ -207,16 +208,16 @@ GPtrArray *requests_answer(const Session *session, Requests *requests, const GPt
     for (guint i = 0; i < snapshots->len; i++)
         if (!((const Snapshot *)snapshots->pdata[i])->is_imported)
             g_ptr_array_add(own, snapshots->pdata[i]);
-    g_autoptr(Roster) roster = roster_new(&session->workbench->sql, own);
-    g_autoptr(GHashTable) assigned = assign(requests, roster);
+    g_autoptr(SnapshotIndex) index = snapshot_index_new(&session->workbench->sql, own);
+    g_autoptr(GHashTable) assigned = assign(requests, index);
     g_autoptr(GPtrArray) answered = g_ptr_array_new();
     for (guint i = 0; i < snapshots->len && session_check(session, error); i++) {
         const GPtrArray *asked = g_hash_table_lookup(assigned, snapshots->pdata[i]);
         GError *failure = NULL;
         if (!asked)
             continue;
-        if (answer_load((Sitting){session, requests, roster, snapshots->pdata[i], NULL}, asked,
-                        &failure))
+        if (answer_snapshot((Answering){session, requests, index, snapshots->pdata[i], NULL}, asked,
+                            &failure))
             g_ptr_array_add(answered, snapshots->pdata[i]);
         else if (!failure || session_is_cancelled(session))
             g_clear_error(&failure);

@@ -26,19 +26,19 @@ typedef enum {
     FIELD_ITEM_VALUE,
     FIELD_ITEM_TEXT,
     FIELD_ITEM_PART,
-} FieldKind;
+} ResultElementKind;
 
 typedef struct {
     const char *name;
-    FieldKind kind;
-    gsize place; /* the offset in an Answer or an AnswerItem; or the side */
-} Field;
+    ResultElementKind kind;
+    gsize offset; /* the offset in an Answer or an AnswerItem; or the side */
+} ResultElement;
 
 #define IN_ANSWER(member) offsetof(Answer, member)
 #define IN_ITEM(member) offsetof(AnswerItem, member)
 
 /* The commonest come first. */
-static const Field FIELDS[] = {
+static const ResultElement FIELDS[] = {
     {"", FIELD_NONE, 0},
     {"Count", FIELD_ITEM_COUNT, IN_ITEM(count)},
     {"Value", FIELD_ITEM_VALUE, IN_ITEM(value)},
@@ -99,7 +99,7 @@ Result *result_new(ProfileKind kind, const XmlElement *element)
     *result =
         (Result){answer_new(kind), .values = g_string_new("["), .scratch = g_string_new(NULL)};
     for (int side = 0; side < 2; side++)
-        result->sides[side].columns = g_array_new(false, false, sizeof(ResultColumn));
+        result->sides[side].columns = g_array_new(false, false, sizeof(ImportedColumn));
     result->answer->request_id = keep_attribute(result, element, "ProfileRequestID");
     result->answer->is_exact = is_true(element, "IsExact");
     return result;
@@ -118,7 +118,7 @@ void result_free(Result *result)
 static bool refuse(const char *name, Text text, const char *wanted, GError **error)
 {
     g_autofree char *shown = format_value(text, SHOWN_WIDTH);
-    return fail(error, "%s is %s, which is no %s.", name, shown, wanted);
+    return fail(error, "%s is %s, which is not a %s.", name, shown, wanted);
 }
 
 static bool read_count(const char *name, Text text, gint64 *count, GError **error)
@@ -131,7 +131,7 @@ static bool read_count(const char *name, Text text, gint64 *count, GError **erro
     return true;
 }
 
-/* One that is missing is like -1, which is how SSIS says that there is none. */
+/* A missing attribute is treated like -1, by which SSIS says that there is no size. */
 static bool read_size(const XmlElement *element, const char *name, gint64 *size, GError **error)
 {
     Text text = xml_attribute(element, name);
@@ -149,7 +149,7 @@ static bool read_table(Result *result, ResultSide *side, const XmlElement *eleme
            read_size(element, "RowCount", &side->row_count, error);
 }
 
-static char *declare(const ResultColumn *column)
+static char *type_declaration(const ImportedColumn *column)
 {
     g_autofree char *type = g_ascii_strdown(column->sql_db_type, -1);
     if (g_str_has_suffix(type, "char") || g_str_has_suffix(type, "binary"))
@@ -166,7 +166,8 @@ static char *declare(const ResultColumn *column)
 
 static bool read_column(Result *result, ResultSide *side, const XmlElement *element, GError **error)
 {
-    /* Only these, since the name goes into T-SQL, and the viewer knows no others. */
+    /* Only these are accepted, because the name goes into T-SQL, and the viewer of SSIS knows no
+     * others. */
     static const char *const types[] = {
         "Int",    "VarChar",   "NVarChar", "BigInt",     "SmallInt",      "TinyInt",
         "Bit",    "Decimal",   "Money",    "SmallMoney", "Real",          "Float",
@@ -178,15 +179,15 @@ static bool read_column(Result *result, ResultSide *side, const XmlElement *elem
     int index = text_find(type, types);
     if (index < 0)
         return refuse("SqlDbType", type, "type of SQL Server", error);
-    ResultColumn column = {keep_attribute(result, element, "Name"), types[index],
-                           .is_nullable = is_true(element, "IsNullable")};
+    ImportedColumn column = {keep_attribute(result, element, "Name"), types[index],
+                             .is_nullable = is_true(element, "IsNullable")};
     if (!(*column.name || fail(error, "a column has no Name.")) ||
         !read_size(element, "MaxLength", &column.max_length, error) ||
         !read_size(element, "Precision", &column.precision, error) ||
         !read_size(element, "Scale", &column.scale, error) ||
         !read_size(element, "LCID", &column.locale_id, error))
         return false;
-    g_autofree char *declared = declare(&column);
+    g_autofree char *declared = type_declaration(&column);
     column.declared_type = answer_keep(result->answer, text_of(declared)).bytes;
     column.type = declared_value_type(declared);
     g_array_append_val(side->columns, column);
@@ -222,40 +223,41 @@ bool result_open_element(Result *result, const XmlElement *element, GError **err
     for (int i = 1; !result->field && i < (int)G_N_ELEMENTS(FIELDS); i++)
         if (*FIELDS[i].name == *element->name && g_str_equal(FIELDS[i].name, element->name))
             result->field = i;
-    const Field *field = &FIELDS[result->field];
+    const ResultElement *field = &FIELDS[result->field];
     result->is_null = is_true(element, "IsDBNull");
     switch (field->kind) {
     case FIELD_TABLE:
-        return read_table(result, &result->sides[field->place], element, error);
+        return read_table(result, &result->sides[field->offset], element, error);
     case FIELD_LIST:
-        result->open_side = (guint)field->place;
+        result->open_side = (guint)field->offset;
         return true;
     case FIELD_COLUMN:
-        return read_column(result, &result->sides[MAX(field->place, result->open_side)], element,
+        return read_column(result, &result->sides[MAX(field->offset, result->open_side)], element,
                            error);
     case FIELD_ITEM:
         return close_item(result, error) && answer_add_item(result->answer);
     default:
         return field->kind < FIELD_ITEM_COUNT || last_item(result) ||
-               fail(error, "%s lies in no item.", field->name);
+               fail(error, "%s is not inside an item.", field->name);
     }
 }
 
-/* As a profile spells it, and good until the next. What does not fit the type stays as it is. */
+/* Rewrites a value in the form that a profile uses. The text is valid until the next call. A value
+ * that does not fit the column's type stays as it is. */
 static bool read_value(Result *result, guint side, guint index, Text *text, GError **error)
 {
     const GArray *columns = result->sides[side].columns;
     if (index >= columns->len)
         return fail(error, "a value has no column before it.");
-    ValueType type = g_array_index(columns, ResultColumn, index).type;
+    ValueType type = g_array_index(columns, ImportedColumn, index).type;
     /* SSIS gives every date a time, and may give any number an exponent. */
     ValueType widest =
         type == TYPE_DATE ? TYPE_DATETIME : (type_is_number(type) ? TYPE_FLOAT : type);
-    ParsedColumn reading = {{.widest = widest, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
-                            .type = type};
+    ParsedColumn parsed = {{.widest = widest, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
+                           .type = type};
     g_string_truncate(result->scratch, 0);
     if (type != TYPE_TEXT)
-        parsed_column_append_canonical(result->scratch, &reading, *text);
+        parsed_column_append_canonical(result->scratch, &parsed, *text);
     if (result->is_null)
         *text = (Text){0};
     else if (result->scratch->len)
@@ -273,15 +275,15 @@ static bool read_number(const char *name, Text text, double *number, GError **er
 
 bool result_close_element(Result *result, Text text, GError **error)
 {
-    const Field *field = &FIELDS[result->field];
+    const ResultElement *field = &FIELDS[result->field];
     Answer *answer = result->answer;
     char *owner = field->kind < FIELD_ITEM_COUNT ? (char *)answer : (char *)last_item(result);
-    void *target = owner + field->place;
+    void *target = owner + field->offset;
     bool truth = false;
     result->field = 0;
     switch (field->kind) {
     case FIELD_SOURCE:
-        answer->source_ids[field->place] = answer_keep(answer, text_trim(text)).bytes;
+        answer->source_ids[field->offset] = answer_keep(answer, text_trim(text)).bytes;
         return true;
     case FIELD_COUNT:
     case FIELD_ITEM_COUNT:
@@ -311,7 +313,7 @@ bool result_close_element(Result *result, Text text, GError **error)
     }
 }
 
-static bool has_figures(const Answer *answer)
+static bool has_statistics(const Answer *answer)
 {
     switch (answer->kind) {
     case PROFILE_NULLS:
@@ -346,15 +348,15 @@ bool result_finish(Result *result, GError **error)
     if (!result->sides[0].table || !result->sides[1].table != (kind != PROFILE_INCLUSION))
         return fail(error, "this %s lacks its table.", PROFILE_ELEMENTS[kind]);
     if (!count || (kind < PROFILE_KEY && count > 1) || result->sides[1].columns->len != other_count)
-        return fail(error, "this %s has the wrong count of columns.", PROFILE_ELEMENTS[kind]);
-    if (!has_figures(answer))
-        return fail(error, "this %s lacks its figures.", PROFILE_ELEMENTS[kind]);
+        return fail(error, "this %s has the wrong number of columns.", PROFILE_ELEMENTS[kind]);
+    if (!has_statistics(answer))
+        return fail(error, "this %s lacks its statistics.", PROFILE_ELEMENTS[kind]);
     if (answer->row_count != UNKNOWN &&
         MAX(answer->null_count, answer->distinct_count) > answer->row_count)
         return fail(error, "this %s counts more than its table's rows.", PROFILE_ELEMENTS[kind]);
     if (!close_item(result, error))
         return false;
-    /* The order of SSIS means something for patterns alone. */
+    /* The order in the file is meaningful only for patterns. */
     if (kind == PROFILE_VALUES || kind >= PROFILE_KEY)
         g_array_sort(answer->items, compare_counts);
     return true;

@@ -36,10 +36,11 @@ bool task_runs_find(Sql *sql, const Snapshot *snapshot, const char *wanted, Exec
     if (!found->count && !names_one)
         return refuse_untimed(sql, snapshot, error);
     if (!found->count)
-        return fail(error, "--execution %s: %s has no execution whose id begins so.", wanted,
+        return fail(error, "--execution %s: %s has no execution whose id begins with that.", wanted,
                     snapshot->title);
     if (names_one && found->count > 1 && !row_count((Row){found, 0}, "is_exact"))
-        return fail(error, "--execution %s: several ids in %s begin so.", wanted, snapshot->title);
+        return fail(error, "--execution %s: several ids in %s begin with that.", wanted,
+                    snapshot->title);
     if (wanted)
         range->first = range->last = row_count((Row){found, 0}, "number");
     return true;
@@ -56,7 +57,7 @@ Rows *task_runs_executions(Sql *sql, ExecutionRange range, guint limit)
 
 Rows *task_runs_slowest(Sql *sql, ExecutionRange range)
 {
-    /* Sorting is the most of it, so only the key of each run is sorted. */
+    /* Sorting takes most of the time, so only the key of each run is sorted. */
     return sql_rows(
         sql,
         "SELECT label, kind, known_by, started_at, run_count, most AS seconds, total_status AS status,"

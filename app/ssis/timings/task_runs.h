@@ -10,20 +10,22 @@ typedef struct {
     guint64 last;
 } ExecutionRange;
 
-/* `wanted` is the start of an id, or "latest"; NULL gives all. Fails for a snapshot of no log. */
+/* `wanted` is the start of an execution's id, or "latest", or NULL for all. Fails if the snapshot
+ * is not of a log. */
 bool task_runs_find(Sql *sql, const Snapshot *snapshot, const char *wanted, ExecutionRange *range,
                     GError **error);
 
-/* The latest, in order of time: execution_id, package, started_at, seconds, status and total. */
+/* Returns the latest executions in order of time. The columns are execution_id, package,
+ * started_at, seconds, status and total. */
 Rows *task_runs_executions(Sql *sql, ExecutionRange range, guint limit);
 
-/* Each task in its slowest execution, the slowest first: label, kind, known_by, started_at,
- * run_count, seconds, status, usual_seconds and other_count. */
+/* Returns each task's slowest execution, the slowest first. The columns are label, kind, known_by,
+ * started_at, run_count, seconds, status, usual_seconds and other_count. */
 Rows *task_runs_slowest(Sql *sql, ExecutionRange range);
 
-/* The latest runs that did not succeed or that ended before they began, tasks before containers:
- * label, started_at, ended_at, seconds, status, error_position, total, and for one without an end
- * the min_seconds that the log saw it run. */
+/* Returns the latest runs that did not succeed or that ended before they began, tasks before
+ * containers. The columns are label, started_at, ended_at, seconds, status, error_position and
+ * total. For a run without an end, least_seconds is how long the log saw it run. */
 Rows *task_runs_troubled(Sql *sql, ExecutionRange range, guint limit);
 
 /* The message of an event; NULL if it has none, or the rows are gone. */
