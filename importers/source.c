@@ -112,7 +112,7 @@ bool source_read_as_data(Source *source, Batch *batch, GError **error)
     if (!source->methods->read(source, batch, error))
         return false;
     if (source->totals)
-        source->methods->settle_totals(source, false);
+        source->methods->decide_totals(source, false);
     return true;
 }
 

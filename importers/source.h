@@ -41,7 +41,7 @@ typedef struct {
     bool (*read)(Source *source, Batch *batch, GError **error);
     /* Tells the source whether `totals` is a row of totals or of data, so that reading can go on.
      */
-    void (*settle_totals)(Source *source, bool are_totals);
+    void (*decide_totals)(Source *source, bool are_totals);
     void (*free)(Source *source);
 } SourceMethods;
 

@@ -56,8 +56,8 @@ static bool send_query(Connection *connection, Sql *sql, const char *query, cons
             sqlite3_value *value = sqlite3_column_value(select, (int)i);
             int type = sqlite3_value_type(value);
             if (type == SQLITE_FLOAT)
-                row[i] = text_of(native_spell_real(rooms + (gsize)i * G_ASCII_DTOSTR_BUF_SIZE,
-                                                   sqlite3_value_double(value)));
+                row[i] = text_of(native_format_real(rooms + (gsize)i * G_ASCII_DTOSTR_BUF_SIZE,
+                                                    sqlite3_value_double(value)));
             else
                 row[i] = type == SQLITE_NULL ? (Text){0} : value_text(value);
         }

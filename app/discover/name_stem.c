@@ -38,10 +38,10 @@ static void make_singular(char *word)
 /* As in "customerid", but not in "valid". */
 static bool cut_glued_ending(char *word)
 {
-    static const char *const plain_words[] = {"paid",   "valid", "invalid", "unpaid", "prepaid",
-                                              "grid",   "void",  "fluid",   "liquid", "solid",
-                                              "hybrid", "humid", "turkey",  NULL};
-    for (int i = 0; GLUED_ENDINGS[i] && text_find(text_of(word), plain_words) < 0; i++) {
+    static const char *const word_list_split_name[] = {
+        "paid",  "valid",  "invalid", "unpaid", "prepaid", "grid",   "void",
+        "fluid", "liquid", "solid",   "hybrid", "humid",   "turkey", NULL};
+    for (int i = 0; GLUED_ENDINGS[i] && text_find(text_of(word), word_list_split_name) < 0; i++) {
         Text text = text_of(word);
         if (text_take_last(&text, GLUED_ENDINGS[i]) && text.length >= SHORTEST_STEM) {
             word[text.length] = '\0';

@@ -48,7 +48,7 @@ static int find_longest_number(const ParsedColumn *parsed)
 static bool is_plain(const CastPlan *plan, const Number *number)
 {
     bool is_unsafe_unsigned = number->traits & NUMBER_HAS_EXPONENT || !number_is_short(number);
-    return !(number->traits & NUMBER_IS_ORNATE) &&
+    return !(number->traits & NUMBER_HAS_ODD_PREFIX) &&
            !(plan->traits & NUMBER_HAS_ODD_SIGN && is_unsafe_unsigned);
 }
 
@@ -77,7 +77,7 @@ static void describe_temporal(CastPlan *plan, const ParsedColumn *parsed, SortEn
 {
     Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, entry.code);
     Temporal temporal;
-    if (temporal_parse(raw, ORDER_DMY, &temporal) && !(temporal.traits & TEMPORAL_IS_ORNATE))
+    if (temporal_parse(raw, ORDER_DMY, &temporal) && !(temporal.traits & TEMPORAL_IS_NOT_ISO))
         return;
     temporal_append_canonical(value, entry.key, parsed->type, parsed->traits & TEMPORAL_HAS_ZONE);
     add_lookup(plan, raw, value->str, false);
@@ -147,11 +147,12 @@ static void describe_all_by_halves(CastPlan *plan, const ParsedColumn *parsed)
 static bool needs_lookups(const CastPlan *plan, const ParsedColumn *parsed)
 {
     if (type_is_number(plan->type))
-        return plan->longest_number || plan->traits & (NUMBER_IS_ORNATE | NUMBER_IS_INFINITE) ||
+        return plan->longest_number ||
+               plan->traits & (NUMBER_HAS_ODD_PREFIX | NUMBER_IS_INFINITE) ||
                (plan->traits & NUMBER_HAS_ODD_SIGN &&
                 (plan->traits & NUMBER_HAS_EXPONENT || parsed_column_is_coarse(parsed)));
     if (type_is_temporal(plan->type))
-        return plan->traits & TEMPORAL_IS_ORNATE;
+        return plan->traits & TEMPORAL_IS_NOT_ISO;
     return plan->type == TYPE_BOOLEAN;
 }
 

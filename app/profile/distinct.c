@@ -54,7 +54,7 @@ static Text listed_text(const Dictionary *dictionary, gsize code, const ParsedCo
         parsed_column_append_canonical(g_string_truncate(scratch, 0), parsed, text);
         text = text_of_string(scratch);
     }
-    bool is_long_number = text.length > LONGEST_QUOTED && type_is_number(type_of_value(text));
+    bool is_long_number = text.length > MAX_QUOTED_BYTES && type_is_number(type_of_value(text));
     return is_long_number ? text : text_abridge(text, scratch);
 }
 

@@ -82,7 +82,7 @@ static inline bool read_temporal(ParsedColumn *parsed, Text text, SortEntry *val
         return false;
     parsed->type = MAX(parsed->type, temporal.type);
     parsed->traits |= temporal.traits;
-    parsed->ornate_count += (temporal.traits & TEMPORAL_IS_ORNATE) != 0;
+    parsed->ornate_count += (temporal.traits & TEMPORAL_IS_NOT_ISO) != 0;
     parsed->scale = MAX(parsed->scale, temporal.fraction_digits);
     value->key = temporal.ticks;
     return true;

@@ -153,7 +153,7 @@ static bool is_whole(const ParsedColumn *parsed)
 static void find_personal_data(PersonalEvidence *personal, const Dictionary *dictionary,
                                const ParsedColumn *parsed)
 {
-    if (!parsed || (is_whole(parsed) && parsed->magnitude >= SHORTEST_CARD)) {
+    if (!parsed || (is_whole(parsed) && parsed->magnitude >= MIN_CARD_LENGTH)) {
         search_all_texts(personal, dictionary);
     } else {
         for (guint i = 0; i < parsed->misfits->len; i++)

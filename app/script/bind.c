@@ -120,7 +120,7 @@ Text bind_check_value(lua_State *lua, int index)
         lua_pushstring(lua, lua_toboolean(lua, index) ? "true" : "false");
         lua_replace(lua, index);
     } else if (lua_type(lua, index) == LUA_TNUMBER && !lua_isinteger(lua, index)) {
-        lua_pushstring(lua, native_spell_real(buffer, lua_tonumber(lua, index)));
+        lua_pushstring(lua, native_format_real(buffer, lua_tonumber(lua, index)));
         lua_replace(lua, index);
     }
     return bind_check_text(lua, index);

@@ -209,7 +209,7 @@ static void append_number(lua_State *lua, GString *json)
     if (lua_isinteger(lua, -1))
         g_snprintf(buffer, sizeof buffer, LUA_INTEGER_FMT, lua_tointeger(lua, -1));
     else
-        digits = native_spell_real(buffer, number);
+        digits = native_format_real(buffer, number);
     if (isfinite(number) && (!lua_isinteger(lua, -1) || fabs(number) <= (double)MAX_SAFE_INTEGER))
         g_string_append(json, digits);
     else

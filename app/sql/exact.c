@@ -258,7 +258,7 @@ void exact_append(GString *out, const Exact *number)
         append_scaled(out, number);
     else if (number->form == EXACT_DECIMAL)
         g_string_append(out, number->decimal);
-    else if (number_parse(text_of(native_spell_real(buffer, number->real)), '.', &shortest))
+    else if (number_parse(text_of(native_format_real(buffer, number->real)), '.', &shortest))
         number_append_canonical(out, &shortest);
 }
 

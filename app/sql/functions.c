@@ -20,7 +20,7 @@ static char *decimal_of(sqlite3_value *value)
 {
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
     return decimal_from_text(sqlite3_value_type(value) == SQLITE_FLOAT
-                                 ? text_of(native_spell_real(buffer, sqlite3_value_double(value)))
+                                 ? text_of(native_format_real(buffer, sqlite3_value_double(value)))
                                  : value_text(value));
 }
 

@@ -134,7 +134,7 @@ static RecordField format_blob(RowFormatter *formatter, sqlite3_value *value)
     const guchar *bytes = sqlite3_value_blob(value);
     gsize length = (gsize)sqlite3_value_bytes(value);
     char *hex = g_malloc0(sizeof "0x" + 2 * length);
-    native_spell_bytes(hex, bytes, length);
+    native_format_bytes(hex, bytes, length);
     return keep_text(formatter, hex);
 }
 
@@ -147,12 +147,12 @@ static inline RecordField format_field(RowFormatter *formatter, guint column, sq
         return (RecordField){RECORD_NULL, text_of("")};
     case SQLITE_INTEGER:
         return (RecordField){RECORD_NUMBER,
-                             native_spell_integer(digits, sqlite3_value_int64(value))};
+                             native_format_integer(digits, sqlite3_value_int64(value))};
     case SQLITE_FLOAT: {
         double real = sqlite3_value_double(value);
         bool is_exact = query && result_is_exact(query->types[column]);
-        return (RecordField){RECORD_NUMBER, text_of(is_exact ? native_spell_decimal(digits, real)
-                                                             : native_spell_real(digits, real))};
+        return (RecordField){RECORD_NUMBER, text_of(is_exact ? native_format_decimal(digits, real)
+                                                             : native_format_real(digits, real))};
     }
     case SQLITE_BLOB:
         return format_blob(formatter, value);

@@ -24,7 +24,7 @@ static void read_column(ColumnFacts *column, Row row)
 {
     ValueType type = (ValueType)MAX(text_find(row_text(row, "type"), TYPE_NAMES), 0);
     guint64 filled = row_count(row, "row_count") - row_count(row, "null_count");
-    bool has_exact_ends = type == TYPE_TEXT && row_count(row, "max_length") <= LONGEST_QUOTED / 4;
+    bool has_exact_ends = type == TYPE_TEXT && row_count(row, "max_length") <= MAX_QUOTED_BYTES / 4;
     *column = (ColumnFacts){
         .name = g_strdup(row_string(row, "column_name")),
         .label = label_of_column(row_string(row, "column_name")),

@@ -295,7 +295,7 @@ static bool connect_to(Workbench *workbench, const char *file, GError **error)
     Sql *sql = &workbench->sql;
     sql_init(sql, db, workbench->path, workbench->budget->cancel);
     if (sql_note(sql, status)) {
-        sqlite_distrust(db);
+        sqlite_harden(db);
         sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", "dbstat", NULL});
         functions_register(db);
         sqlite3_busy_handler(db, wait_for_lock, workbench);

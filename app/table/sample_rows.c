@@ -61,7 +61,7 @@ static bool add_entry(Sorter *sorter, guint index, GError **error)
 
 static int look_up(const Sorter *sorter, Text text)
 {
-    g_autoptr(GString) brief = text.length > LONGEST_QUOTED ? text_copy_abridged(text) : NULL;
+    g_autoptr(GString) brief = text.length > MAX_QUOTED_BYTES ? text_copy_abridged(text) : NULL;
     Text listed = brief ? text_of_string(brief) : text;
     return GPOINTER_TO_INT(g_hash_table_lookup(sorter->places, &listed)) - 1;
 }

@@ -119,7 +119,7 @@ RowSet *select_value(const LoadedTable *table, guint column, Text value)
     for (guint32 code = 1; code < encoded->dictionary.size; code++) {
         Text spelling = dictionary_text(&encoded->dictionary, code, &room.spelling);
         if (text_equal(spelling, value) ||
-            (spelling.length > LONGEST_QUOTED &&
+            (spelling.length > MAX_QUOTED_BYTES &&
              text_equal(text_abridge(encoded_column_listed(encoded, code, &room), brief), value)))
             spelled = code;
         is_chosen[code] = table->comparison != COMPARE_TEXT &&

@@ -8,7 +8,7 @@ enum {
 
 Text text_abridge(Text text, GString *scratch)
 {
-    if (text.length <= LONGEST_QUOTED)
+    if (text.length <= MAX_QUOTED_BYTES)
         return text;
     g_autofree char *rest =
         g_strdup_printf("… (%s bytes, #%016" G_GINT64_MODIFIER "x)", COUNT_TEXT(text.length),

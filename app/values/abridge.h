@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_QUOTED = 16000 /* bytes; any value of an nvarchar(4000) is within it */
+    MAX_QUOTED_BYTES = 16000 /* bytes; any value of an nvarchar(4000) is within it */
 };
 
 /* Returns the text itself if it is short. Otherwise it writes the start of the text to `scratch`,

@@ -1,7 +1,7 @@
 #include "decimal.h"
 
 enum {
-    CARRY_PLACES = 20, /* room above the highest place for what carries out of it */
+    CARRY_PLACES = 20, /* extra places above the highest, for what carries out of it */
     GROUP_DIGITS = 6,  /* a place takes this many digits of a short number at once */
     GROUP = 1000000,
 };

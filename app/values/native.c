@@ -8,7 +8,7 @@ enum {
     USUAL_DECIMALS = 6
 };
 
-Text native_spell_integer(char buffer[G_ASCII_DTOSTR_BUF_SIZE], gint64 value)
+Text native_format_integer(char buffer[G_ASCII_DTOSTR_BUF_SIZE], gint64 value)
 {
     char *end = buffer + G_ASCII_DTOSTR_BUF_SIZE;
     char *at = end;
@@ -43,7 +43,7 @@ static const char *format_short_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], doubl
     return at;
 }
 
-const char *native_spell_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+const char *native_format_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     const char *text = format_short_real(buffer, value);
@@ -55,9 +55,9 @@ const char *native_spell_real(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value
     return text;
 }
 
-const char *native_spell_decimal(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
+const char *native_format_decimal(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
-    const char *text = native_spell_real(buffer, value);
+    const char *text = native_format_real(buffer, value);
     Number number;
     if (fabs(value) > 1e-4 || !number_parse(text_of(text), '.', &number) ||
         -number.exponent > NUMBER_INT64_DIGITS)
@@ -68,7 +68,7 @@ const char *native_spell_decimal(char buffer[G_ASCII_DTOSTR_BUF_SIZE], double va
     return buffer;
 }
 
-void native_spell_bytes(char *out, const guchar *bytes, gsize length)
+void native_format_bytes(char *out, const guchar *bytes, gsize length)
 {
     *out++ = '0';
     *out++ = 'x';

@@ -188,7 +188,7 @@ G_GNUC_NO_INLINE static bool parse_formatted(Text text, char mark, Number *numbe
          at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         if (c != number->unit && !g_utf8_strchr(NUMBER_PREFIXES, -1, c))
-            number->traits |= NUMBER_IS_ORNATE;
+            number->traits |= NUMBER_HAS_ODD_PREFIX;
     }
     if (text_find(digits, infinities) >= 0) {
         number->traits |= NUMBER_IS_INFINITE;

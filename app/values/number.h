@@ -17,7 +17,7 @@ typedef enum {
     NUMBER_HAS_PREFIX = 1 << 5,     /* spaces or a unit in front */
     NUMBER_HAS_ODD_GROUPS = 1 << 6, /* separated by one of NUMBER_ODD_SEPARATORS */
     NUMBER_HAS_ODD_SIGN = 1 << 7,   /* (1), 1-, −1 or -$1 */
-    NUMBER_IS_ORNATE = 1 << 8,      /* begins with more than NUMBER_PREFIXES and its unit */
+    NUMBER_HAS_ODD_PREFIX = 1 << 8, /* begins with more than NUMBER_PREFIXES and its unit */
 } NumberTraits;
 
 /* The value is the digits, read as an integer, times 10 to the power of `exponent`. */

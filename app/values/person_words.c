@@ -139,7 +139,7 @@ static bool split_words(WordSplit *found, Text text, guint max_count)
 
 #define IS_LISTED(list, word) word_list_has_sorted((Text){list, sizeof(list) - 1}, word)
 
-NameLikeness name_likeness(Text text)
+NameLikeness person_name_likeness(Text text)
 {
     WordSplit found;
     if (!split_words(&found, text, MAX_NAME_WORDS) || found.has_other_marks)
@@ -193,7 +193,7 @@ static bool is_street_line(Text line)
 }
 
 /* The town may follow a comma. The one in "12, avenue Foch" is part of the street's line. */
-bool is_street_address(Text text)
+bool person_is_street_address(Text text)
 {
     const char *comma = memchr(text.bytes, ',', text.length);
     if (!comma || comma - text.bytes <= MAX_HOUSE_NUMBER_BYTES)

@@ -13,7 +13,7 @@ typedef struct {
                            place */
 } NameLikeness;
 
-NameLikeness name_likeness(Text text);
+NameLikeness person_name_likeness(Text text);
 
 /* Whether a text that has a digit is like "12 Elm Road" or "Hauptstr. 5". */
-bool is_street_address(Text text);
+bool person_is_street_address(Text text);

@@ -100,11 +100,11 @@ static bool passes_luhn(const char *digits, guint count)
 
 static bool is_card_shaped(const char *digits, guint count)
 {
-    if (count < SHORTEST_CARD)
+    if (count < MIN_CARD_LENGTH)
         return false;
     int start = number_at(digits, 4);
     int first_two = start / 100;
-    if (count == SHORTEST_CARD)
+    if (count == MIN_CARD_LENGTH)
         return first_two == 30 || first_two == 36 || first_two == 38;
     if (count == 15)
         return first_two == 34 || first_two == 37;
@@ -542,9 +542,9 @@ void personal_sample(PersonalEvidence *evidence, Text text)
             sample_phone(evidence, text);
     }
     if (letters >= 3 && digits)
-        evidence->alike[PERSONAL_STREET] += is_street_address(text);
+        evidence->alike[PERSONAL_STREET] += person_is_street_address(text);
     if (letters >= 3 && !digits) {
-        NameLikeness likeness = name_likeness(text);
+        NameLikeness likeness = person_name_likeness(text);
         evidence->alike[PERSONAL_NAME] += likeness.is_known;
         evidence->two_names += likeness.has_two_names;
     }

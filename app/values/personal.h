@@ -20,8 +20,8 @@ typedef enum {
 } PersonalKind;
 
 enum {
-    SHORTEST_CARD = 14, /* digits */
-    MAX_SAMPLED = 200,  /* values of a column */
+    MIN_CARD_LENGTH = 14, /* digits */
+    MAX_SAMPLED = 200,    /* values of a column */
 };
 
 /* Like "e-mail addresses". The first is empty, and NULL ends the list. */

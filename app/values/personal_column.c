@@ -197,7 +197,7 @@ static bool is_at_least(guint count, const PersonalEvidence *evidence, double fr
 
 static GStrv words_of(const char *name)
 {
-    return plain_words(strlen(name) <= MAX_NAME_BYTES ? name : "");
+    return word_list_split_name(strlen(name) <= MAX_NAME_BYTES ? name : "");
 }
 
 TableSubject table_subject(const char *dataset, const char *const *columns)

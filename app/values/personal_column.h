@@ -17,5 +17,6 @@ TableSubject table_subject(const char *dataset, const char *const *columns);
 PersonalKind personal_judge(const PersonalEvidence *evidence, TableSubject subject,
                             const char *column, ValueType type);
 
-/* Whether a word from plain_words is one of those that name personal data, or a person's role. */
+/* Whether a word from word_list_split_name is one of those that name personal data, or a person's
+ * role. */
 bool word_is_personal(const char *word);

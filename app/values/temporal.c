@@ -108,7 +108,7 @@ static bool take_named_date(Text *text, Temporal *temporal)
                                            "thursday", "friday", "saturday", "sunday",  NULL};
     static const char *const ordinals[] = {"st", "nd", "rd", "th", NULL};
     static const char *const separators = " -/.,";
-    temporal->traits |= TEMPORAL_IS_ORNATE;
+    temporal->traits |= TEMPORAL_IS_NOT_ISO;
     if (take_word(text, weekdays) >= 0)
         skip_all(text, separators);
     int month = take_month(text);
@@ -144,7 +144,7 @@ static inline bool take_date(Text *text, DateOrder order, Temporal *temporal)
     *text = rest;
     if (first.length == 4) {
         if (separator != '-' || second.length + third.length != 4)
-            temporal->traits |= TEMPORAL_IS_ORNATE;
+            temporal->traits |= TEMPORAL_IS_NOT_ISO;
         return set_date(temporal, first, second.value, third.value);
     }
     /* 21-04-03 may begin with its year, and 1.2.10 is a version. */
@@ -152,7 +152,7 @@ static inline bool take_date(Text *text, DateOrder order, Temporal *temporal)
         (third.length == 2 && separator == '.' && first.length + second.length != 4))
         return false;
     temporal->traits |=
-        TEMPORAL_IS_ORNATE | (first.value != second.value ? TEMPORAL_ORDER_MATTERS : 0);
+        TEMPORAL_IS_NOT_ISO | (first.value != second.value ? TEMPORAL_ORDER_MATTERS : 0);
     return order == ORDER_DMY ? set_date(temporal, third, second.value, first.value)
                               : set_date(temporal, third, first.value, second.value);
 }
@@ -164,7 +164,7 @@ static bool take_fraction(Text *text, Temporal *temporal)
         return true;
     DigitField fraction = take_field(text, TICK_DIGITS);
     skip_all(text, "0");
-    temporal->traits |= TEMPORAL_HAS_FRACTION | (mark != '.' ? TEMPORAL_IS_ORNATE : 0);
+    temporal->traits |= TEMPORAL_HAS_FRACTION | (mark != '.' ? TEMPORAL_IS_NOT_ISO : 0);
     temporal->fraction_digits = fraction.length;
     temporal->ticks += fraction.value * POWERS_OF_TEN[TICK_DIGITS - fraction.length];
     /* SQL Server's 10:00:00:250 counts milliseconds. */
@@ -182,7 +182,7 @@ static bool take_half_day(Text *text, int *hour, Temporal *temporal)
     if (half < 0 && (half = take_word(&rest, halves)) < 0)
         return true;
     *text = rest;
-    temporal->traits |= TEMPORAL_IS_ORNATE;
+    temporal->traits |= TEMPORAL_IS_NOT_ISO;
     bool is_valid = *hour >= 1 && *hour <= 12;
     *hour = *hour % 12 + 12 * half;
     return is_valid;
@@ -201,7 +201,7 @@ static inline bool take_time(Text *text, Temporal *temporal)
             return false;
     }
     if (hour.length != 2 || !second.length)
-        temporal->traits |= TEMPORAL_IS_ORNATE;
+        temporal->traits |= TEMPORAL_IS_NOT_ISO;
     if (text->length && !take_half_day(text, &hour.value, temporal))
         return false;
     temporal->ticks += ((hour.value * 60 + minute.value) * 60 + second.value) * TICKS_PER_SECOND;
@@ -218,7 +218,7 @@ static bool take_zone(Text *text, Temporal *temporal)
     bool is_named = take_word(text, names) >= 0;
     if (is_named && !text->length)
         return true;
-    temporal->traits |= is_named ? TEMPORAL_IS_ORNATE : 0;
+    temporal->traits |= is_named ? TEMPORAL_IS_NOT_ISO : 0;
     char sign = take_any(text, "+-");
     DigitField hours = take_field(text, 2);
     bool has_colon = take_any(text, ":");
@@ -237,7 +237,7 @@ bool temporal_parse(Text text, DateOrder order, Temporal *temporal)
         return false;
     if (!is_digit(*text.bytes) || !is_digit(text_end(text)[-1])) {
         Text trimmed = text_trim(text);
-        temporal->traits = trimmed.length != text.length ? TEMPORAL_IS_ORNATE : 0;
+        temporal->traits = trimmed.length != text.length ? TEMPORAL_IS_NOT_ISO : 0;
         text = trimmed;
     }
     if (text.length > 2 && (text.bytes[1] == ':' || text.bytes[2] == ':')) {
@@ -256,16 +256,16 @@ bool temporal_parse(Text text, DateOrder order, Temporal *temporal)
     if (separator == 'T')
         temporal->traits |= TEMPORAL_HAS_T;
     else if (separator != ' ')
-        temporal->traits |= TEMPORAL_IS_ORNATE;
+        temporal->traits |= TEMPORAL_IS_NOT_ISO;
     while (take_any(&text, " "))
-        temporal->traits |= TEMPORAL_IS_ORNATE;
+        temporal->traits |= TEMPORAL_IS_NOT_ISO;
     return separator && take_time(&text, temporal) &&
            (!text.length || (take_zone(&text, temporal) && !text.length));
 }
 
 bool temporal_parse_compact(Text text, Temporal *temporal)
 {
-    *temporal = (Temporal){.type = TYPE_DATE, .traits = TEMPORAL_IS_ORNATE | TEMPORAL_HAS_NO_TIME};
+    *temporal = (Temporal){.type = TYPE_DATE, .traits = TEMPORAL_IS_NOT_ISO | TEMPORAL_HAS_NO_TIME};
     DigitField year = take_field(&text, 4);
     DigitField month = take_field(&text, 2);
     DigitField day = take_field(&text, 2);

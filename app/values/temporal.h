@@ -22,7 +22,7 @@ typedef enum {
     TEMPORAL_HAS_T = 1 << 3,          /* between the date and the time */
     TEMPORAL_HAS_FRACTION = 1 << 4,
     TEMPORAL_HAS_NO_TIME = 1 << 5,
-    TEMPORAL_IS_ORNATE = 1 << 6, /* differs from YYYY-MM-DD[T ]hh:mm:ss[.f][zone] */
+    TEMPORAL_IS_NOT_ISO = 1 << 6, /* differs from YYYY-MM-DD[T ]hh:mm:ss[.f][zone] */
 } TemporalTraits;
 
 typedef struct {

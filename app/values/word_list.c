@@ -37,7 +37,7 @@ bool word_list_has_sorted(Text list, const char *word)
     return false;
 }
 
-GStrv plain_words(const char *name)
+GStrv word_list_split_name(const char *name)
 {
     if (g_str_is_ascii(name))
         return name_words(name);

@@ -11,4 +11,4 @@ bool word_list_has(const char *list, const char *word);
 bool word_list_has_sorted(Text list, const char *word);
 
 /* The words of a name as name_words gives them, but without accents: "Prénom" gives "prenom". */
-GStrv plain_words(const char *name);
+GStrv word_list_split_name(const char *name);

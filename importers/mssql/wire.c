@@ -70,7 +70,7 @@ static double widen(float value)
 static Text format_float(GString *scratch, double value)
 {
     return text_of(
-        native_spell_real(g_string_set_size(scratch, G_ASCII_DTOSTR_BUF_SIZE)->str, value));
+        native_format_real(g_string_set_size(scratch, G_ASCII_DTOSTR_BUF_SIZE)->str, value));
 }
 
 static Text format_temporal(GString *scratch, gint64 days, gint64 ticks, ValueType type)
@@ -153,7 +153,7 @@ Text wire_to_text(DBPROCESS *process, int column, int type, GString *scratch)
     gsize length = (gsize)dbdatlen(process, column);
     if (wire_is_text(type))
         return (Text){(const char *)bytes, length};
-    native_spell_bytes(g_string_set_size(scratch, 2 + 2 * length)->str, bytes, length);
+    native_format_bytes(g_string_set_size(scratch, 2 + 2 * length)->str, bytes, length);
     return text_of_string(scratch);
 }
 

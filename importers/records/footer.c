@@ -12,7 +12,8 @@ enum {
 static const char ROWS_AFFECTED[] = "^\\(\\d+ [\\p{L} ()]+\\)$";
 static const char SERVER_ERROR[] = "^Msg \\d+, Level \\d+, State \\d+";
 
-bool line_matches(const char *pattern, Text text)
+/* Whether a short text, once trimmed, matches the pattern. Case is ignored. */
+static bool line_matches(const char *pattern, Text text)
 {
     text = text_trim(text);
     g_autofree char *string =

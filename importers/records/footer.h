@@ -8,9 +8,6 @@
  * SQL Server's tools end their output with. Fails if the records do not reach back that far. */
 bool footer_mark(GPtrArray *records, int footer_lines, GError **error);
 
-/* Whether a text of at most 200 bytes, once trimmed, matches the pattern. Case is ignored. */
-bool line_matches(const char *pattern, Text text);
-
 /* Whether a footer line states a count of rows that is not `row_count`. If so, `claimed` gets that
  * count. */
 bool footer_disputes_count(Text line, guint64 row_count, guint64 *claimed);

@@ -63,7 +63,7 @@ static bool fail_with(sqlite3 *db, GError **error)
                 message);
 }
 
-void sqlite_distrust(sqlite3 *db)
+void sqlite_harden(sqlite3 *db)
 {
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -84,7 +84,7 @@ static sqlite3 *open_database(const char *path, GError **error)
         sqlite3_close(db);
         return NULL;
     }
-    sqlite_distrust(db);
+    sqlite_harden(db);
     sqlite3_busy_timeout(db, BUSY_WAIT_MS);
     return db;
 }
@@ -127,14 +127,14 @@ static bool read_cell(SqliteSource *table, Batch *batch, guint column, GError **
         double real = sqlite3_value_double(value);
         bool is_exact = table->reading && table->reading->is_exact[column];
         *cell = batch_copy(batch,
-                           text_of(is_exact ? native_spell_decimal(buffer, real)
-                                            : native_spell_real(buffer, real)),
+                           text_of(is_exact ? native_format_decimal(buffer, real)
+                                            : native_format_real(buffer, real)),
                            true);
     } else if (type == SQLITE_BLOB) {
         const guchar *bytes = sqlite3_value_blob(value);
         gsize length = (gsize)sqlite3_value_bytes(value);
         char *text = batch_allocate(batch, 2 + 2 * length);
-        native_spell_bytes(text, bytes, length);
+        native_format_bytes(text, bytes, length);
         *cell = (Cell){text, (guint32)(2 + 2 * length), true};
     } else {
         Text text = {(const char *)sqlite3_value_text(value), 0};

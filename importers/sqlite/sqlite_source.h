@@ -18,4 +18,4 @@ Source *sqlite_source_of_statement(sqlite3_stmt *select, const ResultReading *re
 
 /* Keeps an untrusted database's schema from running code. It also makes a mistyped "name" an error
  * and not a string. */
-void sqlite_distrust(sqlite3 *db);
+void sqlite_harden(sqlite3 *db);

@@ -58,7 +58,7 @@ void drain(const char *path, const ReadOptions *options)
             check_batch(batch, &last_line);
             batch_reset(batch);
             if (source->totals)
-                source->methods->settle_totals(source, last_line % 2);
+                source->methods->decide_totals(source, last_line % 2);
         }
     }
 }

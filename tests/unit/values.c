@@ -105,7 +105,7 @@ TEST(every_date_reads_back)
         Temporal temporal;
         assert_true(temporal_parse(text_of(text->str), ORDER_DMY, &temporal));
         assert_int_equal(temporal.ticks, ticks);
-        assert_false(temporal.traits & TEMPORAL_IS_ORNATE);
+        assert_false(temporal.traits & TEMPORAL_IS_NOT_ISO);
     }
 }
 

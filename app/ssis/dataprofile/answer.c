@@ -11,13 +11,13 @@ Answer *answer_new(ProfileKind kind)
     Answer *answer = g_new(Answer, 1);
     *answer = (Answer){
         .kind = kind,
-        .row_count = UNKNOWN,
+        .row_count = ANSWER_UNKNOWN,
         .columns = {g_string_new("["), g_string_new("[")},
-        .null_count = UNKNOWN,
-        .distinct_count = UNKNOWN,
-        .trims_start = UNKNOWN,
-        .trims_end = UNKNOWN,
-        .holds = UNKNOWN,
+        .null_count = ANSWER_UNKNOWN,
+        .distinct_count = ANSWER_UNKNOWN,
+        .trims_start = ANSWER_UNKNOWN,
+        .trims_end = ANSWER_UNKNOWN,
+        .holds = ANSWER_UNKNOWN,
         .strength = NAN,
         .mean = NAN,
         .stddev = NAN,
@@ -45,7 +45,7 @@ Text answer_keep(Answer *answer, Text text)
 
 AnswerItem *answer_add_item(Answer *answer)
 {
-    AnswerItem item = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, {0}, {0}};
+    AnswerItem item = {ANSWER_UNKNOWN, ANSWER_UNKNOWN, ANSWER_UNKNOWN, ANSWER_UNKNOWN, {0}, {0}};
     g_array_append_val(answer->items, item);
     return &g_array_index(answer->items, AnswerItem, answer->items->len - 1);
 }
@@ -100,7 +100,7 @@ void answer_store(Sql *sql, const Snapshot *snapshot, const Answer *answer)
 static GString *list_options(const Request *request)
 {
     GString *object = g_string_new("{");
-    for (RequestOption option = 0; option < ASK_COUNT; option++)
+    for (RequestOption option = 0; option < REQUEST_OPTION_COUNT; option++)
         if (request->texts[option]) {
             json_append_item(object, text_of(request_option_name(option)));
             json_append_string(g_string_append_c(object, ':'), text_of(request->texts[option]));
@@ -113,7 +113,7 @@ static GString *list_columns(const RequestSide *side, GString *comparisons)
 {
     GString *names = g_string_new("[");
     for (guint i = 0; i < side->columns->len; i++) {
-        const AskedColumn *column = &g_array_index(side->columns, AskedColumn, i);
+        const RequestColumn *column = &g_array_index(side->columns, RequestColumn, i);
         json_append_item(names, column->name ? text_of(column->name) : (Text){0});
         g_string_append_printf(comparisons, "%c%u", comparisons->len ? ',' : '[',
                                column->comparison);

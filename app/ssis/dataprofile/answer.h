@@ -6,7 +6,7 @@
 #include "store/snapshot.h"
 
 /* For a count or a flag that an answer does not have. A missing number is NAN. */
-#define UNKNOWN ((gint64)-1)
+#define ANSWER_UNKNOWN ((gint64)-1)
 
 /* The bytes of a missing text are NULL. */
 typedef struct {

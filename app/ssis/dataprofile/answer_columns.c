@@ -25,8 +25,8 @@ static bool state_statistics(Answer *answer, Row column)
 
 static bool list_lengths(Answer *answer, const Request *request, const EncodedColumn *column)
 {
-    answer->trims_start = (gint64)request->numbers[ASK_TRIM_START];
-    answer->trims_end = (gint64)request->numbers[ASK_TRIM_END];
+    answer->trims_start = (gint64)request->numbers[REQUEST_TRIM_START];
+    answer->trims_end = (gint64)request->numbers[REQUEST_TRIM_END];
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(LengthCount));
     lengths_list_trimmed(lengths, &column->dictionary, answer->trims_start, answer->trims_end);
     for (guint i = 0; i < lengths->len; i++) {
@@ -43,7 +43,8 @@ static bool list_values(Answer *answer, const Request *request, const EncodedCol
     AUTO_ARRAY guint32 *counts = encoded_column_new_array(column, sizeof *counts);
     for (guint32 code = 1; code < dictionary->size; code++)
         counts[canonical_code(&column->classes, code)] += dictionary_count(dictionary, code);
-    double least = request->numbers[ASK_ALL_VALUES] ? 0 : request->numbers[ASK_FREQUENT_SHARE];
+    double least =
+        request->numbers[REQUEST_ALL_VALUES] ? 0 : request->numbers[REQUEST_FREQUENT_FRACTION];
     g_auto(TopK) ranking;
     top_k_init(&ranking, dictionary, (guint)MIN(dictionary->size, G_MAXUINT / 4), 0);
     answer->distinct_count = 0;
@@ -136,18 +137,20 @@ static bool read_tags(Glossary *glossary, const RequestRun *inquiry, GError **er
 bool answer_columns(const RequestRun *inquiry, GError **error)
 {
     const Request *request = inquiry->request;
-    bool ignores_case = !request->numbers[ASK_CASE];
+    bool ignores_case = !request->numbers[REQUEST_CASE];
     g_autoptr(Glossary) glossary = glossary_new(ignores_case);
     if (inquiry->choices[1]->len && !read_tags(glossary, inquiry, error))
         return false;
     bool has_tokens = request->kind == PROFILE_PATTERNS;
-    g_autofree char *delimiters = has_tokens ? request_characters(request, ASK_DELIMITERS) : NULL;
-    g_autofree char *symbols = has_tokens ? request_characters(request, ASK_SYMBOLS) : NULL;
+    g_autofree char *delimiters =
+        has_tokens ? request_characters(request, REQUEST_DELIMITERS) : NULL;
+    g_autofree char *symbols = has_tokens ? request_characters(request, REQUEST_SYMBOLS) : NULL;
     guint count = request_run_choices(inquiry, 0, 0)->count;
     g_autofree Answer **answers = g_new0(Answer *, count);
     Work work = {inquiry,
-                 {(guint)request->numbers[ASK_MAX_PATTERNS], (guint)request->numbers[ASK_COVERAGE],
-                  ignores_case, delimiters, symbols, glossary},
+                 {(guint)request->numbers[REQUEST_MAX_PATTERNS],
+                  (guint)request->numbers[REQUEST_COVERAGE], ignores_case, delimiters, symbols,
+                  glossary},
                  answers};
     parallel_for(inquiry->subjects[0]->loaded->session->threads, count, answer_column, &work);
     for (guint i = 0; i < count; i++)

@@ -63,7 +63,7 @@ static Answer *try_target(const Climb *climb, const ColumnList *columns, guint t
     Breach breach;
     if (!breach_measure(&breach, trail, census, dependent, climb->allowance))
         return NULL;
-    guint most = (guint)climb->inquiry->request->numbers[ASK_MAX_VIOLATIONS];
+    guint most = (guint)climb->inquiry->request->numbers[REQUEST_MAX_VIOLATIONS];
     g_autoptr(GArray) violations =
         breach.rows && most ? breach_list_groups(trail, census, dependent, most) : NULL;
     return request_run_answer_violations(climb->inquiry, columns, other, breach.rows,
@@ -176,8 +176,8 @@ bool answer_constraints(const RequestRun *inquiry, GError **error)
             count_candidates(wild->count, place_count - named->count) * target_count, error))
         return false;
     g_autofree Codes *columns = table_codes(loaded);
-    Threshold threshold = request_threshold(request, ASK_SETTING,
-                                            is_key ? ASK_KEY_STRENGTH : ASK_DEPENDENCY_STRENGTH);
+    Threshold threshold = request_threshold(
+        request, REQUEST_SETTING, is_key ? REQUEST_KEY_STRENGTH : REQUEST_DEPENDENCY_STRENGTH);
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(Trial));
     Climb climb = {inquiry,
                    {columns, loaded->column_count, loaded->snapshot->row_count},

@@ -22,12 +22,13 @@ static void try_inclusion(const Pairing *pairing)
     g_autofree RowSet *orphans = select_orphans(loaded, columns, parent, pairing->chosen[1], NULL);
     guint64 checked_count = row_set_count(filled);
     guint64 orphan_count = row_set_count(orphans);
-    Threshold threshold = request_threshold(request, ASK_INCLUSION_SETTING, ASK_INCLUSION_STRENGTH);
+    Threshold threshold =
+        request_threshold(request, REQUEST_INCLUSION_SETTING, REQUEST_INCLUSION_STRENGTH);
     if (!checked_count || orphan_count > threshold_allowance(threshold, checked_count))
         return;
     g_autoptr(Groups) groups = loaded_table_groups(loaded, columns);
     g_autoptr(GArray) violations =
-        groups_commonest(groups, orphans, (guint)request->numbers[ASK_MAX_VIOLATIONS]);
+        groups_commonest(groups, orphans, (guint)request->numbers[REQUEST_MAX_VIOLATIONS]);
     Answer *answer = request_run_answer_violations(inquiry, columns, pairing->chosen[1],
                                                    orphan_count, checked_count, violations);
     answer->parent_id = parent->snapshot->id;
@@ -43,9 +44,9 @@ static bool is_key_enough(const Pairing *pairing)
     g_autofree RowSet *all = row_set_new_full(groups->row_count);
     g_autofree RowSet *repeats = groups_repeats(groups, all);
     return row_set_count(repeats) <=
-           threshold_allowance(
-               request_threshold(inquiry->request, ASK_SUPERSET_SETTING, ASK_SUPERSET_STRENGTH),
-               groups->row_count);
+           threshold_allowance(request_threshold(inquiry->request, REQUEST_SUPERSET_SETTING,
+                                                 REQUEST_SUPERSET_STRENGTH),
+                               groups->row_count);
 }
 
 static bool is_all_wild(const RequestRun *inquiry, guint place)

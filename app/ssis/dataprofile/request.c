@@ -13,7 +13,7 @@ const char *const PROFILE_ELEMENTS[] = {
 
 enum {
     SHOWN_WIDTH = 40,
-    MAX_ASKED_COLUMNS = 32, /* as in a key of SQL Server */
+    MAX_REQUEST_COLUMNS = 32, /* as in a key of SQL Server */
     /* .NET's SqlCompareOptions. */
     SQL_IGNORE_CASE = 1,
     SQL_IGNORE_NON_SPACE = 2,
@@ -38,7 +38,7 @@ static const struct {
     const char *fallback;
     const char *const *words;
     double min, max;
-} OPTIONS[ASK_COUNT] = {
+} OPTIONS[REQUEST_OPTION_COUNT] = {
     {"IgnoreLeadingSpace", OF(LENGTHS), "false", .words = FLAG},
     {"IgnoreTrailingSpace", OF(LENGTHS), "true", .words = FLAG},
     {"Option", OF(VALUES), "FrequentValues", .words = VALUES},
@@ -148,7 +148,7 @@ static void set_option(Request *request, RequestOption option, Text text, int li
 
 static void clear_column(void *column)
 {
-    g_free(((AskedColumn *)column)->name);
+    g_free(((RequestColumn *)column)->name);
 }
 
 Request *request_new(ProfileKind kind, int line)
@@ -156,10 +156,10 @@ Request *request_new(ProfileKind kind, int line)
     Request *request = g_new(Request, 1);
     *request = (Request){kind, .line = line};
     for (int side = 0; side < 2; side++) {
-        request->sides[side].columns = g_array_new(false, false, sizeof(AskedColumn));
+        request->sides[side].columns = g_array_new(false, false, sizeof(RequestColumn));
         g_array_set_clear_func(request->sides[side].columns, clear_column);
     }
-    for (RequestOption option = 0; option < ASK_COUNT; option++)
+    for (RequestOption option = 0; option < REQUEST_OPTION_COUNT; option++)
         if (OPTIONS[option].kinds & 1U << kind)
             set_option(request, option, text_of(OPTIONS[option].fallback), line);
     return request;
@@ -174,7 +174,7 @@ void request_free(Request *request)
             g_free(names[i]);
         g_array_unref(side->columns);
     }
-    for (RequestOption option = 0; option < ASK_COUNT; option++)
+    for (RequestOption option = 0; option < REQUEST_OPTION_COUNT; option++)
         g_free(request->texts[option]);
     g_clear_error(&request->failure);
     g_free(request->id);
@@ -229,9 +229,9 @@ static void add_column(Request *request, guint side, const XmlElement *element, 
                        xml_attribute_name(element, i), advice);
         }
     bool is_wild = find_word(text_trim(xml_attribute(element, "IsWildCard")), FLAG) == 1;
-    AskedColumn column = {0};
+    RequestColumn column = {0};
     if (!is_wild)
-        column = (AskedColumn){
+        column = (RequestColumn){
             xml_attribute_copy(element, "ColumnName"),
             read_comparison(request, xml_attribute(element, "StringCompareOptions"), line)};
     if (column.name && !*column.name)
@@ -280,8 +280,8 @@ void request_close_element(Request *request, const char *name, Text text, int li
         set_table(&request->sides[part->side], text_trim(text));
     if (part)
         return;
-    const char *known[ASK_COUNT + 1] = {0};
-    for (RequestOption option = 0, count = 0; option < ASK_COUNT; option++) {
+    const char *known[REQUEST_OPTION_COUNT + 1] = {0};
+    for (RequestOption option = 0, count = 0; option < REQUEST_OPTION_COUNT; option++) {
         if (!request->texts[option])
             continue;
         known[count++] = OPTIONS[option].name;
@@ -296,9 +296,9 @@ void request_close_element(Request *request, const char *name, Text text, int li
 
 static void check_characters(Request *request)
 {
-    g_autofree char *given = request_characters(request, ASK_DELIMITERS);
+    g_autofree char *given = request_characters(request, REQUEST_DELIMITERS);
     g_autofree char *delimiters = g_strconcat(given, " \t\r\n", NULL);
-    g_autofree char *symbols = request_characters(request, ASK_SYMBOLS);
+    g_autofree char *symbols = request_characters(request, REQUEST_SYMBOLS);
     for (const char *at = symbols; *at; at = g_utf8_next_char(at))
         if (g_utf8_strchr(delimiters, -1, g_utf8_get_char(at))) {
             g_autofree char *shown =
@@ -314,7 +314,7 @@ void request_finish(Request *request)
     ProfileKind kind = request->kind;
     if (!request->sides[0].table || (kind == PROFILE_INCLUSION && !other->table))
         note_error(request, request->line, "it names no table.");
-    if (!counts[0] || counts[0] > (kind < PROFILE_KEY ? 1 : MAX_ASKED_COLUMNS))
+    if (!counts[0] || counts[0] > (kind < PROFILE_KEY ? 1 : MAX_REQUEST_COLUMNS))
         note_error(request, request->line, "it must have %s.",
                    kind < PROFILE_KEY ? "one Column" : "from 1 to 32 columns");
     if (kind == PROFILE_DEPENDENCY && counts[1] != 1)
@@ -325,12 +325,12 @@ void request_finish(Request *request)
         check_characters(request);
     if (kind == PROFILE_PATTERNS && other->table)
         g_array_append_vals(other->columns,
-                            (AskedColumn[]){{g_strdup("Tag"), 0}, {g_strdup("Term"), 0}}, 2);
+                            (RequestColumn[]){{g_strdup("Tag"), 0}, {g_strdup("Term"), 0}}, 2);
     if (other->table && !other->source_id)
         other->source_id = g_strdup(request->sides[0].source_id);
 }
 
-void requests_name_apart(const GPtrArray *requests)
+void request_make_ids_unique(const GPtrArray *requests)
 {
     /* Maps each ID to the next number to put after it, which is 0 before its first use. */
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -373,13 +373,13 @@ bool request_has_comparisons(const Request *request)
 {
     for (const RequestSide *side = request->sides; side < request->sides + 2; side++)
         for (guint i = 0; i < side->columns->len; i++)
-            if (g_array_index(side->columns, AskedColumn, i).comparison)
+            if (g_array_index(side->columns, RequestColumn, i).comparison)
                 return true;
     return false;
 }
 
 /* These options say nothing about trailing spaces, so the column's usual rule for them stays. */
-Comparison asked_comparison(const AskedColumn *column, Comparison usual)
+Comparison request_column_comparison(const RequestColumn *column, Comparison usual)
 {
     guint asked = column->comparison;
     return (usual & COMPARE_IGNORE_PADDING) | (asked & SQL_IGNORE_CASE ? COMPARE_IGNORE_CASE : 0) |

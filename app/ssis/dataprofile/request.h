@@ -22,31 +22,31 @@ extern const char *const PROFILE_ELEMENTS[];
 
 /* The options of requests, in the order that they have in the XML. */
 typedef enum {
-    ASK_TRIM_START,
-    ASK_TRIM_END,
-    ASK_ALL_VALUES,
-    ASK_FREQUENT_SHARE,
-    ASK_MAX_PATTERNS,
-    ASK_COVERAGE,
-    ASK_CASE,
-    ASK_DELIMITERS,
-    ASK_SYMBOLS,
-    ASK_SETTING,
-    ASK_KEY_STRENGTH,
-    ASK_DEPENDENCY_STRENGTH,
-    ASK_INCLUSION_SETTING,
-    ASK_INCLUSION_STRENGTH,
-    ASK_SUPERSET_SETTING,
-    ASK_SUPERSET_STRENGTH,
-    ASK_VERIFY,
-    ASK_MAX_VIOLATIONS,
-    ASK_COUNT,
+    REQUEST_TRIM_START,
+    REQUEST_TRIM_END,
+    REQUEST_ALL_VALUES,
+    REQUEST_FREQUENT_FRACTION,
+    REQUEST_MAX_PATTERNS,
+    REQUEST_COVERAGE,
+    REQUEST_CASE,
+    REQUEST_DELIMITERS,
+    REQUEST_SYMBOLS,
+    REQUEST_SETTING,
+    REQUEST_KEY_STRENGTH,
+    REQUEST_DEPENDENCY_STRENGTH,
+    REQUEST_INCLUSION_SETTING,
+    REQUEST_INCLUSION_STRENGTH,
+    REQUEST_SUPERSET_SETTING,
+    REQUEST_SUPERSET_STRENGTH,
+    REQUEST_VERIFY,
+    REQUEST_MAX_VIOLATIONS,
+    REQUEST_OPTION_COUNT,
 } RequestOption;
 
 typedef struct {
     char *name;       /* NULL for a wildcard */
     guint comparison; /* as .NET's SqlCompareOptions; 0 for the column's own */
-} AskedColumn;
+} RequestColumn;
 
 /* The table and the columns on one side of a request. Any name may be NULL. */
 typedef struct {
@@ -55,7 +55,7 @@ typedef struct {
     char *database; /* where the document tells it */
     char *schema;
     char *table;
-    GArray *columns; /* of AskedColumn */
+    GArray *columns; /* of RequestColumn */
 } RequestSide;
 
 typedef struct {
@@ -66,10 +66,11 @@ typedef struct {
     int line;
     /* The second is a dependency's dependent, an inclusion's superset, or the table of tags. */
     RequestSide sides[2];
-    char *texts[ASK_COUNT];    /* NULL for the options of other kinds */
-    double numbers[ASK_COUNT]; /* for an option that is a word, its index among the choices */
-    GError *failure;           /* why it cannot be answered; or NULL */
-    guint open_side;           /* while parsing, the side that the next columns belong to */
+    char *texts[REQUEST_OPTION_COUNT];    /* NULL for the options of other kinds */
+    double numbers[REQUEST_OPTION_COUNT]; /* for an option that is a word, its index among the
+                                             choices */
+    GError *failure;                      /* why it cannot be answered; or NULL */
+    guint open_side; /* while parsing, the side that the next columns belong to */
 } Request;
 
 Request *request_new(ProfileKind kind, int line);
@@ -83,7 +84,7 @@ void request_finish(Request *request);
 
 /* Makes the IDs unique, since different tasks and files use the same ones. Repeats get a number, as
  * they do in the designer. */
-void requests_name_apart(const GPtrArray *requests);
+void request_make_ids_unique(const GPtrArray *requests);
 
 const char *request_option_name(RequestOption option);
 
@@ -92,7 +93,7 @@ char *request_characters(const Request *request, RequestOption option);
 
 /* Whether the request overrules the usual comparison of any column. */
 bool request_has_comparisons(const Request *request);
-Comparison asked_comparison(const AskedColumn *column, Comparison usual);
+Comparison request_column_comparison(const RequestColumn *column, Comparison usual);
 
 typedef struct {
     enum {

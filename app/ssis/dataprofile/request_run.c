@@ -48,7 +48,7 @@ static ColumnList *choose_covered(const RequestTable *subject, ProfileKind kind)
 
 /* One that is named is answered even where SSIS would pass over its type, if it can be. */
 static ColumnList *choose_named(const RequestTable *subject, ProfileKind kind,
-                                const AskedColumn *asked, GError **error)
+                                const RequestColumn *asked, GError **error)
 {
     LoadedTable *loaded = subject->loaded;
     int index = snapshot_find_column(&loaded->session->workbench->sql, loaded->snapshot,
@@ -63,7 +63,7 @@ static ColumnList *choose_named(const RequestTable *subject, ProfileKind kind,
         return NULL;
     }
     if (asked->comparison && type == TYPE_TEXT) {
-        column_type->comparison = asked_comparison(asked, column_type->comparison);
+        column_type->comparison = request_column_comparison(asked, column_type->comparison);
         column_type->distinct_count = G_MAXUINT64; /* which the profile counted in another way */
     }
     return column_list_new(&(guint){(guint)index}, 1);
@@ -92,7 +92,8 @@ bool request_run_init(RequestRun *inquiry, const Request *request, RequestTable 
         if (request->kind >= PROFILE_KEY && !snapshot_check_whole(owner->loaded->snapshot, error))
             return false;
         for (guint i = 0; i < request->sides[side].columns->len; i++) {
-            const AskedColumn *asked = &g_array_index(request->sides[side].columns, AskedColumn, i);
+            const RequestColumn *asked =
+                &g_array_index(request->sides[side].columns, RequestColumn, i);
             ColumnList *columns = asked->name ? choose_named(owner, request->kind, asked, error)
                                               : choose_covered(owner, request->kind);
             if (!columns)

@@ -49,7 +49,7 @@ static inline const ColumnList *request_run_choices(const RequestRun *inquiry, g
 
 static inline bool request_run_is_wild(const RequestRun *inquiry, guint side, guint place)
 {
-    return !g_array_index(inquiry->request->sides[side].columns, AskedColumn, place).name;
+    return !g_array_index(inquiry->request->sides[side].columns, RequestColumn, place).name;
 }
 
 /* Fails if the count is above the limit. */

@@ -42,7 +42,7 @@ Requests *requests_read(const Session *session, const char *const *paths, GError
             error_locate(error, paths[i]);
             return NULL;
         }
-    requests_name_apart(requests->all);
+    request_make_ids_unique(requests->all);
     for (guint i = 0; i < requests->all->len; i++) {
         Request *request = requests->all->pdata[i];
         if (request->failure)

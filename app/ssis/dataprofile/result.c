@@ -135,7 +135,7 @@ static bool read_count(const char *name, Text text, gint64 *count, GError **erro
 static bool read_size(const XmlElement *element, const char *name, gint64 *size, GError **error)
 {
     Text text = xml_attribute(element, name);
-    *size = UNKNOWN;
+    *size = ANSWER_UNKNOWN;
     return !text.length || text_equal(text, text_of("-1")) || read_count(name, text, size, error);
 }
 
@@ -211,9 +211,10 @@ static bool close_item(Result *result, GError **error)
             answer_keep(result->answer, text_of_string(g_string_append_c(result->values, ']')));
     g_string_truncate(result->values, 1);
     result->value_count = 0;
-    return ((kind == PROFILE_PATTERNS ? item->percent : item->count) != UNKNOWN &&
-            (kind == PROFILE_LENGTHS ? item->length != UNKNOWN : item->value.bytes != NULL) &&
-            (kind != PROFILE_DEPENDENCY || item->usual_count != UNKNOWN)) ||
+    return ((kind == PROFILE_PATTERNS ? item->percent : item->count) != ANSWER_UNKNOWN &&
+            (kind == PROFILE_LENGTHS ? item->length != ANSWER_UNKNOWN
+                                     : item->value.bytes != NULL) &&
+            (kind != PROFILE_DEPENDENCY || item->usual_count != ANSWER_UNKNOWN)) ||
            fail(error, "the item before this lacks a value or a count.");
 }
 
@@ -317,14 +318,14 @@ static bool has_statistics(const Answer *answer)
 {
     switch (answer->kind) {
     case PROFILE_NULLS:
-        return answer->null_count != UNKNOWN;
+        return answer->null_count != ANSWER_UNKNOWN;
     case PROFILE_STATISTICS:
         return answer->min_value.bytes && answer->max_value.bytes;
     case PROFILE_LENGTHS:
     case PROFILE_PATTERNS:
         return true;
     case PROFILE_VALUES:
-        return answer->distinct_count != UNKNOWN;
+        return answer->distinct_count != ANSWER_UNKNOWN;
     default:
         return answer->strength >= 0 && answer->strength <= 1;
     }
@@ -351,7 +352,7 @@ bool result_finish(Result *result, GError **error)
         return fail(error, "this %s has the wrong number of columns.", PROFILE_ELEMENTS[kind]);
     if (!has_statistics(answer))
         return fail(error, "this %s lacks its statistics.", PROFILE_ELEMENTS[kind]);
-    if (answer->row_count != UNKNOWN &&
+    if (answer->row_count != ANSWER_UNKNOWN &&
         MAX(answer->null_count, answer->distinct_count) > answer->row_count)
         return fail(error, "this %s counts more than its table's rows.", PROFILE_ELEMENTS[kind]);
     if (!close_item(result, error))

@@ -144,7 +144,7 @@ static ImportedTable *find_table(ResultsImport *import, const ResultSide *side, 
         table = g_new(ImportedTable, 1);
         *table =
             (ImportedTable){snapshot, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            UNKNOWN, is_known};
+                            ANSWER_UNKNOWN, is_known};
         g_hash_table_insert(import->tables, g_steal_pointer(&key), table);
     }
     table->row_count = MAX(table->row_count, side->row_count);

@@ -191,7 +191,7 @@ bool load_add(Load *load, Source *source, const int *columns, const char *title,
             pin_native_points(&state, source);
             return !load->snapshot || sql_check(load->sql, error);
         }
-        source->methods->settle_totals(source, are_totals(&state, source->totals, first_row));
+        source->methods->decide_totals(source, are_totals(&state, source->totals, first_row));
     }
     return false;
 }

@@ -67,7 +67,7 @@ static bool is_known_word(const char *word)
 
 static Likeness read_cell(const char *text)
 {
-    g_auto(GStrv) words = plain_words(text);
+    g_auto(GStrv) words = word_list_split_name(text);
     guint known = 0;
     guint unknown = 0;
     guint short_ones = 0;
@@ -132,7 +132,7 @@ static bool is_header(Mask *mask, const MaskSnapshot *load, guint first)
         const MaskColumn *column = load->columns->pdata[i];
         Likeness likeness = read_in_column(mask, column);
         bool is_data = likeness == READS_AS_DATA;
-        if (is_data && name_likeness(text_of(column->name)).is_known)
+        if (is_data && person_name_likeness(text_of(column->name)).is_known)
             return false;
         names += likeness == READS_AS_NAME;
         data += is_data;

@@ -363,7 +363,7 @@ static bool is_measure(const MaskColumn *column)
         return column->type == TYPE_BOOLEAN;
     if (column->field->is_cleared)
         return true;
-    g_auto(GStrv) words = plain_words(column->name);
+    g_auto(GStrv) words = word_list_split_name(column->name);
     bool is_named_so = false;
     for (int i = 0; words[i]; i++) {
         if (word_list_has(CODE_WORDS, words[i]) ? !is_named_so && !words[i + 1]
