@@ -2,10 +2,10 @@
  * languages. The lists hold common words only, so a column is judged by many of its values. */
 #pragma once
 
-#include "base/text.h"
+#include "word_list.h"
 
 /* These lists are in alphabetical order. They are public so that a test can check that. */
-extern const char PERSON_GIVEN_NAMES[], PERSON_SURNAMES[], PERSON_EXCLUDED_WORDS[];
+extern const SortedWords PERSON_GIVEN_NAMES, PERSON_SURNAMES, PERSON_EXCLUDED_WORDS;
 
 typedef struct {
     bool is_known;      /* it has a common given name, or is a common surname */

@@ -13,27 +13,32 @@ bool word_list_has(const char *list, const char *word)
     return false;
 }
 
-/* This is a binary search over bytes. It compares the word in which the middle byte lies. */
-bool word_list_has_sorted(Text list, const char *word)
+/* Returns a word's first eight bytes as a number that sorts as they do. */
+static inline guint64 sort_key(const ShortWord word)
 {
-    const char *low = list.bytes;
-    const char *high = text_end(list);
-    while (low < high) {
-        const char *start = low + (high - low) / 2;
-        while (start > low && start[-1] != ' ')
-            start--;
-        gsize same = 0;
-        while (start[same] > ' ' && start[same] == word[same])
-            same++;
-        guchar listed = start[same] == ' ' ? 0 : (guchar)start[same];
-        if (listed == (guchar)word[same])
-            return true;
-        if (listed > (guchar)word[same])
-            high = start;
+    guint64 key = 0;
+    memcpy(&key, word, sizeof key);
+    return GUINT64_FROM_BE(key);
+}
+
+bool word_list_has_sorted(SortedWords list, const char *word)
+{
+    ShortWord wanted = {0};
+    gsize length = strlen(word);
+    if (length >= sizeof wanted)
+        return false;
+    guint64 key = sort_key(memcpy(wanted, word, length));
+    gsize low = 0;
+    for (gsize high = list.count; low < high;) {
+        gsize middle = (low + high) / 2;
+        if (sort_key(list.words[middle]) < key)
+            low = middle + 1;
         else
-            for (low = start + same; low < high && *low++ != ' ';)
-                ;
+            high = middle;
     }
+    for (; low < list.count && sort_key(list.words[low]) == key; low++)
+        if (memcmp(list.words[low], wanted, sizeof wanted) == 0)
+            return true;
     return false;
 }
 

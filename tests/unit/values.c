@@ -148,16 +148,19 @@ TEST(names_match_whatever_their_case_and_composition)
 
 TEST(sorted_word_lists_find_their_words_and_no_others)
 {
-    const char *const lists[] = {PERSON_GIVEN_NAMES, PERSON_SURNAMES, PERSON_EXCLUDED_WORDS};
-    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_auto(GStrv) words = g_strsplit(lists[i], " ", 0);
-        for (int n = 0; words[n]; n++) {
-            g_autofree char *longer = g_strconcat(words[n], "az", NULL);
+    const SortedWords lists[] = {PERSON_GIVEN_NAMES, PERSON_SURNAMES, PERSON_EXCLUDED_WORDS};
+    for (const SortedWords *list = lists; list < lists + G_N_ELEMENTS(lists); list++) {
+        g_autoptr(GString) joined = g_string_new(NULL);
+        for (gsize i = 0; i < list->count; i++)
+            g_string_append_printf(joined, i ? " %s" : "%s", list->words[i]);
+        g_auto(GStrv) words = g_strsplit(joined->str, " ", 0);
+        for (gsize i = 0; i < list->count; i++) {
+            g_autofree char *longer = g_strconcat(words[i], "azazaz", NULL);
             for (gsize length = 0; length <= strlen(longer); length++) {
                 g_autofree char *word = g_strndup(longer, length);
                 bool is_listed = g_strv_contains((const char *const *)words, word);
-                assert_int_equal(word_list_has(lists[i], word), is_listed);
-                assert_int_equal(word_list_has_sorted(text_of(lists[i]), word), is_listed);
+                assert_int_equal(word_list_has(joined->str, word), is_listed);
+                assert_int_equal(word_list_has_sorted(*list, word), is_listed);
             }
         }
     }
