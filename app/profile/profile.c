@@ -1,5 +1,6 @@
 #include "profile.h"
 
+#include "base/name.h"
 #include "statistics.h"
 #include "values/temporal.h"
 
@@ -108,6 +109,14 @@ void profile_free(Profile *profile)
     g_array_unref(profile->metrics);
     g_array_unref(profile->findings);
     g_free(profile);
+}
+
+GHashTable *profile_index_columns(const Profile *profile)
+{
+    g_autofree const char **names = g_new0(const char *, profile->column_count + 1);
+    for (guint i = 0; i < profile->column_count; i++)
+        names[i] = profile->columns[i].name;
+    return name_index_new(names);
 }
 
 int profile_compare_lengths(const void *first, const void *second)

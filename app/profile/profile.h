@@ -154,6 +154,9 @@ Profile *profile_new(guint column_count, Budget *budget);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
+/* Returns an index of a stored profile's columns, for name_index_find. */
+GHashTable *profile_index_columns(const Profile *profile);
+
 /* Orders LengthCounts by length. */
 int profile_compare_lengths(const void *first, const void *second);
 

@@ -3,19 +3,24 @@
 #include "base/name.h"
 #include "changes.h"
 #include "diff/drift/drift.h"
-#include "diff/drift/history_check.h"
-#include "portraits.h"
+#include "load/profiling.h"
 #include "settings.h"
-#include "store/load/profiling.h"
+#include "stored_profile.h"
+
+enum {
+    COMPARED_PARTS =
+        WITH_COLUMNS | WITH_VALUES | WITH_LENGTHS | WITH_PATTERNS | WITH_PERCENTILES | WITH_METRICS
+};
 
 DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
                                 const char *const *given, bool checks_names, GError **error)
 {
     g_auto(GStrv) stored = changes_settings(sql, after);
-    g_auto(GStrv) settings = settings_join((const char *const *)stored, given);
-    g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)settings, error);
+    g_auto(GStrv) joined = settings_join((const char *const *)stored, given);
+    g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)joined, error);
     if (!limits)
         return NULL;
+    /* Only the given names are checked. A stored one may be of a column that is gone. */
     guint first_given = 0;
     for (int i = 0; stored[i]; i++)
         first_given += g_str_has_prefix(stored[i], "ignore=");
@@ -34,67 +39,134 @@ DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot
         g_strv_builder_addv(ignored, (const char **)names);
     }
     g_auto(GStrv) all = g_strv_builder_end(ignored);
-    DiffSettings *terms = g_new(DiffSettings, 1);
-    *terms = (DiffSettings){g_steal_pointer(&limits), name_index_new((const char *const *)all)};
-    return terms;
+    DiffSettings *result = g_new(DiffSettings, 1);
+    *result = (DiffSettings){g_steal_pointer(&limits), name_index_new((const char *const *)all)};
+    return result;
 }
 
-void diff_settings_free(DiffSettings *terms)
+void diff_settings_free(DiffSettings *settings)
 {
-    drift_limits_free(terms->limits);
-    g_hash_table_unref(terms->ignored);
-    g_free(terms);
+    drift_limits_free(settings->limits);
+    g_hash_table_unref(settings->ignored);
+    g_free(settings);
 }
 
-/* A history tells what one step is usually like, so it serves for a load and its baseline alone. */
-static void consult_history(Sql *sql, const Snapshot *before, const Snapshot *after,
-                            const DiffSettings *terms, GPtrArray *changes)
+/* Returns 0 for a name that is not known. */
+static RelationKind relation_kind(Row row)
 {
-    g_autoptr(Snapshot) baseline = snapshot_baseline(sql, after);
-    g_autoptr(GPtrArray) loads = baseline && baseline->id == before->id
-                                     ? changes_history(sql, before, MAX_EARLIER_LOADS)
-                                     : NULL;
-    if (!loads || loads->len < MIN_EARLIER_LOADS)
+    static const char *const names[RELATION_KINDS + 1] = {"keys", "dependencies", "inclusions"};
+    return MAX(text_find(row_text(row, "kind"), names), 0);
+}
+
+static Relation read_relation(Sql *sql, Row row)
+{
+    Relation relation = {
+        .kind = relation_kind(row),
+        .columns = sql_json_strings(sql, row_string(row, "columns")),
+        .parent = g_strdup(row_string(row, "parent_dataset")),
+        .violations = {row_real(row, "breach_count"), row_real(row, "checked_count")},
+        .is_notable = row_count(row, "is_notable"),
+        .is_primary = row_has(row, "remark"),
+    };
+    if (relation.parent) {
+        g_auto(GStrv) columns = sql_json_strings(sql, row_string(row, "parent_columns"));
+        g_autofree char *list = g_strjoinv(", ", columns);
+        relation.target = g_strdup_printf("%s (%s)", relation.parent, list);
+    } else {
+        relation.target = g_strdup(row_text(row, "dependent").bytes);
+    }
+    return relation;
+}
+
+/* `other` is the snapshot that this one is compared with. */
+static RelationSet *load_relations(Sql *sql, const Profile *profile, const Snapshot *snapshot,
+                                   const Snapshot *other)
+{
+    RelationSet *set = relation_set_new(profile);
+    const SqlValue *id = SQL_VALUES(sql_int(snapshot->id));
+    g_autoptr(Rows) searches =
+        sql_rows(sql, "SELECT * FROM assay_search WHERE snapshot_id = ? ORDER BY run", id);
+    if (!searches->count)
+        return set;
+    for (Row row = {searches, 0}; row.index < searches->count; row.index++)
+        set->searches[relation_kind(row)] = (RelationSearch){
+            .was_made = !profile->is_imported,
+            .max_columns = row_has(row, "max_columns") ? row_real(row, "max_columns") : INFINITY,
+            .min_strength = row_real(row, "strength"),
+        };
+    /* A search may have covered thousands of tables. Only the parents of these two matter. */
+    g_autoptr(Rows) parents = sql_rows(
+        sql,
+        "SELECT name FROM assay_dataset d"
+        " WHERE name IN (SELECT parent_dataset FROM assay_inclusion WHERE snapshot_id IN (?1, ?2))"
+        " AND EXISTS (SELECT 1 FROM assay_snapshot s CROSS JOIN assay_search ON snapshot_id = s.id"
+        " WHERE dataset_id = d.id AND kind = 'inclusions' AND run IN"
+        " (SELECT run FROM assay_search WHERE snapshot_id = ?1 AND kind = 'inclusions'))",
+        SQL_VALUES(*id, sql_int(other->id)));
+    set->parents = rows_strings(parents, "name");
+    g_autoptr(Rows) found =
+        sql_rows(sql, "SELECT * FROM assay_discovery WHERE snapshot_id = ?", id);
+    for (Row row = {found, 0}; row.index < found->count; row.index++) {
+        Relation relation = read_relation(sql, row);
+        g_array_append_val(set->found, relation);
+    }
+    return set;
+}
+
+/* History tells how large one step usually is. So it applies only when a snapshot is compared with
+ * its baseline. */
+static void check_history(const Session *session, const Snapshot *before, const Snapshot *after,
+                          const DriftLimits *limits, GPtrArray *changes)
+{
+    Sql *sql = &session->workbench->sql;
+    if (snapshot_baseline_id(sql, after->id) != before->id)
+        return;
+    g_autoptr(GPtrArray) snapshots = changes_history(sql, before, DRIFT_MAX_HISTORY);
+    if (snapshots->len < DRIFT_MIN_HISTORY)
         return;
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
-        if (change->is_significant && change->kind < MEASURED_KINDS && change->column)
+        if (change->is_significant && change->kind < CHANGE_MEASURED_KINDS && change->column)
             g_ptr_array_add(columns, change->column);
     }
     g_ptr_array_add(columns, NULL);
     g_autoptr(GHashTable) names = name_index_new((const char *const *)columns->pdata);
-    g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)portrait_free);
-    for (guint i = 0; i < loads->len; i++)
-        g_ptr_array_add(history,
-                        portrait_load(sql, loads->pdata[i], (PortraitCut){names, true, true, 0}));
-    precedent_weigh(changes, history, terms->limits);
+    ProfileSelection selection = {COMPARED_PARTS, .only_columns = names};
+    g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    for (guint i = 0; i < snapshots->len; i++)
+        g_ptr_array_add(history, stored_profile_load(session, snapshots->pdata[i], selection));
+    drift_check_history(changes, history, limits);
 }
 
 GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
-                         const DiffSettings *terms, GError **error)
+                         const DiffSettings *settings, GError **error)
 {
     if (!measure_if_missing(session, before, error) || !measure_if_missing(session, after, error))
         return NULL;
     Sql *sql = &session->workbench->sql;
     workbench_begin_reading(session->workbench);
-    g_autoptr(Portrait) old =
-        portrait_load(sql, before, (PortraitCut){terms->ignored, .other_id = after->id});
-    g_autoptr(Portrait) new =
-        portrait_load(sql, after, (PortraitCut){terms->ignored, .other_id = before->id});
-    if (!old->has_values || !new->has_values)
+    ProfileSelection selection = {COMPARED_PARTS | WITH_FINDINGS,
+                                  .skipped_columns = settings->ignored};
+    g_autoptr(Profile) old = stored_profile_load(session, before, selection);
+    g_autoptr(Profile) new = stored_profile_load(session, after, selection);
+    g_autoptr(RelationSet) old_relations = load_relations(sql, old, before, after);
+    g_autoptr(RelationSet) new_relations = load_relations(sql, new, after, before);
+    if (old->is_redacted || new->is_redacted)
         session_notice(session,
                        "%s was shared without values, so only counts and forms are compared.",
-                       (old->has_values ? after : before)->title);
-    g_autoptr(GPtrArray) changes = drift_between(old, new, terms->limits, sql->cancel);
-    consult_history(sql, before, after, terms, changes);
+                       (old->is_redacted ? old : new)->title);
+    g_autoptr(GPtrArray) changes =
+        drift_find(old, new, (const RelationSet *[]){old_relations, new_relations},
+                   settings->limits, sql->cancel);
+    check_history(session, before, after, settings->limits, changes);
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&changes) : NULL;
 }
 
 GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,
-                              const char *const *settings, GError **error)
+                              const char *const *given, GError **error)
 {
-    g_autoptr(DiffSettings) terms =
-        diff_settings_new(&session->workbench->sql, before, after, settings, true, error);
-    return terms ? diff_profiles(session, before, after, terms, error) : NULL;
+    g_autoptr(DiffSettings) settings =
+        diff_settings_new(&session->workbench->sql, before, after, given, true, error);
+    return settings ? diff_profiles(session, before, after, settings, error) : NULL;
 }

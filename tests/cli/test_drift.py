@@ -116,13 +116,13 @@ def test_swapped_columns_are_named_as_such(assay, shape, first, second):
 def test_a_load_appended_twice_is_found(assay, shape, size):
     rows = generate(shape, size, 1)
     assert "row_count" in significant(assay, rows, rows + rows)[None]
-    assert "as if the load were there twice" in assay.last.stdout
+    assert "as if the data were loaded twice" in assay.last.stdout
 
 
 def test_one_rare_value_is_minor(assay):
     new = alter(generate(order, 5000, 2), "status", lambda v: "Lost", 1 / 5000)
     assert significant(assay, generate(order, 5000, 1), new) == {}
-    assert '1 value came, from 0% of the rows to <0.1%: Lost' in assay.last.stdout
+    assert '1 value appeared, from 0% of the rows to <0.1%: Lost' in assay.last.stdout
 
 
 def test_a_category_that_went_is_found(assay):
@@ -154,7 +154,7 @@ def test_ids_and_dates_that_advance_are_no_drift(assay, shape):
     for night in range(1, 5):
         assay.profile(as_csv(nightly(night, shape=shape)))
         assert latest_changes(assay) == {}
-    assert "the range advanced" in assay.last.stdout
+    assert "the range moved forward" in assay.last.stdout
 
 
 def test_a_table_that_grows_by_appending_has_no_drift(assay):

@@ -42,27 +42,26 @@ const char *const CHANGE_NAMES[] = {
     NULL,
 };
 
-#define STATED_SCORE 50.0 /* of a significant change that has no size */
-#define HIGHEST_SCORE 1000.0
+#define UNMEASURED_SCORE 50.0 /* of a significant change that is not measured */
+#define MAX_SCORE 1000.0
 
-static const DriftLimits USUAL_LIMITS = {{
-                                             [CHANGE_ROW_COUNT] = 0.25,
-                                             [CHANGE_DUPLICATE_ROWS] = 0.01,
-                                             [CHANGE_REJECTED_LINES] = 0.005,
-                                             [CHANGE_NULLS] = 0.02,
-                                             [CHANGE_MISFITS] = 0.005,
-                                             [CHANGE_NEGATIVES] = 0.01,
-                                             [CHANGE_DISTINCT] = 0.2,
-                                             [CHANGE_DISTRIBUTION] = 0.1,
-                                             [CHANGE_CATEGORIES] = 0.1,
-                                             [CHANGE_NEW_VALUES] = 0.01,
-                                             [CHANGE_GONE_VALUES] = 0.01,
-                                             [CHANGE_LENGTHS] = 0.1,
-                                             [CHANGE_PATTERNS] = 0.1,
-                                             [CHANGE_CASE] = 0.02,
-                                             [CHANGE_METRIC] = 0.1,
-                                         },
-                                         NULL};
+static const DriftLimits DEFAULT_LIMITS = {.thresholds = {
+                                               [CHANGE_ROW_COUNT] = 0.25,
+                                               [CHANGE_DUPLICATE_ROWS] = 0.01,
+                                               [CHANGE_REJECTED_LINES] = 0.005,
+                                               [CHANGE_NULLS] = 0.02,
+                                               [CHANGE_MISFITS] = 0.005,
+                                               [CHANGE_NEGATIVES] = 0.01,
+                                               [CHANGE_DISTINCT] = 0.2,
+                                               [CHANGE_DISTRIBUTION] = 0.1,
+                                               [CHANGE_CATEGORIES] = 0.1,
+                                               [CHANGE_NEW_VALUES] = 0.01,
+                                               [CHANGE_GONE_VALUES] = 0.01,
+                                               [CHANGE_LENGTHS] = 0.1,
+                                               [CHANGE_PATTERNS] = 0.1,
+                                               [CHANGE_CASE] = 0.02,
+                                               [CHANGE_METRIC] = 0.1,
+                                           }};
 
 static void change_free(void *item)
 {
@@ -105,8 +104,8 @@ guint changes_count_significant(const GPtrArray *changes)
 static bool parse_threshold(DriftLimits *limits, const char *text, GError **error)
 {
     g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
-    const char *names[MEASURED_KINDS + 1] = {0};
-    memcpy(names, CHANGE_NAMES, sizeof *names * MEASURED_KINDS);
+    const char *names[CHANGE_MEASURED_KINDS + 1] = {0};
+    memcpy(names, CHANGE_NAMES, sizeof *names * CHANGE_MEASURED_KINDS);
     int kind = text_find(text_of(name), names);
     if (kind < 0) {
         g_autofree char *advice = name_advice(name, names);
@@ -117,11 +116,14 @@ static bool parse_threshold(DriftLimits *limits, const char *text, GError **erro
     double value = g_ascii_strtod(amount, &end);
     Text unit = text_trim(text_of(end));
     limits->thresholds[kind] = text_take(&unit, "%") ? value / 100 : value;
-    bool is_share = (kind >= CHANGE_DUPLICATE_ROWS && kind <= CHANGE_NEGATIVES) ||
-                    kind == CHANGE_NEW_VALUES || kind == CHANGE_GONE_VALUES || kind == CHANGE_CASE;
-    if (is_share && limits->thresholds[kind] > 1)
-        return fail(error, "the threshold of %s is a share, and at most 1; write 5%% or 0.05.",
-                    name);
+    bool is_fraction_of_rows = (kind >= CHANGE_DUPLICATE_ROWS && kind <= CHANGE_NEGATIVES) ||
+                               kind == CHANGE_NEW_VALUES || kind == CHANGE_GONE_VALUES ||
+                               kind == CHANGE_CASE;
+    if (is_fraction_of_rows && limits->thresholds[kind] > 1)
+        return fail(
+            error,
+            "the threshold of %s is a percentage of the rows, so it is at most 100%%; write 5%% or 0.05.",
+            name);
     return (value > 0 && !unit.length) ||
            fail(error, "the threshold of %s must be above 0, like %s=0.2 or %s=5%%.", name, name,
                 name);
@@ -129,7 +131,7 @@ static bool parse_threshold(DriftLimits *limits, const char *text, GError **erro
 
 DriftLimits *drift_limits_parse(const char *const *settings, GError **error)
 {
-    g_autoptr(DriftLimits) limits = g_memdup2(&USUAL_LIMITS, sizeof USUAL_LIMITS);
+    g_autoptr(DriftLimits) limits = g_memdup2(&DEFAULT_LIMITS, sizeof DEFAULT_LIMITS);
     limits->ignored = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; settings[i]; i++) {
         Text setting = text_of(settings[i]);
@@ -148,30 +150,14 @@ void drift_limits_free(DriftLimits *limits)
     g_free(limits);
 }
 
-G_GNUC_PRINTF(5, 0)
-static Change *add_change(Judge *judge, ChangeKind kind, ChangeValue before, ChangeValue after,
-                          const char *format, va_list arguments)
+/* Takes the values and the message. */
+static Change *append_change(GPtrArray *changes, ChangeKind kind, const char *column,
+                             ChangeValue before, ChangeValue after, char *message)
 {
     Change *change = g_new(Change, 1);
-    *change = (Change){kind,  g_strdup(judge->column),
-                       NULL,  before,
-                       after, .message = g_strdup_vprintf(format, arguments)};
-    g_ptr_array_add(judge->changes, change);
-    return change;
-}
-
-Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise,
-                      ChangeValue before, ChangeValue after, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    Change *change = add_change(judge, kind, before, after, format, arguments);
-    va_end(arguments);
-    change->effect = effect;
-    change->score = MIN(fabs(effect) / judge->limits->thresholds[kind], HIGHEST_SCORE);
-    change->is_beyond_noise = surprise >= judge->bar;
-    /* An effect that is the threshold itself may come out a hair below it. */
-    change->is_significant = change->is_beyond_noise && change->score > 1 - 1e-9;
+    *change =
+        (Change){kind, g_strdup(column), .before = before, .after = after, .message = message};
+    g_ptr_array_add(changes, change);
     return change;
 }
 
@@ -180,16 +166,32 @@ Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, boo
 {
     va_list arguments;
     va_start(arguments, format);
-    Change *change = add_change(&(Judge){.changes = changes, .column = column}, kind, before, after,
-                                format, arguments);
+    Change *change =
+        append_change(changes, kind, column, before, after, g_strdup_vprintf(format, arguments));
     va_end(arguments);
     change->is_significant = is_significant;
-    change->score = is_significant ? STATED_SCORE : 0;
+    change->score = is_significant ? UNMEASURED_SCORE : 0;
     return change;
 }
 
-const char *format_percent(char *buffer, double share)
+Change *change_collector_add(ChangeCollector *collector, ChangeKind kind, ChangeSize size,
+                             ChangeValue before, ChangeValue after, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Change *change = append_change(collector->changes, kind, collector->column, before, after,
+                                   g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    change->effect = size.effect;
+    change->score = MIN(fabs(size.effect) / collector->limits->thresholds[kind], MAX_SCORE);
+    change->is_beyond_noise = size.neg_log_p >= collector->noise_limit;
+    /* Rounding may put an effect that equals its threshold just below it. */
+    change->is_significant = change->is_beyond_noise && change->score > 1 - 1e-9;
+    return change;
+}
+
+const char *change_format_percent(char *buffer, double fraction)
 {
     const guint64 whole = G_GUINT64_CONSTANT(1) << 40;
-    return format_share(buffer, (guint64)(CLAMP(share, 0, 1) * (double)whole), whole);
+    return format_share(buffer, profile_count(CLAMP(fraction, 0, 1) * (double)whole), whole);
 }

@@ -1,15 +1,15 @@
-/* One difference between two profiles, and what makes it significant: an effect of real size, which
- * sampling alone would hardly give. */
+/* One difference between two snapshots.
+ *
+ * A change that can be measured is significant if it passes two tests. Its effect must reach the
+ * threshold of its kind, and it must be too large to come from sampling noise. */
 #pragma once
 
-#include "base/cancel.h"
 #include "base/display.h"
 #include "base/error.h"
-
-#include <math.h>
+#include "profile/profile.h"
 
 typedef enum {
-    /* These have a threshold, and history may excuse them. */
+    /* These are measured. Each has a threshold, and is minor if it is normal for the dataset. */
     CHANGE_ROW_COUNT,
     CHANGE_DUPLICATE_ROWS,
     CHANGE_REJECTED_LINES,
@@ -25,24 +25,24 @@ typedef enum {
     CHANGE_PATTERNS,
     CHANGE_CASE,
     CHANGE_METRIC,
-    MEASURED_KINDS,
+    CHANGE_MEASURED_KINDS,
 
-    CHANGE_COLUMN_ADDED = MEASURED_KINDS,
+    CHANGE_COLUMN_ADDED = CHANGE_MEASURED_KINDS,
     CHANGE_COLUMN_REMOVED,
     CHANGE_COLUMN_RENAMED,
     CHANGE_COLUMN_MOVED,
     CHANGE_COLUMNS_SWAPPED,
     CHANGE_TYPE,
     CHANGE_RANGE,
-    CHANGE_ADVANCE,
-    CHANGE_KEY_LOST, /* these six go by kind of relation, and then by direction */
+    CHANGE_RANGE_GROWTH, /* ids or dates moved forward, as they do from one load to the next */
+    CHANGE_KEY_LOST,
     CHANGE_KEY_GAINED,
     CHANGE_DEPENDENCY_LOST,
     CHANGE_DEPENDENCY_GAINED,
     CHANGE_INCLUSION_LOST,
     CHANGE_INCLUSION_GAINED,
     CHANGE_FINDING_NEW,
-    CHANGE_FINDING_CURED,
+    CHANGE_FINDING_RESOLVED,
     CHANGE_DATASET_MISSING,
     CHANGE_ROWS_ADDED,
     CHANGE_ROWS_REMOVED,
@@ -51,19 +51,21 @@ typedef enum {
     CHANGE_KINDS,
 } ChangeKind;
 
+/* The kinds as assay_changes has them. NULL ends the list. */
 extern const char *const CHANGE_NAMES[CHANGE_KINDS + 1];
 
 enum {
     CHART_BARS = 16
 };
 
+/* A bar chart of each snapshot. The heights are fractions. */
 typedef struct {
     guint count;
-    double before[CHART_BARS]; /* shares, like the next */
+    double before[CHART_BARS];
     double after[CHART_BARS];
 } ChangeChart;
 
-/* A number, unless there is text. */
+/* The old or the new value of a change. It is the number, unless it has text. */
 typedef struct {
     double number;
     char *text;
@@ -76,6 +78,7 @@ static inline ChangeValue change_number(double number)
     return (ChangeValue){number, NULL};
 }
 
+/* Copies the text. The change that is given the value frees it. */
 static inline ChangeValue change_text(const char *text)
 {
     return (ChangeValue){NAN, g_strdup(text)};
@@ -83,57 +86,61 @@ static inline ChangeValue change_text(const char *text)
 
 typedef struct {
     ChangeKind kind;
-    char *column;  /* NULL for the table's */
-    char *subject; /* tells apart changes of one kind in one column; or NULL */
+    char *column;  /* NULL for a change of the table */
+    char *subject; /* tells apart several changes of one kind in one column, or is NULL */
     ChangeValue before, after;
     char *message;
-    double effect; /* in the unit of its threshold; it has a sign where it has a direction */
-    double score;  /* the effect over the threshold */
+    double effect; /* in the unit of its threshold. It is negative for a fall. */
+    double score;  /* the size of the effect, divided by the threshold */
     bool is_beyond_noise;
     bool is_significant;
     ChangeChart chart;
 } Change;
 
-/* An empty array of Change, which owns them. */
+/* Returns an empty array that owns its Changes. */
 GPtrArray *changes_new(void);
 
-/* The significant ones first, and the biggest first among either. */
-void changes_sort(GPtrArray *changes);
-guint changes_count_significant(const GPtrArray *changes);
-
-/* What the user may set. */
-typedef struct {
-    double thresholds[MEASURED_KINDS];
-    GPtrArray *ignored; /* lists of columns' names, with commas between them */
-} DriftLimits;
-
-/* From "threshold=KIND=VALUE" and "ignore=A,B", of which later ones win. */
-DriftLimits *drift_limits_parse(const char *const *settings, GError **error);
-void drift_limits_free(DriftLimits *limits);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DriftLimits, drift_limits_free)
-
-/* Gathers changes. */
-typedef struct {
-    const DriftLimits *limits;
-    double bar; /* the least surprise that is beyond noise */
-    GPtrArray *changes;
-    const char *column; /* that the next ones are about */
-    const CancelToken *cancel;
-} Judge;
-
-/* Takes the figures. `surprise` is about the negated logarithm of the odds that chance would do it.
- */
-G_GNUC_PRINTF(7, 8)
-Change *judge_measure(Judge *judge, ChangeKind kind, double effect, double surprise,
-                      ChangeValue before, ChangeValue after, const char *format, ...);
-
-/* The same for a kind without a threshold. */
+/* Adds a change of a kind that is not measured. The format gives its message. */
 G_GNUC_PRINTF(7, 8)
 Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, bool is_significant,
                     ChangeValue before, ChangeValue after, const char *format, ...);
 
-/* Their texts last to the end of the enclosing block. */
-#define PERCENT_TEXT(share) (format_percent((char[FIGURE_SIZE]){0}, (share)))
-const char *format_percent(char *buffer, double share);
-/* A damaged workbench can hold any number, and not every one can be cast. */
-#define WHOLE_TEXT(number) COUNT_TEXT((guint64)fmin(fmax(number, 0), 1e19))
+/* Puts the significant changes first. Within both groups, higher scores come first. */
+void changes_sort(GPtrArray *changes);
+guint changes_count_significant(const GPtrArray *changes);
+
+/* What the user can set. */
+typedef struct {
+    double thresholds[CHANGE_MEASURED_KINDS];
+    GPtrArray *ignored; /* each item has names of columns, with commas between them */
+} DriftLimits;
+
+/* Reads settings such as "threshold=nulls=5%" and "ignore=A,B". A later threshold replaces an
+ * earlier one. Fails for an unknown kind or an impossible threshold. */
+DriftLimits *drift_limits_parse(const char *const *settings, GError **error);
+void drift_limits_free(DriftLimits *limits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DriftLimits, drift_limits_free)
+
+/* Collects the changes of one comparison, and decides which measured ones are significant. */
+typedef struct {
+    GPtrArray *changes;
+    const DriftLimits *limits;
+    double noise_limit; /* the lowest neg_log_p that is beyond noise */
+    const char *column; /* that the next changes are about */
+} ChangeCollector;
+
+/* How large a change is, and how unlikely it would be by chance. */
+typedef struct {
+    double effect;
+    double neg_log_p; /* chance gives such a change with a probability of about exp(-neg_log_p) */
+} ChangeSize;
+
+/* Adds a change of a measured kind. The format gives its message. */
+G_GNUC_PRINTF(6, 7)
+Change *change_collector_add(ChangeCollector *collector, ChangeKind kind, ChangeSize size,
+                             ChangeValue before, ChangeValue after, const char *format, ...);
+
+/* Each macro's text lasts to the end of the enclosing block. */
+#define PERCENT_TEXT(fraction) (change_format_percent((char[FIGURE_SIZE]){0}, (fraction)))
+#define WHOLE_TEXT(number) COUNT_TEXT(profile_count(number))
+const char *change_format_percent(char *buffer, double fraction);

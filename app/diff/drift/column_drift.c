@@ -1,322 +1,759 @@
+/* One event in the data shows in many statistics. So the tests run from the most telling to the
+ * least, and stop at the first significant change among these: the distribution, the values, the
+ * patterns, the lengths. Types, nulls, invalid values and uniqueness are always compared.
+ *
+ * Ids and dates are expected to move forward from one load to the next. That is reported as growth,
+ * which is minor, and their values are then not compared. */
 #include "column_drift.h"
 
+#include "base/cell.h"
+#include "discover/name_stem.h"
 #include "divergence.h"
-#include "form_drift.h"
-#include "growth.h"
-#include "normalize.h"
+#include "imported_column.h"
+#include "profile/shape.h"
 
-#define CLOSED_SET_SURPRISE 6.9 /* one in a thousand */
-#define NORMAL_SPREAD 0.8
-#define SPREAD_NOISE 10
-#define ROUNDING 1e-7 /* SSIS sums squares, and so loses digits of a deviation */
+#define NEARLY_UNIQUE 0.99
+#define BORDERLINE_INVALID 0.02    /* with more invalid values, a column may be typed either way */
+#define MIN_NUMERIC_DATE 1.9e7     /* an integer such as 20270131, or seconds since 1970 */
+#define MAX_NUMERIC_DATE_STEP 0.02 /* as a fraction of that integer */
+#define ONE_IN_A_THOUSAND 6.9      /* as a neg_log_p */
+/* Turns a fraction of rows with new values into a distance, so that 1% counts as much as 0.1. */
+#define DISTANCE_PER_FRACTION 10.0
 
 enum {
-    MAX_AMBIGUOUS_DATES = 144,
+    LAST = PERCENTILE_COUNT - 1,
+    MIN_ROWS = 20,             /* fewer say nothing of a column's type, range or uniqueness */
+    MAX_AMBIGUOUS_DATES = 144, /* in a year, whose day and month are both at most 12 */
+    MAX_CATEGORIES = 50, /* a column with no more values has categories, even if they are ids */
+    MAX_STEP_DAYS = 400, /* from one load to the next */
+    MAX_STEP_DAYS_FROM_SSIS = 4000, /* whose results may be years old */
+    DAYS_IN_A_WEEK = 7,
+    DAYS_IN_A_YEAR = 366,
     SHOWN_WIDTH = 30,
 };
 
-Change *drift_of_share(Judge *judge, ChangeKind kind, const char *noun, double before,
-                       double before_rows, double after, double after_rows)
+static Proportion of_rows(const ColumnProfile *column, double count)
 {
-    double old = before / before_rows;
-    double new = after / after_rows;
-    if (isnan(old + new) || old == new)
-        return NULL;
-    Change *change = judge_measure(
-        judge, kind, new - old, surprise_of_shares(before, before_rows, after, after_rows),
-        change_number(old), change_number(new), "%s %s from %s (%s) to %s (%s)", noun,
-        new > old ? "rose" : "fell", PERCENT_TEXT(old), WHOLE_TEXT(before), PERCENT_TEXT(new),
-        WHOLE_TEXT(after));
-    change->subject = g_strdup(noun);
-    change->chart = (ChangeChart){1, {old}, {new}};
-    return change;
+    return (Proportion){count, column->table->row_count};
 }
 
-static bool is_of_one_family(ValueType a, ValueType b)
+static Proportion of_non_null(const ColumnProfile *column, double count)
 {
-    return a == b || (type_is_number(a) && type_is_number(b)) ||
-           ((a == TYPE_DATE || a == TYPE_DATETIME) && (b == TYPE_DATE || b == TYPE_DATETIME));
+    return (Proportion){count, profile_non_null_count(column)};
 }
 
-/* Codes of five digits are text in a load where one begins with a zero, and integers in another.
- * Dates are text in one where each could be read in two ways. */
-static bool is_same_in_doubt(const ColumnPortrait *a, const ColumnPortrait *b)
+static bool has_import(const ColumnProfile *a, const ColumnProfile *b)
 {
-    const ColumnPortrait *text = a->type == TYPE_TEXT ? a : b;
-    const ColumnPortrait *typed = a->type == TYPE_TEXT ? b : a;
-    if (!a->first_regex || g_strcmp0(a->first_regex, b->first_regex) != 0 ||
-        text->type != TYPE_TEXT ||
-        g_array_index(text->patterns, Item, 0).count != column_filled(text))
+    return a->table->is_imported || b->table->is_imported;
+}
+
+/* SSIS may not have been asked for the counts of nulls and of distinct values. */
+static bool have_counts(const ColumnProfile *a, const ColumnProfile *b)
+{
+    return !isnan(a->distinct_count + b->distinct_count + profile_non_null_count(a) +
+                  profile_non_null_count(b));
+}
+
+static bool has_range(const ColumnProfile *column)
+{
+    return column->min_value && column->max_value;
+}
+
+static double range_width(const ColumnProfile *column)
+{
+    return column->percentiles[LAST] - column->percentiles[0];
+}
+
+static bool has_percentiles(const ColumnProfile *column)
+{
+    return isfinite(range_width(column));
+}
+
+/* Returns the commonest pattern that has an example, or NULL. Only those can be compared. */
+static const Pattern *first_example(const ColumnProfile *column)
+{
+    for (guint i = 0; i < column->patterns->len; i++)
+        if (g_array_index(column->patterns, Pattern, i).example)
+            return &g_array_index(column->patterns, Pattern, i);
+    return NULL;
+}
+
+/* Returns NULL if the column has no patterns that can be compared. */
+static const char *commonest_regex(const ColumnProfile *column)
+{
+    return first_example(column) ? g_array_index(column->patterns, Pattern, 0).regex : NULL;
+}
+
+/* Keys and growth. */
+
+static bool is_named_as_id(const ColumnProfile *column)
+{
+    Label label = label_of_column(column->name);
+    bool is_like_id = label.is_like_id;
+    label_clear(&label);
+    return is_like_id;
+}
+
+static bool is_named_for_time(const ColumnProfile *column)
+{
+    static const char *const endings[] = {
+        "year",  "quarter", "month", "week",      "weekday", "day",   "date", "dt", "period",
+        "batch", "run",     "load",  "timestamp", "ts",      "epoch", "at",   NULL};
+    Label label = label_of_column(column->name);
+    guint count = g_strv_length(label.words);
+    bool has_ending = count && text_find(text_of(label.words[count - 1]), endings) >= 0;
+    label_clear(&label);
+    return has_ending;
+}
+
+/* Such a name is "id", or the table's own name with such a word, like order_id in orders. */
+static bool is_named_as_primary_key(const ColumnProfile *column)
+{
+    Label label = label_of_column(column->name);
+    Label table = label_of_table(column->table->dataset);
+    bool is_key = label.is_like_id && (!*label.stem || label_affinity(&label, &table) > 0.5);
+    label_clear(&label);
+    label_clear(&table);
+    return is_key;
+}
+
+static bool is_unique_by_design(const ColumnProfile *column)
+{
+    double rows = profile_non_null_count(column);
+    if (!(column->distinct_count >= NEARLY_UNIQUE * rows && rows >= MIN_ROWS))
         return false;
-    if (typed->type == TYPE_INTEGER)
+    /* Random integers from a narrow range would collide about this often. */
+    double collisions = rows * rows / (2 * range_width(column));
+    return column->typing.type == TYPE_UUID || column->is_declared_key ||
+           (column->typing.type == TYPE_INTEGER &&
+            collisions > 10 + 10 * (rows - column->distinct_count)) ||
+           is_named_as_primary_key(column);
+}
+
+/* Recognises text such as INV-1041, or the name of the day's file. */
+static bool text_has_grown(const ColumnProfile *before, const ColumnProfile *after)
+{
+    return has_range(before) && has_range(after) &&
+           strcmp(after->min_value->str, before->max_value->str) > 0 &&
+           g_strcmp0(commonest_regex(before), commonest_regex(after)) == 0 &&
+           strpbrk(after->min_value->str, "0123456789") &&
+           (before->distinct_count == 1 ||
+            before->distinct_count == profile_non_null_count(before) || is_named_as_id(before) ||
+            is_named_for_time(before));
+}
+
+/* Numbers of days or months start over, and one month has more days than another. */
+static bool follows_calendar(const ColumnProfile *before, const ColumnProfile *after)
+{
+    const double *old = before->percentiles;
+    const double *new = after->percentiles;
+    if (new[0] < 0 || MAX(old[LAST], new[LAST]) > DAYS_IN_A_YEAR || !is_named_for_time(before))
+        return false;
+    if (MAX(before->distinct_count, after->distinct_count) <= DAYS_IN_A_WEEK &&
+        (new[0] < old[0] || new[LAST] > old[LAST]))
+        return true;
+    return new[0] == old[0] && new[LAST] != old[LAST] && MIN(old[LAST], new[LAST]) >= 28 &&
+           MAX(old[LAST], new[LAST]) <= 31;
+}
+
+/* If dates over many years shrink to a few days, they were overwritten and have not grown. */
+static bool dates_have_grown(const ColumnProfile *before, const ColumnProfile *after,
+                             bool is_disjoint)
+{
+    double step = after->percentiles[LAST] - before->percentiles[LAST];
+    double max_step = before->table->is_imported ? MAX_STEP_DAYS_FROM_SSIS : MAX_STEP_DAYS;
+    double usual_width = before->percentiles[LAST - 5] - before->percentiles[5];
+    return step <= MAX(max_step, is_disjoint ? 10 * range_width(before) : 0) &&
+           (usual_width <= MAX_STEP_DAYS || range_width(after) >= usual_width / 20);
+}
+
+static bool integers_have_grown(const ColumnProfile *before, const ColumnProfile *after,
+                                bool is_disjoint)
+{
+    double step = after->percentiles[LAST] - before->percentiles[LAST];
+    double min = before->percentiles[0];
+    if (min >= MIN_NUMERIC_DATE && step + range_width(before) <= MAX_NUMERIC_DATE_STEP * min)
+        return true;
+    bool is_time = is_named_for_time(before);
+    double row_ratio = after->table->row_count / before->table->row_count;
+    bool keeps_density =
+        range_width(after) + 1 <= 4 * (range_width(before) + 1) * MAX(1, row_ratio);
+    return (is_time || is_named_as_id(before) || is_unique_by_design(before)) && keeps_density &&
+           (is_disjoint || before->distinct_count > MAX_CATEGORIES ||
+            (is_time && step <= 1 + range_width(before) / 5));
+}
+
+/* Whether ids or dates have moved forward, either by appended rows or into a range of their own.
+ * The two types must be of one family. */
+static bool has_grown(const ColumnProfile *before, const ColumnProfile *after)
+{
+    if (before->typing.type == TYPE_TEXT)
+        return text_has_grown(before, after);
+    if (!has_percentiles(before) || !has_percentiles(after))
+        return false;
+    bool are_integers = before->typing.type == TYPE_INTEGER && after->typing.type == TYPE_INTEGER;
+    if (are_integers && follows_calendar(before, after))
+        return true;
+    const double *old = before->percentiles;
+    const double *new = after->percentiles;
+    if (new[LAST] <= old[LAST] || new[1] < old[1] - range_width(before) / 20)
+        return false;
+    bool is_disjoint = new[0] >= old[LAST];
+    if (type_family(before->typing.type) == FAMILY_DATE)
+        return dates_have_grown(before, after, is_disjoint);
+    return are_integers && integers_have_grown(before, after, is_disjoint);
+}
+
+/* Types and counts. */
+
+/* The same kind of values can be typed in two ways. Codes of five digits are text if one begins
+ * with a zero, and integers otherwise. Dates are text if every one could be read in two ways. */
+static bool is_ambiguous_type(const ColumnProfile *a, const ColumnProfile *b)
+{
+    const ColumnProfile *text = a->typing.type == TYPE_TEXT ? a : b;
+    ValueType other = (text == a ? b : a)->typing.type;
+    if (text->typing.type != TYPE_TEXT || !commonest_regex(a) ||
+        g_strcmp0(commonest_regex(a), commonest_regex(b)) != 0 ||
+        (double)first_example(text)->count != profile_non_null_count(text))
+        return false;
+    if (other == TYPE_INTEGER)
         return a->min_length == b->min_length;
-    return type_is_temporal(typed->type) && text->most && strspn(text->most, "0123456789") <= 2 &&
-           g_ascii_strtod(text->most, NULL) < 13 &&
-           (typed->type != TYPE_DATE || text->distinct <= MAX_AMBIGUOUS_DATES);
+    return type_is_temporal(other) && has_range(text) &&
+           strspn(text->max_value->str, "0123456789") <= 2 &&
+           g_ascii_strtod(text->max_value->str, NULL) < 13 &&
+           (other != TYPE_DATE || text->distinct_count <= MAX_AMBIGUOUS_DATES);
 }
 
-static void compare_types(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after)
+/* A change within a family is minor, because one value with decimals is enough to widen a type. */
+static void compare_types(ChangeCollector *collector, const ColumnProfile *before,
+                          const ColumnProfile *after)
 {
-    /* One value with decimals is enough to widen a type, and a column near the limit for misfits
-     * falls on either side of it. */
+    ValueType old = before->typing.type;
+    ValueType new = after->typing.type;
+    if (old == new)
+        return;
+    double rows[2] = {profile_non_null_count(before), profile_non_null_count(after)};
     bool is_borderline =
-        MAX(before->misfits / column_filled(before), after->misfits / column_filled(after)) > 0.02;
-    bool matters = !is_of_one_family(before->type, after->type) && before->type != TYPE_EMPTY &&
-                   after->type != TYPE_EMPTY && !is_borderline &&
-                   !is_same_in_doubt(before, after) &&
-                   (MIN(column_filled(before), column_filled(after)) >= MIN_FOR_A_KEY ||
-                    !(before->nulls + after->nulls));
-    changes_add(judge->changes, CHANGE_TYPE, judge->column, matters,
-                change_text(TYPE_NAMES[before->type]), change_text(TYPE_NAMES[after->type]),
-                "the type went from %s to %s", TYPE_NAMES[before->type], TYPE_NAMES[after->type]);
+        MAX(before->misfit_count / rows[0], after->misfit_count / rows[1]) > BORDERLINE_INVALID;
+    bool has_enough_values =
+        MIN(rows[0], rows[1]) >= MIN_ROWS || !(before->null_count + after->null_count);
+    bool is_significant = type_family(old) != type_family(new) && old != TYPE_EMPTY &&
+                          new != TYPE_EMPTY &&has_enough_values && !is_borderline &&
+                          !is_ambiguous_type(before, after);
+    changes_add(collector->changes, CHANGE_TYPE, collector->column, is_significant,
+                change_text(TYPE_NAMES[old]), change_text(TYPE_NAMES[new]),
+                "the type went from %s to %s", TYPE_NAMES[old], TYPE_NAMES[new]);
 }
 
-/* SSIS may not have been asked for them. */
-static bool have_counts(const ColumnPortrait *a, const ColumnPortrait *b)
+static void compare_uniqueness(ChangeCollector *collector, const ColumnProfile *before,
+                               const ColumnProfile *after)
 {
-    return !isnan(a->distinct + b->distinct + column_filled(a) + column_filled(b));
-}
-
-static void compare_repeats(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after)
-{
-    double rows[2] = {column_filled(before), column_filled(after)};
-    double repeats[2] = {rows[0] - before->distinct, rows[1] - after->distinct};
-    if ((repeats[0] > 0) == (repeats[1] > 0) || !have_counts(before, after) ||
-        MIN(rows[0], rows[1]) < 2 || before->is_sample || after->is_sample)
+    double rows[2] = {profile_non_null_count(before), profile_non_null_count(after)};
+    double duplicates[2] = {rows[0] - before->distinct_count, rows[1] - after->distinct_count};
+    if ((duplicates[0] > 0) == (duplicates[1] > 0) || !have_counts(before, after) ||
+        MIN(rows[0], rows[1]) < 2 || before->table->is_sample || after->table->is_sample)
         return;
-    /* By chance, repeats grow with the square of the rows. */
-    double surprise = repeats[1] * log1p(pow(rows[0] / rows[1], 2));
-    bool matters = repeats[1] && (is_unique_by_design(before) ||
-                                  (surprise >= judge->bar && repeats[1] >= rows[1] / 200));
-    changes_add(judge->changes, repeats[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED, judge->column,
-                matters, change_number(before->distinct / rows[0]),
-                change_number(after->distinct / rows[1]),
-                "is %s unique: its repeats went from %s to %s", repeats[1] ? "no longer" : "now",
-                WHOLE_TEXT(repeats[0]), WHOLE_TEXT(repeats[1]));
+    /* Duplicates that come by chance grow with the square of the rows. */
+    double neg_log_p = duplicates[1] * log1p(pow(rows[0] / rows[1], 2));
+    bool is_significant =
+        duplicates[1] && (is_unique_by_design(before) ||
+                          (neg_log_p >= collector->noise_limit && duplicates[1] >= rows[1] / 200));
+    changes_add(collector->changes, duplicates[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED,
+                collector->column, is_significant, change_number(before->distinct_count / rows[0]),
+                change_number(after->distinct_count / rows[1]),
+                "is %s unique: its duplicates went from %s to %s",
+                duplicates[1] ? "no longer" : "now", WHOLE_TEXT(duplicates[0]),
+                WHOLE_TEXT(duplicates[1]));
 }
 
-/* More rows bring more values: at least none, and at most as many as the values seen once foretell.
- */
-static void compare_distinct(Judge *judge, const ColumnPortrait *before,
-                             const ColumnPortrait *after)
+/* More rows may bring more distinct values, at most at the rate of the values seen once. Only a
+ * count outside that expected range has an effect. */
+static void compare_distinct(ChangeCollector *collector, const ColumnProfile *before,
+                             const ColumnProfile *after)
 {
-    bool has_grown = column_filled(after) >= column_filled(before);
-    const ColumnPortrait *small = has_grown ? before : after;
-    const ColumnPortrait *large = has_grown ? after : before;
-    if (before->distinct == after->distinct || !have_counts(before, after) ||
-        !(column_filled(small) > 0))
+    bool has_more_rows = profile_non_null_count(after) >= profile_non_null_count(before);
+    const ColumnProfile *small = has_more_rows ? before : after;
+    const ColumnProfile *large = has_more_rows ? after : before;
+    if (before->distinct_count == after->distinct_count || !have_counts(before, after) ||
+        !(profile_non_null_count(small) > 0))
         return;
-    double most =
-        small->distinct + (small->once + 1) * (column_filled(large) / column_filled(small) - 1);
-    double expected = CLAMP(large->distinct, small->distinct, most);
-    double miss = large->distinct - expected;
-    double effect = fabs(miss) / MIN(expected, large->distinct);
-    judge_measure(judge, CHANGE_DISTINCT, (miss > 0) == has_grown ? effect : -effect,
-                  miss * miss / (2 * (large->distinct + expected)), change_number(before->distinct),
-                  change_number(after->distinct),
-                  "distinct values went from %s to %s, or from %s to %s of the rows",
-                  WHOLE_TEXT(before->distinct), WHOLE_TEXT(after->distinct),
-                  PERCENT_TEXT(before->distinct / before->rows),
-                  PERCENT_TEXT(after->distinct / after->rows));
+    double row_ratio = profile_non_null_count(large) / profile_non_null_count(small);
+    double max_expected = small->distinct_count + (small->once_count + 1) * (row_ratio - 1);
+    double expected = CLAMP(large->distinct_count, small->distinct_count, max_expected);
+    double excess = large->distinct_count - expected;
+    double effect = fabs(excess) / MIN(expected, large->distinct_count);
+    ChangeSize size = {(excess > 0) == has_more_rows ? effect : -effect,
+                       excess * excess / (2 * (large->distinct_count + expected))};
+    change_collector_add(collector, CHANGE_DISTINCT, size, change_number(before->distinct_count),
+                         change_number(after->distinct_count),
+                         "distinct values went from %s to %s, or from %s to %s of the rows",
+                         WHOLE_TEXT(before->distinct_count), WHOLE_TEXT(after->distinct_count),
+                         PERCENT_TEXT(before->distinct_count / before->table->row_count),
+                         PERCENT_TEXT(after->distinct_count / after->table->row_count));
 }
 
-/* A date is its midnight. */
-static bool is_same_end(const char *a, const char *b)
+/* Ranges and distributions. */
+
+/* A date equals the timestamp of its midnight. */
+static bool is_same_value(const GString *a, const GString *b)
 {
-    Text ends[2] = {text_of(a), text_of(b)};
-    text_take_last(&ends[0], " 00:00:00");
-    text_take_last(&ends[1], " 00:00:00");
-    return text_equal(ends[0], ends[1]);
+    Text texts[2] = {text_of_string(a), text_of_string(b)};
+    text_take_last(&texts[0], " 00:00:00");
+    text_take_last(&texts[1], " 00:00:00");
+    return text_equal(texts[0], texts[1]);
 }
 
-static void state_range(Judge *judge, ChangeKind kind, const ColumnPortrait *before,
-                        const ColumnPortrait *after)
+static char *describe_range(const ColumnProfile *column, const char *separator)
 {
-    if (!before->least || !after->least ||
-        (is_same_end(before->least, after->least) && is_same_end(before->most, after->most)))
+    return has_range(column)
+               ? g_strconcat(column->min_value->str, separator, column->max_value->str, NULL)
+               : g_strdup("");
+}
+
+static char *describe_median(const ColumnProfile *column)
+{
+    double number = profile_rounded_percentile(column, column->median);
+    return isnan(number) ? g_strdup(column->median ? column->median->str : "")
+                         : g_strdup_printf("%.8g", number);
+}
+
+static void compare_ranges(ChangeCollector *collector, const ColumnProfile *before,
+                           const ColumnProfile *after, bool is_growth)
+{
+    if (!has_range(before) || !has_range(after) ||
+        (is_same_value(before->min_value, after->min_value) &&
+         is_same_value(before->max_value, after->max_value)))
         return;
-    g_autofree char *old = g_strconcat(before->least, " to ", before->most, NULL);
-    g_autofree char *new = g_strconcat(after->least, " to ", after->most, NULL);
+    g_autofree char *old = describe_range(before, " to ");
+    g_autofree char *new = describe_range(after, " to ");
     g_autofree char *old_shown = format_value(text_of(old), 2 * SHOWN_WIDTH);
     g_autofree char *new_shown = format_value(text_of(new), 2 * SHOWN_WIDTH);
-    /* Of dates, SSIS tells nothing but the range. */
-    bool is_apart = after->percentiles[0] > before->percentiles[PERCENTILE_COUNT - 1] ||
-                    before->percentiles[0] > after->percentiles[PERCENTILE_COUNT - 1];
-    bool matters = kind == CHANGE_RANGE && is_apart && type_is_temporal(before->type) &&
-                   (before->is_imported || after->is_imported) &&
-                   MIN(before->rows, after->rows) >= MIN_FOR_A_KEY;
-    changes_add(judge->changes, kind, judge->column, matters, change_text(old), change_text(new),
-                "the range %s: it was %s, and is %s", kind == CHANGE_ADVANCE ? "advanced" : "moved",
+    /* SSIS tells only the range of dates, so no other test can find that they have moved. */
+    bool is_disjoint = after->percentiles[0] > before->percentiles[LAST] ||
+                       before->percentiles[0] > after->percentiles[LAST];
+    bool is_significant = !is_growth && is_disjoint && type_is_temporal(before->typing.type) &&
+                          has_import(before, after) &&
+                          MIN(before->table->row_count, after->table->row_count) >= MIN_ROWS;
+    changes_add(collector->changes, is_growth ? CHANGE_RANGE_GROWTH : CHANGE_RANGE,
+                collector->column, is_significant, change_text(old), change_text(new),
+                "the range %s: it was %s, and is %s", is_growth ? "moved forward" : "moved",
                 old_shown, new_shown);
 }
 
 /* Returns whether the change is significant. */
-static bool compare_distributions(Judge *judge, const ColumnPortrait *before,
-                                  const ColumnPortrait *after)
+static bool compare_percentiles(ChangeCollector *collector, const ColumnProfile *before,
+                                const ColumnProfile *after)
 {
-    Shift shift = shift_between(before, after);
-    if (!shift.distance)
+    ChangeChart chart;
+    ChangeSize size = divergence_of_percentiles(before, after, &chart);
+    if (!size.effect)
         return false;
-    g_autoptr(GString) message = g_string_new(NULL);
-    g_string_printf(message, "the median went from %s to %s", before->median, after->median);
-    if (g_str_equal(before->median, after->median))
-        g_string_printf(message, "the median stayed at %s", after->median);
-    if (!isnan(before->mean + after->mean))
-        g_string_append_printf(message, ", the mean from %s to %s, and the deviation from %s to %s",
-                               REAL_TEXT(before->mean), REAL_TEXT(after->mean),
-                               REAL_TEXT(before->stddev), REAL_TEXT(after->stddev));
-    else
-        g_string_append_printf(message, ", and the range from %s – %s to %s – %s", before->least,
-                               before->most, after->least, after->most);
-    bool has_means = !isnan(before->mean + after->mean);
-    Change *change = judge_measure(
-        judge, CHANGE_DISTRIBUTION, shift.distance, shift.surprise,
-        has_means ? change_number(before->mean) : change_text(before->median),
-        has_means ? change_number(after->mean) : change_text(after->median), "%s", message->str);
-    change->chart = shift.chart;
+    g_autofree char *old_median = describe_median(before);
+    g_autofree char *new_median = describe_median(after);
+    g_autofree char *medians =
+        g_str_equal(old_median, new_median)
+            ? g_strdup_printf("the median stayed at %s", new_median)
+            : g_strdup_printf("the median went from %s to %s", old_median, new_median);
+    Change *change = NULL;
+    if (isnan(before->mean + after->mean)) {
+        g_autofree char *old = describe_range(before, " – ");
+        g_autofree char *new = describe_range(after, " – ");
+        change = change_collector_add(collector, CHANGE_DISTRIBUTION, size, change_text(old_median),
+                                      change_text(new_median), "%s, and the range from %s to %s",
+                                      medians, old, new);
+    } else {
+        change = change_collector_add(
+            collector, CHANGE_DISTRIBUTION, size, change_number(before->mean),
+            change_number(after->mean),
+            "%s, the mean from %s to %s, and the standard deviation from %s to %s", medians,
+            REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
+            REAL_TEXT(after->stddev));
+    }
+    change->chart = chart;
     return change->is_significant;
 }
 
-/* Without percentiles, a distribution has moved at least as far as its mean, and a normal one by
- * 0.8 of the change in its deviation. */
-static bool compare_temporals(Judge *judge, const ColumnPortrait *before,
-                              const ColumnPortrait *after)
+/* Returns whether the change is significant. */
+static bool compare_moments(ChangeCollector *collector, const ColumnProfile *before,
+                            const ColumnProfile *after)
 {
-    double rise = after->mean - before->mean;
-    double spread = after->stddev - before->stddev;
-    double scale = before->stddev ? before->stddev : MAX(after->stddev, fabs(before->mean));
-    double distance = MAX(fabs(rise), NORMAL_SPREAD * fabs(spread));
-    if (isnan(rise + spread) || distance <= ROUNDING * (fabs(before->mean) + before->stddev))
+    ChangeSize size = divergence_of_moments(before, after);
+    if (!size.effect)
         return false;
-    double noise = pow(before->stddev, 2) / fmin(column_filled(before), before->rows) +
-                   pow(after->stddev, 2) / fmin(column_filled(after), after->rows);
-    /* A deviation varies more than a mean does, the more so with heavy tails. */
-    double surprise = MAX(rise * rise, spread * spread / SPREAD_NOISE) / (2 * noise);
-    return judge_measure(judge, CHANGE_DISTRIBUTION,
-                         copysign(distance / (scale ? scale : distance), rise), surprise,
-                         change_number(before->mean), change_number(after->mean),
-                         "the mean went from %s to %s, and the deviation from %s to %s",
-                         REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
-                         REAL_TEXT(after->stddev))
-        ->is_significant;
+    const Change *change = change_collector_add(
+        collector, CHANGE_DISTRIBUTION, size, change_number(before->mean),
+        change_number(after->mean),
+        "the mean went from %s to %s, and the standard deviation from %s to %s",
+        REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
+        REAL_TEXT(after->stddev));
+    return change->is_significant;
 }
 
-static Mix mix_of_values(const ColumnPortrait *column)
+/* Values. */
+
+static FrequencyTable value_frequencies(const ColumnProfile *column)
 {
-    const GArray *values = column->values;
-    bool is_whole = values->len >= column->distinct;
-    double max_unlisted =
-        values->len ? g_array_index(values, Item, values->len - 1).count : column->rows;
-    return (Mix){values, column_filled(column), is_whole ? 0 : max_unlisted, 0, column->once};
+    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    double rarest = column->table->row_count;
+    for (TextItem item = {0}; text_list_step(&column->values, &item);) {
+        rarest = (double)item.number;
+        frequency_table_add(&table, item.text, rarest);
+    }
+    table.max_unlisted = table.items->len >= column->distinct_count ? 0 : rarest;
+    table.once_count = column->once_count;
+    return table;
 }
 
-static bool state_strangers(Judge *judge, ChangeKind kind, const Strangers *strangers, double total,
-                            const ChangeChart *chart)
+/* Adds the values that appeared or disappeared, of which `total` rows are the whole. Returns
+ * whether the change is significant. */
+static bool add_unmatched(ChangeCollector *collector, ChangeKind kind,
+                          const FrequencyDivergence *divergence, double total)
 {
-    if (!strangers->count)
+    bool is_new = kind == CHANGE_NEW_VALUES;
+    const UnmatchedValues *values = is_new ? &divergence->added : &divergence->removed;
+    if (!values->count)
         return false;
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < MIN(strangers->count, G_N_ELEMENTS(strangers->commonest)); i++) {
-        g_autofree char *value = format_value(text_of(strangers->commonest[i].text), SHOWN_WIDTH);
+    for (guint i = 0; i < MIN(values->count, G_N_ELEMENTS(values->commonest)); i++) {
+        g_autofree char *value = format_value(values->commonest[i].value, SHOWN_WIDTH);
         g_string_append_printf(list, "%s%s (%s)", i ? ", " : "", value,
-                               PERCENT_TEXT(strangers->commonest[i].count / total));
+                               PERCENT_TEXT(values->commonest[i].count / total));
     }
-    bool is_new = kind == CHANGE_NEW_VALUES;
-    /* Where no value is rare, there are hardly any chances for one to turn up. */
-    double surprise = strangers->is_among_common && strangers->surprise >= CLOSED_SET_SURPRISE
-                          ? INFINITY
-                          : strangers->surprise;
-    Change *change = judge_measure(
-        judge, kind, strangers->excess, surprise, change_number(is_new ? 0 : strangers->share),
-        change_number(is_new ? strangers->share : 0),
-        "%s value%s %s, from %s of the rows to %s: %s%s", COUNT_TEXT(strangers->count),
-        plural(strangers->count), is_new ? "came" : "went",
-        PERCENT_TEXT(is_new ? 0 : strangers->share), PERCENT_TEXT(is_new ? strangers->share : 0),
-        list->str, strangers->count > G_N_ELEMENTS(strangers->commonest) ? ", …" : "");
-    change->chart = *chart;
+    /* A column without rare values has a closed set of them, so weaker evidence is enough. */
+    ChangeSize size = values->size;
+    if (values->is_among_common && size.neg_log_p >= ONE_IN_A_THOUSAND)
+        size.neg_log_p = INFINITY;
+    double old = is_new ? 0 : values->fraction;
+    double new = is_new ? values->fraction : 0;
+    Change *change = change_collector_add(
+        collector, kind, size, change_number(old), change_number(new),
+        "%s value%s %s, from %s of the rows to %s: %s%s", COUNT_TEXT(values->count),
+        plural(values->count), is_new ? "appeared" : "disappeared", PERCENT_TEXT(old),
+        PERCENT_TEXT(new), list->str, values->count > G_N_ELEMENTS(values->commonest) ? ", …" : "");
+    change->chart = divergence->chart;
     return change->is_significant;
 }
 
-/* Each such spelling may be too rare to tell by itself. */
-static bool compare_case_variants(Judge *judge, const ColumnPortrait *before,
-                                  const ColumnPortrait *after)
+/* Counts all values in an unusual case together, since each may be too rare to be significant.
+ * Returns whether the change is significant. */
+static bool compare_case_variants(ChangeCollector *collector, const FrequencyTable *old,
+                                  const FrequencyTable *new)
 {
-    Mix sides[2] = {mix_of_values(before), mix_of_values(after)};
-    if (sides[0].max_unlisted || sides[1].max_unlisted)
+    if (old->max_unlisted || new->max_unlisted)
         return false;
     double counts[2];
-    count_case_variants(sides[0], sides[1], counts);
-    const Change *change = drift_of_share(judge, CHANGE_CASE, "values in an unusual case",
-                                          counts[0], sides[0].total, counts[1], sides[1].total);
+    divergence_count_case_variants(old, new, counts);
+    const Change *change = divergence_add_proportions(
+        collector, CHANGE_CASE, "values in an unusual case", (Proportion){counts[0], old->total},
+        (Proportion){counts[1], new->total});
     return change && change->is_significant;
 }
 
 /* Returns whether any change is significant. */
-static bool compare_values(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after)
+static bool compare_values(ChangeCollector *collector, const ColumnProfile *before,
+                           const ColumnProfile *after)
 {
-    Contrast contrast = contrast_mixes(mix_of_values(before), mix_of_values(after));
-    bool has_come = state_strangers(judge, CHANGE_NEW_VALUES, &contrast.came, column_filled(after),
-                                    &contrast.chart);
-    bool has_gone = state_strangers(judge, CHANGE_GONE_VALUES, &contrast.went,
-                                    column_filled(before), &contrast.chart);
-    if (!contrast.mover ||
-        (column_has_percentiles(before) && !before->is_imported && !after->is_imported))
-        return has_come || has_gone;
-    if (!has_come && !has_gone && compare_case_variants(judge, before, after))
+    g_auto(FrequencyTable) old = value_frequencies(before);
+    g_auto(FrequencyTable) new = value_frequencies(after);
+    FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
+    bool has_unmatched = add_unmatched(collector, CHANGE_NEW_VALUES, &divergence, new.total);
+    has_unmatched |= add_unmatched(collector, CHANGE_GONE_VALUES, &divergence, old.total);
+    /* The percentiles have already told how the frequencies of numbers changed. */
+    if (!divergence.most_changed.bytes || (has_percentiles(before) && !has_import(before, after)))
+        return has_unmatched;
+    if (has_unmatched)
+        divergence.size.neg_log_p = 0; /* those values explain it, so this change is minor */
+    else if (compare_case_variants(collector, &old, &new))
         return true;
-    g_autofree char *mover = format_value(text_of(contrast.mover), SHOWN_WIDTH);
-    Change *change = judge_measure(
-        judge, CHANGE_CATEGORIES, contrast.distance, has_come || has_gone ? 0 : contrast.surprise,
-        change_number(contrast.mover_before), change_number(contrast.mover_after),
-        "the mix of values changed, most of all %s, from %s to %s", mover,
-        PERCENT_TEXT(contrast.mover_before), PERCENT_TEXT(contrast.mover_after));
-    change->chart = contrast.chart;
-    return has_come || has_gone || change->is_significant;
+    g_autofree char *value = format_value(divergence.most_changed, SHOWN_WIDTH);
+    Change *change = change_collector_add(
+        collector, CHANGE_CATEGORIES, divergence.size, change_number(divergence.fraction_before),
+        change_number(divergence.fraction_after),
+        "the mix of values changed, most of all %s, from %s to %s", value,
+        PERCENT_TEXT(divergence.fraction_before), PERCENT_TEXT(divergence.fraction_after));
+    change->chart = divergence.chart;
+    return has_unmatched || change->is_significant;
 }
 
-/* Once a change of the values is found, their spellings and their count would only tell of it
- * again. */
-static void compare_columns(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after,
-                            bool has_values)
-{
-    judge->column = after->name;
-    if (before->type != after->type)
-        compare_types(judge, before, after);
-    drift_of_share(judge, CHANGE_NULLS, "nulls", before->nulls, before->rows, after->nulls,
-                   after->rows);
-    bool is_alike = is_of_one_family(before->type, after->type);
-    if (is_alike)
-        drift_of_share(judge, CHANGE_MISFITS, "misfits", before->misfits, column_filled(before),
-                       after->misfits, column_filled(after));
-    compare_repeats(judge, before, after);
+/* Patterns, lengths and case. */
 
-    bool is_advancing = is_alike && has_advanced(before, after);
-    if (is_alike && (is_advancing || column_has_percentiles(before)))
-        state_range(judge, is_advancing ? CHANGE_ADVANCE : CHANGE_RANGE, before, after);
-    if (is_alike && !is_advancing) {
-        bool has_import = before->is_imported || after->is_imported;
-        if (column_has_percentiles(before) && column_has_percentiles(after) &&
-            (has_import ? compare_temporals : compare_distributions)(judge, before, after))
-            return;
-        if (!before->negatives || !after->negatives)
-            drift_of_share(judge, CHANGE_NEGATIVES, "negative values", before->negatives,
-                           column_filled(before), after->negatives, column_filled(after));
-        if (has_values && !type_is_temporal(before->type) && have_counts(before, after) &&
-            compare_values(judge, before, after))
-            return;
-        compare_distinct(judge, before, after);
+/* The part of a divergence that is reported: new items, missing ones, or the most changed one. */
+typedef struct {
+    Text item; /* its bytes are NULL if nothing changed */
+    double before, after;
+    ChangeSize size;
+} MainDifference;
+
+/* Chooses the largest effect, and prefers those that are beyond noise. */
+static MainDifference main_difference(const FrequencyDivergence *divergence, double noise_limit)
+{
+    const UnmatchedValues *added = &divergence->added;
+    const UnmatchedValues *removed = &divergence->removed;
+    const MainDifference choices[] = {
+        {added->commonest->value,
+         0,
+         added->fraction,
+         {added->size.effect * DISTANCE_PER_FRACTION, added->size.neg_log_p}},
+        {removed->commonest->value,
+         removed->fraction,
+         0,
+         {removed->size.effect * DISTANCE_PER_FRACTION, removed->size.neg_log_p}},
+        {divergence->most_changed, divergence->fraction_before, divergence->fraction_after,
+         divergence->size},
+    };
+    MainDifference best = {0};
+    for (gsize i = 0; i < G_N_ELEMENTS(choices); i++) {
+        int lead =
+            (choices[i].size.neg_log_p >= noise_limit) - (best.size.neg_log_p >= noise_limit);
+        if (choices[i].item.bytes &&
+            (!best.item.bytes || lead > 0 || (!lead && choices[i].size.effect > best.size.effect)))
+            best = choices[i];
     }
-    drift_of_form(judge, before, after);
+    return best;
 }
 
-void drift_of_column(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after,
-                     bool has_values)
+static char *shape_of(Shaper *shaper, const GString *example)
 {
-    if (!before->is_imported && !after->is_imported) {
-        compare_columns(judge, before, after, has_values);
+    g_autoptr(GString) padded =
+        g_string_set_size(text_copy(text_of_string(example)), example->len + CELL_PADDING);
+    GString *shape = g_string_sized_new(2 * padded->len);
+    shaper_append_shape(shape, (Text){padded->str, example->len}, 0, shaper);
+    return g_string_free(g_string_truncate(shape, shape->len), false);
+}
+
+/* Returns the level at which the column's patterns were made, or SHAPE_LEVELS if they are not
+ * shapes. The level is not stored, so each is tried on the commonest pattern's example. */
+static ShapeLevel pattern_level(const ColumnProfile *column)
+{
+    const char *commonest = commonest_regex(column);
+    if (!commonest || column->typing.type == TYPE_UUID)
+        return SHAPE_LEVELS;
+    g_autofree Shaper *shaper = g_new0(Shaper, 1);
+    shaper->letter_kinds = strstr(commonest, "\\p{") ? 1U << G_UNICODE_LOWERCASE_LETTER : 0;
+    ShapeLevel level = SHAPE_EXACT;
+    for (; level < SHAPE_LEVELS; level++) {
+        shaper_set_level(shaper, level);
+        g_autofree char *shape = shape_of(shaper, first_example(column)->example);
+        g_autofree char *regex = shaper_regex(shaper, text_of(shape));
+        if (g_str_equal(regex, commonest))
+            break;
+    }
+    return level;
+}
+
+/* Counts the column's patterns by their shapes at `level`. `examples` maps each shape to an
+ * example, and owns the shapes' text. */
+static FrequencyTable shape_frequencies(const ColumnProfile *column, ShapeLevel level,
+                                        bool have_same_level, GHashTable *examples)
+{
+    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    g_autofree Shaper *shaper = g_new0(Shaper, 1);
+    shaper_set_level(shaper, level);
+    double rarest = 0;
+    table.max_missed = table.total;
+    for (guint i = 0; i < column->patterns->len; i++) {
+        const Pattern *pattern = &g_array_index(column->patterns, Pattern, i);
+        if (!pattern->example)
+            continue;
+        g_autofree char *shape = shape_of(shaper, pattern->example);
+        void *kept = NULL;
+        if (!g_hash_table_lookup_extended(examples, shape, &kept, NULL)) {
+            kept = g_steal_pointer(&shape);
+            g_hash_table_insert(examples, kept, pattern->example);
+        }
+        rarest = (double)pattern->count;
+        frequency_table_add(&table, text_of(kept), rarest);
+        table.max_missed -= rarest;
+    }
+    table.max_unlisted = have_same_level ? MIN(table.max_missed, rarest) : table.max_missed;
+    return table;
+}
+
+/* Each profile has its patterns at the finest level that covered it, so the two levels may differ.
+ * The examples are shaped again at the coarser one. Exact runs are never used, because the number
+ * of digits in a value depends on its size. Returns whether the change is significant. */
+static bool compare_patterns(ChangeCollector *collector, const ColumnProfile *before,
+                             const ColumnProfile *after)
+{
+    ShapeLevel levels[2] = {pattern_level(before), pattern_level(after)};
+    ShapeLevel level = MAX(MAX(levels[0], levels[1]), SHAPE_RUNS);
+    if (level == SHAPE_LEVELS)
+        return false;
+    g_autoptr(GHashTable) examples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(FrequencyTable) old = shape_frequencies(before, level, levels[0] == levels[1], examples);
+    g_auto(FrequencyTable) new = shape_frequencies(after, level, levels[0] == levels[1], examples);
+    FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
+    MainDifference difference = main_difference(&divergence, collector->noise_limit);
+    if (!difference.item.bytes)
+        return false;
+    g_autofree char *example = format_value(
+        text_of_string(g_hash_table_lookup(examples, difference.item.bytes)), SHOWN_WIDTH);
+    Change *change = change_collector_add(
+        collector, CHANGE_PATTERNS, difference.size, change_number(difference.before),
+        change_number(difference.after), "values written like %s went from %s to %s", example,
+        PERCENT_TEXT(difference.before), PERCENT_TEXT(difference.after));
+    change->chart = divergence.chart;
+    return change->is_significant;
+}
+
+/* The bytes of each length serve as its value. */
+static FrequencyTable length_frequencies(const ColumnProfile *column)
+{
+    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    for (guint i = 0; i < column->lengths->len; i++) {
+        const LengthCount *item = &g_array_index(column->lengths, LengthCount, i);
+        frequency_table_add(&table, (Text){(const char *)&item->length, sizeof item->length},
+                            (double)item->count);
+    }
+    return table;
+}
+
+/* Returns the mean length, which a profile from SSIS does not store. */
+static double draw_lengths(double *bars, const ColumnProfile *column, double shortest,
+                           double longest)
+{
+    double mean = 0;
+    for (guint i = 0; i < column->lengths->len; i++) {
+        LengthCount item = g_array_index(column->lengths, LengthCount, i);
+        double length = (double)item.length;
+        double bar = (length - shortest) * MIN(1, CHART_BARS / (longest - shortest + 1));
+        bars[MIN(profile_count(bar), CHART_BARS - 1)] +=
+            (double)item.count / profile_non_null_count(column);
+        mean += length * (double)item.count / profile_non_null_count(column);
+    }
+    return mean;
+}
+
+static double fraction_with_length(const ColumnProfile *column, double length)
+{
+    for (guint i = 0; i < column->lengths->len; i++) {
+        LengthCount item = g_array_index(column->lengths, LengthCount, i);
+        if ((double)item.length == length)
+            return (double)item.count / profile_non_null_count(column);
+    }
+    return 0;
+}
+
+/* When values are truncated, all the longer ones pile up at the new maximum length. */
+static bool seems_truncated(const ColumnProfile *before, const ColumnProfile *after)
+{
+    return after->max_length < before->max_length &&
+           fraction_with_length(after, after->max_length) >
+               1.5 * fraction_with_length(before, after->max_length) + 0.01;
+}
+
+/* Returns whether the change is significant. */
+static bool compare_lengths(ChangeCollector *collector, const ColumnProfile *before,
+                            const ColumnProfile *after)
+{
+    g_auto(FrequencyTable) old = length_frequencies(before);
+    g_auto(FrequencyTable) new = length_frequencies(after);
+    FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
+    MainDifference difference = main_difference(&divergence, collector->noise_limit);
+    if (!difference.item.bytes)
+        return false;
+    double shortest = MIN(before->min_length, after->min_length);
+    double longest = MAX(before->max_length, after->max_length);
+    ChangeChart chart = {.count = (guint)fmax(fmin(longest - shortest + 1, CHART_BARS), 1)};
+    double old_mean = draw_lengths(chart.before, before, shortest, longest);
+    double new_mean = draw_lengths(chart.after, after, shortest, longest);
+    Change *change = change_collector_add(
+        collector, CHANGE_LENGTHS, difference.size, change_number(old_mean),
+        change_number(new_mean),
+        "lengths were %s to %s with a mean of %.1f, and are %s to %s with a mean of %.1f%s",
+        WHOLE_TEXT(before->min_length), WHOLE_TEXT(before->max_length), old_mean,
+        WHOLE_TEXT(after->min_length), WHOLE_TEXT(after->max_length), new_mean,
+        seems_truncated(before, after) ? ", as if truncated" : "");
+    change->chart = chart;
+    return change->is_significant;
+}
+
+/* The number inside an id gains a digit now and then, as from INV-999 to INV-1000. */
+static bool ids_gained_digits(const ColumnProfile *before, const ColumnProfile *after)
+{
+    return before->distinct_count == profile_non_null_count(before) &&
+           pattern_level(before) == SHAPE_EXACT && strstr(commonest_regex(before), "\\d") &&
+           after->min_length >= before->min_length && after->max_length >= before->max_length &&
+           after->max_length <= before->max_length + 2;
+}
+
+/* Truncation changes the patterns too, so it is looked for first. */
+static void compare_raw_text(ChangeCollector *collector, const ColumnProfile *before,
+                             const ColumnProfile *after)
+{
+    if (has_import(before, after) && !imported_columns_have_comparable_lengths(before, after))
+        return;
+    bool is_text = before->typing.type == after->typing.type && type_has_case(before->typing.type);
+    bool is_truncated = is_text && seems_truncated(before, after);
+    if (is_truncated && compare_lengths(collector, before, after))
+        return;
+    if (compare_patterns(collector, before, after) || !is_text)
+        return;
+    divergence_add_proportions(collector, CHANGE_CASE, "values in capitals",
+                               of_non_null(before, before->capitals_count),
+                               of_non_null(after, after->capitals_count));
+    divergence_add_proportions(collector, CHANGE_CASE, "values in lower case",
+                               of_non_null(before, before->lowercase_count),
+                               of_non_null(after, after->lowercase_count));
+    if (!is_truncated && !ids_gained_digits(before, after))
+        compare_lengths(collector, before, after);
+}
+
+/* The whole column. */
+
+/* For two types of one family. Returns whether the distribution or the values changed
+ * significantly.
+ */
+static bool compare_contents(ChangeCollector *collector, const ColumnProfile *before,
+                             const ColumnProfile *after)
+{
+    bool is_growth = has_grown(before, after);
+    if (is_growth || has_percentiles(before))
+        compare_ranges(collector, before, after, is_growth);
+    if (is_growth)
+        return false;
+    if (has_percentiles(before) && has_percentiles(after) &&
+        (has_import(before, after) ? compare_moments : compare_percentiles)(collector, before,
+                                                                            after))
+        return true;
+    if (!before->negative_count || !after->negative_count)
+        divergence_add_proportions(collector, CHANGE_NEGATIVES, "negative values",
+                                   of_non_null(before, before->negative_count),
+                                   of_non_null(after, after->negative_count));
+    bool has_values = !before->table->is_redacted && !after->table->is_redacted;
+    if (has_values && !type_is_temporal(before->typing.type) && have_counts(before, after) &&
+        compare_values(collector, before, after))
+        return true;
+    compare_distinct(collector, before, after);
+    return false;
+}
+
+static void compare_columns(ChangeCollector *collector, const ColumnProfile *before,
+                            const ColumnProfile *after)
+{
+    collector->column = after->name;
+    compare_types(collector, before, after);
+    divergence_add_proportions(collector, CHANGE_NULLS, "nulls",
+                               of_rows(before, before->null_count),
+                               of_rows(after, after->null_count));
+    bool is_one_family = type_family(before->typing.type) == type_family(after->typing.type);
+    if (is_one_family)
+        divergence_add_proportions(collector, CHANGE_MISFITS, "invalid values",
+                                   of_non_null(before, before->misfit_count),
+                                   of_non_null(after, after->misfit_count));
+    compare_uniqueness(collector, before, after);
+    if (!is_one_family || !compare_contents(collector, before, after))
+        compare_raw_text(collector, before, after);
+}
+
+void column_drift_find(ChangeCollector *collector, const ColumnProfile *before,
+                       const ColumnProfile *after)
+{
+    if (!has_import(before, after)) {
+        compare_columns(collector, before, after);
         return;
     }
-    g_auto(Harmony) harmony;
-    harmony_init(&harmony, before, after);
-    compare_columns(judge, &harmony.columns[0], &harmony.columns[1], has_values);
+    g_auto(NormalizedColumns) normalized;
+    imported_columns_normalize(&normalized, before, after);
+    compare_columns(collector, &normalized.before, &normalized.after);
 }

@@ -1,13 +1,9 @@
+/* Compares two profiles of one column. */
 #pragma once
 
 #include "change.h"
-#include "portrait.h"
 
-/* How the share that `before` is of `before_rows` became that of `after`. NULL if it stayed. */
-Change *drift_of_share(Judge *judge, ChangeKind kind, const char *noun, double before,
-                       double before_rows, double after, double after_rows);
-
-/* Adds all that differs between two loads of a column. Without `has_values`, only counts and forms.
- */
-void drift_of_column(Judge *judge, const ColumnPortrait *before, const ColumnPortrait *after,
-                     bool has_values);
+/* Adds all that differs, under the name of the new column. The profiles need their values, lengths,
+ * patterns and percentiles. If either was shared without values, those are not compared. */
+void column_drift_find(ChangeCollector *collector, const ColumnProfile *before,
+                       const ColumnProfile *after);

@@ -1,201 +1,271 @@
 #include "divergence.h"
 
+#include <xxhash.h>
+
+/* A normal distribution moves by this much of the change in its standard deviation. */
+#define NORMAL_SPREAD 0.8
+/* A standard deviation is this much noisier than a mean, which allows for heavy tails. */
+#define SPREAD_NOISE 10
+/* SSIS computes a standard deviation from a sum of squares, which loses digits. */
+#define SSIS_ROUNDING 1e-7
+
 enum {
     LAST = PERCENTILE_COUNT - 1,
-    MIN_FOR_A_CELL = 10, /* rarer items are counted together */
+    MIN_CELL_COUNT = 10, /* rarer values share one cell of the G-test */
 };
+
+/* Proportions. */
 
 static double log_ratio(double observed, double expected)
 {
     return observed > 0 ? observed * log(observed / expected) : 0;
 }
 
-/* One cell's part of half the G statistic. */
-static double cell_surprise(double a, double a_total, double b, double b_total)
+/* Returns one cell's part of half the G statistic. */
+static double half_g_term(double a, double a_total, double b, double b_total)
 {
     double pooled = (a + b) / (a_total + b_total);
     return log_ratio(a, pooled * a_total) + log_ratio(b, pooled * b_total);
 }
 
-double surprise_of_shares(double a, double a_total, double b, double b_total)
+double divergence_of_proportions(Proportion a, Proportion b)
 {
-    if (!(a_total > 0 && b_total > 0))
+    if (!(a.total > 0 && b.total > 0))
         return 0;
-    return cell_surprise(a, a_total, b, b_total) +
-           cell_surprise(a_total - a, a_total, b_total - b, b_total);
+    return half_g_term(a.count, a.total, b.count, b.total) +
+           half_g_term(a.total - a.count, a.total, b.total - b.count, b.total);
 }
 
-/* An item with its counts on both sides. */
-typedef struct {
-    const char *text;
-    double counts[2];
-} Pair;
-
-static int compare_pairs(const void *first, const void *second, void *context)
+Change *divergence_add_proportions(ChangeCollector *collector, ChangeKind kind, const char *noun,
+                                   Proportion before, Proportion after)
 {
-    const Mix *sides = context;
-    const Pair *a = first;
-    const Pair *b = second;
-    double lead = (b->counts[0] - a->counts[0]) / sides[0].total +
-                  (b->counts[1] - a->counts[1]) / sides[1].total;
+    double old = before.count / before.total;
+    double new = after.count / after.total;
+    if (isnan(old + new) || old == new)
+        return NULL;
+    Change *change = change_collector_add(
+        collector, kind, (ChangeSize){new - old, divergence_of_proportions(before, after)},
+        change_number(old), change_number(new), "%s %s from %s (%s) to %s (%s)", noun,
+        new > old ? "rose" : "fell", PERCENT_TEXT(old), WHOLE_TEXT(before.count), PERCENT_TEXT(new),
+        WHOLE_TEXT(after.count));
+    change->subject = g_strdup(noun);
+    change->chart = (ChangeChart){1, {old}, {new}};
+    return change;
+}
+
+/* Frequencies. Arrays of two have the old table first. */
+
+FrequencyTable frequency_table_init(double total)
+{
+    return (FrequencyTable){g_array_new(false, false, sizeof(Frequency)), .total = total};
+}
+
+void frequency_table_add(FrequencyTable *table, Text value, double count)
+{
+    g_array_append_vals(table->items, &(Frequency){value, count}, 1);
+}
+
+void frequency_table_clear(FrequencyTable *table)
+{
+    g_array_unref(table->items);
+}
+
+/* A value with its count in each table. */
+typedef struct {
+    Text value;
+    double counts[2];
+} JointFrequency;
+
+static guint hash_text(const void *key)
+{
+    const Text *text = key;
+    return (guint)XXH3_64bits(text->bytes, text->length);
+}
+
+static gboolean equal_texts(const void *a, const void *b)
+{
+    return text_equal(*(const Text *)a, *(const Text *)b);
+}
+
+static int compare_commonness(const void *first, const void *second, void *context)
+{
+    const FrequencyTable *tables = context;
+    const JointFrequency *a = first;
+    const JointFrequency *b = second;
+    double lead = (b->counts[0] - a->counts[0]) / tables[0].total +
+                  (b->counts[1] - a->counts[1]) / tables[1].total;
     return (lead > 0) - (lead < 0);
 }
 
-/* The commonest first. */
-static GArray *pair_items(const Mix sides[2])
+/* Returns a JointFrequency for each value of either table, the commonest first. */
+static GArray *join_tables(const FrequencyTable tables[2])
 {
-    GArray *pairs = g_array_new(false, false, sizeof(Pair));
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *joined = g_array_new(false, false, sizeof(JointFrequency));
+    g_autoptr(GHashTable) places = g_hash_table_new(hash_text, equal_texts); /* from 1 */
     for (int side = 0; side < 2; side++)
-        for (guint i = 0; i < sides[side].items->len; i++) {
-            Item item = g_array_index(sides[side].items, Item, i);
-            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, item.text));
+        for (guint i = 0; i < tables[side].items->len; i++) {
+            Frequency *item = &g_array_index(tables[side].items, Frequency, i);
+            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, &item->value));
             if (!place) {
-                place = g_array_append_vals(pairs, &(Pair){item.text, {0}}, 1)->len;
-                g_hash_table_insert(places, item.text, GUINT_TO_POINTER(place));
+                place = g_array_append_vals(joined, &(JointFrequency){item->value, {0}}, 1)->len;
+                g_hash_table_insert(places, &item->value, GUINT_TO_POINTER(place));
             }
-            g_array_index(pairs, Pair, place - 1).counts[side] += item.count;
+            g_array_index(joined, JointFrequency, place - 1).counts[side] += item->count;
         }
-    g_array_sort_with_data(pairs, compare_pairs, (void *)sides);
-    return pairs;
+    g_array_sort_with_data(joined, compare_commonness, (void *)tables);
+    return joined;
 }
 
-/* The rows that foretell strangers. Where every row is there twice, so are the rarest items. */
-static double count_rare_rows(const Mix *mix)
+/* Counts the rows whose value occurs once. If there are none, it counts those whose value occurs
+ * twice or three times, because every row may have been loaded more than once. */
+static double count_rare_rows(const FrequencyTable *table)
 {
-    double rows[3] = {mix->once};
-    for (guint i = 0; i < mix->items->len && !mix->max_unlisted && !mix->once; i++) {
-        double count = g_array_index(mix->items, Item, i).count;
+    double rows[3] = {table->once_count};
+    for (guint i = 0; i < table->items->len && !table->max_unlisted && !table->once_count; i++) {
+        double count = g_array_index(table->items, Frequency, i).count;
         if (count >= 1 && count <= G_N_ELEMENTS(rows))
             rows[(int)count - 1] += count;
     }
     return rows[0] ? rows[0] : (rows[1] ? rows[1] : rows[2]);
 }
 
-/* By Good and Turing, a sample's rows of items seen once foretell the next one's of items never
- * seen. Strangers surprise either as a crowd, whose rows come in clumps of one item and so tell
- * less than their number, or by the commonest alone, which had as many chances as there are items.
- */
-static Strangers find_strangers(const GArray *pairs, const Mix sides[2], int side)
+/* Finds the values that only the table on `side` has. Some are to be expected: by the Good-Turing
+ * estimate, the fraction of values seen once in a sample predicts that of unseen values in the
+ * next.
+ *
+ * There are two tests, and the stronger one counts. The first takes all such values together. Rows
+ * with the same value are not independent, so it is weakened by their average count. The second
+ * takes only the commonest, and allows for its having been picked among all values. */
+static UnmatchedValues find_unmatched(const GArray *joined, const FrequencyTable tables[2],
+                                      int side)
 {
-    const Mix *ours = &sides[side];
-    const Mix *theirs = &sides[!side];
-    Strangers strangers = {0};
+    const FrequencyTable *ours = &tables[side];
+    const FrequencyTable *theirs = &tables[!side];
+    UnmatchedValues unmatched = {0};
     double rows = 0;
     double squares = 0;
     double expected = 0;
     double rarest = theirs->max_unlisted ? 0 : INFINITY;
-    for (guint i = 0; i < pairs->len; i++) {
-        Pair pair = g_array_index(pairs, Pair, i);
-        if (pair.counts[!side]) {
-            rarest = MIN(rarest, pair.counts[!side]);
-        } else if (pair.counts[side] / ours->total > 2 * theirs->max_unlisted / theirs->total) {
-            if (strangers.count < G_N_ELEMENTS(strangers.commonest))
-                strangers.commonest[strangers.count] = (Item){(char *)pair.text, pair.counts[side]};
-            strangers.count++;
-            rows += pair.counts[side];
-            squares += pair.counts[side] * pair.counts[side];
+    for (guint i = 0; i < joined->len; i++) {
+        JointFrequency item = g_array_index(joined, JointFrequency, i);
+        double count = item.counts[side];
+        if (item.counts[!side]) {
+            rarest = MIN(rarest, item.counts[!side]);
+        } else if (count / ours->total > 2 * theirs->max_unlisted / theirs->total) {
+            if (unmatched.count < G_N_ELEMENTS(unmatched.commonest))
+                unmatched.commonest[unmatched.count] = (Frequency){item.value, count};
+            unmatched.count++;
+            rows += count;
+            squares += count * count;
             expected += theirs->max_unlisted;
         }
     }
-    if (!strangers.count)
-        return strangers;
+    if (!unmatched.count)
+        return unmatched;
     expected = MAX(expected, count_rare_rows(theirs));
-    strangers.share = rows / ours->total;
-    strangers.is_among_common = rarest / theirs->total > strangers.share;
-    double most = strangers.commonest->count;
-    double of_crowd =
-        strangers.share > expected / theirs->total
-            ? surprise_of_shares(expected, theirs->total, rows, ours->total) * rows / squares
-            : 0;
-    double of_one = surprise_of_shares(theirs->max_unlisted, theirs->total, most, ours->total) -
-                    (strangers.is_among_common ? 0 : log(pairs->len));
-    strangers.surprise = MAX(of_crowd, of_one);
-    strangers.excess =
-        MAX(strangers.share - expected / theirs->total,
-            of_one > of_crowd ? most / ours->total - theirs->max_unlisted / theirs->total : 0);
-    return strangers;
+    unmatched.fraction = rows / ours->total;
+    unmatched.is_among_common = rarest / theirs->total > unmatched.fraction;
+
+    double excess = unmatched.fraction - expected / theirs->total;
+    double of_all = excess > 0 ? divergence_of_proportions((Proportion){expected, theirs->total},
+                                                           (Proportion){rows, ours->total}) *
+                                     rows / squares
+                               : 0;
+    Proportion commonest = {unmatched.commonest->count, ours->total};
+    double of_commonest =
+        divergence_of_proportions((Proportion){theirs->max_unlisted, theirs->total}, commonest) -
+        (unmatched.is_among_common ? 0 : log(joined->len));
+    double commonest_excess = commonest.count / ours->total - theirs->max_unlisted / theirs->total;
+    unmatched.size = (ChangeSize){MAX(excess, of_commonest > of_all ? commonest_excess : 0),
+                                  MAX(of_all, of_commonest)};
+    return unmatched;
 }
 
-/* Where a count is not known exactly, it is taken to be as close to the other side's as it can be.
- */
-static void close_gap(Pair *pair, const Mix sides[2])
+/* A count that is not known exactly is taken to be as close to the other table's as it can be. */
+static void assume_least_change(JointFrequency *item, const FrequencyTable tables[2])
 {
     for (int side = 0; side < 2; side++) {
-        double even = pair->counts[!side] / sides[!side].total * sides[side].total;
-        double room = pair->counts[side] ? sides[side].max_missed : sides[side].max_unlisted;
-        pair->counts[side] = CLAMP(even, pair->counts[side], pair->counts[side] + room);
+        double unchanged = item->counts[!side] / tables[!side].total * tables[side].total;
+        double slack = item->counts[side] ? tables[side].max_missed : tables[side].max_unlisted;
+        item->counts[side] = CLAMP(unchanged, item->counts[side], item->counts[side] + slack);
     }
 }
 
-static void measure_distance(Contrast *contrast, const GArray *pairs, const Mix sides[2])
+/* Each common value is a cell of the G-test, and all other rows together are the last cell. */
+static void measure_distance(FrequencyDivergence *result, const GArray *joined,
+                             const FrequencyTable tables[2])
 {
-    double totals[2] = {sides[0].total, sides[1].total};
-    Pair rest = {NULL, {totals[0], totals[1]}};
-    double divergence = 0;
+    double totals[2] = {tables[0].total, tables[1].total};
+    JointFrequency rest = {{0}, {totals[0], totals[1]}};
+    double jensen_shannon = 0;
     double half_g = 0;
     double freedom = -1;
-    double widest = 0;
-    for (guint i = 0; i <= pairs->len; i++) {
-        Pair pair = i < pairs->len ? g_array_index(pairs, Pair, i) : rest;
-        if (pair.text)
-            close_gap(&pair, sides);
-        double counts[2] = {MAX(pair.counts[0], 0), MAX(pair.counts[1], 0)};
-        if (counts[0] + counts[1] < (pair.text ? MIN_FOR_A_CELL : 1))
+    for (guint i = 0; i <= joined->len; i++) {
+        bool is_rest = i == joined->len;
+        JointFrequency item = is_rest ? rest : g_array_index(joined, JointFrequency, i);
+        if (!is_rest)
+            assume_least_change(&item, tables);
+        double counts[2] = {MAX(item.counts[0], 0), MAX(item.counts[1], 0)};
+        if (counts[0] + counts[1] < (is_rest ? 1 : MIN_CELL_COUNT))
             continue;
-        double shares[2] = {counts[0] / totals[0], counts[1] / totals[1]};
-        divergence += cell_surprise(shares[0], 1, shares[1], 1) / 2;
-        half_g += cell_surprise(counts[0], totals[0], counts[1], totals[1]);
+        double old = counts[0] / totals[0];
+        double new = counts[1] / totals[1];
+        jensen_shannon += half_g_term(old, 1, new, 1) / 2;
+        half_g += half_g_term(counts[0], totals[0], counts[1], totals[1]);
         freedom++;
         rest.counts[0] -= counts[0];
         rest.counts[1] -= counts[1];
-        if (pair.text && fabs(shares[1] - shares[0]) > widest) {
-            widest = fabs(shares[1] - shares[0]);
-            *contrast =
-                (Contrast){.mover = pair.text, .mover_before = shares[0], .mover_after = shares[1]};
+        if (!is_rest && fabs(new - old) > fabs(result->fraction_after - result->fraction_before)) {
+            result->most_changed = item.value;
+            result->fraction_before = old;
+            result->fraction_after = new;
         }
     }
     double from_noise = freedom * (1 / totals[0] + 1 / totals[1]) / 8;
-    contrast->distance = sqrt(MAX(0, divergence - from_noise));
+    result->size.effect = sqrt(MAX(0, jensen_shannon - from_noise));
     if (freedom > 0 && 2 * half_g > freedom)
-        contrast->surprise = half_g - freedom / 2 * (1 + log(2 * half_g / freedom));
+        result->size.neg_log_p = half_g - freedom / 2 * (1 + log(2 * half_g / freedom));
 }
 
-Contrast contrast_mixes(Mix before, Mix after)
+FrequencyDivergence divergence_of_frequencies(const FrequencyTable *before,
+                                              const FrequencyTable *after)
 {
-    Contrast contrast = {0};
-    if (!(before.total > 0 && after.total > 0))
-        return contrast;
-    const Mix sides[2] = {before, after};
-    g_autoptr(GArray) pairs = pair_items(sides);
-    measure_distance(&contrast, pairs, sides);
-    contrast.came = find_strangers(pairs, sides, 1);
-    contrast.went = find_strangers(pairs, sides, 0);
-    ChangeChart *chart = &contrast.chart;
-    for (; chart->count < MIN(pairs->len, CHART_BARS); chart->count++) {
-        chart->before[chart->count] =
-            g_array_index(pairs, Pair, chart->count).counts[0] / before.total;
-        chart->after[chart->count] =
-            g_array_index(pairs, Pair, chart->count).counts[1] / after.total;
+    FrequencyDivergence result = {0};
+    if (!(before->total > 0 && after->total > 0))
+        return result;
+    const FrequencyTable tables[2] = {*before, *after};
+    g_autoptr(GArray) joined = join_tables(tables);
+    measure_distance(&result, joined, tables);
+    result.added = find_unmatched(joined, tables, 1);
+    result.removed = find_unmatched(joined, tables, 0);
+    result.chart.count = MIN(joined->len, CHART_BARS);
+    for (guint i = 0; i < result.chart.count; i++) {
+        result.chart.before[i] = g_array_index(joined, JointFrequency, i).counts[0] / before->total;
+        result.chart.after[i] = g_array_index(joined, JointFrequency, i).counts[1] / after->total;
     }
-    return contrast;
+    return result;
 }
 
-void count_case_variants(Mix before, Mix after, double counts[2])
+void divergence_count_case_variants(const FrequencyTable *before, const FrequencyTable *after,
+                                    double counts[2])
 {
-    g_autoptr(GArray) pairs = pair_items((const Mix[]){before, after});
+    g_autoptr(GArray) joined = join_tables((const FrequencyTable[]){*before, *after});
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     counts[0] = counts[1] = 0;
-    for (guint i = 0; i < pairs->len; i++) {
-        Pair pair = g_array_index(pairs, Pair, i);
-        if (!g_hash_table_add(seen, g_utf8_casefold(pair.text, -1))) {
-            counts[0] += pair.counts[0];
-            counts[1] += pair.counts[1];
+    for (guint i = 0; i < joined->len; i++) {
+        JointFrequency item = g_array_index(joined, JointFrequency, i);
+        /* A damaged workbench may hold text that is not UTF-8. */
+        g_autofree char *value = g_utf8_make_valid(item.value.bytes, (gssize)item.value.length);
+        if (!g_hash_table_add(seen, g_utf8_casefold(value, -1))) {
+            counts[0] += item.counts[0];
+            counts[1] += item.counts[1];
         }
     }
 }
 
-/* How many percentiles are not above the value. */
+/* Distributions of numbers, dates and times. */
+
+/* Counts the percentiles that are not above the value. */
 static int rank_among(const double *percentiles, double value)
 {
     int rank = 0;
@@ -204,8 +274,8 @@ static int rank_among(const double *percentiles, double value)
     return rank;
 }
 
-/* The least that Kolmogorov and Smirnov's statistic can be, given only percentiles. */
-static double min_gap(const double *a, const double *b)
+/* Returns a lower bound of the Kolmogorov-Smirnov statistic, which is all that percentiles give. */
+static double min_kolmogorov_smirnov(const double *a, const double *b)
 {
     int gap = 0;
     for (int i = 0; i <= LAST; i++)
@@ -213,8 +283,8 @@ static double min_gap(const double *a, const double *b)
     return (double)gap / LAST;
 }
 
-/* The same for the area between the two quantile curves. */
-static double min_area(const double *a, const double *b)
+/* Returns a lower bound of the Wasserstein distance: the area between the two quantile curves. */
+static double min_wasserstein(const double *a, const double *b)
 {
     double area = 0;
     for (int i = 0; i < LAST; i++)
@@ -222,56 +292,80 @@ static double min_area(const double *a, const double *b)
     return area / LAST;
 }
 
-/* One wild value would blow up the true deviation, and hide every change behind it. */
-static double steady_deviation(const ColumnPortrait *column)
+/* One extreme value would inflate the true standard deviation, and hide every change. So it is
+ * capped at twice the deviation of the inner percentiles. */
+static double robust_deviation(const ColumnProfile *column)
 {
     double squares = 0;
     for (int i = 1; i < LAST; i++)
         squares += pow(column->percentiles[i] - column->percentiles[LAST / 2], 2);
     double inner = sqrt(squares / (LAST - 1));
-    return isnan(column->stddev) ? inner
-                                 : (inner ? MIN(column->stddev, 2 * inner) : column->stddev);
+    if (isnan(column->stddev))
+        return inner;
+    return inner ? MIN(column->stddev, 2 * inner) : column->stddev;
 }
 
-/* Student's test, with the larger of his error and Welch's. */
-static double surprise_of_means(const ColumnPortrait *a, double a_rows, const ColumnPortrait *b,
-                                double b_rows)
+/* Returns the neg_log_p of a t-test, with the larger of Student's and Welch's standard errors. */
+static double t_test(const ColumnProfile *a, double a_rows, const ColumnProfile *b, double b_rows)
 {
     double variances[2] = {a->stddev * a->stddev, b->stddev * b->stddev};
     double error = MAX(variances[0] / a_rows + variances[1] / b_rows,
                        variances[0] / b_rows + variances[1] / a_rows);
     double rows = a_rows + b_rows;
-    double surprise = (rows - 2) / 2 * log1p(pow(a->mean - b->mean, 2) / error / rows);
-    return isnan(surprise) ? 0 : MIN(surprise, MIN(a_rows, b_rows) * log(4));
+    double neg_log_p = (rows - 2) / 2 * log1p(pow(a->mean - b->mean, 2) / error / rows);
+    return isnan(neg_log_p) ? 0 : MIN(neg_log_p, MIN(a_rows, b_rows) * log(4));
 }
 
-static void draw(double *bars, const double *percentiles, double low, double high)
+static void draw_percentiles(double *bars, const double *percentiles, double low, double high)
 {
     for (int i = 1; i < LAST; i++) {
         double place = high > low ? (percentiles[i] - low) / (high - low) * CHART_BARS : 0;
-        bars[isfinite(place) ? CLAMP((int)place, 0, CHART_BARS - 1) : 0] += 1.0 / (LAST - 1);
+        bars[MIN(profile_count(place), CHART_BARS - 1)] += 1.0 / (LAST - 1);
     }
 }
 
-Shift shift_between(const ColumnPortrait *before, const ColumnPortrait *after)
+ChangeSize divergence_of_percentiles(const ColumnProfile *before, const ColumnProfile *after,
+                                     ChangeChart *chart)
 {
     const double *old = before->percentiles;
     const double *new = after->percentiles;
-    double rise = isnan(after->mean - before->mean) ? new[LAST / 2] - old[LAST / 2]
-                                                    : after->mean - before->mean;
-    double area = MAX(min_area(old, new), isnan(after->mean - before->mean) ? 0 : fabs(rise));
+    *chart = (ChangeChart){.count = CHART_BARS};
+    draw_percentiles(chart->before, old, MIN(old[1], new[1]), MAX(old[LAST - 1], new[LAST - 1]));
+    draw_percentiles(chart->after, new, MIN(old[1], new[1]), MAX(old[LAST - 1], new[LAST - 1]));
+
+    /* Dates and times have no mean. */
+    bool has_means = !isnan(after->mean - before->mean);
+    double rise = has_means ? after->mean - before->mean : new[LAST / 2] - old[LAST / 2];
+    double distance = MAX(min_wasserstein(old, new), has_means ? fabs(rise) : 0);
     double deviation =
-        steady_deviation(before) ? steady_deviation(before) : steady_deviation(after);
-    double rows[2] = {column_filled(before) - before->misfits,
-                      column_filled(after) - after->misfits};
-    double gap = MAX(0, min_gap(old, new) - 1 / MIN(rows[0], rows[1]));
-    Shift shift = {
-        .distance = copysign(area ? MIN(area / deviation, G_MAXINT) : 0, rise),
-        .surprise = MAX(2 * gap * gap / (1 / rows[0] + 1 / rows[1]),
-                        surprise_of_means(before, rows[0], after, rows[1])),
-        .chart.count = CHART_BARS,
+        robust_deviation(before) ? robust_deviation(before) : robust_deviation(after);
+    double rows[2] = {profile_non_null_count(before) - before->misfit_count,
+                      profile_non_null_count(after) - after->misfit_count};
+    double gap = MAX(0, min_kolmogorov_smirnov(old, new) - 1 / MIN(rows[0], rows[1]));
+    return (ChangeSize){
+        .effect = copysign(distance ? MIN(distance / deviation, G_MAXINT) : 0, rise),
+        .neg_log_p = MAX(2 * gap * gap / (1 / rows[0] + 1 / rows[1]),
+                         t_test(before, rows[0], after, rows[1])),
     };
-    draw(shift.chart.before, old, MIN(old[1], new[1]), MAX(old[LAST - 1], new[LAST - 1]));
-    draw(shift.chart.after, new, MIN(old[1], new[1]), MAX(old[LAST - 1], new[LAST - 1]));
-    return shift;
+}
+
+static double variance_of_mean(const ColumnProfile *column)
+{
+    return pow(column->stddev, 2) / fmin(profile_non_null_count(column), column->table->row_count);
+}
+
+/* A distribution has moved at least as far as its mean. */
+ChangeSize divergence_of_moments(const ColumnProfile *before, const ColumnProfile *after)
+{
+    double rise = after->mean - before->mean;
+    double spread = after->stddev - before->stddev;
+    double distance = MAX(fabs(rise), NORMAL_SPREAD * fabs(spread));
+    if (isnan(rise + spread) || distance <= SSIS_ROUNDING * (fabs(before->mean) + before->stddev))
+        return (ChangeSize){0};
+    double scale = before->stddev ? before->stddev : MAX(after->stddev, fabs(before->mean));
+    double noise = variance_of_mean(before) + variance_of_mean(after);
+    return (ChangeSize){
+        .effect = copysign(distance / (scale ? scale : distance), rise),
+        .neg_log_p = MAX(rise * rise, spread * spread / SPREAD_NOISE) / (2 * noise),
+    };
 }

@@ -1,54 +1,78 @@
-/* How far two samples differ, and how surprising that would be if they came from one population.
+/* Statistical tests of how far two samples differ, and of whether chance could explain it.
  *
- * A surprise of s means odds of at most about e^-s. These are Chernoff's bounds, which err toward
- * calling a difference noise, and hold for small counts too. */
+ * Each test gives a neg_log_p. If both samples came from one population, such a difference would
+ * have a probability of at most about exp(-neg_log_p). These are Chernoff bounds. They hold for
+ * small counts too, and err toward calling a difference noise. */
 #pragma once
 
 #include "change.h"
-#include "portrait.h"
 
-/* For `a` of `a_total` against `b` of `b_total`. */
-double surprise_of_shares(double a, double a_total, double b, double b_total);
-
-/* Counted items, of which a profile may list only the commonest. */
+/* Some of a snapshot's rows. */
 typedef struct {
-    const GArray *items; /* of Item; a text may come more than once */
+    double count;
     double total;
-    double max_unlisted; /* the highest count that an item not among them can have */
-    double max_missed;   /* how much higher a listed one's count can be */
-    double once;         /* items that are there once, listed or not; it may be left 0 */
-} Mix;
+} Proportion;
 
-/* The items of one side that the other lacks. */
+/* Returns the neg_log_p of the G-test. */
+double divergence_of_proportions(Proportion a, Proportion b);
+
+/* Adds a change such as "nulls rose from 1% (10) to 5% (50)". Returns NULL, and adds nothing, if
+ * the proportions are equal or one is unknown. */
+Change *divergence_add_proportions(ChangeCollector *collector, ChangeKind kind, const char *noun,
+                                   Proportion before, Proportion after);
+
 typedef struct {
-    double share;  /* of their side's rows */
-    double excess; /* beyond what the other side's rare items lead one to expect */
-    double surprise;
-    bool is_among_common; /* the other side has no item as rare as all of these together */
+    Text value; /* borrowed */
+    double count;
+} Frequency;
+
+/* The counts of a column's values, lengths or patterns. A profile may list only the commonest. */
+typedef struct {
+    GArray *items; /* of Frequency. A value may be there more than once. */
+    double total;
+    double max_unlisted; /* the highest count that an unlisted value can have */
+    double max_missed;   /* how much higher the true count of a listed value can be */
+    double once_count;   /* of values that occur once, whether listed or not. It may be left 0. */
+} FrequencyTable;
+
+/* Returns a table without items. */
+FrequencyTable frequency_table_init(double total);
+void frequency_table_add(FrequencyTable *table, Text value, double count);
+void frequency_table_clear(FrequencyTable *table);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FrequencyTable, frequency_table_clear)
+
+/* The values of one table that the other does not have. */
+typedef struct {
     guint count;
-    Item commonest[3]; /* borrowed */
-} Strangers;
+    Frequency commonest[3];
+    double fraction; /* of their own table's rows */
+    /* The effect is the part of that fraction which the other table's rare values do not predict.
+     */
+    ChangeSize size;
+    bool
+        is_among_common; /* every value of the other table is commoner than all of these together */
+} UnmatchedValues;
 
 typedef struct {
-    Strangers came, went;
-    double distance; /* Jensen and Shannon's, less what noise adds to it */
-    double surprise;
-    /* The item whose share moved most; its text is borrowed, or NULL. */
-    const char *mover;
-    double mover_before, mover_after;
+    UnmatchedValues added, removed;
+    ChangeSize size;   /* the effect is the Jensen-Shannon distance, less what noise adds to it */
+    Text most_changed; /* the value whose fraction changed most. Its bytes are NULL if none did. */
+    double fraction_before, fraction_after; /* of that value */
     ChangeChart chart;
-} Contrast;
+} FrequencyDivergence;
 
-Contrast contrast_mixes(Mix before, Mix after);
+FrequencyDivergence divergence_of_frequencies(const FrequencyTable *before,
+                                              const FrequencyTable *after);
 
-/* The rows of each side whose item differs only in case from a commoner one. */
-void count_case_variants(Mix before, Mix after, double counts[2]);
+/* Counts the rows of each table whose value differs only in case from a commoner value. */
+void divergence_count_case_variants(const FrequencyTable *before, const FrequencyTable *after,
+                                    double counts[2]);
 
-/* For two columns that have percentiles. */
-typedef struct {
-    double distance; /* Wasserstein's over the old deviation, and negative if the values fell */
-    double surprise;
-    ChangeChart chart;
-} Shift;
+/* Compares two columns that have percentiles, and draws them. The effect is the Wasserstein
+ * distance divided by the old standard deviation. It is negative if the values fell. */
+ChangeSize divergence_of_percentiles(const ColumnProfile *before, const ColumnProfile *after,
+                                     ChangeChart *chart);
 
-Shift shift_between(const ColumnPortrait *before, const ColumnPortrait *after);
+/* Compares two columns by their means and standard deviations alone, for a profile from SSIS. The
+ * effect estimates that of divergence_of_percentiles. It is 0 if they are equal or unknown. */
+ChangeSize divergence_of_moments(const ColumnProfile *before, const ColumnProfile *after);

@@ -1,135 +1,422 @@
+/* The table's own counts are compared first. Then the columns are matched by name, or else by their
+ * contents, and each pair is compared. Relations, metrics and findings come last. */
 #include "drift.h"
 
 #include "base/name.h"
 #include "column_drift.h"
-#include "divergence.h"
-#include "layout_drift.h"
-#include "relation_drift.h"
+#include "series.h"
 
-#define FALSE_ALARMS 0.01 /* for a whole table, by bounds that overstate them about tenfold */
+/* The chance of any false alarm in a whole table. The tests' bounds overstate it about tenfold. */
+#define FALSE_ALARM_RATE 0.01
+/* A steady row count is significant once it deviates by this fraction of its threshold. */
+#define STEADY_ROW_COUNT 0.2
+/* An earlier change is similar to a new one if it was at least this fraction of its size. */
+#define SIMILAR_SIZE 0.7
 
 enum {
-    TESTS_PER_COLUMN = 8
+    TESTS_PER_COLUMN = 8,
+    NO_MATCH = -1,
+    MAX_PAIRS_TO_TRY = 2500, /* in the search for renamed columns, and in that for swapped ones */
 };
 
-static void compare_row_counts(Judge *judge, const Portrait *before, const Portrait *after)
+/* The table's counts. */
+
+static void compare_row_counts(ChangeCollector *collector, const Profile *before,
+                               const Profile *after)
 {
-    double rise = after->rows - before->rows;
+    double old = before->row_count;
+    double new = after->row_count;
+    double rise = new - old;
     if (!rise || isnan(rise) || before->is_sample || after->is_sample)
         return;
-    /* Counts are taken to vary as Poisson's do, but none at all and the same rows twice are no
-     * chance. */
-    bool is_doubled = after->rows == 2 * before->rows && after->duplicates >= before->rows;
-    double surprise =
-        is_doubled || !after->rows ? INFINITY : rise * rise / (2 * (before->rows + after->rows));
-    Change *change = judge_measure(judge, CHANGE_ROW_COUNT, rise / MAX(before->rows, 1), surprise,
-                                   change_number(before->rows), change_number(after->rows),
-                                   "rows %s from %s to %s%s", rise > 0 ? "rose" : "fell",
-                                   WHOLE_TEXT(before->rows), WHOLE_TEXT(after->rows),
-                                   is_doubled ? ", as if the load were there twice" : "");
-    double most = MAX(before->rows, after->rows);
-    change->chart = (ChangeChart){1, {before->rows / most}, {after->rows / most}};
+    /* Row counts are taken to have a Poisson distribution. But an empty table is never chance, and
+     * nor is a table with every row twice. */
+    bool is_doubled = new == 2 * old && after->duplicate_rows >= old;
+    ChangeSize size = {rise / MAX(old, 1),
+                       is_doubled || !new ? INFINITY : rise *rise / (2 * (old + new))};
+    Change *change = change_collector_add(
+        collector, CHANGE_ROW_COUNT, size, change_number(old), change_number(new),
+        "rows %s from %s to %s%s", rise > 0 ? "rose" : "fell", WHOLE_TEXT(old), WHOLE_TEXT(new),
+        is_doubled ? ", as if the data were loaded twice" : "");
+    change->chart = (ChangeChart){1, {old / MAX(old, new)}, {new / MAX(old, new)}};
 }
 
-static void compare_duplicates(Judge *judge, const Portrait *before, const Portrait *after)
+static void compare_duplicate_rows(ChangeCollector *collector, const Profile *before,
+                                   const Profile *after)
 {
     Change *change =
-        drift_of_share(judge, CHANGE_DUPLICATE_ROWS, "duplicate rows", before->duplicates,
-                       before->rows, after->duplicates, after->rows);
-    /* Where rows repeat by chance, their share grows with their count. */
-    double growth = after->rows / before->rows;
-    if (change && change->after.number >= change->before.number * MIN(growth, 1) &&
-        change->after.number <= change->before.number * MAX(growth, 1))
+        divergence_add_proportions(collector, CHANGE_DUPLICATE_ROWS, "duplicate rows",
+                                   (Proportion){before->duplicate_rows, before->row_count},
+                                   (Proportion){after->duplicate_rows, after->row_count});
+    /* Where rows repeat by chance, the fraction of duplicates grows with the row count. */
+    double row_ratio = after->row_count / before->row_count;
+    if (change && change->after.number >= change->before.number * MIN(row_ratio, 1) &&
+        change->after.number <= change->before.number * MAX(row_ratio, 1))
         change->is_significant = change->is_beyond_noise = false;
 }
 
-static char *note_key(const Note *note)
+static Proportion rejected_lines(const Profile *profile)
 {
-    g_autofree char *both = g_strjoin("\n", note->name, note->column, NULL);
+    return (Proportion){profile->rejected_count, profile->row_count + profile->rejected_count};
+}
+
+/* Matching the columns. */
+
+typedef struct {
+    ChangeCollector *collector;
+    const Profile *before;
+    const Profile *after;
+    int *origins;     /* for each new column, the index of its old one or NO_MATCH */
+    bool *is_matched; /* for each old column */
+} ColumnMatching;
+
+/* Whether an old column and a new one differ in nothing significant. Adds no change. */
+static bool look_alike(const ColumnMatching *matching, int old, int new)
+{
+    g_autoptr(GPtrArray) changes = changes_new();
+    ChangeCollector trial = *matching->collector;
+    trial.changes = changes;
+    const ColumnProfile *before = &matching->before->columns[old];
+    const ColumnProfile *after = &matching->after->columns[new];
+    column_drift_find(&trial, before, after);
+    return !changes_count_significant(changes) &&
+           (before->typing.type == TYPE_EMPTY) == (after->typing.type == TYPE_EMPTY);
+}
+
+/* Matches a new column with the nearest unmatched old column that looks like it. The one in the
+ * same position is tried even when no tries are left. */
+static void find_former_name(ColumnMatching *matching, int new, guint *tries_left)
+{
+    int best = NO_MATCH;
+    for (int old = 0; old < (int)matching->before->column_count; old++) {
+        bool is_nearer = best == NO_MATCH || ABS(old - new) < ABS(best - new);
+        if (matching->is_matched[old] || !is_nearer || (old != new && !*tries_left))
+            continue;
+        *tries_left -= old != new;
+        best = look_alike(matching, old, new) ? old : best;
+    }
+    if (best == NO_MATCH)
+        return;
+    matching->origins[new] = best;
+    matching->is_matched[best] = true;
+    const char *old_name = matching->before->columns[best].name;
+    const char *name = matching->after->columns[new].name;
+    changes_add(matching->collector->changes, CHANGE_COLUMN_RENAMED, name, true,
+                change_text(old_name), change_text(name), "is probably %s, renamed", old_name);
+}
+
+static void add_unmatched_columns(const ColumnMatching *matching)
+{
+    GPtrArray *changes = matching->collector->changes;
+    for (guint i = 0; i < matching->before->column_count; i++) {
+        const ColumnProfile *column = &matching->before->columns[i];
+        const char *type = TYPE_NAMES[column->typing.type];
+        if (!matching->is_matched[i] && !matching->after->may_lack_columns)
+            changes_add(changes, CHANGE_COLUMN_REMOVED, column->name, true, change_text(type),
+                        NO_CHANGE_VALUE, "the column is gone; it was %s", type);
+    }
+    for (guint i = 0; i < matching->after->column_count; i++) {
+        const ColumnProfile *column = &matching->after->columns[i];
+        const char *type = TYPE_NAMES[column->typing.type];
+        if (matching->origins[i] == NO_MATCH && !matching->before->may_lack_columns)
+            changes_add(changes, CHANGE_COLUMN_ADDED, column->name, true, NO_CHANGE_VALUE,
+                        change_text(type), "the column is new; it is %s", type);
+    }
+}
+
+/* Reports the fewest columns whose moving explains the new order. Those that stayed are a longest
+ * increasing subsequence of the origins. Two columns that changed places are both reported. */
+static void add_moved_columns(const ColumnMatching *matching)
+{
+    int count = (int)matching->after->column_count;
+    const int *origins = matching->origins;
+    g_autofree int *ends = g_new(int, (guint)count); /* of the lowest subsequence of each length */
+    g_autofree int *previous = g_new(int, (guint)count);
+    int longest = 0;
+    for (int i = 0; i < count; i++) {
+        if (origins[i] == NO_MATCH)
+            continue;
+        int length = longest;
+        while (length && origins[ends[length - 1]] > origins[i])
+            length--;
+        previous[i] = length ? ends[length - 1] : NO_MATCH;
+        ends[length] = i;
+        longest = MAX(longest, length + 1);
+    }
+    g_autofree bool *has_stayed = g_new0(bool, (guint)count);
+    for (int i = longest ? ends[longest - 1] : NO_MATCH; i != NO_MATCH; i = previous[i])
+        has_stayed[i] = true;
+    for (int i = 0; i < count; i++) {
+        bool has_changed_places =
+            origins[i] != i && origins[i] >= 0 && origins[i] < count && origins[origins[i]] == i;
+        if (origins[i] != NO_MATCH && (!has_stayed[i] || has_changed_places))
+            changes_add(matching->collector->changes, CHANGE_COLUMN_MOVED,
+                        matching->after->columns[i].name, true, change_number(origins[i] + 1),
+                        change_number(i + 1), "moved from position %d to position %d",
+                        origins[i] + 1, i + 1);
+    }
+}
+
+/* The swap explains all else that changed in the column, so those changes become minor. */
+static void add_swap(const ColumnMatching *matching, int column, int other)
+{
+    GPtrArray *changes = matching->collector->changes;
+    const char *name = matching->after->columns[column].name;
+    const char *other_name = matching->after->columns[other].name;
+    for (guint i = 0; i < changes->len; i++) {
+        Change *change = changes->pdata[i];
+        if (g_strcmp0(change->column, name) == 0)
+            change->is_significant = change->is_beyond_noise = false;
+    }
+    changes_add(
+        changes, CHANGE_COLUMNS_SWAPPED, name, true, change_text(name), change_text(other_name),
+        "seems swapped with %s: each now holds values like those that the other had", other_name);
+}
+
+/* `changed` has the indexes of the new columns with significant changes. */
+static void find_swaps(const ColumnMatching *matching, GArray *changed)
+{
+    const int *columns = (const int *)changed->data;
+    for (guint i = 0; i < changed->len && changed->len * changed->len <= 2 * MAX_PAIRS_TO_TRY; i++)
+        for (guint j = i + 1; j < changed->len; j++)
+            if (look_alike(matching, matching->origins[columns[i]], columns[j]) &&
+                look_alike(matching, matching->origins[columns[j]], columns[i])) {
+                add_swap(matching, columns[i], columns[j]);
+                add_swap(matching, columns[j], columns[i]);
+                g_array_remove_index(changed, j);
+                break;
+            }
+}
+
+static void compare_matched_columns(const ColumnMatching *matching)
+{
+    const GPtrArray *changes = matching->collector->changes;
+    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(int));
+    for (int column = 0; column < (int)matching->after->column_count; column++) {
+        if (matching->origins[column] == NO_MATCH)
+            continue;
+        guint first = changes->len;
+        column_drift_find(matching->collector,
+                          &matching->before->columns[matching->origins[column]],
+                          &matching->after->columns[column]);
+        bool has_changed = false;
+        for (guint i = first; i < changes->len; i++)
+            has_changed |= ((const Change *)changes->pdata[i])->is_significant;
+        if (has_changed)
+            g_array_append_val(changed, column);
+    }
+    find_swaps(matching, changed);
+}
+
+static void compare_all_columns(ChangeCollector *collector, const Profile *before,
+                                const Profile *after)
+{
+    g_autoptr(GHashTable) old_names = profile_index_columns(before);
+    g_autofree int *origins = g_new(int, after->column_count);
+    g_autofree bool *is_matched = g_new0(bool, before->column_count);
+    ColumnMatching matching = {collector, before, after, origins, is_matched};
+    for (guint i = 0; i < after->column_count; i++) {
+        origins[i] = name_index_find(old_names, after->columns[i].name);
+        if (origins[i] != NO_MATCH)
+            is_matched[origins[i]] = true;
+    }
+    guint tries_left = MAX_PAIRS_TO_TRY;
+    for (guint i = 0; i < after->column_count; i++)
+        if (origins[i] == NO_MATCH && !before->may_lack_columns && !after->may_lack_columns)
+            find_former_name(&matching, (int)i, &tries_left);
+    compare_matched_columns(&matching);
+    add_unmatched_columns(&matching);
+    if (!before->is_imported && !after->is_imported)
+        add_moved_columns(&matching);
+}
+
+/* Metrics and findings. Both are matched by their name and column. */
+
+static char *match_key(const char *name, const char *column)
+{
+    g_autofree char *both = g_strjoin("\n", name, column, NULL);
     return name_key(both);
 }
 
-/* Of several findings of one rule on one column, the gravest counts. */
-static GHashTable *index_notes(const GArray *notes)
+static const void *find_match(GHashTable *index, const char *name, const char *column)
+{
+    g_autofree char *key = match_key(name, column);
+    return g_hash_table_lookup(index, key);
+}
+
+/* Returns NULL for a metric without a value. */
+static char *describe_metric(const ProfileMetric *metric)
+{
+    return metric->text || isnan(metric->number) ? g_strdup(metric->text)
+                                                 : g_strdup_printf("%.8g", metric->number);
+}
+
+static void compare_metric(ChangeCollector *collector, const ProfileMetric *old,
+                           const ProfileMetric *new)
+{
+    g_autofree char *old_text = describe_metric(old);
+    g_autofree char *new_text = describe_metric(new);
+    if (!old_text || !new_text || g_str_equal(old_text, new_text))
+        return;
+    bool are_numbers = !isnan(old->number + new->number);
+    double effect = (new->number - old->number) / fabs(old->number ? old->number : new->number);
+    collector->column = new->column;
+    Change *change = change_collector_add(
+        collector, CHANGE_METRIC, (ChangeSize){isnan(effect) ? 0 : effect, INFINITY},
+        are_numbers ? change_number(old->number) : change_text(old_text),
+        are_numbers ? change_number(new->number) : change_text(new_text),
+        "the metric %s went from %s to %s", new->name, old_text, new_text);
+    change->subject = g_strdup(new->name);
+}
+
+static void compare_metrics(ChangeCollector *collector, const Profile *before, const Profile *after)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < before->metrics->len; i++) {
+        ProfileMetric *old = &g_array_index(before->metrics, ProfileMetric, i);
+        g_hash_table_insert(earlier, match_key(old->name, old->column), old);
+    }
+    for (guint i = 0; i < after->metrics->len; i++) {
+        const ProfileMetric *new = &g_array_index(after->metrics, ProfileMetric, i);
+        const ProfileMetric *old = find_match(earlier, new->name, new->column);
+        if (old)
+            compare_metric(collector, old, new);
+    }
+}
+
+static int severity_of(const ProfileFinding *finding)
+{
+    return finding->passed ? 0 : 1 + finding->is_error;
+}
+
+/* Of several findings of one rule on one column, the index keeps the most severe. */
+static GHashTable *index_findings(const Profile *profile)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < notes->len; i++) {
-        Note *note = &g_array_index(notes, Note, i);
-        g_autofree char *key = note_key(note);
-        const Note *other = g_hash_table_lookup(index, key);
-        if (!other || note->number > other->number)
-            g_hash_table_insert(index, g_steal_pointer(&key), note);
+    for (guint i = 0; i < profile->findings->len; i++) {
+        ProfileFinding *finding = &g_array_index(profile->findings, ProfileFinding, i);
+        const ProfileFinding *other = find_match(index, finding->rule, finding->column);
+        if (!other || severity_of(finding) > severity_of(other))
+            g_hash_table_insert(index, match_key(finding->rule, finding->column), finding);
     }
     return index;
 }
 
-static const Note *find_note(GHashTable *index, const Note *like)
+/* A built-in rule leaves no finding when it passes. Any other rule without a finding was not run.
+ */
+static void compare_findings(GPtrArray *changes, const Profile *before, const Profile *after)
 {
-    g_autofree char *key = note_key(like);
-    return g_hash_table_lookup(index, key);
-}
-
-static void compare_metrics(Judge *judge, const Portrait *before, const Portrait *after)
-{
-    g_autoptr(GHashTable) earlier = index_notes(before->metrics);
-    for (guint i = 0; i < after->metrics->len; i++) {
-        const Note *new = &g_array_index(after->metrics, Note, i);
-        const Note *old = find_note(earlier, new);
-        if (!old || !old->text || !new->text || g_str_equal(old->text, new->text))
-            continue;
-        bool has_numbers = !isnan(old->number + new->number);
-        double effect = has_numbers ? (new->number - old->number) /
-                                          fabs(old->number ? old->number : new->number)
-                                    : 0;
-        judge->column = new->column;
-        judge_measure(judge, CHANGE_METRIC, isnan(effect) ? 0 : effect, INFINITY,
-                      has_numbers ? change_number(old->number) : change_text(old->text),
-                      has_numbers ? change_number(new->number) : change_text(new->text),
-                      "the metric %s went from %s to %s", new->name, old->text, new->text)
-            ->subject = g_strdup(new->name);
-    }
-}
-
-/* A built-in rule leaves no finding when it passes. Any other was not run, if it left none. */
-static void compare_findings(Judge *judge, const Portrait *before, const Portrait *after)
-{
-    g_autoptr(GHashTable) earlier = index_notes(before->findings);
-    g_autoptr(GHashTable) later = index_notes(after->findings);
+    g_autoptr(GHashTable) earlier = index_findings(before);
+    g_autoptr(GHashTable) later = index_findings(after);
     for (guint i = 0; i < after->findings->len; i++) {
-        const Note *new = &g_array_index(after->findings, Note, i);
-        const Note *old = find_note(earlier, new);
-        judge->column = new->column;
-        if (new->number && !(old && old->number) && find_note(later, new) == new)
-            changes_add(judge->changes, CHANGE_FINDING_NEW, judge->column, old && new->number > 1,
-                        change_text(old ? "passed" : NULL), change_text(new->text),
-                        "new finding of %s: %s", new->name, new->text);
+        const ProfileFinding *new = &g_array_index(after->findings, ProfileFinding, i);
+        const ProfileFinding *old = find_match(earlier, new->rule, new->column);
+        if (!new->passed && (!old || old->passed) &&
+            find_match(later, new->rule, new->column) == new)
+            changes_add(changes, CHANGE_FINDING_NEW, new->column, old && new->is_error,
+                        change_text(old ? "passed" : NULL), change_text(new->message),
+                        "new finding of %s: %s", new->rule, new->message);
     }
     for (guint i = 0; i < before->findings->len; i++) {
-        const Note *old = &g_array_index(before->findings, Note, i);
-        const Note *new = find_note(later, old);
-        judge->column = old->column;
-        if (old->number && (new ? !new->number : old->is_built_in) &&
-            find_note(earlier, old) == old)
-            changes_add(judge->changes, CHANGE_FINDING_CURED, judge->column, false,
-                        change_text(old->text), change_text("passed"), "%s is cured; it was: %s",
-                        old->name, old->text);
+        const ProfileFinding *old = &g_array_index(before->findings, ProfileFinding, i);
+        const ProfileFinding *new = find_match(later, old->rule, old->column);
+        if (!old->passed && (new ? new->passed : old->is_built_in) &&
+            find_match(earlier, old->rule, old->column) == old)
+            changes_add(changes, CHANGE_FINDING_RESOLVED, old->column, false,
+                        change_text(old->message), change_text("passed"),
+                        "%s is resolved; the finding was: %s", old->rule, old->message);
     }
 }
 
-GPtrArray *drift_between(const Portrait *before, const Portrait *after, const DriftLimits *limits,
-                         const CancelToken *cancel)
+GPtrArray *drift_find(const Profile *before, const Profile *after,
+                      const RelationSet *const *relations, const DriftLimits *limits,
+                      const CancelToken *cancel)
 {
-    Judge judge = {limits, log(TESTS_PER_COLUMN * (after->columns->len + 1) / FALSE_ALARMS),
-                   changes_new(), NULL, cancel};
-    compare_row_counts(&judge, before, after);
-    compare_duplicates(&judge, before, after);
-    drift_of_share(&judge, CHANGE_REJECTED_LINES, "rejected lines", before->rejected,
-                   before->rows + before->rejected, after->rejected, after->rows + after->rejected);
-    drift_of_columns(&judge, before, after);
-    drift_of_relations(&judge, before, after);
-    compare_metrics(&judge, before, after);
+    /* The Bonferroni correction divides the false alarms among all tests. */
+    double tests = TESTS_PER_COLUMN * (after->column_count + 1.0);
+    ChangeCollector collector = {changes_new(), limits, log(tests / FALSE_ALARM_RATE), NULL};
+    compare_row_counts(&collector, before, after);
+    compare_duplicate_rows(&collector, before, after);
+    divergence_add_proportions(&collector, CHANGE_REJECTED_LINES, "rejected lines",
+                               rejected_lines(before), rejected_lines(after));
+    compare_all_columns(&collector, before, after);
+    if (relations)
+        relation_drift_find(&collector, relations[0], relations[1], cancel);
+    compare_metrics(&collector, before, after);
     if (!before->is_imported && !after->is_imported)
-        compare_findings(&judge, before, after);
-    changes_sort(judge.changes);
-    return judge.changes;
+        compare_findings(collector.changes, before, after);
+    changes_sort(collector.changes);
+    return collector.changes;
+}
+
+/* The check against history. A step is the list of changes from one earlier snapshot to the next.
+ */
+
+/* Row counts are on a logarithmic scale, so that halving and doubling are equally large. */
+static double size_of(const Change *change)
+{
+    return change->kind == CHANGE_ROW_COUNT ? log1p(MAX(change->effect, -0.999999))
+                                            : change->effect;
+}
+
+/* Returns the size of the step's change that corresponds to `like`, or 0 if it has none. */
+static double size_in_step(const GPtrArray *step, const Change *like)
+{
+    for (guint i = 0; i < step->len; i++) {
+        const Change *change = step->pdata[i];
+        if (change->kind == like->kind && g_strcmp0(change->subject, like->subject) == 0 &&
+            (change->column ? names_match(change->column, like->column) : !like->column))
+            return size_of(change);
+    }
+    return 0;
+}
+
+/* Whether at least two earlier incidents were as large, in the same direction. One incident makes
+ * two steps, there and back. A distance has no direction, so it needs three such steps. */
+static bool has_happened_before(const Change *change, const double *sizes, guint count)
+{
+    bool is_distance = change->kind == CHANGE_CATEGORIES || change->kind == CHANGE_LENGTHS ||
+                       change->kind == CHANGE_PATTERNS;
+    guint similar = 0;
+    for (guint i = 0; i < count; i++)
+        similar += sizes[i] / size_of(change) >= SIMILAR_SIZE;
+    return similar >= 2U + is_distance;
+}
+
+static void check_against_steps(Change *change, const GPtrArray *steps, const DriftLimits *limits)
+{
+    double sizes[DRIFT_MAX_HISTORY];
+    for (guint i = 0; i < steps->len; i++)
+        sizes[i] = size_in_step(steps->pdata[i], change);
+    NormalRange normal = series_normal_range(sizes, steps->len);
+    double deviation = fabs(size_of(change) - normal.median);
+    double min_deviation = limits->thresholds[change->kind] * STEADY_ROW_COUNT;
+    double tolerance =
+        change->is_significant ? normal.narrow_tolerance : MAX(normal.tolerance, min_deviation);
+    bool is_unusual = deviation > tolerance && !has_happened_before(change, sizes, steps->len);
+    if (is_unusual == change->is_significant)
+        return;
+    g_autofree char *message = change->message;
+    change->message = g_strdup_printf("%s, which is %s for this dataset", message,
+                                      is_unusual ? "unusual" : "usual");
+    change->is_significant = is_unusual;
+    if (is_unusual)
+        change->score = deviation / min_deviation;
+}
+
+void drift_check_history(GPtrArray *changes, const GPtrArray *history, const DriftLimits *limits)
+{
+    g_assert(history->len <= DRIFT_MAX_HISTORY);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 1; i < history->len; i++)
+        g_ptr_array_add(steps,
+                        drift_find(history->pdata[i - 1], history->pdata[i], NULL, limits, NULL));
+    for (guint i = 0; i < changes->len; i++) {
+        Change *change = changes->pdata[i];
+        if (change->kind < CHANGE_MEASURED_KINDS &&
+            (change->is_significant ||
+             (change->kind == CHANGE_ROW_COUNT && change->is_beyond_noise)))
+            check_against_steps(change, steps, limits);
+    }
+    changes_sort(changes);
 }

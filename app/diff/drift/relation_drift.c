@@ -1,25 +1,47 @@
+/* A search reports only minimal relations. So a relation of one snapshot still holds in the other
+ * if that has the same relation, or one with only some of its columns. */
 #include "relation_drift.h"
 
 #include "base/name.h"
-#include "divergence.h"
+
+#define MIN_WEAKENING 0.01 /* a smaller loss of strength does not matter */
 
 enum {
-    KEY,
-    DEPENDENCY,
-    INCLUSION,
-    MAX_COLUMNS_TO_VARY = 12,
+    MAX_COLUMNS_FOR_SUBSETS = 12,
     ROWS_PER_DETERMINANT = 10, /* with fewer, a dependency may have held by chance */
 };
 
-/* A side's relations, by the signatures of their columns and targets. */
-typedef struct {
-    const Portrait *portrait;
-    GHashTable *relations;
-    GHashTable *columns;
-} Side;
+static void clear_relation(void *item)
+{
+    Relation *relation = item;
+    g_strfreev(relation->columns);
+    g_free(relation->target);
+    g_free(relation->parent);
+}
 
-/* For the columns whose bits are set in `kept`. Their order in the table may differ between loads.
- */
+RelationSet *relation_set_new(const Profile *profile)
+{
+    RelationSet *set = g_new(RelationSet, 1);
+    *set = (RelationSet){profile, .found = g_array_new(false, false, sizeof(Relation))};
+    g_array_set_clear_func(set->found, clear_relation);
+    return set;
+}
+
+void relation_set_free(RelationSet *set)
+{
+    g_array_unref(set->found);
+    g_strfreev(set->parents);
+    g_free(set);
+}
+
+typedef struct {
+    const RelationSet *set;
+    GHashTable *relations; /* by their signatures */
+    GHashTable *columns;   /* from profile_index_columns */
+} RelationIndex;
+
+/* Returns a key for the relation, with only the columns whose bits are set in `kept`. The names are
+ * sorted, because the order of a table's columns may differ between snapshots. */
 static char *signature(const Relation *relation, guint64 kept)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(1, g_free, true);
@@ -28,7 +50,8 @@ static char *signature(const Relation *relation, guint64 kept)
             continue;
         char *key = name_key(relation->columns[i]);
         guint place = keys->len;
-        while (relation->kind != INCLUSION && place && strcmp(keys->pdata[place - 1], key) > 0)
+        while (relation->kind != RELATION_INCLUSION && place &&
+               strcmp(keys->pdata[place - 1], key) > 0)
             place--;
         g_ptr_array_insert(keys, (int)place, key);
     }
@@ -37,116 +60,141 @@ static char *signature(const Relation *relation, guint64 kept)
     return g_strdup_printf("%d\n%s\n\n%s", relation->kind, columns, target);
 }
 
-static Side side_new(const Portrait *portrait)
+static RelationIndex index_relations(const RelationSet *set)
 {
-    Side side = {portrait, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                 portrait_index_columns(portrait)};
-    for (guint i = 0; i < portrait->relations->len; i++) {
-        Relation *relation = &g_array_index(portrait->relations, Relation, i);
-        g_hash_table_insert(side.relations, signature(relation, G_MAXUINT64), relation);
+    RelationIndex index = {set, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           profile_index_columns(set->profile)};
+    for (guint i = 0; i < set->found->len; i++) {
+        Relation *relation = &g_array_index(set->found, Relation, i);
+        g_hash_table_insert(index.relations, signature(relation, G_MAXUINT64), relation);
     }
-    return side;
+    return index;
 }
 
-static void side_clear(Side *side)
+static void index_clear(RelationIndex *index)
 {
-    g_hash_table_unref(side->relations);
-    g_hash_table_unref(side->columns);
+    g_hash_table_unref(index->relations);
+    g_hash_table_unref(index->columns);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RelationIndex, index_clear)
 
-static double breach_share(const Relation *relation)
+static double fraction_of(Proportion violations)
 {
-    return relation->breaches / MAX(relation->rows, 1);
+    return violations.count / MAX(violations.total, 1);
 }
 
-/* The side's best result that implies the relation: the same, or one with only some of its columns.
- */
-static const Relation *find_implying(const Side *side, const Relation *relation)
+/* Returns the strongest relation in the index that implies this one, or NULL. */
+static const Relation *find_implying(const RelationIndex *index, const Relation *relation)
 {
     guint count = g_strv_length(relation->columns);
-    guint64 subsets = relation->kind == INCLUSION || count > MAX_COLUMNS_TO_VARY ? 1 : 1U << count;
+    guint64 subsets =
+        relation->kind == RELATION_INCLUSION || count > MAX_COLUMNS_FOR_SUBSETS ? 1 : 1U << count;
     const Relation *best = NULL;
-    for (guint64 dropped = 0; dropped < subsets && !(best && !best->breaches); dropped++) {
+    for (guint64 dropped = 0; dropped < subsets && !(best && !best->violations.count); dropped++) {
         g_autofree char *key = signature(relation, ~dropped);
-        const Relation *found = g_hash_table_lookup(side->relations, key);
-        best = found && (!best || breach_share(found) < breach_share(best)) ? found : best;
+        const Relation *found = g_hash_table_lookup(index->relations, key);
+        if (found && (!best || fraction_of(found->violations) < fraction_of(best->violations)))
+            best = found;
     }
     return best;
 }
 
-/* Whether the side's search would have found it. A column's own profile tells if it is unique. */
-static bool was_sought(const Side *side, const Relation *relation)
+/* Whether the indexed snapshot's search would have found the relation. A key of one column is left
+ * out, because the comparison of that column reports it. */
+static bool was_searched_for(const RelationIndex *index, const Relation *relation)
 {
-    Reach reach = side->portrait->reaches[relation->kind];
+    RelationSearch search = index->set->searches[relation->kind];
     guint count = g_strv_length(relation->columns);
     for (guint i = 0; i < count; i++)
-        if (name_index_find(side->columns, relation->columns[i]) < 0)
+        if (name_index_find(index->columns, relation->columns[i]) < 0)
             return false;
-    if (!reach.was_made || count > reach.max_columns || (relation->kind == KEY && count == 1))
+    if (!search.was_made || count > search.max_columns ||
+        (relation->kind == RELATION_KEY && count == 1))
         return false;
-    if (relation->kind == INCLUSION)
-        return name_find(relation->parent, (const char *const *)side->portrait->parents) >= 0;
-    return 1 - breach_share(relation) >= reach.strength &&
-           (relation->kind == KEY || name_index_find(side->columns, relation->target) >= 0);
+    if (relation->kind == RELATION_INCLUSION)
+        return name_find(relation->parent, (const char *const *)index->set->parents) >= 0;
+    return 1 - fraction_of(relation->violations) >= search.min_strength &&
+           (relation->kind == RELATION_KEY ||
+            name_index_find(index->columns, relation->target) >= 0);
 }
 
-static bool was_relied_on(const Side *side, const Relation *relation)
+/* Someone may rely on a foreign key, on the primary key, or on an exact dependency on one column.
+ */
+static bool may_be_relied_on(const RelationIndex *index, const Relation *relation)
 {
-    if (relation->kind != DEPENDENCY)
-        return relation->kind == INCLUSION || relation->is_primary;
-    int place = relation->columns[0] && !relation->columns[1]
-                    ? name_index_find(side->columns, relation->columns[0])
-                    : -1;
-    return place >= 0 && !relation->breaches &&
-           portrait_column(side->portrait, (guint)place)->distinct * ROWS_PER_DETERMINANT <=
-               relation->rows;
+    if (relation->kind != RELATION_DEPENDENCY)
+        return relation->kind == RELATION_INCLUSION || relation->is_primary;
+    int column = g_strv_length(relation->columns) == 1
+                     ? name_index_find(index->columns, relation->columns[0])
+                     : -1;
+    return column >= 0 && !relation->violations.count &&
+           index->set->profile->columns[column].distinct_count * ROWS_PER_DETERMINANT <=
+               relation->violations.total;
 }
 
-/* `ours` has the relation, and `theirs` may have it less well or not at all. */
-static void compare_relation(Judge *judge, const Side *ours, const Relation *relation,
-                             const Side *theirs, bool is_gain)
+/* `other` is the weaker form of the relation in the other snapshot, or NULL if it has none. */
+static void add_relation(GPtrArray *changes, const Relation *relation, const Relation *other,
+                         bool is_gain, bool is_significant)
 {
-    static const char *const nouns[] = {"key", "dependency", "reference"};
-    const Relation *other = find_implying(theirs, relation);
-    double share = breach_share(relation);
-    double rows = other ? other->rows : theirs->portrait->rows;
-    /* What a search does not report is weaker than its strength. */
-    double breaches =
-        other ? other->breaches
-              : floor((1 - theirs->portrait->reaches[relation->kind].strength) * rows) + 1;
-    double rise = breaches / MAX(rows, 1) - share;
-    if (!rows || (other && (rise <= 0 || (share && (relation->kind != INCLUSION || rise < 0.01)))))
-        return;
-    bool matters = !is_gain && was_relied_on(ours, relation) && (!share || fabs(rise) >= 0.01) &&
-                   (relation->kind != DEPENDENCY || rise >= 0.01) &&
-                   (surprise_of_shares(relation->breaches, relation->rows, MIN(breaches, rows),
-                                       rows) >= judge->bar ||
-                    (relation->kind == INCLUSION && !other));
+    static const struct {
+        const char *noun;
+        ChangeKind lost, gained;
+    } kinds[RELATION_KINDS] = {
+        {"key", CHANGE_KEY_LOST, CHANGE_KEY_GAINED},
+        {"dependency", CHANGE_DEPENDENCY_LOST, CHANGE_DEPENDENCY_GAINED},
+        {"foreign key", CHANGE_INCLUSION_LOST, CHANGE_INCLUSION_GAINED},
+    };
+    double strengths[2] = {1 - fraction_of(relation->violations),
+                           other ? 1 - fraction_of(other->violations) : NAN};
+    const char *texts[2] = {relation->violations.count ? PERCENT_TEXT(strengths[0]) : "exact",
+                            other ? PERCENT_TEXT(strengths[1]) : "not found"};
     g_autofree char *columns = g_strjoinv(", ", relation->columns);
-    g_autofree char *held = g_strdup(share ? PERCENT_TEXT(1 - share) : "exact");
-    g_autofree char *weaker = g_strdup(other ? PERCENT_TEXT(1 - breach_share(other)) : "not found");
-    ChangeValue figures[2] = {change_number(1 - share),
-                              other ? change_number(1 - breach_share(other)) : NO_CHANGE_VALUE};
-    judge->column = relation->kind == DEPENDENCY ? relation->target : columns;
-    changes_add(judge->changes, CHANGE_KEY_LOST + 2 * relation->kind + is_gain, judge->column,
-                matters, figures[is_gain], figures[!is_gain], "the %s %s%s%s was %s, and is %s",
-                nouns[relation->kind], columns, *relation->target ? " → " : "", relation->target,
-                is_gain ? weaker : held, is_gain ? held : weaker);
+    /* Masking finds the parent of a foreign key by the arrow in this message. */
+    changes_add(changes, is_gain ? kinds[relation->kind].gained : kinds[relation->kind].lost,
+                relation->kind == RELATION_DEPENDENCY ? relation->target : columns, is_significant,
+                change_number(strengths[is_gain]), change_number(strengths[!is_gain]),
+                "the %s %s%s%s was %s, and is %s", kinds[relation->kind].noun, columns,
+                *relation->target ? " → " : "", relation->target, texts[is_gain], texts[!is_gain]);
 }
 
-void drift_of_relations(Judge *judge, const Portrait *before, const Portrait *after)
+/* `ours` has the relation. `theirs` may have it with more violations, or not at all. */
+static void compare_relation(ChangeCollector *collector, const Relation *relation,
+                             const RelationIndex *ours, const RelationIndex *theirs, bool is_gain)
 {
-    g_auto(Side) old = side_new(before);
-    g_auto(Side) new = side_new(after);
-    const Side *sides[2] = {&old, &new};
+    const Relation *other = find_implying(theirs, relation);
+    /* A relation that a search did not report has just too many violations, or more. */
+    double rows = theirs->set->profile->row_count;
+    double min_strength = theirs->set->searches[relation->kind].min_strength;
+    Proportion violations =
+        other ? other->violations : (Proportion){floor((1 - min_strength) * rows) + 1, rows};
+    bool is_exact = !relation->violations.count;
+    bool is_inclusion = relation->kind == RELATION_INCLUSION;
+    double rise = fraction_of(violations) - fraction_of(relation->violations);
+    bool is_weaker = !other || (rise > 0 && (is_exact || (is_inclusion && rise >= MIN_WEAKENING)));
+    if (!violations.total || !is_weaker)
+        return;
+    violations.count = MIN(violations.count, violations.total);
+    bool is_large = (is_exact || fabs(rise) >= MIN_WEAKENING) &&
+                    (relation->kind != RELATION_DEPENDENCY || rise >= MIN_WEAKENING);
+    bool is_beyond_noise =
+        divergence_of_proportions(relation->violations, violations) >= collector->noise_limit ||
+        (is_inclusion && !other);
+    add_relation(collector->changes, relation, other, is_gain,
+                 !is_gain && is_large && is_beyond_noise && may_be_relied_on(ours, relation));
+}
+
+void relation_drift_find(ChangeCollector *collector, const RelationSet *before,
+                         const RelationSet *after, const CancelToken *cancel)
+{
+    g_auto(RelationIndex) old = index_relations(before);
+    g_auto(RelationIndex) new = index_relations(after);
+    const RelationIndex *sides[2] = {&old, &new};
     for (int is_gain = 0; is_gain < 2; is_gain++) {
-        const GArray *relations = sides[is_gain]->portrait->relations;
-        for (guint i = 0; i < relations->len && !cancel_is_requested(judge->cancel); i++) {
-            const Relation *relation = &g_array_index(relations, Relation, i);
-            if (relation->is_notable && was_sought(sides[!is_gain], relation))
-                compare_relation(judge, sides[is_gain], relation, sides[!is_gain], is_gain);
+        const GArray *found = sides[is_gain]->set->found;
+        for (guint i = 0; i < found->len && !cancel_is_requested(cancel); i++) {
+            const Relation *relation = &g_array_index(found, Relation, i);
+            if (relation->is_notable && was_searched_for(sides[!is_gain], relation))
+                compare_relation(collector, relation, sides[is_gain], sides[!is_gain], is_gain);
         }
     }
-    judge->column = NULL;
 }

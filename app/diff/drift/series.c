@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    NUMBERS_PER_ACCIDENT = 6,
+    NUMBERS_PER_OUTLIER = 6,
     MIN_VALUES = 5,
     NEIGHBOURS = 7, /* on either side */
 };
@@ -13,30 +13,30 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Sorts them. */
+/* Sorts the numbers in place. */
 static double median_of(double *numbers, guint count)
 {
     qsort(numbers, count, sizeof *numbers, compare_doubles);
     return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
 }
 
-Habit habit_of(const double *numbers, guint count)
+NormalRange series_normal_range(const double *numbers, guint count)
 {
-    g_autofree double *misses = g_memdup2(numbers, sizeof *numbers * count);
-    double usual = median_of(misses, count);
+    g_autofree double *deviations = g_memdup2(numbers, sizeof *numbers * count);
+    double median = median_of(deviations, count);
     for (guint i = 0; i < count; i++)
-        misses[i] = fabs(misses[i] - usual);
-    qsort(misses, count, sizeof *misses, compare_doubles);
-    guint kept = count - count / NUMBERS_PER_ACCIDENT;
+        deviations[i] = fabs(deviations[i] - median);
+    qsort(deviations, count, sizeof *deviations, compare_doubles);
+    guint kept = count - count / NUMBERS_PER_OUTLIER;
     double squares = 0;
     for (guint i = 0; i < kept; i++)
-        squares += misses[i] * misses[i];
-    return (Habit){usual, MAX(1.5 * misses[kept - 1], 4 * sqrt(squares / kept)),
-                   4 * misses[(count - 1) / 2]};
+        squares += deviations[i] * deviations[i];
+    return (NormalRange){median, MAX(1.5 * deviations[kept - 1], 4 * sqrt(squares / kept)),
+                         4 * deviations[(count - 1) / 2]};
 }
 
-/* Against the nearest others, after Theil and Sen's line through them is taken away. */
-static bool is_off(const double *values, guint count, guint index, double least)
+/* Compares one value with its nearest neighbours, after removing their Theil-Sen trend. */
+static bool is_outlier(const double *values, guint count, guint index, double min_deviation)
 {
     double places[2 * NEIGHBOURS];
     double others[2 * NEIGHBOURS];
@@ -58,11 +58,11 @@ static bool is_off(const double *values, guint count, guint index, double least)
     double slope = median_of(slopes, slope_count);
     for (guint i = 0; i < found; i++)
         others[i] -= slope * places[i];
-    Habit habit = habit_of(others, found);
-    return fabs(values[index] - habit.usual) > MAX(1.5 * habit.leeway, least);
+    NormalRange normal = series_normal_range(others, found);
+    return fabs(values[index] - normal.median) > MAX(1.5 * normal.tolerance, min_deviation);
 }
 
-void series_mark_unusual(const double *values, guint count, double least, bool *is_unusual)
+void series_mark_unusual(const double *values, guint count, double min_deviation, bool *is_unusual)
 {
     double lowest = INFINITY;
     double highest = -INFINITY;
@@ -71,6 +71,6 @@ void series_mark_unusual(const double *values, guint count, double least, bool *
         highest = fmax(highest, values[i]);
     }
     for (guint i = 0; i < count; i++)
-        is_unusual[i] =
-            highest - lowest > least && !isnan(values[i]) && is_off(values, count, i, least);
+        is_unusual[i] = highest - lowest > min_deviation && !isnan(values[i]) &&
+                        is_outlier(values, count, i, min_deviation);
 }
