@@ -319,7 +319,7 @@ static void push_series(lua_State *lua, const Series *series, guint count)
 {
     lua_newtable(lua);
     bind_set_string(lua, "column_name", series->column);
-    bind_set_string(lua, "figure", series->figure);
+    bind_set_string(lua, "statistic", series->figure);
     bind_set_boolean(lua, "is_metric", series->is_metric);
     lua_newtable(lua);
     lua_newtable(lua);

@@ -1,4 +1,6 @@
--- One run of `assay check`: rule files in, findings and each load's standing stored.
+-- One round of `assay check`. It runs the rule files, which only declare their rules. Then it
+-- computes the metrics, evaluates the rules, and stores the findings and each snapshot's check
+-- status.
 local dataset = require "assay.dataset"
 local declaring = require "assay.declaring"
 local evaluation = require "assay.evaluation"
@@ -7,33 +9,34 @@ local native = require "assay.native"
 local profile = require "assay.profile"
 local Rule = require "assay.rule"
 
-local MANY_CELLS = 1000000
+local CELLS_BETWEEN_COLLECTIONS = 1000000
 
 ---@class assay.CheckRequest
 ---@field files string[]
----@field targets string[] The loads to check, like "orders@3"; with none, whatever the rules name.
----@field bound string[] The loads that their datasets' names stand for.
+---@field targets string[] Snapshots like "orders@3". If empty, the rules name what is checked.
+---@field bound string[] The snapshots that their datasets' names mean in this check.
 
 ---@class assay.Run
----@field loads assay.Loads
----@field is_target table<integer, boolean>? Missing if the command names no load.
----@field is_used table<integer, boolean> Some script has asked for it.
+---@field snapshots assay.Snapshots
+---@field is_target table<integer, boolean>? By snapshot. Missing if the command names none.
+---@field is_used table<integer, boolean> By snapshot: some script has asked for it.
 ---@field checked assay.Profile[]
 ---@field rules table<integer, assay.Rule[]> By snapshot.
 ---@field subjects table<assay.Script, table<string, boolean>> The datasets of each script that ran.
----@field passed_over table<string, boolean>
+---@field skipped table<string, boolean> Datasets that have rules, but are not being checked.
 ---@field problems string[]
----@field is_in_doubt boolean? The command as a whole looks mistaken.
+---@field is_in_doubt boolean? The command looks like a mistake, so no snapshot may pass.
 
+-- The script that the implicit rejected_lines rule is said to come from.
 local REJECTED_LINES = { path = "check", file = "check" }
 
 ---@param request assay.CheckRequest
 ---@return assay.Run
 local function begin(request)
-  local run = { is_used = {}, checked = {}, rules = {}, passed_over = {}, problems = {} }
+  local run = { is_used = {}, checked = {}, rules = {}, skipped = {}, problems = {} }
   run.subjects = {}
   local by_id, by_key = {}, {}
-  local function load(reference)
+  local function load_profile(reference)
     local id = native.find_snapshot(reference)
     by_id[id] = by_id[id] or profile.load(id)
     return by_id[id]
@@ -44,16 +47,16 @@ local function begin(request)
   local function find(reference)
     local bound = by_key[native.name_key(reference:match "^(.*)@baseline$" or "@")]
     local before = bound
-      and (profile.baseline(load(bound)) or error(bound .. " has no baseline.", 0))
-    local found = before or load(by_key[native.name_key(reference)] or reference)
+      and (profile.baseline(load_profile(bound)) or error(bound .. " has no baseline.", 0))
+    local found = before or load_profile(by_key[native.name_key(reference)] or reference)
     run.is_used[found.snapshot_id] = true
     return found
   end
   for i, reference in ipairs(request.targets) do
-    run.is_target, run.checked[i] = run.is_target or {}, load(reference)
+    run.is_target, run.checked[i] = run.is_target or {}, load_profile(reference)
     run.is_target[run.checked[i].snapshot_id], run.rules[run.checked[i].snapshot_id] = true, {}
   end
-  run.loads = {
+  run.snapshots = {
     find = find,
     all = function()
       local list = {}
@@ -73,7 +76,7 @@ end
 local function add_rule(run, rule)
   local id = rule.profile.snapshot_id
   if run.is_target and not run.is_target[id] then
-    run.passed_over[rule.profile.dataset] = true
+    run.skipped[rule.profile.dataset] = true
     return
   elseif not run.rules[id] then
     run.rules[id], run.checked[#run.checked + 1] = {}, rule.profile
@@ -81,11 +84,12 @@ local function add_rule(run, rule)
   table.insert(run.rules[id], rule)
 end
 
----None of a broken script's rules run. Each load that it bears on gets a finding that says so.
+---Runs a rule file and takes its rules. If the file fails, none of its rules run, and each snapshot
+---that it is about gets a finding with the error.
 ---@param run assay.Run
 ---@param script assay.Script
 local function add_script(run, script)
-  local declared = declaring.run(script, run.loads)
+  local declared = declaring.run(script, run.snapshots)
   local affected, is_subject = {}, {}
   run.subjects[script] = not declared.has_failed and not declared.problems[1] and is_subject or nil
   for _, rule in ipairs(declared.rules) do
@@ -100,9 +104,9 @@ local function add_script(run, script)
   for _, problem in ipairs(declared.problems) do
     table.insert(run.problems, problem)
     for subject in pairs(affected) do
-      local stand_in = Rule.new(subject, script, "script")
-      stand_in.error = problem
-      add_rule(run, stand_in)
+      local error_rule = Rule.new(subject, script, "script")
+      error_rule.error = problem
+      add_rule(run, error_rule)
     end
   end
 end
@@ -123,57 +127,58 @@ local function add_rejected_lines(run, subject)
   end
 end
 
----A file that is checked under the wrong name must not pass.
+---Reports rules and snapshots that do not match up. A data file that was loaded under the wrong
+---dataset name has no rules, and must not pass for that reason.
 ---@param run assay.Run
 ---@param has_rules boolean
 local function look_for_mistakes(run, has_rules)
-  local passed_over = table.concat(require("assay.figures").labels(run.passed_over, {}), ", ")
+  local skipped = table.concat(require("assay.figures").labels(run.skipped, {}), ", ")
   local unused = {}
   for _, subject in ipairs(run.checked) do
     unused[#unused + 1] = not run.is_used[subject.snapshot_id] and profile.title(subject) or nil
   end
-  if #unused > 0 and passed_over ~= "" then
+  if #unused > 0 and skipped ~= "" then
     table.insert(
       run.problems,
       (
         "no rule is about %s, and those about %s did not run.\n"
         .. "  To load a file as another dataset, add --as NAME."
-      ):format(table.concat(unused, ", "), passed_over)
+      ):format(table.concat(unused, ", "), skipped)
     )
   elseif not has_rules and #run.problems == 0 then
     table.insert(
       run.problems,
-      "no rule ran" .. (passed_over ~= "" and ": they are about " .. passed_over or "") .. "."
+      "no rule ran" .. (skipped ~= "" and ": they are about " .. skipped or "") .. "."
     )
-  elseif passed_over ~= "" then
+  elseif skipped ~= "" then
     native.notice(
-      ("the rules about %s did not run, since the command names other loads."):format(passed_over)
+      ("the rules about %s did not run, since the command names other datasets."):format(skipped)
     )
   elseif #unused > 0 and has_rules then
     native.notice(("no rule is about %s."):format(table.concat(unused, ", ")))
   end
 end
 
----Metrics come first, so that rules can bound them.
+---Metrics are stored before the other rules run, so that those can set bounds on them.
 ---@param run assay.Run
 ---@param scripts assay.Script[]
 local function store_metrics(run, scripts)
   for _, subject in ipairs(run.checked) do
-    local metrics, has_fault = {}, {}
+    local metrics, has_error = {}, {}
     for _, rule in ipairs(run.rules[subject.snapshot_id]) do
       if rule.kind == "metric" then
         evaluation.measure(rule)
-        findings.recall_if_pruned(rule)
+        findings.reuse_if_pruned(rule)
         rule.verdict = { passed = true, message = "stored" }
         metrics[#metrics + 1] = not rule.error and rule or nil
       end
-      has_fault[rule.script] = has_fault[rule.script]
+      has_error[rule.script] = has_error[rule.script]
         or (rule.error and (rule.kind == "metric" or rule.kind == "script"))
     end
     native.transaction(function()
       for _, script in ipairs(scripts) do
-        -- What cannot be measured again, as after pruning, is kept.
-        if not has_fault[script] then
+        -- Earlier metrics are kept if they cannot be computed again, for example after pruning.
+        if not has_error[script] then
           findings.forget("assay_metric", subject.snapshot_id, findings.file_of(script))
         end
       end
@@ -201,7 +206,8 @@ local function store_findings(run, subject, scripts, finding_ids)
     end
   end
   local is_decided = not run.is_in_doubt and not findings.has_unfinished(subject.snapshot_id)
-  -- A load whose rows are gone is no worse for that, and warnings alone settle nothing.
+  -- Only rule files decide the status, and built-in warnings do not. A snapshot keeps its status if
+  -- rules could not run and its rows are gone.
   if has_failed or (#scripts > 0 and (is_decided or subject.rows_table)) then
     native.set_check_status(
       subject.snapshot_id,
@@ -212,10 +218,10 @@ end
 
 ---@param rule assay.Rule
 ---@return string
-local function place_fault(rule)
-  local fault = rule.error --[[@as string]]
-  return fault:find "^[^\n]-%.[Ll][Uu][Aa]:%d+: " and fault
-    or evaluation.place(rule) .. ": " .. fault
+local function error_with_position(rule)
+  local message = rule.error --[[@as string]]
+  return message:find "^[^\n]-%.[Ll][Uu][Aa]:%d+: " and message
+    or evaluation.position(rule) .. ": " .. message
 end
 
 ---@param request assay.CheckRequest
@@ -240,20 +246,20 @@ return function(request)
     add_rejected_lines(run, subject)
     evaluation.run(run.rules[subject.snapshot_id], true)
     for _, rule in ipairs(run.rules[subject.snapshot_id]) do
-      findings.recall_if_pruned(rule)
+      findings.reuse_if_pruned(rule)
       if rule.error and rule.kind ~= "script" then
-        rule.error = place_fault(rule)
+        rule.error = error_with_position(rule)
         table.insert(run.problems, rule.error)
       elseif not rule.error and rule.verdict.passed and rule.caveat then
         native.notice(
-          ("%s: %s passed, but %s."):format(evaluation.place(rule), rule.name, rule.caveat)
+          ("%s: %s passed, but %s."):format(evaluation.position(rule), rule.name, rule.caveat)
         )
       end
     end
-    -- Lua does not know how large the columns are that it holds, and a collection costs as much as
-    -- all the loads' rules.
+    -- Lua does not know how much memory the loaded columns take, so it must be told to collect
+    -- them. A collection is slow when there are many rules, so it is done only after many cells.
     held_cells = held_cells + (subject.row_count or 0) * subject.column_count
-    if held_cells > MANY_CELLS then
+    if held_cells > CELLS_BETWEEN_COLLECTIONS then
       held_cells = 0
       collectgarbage()
     end
@@ -262,7 +268,7 @@ return function(request)
     for _, subject in ipairs(run.checked) do
       store_findings(run, subject, scripts, finding_ids)
     end
-    -- With loads named, a script that goes through assay.datasets() has not seen the others.
+    -- If the command names snapshots, a script that uses assay.datasets() has not seen the rest.
     local has_seen_all = not run.is_target and not run.is_in_doubt
     for script, is_subject in pairs(has_seen_all and run.subjects or {}) do
       findings.stop_awaiting(findings.file_of(script), is_subject)

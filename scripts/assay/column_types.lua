@@ -1,4 +1,5 @@
--- The types of SQL Server that a load's columns are published with: those of the ddl export.
+-- Chooses the SQL Server types with which a snapshot's columns are published. They are the types
+-- that the ddl export writes.
 local environment = require "assay.environment"
 local native = require "assay.native"
 local profile = require "assay.profile"

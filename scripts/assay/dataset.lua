@@ -1,20 +1,21 @@
--- The object that rule scripts call. Its methods only declare; the rules run when all files have.
+-- The dataset object that rule files call. Its methods only declare rules. The rules are evaluated
+-- once all files have run.
 local native = require "assay.native"
 local profile = require "assay.profile"
 local Rule = require "assay.rule"
 local words = require "assay.words"
 
----One load of a dataset.
+---One snapshot of a dataset.
 ---@class assay.Dataset
 ---@field name string
 ---@field profile assay.Profile
 local Dataset = {}
 
----What stands behind a dataset, out of the script's reach.
+---The private state of a dataset object, which scripts cannot reach.
 ---@class assay.Subject
----@field profile assay.Profile? Missing, with the dataset.
+---@field profile assay.Profile? Missing if there is no such dataset.
 ---@field script assay.Script
----@field rules assay.Rule[] Gets those that are declared.
+---@field rules assay.Rule[] Declared rules are added here.
 ---@field find? fun(reference: string): assay.Profile
 
 ---@type table<assay.Dataset, assay.Subject>
@@ -75,7 +76,7 @@ function dataset.subject(self, may_be_missing)
   return subject
 end
 
----Adds a rule. If `define` fails, as for a missing column, that rule alone cannot run.
+---Adds a rule. If `define` fails, for example on a missing column, only that rule cannot run.
 ---@param self assay.Dataset
 ---@param kind string
 ---@param options any
@@ -91,12 +92,12 @@ function dataset.declare(self, kind, options, own_options, define)
   local rule = Rule.new(subject.profile, subject.script, kind)
   rule.line, rule.find = select(2, native.script_position()), subject.find
   subject.rules[#subject.rules + 1] = rule
-  local is_defined, fault = pcall(function()
+  local is_defined, message = pcall(function()
     profile.need_values(rule.profile)
     rule:read_options(options or {}, own_options)
     define(rule, options or {})
   end)
-  rule.error = not is_defined and tostring(fault) or nil
+  rule.error = not is_defined and tostring(message) or nil
 end
 
 ---@class assay.FlagOptions

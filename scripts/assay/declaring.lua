@@ -5,20 +5,20 @@ local native = require "assay.native"
 
 local declaring = {}
 
----Which loads a run is about.
----@class assay.Loads
+---The snapshots that a check can see.
+---@class assay.Snapshots
 ---@field find fun(reference: string): assay.Profile Fails if there is none.
----@field all fun(): assay.Profile[] Those under check.
+---@field all fun(): assay.Profile[] The snapshots that are being checked.
 
 ---@class assay.Declared
 ---@field rules assay.Rule[]
----@field problems string[] Datasets that are not there, and the script's own error.
----@field has_failed boolean The script did not come to its end.
+---@field problems string[] An error for each missing dataset, and any error of the script itself.
+---@field has_failed boolean The script raised an error before its end.
 
 ---@param script assay.Script
----@param loads assay.Loads
+---@param snapshots assay.Snapshots
 ---@return assay.Declared
-function declaring.run(script, loads)
+function declaring.run(script, snapshots)
   local declared = { rules = {}, problems = {} }
 
   ---@param name string
@@ -27,19 +27,19 @@ function declaring.run(script, loads)
   local function wrap(name, found)
     return dataset.new(
       name,
-      { profile = found, script = script, rules = declared.rules, find = loads.find }
+      { profile = found, script = script, rules = declared.rules, find = snapshots.find }
     )
   end
 
   ---@class assay.RuleApi: assay.Api
   local api = {}
 
-  ---The load of this dataset that is being checked, or else its latest.
+  ---The snapshot of this dataset that is being checked, or else its latest.
   ---@param name string Or a reference like "orders@-1".
   ---@return assay.Dataset
   function api.dataset(name)
     local is_found, found =
-      pcall(loads.find, require("assay.rule").text(name, "the dataset's name"))
+      pcall(snapshots.find, require("assay.rule").text(name, "the dataset's name"))
     if is_found then
       return wrap(found.dataset, found)
     end
@@ -48,20 +48,20 @@ function declaring.run(script, loads)
     return wrap(name, nil)
   end
 
-  ---The loads that the command names; if it names none, the latest of every dataset.
+  ---The snapshots that the command names. If it names none, the latest of every dataset.
   ---@return assay.Dataset[]
   function api.datasets()
     local list = {}
-    for i, found in ipairs(loads.all()) do
+    for i, found in ipairs(snapshots.all()) do
       list[i] = wrap(found.dataset, found)
     end
     return list
   end
 
-  local fault = native.try(script.path, environment.run, script, api, native.notice)
+  local message = native.try(script.path, environment.run, script, api, native.notice)
   script.has_ended = true
-  declared.has_failed = fault ~= nil
-  declared.problems[#declared.problems + 1] = fault
+  declared.has_failed = message ~= nil
+  declared.problems[#declared.problems + 1] = message
   return declared
 end
 

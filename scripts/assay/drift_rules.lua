@@ -1,4 +1,4 @@
--- Rules on how a load differs from its baseline, by the comparison that `assay diff` makes.
+-- Rules on how a snapshot differs from its baseline. They use the comparison of `assay diff`.
 local dataset = require "assay.dataset"
 local native = require "assay.native"
 local profile = require "assay.profile"
@@ -14,7 +14,7 @@ local Dataset = dataset.methods
 
 ---@param rule assay.Rule
 ---@param given assay.DriftOptions
----@return string[] settings As the options of diff would be.
+---@return string[] settings Like the options of diff: "ignore=id" or "threshold=nulls=5%".
 local function read_settings(rule, given)
   if not rule:is_about_whole() then
     words.fail("whole profiles are compared, so where and by cannot apply.")
@@ -30,7 +30,8 @@ local function read_settings(rule, given)
   return settings
 end
 
----Sets what `assay diff` and `no_drift` heed for this dataset from now on, in place of what did.
+---Stores the settings that `assay diff` and `no_drift` use for this dataset from now on. They
+---replace any earlier ones.
 ---@param options assay.DriftOptions
 function Dataset:drift_limits(options)
   dataset.declare(self, "drift_limits", options, { "ignore", "thresholds" }, function(rule, given)

@@ -34,13 +34,14 @@ local SAFE_LIBRARIES = {
   utf8 = utf8,
 }
 
--- Every string leads to the real library, which all scripts share.
+-- Every string gives access to the real string library, which all scripts share. So that library
+-- must not dump code, and the metatable of strings must be hidden.
 rawset(string, "dump", nil)
 local string_metatable = getmetatable ""
 string_metatable.__metatable = false
 
--- A number that is too long for Lua comes as text. Lua's arithmetic takes such text, and with these
--- so does a comparison with a number.
+-- A number that is too long for Lua comes to a script as text. Lua's arithmetic accepts such text.
+-- The two metamethods below make comparisons with a number accept it too.
 ---@param a any
 ---@param b any
 ---@return integer
@@ -70,7 +71,7 @@ function api.sql(sql, ...)
   return native.query(sql, ...)
 end
 
----The load that a profile is compared with, if there is one.
+---The snapshot that a profile is compared with, if there is one.
 ---@param now assay.Profile
 ---@return assay.Profile?
 function api.baseline(now)
@@ -87,10 +88,10 @@ function api.regex(pattern)
   end
 end
 
----Exact arithmetic on numbers and on their text. `compare` gives -1, 0 or 1, and the others text.
+---Exact arithmetic on numbers and their text. `compare` returns -1, 0 or 1. The others return text.
 api.decimal = { compare = native.compare, add = native.add, multiply = native.multiply }
 
----Figures and values as assay shows them.
+---Formats counts, percentages and values as assay shows them.
 api.show = {
   count = native.count_text,
   share = native.percentage_text,
@@ -122,9 +123,9 @@ end
 ---@class assay.Script
 ---@field path string As the user wrote it; for a built-in one, under scripts/.
 ---@field is_built_in boolean?
----@field module string? For one of assay's own that needs more than scripts can reach.
+---@field module string? Set if it is one of assay's modules, which run unrestricted.
 ---@field is_job boolean? It may read environment variables.
----@field has_ended boolean?
+---@field has_ended boolean? It has run, so it can declare no more rules.
 ---@field file string? What findings call it, if not its path.
 
 ---@param script assay.Script
@@ -135,9 +136,9 @@ local function compile(script, globals)
     return assert(native.load_built_in(script.path, globals))
   end
   local source = native.read_script(script.path)
-  local chunk, fault = load((source:gsub("^#!", "--")), "@" .. script.path, "t", globals)
+  local chunk, message = load((source:gsub("^#!", "--")), "@" .. script.path, "t", globals)
   if not chunk then
-    words.fail("%s", source:find "^\27" and "is compiled Lua, and scripts must be text." or fault)
+    words.fail("%s", source:find "^\27" and "is compiled Lua, and scripts must be text." or message)
   end
   return chunk --[[@as function]]
 end
@@ -155,11 +156,11 @@ local function find_module(script, name)
   if script.is_built_in then
     return module
   end
-  local place, home =
+  local resolved, home =
     native.real_path(module.path), native.real_path(folder .. "."):gsub("/?$", "/", 1)
-  if not place then
-    words.fail("there is no module %s: require looks for %s alone.", name, module.path)
-  elseif place:sub(1, #home) ~= home then
+  if not resolved then
+    words.fail("there is no module %s: require looks only for %s.", name, module.path)
+  elseif resolved:sub(1, #home) ~= home then
     words.fail("%s leads out of the script's folder.", module.path)
   end
   return module
@@ -212,8 +213,8 @@ local NO_GLOBALS = {
 
 ---Runs a script in globals of its own, so that none can disturb another.
 ---@param script assay.Script
----@param own_api table Joins the common part in `assay`.
----@param emit fun(line: string) Takes what `print` is given.
+---@param own_api table What this kind of script gets in `assay`, beside the common functions.
+---@param emit fun(line: string) Receives each line of `print`.
 ---@return any
 function environment.run(script, own_api, emit)
   local globals = copy(SAFE_LIBRARIES)

@@ -1,4 +1,4 @@
--- Runs declared rules. All that they need of one snapshot's rows is read in one scan.
+-- Evaluates declared rules. Everything that they need of one snapshot's rows is read in one scan.
 local native = require "assay.native"
 local Rule = require "assay.rule"
 local words = require "assay.words"
@@ -8,26 +8,29 @@ local evaluation = {}
 local MANY_ROWS = 100000
 
 ---@type table<integer, assay.LoadedTable>
-local frames = setmetatable({}, { __mode = "v" })
+local open_tables = setmetatable({}, { __mode = "v" })
 
+---Returns a snapshot's loaded table, which is shared for as long as something holds it.
 ---@param of assay.Profile
 ---@return assay.LoadedTable
 function evaluation.open_table(of)
-  local frame = frames[of.snapshot_id] or native.open_table(of.snapshot_id)
-  frames[of.snapshot_id] = frame
-  return frame
+  local opened = open_tables[of.snapshot_id] or native.open_table(of.snapshot_id)
+  open_tables[of.snapshot_id] = opened
+  return opened
 end
 
+---Where the rule was declared, like "rules.lua:12".
 ---@param rule assay.Rule
 ---@return string
-function evaluation.place(rule)
+function evaluation.position(rule)
   return rule.line and ("%s:%d"):format(rule.script.path, rule.line) or rule.script.path
 end
 
+---Does some work for a rule that has no error yet. An error of the work becomes the rule's.
 ---@param rule assay.Rule
 ---@param work function
 local function attempt(rule, work)
-  rule.error = rule.error or native.try(evaluation.place(rule), work)
+  rule.error = rule.error or native.try(evaluation.position(rule), work)
 end
 
 ---What is to be read of one snapshot.
@@ -53,7 +56,7 @@ end
 ---@param scans table<integer, assay.Scan>
 ---@param rule assay.Rule
 ---@param need assay.Need
-local function plan(scans, rule, need)
+local function plan_scan(scans, rule, need)
   local id = need.profile.snapshot_id
   if not need.profile.rows_table then
     words.fail(
@@ -83,7 +86,7 @@ end
 
 ---@param scan assay.Scan
 ---@param need assay.Need
-local function meet(scan, need)
+local function provide_rows(scan, need)
   if scan.error then
     words.fail("%s", scan.error:match "^rows: (.*)" or scan.error)
   end
@@ -92,7 +95,8 @@ local function meet(scan, need)
   need.unmet_rows = need.condition and scan.by_text[need.condition].condition:rows(false)
 end
 
----Where the profile has the verdict, rows would only serve as examples.
+---Whether the verdict from the profile is final. Rows would only show which ones fail, so they are
+---skipped if they are not wanted or not there.
 ---@param rule assay.Rule
 ---@param reads_rows boolean
 ---@return boolean
@@ -103,7 +107,8 @@ local function is_settled(rule, reads_rows)
   return rule.verdict ~= nil and (#rule.needs == 0 or not reads_rows)
 end
 
----Gives each rule a verdict or a fault; but without `reads_rows`, neither to those that need rows.
+---Gives each rule a verdict or an error. Without `reads_rows`, a rule that cannot be decided from
+---the profile gets neither.
 ---@param rules assay.Rule[]
 ---@param reads_rows boolean
 function evaluation.run(rules, reads_rows)
@@ -116,7 +121,7 @@ function evaluation.run(rules, reads_rows)
       open[#open + 1] = rule
       attempt(rule, function()
         for _, need in ipairs(rule.needs) do
-          plan(scans, rule, need)
+          plan_scan(scans, rule, need)
         end
       end)
     end
@@ -127,7 +132,7 @@ function evaluation.run(rules, reads_rows)
   for _, rule in ipairs(open) do
     attempt(rule, function()
       for _, need in ipairs(rule.needs) do
-        meet(scans[need.profile.snapshot_id], need)
+        provide_rows(scans[need.profile.snapshot_id], need)
       end
       rule.verdict = rule.judge()
     end)
@@ -135,7 +140,7 @@ function evaluation.run(rules, reads_rows)
       need.table, need.scope, need.unmet_rows = nil, nil, nil
     end
     rule.judge = nil
-    -- Lua does not know how large the groups are that it holds.
+    -- Lua does not know how much memory groups of rows take, so it must be told to collect them.
     if #rule.needs > 0 and rule.profile.row_count > MANY_ROWS then
       collectgarbage()
     end

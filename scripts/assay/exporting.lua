@@ -34,7 +34,7 @@ local function options_of(given)
   return options
 end
 
----One step of a path, which no system takes for anything but a name.
+---Escapes a name so that every system takes it for one plain file or folder name.
 ---@param name string
 ---@return string
 local function file_name(name)
@@ -44,7 +44,8 @@ local function file_name(name)
   return (safe:gsub("^%.", "%%2E"):gsub("^$", "%%"))
 end
 
----The copy that an export reads has no rows, so a user's SQL may have to run elsewhere.
+---Returns `assay.sql` for a user's script. The masked copy that an export reads has no rows, so a
+---query of rows may have to run on the original workbench.
 ---@return fun(sql: string, ...): table[], string[]
 local function new_routed_sql()
   local runs_on_original = {}
@@ -59,22 +60,23 @@ local function new_routed_sql()
   end
 end
 
----How many rows repeat an earlier one in these columns, as SQL Server would compare them: text
----that has no collation of its own goes without case and trailing spaces. Works on masked columns.
----@param loaded assay.Profile One that has rows.
+---Counts the rows that repeat an earlier one in these columns, as SQL Server would compare them.
+---Text that has no collation of its own is compared without case and trailing spaces. This works on
+---masked columns too.
+---@param snapshot assay.Profile One that has rows.
 ---@param names string[]
 ---@return integer
-local function count_repeats(loaded, names)
+local function count_repeats(snapshot, names)
   local sql = [[SELECT c.name, type = 'text' AND collation ISNULL AS is_text,
       dataset || '@' || version AS title
     FROM assay_snapshots JOIN assay_column c USING (snapshot_id)
     WHERE snapshot_id = ? AND position = ?]]
-  local id, terms, title = loaded.snapshot_id, {}, nil
-  if not loaded.rows_table or not names[1] then
+  local id, terms, title = snapshot.snapshot_id, {}, nil
+  if not snapshot.rows_table or not names[1] then
     words.fail("count_repeats takes a profile that has rows, and a list of columns.")
   end
   for i, name in ipairs(names) do
-    local shown = loaded.columns[name] or words.fail("there is no column named %s.", name)
+    local shown = snapshot.columns[name] or words.fail("there is no column named %s.", name)
     local column = native.on_original(native.run, sql, id, shown.position)[1]
     local quoted = words.sql_name(column.name)
     terms[i] = column.is_text == 1 and ("lower(rtrim(%s))"):format(quoted) or quoted
@@ -84,7 +86,7 @@ local function count_repeats(loaded, names)
     table.concat(terms, ", "),
     words.sql_name(title)
   )
-  return loaded.row_count - native.on_original(native.query, query)[1].count
+  return snapshot.row_count - native.on_original(native.query, query)[1].count
 end
 
 ---@class assay.ExportRequest
@@ -96,7 +98,7 @@ end
 ---@field has_named_snapshots boolean
 
 ---@param request assay.ExportRequest
----@return {paths: string[], starts: integer[]} The paths, and where each begins in the output.
+---@return {paths: string[], starts: integer[]} The files, and where each begins in the output.
 return function(request)
   local finish_xml
   local paths, starts = {}, {}
@@ -123,7 +125,7 @@ return function(request)
     options = options_of(request.options),
     ---Whether -o names a folder, whose files the script begins with `assay.file`.
     is_to_folder = request.is_to_folder,
-    ---Whether the command names datasets, rather than standing for all.
+    ---Whether the command names datasets. If it does not, all are exported.
     has_named_loads = request.has_named_snapshots,
   }
 
@@ -134,14 +136,14 @@ return function(request)
       words.fail("writes several files, so -o must name a folder, like out/.")
     end
     end_file()
-    local steps = {}
+    local parts = {}
     for i = 1, math.max(select("#", ...), 1) do
-      steps[i] = file_name(native.to_text((select(i, ...))))
+      parts[i] = file_name(native.to_text((select(i, ...))))
     end
-    paths[#paths + 1], starts[#starts + 1] = table.concat(steps, "/"), native.written()
+    paths[#paths + 1], starts[#starts + 1] = table.concat(parts, "/"), native.written()
   end
 
-  ---The loads that the command names; if it names none, the latest of every dataset.
+  ---The snapshots that the command names. If it names none, the latest of every dataset.
   ---@return assay.Profile[]
   function api.profiles()
     local list = {}
@@ -151,7 +153,7 @@ return function(request)
     return list
   end
 
-  ---Any load's profile.
+  ---The profile of any snapshot.
   ---@param reference string Like "orders" or "orders@-1".
   ---@return assay.Profile
   function api.profile(reference)
@@ -166,10 +168,10 @@ return function(request)
     return writers.csv(row, keys, request.is_raw)
   end
 
-  ---Makes the table an object in JSON, and puts these fields first there and among XML attributes.
+  ---Marks a table as a JSON object, and puts these fields first in JSON and among XML attributes.
   ---@generic T: table
   ---@param fields T
-  ---@param keys? string[] In JSON, those that it lacks are null.
+  ---@param keys? string[] In JSON, a listed field that the table lacks is null.
   ---@return T
   function api.ordered(fields, keys)
     return setmetatable(fields, { __keys = keys or {} })
@@ -189,7 +191,7 @@ return function(request)
 
   local script = find_script(request.script)
   api.sql = not script.is_built_in and new_routed_sql() or nil
-  local fault = native.try(script.path, function()
+  local message = native.try(script.path, function()
     if script.module then
       require(script.module)(api, request.snapshots)
     else
@@ -202,5 +204,5 @@ return function(request)
       words.fail("writes one file, so -o must name a file and not a folder.")
     end
   end)
-  return fault and error(fault, 0) or { paths = paths, starts = starts }
+  return message and error(message, 0) or { paths = paths, starts = starts }
 end

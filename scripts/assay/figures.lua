@@ -169,7 +169,8 @@ end
 function figures.parts(need)
   local groups, labels = figures.groups(need)
   local ids = {}
-  for group, id in pairs(need.table:profile_groups(Rule.positions(need.columns), groups, need.scope)) do
+  local positions = Rule.positions(need.columns)
+  for group, id in pairs(need.table:profile_groups(positions, groups, need.scope)) do
     ids[labels[group]] = id
   end
   return ids

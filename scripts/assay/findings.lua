@@ -1,4 +1,4 @@
--- Stores what rules found, and the metrics.
+-- Stores the findings of rules, and the values of metrics.
 local native = require "assay.native"
 local profile = require "assay.profile"
 
@@ -25,7 +25,7 @@ function findings.forget(table_name, snapshot_id, file)
   )
 end
 
----Whether any file has a rule that could not run on this load, or has yet to check it.
+---Whether any rule file has a rule that could not run on this snapshot, or has yet to check it.
 ---@param snapshot_id integer
 ---@return boolean
 function findings.has_unfinished(snapshot_id)
@@ -35,8 +35,9 @@ function findings.has_unfinished(snapshot_id)
   )[1] ~= nil
 end
 
----A job knows only which datasets a rule file may be about. The loads of those that it turns out to
----have no rule for stop waiting for it, and stand as they would have without it.
+---Before a job runs a rule file, it knows only which datasets the file may be about, and marks
+---their snapshots as waiting for it. This ends the wait of those that the file has no rules for.
+---They get the check status that they would have had without the file.
 ---@param file string
 ---@param is_subject table<string, boolean> By the names of the datasets that it has rules for.
 function findings.stop_awaiting(file, is_subject)
@@ -67,15 +68,15 @@ local function position_of(metric)
   return metric.columns[1] and metric.columns[1].position or 0
 end
 
--- A load, and the others of its dataset that have its content.
+-- Selects a snapshot, and the other snapshots of its dataset that have the same content.
 local COPIES = [[
   SELECT copy.id FROM assay_snapshot s
   JOIN assay_snapshot copy USING (dataset_id, digest, row_count) WHERE s.id = ?1]]
 
----A rule that needs its baseline's rows cannot run again once they are pruned. It then takes the
----result that it last had on a load with the same content and baseline, if there is one.
+---A rule that needs its baseline's rows cannot run again once they are pruned. It then keeps the
+---result that it last had on a snapshot with the same content and baseline, if there is one.
 ---@param rule assay.Rule
-function findings.recall_if_pruned(rule)
+function findings.reuse_if_pruned(rule)
   local baseline = rule.error and profile.baseline(rule.profile)
   if not baseline or baseline.rows_table then
     return
@@ -120,7 +121,7 @@ function findings.add_metric(rule)
   )
 end
 
----A rule that could not run has failed, and as an error.
+---Stores a rule's finding. A rule that could not run counts as failed, with severity "error".
 ---@param rule assay.Rule
 ---@return integer finding_id
 function findings.add(rule)

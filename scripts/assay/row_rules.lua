@@ -1,4 +1,4 @@
--- Rules that hold rows against each other, or against SQL.
+-- Rules that compare rows with each other, or test them with SQL.
 local counting = require "assay.counting"
 local dataset = require "assay.dataset"
 local native = require "assay.native"
@@ -9,7 +9,7 @@ local words = require "assay.words"
 ---@class assay.Dataset
 local Dataset = dataset.methods
 
----The rows beyond each value's first, if the profile tells them.
+---The count of rows that repeat an earlier value, if the profile can tell it.
 ---@param column assay.Column
 ---@return integer?
 local function repeats_in(column)
@@ -17,7 +17,7 @@ local function repeats_in(column)
     or nil
 end
 
----Whether one of the columns tells all rows apart, and none of them or of the others has misfits.
+---Whether one of `columns` is unique, and none of `all` has invalid values.
 ---@param columns assay.Column[]
 ---@param all assay.Column[]
 ---@return boolean
@@ -32,7 +32,7 @@ local function has_key(columns, all)
   return is_found
 end
 
----No two rows have the same values here. Those beyond each first fail.
+---No two rows have the same values in these columns. Each row that repeats an earlier one fails.
 ---@param columns string|string[]
 ---@param options? assay.Options
 function Dataset:unique(columns, options)
@@ -44,7 +44,7 @@ function Dataset:unique(columns, options)
       known = function()
         return #key == 1 and repeats_in(key[1]) or has_key(key, key) and 0 or nil
       end,
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         return need.table:groups(Rule.positions(rule.by, key)):repeats(rows)
       end,
     })
@@ -62,7 +62,7 @@ function Dataset:no_duplicates(options)
       known = function()
         return rule.profile.duplicate_rows
       end,
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         return need.table:groups(Rule.positions(need.columns)):repeats(rows)
       end,
     })
@@ -72,7 +72,8 @@ function Dataset:no_duplicates(options)
   end)
 end
 
----Rows that agree in the first columns agree in the second. Those that differ from most fail.
+---Rows that agree in the first columns also agree in the second. In each group, the rows that
+---differ from the most common value fail.
 ---@param determinant string|string[]
 ---@param dependent string|string[]
 ---@param options? assay.Options
@@ -80,14 +81,14 @@ function Dataset:determines(determinant, dependent, options)
   dataset.declare(self, "determines", options, {}, function(rule)
     local left, right = rule:about(determinant), rule:about(dependent)
     counting.define(rule, {
-      failure = ("with another %s than most of their %s"):format(
+      failure = ("whose %s is not the usual one for their %s"):format(
         table.concat(profile.pluck(right, "name"), " and "),
         table.concat(profile.pluck(left, "name"), " and ")
       ),
       known = function()
         return has_key(left, rule.columns) and 0 or nil
       end,
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         local parts = need.table:groups(Rule.positions(rule.by, left, right))
         return need.table:groups(Rule.positions(rule.by, left)):violations(rows, parts)
       end,
@@ -106,7 +107,7 @@ function Dataset:increasing(column, options)
     local found = rule:about_one(column)
     counting.define(rule, {
       failure = given.strictly and "not above the value before" or "below the value before",
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         return need.table:out_of_order(
           found.position,
           need.table:groups(Rule.positions(rule.by)),
@@ -142,12 +143,12 @@ local function known_orphans(rule, key)
 end
 
 ---@class assay.ReferenceOptions: assay.Options
----@field parent_where? string Picks the rows of the other dataset.
+---@field parent_where? string Selects the rows of the other dataset.
 
 ---Every row's values here are found in another dataset, or in this one.
 ---@param columns string|string[]
 ---@param parent_dataset string
----@param parent_columns? string|string[] By default those of the same names.
+---@param parent_columns? string|string[] By default, the columns with the same names.
 ---@param options? assay.ReferenceOptions
 function Dataset:references(columns, parent_dataset, parent_columns, options)
   dataset.declare(self, "references", options, { "parent_where" }, function(rule, given)
@@ -157,7 +158,7 @@ function Dataset:references(columns, parent_dataset, parent_columns, options)
     profile.need_whole(parent)
     local theirs = Rule.find_columns(parent, parent_columns or columns)
     if #ours ~= #theirs then
-      words.fail("references needs as many columns on both sides.")
+      words.fail("references needs the same number of columns on both sides.")
     end
     local target ---@type assay.Need
     local needs_rows = counting.define(rule, {
@@ -168,7 +169,7 @@ function Dataset:references(columns, parent_dataset, parent_columns, options)
       known = function()
         return #ours == 1 and not given.parent_where and known_orphans(rule, theirs[1]) or nil
       end,
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         local children, parents =
           need.table:join(Rule.positions(ours), target.table, Rule.positions(theirs))
         return rows - children:matched(rows, parents, target.scope)
@@ -195,7 +196,7 @@ function Dataset:each_row(name, condition, options)
     counting.define(rule, {
       failure = "failing " .. Rule.text(condition, "the SQL condition"):gsub("%s+", " "),
       condition = condition,
-      sift = function(need)
+      find_failing = function(need)
         return assert(need.unmet_rows)
       end,
     })
@@ -252,7 +253,8 @@ function Dataset:no_rows(name, query, options)
   end)
 end
 
----No line was rejected at loading. This holds without being said; say it to `allow` some.
+---No line was rejected at loading. Every check includes this rule, so declare it only to `allow`
+---some.
 ---@param options? assay.Options
 function Dataset:rejected_lines(options)
   dataset.declare(self, "rejected_lines", options, {}, function(rule)

@@ -6,12 +6,12 @@ local words = require "assay.words"
 ---@class assay.Options
 ---@field name? string What findings call it; by default its kind.
 ---@field severity? "error"|"warn" Only an error fails the check.
----@field allow? number|string How many rows may fail, or what share, like "0.5%".
----@field where? string A SQL condition that picks the rows.
+---@field allow? number|string How many rows may fail, or what percentage, like "0.5%".
+---@field where? string A SQL condition that selects the rows.
 ---@field by? string|string[] Judges each group of these columns by itself.
 ---@field message? string Replaces the message of a failure.
 
----A number, or a share of something.
+---A number, or a fraction of something that was written as a percentage.
 ---@class assay.Amount
 ---@field decimal string
 ---@field is_fraction boolean
@@ -24,10 +24,10 @@ local words = require "assay.words"
 ---@field where string?
 ---@field by assay.Column[]
 ---@field condition string?
----@field table assay.LoadedTable These four are there once the rows are loaded.
----@field scope assay.RowSet
+---@field table assay.LoadedTable It and the fields below are set once the rows are loaded.
+---@field scope assay.RowSet The rows that `where` selects.
 ---@field unmet_rows assay.RowSet? Where `condition` is false.
----@field read assay.Column[] The columns that `condition` reads.
+---@field read assay.Column[] The columns that `condition` reads and that have invalid values.
 
 ---@class assay.Verdict
 ---@field passed boolean
@@ -52,13 +52,13 @@ local words = require "assay.words"
 ---@field column_names string[] As findings give them, even if the columns are missing.
 ---@field needs assay.Need[]
 ---@field find fun(reference: string): assay.Profile Another dataset.
----@field verdict assay.Verdict? As far as the profile tells. With `needs`, rows would improve it.
----@field prepare function? What is left to define once the script has ended.
----@field measure (fun(): any)? Of a metric.
----@field reads_own_load? boolean Of a metric: its SQL names no other table.
+---@field verdict assay.Verdict? At first from the profile, if it can tell; then from `judge`.
+---@field prepare function? Finishes the definition once the script has ended.
+---@field measure (fun(): any)? Computes a metric.
+---@field reads_own_load? boolean For a metric: its SQL names no other table.
 ---@field value any
----@field judge fun(): assay.Verdict Once the needs are met.
----@field caveat string? Why its passing says little.
+---@field judge fun(): assay.Verdict Called once the needed rows are loaded.
+---@field caveat string? Why a pass means little, for example that no row was selected.
 ---@field error string? Why it could not run.
 local Rule = {}
 Rule.__index = Rule
@@ -95,7 +95,7 @@ function Rule.amount(value, what)
   local percent = type(value) == "string" and value:match "^(.-)%s*%%%s*$"
   local decimal = native.decimal(percent or value) or "-"
   if decimal:find "^%-" or (type(value) == "string" and value:find ",") then
-    words.fail('%s must be a number like 5 or a share like "0.5%%", and not negative.', what)
+    words.fail('%s must be a number like 5 or a percentage like "0.5%%", and not negative.', what)
   end
   return {
     decimal = percent and native.multiply(decimal, "0.01") or decimal,
@@ -105,7 +105,7 @@ function Rule.amount(value, what)
 end
 
 ---@param amount assay.Amount?
----@param whole number|string What a share is taken of.
+---@param whole number|string What a fraction is taken of.
 ---@return string
 function Rule.resolve(amount, whole)
   if not amount then
@@ -159,7 +159,7 @@ function Rule.positions(...)
 end
 
 ---@param options any
----@param own string[] The names of those that only this kind of rule takes.
+---@param own string[] The options that only this kind of rule takes.
 function Rule:read_options(options, own)
   if type(options) ~= "table" then
     words.fail(
@@ -203,13 +203,13 @@ function Rule:about_one(name)
   return self:about(Rule.text(name, "the column's name"))[1]
 end
 
----Whether it is about all rows at once, which a profile may know of.
+---Whether the rule has neither `where` nor `by`, so that the profile may be able to decide it.
 ---@return boolean
 function Rule:is_about_whole()
   return not self.where and #self.by == 0
 end
 
----Asks for rows. What is left out is as the rule's own options have it.
+---Asks for rows. Fields that are left out are taken from the rule's own options.
 ---@param need table Any of the first five fields of a need; `where` may be false for none.
 ---@return assay.Need
 function Rule:need(need)
@@ -221,7 +221,7 @@ function Rule:need(need)
   return need --[[@as assay.Need]]
 end
 
----A group's label from `Frame.labels`, for a message.
+---Formats a group's label from `LoadedTable.labels` for a message.
 ---@param label string
 ---@return string
 function Rule.show_group(label)
@@ -232,7 +232,8 @@ function Rule.show_group(label)
   return table.concat(values, " / ")
 end
 
----"2 groups of country: ...", for a message.
+---Lists failing groups for a message, like "2 groups of country: ...". Masking recognises this
+---wording (see app/store/privacy/sanitize.c).
 ---@param failures string[]
 ---@return string
 function Rule:show_groups(failures)

@@ -1,5 +1,5 @@
 -- Finds the datasets that a rule file reads, before any of them is loaded. The file is run with
--- stand-ins for its datasets, which note what each rule names and declare nothing.
+-- stub datasets, which note the names that each rule mentions and declare nothing.
 local environment = require "assay.environment"
 local native = require "assay.native"
 
@@ -7,7 +7,7 @@ local native = require "assay.native"
 ---@field names string[] Datasets, or references like "orders@-1".
 ---@field is_open boolean What the file reads depends on the data, and so may be any dataset.
 
--- By rule, the place among its arguments of each kind of thing that can name a dataset.
+-- For each rule, the positions of the arguments that can name a dataset.
 local OTHER_DATASET = { references = 2, same_count = 1, same_sum = 2 }
 local QUERY = { no_rows = 2 }
 local EXPRESSION = { each_row = 2, metric = 2 }
@@ -17,9 +17,10 @@ local CONDITION_OPTIONS = { "where", "parent_where", "other_where" }
 ---SQL with a mistake in it names nothing, and fails when its rule runs.
 ---@param reads assay.Reads
 ---@param sql any
----@param frame string Makes a whole statement of it.
-local function note_sql(reads, sql, frame)
-  local is_parsed, names = pcall(native.tables_named, type(sql) == "string" and frame:format(sql))
+---@param template string A format that makes a whole statement of it.
+local function note_sql(reads, sql, template)
+  local statement = type(sql) == "string" and template:format(sql)
+  local is_parsed, names = pcall(native.tables_named, statement)
   if is_parsed then
     table.move(names, 1, #names, #reads.names + 1, reads.names)
   end
@@ -51,7 +52,7 @@ return function(path)
     end
   end
 
-  local stand_in = {
+  local stub = {
     __index = function(_, key)
       return key == "profile" and need_data() or function(_, ...)
         note_rule(key, ...)
@@ -61,7 +62,7 @@ return function(path)
   local api = { datasets = need_data, baseline = need_data, notice = function() end }
   function api.dataset(name)
     reads.names[#reads.names + 1] = name .. ""
-    return setmetatable({ name = name:match "^[^@]*" }, stand_in)
+    return setmetatable({ name = name:match "^[^@]*" }, stub)
   end
   function api.sql(sql)
     note_sql(reads, sql, "%s")
@@ -70,7 +71,7 @@ return function(path)
 
   reads.is_open = native.try(path, environment.run, { path = path }, api, api.notice) ~= nil
     or reads.is_open
-  -- A rule's function is followed until it first needs data, since it often begins with a query.
+  -- A rule's function is run until it first needs data, since it often begins with a query.
   is_declaring = false
   local no_profile = setmetatable({}, { __index = need_data })
   for _, given in ipairs(table.move(functions, 1, #functions, 1, {})) do

@@ -11,9 +11,9 @@ local words = require "assay.words"
 local Dataset = dataset.methods
 
 ---@param rule assay.Rule
-local function refuse_lone_allowance(rule)
+local function check_allow_has_by(rule)
   if rule.allow and #rule.by == 0 then
-    words.fail("%s has one verdict, so allow needs by: it then counts groups.", rule.kind)
+    words.fail("%s has a single result, so allow needs by: it then counts groups.", rule.kind)
   end
 end
 
@@ -32,7 +32,7 @@ local function parse_time(text)
 end
 
 ---@class assay.FreshOptions: assay.Options
----@field as_of? string The moment to count back from, in place of now.
+---@field as_of? string The date or time to count back from, in place of now.
 
 ---Some date is no older than this. Dates more than a day ahead, like 9999-12-31, do not count.
 ---@param column string
@@ -41,7 +41,7 @@ end
 function Dataset:fresh(column, age, options)
   dataset.declare(self, "fresh", options, { "as_of" }, function(rule, given)
     local found = rule:about_one(column)
-    refuse_lone_allowance(rule)
+    check_allow_has_by(rule)
     local count, unit = tostring(age):match "^%s*(%d+%.?%d*)%s*(%a-)s?%s*$"
     if not SECONDS[unit] then
       words.fail('the age must be like "90 minutes", "36 hours", "2 days" or "1 week".')
@@ -92,7 +92,7 @@ end
 function Dataset:check(name, holds, options)
   dataset.declare(self, "check", options, {}, function(rule, given)
     rule.name = given.name or Rule.text(name, "the rule's name")
-    refuse_lone_allowance(rule)
+    check_allow_has_by(rule)
     if type(holds) ~= "function" then
       words.fail("check takes a name and a function.")
     end
@@ -127,8 +127,8 @@ function Dataset:check(name, holds, options)
   end)
 end
 
--- What each expected type admits, beside itself and a column of nulls.
-local ADMITS = {
+-- For each expected type, the other types that it accepts. A column of nulls is always accepted.
+local ACCEPTED_TYPES = {
   integer = "",
   decimal = "integer",
   float = "integer decimal",
@@ -150,8 +150,8 @@ local function read_expected(expected)
   for _, item in ipairs(type(expected) == "table" and expected or {}) do
     item = type(item) == "table" and item or { item }
     list[#list + 1] = { name = Rule.text(item[1], "a column's name"), type = item[2] }
-    if item[2] and not ADMITS[item[2]] then
-      words.fail_unknown("there is no type", tostring(item[2]), figures.labels(ADMITS, {}))
+    if item[2] and not ACCEPTED_TYPES[item[2]] then
+      words.fail_unknown("there is no type", tostring(item[2]), figures.labels(ACCEPTED_TYPES, {}))
     end
   end
   for key in pairs(#list > 0 and expected or { true }) do
@@ -176,32 +176,36 @@ function Dataset:has_columns(expected, options)
     if not rule:is_about_whole() then
       words.fail("all rows have the same columns, so where and by cannot apply.")
     end
-    local faults, is_expected, last = {}, {}, nil
+    local differences, is_expected, last = {}, {}, nil
     for _, item in ipairs(read_expected(expected)) do
       local column = rule.profile.columns[item.name]
       if not column then
-        faults[#faults + 1] = item.name .. " is missing"
+        differences[#differences + 1] = item.name .. " is missing"
       else
         if
           item.type
-          and not (("empty %s %s "):format(item.type, ADMITS[item.type])):find(
+          and not (("empty %s %s "):format(item.type, ACCEPTED_TYPES[item.type])):find(
             "%f[%a]" .. column.type .. " "
           )
         then
-          faults[#faults + 1] = ("%s is %s, not %s"):format(column.name, column.type, item.type)
+          local difference = ("%s is %s, not %s"):format(column.name, column.type, item.type)
+          table.insert(differences, difference)
         end
         if last and column.position < last.position and not given.any_order then
-          faults[#faults + 1] = ("%s stands before %s"):format(column.name, last.name)
+          table.insert(differences, ("%s comes before %s"):format(column.name, last.name))
         end
         is_expected[column], last = true, column
       end
     end
     for _, column in ipairs(given.extra and {} or rule.profile.columns) do
-      faults[#faults + 1] = not is_expected[column] and column.name .. " is not expected" or nil
+      if not is_expected[column] then
+        table.insert(differences, column.name .. " is not expected")
+      end
     end
     rule.verdict = {
-      passed = counting.is_allowed(rule, #faults, #expected),
-      message = #faults > 0 and words.list(faults, tostring, 10) or "has the expected columns",
+      passed = counting.is_allowed(rule, #differences, #expected),
+      message = differences[1] and words.list(differences, tostring, 10)
+        or "has the expected columns",
     }
   end)
 end

@@ -1,4 +1,4 @@
--- Rules on one value at a time. Each first looks for its answer in the profile.
+-- Rules that test one value at a time. Each first looks for its answer in the profile.
 local counting = require "assay.counting"
 local dataset = require "assay.dataset"
 local native = require "assay.native"
@@ -8,7 +8,7 @@ local words = require "assay.words"
 ---@class assay.Dataset
 local Dataset = dataset.methods
 
-local IS_MOMENT = { date = true, datetime = true, time = true }
+local IS_TEMPORAL = { date = true, datetime = true, time = true }
 
 ---Declares the rule for each of the columns.
 ---@param self assay.Dataset
@@ -28,12 +28,12 @@ end
 ---@param rule assay.Rule
 ---@param failure string
 ---@param test assay.Test
----@param sees_spelling boolean
----@param shortcut? fun(): integer? The failing rows, misfits aside, if a figure tells them.
-local function define_test(rule, failure, test, sees_spelling, shortcut)
+---@param tests_raw_text boolean
+---@param shortcut? fun(): integer? Counts the valid values that fail, if a statistic tells that.
+local function define_test(rule, failure, test, tests_raw_text, shortcut)
   local column = rule.columns[1]
   local comparison = column.equality
-  local lists_spellings = comparison == "text" or (column.type == "text" and comparison == "value")
+  local lists_raw_text = comparison == "text" or (column.type == "text" and comparison == "value")
   counting.define(rule, {
     failure = failure,
     known = function()
@@ -41,8 +41,8 @@ local function define_test(rule, failure, test, sees_spelling, shortcut)
       if
         not failed
         and (
-          sees_spelling and lists_spellings
-          or not sees_spelling and counting.lists_canonically(rule.profile, column)
+          tests_raw_text and lists_raw_text
+          or not tests_raw_text and counting.lists_canonically(rule.profile, column)
         )
       then
         local values = counting.all_values(column)
@@ -50,19 +50,20 @@ local function define_test(rule, failure, test, sees_spelling, shortcut)
       end
       return failed and failed + column.misfit_count or nil
     end,
-    sift = function(need)
+    find_failing = function(need)
       return need.table:failing(column.position, test)
     end,
   })
 end
 
----A figure about spellings takes in the misfits, which would then count twice.
+---A statistic about raw text includes the invalid values, which would then be counted twice. So it
+---is used only if there are none.
 ---@param column assay.Column
----@param figure fun(): integer?
+---@param statistic fun(): integer?
 ---@return fun(): integer?
-local function unless_misfits(column, figure)
+local function unless_invalid(column, statistic)
   return function()
-    return column.misfit_count == 0 and figure() or nil
+    return column.misfit_count == 0 and statistic() or nil
   end
 end
 
@@ -89,14 +90,14 @@ function Dataset:not_null(columns, options)
       known = function()
         return column.null_count
       end,
-      sift = function(need)
+      find_failing = function(need)
         return need.table:nulls(column.position)
       end,
     })
   end)
 end
 
----Every value fits the column's type.
+---Every value is valid for the column's type.
 ---@param columns string|string[]
 ---@param options? assay.Options
 function Dataset:fits(columns, options)
@@ -106,7 +107,8 @@ function Dataset:fits(columns, options)
       and column.convention ~= "code"
       and native.looks_typed(rule.profile.snapshot_id, column.position)
     then
-      rule.verdict = { passed = false, message = "holds too much else to be numbers or dates" }
+      local message = "is read as text, because too many of its values are not numbers or dates"
+      rule.verdict = { passed = false, message = message }
       return
     end
     define_test(rule, "not " .. column.type, native.test("not_among", "text", {}), false, function()
@@ -126,15 +128,16 @@ function Dataset:not_blank(columns, options)
   end)
 end
 
----No value has white space at an end.
+---No value has leading or trailing white space.
 ---@param columns string|string[]
 ---@param options? assay.Options
 function Dataset:trimmed(columns, options)
   declare_each(self, "trimmed", columns, options, function(rule, column)
-    local padded = unless_misfits(column, function()
+    local untrimmed = unless_invalid(column, function()
       return column.padded_count + column.blank_count
     end)
-    define_test(rule, "with spaces at an end", native.test("trimmed", "text", {}), true, padded)
+    local test = native.test("trimmed", "text", {})
+    define_test(rule, "with leading or trailing spaces", test, true, untrimmed)
   end)
 end
 
@@ -143,7 +146,7 @@ end
 ---@param options? assay.Options
 function Dataset:not_garbled(columns, options)
   declare_each(self, "not_garbled", columns, options, function(rule, column)
-    local garbled = unless_misfits(column, function()
+    local garbled = unless_invalid(column, function()
       return column.garbled_count
     end)
     define_test(rule, "garbled", native.test("not_garbled", "text", {}), true, garbled)
@@ -244,7 +247,8 @@ local function bounds_test(kind, type_name, low, high, equality)
   )
 end
 
----So that a column of numbers is not compared as text on the night when it holds too much else.
+---The type in which values are compared with a bound. A column of numbers is read as text when it
+---has too many invalid values. The bound's own type then keeps the comparison numeric.
 ---@param column assay.Column
 ---@param bound any
 ---@return string
@@ -255,7 +259,7 @@ local function type_for_bound(column, bound)
     return "decimal"
   end
   local own = type(bound) == "string" and native.type_of(bound)
-  return (IS_MOMENT[own] or (own == "decimal" and bound:find "%.")) and own or "text"
+  return (IS_TEMPORAL[own] or (own == "decimal" and bound:find "%.")) and own or "text"
 end
 
 ---Every value lies between the bounds, which are included and compared exactly.
@@ -272,7 +276,7 @@ function Dataset:between(column, low, high, options)
         type_name ~= found.type
         or (found.type == "text" and found.equality:find "^ignore")
         or (found.infinite_count or 0) > 0
-        or counting.may_be_abridged(found)
+        or counting.may_be_shortened(found)
       then
         return nil
       elseif not found.min_value or (test(found.min_value) and test(found.max_value)) then
@@ -287,35 +291,35 @@ function Dataset:between(column, low, high, options)
   end)
 end
 
----Every value, as spelled, has so many characters.
+---The raw text of every value has between `min` and `max` characters.
 ---@param column string
----@param least integer?
----@param most integer?
+---@param min integer?
+---@param max integer?
 ---@param options? assay.Options
-function Dataset:length(column, least, most, options)
+function Dataset:length(column, min, max, options)
   declare_each(self, "length", column, options, function(rule, found)
-    local test = bounds_test("length", "text", least, most)
-    local fits = bounds_test("between", "integer", least, most)
-    local outside = unless_misfits(found, function()
+    local test = bounds_test("length", "text", min, max)
+    local fits = bounds_test("between", "integer", min, max)
+    local outside = unless_invalid(found, function()
       local rows = 0
       for _, item in ipairs(found.lengths) do
         rows = rows + (fits(item.length) and 0 or item.count)
       end
       return rows
     end)
-    define_test(rule, "with a length " .. describe_bounds(least, most), test, true, outside)
+    define_test(rule, "with a length " .. describe_bounds(min, max), test, true, outside)
   end)
 end
 
----Every value, as spelled, matches a PCRE2 expression from its start to its end.
+---The raw text of every value matches a PCRE2 expression from its start to its end.
 ---@param column string
 ---@param pattern string
 ---@param options? assay.Options
 function Dataset:matches(column, pattern, options)
   declare_each(self, "matches", column, options, function(rule, found)
     local test = native.test("matches", "text", { Rule.text(pattern, "the expression") })
-    -- The profile knows the count of each of its own patterns, and so of the first few together.
-    local unmatched = unless_misfits(found, function()
+    -- The profile has the count of each of its patterns, and so of the first few joined by |.
+    local unmatched = unless_invalid(found, function()
       local rows, regexes = found.row_count - found.null_count, {}
       for i, item in ipairs(found.patterns) do
         rows, regexes[i] = rows - item.count, item.example and item.regex or ""
@@ -330,7 +334,8 @@ function Dataset:matches(column, pattern, options)
   end)
 end
 
----A value as a number or a boolean wherever Lua can hold it whole; its exact text; and its rows.
+---Gets a value, its exact text, and its count of rows. The value is a number or a boolean if Lua
+---can hold it without losing digits.
 ---@alias assay.ValueFunction fun(value: assay.Value, text: string, count: integer): any
 
 ---The function returns true for every value. It is called once for each distinct one.
@@ -356,7 +361,7 @@ function Dataset:each_value(column, name, passes, options)
         local values = rule.profile.comparison ~= "text" and counting.all_values(found)
         return values and counting.failing(values, ask) + found.misfit_count or nil
       end,
-      sift = function(need, rows)
+      find_failing = function(need, rows)
         return need.table:each_value(found.position, rows, next(answers) and function(_, text)
           return answers[text]
         end or passes, true)
@@ -368,7 +373,7 @@ function Dataset:each_value(column, name, passes, options)
   end)
 end
 
----Calls the function for each distinct value that fits the column's type, at once. For metrics.
+---Calls the function right away for each distinct valid value. This is meant for metrics.
 ---@param column string
 ---@param visit assay.ValueFunction
 function Dataset:values(column, visit)
@@ -379,8 +384,8 @@ function Dataset:values(column, visit)
     visit(native.typed(found.type, item.value), item.value, item.count)
   end
   if not values then
-    local frame = require("assay.evaluation").open_table(subject.profile)
-    frame:load({ found.position }, {})
-    frame:each_value(found.position, frame:all(), visit, false)
+    local loaded_table = require("assay.evaluation").open_table(subject.profile)
+    loaded_table:load({ found.position }, {})
+    loaded_table:each_value(found.position, loaded_table:all(), visit, false)
   end
 end

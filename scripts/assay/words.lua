@@ -1,18 +1,18 @@
--- The wording of messages.
+-- Helpers for writing messages and raising errors.
 local native = require "assay.native"
 
 local words = {}
 
-local MOST_LISTED = 6
+local MAX_LISTED = 6
 
----Raises an error, which gets its place in the user's script on the way out.
+---Raises an error. `native.try` adds the position in the user's script to its message.
 ---@param format string
 ---@param ... any
 function words.fail(format, ...)
   error(format:format(...), 0)
 end
 
----"1 row", or "1,234 rows".
+---A count with its noun, like "1 row" or "1,234 rows".
 ---@param count integer
 ---@param noun string
 ---@return string
@@ -20,15 +20,15 @@ function words.counted(count, noun)
   return ("%s %s%s"):format(native.count_text(count), noun, count == 1 and "" or "s")
 end
 
----The first few, with commas between them.
+---Lists the first few items with commas between them, and says how many more there are.
 ---@generic T
 ---@param items T[]
 ---@param describe? fun(item: T): string By default they are shown as values of the data.
----@param most? integer
+---@param max_count? integer
 ---@return string
-function words.list(items, describe, most)
+function words.list(items, describe, max_count)
   local shown = {}
-  for i = 1, math.min(#items, most or MOST_LISTED) do
+  for i = 1, math.min(#items, max_count or MAX_LISTED) do
     shown[i] = (describe or native.value_text)(items[i])
   end
   local rest = #items - #shown
@@ -44,6 +44,7 @@ function words.fail_unknown(what, name, known)
   words.fail("%s %s.%s", what, name, native.name_advice(name, table.move(known, 1, #known, 1, {})))
 end
 
+---Quotes a name for SQLite.
 ---@param name string
 ---@return string
 function words.sql_name(name)

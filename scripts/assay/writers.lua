@@ -1,12 +1,12 @@
--- JSON, CSV, XML, Markdown and T-SQL, with the escaping done.
+-- Writes JSON, CSV, XML, Markdown and T-SQL for export scripts, with all escaping done.
 local native = require "assay.native"
 local words = require "assay.words"
 
 local writers = {}
 
-local DEEPEST = 100
+local MAX_DEPTH = 100
 
----The order that a table's metatable gives its fields, as for a row of SQL or a profile.
+---The order of fields that a table's metatable gives. Rows of SQL and profiles have one.
 ---@param value table
 ---@return string[]?
 local function own_keys(value)
@@ -56,14 +56,14 @@ local function json_scalar(value)
   return native.to_text(value)
 end
 
----A few plain values stay on one line.
+---Writes indented JSON. A list of plain values, or an object with up to four, stays on one line.
 ---@param value any
 ---@param indent string
 ---@return string
 local function json(value, indent)
   if type(value) ~= "table" then
     return json_scalar(value)
-  elseif #indent > 2 * DEEPEST then
+  elseif #indent > 2 * MAX_DEPTH then
     words.fail("the table is nested too deeply for JSON, or holds itself.")
   end
   local keys = not is_array(value) and keys_of(value)
@@ -139,7 +139,7 @@ function writers.sql_value(value)
   elseif type(value) ~= "string" then
     return value == true and "1" or value == false and "0" or native.to_text(value)
   end
-  -- To sqlcmd, a line that says GO and a $( would mean something even inside quotes.
+  -- sqlcmd acts on $( and on a line that says GO even inside quotes, so both are broken up.
   return "N'"
     .. value:gsub("'", "''"):gsub("%$%(", "$' + N'("):gsub("%c", function(control)
       return ("' + NCHAR(%d) + N'"):format(control:byte())

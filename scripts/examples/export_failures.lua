@@ -1,4 +1,5 @@
--- Every failure of every load, for a spreadsheet: assay export export_failures.lua -o failures.csv
+-- Every failed rule of every snapshot, for a spreadsheet:
+--   assay export export_failures.lua -o failures.csv
 local failures, headings = assay.sql [[
   SELECT dataset, version, rule, column_name, failed_count, message FROM assay_findings
   WHERE NOT passed ORDER BY dataset, version]]

@@ -11,7 +11,7 @@ orders:one_of("status", { "new", "paid", "shipped", "refunded" }, { severity = "
 orders:between("quantity", 1, 500, { allow = "0.5%" })
 orders:matches("sku", [[SKU-\d{5}]], { allow = "5%", by = "country" })
 
--- Against the last load that passed.
+-- Compare with the last snapshot that passed.
 orders:statistic("total", "null_share", { max_increase = "2%" })
 orders:check("mean total is steady", function(now, before)
   return not before or now.columns.total.mean < 2 * before.columns.total.mean

@@ -1,4 +1,4 @@
--- Figures of your own, stored with each load: assay check metrics.lua
+-- Statistics of your own, stored with each snapshot: assay check metrics.lua
 local orders = assay.dataset "orders"
 
 orders:metric("gift_share", "avg(gift)")

@@ -1,4 +1,4 @@
--- Hold one load against the last good one: assay check reconcile.lua
+-- Compare a snapshot with the last one that passed: assay check reconcile.lua
 local orders = assay.dataset "orders"
 
 orders:references("order_id", "orders@baseline")

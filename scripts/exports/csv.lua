@@ -1,6 +1,7 @@
--- A line for each column: its row of assay_columns, and then the metrics.
-local _, figures = assay.sql "SELECT * FROM assay_columns LIMIT 0"
-local headings, lines, is_listed = { table.unpack(figures, 2) }, {}, {}
+-- CSV with a line for each column. It holds the column's row of assay_columns, and then the
+-- metrics.
+local _, view_columns = assay.sql "SELECT * FROM assay_columns LIMIT 0"
+local headings, lines, is_listed = { table.unpack(view_columns, 2) }, {}, {}
 
 ---@param line table
 ---@param prefix string

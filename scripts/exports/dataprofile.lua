@@ -1,4 +1,5 @@
--- The DataProfile XML of SSIS: the answers that are stored with a load, or else its profile.
+-- The DataProfile XML of SSIS. A snapshot that has stored requests is written as their answers. For
+-- any other snapshot, requests and answers are derived from its profile.
 local derived = require "lib.ssis_derived"
 local ssis_table = require "lib.ssis_table"
 local ssis_xml = require "lib.ssis_xml"
@@ -39,7 +40,7 @@ end
 ---@field is_source table<string, true> By ID.
 ---@field requests assay.SsisRequest[]
 ---@field is_taken table<string, true> By ID.
----@field numbers table<string, integer> By ID, the last that was put after it.
+---@field numbers table<string, integer> By ID, the last number that was appended to make it unique.
 ---@field renamed table<string, string> New IDs, by the old one and the signature.
 
 ---@param document assay.SsisDocument
@@ -62,7 +63,8 @@ local function add_source(document, subject, id, name)
   return document.source_ids[key]
 end
 
----Loads may share a request, and different requests may have come with one ID.
+---Adds a request and returns its ID. Snapshots that share a request get one entry. Different
+---requests that came with the same ID are numbered.
 ---@param document assay.SsisDocument
 ---@param subject assay.SsisTable
 ---@param request assay.SsisRequest
@@ -93,11 +95,11 @@ local function add_request(document, subject, request)
   return request.id
 end
 
----@alias assay.SsisAnswering fun(emit: fun(answer: assay.SsisAnswer))
+---@alias assay.SsisAnswerWriter fun(emit: fun(answer: assay.SsisAnswer))
 
 ---@param document assay.SsisDocument
 ---@param subject assay.SsisTable
----@return assay.SsisAnswering
+---@return assay.SsisAnswerWriter
 local function add_stored(document, subject)
   local ids, requests = {}, {}
   for _, request in ipairs(stored.requests(subject, find_table)) do
@@ -119,7 +121,7 @@ local function add_stored(document, subject)
       answer.request_id = ids[answer.request_id] or ""
       for i, side in ipairs(answer.sides) do
         side.source_id = add_source(document, side.table, side.source_id or answer.source_id)
-        -- A file goes by the name that its request calls it.
+        -- A file gets the table name that its request uses.
         side.asked = side.table.is_file and request and request.sides[i] or nil
       end
       emit(answer)
@@ -129,7 +131,7 @@ end
 
 ---@param document assay.SsisDocument
 ---@param subject assay.SsisTable
----@return assay.SsisAnswering
+---@return assay.SsisAnswerWriter
 local function add_derived(document, subject)
   local plans = derived.plan(subject, find_table)
   for _, plan in ipairs(plans) do
@@ -151,7 +153,7 @@ end
 
 ---@param answer assay.SsisAnswer
 ---@return boolean False for statistics or patterns that have no values, as under --redact.
-local function tells_anything(answer)
+local function has_content(answer)
   return (answer.kind ~= "statistics" or answer.min_value ~= nil)
     and (answer.kind ~= "patterns" or answer.items[1] ~= nil)
 end
@@ -167,15 +169,15 @@ local function write_document(tables)
     numbers = {},
     renamed = {},
   }
-  local answerings = {}
+  local answer_writers = {}
   -- Stored requests come first, so that they keep their IDs.
   for _, add in ipairs { add_stored, add_derived } do
     for i, subject in ipairs(tables) do
       if
-        not answerings[i]
+        not answer_writers[i]
         and (add == add_derived or subject.profile.imported_from or any_request(subject))
       then
-        answerings[i] = add(document, subject)
+        answer_writers[i] = add(document, subject)
       end
     end
   end
@@ -201,16 +203,16 @@ local function write_document(tables)
   xml:close()
   xml:open "DataProfileOutput"
   xml:open "Profiles"
-  for _, answering in ipairs(answerings) do
-    answering(function(answer)
-      if tells_anything(answer) then
+  for _, write_answers in ipairs(answer_writers) do
+    write_answers(function(answer)
+      if has_content(answer) then
         ssis_xml.write_answer(xml, answer)
       end
     end)
   end
 end
 
----A whole workbench in which requests were answered stands for those alone.
+---If no dataset is named and some have stored requests, only those are exported.
 ---@return assay.SsisTable[]
 local function choose_tables()
   local all, asked = {}, {}
@@ -222,7 +224,7 @@ local function choose_tables()
     return all
   end
   assay.notice(
-    ("%s that no request was answered for: left out. Name them to export their profiles."):format(
+    ("skipped %s with no stored requests. Name them to export their profiles."):format(
       assay.show.counted(#all - #asked, "dataset")
     )
   )

@@ -1,11 +1,11 @@
--- A T-SQL CREATE TABLE for each load, with types that hold every value whole.
+-- A T-SQL CREATE TABLE for each snapshot, with types that hold every value without loss.
 local choose_type = require "lib.sql_type"
 
-local LONGEST_NAME = 128
-local LONGEST_KEY = 900 -- bytes
+local MAX_NAME_LENGTH = 128
+local MAX_KEY_BYTES = 900
 local PRIMARY = "PRIMARY KEY"
-local LONGEST_CHAIN = 5
-local MOST_COLUMNS = 1024
+local MAX_CHAIN_LENGTH = 5
+local MAX_COLUMNS = 1024
 
 ---@param name string
 ---@param taken table<string, boolean>
@@ -13,11 +13,11 @@ local MOST_COLUMNS = 1024
 local function shorten(name, taken)
   local short, number = name, 1
   while
-    utf8.len(short) + select(2, short:gsub("[\240-\244]", "")) > LONGEST_NAME
+    utf8.len(short) + select(2, short:gsub("[\240-\244]", "")) > MAX_NAME_LENGTH
     or taken[assay.fold(short)]
   do
     number = number + 1
-    short = name:sub(1, (utf8.offset(name, LONGEST_NAME // 2 - 4) or #name + 1) - 1)
+    short = name:sub(1, (utf8.offset(name, MAX_NAME_LENGTH // 2 - 4) or #name + 1) - 1)
       .. "_"
       .. number
   end
@@ -29,7 +29,7 @@ end
 ---@field profile assay.Profile
 ---@field name string
 ---@field columns table<string, {name: string, type: string, remark: string?}>
----@field keys {kind: string, list: string, obstacle: string?}[]
+---@field keys {kind: string, list: string, problem: string?}[]
 
 ---@param item assay.DdlTable
 ---@param names string[]
@@ -70,12 +70,12 @@ local function count_repeats(item, names)
   return math.max(known or 0, assay.count_repeats(profile, names))
 end
 
----What would keep these rows from loading under the key, or SQL Server from indexing it.
+---Says why the rows could not be inserted under this key, or why SQL Server could not index it.
 ---@param item assay.DdlTable
 ---@param kind string
 ---@param names string[]
 ---@return string?
-local function find_obstacle(item, kind, names)
+local function find_key_problem(item, kind, names)
   local bytes = 0
   for _, name in ipairs(names) do
     local column = item.profile.columns[name]
@@ -83,13 +83,13 @@ local function find_obstacle(item, kind, names)
       return assay.show.counted(column.null_count, "null")
     end
     local size = item.columns[column.name].type:match "var%a+%((%w+)" or 9
-    bytes = bytes + 2 * (tonumber(size) or LONGEST_KEY)
+    bytes = bytes + 2 * (tonumber(size) or MAX_KEY_BYTES)
   end
-  if bytes > LONGEST_KEY then
+  if bytes > MAX_KEY_BYTES then
     return "too long for an index"
   end
   local repeats = count_repeats(item, names)
-  return repeats > 0 and assay.show.counted(repeats, "repeat") or nil
+  return repeats > 0 and assay.show.counted(repeats, "repeated value") or nil
 end
 
 ---@param item assay.DdlTable
@@ -100,7 +100,7 @@ local function plan_key(item, kind, names)
   if names and list then
     table.insert(
       item.keys,
-      { kind = kind, names = names, list = list, obstacle = find_obstacle(item, kind, names) }
+      { kind = kind, names = names, list = list, problem = find_key_problem(item, kind, names) }
     )
   end
 end
@@ -123,7 +123,7 @@ local function plan_table(profile, taken)
   return item
 end
 
----SQL Server wants a reference's columns in the order of the key that they point to.
+---SQL Server wants a foreign key's columns in the order of the key that they point to.
 ---@param reference assay.Reference
 ---@param parent assay.DdlTable
 ---@return string[] columns
@@ -145,7 +145,8 @@ local function in_order_of_key(reference, parent)
   return reference.columns, reference.parent_columns
 end
 
----SQL Server wants one type on both sides. A reference that these rows break is only a remark.
+---Returns the statement that adds a foreign key, and gives its columns the parent's types, as SQL
+---Server requires. A foreign key that the rows violate is commented out.
 ---@param child assay.DdlTable
 ---@param parent assay.DdlTable
 ---@param reference assay.Reference
@@ -158,13 +159,13 @@ local function plan_reference(child, parent, reference)
   end
   local orphans, has_key = reference.orphan_count or 0, false
   for _, key in ipairs(parent.keys) do
-    has_key = has_key or (key.list == theirs and not key.obstacle)
+    has_key = has_key or (key.list == theirs and not key.problem)
   end
-  local obstacle = orphans > 0 and assay.show.counted(orphans, "orphan")
-    or not has_key and "no such key there"
+  local problem = orphans > 0 and assay.show.counted(orphans, "orphan")
+    or not has_key and "the parent has no such key"
     or (reference.parent_version or parent.profile.version) ~= parent.profile.version
-      and "measured against another load"
-  for i, name in ipairs(obstacle and {} or reference.columns) do
+      and "measured against another snapshot"
+  for i, name in ipairs(problem and {} or reference.columns) do
     local parent_column = parent.profile.columns[reference.parent_columns[i]]
     child.columns[child.profile.columns[name].name].type = parent.columns[parent_column.name].type
   end
@@ -174,20 +175,20 @@ local function plan_reference(child, parent, reference)
     parent.name,
     theirs
   )
-  return obstacle and ("-- %s -- %s"):format(statement, obstacle) or statement
+  return problem and ("-- %s -- %s"):format(statement, problem) or statement
 end
 
 ---@param item assay.DdlTable
 local function write_table(item)
   local columns = item.profile.columns
-  if #columns > MOST_COLUMNS then
+  if #columns > MAX_COLUMNS then
     assay.notice(item.profile.dataset .. " has more than the 1,024 columns that SQL Server allows.")
   end
   local constraints, remarks, primary = {}, {}, ""
   for _, key in ipairs(item.keys) do
     local clause = ("%s (%s)"):format(key.kind, key.list)
-    if key.obstacle then
-      remarks[#remarks + 1] = ("    -- %s -- %s\n"):format(clause, key.obstacle)
+    if key.problem then
+      remarks[#remarks + 1] = ("    -- %s -- %s\n"):format(clause, key.problem)
     else
       constraints[#constraints + 1] = "    " .. clause
       primary = key.kind == PRIMARY and key.list or primary
@@ -224,8 +225,8 @@ for i, profile in ipairs(assay.profiles()) do
   items[i] = plan_table(profile, taken)
   by_name[assay.fold(profile.dataset)] = items[i]
 end
--- A type passes down a chain of references one step each time.
-for _ = 1, LONGEST_CHAIN do
+-- Each pass moves a parent's type one step down a chain of foreign keys.
+for _ = 1, MAX_CHAIN_LENGTH do
   statements = {}
   for _, item in ipairs(items) do
     for _, reference in ipairs(item.profile.references) do

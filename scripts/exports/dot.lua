@@ -1,4 +1,4 @@
--- Tables with their keys, and the declared and likely references among them, for Graphviz.
+-- Tables with their keys, and their declared and likely foreign keys, for Graphviz.
 local diagram = require "lib.diagram"
 
 ---@param text string

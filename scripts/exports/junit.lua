@@ -1,4 +1,5 @@
--- Findings as test results, for a CI server. A warning is a skipped test, which shows and passes.
+-- Findings as JUnit test results, for a CI server. A warning becomes a skipped test, which is shown
+-- but does not fail the build.
 local xml = assay.xml()
 
 ---@param finding assay.Finding
@@ -38,7 +39,7 @@ xml:open("testsuites", summary("assay", profiles))
 for _, profile in ipairs(profiles) do
   local title = profile.dataset .. "@" .. profile.version
   xml:open("testsuite", summary(title .. (profile.is_sample and " (a sample)" or ""), { profile }))
-  -- Servers take tests of one name for one test.
+  -- CI servers merge tests that have the same name, so repeated names are numbered.
   local seen = {}
   for _, finding in ipairs(profile.findings) do
     local name = finding.rule .. (finding.column_name and ": " .. finding.column_name or "")

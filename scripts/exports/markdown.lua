@@ -1,4 +1,4 @@
--- A page for people: each load's columns, metrics and failures.
+-- A Markdown page with each snapshot's columns, metrics and failed rules.
 local show, write, row = assay.show, assay.write, assay.markdown_row
 
 ---@param headings string[]
@@ -17,12 +17,12 @@ end
 
 ---@param column assay.Column
 ---@return string
-local function commonest(column)
+local function most_common(column)
   local items = {}
   for i = 1, math.min(#column.values, 3) do
     local item = column.values[i]
-    local share = column.row_count and show.share(item.count, column.row_count) or item.count
-    items[#items + 1] = item.count > 1 and ("%s (%s)"):format(show.value(item.value), share) or nil
+    local amount = column.row_count and show.share(item.count, column.row_count) or item.count
+    items[#items + 1] = item.count > 1 and ("%s (%s)"):format(show.value(item.value), amount) or nil
   end
   return table.concat(items, ", ")
 end
@@ -35,10 +35,10 @@ local function write_columns(profile)
       "Type",
       "Nulls",
       "Distinct",
-      "Misfits",
+      "Invalid",
       "Shortest",
       "Longest",
-      "Commonest pattern",
+      "Most common pattern",
     }, "llrrrrrl")
   else
     begin_table({
@@ -46,12 +46,12 @@ local function write_columns(profile)
       "Type",
       "Nulls",
       "Distinct",
-      "Misfits",
+      "Invalid",
       "Min",
       "Median",
       "Max",
       "Mean",
-      "Commonest",
+      "Most common",
     }, "llrrrlllrl")
   end
   for _, column in ipairs(profile.columns) do
@@ -70,7 +70,7 @@ local function write_columns(profile)
       cells[6], cells[7], cells[8] =
         rounded(column.min_value), rounded(column.median), rounded(column.max_value)
       cells[9] = rounded(column.mean)
-      cells[10] = column.masking == "all" and "masked" or commonest(column)
+      cells[10] = column.masking == "all" and "masked" or most_common(column)
     end
     write(row(cells))
   end
@@ -111,7 +111,7 @@ end
 local function write_findings(profile)
   local failures, count = {}, 0
   for _, finding in ipairs(profile.findings) do
-    -- That is told above, and is no fault.
+    -- Personal data is listed above, and is not a failure.
     if finding.rule ~= "personal data" or finding.file ~= "built-in" then
       failures[#failures + 1], count = not finding.passed and finding or nil, count + 1
     end
@@ -138,7 +138,7 @@ for i, profile in ipairs(assay.profiles()) do
     i > 1 and "\n" or "",
     "# ",
     assay.markdown(profile.dataset),
-    ", load ",
+    ", snapshot ",
     profile.version,
     "\n\n"
   )

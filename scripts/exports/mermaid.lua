@@ -1,7 +1,7 @@
--- Tables with their keys, and the declared and likely references among them, for Mermaid.
+-- Tables with their keys, and their declared and likely foreign keys, for Mermaid.
 local diagram = require "lib.diagram"
 
----Mermaid has no escapes that hold everywhere, so a name keeps only what is safe.
+---Mermaid has no escapes that work everywhere, so a name keeps only safe characters.
 ---@param name string
 ---@return string
 local function plain(name)

@@ -1,17 +1,17 @@
--- `assay suggest`: a rule file that this load passes, and that more of the same data will.
+-- `assay suggest`: writes a rule file that this snapshot passes, and that similar data will pass.
 local show = assay.show
 
-local LEAST_VALUES = 30 -- with fewer, a column says little of the next load
-local MOST_DEPENDENCIES = 5
-local MOST_CHOICES = 25
-local MOST_ALLOWED = 0.35 -- a rule that allows more is no rule
+local MIN_VALUES = 30 -- with fewer, a column says little about the next snapshot
+local MAX_DEPENDENCIES = 5
+local MAX_CHOICES = 25
+local MAX_ALLOWED_FRACTION = 0.35 -- a rule that would allow more is not suggested
 local LINE_WIDTH = 100
 
 local HEADER = [[
 -- Suggested by assay from stored profiles. Run them with: assay check THIS-FILE.lua SOURCE
 --
--- Each `allow` leaves room for chance: what one load never had, the next may have a few times.
--- Take it out wherever you know the rule to be a law.
+-- Each `allow` leaves room for chance: the next snapshot may have a few values that this one lacks.
+-- Remove it from every rule that you know must always hold.
 ]]
 
 ---@param text string
@@ -44,7 +44,7 @@ local function braced(items)
   return #inline < LINE_WIDTH - 40 and inline or "{\n  " .. table.concat(items, ",\n  ") .. ",\n}"
 end
 
----To so many digits, upward or downward, as plain text.
+---Rounds to a number of significant digits, upward or downward, and returns plain text.
 ---@param number number
 ---@param digits integer
 ---@param round fun(x: number): number
@@ -57,17 +57,18 @@ local function rounded(number, digits, round)
   return assay.decimal.add(("%de%d"):format(round(number / 10 ^ exponent), exponent), 0)
 end
 
----The share that may fail next time: twice this time's, four deviations, and ten rows.
+---The `allow` option for a rule that some rows fail now. It is the failing fraction, plus as much
+---again up to 10%, plus four standard deviations, plus ten rows.
 ---@param failing integer
 ---@param rows integer
 ---@return string? options
 local function allowance(failing, rows)
-  local share = failing / rows
-  local allowed = share
-    + math.min(share, 0.1)
-    + 4 * math.sqrt(2 * share * (1 - share) / rows)
+  local fraction = failing / rows
+  local allowed = fraction
+    + math.min(fraction, 0.1)
+    + 4 * math.sqrt(2 * fraction * (1 - fraction) / rows)
     + 10 / rows
-  return allowed <= MOST_ALLOWED
+  return allowed <= MAX_ALLOWED_FRACTION
       and ('{ allow = "%s%%" }'):format(rounded(100 * allowed, 2, math.ceil))
     or nil
 end
@@ -79,8 +80,9 @@ end
 ---@return string
 local function expected_column(column)
   local values = column.row_count - column.null_count
-  -- Near one misfit in twenty, a column turns to text. Text may be numbers but for one odd value.
-  if column.type == "text" or values < LEAST_VALUES or column.misfit_count * 100 > values then
+  -- No type is expected if it could change. A column is read as text once about 5% of its values
+  -- are invalid. And a column of text may be numbers with a single odd value.
+  if column.type == "text" or values < MIN_VALUES or column.misfit_count * 100 > values then
     return quote(column.name)
   end
   local is_number = column.precision and (column.type ~= "integer" or values < 1000)
@@ -93,7 +95,7 @@ local function is_named_like_id(column)
   return column.type == "uuid" or select(2, assay.words(column.name))
 end
 
----A sample may be unique by chance, so it takes more than that to be sure of a key.
+---A column may be unique by chance, so its name or its range must also suggest a key.
 ---@param profile assay.Profile
 ---@param column assay.Column
 ---@return boolean
@@ -125,7 +127,7 @@ end
 local function suggest_choices(emit, column)
   local values = column.row_count - column.null_count
   if
-    column.distinct_count > MOST_CHOICES
+    column.distinct_count > MAX_CHOICES
     or column.distinct_count * 10 > values
     or column.max_length > 50
   then
@@ -135,7 +137,7 @@ local function suggest_choices(emit, column)
   for i, item in ipairs(column.values) do
     choices[i], masked_rows = quote(item.value), masked_rows - item.count
   end
-  -- The rows of masked values will fail the rule, like those of values that are yet to come.
+  -- Masked values cannot be listed, so their rows will fail. Future new values will fail too.
   if math.max(masked_rows, column.once_count) * 100 > values then
     return false
   end
@@ -171,16 +173,16 @@ end
 ---@param emit assay.Emit
 ---@param column assay.Column
 local function suggest_range(emit, column)
-  local least, most = assert(tonumber(column.min_value)), assert(tonumber(column.max_value))
-  local margin = math.max(most - least, least == most and math.abs(most) or 0)
-  if margin == 0 or margin > 1e15 or margin < 1e-9 or margin < math.abs(most) * 1e-12 then
+  local min, max = assert(tonumber(column.min_value)), assert(tonumber(column.max_value))
+  local margin = math.max(max - min, min == max and math.abs(max) or 0)
+  if margin == 0 or margin > 1e15 or margin < 1e-9 or margin < math.abs(max) * 1e-12 then
     return
   end
   local digits =
-    math.max(1, math.ceil(math.log(math.max(math.abs(least), math.abs(most)) / margin, 10)) + 1)
+    math.max(1, math.ceil(math.log(math.max(math.abs(min), math.abs(max)) / margin, 10)) + 1)
   local low =
-    rounded(least >= 0 and math.max(least - margin, 0) or least - margin, digits, math.floor)
-  local high = rounded(most + margin, digits, math.ceil)
+    rounded(min >= 0 and math.max(min - margin, 0) or min - margin, digits, math.floor)
+  local high = rounded(max + margin, digits, math.ceil)
   emit(
     "between",
     { #low > 15 and quote(low) or low, #high > 15 and quote(high) or high },
@@ -199,7 +201,7 @@ local function suggest_for_column(emit, column)
     column.null_count,
     column.null_count > 0 and show.share(column.null_count, rows) .. " null" or nil
   )
-  if values < LEAST_VALUES then
+  if values < MIN_VALUES then
     return
   end
   if
@@ -276,7 +278,7 @@ local function suggest_for_table(profile, variable)
     assay.write(variable, ":row_count { min = 1 }\n")
     assay.write(
       variable,
-      ':row_count { max_change = "50%", severity = "warn" } -- from the last good load\n'
+      ':row_count { max_change = "50%", severity = "warn" } -- from the last passing snapshot\n'
     )
   end
   if profile.rejected_count > 0 then
@@ -285,7 +287,7 @@ local function suggest_for_table(profile, variable)
       variable,
       ":rejected_lines ",
       allowed or '{ severity = "warn" }',
-      " -- this load had ",
+      " -- this snapshot had ",
       show.count(profile.rejected_count),
       "\n"
     )
@@ -306,7 +308,7 @@ end
 ---@param variable string
 local function suggest_discovered(profile, variable)
   local heading = "\n-- Declared, or found by assay discover.\n"
-  ---@param names string[] The columns whose misfits fail it.
+  ---@param names string[] The columns whose invalid values fail the rule.
   local function emit(rule, arguments, names, failing, is_strict)
     for _, name in ipairs(names) do
       failing = failing + profile.columns[name].misfit_count
@@ -347,7 +349,7 @@ local function suggest_discovered(profile, variable)
       emit("references", arguments, reference.columns, reference.orphan_count, true)
     end
   end
-  for _, dependency in ipairs { table.unpack(profile.dependencies, 1, MOST_DEPENDENCIES) } do
+  for _, dependency in ipairs { table.unpack(profile.dependencies, 1, MAX_DEPENDENCIES) } do
     local column = profile.columns[dependency.determinant[1]]
     if
       #dependency.determinant == 1
@@ -370,7 +372,7 @@ for _, profile in ipairs(profiles) do
   assert(not profile.is_redacted, profile.dataset .. " has no values to make rules of.")
   assert(
     not profile.imported_from,
-    profile.dataset .. " was imported from SSIS, and has too few figures to make rules of."
+    profile.dataset .. " was imported from SSIS, and has too few statistics to make rules of."
   )
   assert(
     not profile.is_sample,
@@ -379,9 +381,9 @@ for _, profile in ipairs(profiles) do
   local variable = profile.dataset:lower():gsub("[^%w]+", "_")
   variable = variable:find "^%a" and not KEYWORDS:find(" " .. variable .. " ") and variable
     or "dataset"
-  -- Lua allows only so many local names.
+  -- Lua allows at most 200 local variables.
   assay.write(
-    "\n-- From load ",
+    "\n-- From snapshot ",
     profile.version,
     ", of ",
     show.counted(profile.row_count, "row"),

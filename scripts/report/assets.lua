@@ -5,7 +5,7 @@ local assets = {}
 
 local FOLDER = "report/page/"
 
----Without its indents, and the comments that begin a line.
+---Reads a file of the page, without its indents and without the comments that begin a line.
 ---@param path string
 ---@return string
 local function read(path)
@@ -19,8 +19,8 @@ function assets.style()
     .. read "timeline.css"
 end
 
----A file cannot import from itself, so the modules are joined into one, each after those that it
----imports. They share a scope there, and so no two may declare the same name.
+---The report is a single file, so the modules are joined, each after those that it imports. They
+---then share one scope, and no two of them may declare the same name.
 ---@return string
 function assets.script()
   local parts, is_added = {}, {}

@@ -153,7 +153,7 @@ function columns.describe(column, excerpt)
   described.collation = column.collation
   described.forbids_nulls = column.is_nullable == false
   described.values =
-    entries_of(detail.commonest(excerpt.loaded, column, limits.values), "value", limits.values)
+    entries_of(detail.most_common(excerpt.snapshot, column, limits.values), "value", limits.values)
   described.misfits = column.misfit_count ~= 0
     and entries_of(column.misfits, "value", limits.values)
   described.nulls = column.null_count ~= 0 and entries_of(column.nulls, "value", limits.values)

@@ -1,4 +1,4 @@
--- What changed between two loads, and their distributions side by side.
+-- What changed between two snapshots, and their distributions side by side.
 local columns = require "report.columns"
 local constraints = require "report.constraints"
 local detail = require "report.detail"
@@ -13,15 +13,16 @@ local comparison = {}
 ---@field message string?
 ---@field old_value any
 
-local MOST_PAIRED = 12
+local MAX_PAIRED = 12
 
 local STORED = [[SELECT column_name, kind, is_significant, message, old_value
   FROM assay_change WHERE old_snapshot_id = ? AND new_snapshot_id = ? ORDER BY rank]]
 
----Those that `assay diff` stored, under whatever limits it was given; or else what it would find.
+---The changes that `assay diff` stored, under whatever limits it was given. If it stored none, the
+---changes that it would find now.
 ---@param before assay.Profile
 ---@param now assay.Profile
----@param is_stored boolean Even if there are none.
+---@param is_stored boolean Use the stored changes even if there are none.
 ---@return report.Change[]
 function comparison.find_changes(before, now, is_stored)
   local changes = native.run(STORED, before.snapshot_id, now.snapshot_id)
@@ -58,7 +59,7 @@ local function is_complete(column, items)
   return count == column.row_count
 end
 
----The commonest entries of two lists, and those that moved most.
+---Pairs the entries of two lists, keeping the most common ones and those that changed most.
 ---@param old assay.Column
 ---@param new assay.Column
 ---@param list "values"|"lengths"|"patterns"
@@ -82,7 +83,7 @@ local function pair_up(old, new, list, label, limits)
   table.sort(paired, function(a, b)
     return a.weight > b.weight or (a.weight == b.weight and a.place < b.place)
   end)
-  local chosen = detail.first(paired, math.min(MOST_PAIRED, limits.values))
+  local chosen = detail.first(paired, math.min(MAX_PAIRED, limits.values))
   table.sort(chosen, function(a, b)
     return list == "lengths" and a[1] < b[1] or (list ~= "lengths" and a.place < b.place)
   end)

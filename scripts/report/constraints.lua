@@ -1,4 +1,4 @@
--- A load's keys, dependencies and foreign keys, with their worst violations.
+-- A snapshot's keys, dependencies and foreign keys, with their worst violations.
 local detail = require "report.detail"
 local native = require "assay.native"
 local profile = require "assay.profile"
@@ -28,10 +28,10 @@ function constraints.items_of(array)
 end
 
 ---@param found table
----@param columns string[] Its own.
+---@param columns string[] The constraint's columns in its own table.
 ---@return string option
 ---@return string argument As `assay rows` takes them.
-local function hypothesis_of(found, columns)
+local function rows_option_of(found, columns)
   local names = table.concat(columns, ",")
   if found.parent_dataset then
     local parent = ("%s@%d"):format(found.parent_dataset, found.parent_version)
@@ -50,19 +50,20 @@ local function describe_violation(violation, excerpt)
   end
   violation.dependent_value = detail.cut(violation.dependent_value, excerpt.limits)
   violation.usual_value = detail.cut(violation.usual_value, excerpt.limits)
-  violation.first_row = excerpt.loaded.rows_table and violation.first_row
+  violation.first_row = excerpt.snapshot.rows_table and violation.first_row
 end
 
----A key's rows are sought, to show them together, and so are orphans, whose parent may have lost
----its rows. Of a dependency there are many, and the first rows of its violations serve.
+---Adds example rows. A key's duplicates are searched for, to show them together. Orphans are
+---searched for too, which fails if the parent has lost its rows. Dependencies are too many for
+---that, so they use the stored first row of each violation.
 ---@param found table
 ---@param violations table[]
 ---@param excerpt report.Excerpt
 local function add_rows(found, violations, excerpt)
-  local option, argument = hypothesis_of(found, found.columns)
+  local option, argument = rows_option_of(found, found.columns)
   local about = { table.unpack(found.columns) }
   about[#about + 1] = found.dependent
-  -- In a name, an arrow would be taken to part the sides.
+  -- `assay rows` would take an arrow in a column's name for the one between the two sides.
   local is_possible = option == "key" or not argument:find "%->"
   local rows
   if excerpt.table and option ~= "dependency" then
@@ -70,7 +71,7 @@ local function add_rows(found, violations, excerpt)
     for i, name in ipairs(found.columns) do
       stored_names[i] = excerpt:stored_name(name)
     end
-    local options = { [option] = select(2, hypothesis_of(found, stored_names)) }
+    local options = { [option] = select(2, rows_option_of(found, stored_names)) }
     is_possible, rows = pcall(excerpt.drill, excerpt, options, about, true)
   else
     local worst = detail.first(violations, excerpt.limits.failures)
@@ -82,13 +83,13 @@ end
 ---@param found table
 ---@param kind string
 ---@param excerpt report.Excerpt
-local function add_breaches(found, kind, excerpt)
-  local loaded, most = excerpt.loaded, excerpt.limits.violations
-  local violations = native.run(VIOLATIONS, loaded.snapshot_id, kind, found.owner, most)
-  if loaded.rows_table then
+local function add_violations(found, kind, excerpt)
+  local snapshot, max_count = excerpt.snapshot, excerpt.limits.violations
+  local violations = native.run(VIOLATIONS, snapshot.snapshot_id, kind, found.owner, max_count)
+  if snapshot.rows_table then
     add_rows(found, violations, excerpt)
   end
-  if not loaded.is_redacted then
+  if not snapshot.is_redacted then
     for _, violation in ipairs(violations) do
       describe_violation(violation, excerpt)
     end
@@ -97,19 +98,19 @@ local function add_breaches(found, kind, excerpt)
 end
 
 ---@param kind "keys"|"dependencies"|"inclusions"
----@param most integer
+---@param max_count integer
 ---@param excerpt report.Excerpt
 ---@return table[]
 ---@return integer total
-local function list_found(kind, most, excerpt)
-  local list = native.run(FOUND, excerpt.loaded.snapshot_id, kind, most)
+local function list_found(kind, max_count, excerpt)
+  local list = native.run(FOUND, excerpt.snapshot.snapshot_id, kind, max_count)
   local total = list[1] and list[1].total or 0
   for _, found in ipairs(list) do
     found.columns = constraints.items_of(found.columns)
     found.parent_columns = found.parent_columns and constraints.items_of(found.parent_columns)
     found.is_declared = found.is_declared == 1
     if found.strength < 1 then
-      add_breaches(found, kind, excerpt)
+      add_violations(found, kind, excerpt)
     end
     found.owner, found.total = nil, nil
   end
@@ -137,23 +138,23 @@ local function add_declared_keys(keys, snapshot_id)
   end
 end
 
----@param described table The load, which gets them.
+---@param described table The snapshot's description, to which they are added.
 ---@param excerpt report.Excerpt
 function constraints.add(described, excerpt)
-  local loaded, most = excerpt.loaded, excerpt.limits.constraints
+  local snapshot, max_count = excerpt.snapshot, excerpt.limits.constraints
   local sql = "SELECT DISTINCT kind FROM assay_search WHERE snapshot_id = ?"
-  described.searched = profile.pluck(native.run(sql, loaded.snapshot_id), "kind")
-  described.primary_key = loaded.primary_key
+  described.searched = profile.pluck(native.run(sql, snapshot.snapshot_id), "kind")
+  described.primary_key = snapshot.primary_key
   described.references = list_found("inclusions", -1, excerpt)
-  for _, reference in ipairs(loaded.references) do
+  for _, reference in ipairs(snapshot.references) do
     described.references[#described.references + 1] = not reference.strength and reference or nil
   end
   local key_count, dependency_count
-  described.keys, key_count = list_found("keys", most, excerpt)
-  described.dependencies, dependency_count = list_found("dependencies", most, excerpt)
-  described.more_keys = key_count > most and key_count - most
-  described.more_dependencies = dependency_count > most and dependency_count - most
-  add_declared_keys(described.keys, loaded.snapshot_id)
+  described.keys, key_count = list_found("keys", max_count, excerpt)
+  described.dependencies, dependency_count = list_found("dependencies", max_count, excerpt)
+  described.more_keys = key_count > max_count and key_count - max_count
+  described.more_dependencies = dependency_count > max_count and dependency_count - max_count
+  add_declared_keys(described.keys, snapshot.snapshot_id)
 end
 
 return constraints

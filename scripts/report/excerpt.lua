@@ -1,58 +1,58 @@
--- The rows of one load that the page holds. Figures ask for their first rows, and each gets a list
--- of row numbers, which is cut down at the end to the rows that there is room for. Only the
--- cells that a figure is about are kept, unless whole rows were asked for.
+-- The rows of one snapshot that the page holds. Each statistic asks for its first rows, and gets a
+-- list of row numbers. At the end, the lists are cut down to fit the space for rows. Only the cells
+-- that a statistic is about are kept, unless the user asked for whole rows.
 local detail = require "report.detail"
 local evaluation = require "assay.evaluation"
 local native = require "assay.native"
 local profile = require "assay.profile"
 
 ---@class report.Excerpt
----@field loaded assay.Profile
+---@field snapshot assay.Profile
 ---@field limits report.Limits
 ---@field table assay.LoadedTable? If the table is scanned for examples.
----@field urgent integer[][]
+---@field urgent integer[][] The lists that show a problem. They get their space first.
 ---@field others integer[][]
----@field about table<integer[], string[]> By list, the columns that its figure is about.
----@field stored_names string[]? By position, if the load has rows.
+---@field about table<integer[], string[]> By list, the columns that its statistic is about.
+---@field stored_names string[]? By position, if the snapshot has rows.
 local Excerpt = {}
 Excerpt.__index = Excerpt
 
----@param loaded assay.Profile
+---@param snapshot assay.Profile
 ---@param limits report.Limits
 ---@return report.Excerpt
-function Excerpt.new(loaded, limits)
-  local excerpt = { loaded = loaded, limits = limits, urgent = {}, others = {}, about = {} }
-  if loaded.rows_table then
+function Excerpt.new(snapshot, limits)
+  local excerpt = { snapshot = snapshot, limits = limits, urgent = {}, others = {}, about = {} }
+  if snapshot.rows_table then
     local sql = "SELECT name FROM assay_column WHERE snapshot_id = ? ORDER BY position"
-    local stored = native.on_original(native.run, sql, loaded.snapshot_id)
+    local stored = native.on_original(native.run, sql, snapshot.snapshot_id)
     excerpt.stored_names = profile.pluck(stored, "name")
   end
-  if loaded.rows_table and loaded.row_count > 0 and limits.examples > 0 then
+  if snapshot.rows_table and snapshot.row_count > 0 and limits.examples > 0 then
     local positions = {}
-    for i in ipairs(loaded.columns) do
+    for i in ipairs(snapshot.columns) do
       positions[i] = i
     end
-    excerpt.table = native.on_original(evaluation.open_table, loaded)
+    excerpt.table = native.on_original(evaluation.open_table, snapshot)
     excerpt.table:load(positions, {})
   end
   return setmetatable(excerpt, Excerpt)
 end
 
----Lua does not know how much memory a frame holds.
+---Frees the loaded table at once, since Lua does not know how much memory it holds.
 function Excerpt:__close()
   local _ <close> = self.table
 end
 
----What the rows call a column, whose name the page may not hold.
+---The name under which a column is stored. The page may show a masked name in its place.
 ---@param name string
 ---@return string
 function Excerpt:stored_name(name)
-  return self.stored_names[self.loaded.columns[name].position]
+  return self.stored_names[self.snapshot.columns[name].position]
 end
 
 ---@param rows integer[]
 ---@param about string[] The columns whose cells are wanted.
----@param is_urgent? boolean They show a problem, and get their room first.
+---@param is_urgent? boolean The rows show a problem.
 ---@return integer[] rows
 function Excerpt:ask(rows, about, is_urgent)
   self.about[rows] = about
@@ -62,7 +62,7 @@ end
 
 ---@return integer[]?
 function Excerpt:sample()
-  local rows, count = {}, self.loaded.rows_table and self.loaded.row_count or 0
+  local rows, count = {}, self.snapshot.rows_table and self.snapshot.row_count or 0
   count = self.limits.with_rows and count or 0
   for row = 1, math.min(self.limits.sample, count) do
     rows[row] = row
@@ -75,8 +75,8 @@ end
 ---@param is_urgent? boolean
 ---@return integer[]?
 function Excerpt:drill(options, about, is_urgent)
-  local most = is_urgent and self.limits.failures or self.limits.examples
-  return self.table and self:ask(native.drill(self.table, options, most), about, is_urgent)
+  local max_count = is_urgent and self.limits.failures or self.limits.examples
+  return self.table and self:ask(native.drill(self.table, options, max_count), about, is_urgent)
 end
 
 ---The rows of many entries of a column's list, in one pass.
@@ -101,7 +101,7 @@ end
 ---@return number
 function Excerpt:row_size()
   local size = 10
-  for _, column in ipairs(self.loaded.columns) do
+  for _, column in ipairs(self.snapshot.columns) do
     size = size + 3 + math.min(column.mean_length or 0, self.limits.characters)
   end
   return size
@@ -111,15 +111,15 @@ end
 ---@param lists integer[][]
 ---@param kept integer[]
 ---@param is_kept table<integer, true>
----@param room number
-local function share_out(lists, kept, is_kept, room)
+---@param max_rows number
+local function choose_rows(lists, kept, is_kept, max_rows)
   local place, has_more = 1, true
   while has_more do
     has_more = false
     for _, rows in ipairs(lists) do
       local row = rows[place]
       has_more = has_more or row ~= nil
-      if row and not is_kept[row] and #kept < room then
+      if row and not is_kept[row] and #kept < max_rows then
         kept[#kept + 1], is_kept[row] = row, true
       end
     end
@@ -127,17 +127,17 @@ local function share_out(lists, kept, is_kept, room)
   end
 end
 
----Gives each column the cells of the rows that its own figures lead to.
+---Gives each column the cells of the rows that its own statistics point to.
 ---@param rows any[][]
 ---@param columns table[] As described.
-function Excerpt:hand_out_cells(rows, columns)
+function Excerpt:distribute_cells(rows, columns)
   local by_number = {}
   for _, row in ipairs(rows) do
     by_number[row[1]] = row
   end
   for numbers, names in pairs(self.about) do
     for _, name in ipairs(names) do
-      local position = (self.loaded.columns[name] or {}).position
+      local position = (self.snapshot.columns[name] or {}).position
       for _, number in ipairs(position and numbers or {}) do
         local cells = columns[position].cells or {}
         columns[position].cells, cells[number] = cells, by_number[number][position + 1]
@@ -156,13 +156,14 @@ function Excerpt:hand_out_cells(rows, columns)
   end
 end
 
----Ends the asking. A cell is false if null, and true if masked.
----@param described table The load, which gets whole `rows`, or else `cells` in its columns.
-function Excerpt:settle(described)
+---Cuts down the lists and reads their rows. A cell is false if it is null, and true if it is
+---masked.
+---@param described table The snapshot. It gets whole `rows`, or else `cells` in its columns.
+function Excerpt:finish(described)
   local kept, is_kept = {}, {}
-  local room = math.max(self.limits.row_bytes / self:row_size(), self.limits.sample)
+  local max_rows = math.max(self.limits.row_bytes / self:row_size(), self.limits.sample)
   for _, lists in ipairs { self.urgent, self.others } do
-    share_out(lists, kept, is_kept, room)
+    choose_rows(lists, kept, is_kept, max_rows)
     for _, rows in ipairs(lists) do
       for i = #rows, 1, -1 do
         if not is_kept[rows[i]] then
@@ -174,9 +175,9 @@ function Excerpt:settle(described)
   if not kept[1] then
     return
   end
-  local rows = native.on_original(native.cells, self.loaded.snapshot_id, native.page_json(kept))
+  local rows = native.on_original(native.cells, self.snapshot.snapshot_id, native.page_json(kept))
   if not self.limits.with_rows then
-    return self:hand_out_cells(rows, described.columns)
+    return self:distribute_cells(rows, described.columns)
   end
   for _, row in ipairs(rows) do
     for i, cell in ipairs(row) do

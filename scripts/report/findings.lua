@@ -1,4 +1,4 @@
--- What rules and warnings found in a load, with the first failing rows.
+-- What rules and warnings found in a snapshot, with the first failing rows.
 local built_in = require "assay.built_in"
 local constraints = require "report.constraints"
 local detail = require "report.detail"
@@ -17,7 +17,7 @@ local findings = {}
 ---@field result {names: string[], rows: any[][]}? The first rows of its query.
 ---@field hides_result boolean?
 
--- That a column holds personal data is told with the column, and is no fault.
+-- Personal data is shown with its column, and is not a failure.
 local FINDINGS = [[
   SELECT id, rule, kind, columns, severity, passed, was_run, failed_count, checked_count, message,
     nullif(file, 'built-in') AS file, line, file = 'built-in' AS is_built_in
@@ -27,10 +27,10 @@ local FINDINGS = [[
 local REJECTED = [[SELECT line, reason, text FROM assay_skipped_line
   WHERE snapshot_id = ? AND is_rejected ORDER BY rowid LIMIT ?]]
 
----@param loaded assay.Profile
+---@param snapshot assay.Profile
 ---@return report.Finding[]
-local function read_findings(loaded)
-  local list = native.run(FINDINGS, loaded.snapshot_id)
+local function read_findings(snapshot)
+  local list = native.run(FINDINGS, snapshot.snapshot_id)
   for _, finding in ipairs(list) do
     finding.columns = constraints.items_of(finding.columns)
     for _, flag in ipairs { "passed", "was_run", "is_built_in" } do
@@ -40,7 +40,8 @@ local function read_findings(loaded)
   return list
 end
 
----A profile's warnings are made without the rows, so they are judged again, with them.
+---The built-in rules first ran without reading rows, so they are run again to find the failing
+---rows.
 ---@param snapshot_id integer
 ---@return table<string, assay.RowSet> By the rule's name and its first column's position.
 local function rows_of_warnings(snapshot_id)
@@ -56,7 +57,7 @@ end
 ---@return any[][] rows
 ---@return string[] names
 local function read_rejected_lines(excerpt)
-  local lines, names = native.run(REJECTED, excerpt.loaded.snapshot_id, excerpt.limits.failures)
+  local lines, names = native.run(REJECTED, excerpt.snapshot.snapshot_id, excerpt.limits.failures)
   for i, line in ipairs(lines) do
     lines[i] = { line.line, line.reason, line.text or false }
   end
@@ -69,7 +70,7 @@ end
 ---@param excerpt report.Excerpt
 local function add_result(finding, rows, names, excerpt)
   local is_whole_record = finding.kind == "rejected_lines"
-    or (rows and #names > 1 and #names >= #excerpt.loaded.columns)
+    or (rows and #names > 1 and #names >= #excerpt.snapshot.columns)
   finding.hides_result = not rows or (is_whole_record and not excerpt.limits.with_lines)
   for _, row in ipairs(finding.hides_result and {} or rows) do
     for i, cell in ipairs(row) do
@@ -82,9 +83,10 @@ end
 ---@param finding report.Finding
 ---@param excerpt report.Excerpt
 local function add_stored_rows(finding, excerpt)
-  local id, most = excerpt.loaded.snapshot_id, excerpt.limits.failures
+  local id, max_count = excerpt.snapshot.snapshot_id, excerpt.limits.failures
   -- A query may name rows that have been pruned or dropped since.
-  local is_read, rows, names = pcall(native.on_original, native.failures, id, finding.id, most)
+  local is_read, rows, names =
+    pcall(native.on_original, native.failures, id, finding.id, max_count)
   finding.has_rows = is_read and rows ~= nil
   if finding.has_rows and finding.kind == "rejected_lines" then
     rows, names = read_rejected_lines(excerpt)
@@ -99,19 +101,19 @@ end
 ---@param excerpt report.Excerpt
 ---@return report.Finding[]
 function findings.describe(excerpt)
-  local loaded, warned = excerpt.loaded, nil
-  local list = read_findings(loaded)
+  local snapshot, warned = excerpt.snapshot, nil
+  local list = read_findings(snapshot)
   for _, finding in ipairs(list) do
     if finding.is_built_in then
-      finding.has_rows, finding.line = loaded.rows_table and finding.failed_count and true, nil
+      finding.has_rows, finding.line = snapshot.rows_table and finding.failed_count and true, nil
       if finding.has_rows and excerpt.table then
-        warned = warned or native.on_original(rows_of_warnings, loaded.snapshot_id)
-        local column = loaded.columns[finding.columns[1] or false]
+        warned = warned or native.on_original(rows_of_warnings, snapshot.snapshot_id)
+        local column = snapshot.columns[finding.columns[1] or false]
         local rows = warned[finding.rule .. (column and column.position or 0)]
         finding.rows = rows
           and excerpt:ask(rows:first(excerpt.limits.failures), finding.columns, true)
       end
-    elseif not finding.passed and not loaded.is_redacted then
+    elseif not finding.passed and not snapshot.is_redacted then
       add_stored_rows(finding, excerpt)
     end
     finding.id = nil

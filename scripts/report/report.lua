@@ -1,9 +1,9 @@
--- The HTML report: the loads' results as JSON, and the page under page/ that draws them. It reads
--- the gate's copy of the workbench, so what is masked never reaches these scripts.
+-- The HTML report: the snapshots' results as JSON, and the page under page/ that draws them. These
+-- scripts read a masked copy of the workbench, so masked values never reach them.
 local assets = require "report.assets"
 local columns = require "report.columns"
 local detail = require "report.detail"
-local loads = require "report.loads"
+local snapshots = require "report.snapshots"
 local native = require "assay.native"
 
 local OPENING = [[
@@ -24,7 +24,7 @@ local OPENING = [[
 <noscript>This report is drawn by a script inside the file. Open it in a browser.</noscript>
 <script type="application/json" id="report">]]
 
----A load of the report, and for `assay diff` the one that it was compared with.
+---A snapshot of the report, and for `assay diff` the one that it was compared with.
 ---@class report.Subject
 ---@field id integer
 ---@field before_id integer?
@@ -73,9 +73,9 @@ return function(api, references)
     with_rows = limits.with_rows,
     is_abridged = limits.is_abridged,
     figure_names = columns.FIGURES,
-  }, ',\n"loads":[')
+  }, ',\n"snapshots":[')
   for i, subject in ipairs(subjects) do
-    local describe = options.pairs and loads.describe_changes or loads.describe
+    local describe = options.pairs and snapshots.describe_changes or snapshots.describe
     api.write(i > 1 and ",\n" or "\n", native.page_json(describe(subject, limits)))
     native.report_progress()
   end

@@ -1,21 +1,21 @@
 -- Columns that a server declares wider than their values need.
-local LEAST_VALUES = 20
-local LONGEST_PLAIN_TEXT = 4000
-local ROWS_FOR_A_RANGE = 1000 -- a table with fewer may simply be young
+local MIN_VALUES = 20
+local MAX_SIZED_TEXT = 4000
+local MIN_VALUES_FOR_A_RANGE = 1000 -- a smaller table may still grow into its type
 
 ---@param column assay.Column
 ---@return string?
 local function find_narrower(column)
   local declared, values = column.declared_type or "", column.row_count - column.null_count
-  if values < LEAST_VALUES then
+  if values < MIN_VALUES then
     return nil
   elseif column.narrower_type then
     return column.narrower_type
-  elseif values < ROWS_FOR_A_RANGE then
+  elseif values < MIN_VALUES_FOR_A_RANGE then
     return nil
   elseif declared == "bigint" and column.type == "integer" and column.precision < 9 then
     return "int"
-  elseif declared:find "varchar%(max" and 2 * column.max_utf16_length <= LONGEST_PLAIN_TEXT then
+  elseif declared:find "varchar%(max" and 2 * column.max_utf16_length <= MAX_SIZED_TEXT then
     return (declared:gsub("max", column.max_utf16_length))
   end
 end

@@ -1,4 +1,4 @@
--- Columns that likely hold personal data. The engine finds them, since that takes all their values.
+-- Columns that likely hold personal data. They are found during profiling, which sees every value.
 for _, dataset in ipairs(assay.datasets()) do
   for _, column in ipairs(dataset.profile.columns) do
     if column.personal and column.personal ~= "annotated as personal" then

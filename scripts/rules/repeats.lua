@@ -1,9 +1,9 @@
--- Rows and keys that occur more often than they seem meant to.
+-- Duplicate rows, and repeated values in a column that is almost a key.
 local show = assay.show
 
-local LEAST_STRENGTH = 0.99
+local MIN_KEY_STRENGTH = 0.99
 
----Amounts, times and names repeat by chance, and so do numbers drawn from a wide range.
+---Amounts, times, names and widely spread numbers can be almost unique by chance, and are not keys.
 ---@param column assay.Column
 ---@return boolean
 local function could_be_key(column)
@@ -22,8 +22,8 @@ for _, dataset in ipairs(assay.datasets()) do
   local profile = dataset.profile
   for _, column in ipairs(profile.is_sample and {} or profile.columns) do
     local repeats = column.row_count - column.null_count - column.distinct_count
-    if repeats > 0 and column.key_strength >= LEAST_STRENGTH and could_be_key(column) then
-      local message = "almost a key, but for " .. show.counted(repeats, "repeat")
+    if repeats > 0 and column.key_strength >= MIN_KEY_STRENGTH and could_be_key(column) then
+      local message = "almost a key, except for " .. show.counted(repeats, "repeated value")
       dataset:unique(column.name, { name = "almost a key", severity = "warn", message = message })
     end
   end

@@ -16,7 +16,7 @@ static const char PLAIN_WORDS[] =
     "dates did do does error expected failed field for from function global got has "
     "have holds if in index integer is it its like line load local mean method "
     "missing module more must name named near needs never nil no none not null number "
-    "numbers of on one only option or perform raise require row rows rule run s should so sql "
+    "numbers of on one only option or perform raise require row rows rule run s should snapshot so sql "
     "string such syntax table text than that the there this to type value values "
     "unknown was were what where which with without you";
 

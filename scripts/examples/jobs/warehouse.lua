@@ -27,7 +27,7 @@ for _, extract in ipairs {
   }
 end
 
--- A move begins a new row with a new key. Any other change overwrites.
+-- A customer who moves gets a new row with a new key. Any other change overwrites the row.
 job:derive {
   name = "dim_customer",
   group = "dimensions",

@@ -1,4 +1,4 @@
--- What a diagram of references shows, whatever its format.
+-- The tables and foreign keys that a diagram shows, whatever its format.
 local diagram = {}
 
 ---@class assay.DiagramTable
@@ -14,7 +14,7 @@ local diagram = {}
 
 ---@param profile assay.Profile
 ---@return assay.DiagramTable
-local function outline(profile)
+local function describe_table(profile)
   local roles, columns = {}, {}
   for _, name in ipairs(profile.primary_key or {}) do
     roles[name] = "PK"
@@ -32,17 +32,17 @@ local function outline(profile)
 end
 
 ---@param reference assay.Reference
----@param version integer? Of the parent that is drawn.
+---@param version integer? The version of the parent that is drawn.
 ---@return string?
-local function doubt_of(reference, version)
+local function caveat_of(reference, version)
   if not reference.parent_version then
     return "not measured"
   elseif version and version ~= reference.parent_version then
-    return "as of load " .. reference.parent_version
+    return "as of snapshot " .. reference.parent_version
   end
 end
 
----A parent that is not among the exported loads is there by its name alone.
+---A parent that is not among the exported snapshots is drawn with only its name.
 ---@return assay.DiagramTable[]
 ---@return assay.DiagramReference[]
 function diagram.gather()
@@ -51,12 +51,12 @@ function diagram.gather()
   for _, profile in ipairs(profiles) do
     versions[profile.dataset] = profile.version
     tables[#tables + 1], is_listed[profile.dataset] =
-      not is_listed[profile.dataset] and outline(profile) or nil, true
+      not is_listed[profile.dataset] and describe_table(profile) or nil, true
   end
   for _, profile in ipairs(profiles) do
     for _, reference in ipairs(profile.references) do
       local parent, orphans = reference.parent_dataset, reference.orphan_count or 0
-      local doubt = doubt_of(reference, versions[parent])
+      local caveat = caveat_of(reference, versions[parent])
       tables[#tables + 1], is_listed[parent] =
         not is_listed[parent] and { name = parent, columns = {} } or nil, true
       references[#references + 1] = {
@@ -64,14 +64,14 @@ function diagram.gather()
         parent = parent,
         label = table.concat(reference.columns, ", ")
           .. (orphans > 0 and " - " .. assay.show.counted(orphans, "orphan") or "")
-          .. (doubt and " - " .. doubt or ""),
-        is_exact = orphans == 0 and not doubt,
+          .. (caveat and " - " .. caveat or ""),
+        is_exact = orphans == 0 and not caveat,
         is_optional = reference.checked_count ~= profile.row_count,
       }
     end
   end
   if #assay.sql "SELECT 1 FROM assay_searches WHERE kind = 'inclusions' LIMIT 1" == 0 then
-    assay.notice "only declared references are drawn; assay discover finds others."
+    assay.notice "only declared foreign keys are drawn; assay discover finds others."
   end
   return tables, references
 end

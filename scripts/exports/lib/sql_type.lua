@@ -1,8 +1,8 @@
--- The type of SQL Server that holds every value of a column whole.
-local MOST_DIGITS = 38
+-- Chooses the SQL Server type that holds every value of a column without loss.
+local MAX_DIGITS = 38
 local TEXT_SIZES = { 10, 20, 50, 100, 255, 500, 1000, 2000, 4000 }
--- Types whose values cannot be put back as they were read.
-local STAND_INS = { rowversion = "binary(8)", sql_variant = "nvarchar(max)" }
+-- For types whose values cannot be inserted as they were read.
+local SUBSTITUTES = { rowversion = "binary(8)", sql_variant = "nvarchar(max)" }
 
 ---@param size integer
 ---@return integer|string
@@ -18,7 +18,8 @@ end
 ---@param column assay.Column
 ---@return string
 local function text_type(column)
-  -- SSIS may not tell the lengths, and leaves spaces out of them.
+  -- A profile from SSIS may lack the lengths, and does not count spaces. So its declared length is
+  -- used.
   local declared = not column.misfit_count
     and (tonumber(column.declared_type:match "%d+") or math.maxinteger)
   return ("nvarchar(%s)"):format(
@@ -42,15 +43,16 @@ end
 ---@return string?
 local function decimal_type(column)
   local precision, scale = column.precision or 18, column.scale or 0
-  -- These are the most digits for each size in storage.
-  for _, digits in ipairs { 9, 19, 28, MOST_DIGITS } do
+  -- Each of these is the highest precision for one storage size.
+  for _, digits in ipairs { 9, 19, 28, MAX_DIGITS } do
     if precision <= digits then
       return ("decimal(%d, %d)"):format(digits, scale)
     end
   end
 end
 
----Where its values are masked, its patterns tell: they end in an offset, or in a letter like Z.
+---Whether the timestamps have time zones. If the values are masked, the patterns show it: they end
+---in an offset, or in a letter like Z.
 ---@param column assay.Column
 ---@return boolean
 local function has_zones(column)
@@ -118,17 +120,20 @@ local function choose_type(column)
   then
     return "varbinary(max)", declared
   elseif declared then
-    return STAND_INS[declared] or as_declared(column), STAND_INS[declared] and declared
+    return SUBSTITUTES[declared] or as_declared(column), SUBSTITUTES[declared] and declared
   end
   local fitting = PLAIN_TYPES[column.type] or TYPES[column.type] and TYPES[column.type](column)
   if column.type == "text" or column.type == "empty" then
     return text_type(column),
       column.type == "empty" and "always null, so its type is unknown" or nil
   elseif not fitting then
-    return text_type(column), "numbers that no type of SQL Server holds"
+    return text_type(column), "numbers that no SQL Server type can hold"
   elseif column.misfit_count > 0 then
     return text_type(column),
-      ("%s, but for %s"):format(fitting, assay.show.counted(column.misfit_count, "misfit"))
+      ("%s, except for %s"):format(
+        fitting,
+        assay.show.counted(column.misfit_count, "invalid value")
+      )
   end
   return fitting
 end

@@ -1,14 +1,14 @@
--- A load that no request was made of: its profile and discoveries as answers, each under a request
--- that asks for just that.
+-- For a snapshot that has no stored requests. Turns its profile and its discovered constraints into
+-- answers, each under a request that would ask for exactly that.
 local stored = require "lib.ssis_stored"
 
 local derived = {}
 
-local FREQUENT_SHARE = 0.001
-local COMMONEST_VALUES = 20 -- so many are sure to be in a profile
-local MOST_VIOLATIONS = 100
+local FREQUENT_FRACTION = 0.001
+local LISTED_VALUES = 20 -- every profile lists at least this many of the most common values
+local MAX_VIOLATIONS = 100
 
----@class assay.SsisPlan A request, and a function that makes its answers when they are due.
+---@class assay.SsisPlan A request, and a function that makes its answers when they are written.
 ---@field request assay.SsisRequest
 ---@field answer fun(emit: fun(answer: table))
 
@@ -17,15 +17,16 @@ local MOST_VIOLATIONS = 100
 local function frequent_values(column)
   local items = {}
   for _, item in ipairs(column.values) do
-    items[#items + 1] = item.count / column.row_count > FREQUENT_SHARE and item or nil
+    items[#items + 1] = item.count / column.row_count > FREQUENT_FRACTION and item or nil
   end
   return items
 end
 
----SSIS leaves the empty text out, which a profile counts for a pattern of its own or for the last.
+---SSIS does not count empty text. A profile counts it under the pattern ^$ or under its last
+---pattern, so it is subtracted there.
 ---@param column assay.Column
 ---@return assay.SsisItem[]
-local function pattern_shares(column)
+local function pattern_percentages(column)
   local items, patterns, empties = {}, column.patterns, column.empty_count
   local whole = column.row_count - column.null_count - empties
   for i, pattern in ipairs(whole > 0 and patterns or {}) do
@@ -39,12 +40,13 @@ local function pattern_shares(column)
   return items
 end
 
----Each kind that is about one column: which have it, its options, and its figures if there are any.
+---The kinds of request that are about one column. `needs` says which columns SSIS covers, and
+---`statistics` returns the answer, if there is one.
 local OF_COLUMNS = {
   {
     kind = "nulls",
     options = {},
-    figures = function(column)
+    statistics = function(column)
       return { null_count = column.null_count }
     end,
   },
@@ -52,7 +54,7 @@ local OF_COLUMNS = {
     kind = "statistics",
     needs = "has_statistics",
     options = {},
-    figures = function(column)
+    statistics = function(column)
       return {
         min_value = column.min_value,
         max_value = column.max_value,
@@ -65,15 +67,15 @@ local OF_COLUMNS = {
     kind = "lengths",
     needs = "has_lengths",
     options = { { "IgnoreLeadingSpace", "false" }, { "IgnoreTrailingSpace", "false" } },
-    figures = function(column)
+    statistics = function(column)
       return column.lengths[1] and { items = column.lengths }
     end,
   },
   {
     kind = "values",
     needs = "has_values",
-    options = { { "Option", "FrequentValues" }, { "FrequentValueThreshold", FREQUENT_SHARE } },
-    figures = function(column)
+    options = { { "Option", "FrequentValues" }, { "FrequentValueThreshold", FREQUENT_FRACTION } },
+    statistics = function(column)
       return { distinct_count = column.distinct_count, items = frequent_values(column) }
     end,
   },
@@ -87,8 +89,8 @@ local OF_COLUMNS = {
       { "Delimiters", [[ \t\r\n]] },
       { "Symbols", [=[,.;:-"'`~=&/\\@!?()<>[]{}|#*^%]=] },
     },
-    figures = function(column)
-      return { items = pattern_shares(column) }
+    statistics = function(column)
+      return { items = pattern_percentages(column) }
     end,
   },
 }
@@ -110,7 +112,7 @@ local function plan_columns(subject, kind)
     answer = function(emit)
       for _, column in ipairs(subject.columns) do
         local is_covered = not kind.needs or (column[kind.needs] and subject.profile.row_count > 0)
-        local answer = is_covered and kind.figures(column.figures)
+        local answer = is_covered and kind.statistics(column.profile)
         if answer then
           answer.sides = { side_of(subject, { column }) }
           emit(answer)
@@ -120,7 +122,7 @@ local function plan_columns(subject, kind)
   }
 end
 
----Of a key that only the profile has found.
+---The violations of a key that discovery has not measured, taken from the most common values.
 ---@param column assay.Column
 ---@return assay.SsisItem[]
 local function repeated_values(column)
@@ -135,17 +137,17 @@ local function repeated_values(column)
   if column.null_count > 1 then
     table.insert(items, place, { values = { false }, count = column.null_count })
   end
-  return { table.unpack(items, 1, math.min(#items, COMMONEST_VALUES)) }
+  return { table.unpack(items, 1, math.min(#items, LISTED_VALUES)) }
 end
 
----A dependency's are stored for each stray value, and SSIS has one for each group. A pattern that
----stands in for a masked value has no place in the XML.
+---assay stores a dependency's violations for each deviating value, and SSIS has one for each group.
+---Violations that hold a masked value are left out.
 ---@param subject assay.SsisTable
 ---@param found table Of assay_discovery.
 ---@return assay.SsisItem[]
 local function violations_of(subject, found)
   if not found.owner then
-    local column = stored.columns(subject, found.columns)[1].figures
+    local column = stored.columns(subject, found.columns)[1].profile
     return subject.profile.is_redacted and {} or repeated_values(column)
   end
   return stored.join_parts(
@@ -198,7 +200,7 @@ local function plan_discovery(subject, other, found)
       if not column.has_values then
         return nil
       end
-      asked[i].columns[n] = { name = column.figures.name }
+      asked[i].columns[n] = { name = column.profile.name }
     end
   end
   local options = {}
@@ -208,7 +210,7 @@ local function plan_discovery(subject, other, found)
   table.insert(options, { "VerifyOutputInFastMode", "false" })
   table.insert(
     options,
-    { "MaxNumberOfViolations", found.owner and MOST_VIOLATIONS or COMMONEST_VALUES }
+    { "MaxNumberOfViolations", found.owner and MAX_VIOLATIONS or LISTED_VALUES }
   )
   return {
     request = { kind = kind, sides = asked, options = options },

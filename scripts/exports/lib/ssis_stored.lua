@@ -1,4 +1,4 @@
--- The requests and answers that are stored with a load: by `profile --request`, or by an import.
+-- Reads the requests and answers that `profile --request` or an import has stored with a snapshot.
 local stored = {}
 
 ---@param array string JSON.
@@ -64,7 +64,7 @@ function stored.requests(subject, find_table)
   return requests
 end
 
----Gives each violation its `values`, from rows that come one for each of those.
+---Joins rows that hold one value each into violations that hold a list of `values`.
 ---@param rows table[] With `part`, counted from 0, and `part_value`.
 ---@return assay.SsisItem[]
 function stored.join_parts(rows)
@@ -78,7 +78,7 @@ function stored.join_parts(rows)
   return items
 end
 
----Without its values, as under --redact, an item tells nothing.
+---Items that have lost their values, for example under --redact, are left out.
 ---@param answer table Of assay_answer.
 ---@return assay.SsisItem[]
 local function items_of(answer)

@@ -1,4 +1,4 @@
--- A load's table and columns as SSIS describes them, and their values as it spells them.
+-- Describes a snapshot's table and columns as SSIS does, and formats their values as it does.
 local choose_type = require "lib.sql_type"
 
 local NONE = 255
@@ -38,7 +38,7 @@ local TYPES = {
   sql_variant = { "Variant" },
 }
 
--- By a word in the collation's name. The first that it has counts.
+-- Locale IDs, by a word in the collation's name. The first word that matches is used.
 local LOCALES = [[
   Modern_Spanish 3082  Traditional_Spanish 1034  Chinese_PRC 2052  Chinese_Simplified 2052
   Chinese_Taiwan 1028  Chinese_Traditional 1028  Arabic 1025  Czech 1029  Danish 1030  German 1031
@@ -60,8 +60,8 @@ local COLUMN_ATTRIBUTES = {
 }
 
 ---@class assay.SsisColumn
----@field attributes table Of its element.
----@field figures assay.Column
+---@field attributes table The attributes of its XML element.
+---@field profile assay.Column
 ---@field has_statistics boolean
 ---@field has_lengths boolean
 ---@field has_values boolean
@@ -103,7 +103,7 @@ end
 ---@param column assay.Column
 ---@param family string
 ---@return table shape Like a row of assay_imported_column.
-local function measure(column, family)
+local function describe_type(column, family)
   local name, size, scale = type_of(column, family):match "^([%w_]*)%(?(%w*),? ?(%d*)"
   local known = TYPES[name] or { "Udt" }
   local is_decimal, is_sized = known[1] == "Decimal", name:find "char$" or name:find "binary$"
@@ -129,9 +129,9 @@ local function describe_columns(profile)
   )
   for i, row in ipairs(rows) do
     local column = profile.columns[i]
-    local shape = row.sql_db_type and row or measure(column, row.family --[[@as string]])
+    local shape = row.sql_db_type and row or describe_type(column, row.family --[[@as string]])
     columns[i] = {
-      figures = column,
+      profile = column,
       has_statistics = row.has_statistics == 1,
       has_lengths = row.has_lengths == 1,
       has_values = row.has_values == 1,
@@ -160,7 +160,7 @@ local function unescape(part)
   end))
 end
 
----The server of a file has a name that no host can have, so that the viewer connects to none.
+---A file gets a server name that no host can have, so that the SSIS viewer connects to nothing.
 ---@param profile assay.Profile
 ---@return assay.SsisTable
 function ssis_table.describe(profile)
@@ -182,30 +182,30 @@ end
 ---@param number number
 ---@param digits integer
 ---@return string
-function ssis_table.spell_number(number, digits)
+function ssis_table.format_number(number, digits)
   return ("%." .. digits .. "G"):format(number)
 end
 
 ---@param value string
 ---@param attributes table
 ---@return string?
-local function spell_exact(value, attributes)
+local function format_exact(value, attributes)
   local whole, fraction = value:match "^(%-?%d+)%.?(%d*)$"
   local digits = whole and fraction .. ("0"):rep(math.min(attributes.Scale, 38) - #fraction)
   return digits and digits ~= "" and whole .. "." .. digits or nil
 end
 
----With as few digits as give the same number back.
+---Uses the fewest digits that read back as the same number.
 ---@param value string
 ---@param attributes table
 ---@return string?
-local function spell_real(value, attributes)
+local function format_real(value, attributes)
   local number = tonumber(value) and tonumber(value) + 0.0
   for _, digits in
     ipairs(number and { attributes.SqlDbType == "Real" and 7 or 15, 15, 16, 17 } or {})
   do
-    if tonumber(ssis_table.spell_number(number, digits)) + 0.0 == number then
-      return ssis_table.spell_number(number, digits)
+    if tonumber(ssis_table.format_number(number, digits)) + 0.0 == number then
+      return ssis_table.format_number(number, digits)
     end
   end
   return value:find "^%-?inf$" and value:upper() or nil
@@ -213,7 +213,7 @@ end
 
 ---@param value string
 ---@return string?
-local function spell_date(value)
+local function format_date(value)
   local day, time, fraction = value:match "^(%d%d%d%d%-%d%d%-%d%d) ?([%d:]*)%.?(%d*)"
   return day
     and ("%sT%s.%s"):format(
@@ -224,30 +224,30 @@ local function spell_date(value)
 end
 
 ---@type table<string, fun(value: string, attributes: table): string?>
-local SPELLERS = {
+local FORMATTERS = {
   Bit = function(value)
     return value == "true" and "True" or value == "false" and "False" or nil
   end,
   Time = function(value)
     return value:find "^[%d:]+%.%d+$" and (value .. "000000"):sub(1, #"14:30:00.0000000") or nil
   end,
-  Decimal = spell_exact,
-  Money = spell_exact,
-  SmallMoney = spell_exact,
-  Real = spell_real,
-  Float = spell_real,
-  Date = spell_date,
-  DateTime = spell_date,
-  DateTime2 = spell_date,
-  SmallDateTime = spell_date,
+  Decimal = format_exact,
+  Money = format_exact,
+  SmallMoney = format_exact,
+  Real = format_real,
+  Float = format_real,
+  Date = format_date,
+  DateTime = format_date,
+  DateTime2 = format_date,
+  SmallDateTime = format_date,
 }
 
 ---@param column assay.SsisColumn
 ---@param value string Canonical text.
 ---@return string
-function ssis_table.spell(column, value)
-  local speller = SPELLERS[column.attributes.SqlDbType]
-  return speller and speller(value, column.attributes) or value
+function ssis_table.format_value(column, value)
+  local formatter = FORMATTERS[column.attributes.SqlDbType]
+  return formatter and formatter(value, column.attributes) or value
 end
 
 return ssis_table

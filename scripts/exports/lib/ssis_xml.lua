@@ -1,4 +1,4 @@
--- The elements of requests and results, in the order and the spelling that SSIS writes.
+-- Writes the XML elements of requests and results, in the order and format that SSIS uses.
 local ssis_table = require "lib.ssis_table"
 
 ---@class assay.SsisSide
@@ -6,7 +6,7 @@ local ssis_table = require "lib.ssis_table"
 ---@field source_name string?
 ---@field schema string?
 ---@field table string?
----@field subject assay.SsisTable? Where it is known which load that is.
+---@field subject assay.SsisTable? The snapshot of that table, if it is known.
 ---@field columns {name: string?, comparison: integer?}[] One without a name is a wildcard.
 
 ---@class assay.SsisRequest
@@ -14,7 +14,7 @@ local ssis_table = require "lib.ssis_table"
 ---@field kind string
 ---@field sides assay.SsisSide[] The second is a dependent, a superset or a table of tags.
 ---@field options {[1]: string, [2]: assay.Value}[]
----@field signature string? Equal for requests that ask the same. Missing where none does.
+---@field signature string? Equal for requests that ask the same. Only stored requests have one.
 
 ---A row of assay_answer_item. In a violation, `values` has false for a null.
 ---@class assay.SsisItem
@@ -29,11 +29,11 @@ local ssis_table = require "lib.ssis_table"
 ---@class assay.SsisAnswerSide
 ---@field source_id string?
 ---@field table assay.SsisTable
----@field asked assay.SsisSide? Whose names it goes by.
+---@field asked assay.SsisSide? The side of the request whose schema and table name it uses.
 ---@field row_count integer?
 ---@field columns assay.SsisColumn[]
 
----Also has the figures of a row of assay_answer.
+---Also has the statistics of a row of assay_answer.
 ---@class assay.SsisAnswer
 ---@field kind string
 ---@field request_id string
@@ -126,7 +126,7 @@ local function write_value(xml, name, column, value)
   if not value then
     xml:element(name, { IsDBNull = true })
   else
-    xml:element(name, nil, value ~= "" and ssis_table.spell(column, value) or nil)
+    xml:element(name, nil, value ~= "" and ssis_table.format_value(column, value) or nil)
   end
 end
 
@@ -148,7 +148,7 @@ end
 ---@param flag string
 ---@param stem string
 ---@return fun(xml: assay.Xml, answer: assay.SsisAnswer)
-local function breach_writer(flag, stem)
+local function violations_writer(flag, stem)
   local is_dependency = stem == "FD"
   local item_name = is_dependency and "FDViolationItem" or "MultiColumnValueDistributionItem"
   return function(xml, answer)
@@ -156,7 +156,7 @@ local function breach_writer(flag, stem)
     if answer.holds then
       return
     end
-    xml:element(stem .. "Strength", nil, ssis_table.spell_number(answer.strength, 7))
+    xml:element(stem .. "Strength", nil, ssis_table.format_number(answer.strength, 7))
     write_items(xml, stem .. "Violations", item_name, answer.items, function(item)
       xml:open(is_dependency and "DeterminantValues" or "ColumnValues")
       for i, column in ipairs(answer.sides[1].columns) do
@@ -173,7 +173,7 @@ local function breach_writer(flag, stem)
 end
 
 ---@type table<string, fun(xml: assay.Xml, answer: assay.SsisAnswer, column: assay.SsisColumn)>
-local FIGURES = {
+local ANSWER_WRITERS = {
   nulls = function(xml, answer)
     xml:element("NullCount", nil, answer.null_count)
   end,
@@ -181,19 +181,19 @@ local FIGURES = {
     write_value(xml, "MinValue", column, answer.min_value)
     write_value(xml, "MaxValue", column, answer.max_value)
     if answer.mean and answer.stddev then
-      xml:element("Mean", nil, ssis_table.spell_number(answer.mean, 15))
-      xml:element("StdDev", nil, ssis_table.spell_number(answer.stddev, 15))
+      xml:element("Mean", nil, ssis_table.format_number(answer.mean, 15))
+      xml:element("StdDev", nil, ssis_table.format_number(answer.stddev, 15))
     end
   end,
   lengths = function(xml, answer)
-    local least, most = math.maxinteger, 0
+    local min, max = math.maxinteger, 0
     for _, item in ipairs(answer.items) do
-      least, most = math.min(least, item.length), math.max(most, item.length)
+      min, max = math.min(min, item.length), math.max(max, item.length)
     end
     xml:element("IgnoreLeadingSpace", nil, answer.trims_start == 1)
     xml:element("IgnoreTrailingSpace", nil, answer.trims_end == 1)
-    xml:element("MinLength", nil, math.min(least, most))
-    xml:element("MaxLength", nil, most)
+    xml:element("MinLength", nil, math.min(min, max))
+    xml:element("MaxLength", nil, max)
     write_items(xml, "LengthDistribution", "LengthDistributionItem", answer.items, function(item)
       xml:element("Length", nil, item.length)
       xml:element("Count", nil, item.count)
@@ -214,9 +214,9 @@ local FIGURES = {
       xml:element("Frequency", nil, item.percent)
     end)
   end,
-  key = breach_writer("IsExactKey", "Key"),
-  dependency = breach_writer("IsExactFD", "FD"),
-  inclusion = breach_writer("IsExactInclusion", "Inclusion"),
+  key = violations_writer("IsExactKey", "Key"),
+  dependency = violations_writer("IsExactFD", "FD"),
+  inclusion = violations_writer("IsExactInclusion", "Inclusion"),
 }
 
 local ID_FIRST = { nulls = true, lengths = true, patterns = true }
@@ -246,7 +246,7 @@ function ssis_xml.write_answer(xml, answer)
     )
   )
   write_subject(xml, answer.kind, sides)
-  FIGURES[answer.kind](xml, answer, answer.sides[1].columns[1])
+  ANSWER_WRITERS[answer.kind](xml, answer, answer.sides[1].columns[1])
   xml:close()
 end
 

@@ -1,16 +1,16 @@
-// The `assay rows` command behind a figure, for a POSIX shell.
+// The `assay rows` command that lists the rows behind a count, for a POSIX shell.
 import { visible } from "./dom.js";
-import { isStandIn } from "./format.js";
+import { isMaskPattern } from "./format.js";
 import { countOf, isNumeric, report, titleOf } from "./model.js";
 
 /** @param {string} word */
 function shellWord(word) {
   if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)) return word;
   const isPlain = visible(word) === word && !word.includes("\n");
-  // Where double quotes are safe, they serve on Windows too.
+  // Where double quotes are safe, they are preferred, since they work on Windows too.
   if (isPlain && !/["$`\\!]/.test(word)) return `"${word}"`;
   if (isPlain) return `'${word.replace(/'/g, "'\\''")}'`;
-  // Pasted as they are, controls would act on the terminal.
+  // Control characters are escaped, since they would act on the terminal when pasted.
   const bytes = Array.from(new TextEncoder().encode(word), (byte) => {
     const character = String.fromCharCode(byte);
     return /[\w ]/.test(character) ? character : `\\x${byte.toString(16).padStart(2, "0")}`;
@@ -22,11 +22,13 @@ function shellWord(word) {
  * @param {Drill} drill
  * @returns {string | undefined} Nothing if no command line can hold it.
  */
-export function commandOf({ load, column, options }) {
-  if (!options || load.columns.some((other) => other.is_name_hidden)) return undefined;
+export function commandOf({ snapshot, column, options }) {
+  if (!options || snapshot.columns.some((other) => other.is_name_hidden)) return undefined;
   const [option, argument] = options;
   const names =
-    column === undefined || option === "--where" ? [titleOf(load)] : [titleOf(load), column];
+    column === undefined || option === "--where"
+      ? [titleOf(snapshot)]
+      : [titleOf(snapshot), column];
   const rest = [
     ...(/^-/.test(argument) ? [`${option}=${argument}`] : options),
     ...["--limit", "all"],
@@ -35,8 +37,8 @@ export function commandOf({ load, column, options }) {
   const words = names.some((name) => /^-/.test(name))
     ? [...rest, "--", ...names]
     : [...names, ...rest];
-  const isUnspellable = words.some((word) => word.includes("\0"));
-  return isUnspellable ? undefined : `assay rows ${words.map(shellWord).join(" ")}`;
+  const hasZeroByte = words.some((word) => word.includes("\0"));
+  return hasZeroByte ? undefined : `assay rows ${words.map(shellWord).join(" ")}`;
 }
 
 /** @param {Column} column */
@@ -62,7 +64,7 @@ function sqlComparison(column, operator, value) {
 }
 
 /**
- * The options for a column's rows from one value to under another. Either may be missing.
+ * The options that select values from `low` up to but not including `high`. Either may be missing.
  * @param {Column} column
  * @param {string | undefined} low
  * @param {string | undefined} high
@@ -73,15 +75,16 @@ export function rangeOptions(column, low, high) {
 }
 
 /**
- * The options for a value as the profile lists it.
+ * The options that select a value as the profile lists it.
  * @param {Stat} value
  */
 export function valueOptions(value) {
-  return typeof value === "string" && !isStandIn(value) ? ["--value", value] : undefined;
+  return typeof value === "string" && !isMaskPattern(value) ? ["--value", value] : undefined;
 }
 
 /**
- * The same for an extreme or for zero, which is canonical even where values go by their spelling.
+ * The options that select a minimum, a maximum or zero. These are canonical values, even in a
+ * column whose values are compared as raw text.
  * @param {Column} column
  * @param {Stat} value
  */

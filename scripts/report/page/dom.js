@@ -1,14 +1,14 @@
 // Building elements. Text becomes text nodes, and nothing here or elsewhere parses markup.
 
-// Controls, and the marks that would hide or turn the text around them.
-const UNSEEN = /(?!\n)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff]/gu;
+// Control characters, and marks that would hide or reverse the text around them.
+const INVISIBLE = /(?!\n)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff]/gu;
 
 /**
- * Spells such characters out, like \x1b.
+ * Replaces invisible characters with escapes, like \x1b.
  * @param {string} text
  */
 export function visible(text) {
-  return text.replace(UNSEEN, (character) => {
+  return text.replace(INVISIBLE, (character) => {
     const code = character.charCodeAt(0);
     const digits = code.toString(16);
     return code < 256 ? `\\x${digits.padStart(2, "0")}` : `\\u${digits.padStart(4, "0")}`;
@@ -40,7 +40,7 @@ export function fill(parent, content) {
  * @param {Attributes | string} attributes Or just its classes.
  * @param {Content} content
  */
-function furnish(element, attributes, content) {
+function populate(element, attributes, content) {
   const all = typeof attributes === "string" ? { class: attributes || null } : attributes;
   for (const [name, value] of Object.entries(all)) {
     if (value !== false && value !== null && value !== undefined) {
@@ -58,7 +58,7 @@ function furnish(element, attributes, content) {
  * @param {...Content} content
  */
 export function html(tag, attributes, ...content) {
-  return furnish(document.createElement(tag), attributes, content);
+  return populate(document.createElement(tag), attributes, content);
 }
 
 /**
@@ -67,7 +67,7 @@ export function html(tag, attributes, ...content) {
  * @param {...Content} content
  */
 export function svg(tag, attributes, ...content) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
 /**
@@ -87,5 +87,5 @@ export function button(attributes, content, act) {
  * @returns {Content[]}
  */
 export function joined(items, separator) {
-  return items.filter(Boolean).map((item, place) => [place > 0 && separator, item]);
+  return items.filter(Boolean).map((item, index) => [index > 0 && separator, item]);
 }

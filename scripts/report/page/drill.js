@@ -1,4 +1,4 @@
-// Figures that lead to their rows, and the panel that shows those.
+// Links from counts and values to their rows, and the panel that shows those rows.
 import { commandOf } from "./command.js";
 import { button, fill, html } from "./dom.js";
 import { counted, countText, valueNode } from "./format.js";
@@ -6,7 +6,7 @@ import { isKnown, isNumeric, titleOf } from "./model.js";
 import { addressWith, recall } from "./routes.js";
 import { blank, note } from "./widgets.js";
 
-/** @type {Map<string, Drill>} Those of the present view. */
+/** @type {Map<string, Drill>} The drills of the current view, by id. */
 const drills = new Map();
 
 export const drillPanel = html("aside", {
@@ -24,25 +24,25 @@ export function forgetDrills() {
 }
 
 /**
- * Makes a figure's rows reachable. So that an address leads to them, this must happen as the view
- * is drawn, even if the figure is folded away.
- * @param {string} name Unique in its load and view.
+ * Registers rows that the reader can open. Call it while the view is drawn, even if the link is
+ * folded away, so that an address can lead straight to the rows.
+ * @param {string} name Unique in its snapshot and view.
  * @param {Drill} drill
- * @returns {Attributes | undefined} Those of a link, if there are rows to lead to.
+ * @returns {Attributes | undefined} The attributes of a link, if there are rows.
  */
-export function offerDrill(name, drill) {
-  if (!drill.load.has_rows || drill.count === 0) return undefined;
-  const id = `${titleOf(drill.load)}-${name}`;
+export function registerDrill(name, drill) {
+  if (!drill.snapshot.has_rows || drill.count === 0) return undefined;
+  const id = `${titleOf(drill.snapshot)}-${name}`;
   drills.set(id, drill);
   return { href: addressWith("rows", id), class: "drill", "data-drill": id };
 }
 
 /**
- * @param {Attributes | undefined} offer
+ * @param {Attributes | undefined} rowsLink
  * @param {Content} content
  */
-export function drillLink(offer, content) {
-  return offer ? html("a", offer, content) : content;
+export function drillLink(rowsLink, content) {
+  return rowsLink ? html("a", rowsLink, content) : content;
 }
 
 /**
@@ -70,14 +70,14 @@ function grid(names, rows, kinds) {
 }
 
 /**
- * Whole rows if the file has them, and otherwise the columns that the figure is about.
- * @param {Load} load
+ * Whole rows if the file has them, and otherwise the columns that are named in `about`.
+ * @param {Snapshot} snapshot
  * @param {number[]} numbers
  * @param {(string | undefined)[]} about
  */
-export function rowGrid(load, numbers, about = []) {
-  const { rows: whole } = load;
-  const columns = load.columns.filter(({ name }) => whole || about.includes(name));
+export function rowGrid(snapshot, numbers, about = []) {
+  const { rows: whole } = snapshot;
+  const columns = snapshot.columns.filter(({ name }) => whole || about.includes(name));
   /** @type {(column: Column, number: number) => Cell} */
   const cellOf = ({ cells = [] }, number) => cells.find(([row]) => row === number)?.[1] ?? null;
   const rows = numbers.flatMap((number) =>
@@ -107,19 +107,21 @@ function commandBox(command) {
  * @param {Drill} drill
  */
 export function drillContent(drill) {
-  const { load, rows, result, column, marked = [column] } = drill;
+  const { snapshot, rows, result, column, marked = [column] } = drill;
   const command = commandOf(drill);
   const shown = result ? result.rows.length : (rows || []).length;
   const why = drill.hides_result
     ? "These rows are whole records or could hold personal data, so they are left out."
     : "To stay small, this report holds none of these rows.";
   const isAll = shown === drill.count;
-  const again = load.rows || result ? "This gives them too:" : "This gives the whole rows:";
+  const again =
+    snapshot.rows || result ? "This command also lists them:" : "For the whole rows, run:";
   const lead = isAll ? again : "For all of them, run:";
-  const hidesNames = load.columns.some((other) => other.is_name_hidden);
+  const hidesNames = snapshot.columns.some((other) => other.is_name_hidden);
   return [
     !shown && blank(why),
-    shown > 0 && (result ? grid(result.names, result.rows, []) : rowGrid(load, rows || [], marked)),
+    shown > 0 &&
+      (result ? grid(result.names, result.rows, []) : rowGrid(snapshot, rows || [], marked)),
     command && [
       note(shown > 0 && !isAll && `${countText(shown)} shown. `, lead),
       commandBox(command),
@@ -127,12 +129,13 @@ export function drillContent(drill) {
     !command &&
       !isAll &&
       !hidesNames &&
-      note("No command can spell this value. Select its length or pattern instead."),
+      note("This value cannot be given on a command line. Select its length or pattern instead."),
   ];
 }
 
 /**
- * A link was made before any later search or order, which it must not undo.
+ * Updates a link as it is clicked, so that it keeps a search or sort order chosen after it was
+ * drawn.
  * @param {MouseEvent} event
  */
 export function refreshDrillLink({ target }) {

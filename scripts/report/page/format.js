@@ -1,9 +1,9 @@
-// Figures and values in words.
+// Formatting of counts, percentages, statistics and values.
 import { html } from "./dom.js";
 import { isKnown, isNumeric } from "./model.js";
 
 /** The widest decimal of a database, with its sign and point, is shown in full. */
-const MOST_DIGITS = 41;
+const MAX_DIGITS = 41;
 
 const GROUPED = new Intl.NumberFormat("en-US");
 const ROUNDED = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6, useGrouping: false });
@@ -22,22 +22,23 @@ export function counted(count, noun, plural = `${noun}s`) {
 }
 
 /**
- * It never rounds to none or to all, unless it is.
- * @param {number} share
+ * A percentage. It is shown as 0% or 100% only if it is exactly that.
+ * @param {number} fraction
  */
-export function percentText(share) {
-  if (share > 0 && share < 0.0001) return "<0.01%";
-  if (share < 1 && share > 0.9999) return ">99.99%";
-  if (share === 0 || share === 1) return `${100 * share}%`;
-  return `${(100 * share).toFixed(share < 0.01 || (share > 0.99 && share < 1) ? 2 : 1)}%`;
+export function percentText(fraction) {
+  if (fraction > 0 && fraction < 0.0001) return "<0.01%";
+  if (fraction < 1 && fraction > 0.9999) return ">99.99%";
+  if (fraction === 0 || fraction === 1) return `${100 * fraction}%`;
+  const decimals = fraction < 0.01 || (fraction > 0.99 && fraction < 1) ? 2 : 1;
+  return `${(100 * fraction).toFixed(decimals)}%`;
 }
 
 /**
- * Empty where there is no whole to speak of.
+ * A part as a percentage of a whole. It is empty if the whole is zero or unknown.
  * @param {number} part
  * @param {number | undefined} whole
  */
-export function shareText(part, whole) {
+export function percentOfText(part, whole) {
   return whole ? percentText(part / whole) : "";
 }
 
@@ -47,11 +48,11 @@ export function shareText(part, whole) {
  * @param {number | undefined} whole
  */
 export function rowsText(count, whole) {
-  return counted(count, "row") + (whole ? ` (${shareText(count, whole)})` : "");
+  return counted(count, "row") + (whole ? ` (${percentOfText(count, whole)})` : "");
 }
 
 /**
- * A double to a few digits, unless it is short as it is, like an amount.
+ * Rounds a double to a few digits. A short one, such as an amount, is left as it is.
  * @param {number} number
  */
 export function realText(number) {
@@ -61,13 +62,13 @@ export function realText(number) {
   return size >= 1e5 ? String(Number(number.toFixed(1))) : ROUNDED.format(number + 0);
 }
 
-/** @param {string} moment In UTC, like 2027-01-31T09:30:00Z. */
-export function momentText(moment) {
-  return `${moment.slice(0, 16).replace("T", " ")} UTC`;
+/** @param {string} timestamp In UTC, like 2027-01-31T09:30:00Z. */
+export function timestampText(timestamp) {
+  return `${timestamp.slice(0, 16).replace("T", " ")} UTC`;
 }
 
 /**
- * For a tip or a title.
+ * A value as plain text, for a tooltip or a title.
  * @param {Stat} value
  */
 export function plainText(value) {
@@ -75,36 +76,40 @@ export function plainText(value) {
   return /^\s|\s$|^$/.test(String(value)) ? `"${value}"` : String(value);
 }
 
-/** @param {string} word What stands in for a value. */
-export function absence(word) {
+/** @param {string} word Shown in grey in place of a value, like "null". */
+export function absentNode(word) {
   return html("span", "absent", word);
 }
 
 export function unknown() {
-  return html("span", { class: "absent", "data-tip": "The profile does not tell." }, "not known");
+  return html(
+    "span",
+    { class: "absent", "data-tip": "The profile does not have this." },
+    "not known",
+  );
 }
 
 /**
- * Spaces at its ends, and line breaks, are marked.
+ * Text in which leading and trailing spaces and line breaks are made visible.
  * @param {string} text
  */
-function spelling(text) {
+function markedText(text) {
   const start = text.length - text.trimStart().length;
   const end = Math.max(start, text.trimEnd().length);
   const marked = (/** @type {string} */ spaces) => spaces && html("span", "spaces", spaces);
   const lines = text.slice(start, end).split("\n");
   return [
     marked(text.slice(0, start)),
-    lines.map((line, place) => [place > 0 && html("span", "break", "\n"), line]),
+    lines.map((line, index) => [index > 0 && html("span", "break", "\n"), line]),
     marked(text.slice(end)),
   ];
 }
 
 /**
- * Whether it is the pattern of a value that was left out.
+ * Whether this is the pattern that replaces a masked value.
  * @param {Cell} value
  */
-export function isStandIn(value) {
+export function isMaskPattern(value) {
   return typeof value === "string" && /^‹.*(\\[dp]|\[[Aa]-|\.\*).*›$/.test(value);
 }
 
@@ -113,19 +118,19 @@ export function isStandIn(value) {
  * @returns {Content}
  */
 export function valueNode(value) {
-  if (!isKnown(value)) return absence("null");
+  if (!isKnown(value)) return absentNode("null");
   if (value === true || value === "‹masked›") return html("span", "masked", "masked");
-  if (isStandIn(value)) {
-    const tip = "Fewer than 5 rows have this value, so its pattern stands in.";
+  if (isMaskPattern(value)) {
+    const tip = "Fewer than 5 rows have this value, so only its pattern is shown.";
     return html("span", { class: "masked stand-in", "data-tip": tip }, String(value).slice(1, -1));
   }
-  if (value === "") return absence("empty");
-  if (typeof value !== "object") return html("bdi", "value", spelling(String(value)));
-  return [html("bdi", "value", value.start), absence(`… ${countText(value.length)} characters`)];
+  if (value === "") return absentNode("empty");
+  if (typeof value !== "object") return html("bdi", "value", markedText(String(value)));
+  return [html("bdi", "value", value.start), absentNode(`… ${countText(value.length)} characters`)];
 }
 
 /**
- * A double is rounded, and has all its digits in a tip.
+ * A double is rounded, and has all its digits in a tooltip.
  * @param {Stat | undefined} value
  * @returns {Content}
  */
@@ -137,13 +142,13 @@ export function statNode(value) {
 }
 
 /**
- * A column's figure. Exact numbers come with all their digits, which may be hundreds of zeros.
+ * A column's statistic. A very long exact number is shortened, with all its digits in a tooltip.
  * @param {Column} column
  * @param {Stat | undefined} value
  * @returns {Content}
  */
-export function figureNode(column, value) {
-  const isLong = isNumeric(column) && typeof value === "string" && value.length > MOST_DIGITS;
+export function columnStatNode(column, value) {
+  const isLong = isNumeric(column) && typeof value === "string" && value.length > MAX_DIGITS;
   const number = isLong ? Number(value) : NaN;
   return number && Number.isFinite(number)
     ? html("span", { "data-tip": String(value) }, String(number))

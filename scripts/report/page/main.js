@@ -1,15 +1,15 @@
-// The frame of the page, and the way from an address to its view.
+// The frame of the page: its tabs and keys, and drawing the view that the address names.
 import { disclosure } from "./disclosure.js";
 import { append, button, fill, html, visible } from "./dom.js";
 import { closeDrill, drillPanel, forgetDrills, refreshDrillLink, showDrill } from "./drill.js";
-import { findColumn, findLoad, report } from "./model.js";
+import { findColumn, findSnapshot, report } from "./model.js";
 import { address, currentRoute, entersView, stepsOf } from "./routes.js";
 import { followTips, hideTip, tipBox } from "./tip.js";
 import { changesView } from "./views/changes.js";
 import { checksView } from "./views/checks.js";
 import { columnView } from "./views/column.js";
 import { datasetView } from "./views/dataset.js";
-import { timedLoads } from "./views/executions.js";
+import { timedSnapshots } from "./views/executions.js";
 import { overviewView } from "./views/overview.js";
 import { relationshipsView } from "./views/relationships.js";
 import { timingsView } from "./views/timings.js";
@@ -22,13 +22,13 @@ const TABS = report.about.is_diff
       ["relationships", "Relationships"],
       ["changes", "Changes"],
       ["checks", "Checks"],
-      ...(timedLoads.length ? [["timings", "Timings"]] : []),
+      ...(timedSnapshots.length ? [["timings", "Timings"]] : []),
     ];
 
 const stage = html("main", "");
 const tabBar = html("nav", { "aria-label": "Views" });
 
-/** By a number that each step of the browser's history keeps, how far it was scrolled. */
+/** The scroll position of each step of the browser's history, by a number kept in its state. */
 const scrolls = new Map();
 let shownStep = 0;
 
@@ -36,31 +36,31 @@ let shownStep = 0;
  * @param {string[]} steps
  * @returns {View | undefined}
  */
-function findView([tab = "", loadName, columnName]) {
-  const load = loadName === undefined ? undefined : findLoad(loadName);
-  if (loadName !== undefined && !load) return undefined;
-  if (tab === "changes" || (report.about.is_diff && !tab)) return changesView(load);
+function findView([tab = "", snapshotName, columnName]) {
+  const snapshot = snapshotName === undefined ? undefined : findSnapshot(snapshotName);
+  if (snapshotName !== undefined && !snapshot) return undefined;
+  if (tab === "changes" || (report.about.is_diff && !tab)) return changesView(snapshot);
   if (report.about.is_diff) return undefined;
   if (tab === "") return overviewView();
-  if (tab === "relationships") return relationshipsView(load);
+  if (tab === "relationships") return relationshipsView(snapshot);
   if (tab === "checks") return checksView();
-  if (tab === "timings") return timingsView(load, columnName);
-  if (tab !== "dataset" || !load) return undefined;
-  const column = findColumn(load, columnName);
-  return columnName === undefined ? datasetView(load) : column && columnView(load, column);
+  if (tab === "timings") return timingsView(snapshot, columnName);
+  if (tab !== "dataset" || !snapshot) return undefined;
+  const column = findColumn(snapshot, columnName);
+  return columnName === undefined ? datasetView(snapshot) : column && columnView(snapshot, column);
 }
 
 /** @returns {View} */
-function lostView() {
-  const way = html("a", { href: address() }, "Go to the start.");
-  return { title: "Not found", tab: "", content: heading("This report has no such view", way) };
+function notFoundView() {
+  const link = html("a", { href: address() }, "Go to the start.");
+  return { title: "Not found", tab: "", content: heading("This report has no such view", link) };
 }
 
 /** @param {string} path */
 function drawView(path) {
   forgetDrills();
   const steps = stepsOf(path);
-  const view = (steps && findView(steps)) || lostView();
+  const view = (steps && findView(steps)) || notFoundView();
   document.title = `${visible(view.title)} · assay report`;
   fill(stage, view.content);
   const tabLink = (/** @type {string[]} */ [tab, name]) =>
@@ -68,7 +68,7 @@ function drawView(path) {
   fill(tabBar, TABS.map(tabLink));
 }
 
-/** Opening and closing a figure's rows leaves the view as it is. */
+/** Draws what the address names. Opening or closing the panel of rows does not redraw the view. */
 function follow() {
   const isFirst = !shownStep;
   scrolls.set(shownStep, scrollY);
@@ -111,14 +111,14 @@ function onKey(event) {
   }
 }
 
-/** Paper has no buttons. */
+/** Expands the shortened lists before printing. */
 function showMore() {
   for (const more of stage.querySelectorAll("button")) {
     if (more.matches(".more:not([hidden])")) more.click();
   }
 }
 
-/** @param {boolean} [isDark] By default, the other. */
+/** @param {boolean} [isDark] By default, the theme is toggled. */
 function switchTheme(isDark) {
   document.documentElement.classList.toggle("dark", isDark);
 }

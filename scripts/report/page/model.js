@@ -2,7 +2,7 @@
 
 const reportJson = /** @type {HTMLElement} */ (document.getElementById("report"));
 
-/** @type {{about: About, loads: Load[]}} */
+/** @type {{about: About, snapshots: Snapshot[]}} */
 export const report = JSON.parse(String(reportJson.textContent));
 reportJson.remove();
 
@@ -48,43 +48,45 @@ export function compareNames(a, b) {
   return BY_NAME.compare(a, b);
 }
 
-report.loads.sort((a, b) => compareNames(a.dataset, b.dataset) || a.version - b.version);
+report.snapshots.sort((a, b) => compareNames(a.dataset, b.dataset) || a.version - b.version);
 
-const loadsByDataset = groupBy(report.loads, (load) => load.dataset.toLowerCase());
+const snapshotsByDataset = groupBy(report.snapshots, (snapshot) => snapshot.dataset.toLowerCase());
 
-/** @param {Snapshot} load */
-export function titleOf(load) {
-  return `${load.dataset}@${load.version}`;
+/** @param {SnapshotHeader} snapshot */
+export function titleOf(snapshot) {
+  return `${snapshot.dataset}@${snapshot.version}`;
 }
 
 /**
- * Its dataset's name, unless the report has several loads of that.
- * @param {Load} load
+ * The dataset's name, with the version if the report has several snapshots of that dataset.
+ * @param {Snapshot} snapshot
  */
-export function nameOf(load) {
-  const siblings = loadsByDataset.get(load.dataset.toLowerCase()) || [];
-  return siblings.length > 1 ? titleOf(load) : load.dataset;
+export function nameOf(snapshot) {
+  const siblings = snapshotsByDataset.get(snapshot.dataset.toLowerCase()) || [];
+  return siblings.length > 1 ? titleOf(snapshot) : snapshot.dataset;
 }
 
 /**
  * @param {string} name Like "orders" or "orders@3".
- * @returns {Load | undefined}
+ * @returns {Snapshot | undefined}
  */
-export function findLoad(name) {
+export function findSnapshot(name) {
   const [dataset, version] = name.toLowerCase().split("@");
-  const loads = loadsByDataset.get(dataset) || [];
-  return version ? loads.find((load) => String(load.version) === version) : loads[loads.length - 1];
+  const snapshots = snapshotsByDataset.get(dataset) || [];
+  return version
+    ? snapshots.find((snapshot) => String(snapshot.version) === version)
+    : snapshots[snapshots.length - 1];
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {string | undefined} name
  */
-export function findColumn(load, name) {
-  return load.columns.find((column) => column.name === name);
+export function findColumn(snapshot, name) {
+  return snapshot.columns.find((column) => column.name === name);
 }
 
-const figurePlaces = new Map(report.about.figure_names.map((name, place) => [name, place]));
+const statisticIndexes = new Map(report.about.figure_names.map((name, index) => [name, index]));
 
 /**
  * @param {Column} column
@@ -92,12 +94,12 @@ const figurePlaces = new Map(report.about.figure_names.map((name, place) => [nam
  * @returns {Stat | undefined}
  */
 export function statOf(column, name) {
-  const value = column.figures[Number(figurePlaces.get(name))];
+  const value = column.figures[Number(statisticIndexes.get(name))];
   return value === null ? undefined : value;
 }
 
 /**
- * The same, for a figure that counts.
+ * A statistic that is a count.
  * @param {Column} column
  * @param {string} name
  */
@@ -110,9 +112,11 @@ export function isNumeric(column) {
   return ["integer", "decimal", "float"].includes(String(column.type));
 }
 
-/** @param {Load} load */
-export function significantChanges(load) {
-  return load.comparison ? load.comparison.changes.filter((change) => change.is_significant) : [];
+/** @param {Snapshot} snapshot */
+export function significantChanges(snapshot) {
+  return snapshot.comparison
+    ? snapshot.comparison.changes.filter((change) => change.is_significant)
+    : [];
 }
 
 /**

@@ -14,7 +14,7 @@ export function currentRoute() {
 
 /**
  * @param {string} path
- * @returns {string[] | undefined} Nothing if it is garbled.
+ * @returns {string[] | undefined} Nothing if it cannot be decoded.
  */
 export function stepsOf(path) {
   try {
@@ -38,7 +38,7 @@ export function addressWith(name, value) {
 
 let viewAddress = "";
 
-/** Whether the address has changed in more than its rows, since this was last asked. */
+/** Whether the address has changed since the last call, apart from its `rows` parameter. */
 export function entersView() {
   const earlier = viewAddress;
   viewAddress = addressWith("rows", "");
@@ -46,7 +46,7 @@ export function entersView() {
 }
 
 /**
- * Notes a search or an order in the address, without making a step for the back button.
+ * Keeps a search or a sort order in the address, without adding a step for the back button.
  * @param {string} name
  * @param {string} value
  */
@@ -61,24 +61,24 @@ export function recall(name) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Content} [text]
  */
-export function loadLink(load, text = nameOf(load)) {
+export function snapshotLink(snapshot, text = nameOf(snapshot)) {
   return html(
     "a",
-    { href: address(report.about.is_diff ? "changes" : "dataset", nameOf(load)) },
+    { href: address(report.about.is_diff ? "changes" : "dataset", nameOf(snapshot)) },
     text,
   );
 }
 
 /**
- * Just the name, for a column that has no view.
- * @param {Load} load
+ * A link to a column's view, or only its name if it has no view.
+ * @param {Snapshot} snapshot
  * @param {string} name
  */
-export function columnLink(load, name) {
-  return !report.about.is_diff && findColumn(load, name)
-    ? html("a", { href: address("dataset", nameOf(load), name) }, name)
+export function columnLink(snapshot, name) {
+  return !report.about.is_diff && findColumn(snapshot, name)
+    ? html("a", { href: address("dataset", nameOf(snapshot), name) }, name)
     : html("span", "", name);
 }

@@ -1,4 +1,4 @@
-// Tables, which may be sorted and may hold back some of their rows.
+// Tables that can be sorted, and that show only their first rows until more are asked for.
 import { button, fill, html } from "./dom.js";
 import { compareNames, isKnown } from "./model.js";
 import { recall, remember } from "./routes.js";
@@ -14,7 +14,7 @@ import { showSome } from "./widgets.js";
  */
 
 /**
- * What is not known comes last, either way.
+ * Sorts the items. Unknown values come last in both directions.
  * @template T
  * @param {T[]} items
  * @param {Field<T>["order"]} order
@@ -30,7 +30,8 @@ function sortedBy(items, order, direction) {
 }
 
 /**
- * The order stands in the address, like sort=-Nulls, so a view has one sortable table at most.
+ * The sort order is kept in the address, like sort=-Nulls. So a view has at most one sortable
+ * table.
  * @template T
  * @param {(Field<T> | false)[]} wanted
  * @param {T[]} items

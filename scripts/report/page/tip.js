@@ -1,4 +1,4 @@
-// The exact figures of whatever has data-tip, under the pointer or in focus.
+// The tooltip for any element with a data-tip attribute, when it is pointed at or has the focus.
 import { fill, html } from "./dom.js";
 
 const TIP_GAP = 12;

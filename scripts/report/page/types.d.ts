@@ -1,16 +1,16 @@
 // The JSON that the Lua files write. A field that is null, false or not known is left out.
 
-/** A text of the data. A long one is cut. */
+/** A text from the data. A long one is cut to its start and its length. */
 type Datum = string | { start: string; length: number };
 /** A number is text where a double would lose its digits. */
 type Stat = number | Datum;
-/** True stands for a masked value, and a pattern between ‹ and › for a rare one. */
+/** A masked value is true. A rare value is replaced by its pattern, between ‹ and ›. */
 type Cell = Stat | null | true;
 /** A label, its count of rows, the numbers of some of them, and for a pattern an example. */
 type Entry<Label> = [Label, number, (number[] | null)?, Datum?];
-/** A pattern from SSIS has no count, and a whole percentage in its place. */
+/** A pattern from SSIS has a whole percentage in place of a count. */
 type ImportedPattern = [string, null, null, null, number];
-/** A label and its counts in two loads; null where a list is too short to tell. */
+/** A label and its counts in two snapshots; null where a list is too short to tell. */
 type Pair = [Stat | null, number | null, number | null];
 
 interface About {
@@ -31,7 +31,7 @@ interface Column {
   is_masked?: boolean;
   hides_rare?: boolean;
   is_name_hidden?: boolean;
-  /** Without whole rows: the number and the cell of each row that its figures lead to. */
+  /** Without whole rows: the number and the cell of each row that its statistics link to. */
   cells?: [number, Cell][];
   /** In the order of `figure_names`. */
   figures: (Stat | null)[];
@@ -54,7 +54,7 @@ interface Column {
   highest?: Entry<Datum>[];
   lengths?: Entry<number>[];
   patterns?: Entry<string>[] | ImportedPattern[];
-  /** Of single figures, like "nulls" and "min". */
+  /** Row numbers for single statistics, like "nulls" and "min". */
   rows?: Record<string, number[] | undefined>;
 }
 
@@ -67,7 +67,7 @@ interface Violation {
   first_row?: number;
 }
 
-/** A key, a dependency or a reference. A declared one may never have been measured. */
+/** A key, a dependency or a foreign key. A declared one may never have been measured. */
 interface Constraint {
   columns: string[];
   dependent?: string;
@@ -127,7 +127,7 @@ interface PairedColumn {
 }
 
 interface Comparison {
-  before: Snapshot;
+  before: SnapshotHeader;
   changes: Change[];
   more_changes?: number;
   columns: PairedColumn[];
@@ -138,14 +138,14 @@ interface Comparison {
 
 interface Series {
   column?: string;
-  figure: string;
+  statistic: string;
   is_metric?: boolean;
   values: (number | string | null)[];
-  /** Places in `values`. */
+  /** Indexes into `values`. */
   unusual?: number[];
 }
 
-interface PastLoad {
+interface PastSnapshot {
   version: number;
   label?: string;
   loaded_at: string;
@@ -153,7 +153,8 @@ interface PastLoad {
   is_sample?: number;
 }
 
-interface Snapshot {
+/** What the page knows of a snapshot apart from its results. A baseline has only this. */
+interface SnapshotHeader {
   dataset: string;
   version: number;
   label?: string;
@@ -186,10 +187,10 @@ interface SkippedLine {
 }
 
 /** The page of `assay diff` has only the first four of these. */
-interface Load extends Snapshot {
+interface Snapshot extends SnapshotHeader {
   columns: Column[];
   comparison?: Comparison;
-  history?: { loads: PastLoad[]; total: number; series: Series[] };
+  history?: { snapshots: PastSnapshot[]; total: number; series: Series[] };
   is_missing?: boolean;
 
   options: string[];
@@ -226,7 +227,7 @@ type Bar = [number | null, number | null, number | null, number, string];
 
 /** One task in one execution. */
 interface TaskTotal {
-  /** A place in `tasks`. */
+  /** An index into `tasks`. */
   task: number;
   seconds?: number;
   run_count: number;
@@ -255,12 +256,12 @@ interface Timings {
   execution_count: number;
 }
 
-/** A figure whose rows can be asked for. */
+/** A count or a value whose rows the reader can open. */
 interface Drill {
-  load: Load;
+  snapshot: Snapshot;
   title: string;
   count?: number;
-  /** What `assay rows` takes after the load's name; missing if no command gives these rows. */
+  /** What `assay rows` takes after the snapshot's name; missing if no command gives these rows. */
   options?: string[];
   column?: string;
   /** The columns that it is about, if not just that one. */

@@ -2,9 +2,9 @@
 import { append, button, fill, html, svg } from "./dom.js";
 import { countText } from "./format.js";
 
-/** @typedef {"pass" | "warning" | "error" | "change" | "note"} Mood */
+/** @typedef {"pass" | "warning" | "error" | "change" | "note"} Level */
 
-// Each mood has a shape of its own, besides its colour.
+// Each level has a shape of its own, besides its colour.
 const ICONS = {
   pass: ["passed", "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1z", "M4.8 8.2l2.2 2.2 4.2-4.6"],
   warning: ["warning", "M8 1l7.5 13.5H.5z", "M8 6v3.6M8 12v.1"],
@@ -15,11 +15,11 @@ const ICONS = {
 
 const ITEMS_AT_A_TIME = 200;
 
-/** @param {Mood} mood */
-export function icon(mood) {
-  const [label, shape, sign] = ICONS[mood];
+/** @param {Level} level */
+export function icon(level) {
+  const [label, shape, sign] = ICONS[level];
   const attributes = {
-    class: `icon ${mood}`,
+    class: `icon ${level}`,
     viewBox: "0 0 16 16",
     role: "img",
     "aria-label": label,
@@ -28,11 +28,11 @@ export function icon(mood) {
 }
 
 /**
- * @param {Mood} mood
+ * @param {Level} level
  * @param {Content} content
  */
-export function flag(mood, content) {
-  return html("span", "flag", icon(mood), html("span", "", content));
+export function flag(level, content) {
+  return html("span", "flag", icon(level), html("span", "", content));
 }
 
 /** @param {Content} content */
@@ -46,7 +46,7 @@ export function note(...content) {
 }
 
 /**
- * What stands where there is nothing to show.
+ * A notice in place of content that is missing.
  * @param {...Content} content
  */
 export function blank(...content) {
@@ -56,7 +56,7 @@ export function blank(...content) {
 /**
  * @param {Content} title
  * @param {Content} remark
- * @param {Content} [above] Where it lies, or where else to go.
+ * @param {Content} [above] Breadcrumbs or other links, shown above the title.
  */
 export function heading(title, remark, above) {
   const head = html("h1", { tabindex: -1 }, title);
@@ -71,11 +71,11 @@ export function section(title, ...content) {
   return html("section", "card", html("h2", "", title), content);
 }
 
-/** @param {([string, Content, Content?] | false)[]} items Each is a name, a figure and a remark. */
+/** @param {([string, Content, Content?] | false)[]} items Each is a name, a value and a remark. */
 export function tiles(items) {
   /** @type {(item: [string, Content, Content?]) => Content} */
-  const tile = ([name, figure, remark]) =>
-    html("div", "", html("dt", "", name), html("dd", "", figure, " ", html("small", "", remark)));
+  const tile = ([name, value, remark]) =>
+    html("div", "", html("dt", "", name), html("dd", "", value, " ", html("small", "", remark)));
   return html(
     "dl",
     "tiles",
@@ -92,15 +92,15 @@ export function facts(pairs) {
 }
 
 /**
- * @param {number} share
+ * @param {number} fraction
  * @param {string} tip
  */
-export function meter(share, tip, kind = "") {
+export function meter(fraction, tip, kind = "") {
   return svg(
     "svg",
     { class: `meter ${kind}`, "data-tip": tip, role: "img", "aria-label": tip },
     svg("rect", { class: "track", width: "100%", height: "100%" }),
-    share > 0 && svg("rect", { width: `${Math.max(100 * share, 1)}%`, height: "100%" }),
+    fraction > 0 && svg("rect", { width: `${Math.max(100 * fraction, 1)}%`, height: "100%" }),
   );
 }
 
@@ -138,7 +138,7 @@ export function showSome(container, items, first, draw) {
 }
 
 /**
- * Its content is drawn when it is first opened.
+ * A collapsible block. Its content is drawn when it is first opened.
  * @param {Content} summary
  * @param {() => Content} draw
  */

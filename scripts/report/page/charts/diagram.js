@@ -1,18 +1,19 @@
 // Tables as boxes, with a line from each foreign key to the key that it refers to.
 import { html, svg, visible } from "../dom.js";
 import { counted, percentText } from "../format.js";
-import { findLoad, isKnown, nameOf, sumOf } from "../model.js";
+import { findSnapshot, isKnown, nameOf, sumOf } from "../model.js";
 import { address } from "../routes.js";
 import { arrange } from "./layers.js";
 
 /**
- * @typedef {{load: Load, reference: Reference, offer?: Attributes}} Link
+ * @typedef {{snapshot: Snapshot, reference: Reference, rowsLink?: Attributes}} Link
  *
  * @typedef {object} Line One line of a box.
  * @property {string} text
  * @property {Link} [link] If it is a foreign key.
  *
- * @typedef {import("./layers.js").Box & {name: string, load?: Load, lines: Line[]}} TableBox
+ * @typedef {import("./layers.js").Box &
+ *   {name: string, snapshot?: Snapshot, lines: Line[]}} TableBox
  */
 
 const BOX_HEAD = 42;
@@ -20,10 +21,10 @@ const BOX_LINE = 22;
 const ORPHANS_LINE = 16;
 const LAYER_GAP = 84;
 const LETTER_WIDTH = 7.2;
-const MOST_LETTERS = 30;
+const MAX_LETTERS = 30;
 
 /** @param {string} text */
-function clipped(text, most = MOST_LETTERS) {
+function clipped(text, most = MAX_LETTERS) {
   const letters = [...visible(text)];
   return letters.length > most
     ? `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`
@@ -44,35 +45,35 @@ function lineMiddle(box, place) {
 }
 
 /** @param {Link} link */
-function linkTip({ load, reference }) {
+function linkTip({ snapshot, reference }) {
   const { columns, parent_columns: keys, strength, breach_count: orphans = 0 } = reference;
   const parent = `${reference.parent_dataset} (${keys.join(", ")})`;
   const kind = reference.is_declared ? "declared" : "likely";
   const measure = isKnown(strength)
     ? `strength ${percentText(strength)}, ${counted(orphans, "orphan")}`
     : "not measured";
-  return `${load.dataset} (${columns.join(", ")}) → ${parent}\n${kind}; ${measure}`;
+  return `${snapshot.dataset} (${columns.join(", ")}) → ${parent}\n${kind}; ${measure}`;
 }
 
 /** @param {Link[]} links */
 function buildGraph(links) {
-  /** @type {Map<Load | string, TableBox>} */
+  /** @type {Map<Snapshot | string, TableBox>} */
   const boxes = new Map();
-  /** @type {(load: Load | undefined, name: string) => TableBox} */
-  const boxOf = (load, name) => {
-    const box = boxes.get(load || name) || {
-      name: load ? nameOf(load) : name,
-      load,
+  /** @type {(snapshot: Snapshot | undefined, name: string) => TableBox} */
+  const boxOf = (snapshot, name) => {
+    const box = boxes.get(snapshot || name) || {
+      name: snapshot ? nameOf(snapshot) : name,
+      snapshot,
       lines: [],
       height: 0,
       layer: 0,
       y: 0,
     };
-    boxes.set(load || name, box);
+    boxes.set(snapshot || name, box);
     return box;
   };
   const targets = links.map(({ reference }) => {
-    const to = boxOf(findLoad(reference.parent_dataset), reference.parent_dataset);
+    const to = boxOf(findSnapshot(reference.parent_dataset), reference.parent_dataset);
     const text = reference.parent_columns.join(", ");
     if (!to.lines.some((line) => line.text === text)) to.lines.push({ text });
     return {
@@ -84,7 +85,7 @@ function buildGraph(links) {
     };
   });
   const edges = links.map((link, i) => {
-    const from = boxOf(link.load, "");
+    const from = boxOf(link.snapshot, "");
     from.lines.push({ text: link.reference.columns.join(", "), link });
     return {
       link,
@@ -99,7 +100,8 @@ function buildGraph(links) {
 }
 
 /**
- * Once the boxes stand, their foreign keys are put in the order in which their lines leave.
+ * Lays the graph out twice. The second time, each box lists its foreign keys in the order in which
+ * their lines leave it.
  * @param {Link[]} links
  */
 function layOut(links) {
@@ -139,7 +141,7 @@ function drawLine({ text, link }, y, width) {
       { class: "strength", x: width - 8, y: y + 4 },
       isKnown(strength) ? percentText(strength) : "?",
     ),
-    warning && (link.offer ? svg("a", link.offer, warning) : warning),
+    warning && (link.rowsLink ? svg("a", link.rowsLink, warning) : warning),
   );
 }
 
@@ -149,17 +151,17 @@ function drawLine({ text, link }, y, width) {
  * @param {boolean} isChosen
  */
 function drawBox(box, { x, width }, isChosen) {
-  const { load, name, lines, height } = box;
+  const { snapshot, name, lines, height } = box;
   const title = svg("text", { class: "name", x: 10, y: 18 }, clipped(name));
-  const size = load
-    ? isKnown(load.row_count) && counted(load.row_count, "row")
+  const size = snapshot
+    ? isKnown(snapshot.row_count) && counted(snapshot.row_count, "row")
     : "not in this report";
   return svg(
     "g",
     { class: `table-box ${isChosen ? "centre" : ""}`, transform: `translate(${x} ${box.y})` },
     svg("rect", { class: "body", width, height, rx: 6 }),
     svg("rect", { class: "head", x: 1, y: 1, width: width - 2, height: BOX_HEAD - 2, rx: 5 }),
-    load ? svg("a", { href: address("dataset", name), "data-tip": name }, title) : title,
+    snapshot ? svg("a", { href: address("dataset", name), "data-tip": name }, title) : title,
     svg("text", { class: "size", x: 10, y: 34 }, size),
     lines.map((line, place) => drawLine(line, lineMiddle(box, place), width)),
   );
@@ -204,7 +206,7 @@ function drawEdge({ link, from, to, fromY, toY, way }, layers) {
 
 /**
  * @param {Link[]} links
- * @param {Load} [chosen]
+ * @param {Snapshot} [chosen]
  */
 export function diagram(links, chosen) {
   const { boxes, edges, height } = layOut(links);
@@ -231,7 +233,7 @@ export function diagram(links, chosen) {
       "aria-label": "Tables and their foreign keys",
     },
     edges.map((edge) => drawEdge(edge, layers)),
-    boxes.map((box) => drawBox(box, layers[box.layer], isKnown(chosen) && box.load === chosen)),
+    boxes.map((box) => drawBox(box, layers[box.layer], isKnown(chosen) && box.snapshot === chosen)),
   );
   picture.style.setProperty("--width", `${width}px`);
   return html("div", { class: "scroller diagram", tabindex: 0 }, picture);

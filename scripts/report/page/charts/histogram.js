@@ -1,7 +1,7 @@
 // Rows counted by value or by length.
 import { rangeOptions } from "../command.js";
 import { html, svg } from "../dom.js";
-import { offerDrill } from "../drill.js";
+import { registerDrill } from "../drill.js";
 import { countText, plainText, rowsText } from "../format.js";
 import { countOf, isKnown, statOf, sumOf } from "../model.js";
 import { across, plot, slot, thinned } from "./plot.js";
@@ -9,8 +9,8 @@ import { binsOf, distance, roundTicks, tickText } from "./scale.js";
 
 /** @typedef {{count: number, tip: string, link?: Attributes}} Bar */
 
-const LEAST_BAR_HEIGHT = 2; // so that one row in a million shows
-const FEWEST_SLOTS = 6; // a few bars keep to the middle, and do not fill the chart
+const MIN_BAR_HEIGHT = 2; // so that one row in a million shows
+const MIN_SLOTS = 6; // a few bars stay in the middle, and do not fill the chart
 const QUARTILES = [
   ["min_value", "minimum"],
   ["q1", "first quartile"],
@@ -22,16 +22,16 @@ const QUARTILES = [
 /**
  * @param {Bar[]} bars
  * @param {{xTitle: string, ticks: import("./plot.js").Tick[], height: number}} axes
- * @param {(place: (share: number) => number) => Content} [drawBelow]
+ * @param {(place: (fraction: number) => number) => Content} [drawBelow]
  */
 function barChart(bars, { xTitle, ticks, height }, drawBelow) {
   const levels = roundTicks(Math.max(...bars.map(({ count }) => count)), 1);
   const top = levels[levels.length - 1];
-  const width = 1 / Math.max(bars.length, FEWEST_SLOTS);
-  const place = (/** @type {number} */ share) => 0.5 + (share - 0.5) * width * bars.length;
+  const width = 1 / Math.max(bars.length, MIN_SLOTS);
+  const place = (/** @type {number} */ fraction) => 0.5 + (fraction - 0.5) * width * bars.length;
   const marks = bars.map(({ count, tip, link }, i) => {
     const from = place(i / bars.length);
-    const size = count && Math.max((height * count) / top, LEAST_BAR_HEIGHT);
+    const size = count && Math.max((height * count) / top, MIN_BAR_HEIGHT);
     const bar = {
       class: "bar",
       x: across(from + 0.04 * width),
@@ -51,36 +51,36 @@ function barChart(bars, { xTitle, ticks, height }, drawBelow) {
 }
 
 /**
- * A box from the first quartile to the third, on a line from the least value to the greatest.
+ * A box from the first quartile to the third, on a line from the minimum to the maximum.
  * @param {Column} column
  * @param {(value: Stat) => number} place
  * @param {number} y
  */
 export function quartileBox(column, place, y, kind = "", name = "") {
-  const values = QUARTILES.map(([figure]) => statOf(column, figure)).filter(isKnown);
+  const values = QUARTILES.map(([statistic]) => statOf(column, statistic)).filter(isKnown);
   const places = values.map(place);
   if (values.length < QUARTILES.length || !places.every(Number.isFinite)) return undefined;
-  const [least, q1, median, q3, most] = places;
+  const [min, q1, median, q3, max] = places;
   const tip = name + QUARTILES.map(([, word], i) => `${word} ${plainText(values[i])}`).join("\n");
   return svg(
     "g",
     { class: `quartiles ${kind}`, "data-tip": tip, "aria-label": tip, role: "img", tabindex: 0 },
     svg("rect", { class: "slot", width: "100%", y: y - 8, height: 16 }),
-    svg("line", { x1: across(least), x2: across(most), y1: y, y2: y }),
+    svg("line", { x1: across(min), x2: across(max), y1: y, y2: y }),
     svg("rect", { class: "box", x: across(q1), width: across(q3 - q1), y: y - 5, height: 10 }),
     svg("line", { class: "median", x1: across(median), x2: across(median), y1: y - 7, y2: y + 7 }),
   );
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function histogram(load, column) {
+export function histogram(snapshot, column) {
   const height = 190;
   const bins = binsOf(column);
   const bars = bins.map(({ low, high, count, rows, label }, i) => {
-    // An outer edge may be no date at all, and needs no saying unless infinities lie beyond it.
+    // An outer edge may not be a valid date. It is left out, unless infinities lie beyond it.
     const isClosed = Boolean(countOf(column, "infinite_count"));
     const options = rangeOptions(
       column,
@@ -88,7 +88,7 @@ export function histogram(load, column) {
       i + 1 < bins.length || isClosed ? high : undefined,
     );
     const drill = {
-      load,
+      snapshot,
       title: `${column.name}: ${label}`,
       count,
       rows,
@@ -97,15 +97,15 @@ export function histogram(load, column) {
     };
     return {
       count,
-      tip: `${label}\n${rowsText(count, load.row_count)}`,
-      link: offerDrill(`bin-${i}`, drill),
+      tip: `${label}\n${rowsText(count, snapshot.row_count)}`,
+      link: registerDrill(`bin-${i}`, drill),
     };
   });
   const shift = bins[0].isSingle ? 0.5 : 0;
   const edges = [...bins.map(({ low }) => low), ...(shift ? [] : [String(column.bins_end)])];
   const ticks = edges.map((edge, i) => ({ at: (i + shift) / bins.length, label: tickText(edge) }));
   /** @param {Stat} value */
-  const shareAt = (value) => {
+  const fractionAt = (value) => {
     const i = Math.max(bins.filter(({ low }) => distance(value, low) >= 0).length - 1, 0);
     return (
       (i + shift + distance(value, bins[i].low) / distance(bins[i].high, bins[i].low)) / bins.length
@@ -113,29 +113,30 @@ export function histogram(load, column) {
   };
   const xTitle = column.unit ? `${column.name} (${column.unit})` : column.name;
   return barChart(bars, { xTitle, ticks, height }, (place) =>
-    quartileBox(column, (value) => place(shareAt(value)), height + 16),
+    quartileBox(column, (value) => place(fractionAt(value)), height + 16),
   );
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function lengthChart(load, column) {
+export function lengthChart(snapshot, column) {
   const entries = column.lengths || [];
-  const [least, most] = [entries[0][0], entries[entries.length - 1][0]];
+  const [min, max] = [entries[0][0], entries[entries.length - 1][0]];
   const listed = sumOf(entries.map(([, count]) => count));
-  const isWhole = listed + Number(countOf(column, "null_count")) === load.row_count;
+  const isWhole = listed + Number(countOf(column, "null_count")) === snapshot.row_count;
   // Lengths that no value has are gaps, unless there would be little else to see.
   const lengths =
-    most - least < 60
-      ? Array.from({ length: most - least + 1 }, (_, i) => least + i)
+    max - min < 60
+      ? Array.from({ length: max - min + 1 }, (_, i) => min + i)
       : entries.map(([length]) => length);
   const bars = lengths.map((length) => {
     const [, count, rows] = entries.find((entry) => entry[0] === length) || [length, 0];
+    const size = count || isWhole ? rowsText(count, snapshot.row_count) : "not listed";
     const title = `${column.name}: length ${length}`;
-    const link = offerDrill(`length-${length}`, {
-      load,
+    const link = registerDrill(`length-${length}`, {
+      snapshot,
       column: column.name,
       title,
       count,
@@ -145,7 +146,7 @@ export function lengthChart(load, column) {
     return {
       count,
       link,
-      tip: `length ${length}\n${count || isWhole ? rowsText(count, load.row_count) : "not listed"}`,
+      tip: `length ${length}\n${size}`,
     };
   });
   const ticks = lengths.map((length, i) => ({
@@ -156,11 +157,11 @@ export function lengthChart(load, column) {
 }
 
 /**
- * The histogram in a line of a table, or else the commonest values.
- * @param {Load} load
+ * The histogram in a line of a table, or else the most common values.
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function sparkline(load, column) {
+export function sparkline(snapshot, column) {
   const height = 22;
   const items = column.bins
     ? binsOf(column)
@@ -175,7 +176,7 @@ export function sparkline(load, column) {
     const size = count && Math.max((height * count) / top, 1.5);
     return svg(
       "g",
-      { "data-tip": `${label}\n${rowsText(count, load.row_count)}` },
+      { "data-tip": `${label}\n${rowsText(count, snapshot.row_count)}` },
       svg("rect", { class: "slot", x: across(i * width), width: across(width), height }),
       svg("rect", {
         class: column.bins ? "bar" : "bar ranked",
@@ -192,7 +193,7 @@ export function sparkline(load, column) {
       class: "spark",
       height,
       role: "img",
-      "aria-label": column.bins ? "histogram" : "commonest values",
+      "aria-label": column.bins ? "histogram" : "most common values",
     },
     bars,
   );

@@ -19,7 +19,7 @@ const BOX_GAP = 22;
 const SWEEPS = 8;
 
 /**
- * Each box lies left of all that it points to. An edge that closes a cycle has no say.
+ * Each box lies left of all that it points to. An edge that closes a cycle is ignored.
  * @param {Box[]} boxes
  * @param {Edge[]} edges
  */
@@ -37,7 +37,7 @@ function assignLayers(boxes, edges) {
   };
   const deepest = Math.max(...boxes.map(depthOf));
   for (const box of boxes) box.layer = deepest - depthOf(box);
-  // Then it moves up to those that point to it.
+  // Then each box moves left, next to those that point to it.
   for (const box of [...boxes].sort((a, b) => a.layer - b.layer)) {
     const sources = edges.filter(({ from, to }) => to === box && from.layer < box.layer);
     if (sources.length) box.layer = 1 + Math.max(...sources.map(({ from }) => from.layer));
@@ -45,19 +45,19 @@ function assignLayers(boxes, edges) {
 }
 
 /**
- * Puts each box as near as it can to where it wants to be. Those that collide move as a block.
+ * Puts each box as near to its target as possible. Boxes that collide move as a block.
  * @param {Box[]} layer
- * @param {(box: Box) => number} wish For its middle.
+ * @param {(box: Box) => number} target The target for a box's middle.
  */
-function settleLayer(layer, wish) {
-  const wishes = new Map(layer.map((box) => [box, wish(box)]));
-  layer.sort((a, b) => Number(wishes.get(a)) - Number(wishes.get(b)));
+function settleLayer(layer, target) {
+  const targets = new Map(layer.map((box) => [box, target(box)]));
+  layer.sort((a, b) => Number(targets.get(a)) - Number(targets.get(b)));
   /** @type {{boxes: Box[], top: number, height: number}[]} */
   const blocks = [];
   for (const box of layer) {
     let block = {
       boxes: [box],
-      top: Number(wishes.get(box)) - box.height / 2,
+      top: Number(targets.get(box)) - box.height / 2,
       height: box.height + BOX_GAP,
     };
     for (
@@ -119,14 +119,14 @@ export function arrange(boxes, edges) {
   const pullsOn = groupBy(pulls, ([own]) => own.box);
   layers.forEach((layer) => settleLayer(layer, () => 0));
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    // At first a layer heeds only the one that the sweep comes from.
+    // In the first sweeps, a layer looks only at the layer that the sweep comes from.
     const side = sweep % 2 ? 1 : -1;
     for (const layer of side < 0 ? layers : [...layers].reverse()) {
       settleLayer(layer, (box) => {
-        const heeded = (pullsOn.get(box) || []).filter(
+        const relevant = (pullsOn.get(box) || []).filter(
           ([, other]) => sweep >= SWEEPS / 2 || other.box.layer === box.layer + side,
         );
-        const tops = heeded.map(([own, other]) => other.box.y + other.at - own.at);
+        const tops = relevant.map(([own, other]) => other.box.y + other.at - own.at);
         return (tops.length ? sumOf(tops) / tops.length : box.y) + box.height / 2;
       });
     }

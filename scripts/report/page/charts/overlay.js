@@ -1,20 +1,20 @@
-// The distributions of two loads, one over the other. The earlier is a dashed outline.
+// The distributions of two snapshots, one over the other. The earlier is a dashed outline.
 import { html, svg } from "../dom.js";
-import { percentText, rowsText, shareText, valueNode } from "../format.js";
+import { percentText, rowsText, percentOfText, valueNode } from "../format.js";
 import { isKnown, isNumeric, sumOf, titleOf } from "../model.js";
 import { table } from "../table.js";
 import { quartileBox } from "./histogram.js";
 import { across, legend, plot, slot, spaced, thinned } from "./plot.js";
 import { binsOf, distance, rangeText, roundTicks, tickText } from "./scale.js";
 
-/** @typedef {{load: Snapshot, column: Column}} Side */
+/** @typedef {{snapshot: SnapshotHeader, column: Column}} Side */
 
 const OVERLAY_HEIGHT = 170;
-const MOST_CELLS = 48;
-const SLACK = 1e-9; // for the rounding of doubles
+const MAX_CELLS = 48;
+const EPSILON = 1e-9; // allows for the rounding of doubles
 
-/** @param {Snapshot[]} loads */
-function loadsLegend([before, now]) {
+/** @param {SnapshotHeader[]} snapshots */
+function snapshotsLegend([before, now]) {
   return legend([
     ["before", titleOf(before)],
     ["after", titleOf(now)],
@@ -22,71 +22,72 @@ function loadsLegend([before, now]) {
 }
 
 /**
- * Each load has its own bins, so both are counted again in the wider ones, carried on to either
- * side. Where the loads lie far apart, several of those make one.
- * @param {number[][]} edges By load, as shares of their joint range.
+ * Chooses common bins for two snapshots. The wider bins of the two are used, and are extended on
+ * both sides. If the snapshots lie far apart, several bins are merged into one.
+ * @param {number[][]} edges By snapshot, as fractions of their joint range.
  */
 function commonCuts(edges) {
   const widths = edges.map((some) => (some[some.length - 1] - some[0]) / (some.length - 1));
   const width = Math.max(...widths);
-  const count = Math.ceil(1 / width / MOST_CELLS);
+  const count = Math.ceil(1 / width / MAX_CELLS);
   const cuts = edges[widths.indexOf(width)].filter((_, place) => place % count === 0);
-  /** @param {number} cut Months differ in length, so an edge near it is meant. */
+  /** @param {number} cut Moves to a nearby edge, because months differ in length. */
   const snapped = (cut) => {
     const [nearest] = edges.flat().sort((a, b) => Math.abs(a - cut) - Math.abs(b - cut));
     return Math.abs(nearest - cut) < width / 10 ? nearest : cut;
   };
-  while (cuts[0] > SLACK) cuts.unshift(snapped(cuts[0] - count * width));
-  while (cuts[cuts.length - 1] < 1 - SLACK)
+  while (cuts[0] > EPSILON) cuts.unshift(snapped(cuts[0] - count * width));
+  while (cuts[cuts.length - 1] < 1 - EPSILON)
     cuts.push(snapped(cuts[cuts.length - 1] + count * width));
   return cuts;
 }
 
 /**
- * A load's part in a stretch of the axis. A bin that straddles its end is drawn in proportion, but
- * the tip tells of whole bins, and is exact.
+ * The fraction of a snapshot's values in a range of the axis. A bin that is only partly in the
+ * range is drawn in proportion. The tooltip counts whole bins, and so is exact.
  * @param {Side} side
  * @param {number[]} edges
  * @param {number} from
  * @param {number} to
  */
-function portionOf({ load, column }, edges, from, to) {
+function portionOf({ snapshot, column }, edges, from, to) {
   const bins = binsOf(column).map((bin, i) => {
     const overlap = Math.min(edges[i + 1], to) - Math.max(edges[i], from);
     const part = overlap / (edges[i + 1] - edges[i]);
-    // Beside the other load's range, a bin can have no width at all.
+    // Beside the other snapshot's range, a bin can have no width at all.
     const isInside = edges[i] >= from && edges[i] < to;
     return { ...bin, part: Number.isFinite(part) ? part : Number(isInside) };
   });
   const total = sumOf(bins.map(({ count }) => count));
-  const met = bins.filter(({ part }) => part > SLACK);
-  if (!met.length) return { share: 0, tip: `${titleOf(load)}: no rows` };
+  const met = bins.filter(({ part }) => part > EPSILON);
+  if (!met.length) return { fraction: 0, tip: `${titleOf(snapshot)}: no rows` };
   const range = met.length > 1 ? rangeText(met[0].low, met[met.length - 1].high) : met[0].label;
   return {
-    share: sumOf(met.map(({ count, part }) => count * part)) / total,
-    tip: `${titleOf(load)}, ${range}: ${rowsText(sumOf(met.map(({ count }) => count)), total)}`,
+    fraction: sumOf(met.map(({ count, part }) => count * part)) / total,
+    tip: `${titleOf(snapshot)}, ${range}: ${rowsText(sumOf(met.map(({ count }) => count)), total)}`,
   };
 }
 
 /**
- * @param {{from: number, to: number, portions: {share: number, tip: string}[]}[]} cells
- * @param {number} top The share at the top of the chart.
+ * @param {{from: number, to: number, portions: {fraction: number, tip: string}[]}[]} cells
+ * @param {number} top The fraction at the top of the chart.
  */
 function overlayMarks(cells, top) {
   const height = OVERLAY_HEIGHT;
-  const yOf = (/** @type {number} */ share) =>
-    height - (share && Math.max((height * share) / top, 2));
-  const bars = cells.map(({ from, to, portions: [, { share }] }) =>
+  const yOf = (/** @type {number} */ fraction) =>
+    height - (fraction && Math.max((height * fraction) / top, 2));
+  const bars = cells.map(({ from, to, portions: [, { fraction }] }) =>
     svg("rect", {
       class: "after",
       x: across(from),
       width: across(to - from),
-      y: yOf(share),
-      height: height - yOf(share),
+      y: yOf(fraction),
+      height: height - yOf(fraction),
     }),
   );
   const steps = cells.map(
-    ({ to, portions: [{ share }] }) => `V${yOf(share)}${share ? `H${to}` : `M${to} ${height}`}`,
+    ({ to, portions: [{ fraction }] }) =>
+      `V${yOf(fraction)}${fraction ? `H${to}` : `M${to} ${height}`}`,
   );
   const outline = svg(
     "svg",
@@ -101,7 +102,7 @@ function overlayMarks(cells, top) {
 
 /**
  * @param {Side[]} sides
- * @returns {Content} Nothing unless both lie on one line.
+ * @returns {Content} Nothing unless both fit on one axis.
  */
 export function overlaidHistograms(sides) {
   const all = sides.map(({ column }) => binsOf(column));
@@ -112,14 +113,14 @@ export function overlaidHistograms(sides) {
   if (all.some((bins) => !bins.length) || kinds.size > 1) return undefined;
   const texts = all.map((bins) => [...bins.map(({ low }) => low), bins[bins.length - 1].high]);
   const sorted = texts.flat().sort(distance);
-  const shareOf = (/** @type {Stat} */ value) =>
+  const fractionOf = (/** @type {Stat} */ value) =>
     distance(value, sorted[0]) / distance(sorted[sorted.length - 1], sorted[0]);
-  const edges = texts.map((some) => some.map(shareOf));
-  if (!edges.flat().every(Number.isFinite) || edges.every((some) => some[1] - some[0] < SLACK))
+  const edges = texts.map((some) => some.map(fractionOf));
+  if (!edges.flat().every(Number.isFinite) || edges.every((some) => some[1] - some[0] < EPSILON))
     return undefined;
   const cuts = commonCuts(edges);
-  const stretch = (/** @type {number} */ share) =>
-    (share - cuts[0]) / (cuts[cuts.length - 1] - cuts[0]);
+  const stretch = (/** @type {number} */ fraction) =>
+    (fraction - cuts[0]) / (cuts[cuts.length - 1] - cuts[0]);
   const cells = cuts.slice(1).map((to, i) => ({
     from: stretch(cuts[i]),
     to: stretch(to),
@@ -127,71 +128,73 @@ export function overlaidHistograms(sides) {
   }));
   // A whole number or a day stands in the middle of its bin.
   const shift = all.every((bins) => bins[0].isSingle) ? (edges[0][1] - edges[0][0]) / 2 : 0;
-  const place = (/** @type {Stat} */ value) => stretch(shareOf(value) + shift);
+  const place = (/** @type {Stat} */ value) => stretch(fractionOf(value) + shift);
   const tickAt = (/** @type {string} */ edge) => ({ at: place(edge), label: tickText(edge) });
   const onCuts = cuts.flatMap((cut) =>
-    sorted.filter((edge) => Math.abs(shareOf(edge) - cut) < SLACK).slice(0, 1),
+    sorted.filter((edge) => Math.abs(fractionOf(edge) - cut) < EPSILON).slice(0, 1),
   );
   const ticks = spaced([
     ...thinned(onCuts.map(tickAt)),
     ...[sorted[0], sorted[sorted.length - 1]].map(tickAt),
   ]);
   const levels = roundTicks(
-    Math.max(...cells.flatMap(({ portions }) => portions.map(({ share }) => share))) - SLACK,
+    Math.max(...cells.flatMap(({ portions }) => portions.map(({ fraction }) => fraction))) -
+      EPSILON,
     0.01,
   );
   const top = levels[levels.length - 1];
   const axes = {
     xTitle: sides[1].column.name,
-    yTitle: "share of values",
+    yTitle: "percentage of values",
     xTicks: ticks,
     yTicks: levels.map((level) => ({ at: level / top, label: `${Math.round(100 * level)}%` })),
     height: OVERLAY_HEIGHT,
     gap: 39,
   };
-  const boxes = sides.map(({ load, column }, side) =>
+  const boxes = sides.map(({ snapshot, column }, side) =>
     quartileBox(
       column,
       place,
       OVERLAY_HEIGHT + 16 + 17 * side,
       side ? "" : "earlier",
-      `${titleOf(load)}\n`,
+      `${titleOf(snapshot)}\n`,
     ),
   );
   return [
     plot(axes, [overlayMarks(cells, top), boxes]),
-    loadsLegend(sides.map(({ load }) => load)),
+    snapshotsLegend(sides.map(({ snapshot }) => snapshot)),
   ];
 }
 
 /**
  * @param {string} name Of what is listed.
  * @param {Pair[]} pairs
- * @param {Snapshot[]} loads
+ * @param {SnapshotHeader[]} snapshots
  */
-export function overlaidBars(name, pairs, loads) {
+export function overlaidBars(name, pairs, snapshots) {
   /** @type {(pair: Pair, side: number) => number | null} */
   const countIn = (pair, side) => (side ? pair[2] : pair[1]);
   /** @type {(pair: Pair, side: number) => number} */
-  const shareIn = (pair, side) => Number(countIn(pair, side)) / (loads[side].row_count || Infinity);
-  const top = Math.max(...pairs.flatMap((pair) => [shareIn(pair, 0), shareIn(pair, 1)]));
-  /** @type {(pair: Pair, side: number, word: typeof shareText) => string} */
+  const fractionIn = (pair, side) =>
+    Number(countIn(pair, side)) / (snapshots[side].row_count || Infinity);
+  const top = Math.max(...pairs.flatMap((pair) => [fractionIn(pair, 0), fractionIn(pair, 1)]));
+  /** @type {(pair: Pair, side: number, word: typeof percentOfText) => string} */
   const textIn = (pair, side, word) => {
     const count = countIn(pair, side);
     return isKnown(count)
-      ? word(count, loads[side].row_count) || rowsText(count, undefined)
+      ? word(count, snapshots[side].row_count) || rowsText(count, undefined)
       : "not listed";
   };
   /** @param {Pair} pair */
   const bars = (pair) => {
-    const tip = loads
-      .map((load, side) => `${titleOf(load)}: ${textIn(pair, side, rowsText)}`)
+    const tip = snapshots
+      .map((snapshot, side) => `${titleOf(snapshot)}: ${textIn(pair, side, rowsText)}`)
       .join("\n");
     const bar = (/** @type {number} */ side) =>
-      shareIn(pair, side) > 0 &&
+      fractionIn(pair, side) > 0 &&
       svg("rect", {
         class: side ? "after" : "before",
-        width: across(Math.max(shareIn(pair, side) / top, 0.005)),
+        width: across(Math.max(fractionIn(pair, side) / top, 0.005)),
         y: side ? 4 : 1,
         height: side ? 10 : 16,
       });
@@ -203,11 +206,11 @@ export function overlaidBars(name, pairs, loads) {
     );
   };
   /** @type {(side: number) => import("../table.js").Field<Pair>} */
-  const shares = (side) => ({
+  const fractions = (side) => ({
     name: side ? "Now" : "Before",
     kind: "number",
     cell: (pair) =>
-      html("span", countIn(pair, side) ? "" : "absent", textIn(pair, side, shareText)),
+      html("span", countIn(pair, side) ? "" : "absent", textIn(pair, side, percentOfText)),
   });
   const list = table(
     [
@@ -216,11 +219,11 @@ export function overlaidBars(name, pairs, loads) {
         kind: name === "Pattern" ? "label pattern" : "label",
         cell: ([label]) => valueNode(label),
       },
-      top > 0 && { name: `Share of rows, 0 to ${percentText(top)}`, kind: "wide", cell: bars },
-      shares(0),
-      shares(1),
+      top > 0 && { name: `Percentage of rows, 0 to ${percentText(top)}`, kind: "wide", cell: bars },
+      fractions(0),
+      fractions(1),
     ],
     pairs,
   );
-  return [list, loadsLegend(loads)];
+  return [list, snapshotsLegend(snapshots)];
 }

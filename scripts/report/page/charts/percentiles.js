@@ -1,4 +1,5 @@
-// The course of a column's values without their far ends, which a histogram cannot leave out.
+// A column's values from the 1st to the 99th percentile. It shows what a long tail hides in a
+// histogram.
 import { svg } from "../dom.js";
 import { realText } from "../format.js";
 import { across, plot, slot } from "./plot.js";
@@ -27,14 +28,14 @@ export function percentileChart(name, percentiles) {
         y1: yOf(i - 1),
         y2: yOf(i),
       }),
-    // The statistics have the main ones, so the keyboard need not stop at a hundred.
+    // The statistics list the main percentiles, so the keyboard need not stop at all 99.
     slot(
       {
         from: i / inner.length,
         to: (i + 1) / inner.length,
         height,
         tip: `percentile ${i + 1}\n${value}`,
-        isPassed: true,
+        skipsFocus: true,
       },
       [],
     ),

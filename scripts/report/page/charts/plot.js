@@ -1,17 +1,17 @@
-// A chart's axes. Places are shares of its width, so it fits any window and paper as it is.
+// A chart's axes. Positions are fractions of its width, so it fits any window or paper.
 import { html, svg } from "../dom.js";
 
-/** @typedef {{at: number, label: string}} Tick At a share of the axis. */
+/** @typedef {{at: number, label: string}} Tick At a fraction of the axis. */
 
 const CHARACTERS_IN_AN_AXIS = 64;
 
-/** @param {number} share */
-export function across(share) {
-  return `${(100 * share).toFixed(3)}%`;
+/** @param {number} fraction */
+export function across(fraction) {
+  return `${(100 * fraction).toFixed(3)}%`;
 }
 
 /**
- * Every so many, to leave their labels room.
+ * Keeps every nth tick, so that the labels do not overlap.
  * @param {Tick[]} ticks
  */
 export function thinned(ticks, room = CHARACTERS_IN_AN_AXIS) {
@@ -28,11 +28,11 @@ export function thinned(ticks, room = CHARACTERS_IN_AN_AXIS) {
         : 0,
   );
   const anchor = zeros.indexOf(Math.max(...zeros));
-  return ticks.filter((_, place) => (place - anchor) % step === 0);
+  return ticks.filter((_, index) => (index - anchor) % step === 0);
 }
 
 /**
- * Those that lie on the axis and clear of the ones before them, from left to right.
+ * Keeps the ticks that lie on the axis and do not overlap earlier ones, and sorts them.
  * @param {Tick[]} ticks
  */
 export function spaced(ticks) {
@@ -74,12 +74,12 @@ export function plot({ xTitle, yTitle, xTicks, yTicks, height, gap = 0 }, marks)
     ];
   });
   const isCrowded = xTicks.map(({ label }) => label).join("  ").length > CHARACTERS_IN_AN_AXIS / 2;
-  const places = xTicks.map(({ at, label }, place) => [
+  const places = xTicks.map(({ at, label }, index) => [
     svg("line", { class: "axis", x1: across(at), x2: across(at), y1: height, y2: height + 4 }),
     svg(
       "text",
       {
-        class: tickClass({ at, label }, isCrowded && place % 2 === 1),
+        class: tickClass({ at, label }, isCrowded && index % 2 === 1),
         x: across(at),
         y: height + gap + 18,
       },
@@ -102,15 +102,19 @@ export function plot({ xTitle, yTitle, xTicks, yTicks, height, gap = 0 }, marks)
 }
 
 /**
- * The whole height of a stretch of the axis, which answers to the pointer and the keyboard.
+ * An area of full height over a range of the axis, which responds to the pointer and the keyboard.
  * @param {{from: number, to: number, height: number, tip: string, link?: Attributes,
- *   isPassed?: boolean}} stretch With the last, the keyboard passes it by.
+ *   skipsFocus?: boolean}} stretch
  * @param {Content} marks
  */
-export function slot({ from, to, height, tip, link, isPassed }, marks) {
+export function slot({ from, to, height, tip, link, skipsFocus }, marks) {
   return svg(
     link ? "a" : "g",
-    { ...(link || { tabindex: !isPassed && 0, role: "img" }), "data-tip": tip, "aria-label": tip },
+    {
+      ...(link || { tabindex: !skipsFocus && 0, role: "img" }),
+      "data-tip": tip,
+      "aria-label": tip,
+    },
     svg("rect", { class: "slot", x: across(from), width: across(to - from), height }),
     marks,
   );

@@ -1,7 +1,7 @@
-// From values to places on an axis.
+// Converts values to positions on an axis.
 
-const MOMENT = /^(?:(\d+)-(\d\d)-(\d\d))? ?(?:(\d\d):(\d\d):([\d.]+))?$/;
-const LONGEST_TICK = 14;
+const TEMPORAL = /^(?:(\d+)-(\d\d)-(\d\d))? ?(?:(\d\d):(\d\d):([\d.]+))?$/;
+const MAX_TICK_LENGTH = 14;
 const PLAIN_NUMBER = /^(-?\d+)(?:\.(\d+))?$/;
 
 /**
@@ -9,7 +9,7 @@ const PLAIN_NUMBER = /^(-?\d+)(?:\.(\d+))?$/;
  * @param {string} text
  */
 function magnitude(text) {
-  const parts = MOMENT.exec(text);
+  const parts = TEMPORAL.exec(text);
   if (!parts) return Number(text);
   const [year, month, day, hour, minute, second] = parts.slice(1).map((part) => Number(part || 0));
   return (
@@ -21,7 +21,7 @@ function magnitude(text) {
  * Long numbers may differ only in digits that a double lacks, so they are subtracted exactly.
  * @param {Stat} value
  * @param {Stat} origin
- * @returns {number} NaN if either has no place on a line.
+ * @returns {number} NaN if either is not a number, a date or a time.
  */
 export function distance(value, origin) {
   const [a, b] = [PLAIN_NUMBER.exec(String(value)), PLAIN_NUMBER.exec(String(origin))];
@@ -36,7 +36,7 @@ export function distance(value, origin) {
 /**
  * A few round numbers, from 0 to one at or above the greatest.
  * @param {number} greatest
- * @param {number} finest The least step.
+ * @param {number} finest The smallest step.
  */
 export function roundTicks(greatest, finest) {
   const rough = Math.max(greatest / 5, finest);
@@ -46,7 +46,7 @@ export function roundTicks(greatest, finest) {
 }
 
 /**
- * Midnight and whole minutes are left unsaid.
+ * Leaves out the time at midnight, and the seconds at a whole minute.
  * @param {string} edge
  */
 function edgeText(edge) {
@@ -54,11 +54,11 @@ function edgeText(edge) {
 }
 
 /**
- * On an axis, a long number gets an exponent, or else keeps its last digits. Tips have them all.
+ * On an axis, a long number gets an exponent, or else keeps its last digits. Tooltips have all.
  * @param {string} value
  */
 export function tickText(value) {
-  if (value.length <= LONGEST_TICK || !PLAIN_NUMBER.test(value)) return edgeText(value);
+  if (value.length <= MAX_TICK_LENGTH || !PLAIN_NUMBER.test(value)) return edgeText(value);
   const digits = value.replace(/\D/g, "").replace(/^0+|0+$/g, "");
   return digits.length <= 6 ? Number(value).toExponential() : `…${value.slice(-8)}`;
 }
@@ -76,8 +76,8 @@ export function rangeText(low, high) {
  * @param {Column} column
  */
 export function binsOf({ bins = [], bins_end: end = "", type }) {
-  return bins.map(([low, count, rows], place) => {
-    const high = place + 1 < bins.length ? bins[place + 1][0] : end;
+  return bins.map(([low, count, rows], index) => {
+    const high = index + 1 < bins.length ? bins[index + 1][0] : end;
     const width = distance(high, low);
     const isSingle = width === (type === "date" ? 864e5 : type === "integer" && 1);
     const label = isSingle ? edgeText(low) : rangeText(low, high);

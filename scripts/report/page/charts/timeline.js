@@ -13,7 +13,7 @@ import { icon, showSome } from "../widgets.js";
 
 const LONG_TASK_SECONDS = 1200;
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200];
-const MOST_CLOCK_TICKS = 8;
+const MAX_CLOCK_TICKS = 8;
 const DAY_SECONDS = 86400;
 const DAY_NAMES = new Intl.DateTimeFormat("en-US", {
   month: "short",
@@ -38,7 +38,7 @@ export function durationText(seconds) {
 }
 
 /**
- * As `assay timings` has it: by a minute, and by half.
+ * As in `assay timings`: slower by at least a minute, and by at least 50%.
  * @param {{seconds?: number, usual?: number}} times
  */
 export function isSlowerThanUsual({ seconds, usual }) {
@@ -67,7 +67,7 @@ export function statusIcon(status) {
 }
 
 /**
- * The log's times have no zone of the reader's, so they are all treated as UTC.
+ * The log's times must not be shifted to the reader's time zone, so they are all treated as UTC.
  * @param {Span} span
  * @param {number} seconds
  */
@@ -77,7 +77,7 @@ function clockText({ origin }, seconds) {
 
 /** @param {Span} span */
 function clockTicks(span) {
-  const rough = (span.to - span.from) / MOST_CLOCK_TICKS;
+  const rough = (span.to - span.from) / MAX_CLOCK_TICKS;
   const step =
     CLOCK_STEPS.find((size) => size >= rough) || DAY_SECONDS * Math.ceil(rough / DAY_SECONDS);
   const offset = span.origin / 1000;
@@ -102,7 +102,7 @@ function percentAlong({ from, to }, seconds) {
 }
 
 /**
- * Where a bar lies. One without an end reaches the log's, and one without a start is a point.
+ * Where a bar lies. A bar without an end runs to `end`, and one without a start is a point.
  * @param {Bar} bar
  * @param {number} end
  */

@@ -1,6 +1,6 @@
-// Each figure over a dataset's loads.
+// Each statistic over a dataset's snapshots.
 import { html, joined, svg } from "../dom.js";
-import { countText, momentText, percentText, realText } from "../format.js";
+import { countText, timestampText, percentText, realText } from "../format.js";
 import { isKnown } from "../model.js";
 import { flag, note } from "../widgets.js";
 import { across, plot, slot, thinned } from "./plot.js";
@@ -13,9 +13,9 @@ const TREND_NAMES = new Map(
     duplicate_rows: "Duplicate rows",
     rejected_count: "Rejected lines",
     null_share: "Nulls",
-    misfit_share: "Misfits",
+    misfit_share: "Invalid values",
     distinct_count: "Distinct values",
-    distinct_share: "Distinct, of rows",
+    distinct_share: "Distinct, as a percentage of rows",
     min: "Minimum",
     p5: "5th percentile",
     q1: "First quartile",
@@ -29,15 +29,15 @@ const TREND_NAMES = new Map(
     zero_share: "Zeros",
     negative_share: "Negatives",
     outlier_share: "Outliers",
-    min_length: "Least length",
+    min_length: "Minimum length",
     mean_length: "Mean length",
-    max_length: "Greatest length",
+    max_length: "Maximum length",
   }),
 );
 
 /** @param {Series} series */
-function trendName({ figure, is_metric: isMetric }) {
-  return (!isMetric && TREND_NAMES.get(figure)) || figure;
+function trendName({ statistic, is_metric: isMetric }) {
+  return (!isMetric && TREND_NAMES.get(statistic)) || statistic;
 }
 
 /**
@@ -45,33 +45,33 @@ function trendName({ figure, is_metric: isMetric }) {
  * @param {number | string} value
  */
 function trendText(series, value) {
-  if (!series.is_metric && series.figure.endsWith("_share")) return percentText(Number(value));
-  if (!series.is_metric && /_count$|_rows$/.test(series.figure)) return countText(Number(value));
+  if (!series.is_metric && series.statistic.endsWith("_share")) return percentText(Number(value));
+  if (!series.is_metric && /_count$|_rows$/.test(series.statistic)) return countText(Number(value));
   return typeof value === "number" ? realText(value) : value;
 }
 
 /**
  * @param {Series} series
- * @param {PastLoad[]} loads
+ * @param {PastSnapshot[]} snapshots
  */
-function trendChart(series, loads) {
+function trendChart(series, snapshots) {
   const height = 70;
   const { values, unusual = [] } = series;
   const ordered = values.filter(isKnown).sort(distance);
-  const [least, most] = [ordered[0], ordered[ordered.length - 1]];
-  const span = distance(most, least);
-  const xOf = (/** @type {number} */ i) => (i + 0.5) / loads.length;
-  const levelOf = (/** @type {Stat} */ value) => 0.1 + 0.9 * (distance(value, least) / span || 0);
+  const [min, max] = [ordered[0], ordered[ordered.length - 1]];
+  const span = distance(max, min);
+  const xOf = (/** @type {number} */ i) => (i + 0.5) / snapshots.length;
+  const levelOf = (/** @type {Stat} */ value) => 0.1 + 0.9 * (distance(value, min) / span || 0);
   const marks = values.map((value, i) => {
     if (!isKnown(value)) return undefined;
-    const { version, label, loaded_at: loadedAt } = loads[i];
+    const { version, label, loaded_at: loadedAt } = snapshots[i];
     const [previous, y] = [values[i - 1], height * (1 - levelOf(value))];
     const exact =
-      typeof value === "number" && !series.figure.endsWith("_share")
+      typeof value === "number" && !series.statistic.endsWith("_share")
         ? value
         : trendText(series, value);
     const remark = unusual.includes(i) ? ", which is unusual" : "";
-    const tip = `load ${version}, ${label || momentText(loadedAt)}\n${exact}${remark}`;
+    const tip = `snapshot ${version}, ${label || timestampText(loadedAt)}\n${exact}${remark}`;
     return [
       isKnown(previous) &&
         svg("line", {
@@ -81,17 +81,22 @@ function trendChart(series, loads) {
           y1: height * (1 - levelOf(previous)),
           y2: y,
         }),
-      slot({ from: i / loads.length, to: (i + 1) / loads.length, height, tip }, [
+      slot({ from: i / snapshots.length, to: (i + 1) / snapshots.length, height, tip }, [
         unusual.includes(i) && svg("circle", { class: "ring", cx: across(xOf(i)), cy: y, r: 7 }),
-        svg("circle", { class: "point", cx: across(xOf(i)), cy: y, r: loads.length > 24 ? 2 : 3 }),
+        svg("circle", {
+          class: "point",
+          cx: across(xOf(i)),
+          cy: y,
+          r: snapshots.length > 24 ? 2 : 3,
+        }),
       ]),
     ];
   });
   const xTicks = thinned(
-    loads.map(({ version }, i) => ({ at: xOf(i), label: String(version) })),
+    snapshots.map(({ version }, i) => ({ at: xOf(i), label: String(version) })),
     26,
   );
-  const yTicks = [least, most].map((value) => ({
+  const yTicks = [min, max].map((value) => ({
     at: levelOf(value),
     label: tickText(trendText(series, value)).replace(/(\d) \d\d:.*/, "$1"),
   }));
@@ -100,13 +105,13 @@ function trendChart(series, loads) {
     "",
     trendName(series),
     unusual.length > 0 &&
-      flag("warning", `unusual in load ${unusual.map((i) => loads[i].version).join(", ")}`),
+      flag("warning", `unusual in snapshot ${unusual.map((i) => snapshots[i].version).join(", ")}`),
   );
   return html(
     "figure",
     "",
     caption,
-    plot({ xTitle: "load", yTitle: "", xTicks, yTicks, height }, marks),
+    plot({ xTitle: "snapshot", yTitle: "", xTicks, yTicks, height }, marks),
   );
 }
 
@@ -116,12 +121,12 @@ function roughly(value) {
 }
 
 /**
- * A figure that never moved needs no chart.
+ * A statistic that never moved needs no chart.
  * @param {Series[]} all
- * @param {PastLoad[]} loads
+ * @param {PastSnapshot[]} snapshots
  */
-export function trendCharts(all, loads) {
-  // SSIS writes 15 digits, so a difference past those is none.
+export function trendCharts(all, snapshots) {
+  // SSIS writes 15 digits, so a difference beyond those does not count.
   const isSteady = (/** @type {Series} */ { values }) =>
     new Set(values.filter(isKnown).map((value) => roughly(value))).size < 2;
   const steady = all
@@ -134,8 +139,8 @@ export function trendCharts(all, loads) {
     html(
       "div",
       "trends",
-      all.map((series) => !isSteady(series) && trendChart(series, loads)),
+      all.map((series) => !isSteady(series) && trendChart(series, snapshots)),
     ),
-    steady.length > 0 && note("The same in every load that has it: ", joined(steady, " · ")),
+    steady.length > 0 && note("The same in every snapshot that has it: ", joined(steady, " · ")),
   ];
 }

@@ -1,7 +1,14 @@
-// What changed since an earlier load, and each figure's course over all loads.
+// What changed since an earlier snapshot, and the history of each statistic.
 import { trendCharts } from "../charts/trend.js";
 import { html, joined } from "../dom.js";
-import { absence, counted, countNode, countText, momentText, percentText } from "../format.js";
+import {
+  absentNode,
+  counted,
+  countNode,
+  countText,
+  timestampText,
+  percentText,
+} from "../format.js";
 import {
   findColumn,
   groupBy,
@@ -11,15 +18,15 @@ import {
   significantChanges,
   titleOf,
 } from "../model.js";
-import { address, columnLink, loadLink, recall } from "../routes.js";
+import { address, columnLink, snapshotLink, recall } from "../routes.js";
 import { table } from "../table.js";
 import { blank, flag, fold, heading, note, section, showSome, tag, tiles } from "../widgets.js";
 import { changeList, changeText, columnComparison } from "./comparison.js";
 
-/** @param {Snapshot} load */
-function loadText(load) {
-  const when = load.label || momentText(load.loaded_at);
-  return `${titleOf(load)} (${when}${load.is_sample ? ", a sample" : ""})`;
+/** @param {SnapshotHeader} snapshot */
+function snapshotText(snapshot) {
+  const when = snapshot.label || timestampText(snapshot.loaded_at);
+  return `${titleOf(snapshot)} (${when}${snapshot.is_sample ? ", a sample" : ""})`;
 }
 
 /**
@@ -34,17 +41,21 @@ function growth(was, is) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Comparison} comparison
  */
-function changeTiles(load, { before, changes, more_changes: more = 0, row_changes: rows }) {
-  const count = significantChanges(load).length;
+function changeTiles(snapshot, { before, changes, more_changes: more = 0, row_changes: rows }) {
+  const count = significantChanges(snapshot).length;
   return [
     tiles([
       ["Significant changes", flag(count ? "change" : "pass", countText(count))],
       ["Minor changes", countText(changes.length - count + more)],
-      ["Rows", countNode(load.row_count), growth(before.row_count, load.row_count)],
-      ["Columns", countText(load.column_count), growth(before.column_count, load.column_count)],
+      ["Rows", countNode(snapshot.row_count), growth(before.row_count, snapshot.row_count)],
+      [
+        "Columns",
+        countText(snapshot.column_count),
+        growth(before.column_count, snapshot.column_count),
+      ],
     ]),
     rows &&
       section(
@@ -61,30 +72,32 @@ function changeTiles(load, { before, changes, more_changes: more = 0, row_change
 
 /**
  * A card for each column that changed significantly, the biggest change first.
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Comparison} comparison
  */
-function changeCards(load, { changes, columns }) {
-  const names = [...new Set(significantChanges(load).map(({ column }) => column))].filter(isKnown);
+function changeCards(snapshot, { changes, columns }) {
+  const names = [...new Set(significantChanges(snapshot).map(({ column }) => column))].filter(
+    isKnown,
+  );
   const about = (/** @type {string | undefined} */ name) =>
     changeList(
-      load,
+      snapshot,
       changes.filter(({ column }) => column === name),
     );
   const cards = html("div", "");
   const more = showSome(cards, names, Math.max(20, names.indexOf(recall("column")) + 1), (name) => {
-    const column = findColumn(load, name);
+    const column = findColumn(snapshot, name);
     const title = [
-      columnLink(load, name),
+      columnLink(snapshot, name),
       " ",
       column && column.is_masked && tag("personal data, masked"),
     ];
-    const card = section(title, (column && columnComparison(load, column)) || about(name));
+    const card = section(title, (column && columnComparison(snapshot, column)) || about(name));
     card.classList.toggle("target", name === recall("column"));
     return card;
   });
   const steady = columns
-    .map(({ position }) => load.columns[position - 1])
+    .map(({ position }) => snapshot.columns[position - 1])
     .filter(({ name }) => !names.includes(name));
   const folds = html("div", "folds");
   const moreFolds = showSome(folds, steady, 40, (column) => {
@@ -94,24 +107,24 @@ function changeCards(load, { changes, columns }) {
       " ",
       minor > 0 && html("small", "", counted(minor, "minor change")),
     ];
-    return fold(summary, () => columnComparison(load, column));
+    return fold(summary, () => columnComparison(snapshot, column));
   });
-  const ofTable = about(undefined) && section("The table", about(undefined));
-  const isGrave = significantChanges(load).some(({ column }) => column === undefined);
+  const tableSection = about(undefined) && section("The table", about(undefined));
+  const isTableChanged = significantChanges(snapshot).some(({ column }) => column === undefined);
   return [
-    isGrave && ofTable,
+    isTableChanged && tableSection,
     cards,
     more,
-    !isGrave && ofTable,
+    !isTableChanged && tableSection,
     steady.length > 0 && section("Columns without a significant change", folds, moreFolds),
   ];
 }
 
 /**
- * @param {NonNullable<Load["history"]>} history
- * @param {string | undefined} opened The column whose trends show at once.
+ * @param {NonNullable<Snapshot["history"]>} history
+ * @param {string | undefined} opened The column whose trends are expanded from the start.
  */
-function historySection({ loads, total, series }, opened) {
+function historySection({ snapshots, total, series }, opened) {
   const groups = groupBy(series, ({ column }) => column);
   const folds = html("div", "folds");
   const more = showSome(
@@ -123,23 +136,23 @@ function historySection({ loads, total, series }, opened) {
       const summary = [
         html("b", "", name),
         " ",
-        unusual > 0 && flag("warning", `${counted(unusual, "figure")} with unusual values`),
+        unusual > 0 && flag("warning", `${counted(unusual, "statistic")} with unusual values`),
       ];
-      return fold(summary, () => trendCharts(some, loads), name === opened);
+      return fold(summary, () => trendCharts(some, snapshots), name === opened);
     },
   );
   const list = () =>
     table(
       [
-        { name: "Load", kind: "number", cell: ({ version }) => version },
+        { name: "Snapshot", kind: "number", cell: ({ version }) => version },
         {
           name: "Label",
-          cell: (load) => [load.label, " ", Boolean(load.is_sample) && tag("sample")],
+          cell: (snapshot) => [snapshot.label, " ", Boolean(snapshot.is_sample) && tag("sample")],
         },
-        { name: "Loaded", cell: (load) => momentText(load.loaded_at) },
-        { name: "Checks", kind: "wide", cell: ({ standing }) => standing || absence("none") },
+        { name: "Loaded", cell: (snapshot) => timestampText(snapshot.loaded_at) },
+        { name: "Checks", kind: "wide", cell: ({ standing }) => standing || absentNode("none") },
       ],
-      [...loads].reverse(),
+      [...snapshots].reverse(),
     );
   return section(
     [
@@ -147,13 +160,13 @@ function historySection({ loads, total, series }, opened) {
       html(
         "small",
         "",
-        total > loads.length
-          ? `the latest ${loads.length} of ${total} loads`
-          : counted(total, "load"),
+        total > snapshots.length
+          ? `the latest ${snapshots.length} of ${total} snapshots`
+          : counted(total, "snapshot"),
       ),
     ],
-    trendCharts(groups.get(undefined) || [], loads),
-    html("div", "folds", fold(html("b", "", "The loads"), list)),
+    trendCharts(groups.get(undefined) || [], snapshots),
+    html("div", "folds", fold(html("b", "", "The snapshots"), list)),
     groups.size > 1 && html("h3", "", "By column"),
     folds,
     more,
@@ -161,44 +174,52 @@ function historySection({ loads, total, series }, opened) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {boolean} isAlone
  */
-function changesOfLoad(load, isAlone) {
-  const { comparison, history } = load;
+function changesOfSnapshot(snapshot, isAlone) {
+  const { comparison, history } = snapshot;
   const above = !isAlone && html("a", { href: address("changes") }, "All changes");
-  const span = comparison ? `${loadText(comparison.before)} → ${loadText(load)}` : loadText(load);
+  const span = comparison
+    ? `${snapshotText(comparison.before)} → ${snapshotText(snapshot)}`
+    : snapshotText(snapshot);
   return [
-    heading(["Changes in ", report.about.is_diff ? load.dataset : loadLink(load)], span, above),
-    load.is_missing &&
+    heading(
+      ["Changes in ", report.about.is_diff ? snapshot.dataset : snapshotLink(snapshot)],
+      span,
+      above,
+    ),
+    snapshot.is_missing &&
       blank(
         flag("change", "This table is missing from the latest load of its folder or database."),
       ),
-    comparison && [changeTiles(load, comparison), changeCards(load, comparison)],
+    comparison && [changeTiles(snapshot, comparison), changeCards(snapshot, comparison)],
     !comparison &&
-      !load.is_missing &&
-      blank("This load has no baseline: no earlier load, or only ones that failed a check."),
+      !snapshot.is_missing &&
+      blank(
+        "This snapshot has no baseline: no earlier snapshot, or only ones that failed a check.",
+      ),
     history &&
       historySection(
         history,
-        significantChanges(load)
+        significantChanges(snapshot)
           .map(({ column }) => column)
           .find(isKnown),
       ),
   ];
 }
 
-/** @param {Load[]} loads */
-function changesOfAll(loads) {
-  const countIn = (/** @type {Load} */ load) =>
-    significantChanges(load).length + Number(Boolean(load.is_missing));
-  /** @param {Load} load */
-  const biggest = (load) => {
-    const [change] = significantChanges(load);
-    if (load.is_missing) return "missing from the latest load of its folder or database";
+/** @param {Snapshot[]} snapshots */
+function changesOfAll(snapshots) {
+  const countIn = (/** @type {Snapshot} */ snapshot) =>
+    significantChanges(snapshot).length + Number(Boolean(snapshot.is_missing));
+  /** @param {Snapshot} snapshot */
+  const biggest = (snapshot) => {
+    const [change] = significantChanges(snapshot);
+    if (snapshot.is_missing) return "missing from the latest load of its folder or database";
     return change
-      ? joined([change.column, changeText(load, change)], ": ")
-      : !load.comparison && absence("no baseline");
+      ? joined([change.column, changeText(snapshot, change)], ": ")
+      : !snapshot.comparison && absentNode("no baseline");
   };
   const list = table(
     [
@@ -206,71 +227,74 @@ function changesOfAll(loads) {
         name: "Dataset",
         kind: "name",
         order: nameOf,
-        cell: (load) => html("a", { href: address("changes", nameOf(load)) }, nameOf(load)),
+        cell: (snapshot) =>
+          html("a", { href: address("changes", nameOf(snapshot)) }, nameOf(snapshot)),
       },
       {
-        name: "Loads",
+        name: "Snapshots",
         cell: ({ comparison, version }) =>
           joined([comparison && comparison.before.version, version], " → "),
       },
       {
         name: "Rows",
         kind: "number",
-        order: (load) => load.row_count,
-        cell: (load) => [
+        order: (snapshot) => snapshot.row_count,
+        cell: (snapshot) => [
           html(
             "small",
             "",
-            growth(load.comparison && load.comparison.before.row_count, load.row_count),
+            growth(snapshot.comparison && snapshot.comparison.before.row_count, snapshot.row_count),
           ),
           " ",
-          countNode(load.row_count),
+          countNode(snapshot.row_count),
         ],
       },
       {
         name: "Significant",
         kind: "number",
         order: countIn,
-        cell: (load) =>
-          Boolean(countIn(load) || load.comparison) &&
-          flag(countIn(load) ? "change" : "pass", countText(countIn(load))),
+        cell: (snapshot) =>
+          Boolean(countIn(snapshot) || snapshot.comparison) &&
+          flag(countIn(snapshot) ? "change" : "pass", countText(countIn(snapshot))),
       },
-      { name: "The biggest", kind: "wide", cell: biggest },
+      { name: "Biggest change", kind: "wide", cell: biggest },
     ],
-    [...loads].sort((a, b) => countIn(b) - countIn(a)),
+    [...snapshots].sort((a, b) => countIn(b) - countIn(a)),
   );
-  const changed = loads.filter(countIn).length;
+  const changed = snapshots.filter(countIn).length;
   return [
     heading(
       "Changes",
-      `${countText(changed)} of ${counted(loads.length, "dataset")} changed significantly`,
+      `${countText(changed)} of ${counted(snapshots.length, "dataset")} changed significantly`,
     ),
     section("Datasets", list),
   ];
 }
 
 /**
- * @param {Load} [chosen]
+ * @param {Snapshot} [chosen]
  * @returns {View}
  */
 export function changesView(chosen) {
-  const loads = report.loads.filter((load) => load.comparison || load.history || load.is_missing);
-  const load = chosen || (loads.length === 1 ? loads[0] : undefined);
-  if (load)
+  const snapshots = report.snapshots.filter(
+    (snapshot) => snapshot.comparison || snapshot.history || snapshot.is_missing,
+  );
+  const snapshot = chosen || (snapshots.length === 1 ? snapshots[0] : undefined);
+  if (snapshot)
     return {
-      title: `Changes in ${nameOf(load)}`,
+      title: `Changes in ${nameOf(snapshot)}`,
       tab: "changes",
-      content: changesOfLoad(load, loads.length < 2),
+      content: changesOfSnapshot(snapshot, snapshots.length < 2),
     };
   const none = [
     heading("Changes", ""),
-    blank("Each dataset has one load. Once there is another, this view tells what changed."),
+    blank("Each dataset has one snapshot. Once there is another, this view shows what changed."),
   ];
-  const rest = report.loads.length - loads.length;
-  const content = loads.length
+  const rest = report.snapshots.length - snapshots.length;
+  const content = snapshots.length
     ? [
-        changesOfAll(loads),
-        rest > 0 && note(`${counted(rest, "other dataset")} with a single load.`),
+        changesOfAll(snapshots),
+        rest > 0 && note(`${counted(rest, "other dataset")} with a single snapshot.`),
       ]
     : none;
   return { title: "Changes", tab: "changes", content };

@@ -1,20 +1,20 @@
 // Every rule's verdict, with the rows that failed it.
 import { html, joined } from "../dom.js";
-import { drillContent, drillLink, offerDrill } from "../drill.js";
+import { drillContent, drillLink, registerDrill } from "../drill.js";
 import { counted, countText } from "../format.js";
 import { report, verdictOf } from "../model.js";
-import { loadLink } from "../routes.js";
+import { snapshotLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, flag, heading, icon, note, section, showSome, tag, tiles } from "../widgets.js";
 import { findingDrill } from "./concerns.js";
 import { columnLinks } from "./constraints.js";
 
-/** @typedef {{load: Load, finding: Finding, offer?: Attributes}} Check */
+/** @typedef {{snapshot: Snapshot, finding: Finding, rowsLink?: Attributes}} Check */
 
 /** @param {Check} check */
-function checkPlace({ load, finding }) {
+function checkPlace({ snapshot, finding }) {
   return joined(
-    [loadLink(load), finding.columns.length > 0 && columnLinks(load, finding.columns)],
+    [snapshotLink(snapshot), finding.columns.length > 0 && columnLinks(snapshot, finding.columns)],
     " › ",
   );
 }
@@ -26,7 +26,7 @@ function ruleSource({ file, line }) {
 
 /** @param {Check} check */
 function failureBlock(check) {
-  const { load, finding } = check;
+  const { snapshot, finding } = check;
   const state = finding.was_run ? finding.severity !== "error" && "warning" : "could not run";
   return html(
     "article",
@@ -40,7 +40,7 @@ function failureBlock(check) {
       ruleSource(finding),
     ),
     html("p", "", finding.message),
-    finding.has_rows && load.has_rows && drillContent(findingDrill(load, finding)),
+    finding.has_rows && snapshot.has_rows && drillContent(findingDrill(snapshot, finding)),
   );
 }
 
@@ -59,11 +59,11 @@ function checkTable(checks) {
         name: "From",
         cell: ({ finding }) => ruleSource(finding),
       },
-      checks.some(({ offer }) => offer) && {
+      checks.some(({ rowsLink }) => rowsLink) && {
         name: "Rows",
         kind: "number",
-        cell: ({ finding, offer }) =>
-          offer && drillLink(offer, countText(Number(finding.failed_count))),
+        cell: ({ finding, rowsLink }) =>
+          rowsLink && drillLink(rowsLink, countText(Number(finding.failed_count))),
       },
     ],
     checks,
@@ -74,13 +74,15 @@ function checkTable(checks) {
 /** @returns {View} */
 export function checksView() {
   /** @type {Check[]} */
-  const all = report.loads.flatMap((load) =>
-    load.findings.map((finding, place) => {
+  const all = report.snapshots.flatMap((snapshot) =>
+    snapshot.findings.map((finding, index) => {
       const hasLink = finding.is_built_in && finding.has_rows;
       return {
-        load,
+        snapshot,
         finding,
-        offer: hasLink ? offerDrill(`finding-${place}`, findingDrill(load, finding)) : undefined,
+        rowsLink: hasLink
+          ? registerDrill(`finding-${index}`, findingDrill(snapshot, finding))
+          : undefined,
       };
     }),
   );
@@ -101,7 +103,7 @@ export function checksView() {
     ),
     !total &&
       blank(
-        "No rules were run on these loads. ",
+        "No rules were run on these snapshots. ",
         html("code", "", "assay suggest"),
         " writes some, and ",
         html("code", "", "assay check"),
@@ -117,7 +119,7 @@ export function checksView() {
     warnings.length > 0 &&
       section(
         "Built-in warnings",
-        note("These come with every profile, and fail no load."),
+        note("These come with every profile, and never fail a check."),
         checkTable(warnings),
       ),
     passed.length > 0 && section("Passed", checkTable(passed)),

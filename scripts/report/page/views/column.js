@@ -1,23 +1,23 @@
-// One column: its figures and its lists.
+// One column: its statistics and its lists.
 import { histogram, lengthChart } from "../charts/histogram.js";
 import { percentileChart } from "../charts/percentiles.js";
 import { trendCharts } from "../charts/trend.js";
 import { canonicalOptions, valueOptions } from "../command.js";
 import { html, joined } from "../dom.js";
-import { drillLink, offerDrill } from "../drill.js";
+import { drillLink, registerDrill } from "../drill.js";
 import {
-  absence,
+  absentNode,
   counted,
   countText,
-  isStandIn,
+  isMaskPattern,
   plainText,
   rowsText,
-  shareText,
+  percentOfText,
   statNode,
   valueNode,
 } from "../format.js";
 import { countOf, isKnown, nameOf, statOf, sumOf } from "../model.js";
-import { address, loadLink } from "../routes.js";
+import { address, snapshotLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, heading, meter, note, section, tag } from "../widgets.js";
 import { columnComparison } from "./comparison.js";
@@ -27,15 +27,15 @@ import { countTiles, statisticsSection } from "./statistics.js";
 
 /**
  * A list with its counts, each of which leads to its rows.
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  * @param {"values" | "misfits" | "nulls" | "lowest" | "highest" | "patterns" | "lengths"} list
  * @param {string} name Of what is listed.
  */
-function countTable(load, column, list, name) {
+function countTable(snapshot, column, list, name) {
   const entries = /** @type {Entry<Stat>[]} */ (column[list] || []);
   const isOfPatterns = list === "patterns";
-  const items = entries.map(([label, count, rows, example], place) => {
+  const items = entries.map(([label, count, rows, example], index) => {
     const option = isOfPatterns ? "--pattern" : list === "lengths" && "--length";
     const ofValue =
       list === "lowest" || list === "highest"
@@ -43,21 +43,21 @@ function countTable(load, column, list, name) {
         : valueOptions(label);
     const options = option ? [option, String(label)] : ofValue;
     const drill = {
-      load,
+      snapshot,
       column: column.name,
       title: `${column.name}: ${option ? `${option.slice(2)} ` : ""}${plainText(label)}`,
       count,
       rows,
       options,
     };
-    // In a masked column, this pattern stands for all that would spell a value.
+    // In a masked column, this pattern replaces all those that would reveal a value.
     const isRest = (column.is_masked || column.hides_rare) && label === "(?s).*";
-    const leadsNowhere = list === "nulls" || isRest || isStandIn(label);
+    const hasNoRows = list === "nulls" || isRest || isMaskPattern(label);
     return {
       label,
       count,
       example,
-      offer: leadsNowhere ? undefined : offerDrill(`${list}-${place + 1}`, drill),
+      rowsLink: hasNoRows ? undefined : registerDrill(`${list}-${index + 1}`, drill),
     };
   });
   const top = Math.max(...entries.map(([, count]) => count));
@@ -66,13 +66,13 @@ function countTable(load, column, list, name) {
   const exampleOf = ({ label, example }) =>
     isKnown(example)
       ? valueNode(example)
-      : /^(\(\?s\))?\.\*$/.test(String(label)) && absence("all others");
+      : /^(\(\?s\))?\.\*$/.test(String(label)) && absentNode("all others");
   return table(
     [
       {
         name,
         kind: isOfPatterns ? "label pattern" : "label",
-        cell: ({ label, offer }) => drillLink(offer, valueNode(label)),
+        cell: ({ label, rowsLink }) => drillLink(rowsLink, valueNode(label)),
       },
       isOfPatterns &&
         items.some(({ example }) => isKnown(example)) && {
@@ -83,13 +83,13 @@ function countTable(load, column, list, name) {
       hasBars && {
         name: "Rows, to scale",
         kind: "bars",
-        cell: ({ count }) => meter(count / top, rowsText(count, load.row_count), "plain"),
+        cell: ({ count }) => meter(count / top, rowsText(count, snapshot.row_count), "plain"),
       },
       { name: "Rows", kind: "number tight", cell: ({ count }) => countText(count) },
-      Boolean(load.row_count) && {
-        name: "Share",
+      Boolean(snapshot.row_count) && {
+        name: "Percentage",
         kind: "number tight",
-        cell: ({ count }) => shareText(count, load.row_count),
+        cell: ({ count }) => percentOfText(count, snapshot.row_count),
       },
     ],
     items,
@@ -98,15 +98,15 @@ function countTable(load, column, list, name) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  * @param {number} filled Its rows that are not null.
  */
-function patternList(load, column, filled) {
+function patternList(snapshot, column, filled) {
   if (column.patterns && column.patterns[0][1] !== null) {
     const entries = /** @type {Entry<string>[]} */ (column.patterns);
     return [
-      countTable(load, column, "patterns", "Pattern"),
+      countTable(snapshot, column, "patterns", "Pattern"),
       remainder(entries, filled, "other patterns"),
     ];
   }
@@ -114,11 +114,11 @@ function patternList(load, column, filled) {
     [
       { name: "Pattern", kind: "label pattern", cell: ([regex]) => valueNode(regex) },
       {
-        name: "Share, to scale",
+        name: "Percentage, to scale",
         kind: "bars",
         cell: (entry) => meter(entry[4] / 100, `${entry[4]}%`, "plain"),
       },
-      { name: "Share", kind: "number tight", cell: (entry) => `${entry[4]}%` },
+      { name: "Percentage", kind: "number tight", cell: (entry) => `${entry[4]}%` },
     ],
     /** @type {ImportedPattern[]} */ (column.patterns),
     10,
@@ -128,7 +128,7 @@ function patternList(load, column, filled) {
 /**
  * Says what a list leaves out.
  * @param {Entry<unknown>[]} entries
- * @param {number | undefined} rowCount That the whole list would account for.
+ * @param {number | undefined} rowCount The rows that a complete list would account for.
  * @param {string} others
  */
 function remainder(entries, rowCount, others) {
@@ -137,10 +137,10 @@ function remainder(entries, rowCount, others) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-function histogramSection(load, column) {
+function histogramSection(snapshot, column) {
   const [q1, median, q3] = ["q1", "median", "q3"].map((name) => statOf(column, name));
   const box =
     isKnown(median) &&
@@ -154,36 +154,36 @@ function histogramSection(load, column) {
       ".",
     );
   const middle = column.percentiles && [
-    html("h3", "", "Without the far ends"),
+    html("h3", "", "Without the lowest and highest 1%"),
     percentileChart(column.name, column.percentiles),
   ];
-  return section("Distribution", histogram(load, column), box, middle);
+  return section("Distribution", histogram(snapshot, column), box, middle);
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-function listSections(load, column) {
+function listSections(snapshot, column) {
   const { values, misfits, lengths, patterns } = column;
-  const filled = Number(load.row_count) - Number(countOf(column, "null_count"));
+  const filled = Number(snapshot.row_count) - Number(countOf(column, "null_count"));
   const others = Number(countOf(column, "distinct_count")) - (values || []).length;
   const listed = (/** @type {"lowest" | "highest"} */ list, /** @type {string} */ name) =>
-    countTable(load, column, list, name);
+    countTable(snapshot, column, list, name);
   return [
-    column.bins && histogramSection(load, column),
+    column.bins && histogramSection(snapshot, column),
     values &&
       section(
         values[0][1] > 1 ? "Frequent values" : "Values",
-        countTable(load, column, "values", "Value"),
+        countTable(snapshot, column, "values", "Value"),
         remainder(values, filled, others > 0 ? counted(others, "other value") : "other values"),
       ),
     misfits &&
       section(
-        "Misfits",
-        note(`These are no ${column.type} values, and the statistics leave them out.`),
-        countTable(load, column, "misfits", "Spelling"),
-        remainder(misfits, countOf(column, "misfit_count"), "other misfits"),
+        "Invalid values",
+        note(`These are not valid ${column.type} values, and the statistics leave them out.`),
+        countTable(snapshot, column, "misfits", "Raw text"),
+        remainder(misfits, countOf(column, "misfit_count"), "other invalid values"),
       ),
     column.lowest &&
       others > 0 &&
@@ -191,51 +191,51 @@ function listSections(load, column) {
         "Extremes",
         html("div", "halves", listed("lowest", "Lowest"), listed("highest", "Highest")),
       ),
-    patterns && section("Patterns", patternList(load, column, filled)),
+    patterns && section("Patterns", patternList(snapshot, column, filled)),
     lengths &&
       section(
         "Lengths",
         lengths.length > 1
-          ? lengthChart(load, column)
-          : countTable(load, column, "lengths", "Characters"),
+          ? lengthChart(snapshot, column)
+          : countTable(snapshot, column, "lengths", "Characters"),
         remainder(lengths, filled, "rarer lengths"),
       ),
   ];
 }
 
 /**
- * Why it has no values to show, if so.
- * @param {Load} load
+ * Explains why a column shows no values, or not all of them.
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-function lack(load, column) {
-  if (load.row_count === 0) return "The table has no rows, so there is nothing to describe.";
-  if (isKnown(load.row_count) && countOf(column, "null_count") === load.row_count)
+function whyNoValues(snapshot, column) {
+  if (snapshot.row_count === 0) return "The table has no rows, so there is nothing to describe.";
+  if (isKnown(snapshot.row_count) && countOf(column, "null_count") === snapshot.row_count)
     return "This column is null in every row.";
-  if (load.is_redacted)
-    return "This report holds no values of this load: only counts, lengths and general patterns.";
-  const remedy = [html("code", "", "--show-personal"), " puts them in."];
+  if (snapshot.is_redacted)
+    return "This report holds no values of this snapshot: only counts, lengths and patterns.";
+  const remedy = [html("code", "", "--show-personal"), " includes them."];
   if (column.is_masked)
     return ["This column holds personal data, so its values are not in this file. ", remedy];
   return (
     column.hides_rare && [
       column.bins ? "Beyond its statistics and extremes, values" : "Values",
-      " that fewer than 5 rows have are left out, since they could tell of one person. ",
+      " that fewer than 5 rows have are left out, since they could identify a person. ",
       remedy,
     ]
   );
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-function neighbours(load, column) {
+function neighbours(snapshot, column) {
   /** @type {(step: number, key: string, word: (name: string) => string) => Content} */
   const link = (step, key, word) => {
-    const other = load.columns[load.columns.indexOf(column) + step];
+    const other = snapshot.columns[snapshot.columns.indexOf(column) + step];
     const attributes = other && {
-      href: address("dataset", nameOf(load), other.name),
+      href: address("dataset", nameOf(snapshot), other.name),
       "aria-keyshortcuts": key,
       "data-tip": `Press ${key}`,
     };
@@ -250,33 +250,35 @@ function neighbours(load, column) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  * @returns {View}
  */
-export function columnView(load, column) {
+export function columnView(snapshot, column) {
   const { name, personal } = column;
-  const concerns = concernsOf(load).filter(({ columns }) => columns.includes(name));
+  const concerns = concernsOf(snapshot).filter(({ columns }) => columns.includes(name));
   const about = joined(
     [
       column.type || "type not known",
       column.declared_type &&
         `declared ${column.declared_type}${column.forbids_nulls ? " not null" : ""}`,
-      `column ${load.columns.indexOf(column) + 1} of ${load.columns.length}`,
+      `column ${snapshot.columns.indexOf(column) + 1} of ${snapshot.columns.length}`,
     ],
     " · ",
   );
   const above = [
-    html("span", "", html("a", { href: address() }, "Overview"), " › ", loadLink(load)),
-    neighbours(load, column),
+    html("span", "", html("a", { href: address() }, "Overview"), " › ", snapshotLink(snapshot)),
+    neighbours(snapshot, column),
   ];
-  const why = lack(load, column);
-  const trends = load.history ? load.history.series.filter((series) => series.column === name) : [];
-  const compared = columnComparison(load, column);
+  const why = whyNoValues(snapshot, column);
+  const trends = snapshot.history
+    ? snapshot.history.series.filter((series) => series.column === name)
+    : [];
+  const compared = columnComparison(snapshot, column);
   const side = [
-    column.type !== "empty" && statisticsSection(load, column),
-    column.nulls && section("Read as null", countTable(load, column, "nulls", "Spelling")),
-    metricSection(load.metrics.filter((metric) => metric.column === name)),
+    column.type !== "empty" && statisticsSection(snapshot, column),
+    column.nulls && section("Read as null", countTable(snapshot, column, "nulls", "Raw text")),
+    metricSection(snapshot.metrics.filter((metric) => metric.column === name)),
   ];
   const content = [
     heading(
@@ -284,18 +286,18 @@ export function columnView(load, column) {
       [
         about,
         " ",
-        joined([...roleTags(load, column), personal && tag(`personal data: ${personal}`)], " "),
+        joined([...roleTags(snapshot, column), personal && tag(`personal data: ${personal}`)], " "),
       ],
       above,
     ),
-    countTiles(load, column),
+    countTiles(snapshot, column),
     concerns.length > 0 && section("Needs attention", concernList(concerns, "column")),
     why && blank(why),
-    html("div", "split", html("div", "", listSections(load, column)), html("div", "", side)),
+    html("div", "split", html("div", "", listSections(snapshot, column)), html("div", "", side)),
     compared && section("Against the baseline", compared),
-    load.history &&
+    snapshot.history &&
       trends.length > 0 &&
-      section("History", trendCharts(trends, load.history.loads)),
+      section("History", trendCharts(trends, snapshot.history.snapshots)),
   ];
-  return { title: `${nameOf(load)} › ${name}`, tab: "", content };
+  return { title: `${nameOf(snapshot)} › ${name}`, tab: "", content };
 }

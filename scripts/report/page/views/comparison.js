@@ -1,14 +1,21 @@
-// One column in two loads.
+// One column in two snapshots.
 import { overlaidBars, overlaidHistograms } from "../charts/overlay.js";
 import { html } from "../dom.js";
-import { absence, counted, countText, figureNode, rowsText, shareText } from "../format.js";
+import {
+  absentNode,
+  counted,
+  countText,
+  columnStatNode,
+  rowsText,
+  percentOfText,
+} from "../format.js";
 import { countOf, findColumn, isKnown, statOf } from "../model.js";
 import { table } from "../table.js";
 import { flag, fold } from "../widgets.js";
 
-const COMPARED_FIGURES = [
+const COMPARED_STATISTICS = [
   ["null_count", "Nulls"],
-  ["misfit_count", "Misfits"],
+  ["misfit_count", "Invalid values"],
   ["distinct_count", "Distinct"],
   ["min_value", "Minimum"],
   ["median", "Median"],
@@ -18,13 +25,13 @@ const COMPARED_FIGURES = [
   ["mean_length", "Mean length"],
 ];
 
-/** For a change whose own message is left out. */
+/** The text for a change whose own message is masked. */
 const CHANGE_WORDS = new Map(
   Object.entries({
     distribution: "the distribution changed",
     categories: "the mix of values changed",
     new_values: "values appeared",
-    gone_values: "values vanished",
+    gone_values: "values disappeared",
     case: "the use of capitals changed",
     range: "the range moved",
     advance: "the range advanced",
@@ -35,14 +42,14 @@ const CHANGE_WORDS = new Map(
     column_moved: "the column moved",
     columns_swapped: "the column seems swapped with another",
     finding_new: "a rule has a new finding",
-    finding_cured: "a finding is cured",
+    finding_cured: "a finding is resolved",
   }),
 );
 
 const FEW_VALUES = 12;
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column | undefined} column
  */
 function pairingOf({ comparison, columns }, column) {
@@ -50,23 +57,25 @@ function pairingOf({ comparison, columns }, column) {
 }
 
 /**
- * What the figures of the page can say in place of a message.
- * @param {Load} load
+ * Describes a change from the statistics on the page, if its own message is masked.
+ * @param {Snapshot} snapshot
  * @param {Change} change
  */
-function changeSummary(load, { kind, column: name }) {
-  const { before } = /** @type {Comparison} */ (load.comparison);
-  const column = findColumn(load, name);
-  const paired = pairingOf(load, column);
-  const figure = new Map([
+function changeSummary(snapshot, { kind, column: name }) {
+  const { before } = /** @type {Comparison} */ (snapshot.comparison);
+  const column = findColumn(snapshot, name);
+  const paired = pairingOf(snapshot, column);
+  const statistic = new Map([
     ["nulls", "null_count"],
     ["misfits", "misfit_count"],
     ["distinct", "distinct_count"],
   ]).get(kind);
   const [was, is] =
-    figure && column && paired ? [countOf(paired.before, figure), countOf(column, figure)] : [];
-  if (kind === "row_count" && isKnown(before.row_count) && isKnown(load.row_count)) {
-    return `rows went from ${countText(before.row_count)} to ${countText(load.row_count)}`;
+    statistic && column && paired
+      ? [countOf(paired.before, statistic), countOf(column, statistic)]
+      : [];
+  if (kind === "row_count" && isKnown(before.row_count) && isKnown(snapshot.row_count)) {
+    return `rows went from ${countText(before.row_count)} to ${countText(snapshot.row_count)}`;
   }
   if (kind === "type" && column && paired)
     return `the type went from ${paired.before.type} to ${column.type}`;
@@ -75,29 +84,35 @@ function changeSummary(load, { kind, column: name }) {
     return CHANGE_WORDS.get(kind) || kind.replace(/_/g, " ") + (hasVerb ? "" : " changed");
   }
   if (kind === "distinct") return `distinct values went from ${countText(was)} to ${countText(is)}`;
-  return `${kind} went from ${rowsText(was, before.row_count)} to ${rowsText(is, load.row_count)}`;
+  const noun = kind === "misfits" ? "invalid values" : kind;
+  const [from, to] = [rowsText(was, before.row_count), rowsText(is, snapshot.row_count)];
+  return `${noun} went from ${from} to ${to}`;
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Change} change
  */
-export function changeText(load, change) {
-  return change.message || changeSummary(load, change);
+export function changeText(snapshot, change) {
+  return change.message || changeSummary(snapshot, change);
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Change[]} changes
  */
-export function changeList(load, changes) {
+export function changeList(snapshot, changes) {
   /** @type {(some: Change[]) => Content} */
   const list = (some) =>
     html(
       "ul",
       "changes",
       some.map((change) =>
-        html("li", "", flag(change.is_significant ? "change" : "note", changeText(load, change))),
+        html(
+          "li",
+          "",
+          flag(change.is_significant ? "change" : "note", changeText(snapshot, change)),
+        ),
       ),
     );
   const significant = changes.filter((change) => change.is_significant);
@@ -116,48 +131,51 @@ export function changeList(load, changes) {
 }
 
 /** @param {import("../charts/overlay.js").Side[]} sides */
-function figureTable(sides) {
+function statisticTable(sides) {
   const isText = sides.every(({ column }) => column.type === "text");
-  const figures = COMPARED_FIGURES.filter(([figure]) => {
-    const values = sides.map(({ column }) => statOf(column, figure));
-    if (figure === "misfit_count") return values.some(Boolean);
-    return values.some(isKnown) && (isText ? !figure.endsWith("_value") : figure !== "mean_length");
+  const statistics = COMPARED_STATISTICS.filter(([statistic]) => {
+    const values = sides.map(({ column }) => statOf(column, statistic));
+    if (statistic === "misfit_count") return values.some(Boolean);
+    return (
+      values.some(isKnown) && (isText ? !statistic.endsWith("_value") : statistic !== "mean_length")
+    );
   });
-  /** @type {(side: number, figure: string) => Content} */
-  const cell = (side, figure) => {
-    const { load, column } = sides[side];
-    const value = statOf(column, figure);
-    if (figure === "type") return column.type;
-    const isEmpty = load.row_count === 0 || column.type === "empty";
-    if (isEmpty && !isKnown(value) && !figure.endsWith("_count")) return absence("none");
-    if (typeof value !== "number" || !figure.endsWith("_count")) return figureNode(column, value);
+  /** @type {(side: number, statistic: string) => Content} */
+  const cell = (side, statistic) => {
+    const { snapshot, column } = sides[side];
+    const value = statOf(column, statistic);
+    if (statistic === "type") return column.type;
+    const isEmpty = snapshot.row_count === 0 || column.type === "empty";
+    if (isEmpty && !isKnown(value) && !statistic.endsWith("_count")) return absentNode("none");
+    if (typeof value !== "number" || !statistic.endsWith("_count"))
+      return columnStatNode(column, value);
     return [
       value > 0 &&
-        figure !== "distinct_count" &&
-        html("small", "", `${shareText(value, load.row_count)} `),
+        statistic !== "distinct_count" &&
+        html("small", "", `${percentOfText(value, snapshot.row_count)} `),
       countText(value),
     ];
   };
   return table(
     [
-      { name: "Figure", cell: ([, name]) => name },
-      { name: "Before", kind: "number", cell: ([figure]) => cell(0, figure) },
-      { name: "Now", kind: "number", cell: ([figure]) => cell(1, figure) },
+      { name: "Statistic", cell: ([, name]) => name },
+      { name: "Before", kind: "number", cell: ([statistic]) => cell(0, statistic) },
+      { name: "Now", kind: "number", cell: ([statistic]) => cell(1, statistic) },
     ],
-    sides[0].column.type === sides[1].column.type ? figures : [["type", "Type"], ...figures],
+    sides[0].column.type === sides[1].column.type ? statistics : [["type", "Type"], ...statistics],
   );
 }
 
 /**
- * The distribution that says most of it, and any other that changed.
+ * Charts of the distribution that best describes the column, and of any other that changed.
  * @param {import("../charts/overlay.js").Side[]} sides
  * @param {PairedColumn} paired
  * @param {string[]} kinds Of its significant changes.
  */
 function overlays(sides, { values, lengths, patterns }, kinds) {
-  const loads = sides.map(({ load }) => load);
+  const snapshots = sides.map(({ snapshot }) => snapshot);
   const [oldNulls, newNulls] = sides.map(({ column }) => countOf(column, "null_count"));
-  /** @type {Pair[]} Rows that went to null have left the other bars. */
+  /** @type {Pair[]} Nulls get a bar too, since they explain why other bars shrank. */
   const nulls =
     isKnown(oldNulls) && isKnown(newNulls) && oldNulls + newNulls > 0
       ? [[null, oldNulls, newNulls]]
@@ -172,37 +190,37 @@ function overlays(sides, { values, lengths, patterns }, kinds) {
   const showsForms = !bins && !(values && showsValues);
   return [
     bins,
-    values && showsValues && overlaidBars("Value", [...values, ...nulls], loads),
+    values && showsValues && overlaidBars("Value", [...values, ...nulls], snapshots),
     patterns &&
       (kinds.includes("patterns") || (showsForms && !lengths)) &&
-      overlaidBars("Pattern", [...patterns, ...nulls], loads),
+      overlaidBars("Pattern", [...patterns, ...nulls], snapshots),
     lengths &&
       (kinds.includes("lengths") || (showsForms && !kinds.includes("patterns"))) &&
-      overlaidBars("Length", [...lengths, ...nulls], loads),
+      overlaidBars("Length", [...lengths, ...nulls], snapshots),
   ];
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
- * @returns {Content} Nothing if the report has no earlier state of it.
+ * @returns {Content} Nothing if the report has no earlier snapshot of the column.
  */
-export function columnComparison(load, column) {
-  const paired = pairingOf(load, column);
-  if (!paired || !load.comparison) return undefined;
-  const changes = load.comparison.changes.filter((change) => change.column === column.name);
+export function columnComparison(snapshot, column) {
+  const paired = pairingOf(snapshot, column);
+  if (!paired || !snapshot.comparison) return undefined;
+  const changes = snapshot.comparison.changes.filter((change) => change.column === column.name);
   const kinds = changes.filter((change) => change.is_significant).map(({ kind }) => kind);
   const sides = [
-    { load: load.comparison.before, column: paired.before },
-    { load, column },
+    { snapshot: snapshot.comparison.before, column: paired.before },
+    { snapshot, column },
   ];
   return [
-    changeList(load, changes),
+    changeList(snapshot, changes),
     html(
       "div",
       "split",
       html("div", "", overlays(sides, paired, kinds)),
-      html("div", "", figureTable(sides)),
+      html("div", "", statisticTable(sides)),
     ),
   ];
 }

@@ -1,23 +1,23 @@
-// What needs attention in a load, in one form for the overview, the dataset and the column.
+// What needs attention in a snapshot, in one form for the overview, the dataset and the column.
 import { html, joined } from "../dom.js";
-import { drillLink, offerDrill } from "../drill.js";
-import { counted, countText, shareText } from "../format.js";
+import { drillLink, registerDrill } from "../drill.js";
+import { counted, countText, percentOfText } from "../format.js";
 import { nameOf, significantChanges, verdictOf } from "../model.js";
-import { address, columnLink, loadLink } from "../routes.js";
+import { address, columnLink, snapshotLink } from "../routes.js";
 import { flag, icon, showSome } from "../widgets.js";
 import { changeText } from "./comparison.js";
-import { breachOffer } from "./constraints.js";
+import { violationsLink } from "./constraints.js";
 
 /**
  * @typedef {object} Concern
- * @property {"error" | "change" | "warning"} mood
- * @property {Load} load
+ * @property {"error" | "change" | "warning"} level
+ * @property {Snapshot} snapshot
  * @property {string[]} columns
  * @property {() => Content} text
  * @property {() => Content} [link]
  */
 
-/** @type {[Concern["mood"], string, string][]} The gravest first. */
+/** @type {[Concern["level"], string, string][]} The most serious first. */
 export const CONCERN_KINDS = [
   ["error", "failure", "Failed checks"],
   ["change", "significant change", "Significant changes"],
@@ -25,20 +25,20 @@ export const CONCERN_KINDS = [
 ];
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Finding} finding
  * @returns {Drill}
  */
-export function findingDrill(load, finding) {
+export function findingDrill(snapshot, finding) {
   const { rule, columns, rows, result } = finding;
-  const hasNamesake = load.findings?.some((other) => other !== finding && other.rule === rule);
+  const isNameShared = snapshot.findings?.some((other) => other !== finding && other.rule === rule);
   return {
-    load,
-    title: `${columns.length ? columns.join(", ") : load.dataset}: ${rule}`,
+    snapshot,
+    title: `${columns.length ? columns.join(", ") : snapshot.dataset}: ${rule}`,
     count: finding.failed_count,
     column: columns[0],
     marked: columns,
-    options: ["--rule", hasNamesake && finding.line ? `${rule}:${finding.line}` : rule],
+    options: ["--rule", isNameShared && finding.line ? `${rule}:${finding.line}` : rule],
     rows,
     result,
     hides_result: finding.hides_result,
@@ -46,38 +46,44 @@ export function findingDrill(load, finding) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @returns {Concern[]}
  */
-function failures(load) {
-  return load.findings.flatMap((finding, place) => {
-    const mood = verdictOf(finding);
-    if (mood === "pass") return [];
-    const offer = finding.has_rows
-      ? offerDrill(`finding-${place}`, findingDrill(load, finding))
+function failures(snapshot) {
+  return snapshot.findings.flatMap((finding, place) => {
+    const level = verdictOf(finding);
+    if (level === "pass") return [];
+    const rowsLink = finding.has_rows
+      ? registerDrill(`finding-${place}`, findingDrill(snapshot, finding))
       : undefined;
     const text = () => [
       !finding.is_built_in && [html("b", "", finding.rule), ": "],
       finding.message,
     ];
     return [
-      { mood, load, columns: finding.columns, text, link: () => offer && drillLink(offer, "rows") },
+      {
+        level,
+        snapshot,
+        columns: finding.columns,
+        text,
+        link: () => rowsLink && drillLink(rowsLink, "rows"),
+      },
     ];
   });
 }
 
 /**
- * Rejected lines fail a load, unless a rule has its say on them.
- * @param {Load} load
+ * Rejected lines count as a failure, unless a rejected_lines rule has judged them.
+ * @param {Snapshot} snapshot
  * @returns {Concern[]}
  */
-function rejections(load) {
-  const count = load.rejected_count;
-  if (!count || load.findings.some(({ kind }) => kind === "rejected_lines")) return [];
+function rejections(snapshot) {
+  const count = snapshot.rejected_count;
+  if (!count || snapshot.findings.some(({ kind }) => kind === "rejected_lines")) return [];
   return [
     {
-      mood: "error",
-      load,
+      level: "error",
+      snapshot,
       columns: [],
       text: () => `${counted(count, "line")} rejected at loading`,
     },
@@ -85,54 +91,65 @@ function rejections(load) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @returns {Concern[]}
  */
-function drift(load) {
-  if (load.is_missing) {
+function drift(snapshot) {
+  if (snapshot.is_missing) {
     return [
       {
-        mood: "change",
-        load,
+        level: "change",
+        snapshot,
         columns: [],
         text: () => "missing from the latest load of its folder or database",
       },
     ];
   }
-  return significantChanges(load).map((change) => ({
-    mood: "change",
-    load,
+  return significantChanges(snapshot).map((change) => ({
+    level: "change",
+    snapshot,
     columns: change.column === undefined ? [] : [change.column],
-    text: () => changeText(load, change),
+    text: () => changeText(snapshot, change),
     link: () => {
       const query =
         change.column === undefined ? "" : `?${new URLSearchParams({ column: change.column })}`;
-      return html("a", { href: address("changes", nameOf(load)) + query }, "compare");
+      return html("a", { href: address("changes", nameOf(snapshot)) + query }, "compare");
     },
   }));
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @returns {Concern[]}
  */
-function orphans(load) {
-  return load.references.flatMap((reference) => {
+function orphans(snapshot) {
+  return snapshot.references.flatMap((reference) => {
     const { breach_count: count, checked_count: checked, columns } = reference;
     if (!count) return [];
-    const offer = breachOffer(load, reference);
-    const amount = `${counted(count, "orphan")} (${shareText(count, checked)})`;
+    const rowsLink = violationsLink(snapshot, reference);
+    const amount = `${counted(count, "orphan")} (${percentOfText(count, checked)})`;
     const text = () => `${amount}, not found in ${reference.parent_dataset}`;
     return [
-      { mood: "warning", load, columns, text, link: () => offer && drillLink(offer, "rows") },
+      {
+        level: "warning",
+        snapshot,
+        columns,
+        text,
+        link: () => rowsLink && drillLink(rowsLink, "rows"),
+      },
     ];
   });
 }
 
-/** @param {Load} load */
-export function concernsOf(load) {
-  const all = [...failures(load), ...rejections(load), ...drift(load), ...orphans(load)];
-  return CONCERN_KINDS.flatMap(([mood]) => all.filter((concern) => concern.mood === mood));
+/** @param {Snapshot} snapshot */
+export function concernsOf(snapshot) {
+  const all = [
+    ...failures(snapshot),
+    ...rejections(snapshot),
+    ...drift(snapshot),
+    ...orphans(snapshot),
+  ];
+  return CONCERN_KINDS.flatMap(([level]) => all.filter((concern) => concern.level === level));
 }
 
 /**
@@ -140,30 +157,33 @@ export function concernsOf(load) {
  * @param {Concern[]} concerns
  */
 export function concernFlags(concerns) {
-  return CONCERN_KINDS.map(([mood, noun]) => {
-    const count = concerns.filter((concern) => concern.mood === mood).length;
+  return CONCERN_KINDS.map(([level, noun]) => {
+    const count = concerns.filter((concern) => concern.level === level).length;
     return (
-      count > 0 && html("span", { "data-tip": counted(count, noun) }, flag(mood, countText(count)))
+      count > 0 && html("span", { "data-tip": counted(count, noun) }, flag(level, countText(count)))
     );
   });
 }
 
 /**
  * @param {Concern[]} concerns
- * @param {"report" | "load" | "column"} scope What the reader knows that they are about.
+ * @param {"report" | "snapshot" | "column"} scope The view that shows the list.
  */
 export function concernList(concerns, scope) {
   const list = html("ul", `concerns of-${scope}`);
-  const more = showSome(list, concerns, 6, ({ mood, load, columns, text, link }) => {
+  const more = showSome(list, concerns, 6, ({ level, snapshot, columns, text, link }) => {
     const names = joined(
-      columns.map((name) => columnLink(load, name)),
+      columns.map((name) => columnLink(snapshot, name)),
       ", ",
     );
-    const place = joined([scope === "report" && loadLink(load), names.length > 0 && names], " › ");
+    const place = joined(
+      [scope === "report" && snapshotLink(snapshot), names.length > 0 && names],
+      " › ",
+    );
     return html(
       "li",
       "",
-      icon(mood),
+      icon(level),
       scope !== "column" && html("span", "place", place.length ? place : "the table"),
       html("span", "text", text()),
       html("span", "way", link && link()),

@@ -1,19 +1,19 @@
-// Keys, dependencies and foreign keys, with what breaks them.
+// Keys, dependencies and foreign keys, with their violations.
 import { html, joined } from "../dom.js";
-import { drillLink, offerDrill } from "../drill.js";
-import { absence, counted, countText, percentText, valueNode } from "../format.js";
-import { findLoad, isKnown, nameOf } from "../model.js";
-import { address, columnLink, loadLink } from "../routes.js";
+import { drillLink, registerDrill } from "../drill.js";
+import { absentNode, counted, countText, percentText, valueNode } from "../format.js";
+import { findSnapshot, isKnown, nameOf } from "../model.js";
+import { address, columnLink, snapshotLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, flag, fold, meter, note, section, tag } from "../widgets.js";
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {string[]} names
  */
-export function columnLinks(load, names) {
+export function columnLinks(snapshot, names) {
   return joined(
-    names.map((name) => columnLink(load, name)),
+    names.map((name) => columnLink(snapshot, name)),
     ", ",
   );
 }
@@ -24,28 +24,30 @@ export function parentLinks({
   parent_columns: names,
   parent_version: version,
 }) {
-  const parent = findLoad(dataset);
+  const parent = findSnapshot(dataset);
   const age = parent &&
     version &&
-    version !== parent.version && [" ", tag(`as of load ${version}`)];
+    version !== parent.version && [" ", tag(`as of snapshot ${version}`)];
   return parent
-    ? [loadLink(parent), " › ", columnLinks(parent, names), age]
+    ? [snapshotLink(parent), " › ", columnLinks(parent, names), age]
     : `${dataset} › ${names.join(", ")}`;
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Constraint | Reference} constraint
  */
-export function breachOffer(load, constraint) {
+export function violationsLink(snapshot, constraint) {
   const { columns, dependent, drill: options, rows, breach_count: count } = constraint;
   if (!options) return undefined;
   const names = columns.join(", ");
-  const place = [...load.keys, ...load.dependencies, ...load.references].indexOf(constraint);
-  const name = `${options[0].slice(2)}-${place}`;
+  const index = [...snapshot.keys, ...snapshot.dependencies, ...snapshot.references].indexOf(
+    constraint,
+  );
+  const name = `${options[0].slice(2)}-${index}`;
   if ("parent_dataset" in constraint) {
-    return offerDrill(name, {
-      load,
+    return registerDrill(name, {
+      snapshot,
       options,
       rows,
       count,
@@ -54,16 +56,16 @@ export function breachOffer(load, constraint) {
     });
   }
   if (dependent === undefined) {
-    return offerDrill(name, {
-      load,
+    return registerDrill(name, {
+      snapshot,
       options,
       rows,
       marked: columns,
       title: `${names}: rows that share their values`,
     });
   }
-  return offerDrill(name, {
-    load,
+  return registerDrill(name, {
+    snapshot,
     options,
     rows,
     count,
@@ -74,7 +76,7 @@ export function breachOffer(load, constraint) {
 
 /** @param {Constraint} constraint */
 export function strengthCell({ strength }) {
-  if (!isKnown(strength)) return absence("not measured");
+  if (!isKnown(strength)) return absentNode("not measured");
   return html(
     "span",
     "with-meter",
@@ -85,22 +87,22 @@ export function strengthCell({ strength }) {
 
 /**
  * @param {Constraint} constraint
- * @param {Attributes | undefined} offer
+ * @param {Attributes | undefined} rowsLink
  */
-export function breachCell({ strength, breach_count: count }, offer) {
+export function violationsCell({ strength, breach_count: count }, rowsLink) {
   if (strength === 1) return flag("pass", "none");
   return (
     isKnown(strength) &&
-    flag("warning", drillLink(offer, isKnown(count) ? countText(count) : "some"))
+    flag("warning", drillLink(rowsLink, isKnown(count) ? countText(count) : "some"))
   );
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Constraint} constraint
  * @param {string} summary
  */
-export function violationFold(load, { columns, dependent, violations = [] }, summary) {
+export function violationFold(snapshot, { columns, dependent, violations = [] }, summary) {
   const draw = () =>
     table(
       [
@@ -109,7 +111,7 @@ export function violationFold(load, { columns, dependent, violations = [] }, sum
           cell: (v) => joined(v.key_values.map(valueNode), ", "),
         },
         dependent !== undefined &&
-          !load.imported_from && { name: dependent, cell: (v) => valueNode(v.dependent_value) },
+          !snapshot.imported_from && { name: dependent, cell: (v) => valueNode(v.dependent_value) },
         {
           name: dependent === undefined ? "Rows" : "Unusual rows",
           kind: "number",
@@ -135,15 +137,15 @@ export function violationFold(load, { columns, dependent, violations = [] }, sum
 
 /**
  * @template {Constraint} T
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {T[]} constraints
- * @param {string[]} words For the constraint, the rows that break it, and their list.
+ * @param {string[]} words Headings for the constraint, the violating rows, and their list.
  * @param {(constraint: T) => Content} describe
  */
-function constraintTable(load, constraints, [name, breaches, worst], describe) {
+function constraintTable(snapshot, constraints, [name, violationsName, worst], describe) {
   const items = constraints.map((constraint) => ({
     constraint,
-    offer: breachOffer(load, constraint),
+    rowsLink: violationsLink(snapshot, constraint),
   }));
   return table(
     [
@@ -154,14 +156,14 @@ function constraintTable(load, constraints, [name, breaches, worst], describe) {
           describe(constraint),
           " ",
           tag(constraint.remark),
-          violationFold(load, constraint, worst),
+          violationFold(snapshot, constraint, worst),
         ],
       },
       { name: "Strength", kind: "number", cell: ({ constraint }) => strengthCell(constraint) },
       {
-        name: breaches,
+        name: violationsName,
         kind: "number breaches",
-        cell: ({ constraint, offer }) => breachCell(constraint, offer),
+        cell: ({ constraint, rowsLink }) => violationsCell(constraint, rowsLink),
       },
     ],
     items,
@@ -169,9 +171,9 @@ function constraintTable(load, constraints, [name, breaches, worst], describe) {
   );
 }
 
-/** @param {Load} load */
-export function constraintSections(load) {
-  const { keys, dependencies, references, searched } = load;
+/** @param {Snapshot} snapshot */
+export function constraintSections(snapshot) {
+  const { keys, dependencies, references, searched } = snapshot;
   const rest = (/** @type {number | undefined} */ count) =>
     count &&
     note(
@@ -186,12 +188,12 @@ export function constraintSections(load) {
   ];
   /** @param {Constraint} dependency */
   const arrow = ({ columns, dependent }) => [
-    columns.length ? columnLinks(load, columns) : absence("nothing"),
+    columns.length ? columnLinks(snapshot, columns) : absentNode("nothing"),
     " → ",
-    columnLink(load, String(dependent)),
+    columnLink(snapshot, String(dependent)),
   ];
   const isBare = keys.length + dependencies.length + references.length === 0;
-  if (isBare && (load.row_count === 0 || load.imported_from)) return undefined;
+  if (isBare && (snapshot.row_count === 0 || snapshot.imported_from)) return undefined;
   return section(
     "Keys and dependencies",
     !keys.length &&
@@ -199,25 +201,35 @@ export function constraintSections(load) {
         searched.includes("keys") ? "No key was found." : "No single column is known to be a key.",
       ),
     keys.length > 0 &&
-      constraintTable(load, keys, ["Key", "Repeats", "Commonest repeats"], ({ columns }) =>
-        columnLinks(load, columns),
+      constraintTable(
+        snapshot,
+        keys,
+        ["Key", "Duplicates", "Most common duplicates"],
+        ({ columns }) => columnLinks(snapshot, columns),
       ),
-    rest(load.more_keys),
+    rest(snapshot.more_keys),
     references.length > 0 && [
       constraintTable(
-        load,
+        snapshot,
         references,
-        ["Foreign key", "Orphans", "Commonest orphans"],
-        (reference) => [columnLinks(load, reference.columns), " → ", parentLinks(reference)],
+        ["Foreign key", "Orphans", "Most common orphans"],
+        (reference) => [columnLinks(snapshot, reference.columns), " → ", parentLinks(reference)],
       ),
-      note(html("a", { href: address("relationships", nameOf(load)) }, "See them in the diagram")),
+      note(
+        html("a", { href: address("relationships", nameOf(snapshot)) }, "See them in the diagram"),
+      ),
     ],
     dependencies.length > 0 &&
-      constraintTable(load, dependencies, ["Dependency", "Violations", "Worst violations"], arrow),
-    rest(load.more_dependencies),
+      constraintTable(
+        snapshot,
+        dependencies,
+        ["Dependency", "Violations", "Worst violations"],
+        arrow,
+      ),
+    rest(snapshot.more_dependencies),
     !dependencies.length &&
       searched.includes("dependencies") &&
-      note("No column determines another, but for what follows from keys and constants."),
-    !isSearched && load.has_rows && note(hint),
+      note("No column determines another, except for what follows from keys and constants."),
+    !isSearched && snapshot.has_rows && note(hint),
   );
 }

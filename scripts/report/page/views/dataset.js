@@ -1,17 +1,17 @@
-// One load: its columns, some rows, its keys, and how it was read.
+// One snapshot: its columns, some rows, its keys, and how it was read.
 import { sparkline } from "../charts/histogram.js";
 import { html, joined } from "../dom.js";
-import { drillLink, offerDrill, rowGrid } from "../drill.js";
+import { drillLink, registerDrill, rowGrid } from "../drill.js";
 import {
-  absence,
+  absentNode,
   countNode,
   counted,
   countText,
-  figureNode,
-  isStandIn,
-  momentText,
+  columnStatNode,
+  isMaskPattern,
+  timestampText,
   rowsText,
-  shareText,
+  percentOfText,
   unknown,
   valueNode,
 } from "../format.js";
@@ -25,88 +25,96 @@ import { readingSection } from "./reading.js";
 import { originOf } from "./tree.js";
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function roleTags(load, { name }) {
+export function roleTags(snapshot, { name }) {
   return [
-    (load.primary_key || []).includes(name) && tag("key"),
-    load.references.some(({ columns }) => columns.includes(name)) && tag("foreign key"),
+    (snapshot.primary_key || []).includes(name) && tag("key"),
+    snapshot.references.some(({ columns }) => columns.includes(name)) && tag("foreign key"),
   ];
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function nullsOffer(load, column) {
+export function nullsLink(snapshot, column) {
   const count = countOf(column, "null_count");
   const drill = {
-    load,
+    snapshot,
     column: column.name,
     title: `${column.name}: null`,
     count,
     options: ["--nulls"],
     rows: column.rows && column.rows.nulls,
   };
-  return offerDrill(`${load.columns.indexOf(column)}-nulls`, drill);
+  return registerDrill(`${snapshot.columns.indexOf(column)}-nulls`, drill);
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
- * @param {Attributes | undefined} offer
+ * @param {Attributes | undefined} rowsLink
  */
-function nullBar(load, column, offer) {
+function nullBar(snapshot, column, rowsLink) {
   const count = countOf(column, "null_count");
   if (!isKnown(count)) return unknown();
-  if (!load.row_count) return countText(count);
-  const bar = meter(count / load.row_count, `null in ${rowsText(count, load.row_count)}`, "nulls");
+  if (!snapshot.row_count) return countText(count);
+  const bar = meter(
+    count / snapshot.row_count,
+    `null in ${rowsText(count, snapshot.row_count)}`,
+    "nulls",
+  );
   return html(
     "span",
     "with-meter",
     bar,
-    html("span", "", count ? drillLink(offer, shareText(count, load.row_count)) : absence("none")),
+    html(
+      "span",
+      "",
+      count ? drillLink(rowsLink, percentOfText(count, snapshot.row_count)) : absentNode("none"),
+    ),
   );
 }
 
 /**
- * Its range, or else its commonest values.
- * @param {Load} load
+ * A column's range, or else its most common values.
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-function gist(load, column) {
-  const [least, most] = [statOf(column, "min_value"), statOf(column, "max_value")];
+function valueSummary(snapshot, column) {
+  const [min, max] = [statOf(column, "min_value"), statOf(column, "max_value")];
   const [shortest, longest] = [countOf(column, "min_length"), countOf(column, "max_length")];
   if (column.is_masked) {
     const kind = html("small", "", ` ${column.personal}`);
     return [html("span", "masked", "personal data, masked"), kind];
   }
-  if (column.type === "empty") return absence(load.row_count ? "always null" : "no values");
+  if (column.type === "empty") return absentNode(snapshot.row_count ? "always null" : "no values");
   const values = column.values || [];
   if (
-    isKnown(least) &&
-    isKnown(most) &&
+    isKnown(min) &&
+    isKnown(max) &&
     (!values.length || !["text", "boolean"].includes(String(column.type)))
   ) {
-    return least === most
-      ? figureNode(column, least)
-      : [figureNode(column, least), html("small", "", " to "), figureNode(column, most)];
+    return min === max
+      ? columnStatNode(column, min)
+      : [columnStatNode(column, min), html("small", "", " to "), columnStatNode(column, max)];
   }
-  const [commonest] = column.patterns || [];
-  if (!values.length && column.hides_rare && commonest && isStandIn(`‹${commonest[0]}›`)) {
-    return valueNode(`‹${commonest[0]}›`);
+  const [topPattern] = column.patterns || [];
+  if (!values.length && column.hides_rare && topPattern && isMaskPattern(`‹${topPattern[0]}›`)) {
+    return valueNode(`‹${topPattern[0]}›`);
   }
   if (!values.length) {
     return (
       isKnown(shortest) &&
-      absence(`${shortest === longest ? "" : `${shortest} to `}${longest} characters`)
+      absentNode(`${shortest === longest ? "" : `${shortest} to `}${longest} characters`)
     );
   }
   /** @param {Entry<Datum>} entry */
   const common = ([value, count]) => [
     valueNode(value),
-    count > 1 && html("small", "", ` ${shareText(count, load.row_count)}`),
+    count > 1 && html("small", "", ` ${percentOfText(count, snapshot.row_count)}`),
   ];
   return joined(
     [...values.slice(0, 3).map(common), Number(countOf(column, "distinct_count")) > 3 && "…"],
@@ -115,14 +123,14 @@ function gist(load, column) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {import("./concerns.js").Concern[]} concerns
  */
-function columnTable(load, concerns) {
-  const items = load.columns.map((column, place) => ({
+function columnTable(snapshot, concerns) {
+  const items = snapshot.columns.map((column, index) => ({
     column,
-    place,
-    offer: nullsOffer(load, column),
+    index,
+    rowsLink: nullsLink(snapshot, column),
   }));
   const about = (/** @type {Column} */ { name }) =>
     concerns.filter(({ columns }) => columns.includes(name));
@@ -131,8 +139,8 @@ function columnTable(load, concerns) {
       {
         name: "#",
         kind: "number ordinal",
-        cell: ({ place }) => place + 1,
-        order: ({ place }) => place,
+        cell: ({ index }) => index + 1,
+        order: ({ index }) => index,
       },
       {
         name: "Column",
@@ -140,8 +148,8 @@ function columnTable(load, concerns) {
         cell: ({ column }) =>
           joined(
             [
-              columnLink(load, column.name),
-              ...roleTags(load, column),
+              columnLink(snapshot, column.name),
+              ...roleTags(snapshot, column),
               html("span", "flags", concernFlags(about(column))),
             ],
             " ",
@@ -159,7 +167,7 @@ function columnTable(load, concerns) {
       {
         name: "Nulls",
         kind: "number",
-        cell: ({ column, offer }) => nullBar(load, column, offer),
+        cell: ({ column, rowsLink }) => nullBar(snapshot, column, rowsLink),
         order: ({ column }) => countOf(column, "null_count"),
       },
       {
@@ -171,66 +179,71 @@ function columnTable(load, concerns) {
       items.some(({ column }) => column.bins || column.values) && {
         name: "Shape",
         kind: "shape",
-        cell: ({ column }) => sparkline(load, column),
+        cell: ({ column }) => sparkline(snapshot, column),
       },
-      { name: "Values", kind: "gist", cell: ({ column }) => html("div", "", gist(load, column)) },
+      {
+        name: "Values",
+        kind: "gist",
+        cell: ({ column }) => html("div", "", valueSummary(snapshot, column)),
+      },
     ],
     items,
     200,
   );
 }
 
-/** @param {Load} load */
-function sampleSection(load) {
-  if (load.sample) {
-    const size = load.sample.length === 1 ? "row" : counted(load.sample.length, "row");
-    const remark = `The first ${size}, as spelled in the source.`;
-    return section("Sample rows", rowGrid(load, load.sample), note(remark));
+/** @param {Snapshot} snapshot */
+function sampleSection(snapshot) {
+  if (snapshot.sample) {
+    const size = snapshot.sample.length === 1 ? "row" : counted(snapshot.sample.length, "row");
+    const remark = `The first ${size}, as written in the source.`;
+    return section("Sample rows", rowGrid(snapshot, snapshot.sample), note(remark));
   }
-  if (!report.about.with_rows && !load.is_redacted && load.has_rows && load.row_count) {
+  if (!report.about.with_rows && !snapshot.is_redacted && snapshot.has_rows && snapshot.row_count) {
     const remedy = html("code", "", "assay report --with-rows");
     const text = ["This file holds no whole rows. ", remedy, " adds some."];
     return section("Sample rows", blank(text));
   }
-  const why = load.is_redacted
-    ? "This report holds no values of this load."
-    : "The workbench has this load's profile, but not its rows.";
-  return section("Sample rows", blank(load.row_count === 0 ? "The table has no rows." : why));
+  const why = snapshot.is_redacted
+    ? "This report holds no values of this snapshot."
+    : "The workbench has this snapshot's profile, but not its rows.";
+  return section("Sample rows", blank(snapshot.row_count === 0 ? "The table has no rows." : why));
 }
 
-/** @param {Load} load */
-function sizeTiles(load) {
-  const { row_count: rows, duplicate_rows: duplicates, rejected_count: rejected } = load;
+/** @param {Snapshot} snapshot */
+function sizeTiles(snapshot) {
+  const { row_count: rows, duplicate_rows: duplicates, rejected_count: rejected } = snapshot;
   const drill = {
-    load,
-    title: `${load.dataset}: rows that are alike in every column`,
+    snapshot,
+    title: `${snapshot.dataset}: rows that are equal in every column`,
     options: ["--duplicates"],
-    rows: load.duplicates,
+    rows: snapshot.duplicates,
   };
-  const nulls = load.columns.map((column) => countOf(column, "null_count"));
+  const nulls = snapshot.columns.map((column) => countOf(column, "null_count"));
   const nullCount = nulls.reduce((sum = 0, count) => sum + Number(count), 0) || 0;
   return tiles([
     [
       "Rows",
       countNode(rows),
-      load.is_sample && `a sample${load.listed_rows ? ` of ${countText(load.listed_rows)}` : ""}`,
+      snapshot.is_sample &&
+        `a sample${snapshot.listed_rows ? ` of ${countText(snapshot.listed_rows)}` : ""}`,
     ],
-    ["Columns", countText(load.columns.length)],
+    ["Columns", countText(snapshot.columns.length)],
     Boolean(rows) &&
       nulls.every(isKnown) && [
         "Null cells",
-        shareText(nullCount, Number(rows) * nulls.length),
+        percentOfText(nullCount, Number(rows) * nulls.length),
         nullCount > 0 && countText(nullCount),
       ],
     isKnown(duplicates) && [
       "Duplicate rows",
-      drillLink(duplicates ? offerDrill("duplicates", drill) : undefined, countText(duplicates)),
+      drillLink(duplicates ? registerDrill("duplicates", drill) : undefined, countText(duplicates)),
     ],
     Boolean(rejected) && ["Rejected lines", countNode(rejected)],
   ]);
 }
 
-/** @param {Load["metrics"]} metrics */
+/** @param {Snapshot["metrics"]} metrics */
 export function metricSection(metrics) {
   return (
     metrics.length > 0 &&
@@ -244,34 +257,36 @@ export function metricSection(metrics) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @returns {View}
  */
-export function datasetView(load) {
-  const concerns = concernsOf(load);
+export function datasetView(snapshot) {
+  const concerns = concernsOf(snapshot);
+  const origin = snapshot.imported_from ? "imported from SSIS" : "loaded";
   const about = joined(
     [
-      `Load ${load.version}${load.label ? ` (${load.label})` : ""}`,
-      `${load.imported_from ? "imported from SSIS" : "loaded"} ${momentText(load.loaded_at)}`,
-      load.standing && `checks: ${load.standing}`,
-      load.timings && html("a", { href: address("timings", nameOf(load)) }, "timings"),
-      load.history && html("a", { href: address("changes", nameOf(load)) }, "changes and history"),
+      `Snapshot ${snapshot.version}${snapshot.label ? ` (${snapshot.label})` : ""}`,
+      `${origin} ${timestampText(snapshot.loaded_at)}`,
+      snapshot.standing && `checks: ${snapshot.standing}`,
+      snapshot.timings && html("a", { href: address("timings", nameOf(snapshot)) }, "timings"),
+      snapshot.history &&
+        html("a", { href: address("changes", nameOf(snapshot)) }, "changes and history"),
     ],
     " · ",
   );
   const above = joined(
-    [html("a", { href: address() }, "Overview"), ...originOf(load).map(([, name]) => name)],
+    [html("a", { href: address() }, "Overview"), ...originOf(snapshot).map(([, name]) => name)],
     " › ",
   );
   const content = [
-    heading(nameOf(load), about, html("span", "", above)),
-    sizeTiles(load),
-    concerns.length > 0 && section("Needs attention", concernList(concerns, "load")),
-    section("Columns", html("div", "of-columns", columnTable(load, concerns))),
-    !load.imported_from && sampleSection(load),
-    constraintSections(load),
-    metricSection(load.metrics.filter(({ column }) => column === undefined)),
-    readingSection(load),
+    heading(nameOf(snapshot), about, html("span", "", above)),
+    sizeTiles(snapshot),
+    concerns.length > 0 && section("Needs attention", concernList(concerns, "snapshot")),
+    section("Columns", html("div", "of-columns", columnTable(snapshot, concerns))),
+    !snapshot.imported_from && sampleSection(snapshot),
+    constraintSections(snapshot),
+    metricSection(snapshot.metrics.filter(({ column }) => column === undefined)),
+    readingSection(snapshot),
   ];
-  return { title: nameOf(load), tab: "", content };
+  return { title: nameOf(snapshot), tab: "", content };
 }

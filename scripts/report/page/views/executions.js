@@ -1,21 +1,21 @@
-// The executions in logs of SSIS, and the ways from one to another.
+// The executions in logs of SSIS, and the controls for choosing one.
 import { barClass, durationText, isSlowerThanUsual, statusIcon } from "../charts/timeline.js";
 import { html, joined, svg } from "../dom.js";
 import { groupBy, isKnown, nameOf, report } from "../model.js";
 import { address } from "../routes.js";
 import { icon, note, section, showSome } from "../widgets.js";
 
-const MOST_EXECUTION_BARS = 60;
-const MOST_DATED_BARS = 21;
+const MAX_EXECUTION_BARS = 60;
+const MAX_DATED_BARS = 21;
 
-export const timedLoads = report.loads.filter((load) => load.timings);
+export const timedSnapshots = report.snapshots.filter((snapshot) => snapshot.timings);
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Execution} execution
  */
-export function executionAddress(load, execution) {
-  return address("timings", nameOf(load), String(execution.number));
+export function executionAddress(snapshot, execution) {
+  return address("timings", nameOf(snapshot), String(execution.number));
 }
 
 /** @param {Execution} execution */
@@ -42,14 +42,14 @@ export function usualLength(execution, siblings) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Execution} chosen
  * @param {Execution[]} siblings
  */
-export function executionStrip(load, chosen, siblings) {
-  const centred = siblings.indexOf(chosen) - MOST_EXECUTION_BARS / 2;
-  const first = Math.max(0, Math.min(centred, siblings.length - MOST_EXECUTION_BARS));
-  const shown = siblings.slice(first, first + MOST_EXECUTION_BARS);
+export function executionStrip(snapshot, chosen, siblings) {
+  const centred = siblings.indexOf(chosen) - MAX_EXECUTION_BARS / 2;
+  const first = Math.max(0, Math.min(centred, siblings.length - MAX_EXECUTION_BARS));
+  const shown = siblings.slice(first, first + MAX_EXECUTION_BARS);
   const longest = Math.max(...shown.map(({ seconds }) => seconds));
   const bars = shown.map((execution) => {
     const tip = executionSummary(execution);
@@ -62,7 +62,7 @@ export function executionStrip(load, chosen, siblings) {
       height: `${height}%`,
     });
     const link = {
-      href: executionAddress(load, execution),
+      href: executionAddress(snapshot, execution),
       "data-tip": tip,
       "aria-label": tip,
       "aria-current": execution === chosen && "page",
@@ -71,7 +71,7 @@ export function executionStrip(load, chosen, siblings) {
       "a",
       link,
       svg("svg", "", bar),
-      shown.length <= MOST_DATED_BARS && html("small", "extra", execution.started_at.slice(5, 10)),
+      shown.length <= MAX_DATED_BARS && html("small", "extra", execution.started_at.slice(5, 10)),
     );
   });
   const [from, to] = [shown[0], shown[shown.length - 1]].map(({ started_at }) =>
@@ -85,11 +85,11 @@ export function executionStrip(load, chosen, siblings) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Execution} chosen
  */
-export function executionPicker(load, chosen) {
-  const options = timedLoads.map((one) =>
+export function executionPicker(snapshot, chosen) {
+  const options = timedSnapshots.map((one) =>
     html(
       "optgroup",
       { label: nameOf(one) },
@@ -98,7 +98,7 @@ export function executionPicker(load, chosen) {
           "option",
           {
             value: executionAddress(one, execution),
-            selected: one === load && execution === chosen,
+            selected: one === snapshot && execution === chosen,
           },
           executionSummary(execution),
         ),
@@ -112,12 +112,15 @@ export function executionPicker(load, chosen) {
 
 /** For the overview: each package's latest execution. */
 export function latestExecutions() {
-  const latest = timedLoads.flatMap((load) => {
-    const packages = groupBy(load.timings ? load.timings.executions : [], (one) => one.package);
+  const latest = timedSnapshots.flatMap((snapshot) => {
+    const packages = groupBy(
+      snapshot.timings ? snapshot.timings.executions : [],
+      (one) => one.package,
+    );
     return [...packages.values()].map((siblings) => {
       const execution = siblings[siblings.length - 1];
       return {
-        load,
+        snapshot,
         execution,
         seconds: execution.seconds,
         usual: usualLength(execution, siblings),
@@ -133,15 +136,15 @@ export function latestExecutions() {
       const { status } = one.execution;
       const link = html(
         "a",
-        { href: executionAddress(one.load, one.execution) },
+        { href: executionAddress(one.snapshot, one.execution) },
         executionName(one.execution),
       );
       const usual = isKnown(one.usual) && `usually ${durationText(one.usual)}`;
-      const calm = isSlowerThanUsual(one) ? "warning" : "note";
+      const level = isSlowerThanUsual(one) ? "warning" : "note";
       return html(
         "li",
         "",
-        statusIcon(status) || icon(calm),
+        statusIcon(status) || icon(level),
         html("span", "place", link),
         html("span", "text", joined([durationText(one.seconds), usual, status], ", ")),
       );

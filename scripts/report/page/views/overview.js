@@ -8,52 +8,54 @@ import { CONCERN_KINDS, concernList, concernsOf } from "./concerns.js";
 import { latestExecutions } from "./executions.js";
 import { datasetTree } from "./tree.js";
 
-const NO_GROUNDS = {
+const NOT_EXAMINED = {
   error: "no checks were run",
   change: "nothing to compare",
-  warning: "none were sought",
+  warning: "not looked for",
 };
 
 /** @param {import("./concerns.js").Concern[]} concerns */
 function verdictTiles(concerns) {
-  const { loads } = report;
-  const checks = sumOf(loads.map((load) => load.findings.filter((f) => !f.is_built_in).length));
-  const compared = loads.filter((load) => load.comparison).length;
-  const grounds = {
+  const { snapshots } = report;
+  const checks = sumOf(
+    snapshots.map((snapshot) => snapshot.findings.filter((f) => !f.is_built_in).length),
+  );
+  const compared = snapshots.filter((snapshot) => snapshot.comparison).length;
+  const basis = {
     error: checks > 0 && html("a", { href: address("checks") }, `${counted(checks, "check")} ran`),
     change:
       compared > 0 &&
       html("a", { href: address("changes") }, `${counted(compared, "dataset")} compared`),
     warning:
-      loads.some((load) => !load.imported_from) &&
+      snapshots.some((snapshot) => !snapshot.imported_from) &&
       html("a", { href: address("checks") }, "from profiles and rules"),
   };
   return tiles(
-    CONCERN_KINDS.map(([mood, , name]) => {
-      const count = concerns.filter((concern) => concern.mood === mood).length;
-      if (count || grounds[mood])
-        return [name, flag(count ? mood : "pass", countText(count)), grounds[mood]];
-      return [name, html("span", "absent", NO_GROUNDS[mood])];
+    CONCERN_KINDS.map(([level, , name]) => {
+      const count = concerns.filter((concern) => concern.level === level).length;
+      if (count || basis[level])
+        return [name, flag(count ? level : "pass", countText(count)), basis[level]];
+      return [name, html("span", "absent", NOT_EXAMINED[level])];
     }),
   );
 }
 
 /** @returns {View} */
 export function overviewView() {
-  const { loads, about } = report;
-  const byLoad = new Map(loads.map((load) => [load, concernsOf(load)]));
-  const concerns = [...byLoad.values()].flat();
-  const rowCounts = loads.map((load) => load.row_count).filter(isKnown);
+  const { snapshots, about } = report;
+  const bySnapshot = new Map(snapshots.map((snapshot) => [snapshot, concernsOf(snapshot)]));
+  const concerns = [...bySnapshot.values()].flat();
+  const rowCounts = snapshots.map((snapshot) => snapshot.row_count).filter(isKnown);
   const size = joined(
     [
-      counted(loads.length, "dataset"),
-      counted(sumOf(loads.map((load) => load.columns.length)), "column"),
-      rowCounts.length === loads.length && counted(sumOf(rowCounts), "row"),
+      counted(snapshots.length, "dataset"),
+      counted(sumOf(snapshots.map((snapshot) => snapshot.columns.length)), "column"),
+      rowCounts.length === snapshots.length && counted(sumOf(rowCounts), "row"),
     ],
     " · ",
   );
-  const groups = CONCERN_KINDS.map(([mood, , name]) => {
-    const some = concerns.filter((concern) => concern.mood === mood);
+  const groups = CONCERN_KINDS.map(([level, , name]) => {
+    const some = concerns.filter((concern) => concern.level === level);
     return some.length > 0 && [html("h3", "", name), concernList(some, "report")];
   });
   const content = [
@@ -63,7 +65,7 @@ export function overviewView() {
     concerns.length > 0 && section("Needs attention", groups),
     section(
       "Datasets",
-      datasetTree(byLoad),
+      datasetTree(bySnapshot),
       about.is_abridged &&
         note(
           "With so many columns, lists are shorter and rows are fewer. ",

@@ -1,10 +1,10 @@
-// How a load's source was read, and the lines that were set aside.
+// How a snapshot's source was read, and the lines that were rejected or ignored.
 import { html } from "../dom.js";
-import { absence, counted, countText, valueNode } from "../format.js";
+import { absentNode, counted, countText, valueNode } from "../format.js";
 import { table } from "../table.js";
 import { facts, flag, note, section } from "../widgets.js";
 
-/** @param {Load} load */
+/** @param {Snapshot} snapshot */
 function skippedLines({ skipped, skipped_count: total = 0 }) {
   const lines = table(
     [
@@ -22,49 +22,52 @@ function skippedLines({ skipped, skipped_count: total = 0 }) {
       {
         name: "Text",
         kind: "line",
-        cell: ({ text }) => (text === undefined ? absence("left out") : valueNode(text)),
+        cell: ({ text }) => (text === undefined ? absentNode("left out") : valueNode(text)),
       },
     ],
     skipped,
     10,
   );
   return [
-    html("h3", "", `${counted(total, "line")} set aside`),
+    html("h3", "", `${counted(total, "line")} rejected or ignored`),
     lines,
     total > skipped.length &&
       note(`These are ${skipped.length} of them. The view assay_skipped has them all.`),
   ];
 }
 
-/** @param {Load} load */
-export function readingSection(load) {
-  const options = load.options.map((option) => `--${option.replace("=", " ")}`).join(" ");
-  const { rejected_count: rejected, short_row_count: short } = load;
+/** @param {Snapshot} snapshot */
+export function readingSection(snapshot) {
+  const options = snapshot.options.map((option) => `--${option.replace("=", " ")}`).join(" ");
+  const { rejected_count: rejected, short_row_count: short } = snapshot;
   return section(
     "How it was read",
     html(
       "div",
       "prose",
       facts([
-        ["Source", html("code", "", load.source)],
+        ["Source", html("code", "", snapshot.source)],
         [
           "Imported",
-          load.imported_from && ["from the SSIS results in ", html("code", "", load.imported_from)],
+          snapshot.imported_from && [
+            "from the SSIS results in ",
+            html("code", "", snapshot.imported_from),
+          ],
         ],
-        ["Layout", load.layout && html("code", "", load.layout)],
+        ["Layout", snapshot.layout && html("code", "", snapshot.layout)],
         ["Options", options && html("code", "", options)],
-        ["Isolation", load.isolation],
+        ["Isolation", snapshot.isolation],
         [
           "Short rows",
           short ? `${counted(short, "row")} ended early, and the missing cells are null` : "",
         ],
         [
-          "Set aside",
-          !load.skipped.length &&
-            (rejected ? `${counted(rejected, "line")} rejected` : load.layout && "no lines"),
+          "Rejected or ignored",
+          !snapshot.skipped.length &&
+            (rejected ? `${counted(rejected, "line")} rejected` : snapshot.layout && "no lines"),
         ],
       ]),
     ),
-    load.skipped.length > 0 && skippedLines(load),
+    snapshot.skipped.length > 0 && skippedLines(snapshot),
   );
 }

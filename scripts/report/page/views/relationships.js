@@ -2,13 +2,13 @@
 import { diagram } from "../charts/diagram.js";
 import { html, joined, svg } from "../dom.js";
 import { counted, countText } from "../format.js";
-import { compareNames, findLoad, groupBy, nameOf, report } from "../model.js";
-import { address, loadLink } from "../routes.js";
+import { compareNames, findSnapshot, groupBy, nameOf, report } from "../model.js";
+import { address, snapshotLink } from "../routes.js";
 import { table } from "../table.js";
 import { blank, heading, note, section } from "../widgets.js";
 import {
-  breachCell,
-  breachOffer,
+  violationsCell,
+  violationsLink,
   columnLinks,
   parentLinks,
   strengthCell,
@@ -17,7 +17,7 @@ import {
 
 /** @typedef {import("../charts/diagram.js").Link} Link */
 
-const MOST_DRAWN = 40;
+const MAX_DRAWN = 40;
 
 function edgeLegend() {
   /** @type {(kind: string, meaning: string) => Content} */
@@ -38,26 +38,26 @@ function edgeLegend() {
     key("declared", "declared"),
     key("likely", "likely"),
     key("declared broken", "▲ with orphans"),
-    html("span", "", "A percentage is of the rows that find their parent; ? is not measured."),
+    html("span", "", "Percentages count the rows that have a parent. ? means not measured."),
   );
 }
 
 /**
- * @param {Load[]} loads Those that have relationships.
- * @param {Load | undefined} chosen
+ * @param {Snapshot[]} snapshots Those that have relationships.
+ * @param {Snapshot | undefined} chosen
  * @param {boolean} offersAll
  */
-function centrePicker(loads, chosen, offersAll) {
-  const sorted = [...loads].sort((a, b) => compareNames(nameOf(a), nameOf(b)));
+function tablePicker(snapshots, chosen, offersAll) {
+  const sorted = [...snapshots].sort((a, b) => compareNames(nameOf(a), nameOf(b)));
   const picker = html(
     "select",
     { id: "centre" },
     offersAll && html("option", { value: address("relationships") }, "all tables"),
-    sorted.map((load) =>
+    sorted.map((snapshot) =>
       html(
         "option",
-        { value: address("relationships", nameOf(load)), selected: load === chosen },
-        nameOf(load),
+        { value: address("relationships", nameOf(snapshot)), selected: snapshot === chosen },
+        nameOf(snapshot),
       ),
     ),
   );
@@ -78,12 +78,12 @@ function linkTable(links) {
     [
       {
         name: "From",
-        order: ({ load }) => nameOf(load),
-        cell: ({ load, reference }) => [
-          loadLink(load),
+        order: ({ snapshot }) => nameOf(snapshot),
+        cell: ({ snapshot, reference }) => [
+          snapshotLink(snapshot),
           " › ",
-          columnLinks(load, reference.columns),
-          violationFold(load, reference, "Commonest orphans"),
+          columnLinks(snapshot, reference.columns),
+          violationFold(snapshot, reference, "Most common orphans"),
         ],
       },
       {
@@ -106,7 +106,7 @@ function linkTable(links) {
         name: "Orphans",
         kind: "number",
         order: ({ reference }) => reference.breach_count,
-        cell: ({ reference, offer }) => breachCell(reference, offer),
+        cell: ({ reference, rowsLink }) => violationsCell(reference, rowsLink),
       },
     ],
     links,
@@ -115,31 +115,33 @@ function linkTable(links) {
 }
 
 /**
- * Past some dozens of lines a diagram tells nothing, so then it keeps to one table's neighbours.
- * @param {Load} [asked]
+ * A diagram with dozens of lines is unreadable, so then only one table's neighbours are drawn.
+ * @param {Snapshot} [asked]
  * @returns {View}
  */
 export function relationshipsView(asked) {
-  const links = report.loads
-    .flatMap((load) =>
-      load.references.map((reference) => ({
-        load,
+  const links = report.snapshots
+    .flatMap((snapshot) =>
+      snapshot.references.map((reference) => ({
+        snapshot,
         reference,
-        offer: breachOffer(load, reference),
+        rowsLink: violationsLink(snapshot, reference),
       })),
     )
     .sort((a, b) => (b.reference.breach_count || 0) - (a.reference.breach_count || 0));
   const ends = links.flatMap((link) =>
-    [...new Set([link.load, findLoad(link.reference.parent_dataset)])].flatMap((end) =>
+    [...new Set([link.snapshot, findSnapshot(link.reference.parent_dataset)])].flatMap((end) =>
       end ? [{ end, link }] : [],
     ),
   );
-  const byLoad = [...groupBy(ends, ({ end }) => end)].sort(([, a], [, b]) => b.length - a.length);
-  const chosen = asked || (links.length > MOST_DRAWN ? byLoad[0][0] : undefined);
+  const bySnapshot = [...groupBy(ends, ({ end }) => end)].sort(
+    ([, a], [, b]) => b.length - a.length,
+  );
+  const chosen = asked || (links.length > MAX_DRAWN ? bySnapshot[0][0] : undefined);
   const near = chosen ? ends.filter(({ end }) => end === chosen).map(({ link }) => link) : links;
-  const isSearched = report.loads.some(({ searched }) => searched.includes("inclusions"));
+  const isSearched = report.snapshots.some(({ searched }) => searched.includes("inclusions"));
   const broken = links.filter(({ reference }) => reference.breach_count).length;
-  const alone = report.loads.length - byLoad.length;
+  const alone = report.snapshots.length - bySnapshot.length;
   const about = joined(
     [
       counted(links.length, "foreign key"),
@@ -160,16 +162,16 @@ export function relationshipsView(asked) {
     links.length > 0 && [
       section(
         "Diagram",
-        centrePicker(
-          byLoad.map(([load]) => load),
+        tablePicker(
+          bySnapshot.map(([snapshot]) => snapshot),
           chosen,
-          links.length <= MOST_DRAWN,
+          links.length <= MAX_DRAWN,
         ),
         near.length
-          ? [diagram(near.slice(0, MOST_DRAWN), chosen), edgeLegend()]
+          ? [diagram(near.slice(0, MAX_DRAWN), chosen), edgeLegend()]
           : blank("This table has no relationships."),
-        near.length > MOST_DRAWN &&
-          note(`These are ${MOST_DRAWN} of its ${counted(near.length, "relationship")}.`),
+        near.length > MAX_DRAWN &&
+          note(`These are ${MAX_DRAWN} of its ${counted(near.length, "relationship")}.`),
       ),
       section(
         "Foreign keys",

@@ -1,11 +1,18 @@
 // A column's single figures.
 import { canonicalOptions, rangeOptions } from "../command.js";
 import { html } from "../dom.js";
-import { drillLink, offerDrill } from "../drill.js";
-import { countNode, countText, figureNode, plainText, shareText, unknown } from "../format.js";
+import { drillLink, registerDrill } from "../drill.js";
+import {
+  countNode,
+  countText,
+  columnStatNode,
+  plainText,
+  percentOfText,
+  unknown,
+} from "../format.js";
 import { countOf, isKnown, isNumeric, statOf } from "../model.js";
 import { facts, section, tiles } from "../widgets.js";
-import { nullsOffer } from "./dataset.js";
+import { nullsLink } from "./dataset.js";
 
 const ORDER_STATISTICS = [
   ["p1", "1st percentile"],
@@ -41,15 +48,15 @@ const CONVENTIONS = new Map(
 );
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  * @param {string} name Of its rows in the column.
- * @param {Omit<Drill, "load">} drill
+ * @param {Omit<Drill, "snapshot">} drill
  */
-function figureOffer(load, column, name, drill) {
+function figureOffer(snapshot, column, name, drill) {
   const rows = column.rows && column.rows[name];
-  return offerDrill(name, {
-    load,
+  return registerDrill(name, {
+    snapshot,
     rows,
     column: column.name,
     ...drill,
@@ -58,27 +65,27 @@ function figureOffer(load, column, name, drill) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function countTiles(load, column) {
+export function countTiles(snapshot, column) {
   const [nulls, distinct, once, misfits] = ["null", "distinct", "once", "misfit"].map((name) =>
     countOf(column, `${name}_count`),
   );
   const share = (/** @type {number | undefined} */ count) =>
-    count ? shareText(count, load.row_count) : "";
+    count ? percentOfText(count, snapshot.row_count) : "";
   const misfitOffer = misfits
-    ? figureOffer(load, column, "misfits", {
+    ? figureOffer(snapshot, column, "misfits", {
         title: `not ${column.type}`,
         count: misfits,
         options: ["--misfits"],
       })
     : undefined;
   return tiles([
-    ["Rows", countNode(load.row_count), load.is_sample && "a sample"],
+    ["Rows", countNode(snapshot.row_count), snapshot.is_sample && "a sample"],
     [
       "Nulls",
-      drillLink(nulls ? nullsOffer(load, column) : undefined, countNode(nulls)),
+      drillLink(nulls ? nullsLink(snapshot, column) : undefined, countNode(nulls)),
       share(nulls),
     ],
     ["Distinct", countNode(distinct), once ? `${countText(once)} only once` : ""],
@@ -93,11 +100,11 @@ export function countTiles(load, column) {
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  * @returns {[Content, Content][]}
  */
-function specialCounts(load, column) {
+function specialCounts(snapshot, column) {
   // Minus infinity is not counted among the negatives.
   const lowest = countOf(column, "infinite_count")
     ? String(statOf(column, "min_value"))
@@ -117,38 +124,38 @@ function specialCounts(load, column) {
     const count = countOf(column, figure);
     // Of the first three, none is worth knowing too.
     if (!count) return [title, place < 3 && count];
-    const offer = name
-      ? figureOffer(load, column, name, { title: title.toLowerCase(), count, options })
+    const rowsLink = name
+      ? figureOffer(snapshot, column, name, { title: title.toLowerCase(), count, options })
       : undefined;
     return [
       title,
       [
-        html("small", "", `${shareText(count, load.row_count)} `),
-        drillLink(offer, countText(count)),
+        html("small", "", `${percentOfText(count, snapshot.row_count)} `),
+        drillLink(rowsLink, countText(count)),
       ],
     ];
   });
 }
 
 /**
- * @param {Load} load
+ * @param {Snapshot} snapshot
  * @param {Column} column
  */
-export function statisticsSection(load, column) {
+export function statisticsSection(snapshot, column) {
   /** @type {(pair: string[]) => [Content, Content]} */
   const line = ([figure, name]) => [
     name,
-    isKnown(statOf(column, figure)) && figureNode(column, statOf(column, figure)),
+    isKnown(statOf(column, figure)) && columnStatNode(column, statOf(column, figure)),
   ];
   /** @type {(name: string, title: string) => [Content, Content]} */
   const extreme = (name, title) => {
     const value = /** @type {Datum | undefined} */ (statOf(column, `${name}_value`));
     if (!isKnown(value)) return [title, undefined];
-    const offer = figureOffer(load, column, name, {
+    const rowsLink = figureOffer(snapshot, column, name, {
       title: `the ${title.toLowerCase()}, ${plainText(value)}`,
       options: canonicalOptions(column, value),
     });
-    return [title, drillLink(offer, figureNode(column, value))];
+    return [title, drillLink(rowsLink, columnStatNode(column, value))];
   };
   const isOrdered = isNumeric(column) || isKnown(statOf(column, "median"));
   const groups = [
@@ -158,7 +165,7 @@ export function statisticsSection(load, column) {
       extreme("max", isOrdered ? "Maximum" : "Last in order"),
     ]),
     facts(MOMENT_STATISTICS.map(line)),
-    facts(specialCounts(load, column)),
+    facts(specialCounts(snapshot, column)),
     facts([
       ...FORM_STATISTICS.map(line),
       ["Unit", column.unit],

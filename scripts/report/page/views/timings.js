@@ -1,4 +1,4 @@
-// One execution from a log of SSIS: where its time went, and how it stands among the others.
+// One execution from a log of SSIS: where its time went, and how it compares with the others.
 import {
   againstUsual,
   BAR_BANDS,
@@ -10,9 +10,9 @@ import {
   timeline,
 } from "../charts/timeline.js";
 import { html, joined, svg } from "../dom.js";
-import { absence, counted, countText, shareText, valueNode } from "../format.js";
+import { absentNode, counted, countText, percentOfText, valueNode } from "../format.js";
 import { groupBy, isKnown } from "../model.js";
-import { addressWith, loadLink, recall } from "../routes.js";
+import { addressWith, snapshotLink, recall } from "../routes.js";
 import { table } from "../table.js";
 import { blank, flag, heading, note, section, tiles } from "../widgets.js";
 import {
@@ -20,20 +20,21 @@ import {
   executionName,
   executionPicker,
   executionStrip,
-  timedLoads,
+  timedSnapshots,
   usualLength,
 } from "./executions.js";
 
 /** @typedef {import("../charts/timeline.js").Lane} Lane */
 
 /**
- * In the order of starting, but with each task under its container if the log has paths.
+ * The rows of a timeline, in order of start. If the log has paths, each task is under its
+ * container.
  * @param {Timings} timings
  * @param {Execution} execution
  * @returns {Lane[]}
  */
 function lanesOf({ tasks }, { totals = [], seconds: end }) {
-  const namesakes = groupBy(totals, ({ task }) => tasks[task].name);
+  const byName = groupBy(totals, ({ task }) => tasks[task].name);
   const paths = new Set(totals.map(({ task }) => tasks[task].path));
   const parentOf = (/** @type {TaskTotal} */ { task }) => {
     const parent = (tasks[task].path || "").replace(/\\?[^\\]*$/, "");
@@ -47,7 +48,7 @@ function lanesOf({ tasks }, { totals = [], seconds: end }) {
     return found.flatMap((total) => {
       const about = tasks[total.task];
       const place = about.path ? parentOf(total).split("\\").pop() : about.id;
-      const isShared = (namesakes.get(about.name) || []).length > 1 && place;
+      const isShared = (byName.get(about.name) || []).length > 1 && place;
       const label = isShared ? `${about.name} (${place})` : about.name || about.id || "no name";
       const [start, stop] = total.bars[total.bars.length - 1];
       const isOpen = isKnown(start) && !isKnown(stop);
@@ -70,16 +71,16 @@ function executionTiles(execution, siblings, tasks) {
   const { seconds, status } = execution;
   const usual = usualLength(execution, siblings);
   const slower = tasks.filter(isSlowerThanUsual).length;
-  const troubles = [...groupBy(tasks, (task) => task.status)].filter(
+  const unsuccessful = [...groupBy(tasks, (task) => task.status)].filter(
     ([name]) => name !== "succeeded",
   );
-  const mood = status === "failed" ? "error" : "warning";
+  const level = status === "failed" ? "error" : "warning";
   return tiles([
     ["Time", durationText(seconds), isKnown(usual) && `usually ${durationText(usual)}`],
     [
       "Status",
-      status ? flag(status === "succeeded" ? "pass" : mood, status) : absence("not logged"),
-      troubles.map(([name, some]) => `${counted(some.length, "task")} ${name}`).join(", "),
+      status ? flag(status === "succeeded" ? "pass" : level, status) : absentNode("not logged"),
+      unsuccessful.map(([name, some]) => `${counted(some.length, "task")} ${name}`).join(", "),
     ],
     tasks.length > 0 && ["Slowest task", laneTime(tasks[0]), tasks[0].label],
     tasks.some((task) => isKnown(task.usual)) && [
@@ -143,13 +144,13 @@ function timelineSection(execution, lanes) {
   };
   const shown = target ? lanes.filter(isInSpan) : lanes;
   const left = Number(execution.task_count) - lanes.length;
-  const way = html("a", { href: addressWith("zoom", "") }, "Show the whole execution.");
+  const zoomOut = html("a", { href: addressWith("zoom", "") }, "Show the whole execution.");
   const drawn = section(
     "Timeline",
     note(
       target
-        ? ["While ", html("b", "", target.label), " ran. ", way]
-        : "Tasks of 20 minutes or longer are in bold. A name zooms in on its time.",
+        ? ["While ", html("b", "", target.label), " ran. ", zoomOut]
+        : "Tasks of 20 minutes or longer are in bold. Click a name to zoom in.",
     ),
     timeline(shown, span, end),
     timelineLegend(shown),
@@ -182,7 +183,7 @@ function slowestTable({ seconds: end }, tasks) {
       {
         name: "Of the whole",
         kind: "number extra",
-        cell: ({ seconds }) => isKnown(seconds) && seconds >= 0 && shareText(seconds, end),
+        cell: ({ seconds }) => isKnown(seconds) && seconds >= 0 && percentOfText(seconds, end),
       },
       tasks.some(({ run_count }) => run_count > 1) && {
         name: "Runs",
@@ -215,7 +216,7 @@ function slowestTable({ seconds: end }, tasks) {
 }
 
 /**
- * Each container repeats its task's error, so a message is told once, of its innermost source.
+ * Each container repeats its task's error, so a message is shown once, for its innermost source.
  * @param {Lane[]} lanes
  */
 function errorSection(lanes) {
@@ -235,16 +236,18 @@ function errorSection(lanes) {
       html("span", "place", label),
       html("span", "text", valueNode(error)),
     );
-  return sources.length > 0 && section("Errors", html("ul", "concerns of-load", sources.map(item)));
+  return (
+    sources.length > 0 && section("Errors", html("ul", "concerns of-snapshot", sources.map(item)))
+  );
 }
 
 /**
- * @param {Load} [load] By default, the first that has timings.
+ * @param {Snapshot} [snapshot] By default, the first that has timings.
  * @param {string} [number] By default, its latest execution.
  * @returns {View | undefined}
  */
-export function timingsView(load = timedLoads[0], number = undefined) {
-  const timings = load && load.timings;
+export function timingsView(snapshot = timedSnapshots[0], number = undefined) {
+  const timings = snapshot && snapshot.timings;
   if (!timings) return undefined;
   const { executions, execution_count: count } = timings;
   const execution = number
@@ -260,11 +263,12 @@ export function timingsView(load = timedLoads[0], number = undefined) {
   const neighbour = (step, key, text) => {
     const other = siblings[siblings.indexOf(execution) + step];
     return (
-      other && html("a", { href: executionAddress(load, other), "aria-keyshortcuts": key }, text)
+      other &&
+      html("a", { href: executionAddress(snapshot, other), "aria-keyshortcuts": key }, text)
     );
   };
   const above = [
-    html("span", "", "From ", loadLink(load)),
+    html("span", "", "From ", snapshotLink(snapshot)),
     html(
       "nav",
       { "aria-label": "Neighbouring executions" },
@@ -286,9 +290,9 @@ export function timingsView(load = timedLoads[0], number = undefined) {
       "For this one, run assay timings with --execution.";
   const content = [
     heading(executionName(execution), remark, above),
-    executionPicker(load, execution),
+    executionPicker(snapshot, execution),
     executionTiles(execution, siblings, tasks),
-    siblings.length > 1 && executionStrip(load, execution, siblings),
+    siblings.length > 1 && executionStrip(snapshot, execution, siblings),
     lanes.length ? timelineSection(execution, lanes) : blank(absent),
     errorSection(lanes),
     tasks.length > 0 && section("Slowest tasks", slowestTable(execution, tasks)),

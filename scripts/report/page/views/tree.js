@@ -1,15 +1,15 @@
 // The datasets by server and database, or by file, with a search.
 import { fill, html, joined } from "../dom.js";
-import { absence, counted, momentText } from "../format.js";
+import { absentNode, counted, timestampText } from "../format.js";
 import { groupBy, isKnown, nameOf } from "../model.js";
-import { columnLink, loadLink, recall, remember } from "../routes.js";
+import { columnLink, snapshotLink, recall, remember } from "../routes.js";
 import { blank, fold, note, showSome, tag } from "../widgets.js";
 import { concernFlags } from "./concerns.js";
 
 /**
  * @typedef {object} Leaf
- * @property {Load} load
- * @property {string[][]} path What holds it, from the outside in: each a kind and a name.
+ * @property {Snapshot} snapshot
+ * @property {string[][]} path Its server, database or file, outermost first, each as [kind, name].
  * @property {import("./concerns.js").Concern[]} concerns
  * @property {string[]} [found] The columns that a search found.
  */
@@ -18,24 +18,24 @@ const LEAVES_IN_VIEW = 60;
 const FOUND_IN_VIEW = 12;
 
 /**
- * @param {Snapshot} load
+ * @param {SnapshotHeader} snapshot
  * @returns {string[][]}
  */
 export function originOf({ source, database_name: database }) {
   const server = /^mssql:\/\/(?:[^/]*@)?([^/]+)/.exec(source);
   const inner = database ? [["database", database]] : [];
   if (server) return [["server", server[1]], ...inner];
-  // A sheet, a table or an archive's member stands in brackets behind its file.
+  // A sheet, a table or an archive's member is in brackets after its file.
   const [, file, member] = /^(.*?\.\w+)( \(.*\))?$/.exec(source) || [];
   if (file === undefined) return [["source", source], ...inner];
   return member || database ? [["file", file], ...inner] : [];
 }
 
 /** @param {Leaf} leaf */
-function leafLine({ load, concerns, found = [] }) {
-  const columns = found.slice(0, FOUND_IN_VIEW).map((name) => tag(columnLink(load, name)));
+function leafLine({ snapshot, concerns, found = [] }) {
+  const columns = found.slice(0, FOUND_IN_VIEW).map((name) => tag(columnLink(snapshot, name)));
   // Its database is named above it.
-  const isTable = nameOf(load) === `${load.database_name}.${load.table_name}`;
+  const isTable = nameOf(snapshot) === `${snapshot.database_name}.${snapshot.table_name}`;
   const rest = found.length - columns.length;
   return html(
     "li",
@@ -43,22 +43,24 @@ function leafLine({ load, concerns, found = [] }) {
     html(
       "span",
       "name",
-      loadLink(load, isTable ? load.table_name : undefined),
+      snapshotLink(snapshot, isTable ? snapshot.table_name : undefined),
       " ",
-      load.is_sample && tag("sample"),
-      load.row_count === 0 && tag("empty"),
+      snapshot.is_sample && tag("sample"),
+      snapshot.row_count === 0 && tag("empty"),
     ),
     html("span", "flags", concernFlags(concerns)),
     html(
       "span",
       "number",
-      isKnown(load.row_count) ? counted(load.row_count, "row") : absence("rows not known"),
+      isKnown(snapshot.row_count)
+        ? counted(snapshot.row_count, "row")
+        : absentNode("rows not known"),
     ),
-    html("span", "number", counted(load.columns.length, "column")),
+    html("span", "number", counted(snapshot.columns.length, "column")),
     html(
       "span",
-      { class: "when", "data-tip": momentText(load.loaded_at) },
-      `load ${load.version}, ${load.label || load.loaded_at.slice(0, 10)}`,
+      { class: "when", "data-tip": timestampText(snapshot.loaded_at) },
+      `snapshot ${snapshot.version}, ${snapshot.label || snapshot.loaded_at.slice(0, 10)}`,
     ),
     found.length > 0 &&
       html("span", "found", joined([...columns, rest > 0 && `and ${rest} more`], " ")),
@@ -108,9 +110,9 @@ function branches(leaves, depth, isSearch) {
  */
 function searchLeaves(leaves, words) {
   const matches = leaves.map((leaf) => {
-    const rest = words.filter((word) => !nameOf(leaf.load).toLowerCase().includes(word));
+    const rest = words.filter((word) => !nameOf(leaf.snapshot).toLowerCase().includes(word));
     const needed = rest.length ? rest : words;
-    const found = leaf.load.columns
+    const found = leaf.snapshot.columns
       .map(({ name }) => name)
       .filter((name) => needed.every((word) => name.toLowerCase().includes(word)));
     return { ...leaf, found, isNamed: !rest.length };
@@ -121,9 +123,13 @@ function searchLeaves(leaves, words) {
   ];
 }
 
-/** @param {Map<Load, import("./concerns.js").Concern[]>} byLoad */
-export function datasetTree(byLoad) {
-  const leaves = [...byLoad].map(([load, concerns]) => ({ load, concerns, path: originOf(load) }));
+/** @param {Map<Snapshot, import("./concerns.js").Concern[]>} bySnapshot */
+export function datasetTree(bySnapshot) {
+  const leaves = [...bySnapshot].map(([snapshot, concerns]) => ({
+    snapshot,
+    concerns,
+    path: originOf(snapshot),
+  }));
   const label = "Search tables and columns";
   const input = html("input", {
     id: "search",

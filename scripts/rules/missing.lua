@@ -1,8 +1,8 @@
--- Missing data, whether it is null or only stands in for that.
+-- Missing data: columns that are mostly null or constant, and placeholders such as N/A or -1.
 local show = assay.show
 
-local LEAST_ROWS = 20 -- with fewer, a constant column may well be chance
-local MOSTLY = 0.9
+local MIN_ROWS = 20 -- with fewer, a constant column may be chance
+local MOSTLY_NULL_FRACTION = 0.9
 
 ---@param list string With bars or line breaks between its items.
 ---@return table<string, boolean>
@@ -22,7 +22,7 @@ local DATES = set_of [[
 0001-01-01|1753-01-01|1800-01-01|1899-12-30|1899-12-31|1900-01-01|1901-01-01|1970-01-01
 2079-06-06|2099-12-31|2999-12-31|3000-01-01|4712-12-31|9999-01-01|9999-09-09|9999-12-31]]
 
----NA is also Namibia and North America, so it counts only where other values are no such codes.
+---NA also means Namibia and North America, so it counts only in a column that has longer values.
 ---@param column assay.Column
 ---@return assay.Count[]
 local function text_placeholders(column)
@@ -34,7 +34,7 @@ local function text_placeholders(column)
   return found
 end
 
----Whether the value at one end of a column stands well apart from the next.
+---Whether the lowest or highest value is a usual placeholder, and is far from the next value.
 ---@param column assay.Column
 ---@param ends assay.Count[]
 ---@return boolean
@@ -54,12 +54,12 @@ local function is_end_placeholder(column, ends)
       and ends[1].count > 1
       and ends[1].count > ends[2].count
   end
-  local is_telling = value:find "^%-?999+%.?9*$"
+  local looks_like_placeholder = value:find "^%-?999+%.?9*$"
     or value == "-99"
     or value:find "^%-?214748364[78]$"
   local is_outward = (number > next_number) == (number > 0)
-  return is_telling and is_outward and math.abs(number - next_number) > math.abs(number) / 4
-    or false
+  local is_far = math.abs(number - next_number) > math.abs(number) / 4
+  return looks_like_placeholder and is_outward and is_far or false
 end
 
 ---@param column assay.Column
@@ -98,7 +98,7 @@ local function look_for_placeholders(dataset, column)
     values[i] = item.value
   end
   if #found > 0 then
-    local message = "may stand in for null: "
+    local message = "may be a placeholder for null: "
       .. show.list(found, function(item)
         return ("%s (%s)"):format(show.value(item.value), show.count(item.count))
       end)
@@ -113,10 +113,10 @@ end
 for _, dataset in ipairs(assay.datasets()) do
   for _, column in ipairs(dataset.profile.columns) do
     local rows, nulls = column.row_count, column.null_count
-    if nulls > MOSTLY * rows then
+    if nulls > MOSTLY_NULL_FRACTION * rows then
       local message = nulls == rows and "always null" or show.share(nulls, rows) .. " null"
       dataset:not_null(column.name, { name = "mostly null", severity = "warn", message = message })
-    elseif column.distinct_count == 1 and nulls == 0 and rows >= LEAST_ROWS then
+    elseif column.distinct_count == 1 and nulls == 0 and rows >= MIN_ROWS then
       local message = "always " .. show.value(column.values[1].value)
       dataset:flag("constant", message, { column = column.name, severity = "warn" })
     end

@@ -1,7 +1,8 @@
--- Values that are written otherwise than their neighbours.
+-- Values that are written differently from the rest of their column: invalid values, stray spaces,
+-- blanks, garbled text, variants in case, and rare patterns.
 local show = assay.show
 
-local ROWS_PER_ODD_ONE = 100
+local ROWS_PER_RARE_VALUE = 100
 
 ---@param item assay.Count
 ---@return string
@@ -14,7 +15,7 @@ end
 local function look_at_counts(dataset, column)
   if column.misfit_count > 0 then
     local message = ("%s, not %s: %s"):format(
-      show.counted(column.misfit_count, "misfit"),
+      show.counted(column.misfit_count, "invalid value"),
       column.type,
       show.list(column.misfits, show_item, 3)
     )
@@ -25,7 +26,7 @@ local function look_at_counts(dataset, column)
   end
   if column.padded_count > 0 and not (column.declared_type or ""):find "^n?char" then
     local message = show.counted(column.padded_count + column.blank_count, "value")
-      .. " with spaces at an end"
+      .. " with leading or trailing spaces"
     dataset:trimmed(column.name, { name = "stray spaces", severity = "warn", message = message })
   end
   if column.empty_count + column.blank_count > 0 then
@@ -42,7 +43,7 @@ local function look_at_counts(dataset, column)
   end
 end
 
----Among the values that the profile lists, which are all of them up to 1,000.
+---Looks only at the values that the profile lists, which are at most 1,000.
 ---@param dataset assay.Dataset
 ---@param column assay.Column
 local function look_at_case(dataset, column)
@@ -66,29 +67,30 @@ local function look_at_case(dataset, column)
   end
 end
 
----Only a code has a form to keep to: one pattern with digits, which nearly every value follows.
+---Only codes are expected to keep to a pattern. A column counts as a code if nearly every value
+---follows one pattern, which has digits and a fixed length.
 ---@param dataset assay.Dataset
 ---@param column assay.Column
 local function look_at_patterns(dataset, column)
-  local main, next_one = column.patterns[1], column.patterns[2]
+  local main, second = column.patterns[1], column.patterns[2]
   local others = column.row_count - column.null_count - main.count
   local explained = column.padded_count + column.blank_count + column.empty_count
   if
     others > explained
-    and others * ROWS_PER_ODD_ONE <= main.count
+    and others * ROWS_PER_RARE_VALUE <= main.count
     and main.regex:find "\\d"
     and not (main.regex:gsub("\\%+", "")):find "%+"
   then
-    -- Numbers that are not padded are shorter now and then.
-    local form, is_odd = main.regex:gsub("\\d{%d+}", "\\d"), false
+    -- Numbers without leading zeros differ in length, and that alone is not a rare pattern.
+    local form, has_other_form = main.regex:gsub("\\d{%d+}", "\\d"), false
     for _, pattern in ipairs(column.patterns) do
-      is_odd = is_odd or pattern.regex:gsub("\\d{%d+}", "\\d") ~= form
+      has_other_form = has_other_form or pattern.regex:gsub("\\d{%d+}", "\\d") ~= form
     end
-    if is_odd or column.convention == "code" or main.example:find "%f[%d]0%d" then
-      local message = ("%s unlike %s%s"):format(
+    if has_other_form or column.convention == "code" or main.example:find "%f[%d]0%d" then
+      local message = ("%s with a different pattern than %s%s"):format(
         show.counted(others, "value"),
         show.value(main.example),
-        next_one.example and ", such as " .. show.value(next_one.example) or ""
+        second.example and ", such as " .. show.value(second.example) or ""
       )
       dataset:matches(
         column.name,
