@@ -328,7 +328,7 @@ def test_the_baseline_has_a_name(assay, rule):
 
 
 @pytest.mark.parametrize("rule, says", [(STEADY, "no baseline has a figure"),
-                                        ('t:not_null("id", { where = "id < 0" })', "picks no row")])
+                                        ('t:not_null("id", { where = "id < 0" })', "selects no rows")])
 def test_a_pass_that_says_little_is_told_of(assay, rule, says):
     gate(assay, GOOD, rule)
     assert says in assay.last.stderr

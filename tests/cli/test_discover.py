@@ -418,8 +418,8 @@ def test_an_inclusion_follows_the_fate_of_its_parent_load(assay):
     assert "\nALTER TABLE [orders] ADD FOREIGN KEY" in assay("export", "ddl").stdout
     assay("profile", "--all", customers(20))
     assert "customer_id → customers@1 (id)" in assay("show", "orders").stdout
-    assert "; -- measured against another load" in assay("export", "ddl").stdout
-    assert "as of load 1" in assay("export", "mermaid").stdout
+    assert "; -- measured against another snapshot" in assay("export", "ddl").stdout
+    assert "as of snapshot 1" in assay("export", "mermaid").stdout
     assay("discover")
     assert assay.value("SELECT count(*) FROM assay_orphans") == 11
     assay("drop", "customers@2")
@@ -458,6 +458,6 @@ def test_declared_keys_are_measured_and_become_constraints_or_remarks(assay):
         ("s.cased", '["k"]', 0), ("s.none", '["a"]', 0), ("s.p", '["id"]', 0),
         ("s.same", '["k"]', 1), ("s.wide", '["c","a","b"]', 0)]
     ddl = assay("export", "ddl").stdout
-    assert ddl.count("    -- PRIMARY KEY ([k]) -- 1 repeat\n") == 2
+    assert ddl.count("    -- PRIMARY KEY ([k]) -- 1 repeated value\n") == 2
     assert "    PRIMARY KEY ([id]),\n    UNIQUE ([code])\n);" in ddl
     assert "\nALTER TABLE [s.c] ADD FOREIGN KEY ([code]) REFERENCES [s.p] ([code]);" in ddl

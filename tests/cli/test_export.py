@@ -98,7 +98,7 @@ def test_junit_tells_failures_errors_and_warnings_apart(assay):
     (["0x00FF"], "varbinary(10)"), (["123e4567-e89b-12d3-a456-426614174000"], "uniqueidentifier"),
     (["é" * 10], "nvarchar(10)"), (["😀" * 6, "abcdefgh"], "nvarchar(20)"),
     (["x" * 4001], "nvarchar(max)"), ([None], "nvarchar(255) NULL"),
-    (["1"] * 30 + ["two"], "nvarchar(10) NOT NULL -- int, but for 1 misfit"),
+    (["1"] * 30 + ["two"], "nvarchar(10) NOT NULL -- int, except for 1 invalid value"),
 ])
 def test_ddl_has_types_that_hold_every_value(assay, values, declared):
     assay.column(values)

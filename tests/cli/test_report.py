@@ -211,7 +211,7 @@ def test_changes_and_history(shop, browser):
             " AND low + 0 >= ? AND high + 0 <= ?", int(version), float(low), float(high))
 
     browser.go("#/dataset/readings/celsius")
-    place = browser.texts("figcaption").index("Meanunusual in load 6")
+    place = browser.texts("figcaption").index("Meanunusual in snapshot 6")
     assert [float(tip.split("\n")[1].split(",")[0])
             for tip in tips_in(browser, f"figure:nth-child({place + 1})")] == [
         mean for (mean,) in shop.sql("SELECT mean FROM assay_columns"

@@ -34,7 +34,7 @@ other:metric("borrowed", "max((SELECT max(email) FROM t))")
 
 def data_of(page):
     text = re.search('id="report">(.*?)</script>', page.read_text(), re.S)[1]
-    return {load["dataset"]: load for load in json.loads(text)["loads"]}
+    return {load["dataset"]: load for load in json.loads(text)["snapshots"]}
 
 
 def masked_in(page, dataset="t"):

@@ -19,7 +19,7 @@ def extents(browser, name):
 
 def data_of(page):
     text = re.search(r'id="report">(.*?)</script>', page.read_text(encoding="utf-8"), re.S)[1]
-    return json.loads(text)["loads"][0].get("timings")
+    return json.loads(text)["snapshots"][0].get("timings")
 
 
 def test_each_execution_has_a_timeline(assay, browser):

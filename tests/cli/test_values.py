@@ -86,7 +86,7 @@ def test_misfits_are_counted_listed_and_left_out(assay):
         ("x", 2), ("#REF!", 1), ("y", 1), ("z", 1)]
     assert assay.sql("SELECT spelling, count FROM assay_nulls") == [("", 1), ("NA", 1)]
     assert assay.typed()[94:] == [2.5] + [None] * 7
-    assert "5 misfits, not decimal: x, #REF!, y" in assay.last.stdout
+    assert "5 invalid values, not decimal: x, #REF!, y" in assay.last.stdout
 
 
 @pytest.mark.parametrize("form", ["%-m/%-d/%Y %-I:%M:%S %p", "%d%b%Y:%H:%M:%S",
