@@ -52,8 +52,8 @@ def width_of(line):
 def test_the_sample_s_planted_faults_show(assay):
     out = assay.profile(SAMPLE, name="orders.csv").stdout
     assert out.startswith("orders@1: 241 rows, 11 columns, 1 duplicate row\n")
-    for note in ["order_id: almost a key", "ordered_on: 1 misfit, not date: 2026-02-30",
-                 "quantity: 1 misfit, not integer: two", "total: read as null: N/A (3)",
+    for note in ["order_id: almost a key", "ordered_on: 1 invalid value, not date: 2026-02-30",
+                 "quantity: 1 invalid value, not integer: two", "total: read as null: N/A (3)",
                  "status: 2 values with spaces"]:
         assert note in out
     detail = assay("show", "orders", "TOTAL").stdout
