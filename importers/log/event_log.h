@@ -135,8 +135,7 @@ typedef struct {
     guint part;
     bool export_has_zone;
     OrderEvidence evidence;
-    char *first_ambiguous[CLOCK_COUNT]; /* the line and text of the first ambiguous date, for
-                                           messages */
+    char *first_ambiguous[CLOCK_COUNT]; /* for messages: its line and its text */
     GPtrArray *notices;                 /* of strings */
 
     /* Is told of the reading's progress. May be NULL. */
@@ -198,8 +197,7 @@ typedef enum {
 
 typedef struct {
     guint8 role;
-    bool has_user_prefix; /* the name begins with "User:", as when a parent package repeats its
-                             child's event */
+    bool has_user_prefix; /* "User:", as on a child package's repeated event */
 } EventKind;
 
 /* `known` caches the results by the string id of the event's name. It must start as zeros. */

@@ -17,6 +17,8 @@ enum {
     MAX_CLOCK_CHANGES = 2,
 };
 
+/* Dropping repeats. drop_overlaps explains the method. */
+
 /* Counts the events that are equal to each other. */
 typedef struct {
     guint pass; /* the latest pass that has any */
@@ -168,6 +170,8 @@ static void drop_all_repeats(EventLog *log)
     g_autofree const Event **originals = find_originals(log, (TimeRange){0, G_MAXINT64}, true);
     drop_repeats(log, originals);
 }
+
+/* Ordering the events. put_in_order explains the method. */
 
 typedef gint64 (*EventKey)(const Event *event);
 
@@ -435,6 +439,8 @@ static void put_in_order(EventLog *log)
         }
     }
 }
+
+/* Resolving dates and times. */
 
 static const char *const ORDER_WORDS[] = {"day", "month"};
 

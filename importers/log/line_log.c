@@ -1,5 +1,5 @@
-/* A record ends where the next one starts. Until then the window stays at its first line, and a
- * copy of the window looks ahead; after a slide, the record is read again. */
+/* The first half of this file recognises a line that starts a record, in each layout. The second
+ * half gathers the lines of a record, and removes the quotes that other programs may have added. */
 #include "line_log.h"
 
 #include "importers/records/footer.h"

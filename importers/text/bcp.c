@@ -1,4 +1,4 @@
-/* Each field runs to its own terminator, so line breaks survive in all but the last. */
+/* The first part of this file parses a format file. The second splits the data by it. */
 #include "bcp.h"
 
 #include "importers/xml.h"

@@ -7,7 +7,11 @@
 enum {
     /* A container's first and last tasks are looked for among this many neighbouring runs. */
     MAX_NEIGHBOURS = 256,
+    /* This many of Windows' executions are tried on either side of a time. */
+    MAX_CANDIDATES = 64,
 };
+
+/* Finding containers. find_containers explains the method. */
 
 /* A container may wait this long before its first task and after its last. */
 #define MIN_SLACK (5 * TICKS_PER_SECOND)
@@ -206,6 +210,8 @@ static void find_containers(Timing *timing)
     follow_nesting(timing);
 }
 
+/* Finding the root of an execution. */
+
 static bool is_package(const TaskRun *run)
 {
     return run->total->executable->kind == TASK_PACKAGE;
@@ -319,9 +325,7 @@ static void conclude_execution(Execution *execution, StringPool *strings)
         execution->status = MAX(execution->status, execution_run(execution, i)->status);
 }
 
-enum {
-    MAX_CANDIDATES = 64 /* on either side of a time */
-};
+/* Merging the lines of Windows. merge_windows_lines explains the method. */
 
 /* Windows' lines and the package's own can be this far apart. */
 #define MAX_LAG (5 * TICKS_PER_MINUTE)
