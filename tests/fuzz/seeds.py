@@ -3,6 +3,7 @@
 usage: seeds.py FOLDER
 """
 import importlib
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -50,7 +51,19 @@ RESULTS = {
                   "</FDViolationItem>",
     "inclusion": SUPERSET + "<InclusionStrength>0.9</InclusionStrength>"}
 
+def pages(*rows):
+    """The settings for fuzz_pages.c, and the pages of a table of rows from its root on."""
+    db = sqlite3.connect(":memory:")
+    db.executescript("PRAGMA page_size = 512; CREATE TABLE page_2 (a); CREATE TABLE t (a, b, c)")
+    db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+    db.commit()
+    return bytes([len(rows), 0b101, len(rows) // 2]) + db.serialize()[2 * 512:]
+
+
 SEEDS = {
+    "fuzz_pages": [pages(), pages(("a", None, ""), ("é", "x" * 60, "漢")), pages((1, 2.5, b"x")),
+                   pages(("a", "é" * 600, "c")), pages(*[("a", "b", None)] * 200),
+                   pages(*[("x" * 250, None, "c")] * 3, ("y" * 500, "b", "c"))],
     "fuzz_dataprofile": [ssis.package(ssis.task(dataprofile.document(*REQUESTS)))] + [
         dataprofile.document(dataprofile.request("nulls"), results=[dataprofile.result(*pair)] * 2)
         for pair in RESULTS.items()],
