@@ -6,6 +6,10 @@
  * worked out, and take quadratic time. */
 #define JOIN_BARRIER " LIMIT -1 OFFSET 0"
 
+enum {
+    MAX_RESULT_COLUMNS = 2000 /* SQLite's limit, which holds for a subquery too */
+};
+
 static bool is_named(const char *name, const char *wanted)
 {
     return name && g_ascii_strcasecmp(name, wanted) == 0;
@@ -125,12 +129,13 @@ const char *source_write(SqlTree *tree, const SqlSource *source)
     GPtrArray *results = sql_tree_new_array(tree);
     for (guint i = 0; i < source->fields->len; i++) {
         const SqlField *field = source->fields->pdata[i];
-        if (field->column->is_read)
+        if (field->column->is_read && !field->is_looked_up)
             g_ptr_array_add(results,
                             (char *)sql_tree_format(tree, "%s AS \"%w\"", field->column->sql,
                                                     inner_name(tree, field)));
     }
     g_ptr_array_extend(results, source->conversions, NULL, NULL);
+    tree->is_too_wide |= results->len > MAX_RESULT_COLUMNS;
     return sql_tree_format(tree, "(SELECT %s FROM %s%s) AS \"%w\"",
                            results->len ? sql_tree_join(tree, results, ", ") : "1",
                            source->table->from, source->may_be_joined ? JOIN_BARRIER : "",
@@ -138,6 +143,25 @@ const char *source_write(SqlTree *tree, const SqlSource *source)
 }
 
 /* Fields */
+
+/* Claims a column in the subquery of a snapshot. Returns false if the width is being limited, and
+ * the only column left is the one for the row number. */
+static bool claim_column(const SqlTree *tree, SqlSource *source)
+{
+    return !tree->limits_width || !source->table->row_number.sql ||
+           ++source->width < MAX_RESULT_COLUMNS;
+}
+
+/* Reads a column for which its snapshot's subquery has no space, by looking its row up again. */
+static const char *write_lookup(SqlTree *tree, const SqlField *field)
+{
+    SqlTable *table = field->source->table;
+    table->row_number.is_read = true;
+    return sql_tree_format(tree, "(SELECT %s FROM %s WHERE %s = \"%w\".\"" ROW_NUMBER_NAME "\")%s",
+                           field->column->sql, table->from, table->row_number.sql,
+                           field->source->alias,
+                           field->column->ignores_case ? " COLLATE NOCASE" : "");
+}
 
 static void read_into(SqlTree *tree, SqlNode *node, SqlField *field, bool is_bare)
 {
@@ -148,10 +172,14 @@ static void read_into(SqlTree *tree, SqlNode *node, SqlField *field, bool is_bar
         node->type = field->joined->type;
         return;
     }
-    if (field->column)
+    if (field->column && !field->column->is_read) {
         field->column->is_read = true;
+        field->is_looked_up = !is_row_number && !claim_column(tree, field->source);
+    }
     node->rewritten =
-        sql_tree_format(tree, "\"%w\".\"%w\"", field->source->alias, inner_name(tree, field));
+        field->is_looked_up
+            ? write_lookup(tree, field)
+            : sql_tree_format(tree, "\"%w\".\"%w\"", field->source->alias, inner_name(tree, field));
     node->type = field->type;
     node->field = field;
 }
@@ -169,6 +197,9 @@ bool field_convert(SqlTree *tree, SqlNode *node, const char *function, const cha
     if (!field || (field->column && !field->column->sql) || !field->source->may_be_joined)
         return false;
     SqlSource *source = field->source;
+    if (source->table ? !claim_column(tree, source)
+                      : source->fields->len + source->conversions->len >= MAX_RESULT_COLUMNS)
+        return false;
     SqlNode *inner = sql_node_of_text(
         tree, field->column ? field->column->sql : sql_tree_format(tree, "\"%w\"", field->name),
         field->type);

@@ -15,6 +15,7 @@ typedef struct {
     SqlTable *table;        /* NULL for a subquery or a CTE */
     GPtrArray *fields;
     GPtrArray *conversions; /* of SQL: further results, which field_convert adds */
+    guint width;            /* the columns that claim_column has been asked for */
     bool may_be_joined;
 } SqlSource;
 
@@ -25,6 +26,7 @@ typedef struct SqlField {
     SqlType type;
     SqlColumn *column;   /* NULL in a subquery or a CTE */
     bool is_joined_away; /* USING has joined it to an earlier one, which stands for both */
+    bool is_looked_up;   /* its snapshot's subquery has no space for it */
     SqlNode *joined;     /* what its bare name means after a RIGHT or FULL JOIN with USING */
 } SqlField;
 

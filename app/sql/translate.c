@@ -653,14 +653,30 @@ static ValueType type_of_result(SqlType type)
     return type.is_unformatted ? TYPE_EMPTY : types[type.kind];
 }
 
-char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results, GError **error)
+static SqlTree *parse_and_translate(const char *sql, const SqlCatalog *catalog, bool limits_width,
+                                    GError **error)
 {
-    g_autoptr(SqlTree) tree = sql_parse(sql, error);
+    SqlTree *tree = sql_parse(sql, error);
     if (!tree || !tree->root)
-        return tree ? g_strdup(sql) : NULL;
+        return tree;
     tree->catalog = catalog;
+    tree->limits_width = limits_width;
     g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
     translate_select((Place){tree, .aliases = aliases}, tree->root);
+    return tree;
+}
+
+char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results, GError **error)
+{
+    g_autoptr(SqlTree) tree = parse_and_translate(sql, catalog, false, error);
+    /* A statement may read all 2,000 columns of a snapshot, and its row number too. Reading the
+     * excess is slower, so it is done only when it has proved to be necessary. */
+    if (tree && tree->is_too_wide) {
+        sql_tree_free(tree);
+        tree = parse_and_translate(sql, catalog, true, error);
+    }
+    if (!tree || !tree->root)
+        return tree ? g_strdup(sql) : NULL;
     const char *select = sql_node_text(tree, tree->root);
     if (tree->error) {
         g_propagate_error(error, g_steal_pointer(&tree->error));

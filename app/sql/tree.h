@@ -95,11 +95,15 @@ static inline bool sql_node_is_constant(const SqlNode *node)
 /* Owns the nodes, and all else that is allocated through it. Its first error sticks. */
 typedef struct {
     SqlNode *root;
-    const SqlCatalog *catalog; /* while it is translated */
     GPtrArray *blocks;
     GPtrArray *arrays;
     gsize text_size;
     GError *error;
+
+    /* The translator uses these. */
+    const SqlCatalog *catalog;
+    bool is_too_wide;  /* a snapshot's subquery has got more columns than SQLite allows */
+    bool limits_width; /* set for the second translation that this needs */
 } SqlTree;
 
 SqlTree *sql_tree_new(void);

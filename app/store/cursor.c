@@ -1,36 +1,42 @@
 #include "cursor.h"
 
-#include "typed_view.h"
 #include "values/native.h"
+
+/* Takes both queries. `number` may be NULL. */
+static Cursor *cursor_new(Query *number, Query *query)
+{
+    guint first = number ? 1 : 0;
+    guint count = first + (guint)sqlite3_column_count(query->statement);
+    Cursor *cursor = g_new(Cursor, 1);
+    *cursor = (Cursor){count, g_new0(char *, count + 1), g_new(sqlite3_value *, count),
+                       .query = query, .number = number};
+    if (number)
+        cursor->names[0] = g_strdup("row");
+    for (guint i = first; i < count; i++)
+        cursor->names[i] =
+            g_utf8_make_valid(sqlite3_column_name(query->statement, (int)(i - first)), -1);
+    return cursor;
+}
 
 Cursor *cursor_of_query(Query *query)
 {
-    if (!query)
-        return NULL;
-    sqlite3_stmt *statement = query->statement;
-    guint count = (guint)sqlite3_column_count(statement);
-    Cursor *cursor = g_new(Cursor, 1);
-    *cursor =
-        (Cursor){count, g_new0(char *, count + 1), g_new(sqlite3_value *, count), .query = query};
-    for (guint i = 0; i < count; i++)
-        cursor->names[i] = g_utf8_make_valid(sqlite3_column_name(statement, (int)i), -1);
-    return cursor;
+    return query ? cursor_new(NULL, query) : NULL;
 }
 
 Cursor *cursor_of_rows(Sql *sql, const Snapshot *snapshot, guint32 *rows, gsize count,
                        GError **error)
 {
     g_autofree guint32 *taken = rows;
-    g_auto(GStrv) names = snapshot_column_names(sql, snapshot);
-    const char *number = rows_number_column(sql, (const char *const *)names);
     g_autoptr(GString) select = g_string_new(NULL);
-    sql_append(select, "SELECT %s AS row, * FROM \"%w\" WHERE %s = ?", number, snapshot->rows_table,
-               number);
-    Cursor *cursor = cursor_of_query(query_new_untranslated(sql, select->str, error));
-    if (cursor) {
-        cursor->rows = g_steal_pointer(&taken);
-        cursor->row_count = count;
-    }
+    sql_append(select, "SELECT * FROM \"%w\" WHERE %s = ?", snapshot->rows_table,
+               snapshot_row_id(sql, snapshot));
+    g_autoptr(Query) cells = query_new_untranslated(sql, select->str, error);
+    Query *number = cells ? query_new_untranslated(sql, "SELECT ?", error) : NULL;
+    if (!number)
+        return NULL;
+    Cursor *cursor = cursor_new(number, g_steal_pointer(&cells));
+    cursor->rows = g_steal_pointer(&taken);
+    cursor->row_count = count;
     return cursor;
 }
 
@@ -66,20 +72,37 @@ Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error)
                 : NULL;
 }
 
+/* Runs a query again for one row. Returns whether it gave a result. */
+static bool look_up_row(const Query *query, guint32 row, GError **error)
+{
+    sqlite3_reset(query->statement);
+    sqlite3_bind_int64(query->statement, 1, (gint64)row + 1);
+    return query_step(query, error);
+}
+
+static bool step_to_listed_row(Cursor *cursor, GError **error)
+{
+    if (cursor->next == cursor->row_count || !cancel_check(cursor->query->sql->cancel, error)) {
+        sqlite3_reset(cursor->query->statement);
+        sqlite3_reset(cursor->number->statement);
+        return false;
+    }
+    guint32 row = cursor->rows[cursor->next++];
+    if (!look_up_row(cursor->query, row, error) || !look_up_row(cursor->number, row, error))
+        return false;
+    cursor->values[0] = sqlite3_column_value(cursor->number->statement, 0);
+    return true;
+}
+
 bool cursor_next(Cursor *cursor, GError **error)
 {
-    if (cursor->rows) {
-        sqlite3_reset(cursor->query->statement);
-        cursor->is_done =
-            cursor->next == cursor->row_count || !cancel_check(cursor->query->sql->cancel, error);
-        if (!cursor->is_done)
-            sqlite3_bind_int64(cursor->query->statement, 1, cursor->rows[cursor->next++] + 1);
-    }
-    cursor->is_done = cursor->is_done || !query_step(cursor->query, error);
+    cursor->is_done = cursor->is_done || !(cursor->number ? step_to_listed_row(cursor, error)
+                                                          : query_step(cursor->query, error));
     if (cursor->is_done)
         return false;
-    for (guint i = 0; i < cursor->column_count; i++)
-        cursor->values[i] = sqlite3_column_value(cursor->query->statement, (int)i);
+    guint first = cursor->number ? 1 : 0;
+    for (guint i = first; i < cursor->column_count; i++)
+        cursor->values[i] = sqlite3_column_value(cursor->query->statement, (int)(i - first));
     return true;
 }
 
@@ -94,6 +117,7 @@ void cursor_free(Cursor *cursor)
     g_strfreev(cursor->names);
     g_free(cursor->values);
     query_free(cursor->query);
+    g_clear_pointer(&cursor->number, query_free);
     g_free(cursor->rows);
     g_free(cursor);
 }

@@ -15,6 +15,9 @@ typedef struct {
     gsize row_count; /* of those */
 
     Query *query;
+    /* Gives the row's number, for a snapshot's rows. The query has no column to spare for it if the
+     * table is as wide as SQLite allows. */
+    Query *number;
     gsize next;
 } Cursor;
 

@@ -144,7 +144,7 @@ static bool describe_snapshot(Sql *sql, CatalogTable *entry, const char *referen
         !(entry->settings = settings_parse((const char *const *)options, error)))
         return false;
     g_auto(GStrv) names = rows_strings(facts, "column_name");
-    const char *row_id = rows_find_number_column((const char *const *)names);
+    const char *row_id = snapshot_find_row_id((const char *const *)names);
     SqlTable *table = &entry->table;
     *table = (SqlTable){keep_text(entry, "main.\"%w\" r", snapshot->rows_table),
                         g_new0(SqlColumn, facts->count), facts->count,

@@ -382,6 +382,29 @@ GArray *snapshot_find_columns(Sql *sql, const Snapshot *snapshot, const char *li
     return g_steal_pointer(&places);
 }
 
+/* Rows by number */
+
+const char *snapshot_find_row_id(const char *const *columns)
+{
+    static const char *const aliases[] = {"rowid", "_rowid_", "oid"};
+    for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (text_find(text_of(aliases[i]), columns) < 0)
+            return aliases[i];
+    return NULL;
+}
+
+const char *snapshot_row_id(Sql *sql, const Snapshot *snapshot)
+{
+    g_auto(GStrv) columns = snapshot_column_names(sql, snapshot);
+    const char *name = snapshot_find_row_id((const char *const *)columns);
+    if (!name && !sql->error)
+        error_set(
+            &sql->error,
+            "rows cannot be found by number in a table with columns named rowid, _rowid_ and oid.\n"
+            "  Rename one, or leave one out with --columns.");
+    return name ? name : "rowid";
+}
+
 /* Arrays of snapshots */
 
 GPtrArray *snapshots_take_round(GPtrArray *waiting)

@@ -108,6 +108,13 @@ int snapshot_find_column(Sql *sql, const Snapshot *snapshot, const char *name, G
  * unknown or repeated. */
 GArray *snapshot_find_columns(Sql *sql, const Snapshot *snapshot, const char *list, GError **error);
 
+/* Returns the name by which SQL reaches the row number in a table of rows with these columns. That
+ * is rowid or one of its aliases. Returns NULL if columns have taken all of them. */
+const char *snapshot_find_row_id(const char *const *columns);
+
+/* Returns that name for a snapshot's table of rows, and records an error if there is none. */
+const char *snapshot_row_id(Sql *sql, const Snapshot *snapshot);
+
 /* Moves the first Snapshot of each dataset to a new array, which does not own them. */
 GPtrArray *snapshots_take_round(GPtrArray *waiting);
 

@@ -316,21 +316,13 @@ void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot)
     typed_view_refresh(sql, snapshot->dataset);
 }
 
-const char *rows_find_number_column(const char *const *columns)
-{
-    static const char *const aliases[] = {"rowid", "_rowid_", "oid"};
-    for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
-        if (text_find(text_of(aliases[i]), columns) < 0)
-            return aliases[i];
-    return NULL;
-}
-
 const char *rows_number_column(Sql *sql, const char *const *columns)
 {
-    const char *name = rows_find_number_column(columns);
+    const char *name = snapshot_find_row_id(columns);
     if (!name && !sql->error)
-        error_set(&sql->error,
-                  "rows cannot be told by number beside columns named rowid, _rowid_ and oid.\n"
-                  "  Rename one, or leave one out with --columns.");
+        error_set(
+            &sql->error,
+            "rows cannot be found by number in a table with columns named rowid, _rowid_ and oid.\n"
+            "  Rename one, or leave one out with --columns.");
     return name ? name : "rowid";
 }

@@ -27,7 +27,5 @@ bool typed_view_hides(Sql *sql, const Snapshot *snapshot, guint position, const 
  * table, and refreshes the view. */
 void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot);
 
-/* A name for the number of a row, in a table of rows that has these columns. If they take all such
- * names, the first gives NULL, and the second records an error in `sql`. */
-const char *rows_find_number_column(const char *const *columns);
+/* Returns snapshot_find_row_id's name, and records an error if there is none. */
 const char *rows_number_column(Sql *sql, const char *const *columns);
