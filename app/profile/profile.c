@@ -81,7 +81,7 @@ Profile *profile_new(guint column_count, Budget *budget)
 static void clear_column(ColumnProfile *column)
 {
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
-        if (statistic_is_text(statistic))
+        if (statistic->is_text)
             string_free(STATISTIC_TEXT_OF(column, statistic));
     TextList *lists[] = {&column->typing.lookups, &column->typing.halves, &column->values,
                          &column->misfits,        &column->lowest,        &column->highest,

@@ -1,6 +1,7 @@
 #include "statistics.h"
 
-#define FIELD(name) #name, offsetof(ColumnProfile, name)
+#define IS_TEXT(field) _Generic((ColumnProfile){0}.field, GString * : true, double : false)
+#define FIELD(field) #field, offsetof(ColumnProfile, field), IS_TEXT(field)
 
 /* Short names, so that the rows stay readable. */
 enum {
@@ -98,7 +99,7 @@ void statistics_complete(Profile *profile)
         column->key_strength =
             profile->row_count ? profile_group_count(column) / profile->row_count : NAN;
         for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
-            if (!statistic_is_text(statistic) && !is_in_scope(column, statistic->scope))
+            if (!statistic->is_text && !is_in_scope(column, statistic->scope))
                 STATISTIC_NUMBER_OF(column, statistic) = NAN;
     }
 }

@@ -49,6 +49,7 @@ typedef enum {
 typedef struct {
     const char *name; /* of its field, and of its column in the workbench */
     gsize offset;     /* of its field in ColumnProfile */
+    bool is_text;     /* that field is a GString, and not a double */
     const char *label;
     const char *short_label; /* for the terminal, or NULL to use the label */
     StatisticKind kind;
@@ -59,12 +60,7 @@ typedef struct {
 /* In the order in which they are shown. The last row has no name. */
 extern const Statistic STATISTICS[];
 
-static inline bool statistic_is_text(const Statistic *statistic)
-{
-    return statistic->kind >= STATISTIC_EXACT_NUMBER;
-}
-
-/* The field of a column that holds a statistic. Which of the two applies depends on its kind. */
+/* The field of a column that holds a statistic. Its `is_text` tells which one applies. */
 #define STATISTIC_NUMBER_OF(column, statistic) G_STRUCT_MEMBER(double, column, (statistic)->offset)
 #define STATISTIC_TEXT_OF(column, statistic) G_STRUCT_MEMBER(GString *, column, (statistic)->offset)
 

@@ -2,9 +2,9 @@
 
 #include "base/escape.h"
 
-static SqlValue sql_figure(ChangeValue figure)
+static SqlValue sql_change_value(ChangeValue value)
 {
-    return figure.text ? sql_text(figure.text) : sql_number(figure.number);
+    return value.text ? sql_text(value.text) : sql_number(value.number);
 }
 
 void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
@@ -16,7 +16,8 @@ void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
         sql,
         "DELETE FROM assay_change WHERE old_snapshot_id = ?1 AND coalesce(new_snapshot_id, ?2) IS ?2",
         SQL_VALUES(old, new));
-    /* The counts of rows that are pruned cannot be made again. */
+    /* Once the rows are pruned, their counts of differences cannot be computed again, so they stay.
+     */
     if (before->rows_table)
         sql_run(sql,
                 "DELETE FROM assay_row_change WHERE old_snapshot_id = ? AND new_snapshot_id = ?",
@@ -27,8 +28,8 @@ void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
                 SQL_VALUES(old, new, sql_int(i + 1), sql_text(change->column),
                            sql_text(CHANGE_NAMES[change->kind]),
                            sql_real(round(change->score * 100) / 100),
-                           sql_int(change->is_significant), sql_figure(change->before),
-                           sql_figure(change->after), sql_text(change->message)));
+                           sql_int(change->is_significant), sql_change_value(change->before),
+                           sql_change_value(change->after), sql_text(change->message)));
     }
 }
 
@@ -80,19 +81,20 @@ static GPtrArray *select_snapshots(Sql *sql, const char *query, const SqlValue *
     return snapshots;
 }
 
-GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint most)
+GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint max_count)
 {
     return select_snapshots(
         sql,
         "SELECT id FROM (SELECT id FROM assay_snapshot WHERE dataset_id = ? AND version <= ?"
         " AND NOT is_sample AND profiled_at NOTNULL AND " IS_GOOD
         " ORDER BY version DESC LIMIT ?) ORDER BY id",
-        SQL_VALUES(sql_int(last->dataset_id), sql_int(last->version), sql_int(most)));
+        SQL_VALUES(sql_int(last->dataset_id), sql_int(last->version), sql_int(max_count)));
 }
 
-/* A skipped file leaves no new snapshot to tie its old batch to the new one. So the datasets that
- * are present move to the newest batch, and those that the old batches had besides are marked as
- * missing from it, by its negated number. */
+/* A batch is the snapshots that one command loaded from a folder or a database. An unchanged file
+ * is skipped, and so leaves no new snapshot to link its old batch with the new one. Therefore all
+ * datasets that are present are moved to the newest batch. The other datasets of their old batches
+ * get the newest batch's number negated, which marks them as missing from it. */
 void changes_note_present(Sql *sql, const GPtrArray *present)
 {
     g_autofree char *ids = snapshot_ids(present);
@@ -119,8 +121,9 @@ bool changes_recall_rows(Sql *sql, const Snapshot *before, const Snapshot *after
     return stored->count;
 }
 
-/* A run over a server is followed by any that covers it. Each night may have a folder of its own,
- * so a batch of files is followed by any that shares a dataset with it. */
+/* A dataset from a server is missing if a later batch covered its database without it. A dataset
+ * from a file is missing if another dataset of its batch has been loaded again in a later batch.
+ * Paths cannot tell that, because each night may have a folder of its own. */
 GPtrArray *changes_missing(Sql *sql, const Snapshot *among)
 {
     return select_snapshots(

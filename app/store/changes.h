@@ -1,35 +1,39 @@
-/* Stores what comparisons found, and reads what they need beside the profiles. */
+/* Stores the changes between snapshots, and finds the snapshots and settings to compare with. */
 #pragma once
 
 #include "diff/drift/change.h"
 #include "diff/rows/row_diff.h"
 #include "snapshot.h"
 
-/* In place of all that an earlier comparison of the pair found. `after` is NULL for a missing load.
- */
+/* Replaces what an earlier comparison of the pair stored. `after` is NULL if the dataset is
+ * missing. */
 void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
                    const GPtrArray *changes);
+
+/* Stores the counts of a comparison by key. Call it after changes_store. */
 void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
                         const char *const *key, const RowCounts *counts);
 
-/* Rows of assay_changes, for pairs of ids written like "(1, 2), (3, 0)". A brief report has only
- * the columns that people read. */
+/* Returns rows of assay_changes, for pairs of ids written like "(1, 2), (3, 0)". A brief report has
+ * only the columns that people read. */
 Rows *changes_report(Sql *sql, const char *pairs, bool takes_minor, bool is_brief);
 
-/* The thresholds and ignored columns that rules have set for its dataset, as name=value. */
+/* Returns the settings that rules have stored for the snapshot's dataset, for drift_limits_parse.
+ */
 GStrv changes_settings(Sql *sql, const Snapshot *snapshot);
 
-/* The Snapshots that could be a baseline, up to this one and with it: the last few, in order. */
-GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint most);
+/* Returns the dataset's latest Snapshots that could be a baseline, up to and including `last`. The
+ * oldest comes first. */
+GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint max_count);
 
-/* Records that a folder held the files of just these Snapshots, some of which an earlier command
- * had loaded. Inside a transaction. */
+/* Records that a folder held the files of exactly these Snapshots. An earlier command may have
+ * loaded some of them. Call it inside a transaction. */
 void changes_note_present(Sql *sql, const GPtrArray *present);
 
 /* Finds the last comparison by key between `before` and a snapshot with the content of `after`, and
  * tells whether any row differed. Returns false if none is stored. */
 bool changes_recall_rows(Sql *sql, const Snapshot *before, const Snapshot *after, bool *differed);
 
-/* The latest Snapshots of the datasets that a later load of their folder or database lacked: the
- * one that brought `among`, or for NULL any. */
+/* Returns the latest Snapshot of each dataset that was missing from a later load of its folder or
+ * database. Unless `among` is NULL, only the load that brought that snapshot is considered. */
 GPtrArray *changes_missing(Sql *sql, const Snapshot *among);

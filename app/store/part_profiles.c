@@ -1,7 +1,7 @@
 #include "part_profiles.h"
 
 #include "profile/profiler.h"
-#include "results.h"
+#include "stored_profile.h"
 
 typedef struct {
     const LoadedTable *table;
@@ -48,8 +48,8 @@ static guint64 profile_part(const PartColumns *chosen, const guint32 *rows, gsiz
     if (!sql_check(sql, error))
         return 0;
     snapshot_complete(sql, part, row_count, 0, NULL, NULL);
-    results_store_types(sql, part, profile);
-    results_store_profile(sql, part, profile);
+    stored_profile_write_types(sql, part, profile);
+    stored_profile_write(sql, part, profile);
     return part->id;
 }
 

@@ -1,9 +1,16 @@
-/* Reads a snapshot's profile back from the workbench. */
+/* Writes a snapshot's profile to the workbench, and reads it back. */
 #pragma once
 
 #include "profile/profile.h"
 #include "session.h"
 #include "snapshot.h"
+
+/* Writes the columns' types. Also defines the typed view, if the snapshot has rows. */
+void stored_profile_write_types(Sql *sql, const Snapshot *snapshot, const Profile *profile);
+
+/* Writes the statistics and the lists. They replace any earlier ones, and the findings of the
+ * built-in rules are deleted. */
+void stored_profile_write(Sql *sql, const Snapshot *snapshot, const Profile *profile);
 
 /* What to load beside the table's own statistics. Each list costs a query for each column, so ask
  * only for what is needed. */

@@ -258,7 +258,7 @@ static char *describe_statistic(const ColumnProfile *column, const Statistic *st
 {
     if (!(statistic->flags & STATISTIC_IN_SHOW))
         return NULL;
-    if (statistic_is_text(statistic)) {
+    if (statistic->is_text) {
         const GString *text = STATISTIC_TEXT_OF(column, statistic);
         if (!text)
             return NULL;
@@ -309,7 +309,7 @@ static void print_statistics(const Terminal *terminal, const ColumnProfile *colu
     if (!isnan(column->table->row_count))
         add_fact(left, "rows", g_strdup(COUNT_TEXT(profile_count(column->table->row_count))));
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
-        add_fact(statistic->kind == STATISTIC_NUMBER || statistic_is_text(statistic) ? right : left,
+        add_fact(statistic->kind == STATISTIC_NUMBER || statistic->is_text ? right : left,
                  statistic->short_label ? statistic->short_label : statistic->label,
                  describe_statistic(column, statistic));
     char unit[8] = "";

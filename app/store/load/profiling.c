@@ -4,8 +4,8 @@
 #include "script/scripts.h"
 #include "ssis/dataprofile/answer.h"
 #include "store/discoveries.h"
-#include "store/results.h"
 #include "store/row_reader.h"
+#include "store/stored_profile.h"
 #include "values/declared.h"
 
 static void keep_value_format(Evidence *evidence, const ValueFormats *restated)
@@ -102,9 +102,9 @@ bool measure_end(const Session *session, const Measurement *measurement, Profile
     if (!profile)
         return false;
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
-    results_store_types(sql, snapshot, profile);
+    stored_profile_write_types(sql, snapshot, profile);
     if (!measurement->finds_types_only)
-        results_store_profile(sql, snapshot, profile);
+        stored_profile_write(sql, snapshot, profile);
     for (guint i = 0; i < profile->column_count; i++) {
         const char *name = measurement->columns[i];
         if (profile->columns[i].notice)
