@@ -9,7 +9,6 @@
 #include "store/privacy/masked_copy.h"
 #include "store/privacy/sanitize.h"
 #include "store/profile_diff.h"
-#include "store/typed_view.h"
 #include "values/personal.h"
 
 static const BoxType CURSOR_BOX = {"cursor", (GDestroyNotify)cursor_free, NULL};
@@ -61,13 +60,13 @@ static bool route(MaskedCopy *masked_copy, const char *query, bool *runs_on_orig
             "the rows of %s may hold personal data, so an export cannot read them.\n"
             "  Add --show-personal to read them unmasked, or correct a column with assay annotate.",
             reads.hidden);
-    *runs_on_original = reads.loads->len && !reads.reads_more;
-    for (guint i = 0; reads.reads_more && i < reads.loads->len; i++)
+    *runs_on_original = reads.snapshot_ids->len && !reads.reads_more;
+    for (guint i = 0; reads.reads_more && i < reads.snapshot_ids->len; i++)
         if (!copy_add_rows(masked_copy->copy, masked_copy->session->workbench,
-                           g_array_index(reads.loads, guint64, i), error))
+                           g_array_index(reads.snapshot_ids, guint64, i), error))
             return false;
     /* Translating a query of rows looks at their columns' most common values. */
-    bool needs_lists = reads.reads_lists || (reads.reads_more && reads.loads->len);
+    bool needs_lists = reads.reads_lists || (reads.reads_more && reads.snapshot_ids->len);
     return !needs_lists || masked_copy_add_lists(masked_copy, error);
 }
 
@@ -108,7 +107,7 @@ static void push_cell(lua_State *lua, MaskColumn *column, sqlite3_value *value)
     }
     bool is_text = sqlite3_value_type(value) == SQLITE_TEXT;
     if (column ? sanitize_allows_value(mask, column, value_text(value), 0)
-               : mask->is_lifted || !is_text || !text_holds_personal(value_text(value)))
+               : mask->shows_personal || !is_text || !text_holds_personal(value_text(value)))
         bind_push_sql_value(lua, value);
     else if (column && mask_shown(mask, column) != SHOWN_NONE)
         bind_push_taken(lua, sanitize_stand_in(mask, column, value_text(value)));
@@ -118,13 +117,17 @@ static void push_cell(lua_State *lua, MaskColumn *column, sqlite3_value *value)
 
 /* Adds a row, as a list of cells, to the list on top of the stack. A row of a snapshot begins with
  * its number. A row of a query has no `masked` snapshot. */
-static void add_cells(lua_State *lua, const MaskSnapshot *masked, sqlite3_value *const *values,
-                      guint count)
+static void add_cells(lua_State *lua, const MaskSnapshot *masked, sqlite3_value *number,
+                      sqlite3_value *const *values, guint count)
 {
-    lua_createtable(lua, (int)count, 0);
-    for (guint i = 0; i < count && (!masked || i <= masked->columns->len); i++) {
-        push_cell(lua, masked && i ? masked->columns->pdata[i - 1] : NULL, values[i]);
-        lua_rawseti(lua, -2, i + 1);
+    lua_createtable(lua, (int)count + 1, 0);
+    if (number) {
+        bind_push_sql_value(lua, number);
+        bind_append(lua);
+    }
+    for (guint i = 0; i < count && (!masked || i < masked->columns->len); i++) {
+        push_cell(lua, masked ? masked->columns->pdata[i] : NULL, values[i]);
+        bind_append(lua);
     }
     bind_append(lua);
 }
@@ -135,13 +138,13 @@ static int push_result(lua_State *lua, Cursor *cursor, gsize max_count)
     GError *error = NULL;
     lua_newtable(lua);
     for (gsize row = 0; row < max_count && cursor_next(cursor, &error); row++)
-        add_cells(lua, NULL, cursor->values, cursor->column_count);
+        add_cells(lua, NULL, NULL, cursor->values, cursor->column_count);
     if (error)
         return bind_raise(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < cursor->column_count; i++) {
-        bool is_shown =
-            masked_copy_of(lua)->mask->is_lifted || !text_holds_personal(text_of(cursor->names[i]));
+        bool is_shown = masked_copy_of(lua)->mask->shows_personal ||
+                        !text_holds_personal(text_of(cursor->names[i]));
         lua_pushstring(lua, is_shown ? cursor->names[i] : "‹masked›");
         lua_rawseti(lua, -2, i + 1);
     }
@@ -149,15 +152,19 @@ static int push_result(lua_State *lua, Cursor *cursor, gsize max_count)
 }
 
 /* Selects the rows whose numbers are in a JSON array. A Cursor is not used, because opening one
- * makes SQLite prepare all other statements again, and a report would do that for each table. */
-static Rows *select_rows(Sql *sql, const Snapshot *snapshot, const char *numbers)
+ * makes SQLite prepare all other statements again, and a report would do that for each table. NULL
+ * for `results` selects the rows' numbers. */
+static const Rows *push_selected(lua_State *lua, const Snapshot *snapshot, const char *results,
+                                 const char *numbers)
 {
-    g_auto(GStrv) names = snapshot_column_names(sql, snapshot);
-    const char *number = rows_number_column(sql, (const char *const *)names);
+    void **box = box_push_local(lua, &ROWS_BOX);
+    Sql *sql = bind_sql(lua);
+    const char *row_id = snapshot_row_id(sql, snapshot);
     g_autoptr(GString) query = g_string_new(NULL);
-    sql_append(query, "SELECT %s, * FROM \"%w\" WHERE %s IN (SELECT value FROM json_each(?))",
-               number, snapshot->rows_table, number);
-    return sql_rows(sql, query->str, SQL_VALUES(sql_text(numbers)));
+    sql_append(query,
+               "SELECT %s FROM \"%w\" WHERE %s IN (SELECT value FROM json_each(?)) ORDER BY %s",
+               results ? results : row_id, snapshot->rows_table, row_id, row_id);
+    return *box = sql_rows(sql, query->str, SQL_VALUES(sql_text(numbers)));
 }
 
 static int read_cells(lua_State *lua)
@@ -165,19 +172,21 @@ static int read_cells(lua_State *lua)
     Sql *sql = bind_sql(lua);
     const char *numbers = luaL_checkstring(lua, 2);
     const Snapshot *snapshot = bind_check_snapshot(lua, 1);
-    void **box = box_push_local(lua, &ROWS_BOX);
     GError *error = NULL;
     if (!snapshot_check_rows(snapshot, &error))
         return bind_raise(lua, error);
-    const Rows *rows = *box = select_rows(sql, snapshot, numbers);
+    /* The widest table leaves no column of a result for the row number. */
+    const Rows *found = push_selected(lua, snapshot, NULL, numbers);
+    const Rows *rows = push_selected(lua, snapshot, "*", numbers);
     const MaskSnapshot *masked = mask_snapshot(masked_copy_of(lua)->mask, snapshot->id);
     if (!sql_check(sql, &error))
         return bind_raise(lua, error);
     luaL_argcheck(lua, masked && masked_copy_of(lua)->level > COPY_SHAPE, 1,
                   "its values may not be shown");
     lua_newtable(lua);
-    for (gsize i = 0; i < rows->count; i++)
-        add_cells(lua, masked, (sqlite3_value **)rows->values->pdata + i * rows->column_count,
+    for (gsize i = 0; i < MIN(rows->count, found->count); i++)
+        add_cells(lua, masked, found->values->pdata[i],
+                  (sqlite3_value **)rows->values->pdata + i * rows->column_count,
                   rows->column_count);
     return 1;
 }

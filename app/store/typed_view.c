@@ -315,14 +315,3 @@ void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot)
     }
     typed_view_refresh(sql, snapshot->dataset);
 }
-
-const char *rows_number_column(Sql *sql, const char *const *columns)
-{
-    const char *name = snapshot_find_row_id(columns);
-    if (!name && !sql->error)
-        error_set(
-            &sql->error,
-            "rows cannot be found by number in a table with columns named rowid, _rowid_ and oid.\n"
-            "  Rename one, or leave one out with --columns.");
-    return name ? name : "rowid";
-}

@@ -26,6 +26,3 @@ bool typed_view_hides(Sql *sql, const Snapshot *snapshot, guint position, const 
 /* Completes a snapshot that was copied from the attached workbench `schema`: copies its lookup
  * table, and refreshes the view. */
 void typed_view_copy(Sql *sql, const char *schema, const Snapshot *snapshot);
-
-/* Returns snapshot_find_row_id's name, and records an error if there is none. */
-const char *rows_number_column(Sql *sql, const char *const *columns);

@@ -38,7 +38,7 @@ static const char *describe_contents(const MaskedCopy *gate, guint masked_count,
 {
     if (gate->level == COPY_SHAPE)
         return "no values of the data";
-    if (gate->mask->is_lifted)
+    if (gate->mask->shows_personal)
         return "values of the data, with personal data not masked";
     if (!masked_count)
         return "values of the data: common, rare and extreme ones, and statistics. No personal data was found";
@@ -76,7 +76,7 @@ Disclosure disclosure_of(const MaskedCopy *gate, const char *snapshot_ids)
         g_string_append(
             masking,
             "But the answers to your SSIS requests are not masked, and may hold personal data.\n");
-    if (masked_count && !gate->mask->is_lifted)
+    if (masked_count && !gate->mask->shows_personal)
         g_string_append(
             masking,
             "To correct a column, use assay annotate. To mask nothing, add --show-personal.\n");

@@ -318,7 +318,7 @@ void links_spread(Links *links)
         has_changed = false;
         for (const GList *at = datasets; at; at = at->next) {
             has_changed |= spread_in_dataset(at->data);
-            if (!mask->is_lifted)
+            if (!mask->shows_personal)
                 header_rename(at->data);
         }
         for (guint i = 0; i < links->links->len; i++)

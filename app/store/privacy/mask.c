@@ -99,13 +99,13 @@ static void free_dataset(void *item)
     g_free(dataset);
 }
 
-Mask *mask_new(const Session *session, bool is_lifted)
+Mask *mask_new(const Session *session, bool shows_personal)
 {
     Mask *mask = g_new(Mask, 1);
     *mask = (Mask){
         .session = session,
         .sql = &session->workbench->sql,
-        .is_lifted = is_lifted,
+        .shows_personal = shows_personal,
         .datasets = g_hash_table_new_full(NULL, NULL, NULL, free_dataset),
         .loads = g_hash_table_new(NULL, NULL),
         .columns = g_hash_table_new(NULL, NULL),
@@ -422,7 +422,7 @@ bool mask_is_common(Mask *mask, MaskColumn *column, Text value)
 Shown mask_shown(Mask *mask, MaskColumn *column)
 {
     const MaskField *field = column->field;
-    if (mask->is_lifted || (!field->personal && !field->hides_rare))
+    if (mask->shows_personal || (!field->personal && !field->hides_rare))
         return SHOWN_ALL;
     if (field->personal)
         return SHOWN_NONE;
@@ -434,7 +434,7 @@ Shown mask_shown(Mask *mask, MaskColumn *column)
 
 bool mask_hides_anything(Mask *mask)
 {
-    if (mask->is_lifted)
+    if (mask->shows_personal)
         return false;
     if (!mask->has_read_all)
         mask_read_snapshots(mask, NULL);

@@ -86,7 +86,7 @@ typedef struct Links Links;
 typedef struct {
     const Session *session;
     Sql *sql;
-    bool is_lifted;       /* by --show-personal: it knows what is personal, and hides nothing */
+    bool shows_personal;  /* by --show-personal: it knows what is personal, and hides nothing */
     GHashTable *datasets; /* those that were read, by id, like the next two */
     GHashTable *loads;
     GHashTable *columns;
@@ -97,7 +97,7 @@ typedef struct {
     bool has_read_all;
 } Mask;
 
-Mask *mask_new(const Session *session, bool is_lifted);
+Mask *mask_new(const Session *session, bool shows_personal);
 void mask_free(Mask *mask);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mask, mask_free)
 
@@ -126,7 +126,7 @@ bool mask_hides_anything(Mask *mask);
 
 static inline bool mask_hides_in(const Mask *mask, const MaskDataset *dataset)
 {
-    return !mask->is_lifted && (dataset->hides_values || dataset->hides_names);
+    return !mask->shows_personal && (dataset->hides_values || dataset->hides_names);
 }
 
 static inline const char *mask_shown_name(const MaskColumn *column)

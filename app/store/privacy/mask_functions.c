@@ -117,7 +117,7 @@ static void find_column(Arguments call)
 static bool does_pass(Arguments call)
 {
     MaskColumn *column = column_at(call, 0);
-    return is_null(call, 1) || call.mask->is_lifted ||
+    return is_null(call, 1) || call.mask->shows_personal ||
            (column &&
             sanitize_allows_value(call.mask, column, text_at(call, 1), count_at(call, 2)));
 }

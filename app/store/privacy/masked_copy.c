@@ -30,7 +30,7 @@ static bool fill(MaskedCopy *gate, const MaskedCopyRequest *request, GError **er
     /* Rows are nothing but values, so with them there is nothing left to mask. */
     gate->mask = mask_new(gate->session, request->shows_personal || copy.level == COPY_ROWS);
     mask_read_snapshots(gate->mask, copy.snapshot_ids);
-    bool needs_rows = !gate->mask->is_lifted && copy.level == COPY_VALUES;
+    bool needs_rows = !gate->mask->shows_personal && copy.level == COPY_VALUES;
     bool ok = (!needs_rows || mask_examine_rows(gate->mask, request->output_ids, error)) &&
               copy_masked(gate, copy, error);
     if (ok && request->may_add_lists)
@@ -72,7 +72,7 @@ bool masked_copy_add_lists(MaskedCopy *gate, GError **error)
     return workbench_end(source, copy_masked(gate, request, error), error);
 }
 
-static bool add_load(MaskedCopy *gate, QueryReads *reads, const char *id, GError **error)
+static bool add_snapshot(MaskedCopy *gate, QueryReads *reads, const char *id, GError **error)
 {
     Workbench *source = gate->session->workbench;
     guint64 number = g_ascii_strtoull(id, NULL, 10);
@@ -83,7 +83,7 @@ static bool add_load(MaskedCopy *gate, QueryReads *reads, const char *id, GError
     const MaskSnapshot *load = mask_snapshot(gate->mask, number);
     if (!load || mask_hides_in(gate->mask, load->dataset))
         reads->hidden = load ? load->dataset->name : "a new load";
-    g_array_append_val(reads->loads, number);
+    g_array_append_val(reads->snapshot_ids, number);
     return true;
 }
 
@@ -91,7 +91,7 @@ bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *
                                GError **error)
 {
     Sql *sql = &gate->session->workbench->sql;
-    *reads = (QueryReads){.loads = g_array_new(false, false, sizeof(guint64))};
+    *reads = (QueryReads){.snapshot_ids = g_array_new(false, false, sizeof(guint64))};
     g_autoptr(Query) prepared = query_new(sql, query, error);
     if (!prepared)
         return false;
@@ -100,7 +100,7 @@ bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *
     for (void *name = NULL; g_hash_table_iter_next(&names, &name, NULL);) {
         Text rest = text_of(name);
         if (text_take(&rest, "assay_rows_") || text_take(&rest, "assay_lookups_")) {
-            if (!add_load(gate, reads, rest.bytes, error))
+            if (!add_snapshot(gate, reads, rest.bytes, error))
                 return false;
         } else {
             reads->reads_lists |= copy_is_list(name);
@@ -112,5 +112,5 @@ bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *
 
 void query_reads_clear(QueryReads *reads)
 {
-    g_clear_pointer(&reads->loads, g_array_unref);
+    g_clear_pointer(&reads->snapshot_ids, g_array_unref);
 }

@@ -32,8 +32,8 @@ bool masked_copy_add_lists(MaskedCopy *gate, GError **error);
 
 /* What a query reads of the original. */
 typedef struct {
-    GArray *loads;   /* of guint64: those whose rows it reads */
-    bool reads_more; /* results, or another program's tables */
+    GArray *snapshot_ids; /* of guint64: those whose rows it reads */
+    bool reads_more;      /* results, or another program's tables */
     bool reads_lists;
     const char *hidden; /* the name of a dataset whose rows may not leave; or NULL */
 } QueryReads;

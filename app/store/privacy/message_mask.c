@@ -216,7 +216,7 @@ char *message_mask_error(Mask *mask, const MaskSnapshot *load, const char *kind,
     if (needs_rows)
         search_other_rows(&search, mask, load);
     append_scrubbed(shown, &search, rest);
-    if (!mask->is_lifted && text_holds_personal(text_of(shown->str + place_length)))
+    if (!mask->shows_personal && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);
     return g_string_free(shown, false);
 }

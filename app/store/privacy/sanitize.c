@@ -93,14 +93,14 @@ char *sanitize_stand_in(Mask *mask, MaskColumn *column, Text value)
 bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text spelling, guint64 count)
 {
     const MaskField *field = column->field;
-    return mask->is_lifted || !text_trim(spelling).length || is_placeholder(spelling) ||
+    return mask->shows_personal || !text_trim(spelling).length || is_placeholder(spelling) ||
            (!field->personal && (!field->hides_rare || count >= MIN_COMMON_ROWS) &&
             !text_holds_personal(spelling));
 }
 
 bool sanitize_allows_words(Mask *mask, const MaskSnapshot *load, Text text)
 {
-    if (mask->is_lifted)
+    if (mask->shows_personal)
         return true;
     return !text_holds_personal(text) && !header_is_quoted(load->dataset, text);
 }
@@ -144,8 +144,8 @@ static bool quotes_other_header(Mask *mask, const char *message)
  * a name is evidence enough. */
 bool sanitize_allows_lines(Mask *mask, const MaskSnapshot *load)
 {
-    if (mask->is_lifted || mask_hides_in(mask, load->dataset))
-        return mask->is_lifted;
+    if (mask->shows_personal || mask_hides_in(mask, load->dataset))
+        return mask->shows_personal;
     for (guint i = 0; i < load->columns->len; i++) {
         const MaskColumn *column = load->columns->pdata[i];
         if (column->type == TYPE_EMPTY && !column->field->is_cleared &&
@@ -342,8 +342,8 @@ char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted)
     }
     if (!row_count(finding, "was_run"))
         return message_mask_error(mask, load, kind, message);
-    if (!mask->is_lifted && !(allows_message(mask, load, finding, message) &&
-                              sanitize_allows_words(mask, load, text_of(message))))
+    if (!mask->shows_personal && !(allows_message(mask, load, finding, message) &&
+                                   sanitize_allows_words(mask, load, text_of(message))))
         return NULL;
     bool is_authors = !is_built_in(finding) && is_authors_message(kind, message);
     return is_authors && load->dataset->hides_values ? message_mask_text(mask, load, message)
@@ -401,7 +401,7 @@ static bool allows_side(Mask *mask, const ChangeFacts *change, int side)
 
 bool sanitize_allows_change(Mask *mask, const ChangeFacts *change)
 {
-    return mask->is_lifted ||
+    return mask->shows_personal ||
            (change->message && change->loads[0] && allows_side(mask, change, 0) &&
             (!change->loads[1] || allows_side(mask, change, 1)));
 }
@@ -455,6 +455,6 @@ char *sanitize_option(Mask *mask, const MaskSnapshot *load, const char *setting)
         return g_strconcat("format-file=", file, NULL);
     }
     bool is_datum = text_take(&value, "null=") && value.length && !is_placeholder(value);
-    bool is_hidden = is_datum && !mask->is_lifted && load->dataset->hides_values;
+    bool is_hidden = is_datum && !mask->shows_personal && load->dataset->hides_values;
     return !is_hidden && sanitize_allows_words(mask, load, value) ? g_strdup(setting) : NULL;
 }
