@@ -1,6 +1,6 @@
-"""DuckDB's script for an exact profile: nulls, distinct values, extremes, commonest values,
+"""DuckDB's script for an exact profile: nulls, distinct values, extremes, most common values,
 lengths, mean, deviation and quartiles. It finds no patterns, duplicate rows or histograms, which
-assay does. Each column's plan is chosen beforehand, off the clock."""
+assay does. Each column's plan is chosen beforehand, and that is not timed."""
 import json
 import subprocess
 
@@ -40,7 +40,7 @@ def profile(duckdb, source):
         is_number = column["column_type"] in ("BIGINT", "DOUBLE")
         figures = list(FROM_COUNTS)
         if column["column_type"] not in ("VARCHAR", "BOOLEAN"):
-            # With few values the counts are the shorter way to these; with many, the rows are.
+            # With few distinct values, these are faster to get from the counts than from the rows.
             if column["approx_unique"] * 10 < column["count"]:
                 figures += [QUARTILES] + [SPREAD] * is_number
             else:

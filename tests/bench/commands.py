@@ -1,4 +1,4 @@
-"""Every command in every output format, on a small and a large load of one table."""
+"""Every command in every output format, on a small and a large snapshot of one table."""
 import tables
 from timing import RUNS, alternate, print_heading, print_row, run_once
 
@@ -6,7 +6,7 @@ FORMATS = {"table": "-column", "csv": "-csv", "json": "-json", "markdown": "-mar
 EXPORTS = ["csv", "json", "markdown", "junit", "ddl", "dataprofile", "mermaid", "dot"]
 SIZES = 1000, 2_000_000
 
-# Those that leave the workbench as they found it, or nearly. A format follows where one is taken.
+# Commands that hardly change the workbench. Those that take a format get it appended.
 COMMANDS = ["list --format", "show orders --format", "show orders total --format",
             "history orders --format", "diff orders --format", "diff orders --key id --format",
             "rows orders total --outliers --format", "discover orders --format",

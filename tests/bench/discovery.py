@@ -34,7 +34,7 @@ def compare_published(bench):
 
 
 def write_tables(folder, count):
-    """Each refers to two earlier ones, and has numbers and text of its own."""
+    """Each table refers to two earlier ones, and has numbers and text of its own."""
     rng = random.Random(count)
     folder.mkdir(exist_ok=True)
     for number in range(count):

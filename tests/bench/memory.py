@@ -1,4 +1,4 @@
-"""Commands under --memory, beside the same with the default."""
+"""Commands under a low --memory, beside the same commands with the default."""
 import diffing
 import rules
 import tables
@@ -40,7 +40,7 @@ def compare_commands(bench, path):
 
 
 def compare_tenfold(bench, path, unspilled):
-    """Also against the smaller table's time for as many bytes."""
+    """Runs a table ten times as large, and compares its time per byte with the smaller one's."""
     big = tables.write(bench.duckdb, bench.folder / "tenfold.csv", 10 * ROWS, COLUMNS)
     command = [*bench.profile, big]
     _, bound = compare("profile, ten times the rows", command, "512M", bench.scratch)

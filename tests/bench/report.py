@@ -8,7 +8,7 @@ import tables
 from timing import RUNS, alternate, print_heading, print_row, run_once
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
-import loads  # noqa: E402
+import generated  # noqa: E402
 from browser import Browser  # noqa: E402
 
 # Milliseconds since the file was opened, or since the action began, once its result is on screen.
@@ -21,14 +21,14 @@ FOLLOW = """performance.now(); document.querySelector(".leaves a").click()"""
 
 
 def write_tables(folder, count):
-    """Of 8 to 17 columns and 200 rows."""
+    """Writes tables of 8 to 17 columns and 200 rows."""
     folder.mkdir(exist_ok=True)
     for number in range(count):
         rng = random.Random(number)
-        shapes = rng.sample([loads.order, loads.reading, loads.person], 1 + number % 2)
+        shapes = rng.sample([generated.order, generated.reading, generated.person], 1 + number % 2)
         rows = [{name: value for shape in shapes for name, value in shape(rng, n).items()}
                 for n in range(200)]
-        (folder / f"table{number}.csv").write_text(loads.as_csv(rows))
+        (folder / f"table{number}.csv").write_text(generated.as_csv(rows))
     return folder
 
 
@@ -38,7 +38,7 @@ def time_page(browser, page):
         browser.open(page)
         rounds.append([browser.driver.execute_async_script(UNTIL_DRAWN % start) / 1000
                        for start in ("0", SEARCH, FOLLOW)])
-    assert not browser.take_complaints() and browser.texts("td.name")
+    assert not browser.take_console_messages() and browser.texts("td.name")
     return map(statistics.median, zip(*rounds))
 
 

@@ -1,4 +1,4 @@
-"""How the time of commands grows with a workbench of many tables, and with one of many loads."""
+"""How the time of commands grows with the number of tables, and with that of snapshots."""
 import random
 import resource
 import shutil
@@ -37,7 +37,7 @@ def processor_seconds(command):
 
 
 def measure(bench, count, name_file, commands):
-    """Each runs once, since it changes the workbench or takes long."""
+    """Each command runs once, since it changes the workbench or takes long."""
     folder = bench.folder / "scale"
     folder.mkdir(exist_ok=True)
     for number in range(count):

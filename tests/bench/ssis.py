@@ -67,7 +67,7 @@ def compare_imports(bench):
 
 
 def quick_profile_script(duckdb, path):
-    """The same figures, but for patterns and the lists of violations."""
+    """DuckDB's script for the Quick Profile, except for patterns and the lists of violations."""
     load = f"CREATE TABLE t AS FROM read_csv('{path}', nullstr = ['', 'NA']);"
     described = subprocess.run([duckdb, "-list", "-noheader", "-c", load + "FROM (DESCRIBE t)"],
                                capture_output=True, text=True, check=True).stdout

@@ -15,7 +15,7 @@ class Result(NamedTuple):
 
 
 def run_once(command, scratch=None):
-    """`scratch` is a file that is removed first. Exit status 1 is a finding, and no failure."""
+    """`scratch` is a file that is removed first. Exit status 1 is a finding, not a failure."""
     if scratch:
         scratch.unlink(missing_ok=True)
     with tempfile.NamedTemporaryFile("r") as memory:

@@ -1,4 +1,4 @@
-"""A headless Chromium that shows a report, and tells what it logged and asked for."""
+"""A headless Chromium that shows a report, and records its console messages and its requests."""
 import json
 import os
 import shutil
@@ -12,12 +12,12 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
          "--disable-ipc-flooding-protection"]
 
-# A new step of the history has no state until the page has drawn it.
+# Waits until the page has drawn the address. A new history entry has no state before that.
 SETTLE = """const done = arguments[0];
     history.state ? done() : addEventListener("hashchange", () => done(), {once: true});"""
 BACK = """addEventListener("hashchange", () => arguments[0](), {once: true}); history.back();"""
 
-# Follows every link to a view, unfolds all that is folded, and returns by address what `look` saw.
+# Visits every view and expands everything in it. Returns, by address, what `look` found there.
 TOUR = """const done = arguments[0];
     const event = (at, name) => new Promise(go => at.addEventListener(name, go, {once: true}));
     const visit = async address => {
@@ -77,7 +77,7 @@ class Browser:
             "media": media, "features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
     def open(self, path, address=""):
-        """Loads it afresh, even if it is the file that shows now."""
+        """Opens the file, and reloads it if it is open already."""
         self.opened.add(path.as_uri())
         self.driver.get("about:blank")
         self.driver.get(path.as_uri() + address)
@@ -106,8 +106,8 @@ class Browser:
 
     def find(self, selector, text=None):
         """Waits for the first element that matches, and has just this text if one is given."""
-        place = 0 if text is None else self.texts(selector).index(text)
-        return self.driver.find_elements(By.CSS_SELECTOR, selector)[place]
+        index = 0 if text is None else self.texts(selector).index(text)
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)[index]
 
     def click(self, selector, text=None):
         element = self.find(selector, text)
@@ -116,7 +116,7 @@ class Browser:
         self.settle()
 
     def hover(self, selector):
-        """Returns the tip that shows."""
+        """Points at an element, and returns the tooltip that appears."""
         element = self.find(selector)
         self.run("arguments[0].scrollIntoView({block: 'center'})", element)
         ActionChains(self.driver, duration=0).move_to_element(element).perform()
@@ -140,7 +140,7 @@ class Browser:
         return self.run("return [...document.querySelector(arguments[0]).tBodies[0].rows]"
                         ".map(row => [...row.cells].map(cell => cell.textContent))", selector)
 
-    def take_complaints(self):
+    def take_console_messages(self):
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
     def take_requests(self):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import tds_server
 from browser import Browser
-from real_server import RealServer, StandIn
+from real_server import RealServer, ScriptedServer
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ASSAY", ROOT / "build/assay")).resolve()
@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 class Assay:
-    """The real binary, run in a folder of its own."""
+    """Runs the real binary in a folder of its own, and reads the workbench that it leaves."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -102,14 +102,14 @@ class Assay:
                 for row in self.latest("assay_skipped", "line")]
 
     def column(self, values, *options, **settings):
-        """Profiles the values as a column named v, beside a key, and returns its figures."""
+        """Profiles the values as a column named v, beside a key, and returns its statistics."""
         quoted = ["" if v is None else '"%s"' % v.replace('"', '""') for v in values]
         lines = [f"{number},{cell}\n" for number, cell in enumerate(quoted)]
         self.last = self.profile("id,v\n" + "".join(lines), "--header", *options, **settings)
         return self.columns()["v"]
 
     def check(self, rules, *arguments, dataset="t", **settings):
-        """Runs rules about the variable t, and returns their findings."""
+        """Runs Lua rules in which the variable t is the dataset, and returns their findings."""
         self.write("rules.lua", f'local t = assay.dataset "{dataset}"\n{rules}\n')
         self.last = self("check", "rules.lua", *arguments, **settings)
         return self.findings()
@@ -125,7 +125,7 @@ class Assay:
         return self("export", "export.lua", *arguments, **settings)
 
     def job(self, steps, *arguments, **settings):
-        """Runs steps on the variable job, and returns this run's statuses by name."""
+        """Runs Lua steps in which the variable job is the job. Returns each step's status."""
         self.write("job.lua", f'local job = assay.job "nightly"\n{steps}\n')
         self.last = self("run", "job.lua", *arguments, **settings)
         return self.statuses() if self.db.exists() else {}
@@ -161,12 +161,12 @@ def chromium():
 
 @pytest.fixture
 def browser(chromium):
-    """Every test that shows a page also checks that it logs nothing and asks for nothing."""
+    """A browser. After the test, it checks that the page logged no error and made no request."""
     chromium.emulate()
     chromium.take_requests()
     chromium.opened.clear()
     yield chromium
-    assert chromium.take_complaints() == []
+    assert chromium.take_console_messages() == []
     assert set(chromium.take_requests()) == chromium.opened
 
 
@@ -180,7 +180,7 @@ def shared():
 
 @pytest.fixture
 def server(assay, tmp_path_factory):
-    """A scripted server, for which "@" stands in the arguments of `server.run`."""
+    """A scripted SQL Server. In the arguments of `server.run`, a leading "@" is its address."""
     scripted = tds_server.Server(tmp_path_factory.mktemp("server"))
 
     def run(*arguments, **settings):
@@ -194,9 +194,9 @@ def server(assay, tmp_path_factory):
 
 @pytest.fixture(params=["scripted", "real"])
 def anywhere(request, assay, server):
-    """For the tests that need no script, and so also run on the server of ASSAY_TEST_MSSQL."""
+    """The scripted server, and then the real one that ASSAY_TEST_MSSQL names, if it is set."""
     if request.param == "real" and not os.environ.get("ASSAY_TEST_MSSQL"):
         pytest.skip("ASSAY_TEST_MSSQL names no server")
-    place = RealServer(assay) if request.param == "real" else StandIn(server)
-    yield place
-    place.close()
+    chosen = RealServer(assay) if request.param == "real" else ScriptedServer(server)
+    yield chosen
+    chosen.close()

@@ -1,4 +1,4 @@
-"""Ways to damage the stocked workbench, and a command of each kind to try on it."""
+"""Ways to damage the sample workbench, and a command of each kind to try on it."""
 import re
 import shlex
 import sqlite3
@@ -41,8 +41,8 @@ ODD_VALUES = [None, None, None, -1, 0, 1, 7, 2**31, 2**40, 2**63 - 1, -2**63, 1e
               "9" * 400, "1e999999999"]
 
 
-def loosen(db):
-    """Takes the constraints off all tables, and returns the means to put them back."""
+def remove_not_null(db):
+    """Removes NOT NULL from all tables, and returns a function that puts it back."""
     tables = db.execute("SELECT sql, name FROM sqlite_schema WHERE type = 'table'").fetchall()
 
     def rewrite(statements):
@@ -60,31 +60,31 @@ def columns_of(db):
                       " WHERE s.type = 'table' AND s.name GLOB 'assay_*'").fetchall()
 
 
-def garble_values(assay, dice):
-    """Sound pages, with values and gaps in the tables that assay would never write."""
+def garble_values(assay, rng):
+    """Leaves the file valid for SQLite, but with values and gaps that assay would never write."""
     with assay.connect() as db:
-        restore = loosen(db)
+        restore = remove_not_null(db)
         # Damage to datasets and snapshots mostly stops a command at its start.
-        spared = "assay_rows_" if dice.random() < 0.3 else ("assay_rows_", "assay_dataset",
-                                                            "assay_snapshot")
+        spared = "assay_rows_" if rng.random() < 0.3 else ("assay_rows_", "assay_dataset",
+                                                           "assay_snapshot")
         filled = [(table, column) for table, column in columns_of(db)
                   if not table.startswith(spared)
                   and db.execute(f"SELECT 1 FROM {table}").fetchone()]
-        db.create_function("is_hit", 0, lambda: dice.random() < 0.6)
-        for table, column in dice.sample(filled, 16):
-            if dice.random() < 0.04:
+        db.create_function("is_hit", 0, lambda: rng.random() < 0.6)
+        for table, column in rng.sample(filled, 16):
+            if rng.random() < 0.04:
                 db.execute(f"DELETE FROM {table} WHERE is_hit()")
                 continue
             with suppress(sqlite3.IntegrityError):  # a row's id takes only integers
                 db.execute(f'UPDATE OR IGNORE {table} SET "{column}" = ? WHERE is_hit()',
-                           [dice.choice(ODD_VALUES)])
+                           [rng.choice(ODD_VALUES)])
         restore()
 
 
-def garble_pages(assay, dice):
+def garble_pages(assay, rng):
     data, size = bytearray(assay.db.read_bytes()), assay.value("PRAGMA page_size")
-    for page in dice.sample(range(len(data) // size), 6):
-        for _ in range(dice.choice([1, 30])):
-            place = dice.choice([dice.randrange(24), size - 1 - dice.randrange(600)])
-            data[page * size + place] = dice.randrange(256)
-    assay.db.write_bytes(data[:len(data) - dice.choice([0] * 9 + [size * 3 + 1])])
+    for page in rng.sample(range(len(data) // size), 6):
+        for _ in range(rng.choice([1, 30])):
+            place = rng.choice([rng.randrange(24), size - 1 - rng.randrange(600)])
+            data[page * size + place] = rng.randrange(256)
+    assay.db.write_bytes(data[:len(data) - rng.choice([0] * 9 + [size * 3 + 1])])

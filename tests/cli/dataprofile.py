@@ -16,7 +16,7 @@ KINDS = {element: kind for kind, element in ELEMENTS.items()}
 
 
 def column(name, element="Column"):
-    """From "*", a name, or a name and its StringCompareOptions."""
+    """A Column element. `name` is "*", a name, or a name and its StringCompareOptions."""
     if name == "*":
         return f'<{element} IsWildCard="true" />'
     name, compare = name if isinstance(name, tuple) else (name, None)
@@ -49,7 +49,7 @@ def request(kind, *columns, of="t", to=None, id="R", **options):
 
 
 def document(*requests, results=()):
-    """Its first request is on line 3, and each has a line."""
+    """A whole DataProfile document. Each request has a line of its own, from line 3 on."""
     return "\n".join([
         '<?xml version="1.0" encoding="utf-16"?>',
         f'<DataProfile xmlns="{SPACE}"><DataSources /><DataProfileInput><Requests>', *requests,
@@ -72,8 +72,8 @@ class Result:
     kind: str
     id: str
     is_exact: bool
-    tables: list  # attributes, like the next
-    columns: list
+    tables: list  # the attributes of each
+    columns: list  # the attributes of each
     figures: dict
     items: list  # tuples of the texts in each; None for IsDBNull
 
@@ -112,7 +112,7 @@ def results(path):
 
 
 def requests(path):
-    """Each as its canonical XML."""
+    """The requests of a file, each as canonical XML."""
     return [ElementTree.canonicalize(ElementTree.tostring(element), strip_text=True)
             for element in parse(path).find("DataProfileInput/Requests")]
 
@@ -125,7 +125,7 @@ def is_valid(path):
 
 
 def export(assay, *arguments, to="out.xml"):
-    """Every export of the tests goes through here, and is held against the schema."""
+    """Exports DataProfile XML, validates it against the schema, and returns its results."""
     assay.exported = assay("export", "dataprofile", *arguments, "-o", to)
     assert is_valid(assay.folder / to)
     return results(assay.folder / to)

@@ -18,7 +18,7 @@ EVENT_IDS = {"OnPreExecute": 12545, "OnPostExecute": 12546, "PackageStart": 1255
 
 class Event(NamedTuple):
     name: str
-    source: str  # anything from a # on sets it apart from namesakes, and is not logged
+    source: str  # anything from a # on tells tasks of one name apart, and is not logged
     time: datetime
     execution: str = "first"
     message: str = ""
@@ -39,8 +39,9 @@ def american(time):
 
 
 def script(text, execution="first", start=NIGHT):
-    """Events from lines like "90 + Load": so many seconds after the start, Load began. - ends it,
-    [ and ] are a package's, and ! is an error. A message follows a bar."""
+    """Makes events from lines like "90 + Load", which means that Load began after 90 seconds.
+
+    - ends a task, [ and ] begin and end a package, and ! is an error. A message follows a |."""
     names = {"+": "OnPreExecute", "-": "OnPostExecute", "[": "PackageStart", "]": "PackageEnd",
              "!": "OnError"}
     events = []
@@ -53,7 +54,8 @@ def script(text, execution="first", start=NIGHT):
 
 
 def night(execution="first", start=NIGHT, facts=3000):
-    """A loop, parallel tasks, namesakes, a task of no time, an error, and midnight."""
+    """One execution with a loop, parallel tasks, two tasks of one name, a task that takes no time,
+    and an error. It runs past midnight."""
     end = 640 + facts
     events = script(f"""
         0 [ Nightly
@@ -86,9 +88,9 @@ def night(execution="first", start=NIGHT, facts=3000):
             for event in events]
 
 
-def provider_row(event, clock, spell=braced):
-    return [event.name, "ETL01", "CORP\\etl", event.source.split("#")[0], spell(event.source),
-            spell(event.execution), clock(event.time), clock(event.time), event.code, "0x",
+def provider_row(event, clock, format_id=braced):
+    return [event.name, "ETL01", "CORP\\etl", event.source.split("#")[0], format_id(event.source),
+            format_id(event.execution), clock(event.time), clock(event.time), event.code, "0x",
             event.message]
 
 
@@ -129,7 +131,7 @@ def event_id(name):
 
 
 def windows_records(events, describe):
-    """The newest first, with another program's record at each end: time, source, id and text."""
+    """Records of (time, source, id, text), newest first, between two of another program."""
     records = [(event.time, "SQLISPackage150", event_id(event.name), describe(event))
                for event in events]
     other = "Windows Error Reporting", 1001, "Fault bucket\r\nEvent Name: APPCRASH\r\nP1: a, b"
@@ -152,10 +154,10 @@ def old_viewer(events, write=table):
 def powershell(events, names="Message,Id,RecordId,ProviderName,TimeCreated", describe=description,
                **dialect):
     records = windows_records(events, describe)
-    rows = [{"Message": text, "Id": number, "EventID": number, "RecordId": len(records) - place,
-             "Index": len(records) - place, "ProviderName": source, "Source": source,
+    rows = [{"Message": text, "Id": number, "EventID": number, "RecordId": len(records) - index,
+             "Index": len(records) - index, "ProviderName": source, "Source": source,
              "TimeCreated": american(time), "TimeGenerated": american(time)}
-            for place, (time, source, number, text) in enumerate(records)]
+            for index, (time, source, number, text) in enumerate(records)]
     return "#TYPE System.Diagnostics.Eventing.Reader.EventLogRecord\r\n" + table(
         [names.split(",")] + [[row[name] for name in names.split(",")] for row in rows],
         quoting=csv.QUOTE_ALL, **dialect)
@@ -165,7 +167,7 @@ STATISTICS = ["execution_id", "execution_path", "start_time", "end_time", "execu
 
 
 def statistics_rows(runs, execution=7, start=NIGHT):
-    """From (path, seconds of its start, of its end, result)."""
+    """Rows of executable_statistics. Each run is (path, start, end, result), in seconds."""
     def clock(seconds):
         return None if seconds is None else \
             f"{start + timedelta(seconds=seconds):%Y-%m-%d %H:%M:%S.%f}0+01:00"

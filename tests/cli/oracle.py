@@ -1,4 +1,4 @@
-"""A profile worked out naively, in exact fractions, from values whose meaning is known."""
+"""Computes a profile naively, in exact fractions, from values whose meaning is known."""
 import math
 from collections import Counter
 from fractions import Fraction
@@ -8,8 +8,8 @@ PERCENTILES = {"p1": 1, "p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95, "p
 
 
 class Cell(NamedTuple):
-    text: str | None  # as spelled; None for an empty field
-    value: object  # None for a null, and the text again for a misfit
+    text: str | None  # the raw text; None for an empty field
+    value: object  # None for a null, and the raw text for an invalid value
     fits: bool = True
 
 
@@ -21,19 +21,19 @@ def canonical(number):
     return "-" * (number < 0) + (f"{digits[:-scale]}.{digits[-scale:]}" if scale else digits)
 
 
-def spell(value):
+def as_text(value):
     if isinstance(value, Fraction):
         return canonical(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def percentile(ordered, p):
-    place = Fraction(p * (len(ordered) - 1), 100)
-    low = ordered[math.floor(place)]
-    return low + (ordered[math.ceil(place)] - low) * (place - math.floor(place))
+    rank = Fraction(p * (len(ordered) - 1), 100)
+    low = ordered[math.floor(rank)]
+    return low + (ordered[math.ceil(rank)] - low) * (rank - math.floor(rank))
 
 
-def number_figures(numbers):
+def number_statistics(numbers):
     count, total = len(numbers), sum(numbers)
     moment = {k: sum((x - total / count) ** k for x in numbers) / count for k in (2, 3, 4)}
     q1, q3 = percentile(numbers, 25), percentile(numbers, 75)
@@ -51,24 +51,24 @@ def number_figures(numbers):
     }
 
 
-def figures(cells):
+def statistics(cells):
     present = [cell for cell in cells if cell.value is not None]
     counts = Counter(cell.value for cell in present)
-    fitting = sorted(cell.value for cell in present if cell.fits)
+    valid = sorted(cell.value for cell in present if cell.fits)
     texts = [cell.text for cell in present]
     result = {
         "row_count": len(cells),
         "null_count": len(cells) - len(present),
         "distinct_count": len(counts),
         "once_count": list(counts.values()).count(1),
-        "misfit_count": len(present) - len(fitting),
+        "misfit_count": len(present) - len(valid),
         "empty_count": texts.count(""),
         "blank_count": sum(text.isspace() for text in texts),
         "padded_count": sum(text.strip() not in ("", text) for text in texts),
         "key_strength": len({cell.value for cell in cells}) / len(cells),
-        "min_value": spell(fitting[0]),
-        "max_value": spell(fitting[-1]),
+        "min_value": as_text(valid[0]),
+        "max_value": as_text(valid[-1]),
         "min_length": min(map(len, texts)),
         "max_length": max(map(len, texts)),
     }
-    return result | number_figures(fitting) if isinstance(fitting[0], Fraction) else result
+    return result | number_statistics(valid) if isinstance(valid[0], Fraction) else result

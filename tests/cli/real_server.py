@@ -39,8 +39,8 @@ class RealServer:
             self.run(f"IF OBJECT_ID('{name}') IS NOT NULL DROP TABLE {name}")
 
 
-class StandIn:
-    """The same on the scripted server."""
+class ScriptedServer:
+    """Offers the methods of RealServer on the scripted server."""
 
     def __init__(self, server):
         self.server, self.login = server, [server.url + "/d", "--ca-file", server.ca_file]

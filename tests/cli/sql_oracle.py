@@ -169,7 +169,7 @@ class Generator:
         return f"coalesce({a}, {b})", lambda row: second(row) if first(row) is None else first(row)
 
     def comparison(self, depth):
-        """All ways of holding a value against two others."""
+        """Every way of comparing a value with two others."""
         if self.dice.random() < .5:
             (a, x), (b, y), (c, z) = [self.numeric(depth) for _ in range(3)]
         else:

@@ -57,7 +57,7 @@ class Table:
 
 @dataclass
 class Fault:
-    number: int = 0  # 0 drops the connection, and -1 falls silent
+    number: int = 0  # 0 drops the connection, and -1 stops answering
     after_rows: int = None
 
 

@@ -48,7 +48,7 @@ def welcome(database, packet_size):
 
 
 def ticks_of(text):
-    """Since the year 1, and the minutes of any offset."""
+    """Returns the ticks since the year 1, and the minutes of any offset."""
     day, hour, minute, second, fraction, sign, hours, minutes = re.fullmatch(
         r"(\d+-\d+-\d+)? ?(?:(\d+):(\d+):(\d+)(?:\.(\d+))?)?(?:([+-])(\d+):(\d+))?", text).groups()
     days = datetime.date.fromisoformat(day).toordinal() - 1 if day else 0
@@ -151,7 +151,7 @@ class Type:
 
 
 def heading(columns):
-    """Of (name, Type)."""
+    """The column metadata token. Each column is (name, Type)."""
     return struct.pack("<BH", 0x81, len(columns)) + b"".join(
         struct.pack("<IH", 0, 8 | kind.is_nullable) + kind.info() + name(title)
         for title, kind in columns)

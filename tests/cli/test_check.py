@@ -16,7 +16,7 @@ SHORT = "id,qty\n1,1\n2,2\n"
 STEADY = 't:row_count { max_change = "10%" }'
 
 
-def standings(assay):
+def check_statuses(assay):
     return [s for (s,) in assay.sql("SELECT standing FROM assay_snapshots ORDER BY snapshot_id")]
 
 
@@ -25,7 +25,7 @@ def gate(assay, content, rules=STEADY, *options, **settings):
     return assay.check(rules, "t.csv", *options, **settings)
 
 
-def test_a_failure_shows_its_count_share_and_rows(assay):
+def test_a_failure_shows_its_count_percentage_and_rows(assay):
     assay.profile(GOOD)
     [finding] = assay.check('t:between("qty", 1, 4, { name = "in range" })', exit=1)
     assert {key: finding[key] for key in ("column_name", "rule", "severity", "passed", "line")} == {
@@ -41,7 +41,7 @@ def test_a_failure_shows_its_count_share_and_rows(assay):
 def test_a_warning_leaves_the_status_and_the_baseline_alone(assay):
     gate(assay, GOOD, 't:unique("qty", { severity = "warn", message = "so what" })')
     assert "WARN  unique: qty" in assay.last.stdout and "so what" in assay.last.stdout
-    assert standings(assay) == ["passed"]
+    assert check_statuses(assay) == ["passed"]
 
 
 def test_a_retry_cannot_pass_by_comparing_a_bad_file_with_itself(assay):
@@ -50,33 +50,33 @@ def test_a_retry_cannot_pass_by_comparing_a_bad_file_with_itself(assay):
     assert "assay accept t@2" in assay.last.stderr
     assert "(100 in t@1)" in gate(assay, SHORT, exit=1)[-1]["message"]
     assay.check("t:row_count { min = 1 }")
-    assert standings(assay) == ["passed", "failed", "failed"]
+    assert check_statuses(assay) == ["passed", "failed", "failed"]
     assay("accept", "t")
     assert "(2 in t@3)" in gate(assay, SHORT)[-1]["message"]
 
 
-def test_several_loads_in_one_command_are_checked_in_order(assay):
+def test_several_snapshots_in_one_command_are_checked_in_order(assay):
     for day, content in enumerate([GOOD, SHORT, SHORT, GOOD], 1):
         assay.write(f"in/t_2027-01-0{day}.csv", content)
     assay.check(STEADY + 't:no_rows("few", "SELECT * FROM t WHERE id = 2 AND qty = 2 AND'
                 ' (SELECT count(*) FROM t) < 9")', "in", "--failed-rows", "f.csv", exit=1)
-    assert standings(assay) == ["passed", "failed", "failed", "passed"]
+    assert check_statuses(assay) == ["passed", "failed", "failed", "passed"]
     lines = (assay.folder / "f.csv").read_text().splitlines()
     assert lines[1:] == ["t,2,few,,error,,2,2", "t,3,few,,error,,2,2"]
 
 
 @pytest.mark.parametrize("broken", ['t:unique "nope"', "t:unique(", "error('x')",
                                     'assay.dataset "nope"'])
-def test_a_load_whose_check_could_not_finish_is_no_baseline(assay, broken):
+def test_a_snapshot_whose_check_could_not_finish_is_not_a_baseline(assay, broken):
     gate(assay, GOOD)
     gate(assay, SHORT, broken, exit=2)
     gate(assay, SHORT, exit=1)
-    assert standings(assay) == ["passed", "undecided", "failed"]
+    assert check_statuses(assay) == ["passed", "undecided", "failed"]
     assay.check("t:row_count { min = 1 }", "t@2")
-    assert standings(assay)[1] == "passed"
+    assert check_statuses(assay)[1] == "passed"
 
 
-def test_a_load_whose_check_was_killed_is_no_baseline(assay):
+def test_a_snapshot_whose_check_was_killed_is_not_a_baseline(assay):
     assay.write("t.csv", SHORT)
     assay.write("rules.lua", 'print "begun" while true do end')
     with subprocess.Popen(assay.command("check", "rules.lua", "t.csv"), cwd=assay.folder,
@@ -84,7 +84,7 @@ def test_a_load_whose_check_was_killed_is_no_baseline(assay):
         while b"begun" not in process.stderr.readline():
             pass
         process.kill()
-    assert standings(assay) == ["undecided"]
+    assert check_statuses(assay) == ["undecided"]
 
 
 def test_ctrl_c_stops_a_script_and_keeps_earlier_findings(assay):
@@ -99,7 +99,7 @@ def test_ctrl_c_stops_a_script_and_keeps_earlier_findings(assay):
     assert assay.findings() == before
 
 
-def test_checking_again_replaces_that_file_s_findings_alone(assay):
+def test_checking_again_replaces_only_the_findings_of_that_file(assay):
     assay.profile(GOOD + "101,x\n")
     assay.write("other.lua", 'assay.dataset("T"):unique "id"')
     assay("check", "other.lua")
@@ -136,7 +136,7 @@ def test_a_script_error_names_its_line_and_the_other_files_still_run(assay):
     ('t:unique "id"', ["t", "--skip", "1"], "--skip is for loading a file"),
     ('t:unique "id"', ["--timeout", "soon"], "must be a number"),
 ])
-def test_a_check_that_checks_nothing_or_the_wrong_thing_is_no_pass(assay, rules, arguments, says):
+def test_a_check_of_nothing_or_of_the_wrong_dataset_does_not_pass(assay, rules, arguments, says):
     for name in ("t.csv", "third.csv"):
         assay.profile(GOOD, name=name)
     assay.write("other.csv", GOOD)
@@ -145,7 +145,7 @@ def test_a_check_that_checks_nothing_or_the_wrong_thing_is_no_pass(assay, rules,
     assert says in assay.last.stderr
 
 
-def test_named_loads_stand_for_their_datasets_in_rules_and_in_sql(assay):
+def test_named_snapshots_stand_for_their_datasets_in_rules_and_in_sql(assay):
     assay.profile(SHORT)
     assay.profile(GOOD)
     assay.write("parent.csv", SHORT)
@@ -170,7 +170,7 @@ def test_rejected_lines_fail_the_check_unless_a_rule_allows_them(assay):
 
 @pytest.mark.parametrize("without_rows",
                          [["prune", "--keep", "0"], ["profile", "t.csv", "--no-rows"]])
-def test_the_profile_answers_what_it_can_and_the_rest_says_that_it_needs_rows(assay, without_rows):
+def test_without_rows_the_profile_decides_some_rules_and_the_others_cannot_run(assay, without_rows):
     assay.profile("id,kind,note\n" + "".join(f"{n},k{n % 3},n{n:05}\n" for n in range(3000)))
     assay(*without_rows)
     found = assay.check(r"""
@@ -260,14 +260,30 @@ def load_sample_twice(assay):
     assay("import", *[ROOT / "docs/samples/orders.csv"] * 2)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("scripts/examples/*.lua")), ids=lambda p: p.name)
-def test_the_cookbook_runs_as_it_says(assay, path):
+EXAMPLES = sorted(ROOT.glob("scripts/examples/*.lua"))
+EXPORT_EXAMPLES = [path for path in EXAMPLES if path.name.startswith("export_")]
+RULE_EXAMPLES = [path for path in EXAMPLES if path not in EXPORT_EXAMPLES]
+
+
+def run_example(assay, path):
+    """Runs the command on the example's first line. Returns its arguments and its output."""
     load_sample_twice(assay)
     shutil.copytree(path.parent, assay.folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "docs/samples/orders.csv", assay.folder)
     arguments = path.read_text().splitlines()[0].split(": assay ")[1].split()
-    out = assay(*arguments).stdout
-    assert " passed." in out or "quantity" in (assay.folder / arguments[-1]).read_text()
+    return arguments, assay(*arguments).stdout
+
+
+@pytest.mark.parametrize("path", RULE_EXAMPLES, ids=lambda p: p.name)
+def test_each_example_of_rules_passes(assay, path):
+    _, out = run_example(assay, path)
+    assert " passed." in out
+
+
+@pytest.mark.parametrize("path", EXPORT_EXAMPLES, ids=lambda p: p.name)
+def test_each_example_of_an_export_writes_its_file(assay, path):
+    arguments, _ = run_example(assay, path)
+    assert "quantity" in (assay.folder / arguments[-1]).read_text()
 
 
 def test_the_cookbook_s_module_finds_a_wrong_check_digit(assay):
@@ -290,7 +306,7 @@ def test_the_manual_s_rules_run_and_it_lists_the_whole_api(assay):
     assert "sql" in names and [name for name in names if f"`assay.{name}" not in manual] == []
 
 
-def test_checking_a_pruned_load_again_costs_it_neither_its_standing_nor_its_metrics(assay):
+def test_checking_a_pruned_snapshot_again_keeps_its_check_status_and_metrics(assay):
     rules = STEADY + 't:each_row("p", "qty >= 0") t:metric("sum_qty", "sum(qty)")'
     gate(assay, GOOD, rules)
     assay("prune", "--keep", "0")
@@ -299,15 +315,15 @@ def test_checking_a_pruned_load_again_costs_it_neither_its_standing_nor_its_metr
     gate(assay, SHORT, rules, exit=1)
 
 
-def test_another_check_does_not_settle_an_undecided_load(assay):
+def test_another_rule_file_does_not_decide_an_undecided_snapshot(assay):
     gate(assay, SHORT, "t:unique(", exit=2)
     assay.write("other.lua", 'assay.dataset("t"):unique "id"')
     assay("check", "t")
     assay("check", "other.lua")
-    assert standings(assay) == ["undecided"]
+    assert check_statuses(assay) == ["undecided"]
 
 
-def test_a_failed_load_does_not_change_how_the_next_is_read(assay):
+def test_a_failed_snapshot_does_not_change_how_the_next_is_read(assay):
     rules = 't:has_columns { "id", { "qty", "integer" } }'
     gate(assay, GOOD, rules)
     gate(assay, GOOD + "101,07\n", rules, exit=1)
@@ -317,7 +333,7 @@ def test_a_failed_load_does_not_change_how_the_next_is_read(assay):
 @pytest.mark.parametrize("rule", [
     't:same_count "t@baseline"',
     't:no_rows("gone", [[SELECT id FROM "t@baseline" EXCEPT SELECT id FROM t]])'])
-def test_the_baseline_has_a_name(assay, rule):
+def test_rules_can_name_the_baseline(assay, rule):
     gate(assay, GOOD, rule, exit=2)
     assert "baseline" in assay.last.stderr
     assay("accept", "t")
@@ -328,13 +344,14 @@ def test_the_baseline_has_a_name(assay, rule):
 
 
 @pytest.mark.parametrize("rule, says", [(STEADY, "no baseline has a figure"),
-                                        ('t:not_null("id", { where = "id < 0" })', "selects no rows")])
-def test_a_pass_that_says_little_is_told_of(assay, rule, says):
+                                        ('t:not_null("id", { where = "id < 0" })',
+                                         "selects no rows")])
+def test_a_rule_that_passes_with_nothing_to_check_gives_a_notice(assay, rule, says):
     gate(assay, GOOD, rule)
     assert says in assay.last.stderr
 
 
-def test_failed_rows_replace_only_their_own_kind_and_say_what_they_lack(assay):
+def test_failed_rows_replace_only_their_own_file_and_say_what_they_lack(assay):
     assay.write("new.csv", GOOD)
     gate(assay, GOOD, STEADY, "--failed-rows", "f.csv")
     assay("check", "--failed-rows", "rules.lua", "t.csv", exit=2)

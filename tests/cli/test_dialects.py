@@ -29,7 +29,7 @@ def random_case(seed):
     width = dice.randint(2, 6)
     rows = [[str(n)] + [dice.choice(words + [None, "12.5"]) for _ in range(width - 1)]
             for n in range(dice.choice([30, 400, 9000]))]
-    # What sets a dialect apart has to occur, or there is nothing to tell it by.
+    # A dialect can be detected only if what is special about it occurs in the file.
     rows[1][1] = f"a{dialect['quote']}{dialect['delimiter']}b{dialect['quote']} c"
     header = [f"name{n}" for n in range(width)]
     ends = dice.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
@@ -56,7 +56,7 @@ def test_random_dialect_reads_back(assay, seed):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("shift", range(12))
-def test_anything_may_straddle_a_buffer(assay, encoding, shift):
+def test_any_byte_may_lie_at_the_edge_of_a_buffer(assay, encoding, shift):
     line = '7,"é""\r\n😀"\r\n'
     rows = 2 * 2 ** 20 // len(line.encode())
     assay.profile(("id," + "x" * (shift + 1) + "\r\n" + line * rows + "1,2,3\r\n").encode(encoding),

@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from loads import alter, as_csv, generate, order
+from generated import alter, as_csv, generate, order
 
 OLD = generate(order, 600, 1)
 NEW = generate(order, 600, 2)
@@ -21,7 +21,7 @@ def changes(assay, *arguments, exit=1):
     return [(change["column_name"], change["kind"]) for change in printed]
 
 
-def test_a_change_is_a_sentence_with_both_figures_and_charts(assay):
+def test_a_change_is_a_sentence_with_both_statistics_and_charts(assay):
     load(assay, OLD, SPOILED)
     lines = assay("diff", "t", exit=1).stdout.splitlines()
     assert lines[0].startswith("t@1 → t@2: 1 significant change; ")
@@ -60,7 +60,7 @@ def test_a_diff_replaces_that_of_the_same_pair(assay):
     assert assay.sql("SELECT DISTINCT version FROM assay_changes") == [(2,)]
 
 
-def test_profiles_are_enough(assay):
+def test_diff_needs_no_rows(assay):
     load(assay, OLD)
     load(assay, SPOILED, options=["--no-rows"])
     assay("prune", "--keep", "0")
@@ -82,14 +82,14 @@ def test_a_name_means_what_it_did_before_the_file_beside_it_was_loaded(assay):
     assert assay("diff", "t.csv", "t", exit=1).stdout.startswith("t@2 → t@1")
 
 
-def test_profile_ends_with_a_line_on_the_last_load(assay):
+def test_profile_ends_with_a_line_on_the_last_snapshot(assay):
     assert "Since" not in assay.profile(as_csv(OLD)).stdout
     assert assay.profile(as_csv(NEW)).stdout.endswith("\nSince t@1: no significant change.\n")
     assert assay.profile(as_csv(SPOILED)).stdout.endswith(
         "\nSince t@2: 1 significant change (city); see assay diff.\n")
 
 
-def test_a_load_that_failed_its_check_is_no_baseline(assay):
+def test_a_snapshot_that_failed_its_check_is_not_a_baseline(assay):
     load(assay, OLD, SPOILED)
     assay.check('t:not_null "city"', exit=1)
     load(assay, SPOILED)
@@ -109,17 +109,17 @@ def rename(rows, **names):
     (rename(alter(NEW, "city", len), city="size"),
      [("city", "column_removed"), ("size", "column_added")]),
 ])
-def test_the_layout_is_compared(assay, new, expected):
+def test_added_removed_renamed_and_moved_columns_are_changes(assay, new, expected):
     load(assay, OLD, new)
     assert changes(assay, "t", exit=bool(expected)) == expected
 
 
-def test_a_type_is_compared(assay):
+def test_a_new_type_is_a_change(assay):
     load(assay, OLD, alter(NEW, "quantity", lambda v: f"x{v}"))
     assert ("quantity", "type") in changes(assay, "t")
 
 
-def test_an_empty_load_is_a_change(assay):
+def test_an_empty_snapshot_is_a_change(assay):
     load(assay, OLD)
     assay.profile(",".join(OLD[0]) + "\n", "--header")
     assert changes(assay, "t") == [(None, "row_count")]
@@ -142,7 +142,7 @@ def test_without_a_name_every_dataset_is_compared_and_missing_ones_are_named(ass
     assert changes(assay, "monday", "tuesday") == [("city", "nulls"), (None, "dataset_missing")]
 
 
-def test_relations_are_compared_where_both_sides_sought_them(assay):
+def test_constraints_are_compared_only_if_both_snapshots_were_searched(assay):
     def lines(bad):
         return "shop,line,zip,town\n" + "".join(
             f"{n // 5 + 1000 * (n % 10 < bad)},{n % (5 - bad)},{n % 7 + 10},"
@@ -192,12 +192,12 @@ def test_a_mistake_is_named(assay, arguments, message):
     assert message in assay("diff", *arguments, exit=2).stderr
 
 
-def test_nothing_to_compare_is_no_success(assay):
+def test_nothing_to_compare_is_an_error(assay):
     load(assay, OLD)
     assert "nothing to compare" in assay("diff", exit=2).stderr
 
 
-def test_a_rule_demands_no_drift(assay):
+def test_the_no_drift_rule_fails_on_a_significant_change(assay):
     load(assay, OLD)
     assay.check("t:no_drift()")
     load(assay, SPOILED)
@@ -229,7 +229,7 @@ def test_values_cannot_act_on_the_terminal(assay):
     assert "\\x1b[2J" in assay("diff", "t", exit=1).stdout
 
 
-def test_history_marks_the_unusual_load(assay):
+def test_history_marks_the_unusual_snapshot(assay):
     for night in range(9):
         rows = generate(order, 500 + 10 * night, night)
         load(assay, alter(rows, "city", lambda v: None, 0.3) if night == 5 else rows)
@@ -242,7 +242,7 @@ def test_history_marks_the_unusual_load(assay):
     assert "Did you mean city" in assay("history", "t", "citty", exit=2).stderr
 
 
-def test_history_gives_each_figure_of_each_load(assay):
+def test_history_gives_each_statistic_of_each_snapshot(assay):
     for text in "a\n1\n3\n", "A,b\n5,x\n", "b\ny\n":
         assay.profile(text, "--header")
     rows = json.loads(assay("history", "t", "a", "--format", "json").stdout)

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 import pytest
 
-import schemas
+import sample_schemas
 
 
 def as_csv(names, rows):
@@ -34,7 +34,7 @@ def project(rows, columns):
 
 
 def minimal(strength_of, candidates, bar):
-    """The minimal exact sets and the minimal ones that reach the bar, with their strengths."""
+    """The minimal sets that are exact or that reach the threshold, with their strengths."""
     strengths = {columns: strength_of(columns) for columns in candidates}
     return {columns: float(strength) for columns, strength in strengths.items()
             for least in (1, bar)
@@ -132,12 +132,12 @@ def test_violations_are_stored_worst_first(assay):
     assert re.search(r"zip → city +99% +3 violations, like 1003 → Typo, not city 3", out)
 
 
-def test_only_the_100_worst_are_kept(assay):
+def test_only_the_100_worst_violations_are_kept(assay):
     assay.profile(as_csv(["a"], [(n,) for n in [*range(5000), *range(150), 149]]), "--all")
     assert assay.sql("SELECT count(*), max(count) FROM assay_key_violations") == [(100, 3)]
 
 
-def test_what_follows_from_a_key_or_a_constant_is_stored_and_folded_away(assay):
+def test_what_follows_from_a_key_or_a_constant_is_stored_but_not_shown(assay):
     assay.profile(SHOP)
     out, everything = assay("discover").stdout, assay("discover", "--all").stdout
     reasons = {(left, right): reason for left, right, reason in assay.sql(
@@ -157,7 +157,7 @@ def test_what_follows_from_a_key_or_a_constant_is_stored_and_folded_away(assay):
     ("order_id,line,amount", lambda n: (n // 3, n % 3, n + 0.25), '["order_id","line"]'),
     ("x,y", lambda n: (n + 0.5, n * 1.5), None),
 ])
-def test_the_likely_primary_key(assay, names, row, primary):
+def test_the_likely_primary_key_is_chosen(assay, names, row, primary):
     assay.profile(as_csv(names.split(","), map(row, range(90))), "--all")
     assert assay.sql("SELECT columns FROM assay_keys WHERE is_likely_primary_key") == [
         (primary,)] * bool(primary)
@@ -173,9 +173,9 @@ def f1(found, declared):
     return 2 * len(found & declared) / (len(found) + len(declared))
 
 
-@pytest.mark.parametrize("name", schemas.SCHEMAS)
-def test_foreign_keys_are_told_from_accidents_under_many_naming_habits(assay, name):
-    files, declared = schemas.make(schemas.SCHEMAS[name])
+@pytest.mark.parametrize("name", sample_schemas.SCHEMAS)
+def test_foreign_keys_are_told_from_coincidences_under_many_naming_conventions(assay, name):
+    files, declared = sample_schemas.make(sample_schemas.SCHEMAS[name])
     for table, content in files.items():
         assay.write(f"in/{table}.csv", content)
     assay("discover", "in")
@@ -183,7 +183,7 @@ def test_foreign_keys_are_told_from_accidents_under_many_naming_habits(assay, na
     assert assay.value("SELECT count(*) FROM assay_inclusions") > 2 * len(declared)
 
 
-def test_northwind_s_foreign_keys(assay, shared):
+def test_the_foreign_keys_of_northwind_are_found(assay, shared):
     folder = shared / "data/northwind"
     assay("discover", *folder.glob("*.csv"))
     keys = (folder / "KEYS.txt").read_text()
@@ -197,7 +197,7 @@ def test_northwind_s_foreign_keys(assay, shared):
     assert len(found) == 11
 
 
-def test_the_references_of_flights(assay, shared):
+def test_the_foreign_keys_of_flights_are_found(assay, shared):
     assay("discover", shared / "data/nycflights13")
     assert assay.sql("SELECT columns, parent_dataset, orphan_count FROM assay_inclusions"
                      " WHERE dataset = 'flights' AND is_likely_foreign_key ORDER BY 1") == [
@@ -210,7 +210,8 @@ def test_the_references_of_flights(assay, shared):
     ("iris", 4, 0), ("bridges", 142, 5), ("abalone", 137, 29), ("nursery", 1, 1), ("chess", 1, 1),
     ("adult", 78, 0), ("hepatitis", 8250, 348), ("horse", 128726, 253),
     ("flight_1k", 982631, 26652)])
-def test_the_published_counts(assay, shared, name, dependencies, keys):
+def test_the_counts_of_constraints_equal_the_published_ones(
+        assay, shared, name, dependencies, keys):
     assay("import", shared / f"data/dependencies/{name}.csv")
     assay("discover", name, "--max-columns", "all", "--strength", "1", "--compare", "text",
           "--only", "keys,dependencies")
@@ -228,7 +229,7 @@ def load_pair(assay, *options):
         *options, name="orders.csv")
 
 
-def test_a_well_named_reference_is_told_of_however_many_orphans_it_has(assay):
+def test_a_well_named_foreign_key_is_reported_however_many_orphans_it_has(assay):
     load_pair(assay)
     assert "70%  likely foreign key; 30 orphans, like 99" in assay("discover").stdout
     assert assay.sql("SELECT columns, strength, orphan_count, checked_count, coverage"
@@ -289,7 +290,7 @@ def test_keys_that_sqlite_declares_are_stored_and_verified(assay):
 
 
 def test_exports_and_suggestions_use_what_was_found(assay):
-    files, _ = schemas.make('a"b 300 code! name~\nc%%d 900 id! code>a"b')
+    files, _ = sample_schemas.make('a"b 300 code! name~\nc%%d 900 id! code>a"b')
     for name, content in files.items():
         assay.write(f"in/{name}.csv", re.sub(r"(?m)(^|,)(\d+)(?=,name|$)", r"\1K\2", content))
     assay.write("in/a\"b.csv", (assay.folder / 'in/a"b.csv').read_text() + "K" * 30 + ",long\n")
@@ -320,8 +321,8 @@ def test_exports_and_suggestions_use_what_was_found(assay):
     ("--inclusion", "order_id,level:orders@1", 1, 0, ["", ""]),
     ("--inclusion", "order_id:customers.name", 0, 105, ['["500"]', "1"]),
 ])
-def test_one_hypothesis_gives_its_strength_and_violations(assay, option, text, strength, breaches,
-                                                          worst):
+def test_a_given_constraint_gets_its_strength_and_violations(
+        assay, option, text, strength, breaches, worst):
     load_pair(assay)
     before = assay.db.read_bytes()
     lines = list(csv.DictReader(io.StringIO(
@@ -357,7 +358,7 @@ def test_mistakes_are_named(assay, arguments, says):
     assert "bare@1 has no rows, and was passed over" in assay("discover").stderr
 
 
-def test_empty_tables_and_null_columns_are_no_trouble(assay):
+def test_empty_tables_and_null_columns_are_searched_without_error(assay):
     for name, content in [("none", "a,b\n"), ("one", "a,b\n1,\n")]:
         assay.profile(content, name=name + ".csv")
     assert "Keys: none" in assay("discover").stdout
@@ -391,7 +392,7 @@ def test_a_huge_search_says_so_and_ctrl_c_leaves_earlier_results(assay):
     assert assay.sql("SELECT * FROM assay_searches") == before
 
 
-def test_too_many_composite_candidates_are_not_passed_off_as_all(assay):
+def test_a_search_says_when_it_skips_composite_candidates(assay):
     rows = [[n // 25 % 5, n // 5 % 5, n % 5] * 12 for n in range(125)]
     assay.profile(as_csv([f"c{n}" for n in range(36)], rows))
     done = assay("discover", "--max-columns", "3", "--only", "inclusions", "--quiet")
@@ -409,7 +410,7 @@ def test_violations_are_values_like_any_other(assay):
     assert b"zqtypo" not in (assay.folder / "out.db").read_bytes() + assay.db.read_bytes()
 
 
-def test_an_inclusion_follows_the_fate_of_its_parent_load(assay):
+def test_an_inclusion_is_removed_with_its_parent_snapshot(assay):
     def customers(count):
         return assay.write("customers.csv", "id\n" + "".join(f"{n + 1}\n" for n in range(count)))
 
@@ -427,7 +428,7 @@ def test_an_inclusion_follows_the_fate_of_its_parent_load(assay):
     assert not assay.sql("SELECT * FROM assay_violation WHERE kind = 'inclusions'")
 
 
-def test_two_counters_of_one_table_are_no_reference(assay):
+def test_two_sequences_in_one_table_are_not_a_foreign_key(assay):
     assay.profile("customer_id,address_id\n" + "".join(f"{n},{n + 4}\n" for n in range(599)),
                   "--all", name="customer.csv")
     assert assay.sql("SELECT is_likely_foreign_key FROM assay_inclusions") == [(0,), (0,)]

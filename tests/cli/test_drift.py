@@ -1,4 +1,4 @@
-"""What diff calls significant: hardly anything by chance, and each real fault where it is."""
+"""What diff calls significant: hardly anything by chance, and each real defect in its column."""
 import csv
 import datetime
 import functools
@@ -7,7 +7,7 @@ import itertools
 import json
 
 import pytest
-from loads import alter, answer, as_csv, generate, halves, order, person, reading, swap, wide
+from generated import alter, answer, as_csv, generate, halves, order, person, reading, swap, wide
 
 
 def significant(assay, old, new, *options):
@@ -91,7 +91,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("size", [1000, 20000])
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_found_on_its_column_alone(assay, fault, size):
+def test_a_defect_is_found_only_in_its_column(assay, fault, size):
     shape, column, change, share, kind = FAULTS[fault]
     new = alter(generate(shape, size, 2), column, change, share)
     found = significant(assay, generate(shape, size, 1), new, "--no-rows")
@@ -125,7 +125,7 @@ def test_one_rare_value_is_minor(assay):
     assert '1 value appeared, from 0% of the rows to <0.1%: Lost' in assay.last.stdout
 
 
-def test_a_category_that_went_is_found(assay):
+def test_a_category_that_disappeared_is_found(assay):
     new = alter(generate(order, 2000, 2), "status", lambda v: v.replace("Cancelled", "Shipped"))
     assert significant(assay, generate(order, 2000, 1), new) == {"status": ["gone_values"]}
 
@@ -135,7 +135,7 @@ def test_another_mix_of_the_same_categories_is_found(assay):
     assert significant(assay, generate(order, 2000, 1), new) == {"status": ["categories"]}
 
 
-def test_a_slight_effect_is_minor_however_sure(assay):
+def test_a_small_change_is_minor_however_certain_it_is(assay):
     new = alter(generate(reading, 50000, 2), "celsius", lambda v: f"{float(v) + 0.4:.1f}")
     assert significant(assay, generate(reading, 50000, 1), new) == {}
 
@@ -149,7 +149,7 @@ def nightly(night, count=1500, shape=order):
 
 
 @pytest.mark.parametrize("shape", [order, reading, person])
-def test_ids_and_dates_that_advance_are_no_drift(assay, shape):
+def test_ids_and_dates_that_advance_are_not_drift(assay, shape):
     assay.profile(as_csv(nightly(0, shape=shape)))
     for night in range(1, 5):
         assay.profile(as_csv(nightly(night, shape=shape)))
@@ -179,7 +179,7 @@ def column(name, values):
     ("batch_id", list(range(100, 110)) * 99, list(range(100, 111)) * 99),
     ("placed", ["03/31/2026"] * 500, ["04/01/2026"] * 500),
 ])
-def test_time_moves_on_in_many_forms(assay, name, old, new):
+def test_advancing_dates_and_times_of_many_forms_are_not_drift(assay, name, old, new):
     assert significant(assay, column(name, old), column(name, new), "--forget-options") == {}
 
 
@@ -187,29 +187,29 @@ def test_time_moves_on_in_many_forms(assay, name, old, new):
     (["2026-03-27"] * 2000, ["2026-03-28"] * 1960 + ["1970-01-01"] * 40),
     ([f"{1950 + n % 70}-05-06" for n in range(2000)], ["2020-03-28"] * 2000),
 ])
-def test_an_advance_hides_no_damage(assay, old, new):
+def test_advancing_values_do_not_hide_other_changes(assay, old, new):
     assert list(significant(assay, column("placed", old), column("placed", new))) == ["placed"]
 
 
-def test_unique_numbers_are_no_new_categories(assay):
+def test_unique_numbers_are_not_new_categories(assay):
     old, new = ([row["spike"] for row in generate(reading, size, size)] for size in (2000, 600))
     assert list(significant(assay, column("x", old), column("x", new))) == [None]
 
 
-def test_rare_spellings_in_another_case_add_up(assay):
+def test_rare_values_in_another_case_add_up(assay):
     old = column("land",
                  ["USA"] * 100 + [f"Land {letter}" for letter in "abcdefghijklmnopqrst"] * 15)
     assert significant(assay, old, alter(old, "land", str.upper, 0.06)) == {"land": ["case"]}
 
 
-def test_one_incident_sets_no_norm(assay):
+def test_one_earlier_incident_does_not_make_a_change_normal(assay):
     for night in range(7):
         rows = generate(order, 800, night)
         assay.profile(as_csv(alter(rows, "quantity", lambda v: v * 100, night in (2, 6))))
     assert latest_changes(assay) == {"quantity": ["distribution"]}
 
 
-def test_weekends_excuse_mondays_but_no_empty_load(assay):
+def test_a_weekly_cycle_is_normal_but_a_nearly_empty_snapshot_is_not(assay):
     for night in range(22):
         assay.profile(as_csv(nightly(night, 300 if night % 7 > 4 else 1000)), "--no-rows")
     assert latest_changes(assay) == {}
@@ -217,7 +217,7 @@ def test_weekends_excuse_mondays_but_no_empty_load(assay):
     assert latest_changes(assay) == {None: ["row_count"]}
 
 
-def test_history_excuses_what_is_usual(assay):
+def test_a_change_that_is_normal_in_the_history_is_minor(assay):
     for night in range(7):
         assay.profile(as_csv(nightly(night, 1000 if night % 2 else 1600)))
         if night:
@@ -259,7 +259,7 @@ def test_halves_of_flights_hardly_ever_differ(assay, shared):
     ("time_hour", lambda v: v.replace(" ", "T"), 0.05),
     ("tailnum", lambda v: v[:4], 1),
 ])
-def test_a_fault_in_flights_is_found_on_its_column_alone(assay, shared, column, change, share):
+def test_a_defect_in_flights_is_found_only_in_its_column(assay, shared, column, change, share):
     old, new = halves(read_flights(shared), 1)
     assert list(significant(assay, old, alter(new, column, change, share))) == [column]
 

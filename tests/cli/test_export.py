@@ -56,7 +56,7 @@ def test_csv_is_the_view_of_columns(assay):
     assert assay("export", "csv", "t").stdout.splitlines() == shown
 
 
-def test_no_formula_comes_alive(nasty):
+def test_csv_escapes_formulas_unless_raw_is_given(nasty):
     lines = list(csv.DictReader(io.StringIO(nasty("export", "csv").stdout)))
     assert lines[0]["column_name"] == lines[3]["min_value"] == "'" + NASTY[0]
     lines = list(csv.DictReader(io.StringIO(nasty("export", "csv", "--raw").stdout)))
@@ -180,7 +180,7 @@ def test_an_export_never_replaces_what_it_came_from(assay, target):
     assert (assay.folder / "t.csv").read_text() == "a\n1\n"
 
 
-def test_an_unknown_format_gets_the_known_ones(assay):
+def test_an_unknown_format_lists_the_known_ones(assay):
     assay.profile("a\n1\n")
     assert "Did you mean json?" in assay("export", "jsno", exit=2).stderr
 
@@ -301,7 +301,7 @@ def test_suggested_rules_pass_on_a_fresh_sample_of_real_data(assay, shared, name
     lambda row: [7, *row[1:]], lambda row: [row[0], "zz", *row[2:]],
     lambda row: [*row[:2], row[2] * 1000, *row[3:]], lambda row: [*row[:4], "", *row[5:]],
     lambda row: [*row[:5], "sku 1", *row[6:]]])
-def test_suggested_rules_catch_a_spoiled_load(assay, spoil):
+def test_suggested_rules_fail_on_damaged_data(assay, spoil):
     rng = random.Random(1)
     rows = [made_up_row(rng, number) for number in range(4000)]
     header = "order_id,kind,total,delta,day,sku,n,note,rare,email\n"

@@ -120,7 +120,7 @@ XML_FORMAT = r"""<?xml version="1.0" encoding="utf-16"?>
 
 @pytest.mark.parametrize("format", [PLAIN_FORMAT, XML_FORMAT.encode("utf-16")],
                          ids=["plain", "xml"])
-def test_format_file(assay, format):
+def test_a_format_file_gives_the_fields_and_their_order(assay, format):
     assay.write("t.fmt", format)
     assay.profile('1|~xxtwo\r\nlines"\tNULL\r\n2|~xx\0"\t\r\n3|~xxcut', "--format-file", "t.fmt",
                   exit=1)
@@ -129,7 +129,7 @@ def test_format_file(assay, format):
     assert assay.skipped() == [(4, "3|~xxcut", True)]
 
 
-def test_format_file_for_utf16_and_fixed_fields(assay):
+def test_a_format_file_may_have_utf16_and_fixed_fields(assay):
     assay.write("t.fmt", '14.0\n2\n1 SQLNCHAR 0 6 "" 1 a ""\n'
                 '2 SQLNCHAR 0 9 "\\r\\0\\n\\0" 2 b ""\n')
     assay.profile("é  one\r\nxyztwo\r\n".encode("utf-16le"), "--format-file", "t.fmt")
@@ -143,7 +143,7 @@ def test_format_file_for_utf16_and_fixed_fields(assay):
     ("<BCPFORMAT><RECORD>", "ill-formed"),
     ('<!DOCTYPE a [<!ENTITY e SYSTEM "t.csv">]><a>&e;</a>', "document type"),
 ])
-def test_bad_format_file(assay, format, says):
+def test_a_bad_format_file_is_refused(assay, format, says):
     assay.write("t.fmt", format)
     assert says in assay.profile("1\n", "--format-file", "t.fmt", exit=2).stderr
 
@@ -160,7 +160,7 @@ def shop(assay):
     return assay.folder / "shop.sqlite"
 
 
-def test_every_table_of_a_sqlite_file(assay, shop):
+def test_every_table_of_a_sqlite_file_is_loaded(assay, shop):
     before = shop.read_bytes()
     assay("profile", shop)
     assert datasets(assay) == [("shop.empty", 0), ('shop.odd "name', 3)]
@@ -170,7 +170,7 @@ def test_every_table_of_a_sqlite_file(assay, shop):
     assert shop.read_bytes() == before
 
 
-def test_one_table_or_view_of_a_sqlite_file(assay, shop):
+def test_one_table_or_view_of_a_sqlite_file_can_be_chosen(assay, shop):
     assay("profile", shop, "--table", "POSITIVE")
     assert datasets(assay) == [("shop.positive", 1)]
     assert "Did you mean empty?" in assay("profile", shop, "--table", "emty", exit=2).stderr
@@ -200,19 +200,19 @@ def test_a_folder_s_dated_files_load_in_the_order_of_their_dates(assay, dates, o
     assert labels(assay) == dates
 
 
-def test_dates_in_names_that_leave_the_order_open_are_told_of(assay):
+def test_dates_in_names_that_leave_the_order_open_are_reported(assay):
     for date in "01-02-2027", "02-01-2027":
         assay.write(f"in/orders_{date}.csv", "id\n1\n")
     assert "--date-order" in assay("import", "in").stderr
 
 
-def test_a_load_that_is_dated_before_the_previous_is_told_of(assay):
+def test_a_load_that_is_dated_before_the_previous_is_reported(assay):
     assay.profile("id\n1\n", name="s_2026-01-02.csv")
     assert "dated before" not in assay.profile("id\n2\n", name="s_2026-01-03.csv").stderr
     assert "dated before s@2" in assay.profile("id\n3\n", name="s_20260101.csv").stderr
 
 
-def test_a_deeper_copy_in_a_zip_is_passed_over(assay):
+def test_a_deeper_copy_in_a_zip_is_skipped(assay):
     files = {"z/t.csv": "id\n1\n2\n", "z/zold/t.csv": "id\n1\n"}
     assert "zold/t.csv) was passed over" in assay.profile(zipped(files), name="z.zip").stderr
     assert assay.sql("SELECT row_count FROM assay_snapshots") == [(2, )]

@@ -39,7 +39,7 @@ def test_rows_that_cannot_be_compared_are_left_uncounted(assay):
     assert assay.audit() == (1, None, None, 0, 0, 1, 1)
 
 
-def test_where_sees_typed_values_and_the_others_are_set_aside(assay):
+def test_where_sees_typed_values_and_filtered_rows_go_to_the_error_file(assay):
     done = load(
         assay, "day;km;note\n31.01.2024;10,5;a\n01.02.2024;9,5;=1+1\n02.02.2024;;c\n"
         "1;2;3;4\n03.02.2024;100;\"\"\n01.01.2024;11;e\n",
@@ -70,14 +70,14 @@ def test_text_stays_text_when_the_rest_looks_like_numbers(assay):
     assert rows(assay, "code") == [("12E3", ), ("1.10", ), ("1.1", )]
 
 
-def test_a_flag_stays_one_on_a_night_with_one_letter(assay):
+def test_a_boolean_stays_boolean_when_a_file_has_only_one_of_its_values(assay):
     load(assay, "id,active\n1,Y\n2,N\n", 'where = "active"')
     assert rows(assay) == [(1, 1)]
     load(assay, "id,active\n3,Y\n4,Y\n", 'where = "active"')
     assert rows(assay) == [(3, 1), (4, 1)]
 
 
-def test_the_error_file_is_of_this_run_alone(assay):
+def test_the_error_file_holds_only_this_run(assay):
     fields = 'error_file = "out/aside.csv", allow_rejected = 1'
     load(assay, "a,b\n1,2\n3,4\n5,6,7\n", fields)
     assert len(set_aside(assay)) == 2 and assay.statuses() == {"t": "succeeded"}
@@ -95,12 +95,12 @@ def test_the_error_file_replaces_nothing_else(assay, path):
 
 @pytest.mark.parametrize("where, says", [("distnce > 0", "distnce"), ("name > 5", "text"),
                                          ("km >", "syntax")])
-def test_a_condition_that_cannot_be_meant_stores_nothing(assay, where, says):
+def test_a_meaningless_condition_stores_nothing(assay, where, says):
     assert says in load(assay, "km,name\n1,x\n", f'where = "{where}"', exit=2).stderr
     assert assay.sql("SELECT * FROM assay_snapshots") == []
 
 
-def test_a_job_s_options_do_not_stick(assay):
+def test_a_job_s_options_are_not_remembered(assay):
     load(assay, "n\n1\n-\n", 'null = { "1", "-" }')
     assert rows(assay) == [(None, ), (None, )]
     load(assay, "n\n1\n")
@@ -125,7 +125,7 @@ def test_a_rerun_appends_nothing_unless_told(assay):
 
 
 @pytest.mark.parametrize("dropped", [["t@1"], ["t@2", "t@1"], ["t@1", "t@2"]])
-def test_a_rerun_appends_nothing_though_its_own_load_was_dropped(assay, dropped):
+def test_a_rerun_appends_nothing_though_its_snapshot_was_dropped(assay, dropped):
     for night in 1, 2, 3:
         load(assay, f"id\n{night}\n", 'mode = "append"')
     for title in dropped:
@@ -135,7 +135,7 @@ def test_a_rerun_appends_nothing_though_its_own_load_was_dropped(assay, dropped)
     assert rows(assay) == [(1, ), (2, ), (3, )]
 
 
-def test_dropping_the_latest_load_takes_its_append_back(assay):
+def test_dropping_the_latest_snapshot_undoes_its_append(assay):
     for night in 1, 2:
         load(assay, f"id\n{night}\n", 'mode = "append"')
     assay("drop", "t@2")
@@ -145,7 +145,7 @@ def test_dropping_the_latest_load_takes_its_append_back(assay):
 
 @pytest.mark.parametrize("mode", [MERGE, 'mode = "append"'])
 @pytest.mark.parametrize("remedy, ids", [("drop", [1, 3]), ("accept", [2, 3])])
-def test_a_look_at_an_extract_does_not_replace_the_gathered_rows(assay, mode, remedy, ids):
+def test_profiling_an_extract_does_not_replace_the_accumulated_rows(assay, mode, remedy, ids):
     load(assay, "id\n1\n", mode)
     assay.profile("id\n2\n")
     assert f"assay {remedy} t@2" in load(assay, "id\n3\n", mode, exit=2).stderr
@@ -173,7 +173,7 @@ def test_a_rerun_of_several_appends_doubles_none(assay, server):
         assert rows(assay) == [(1, ), (2, ), (3, ), (4, ), (5, )]
 
 
-def test_a_mended_file_is_appended_once(assay):
+def test_a_corrected_file_is_appended_once(assay):
     steps = ('job:load { "t.csv", name = "t", mode = "append", error_file = "out/aside.csv" }\n'
              'job:load { "t.csv", name = "staged" }\n'
              'job:derive { name = "copy", sql = "SELECT * FROM staged" }\n'
@@ -187,7 +187,7 @@ def test_a_mended_file_is_appended_once(assay):
     assert len(rows(assay)) == len(assay.sql("SELECT * FROM log")) == 3
 
 
-def test_an_equal_result_of_other_loads_is_appended(assay):
+def test_an_equal_result_from_other_snapshots_is_appended(assay):
     steps = ('job:load "a.csv"\n'
              'job:derive { name = "t", sql = "SELECT count(*) AS n FROM a", mode = "append" }')
     for value in 1, 1, 2:
@@ -196,7 +196,7 @@ def test_an_equal_result_of_other_loads_is_appended(assay):
     assert rows(assay) == [(1, ), (1, )]
 
 
-def test_nothing_is_appended_to_a_load_that_failed_its_check(assay):
+def test_nothing_is_appended_to_a_snapshot_that_failed_its_check(assay):
     load(assay, "id\n1\n", 'mode = "append"')
     assay.check("t:row_count { min = 2 }", exit=1)
     assert "assay accept" in load(assay, "id\n2\n", 'mode = "append"', exit=2).stderr
@@ -224,7 +224,7 @@ def test_merge_inserts_updates_and_keeps(assay):
     assert assay.audit() == (3, 1, 1, 0, 0, 3, 4)
 
 
-def test_a_few_new_rows_meet_their_own_partners_among_many(assay):
+def test_a_few_new_rows_are_matched_by_key_among_many(assay):
     load(assay, "id,v,w\n" + "".join(f"{n},{n}.50,w{n}\n" for n in range(1000)), MERGE)
     load(assay, "id,v\n900,900.5\n64,1\n1000,2\n63,63.5\n700,3\n", MERGE)
     assert assay.audit() == (5, 1, 2, 0, 0, 1000, 1001)
@@ -258,13 +258,13 @@ def test_history_ends_a_row_and_begins_another(assay):
     ("other\n1\n", "", "no column named id"),
     ("id,sk\n2,1\n", ', surrogate = "sk"', "keep itself"),
 ])
-def test_a_merge_that_would_be_a_guess_is_refused(assay, content, fields, says):
+def test_an_ambiguous_merge_is_refused(assay, content, fields, says):
     load(assay, "id\n1\n", MERGE)
     assert says in load(assay, content, MERGE + fields, exit=2).stderr
     assert rows(assay) == [(1, )] and assay.statuses() == {"t": "failed"}
 
 
-def test_a_stray_value_among_few_new_rows_makes_no_history(assay):
+def test_an_invalid_value_among_few_new_rows_adds_no_history_rows(assay):
     fields = MERGE + ", history = true"
     load(assay, "id,price\n" + "".join(f"{n},{n}.50\n" for n in range(100)), fields)
     load(assay, "id,price\n1,1.5\n2,2.5\n100,tbd\n", fields)
@@ -293,8 +293,8 @@ def test_a_merge_compares_values_as_the_result_will_read_them(assay, old, new, c
     ("".join(f"{n},a\n" for n in range(40)) + "abc,a", "ABC,b", 'compare = "ignore-case"', 0, 1),
     ("1,5\n2,N/A\n3,6", "1,5\n2,\n3,6.0", 'compare = "text", history = true', 0, 1),
 ], ids=["exponent", "versions", "pinned", "bits", "midnight", "case", "placeholder"])
-def test_a_merge_takes_a_misfit_as_text_and_a_placeholder_as_null(assay, old, new, fields,
-                                                                  inserted, updated):
+def test_a_merge_takes_an_invalid_value_as_text_and_a_placeholder_as_null(
+        assay, old, new, fields, inserted, updated):
     load(assay, f"id,v\n{old}\n", f"{MERGE}, {'' if 'type' in fields else fields}")
     load(assay, f"id,v\n{new}\n", f"{MERGE}, {fields}")
     assert assay.audit()[1:3] == (inserted, updated)
@@ -312,7 +312,7 @@ def test_a_merge_guesses_no_day_order(assay):
     assert rows(assay) == [("2027-02-01", "feb"), ("2027-01-02", "new")]
 
 
-def test_rows_from_before_the_surrogate_get_theirs(assay):
+def test_existing_rows_get_a_surrogate_key_that_is_added_later(assay):
     for content, fields in ("1,a\n2,b", ""), ("2,B\n3,c", 'surrogate = "sk"'), ("4,d", ""), (
             "5,e", 'surrogate = "sk"'):
         load(assay, f"id,v\n{content}\n", f"{MERGE}, {fields}")
@@ -376,7 +376,7 @@ def test_derive_never_takes_text_for_numbers(assay, server):
     assert [column["type"] for column in assay.columns().values()] == ["text"] * 5 + ["date"]
 
 
-def test_where_tells_of_the_misfits_in_the_columns_that_it_reads(assay):
+def test_where_reports_the_invalid_values_in_the_columns_that_it_reads(assay):
     assay.write("t.csv", "other,n\n" + "1,200\n" * 300 + "x,#NV\n1,k.A.\n")
     assay.job('job:load { name = "t", source = "t.csv", where = "n > 100" }')
     assert "t: column n has 2 invalid values" in assay.last.stderr

@@ -73,7 +73,7 @@ def test_a_step_that_reads_an_added_view_depends_on_every_load(assay):
     assert json.loads(assay.last.stdout)[-1]["after"] == "a, b"
 
 
-def test_a_rule_s_function_is_not_given_the_night_before_a_failed_load(assay):
+def test_a_rule_s_function_cannot_read_a_dataset_whose_load_failed(assay):
     assay.write("rules.lua", """assay.dataset("a"):check("x", function(now)
         return now.row_count == #assay.sql "SELECT 1 FROM b" end)""")
     steps = STAR.split("job:derive")[0] + 'job:check "rules.lua"'
@@ -125,7 +125,7 @@ def test_nothing_is_published_after_a_failed_check(assay, publish):
     ("n,m\n1,2\n3,4\n5,6,7\n", 'assay.dataset("b"):not_null "m"', 1),
     ("n\n1\n", "mistyped()", 2),
 ])
-def test_lost_lines_and_a_broken_check_hold_publishing(assay, publish, content, rules, status):
+def test_rejected_lines_and_a_broken_check_stop_publishing(assay, publish, content, rules, status):
     step, target = publish
     assay.write("a.csv", content)
     assay.write("rules.lua", rules)
@@ -150,7 +150,7 @@ def test_no_row_is_published_twice(assay, publish, mode, second):
     (["--only", "OF_A,both"], ["of_a", "both"]),
     (["--only", "both", "--group", "staging"], ["a", "b", "both"]),
 ])
-def test_a_part_can_be_run(assay, options, ran):
+def test_some_steps_can_be_chosen(assay, options, ran):
     assay.job(STAR)
     assert list(assay.job(STAR, *options)) == ran
 
@@ -228,7 +228,7 @@ job:load { name = "t", source = s.file, skip = s.skip + 0, header = false }'''
     (["--env", "default"], {"ASSAY_ENV": "test"}, "n"),
     (["--env", "test", "--set", "skip=1"], {}, "2"),
 ])
-def test_settings_come_by_environment(assay, options, env, first):
+def test_settings_are_chosen_by_environment(assay, options, env, first):
     assay.job(SETTINGS, *options, env=env)
     assert assay.cells()[0][0] == first
 
@@ -257,7 +257,7 @@ def test_loads_are_built_from_a_table_of_definitions(assay, server):
     assert len(assay.sql("SELECT * FROM assay_snapshots")) == 4
 
 
-def test_rule_files_get_none_of_a_job_s_powers(assay):
+def test_rule_files_cannot_use_what_only_jobs_may(assay):
     assay.write("rules.lua", 'assay.dataset("a"):flag("leak", os.getenv "HOME")')
     assert assay.job('job:load "a.csv"\njob:check "rules.lua"', exit=2)["check"] == "failed"
     assert "getenv" in assay.last.stderr
@@ -282,7 +282,7 @@ def test_hooks_get_counts_and_no_values(assay):
     assert assay("runs").stdout.count("one_of failed") == 1
 
 
-def test_reading_a_dataset_before_its_load_is_told_of(assay):
+def test_reading_a_dataset_before_its_load_is_reported(assay):
     assay.job(STAR)
     assert "before it is loaded" not in assay.last.stderr
     assay.job('job:derive { name = "x", sql = "SELECT * FROM a" }' + STAR)
@@ -303,7 +303,7 @@ def test_a_hook_that_fails_is_a_failure(assay, program):
     assert program in assay.last.stderr
 
 
-def test_each_run_has_its_execution_and_its_hash(assay):
+def test_each_run_stores_its_execution_id_and_the_hash_of_its_job(assay):
     assay.job(STAR)
     assay.job(STAR + " ", "--format", "json")
     loads = json.loads(assay.last.stdout)

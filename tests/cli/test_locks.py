@@ -46,7 +46,7 @@ def test_a_wait_for_a_reader_ends(assay, command):
 
 
 @pytest.mark.parametrize("script", ["BEGIN EXCLUSIVE", "BEGIN; SELECT count(*) FROM t"])
-def test_a_job_that_gives_up_tells_of_its_failure(assay, script):
+def test_a_job_that_gives_up_waiting_reports_its_failure(assay, script):
     assay.write("job.lua", f"""local job = assay.job "nightly"
         job:on_failure {{ "{sys.executable}", "-c", "print('mailed')" }}
         job:load "u.csv" """)

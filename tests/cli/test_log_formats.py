@@ -167,7 +167,7 @@ def test_a_table_of_sqlite_and_the_events_themselves_are_logs(assay):
     assert events(assay, "copy") == events(assay) == flattened(EVENTS)
 
 
-def test_an_export_that_was_saved_as_a_workbook(assay):
+def test_an_export_that_was_saved_as_a_workbook_is_read(assay):
     header, *rows = csv.reader(io.StringIO(logs.viewer(EVENTS), newline=""))
     write_book(assay, {"Application": [header] + [
         [level, (datetime.strptime(time, "%m/%d/%Y %I:%M:%S %p"), "m/d/yy h:mm"), *rest]
@@ -176,7 +176,7 @@ def test_an_export_that_was_saved_as_a_workbook(assay):
     assert events(assay, "t") == flattened(EVENTS)
 
 
-def test_options_shape_an_extract_and_leave_a_text_log_alone(assay):
+def test_reading_options_apply_to_an_extract_but_not_to_a_text_log(assay):
     timings(assay, LAYOUTS["text log"], "--quote", "none")
     assert events(assay) == flattened(EVENTS)
     rows = sysssislog_by(lambda row: 0, "event,source,sourceid,executionid,starttime")
@@ -184,7 +184,7 @@ def test_options_shape_an_extract_and_leave_a_text_log_alone(assay):
     assert events(assay) == flattened(EVENTS)
 
 
-def test_other_programs_records_are_set_aside(assay):
+def test_records_of_other_programs_are_ignored(assay):
     done = timings(assay, LAYOUTS["viewer"])
     assert "2 records of other programs" in done.stderr
     assert [(line, "APPCRASH" in text, is_rejected) for line, text, is_rejected in assay.skipped()
@@ -205,7 +205,7 @@ def test_other_programs_records_are_set_aside(assay):
     ("6/17/2019 4:52:38?PM", "2019-06-17 16:52:38"),
     ("2019-06-17 16:52:38.1230000 +02:00", "2019-06-17 14:52:38.123+00:00"),
 ])
-def test_times_in_every_locale(assay, text, expected):
+def test_times_are_read_in_every_locale(assay, text, expected):
     timings(assay, logs.text_log(EVENTS[:1], lambda time: text))
     assert events(assay)[0][-1] == expected
 
@@ -213,7 +213,7 @@ def test_times_in_every_locale(assay, text, expected):
 AMBIGUOUS = script("0 + Load; 7200 - Load", start=datetime(2021, 3, 4, 23, 0))
 
 
-def test_ambiguous_day_order_is_asked_for_and_then_sticks(assay):
+def test_ambiguous_day_order_is_asked_for_and_then_remembered(assay):
     done = timings(assay, logs.text_log(AMBIGUOUS), exit=2)
     assert "line 2: 3/4/2021 11:00:00 PM may have the day or the month first" in done.stderr
     assert "--date-order" in done.stderr and not assay.db.exists()
@@ -231,7 +231,7 @@ def test_one_date_settles_the_order_even_against_the_option(assay):
     assert "month first, against --date-order" in done.stderr
 
 
-def test_dates_of_both_kinds_settle_nothing(assay):
+def test_dates_in_both_day_orders_are_refused(assay):
     mixed = logs.text_log(AMBIGUOUS + EVENTS) + logs.text_log(EVENTS, dotted)
     assert "dates of both kinds" in timings(assay, mixed, exit=2).stderr
 
@@ -294,7 +294,7 @@ def test_joined_logs_may_overlap(assay, write, parts, repeats):
     "0 + A; 0 - A; 1 + B; 1 - B; 0 + A; 1 + B; 1 - A; 2 - B",
     "0 + A; 1 - A; 3599 OnProgress B; 0 + A; 2 - A",
 ], ids=["quick", "threads out of turn", "clock set back"])
-def test_equal_events_of_a_loop_stay(assay, loop):
+def test_equal_events_of_a_loop_are_all_kept(assay, loop):
     timings(assay, logs.text_log(script(loop)))
     assert events(assay) == flattened(script(loop))
 
@@ -323,7 +323,7 @@ def test_a_sheet_of_another_layout_is_to_be_saved_as_csv(assay):
     assert "save the sheet as CSV" in assay("timings", "t.xlsx", exit=2).stderr
 
 
-def test_a_bad_time_goes_with_the_rows(assay):
+def test_an_unreadable_time_is_pruned_with_the_rows(assay):
     timings(assay, logs.text_log(EVENTS).replace("3/19/2021 11:30:12 PM", "a secret"), exit=1)
     assay("prune", "--keep", "0")
     assert b"a secret" not in assay.db.read_bytes()
@@ -358,7 +358,7 @@ def test_unreadable_records_are_reported_and_kept(assay, content, line, reason):
     (logs.text_log(EVENTS, lambda time: american(time).split()[0]), "but no time of day"),
     (logs.text_log(EVENTS, "{:%M:%S}.0".format), "format the cells as"),
 ], ids=range(11))
-def test_what_is_no_log_is_refused_with_its_cause(assay, content, message):
+def test_a_file_that_is_not_a_log_is_refused_with_the_reason(assay, content, message):
     assert message in timings(assay, content, exit=2).stderr
     assert not assay.db.exists()
 
@@ -373,7 +373,7 @@ def test_an_encoding_can_be_named(assay):
     ("dmy-dotted-time", [], (64, 3, "2018-05-15 13:41:54")),
     ("dmy-12h", ["--date-order", "dmy"], (88, 7, "2021-08-07 15:02:54")),
 ])
-def test_real_text_logs(assay, shared, name, options, counts):
+def test_real_text_logs_are_read(assay, shared, name, options, counts):
     path = shared / f"data/ssis-logs/text-provider-{name}.log"
     if options:
         assert "--date-order" in assay("timings", path, exit=2).stderr
@@ -383,6 +383,6 @@ def test_real_text_logs(assay, shared, name, options, counts):
     assert "must log OnPreExecute" in " ".join(done.stdout.split()) and not assay.skipped()
 
 
-def test_a_real_export_without_ssis(assay, shared):
+def test_a_real_export_without_ssis_events_is_refused(assay, shared):
     done = assay("timings", shared / "data/ssis-logs/powershell-application-no-ssis.csv", exit=2)
     assert "no record from SSIS among its 10" in done.stderr

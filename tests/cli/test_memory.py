@@ -5,7 +5,7 @@ import re
 import subprocess
 import time
 
-import mishaps
+import fault_injection
 import pytest
 
 LITTLE = ("--memory", "600K", "--threads", 3)
@@ -27,7 +27,7 @@ def orders(seed, count=12_000):
 
 
 def tables(assay):
-    """All that the workbench holds, but for what tells the time or the run."""
+    """All that the workbench holds, except for times and the ids of runs."""
     found = {}
     for (name,) in assay.sql("SELECT name FROM sqlite_schema WHERE type = 'table'"):
         columns = [f'"{row[1]}"' for row in assay.sql(f"PRAGMA table_info({name})")
@@ -37,7 +37,8 @@ def tables(assay):
 
 
 def both_ways(assay, *commands):
-    """Also shows that the limit makes them spill, by their failing where they cannot."""
+    """Runs with and without the limit. To prove that the limit makes the commands spill, it also
+    checks that they fail when they cannot write temporary files."""
     results = []
     for options in ((), LITTLE):
         assay.db.unlink(missing_ok=True)
@@ -55,7 +56,7 @@ def both_ways(assay, *commands):
 
 
 @pytest.mark.parametrize("comparison", ["value", "ignore-case"])
-def test_profile(assay, comparison):
+def test_a_spilled_profile_equals_an_unspilled_one(assay, comparison):
     lines = orders(1)
     assay.write("t.csv", "\n".join(lines + lines[5:900:3]))
     both_ways(assay, ["profile", "t.csv", "--compare", comparison])
@@ -71,7 +72,7 @@ def test_a_row_of_totals_is_added_up_over_all_runs(assay, miss, rows):
     assert assay.snapshot()["row_count"] == rows
 
 
-def test_discover_and_check(assay):
+def test_spilled_discovery_and_checks_equal_unspilled_ones(assay):
     assay.write("t.csv", "\n".join(orders(3)))
     assay.write("rules.lua", """local t = assay.dataset "t"
         t:unique { "customer", "amount" }
@@ -85,7 +86,7 @@ def test_discover_and_check(assay):
     assert assay.value("SELECT count(*) FROM assay_orphans")
 
 
-def test_a_job_that_merges(assay):
+def test_a_spilled_merge_equals_an_unspilled_one(assay):
     old, new = orders(4), orders(5)
     assay.write("old.csv", "\n".join(old[:10_001]))
     assay.write("new.csv", "\n".join(old[:1] + old[:2000:-1][2000:] + new[1:51] + new[10_001:]))
@@ -107,7 +108,7 @@ def test_a_merge_of_shuffled_rows_that_all_changed_keeps_the_column_that_they_la
     (lambda n: n - 100, "the key repeats in 200 rows of the new load, first in row 30,001."),
     (lambda n: "", "the key is null in 200 rows of the new load, first in row 30,001."),
 ], ids=["repeated", "null"])
-def test_a_merge_names_the_first_bad_key_whichever_share_has_it(assay, odd, message):
+def test_a_merge_names_the_first_bad_key_whichever_partition_has_it(assay, odd, message):
     assay.write("old.csv", "id,n\n" + "".join(f"{n},1\n" for n in range(50_000)))
     assay.write("new.csv", "id,n\n" + "".join(
         f"{odd(n) if 30_000 <= n < 30_100 or 45_000 <= n < 45_100 else n},2\n"
@@ -135,19 +136,20 @@ def test_temporary_files_are_private_and_have_no_name(assay):
 
 @pytest.mark.parametrize("command", [["profile", "t.csv"], ["discover"], ["check", "rules.lua"]])
 @pytest.mark.parametrize("free", [0, 250_000, 600_000])
-def test_a_full_disk_under_them_stops_the_work_and_loses_nothing(assay, command, free):
+def test_a_full_disk_for_temporary_files_stops_the_work_and_loses_nothing(assay, command, free):
     assay.profile("\n".join(orders(7, 8000)))
     assay.write("rules.lua", 'assay.dataset("t"):unique { "street", "seen", "customer" }')
     spill = assay.folder / "spill"
     spill.mkdir()
     before = tables(assay)
-    done = assay(*command, *LITTLE, "--temp-dir", spill, env=mishaps.disk_with(spill, free), exit=2)
+    done = assay(*command, *LITTLE, "--temp-dir", spill,
+                 env=fault_injection.disk_with(spill, free), exit=2)
     assert f"{spill} could not take the rest: No space left on device." in done.stderr
     assert tables(assay) == before
     assert assay.value("PRAGMA integrity_check") == "ok"
 
 
-def test_a_folder_for_them_must_exist(assay):
+def test_the_folder_for_temporary_files_must_exist(assay):
     done = assay.profile("n\n1\n", "--temp-dir", "nowhere", exit=2)
     assert "--temp-dir nowhere: there is no such folder." in done.stderr
 
@@ -166,7 +168,7 @@ def test_huge_cells_are_stored_whole_and_quoted_in_part(assay):
     assert re.fullmatch(r"é{200}… \(9,000,001 bytes, #[0-9a-f]{16}\)", values[2][0])
 
 
-def test_rules_and_rows_see_the_whole_of_an_abridged_value(assay):
+def test_rules_and_rows_see_the_whole_of_a_shortened_value(assay):
     long = "x" * 17_000
     assay.column(["x"] * 7 + [long + "SECRET"] * 2 + [long])
     findings = assay.check(f"""t:none_of("v", {{ "{long}SECRET" }})
@@ -181,6 +183,6 @@ def test_rules_and_rows_see_the_whole_of_an_abridged_value(assay):
 
 
 @pytest.mark.parametrize("number", ["7" * 16_001, "7." + "1" * 16_001], ids=["integer", "decimal"])
-def test_a_number_is_never_abridged(assay, number):
+def test_a_number_is_never_shortened(assay, number):
     assert assay.column(["1", "2", "3", "4", "5", number])["max_value"] == number
     assert "CREATE TABLE" in assay("export", "ddl").stdout

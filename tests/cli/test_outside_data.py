@@ -14,7 +14,7 @@ def test_csv_spectrum_comes_back_cell_for_cell(assay, shared):
         assert [dict(zip(assay.columns(), row)) for row in assay.cells()] == expected, path.name
 
 
-def test_flights(assay, shared):
+def test_the_statistics_of_flights_agree_with_python(assay, shared):
     path = shared / "data/nycflights13/flights.csv.gz"
     assay("profile", path)
     with gzip.open(path, "rt") as file:

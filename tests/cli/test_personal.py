@@ -2,9 +2,9 @@
 import json
 import random
 
-import loads
+import generated
 import pytest
-from planted import iban, with_check_digit
+from secret_values import iban, with_check_digit
 
 rng = random.Random(7)
 ROWS = 60
@@ -115,7 +115,7 @@ def test_each_kind_is_found_and_nothing_else(assay):
     cases = [(kind, *case) for kind, listed in [*PERSONAL.items(), (None, HARMLESS)]
              for case in listed]
     for number, (_, name, make) in enumerate(cases):
-        assay.write(f"in/t{number}.csv", loads.as_csv([{name: make(n)} for n in range(ROWS)]))
+        assay.write(f"in/t{number}.csv", generated.as_csv([{name: make(n)} for n in range(ROWS)]))
     assay("import", "in", "--header")
     found = dict(assay.sql("SELECT dataset, personal FROM assay_column JOIN assay_snapshots"
                            " USING (snapshot_id)"))
@@ -140,8 +140,8 @@ def two_words(_):
     ("t", {"first": lambda n: n, "last": lambda n: f"A{n}"}, []),
 ])
 def test_the_table_tells_whether_a_bare_name_is_a_person_s(assay, dataset, columns, expected):
-    assay.profile(loads.as_csv([{"id": n} | {name: make(n) for name, make in columns.items()}
-                                for n in range(9)]), "--as", dataset)
+    assay.profile(generated.as_csv([{"id": n} | {name: make(n) for name, make in columns.items()}
+                                    for n in range(9)]), "--as", dataset)
     assert [name for (name,) in assay.sql("SELECT name FROM assay_column WHERE personal <> ''")
             ] == expected
 
@@ -154,7 +154,7 @@ def test_one_card_among_many_values_is_found_even_when_they_spill(assay):
 
 
 @pytest.mark.parametrize("folder", ["nycflights13", "dependencies"])
-def test_tables_without_people_lose_nothing(assay, shared, folder):
+def test_no_column_is_personal_in_tables_without_people(assay, shared, folder):
     assay("profile", shared / "data" / folder, "--no-rows")
     masked = assay("export", "json")
     assert not masked.stderr and masked.stdout == assay("export", "json", "--show-personal").stdout

@@ -4,17 +4,17 @@ import re
 import sqlite3
 from contextlib import closing
 
-import loads
-import planted
+import generated
+import secret_values
 import pytest
 from dataprofile import document, request
-from planted import Planter, as_csv
-from stocked import stock_released
+from secret_values import SecretMaker, as_csv
+from sample_workbench import copy_released
 from tds_server import Database
 from test_report_file import data_of, masked_in
 from test_ssis_import import import_old
 
-TELLING = list(Planter().person())
+TELLING = list(SecretMaker().person())
 NUMBERED = [f"col{n}" for n in range(len(TELLING))]
 
 # Each rule gets a value into its message, its rows or its metric. {name} is a column's name.
@@ -60,20 +60,20 @@ job:load {{ name = "some", source = "in/t.csv", where = "{handle} <> '{literal}'
 
 
 def work_on_people(assay, names):
-    planter, named = Planter(), dict(zip(TELLING, names))
-    marker = planter.word()
+    secrets, named = SecretMaker(), dict(zip(TELLING, names))
+    marker = secrets.word()
     for size in 110, 150:
-        rows = [planter.person() for _ in range(size)]
-        rows[7] = rows[3] | {"joined": marker, "age": planter.word()}
+        rows = [secrets.person() for _ in range(size)]
+        rows[7] = rows[3] | {"joined": marker, "age": secrets.word()}
         visits = [{names[0]: row["customer_id"], "pages": n % 7} for n, row in enumerate(rows * 2)]
-        assay.write("in/t.csv", as_csv(rows, names) + f"{planter.word()}{',x' * 20}\n")
+        assay.write("in/t.csv", as_csv(rows, names) + f"{secrets.word()}{',x' * 20}\n")
         assay.write("in/visits.csv", as_csv(visits))
         assay("profile", "in", "--all", "--null", marker, exit=1)
         assay.check(RULES.format(**named), exit=2)
         assay("accept", "t")
     assay("diff", "t", "--key", names[2], exit=1)
     assay.job(JOB.format(**named, literal=rows[0]["handle"]), exit=None)
-    return planter
+    return secrets
 
 
 def test_a_total_of_another_table_is_shown_beside_personal_numbers(assay):
@@ -85,17 +85,17 @@ def test_a_total_of_another_table_is_shown_beside_personal_numbers(assay):
 
 
 @pytest.mark.parametrize("names", [TELLING, NUMBERED], ids=["telling", "numbered"])
-def test_no_planted_value_is_in_any_output(assay, server, names):
-    planter = work_on_people(assay, names)
+def test_no_secret_is_in_any_output(assay, server, names):
+    secrets = work_on_people(assay, names)
     assert assay.value("SELECT count(DISTINCT dataset) FROM assay_snapshots") == 7
-    made = planted.outputs(assay)
+    made = secret_values.outputs(assay)
     assay("diff", "t", "-o", "d.html", exit=1)
     server.databases["q"] = Database()
     server.run("publish", "@/q")
     made["diff"] = (assay.folder / "d.html").read_text()
     made["publish"] = str([table.rows for table in server.databases["q"].tables.values()])
     assert {command: found for command, text in made.items()
-            if (found := planter.found_in(text))} == {}
+            if (found := secrets.found_in(text))} == {}
     assert not [command for command, text in made.items() if str(assay.folder) in str(text)]
 
     [profile] = json.loads(assay("export", "json", "t").stdout)["datasets"]
@@ -117,11 +117,11 @@ def test_no_planted_value_is_in_any_output(assay, server, names):
     assert [item["value"] for item in totals["columns"][0]["values"]] == ["DE", "FR", "NL"]
 
 
-def test_no_planted_value_is_in_any_output_once_the_rows_are_pruned(assay):
-    planter = work_on_people(assay, TELLING)
+def test_no_secret_is_in_any_output_once_the_rows_are_pruned(assay):
+    secrets = work_on_people(assay, TELLING)
     assay("prune", "--keep", "0")
-    assert not [command for command, text in planted.outputs(assay).items()
-                if planter.found_in(text)]
+    assert not [command for command, text in secret_values.outputs(assay).items()
+                if secrets.found_in(text)]
 
 
 def test_every_view_of_a_masked_report_is_whole(assay, browser):
@@ -131,12 +131,12 @@ def test_every_view_of_a_masked_report_is_whole(assay, browser):
     assert len(views) > len(TELLING) and not re.search("NaN|undefined", "".join(views.values()))
 
 
-def test_show_personal_lifts_the_mask(assay):
-    planter = Planter()
-    assay.profile(as_csv([planter.person() for _ in range(60)]))
+def test_show_personal_turns_masking_off(assay):
+    secrets = SecretMaker()
+    assay.profile(as_csv([secrets.person() for _ in range(60)]))
     assay.check('t:none_of("handle", { t.profile.columns.handle.min })', exit=1)
-    made = planted.outputs(assay, "--show-personal")
-    assert [command for command, text in made.items() if not planter.found_in(text)] == [
+    made = secret_values.outputs(assay, "--show-personal")
+    assert [command for command, text in made.items() if not secrets.found_in(text)] == [
         "export ddl", "export mermaid", "export dot"]
     assert str(assay.folder) not in made["report"] + made["export json"]
 
@@ -162,14 +162,14 @@ def test_commands_for_the_data_itself_are_not_masked(assay):
         done = assay(*command)
         assert "ann@example.org" in done.stdout, command
     assert "SSIS requests are not masked" in done.stderr
-    assert "ann@" not in assay.script(planted.DUMP).stdout
+    assert "ann@" not in assay.script(secret_values.DUMP).stdout
 
 
 @pytest.mark.parametrize("load", [["profile", "--no-rows"], ["profile", "--no-warnings"],
                                   ["import"], "earlier release", "SSIS"], ids=str)
 def test_however_a_table_was_loaded_it_is_masked(assay, load):
-    planter = Planter()
-    content = as_csv([planter.person() for _ in range(40)], NUMBERED)
+    secrets = SecretMaker()
+    content = as_csv([secrets.person() for _ in range(40)], NUMBERED)
     assay.write("t.csv", content)
     if load == "SSIS":
         import_old(assay, *map(request, ["values", "statistics", "patterns", "key"]),
@@ -179,13 +179,13 @@ def test_however_a_table_was_loaded_it_is_masked(assay, load):
         assay(*(["profile"] if load == "earlier release" else load), "t.csv")
         if load == "earlier release":
             forget_verdicts(assay)
-        made = planted.outputs(assay)
-    assert not [command for command, text in made.items() if planter.found_in(text)]
-    assert planter.found_in(assay("export", "json", "--show-personal").stdout)
+        made = secret_values.outputs(assay)
+    assert not [command for command, text in made.items() if secrets.found_in(text)]
+    assert secrets.found_in(assay("export", "json", "--show-personal").stdout)
 
 
 def forget_verdicts(assay):
-    """Leaves the loads as the migration from format 5 does."""
+    """Leaves the snapshots as the migration from format 5 does."""
     with assay.connect() as db:
         db.executescript("UPDATE assay_column SET personal = NULL; DELETE FROM assay_finding")
 
@@ -199,16 +199,16 @@ def test_the_rows_of_an_earlier_release_are_searched(assay):
 
 
 def test_a_released_workbench_is_exported_without_being_rewritten(assay):
-    stock_released(assay, 5)
+    copy_released(assay, 5)
     assay("report")
     before = assay.db.read_bytes()
     assert "454.46" in assay("export", "json", "orders@1").stdout
     assert assay.db.read_bytes() == before
 
 
-def test_a_figure_s_rows_have_only_its_own_columns(assay, browser):
-    assay.profile(loads.as_csv([{"sku": f"S{n}", "size": n % 4, "shelf": f"L{n % 3}"}
-                                for n in range(30)]))
+def test_a_statistic_s_rows_have_only_its_own_columns(assay, browser):
+    assay.profile(generated.as_csv([{"sku": f"S{n}", "size": n % 4, "shelf": f"L{n % 3}"}
+                                    for n in range(30)]))
     assay.check('t:each_row("pair", [[size < 3 OR shelf <> \'L0\']])'
                 't:no_rows("all", "SELECT * FROM t") t:no_rows("one", "SELECT sku FROM t")', exit=1)
     page = assay.report()
@@ -225,8 +225,8 @@ def test_a_figure_s_rows_have_only_its_own_columns(assay, browser):
     assert browser.table("#rows table")[0] == ["4", "S3", "3", "L0"]
 
 
-def test_a_value_is_shown_from_five_rows_on(assay):
-    assay.profile(loads.as_csv([
+def test_a_value_is_shown_if_at_least_five_rows_have_it(assay):
+    assay.profile(generated.as_csv([
         {"email": f"u{n}@example.org", "ward": ward, "seen": day, "room_no": room}
         for n, (ward, day, room) in enumerate([("five", "2020-05-05", 555)] * 5
                                               + [("four", "2020-04-04", 444)] * 4)]))
@@ -238,8 +238,8 @@ def test_a_value_is_shown_from_five_rows_on(assay):
 
 
 def test_suggest_leaves_out_what_needs_hidden_values(assay):
-    planter = Planter()
-    assay.profile(as_csv([planter.person() for _ in range(400)]))
+    secrets = SecretMaker()
+    assay.profile(as_csv([secrets.person() for _ in range(400)]))
     rules = assay.write("s.lua", assay("suggest", "t").stdout).read_text()
     assert 'one_of("country"' in rules and 'between("balance"' in rules
     assert 'matches("handle"' in rules and not re.search(r'(one_of|between)\("(tier|ssn)', rules)
@@ -247,7 +247,7 @@ def test_suggest_leaves_out_what_needs_hidden_values(assay):
 
 
 def test_ddl_is_the_same_whatever_is_masked(assay):
-    assay.profile(loads.as_csv([
+    assay.profile(generated.as_csv([
         {"code": f"{'aA'[n % 2]}{n // 2}", "email": f"u{n}@example.org", "id": n * 3,
          "zoned": f"2026-01-{n + 1:02} 10:00:00+02:00", "local": f"2026-01-{n + 1:02} 10:00:00"}
         for n in range(20)]), "--all")
@@ -272,7 +272,7 @@ def test_a_script_reads_rows_that_need_no_mask(assay):
 @pytest.mark.parametrize("reading", [
     'assay.profile("other").columns.n.values[1].value',
     """assay.sql("SELECT value FROM assay_values WHERE dataset = 'other'")[1].value"""])
-def test_a_script_reads_the_lists_of_loads_that_were_not_named(assay, reading):
+def test_a_script_reads_the_lists_of_snapshots_that_were_not_named(assay, reading):
     assay.profile("n\n7\n")
     assay.write("other.csv", "n\n8\n")
     assay("import", "other.csv")
@@ -281,14 +281,14 @@ def test_a_script_reads_the_lists_of_loads_that_were_not_named(assay, reading):
 
 
 @pytest.mark.parametrize("options", [[], ["--redact"]])
-def test_a_report_compares_a_repeated_load_as_diff_does(assay, options):
+def test_a_report_compares_a_repeated_snapshot_as_diff_does(assay, options):
     for size in 20, 90, 90:
         assay.profile("email,size\n" + "".join(f"u{n}@example.org,{n % 2}\n" for n in range(size)))
     assert "t@1" in assay("diff", "t", exit=1).stdout
     assert data_of(assay.report(*options))["t"]["comparison"]["before"]["version"] == 1
 
 
-def test_a_script_finds_the_baseline_of_a_masked_load_that_repeats_another(assay):
+def test_a_script_finds_the_baseline_of_a_masked_snapshot_that_repeats_another(assay):
     for name in "ann", "bo", "bo":
         assay.profile(f"id,email\n1,{name}@example.org\n")
     assert assay.script('print(assay.baseline(assay.profile "t").version)').stdout == "1\n"
@@ -302,21 +302,21 @@ def test_a_foreign_key_hides_its_parent_s_ids_and_shows_its_orphans(assay):
     assert set(re.findall(r"K\d{5}", assay.report("t").read_text())) == {"K99999"}
 
 
-def test_a_derived_load_stays_masked_when_its_source_is_gone(assay):
-    planter = Planter()
-    assay.profile(as_csv([planter.person() for _ in range(20)]), "--as", "staged")
+def test_a_derived_snapshot_stays_masked_when_its_source_is_gone(assay):
+    secrets = SecretMaker()
+    assay.profile(as_csv([secrets.person() for _ in range(20)]), "--as", "staged")
     assay.profile("size\n1\n", "--as", "plain")
     assay.job("""job:derive { name = "t",
         sql = [[SELECT handle, customer_id AS n, size FROM "staged@1", plain]] }""")
     for command in ["prune", "--keep", "0", "staged"], ["drop", "staged"]:
         assay(*command)
-        assert not planter.found_in(assay("export", "json", "t").stdout)
+        assert not secrets.found_in(assay("export", "json", "t").stdout)
 
 
 def test_a_masked_copy_can_be_shown_and_compared_but_not_checked(assay):
-    planter = Planter()
+    secrets = SecretMaker()
     for size in 50, 70:
-        assay.profile(as_csv([planter.person() for _ in range(size)]))
+        assay.profile(as_csv([secrets.person() for _ in range(size)]))
     assay("share", "t", "--with-values", "-o", "out.db")
     assay.env["ASSAY_DB"] = "out.db"
     for command in (*[["show", "t", name] for name in TELLING], ["history", "t"], ["diff", "t"]):
@@ -327,7 +327,7 @@ def test_a_masked_copy_can_be_shown_and_compared_but_not_checked(assay):
 
 
 def test_the_command_and_the_page_say_what_is_masked(assay, browser):
-    assay.write("deep/er/t.csv", loads.as_csv(
+    assay.write("deep/er/t.csv", generated.as_csv(
         [{"id": n, "email": f"u{n}@example.org", "size": n % 3} for n in range(30)]))
     assay("--db", "deep/er/w.db", "profile", "deep/er/t.csv")
     assay.write("deep/er/r.lua", 'assay.dataset("t"):not_null "emial"')
@@ -402,7 +402,7 @@ def test_a_guessed_header_is_in_no_output(assay):
     assay.job('job:derive { name = "copy", sql = "SELECT *, upper(Zqlondon) FROM t" }')
     assay("diff", "t", "--key", "Zqlondon", "-o", "d.html", exit=None)
     assay("share", "t", "copy", "-o", "plain.db")
-    made = [*planted.outputs(assay).values(), assay("report", "--redact").stdout,
+    made = [*secret_values.outputs(assay).values(), assay("report", "--redact").stdout,
             *[(assay.folder / name).read_bytes() for name in ("d.html", "plain.db")]]
     assert not re.search("(?i)zq(anna|smith|london|hiv)", "".join(map(str, made)))
     assert "load it with --header" in assay("export", "json").stderr
@@ -416,7 +416,7 @@ def test_a_guessed_header_is_in_no_output(assay):
 
 @pytest.mark.parametrize("records", [PATIENTS, PATIENTS.splitlines(keepends=True)[0]])
 @pytest.mark.parametrize("is_appended", [False, True])
-def test_one_file_s_header_does_not_vouch_for_another_s(assay, records, is_appended):
+def test_one_file_s_header_does_not_confirm_that_of_another(assay, records, is_appended):
     assay.write("in/a.csv", "visits,city\n1,Hull\n2,Bath\n")
     assay.write("in/b.csv", records)
     if is_appended:
@@ -440,7 +440,7 @@ def test_a_dropped_parent_s_guessed_header_is_not_in_its_child_s_outputs(assay):
     for change in ["drop", "p"], ["profile", "t.csv", "--as", "p"]:
         assay.write("t.csv", "id\n1\n")
         assay(*change)
-        assert not [command for command, text in planted.outputs(assay).items()
+        assert not [command for command, text in secret_values.outputs(assay).items()
                     if "Zqkey" in str(text)]
 
 
@@ -458,7 +458,7 @@ def test_a_dropped_parent_s_guessed_header_is_not_in_its_child_s_outputs(assay):
     ("P1044,F\nP2311,M\nP8712,F\n", [], False),
     ("Zqa Zqb,unknown\nZqc Zqd,\nZqe Zqf,\n", [], False),
 ])
-def test_what_shows_that_a_first_row_is_a_header(assay, content, options, is_shown):
+def test_a_first_row_is_shown_only_if_it_is_surely_a_header(assay, content, options, is_shown):
     assay.profile(content, *options)
     [profile] = json.loads(assay("export", "json", "--redact").stdout)["datasets"]
     first = re.split("[,;]", content)[0]
@@ -471,10 +471,10 @@ def annotations(assay, *arguments):
     return {row.pop("column_name"): tuple(row.values()) for row in listed}
 
 
-def test_an_annotation_holds_for_earlier_and_later_loads(assay):
+def test_an_annotation_holds_for_earlier_and_later_snapshots(assay):
     def load(name):
-        assay.profile(loads.as_csv([{"id": n, name: f"zq{n}", "desk_phone": f"555-01{n:02}"}
-                                    for n in range(12)]))
+        assay.profile(generated.as_csv([{"id": n, name: f"zq{n}", "desk_phone": f"555-01{n:02}"}
+                                        for n in range(12)]))
     load("handle")
     assert annotations(assay, "t", "desk_phone", "--not-personal") == {
         "desk_phone": (None, "not personal", "all values")}
@@ -498,8 +498,8 @@ def test_an_annotation_holds_for_earlier_and_later_loads(assay):
 
 
 def test_whole_numbers_under_any_name_are_told_from_ids(assay):
-    rng = Planter().rng
-    assay.profile(loads.as_csv([{
+    rng = SecretMaker().rng
+    assay.profile(generated.as_csv([{
         "email": f"u{n}@example.org",
         "col1": rng.randrange(300, 990) * 100, "col2": int(rng.lognormvariate(11, 1.5)),
         "col3": 7 + 41 * n, "col4": rng.randrange(30000, 99000), "col5": n,
@@ -530,7 +530,7 @@ def test_mistakes_are_named(assay, arguments, says):
     assert not assay.sql("SELECT * FROM assay_annotation")
 
 
-def test_a_later_header_does_not_vouch_for_names_that_were_guessed(assay):
+def test_a_later_header_does_not_confirm_names_that_were_guessed(assay):
     assay.write("first.csv", "Zed Quillfeather,psoriasis\nUna Brack,asthma\n")
     assay.write("second.csv", "ward,bed\nnorth,window\n")
     assay.job('job:load { name = "t", source = "first.csv", mode = "append" }')

@@ -33,7 +33,7 @@ def date(dice):
     return Cell(dice.choice([day.isoformat(), day.strftime("%d %b %Y")]), day)
 
 
-def moment(dice):
+def timestamp(dice):
     time = datetime.datetime(2020, 1, 1) + datetime.timedelta(seconds=dice.randrange(10 ** 8))
     return Cell(time.isoformat(dice.choice(" T")) + dice.choice(["", ".000"]), time)
 
@@ -64,7 +64,7 @@ KINDS = [
     ("decimal", lambda dice: number(repr(dice.uniform(-1, 1) * 10 ** dice.randint(2, 6)))),
     ("float", lambda dice: number(f"{dice.randint(-999, 999) / 100}e{dice.randint(-30, 30)}")),
     ("date", date),
-    ("datetime", moment),
+    ("datetime", timestamp),
     ("boolean", boolean),
     ("uuid", identifier),
     ("text", lambda dice: text(dice, "abC", 3)),
@@ -107,8 +107,8 @@ def as_csv(rows):
     return "".join(line + "\r\n" for line in [header, *(",".join(map(field, r)) for r in rows)])
 
 
-def check_figures(found, cells):
-    for name, expected in oracle.figures(cells).items():
+def check_statistics(found, cells):
+    for name, expected in oracle.statistics(cells).items():
         if isinstance(expected, float):
             slack = 1e-9 if name in ("skewness", "kurtosis") else 0
             expected = pytest.approx(expected, rel=1e-12, abs=slack)
@@ -116,7 +116,7 @@ def check_figures(found, cells):
 
 
 def check_values(stored, cells):
-    counts = Counter(oracle.spell(cell.value) for cell in cells if cell.value is not None)
+    counts = Counter(oracle.as_text(cell.value) for cell in cells if cell.value is not None)
     frequent = sum(count * 1000 > len(cells) for count in counts.values())
     kept = len(counts) if len(counts) <= 1000 else max(20, frequent)
     assert [row["count"] for row in stored] == sorted(counts.values(), reverse=True)[:kept]
@@ -147,7 +147,7 @@ def check_view(shown, cell):
         digits = len(oracle.canonical(cell.value).replace(".", "").strip("-0"))
         assert Fraction(f"{float(cell.value):.{max(digits, 1) - 1}e}") == cell.value
     else:
-        assert shown == (cell.value if isinstance(shown, int) else oracle.spell(cell.value))
+        assert shown == (cell.value if isinstance(shown, int) else oracle.as_text(cell.value))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -166,7 +166,7 @@ def test_profile_agrees_with_the_oracle(assay, seed):
                for view, found in views.items()}
         texts = [cell.text for cell in cells if cell.value is not None]
         assert own["assay_columns"][0]["type"] == kind
-        check_figures(own["assay_columns"][0], cells)
+        check_statistics(own["assay_columns"][0], cells)
         check_values(own["assay_values"], cells)
         check_patterns(own["assay_patterns"], texts)
         assert {r["length"]: r["count"] for r in own["assay_lengths"]} == Counter(map(len, texts))

@@ -56,7 +56,7 @@ def test_a_failure_publishes_nothing(target):
     assert everything(target) == {("dbo", "assay_findings"): []}
 
 
-def test_rows_get_fitting_types_and_plain_spellings(target):
+def test_rows_get_fitting_types_and_canonical_values(target):
     assert "Published 2 rows" in target.run("publish", "@/q/orders", "--from", "t").stdout
     assert [column.declaration for column in target.databases["q"].tables["dbo", "orders"].columns
             ] == ["int", "decimal(9, 2)", "date", "nvarchar(10)", "nvarchar(10)"]
@@ -98,7 +98,7 @@ def test_columns_are_matched_by_name(target):
     assert len(held(target, "x")) == 2
 
 
-def test_an_existing_table_s_own_types_count(target):
+def test_the_types_of_an_existing_table_are_respected(target):
     target.add("q.dbo.x", [Column("id", "int", is_identity=True), "total money", "day varchar(10)",
                            "note timestamp", "ok nvarchar(9)"])
     assert "fills column note itself" in target.run("publish", "@/q/x", "--from", "t").stderr
@@ -144,7 +144,7 @@ def test_a_failed_replacement_keeps_the_old_rows(target):
 
 
 @pytest.mark.parametrize("count", [0, 20000])
-def test_no_rows_and_many_rows(assay, target, count):
+def test_empty_and_large_tables_are_published(assay, target, count):
     assay.profile("n\n" + "".join(f"{n}\n" for n in range(count)), "--header")
     target.run("publish", "@/q/x", "--from", "t")
     assert held(target, "x") == [(str(n), ) for n in range(count)]

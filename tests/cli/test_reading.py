@@ -8,7 +8,7 @@ ROWS = [("A", "1", "north"), ("B", "2", "south"), ("C", "3", "east")]
 BODY = "A,1,north\nB,2,south\nC,3,east\n"
 CLEAN = "sku,qty,bay\n" + BODY
 
-# By name: the file, and the lines that are to be set aside.
+# By name: the file, and the lines that must be ignored.
 SAME_AS_CLEAN = {
     "semicolons": (CLEAN.replace(",", ";"), []),
     "tabs": (CLEAN.replace(",", "\t"), []),
@@ -69,7 +69,7 @@ SAME_AS_CLEAN = {
 
 
 @pytest.mark.parametrize("name", SAME_AS_CLEAN)
-def test_reads_like_the_clean_file(assay, name):
+def test_an_untidy_file_reads_like_the_clean_one(assay, name):
     content, set_aside = SAME_AS_CLEAN[name]
     assay.profile(content)
     assert (list(assay.columns()), assay.cells()) == (NAMES, ROWS)
@@ -167,7 +167,7 @@ def test_the_options_that_it_prints_pin_the_reading(assay, name):
     ("area,\n----,-\nN,5\n\n(1 row affected)\n", [], ["area", "column_2"], [("N", "5")]),
     ("     \n-----\n   12\n\n(1 row affected)\n", [], ["column_1"], [("12",)]),
 ])
-def test_cells(assay, content, options, names, rows):
+def test_names_and_cells_are_read_as_expected(assay, content, options, names, rows):
     assay.profile(content, *options)
     assert (list(assay.columns()), assay.cells()) == (names, rows)
 
@@ -241,7 +241,7 @@ def test_totals_count_every_number_whatever_its_mark(assay, total, is_kept):
 
 
 @pytest.mark.parametrize("label", ["Ergebnis", "INSGESAMT:", "Eindtotaal", "Общий итог", "総計"])
-def test_totals_in_other_languages(assay, label):
+def test_totals_are_found_in_other_languages(assay, label):
     assay.profile(f"item;n\na;10\nb;20\n{label};30\n")
     assert assay.columns()["n"]["sum"] == "30"
 
@@ -319,7 +319,7 @@ def wide(count):
 
 
 @pytest.mark.slow
-def test_column_limits(assay):
+def test_the_limits_on_columns_hold(assay):
     assay.profile(wide(2000))
     assert assay.value("SELECT sum(c1999) FROM t") == 1999 + 11999
     done = assay.profile(wide(2001), exit=2)
@@ -331,7 +331,7 @@ def test_column_limits(assay):
     assert "32,768" in assay.profile(wide(32769), "--no-rows", exit=2).stderr
 
 
-def test_record_limit(assay):
+def test_a_record_past_the_size_limit_is_refused(assay):
     done = assay("profile", "-", input=b"a,b\n1,2\n3," + b"x" * (257 << 20), exit=2)
     assert "line 3" in done.stderr and "256 MB" in done.stderr
 
@@ -352,7 +352,7 @@ def test_dashes_among_the_rows_do_not_make_it_the_output_of_a_server(assay):
 
 @pytest.mark.parametrize("first, second", [("+49 30 55500001", "(030) 555-0002"),
                                            ("a@example.com", "b@example.org")])
-def test_a_contact_over_another_is_no_header(assay, first, second):
+def test_a_first_row_of_personal_data_is_not_a_header(assay, first, second):
     assay.profile(f"{first},x\n{second},y\n")
     assert assay.cells() == [(first, "x"), (second, "y")]
     assay.profile(f"@contact,name\n{second},y\n")

@@ -3,9 +3,9 @@ import re
 import sqlite3
 from contextlib import closing
 
-import loads
+import generated
 import pytest
-import schemas
+import sample_schemas
 from conftest import ROOT, Assay
 from selenium.webdriver.common.keys import Keys
 
@@ -22,7 +22,7 @@ t:metric("revenue", "sum(total)")
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    """The sample with its rules, related tables, and six loads of which the last has drifted."""
+    """The sample with its rules, related tables, and six snapshots, the last with drift."""
     assay = Assay(tmp_path_factory.mktemp("shop"))
     assay.write("shop/orders.csv", SAMPLE)
     assay.write("shop/countries.csv", "country,continent\nDE,Europe\nFR,Europe\nGB,Europe\n")
@@ -30,12 +30,12 @@ def shop(tmp_path_factory):
     assay("profile", "shop", "--all", "--strength", "0.7")
     assay.check(RULES, dataset="orders", exit=1)
     for day in range(1, 7):
-        rows = loads.generate(loads.reading, 400, day, 400 * day)
+        rows = generated.generate(generated.reading, 400, day, 400 * day)
         rows = [{name: row[name] for name in ("sensor", "celsius", "is_ok")} for row in rows]
         if day == 6:
-            rows = loads.alter(rows, "celsius", lambda value: f"{float(value) * 1.8 + 32:.1f}")
-            rows = loads.alter(rows, "is_ok", lambda value: None, 0.25)
-        assay.write(f"days/readings_2027-01-0{day}.csv", loads.as_csv(rows))
+            rows = generated.alter(rows, "celsius", lambda value: f"{float(value) * 1.8 + 32:.1f}")
+            rows = generated.alter(rows, "is_ok", lambda value: None, 0.25)
+        assay.write(f"days/readings_2027-01-0{day}.csv", generated.as_csv(rows))
     assay("profile", *sorted(assay.folder.glob("days/*")))
     assay.page = assay.report()
     return assay
@@ -73,7 +73,7 @@ def test_the_overview_puts_what_needs_attention_first(shop, browser):
     assert "holds sample values" in browser.text(".disclosure")
 
 
-def test_links_and_the_back_button(shop, browser):
+def test_links_and_the_back_button_change_the_view(shop, browser):
     browser.open(shop.page)
     browser.click(".leaves a", "orders")
     browser.click("td.name a", "note")
@@ -92,7 +92,7 @@ def test_links_and_the_back_button(shop, browser):
         assert browser.text("h1") == "This report has no such view"
 
 
-def test_an_address_leads_straight_to_a_figure_s_rows(shop, browser):
+def test_an_address_leads_straight_to_a_statistic_s_rows(shop, browser):
     browser.open(shop.page, "#/dataset/orders/quantity")
     browser.click(".card a.drill", "two")
     browser.open(shop.page, browser.address)
@@ -104,7 +104,7 @@ def test_an_address_leads_straight_to_a_figure_s_rows(shop, browser):
     assert browser.run("return String(getSelection())") == browser.text("#rows code")
 
 
-def test_the_keyboard(shop, browser):
+def test_the_page_works_from_the_keyboard(shop, browser):
     browser.open(shop.page, "#/checks")
     browser.press("/", "orders TOT", Keys.ENTER)
     assert browser.text("h1") == browser.driver.switch_to.active_element.text == "total"
@@ -120,7 +120,7 @@ def test_the_keyboard(shop, browser):
     assert browser.text("#tip").startswith("0 to under 100\n")
 
 
-def test_search(shop, browser):
+def test_search_finds_tables_and_columns(shop, browser):
     browser.open(shop.page)
     browser.find("#search").send_keys("COUNTR")
     assert browser.texts(".leaves .name a") == ["countries", "orders"]
@@ -132,7 +132,7 @@ def test_search(shop, browser):
     assert browser.text(".tree") == "No table or column has such a name."
 
 
-def test_sorting(shop, browser):
+def test_tables_can_be_sorted(shop, browser):
     def in_order(order):
         return [name for (name,) in shop.sql("SELECT column_name FROM assay_columns WHERE"
                                              f" dataset = 'orders' ORDER BY {order}, position")]
@@ -148,7 +148,7 @@ def test_sorting(shop, browser):
     assert browser.text("[aria-sort=descending]") == "Nulls"
 
 
-def test_figures_equal_the_views(shop, browser):
+def test_statistics_equal_the_views(shop, browser):
     def listed(view, fields, order="rank"):
         return shop.sql(f"SELECT {fields} FROM {view} WHERE dataset = 'orders'"
                         f" AND column_name = 'total' ORDER BY {order}")
@@ -196,7 +196,7 @@ def test_checks_show_their_failing_rows(shop, browser):
         if found["dataset"] != "readings" or found["version"] == 6]
 
 
-def test_changes_and_history(shop, browser):
+def test_changes_and_history_are_shown(shop, browser):
     browser.open(shop.page)
     browser.click(".concerns a", "compare")
     assert browser.text("h1") == "Changes in readings"
@@ -219,10 +219,11 @@ def test_changes_and_history(shop, browser):
 
 
 def test_diff_writes_the_changes_alone(assay, browser):
-    rows = loads.generate(loads.order, 400, 1)
-    assay.profile(loads.as_csv(rows))
-    rows = loads.alter(loads.alter(rows, "amount", lambda v: float(v) * 3), "city", str.upper)
-    assay.profile(loads.as_csv(rows[:-7]))
+    rows = generated.generate(generated.order, 400, 1)
+    assay.profile(generated.as_csv(rows))
+    rows = generated.alter(rows, "amount", lambda v: float(v) * 3)
+    rows = generated.alter(rows, "city", str.upper)
+    assay.profile(generated.as_csv(rows[:-7]))
     done = assay("diff", "t", "--ignore", "city", "--key", "order_id", "-o", "d.html", exit=1)
     assert "amount" in done.stdout
     browser.open(assay.folder / "d.html")
@@ -245,7 +246,7 @@ def test_diff_of_many_tables_names_one_that_is_missing(assay, browser):
 
 
 def test_the_diagram_has_every_foreign_key_and_no_box_on_another(assay, browser):
-    files, _ = schemas.make(schemas.SCHEMAS["bare ids"])
+    files, _ = sample_schemas.make(sample_schemas.SCHEMAS["bare ids"])
     files["tickets"] += "301,1,999,1\n"
     for name, text in files.items():
         assay.write(f"app/{name}.csv", text)
@@ -289,7 +290,7 @@ def test_among_many_tables_the_diagram_and_the_tree_show_some(assay, browser):
     assert sorted(browser.texts(".table-box .name")) == ["star.hub", "star.t0"]
 
 
-def test_tables_stand_under_their_server_and_database(assay, server, browser):
+def test_tables_are_listed_under_their_server_and_database(assay, server, browser):
     for name in "sales.dbo.orders", "sales.dbo.items", "stock.dbo.bins":
         server.add(name, ["id int"], [(1, )])
     server.run("profile", "@")
@@ -299,7 +300,7 @@ def test_tables_stand_under_their_server_and_database(assay, server, browser):
         f"server {host} 3 tables", "database sales 2 tables", "database stock 1 table"]
 
 
-def test_how_a_file_was_read(assay, browser):
+def test_the_page_shows_how_a_file_was_read(assay, browser):
     assay.profile("Export of Monday\n\na;b\n" + "1;x\n" * 9 + "2;y;z\n", "--null", "x", exit=1)
     assert "2;y;z" not in assay.report().read_text()
     browser.open(assay.report("--with-rows"), "#/dataset/t")
@@ -339,7 +340,7 @@ def test_every_view_fits_a_narrow_window(shop, browser):
     assert [address for address, (_, excess) in views.items() if excess] == []
 
 
-def test_dark_follows_the_system_and_the_button_but_not_onto_paper(shop, browser):
+def test_the_dark_theme_follows_the_system_and_the_button_but_is_not_printed(shop, browser):
     def is_dark():
         return browser.find("body").value_of_css_property("background-color") < "rgba(2"
     browser.emulate(scheme="dark")
@@ -352,14 +353,14 @@ def test_dark_follows_the_system_and_the_button_but_not_onto_paper(shop, browser
     assert not is_dark() and not browser.find(".top").is_displayed()
 
 
-def test_printing_shows_what_a_list_held_back(shop, browser):
+def test_printing_expands_shortened_lists(shop, browser):
     browser.open(shop.page, "#/dataset/orders/total")
     assert len(table_under(browser, "Frequent values")) == 10
     browser.driver.print_page()
     assert len(table_under(browser, "Frequent values")) == 25
 
 
-def test_northwind(assay, shared, browser):
+def test_northwind_is_drawn_with_its_personal_data_masked(assay, shared, browser):
     assay("profile", *(shared / "data/northwind").glob("*.csv"), "--all")
     browser.open(assay.report(), "#/relationships")
     assert len(browser.texts(".diagram .edge")) == 11

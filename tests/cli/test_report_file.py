@@ -3,7 +3,7 @@ import json
 import os
 import re
 
-import loads
+import generated
 import pytest
 from dataprofile import request
 from test_ssis_import import import_old
@@ -42,7 +42,7 @@ def masked_in(page, dataset="t"):
 
 
 def contacts(first=0, count=60):
-    """One address repeats, one phone is a misfit, and each address nearly has one size."""
+    """One address repeats, one phone is invalid, and each address nearly has one size."""
     return [{"id": n, "email": f"secret{max(n, first + 2)}@example.org",
              "phone": "secret" if n == first + 5 else 5550000000 + n * 11, "size": n % 9}
             for n in range(first, first + count)]
@@ -50,10 +50,10 @@ def contacts(first=0, count=60):
 
 def test_personal_data_is_nowhere_unless_asked_for(assay):
     assay.profile("word\nplain\n", name="other.csv")
-    assay.profile(loads.as_csv(contacts(100, 30)))
+    assay.profile(generated.as_csv(contacts(100, 30)))
     assay.check(RULES, exit=2)
     assay("accept", "t")
-    assay.profile(loads.as_csv(contacts(500)) + "1,secret@example.org,2,3,4,5\n", exit=1)
+    assay.profile(generated.as_csv(contacts(500)) + "1,secret@example.org,2,3,4,5\n", exit=1)
     assay("discover")
     assay.check(RULES, exit=2)
     page = assay.report("--with-rows")
@@ -75,15 +75,15 @@ def test_personal_data_is_nowhere_unless_asked_for(assay):
 
 
 @pytest.mark.parametrize("command", [["profile", "--no-warnings"], ["import"]])
-def test_personal_data_is_masked_in_loads_that_were_never_flagged(assay, command):
-    assay.write("t.csv", loads.as_csv(contacts()))
+def test_personal_data_is_masked_in_snapshots_that_were_never_flagged(assay, command):
+    assay.write("t.csv", generated.as_csv(contacts()))
     assay(*command, "t.csv", "t.csv")
     assert not SECRET.findall(assay.report().read_text())
 
 
-def test_a_column_that_was_personal_in_one_load_is_masked_in_all(assay):
-    assay.profile(loads.as_csv(contacts()), "--no-warnings")
-    assay.profile(loads.as_csv(loads.alter(contacts(), "email", lambda _: "none", 0.97))
+def test_a_column_that_was_personal_in_one_snapshot_is_masked_in_all(assay):
+    assay.profile(generated.as_csv(contacts()), "--no-warnings")
+    assay.profile(generated.as_csv(generated.alter(contacts(), "email", lambda _: "none", 0.97))
                   .replace("email", "EMAIL"))
     assert not SECRET.findall(assay.report().read_text())
     assert masked_in(assay.report("t@1")) == ["email", "phone"]
@@ -92,15 +92,15 @@ def test_a_column_that_was_personal_in_one_load_is_masked_in_all(assay):
 @pytest.mark.parametrize("kinds", [["values"], ["key", "statistics"], ["patterns"], ["dependency"]])
 def test_personal_data_is_masked_in_whatever_results_of_ssis_quote_it(assay, kinds):
     rows = [row | {"phone": 5550000000 + row["id"]} for row in contacts()]
-    import_old(assay, *map(request, kinds), content=loads.as_csv(rows))
+    import_old(assay, *map(request, kinds), content=generated.as_csv(rows))
     assert re.search("(?i)secret", assay.report("--show-personal").read_text())
     assert not re.search("(?i)secret|555\\d{7}", assay.report().read_text())
 
 
 def test_a_renamed_column_stays_masked(assay):
     rows = [row | {"phone": 5550000000 + row["id"] % 7} for row in contacts()]
-    assay.profile(loads.as_csv(rows))
-    assay.profile(loads.as_csv(rows).replace("phone", "reach"))
+    assay.profile(generated.as_csv(rows))
+    assay.profile(generated.as_csv(rows).replace("phone", "reach"))
     assert not SECRET.findall(assay.report().read_text())
 
 
@@ -134,14 +134,14 @@ def test_a_redacted_report_holds_no_values_but_knows_of_drift(assay, browser):
 
 def test_a_report_changes_nothing_and_is_the_same_each_time(assay):
     for _ in range(2):
-        assay.profile(loads.as_csv(contacts()).replace(",8\n", ",8 \n"))
+        assay.profile(generated.as_csv(contacts()).replace(",8\n", ",8 \n"))
     before = assay.db.read_bytes()
     pages = [re.sub('"written_at":"[^"]*"', "", assay("report", "--threads", threads).stdout)
              for threads in (1, 3)]
     assert pages[0] == pages[1] and assay.db.read_bytes() == before
 
 
-def test_named_loads_and_pruned_parents(assay):
+def test_a_report_takes_named_snapshots_and_pruned_parents(assay):
     assay.write("in/cities.csv", "city_id\n" + "".join(f"{n}\n" for n in range(50)))
     assay.write("in/t.csv", "city_id\n" + "".join(f"{n % 51}\n" for n in range(200)))
     assay("discover", "in")
@@ -164,9 +164,9 @@ def test_a_large_report_holds_less_of_each_column(assay):
     assert all(column["figures"] == columns[0]["figures"] for column in columns)
 
 
-def test_rows_keep_to_their_room_and_problems_get_theirs(assay):
-    assay.profile(loads.as_csv([{f"c{i}": f"{n * 37 % (50 + i):0190}" for i in range(40)}
-                                | {"size": "big" if n == 190 else n} for n in range(200)]))
+def test_rows_fit_their_size_limit_and_failing_rows_come_first(assay):
+    assay.profile(generated.as_csv([{f"c{i}": f"{n * 37 % (50 + i):0190}" for i in range(40)}
+                                    | {"size": "big" if n == 190 else n} for n in range(200)]))
     load = data_of(assay.report("--with-rows"))["t"]
     numbers = {row[0] for row in load["rows"]}
     assert 191 in numbers and 200_000 < len(json.dumps(load["rows"])) < 240_000
@@ -211,8 +211,8 @@ def test_mistakes_are_named_and_write_nothing(assay, arguments, says):
 
 
 def phones(name, spell=str):
-    return loads.as_csv([{"id": n, name: spell(5550000000 + n * 11), "size": n % 9}
-                         for n in range(60)])
+    return generated.as_csv([{"id": n, name: spell(5550000000 + n * 11), "size": n % 9}
+                             for n in range(60)])
 
 
 def test_a_mask_outlasts_a_renaming(assay):
@@ -252,7 +252,7 @@ def test_a_mask_follows_foreign_keys_to_their_end(assay):
     phones("number", lambda number: f"'+1 {number}"),
     phones("creditcard", lambda number: f"100000{number}"),
 ], ids="rejected shifted heading junk float guarded card".split())
-def test_personal_data_that_is_astray_or_oddly_spelled_is_left_out(assay, content):
+def test_personal_data_in_an_unexpected_place_or_form_is_left_out(assay, content):
     assay.profile(content, "--header", exit=None)
     assay.check('t:not_null(t.profile.columns[1].name)', exit=None)
     assert not SECRET.findall(assay.report().read_text())

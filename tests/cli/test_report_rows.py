@@ -1,13 +1,13 @@
-"""The rows behind the report's figures, and the commands that it shows for them."""
+"""The rows behind the report's statistics, and the commands that it shows for them."""
 import json
 import re
 import shlex
 import subprocess
 
-import loads
+import generated
 from conftest import BINARY
 
-# Opens the first and the last figure of each kind in a view.
+# Opens the first and the last link of each kind in a view.
 DRILLS = """async visit => {
     const byKind = new Map(), found = [], here = location.hash;
     for (const link of document.querySelectorAll("[data-drill]")) {
@@ -44,7 +44,7 @@ def assert_commands_give_the_rows(assay, drills):
         assert drill["rows"] and set(drill["rows"]) <= set(numbers), drill
 
 
-def test_every_kind_of_figure_of_every_type(assay, browser):
+def test_every_statistic_of_every_type_leads_to_its_rows(assay, browser):
     rows = [{
         "amount": {3: "n/a", 5: "lots", 7: "9000.5", 9: "0.00"}.get(n, f"{n % 13 - 2}.50"),
         "long": 10**25 + n * 7,
@@ -53,7 +53,7 @@ def test_every_kind_of_figure_of_every_type(assay, browser):
         "time": f"{n % 24}:30",
         "code": {1: "-x", 2: "AB-1 ", 3: "", 4: "ab-1"}.get(n, f"AB-{n % 4}"),
     } for n in range(60)]
-    assay.profile(loads.as_csv(rows).replace(",\n", ',""\n'))
+    assay.profile(generated.as_csv(rows).replace(",\n", ',""\n'))
     drills = drills_of(browser, assay.report(), "")
     assert {re.sub(r"^t@1-(\d-)?|-\d+$", "", drill["id"]) for drill in drills} >= {
         "bin", "values", "lowest", "highest", "patterns", "length", "nulls", "outliers",
@@ -61,14 +61,14 @@ def test_every_kind_of_figure_of_every_type(assay, browser):
     assert_commands_give_the_rows(assay, drills)
 
 
-def test_extremes_are_found_where_values_go_by_their_spelling(assay, browser):
+def test_extremes_are_found_where_values_are_compared_as_raw_text(assay, browser):
     assay.profile("price\n0.00\n1.50\n1.5\n9.10\n", "--compare", "text")
     drills = drills_of(browser, assay.report(), "price")
     assert {"t@1-max", "t@1-values-1"} <= {drill["id"] for drill in drills}
     assert_commands_give_the_rows(assay, drills)
 
 
-def test_keys_dependencies_orphans_and_rules(assay, browser):
+def test_keys_dependencies_orphans_and_rules_lead_to_their_rows(assay, browser):
     assay.write("in/cities.csv", "city_id,name\n" + "".join(f"{n},c{n}\n" for n in range(10)))
     assay.write("in/shops.csv", "shop_id,city_id,zone\n" + "".join(
         f"{min(n, 97)},{77 if n == 50 else n % 10},z{(n + (n == 7)) % 5}\n" for n in range(100))
@@ -93,7 +93,7 @@ def test_names_and_values_stay_text_in_the_page_and_in_the_shell(assay, browser)
              "\x1b[31m\u202eup\ndown"]
     name = "-<b>&'$(x)%"
     for _ in range(2):
-        assay.profile(loads.as_csv([dict.fromkeys(texts[:-1], text) for text in texts]),
+        assay.profile(generated.as_csv([dict.fromkeys(texts[:-1], text) for text in texts]),
                       "--header", f"--as={name}", "--label", texts[0], name="<i>.csv")
     assay.check(f"t:none_of([[{texts[2]}]], {{[[{texts[0]}]]}}, {{name = [[{texts[3]}]]}})",
                 dataset=name, exit=1)
@@ -123,7 +123,7 @@ def test_the_policy_forbids_other_scripts_and_all_requests(assay, browser):
         const attempts = [async () => document.body.innerHTML = "<b>", () => fetch("data:,")];
         Promise.allSettled(attempts.map(attempt => attempt())).then(arguments[0]);""")
     assert [outcome["status"] for outcome in outcomes] == ["rejected"] * 2
-    assert any("Content Security Policy" in text for text in browser.take_complaints())
+    assert any("Content Security Policy" in text for text in browser.take_console_messages())
 
 
 def test_a_long_value_is_cut_and_still_has_its_rows(assay, browser):

@@ -1,4 +1,4 @@
-"""The report of loads that have little to show: no rows, no values, or few figures."""
+"""The report of snapshots that have little to show: no rows, no values, or few statistics."""
 import re
 
 import pytest
@@ -35,7 +35,7 @@ def test_extremes_are_short_when_huge_and_none_when_empty(assay, browser):
 
 
 @pytest.mark.parametrize("lists", [["bin", "length"], ["bin", "length", "frequency", "pattern"]])
-def test_unknown_figures_are_not_shown_as_numbers(assay, browser, lists):
+def test_unknown_statistics_are_not_shown_as_numbers(assay, browser, lists):
     assay.profile("id,name,day\n1,x,2027-01-01\n2,x,\n2,y,2027-01-02\n")
     assay("discover", "--strength", "0.5")
     assay("prune", "--keep", "0")
@@ -60,7 +60,7 @@ def test_unknown_figures_are_not_shown_as_numbers(assay, browser, lists):
         assert not re.search(r"\b0\b|%", browser.text().replace("2027-01-0", ""))
 
 
-def test_results_from_ssis(assay, browser):
+def test_results_from_ssis_are_shown(assay, browser):
     import_old(assay)
     assay.profile(table(total=lambda n: n), "--as", "old")
     browser.open(assay.report("old@1", "old@2"))

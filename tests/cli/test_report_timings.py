@@ -10,7 +10,7 @@ from test_timings import CATALOG, nights, timings
 
 
 def extents(browser, name):
-    """Where the bars of a row begin and end, as shares of the axis."""
+    """Where the bars of a row begin and end, as percentages of the axis."""
     return browser.run("""return [...[...document.querySelectorAll('.timeline li')]
         .find(row => row.querySelector('a').textContent === arguments[0]).querySelectorAll('.run')]
         .map(bar => [bar.x, bar.width].map(length => length.baseVal.valueInSpecifiedUnits))
@@ -63,7 +63,7 @@ def test_incomplete_runs_and_hostile_names_are_drawn_as_they_are(assay, browser)
     assert_sound(browser.tour())
 
 
-def test_long_loops_and_many_executions_keep_to_their_room(assay):
+def test_long_loops_and_many_executions_fit_their_size_limits(assay):
     loops = [event for day in range(30) for event in script(
         ";".join(f"{n * (9 if day == 2 else 1)} {'+-'[n % 2]} T{n // 202}" for n in range(1616)),
         f"night {day}", NIGHT + timedelta(days=day))]

@@ -217,7 +217,7 @@ def test_a_file_from_another_place_does_not_decide_how_one_is_read(assay, packin
     assert "source of a load" in assay("export", "csv", "-o", [*sources][0], exit=2).stderr
 
 
-def test_each_place_keeps_its_own_way_of_writing(assay):
+def test_each_place_keeps_its_own_number_and_date_formats(assay):
     assay.profile(EUROPEAN, name="eu/sales.csv")
     assay.profile(AMERICAN, name="us/sales.csv")
     assay.profile(AMBIGUOUS, name="eu/sales.csv")
@@ -277,7 +277,7 @@ def test_keys_that_match_only_as_numbers_fail_a_merge(assay, old, new, name, fie
     assert f"is {new} in row 2" in assay.last.stderr and "type = { part" in assay.last.stderr
 
 
-def test_a_derive_s_merge_asks_for_the_type_of_such_keys_too(assay):
+def test_a_derive_s_merge_fails_on_keys_that_match_only_as_numbers(assay):
     steps = """job:load { name = "a", source = "a.csv", %s }
         job:derive { name = "t", sql = "SELECT * FROM a", mode = "merge", key = "part" }"""
     assay.write("a.csv", "part,name\n1.1,one\n1.2,two\n")
@@ -294,13 +294,13 @@ def test_a_derive_s_merge_asks_for_the_type_of_such_keys_too(assay):
     ('type = { part = "decimal" }', ["1.2", "1.10"]),
     ('compare = "text"', ["1.1", "1.2", "1.10"]),
 ])
-def test_a_pinned_type_or_equality_settles_such_keys(assay, fields, parts):
+def test_a_pinned_type_or_equality_decides_how_keys_match(assay, fields, parts):
     fields = f'key = "part", {fields}'
     merge(assay, "1.1,a,one\n1.2,a,two\n", fields)
     assert [row[0] for row in merge(assay, "1.10,a,ten\n", fields)] == parts
 
 
-def test_a_type_that_a_server_declares_settles_such_keys(assay, server):
+def test_a_type_that_a_server_declares_decides_how_keys_match(assay, server):
     server.add("shop.dbo.parts", ["part decimal(5,2)", "name varchar(9)"], [["1.10", "ten"]])
     assay.profile("part,name\n1.1,one\n1.2,two\n")
     assay.env["SHOP"] = server.url + "/shop/dbo.parts"
@@ -315,7 +315,7 @@ def test_other_cells_and_ignored_case_still_match_by_value(assay):
     assert merge(assay, "1.1,A,1.50\n1.2,A,3\n", fields) == [("1.1", "a", "1.5"), ("1.2", "A", "3")]
 
 
-def test_such_keys_in_one_file_name_the_type_too(assay):
+def test_keys_of_one_file_that_match_only_as_numbers_get_the_same_advice(assay):
     assay.write("t.csv", "part,name\n1.1,one\n1.10,ten\n")
     assay.job(MERGE % 'key = "part"', exit=2)
     assert 'type = { part = "text" }' in assay.last.stderr

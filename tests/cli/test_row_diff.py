@@ -1,10 +1,10 @@
-"""diff --key: the rows that came, went and changed."""
+"""diff --key: the rows that were added, removed and changed."""
 import csv
 import random
 from collections import Counter
 
 import pytest
-from loads import alter, as_csv, generate, order
+from generated import alter, as_csv, generate, order
 
 COUNTS = "SELECT added, removed, changed, unchanged FROM assay_row_changes"
 
@@ -39,7 +39,7 @@ def test_rows_are_counted_shown_and_saved(assay):
     ("1", "1.0", ["--type", "v=integer"], 1),
     ("odd", "ODD", ["--type", "v=integer", "--compare", "ignore-case"], 0),
 ])
-def test_misfits_and_placeholders_count_as_in_the_profile(assay, old, new, reading, changed):
+def test_invalid_values_and_placeholders_count_as_in_the_profile(assay, old, new, reading, changed):
     tables = [f"id,v\n1,5\n2,{cell}\n" for cell in (old, new)]
     assert compare(assay, *tables, reading=reading) == (0, 0, changed, 2 - changed)
 
@@ -83,13 +83,13 @@ def test_ignored_columns_do_not_count(assay):
     assert compare(assay, "id,a,at\n1,x,5\n", "id,a,at\n1,x,6\n", "--ignore", "at") == (0, 0, 0, 1)
 
 
-def test_a_column_that_went_is_a_difference(assay):
+def test_a_removed_column_is_a_difference(assay):
     for text in "id,a,b\n1,x,5\n", "id,a\n1,x\n":
         assay.profile(text)
     assert "b: the column is gone" in assay("diff", "t", "--key", "id", exit=1).stdout
 
 
-def test_repeated_and_null_keys_pair_with_their_likes(assay):
+def test_rows_with_repeated_or_null_keys_pair_with_the_most_similar(assay):
     assert compare(assay, "id,a,b\n1,x,1\n1,y,2\n,n,3\n,m,4\n",
                    "id,a,b\n,m,4\n1,z,9\n1,y,5\n,n,3\n1,x,1\n", "--changed-rows",
                    "out.csv") == (1, 0, 1, 3)

@@ -1,4 +1,4 @@
-"""The rows behind each figure."""
+"""The rows behind each statistic."""
 import csv
 import io
 import json
@@ -16,7 +16,7 @@ def numbers(assay, *arguments):
 
 
 @pytest.mark.parametrize("compare", ["value", "text", "ignore-case"])
-def test_each_figure_of_a_profile_has_as_many_rows_as_it_says(assay, compare):
+def test_each_statistic_of_a_profile_has_as_many_rows_as_it_says(assay, compare):
     odd = "".join(f"{n},31/12/2026,{'x' * n}{'-' * (n % 7)},,,,,\"1.000,5{'0' * (n % 2)}\",,,\n"
                   for n in range(1, 9))
     assay.profile(SAMPLE + odd, "--compare", compare)
@@ -65,13 +65,13 @@ def test_rows_are_selected(assay, arguments, rows):
     assert numbers(assay, "t", *arguments) == rows
 
 
-def test_a_value_is_found_as_listed_or_as_spelled(assay):
+def test_a_value_is_found_as_listed_or_by_its_raw_text(assay):
     assay.column(["1.234", "1,234", "13,5", "1,2340"])
     assert [numbers(assay, "t", "v", "--value", value) for value in ("1234", "1.234", "13,5")] == [
         [1], [2, 4], [3]]
 
 
-def test_the_rows_of_a_failed_rule(assay):
+def test_the_rows_of_a_failed_rule_are_listed(assay):
     assay.profile(TABLE.replace("X", "X "))
     assay.check(
         't:not_null { "id", "v" } t:unique("zip", { name = "One zip", allow = 9 })'
@@ -86,7 +86,7 @@ def test_the_rows_of_a_failed_rule(assay):
     assert "Did you mean not_null?" in assay("rows", "t@1", "--rule", "notnull", exit=2).stderr
 
 
-def test_every_format_has_the_numbers_and_the_cells_as_spelled(assay):
+def test_every_format_has_the_row_numbers_and_the_raw_text(assay):
     assay.profile("rowid,row,v\nx,y,=1+1\nz,w,007\n", "--header")
     out = {format: assay("rows", "t", "v", "--length", "4", "--format", format).stdout
            for format in ("table", "csv", "markdown", "json")}
@@ -114,7 +114,7 @@ def test_mistakes_are_named(assay, arguments, says):
     assert says in assay("rows", "t", *arguments, exit=2).stderr
 
 
-def test_pruned_rows_are_said_to_be_so(assay):
+def test_asking_for_pruned_rows_says_that_they_are_pruned(assay):
     assay.profile(TABLE, "--no-rows")
     assert "--no-rows" in assay("rows", "t", "v", "--nulls", exit=2).stderr
 

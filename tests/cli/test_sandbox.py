@@ -24,7 +24,7 @@ def run(assay, request):
     'getmetatable("").__index.rep = nil', 'load("return require")()("assay.native")',
     "collectgarbage()",
 ])
-def test_no_files_programs_or_bytecode(assay, run, text):
+def test_a_script_reaches_no_files_programs_or_bytecode(assay, run, text):
     assay.write("outside.lua", "return true")
     assay.write("scripts/keep", "")
     (assay.folder / "scripts/link.lua").symlink_to("../outside.lua")
@@ -85,7 +85,7 @@ def test_a_runaway_script_is_stopped(run, text):
 @pytest.mark.parametrize("text", ["local t = {} while true do t[#t + 1] = {} end",
                                   'local s = "x" while true do s = s .. s end',
                                   'local _ = ("x"):rep(1e9)'])
-def test_a_greedy_script_is_stopped(run, text):
+def test_a_script_that_takes_too_much_memory_is_stopped(run, text):
     assert "scripts/s.lua: needs more than 16 MB" in run(text, "--memory", "16M")
 
 

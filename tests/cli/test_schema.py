@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from conftest import ROOT
-from stocked import stock_released
+from sample_workbench import copy_released
 
 SCHEMA = (ROOT / "schema/schema.sql").read_text()
 MIGRATIONS = [path.read_text() for path in sorted(ROOT.glob("schema/migrations/*.sql"))]
@@ -49,7 +49,7 @@ def test_a_new_workbench_has_the_schema(assay):
 
 @pytest.mark.parametrize("format", [1, 5, 6])
 def test_a_released_workbench_is_upgraded_to_the_schema(assay, format):
-    stock_released(assay, format)
+    copy_released(assay, format)
     with assay.connect() as db:
         assert structure(db) == structure_of_script("".join(MIGRATIONS[:format]))
     for _ in "upgrade", "verify":

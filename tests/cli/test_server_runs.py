@@ -1,4 +1,4 @@
-"""Runs over databases and servers: their scope, their faults, and their safety."""
+"""Runs over databases and servers: their scope, their failures, and their safety."""
 import json
 import os
 import pty
@@ -48,7 +48,7 @@ def table_of(server, name):
     ("@/sales --include dbo.* --views --max-rows 29", "sales.dbo.none sales.dbo.recent"),
     ("@/sales --include none --include big --skip-empty", "sales.dbo.big"),
 ])
-def test_the_scope_of_a_run(assay, shop, arguments, expected):
+def test_a_run_takes_the_tables_that_were_chosen(assay, shop, arguments, expected):
     shop.run("import", *arguments.split())
     assert datasets(assay) == expected
     assert all(batch.split()[0] in ("SET", "SELECT") for batch in shop.batches)
@@ -76,7 +76,7 @@ def test_a_mistake_is_named(assay, shop, arguments, message):
     assert not assay.db.exists()
 
 
-def test_a_table_that_is_listed_as_empty_is_looked_at(assay, shop):
+def test_a_table_that_is_listed_as_empty_is_read_anyway(assay, shop):
     table_of(shop, "hr.dbo.people").listed_rows = 0
     shop.run("import", "@/hr", "--skip-empty")
     assert assay.snapshot()["row_count"] == 30
@@ -210,7 +210,7 @@ def test_a_query_must_give_one_result(assay, shop):
                                    exit=2).stderr
 
 
-def test_what_may_be_hidden_or_masked_is_said(shop):
+def test_a_notice_says_what_the_server_may_hide_or_mask(shop):
     shop.databases["hr"].is_reader = False
     people = table_of(shop, "hr.dbo.people")
     people.listed_rows, people.columns[1].is_masked = 900, True
@@ -228,8 +228,8 @@ def test_what_may_be_hidden_or_masked_is_said(shop):
     (False, [], "read committed", True),
     (None, [], "read committed", True),
 ])
-def test_declared_keys_are_verified_and_orphans_tell_of_isolation(assay, server, offers, faults,
-                                                                  level, is_apart):
+def test_declared_keys_are_verified_and_orphans_get_a_hint_on_isolation(
+        assay, server, offers, faults, level, is_apart):
     server.add("d.dbo.a", ["x int", "code varchar(5)"], [(1, "k "), (1, "K"), (2, "z")],
                keys=[(2, ["code", "x"], ("dbo", "c"), ["code", "id"])])
     server.add("d.dbo.b", ["x int"], faults=[Fault(229)])
@@ -343,7 +343,7 @@ def test_an_address_from_the_environment_keeps_its_password_secret(assay, shop, 
     ("mssql://etl@localhost/d;pwd=hunter2", "", "can be seen by every user"),
     ("env:X", "Server=localhost;Authentication=Active Directory Password;Pwd=hunter2", "Entra ID"),
 ])
-def test_a_faulty_address_is_never_repeated(assay, argument, text, message):
+def test_an_invalid_address_is_never_repeated_in_a_message(assay, argument, text, message):
     told = assay("profile", argument, env={"X": text}, exit=2).stderr
     assert message in told and "hunter2" not in told
 

@@ -89,7 +89,7 @@ def test_a_second_client_reads_the_same_from_the_scripted_server(server):
         assert list(values) == list(map(int if declared == "sql_variant" else readers[kind], texts))
 
 
-def test_a_query_keeps_its_types_and_names_what_it_cannot_spell(assay, server):
+def test_a_query_keeps_its_types_and_names_those_that_it_cannot_read(assay, server):
     table = server.add("d.dbo.t", [
         Column(" ", "int", False), "a money", "a nvarchar(max)", "x xml", "v sql_variant",
         "g geometry"
@@ -123,8 +123,8 @@ def test_text_that_freetds_would_change_is_read_again_as_bytes(assay, server, co
 @pytest.mark.parametrize("command", ["profile", "import"])
 @pytest.mark.parametrize("collation, count", [
     ("Latin1_General_CI_AS", 3), ("Latin1_General_CS_AS", 5), ("Latin1_General_BIN2", 5)])
-def test_equality_follows_the_collation_in_figures_views_and_rules(assay, anywhere, command,
-                                                                   collation, count):
+def test_equality_follows_the_collation_in_statistics_views_and_rules(
+        assay, anywhere, command, collation, count):
     values = ["ab", "ab  ", "AB", " ab", "Éa", "éa", "éa "]
     table = anywhere.table([f"v nvarchar(9) COLLATE {collation}"], zip(values))
     assay(command, *table, "--as", "t")

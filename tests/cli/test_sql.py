@@ -1,4 +1,4 @@
-"""SQL has one meaning: numbers are exact, dates are moments, and invalid values are their text."""
+"""SQL has one meaning: numbers are exact, dates compare as dates, and invalid values are text."""
 import json
 import re
 
@@ -110,7 +110,7 @@ def test_a_comparison_without_a_meaning_names_the_cause(assay, table, condition,
     "WITH s(id, end) AS (SELECT id, 2026 + id FROM t) SELECT id FROM s WHERE end = 2027",
     "SELECT id FROM (SELECT id, id + 2026 end FROM t) WHERE end = 2027",
 ])
-def test_sound_sql_is_not_refused(assay, query):
+def test_valid_sql_is_not_refused(assay, query):
     assay.profile(ODD)
     assay.job(f'job:derive {{ name = "d", sql = "{query}" }}')
     assert assay.sql("SELECT id FROM d") == [(1, )]
@@ -127,7 +127,7 @@ class Number(str):
     pass
 
 
-def test_namesakes_are_told_apart_by_their_tables(assay):
+def test_columns_of_one_name_keep_the_types_of_their_tables(assay):
     assay.profile("id,d\n1,2027-01-31 10:00:00\n", name="u.csv")
     assay.profile("id,d\n1,2027-01-31 11:00:00+01:00\n", name="z.csv")
     assay.profile("id,d\n1,20270131\n", name="n.csv")
@@ -172,7 +172,7 @@ def test_text_is_ordered_as_text_unless_it_is_numbers_by_accident(assay):
     ("decimal_multiply(0.1, 3) > 0.2", "1"), ("edit_distance('Müller', 'mueller')", "3"),
     ("edit_distance(NULL, '')", None), ("'é' REGEXP '^.$'", "1"), ("NULL REGEXP 'a'", None),
 ])
-def test_arithmetic(assay, expression, expected):
+def test_arithmetic_is_exact(assay, expression, expected):
     assay.profile("n\n1\n")
     [(value, )] = rows(assay, f"SELECT {expression}")
     assert value == expected and (value is None or isinstance(value, Number))
@@ -325,7 +325,7 @@ def test_intersect_and_except_match_numbers_with_their_text(assay):
     assert rows(assay, "SELECT code FROM t EXCEPT SELECT id FROM t") == [("03", ), ("x", )]
 
 
-def test_a_join_of_dates_passes_over_text_that_is_no_date(assay):
+def test_a_join_of_dates_skips_text_that_is_not_a_date(assay):
     assay.profile("day,value\n2027-01-01,2027-01\n2027-01-02,2027-01-01 00:00\n2027-01-03,x\n")
     assert rows(assay, "SELECT a.row FROM t a JOIN t b ON a.value = b.day") == [("2", )]
 
@@ -346,13 +346,13 @@ def test_results_keep_their_names_and_order_when_they_are_sorted_by_keys(assay):
     assert drawn == sorted(drawn)
 
 
-def test_the_workbench_s_own_times_are_moments(assay):
+def test_the_workbench_s_own_times_are_timestamps(assay):
     assay.profile("n\n1\n")
     assert rows(assay, "SELECT loaded_at > '20200101', loaded_at > date(loaded_at) || ' 23:59:59.5'"
                 " FROM assay_snapshots") == [("1", "0")]
 
 
-def test_text_keeps_the_dataset_s_equality_when_it_is_tidied(assay):
+def test_text_keeps_the_dataset_s_equality_through_trim_and_coalesce(assay):
     assay.profile("name\nAnn\n", "--compare", "ignore-case")
     assert rows(assay, "SELECT trim(name) = 'ANN', coalesce(name, '') = 'ANN',"
                 " trim(name) = 'ANN' COLLATE BINARY, trim(name) = upper(trim(name)) FROM t") == [

@@ -110,7 +110,7 @@ PRAGMA table_info(teams)
 
 
 @pytest.fixture(scope="module")
-def stocked(tmp_path_factory):
+def loaded(tmp_path_factory):
     assay = Assay(tmp_path_factory.mktemp("grammar"))
     assay.profile(PEOPLE, name="p.csv")
     assay.profile(TEAMS, name="teams.csv")
@@ -118,14 +118,14 @@ def stocked(tmp_path_factory):
 
 
 @pytest.mark.parametrize("sql", STATEMENTS, ids=range(len(STATEMENTS)))
-def test_the_result_is_sqlite_s(stocked, sql):
+def test_the_result_is_sqlite_s(loaded, sql):
     sql = sql.replace("{newline}", "\n")
-    with stocked.connect() as db:
+    with loaded.connect() as db:
         cursor = db.execute(sql.split(" ;;")[0].lstrip(";"))
         names, expected = [column[0] for column in cursor.description], cursor.fetchall()
-    found = json.loads(stocked("query", sql, "--format", "json").stdout)
+    found = json.loads(loaded("query", sql, "--format", "json").stdout)
     assert expected and [tuple(row.values()) for row in found] == expected
-    heading = stocked("query", sql, "--format", "csv", "--raw").stdout
+    heading = loaded("query", sql, "--format", "csv", "--raw").stdout
     assert next(csv.reader(io.StringIO(heading))) == names
 
 
@@ -147,7 +147,7 @@ def test_the_result_is_sqlite_s(stocked, sql):
     ("SELECT " + "(" * 5000 + "1" + ")" * 5000, "nested too deeply"),
     ("SELECT " + "1 + " * 5000 + "1", "too many parts"),
 ], ids=lambda text: text[:30])
-def test_what_sqlite_refuses_is_refused(stocked, sql, says):
-    with stocked.connect() as db, pytest.raises(sqlite3.Error):
+def test_what_sqlite_refuses_is_refused(loaded, sql, says):
+    with loaded.connect() as db, pytest.raises(sqlite3.Error):
         db.execute(sql.replace('"Ann"', "Ann"))
-    assert says in stocked("query", sql, exit=2).stderr
+    assert says in loaded("query", sql, exit=2).stderr

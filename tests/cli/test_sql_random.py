@@ -39,7 +39,7 @@ def assert_columns(rows, expressions, random):
         assert [row[i + 1] for row in rows] == [canonical(value(row)) for row in random.rows], sql
 
 
-def test_query(assay, random):
+def test_query_agrees_with_python(assay, random):
     expressions = [random.numeric() for _ in range(150)]
     assert_columns(query(assay, select_list(expressions)), expressions, random)
     conditions = [random.condition() for _ in range(300)]
@@ -50,12 +50,12 @@ def test_query(assay, random):
             assert found == random.ids(holds, truth), sql
 
 
-def test_a_load_without_a_profile(assay, random):
+def test_a_snapshot_without_a_profile_agrees_with_python(assay, random):
     assay("import", "t.csv")
-    test_query(assay, random)
+    test_query_agrees_with_python(assay, random)
 
 
-def test_derive(assay, random):
+def test_derive_agrees_with_python(assay, random):
     expressions = [random.numeric() for _ in range(40)]
     assay.job(f'job:derive {{ name = "d", sql = [[{select_list(expressions)}]] }}')
     assert_columns(assay.cells(), expressions, random)
@@ -63,7 +63,7 @@ def test_derive(assay, random):
     assert {c["type"] for c in assay.columns().values()} <= {"integer", "decimal", "empty"}
 
 
-def test_publish(assay, server, random):
+def test_publish_agrees_with_python(assay, server, random):
     server.databases["q"] = Database()
     expressions = [random.numeric() for _ in range(20)]
     server.run("publish", "@/q/x", "--query", select_list(expressions))
@@ -78,7 +78,7 @@ def aggregates(values):
             "count(DISTINCT %s)": Decimal(len(set(values) - {None}))}
 
 
-def test_aggregates_in_scripts_and_metrics(assay, random):
+def test_aggregates_in_scripts_and_metrics_agree_with_python(assay, random):
     cases = [(call % sql, result) for sql, value in [random.numeric(2) for _ in range(10)]
              for call, result in aggregates([value(row) for row in random.rows]).items()]
     assay.check("\n".join(
@@ -99,7 +99,7 @@ def test_aggregates_in_scripts_and_metrics(assay, random):
                 assert (value is None and result is None) or Decimal(str(value)) == result, sql
 
 
-def test_rules(assay, random):
+def test_rules_agree_with_python(assay, random):
     conditions = [random.condition() for _ in range(30)]
     findings = assay.check("\n".join(
         f't:each_row("each", [[{sql}]]) t:between("id", 0, 0, {{ where = [[{sql}]] }})'
@@ -110,7 +110,7 @@ def test_rules(assay, random):
         assert [finding["failed_count"] for finding in findings[3 * i:3 * i + 3]] == expected, sql
 
 
-def test_where_in_rows_and_in_jobs(assay, random):
+def test_where_in_rows_and_in_jobs_agrees_with_python(assay, random):
     conditions = [random.condition() for _ in range(8)]
     assay.job("\n".join(f'job:load {{ name = "t", source = "t.csv", where = [[{sql}]] }}'
                         for sql, _ in conditions))
@@ -121,7 +121,7 @@ def test_where_in_rows_and_in_jobs(assay, random):
         assert [int(row[0]) for row in kept] == random.ids(holds), sql
 
 
-def test_order_groups_and_windows(assay, random):
+def test_order_groups_and_windows_agree_with_python(assay, random):
     for sql, value in [random.numeric(2) for _ in range(4)] + [("wide", lambda row: row["wide"])]:
         valid = sorted(filter(is_valid, map(value, random.rows)))
         picked = f"SELECT {sql} AS v FROM t WHERE {sql} + 0 NOTNULL"
@@ -140,7 +140,7 @@ def test_order_groups_and_windows(assay, random):
 
 
 @pytest.mark.parametrize("columns", [NUMBER_COLUMNS, MOMENT_COLUMNS])
-def test_joins(assay, random, columns):
+def test_joins_agree_with_python(assay, random, columns):
     pairs = [(a, b) for a in columns for b in columns]
     counts = query(assay, "SELECT " + ", ".join(
         f"(SELECT count(y.id) FROM t x LEFT JOIN t y ON x.{a} = y.{b}),"

@@ -1,3 +1,4 @@
+"""Writing profiles as the DataProfile XML of SSIS."""
 import random
 
 import dataprofile
@@ -49,7 +50,8 @@ def test_the_file_has_the_bytes_that_ssis_writes(assay):
     (["1"] * 30 + ["oops"], "NVarChar 10 255 255 1033", None, "1"),
     (["x" * 5000, "y"], "NVarChar -1 255 255 1033", None, None),
     (["0x00ff", "0xff"], "VarBinary 10 255 255 -1", None, None)], ids=lambda value: str(value)[:12])
-def test_a_file_s_column_gets_a_type_and_its_spellings(assay, values, described, least, listed):
+def test_a_file_s_column_gets_an_ssis_type_and_its_value_format(
+        assay, values, described, least, listed):
     assay.column(values)
     found = by_subject(export(assay))
     assert shape(found["nulls", "v"].columns[0]) == described
@@ -95,7 +97,7 @@ def test_requests_take_only_their_tables_from_a_server_and_follow_its_collation(
         [("Hooters", "2"), ("HOOTERS ", "1"), ("b", "1")], [("Hooters", "3"), ("b", "1")]]
 
 
-def test_a_sample_is_not_exact_and_tells_of_no_key(assay, server):
+def test_a_sample_is_not_exact_and_reports_no_key(assay, server):
     server.add("sales.dbo.t", ["id int"], [(n,) for n in range(100)])
     assay.write("r.xml", dataprofile.document(request("nulls"), request("key")))
     done = server.run("profile", "--request", "r.xml", "@/sales", "--sample", "10", exit=2)
@@ -169,17 +171,17 @@ def test_discoveries_are_written_with_their_violations_and_inclusions_only_if_as
 
 
 def test_an_export_of_a_profile_answers_its_own_requests(discovered):
-    def gist(results):
+    def summary(results):
         return sorted(
             (r.id, r.subject, r.figures, sorted(r.items)) for r in results if r.kind != "patterns")
     before = export(discovered, "--with-inclusions", to="first.xml")
     discovered("profile", "--request", "first.xml", "orders", "customers")
-    assert gist(export(discovered)) == gist(before)
+    assert summary(export(discovered)) == summary(before)
     discovered("import", "first.xml", "--db", "other.db")
     assert sorted(map(repr, export(discovered, "--db", "other.db"))) == sorted(map(repr, before))
 
 
-def test_a_profile_without_rows_has_keys_and_the_shares_of_patterns(assay):
+def test_a_profile_without_rows_has_keys_and_the_percentages_of_patterns(assay):
     dice = random.Random(1)
     values = ["", None, None, "ab", "ab", "ab"] + [
         f"{n}" + dice.choice(["x", "-"]) for n in range(100, 194)]
@@ -224,7 +226,7 @@ def test_under_redact_no_value_is_left(assay, origin):
 @pytest.mark.parametrize("old, new", [
     ("<NullCount>0</NullCount>", ""), ('SqlDbType="Int"', 'SqlDbType="Integer"'),
     ("<IsExactKey>true", "<IsExactKey>True"), ("<Timeout>0</Timeout>", "")])
-def test_the_schema_can_refuse(assay, old, new):
+def test_the_schema_refuses_an_invalid_document(assay, old, new):
     assay.profile("a,b\n1,2\n")
     export(assay)
     spoiled = assay.write("bad.xml", (assay.folder / "out.xml").read_text().replace(old, new))

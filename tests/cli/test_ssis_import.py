@@ -1,3 +1,4 @@
+"""Importing the results of SSIS as profiles, and comparing them with new snapshots."""
 import gzip
 import json
 
@@ -74,7 +75,7 @@ def test_results_are_in_the_usual_views_and_what_ssis_lacks_is_null(assay):
                      " FROM assay_dependency_violations") == [('["z7"]', "city 7", 99, 1, None)]
 
 
-def test_the_commands_work_on_a_profile_with_few_figures(assay, server):
+def test_the_commands_work_on_a_profile_with_few_statistics(assay, server):
     assay.write(
         "old_2020-03-04.xml",
         document(results=[
@@ -104,7 +105,7 @@ def test_the_commands_work_on_a_profile_with_few_figures(assay, server):
         assert "imported from" in assay(command, "shop.dbo.t", exit=2).stderr
 
 
-def test_the_same_data_has_no_change_however_few_the_figures(assay):
+def test_the_same_data_has_no_change_however_few_the_statistics(assay):
     for asked in [
             map(request, KINDS), *([request(kind)] for kind in KINDS), [request("lengths",
                                                                                 "city")]]:
@@ -131,18 +132,18 @@ def test_the_same_data_has_no_change_however_few_the_figures(assay):
         "extra": lambda n: n % 2}, [("day", "column_removed"), ("extra", "column_added")]),
     ({
         "id": lambda n: min(n, 990) + 1}, [("id", "key_lost")])])
-def test_last_year_s_profile_is_compared_on_the_figures_that_both_have(assay, changed, expected):
+def test_last_year_s_profile_is_compared_on_the_statistics_that_both_have(assay, changed, expected):
     import_old(assay)
     assert changes(assay, table(**changed), 1) == expected
 
 
-def test_ids_and_dates_that_advance_are_no_drift(assay):
+def test_ids_and_dates_that_advance_are_not_drift(assay):
     import_old(assay)
     later = table(id=lambda n: n + 5001, day=lambda n: f"2022-01-{n % 28 + 1:02}")
     assert changes(assay, later, 0) == [("day", "advance"), ("id", "advance")]
 
 
-def test_an_import_is_a_baseline_for_rules_on_the_figures_that_it_has(assay):
+def test_an_import_is_a_baseline_for_rules_on_the_statistics_that_it_has(assay):
     import_old(assay)
     assay.write("new.csv", table(1500))
     found = assay.check(
@@ -154,7 +155,7 @@ def test_an_import_is_a_baseline_for_rules_on_the_figures_that_it_has(assay):
     assert "no baseline has it" in found[2]["message"]
 
 
-def test_a_server_s_next_load_follows_an_import_but_an_import_never_follows_a_load(assay, server):
+def test_a_server_s_next_snapshot_follows_an_import_but_not_the_reverse(assay, server):
     server.add("shop.dbo.t", ["v int"], [(n,) for n in range(10)])
     assay.write("old.xml", document(results=[
         result("nulls", "<NullCount>0</NullCount>", server=f"LOCALHOST,{server.port}")]))
@@ -219,7 +220,8 @@ ITEM = "<ValueDistribution><ValueDistributionItem>%s</ValueDistributionItem></Va
     (document(results=["<ColumnMoodProfile />"]),
      "line 4: ColumnMoodProfile is not a request or a result"),
     (document(request("nulls")), "holds requests, and no results"),
-    ('<?xml version="1.0"?>\n<rows><row /></rows>', "old.xml, line 2: this XML is not a DataProfile"),
+    ('<?xml version="1.0"?>\n<rows><row /></rows>',
+     "old.xml, line 2: this XML is not a DataProfile"),
     ('<DataProfile xmlns="urn:other" />', "line 1: this XML is not a DataProfile"),
     ('<?xml version="1.0"?>\n<!DOCTYPE DataProfile [<!ENTITY e SYSTEM "own.txt">]>\n' +
      document(results=[NULLS.replace(">2<", ">&e;<")]).partition("\n")[2],

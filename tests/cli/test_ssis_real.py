@@ -1,4 +1,4 @@
-"""Against the files that SSIS itself wrote."""
+"""Compares assay's answers with files that SSIS itself wrote."""
 import csv
 from collections import Counter
 
@@ -26,7 +26,8 @@ def dvdstore(assay, profiles):
 
 
 def agree_up_to_ties(ours, theirs, identify):
-    """The last figure of a violation is its size. Any choice at the cut of a full list will do."""
+    """Compares two lists of violations, whose last item is their size. If a list is full, any of
+    the tied violations may be at its end."""
     sizes = sorted(int(item[-1]) for item in theirs)
     assert sorted(int(item[-1]) for item in ours) == sizes
     cut = sizes[0] if len(sizes) == 100 else 0
@@ -101,7 +102,7 @@ def test_a_real_output_is_valid_and_comes_back_as_it_was(assay, profiles, name):
         dataprofile.requests(profiles / name))
 
     def lines(path):
-        """Those of the results, as they are spelled."""
+        """The lines of the file's results, exactly as they are written."""
         text = path.read_bytes().decode().replace("\r\n", "\n")
         return Counter(text[text.index("<Profiles>"):].split("\n"))
     assert lines(assay.folder / "out.xml") == lines(profiles / name)
@@ -121,7 +122,7 @@ def test_the_requests_of_the_cookbook_package_are_those_of_its_output(assay, pro
         profiles / "cookbook-output.xml")
 
 
-def test_an_old_profile_shows_planted_changes_and_no_others(assay, dvdstore):
+def test_an_old_profile_shows_the_changes_that_were_made_and_no_others(assay, dvdstore):
     assay("import", dvdstore / "ssis-output.xml")
     for name in TABLES:
         assay("diff", f"HURTOWNIA.dbo.{name}", name, "--all")

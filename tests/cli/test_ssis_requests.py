@@ -1,3 +1,4 @@
+"""Answering the DataProfile requests of SSIS."""
 import itertools
 import json
 import random
@@ -56,7 +57,7 @@ def test_a_named_column_is_answered_whatever_its_type_unless_it_cannot_be(assay)
     ({"IgnoreLeadingSpace": "true"}, {0: 2, 1: 2, 2: 2}),
     ({"IgnoreTrailingSpace": "false"}, {0: 1, 2: 3, 4: 2}),
     ({"IgnoreLeadingSpace": "1", "IgnoreTrailingSpace": "False"}, {0: 2, 2: 3, 4: 1})])
-def test_lengths_are_in_utf16_units_less_the_spaces_asked_for(assay, options, expected):
+def test_lengths_are_in_utf16_units_without_the_spaces_to_ignore(assay, options, expected):
     result = one(assay, ["", "  ", "a   ", "  b ", "😀", "é\t", None], "lengths", **options)
     assert {int(length): int(count) for length, count in result.items} == expected
     assert result.figures["MaxLength"] == str(max(expected))
@@ -75,7 +76,7 @@ def test_frequent_values_lie_strictly_above_the_threshold(assay, options, listed
     assert result.figures["NumberOfDistinctValues"] == "3"
 
 
-def test_all_values_are_more_than_a_profile_keeps(assay):
+def test_a_request_for_all_values_gets_more_than_a_profile_keeps(assay):
     assert len(one(assay, range(3000), "values", Option="AllValues").items) == 3000
 
 
@@ -85,7 +86,7 @@ def test_all_values_are_more_than_a_profile_keeps(assay):
                                                ("IgnoreCase IgnoreNonSpace", 7), ("3", 7),
                                                ("IgnoreKanaType", 8), ("IgnoreWidth", 7),
                                                ("IgnoreKanaType|IgnoreWidth", 6), ("27", 4)])
-def test_string_comparison(assay, compare, distinct):
+def test_string_compare_options_decide_which_values_are_equal(assay, compare, distinct):
     values = ["cafe", "CAFE", "café", "ｃａｆｅ", "が", "ガ", "ｶﾞ", "cafe ", "tea"]
     result = one(assay, values, "values", ("v", compare))
     assert result.figures["NumberOfDistinctValues"] == str(distinct)
@@ -124,13 +125,13 @@ CODES = [f"{prefix}-{n}" for n in range(10, 50) for prefix in ("ab", "CD")] + [
                                  (r"\p{Ll} \d\d\d", 15), (".*", 5)]),
     ({"Delimiters": r"\t-!", "Symbols": ","},
      [(r"\p{L}\p{L} \d\d", 80), (r"\p{L} \d\d\d", 15), (".*", 5)])])
-def test_pattern_options(assay, options, expected):
+def test_pattern_options_change_the_patterns(assay, options, expected):
     result = one(assay, CODES + ["", None], "patterns", **options)
     expected = expected or [(r"\p{L}+ \d+", 95)]
     assert [(text, int(share)) for text, share in result.items] == expected
 
 
-def test_a_character_that_is_no_symbol_is_part_of_its_token(assay):
+def test_a_character_that_is_not_a_symbol_is_part_of_its_token(assay):
     values = [f"a{'-b1' * n}" for n in range(12)]
     usual = one(assay, values, "patterns", MaxNumberOfPatterns=1).items
     [(joined, _)] = one(assay, values, "patterns", MaxNumberOfPatterns=1, Symbols=".").items
@@ -363,7 +364,7 @@ def test_a_package_runs_all_its_enabled_tasks_on_their_connection_s_database(ass
     assert b"hush" not in assay.db.read_bytes()
 
 
-def test_a_fault_in_a_package_has_the_package_s_line(assay):
+def test_an_error_in_a_package_has_the_package_s_line(assay):
     text = package(task(document(request("nulls"))),
                    task(document(request("patterns", Symbols="-").replace(">-<", ">&-<"))))
     assay.write("p.dtsx", text)
@@ -380,14 +381,14 @@ def test_a_fault_in_a_package_has_the_package_s_line(assay):
     lambda text: text.partition("\n")[2].encode(),
     lambda text: text.replace("http:", "https:").encode(),
     lambda text: text.replace(f' xmlns="{dataprofile.SPACE}"', "").encode()])
-def test_requests_as_people_save_them(assay, encode):
+def test_requests_are_read_as_people_save_them(assay, encode):
     write_table(assay, größe=[1, None], b=[1, 2])
     assay.write("r", encode(document(request("nulls", "größe"))))
     [row] = json.loads(assay("profile", "--request", "r", "t.csv", "--format", "json").stdout)
     assert (row["request_id"], row["null_count"]) == ("R", 1)
 
 
-def test_answers_replace_earlier_ones_and_go_with_the_reading_that_they_rest_on(assay):
+def test_answers_replace_earlier_ones_and_are_removed_when_options_change(assay):
     write_table(assay, a=[1, 1], b=[2, 3])
     answer(assay, request("nulls", id="Old"))
     assert [result.id for result in answer(assay, request("key", id="New"), sources=["t"])] == [
@@ -431,7 +432,7 @@ def test_several_files_are_answered_together_and_a_unique_id_is_kept(assay):
     assert [(result.id, *result.names) for result in dataprofile.export(assay)] == [
         ("A", "a"), ("Request1", "a"), ("A2", "b"), ("A1", "b")]
     assert "t.csv, line 1: this is not XML" in assay("profile", "--request", "t.csv", "t",
-                                                    exit=2).stderr
+                                                     exit=2).stderr
 
 
 def test_a_run_that_answers_nothing_leaves_the_earlier_answers(assay):
@@ -442,7 +443,7 @@ def test_a_run_that_answers_nothing_leaves_the_earlier_answers(assay):
 
 
 @pytest.mark.parametrize("change", [["drop", "u"], ["profile", "u", "--type", "k=text"]])
-def test_an_inclusion_goes_with_its_superset(assay, change):
+def test_an_inclusion_is_removed_with_its_superset(assay, change):
     write_table(assay, a=[1], b=[2])
     write_table(assay, "u", k=[1], n=[2])
     found = answer(assay, request("inclusion", "a", of="x.t", to=["sales.u", "k"]),
@@ -455,6 +456,6 @@ def test_an_inclusion_goes_with_its_superset(assay, change):
         assert len(dataprofile.requests(assay.folder / "out.xml")) == 1
 
 
-def test_the_values_of_a_column_with_misfits_are_as_spelled(assay):
+def test_a_column_with_invalid_values_is_answered_in_raw_text(assay):
     assert one(assay, ["1.5"] * 30 + ["1.50"] * 20 + ["oops"], "values").items == [
         ("1.5", "30"), ("1.50", "20"), ("oops", "1")]

@@ -49,7 +49,7 @@ def width_of(line):
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line)
 
 
-def test_the_sample_s_planted_faults_show(assay):
+def test_the_defects_in_the_sample_are_shown(assay):
     out = assay.profile(SAMPLE, name="orders.csv").stdout
     assert out.startswith("orders@1: 241 rows, 11 columns, 1 duplicate row\n")
     for note in ["order_id: almost a key", "ordered_on: 1 invalid value, not date: 2026-02-30",
@@ -68,7 +68,7 @@ def test_output_fits_the_window(assay, width, column):
     assert max(map(width_of, out.splitlines())) <= width
 
 
-def test_colour_only_on_a_terminal(assay):
+def test_colour_is_used_only_on_a_terminal(assay):
     assert "\x1b" not in assay.profile(SAMPLE).stdout
     assert "\x1b[1m" in on_terminal(assay, "show", "t")
     assert "\x1b" not in on_terminal(assay, "show", "t", env={"NO_COLOR": "1"})
@@ -96,7 +96,7 @@ def test_control_characters_never_reach_the_terminal(assay):
     assert not set(HOSTILE) - set("[31m") & set("".join(outputs))
 
 
-def test_formats(assay):
+def test_each_output_format_escapes_its_values(assay):
     assay.profile("n\n1\n")
     sql = "SELECT -1 AS a, 1e-1+2e-1 AS a, NULL AS c, '=1+1' AS d, '-5' AS e, 'x|<b>\"' AS f, x'0f'"
 

@@ -28,7 +28,7 @@ def kinds(assay):
 
 
 def section(output, heading):
-    """Its lines, with single spaces."""
+    """The lines of one section of the output, with single spaces."""
     [found] = [part for part in output.split("\n\n") if part.startswith(heading)]
     return [" ".join(line.split()) for line in found.splitlines()[2:]]
 
@@ -38,7 +38,7 @@ def nights(*facts, first=0):
             for event in night(f"night {day}", NIGHT + timedelta(days=day), seconds)]
 
 
-def test_loops_parallel_tasks_namesakes_and_midnight(assay):
+def test_loops_parallel_tasks_shared_names_and_midnight_are_timed(assay):
     timings(assay, night())
     assert runs(assay, "task, iteration, seconds, status") == [
         ("Nightly", 1, 3642, "succeeded"), ("Staging", 1, 299, "succeeded"),
@@ -90,7 +90,7 @@ def test_ids_match_whatever_their_case_and_braces(assay):
     ("0 + A; 0 User:OnPreExecute A; 4 - A; 5 User:OnPostExecute A", [("A", 4, "succeeded")]),
     ("0 User:OnPreExecute A; 4 User:OnPostExecute A", [("A", 4, "succeeded")]),
 ])
-def test_pairing(assay, events, expected):
+def test_starts_are_paired_with_their_ends(assay, events, expected):
     timings(assay, script(events))
     assert runs(assay) == expected
 
@@ -101,7 +101,7 @@ def test_a_childs_events_count_once_though_its_parent_repeats_them(assay):
     assert runs(assay, "execution_id, seconds") == [(logs.guid("child"), 4)]
 
 
-def test_without_ids_names_and_package_starts_serve(assay):
+def test_without_ids_events_pair_by_names_and_package_starts(assay):
     text = logs.text_log(script("0 [ P; 1 + A; 3 - A; 4 ] P; 9 [ P; 9 + A; 15 - A; 15 ] P", ""))
     timings(assay, text.replace(logs.braced("A"), "").replace(logs.braced("P"), ""), write=str)
     assert assay.sql("SELECT seconds, usual_seconds FROM assay_task_totals WHERE task = 'A'") == [
@@ -181,7 +181,7 @@ def test_windows_lines_make_no_execution_of_their_own(assay, first, second, expe
     ("0 + A; 0 - A; 0 + Call; 0 [ C; 9 ] C; 9 ! Call; 9 - Call", (None, "failed")),
     ("0 [ C; 9 ] C; 10 + A; 11 ! A; 12 - A", (None, "failed")),
 ])
-def test_a_child_package_does_not_speak_for_its_execution(assay, events, expected):
+def test_a_child_package_does_not_set_the_status_of_its_execution(assay, events, expected):
     timings(assay, script(events))
     assert executions(assay) == [expected]
 
@@ -196,7 +196,7 @@ def test_a_child_package_does_not_speak_for_its_execution(assay, events, expecte
     ([(r"\P\A", 0, 9, 0)], ("P", "unfinished")),
     ([(r"\P", 0, 20, 0), (r"\C\A", 1, 9, 0)], ("P", "succeeded")),
 ])
-def test_the_root_of_the_statistics_speaks_for_the_execution(assay, rows, expected):
+def test_the_root_of_the_statistics_sets_the_status_of_the_execution(assay, rows, expected):
     timings(assay, [logs.STATISTICS, *logs.statistics_rows(rows)], write=logs.table)
     assert executions(assay) == [expected]
 
@@ -249,7 +249,7 @@ def test_the_slowest_tasks_are_marked_and_compared(assay):
         (1000, 1200, 3), (1100, 1200, 3), (28000, 1100, 3), (1200, 1100, 3)]
 
 
-def test_earlier_loads_are_compared_too_and_no_execution_twice(assay):
+def test_earlier_snapshots_are_compared_too_and_no_execution_twice(assay):
     timings(assay, nights(100, 200), name="log_2021-03-21.txt")
     timings(assay, nights(200, 900, first=1), name="log_2021-03-22.txt")
     assert assay.sql("SELECT seconds, usual_seconds, other_count FROM assay_task_totals"
@@ -265,13 +265,13 @@ def test_copied_packages_are_not_compared(assay):
 
 @pytest.mark.parametrize("over, marked", [
     (None, 1), ("20", 1), ("19.9", 2), ("1199s", 2), ("20m 1s", 0), ("0:19:59", 2), ("1.5h", 0)])
-def test_over(assay, over, marked):
+def test_over_sets_which_tasks_are_marked(assay, over, marked):
     output = timings(assay, script("0 + A; 1200 - A; 1200 + B; 2399 - B"),
                      *["--over", over] * bool(over))
     assert sum(line.startswith("! 0:") for line in section(output, "Slowest")) == marked
 
 
-def test_every_marked_task_shows_and_the_others_fold(assay):
+def test_every_marked_task_is_shown_and_the_others_are_counted(assay):
     events = script(";".join(f"{99 * n} + T{n}; {100 * n} - T{n}" for n in range(1, 31)))
     assert "and 20 quicker" in timings(assay, events)
     assert "and 14 quicker" in assay("timings", "log", "--over", "15s").stdout
@@ -311,7 +311,7 @@ def test_other_formats_list_the_runs_and_text_stays_text(assay):
     ("t", "t@1 has no timings"), ("log --date-order dmy", "a stored one is named"),
     ("log.txt --no-encrypt", "is for a server"), (".", "more than one file"),
 ])
-def test_mistakes(assay, arguments, message):
+def test_mistakes_are_named(assay, arguments, message):
     timings(assay, night())
     assay.profile("a\n1\n")
     assert message in assay("timings", *arguments.split(), exit=2).stderr
@@ -382,7 +382,7 @@ def test_an_empty_column_of_results_is_pointed_out(assay):
     assert "no execution_result" in assay("timings", "log.csv").stderr
 
 
-def test_a_result_that_is_not_known_is_no_success(assay):
+def test_an_unknown_result_is_not_a_success(assay):
     rows = logs.statistics_rows([(r"\P\A", 0, 1, "Failure"), (r"\P\B", 1, 2, "kaputt")])
     timings(assay, [logs.STATISTICS, *rows], write=logs.table, exit=1)
     assert runs(assay) == [("A", 1, "failed")] and assay.skipped()[0][0] == 3
@@ -414,13 +414,13 @@ def logging_server(server):
 @pytest.mark.parametrize("arguments, dataset", [
     (["@/etl"], "etl.dbo.sysssislog"), (["@/etl/dbo.sysssislog"], "etl.dbo.sysssislog"),
     (["@/etl", "--query", "SELECT * FROM [dbo].[sysssislog]", "--as", "log"], "log")])
-def test_sysssislog_from_the_server(assay, logging_server, arguments, dataset):
+def test_sysssislog_is_read_from_the_server(assay, logging_server, arguments, dataset):
     logging_server.run("timings", *arguments)
     assert runs(assay, "dataset, task, seconds")[-1] == (dataset, "Load facts", 3000)
     assert len(runs(assay)) == 11 and tds_server.PASSWORD.encode() not in assay.db.read_bytes()
 
 
-def test_the_catalog_from_the_server(assay, logging_server):
+def test_the_catalog_is_read_from_the_server(assay, logging_server):
     table = logging_server.databases["SSISDB"].tables["catalog", "executable_statistics"]
     table.faults = [tds_server.Fault(1205, after_rows=2)]
     assert "Trying again" in logging_server.run("timings", "@/SSISDB").stderr
@@ -435,5 +435,5 @@ def test_the_catalog_from_the_server(assay, logging_server):
 @pytest.mark.parametrize("address, message", [
     ("@", "name a database"), ("@/sales", "has no log of SSIS"),
     ("@/sales/dbo.orders", "is not a log that assay knows")])
-def test_a_server_without_a_log(logging_server, address, message):
+def test_a_server_without_a_log_is_an_error(logging_server, address, message):
     assert message in logging_server.run("timings", address, exit=2).stderr

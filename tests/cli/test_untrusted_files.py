@@ -6,7 +6,7 @@ import subprocess
 
 import damage
 import pytest
-from stocked import contents, files, stock, stock_released
+from sample_workbench import contents, files, copy_sample, copy_released
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 SEEDS = range(int(os.environ.get("ASSAY_TEST_DAMAGES", 1)))
@@ -42,7 +42,7 @@ def editing(name, old, new):
     ("orders@1", f'CREATE VIEW "orders@1" AS {ENDLESS}'),
 ])
 def test_a_schema_that_was_tampered_with_is_refused_untouched(assay, name, script):
-    stock(assay)
+    copy_sample(assay)
     tamper(assay, script)
     before = files(assay)
     said = assay("profile", "next.csv", exit=2).stderr
@@ -51,14 +51,14 @@ def test_a_schema_that_was_tampered_with_is_refused_untouched(assay, name, scrip
 
 
 def test_it_is_refused_before_it_is_upgraded(assay):
-    stock_released(assay)
+    copy_released(assay)
     tamper(assay, f"DROP TABLE assay_option; CREATE VIEW assay_option AS {ENDLESS}")
     before = files(assay)
     assert "view assay_option" in assay("list", exit=2).stderr and files(assay) == before
 
 
 def test_what_other_programs_add_is_kept_and_no_trigger_fires(assay):
-    stock(assay)
+    copy_sample(assay)
     tamper(assay, f"""
         CREATE TABLE notes (note CHECK (length(note) > 0));
         CREATE VIEW paid AS SELECT count(*) AS n FROM orders WHERE status = 'paid';
@@ -95,7 +95,7 @@ def test_what_other_programs_add_is_kept_and_no_trigger_fires(assay):
     ("OFFSET 0", "OFFSET 0; DROP TABLE assay_option"),
 ])
 def test_a_stored_typed_view_may_only_cast(assay, old, new):
-    stock(assay)
+    copy_sample(assay)
     with assay.connect() as db, db:
         db.execute("UPDATE assay_snapshot SET typed_select = replace(typed_select, ?, ?)"
                    " WHERE id = 2", [old, new])
@@ -105,7 +105,7 @@ def test_a_stored_typed_view_may_only_cast(assay, old, new):
 
 
 def test_an_endless_view_that_matches_its_stored_select_is_never_run(assay):
-    stock(assay)
+    copy_sample(assay)
     select = f"SELECT ({ENDLESS}) AS customer FROM assay_rows_1"
     tamper(assay, f"""UPDATE assay_snapshot SET typed_select = '{select}' WHERE id = 1;
                       DROP VIEW customers; CREATE VIEW "customers" AS {select}""")
@@ -119,7 +119,7 @@ def test_an_endless_view_that_matches_its_stored_select_is_never_run(assay):
 @pytest.mark.parametrize("query", ["DELETE FROM assay_option", "VACUUM INTO 'made.db'",
                                    "ATTACH 'made.db' AS made", "SELECT load_extension('x')"])
 def test_the_stored_query_of_a_rule_can_only_read(assay, query):
-    stock(assay)
+    copy_sample(assay)
     with assay.connect() as db, db:
         db.execute("UPDATE assay_finding SET query = ? WHERE query NOTNULL", [query])
     before = files(assay)
@@ -129,14 +129,14 @@ def test_the_stored_query_of_a_rule_can_only_read(assay, query):
 
 
 def test_a_report_gives_up_on_an_endless_stored_query(assay):
-    stock(assay)
+    copy_sample(assay)
     tamper(assay, f"UPDATE assay_finding SET query = '{ENDLESS}' WHERE query NOTNULL")
     done = assay("report", "orders", "--timeout", 0.5, exit=2)
     assert "ran for 0.5 s without progress, and was stopped" in done.stderr and not done.stdout
 
 
-def test_a_kept_option_cannot_make_a_load_wait_on_a_pipe(assay):
-    stock(assay)
+def test_a_remembered_option_cannot_make_a_load_wait_on_a_pipe(assay):
+    copy_sample(assay)
     os.mkfifo(assay.folder / "pipe")
     tamper(assay, "INSERT INTO assay_option SELECT id, 9, 'format-file=pipe' FROM assay_snapshot")
     said = assay("profile", "orders.csv", exit=2).stderr
@@ -144,7 +144,7 @@ def test_a_kept_option_cannot_make_a_load_wait_on_a_pipe(assay):
 
 
 def test_a_journal_cannot_have_another_file_deleted(assay):
-    stock(assay)
+    copy_sample(assay)
     name, mark = bytes(assay.folder / "rules.lua"), bytes.fromhex("d9d505f920a163d7")
     head = mark + struct.pack(">5I", 0, 0, assay.value("PRAGMA page_count"), 512, 16384)
     assay.write("assay.db-journal", head.ljust(1024, b"\0") + name
@@ -155,7 +155,7 @@ def test_a_journal_cannot_have_another_file_deleted(assay):
 
 
 def test_no_stored_text_sends_control_characters_to_the_terminal(assay):
-    stock(assay)
+    copy_sample(assay)
     # These steer assay, which would otherwise stop before it had printed much.
     steering = ("name_key rows_table typed_select setting type kind status standing severity"
                 " percentiles query columns determinant parent_columns primary_key key_values")
@@ -181,10 +181,10 @@ def test_no_stored_text_sends_control_characters_to_the_terminal(assay):
     "DELETE FROM assay_column WHERE position = 2",
     "DELETE FROM assay_profile WHERE column_id % 2",
 ])
-def test_a_load_that_does_not_add_up_is_called_damaged(assay, change):
-    stock(assay)
+def test_an_inconsistent_snapshot_is_called_damaged(assay, change):
+    copy_sample(assay)
     with assay.connect() as db:
-        restore = damage.loosen(db)
+        restore = damage.remove_not_null(db)
         db.execute(change)
         restore()
     before = files(assay)
@@ -206,15 +206,15 @@ def run(assay, command):
     "UPDATE assay_profile SET min_length = 99",
     "UPDATE assay_bin SET count = 1e999",
 ])
-def test_figures_that_cannot_be_are_printed_without_a_crash(assay, change):
-    stock(assay)
+def test_impossible_statistics_are_printed_without_a_crash(assay, change):
+    copy_sample(assay)
     tamper(assay, change)
     assert "orders@2" in run(assay, ["show", "orders"])[0]
     assert "significant" in run(assay, ["diff", "orders"])[0]
 
 
 def test_the_commands_for_damaged_files_work_on_a_sound_one(assay):
-    stock(assay)
+    copy_sample(assay)
     for command in damage.COMMANDS:
         assay(*command, exit=None)
     contents(assay)
@@ -223,7 +223,7 @@ def test_the_commands_for_damaged_files_work_on_a_sound_one(assay):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("garble", [damage.garble_values, damage.garble_pages])
 def test_no_damage_makes_a_command_crash(assay, garble, seed):
-    stock(assay)
+    copy_sample(assay)
     garble(assay, random.Random(seed))
     for command in damage.COMMANDS:
         run(assay, command)

@@ -1,4 +1,4 @@
-"""Types, and what the typed view makes of each spelling."""
+"""Types, and what the typed view makes of each raw text."""
 import datetime
 import math
 import random
@@ -59,7 +59,7 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
     ("binary", {"0x00ff": "0x00FF", "0x": "0x"}),
     ("empty", {None: None}),
 ])
-def test_spellings(assay, type, shown):
+def test_raw_text_gets_its_type_and_value(assay, type, shown):
     column = assay.column(list(shown))
     assert (column["type"], column["misfit_count"]) == (type, 0)
     assert list(map(repr, assay.typed())) == list(map(repr, shown.values()))
@@ -72,13 +72,13 @@ def test_spellings(assay, type, shown):
     ["2021-02-30"], ["24:00:00"], ["21-04-03", "21-04-25"], ["13/01/2021", "01/13/2021"],
     ["1"] * 94 + ["x"] * 6, ["192.168.100.200", "10.100.200.255"], ["1.8e308"],
 ])
-def test_stays_text(assay, values):
+def test_text_that_only_resembles_another_type_stays_text(assay, values):
     column = assay.column(values)
     assert (column["type"], column["null_count"], column["misfit_count"]) == ("text", 0, 0)
     assert assay.typed() == values
 
 
-def test_misfits_are_counted_listed_and_left_out(assay):
+def test_invalid_values_are_counted_listed_and_left_out(assay):
     column = assay.column(["1"] * 94 + ["2.5", "x", "x", "y", "z", "#REF!", "NA", None])
     assert (column["type"], column["sum"], column["misfit_count"]) == ("decimal", "96.5", 5)
     assert (column["null_count"], column["distinct_count"]) == (2, 6)
@@ -91,7 +91,7 @@ def test_misfits_are_counted_listed_and_left_out(assay):
 
 @pytest.mark.parametrize("form", ["%-m/%-d/%Y %-I:%M:%S %p", "%d%b%Y:%H:%M:%S",
                                   "%d.%m.%Y %H:%M:%S%z"])
-def test_many_moments_in_a_local_form(assay, form):
+def test_many_timestamps_in_a_local_format_are_read(assay, form):
     dice = random.Random(1)
     zones = [datetime.timezone(datetime.timedelta(hours=h)) for h in (0, 9 * ("%z" in form))]
     moments = [datetime.datetime.fromtimestamp(dice.randrange(10 ** 7), dice.choice(zones))
@@ -123,7 +123,7 @@ def test_infinities_are_values_but_no_part_of_statistics(assay):
     assert (column["infinite_count"], column["distinct_count"]) == (3, 4)
 
 
-def test_precision_and_scale(assay):
+def test_precision_and_scale_are_measured(assay):
     column = assay.column(["-1234.5", "0.125", "7"])
     assert (column["precision"], column["scale"]) == (7, 3)
 
@@ -138,14 +138,14 @@ def test_dates_have_percentiles_outliers_and_calendar_bins(assay):
 
 @pytest.mark.parametrize("compare, numbers, words, duplicate_rows", [
     ("value", 1, 4, 0), ("text", 3, 4, 0), ("ignore-case", 1, 2, 2)])
-def test_equality(assay, compare, numbers, words, duplicate_rows):
+def test_compare_decides_which_values_are_equal(assay, compare, numbers, words, duplicate_rows):
     assay.profile("n,w\n1.0,École\n1.00,éCOLE\n1,a\n1,A\n", "--compare", compare)
     columns = assay.columns()
     assert (columns["n"]["distinct_count"], columns["w"]["distinct_count"]) == (numbers, words)
     assert assay.snapshot()["duplicate_rows"] == duplicate_rows
 
 
-def test_keys_and_their_duplicates(assay):
+def test_keys_and_their_duplicates_are_counted(assay):
     assay.column([str(n) for n in range(97)] + ["5", None, None])
     assert assay.sql("SELECT columns, strength FROM assay_keys") == [('["id"]', 1), ('["v"]', 0.98)]
     assert assay.sql("SELECT column_name, value, count FROM assay_duplicates") == [("v", "5", 2)]
@@ -159,12 +159,12 @@ def test_keys_and_their_duplicates(assay):
     (["A"] * 600 + ["!" * n for n in range(1, 21)],
      [("[A-Z]", 600), ("!", 1)] + [(f"!{{{n}}}", 1) for n in range(2, 19)] + [(".*", 2)]),
 ])
-def test_patterns(assay, values, patterns):
+def test_patterns_are_found_and_counted(assay, values, patterns):
     assay.column(values)
     assert assay.sql("SELECT regex, count FROM assay_patterns WHERE column_name = 'v'") == patterns
 
 
-def test_day_order_comes_from_the_column_its_siblings_the_last_load_or_the_user(assay):
+def test_day_order_comes_from_the_column_its_siblings_the_last_snapshot_or_the_user(assay):
     done = assay.profile("a,b,open\n25/04/2021,04/25/2021,03/04/2021\n")
     assert assay.sql("SELECT * FROM t") == [("2021-04-25", "2021-04-25", "03/04/2021")]
     assert "--date-order" in done.stderr
@@ -177,7 +177,7 @@ def test_day_order_comes_from_the_column_its_siblings_the_last_load_or_the_user(
     assert assay.value("SELECT open FROM t") == "2021-06-05"
 
 
-def test_decimal_mark_comes_from_the_same_and_is_otherwise_a_point(assay):
+def test_the_decimal_mark_is_inferred_or_given_and_is_otherwise_a_point(assay):
     assert "--decimal-mark" in assay.profile("a;open\nx;1.234\n").stderr
     assert assay.value("SELECT open FROM t") == 1.234
     assay.profile("a;open\n0,5;1.234\n")
@@ -203,7 +203,7 @@ def test_a_code_stays_a_code(assay):
     ("decimal", ["x"], [None]),
     ("datetime", ["2021-04-03"], ["2021-04-03 00:00:00"]),
 ])
-def test_pinned_types(assay, type, values, shown):
+def test_a_pinned_type_is_used(assay, type, values, shown):
     assert assay.column(values, "--type", f"V={type}")["type"] == type
     assert assay.typed() == shown
 

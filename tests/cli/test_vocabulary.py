@@ -87,7 +87,7 @@ def test_a_rule_names_its_failing_rows(assay, rule, rows, options):
     ('t:not_null("id", { allow = "33.3%" })', [5, 6]),
     ('t:not_null("id", { allow = "50%", where = "id IS NULL OR id = 2" })', []),
 ])
-def test_where_by_and_allow(assay, rule, rows):
+def test_where_by_and_allow_change_what_fails(assay, rule, rows):
     assay.profile(TABLE)
     assert failing_rows(assay, rule, exit=bool(rows))[1] == rows
 
@@ -99,7 +99,7 @@ def test_where_by_and_allow(assay, rule, rows):
     ('each_value("v", "any", function(n) return n >= 0 end)', 1), ('each_row("any", "v >= 0")', 1),
     ('each_row("other", "id >= 0")', 0), ('not_null("v", { allow = 2 })', 2),
 ])
-def test_a_misfit_fails_every_rule_on_values_and_a_null_none(assay, rule, count):
+def test_an_invalid_value_fails_every_rule_on_values_and_a_null_none(assay, rule, count):
     assay.column([*map(str, range(40)), "two", None, "N/A"])
     rules = "local all = {} for i = 0, 39 do all[i + 1] = i end t:" + rule
     assert assay.check(rules, exit=count == 1)[0]["failed_count"] == count
@@ -149,7 +149,7 @@ def test_rules_agree_with_plain_python(assay, seed):
     spread = rng.choice([5, 300, 5000])
     rows = [[rng.choice([None, *[rng.randrange(spread)] * 9]) for _ in range(3)]
             for _ in range(rng.choice([50, 4000]))]
-    rows = [row for row in rows if row != [None] * 3]  # The reader sets such a line aside.
+    rows = [row for row in rows if row != [None] * 3]  # The reader ignores such a line.
     spell = {None: ""}
     assay.profile("a,b,c\n" + "".join(
         ",".join(spell.get(v, rng.choice(["%s", "%s.0"]) % v) for v in row) + "\n" for row in rows))
@@ -234,7 +234,7 @@ def verdict(assay, rule, passes, *arguments):
     ('has_columns({ { "day", "time" } }, { extra = true })', False, "is date, not time"),
     ('has_columns { "id", "absent" }', False, "absent is missing, shop is not expected"),
 ])
-def test_rules_on_the_whole_table(assay, rule, passes, says):
+def test_rules_on_the_whole_table_give_their_verdicts(assay, rule, passes, says):
     assay.profile(TABLE)
     assert says in verdict(assay, "t:" + rule, passes)
 
@@ -252,7 +252,7 @@ def test_rules_on_the_whole_table(assay, rule, passes, says):
     ('check("c", function(now, before) return before.row_count == 30 end)', True),
     ('check("c", function(_, before) return before.row_count == 29 end, { by = "g" })', True),
 ])
-def test_rules_against_the_baseline(assay, rule, passes):
+def test_rules_against_the_baseline_give_their_verdicts(assay, rule, passes):
     assay.profile("g,v\n" + "a,10\n" * 29 + "b,10\n")
     assay.profile("g,v\n" + "a,5\n" * 30 + "a,\n" * 3)
     verdict(assay, "t:" + rule, passes)
@@ -267,7 +267,7 @@ def test_freshness_counts_back_from_now_and_ignores_the_far_future(assay, zone):
     assert [finding["passed"] for finding in found] == [1, 0]
 
 
-def test_references_match_values_across_types_and_spellings(assay):
+def test_references_match_values_across_types_and_formats(assay):
     assay.profile("id,day\n1.0,2027-01-01 00:00\n2.50,2027-01-02 09:00\n", name="parent.csv")
     assay.profile("id,day\n1,01.01.2027\n2,02.01.2027\n1,13.01.2027\n")
     found = assay.check('t:references("id", "parent") t:references("day", "parent")'

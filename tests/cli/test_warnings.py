@@ -1,4 +1,4 @@
-"""The built-in rules: each finds its fault, and keeps quiet about what only looks like one."""
+"""The built-in rules: each finds its defect, and keeps quiet about what only looks like one."""
 import random
 
 import pytest
@@ -41,7 +41,7 @@ def warnings(assay, values, *options):
     (["4111111111111111", "5500005555555559"], "personal data", None, "card"),
     (["DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"], "personal data", None, "IBAN"),
 ])
-def test_each_fault_gets_one_warning_and_the_status_stays(assay, values, rule, count, says):
+def test_each_defect_gets_one_warning_and_the_exit_status_stays(assay, values, rule, count, says):
     found = warnings(assay, values, "--no-rows")
     assert list(found) == [rule]
     assert (found[rule]["failed_count"], found[rule]["severity"]) == (count, "warn")
@@ -67,7 +67,7 @@ def test_each_fault_gets_one_warning_and_the_status_stays(assay, values, rule, c
     [f"19{69 + n % 3}-01-01" for n in range(60)],
     ["1e40", "inf", "5"] + NUMBERS,
 ], ids=lambda values: "".join(map(str, values[-2:]))[:30])
-def test_sound_columns_get_none(assay, values):
+def test_clean_columns_get_no_warning(assay, values):
     assert not warnings(assay, values)
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from conftest import ROOT
-from stocked import contents, stock_released
+from sample_workbench import contents, copy_released
 
 
 def query(assay, sql):
@@ -31,14 +31,14 @@ def test_the_file_is_private_marked_and_alone(assay):
     assert assay.sql("PRAGMA trusted_schema = OFF") == [] and assay.cells() == [("007",)]
 
 
-def test_where_the_workbench_lies(assay):
+def test_the_path_of_the_workbench_can_be_chosen(assay):
     assay.profile("n\n1\n", env={"ASSAY_DB": "one.db"})
     assay("--db", "file:two.db?x", "profile", "t.csv", env={"ASSAY_DB": "one.db"})
     assert {path.name for path in assay.folder.iterdir()} == {"one.db", "file:two.db?x", "t.csv"}
 
 
 @pytest.mark.parametrize("name, n", [("T", 3), ("t@1", 1), ("t@-1", 2), ("t@SECOND", 2)])
-def test_versions_and_labels(assay, name, n):
+def test_snapshots_are_named_by_version_and_label(assay, name, n):
     load_three(assay)
     assert query(assay, f'SELECT n FROM "{name}"') == [(n,)]
     assert json.loads(assay("show", name, "--format", "json").stdout)[0]["version"] == n
@@ -61,7 +61,7 @@ def test_a_date_that_ends_the_name_is_the_label(assay, file, dataset, label):
 
 @pytest.mark.parametrize("options", [["--as", "a@b"], ["--as", "Assay_x"], ["--as", "sqlite_x"],
                                      ["--as", ""], ["--label", "2"]])
-def test_reserved_names(assay, options):
+def test_reserved_names_are_refused(assay, options):
     assay.profile("n\n1\n", *options, exit=2)
     assert not assay.db.exists()
 
@@ -75,7 +75,7 @@ def test_names_stay_text(assay):
     assert assay.sql("SELECT * FROM assay_snapshots") == []
 
 
-def test_options_stick_until_forgotten(assay):
+def test_options_are_remembered_until_forgotten(assay):
     assay.profile("a,b\n1,x\n", "--null", "x", "--type", "a=text")
     done = assay.profile("a,b\n2,x\n", "--type", "b=integer")
     assert "keeps --null x --type a=text" in done.stderr
@@ -135,7 +135,7 @@ def test_joins_of_typed_views_get_an_index(assay, odd):
 
 @pytest.mark.parametrize("odd, condition", [("007", "CAST(a.id AS TEXT) = b.id"),
                                             ("1" * 30, "+a.id = b.id")])
-def test_so_do_left_joins_onto_text_as_the_manual_writes_them(assay, odd, condition):
+def test_left_joins_onto_text_get_an_index_as_the_manual_writes_them(assay, odd, condition):
     assay.profile("id\n1\n2\n", name="a.csv")
     assay.profile(f"id\n1\n{odd}\n", name="b.csv")
     join = f"SELECT a.id FROM a LEFT JOIN b ON {condition} WHERE b.id IS NULL"
@@ -182,7 +182,7 @@ def test_drop_leaves_no_trace(assay, seed):
 
 @pytest.mark.parametrize("command", ["drop t", "prune t --keep 0"])
 @pytest.mark.parametrize("change", ["dump", "NONE", "FULL"])
-def test_removal_from_a_file_that_another_program_rebuilt(assay, change, command):
+def test_data_is_removed_from_a_file_that_another_program_rebuilt(assay, change, command):
     common = "".join(f"{mark}{n % 50}\n" for mark in "az" for n in range(200))
     assay.profile("v\n" + common + "".join(f"m{n:04}SECRET{'x' * 500}\n" for n in range(2000)))
     assay.profile("n\n1\n", name="kept.csv")
@@ -204,7 +204,7 @@ def test_removal_from_a_file_that_another_program_rebuilt(assay, change, command
     assert query(assay, "SELECT kept.n + mine.n FROM kept, mine") == [(8,)]
 
 
-def test_a_rebuild_that_fails_is_told_of_and_tried_again(assay):
+def test_a_rebuild_that_fails_is_reported_and_tried_again(assay):
     assay.profile("v\n" + "SECRET\n" * 9000)
     with assay.connect() as db:
         db.create_collation("mine", lambda a, b: 0)
@@ -241,7 +241,7 @@ def test_a_table_may_take_the_name_of_a_dataset_without_a_view(assay):
     assert assay.value("SELECT n FROM t") == 7
 
 
-def test_dropping_the_latest_load_brings_back_the_one_before(assay):
+def test_dropping_the_latest_snapshot_brings_back_the_one_before(assay):
     load_three(assay)
     assay("drop", "t@3", "nothing", exit=2)
     assay("drop", "t@third")
@@ -269,7 +269,7 @@ def test_foreign_and_newer_files_are_refused_untouched(assay, kind, command):
     assert assay.db.read_bytes() == before and len(list(assay.folder.iterdir())) == 2
 
 
-def test_a_late_fault_leaves_the_workbench_as_it_was(assay):
+def test_a_late_error_leaves_the_workbench_as_it_was(assay):
     assay.profile("n\n1\n")
     before = assay.db.read_bytes()
     assay.profile(b"n\n" + b"some text here\n" * 500_000 + b"\xff\n", exit=2)
@@ -278,7 +278,7 @@ def test_a_late_fault_leaves_the_workbench_as_it_was(assay):
 
 def open_released(assay, format):
     """Shows that opening keeps every table and view, and returns their columns and rows."""
-    stock_released(assay, format)
+    copy_released(assay, format)
     assert assay.value("PRAGMA user_version") == format
     columns = dict(assay.sql(
         "SELECT s.name, group_concat('[' || c.name || ']') FROM sqlite_schema s,"
@@ -318,7 +318,7 @@ def test_a_workbench_of_format_5_opens_whole(assay):
 
 def test_a_workbench_of_format_1_opens_whole(assay):
     columns, before = open_released(assay, 1)
-    # It has a pruned load, a whole one, and one that is only imported.
+    # It has a pruned snapshot, a whole one, and one that is only imported.
     assert [name for name in before if not before[name]] == ["assay_option"]
     assert assay.sql("SELECT * FROM orders") == before["orders"]
     shown = query(assay, 'SELECT * FROM "orders@2"')

@@ -1,3 +1,4 @@
+"""Reading Excel workbooks."""
 import datetime
 import zipfile
 
@@ -55,13 +56,13 @@ def test_cells_read_as_excel_shows_them(assay, options):
         name: shown for name, (_, shown) in cells.items()}
 
 
-def test_dates_before_the_phantom_leap_day(assay):
+def test_dates_around_excel_s_false_leap_day_of_1900_are_right(assay):
     write_book(assay, {"S": [["d"], [(1, 14)], [(59, 14)], [(61, 14)]]})
     assay("profile", "t.xlsx")
     assert assay.cells() == [("1900-01-01",), ("1900-02-28",), ("1900-03-01",)]
 
 
-def test_every_sheet_or_one(assay):
+def test_every_sheet_or_a_chosen_one_is_loaded(assay):
     write_book(assay, {"Spare": [], "Q 1": [["a"], [1]], "Q2": [["a", "b"], [2, 3]], "Last": []})
     assay("profile", "t.xlsx")
     assay("profile", "t.xlsx", "--sheet", "q2")
@@ -74,7 +75,7 @@ def test_every_sheet_or_one(assay):
 
 
 @pytest.mark.parametrize("count", [2, 3000])
-def test_titles_margins_gaps_and_totals(assay, count):
+def test_titles_margins_gaps_and_totals_are_ignored(assay, count):
     rows = [[f"item {n}", 2, "note" if n % 2 else None] for n in range(count)]
     write_book(assay, {"S": [["Stock"], [], ["item", "qty", "note"], *rows, [],
                              ["Total", 2 * count]]}, corner=(1, 2))
@@ -84,7 +85,7 @@ def test_titles_margins_gaps_and_totals(assay, count):
                                (count + 6, f"\t\tTotal\t{2 * count}", False)]
 
 
-def test_formulas_errors_and_rich_text(assay):
+def test_formulas_errors_and_rich_text_are_read_as_shown(assay):
     write_raw(assay, "<row><c t='s'><v>0</v></c><c t='inlineStr'><is><t>b</t></is></c></row>"
               "<row><c><f>1+1</f><v>2</v></c><c t='str'><f>A1</f><v>text</v></c></row>"
               "<row><c t='e'><f>1/0</f><v>#DIV/0!</v></c><c t='d'><v>2021-04-03</v></c></row>"
@@ -105,7 +106,7 @@ def test_formulas_errors_and_rich_text(assay):
      "document type"),
     ([" " * 80_000_000], "200 times"),
 ], ids=lambda value: str(value)[:20])
-def test_bad_workbook(assay, parts, says):
+def test_a_bad_workbook_is_refused(assay, parts, says):
     write_raw(assay, *parts)
     assert says in assay("profile", "t.xlsx", exit=2).stderr
     assert not assay.db.exists()
@@ -135,7 +136,7 @@ def test_shared_strings_past_the_memory_limit_lie_in_a_file(assay):
     assert assay.cells() == [(texts[n].replace("_x000D_", "\r"),) for n in order]
 
 
-def test_a_folder_of_workbooks_as_one_table(assay):
+def test_a_folder_of_workbooks_loads_as_one_table(assay):
     (assay.folder / "books").mkdir()
     for book in "abc":
         write_book(assay, {sheet: [["name"], [book + sheet]] for sheet in "XY"})

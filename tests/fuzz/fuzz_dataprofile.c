@@ -1,4 +1,4 @@
-/* DataProfile XML or a package. Whatever has results is imported too. */
+/* The input is DataProfile XML or a package. If it has results, they are imported too. */
 #include "drain.h"
 
 #include "ssis/dataprofile/document.h"

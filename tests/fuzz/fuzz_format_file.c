@@ -1,4 +1,4 @@
-/* A format file, a byte 1, and the data that it describes. */
+/* The input is a format file, then the byte 0x01, then the data that the file describes. */
 #include "drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

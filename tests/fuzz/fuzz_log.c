@@ -1,4 +1,4 @@
-/* The logs of SSIS in every layout, and the pairing of their events. */
+/* The input is a log of SSIS in any layout. It is read, and its events are paired. */
 #include "drain.h"
 #include "importers/log/log_file.h"
 #include "ssis/timings/timing.h"

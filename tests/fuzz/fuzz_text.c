@@ -1,5 +1,5 @@
-/* Delimited and fixed-width text, its encodings, and all that lies around the table. The first byte
- * picks the options. */
+/* The input is delimited or fixed-width text in any encoding, with any titles and footers. Its
+ * first byte picks the options. */
 #include "drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

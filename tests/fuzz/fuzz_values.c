@@ -1,5 +1,5 @@
-/* Each line as a cell of one column, through every parser of values and the whole engine. The
- * first byte may pin the type. */
+/* Each line of the input is a cell of one column, which is parsed and profiled. The first byte may
+ * pin the type. */
 #include "drain.h"
 
 #include "profile/profiler.h"

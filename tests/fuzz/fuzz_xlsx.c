@@ -1,4 +1,5 @@
-/* A workbook's parts with a byte 1 between them, zipped here so that changes reach the XML. */
+/* The input is a workbook's parts with the byte 0x01 between them. They are zipped here, so that
+ * the fuzzer's changes reach the XML. */
 #include "drain.h"
 
 #include <archive.h>

@@ -20,7 +20,7 @@ def run(*command, exit=0, **settings):
 
 
 def make(clone, *arguments, **settings):
-    """Under a private umask, which must not reach what is installed."""
+    """Runs make under a private umask, which must not affect what is installed."""
     return run("make", f"-j{os.cpu_count()}", "CFLAGS=-O0", *arguments, cwd=clone, umask=0o077,
                **settings)
 
@@ -40,7 +40,7 @@ def files_in(folder):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    """All that needs the clone, which is then removed."""
+    """Makes everything that needs the clone, and then removes the clone."""
     folder = tmp_path_factory.mktemp("install")
     clone = clone_of_the_working_tree(folder)
     make(clone, "install", f"PREFIX={folder}/my prefix")
@@ -75,7 +75,7 @@ def check_installation(prefix, folder):
     assert {path.stat().st_mode & 0o777 for path in prefix.rglob("*")} == {0o644, 0o755}
 
 
-def test_installed_from_a_clone(made, tmp_path):
+def test_an_installation_from_a_clone_works(made, tmp_path):
     check_installation(made / "my prefix", tmp_path)
 
 
@@ -92,7 +92,7 @@ def test_a_prefix_that_the_shell_left_unexpanded_is_refused(made):
     assert "PREFIX must start with /" in (made / "refusal").read_text()
 
 
-def test_installed_from_the_package(made, tmp_path):
+def test_an_installation_from_the_package_works(made, tmp_path):
     # With a copy of the system's list of packages, dpkg checks the dependencies.
     root = tmp_path / "root"
     (root / "var/lib/dpkg").mkdir(parents=True)

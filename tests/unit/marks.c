@@ -1,5 +1,5 @@
-/* Holds the processor's mark finder against the portable one, and that against the definition.
- * It needs no library but C's, so that it can be cross-compiled without a second set of them. */
+/* Tests the processor's mark finder against the portable one, and that against a naive loop. It
+ * needs only the C library, so that it can be cross-compiled without other libraries. */
 #include "importers/text/marks.h"
 
 #include <stdbool.h>
@@ -40,7 +40,7 @@ static bool every_byte_is_told_apart_in_every_place(void)
     return true;
 }
 
-/* From no marks to nothing else, at every alignment. */
+/* The blocks range from no marks to only marks, at every alignment. */
 static bool random_marks_are_found(void)
 {
     unsigned seed = 2;
@@ -72,7 +72,7 @@ int main(void)
     unsetenv("ASSAY_NO_SIMD");
     bool has_passed = RUN(every_byte_is_told_apart_in_every_place) && RUN(random_marks_are_found);
 #ifdef __AARCH64EL__
-    /* Else the portable finder was held against itself. */
+    /* Without a vector finder, the portable one would only have been compared with itself. */
     has_passed = has_passed && report("NEON is used", marks_choose_finder() != marks_find_portably);
 #endif
     return has_passed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -18,7 +18,7 @@ static guint32 pick(GRand *random, gsize limit)
     return (guint32)g_rand_int_range(random, 0, (gint32)limit);
 }
 
-/* Uniform, skewed, constant, a copy, or a function of two earlier columns, with or without slips.
+/* Uniform, skewed, constant, a copy, or a function of two earlier columns, with or without errors.
  */
 static void invent_column(guint32 *codes, const CodedTable *table, GRand *random)
 {

@@ -61,7 +61,7 @@ TEST(dictionary_and_codes_agree_with_a_hash_table)
     check_dictionary(0, 2 * PACKED_BYTES + 1);
 }
 
-TEST(every_byte_comes_back_from_every_place_in_a_spelling)
+TEST(every_byte_comes_back_from_every_position_in_raw_text)
 {
     Budget budget = {.limit = G_MAXSIZE};
     g_auto(Dictionary) dictionary;
@@ -159,7 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dictionary_and_codes_agree_with_a_hash_table),
-        cmocka_unit_test(every_byte_comes_back_from_every_place_in_a_spelling),
+        cmocka_unit_test(every_byte_comes_back_from_every_position_in_raw_text),
         cmocka_unit_test(points_sort_whatever_their_spread),
         cmocka_unit_test(page_images_of_any_shape_arrive_as_packed),
     };

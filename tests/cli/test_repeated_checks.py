@@ -18,7 +18,7 @@ def rows(count, first=1):
     return "id,v\n" + "".join(f"{number},x\n" for number in range(first, first + count))
 
 
-def standings(assay, dataset="b"):
+def check_statuses(assay, dataset="b"):
     return [standing for standing, in assay.sql(
         "SELECT standing FROM assay_snapshots WHERE dataset = ? ORDER BY version", dataset)]
 
@@ -43,25 +43,25 @@ def files(assay):
     ('job:load { "b.csv", name = "a" } job:derive { name = "b", sql = "SELECT * FROM a" }', 9),
     ('job:load "b.csv"', 9),
 ])
-def test_a_load_whose_check_was_skipped_is_no_baseline(assay, load, count):
+def test_a_snapshot_whose_check_was_skipped_is_not_a_baseline(assay, load, count):
     assay.write("rules.lua", STEADY + 'assay.dataset("c"):unique "id"')
     steps = f"{load}\n{LOAD_C}{CHECK}"
     assay.job(steps)
     assay.write("b.csv", rows(count))
     (assay.folder / "c.csv").unlink()
     assert assay.job(steps, exit=2)["check"] == "skipped"
-    assert standings(assay) == ["passed", "undecided"]
+    assert check_statuses(assay) == ["passed", "undecided"]
     assay.write("c.csv", rows(100))
     for _ in range(3):
         assert assay.job(steps, exit=1)["check"] == "did not pass"
     assay("accept", "b")
     for _ in range(2):
         assay.job(steps)
-    assert standings(assay)[-1] == "passed"
+    assert check_statuses(assay)[-1] == "passed"
 
 
 @pytest.mark.parametrize("part", [["--only", "b"], ["--group", "loads"]])
-def test_a_load_whose_check_was_left_out_waits_for_it(assay, part):
+def test_a_snapshot_whose_check_was_left_out_waits_for_it(assay, part):
     assay.job(LOAD_B + CHECK)
     assay.write("b.csv", rows(9))
     assay.job(LOAD_B + CHECK, *part)
@@ -70,11 +70,11 @@ def test_a_load_whose_check_was_left_out_waits_for_it(assay, part):
     assay.write("b.csv", rows(105))
     assay.job(LOAD_B + CHECK, *part)
     assay.job(LOAD_B + CHECK, "--only", "check")
-    assert standings(assay) == ["passed", "undecided", "failed", "passed"]
+    assert check_statuses(assay) == ["passed", "undecided", "failed", "passed"]
 
 
 @pytest.mark.parametrize("command", [["run", "job.lua"], ["check", "rules.lua", "b.csv"]])
-def test_a_load_whose_check_was_killed_is_no_baseline(assay, command):
+def test_a_snapshot_whose_check_was_killed_is_not_a_baseline(assay, command):
     assay.job(LOAD_B + CHECK)
     assay.write("b.csv", rows(9))
     assay.write("rules.lua", STEADY + 'assay.dataset("b"):check("hangs", function()'
@@ -87,10 +87,10 @@ def test_a_load_whose_check_was_killed_is_no_baseline(assay, command):
     assay("check", "other.lua")
     assay.write("rules.lua", STEADY)
     assay(*command, exit=1)
-    assert standings(assay) == ["passed", "undecided", "failed"]
+    assert check_statuses(assay) == ["passed", "undecided", "failed"]
 
 
-def test_a_load_waits_for_each_of_its_checks(assay):
+def test_a_snapshot_waits_for_each_of_its_checks(assay):
     assay.write("first.lua", 'assay.dataset("b"):unique "id"')
     steps = f'{LOAD_B}job:check "first.lua"\n{LOAD_C}job:check {{ "rules.lua", after = "c" }}'
     assay.job(steps)
@@ -100,24 +100,24 @@ def test_a_load_waits_for_each_of_its_checks(assay):
     assert (statuses["check"], statuses["check2"]) == ("succeeded", "skipped")
     assay.write("c.csv", rows(100))
     assay.job(steps, exit=1)
-    assert standings(assay) == ["passed", "undecided", "failed"]
+    assert check_statuses(assay) == ["passed", "undecided", "failed"]
 
 
 @pytest.mark.parametrize("check", ['job:check { "rules.lua", after = "c" }',
                                    'job:check { "rules.lua", "b", after = "c" }'])
-def test_a_load_that_no_rule_is_about_stays_a_baseline(assay, check):
+def test_a_snapshot_that_no_rule_is_about_stays_a_baseline(assay, check):
     assay.job(LOAD_B + LOAD_C + check)
-    assert (standings(assay), standings(assay, "c")) == (["passed"], [None])
+    assert (check_statuses(assay), check_statuses(assay, "c")) == (["passed"], [None])
     assert not assay.sql("SELECT * FROM assay_findings WHERE NOT was_run")
 
 
 def test_a_missing_rule_file_is_awaited(assay):
     (assay.folder / "rules.lua").unlink()
     assay.job(LOAD_B + CHECK, exit=2)
-    assert standings(assay) == ["undecided"]
+    assert check_statuses(assay) == ["undecided"]
     assay.write("rules.lua", STEADY)
     assay.job(LOAD_B + CHECK, "--only", "check")
-    assert standings(assay) == ["passed"]
+    assert check_statuses(assay) == ["passed"]
 
 
 def test_a_servers_table_waits_for_its_check_and_repeats_its_diff(assay, server):
@@ -129,7 +129,7 @@ def test_a_servers_table_waits_for_its_check_and_repeats_its_diff(assay, server)
     server.add("shop.dbo.b", ["id int"], [[1]])
     assay.job(steps, "--only", "load")
     assert assay.job(steps, exit=1)["diff"] == "changed"
-    assert standings(assay, "shop.dbo.b") == ["passed", "undecided", "failed"]
+    assert check_statuses(assay, "shop.dbo.b") == ["passed", "undecided", "failed"]
     for _ in range(2):
         server.run("diff", "@/shop", exit=1)
 
@@ -142,7 +142,7 @@ def test_a_later_check_does_not_hold_a_publish_back(assay, server):
     assert assay.job(LOAD_B + publish + CHECK)["publish"] == "succeeded"
 
 
-def test_unchecked_files_of_a_folder_do_not_cover_for_each_other(assay):
+def test_an_unchecked_file_of_a_folder_is_not_the_baseline_of_the_next(assay):
     steps = 'job:load "drop"\n' + CHECK
     assay.write("drop/b_2027-01-01.csv", rows(100))
     assay.job(steps)
@@ -150,7 +150,7 @@ def test_unchecked_files_of_a_folder_do_not_cover_for_each_other(assay):
     assay.write("drop/b_2027-01-03.csv", rows(9, first=50))
     for _ in range(2):
         assay.job(steps, exit=1)
-    assert standings(assay) == ["passed", "undecided", "failed", "failed"]
+    assert check_statuses(assay) == ["passed", "undecided", "failed", "failed"]
 
 
 def test_an_unchanged_file_passes_once_the_file_that_it_refers_to_is_corrected(assay):
@@ -162,7 +162,7 @@ def test_an_unchanged_file_passes_once_the_file_that_it_refers_to_is_corrected(a
     assay.write("drop/c.csv", rows(100))
     for _ in range(2):
         assay.job(steps)
-    assert standings(assay) == ["failed", "passed"]
+    assert check_statuses(assay) == ["failed", "passed"]
 
 
 def test_a_job_still_checks_the_last_file_after_an_earlier_one_has_changed(assay):
@@ -184,7 +184,7 @@ def test_a_first_folder_brings_its_own_baseline(assay):
     assay.write("drop/b_2027-01-01.csv", rows(100))
     assay.write("drop/b_2027-01-02.csv", rows(9))
     assay.job('job:load "drop"\n' + CHECK, exit=1)
-    assert standings(assay) == [None, "failed"]
+    assert check_statuses(assay) == [None, "failed"]
 
 
 def test_a_check_that_passed_passes_again(assay):
@@ -205,14 +205,14 @@ def test_a_check_of_several_dated_files_repeats_its_verdicts(assay):
         assay.write(name, rows(count))
     for _ in range(3):
         assay("check", "rules.lua", *names, exit=1)
-    assert standings(assay) == ["passed"] + ["passed", "passed", "failed"] * 3
+    assert check_statuses(assay) == ["passed"] + ["passed", "passed", "failed"] * 3
     assay.write("rules.lua", STEADY)
     assay("accept", "b")
     assert "b@10 →" in assay("diff", *names[2:]).stdout
 
 
 @pytest.mark.parametrize("first_try", [[], ["--only", "b"]])
-def test_a_first_load_that_passed_passes_again(assay, first_try):
+def test_a_first_snapshot_that_passed_passes_again(assay, first_try):
     assay.write("rules.lua", GROWS)
     assay.job(LOAD_B + CHECK, *first_try)
     for _ in range(3):
@@ -220,7 +220,7 @@ def test_a_first_load_that_passed_passes_again(assay, first_try):
     assert "b@3 → b@4" in assay("diff", "b").stdout
 
 
-def test_a_look_at_a_bad_file_does_not_let_it_pass(assay):
+def test_profiling_a_bad_file_first_does_not_let_it_pass(assay):
     assay("check", "rules.lua", "b.csv")
     assay.profile(rows(9), name="b.csv")
     assay("check", "rules.lua", "b.csv", exit=1)
@@ -228,20 +228,20 @@ def test_a_look_at_a_bad_file_does_not_let_it_pass(assay):
 
 @pytest.mark.parametrize("arguments", [["in/b.csv"], ["in/b.csv", "--key", "id"], ["b", "in/b.csv"],
                                        ["in/b.csv", "b"], ["in"], ["in", "--key", "id"]])
-def test_a_diff_repeats_its_verdict_until_the_load_is_accepted(assay, arguments):
+def test_a_diff_repeats_its_verdict_until_the_snapshot_is_accepted(assay, arguments):
     assay.write("in/b.csv", rows(100))
     assay("profile", "in")
     assay("diff", *arguments)
     assay.write("in/b.csv", rows(9))
     for _ in range(4):
         assert "100" in assay("diff", *arguments, exit=1).stdout
-    assert set(standings(assay)) == {None}
+    assert set(check_statuses(assay)) == {None}
     assay("accept", "b")
     for _ in range(2):
         assay("diff", *arguments)
 
 
-def test_a_diff_with_a_named_load_that_failed_repeats(assay):
+def test_a_diff_with_a_named_snapshot_that_failed_repeats(assay):
     assay("profile", "b.csv")
     assay.write("b.csv", rows(9))
     assay("check", "rules.lua", "b.csv", exit=1)
@@ -285,17 +285,17 @@ def test_the_diff_of_a_job_repeats(assay, source):
     assert [assay.job(steps)["diff"] for _ in range(3)] == ["changed"] * 3
 
 
-def test_a_check_of_a_folder_repeats_its_verdict_until_the_load_is_accepted(assay):
+def test_a_check_of_a_folder_repeats_its_verdict_until_the_snapshot_is_accepted(assay):
     for day, count in (1, 100), (2, 9), (3, 104):
         assay.write(f"drop/b_2027-01-0{day}.csv", rows(count))
     for _ in range(2):
         assay("check", "rules.lua", "drop", exit=1)
-        assert standings(assay) == ["passed", "failed", "passed"]
+        assert check_statuses(assay) == ["passed", "failed", "passed"]
     assay("accept", "b@2")
     assay.write("rules.lua", 'assay.dataset("b"):row_count { min = 50, where = "id > 0" }')
     assay("prune", "--keep", 1)
     assay("check", "rules.lua", "drop")
-    assert standings(assay) == ["passed", "accepted", "passed"]
+    assert check_statuses(assay) == ["passed", "accepted", "passed"]
 
 
 @pytest.mark.parametrize("first_id, status", [(1, 0), (0, 1)])
@@ -310,7 +310,7 @@ def test_a_check_of_a_folder_reads_a_pruned_file_that_has_not_passed(assay, firs
         assert assay.sql("SELECT count(*) FROM b") == [(102,)]
 
 
-def test_prune_keeps_the_rows_of_the_last_good_load(assay):
+def test_prune_keeps_the_rows_of_the_last_good_snapshot(assay):
     for count in 100, 101, 9, 8:
         assay.write("b.csv", rows(count))
         assay("check", "rules.lua", "b.csv", exit=None)

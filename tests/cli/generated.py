@@ -1,4 +1,4 @@
-"""Generated tables of several shapes, and the faults that a load may come with."""
+"""Generated tables of several shapes, and ways to put defects into them."""
 import csv
 import datetime
 import io
@@ -11,12 +11,12 @@ WORDS = (
 NEW_YEAR = datetime.datetime(2025, 1, 1)
 
 
-def sometimes(rng, share, value):
-    return None if rng.random() < share else value
+def sometimes(rng, fraction, value):
+    return None if rng.random() < fraction else value
 
 
-def zipf(rng, most):
-    return int(most**rng.random())
+def zipf(rng, maximum):
+    return int(maximum**rng.random())
 
 
 def order(rng, number):
@@ -34,10 +34,10 @@ def order(rng, number):
 
 
 def reading(rng, number):
-    moment = NEW_YEAR + datetime.timedelta(seconds=number * 17 + rng.randrange(17))
+    taken = NEW_YEAR + datetime.timedelta(seconds=number * 17 + rng.randrange(17))
     return {
         "reading": uuid.UUID(int=rng.getrandbits(128)),
-        "taken": moment,
+        "taken": taken,
         "sensor": f"S-{rng.randrange(40):03}",
         "celsius": f"{rng.gauss(12, 8):.1f}",
         "pressure": sometimes(rng, 0.03, f"{rng.gauss(1013, 9):.2f}"),
@@ -92,10 +92,10 @@ def as_csv(rows):
     return text.getvalue()
 
 
-def alter(rows, column, change, share=1):
-    """Changes that share of the rows, among those that have a value."""
+def alter(rows, column, change, fraction=1):
+    """Changes that fraction of the rows, among those that have a value."""
     filled = [i for i, row in enumerate(rows) if row[column] is not None]
-    chosen = set(random.Random(1).sample(filled, min(len(filled), round(share * len(rows)))))
+    chosen = set(random.Random(1).sample(filled, min(len(filled), round(fraction * len(rows)))))
     return [row | {column: change(row[column])} if i in chosen else row
             for i, row in enumerate(rows)]
 

@@ -1,7 +1,7 @@
-"""Made-up data under the naming habits of well-known kinds of schema.
+"""Made-up data under the naming conventions of well-known kinds of schema.
 
 A table is its name, its rows and its columns. After a column's name, `!` makes it the key, `#N` a
-number up to N, `~` text, and `>table` a reference to that table's key. `?` adds nulls.
+number up to N, `~` text, and `>table` a foreign key to that table's key. `?` adds nulls.
 """
 import random
 

@@ -6,9 +6,9 @@ import resource
 import signal
 import subprocess
 
-import mishaps
+import fault_injection
 import pytest
-from stocked import contents, files, orders, stock, stock_released
+from sample_workbench import contents, files, orders, copy_sample, copy_released
 
 KILLS = int(os.environ.get("ASSAY_TEST_KILLS", 2))
 
@@ -21,28 +21,29 @@ EXPORTS = ["export json orders -o out", "report orders -o out", "share orders --
            "diff orders@1 orders --key id --changed-rows out"]
 
 
-def killed_runs(assay, command, prepare=stock):
-    """Runs it to its end, and then afresh until each of some moments. One is just before the end,
-    which for most is the deletion of the journal."""
+def killed_runs(assay, command, prepare=copy_sample):
+    """Runs a command to its end, and then again from the start, killing it at several points. One
+    point is just before the last change, which is usually the deletion of the journal."""
     prepare(assay)
-    count = mishaps.count_of_changes(
-        assay(*command.split(), exit=None, env=mishaps.kill_at(assay.folder, 0)))
+    count = fault_injection.count_of_changes(
+        assay(*command.split(), exit=None, env=fault_injection.kill_at(assay.folder, 0)))
     yield
     for moment in {*random.Random(command).choices(range(1, count + 1), k=KILLS - 1), count - 1}:
         prepare(assay)
-        assay(*command.split(), exit=-signal.SIGKILL, env=mishaps.kill_at(assay.folder, moment))
+        assay(*command.split(), exit=-signal.SIGKILL,
+              env=fault_injection.kill_at(assay.folder, moment))
         yield
 
 
 def recovered(assay):
-    """What there is after the next command, which only reads."""
+    """The workbench's contents after the next command, which only reads."""
     assay("list")
     return contents(assay)
 
 
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_killed_command_has_done_all_or_nothing(assay, command):
-    stock(assay)
+    copy_sample(assay)
     before = contents(assay)
     after, *killed = [recovered(assay) for _ in killed_runs(assay, command)]
     # A check stores its metrics first, for its rules to read.
@@ -51,7 +52,7 @@ def test_a_killed_command_has_done_all_or_nothing(assay, command):
     assert all(state in (before, measured, after) for state in killed)
 
 
-def whole_loads(assay):
+def whole_snapshots(assay):
     recovered(assay)
     return {id: (table and assay.sql(f"SELECT * FROM {table}"),
                  assay.sql("SELECT * FROM assay_columns WHERE snapshot_id = ?", id),
@@ -59,15 +60,15 @@ def whole_loads(assay):
             for id, table in assay.sql("SELECT snapshot_id, rows_table FROM assay_snapshots")}
 
 
-def test_a_killed_job_leaves_whole_loads(assay):
-    stock(assay)
-    before = whole_loads(assay)
+def test_a_killed_job_leaves_whole_snapshots(assay):
+    copy_sample(assay)
+    before = whole_snapshots(assay)
     runs = killed_runs(assay, "run job.lua")
     next(runs)
-    after = whole_loads(assay)
+    after = whole_snapshots(assay)
     assert len(after) == len(before) + 2
     for _ in runs:
-        loads = whole_loads(assay)
+        loads = whole_snapshots(assay)
         assert loads.keys() >= before.keys() and all(loads[id] == after[id] for id in loads)
         assert not assay.sql(
             "SELECT * FROM assay_run WHERE (ended_at ISNULL) <> (status = 'unfinished')")
@@ -83,7 +84,7 @@ def test_a_killed_export_leaves_no_part_of_its_file(assay, command):
 
 
 def test_a_killed_upgrade_is_done_again(assay):
-    after, *killed = [recovered(assay) for _ in killed_runs(assay, "list", stock_released)]
+    after, *killed = [recovered(assay) for _ in killed_runs(assay, "list", copy_released)]
     assert killed == [after] * len(killed)
 
 
@@ -97,37 +98,37 @@ def test_a_killed_first_load_does_not_stand_in_the_way_of_the_next(assay):
     next(runs)
     for _ in runs:
         assay("profile", "t.csv")
-        assert list(whole_loads(assay)) in ([1], [1, 2]) and assay.columns()["n"]["sum"] == "1"
+        assert list(whole_snapshots(assay)) in ([1], [1, 2]) and assay.columns()["n"]["sum"] == "1"
 
 
 @pytest.mark.parametrize("command", WRITERS[:-2] + ["run job.lua"])
 def test_a_command_on_a_full_disk_says_so_and_changes_nothing(assay, command):
-    stock(assay)
+    copy_sample(assay)
     before = files(assay)
-    done = assay(*command.split(), exit=2, env=mishaps.disk_with(assay.folder, 20_000))
+    done = assay(*command.split(), exit=2, env=fault_injection.disk_with(assay.folder, 20_000))
     assert "the disk is full" in done.stderr and files(assay) == before
 
 
 @pytest.mark.parametrize("free", [1 << 20, 3 << 20])
 def test_a_load_that_fills_the_disk_stores_nothing(assay, free):
-    stock(assay)
+    copy_sample(assay)
     assay.write("big.csv", "n\n" + ("some text here" * 9 + "\n") * 20_000)
     before = files(assay)
-    done = assay("import", "big.csv", exit=2, env=mishaps.disk_with(assay.folder, free))
+    done = assay("import", "big.csv", exit=2, env=fault_injection.disk_with(assay.folder, free))
     assert "the disk is full" in done.stderr and "Nothing was stored" in done.stderr
     assert files(assay) == before
 
 
 def test_an_upgrade_on_a_full_disk_changes_nothing(assay):
-    stock_released(assay)
+    copy_released(assay)
     before = files(assay)
-    said = assay("list", exit=2, env=mishaps.disk_with(assay.folder, 200_000)).stderr
+    said = assay("list", exit=2, env=fault_injection.disk_with(assay.folder, 200_000)).stderr
     assert "format 1" in said and "the disk is full" in said and files(assay) == before
 
 
 def test_a_first_load_on_a_full_disk_leaves_no_file(assay):
     assay.write("t.csv", "n\n1\n")
-    done = assay("profile", "t.csv", exit=2, env=mishaps.disk_with(assay.folder, 50_000))
+    done = assay("profile", "t.csv", exit=2, env=fault_injection.disk_with(assay.folder, 50_000))
     assert "the disk is full" in done.stderr and files(assay).keys() == {"t.csv"}
 
 
@@ -143,19 +144,19 @@ def test_a_limit_on_file_size_leaves_the_workbench_as_it_was(assay):
 
 @pytest.mark.parametrize("command", EXPORTS)
 def test_an_export_to_a_full_disk_leaves_the_earlier_file(assay, command, tmp_path_factory):
-    stock(assay)
+    copy_sample(assay)
     folder = tmp_path_factory.mktemp("full")
     earlier = {} if "share" in command else {"out": ""}
     for name, text in earlier.items():
         (folder / name).write_text(text)
     said = assay(*command.split()[:-1], folder / "out", exit=2,
-                 env=mishaps.disk_with(folder, 1000)).stderr
+                 env=fault_injection.disk_with(folder, 1000)).stderr
     assert f"{folder}/out" in said and ("No space left" in said or "the disk is full" in said)
     assert {path.name: path.read_text() for path in folder.iterdir()} == earlier
 
 
 def load_bulk(assay, command="profile"):
-    """Three loads, of which the latest must move when the others go."""
+    """Three snapshots, of which the latest must move when the others go."""
     for tag in "OLD", "OLD", "NEW":
         rows = "".join(f"{n},{tag}ROW{n}{'x' * (30000 if n % 99 == 0 else 300)}\n"
                        for n in range(4000))
@@ -169,7 +170,7 @@ def load_bulk(assay, command="profile"):
 def test_data_can_be_removed_on_a_full_disk(assay, loader, command):
     load_bulk(assay, loader)
     size, latest = assay.db.stat().st_size, assay.cells()
-    full = mishaps.disk_with(assay.folder, 0)
+    full = fault_injection.disk_with(assay.folder, 0)
     assay("accept", "t", exit=2, env=full)
     assert "small steps" in assay(*command.split(), env=full).stderr
     contents(assay)
@@ -188,9 +189,10 @@ def test_a_prune_that_is_killed_on_a_full_disk_is_finished_by_the_next(assay):
     def prune(moment, **settings):
         assay.db.write_bytes(packed)
         assay("accept", "t")
-        return assay("prune", "--keep", 1, env=mishaps.disk_with(assay.folder, 0, kill_at=moment),
+        return assay("prune", "--keep", 1,
+                     env=fault_injection.disk_with(assay.folder, 0, kill_at=moment),
                      **settings)
-    count = mishaps.count_of_changes(prune(0))
+    count = fault_injection.count_of_changes(prune(0))
     size = assay.db.stat().st_size
     for moment in random.Random(1).sample(range(1, count), KILLS):
         prune(moment, exit=-signal.SIGKILL)
@@ -199,10 +201,10 @@ def test_a_prune_that_is_killed_on_a_full_disk_is_finished_by_the_next(assay):
         assert assay.db.stat().st_size == size
 
 
-def test_without_any_room_a_removal_says_so_and_changes_nothing(assay):
-    stock(assay)  # as a copy, which has no room set aside
+def test_without_any_free_space_a_removal_says_so_and_changes_nothing(assay):
+    copy_sample(assay)  # as a copy, which has no preallocated space
     before = files(assay)
-    done = assay("drop", "orders", exit=2, env=mishaps.disk_with(assay.folder, 0))
+    done = assay("drop", "orders", exit=2, env=fault_injection.disk_with(assay.folder, 0))
     assert "too full even for this" in done.stderr and files(assay) == before
 
 
@@ -211,7 +213,7 @@ def run_read_only(assay, path, command):
     path.chmod(mode & 0o555)
     try:
         return subprocess.run(assay.command(*command.split()), cwd=assay.folder, text=True,
-                              capture_output=True, preexec_fn=mishaps.heed_modes)
+                              capture_output=True, preexec_fn=fault_injection.obey_file_modes)
     finally:
         path.chmod(mode)
 
@@ -219,7 +221,7 @@ def run_read_only(assay, path, command):
 @pytest.mark.parametrize("name, writers", [(".", WRITERS + ["run job.lua"]),
                                            ("assay.db", WRITERS[::4])])
 def test_what_is_read_only_can_be_read_and_is_not_written(assay, name, writers):
-    stock(assay)
+    copy_sample(assay)
     before = files(assay)
     for command in writers:
         done = run_read_only(assay, assay.folder / name, command)
@@ -232,7 +234,7 @@ def test_what_is_read_only_can_be_read_and_is_not_written(assay, name, writers):
 
 @pytest.mark.parametrize("command", EXPORTS[:3] + ["--db new.db profile next.csv"])
 def test_no_file_is_made_in_a_read_only_folder(assay, command):
-    stock(assay)
+    copy_sample(assay)
     before = files(assay)
     done = run_read_only(assay, assay.folder, command)
     assert done.returncode == 2 and "Permission denied" in done.stderr and files(assay) == before
@@ -240,7 +242,7 @@ def test_no_file_is_made_in_a_read_only_folder(assay, command):
 
 @pytest.mark.parametrize("name", [".", "assay.db"])
 def test_what_is_read_only_cannot_be_upgraded(assay, name):
-    stock_released(assay)
+    copy_released(assay)
     before = files(assay)
     said = run_read_only(assay, assay.folder / name, "list").stderr
     assert "format 1" in said and "read-only" in said and files(assay) == before
@@ -249,23 +251,24 @@ def test_what_is_read_only_cannot_be_upgraded(assay, name):
 @pytest.mark.parametrize("command, name", [("profile", "t.csv"), ("import", "t.csv.gz"),
                                            ("timings", "nightly.log")])
 def test_an_input_that_is_cut_off_while_it_is_read_is_not_loaded(assay, command, name):
-    stock(assay)
+    copy_sample(assay)
     # Either half is a whole file, and nothing but the size tells that more was there.
     half = b"1234567\n" * 100_000
     assay.write("t.csv", half * 2)
     assay.write("t.csv.gz", gzip.compress(half, 0) * 2)
     before = assay.db.read_bytes()
-    said = assay(command, name, exit=2, env=mishaps.cut_while_read(assay.folder / name)).stderr
+    said = assay(command, name, exit=2,
+                 env=fault_injection.cut_while_read(assay.folder / name)).stderr
     assert name in said and "cut off while it was read" in said and assay.db.read_bytes() == before
 
 
 @pytest.mark.parametrize("command, code", [
     ("profile next.csv customers.csv", 0), ("run job.lua", 1), ("report orders", 0)])
 def test_a_closed_pipe_changes_neither_the_work_nor_the_status(assay, command, code):
-    stock(assay)
+    copy_sample(assay)
     assay(*command.split(), exit=code)
     after = contents(assay)
-    stock(assay)
+    copy_sample(assay)
     reading, writing = os.pipe()
     os.close(reading)
     with open(writing) as pipe:
@@ -275,7 +278,7 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_status(assay, command, c
 
 
 def test_an_endless_query_ends_with_its_reader(assay):
-    stock(assay)
+    copy_sample(assay)
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
     with start(assay, "query", endless, "--format", "csv") as query:
         assert query.stdout.readline().strip() == b"i"
@@ -284,7 +287,7 @@ def test_an_endless_query_ends_with_its_reader(assay):
 
 
 def test_output_to_a_full_disk_is_a_failure(assay):
-    stock(assay)
+    copy_sample(assay)
     with open("/dev/full", "w") as full:
         done = subprocess.run(assay.command("export", "json", "orders"), cwd=assay.folder,
                               stdout=full, stderr=subprocess.PIPE)

@@ -1,14 +1,14 @@
-"""Tables in which every cell is a value of its own, and all the outputs to search for them."""
+"""Tables whose cells are unique secrets, and every output that must be searched for them."""
 import datetime
 import random
 import re
 import string
 
-import loads
+import generated
 
 FORMATS = "json csv markdown junit ddl mermaid dot dataprofile rules".split()
 
-# Prints every table and view that an export can read, and the rows of every load.
+# Prints every table and view that an export can read, and the rows of every snapshot.
 DUMP = """local function dump(name)
   local is_read, rows = pcall(assay.sql, 'SELECT * FROM "' .. name .. '"')
   print(is_read and assay.json(rows) or rows)
@@ -35,28 +35,28 @@ def iban(account):
     return f"DE{98 - int(account + '131400') % 97:02}{account}"
 
 
-class Planter:
+class SecretMaker:
     """Makes values that occur nowhere else, and remembers them."""
 
     def __init__(self, seed=1):
         self.rng, self.values = random.Random(seed), set()
 
-    def plant(self, make):
+    def unique(self, make):
         while (value := make()) in self.values:
             pass
         self.values.add(value)
         return value
 
     def word(self):
-        return self.plant(lambda: "zq" + "".join(self.rng.choices(string.ascii_lowercase, k=7)))
+        return self.unique(lambda: "zq" + "".join(self.rng.choices(string.ascii_lowercase, k=7)))
 
     def digits(self, count, first="123456789"):
-        return self.plant(lambda: self.rng.choice(first) + "".join(
+        return self.unique(lambda: self.rng.choice(first) + "".join(
             self.rng.choices(string.digits, k=count - 1)))
 
     def day(self, year):
         start = datetime.date(year, 1, 1)
-        return self.plant(lambda: str(start + datetime.timedelta(self.rng.randrange(9000))))
+        return self.unique(lambda: str(start + datetime.timedelta(self.rng.randrange(9000))))
 
     def person(self):
         rng = self.rng
@@ -65,7 +65,7 @@ class Planter:
             "full_name": f"{self.word().title()} {self.word().title()}",
             "email": f"{self.word()}@example.org",
             "work_phone": "0" + self.digits(9, "67"),
-            "card": self.plant(lambda: with_check_digit("4" + self.digits(14))),
+            "card": self.unique(lambda: with_check_digit("4" + self.digits(14))),
             "ssn": self.digits(9),
             "birth_date": self.day(1940),
             "street": f"{rng.randrange(1, 99)} {self.word().title()} Road",
@@ -80,7 +80,7 @@ class Planter:
         }
 
     def found_in(self, content):
-        """Whatever their case. Digits after a decimal point could match by chance."""
+        """The secrets in some content, in any case. Decimals could match by chance."""
         text = (content.decode("latin-1") if isinstance(content, bytes) else content).lower()
         pieces = re.findall(r"(?=(zq[a-z]{7}|\d{4}-\d\d-\d\d))", text)
         numbers = {run[at:at + size] for run in re.findall(r"(?<![\d.])\d{8,}", text)
@@ -89,11 +89,11 @@ class Planter:
 
 
 def as_csv(rows, names=None):
-    return loads.as_csv([dict(zip(names or row, row.values())) for row in rows])
+    return generated.as_csv([dict(zip(names or row, row.values())) for row in rows])
 
 
 def outputs(assay, *options, datasets=()):
-    """By its command, each output that is made to be passed on, with what the command said."""
+    """Every output that is meant to be passed on, with its messages, by its command."""
     assay.write("dump.lua", DUMP)
     commands = [["export", format, *datasets] for format in [*FORMATS, "dump.lua"]]
     commands += [["report", *datasets], ["report", "--with-rows", *datasets]]

@@ -1,4 +1,4 @@
-"""A workbench with something of everything, and what it takes to tell that one is whole."""
+"""A sample workbench with every kind of content, and helpers to check that one is intact."""
 import functools
 import gzip
 import random
@@ -23,10 +23,10 @@ TIME_OR_ID = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|[\da-fA-F]{8}-[\da-fA-F-]{27}
 
 
 def orders(seed, count=120):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     return "id,customer,status,placed_on,total\n" + "".join(
-        f"{n},C{dice.randrange(21)},{dice.choice(['new', 'paid', 'paid'])},"
-        f"{dice.randint(1, 28)} Jan 2026,{dice.random() * 900 * seed:.2f}\n" for n in range(count))
+        f"{n},C{rng.randrange(21)},{rng.choice(['new', 'paid', 'paid'])},"
+        f"{rng.randint(1, 28)} Jan 2026,{rng.random() * 900 * seed:.2f}\n" for n in range(count))
 
 
 @functools.cache
@@ -50,21 +50,21 @@ def original():
     return folder
 
 
-def stock(assay):
+def copy_sample(assay):
     """Puts the workbench and its sources in the test's folder, in place of what was there."""
     for path in assay.folder.iterdir():
         path.unlink()
     shutil.copytree(original().name, assay.folder, dirs_exist_ok=True)
 
 
-def stock_released(assay, format=1):
-    """As the release with that format wrote it."""
+def copy_released(assay, format=1):
+    """Puts a workbench in the test's folder, as the release with that format wrote it."""
     with gzip.open(ROOT / f"tests/cli/format_{format}.db.gz") as packed:
         assay.db.write_bytes(packed.read())
 
 
 def contents(assay):
-    """Every table's rows, but for times and random ids. The file must be sound."""
+    """Checks the file's integrity, and returns every table's rows without times and random ids."""
     with assay.connect() as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []

@@ -1,12 +1,12 @@
-/* Preloaded into assay, this makes things go wrong in one folder, at the same point in each run and
- * with no privilege. mishaps.py sets its variables:
+/* A library that is preloaded into assay to make file operations fail in one folder. The failures
+ * come at the same point in each run, and need no privileges. fault_injection.py sets these:
  *
- *   MISHAP_FOLDER   where it happens
- *   MISHAP_ROOM     the bytes that the folder's files may take, with unlinked ones that are open
- *   MISHAP_KILL_AT  the number of the change before which the process is killed; 0 prints the count
- *   MISHAP_CUT      a file that loses its second half just before that is read
+ *   FAULT_FOLDER    the folder
+ *   FAULT_CAPACITY  the bytes that the folder's files may take, including open unlinked ones
+ *   FAULT_KILL_AT   the number of the change before which the process is killed; 0 prints the count
+ *   FAULT_CUT       a file that loses its second half just before that is read
  *
- * Room is counted in the blocks that files really have. Writes through a mapping are not seen. */
+ * Space is counted in the blocks that files really have. Writes through a mapping are not seen. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -48,22 +48,23 @@ static bool has_path(int file, const char *prefix)
 
 static bool is_watched(int file)
 {
-    return has_path(file, getenv("MISHAP_FOLDER"));
+    return has_path(file, getenv("FAULT_FOLDER"));
 }
 
 static void count_change(void)
 {
-    if (++change_count == setting("MISHAP_KILL_AT"))
+    if (++change_count == setting("FAULT_KILL_AT"))
         raise(SIGKILL);
 }
 
 __attribute__((destructor)) static void print_count(void)
 {
-    if (setting("MISHAP_KILL_AT") == 0)
+    if (setting("FAULT_KILL_AT") == 0)
         fprintf(stderr, "changes: %ld\n", (long)change_count);
 }
 
-/* In a listing of this process's descriptors, it counts the watched files without a name. */
+/* Sums the sizes of a folder's files. For the folder of this process's descriptors, only the
+ * watched files that have been unlinked count. */
 static long bytes_in(const char *path, bool is_of_descriptors)
 {
     ino_t counted[MAX_UNLINKED];
@@ -87,17 +88,18 @@ static long bytes_in(const char *path, bool is_of_descriptors)
     return bytes;
 }
 
-/* Counts the change, and tells whether there is room for the file to reach `end`. */
-static bool admit(int file, off_t end)
+/* Counts the change, and returns whether there is space for the file to reach `end`. */
+static bool allow_write(int file, off_t end)
 {
     struct stat status;
     if (!is_watched(file) || fstat(file, &status) != 0)
         return true;
     count_change();
-    long room = setting("MISHAP_ROOM");
+    long capacity = setting("FAULT_CAPACITY");
     long growth = end - status.st_blocks * BLOCK;
-    if (room < 0 || growth <= 0 ||
-        bytes_in(getenv("MISHAP_FOLDER"), false) + bytes_in("/proc/self/fd", true) + growth <= room)
+    if (capacity < 0 || growth <= 0 ||
+        bytes_in(getenv("FAULT_FOLDER"), false) + bytes_in("/proc/self/fd", true) + growth <=
+            capacity)
         return true;
     errno = ENOSPC;
     return false;
@@ -107,14 +109,14 @@ static bool admit(int file, off_t end)
 
 ssize_t write(int file, const void *bytes, size_t size)
 {
-    return !is_watched(file) || admit(file, lseek(file, 0, SEEK_CUR) + (off_t)size)
+    return !is_watched(file) || allow_write(file, lseek(file, 0, SEEK_CUR) + (off_t)size)
                ? REAL(write)(file, bytes, size)
                : -1;
 }
 
 ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset)
 {
-    return admit(file, offset + (off_t)size) ? REAL(pwrite64)(file, bytes, size, offset) : -1;
+    return allow_write(file, offset + (off_t)size) ? REAL(pwrite64)(file, bytes, size, offset) : -1;
 }
 
 ssize_t pwrite(int file, const void *bytes, size_t size, off_t offset)
@@ -124,7 +126,7 @@ ssize_t pwrite(int file, const void *bytes, size_t size, off_t offset)
 
 int fallocate64(int file, int mode, off64_t offset, off64_t size)
 {
-    return admit(file, mode & FALLOC_FL_PUNCH_HOLE ? 0 : offset + size)
+    return allow_write(file, mode & FALLOC_FL_PUNCH_HOLE ? 0 : offset + size)
                ? REAL(fallocate64)(file, mode, offset, size)
                : -1;
 }
@@ -136,7 +138,7 @@ int fallocate(int file, int mode, off_t offset, off_t size)
 
 int posix_fallocate64(int file, off64_t offset, off64_t size)
 {
-    return admit(file, offset + size) ? REAL(posix_fallocate64)(file, offset, size) : ENOSPC;
+    return allow_write(file, offset + size) ? REAL(posix_fallocate64)(file, offset, size) : ENOSPC;
 }
 
 int posix_fallocate(int file, off_t offset, off_t size)
@@ -146,7 +148,7 @@ int posix_fallocate(int file, off_t offset, off_t size)
 
 int ftruncate64(int file, off64_t size)
 {
-    admit(file, 0);
+    allow_write(file, 0);
     return REAL(ftruncate64)(file, size);
 }
 
@@ -167,12 +169,12 @@ int rename(const char *old, const char *new)
     return REAL(rename)(old, new);
 }
 
-/* A stream's own writes cannot be caught, so one without room is led to a device that is full. */
-static void admit_stream(FILE *stream, size_t more)
+/* The writes of a FILE cannot be intercepted, so one without space is redirected to /dev/full. */
+static void allow_stream_write(FILE *stream, size_t more)
 {
     int file = stream ? fileno(stream) : -1;
     if (!is_watched(file) ||
-        admit(file, lseek(file, 0, SEEK_CUR) + (off_t)(__fpending(stream) + more)))
+        allow_write(file, lseek(file, 0, SEEK_CUR) + (off_t)(__fpending(stream) + more)))
         return;
     int full = open("/dev/full", O_WRONLY);
     dup2(full, file);
@@ -181,20 +183,20 @@ static void admit_stream(FILE *stream, size_t more)
 
 size_t fwrite(const void *items, size_t size, size_t count, FILE *stream)
 {
-    admit_stream(stream, size * count);
+    allow_stream_write(stream, size * count);
     return REAL(fwrite)(items, size, count, stream);
 }
 
 int fflush(FILE *stream)
 {
-    admit_stream(stream, 0);
+    allow_stream_write(stream, 0);
     return REAL(fflush)(stream);
 }
 
 ssize_t read(int file, void *bytes, size_t size)
 {
     static atomic_flag is_cut = ATOMIC_FLAG_INIT;
-    const char *path = getenv("MISHAP_CUT");
+    const char *path = getenv("FAULT_CUT");
     struct stat status;
     if (has_path(file, path) && fstat(file, &status) == 0 &&
         lseek(file, 0, SEEK_CUR) + (off_t)size > status.st_size / 2 &&
