@@ -159,7 +159,7 @@ local function find_module(script, name)
   local resolved, home =
     native.real_path(module.path), native.real_path(folder .. "."):gsub("/?$", "/", 1)
   if not resolved then
-    words.fail("there is no module %s: require looks only for %s.", name, module.path)
+    words.fail("there is no module %s: require looks for %s, and nowhere else.", name, module.path)
   elseif resolved:sub(1, #home) ~= home then
     words.fail("%s leads out of the script's folder.", module.path)
   end

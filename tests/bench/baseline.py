@@ -38,17 +38,17 @@ def profile(duckdb, source):
     for column in json.loads(summary):
         name = f'"{column["column_name"]}"'
         is_number = column["column_type"] in ("BIGINT", "DOUBLE")
-        figures = list(FROM_COUNTS)
+        aggregates = list(FROM_COUNTS)
         if column["column_type"] not in ("VARCHAR", "BOOLEAN"):
             # With few distinct values, these are faster to get from the counts than from the rows.
             if column["approx_unique"] * 10 < column["count"]:
-                figures += [QUARTILES] + [SPREAD] * is_number
+                aggregates += [QUARTILES] + [SPREAD] * is_number
             else:
                 from_rows += [f"quantile_disc({name}, [0.25, 0.5, 0.75])"]
                 from_rows += [f"avg({name})", f"stddev_pop({name})"] * is_number
         statements.append(
             f"WITH counts AS MATERIALIZED (SELECT {name} AS value, count(*) AS rows FROM data"
-            f" GROUP BY value) SELECT {', '.join(figures)} FROM counts;")
+            f" GROUP BY value) SELECT {', '.join(aggregates)} FROM counts;")
     if from_rows:
         statements.append(f"SELECT {', '.join(from_rows)} FROM data;")
     return "\n".join(statements)

@@ -73,10 +73,10 @@ def quick_profile_script(duckdb, path):
                                capture_output=True, text=True, check=True).stdout
     types = dict(line.split("|")[:2] for line in described.splitlines())
     counted = [name for name, type in types.items() if type != "DOUBLE"]
-    figures = [f"count({name})" for name in types] + [
+    aggregates = [f"count({name})" for name in types] + [
         f"{function}({name})" for name, type in types.items() if type != "VARCHAR"
         for function in ["min", "max"] + ["avg", "stddev_pop"] * (type in ("BIGINT", "DOUBLE"))]
-    queries = [f"SELECT {', '.join(figures)} FROM t"]
+    queries = [f"SELECT {', '.join(aggregates)} FROM t"]
     queries += [f"SELECT length(rtrim({name})), count(*) FROM t GROUP BY 1"
                 for name in counted if types[name] == "VARCHAR"]
     queries += [f"SELECT count(*), list(({name}, n)) FILTER (n * 1000 > (SELECT count(*) FROM t))"

@@ -74,7 +74,7 @@ class Result:
     is_exact: bool
     tables: list  # the attributes of each
     columns: list  # the attributes of each
-    figures: dict
+    statistics: dict
     items: list  # tuples of the texts in each; None for IsDBNull
 
     @property

@@ -72,24 +72,25 @@ def canonical(value):
 
 class Generator:
     def __init__(self, seed, row_count=60):
-        self.dice = random.Random(seed)
+        self.rng = random.Random(seed)
         self.rows = [self.row(number) for number in range(1, row_count + 1)]
 
     def number(self, digits, places):
-        size = 10 ** self.dice.randint(0, digits)
-        return Decimal(self.dice.randint(-size, size)).scaleb(-self.dice.randint(0, places), EXACT)
+        size = 10 ** self.rng.randint(0, digits)
+        return Decimal(self.rng.randint(-size, size)).scaleb(-self.rng.randint(0, places), EXACT)
 
-    def moment(self, fine=True):
+    def timestamp(self, fine=True):
         steps = [timedelta(0), timedelta(0), timedelta(hours=9, minutes=30),
                  timedelta(seconds=1), timedelta(microseconds=250_000)]
-        return START + timedelta(self.dice.randrange(4)) + self.dice.choice(steps) * fine
+        return START + timedelta(self.rng.randrange(4)) + self.rng.choice(steps) * fine
 
     def row(self, number):
-        row = {"whole": self.number(self.dice.choice([1, 3, 18]), 0), "cents": self.number(4, 2),
-               "wide": self.number(45, 30), "dirty": self.number(2, 1), "day": self.moment(False),
-               "stamp": self.moment(), "zoned": self.moment(), "local": self.moment(False)}
+        row = {"whole": self.number(self.rng.choice([1, 3, 18]), 0), "cents": self.number(4, 2),
+               "wide": self.number(45, 30), "dirty": self.number(2, 1),
+               "day": self.timestamp(False),
+               "stamp": self.timestamp(), "zoned": self.timestamp(), "local": self.timestamp(False)}
         if number > 2:
-            row[self.dice.choice([*row, *"abcdefgh"])] = None
+            row[self.rng.choice([*row, *"abcdefgh"])] = None
         if number % 30 == 0:
             row["dirty"], row["local"] = f"C{number}", "31/02/2027"
         columns = NUMBER_COLUMNS + MOMENT_COLUMNS
@@ -105,51 +106,51 @@ class Generator:
         if column == "stamp":
             return value.isoformat(" ", "milliseconds")
         text = format(value, "f")
-        return text + "00" * (column == "cents" and "." in text and self.dice.random() < .3)
+        return text + "00" * (column == "cents" and "." in text and self.rng.random() < .3)
 
     def csv(self):
         lines = [",".join(self.cell(*item) for item in row.items()) for row in self.rows]
         return "\n".join([",".join(self.rows[0]), *lines, ""])
 
     def column(self, names):
-        name = self.dice.choice(names)
-        sql = self.dice.choice(["%s", "%s", "(%s)", '"%s"', "t.%s", "(SELECT %s)",
-                                "coalesce(%s, NULL)"])
+        name = self.rng.choice(names)
+        sql = self.rng.choice(["%s", "%s", "(%s)", '"%s"', "t.%s", "(SELECT %s)",
+                               "coalesce(%s, NULL)"])
         return sql % name, operator.itemgetter(name)
 
     def number_literal(self):
-        row = self.dice.choice(self.rows)
-        value = row[self.dice.choice(NUMBER_COLUMNS)]
-        value = value if is_valid(value) and self.dice.random() < .6 else self.number(3, 2)
+        row = self.rng.choice(self.rows)
+        value = row[self.rng.choice(NUMBER_COLUMNS)]
+        value = value if is_valid(value) and self.rng.random() < .6 else self.number(3, 2)
         return f"({format(value, 'f')})", lambda row: value
 
     def numeric(self, depth=3):
-        choice = self.dice.randrange(12) if depth else self.dice.randrange(3)
+        choice = self.rng.randrange(12) if depth else self.rng.randrange(3)
         if choice < 3:
             return self.column(NUMBER_COLUMNS) if choice else self.number_literal()
         (a, first), (b, second) = self.numeric(depth - 1), self.numeric(depth - 1)
         if choice < 8:
-            symbol = self.dice.choice("++--**//%")
+            symbol = self.rng.choice("++--**//%")
             return f"({a} {symbol} {b})", strict(ARITHMETIC[symbol], first, second)
         if choice == 8:
-            places = self.dice.choice([-2, 0, 0, 1, 1, 2, 20])
+            places = self.rng.choice([-2, 0, 0, 1, 1, 2, 20])
             return f"round({a}, {places})", strict(
                 lambda x: x.quantize(Decimal(1).scaleb(-places), context=EXACT), first)
         if choice == 9:
-            return self.dice.choice([
+            return self.rng.choice([
                 (f"abs({a})", strict(EXACT.abs, first)), (f"-({a})", strict(EXACT.minus, first)),
                 (f"floor({a})", strict(lambda x: x.to_integral_value(ROUND_FLOOR), first)),
                 (f"ceil({a})", strict(lambda x: x.to_integral_value(ROUND_CEILING), first)),
                 (f"CAST({a} AS INTEGER)", strict(lambda x: Decimal(int(x)), first))])
         if choice == 10:
-            function = self.dice.choice([min, max])
+            function = self.rng.choice([min, max])
             return f"{function.__name__}({a}, {b})", strict(function, first, second)
         test, holds = self.condition(depth - 1)
         return (f"CASE WHEN {test} THEN {a} ELSE {b} END",
                 lambda row: first(row) if holds(row) else second(row))
 
-    def moment_literal(self):
-        value = self.moment()
+    def timestamp_literal(self):
+        value = self.timestamp()
         forms = [value.isoformat(" ", "microseconds"), value.isoformat("T") + "Z",
                  value.isoformat(" ", "microseconds") + "000000",
                  (value - timedelta(hours=5)).isoformat() + "-05:00"]
@@ -157,25 +158,25 @@ class Generator:
             forms += [value.strftime("%Y-%m-%d %H:%M")]
         if value.time() == START.time():
             forms += map(value.strftime, ["%Y-%m-%d", "%Y-%m-%d", "%Y%m%d", "%d %b %Y"])
-        return f"'{self.dice.choice(forms)}'", lambda row: value
+        return f"'{self.rng.choice(forms)}'", lambda row: value
 
     def temporal(self, may_be_literal=True):
-        if may_be_literal and self.dice.random() < .5:
-            return self.moment_literal()
+        if may_be_literal and self.rng.random() < .5:
+            return self.timestamp_literal()
         a, first = self.column(MOMENT_COLUMNS)
-        if self.dice.random() < .7:
+        if self.rng.random() < .7:
             return a, first
         b, second = self.temporal()
         return f"coalesce({a}, {b})", lambda row: second(row) if first(row) is None else first(row)
 
     def comparison(self, depth):
         """Every way of comparing a value with two others."""
-        if self.dice.random() < .5:
+        if self.rng.random() < .5:
             (a, x), (b, y), (c, z) = [self.numeric(depth) for _ in range(3)]
         else:
             (a, x), (b, y), (c, z) = self.temporal(False), self.temporal(), self.temporal()
-        symbol = self.dice.choice(list(ORDERINGS))
-        return self.dice.choice([
+        symbol = self.rng.choice(list(ORDERINGS))
+        return self.rng.choice([
             (f"{a} {symbol} {b}", strict(ORDERINGS[symbol], x, y)),
             (f"{b} {symbol} {a}", strict(ORDERINGS[symbol], y, x)),
             (f"{a} = {b}", lambda row: equal(x(row), y(row))),
@@ -190,7 +191,7 @@ class Generator:
             (f"CASE {a} WHEN {b} THEN 1 ELSE 0 END", lambda row: bool(equal(x(row), y(row))))])
 
     def condition(self, depth=2):
-        choice = self.dice.randrange(6) if depth else 0
+        choice = self.rng.randrange(6) if depth else 0
         if choice < 4:
             return self.comparison(depth)
         (a, first), (b, second) = self.condition(depth - 1), self.condition(depth - 1)

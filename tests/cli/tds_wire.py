@@ -191,10 +191,10 @@ def read_bulk(data):
 
 
 def packets(kind, payload, size=4096):
-    room, view = size - 8, memoryview(payload)
-    for at in range(0, len(payload), room):
-        part = view[at:at + room]
-        yield struct.pack(">BBHHBB", kind, at + room >= len(payload),
+    capacity, view = size - 8, memoryview(payload)
+    for at in range(0, len(payload), capacity):
+        part = view[at:at + capacity]
+        yield struct.pack(">BBHHBB", kind, at + capacity >= len(payload),
                           len(part) + 8, 51, 1, 0) + part
 
 

@@ -21,26 +21,26 @@ def write_field(text, dialect):
 
 
 def random_case(seed):
-    dice = random.Random(seed)
-    dialect = {"delimiter": dice.choice([",", ";", "\t", "|", ", ", "; ", "~|~", "§"]),
-               "quote": dice.choice('"""\''), "escapes": dice.random() < 0.25,
-               "all": dice.random() < 0.25}
+    rng = random.Random(seed)
+    dialect = {"delimiter": rng.choice([",", ";", "\t", "|", ", ", "; ", "~|~", "§"]),
+               "quote": rng.choice('"""\''), "escapes": rng.random() < 0.25,
+               "all": rng.random() < 0.25}
     words = [w for w in WORDS if not (dialect["all"] and w in ("", "NULL"))]
-    width = dice.randint(2, 6)
-    rows = [[str(n)] + [dice.choice(words + [None, "12.5"]) for _ in range(width - 1)]
-            for n in range(dice.choice([30, 400, 9000]))]
+    width = rng.randint(2, 6)
+    rows = [[str(n)] + [rng.choice(words + [None, "12.5"]) for _ in range(width - 1)]
+            for n in range(rng.choice([30, 400, 9000]))]
     # A dialect can be detected only if what is special about it occurs in the file.
     rows[1][1] = f"a{dialect['quote']}{dialect['delimiter']}b{dialect['quote']} c"
     header = [f"name{n}" for n in range(width)]
-    ends = dice.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
-    trailing = dialect["delimiter"] * (dice.random() < 0.2)
+    ends = rng.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
+    trailing = dialect["delimiter"] * (rng.random() < 0.2)
     lines = [dialect["delimiter"].join(write_field(cell, dialect) for cell in row) + trailing
              for row in [header] + rows]
-    above = dice.choice([[], [], ["Stock report", ""], ["# exported by night job", "# host: a, b"]])
-    text = "".join(line + dice.choice(ends) for line in above + lines)
-    text = dice.choice([text, text.rstrip("\r\n"), text + ends[0] * 2])
-    encoding, mark = dice.choice([("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16le", "\ufeff"),
-                                  ("utf-16be", "\ufeff")])
+    above = rng.choice([[], [], ["Stock report", ""], ["# exported by night job", "# host: a, b"]])
+    text = "".join(line + rng.choice(ends) for line in above + lines)
+    text = rng.choice([text, text.rstrip("\r\n"), text + ends[0] * 2])
+    encoding, mark = rng.choice([("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16le", "\ufeff"),
+                                 ("utf-16be", "\ufeff")])
     is_common = dialect["delimiter"].strip(" ") in ",;\t|"
     options = [] if is_common else ["--delimiter", dialect["delimiter"]]
     return (mark + text).encode(encoding), options, header, rows

@@ -53,7 +53,7 @@ def day_first(day):
     return day.strftime("%d/%m/%Y")
 
 
-FAULTS = {
+DEFECTS = {
     "cents": (order, "amount", lambda v: round(float(v) * 100), 1, "distribution"),
     "fahrenheit": (reading, "celsius", lambda v: f"{float(v) * 1.8 + 32:.1f}", 1, "distribution"),
     "thousands": (person, "salary", lambda v: v
@@ -90,10 +90,10 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("size", [1000, 20000])
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_defect_is_found_only_in_its_column(assay, fault, size):
-    shape, column, change, share, kind = FAULTS[fault]
-    new = alter(generate(shape, size, 2), column, change, share)
+@pytest.mark.parametrize("defect", DEFECTS)
+def test_a_defect_is_found_only_in_its_column(assay, defect, size):
+    shape, column, change, fraction, kind = DEFECTS[defect]
+    new = alter(generate(shape, size, 2), column, change, fraction)
     found = significant(assay, generate(shape, size, 1), new, "--no-rows")
     assert list(found) == [column]
     assert kind is None or kind in found[column]
@@ -249,7 +249,7 @@ def test_halves_of_flights_hardly_ever_differ(assay, shared):
     assert count_alarms(assay, (halves(rows[i % 7::steps[i % 4]], i) for i in range(200))) <= 2
 
 
-@pytest.mark.parametrize("column, change, share", [
+@pytest.mark.parametrize("column, change, fraction", [
     ("distance", lambda v: round(int(v) * 1.609), 1),
     ("air_time", lambda v: int(v) * 60, 1),
     ("dep_delay", lambda v: None, 0.1),
@@ -259,9 +259,9 @@ def test_halves_of_flights_hardly_ever_differ(assay, shared):
     ("time_hour", lambda v: v.replace(" ", "T"), 0.05),
     ("tailnum", lambda v: v[:4], 1),
 ])
-def test_a_defect_in_flights_is_found_only_in_its_column(assay, shared, column, change, share):
+def test_a_defect_in_flights_is_found_only_in_its_column(assay, shared, column, change, fraction):
     old, new = halves(read_flights(shared), 1)
-    assert list(significant(assay, old, alter(new, column, change, share))) == [column]
+    assert list(significant(assay, old, alter(new, column, change, fraction))) == [column]
 
 
 def test_swapped_and_doubled_flights_are_found(assay, shared):

@@ -28,10 +28,10 @@ def killed_runs(assay, command, prepare=copy_sample):
     count = fault_injection.count_of_changes(
         assay(*command.split(), exit=None, env=fault_injection.kill_at(assay.folder, 0)))
     yield
-    for moment in {*random.Random(command).choices(range(1, count + 1), k=KILLS - 1), count - 1}:
+    for change in {*random.Random(command).choices(range(1, count + 1), k=KILLS - 1), count - 1}:
         prepare(assay)
         assay(*command.split(), exit=-signal.SIGKILL,
-              env=fault_injection.kill_at(assay.folder, moment))
+              env=fault_injection.kill_at(assay.folder, change))
         yield
 
 
@@ -186,16 +186,16 @@ def test_a_prune_that_is_killed_on_a_full_disk_is_finished_by_the_next(assay):
     load_bulk(assay)
     latest, packed = assay.cells(), assay.db.read_bytes()
 
-    def prune(moment, **settings):
+    def prune(change, **settings):
         assay.db.write_bytes(packed)
         assay("accept", "t")
         return assay("prune", "--keep", 1,
-                     env=fault_injection.disk_with(assay.folder, 0, kill_at=moment),
+                     env=fault_injection.disk_with(assay.folder, 0, kill_at=change),
                      **settings)
     count = fault_injection.count_of_changes(prune(0))
     size = assay.db.stat().st_size
-    for moment in random.Random(1).sample(range(1, count), KILLS):
-        prune(moment, exit=-signal.SIGKILL)
+    for change in random.Random(1).sample(range(1, count), KILLS):
+        prune(change, exit=-signal.SIGKILL)
         assert "t@1" in assay("show", "t@1").stdout and contents(assay) and assay.cells() == latest
         assay("prune", "--keep", 1)
         assert assay.db.stat().st_size == size

@@ -18,7 +18,7 @@ def rows(assay, columns="*"):
     return assay.sql(f"SELECT {columns} FROM t")
 
 
-def set_aside(assay):
+def error_file(assay):
     with open(assay.folder / "out/aside.csv", newline="", encoding="utf-8") as file:
         return list(csv.reader(file))
 
@@ -47,7 +47,7 @@ def test_where_sees_typed_values_and_filtered_rows_go_to_the_error_file(assay):
     assert rows(assay) == [("2024-01-31", 10.5, "a"), ("2024-02-03", 100, "")]
     assert assay.audit() == (6, 2, 0, 3, 1, 0, 2)
     assert assay.statuses() == {"t": "rejected"} and "1;2;3;4" not in done.stdout
-    heading, *lines = set_aside(assay)
+    heading, *lines = error_file(assay)
     assert heading == ["set_aside", "row", "line", "day", "km", "note", "rejected_for",
                        "rejected_text"]
     assert [line[:6] + line[7:] for line in lines] == [
@@ -80,9 +80,9 @@ def test_a_boolean_stays_boolean_when_a_file_has_only_one_of_its_values(assay):
 def test_the_error_file_holds_only_this_run(assay):
     fields = 'error_file = "out/aside.csv", allow_rejected = 1'
     load(assay, "a,b\n1,2\n3,4\n5,6,7\n", fields)
-    assert len(set_aside(assay)) == 2 and assay.statuses() == {"t": "succeeded"}
+    assert len(error_file(assay)) == 2 and assay.statuses() == {"t": "succeeded"}
     load(assay, "a,b\n1,2\n", fields)
-    assert len(set_aside(assay)) == 1
+    assert len(error_file(assay)) == 1
 
 
 @pytest.mark.parametrize("path", ["t.csv", "other.csv", "assay.db", "job.lua"])
@@ -181,7 +181,7 @@ def test_a_corrected_file_is_appended_once(assay):
     assay.write("t.csv", "a,b\n1,2\n3,4\n5,6,7\n")
     assert list(assay.job(steps, exit=1).values()) == ["did not pass", "rejected", "succeeded",
                                                        "skipped"]
-    assert set_aside(assay)[1][-1] == "5,6,7"
+    assert error_file(assay)[1][-1] == "5,6,7"
     assay.write("t.csv", "a,b\n1,2\n3,4\n5,6\n")
     assay.job(steps)
     assert len(rows(assay)) == len(assay.sql("SELECT * FROM log")) == 3

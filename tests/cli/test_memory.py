@@ -15,14 +15,14 @@ MERGE = """job:load { name = "t", source = "old.csv" }
 
 def orders(seed, count=12_000):
     """Every way that a column spills: in order, near-unique, repeating, folded and looked up."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     lines = [",".join([
-        str(row), "%032x" % dice.getrandbits(100), f"customer {dice.randrange(4000)}",
-        dice.choice([str.upper, str.lower])(f"Straße {dice.randrange(9000)}"),
-        dice.choice(["", "N/A", f"odd {row}", *[f"{dice.randrange(5000) / 10:.2f}"] * 30,
-                    *[f"{dice.randrange(5000) / 10}"] * 30]),
-        f"{dice.randrange(1, 29)} Mar 20{dice.randrange(30):02} {dice.randrange(24):02}:"
-        f"{dice.randrange(60):02}", str(dice.randrange(count + 100))]) for row in range(count)]
+        str(row), "%032x" % rng.getrandbits(100), f"customer {rng.randrange(4000)}",
+        rng.choice([str.upper, str.lower])(f"Straße {rng.randrange(9000)}"),
+        rng.choice(["", "N/A", f"odd {row}", *[f"{rng.randrange(5000) / 10:.2f}"] * 30,
+                    *[f"{rng.randrange(5000) / 10}"] * 30]),
+        f"{rng.randrange(1, 29)} Mar 20{rng.randrange(30):02} {rng.randrange(24):02}:"
+        f"{rng.randrange(60):02}", str(rng.randrange(count + 100))]) for row in range(count)]
     return ["id,token,customer,street,amount,seen,parent_id", *lines]
 
 

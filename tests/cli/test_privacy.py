@@ -14,8 +14,8 @@ from tds_server import Database
 from test_report_file import data_of, masked_in
 from test_ssis_import import import_old
 
-TELLING = list(SecretMaker().person())
-NUMBERED = [f"col{n}" for n in range(len(TELLING))]
+REVEALING = list(SecretMaker().person())
+NUMBERED = [f"col{n}" for n in range(len(REVEALING))]
 
 # Each rule gets a value into its message, its rows or its metric. {name} is a column's name.
 RULES = """
@@ -60,7 +60,7 @@ job:load {{ name = "some", source = "in/t.csv", where = "{handle} <> '{literal}'
 
 
 def work_on_people(assay, names):
-    secrets, named = SecretMaker(), dict(zip(TELLING, names))
+    secrets, named = SecretMaker(), dict(zip(REVEALING, names))
     marker = secrets.word()
     for size in 110, 150:
         rows = [secrets.person() for _ in range(size)]
@@ -84,7 +84,7 @@ def test_a_total_of_another_table_is_shown_beside_personal_numbers(assay):
     assert profile["metrics"] == {"all": 300000000}
 
 
-@pytest.mark.parametrize("names", [TELLING, NUMBERED], ids=["telling", "numbered"])
+@pytest.mark.parametrize("names", [REVEALING, NUMBERED], ids=["revealing", "numbered"])
 def test_no_secret_is_in_any_output(assay, server, names):
     secrets = work_on_people(assay, names)
     assert assay.value("SELECT count(DISTINCT dataset) FROM assay_snapshots") == 7
@@ -99,7 +99,7 @@ def test_no_secret_is_in_any_output(assay, server, names):
     assert not [command for command, text in made.items() if str(assay.folder) in str(text)]
 
     [profile] = json.loads(assay("export", "json", "t").stdout)["datasets"]
-    columns = dict(zip(TELLING, profile["columns"]))
+    columns = dict(zip(REVEALING, profile["columns"]))
     assert [item["value"] for item in columns["tier"]["values"]] in (["gold", "silver"],
                                                                      ["silver", "gold"])
     assert columns["balance"]["histogram"] and columns["age"]["median"] > 18
@@ -118,17 +118,17 @@ def test_no_secret_is_in_any_output(assay, server, names):
 
 
 def test_no_secret_is_in_any_output_once_the_rows_are_pruned(assay):
-    secrets = work_on_people(assay, TELLING)
+    secrets = work_on_people(assay, REVEALING)
     assay("prune", "--keep", "0")
     assert not [command for command, text in secret_values.outputs(assay).items()
                 if secrets.found_in(text)]
 
 
 def test_every_view_of_a_masked_report_is_whole(assay, browser):
-    work_on_people(assay, TELLING)
+    work_on_people(assay, REVEALING)
     browser.open(assay.report("t", "visits", "renamed"))
     views = browser.tour()
-    assert len(views) > len(TELLING) and not re.search("NaN|undefined", "".join(views.values()))
+    assert len(views) > len(REVEALING) and not re.search("NaN|undefined", "".join(views.values()))
 
 
 def test_show_personal_turns_masking_off(assay):
@@ -319,7 +319,7 @@ def test_a_masked_copy_can_be_shown_and_compared_but_not_checked(assay):
         assay.profile(as_csv([secrets.person() for _ in range(size)]))
     assay("share", "t", "--with-values", "-o", "out.db")
     assay.env["ASSAY_DB"] = "out.db"
-    for command in (*[["show", "t", name] for name in TELLING], ["history", "t"], ["diff", "t"]):
+    for command in (*[["show", "t", name] for name in REVEALING], ["history", "t"], ["diff", "t"]):
         assay(*command, exit=None)
     assert "email" in masked_in(assay.report("--show-personal"))
     assay.write("rules.lua", 'assay.dataset("t"):one_of("tier", { "gold", "silver" })')

@@ -23,80 +23,80 @@ def number(text):
     return Cell(text, Fraction(text))
 
 
-def decimal(dice, whole_digits, scale):
-    fraction = "".join(dice.choices("0123456789", k=dice.randint(1, scale)))
-    return number(f"{dice.choice(['', '-'])}{dice.randrange(10 ** whole_digits)}.{fraction}")
+def decimal(rng, whole_digits, scale):
+    fraction = "".join(rng.choices("0123456789", k=rng.randint(1, scale)))
+    return number(f"{rng.choice(['', '-'])}{rng.randrange(10 ** whole_digits)}.{fraction}")
 
 
-def date(dice):
-    day = datetime.date(1990, 1, 1) + datetime.timedelta(dice.randrange(20000))
-    return Cell(dice.choice([day.isoformat(), day.strftime("%d %b %Y")]), day)
+def date(rng):
+    day = datetime.date(1990, 1, 1) + datetime.timedelta(rng.randrange(20000))
+    return Cell(rng.choice([day.isoformat(), day.strftime("%d %b %Y")]), day)
 
 
-def timestamp(dice):
-    time = datetime.datetime(2020, 1, 1) + datetime.timedelta(seconds=dice.randrange(10 ** 8))
-    return Cell(time.isoformat(dice.choice(" T")) + dice.choice(["", ".000"]), time)
+def timestamp(rng):
+    time = datetime.datetime(2020, 1, 1) + datetime.timedelta(seconds=rng.randrange(10 ** 8))
+    return Cell(time.isoformat(rng.choice(" T")) + rng.choice(["", ".000"]), time)
 
 
-def boolean(dice):
-    word = dice.choice(["true", "TRUE", "False", "yes", "No"])
+def boolean(rng):
+    word = rng.choice(["true", "TRUE", "False", "yes", "No"])
     return Cell(word, word.lower() in ("true", "yes"))
 
 
-def identifier(dice):
-    text = str(uuid.UUID(int=random.Random(dice.randrange(400)).getrandbits(128)))
-    return Cell(dice.choice([text, text.upper(), "{%s}" % text]), text)
+def identifier(rng):
+    text = str(uuid.UUID(int=random.Random(rng.randrange(400)).getrandbits(128)))
+    return Cell(rng.choice([text, text.upper(), "{%s}" % text]), text)
 
 
-def text(dice, alphabet, longest):
-    value = "".join(dice.choices(alphabet, k=dice.randint(0, longest)))
+def text(rng, alphabet, longest):
+    value = "".join(rng.choices(alphabet, k=rng.randint(0, longest)))
     return Cell(value, value)
 
 
 KINDS = [
-    ("integer", lambda dice: number(str(dice.randint(-5, 20)))),
-    ("integer", lambda dice: number(str(int(dice.paretovariate(0.3))))),
-    ("integer", lambda dice: number(str(10 ** 30 + dice.randrange(1000)))),
-    ("integer", lambda dice: number(str(dice.randint(-2 ** 64, 2 ** 64)))),
-    ("decimal", lambda dice: decimal(dice, 1, 2)),
-    ("decimal", lambda dice: decimal(dice, 7, 2)),
-    ("decimal", lambda dice: decimal(dice, dice.randint(1, 20), 25)),
-    ("decimal", lambda dice: number(repr(dice.uniform(-1, 1) * 10 ** dice.randint(2, 6)))),
-    ("float", lambda dice: number(f"{dice.randint(-999, 999) / 100}e{dice.randint(-30, 30)}")),
+    ("integer", lambda rng: number(str(rng.randint(-5, 20)))),
+    ("integer", lambda rng: number(str(int(rng.paretovariate(0.3))))),
+    ("integer", lambda rng: number(str(10 ** 30 + rng.randrange(1000)))),
+    ("integer", lambda rng: number(str(rng.randint(-2 ** 64, 2 ** 64)))),
+    ("decimal", lambda rng: decimal(rng, 1, 2)),
+    ("decimal", lambda rng: decimal(rng, 7, 2)),
+    ("decimal", lambda rng: decimal(rng, rng.randint(1, 20), 25)),
+    ("decimal", lambda rng: number(repr(rng.uniform(-1, 1) * 10 ** rng.randint(2, 6)))),
+    ("float", lambda rng: number(f"{rng.randint(-999, 999) / 100}e{rng.randint(-30, 30)}")),
     ("date", date),
     ("datetime", timestamp),
     ("boolean", boolean),
     ("uuid", identifier),
-    ("text", lambda dice: text(dice, "abC", 3)),
-    ("text", lambda dice: text(dice, "xyZ19-", 14)),
-    ("text", lambda dice: text(dice, 'aB7 ,"\n\r\t\\.[]^é€漢😀\0', 40)),
+    ("text", lambda rng: text(rng, "abC", 3)),
+    ("text", lambda rng: text(rng, "xyZ19-", 14)),
+    ("text", lambda rng: text(rng, 'aB7 ,"\n\r\t\\.[]^é€漢😀\0', 40)),
 ]
 
 
-def random_column(dice, rows):
-    kind, make = dice.choice(KINDS)
-    pool = [make(dice) for _ in range(dice.choice([3, 40, rows * 3]))]
-    cells = [dice.choice(pool) for _ in range(rows)]
-    if dice.random() < 0.2:
+def random_column(rng, rows):
+    kind, make = rng.choice(KINDS)
+    pool = [make(rng) for _ in range(rng.choice([3, 40, rows * 3]))]
+    cells = [rng.choice(pool) for _ in range(rows)]
+    if rng.random() < 0.2:
         cells.sort(key=lambda cell: (len(cell.text), cell.text))
     gaps = [Cell(None, None)] + [Cell(word, None) for word in ("N/A", " ") if kind != "text"]
-    for row in dice.sample(range(1, rows), dice.choice([0, rows // 10])):
-        cells[row] = dice.choice(gaps)
+    for row in rng.sample(range(1, rows), rng.choice([0, rows // 10])):
+        cells[row] = rng.choice(gaps)
     if kind == "text":
         cells[0] = Cell("words", "words")
-    elif dice.random() < 0.3:
-        for row in dice.sample(range(1, rows), rows // 30):
-            cells[row] = Cell(word := dice.choice(["oops", "12 x", "é"]), word, False)
+    elif rng.random() < 0.3:
+        for row in rng.sample(range(1, rows), rows // 30):
+            cells[row] = Cell(word := rng.choice(["oops", "12 x", "é"]), word, False)
     # bcp's lone NUL stands for the empty text.
     return kind, [Cell("", "") if cell.text == "\0" else cell for cell in cells]
 
 
 def random_table(seed):
-    dice = random.Random(seed)
-    count = dice.choice([2, 35, 300, 2500])
-    kinds, columns = zip(*(random_column(dice, count) for _ in range(dice.randint(2, 7))))
+    rng = random.Random(seed)
+    count = rng.choice([2, 35, 300, 2500])
+    kinds, columns = zip(*(random_column(rng, count) for _ in range(rng.randint(2, 7))))
     rows = [row for row in zip(*columns) if any(cell.text for cell in row)]
-    return kinds, rows + dice.sample(rows, dice.choice([0, len(rows) // 5]))
+    return kinds, rows + rng.sample(rows, rng.choice([0, len(rows) // 5]))
 
 
 def as_csv(rows):
@@ -199,10 +199,10 @@ def test_threads_batches_and_paths_give_identical_results(assay, seed):
 
 
 def test_large_table_is_the_same_on_any_threads_and_memory(assay):
-    dice = random.Random(1)
-    rows = [(dice.randrange(10 ** 7), f"customer-{dice.randrange(10 ** 6)}", dice.randrange(9000),
-             dice.randrange(10 ** 6), dice.randrange(10 ** 6)) for _ in range(130_000)]
-    rows += dice.sample(rows, 777) + [row[:2] + (-1,) + row[3:] for row in rows[:500]]
+    rng = random.Random(1)
+    rows = [(rng.randrange(10 ** 7), f"customer-{rng.randrange(10 ** 6)}", rng.randrange(9000),
+             rng.randrange(10 ** 6), rng.randrange(10 ** 6)) for _ in range(130_000)]
+    rows += rng.sample(rows, 777) + [row[:2] + (-1,) + row[3:] for row in rows[:500]]
     assay.profile("a,b,c,d,e\n" + "".join("%d,%s,%d,%d,%d\n" % row for row in rows), "--threads", 1)
     expected = results(assay)
     assert expected[1] == 777

@@ -70,11 +70,11 @@ SAME_AS_CLEAN = {
 
 @pytest.mark.parametrize("name", SAME_AS_CLEAN)
 def test_an_untidy_file_reads_like_the_clean_one(assay, name):
-    content, set_aside = SAME_AS_CLEAN[name]
+    content, ignored = SAME_AS_CLEAN[name]
     assay.profile(content)
     assert (list(assay.columns()), assay.cells()) == (NAMES, ROWS)
     assert [(line, rejected) for line, _, rejected in assay.skipped()] == [
-        (line, False) for line in set_aside]
+        (line, False) for line in ignored]
 
 
 @pytest.mark.parametrize("name", SAME_AS_CLEAN)

@@ -210,8 +210,8 @@ def test_mistakes_are_named_and_write_nothing(assay, arguments, says):
     assert sorted(path.name for path in assay.folder.iterdir()) == ["assay.db", "t.csv"]
 
 
-def phones(name, spell=str):
-    return generated.as_csv([{"id": n, name: spell(5550000000 + n * 11), "size": n % 9}
+def phones(name, format_phone=str):
+    return generated.as_csv([{"id": n, name: format_phone(5550000000 + n * 11), "size": n % 9}
                              for n in range(60)])
 
 

@@ -40,9 +40,9 @@ def test_unknown_statistics_are_not_shown_as_numbers(assay, browser, lists):
     assay("discover", "--strength", "0.5")
     assay("prune", "--keep", "0")
     with assay.connect() as db:
-        figures = [row[1] for row in db.execute("PRAGMA table_info(assay_profile)")][1:]
+        statistics = [row[1] for row in db.execute("PRAGMA table_info(assay_profile)")][1:]
         db.executescript(
-            "UPDATE assay_profile SET %s;" % ", ".join(f"{name} = NULL" for name in figures)
+            "UPDATE assay_profile SET %s;" % ", ".join(f"{name} = NULL" for name in statistics)
             + "".join(f"DELETE FROM assay_{name};" for name in lists + ["finding", "null_marker"])
             + "UPDATE assay_pattern SET example = NULL; UPDATE assay_violation SET first_row = 0;"
             "UPDATE assay_snapshot SET duplicate_rows = NULL, row_count = -1, layout = NULL,"

@@ -20,9 +20,11 @@ def test_each_statistic_of_a_profile_has_as_many_rows_as_it_says(assay, compare)
     odd = "".join(f"{n},31/12/2026,{'x' * n}{'-' * (n % 7)},,,,,\"1.000,5{'0' * (n % 2)}\",,,\n"
                   for n in range(1, 9))
     assay.profile(SAMPLE + odd, "--compare", compare)
-    asked = [(name, f"--{option}", None, column[figure]) for name, column in assay.columns().items()
-             for option, figure in [("nulls", "null_count"), ("misfits", "misfit_count"),
-                                    ("outliers", "outlier_count")] if column[figure] is not None]
+    asked = [(name, f"--{option}", None, column[statistic])
+             for name, column in assay.columns().items()
+             for option, statistic in [("nulls", "null_count"), ("misfits", "misfit_count"),
+                                       ("outliers", "outlier_count")]
+             if column[statistic] is not None]
     for view, option, field in [("values", "--value", "value"), ("misfits", "--value", "value"),
                                 ("lengths", "--length", "length"),
                                 ("patterns", "--pattern", "regex")]:

@@ -55,7 +55,7 @@ def test_a_file_s_column_gets_an_ssis_type_and_its_value_format(
     assay.column(values)
     found = by_subject(export(assay))
     assert shape(found["nulls", "v"].columns[0]) == described
-    assert (found["statistics", "v"].figures["MinValue"] if
+    assert (found["statistics", "v"].statistics["MinValue"] if
             ("statistics", "v") in found else None) == least
     assert (found["values", "v"].items[0][0] if ("values", "v") in found else None) == listed
 
@@ -71,7 +71,7 @@ def test_a_server_s_table_is_described_as_it_is_declared(assay, server):
         "SmallInt 0 5 0 -1", "Money 0 19 4 -1", "Decimal 0 12 3 -1", "Real 0 24 255 -1",
         "NChar 3 255 255 1045", "VarChar -1 255 255 1033", "DateTime 0 255 255 -1"]
     assert [
-        found["statistics", name].figures["MaxValue"]
+        found["statistics", name].statistics["MaxValue"]
         for name in ("price", "part", "ratio", "at")] == [
             "2.0000", "1.500", "0.1", "2019-09-24T14:21:40.8430000"]
     assert found["nulls", "id"].columns[0]["IsNullable"] == "false"
@@ -162,18 +162,19 @@ def test_discoveries_are_written_with_their_violations_and_inclusions_only_if_as
     assert {result.kind for result in usual} == set(dataprofile.ELEMENTS) - {"inclusion"}
     assert "Inclusion" not in (discovered.folder / "out.xml").read_text()
     found = by_subject(export(discovered, "--with-inclusions"))
-    assert (found["key", "id"].figures["KeyStrength"], found["key",
-                                                             "id"].items) == ("0.98", [("97", "3")])
+    key = found["key", "id"]
+    assert (key.statistics["KeyStrength"], key.items) == ("0.98", [("97", "3")])
     assert found["dependency", "zip", "city"].items == [("0", "a", "17", "3")]
     inclusion = found["inclusion", "customer", "customer"]
     assert [table["Table"] for table in inclusion.tables] == ["orders", "customers"]
-    assert (inclusion.figures["InclusionStrength"], inclusion.items) == ("0.99", [("c99", "1")])
+    assert (inclusion.statistics["InclusionStrength"], inclusion.items) == ("0.99", [("c99", "1")])
 
 
 def test_an_export_of_a_profile_answers_its_own_requests(discovered):
     def summary(results):
         return sorted(
-            (r.id, r.subject, r.figures, sorted(r.items)) for r in results if r.kind != "patterns")
+            (r.id, r.subject, r.statistics, sorted(r.items))
+            for r in results if r.kind != "patterns")
     before = export(discovered, "--with-inclusions", to="first.xml")
     discovered("profile", "--request", "first.xml", "orders", "customers")
     assert summary(export(discovered)) == summary(before)
@@ -182,15 +183,15 @@ def test_an_export_of_a_profile_answers_its_own_requests(discovered):
 
 
 def test_a_profile_without_rows_has_keys_and_the_percentages_of_patterns(assay):
-    dice = random.Random(1)
+    rng = random.Random(1)
     values = ["", None, None, "ab", "ab", "ab"] + [
-        f"{n}" + dice.choice(["x", "-"]) for n in range(100, 194)]
+        f"{n}" + rng.choice(["x", "-"]) for n in range(100, 194)]
     assay.column(values, "--no-rows")
     found = by_subject(export(assay))
     assert found["key", "v"].items == [("ab", "3"), (None, "2")]
-    shares = dict(found["patterns", "v"].items)
-    assert shares.pop("[a-z]{2}") == "3" and sum(map(int,
-                                                     shares.values())) == 97 and "^$" not in shares
+    percentages = dict(found["patterns", "v"].items)
+    assert percentages.pop("[a-z]{2}") == "3"
+    assert sum(map(int, percentages.values())) == 97 and "^$" not in percentages
 
 
 def test_requests_from_different_files_keep_apart(assay):
@@ -239,5 +240,5 @@ def test_a_request_that_was_answered_for_two_databases_is_written_for_each(assay
     assay.write("out.xml", dataprofile.document(request("nulls")))
     for _ in range(2):
         server.run("profile", "--request", "out.xml", "@")
-        assert [(result.id, result.figures["DataSourceID"][-2], result.tables[0]["Database"])
+        assert [(result.id, result.statistics["DataSourceID"][-2], result.tables[0]["Database"])
                 for result in export(assay)] == [("R", "A", "east"), ("R1", "2", "west")]

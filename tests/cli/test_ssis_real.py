@@ -76,10 +76,10 @@ def test_the_requests_of_the_dvd_store_give_all_that_ssis_wrote(assay, dvdstore)
         found, rows = ours[subject], data[subject[1]]
         assert found.tables[0]["RowCount"] == str(len(rows))
         assert expected.tables[0]["RowCount"] in ("-1", str(len(rows)))
-        for name in {"Mean", "StdDev"} & expected.figures.keys():
-            assert float(found.figures.pop(name)) == pytest.approx(
-                float(expected.figures.pop(name)), rel=1e-9)
-        assert found.figures == expected.figures, subject
+        for name in {"Mean", "StdDev"} & expected.statistics.keys():
+            assert float(found.statistics.pop(name)) == pytest.approx(
+                float(expected.statistics.pop(name)), rel=1e-9)
+        assert found.statistics == expected.statistics, subject
         if found.kind == "patterns":
             check_patterns(found, rows)
         elif found.kind in ("key", "dependency") and expected.items:

@@ -47,7 +47,7 @@ def test_a_named_column_is_answered_whatever_its_type_unless_it_cannot_be(assay)
     write_table(assay, id=[1, 2], v=["a", "b"])
     [result] = answer(assay, request("statistics", "v", id="A"), request("nulls", "V", id="B"),
                       request("nulls", "w", id="C"), exit=2)
-    assert (result.id, result.figures["NullCount"]) == ("B", "0")
+    assert (result.id, result.statistics["NullCount"]) == ("B", "0")
     assert "requests.xml, line 3: A was not answered for t@2: column v is text" in assay.last.stderr
     assert "line 5: C was not answered for t@2: t has no column named w" in assay.last.stderr
 
@@ -60,7 +60,7 @@ def test_a_named_column_is_answered_whatever_its_type_unless_it_cannot_be(assay)
 def test_lengths_are_in_utf16_units_without_the_spaces_to_ignore(assay, options, expected):
     result = one(assay, ["", "  ", "a   ", "  b ", "😀", "é\t", None], "lengths", **options)
     assert {int(length): int(count) for length, count in result.items} == expected
-    assert result.figures["MaxLength"] == str(max(expected))
+    assert result.statistics["MaxLength"] == str(max(expected))
 
 
 @pytest.mark.parametrize("options, listed", [({
@@ -73,7 +73,7 @@ def test_lengths_are_in_utf16_units_without_the_spaces_to_ignore(assay, options,
 def test_frequent_values_lie_strictly_above_the_threshold(assay, options, listed):
     result = one(assay, ["a"] * 50 + ["b"] * 29 + [""] + [None] * 20, "values", **options)
     assert result.items == [("a", "50"), ("b", "29"), ("", "1")][:listed]
-    assert result.figures["NumberOfDistinctValues"] == "3"
+    assert result.statistics["NumberOfDistinctValues"] == "3"
 
 
 def test_a_request_for_all_values_gets_more_than_a_profile_keeps(assay):
@@ -89,7 +89,7 @@ def test_a_request_for_all_values_gets_more_than_a_profile_keeps(assay):
 def test_string_compare_options_decide_which_values_are_equal(assay, compare, distinct):
     values = ["cafe", "CAFE", "café", "ｃａｆｅ", "が", "ガ", "ｶﾞ", "cafe ", "tea"]
     result = one(assay, values, "values", ("v", compare))
-    assert result.figures["NumberOfDistinctValues"] == str(distinct)
+    assert result.statistics["NumberOfDistinctValues"] == str(distinct)
     assert sum(int(count) for _, count in result.items) == len(values)
 
 
@@ -159,16 +159,16 @@ def test_a_term_shows_as_its_tag(assay, options, expected):
 
 
 def random_table(seed):
-    dice = random.Random(seed)
-    count = dice.randint(1, 60)
+    rng = random.Random(seed)
+    count = rng.randint(1, 60)
     columns = {}
     for name in "abcde":
-        pool = [None, *(f"v{n}" for n in range(dice.choice([1, 2, 5, 20, 200])))]
-        source = dice.choice([None, *columns.values()])
-        follows = defaultdict(lambda: dice.choice(pool))
-        columns[name] = [follows[source[row]] if source and dice.random() < 0.9
-                         else dice.choice(pool) for row in range(count)]
-    return dice, columns
+        pool = [None, *(f"v{n}" for n in range(rng.choice([1, 2, 5, 20, 200])))]
+        source = rng.choice([None, *columns.values()])
+        follows = defaultdict(lambda: rng.choice(pool))
+        columns[name] = [follows[source[row]] if source and rng.random() < 0.9
+                         else rng.choice(pool) for row in range(count)]
+    return rng, columns
 
 
 def measure(columns, names, dependent):
@@ -190,15 +190,15 @@ def passes(strength, setting, threshold):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_keys_and_dependencies_agree_with_brute_force(assay, seed):
-    dice, columns = random_table(seed)
+    rng, columns = random_table(seed)
     write_table(assay, **columns)
     asked, expected = [], {}
     for number in range(12):
-        named = dice.sample("abcde", dice.randint(0, 2))
-        wild = dice.randint(not named, 3)
-        target = dice.choice([None, "*", "*", "e"])
-        setting = dice.choice(["None", "Specified", "Specified", "Exact"])
-        threshold, limit = dice.choice(["0.5", "0.8", "0.95", "1"]), dice.choice([0, 2, 100, 1000])
+        named = rng.sample("abcde", rng.randint(0, 2))
+        wild = rng.randint(not named, 3)
+        target = rng.choice([None, "*", "*", "e"])
+        setting = rng.choice(["None", "Specified", "Specified", "Exact"])
+        threshold, limit = rng.choice(["0.5", "0.8", "0.95", "1"]), rng.choice([0, 2, 100, 1000])
         asked.append(request(
             "dependency" if target else "key", *["*"] * wild, *named, to=target, id=number,
             ThresholdSetting=setting, MaxNumberOfViolations=limit,
@@ -221,7 +221,7 @@ def test_keys_and_dependencies_agree_with_brute_force(assay, seed):
     for result in results:
         strength, violations, groups, limit = expected[result.id, result.names]
         width = len(result.names) - (result.kind == "dependency")
-        shown = result.figures.get("KeyStrength", result.figures.get("FDStrength", "1"))
+        shown = result.statistics.get("KeyStrength", result.statistics.get("FDStrength", "1"))
         assert shown == "%.7G" % strength
         assert [int(item[-1]) for item in result.items] == sorted(
             (int(sizes[-1]) for sizes in violations.values()), reverse=True)[:limit]
@@ -232,16 +232,16 @@ def test_keys_and_dependencies_agree_with_brute_force(assay, seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_inclusions_agree_with_brute_force(assay, seed):
-    dice, child = random_table(seed)
+    rng, child = random_table(seed)
     _, parent = random_table(seed + 100)
     write_table(assay, **child)
     write_table(assay, "u", **parent)
     asked, expected = [], {}
     for number in range(8):
-        ours, theirs = dice.choice([("*", "*"), ("a", "*"), ("*", "b"), ("ab", "dc"), ("a*", "b*"),
-                                    ("**", "**")])
-        settings = [dice.choice(["None", "None", "Specified", "Exact"]) for _ in range(2)]
-        limit = dice.choice([1, 100])
+        ours, theirs = rng.choice([("*", "*"), ("a", "*"), ("*", "b"), ("ab", "dc"), ("a*", "b*"),
+                                   ("**", "**")])
+        settings = [rng.choice(["None", "None", "Specified", "Exact"]) for _ in range(2)]
+        limit = rng.choice([1, 100])
         asked.append(request(
             "inclusion", *ours, to=["u", *theirs], id=number, MaxNumberOfViolations=limit,
             InclusionThresholdSetting=settings[0], InclusionStrengthThreshold=0.5,
@@ -261,7 +261,7 @@ def test_inclusions_agree_with_brute_force(assay, seed):
     assert sorted((result.id, result.names) for result in results) == sorted(expected)
     for result in results:
         strength, orphans, limit = expected[result.id, result.names]
-        assert result.figures.get("InclusionStrength", "1") == "%.7G" % strength
+        assert result.statistics.get("InclusionStrength", "1") == "%.7G" % strength
         assert [int(item[-1]) for item in result.items] == sorted(orphans.values())[::-1][:limit]
         assert all(orphans[item[:-1]] == int(item[-1]) for item in result.items)
 

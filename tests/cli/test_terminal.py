@@ -54,7 +54,7 @@ def test_the_defects_in_the_sample_are_shown(assay):
     assert out.startswith("orders@1: 241 rows, 11 columns, 1 duplicate row\n")
     for note in ["order_id: almost a key", "ordered_on: 1 invalid value, not date: 2026-02-30",
                  "quantity: 1 invalid value, not integer: two", "total: read as null: N/A (3)",
-                 "status: 2 values with spaces"]:
+                 "status: 2 values with leading or trailing spaces"]:
         assert note in out
     detail = assay("show", "orders", "TOTAL").stdout
     assert all(part in detail for part in ("Histogram", "Patterns", "kurtosis", "1499"))

@@ -92,12 +92,12 @@ def test_invalid_values_are_counted_listed_and_left_out(assay):
 @pytest.mark.parametrize("form", ["%-m/%-d/%Y %-I:%M:%S %p", "%d%b%Y:%H:%M:%S",
                                   "%d.%m.%Y %H:%M:%S%z"])
 def test_many_timestamps_in_a_local_format_are_read(assay, form):
-    dice = random.Random(1)
+    rng = random.Random(1)
     zones = [datetime.timezone(datetime.timedelta(hours=h)) for h in (0, 9 * ("%z" in form))]
-    moments = [datetime.datetime.fromtimestamp(dice.randrange(10 ** 7), dice.choice(zones))
-               for _ in range(3000)]
-    assay.column([moment.strftime(form) for moment in moments] + ["1970-01-31", "x", None])
-    shown = [str(moment.astimezone(zones[0])) for moment in moments] + ["1970-01-31 00:00:00+00:00"]
+    times = [datetime.datetime.fromtimestamp(rng.randrange(10 ** 7), rng.choice(zones))
+             for _ in range(3000)]
+    assay.column([time.strftime(form) for time in times] + ["1970-01-31", "x", None])
+    shown = [str(time.astimezone(zones[0])) for time in times] + ["1970-01-31 00:00:00+00:00"]
     assert assay.typed() == [text[:25 if "%z" in form else 19] for text in shown] + [None, None]
 
 

@@ -143,9 +143,9 @@ def test_left_joins_onto_text_get_an_index_as_the_manual_writes_them(assay, odd,
     assert any("AUTOMATIC" in step[3] for step in assay.sql(f"EXPLAIN QUERY PLAN {join}"))
 
 
-def secrets(dice, tag, count):
+def secrets(rng, tag, count):
     return "id,secret,when\n" + "".join(
-        f"{n},{tag}{dice.random()}{'x' * dice.choice([0, 9, 300, 20000])},1 Jan 20{n % 90:02}\n"
+        f"{n},{tag}{rng.random()}{'x' * rng.choice([0, 9, 300, 20000])},1 Jan 20{n % 90:02}\n"
         for n in range(count)) + f"1,2,3,{tag}-rejected\n"
 
 
@@ -167,11 +167,11 @@ def test_prune_keeps_profiles_and_frees_the_rest(assay):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_drop_leaves_no_trace(assay, seed):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     for n in range(8):
-        content = secrets(dice, f"SECRET{n}_", dice.choice([5, 60, 400]))
+        content = secrets(rng, f"SECRET{n}_", rng.choice([5, 60, 400]))
         assay.profile(content, name=f"d{n}.csv", exit=1)
-    for n in dice.sample(range(8), 8):
+    for n in rng.sample(range(8), 8):
         assay("drop", f"d{n}")
         assert f"SECRET{n}_".encode() not in assay.db.read_bytes()
         assert (assay.value("PRAGMA integrity_check"), assay.value("PRAGMA freelist_count")) == (
@@ -336,8 +336,9 @@ def test_a_workbench_of_format_1_opens_whole(assay):
     for format in ("json", "markdown", "ddl", "rules"):
         assert "quantity" in assay("export", format, "orders@1").stdout
     assay("profile", "orders")
-    figures = assay.sql(f"SELECT {columns['assay_columns']} FROM assay_columns WHERE version = 2")
-    assert figures == [row for row in before["assay_columns"] if row[2] == 2]
+    statistics = assay.sql(
+        f"SELECT {columns['assay_columns']} FROM assay_columns WHERE version = 2")
+    assert statistics == [row for row in before["assay_columns"] if row[2] == 2]
 
 
 @pytest.mark.parametrize("change", ["PRAGMA journal_mode = WAL", "PRAGMA page_size = 512; VACUUM",

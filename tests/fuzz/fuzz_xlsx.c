@@ -9,13 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const parts[] = {"xl/_rels/workbook.xml.rels", "xl/workbook.xml",
                                         "xl/styles.xml", "xl/strings.xml", "xl/sheet.xml"};
-    gsize room = size + 4096;
-    g_autofree char *zipped = g_malloc(room);
+    gsize capacity = size + 4096;
+    g_autofree char *zipped = g_malloc(capacity);
     gsize used = 0;
     struct archive *zip = archive_write_new();
     archive_write_set_format_zip(zip);
     archive_write_zip_set_compression_store(zip);
-    archive_write_open_memory(zip, zipped, room, &used);
+    archive_write_open_memory(zip, zipped, capacity, &used);
     Text rest = {(const char *)data, size};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         Text part = take_part(&rest, 1);

@@ -51,6 +51,7 @@ RESULTS = {
                   "</FDViolationItem>",
     "inclusion": SUPERSET + "<InclusionStrength>0.9</InclusionStrength>"}
 
+
 def pages(*rows):
     """The settings for fuzz_pages.c, and the pages of a table of rows from its root on."""
     db = sqlite3.connect(":memory:")

@@ -9,12 +9,12 @@
 
 static void count_at_random(DictionaryBuilder *builder, int variety, int digits, bool ascends)
 {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(5);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(5);
     for (int row = 0; row < 40000; row++) {
         char text[2 * CELL_PADDING];
         /* Near-unique at first, whatever comes later. */
         int value =
-            ascends || row < 3000 ? row * variety / 40000 : g_rand_int_range(dice, 0, variety);
+            ascends || row < 3000 ? row * variety / 40000 : g_rand_int_range(rng, 0, variety);
         Cell cell = {text, (guint32)g_snprintf(text, CELL_PADDING, "%0*d", digits, value), false};
         dictionary_builder_add(builder, value % 97 ? &cell : &(Cell){0}, 1);
     }

@@ -19,14 +19,14 @@ static void check_dictionary(gsize memory_limit, int digits)
     Codes codes = {.bytes.budget = &budget};
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) expected = g_array_new(false, false, sizeof(guint32));
-    g_autoptr(GRand) dice = g_rand_new_with_seed(3);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(3);
     for (int chunk = 0; chunk < CHUNKS; chunk++) {
         char texts[DICTIONARY_CHUNK][2 * CELL_PADDING];
         Cell cells[DICTIONARY_CHUNK];
         guint32 found[DICTIONARY_CHUNK];
         for (int i = 0; i < DICTIONARY_CHUNK; i++) {
             int value = chunk < ASCENDING_CHUNKS ? chunk * DICTIONARY_CHUNK + i
-                                                 : g_rand_int_range(dice, 0, 300000);
+                                                 : g_rand_int_range(rng, 0, 300000);
             int length = g_snprintf(texts[i], CELL_PADDING, "%0*d", digits, value);
             cells[i] = value % 97 ? (Cell){texts[i], (guint32)length, false} : (Cell){0};
             if (cells[i].text && !g_hash_table_contains(known, texts[i]))
@@ -83,13 +83,13 @@ TEST(points_sort_whatever_their_spread)
     enum {
         COUNT = 300000
     };
-    g_autoptr(GRand) dice = g_rand_new_with_seed(4);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(4);
     g_autofree SortEntry *points = g_new(SortEntry, COUNT);
     for (int max_shift = 1; max_shift <= 64; max_shift += 21) {
         guint64 checksum = 0;
         for (guint32 i = 0; i < COUNT; i++) {
-            gint64 key = (gint64)((guint64)g_rand_int(dice) << 32 | g_rand_int(dice));
-            points[i] = (SortEntry){key >> g_rand_int_range(dice, 0, max_shift), i, 1};
+            gint64 key = (gint64)((guint64)g_rand_int(rng) << 32 | g_rand_int(rng));
+            points[i] = (SortEntry){key >> g_rand_int_range(rng, 0, max_shift), i, 1};
             checksum += (guint64)points[i].key * i;
         }
         radix_sort(points, COUNT, &(Budget){0});
@@ -109,10 +109,10 @@ TEST(page_images_of_any_shape_arrive_as_packed)
         LONGEST = 200000
     };
     static const guint widths[] = {1, 2, 125, 126, 127, 128};
-    g_autoptr(GRand) dice = g_rand_new_with_seed(5);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(5);
     g_autofree char *letters = g_malloc0(2 * LONGEST);
     for (int i = 0; i < 2 * LONGEST - 1; i++)
-        letters[i] = (char)g_rand_int_range(dice, 'a', 'z');
+        letters[i] = (char)g_rand_int_range(rng, 'a', 'z');
     for (gsize w = 0; w < G_N_ELEMENTS(widths); w++) {
         sqlite3 *db = NULL;
         sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL);
@@ -128,8 +128,8 @@ TEST(page_images_of_any_shape_arrive_as_packed)
         for (guint c = 0; c < widths[w]; c++) {
             columns[c] = cells[c];
             for (int row = 0; row < ROWS; row++) {
-                int length = c ? g_rand_int_range(dice, 0, 59)
-                               : (row < 30 ? 65480 + row : g_rand_int_range(dice, 0, LONGEST));
+                int length = c ? g_rand_int_range(rng, 0, 59)
+                               : (row < 30 ? 65480 + row : g_rand_int_range(rng, 0, LONGEST));
                 cells[c][row] =
                     length == 7 ? (Cell){0} : (Cell){letters + row + c, (guint32)length, false};
             }

@@ -77,17 +77,17 @@ TEST(decimals_add_and_round_down_exactly)
 
 TEST(fitting_a_double_agrees_with_printing)
 {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
     int fitting = 0;
     enum {
         TRIALS = 100000
     };
     for (int i = 0; i < TRIALS; i++) {
-        int digits = g_rand_int_range(dice, 16, 18);
+        int digits = g_rand_int_range(rng, 16, 18);
         g_autofree char *text = g_strdup_printf(
-            "%d.%08d%0*d%de%+03d", g_rand_int_range(dice, 1, 10),
-            g_rand_int_range(dice, 0, 100000000), digits - 10, g_rand_int_range(dice, 0, 1000000),
-            g_rand_int_range(dice, 1, 10), g_rand_int_range(dice, -8, 20));
+            "%d.%08d%0*d%de%+03d", g_rand_int_range(rng, 1, 10),
+            g_rand_int_range(rng, 0, 100000000), digits - 10, g_rand_int_range(rng, 0, 1000000),
+            g_rand_int_range(rng, 1, 10), g_rand_int_range(rng, -8, 20));
         g_autofree char *printed = g_strdup_printf("%.*e", digits - 1, g_ascii_strtod(text, NULL));
         Number number = decimal_number(text);
         assert_int_equal(number_fits_double(&number), g_str_equal(text, printed));
