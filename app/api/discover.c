@@ -1,7 +1,7 @@
 #include "discover.h"
 
-#include "discover/inclusions.h"
 #include "discover/search.h"
+#include "store/table_cache.h"
 
 typedef struct {
     const Session *session;
@@ -96,7 +96,7 @@ static bool search_among(Discovery *discovery, const GPtrArray *snapshots, GErro
         return cache;
     discoveries_forget_inclusions(sql, snapshots);
     bool is_complete = true;
-    if (!inclusions_find(cache, scope->strength, &is_complete, error))
+    if (!table_cache_find_inclusions(cache, scope->strength, &is_complete, error))
         return false;
     for (guint i = 0; i < cache->count; i++) {
         DiscoveryWriter writer = table_cache_writer(&cache->tables[i]);

@@ -2,7 +2,7 @@
 
 #include "base/name.h"
 #include "discover.h"
-#include "store/outlines.h"
+#include "store/table_cache.h"
 #include "store/table_diff.h"
 #include "values/decimal.h"
 
@@ -31,7 +31,7 @@ static GStrv find_key(const Session *session, const LoadedTable *old, const Load
     if (key || (key = stored_primary_key(sql, new->snapshot)))
         return key;
     const LoadedTable *table = old->snapshot->row_count ? old : new;
-    TableFacts *facts = table_facts_load(sql, table->snapshot, table->comparison, 1);
+    TableFacts *facts = table_cache_read_facts(table, 1);
     int plain = score_find_obvious_key(facts);
     table_facts_free(facts);
     if (plain >= 0)

@@ -1,9 +1,8 @@
 #include "constraint.h"
 
-#include "base/error.h"
 #include "base/merge_sort.h"
 
-/* Of a constraint's block, which also keeps the next one aligned. */
+/* The size is rounded so that the violations, and the next block, are aligned. */
 static gsize block_size(guint column_count, guint violation_count)
 {
     gsize head = offsetof(Constraint, columns) + sizeof(guint16) * column_count;
@@ -16,24 +15,39 @@ const Violation *constraint_violations(const Constraint *constraint)
     return (const void *)((const char *)constraint + block_size(constraint->column_count, 0));
 }
 
-gsize draft_size(const Draft *draft)
+ColumnList *constraint_columns(const Constraint *constraint)
 {
-    return block_size(draft->column_count, draft->violation_count);
+    ColumnList *list = column_list_with_capacity(constraint->column_count);
+    for (; list->count < constraint->column_count; list->count++)
+        list->columns[list->count] = constraint->columns[list->count];
+    return list;
 }
 
-void draft_write(const Draft *draft, Constraint *constraint)
+gsize constraint_size(const ConstraintParts *parts)
 {
-    *constraint = (Constraint){draft->holding_rows, (gint16)draft->dependent,
-                               (guint16)draft->violation_count, (guint16)draft->column_count};
-    for (guint i = 0; i < draft->column_count; i++) {
+    return block_size(parts->column_count, parts->violations ? parts->violations->len : 0);
+}
+
+static Constraint *assemble(Constraint *constraint, const ConstraintParts *parts)
+{
+    guint violation_count = parts->violations ? parts->violations->len : 0;
+    *constraint = (Constraint){parts->holding_rows, violation_count, (gint16)parts->dependent,
+                               (guint16)parts->column_count};
+    for (guint i = 0; i < parts->column_count; i++) { /* an insertion sort */
         guint place = i;
-        for (; place && constraint->columns[place - 1] > draft->columns[i]; place--)
+        for (; place && constraint->columns[place - 1] > parts->columns[i]; place--)
             constraint->columns[place] = constraint->columns[place - 1];
-        constraint->columns[place] = (guint16)draft->columns[i];
+        constraint->columns[place] = (guint16)parts->columns[i];
     }
-    if (draft->violation_count)
-        memcpy((void *)constraint_violations(constraint), draft->violations,
-               sizeof(Violation) * draft->violation_count);
+    if (violation_count)
+        memcpy((void *)constraint_violations(constraint), parts->violations->data,
+               sizeof(Violation) * violation_count);
+    return constraint;
+}
+
+Constraint *constraint_new(const ConstraintParts *parts)
+{
+    return assemble(g_malloc(constraint_size(parts)), parts);
 }
 
 Constraints *constraints_new(Budget *budget)
@@ -50,13 +64,13 @@ void constraints_free(Constraints *constraints)
     g_free(constraints);
 }
 
-void constraints_add(Constraints *constraints, const Draft *draft)
+void constraints_add(Constraints *constraints, const ConstraintParts *parts)
 {
     gsize start = constraints->used;
-    constraints->used += draft_size(draft);
+    constraints->used += constraint_size(parts);
     constraints->count++;
     char *blocks = buffer_reserve(&constraints->blocks, constraints->used);
-    draft_write(draft, (void *)(blocks + start));
+    assemble((void *)(blocks + start), parts);
 }
 
 static int compare_constraints(const void *a, const void *b, void *context G_GNUC_UNUSED)

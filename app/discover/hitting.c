@@ -29,64 +29,66 @@ typedef struct {
     Buffer critical_ends; /* of gsize: where each column's part of that ends */
     ColumnSet allowed;    /* the columns that may yet be chosen */
     ColumnSet branches;
-} Node;
+} HittingNode;
 
 typedef struct {
     Worker *worker;
     guint target;
     guint words; /* in a set */
     guint *chosen;
-    Node *nodes;        /* by the count of chosen columns */
-    Differences sample; /* from the latest check; none is within another */
-} Hunt;
+    HittingNode *nodes; /* by the count of chosen columns */
+    Differences sample; /* from the latest check; none is a subset of another */
+} TargetSearch;
 
 static inline guint64 *difference_at(const Differences *list, gsize index, guint words)
 {
     return (guint64 *)list->sets.data + index * words;
 }
 
-/* Returns the end of the list, after which `extra` sets may be written. */
-static inline guint64 *make_room(Differences *list, gsize extra, guint words)
+/* Makes space for `extra` more sets, and returns where the first of them goes. */
+static inline guint64 *reserve_differences(Differences *list, gsize extra, guint words)
 {
     buffer_reserve(&list->sets, sizeof(guint64) * words * (list->count + extra));
     return difference_at(list, list->count, words);
 }
 
-static void add_to_sample(Hunt *hunt, guint32 row, guint32 other_row)
+/* Adds the difference of two rows. Only minimal differences are kept, because a set that hits one
+ * also hits its supersets. */
+static void add_to_sample(TargetSearch *search, guint32 row, guint32 other_row)
 {
-    const CodedTable *table = &hunt->worker->crew->table;
-    Differences *sample = &hunt->sample;
-    guint words = hunt->words;
-    guint64 *added = memset(make_room(sample, 1, words), 0, sizeof *added * words);
+    const CodedTable *table = &search->worker->pool->table;
+    Differences *sample = &search->sample;
+    guint words = search->words;
+    guint64 *added = memset(reserve_differences(sample, 1, words), 0, sizeof *added * words);
     for (guint c = 0; c < table->column_count; c++) {
         const Codes *column = &table->columns[c];
         added[c / 64] |= (guint64)(codes_get(column, row) != codes_get(column, other_row))
                          << c % 64;
     }
-    set_remove(added, hunt->target);
+    column_set_remove(added, search->target);
     for (gsize i = 0; i < sample->count; i++)
-        if (set_is_within(difference_at(sample, i, words), added, words))
+        if (column_set_is_subset(difference_at(sample, i, words), added, words))
             return;
     gsize kept = 0;
     for (gsize i = 0; i <= sample->count; i++) {
         const guint64 *difference = difference_at(sample, i, words);
-        if (difference == added || !set_is_within(added, difference, words))
-            set_copy(difference_at(sample, kept++, words), difference, words);
+        if (difference == added || !column_set_is_subset(added, difference, words))
+            column_set_copy(difference_at(sample, kept++, words), difference, words);
     }
     sample->count = kept;
 }
 
 /* Samples neighbours in a group that differ in the target. Returns how many pairs it took. */
-static guint sample_stretch(Hunt *hunt, const Stretch *stretch, guint wanted)
+static guint sample_chunk(TargetSearch *search, const GroupList *chunk, guint wanted)
 {
-    const Codes *dependent = crew_target_codes(hunt->worker->crew, hunt->target);
-    const guint32 *rows = stretch->rows;
+    const Codes *dependent = worker_pool_target_codes(search->worker->pool, search->target);
+    const guint32 *rows = chunk->rows;
     guint pairs = 0;
-    for (guint32 g = 0; g < stretch->group_count; g++) {
-        for (guint32 i = stretch->starts[g] + 1; i < stretch->starts[g + 1]; i++) {
+    for (guint32 g = 0; g < chunk->group_count; g++) {
+        for (guint32 i = chunk->starts[g] + 1; i < chunk->starts[g + 1]; i++) {
             if (dependent && codes_get(dependent, rows[i - 1]) == codes_get(dependent, rows[i]))
                 continue;
-            add_to_sample(hunt, rows[i - 1], rows[i]);
+            add_to_sample(search, rows[i - 1], rows[i]);
             if (++pairs == wanted)
                 return pairs;
         }
@@ -94,148 +96,155 @@ static guint sample_stretch(Hunt *hunt, const Stretch *stretch, guint wanted)
     return pairs;
 }
 
-/* If the chosen columns fail on the table, leaves a sample of the differences that they miss. */
-static bool holds(Hunt *hunt, guint depth)
+/* Checks the chosen columns on the table. If they fail, it leaves a sample of the differences that
+ * they miss. */
+static bool holds(TargetSearch *search, guint depth)
 {
-    Trail *trail = hunt->worker->trail;
-    trail_follow(trail, hunt->chosen, depth);
-    hunt->sample.count = 0;
+    PartitionCache *partitions = search->worker->partitions;
+    partition_cache_select(partitions, search->chosen, depth);
+    search->sample.count = 0;
     guint pairs = 0;
-    Stretch stretch;
-    for (guint32 next = 0; pairs < SAMPLED_PAIRS && trail_read(trail, &next, &stretch);)
-        pairs += sample_stretch(hunt, &stretch, SAMPLED_PAIRS - pairs);
+    GroupList chunk;
+    for (guint32 next = 0;
+         pairs < SAMPLED_PAIRS && partition_cache_read(partitions, &next, &chunk);)
+        pairs += sample_chunk(search, &chunk, SAMPLED_PAIRS - pairs);
     return pairs == 0;
 }
 
-/* What the chosen columns miss, every shorter choice on the way to them misses too. */
-static void learn_sample(Hunt *hunt, guint depth)
+/* Adds the sample to every node on the path. A subset misses whatever the chosen columns miss. */
+static void learn_sample(TargetSearch *search, guint depth)
 {
-    gsize count = hunt->sample.count;
+    gsize count = search->sample.count;
     for (guint d = 0; d <= depth; d++) {
-        Differences *unhit = &hunt->nodes[d].unhit;
-        memcpy(make_room(unhit, count, hunt->words), hunt->sample.sets.data,
-               sizeof(guint64) * hunt->words * count);
+        Differences *unhit = &search->nodes[d].unhit;
+        memcpy(reserve_differences(unhit, count, search->words), search->sample.sets.data,
+               sizeof(guint64) * search->words * count);
         unhit->count += count;
     }
 }
 
 /* Appends those differences from `start` to `end` that have the column, or those that lack it. */
-static inline void sift(Differences *to, const Differences *from, gsize start, gsize end,
-                        guint column, bool has_column, guint words)
+static inline void filter_differences(Differences *to, const Differences *from, gsize start,
+                                      gsize end, guint column, bool has_column, guint words)
 {
-    guint64 *room = make_room(to, end - start, words);
+    guint64 *added = reserve_differences(to, end - start, words);
     gsize kept = 0;
     for (gsize i = start; i < end; i++) {
         const guint64 *difference = difference_at(from, i, words);
-        set_copy(room + kept * words, difference, words);
-        kept += set_has(difference, column) == has_column;
+        column_set_copy(added + kept * words, difference, words);
+        kept += column_set_has(difference, column) == has_column;
     }
     to->count += kept;
 }
 
-/* A column that is in all the critical differences of a chosen one would make that needless. */
-static void forbid_rivals(Node *node, gsize first_critical, guint words)
+/* Forbids the columns that are in all critical differences of a chosen column. Adding one of them
+ * would make the chosen column redundant. */
+static void forbid_redundant(HittingNode *node, gsize first_critical, guint words)
 {
     for (guint w = 0; w < words; w++) {
-        guint64 rivals = node->allowed[w];
-        for (gsize i = first_critical; rivals && i < node->critical.count; i++)
-            rivals &= difference_at(&node->critical, i, words)[w];
-        node->allowed[w] &= ~rivals;
+        guint64 redundant = node->allowed[w];
+        for (gsize i = first_critical; redundant && i < node->critical.count; i++)
+            redundant &= difference_at(&node->critical, i, words)[w];
+        node->allowed[w] &= ~redundant;
     }
 }
 
-/* Sets up the node after `depth`. */
-static void choose(Hunt *hunt, guint depth, guint column)
+/* Adds a column to the `depth` chosen ones, and sets up the next node. */
+static void choose(TargetSearch *search, guint depth, guint column)
 {
-    guint words = hunt->words;
-    const Node *parent = &hunt->nodes[depth];
-    Node *child = &hunt->nodes[depth + 1];
-    hunt->chosen[depth] = column;
-    set_copy(child->allowed, parent->allowed, words);
+    guint words = search->words;
+    const HittingNode *parent = &search->nodes[depth];
+    HittingNode *child = &search->nodes[depth + 1];
+    search->chosen[depth] = column;
+    column_set_copy(child->allowed, parent->allowed, words);
     child->unhit.count = child->critical.count = 0;
-    sift(&child->unhit, &parent->unhit, 0, parent->unhit.count, column, false, words);
+    filter_differences(&child->unhit, &parent->unhit, 0, parent->unhit.count, column, false, words);
 
     const gsize *parent_ends = parent->critical_ends.data;
     gsize *ends = buffer_reserve(&child->critical_ends, sizeof *ends * (depth + 1));
     for (guint i = 0; i <= depth; i++) {
         gsize first = child->critical.count;
         if (i < depth)
-            sift(&child->critical, &parent->critical, i ? parent_ends[i - 1] : 0, parent_ends[i],
-                 column, false, words);
+            filter_differences(&child->critical, &parent->critical, i ? parent_ends[i - 1] : 0,
+                               parent_ends[i], column, false, words);
         else
-            sift(&child->critical, &parent->unhit, 0, parent->unhit.count, column, true, words);
+            filter_differences(&child->critical, &parent->unhit, 0, parent->unhit.count, column,
+                               true, words);
         ends[i] = child->critical.count;
-        forbid_rivals(child, first, words);
+        forbid_redundant(child, first, words);
     }
 }
 
 /* Branches on the difference that leaves the fewest choices. */
-static void pick_branches(Node *node, guint words)
+static void pick_branches(HittingNode *node, guint words)
 {
     guint fewest = G_MAXUINT;
     for (gsize i = 0; fewest && i < node->unhit.count; i++) {
         const guint64 *difference = difference_at(&node->unhit, i, words);
-        guint choices = set_count_shared(difference, node->allowed, words);
+        guint choices = column_set_count_shared(difference, node->allowed, words);
         if (choices < fewest) {
             fewest = choices;
-            set_copy(node->branches, difference, words);
+            column_set_copy(node->branches, difference, words);
         }
     }
-    set_intersect(node->branches, node->allowed, words);
+    column_set_intersect(node->branches, node->allowed, words);
 }
 
-static void explore(Hunt *hunt, guint depth)
+static void explore(TargetSearch *search, guint depth)
 {
-    Crew *crew = hunt->worker->crew;
-    Node *node = &hunt->nodes[depth];
+    WorkerPool *pool = search->worker->pool;
+    HittingNode *node = &search->nodes[depth];
     if (!node->unhit.count) {
-        if (holds(hunt, depth)) {
-            crew_record(crew, hunt->chosen, depth, hunt->target, NULL);
+        if (holds(search, depth)) {
+            worker_pool_record(pool, search->chosen, depth, search->target, 0, NULL);
             return;
         }
-        learn_sample(hunt, depth);
+        learn_sample(search, depth);
     }
-    if (depth == crew->settings->max_columns)
+    if (depth == pool->settings->max_columns)
         return;
-    pick_branches(node, hunt->words);
-    set_subtract(node->allowed, node->branches, hunt->words);
-    /* The most varied column comes last, so the biggest branch has the smallest partitions. */
-    for (guint column = crew->table.column_count; set_step_down(node->branches, &column);) {
-        if (!crew_goes_on(crew))
+    pick_branches(node, search->words);
+    column_set_subtract(node->allowed, node->branches, search->words);
+    /* The column of the highest cardinality comes last, so the biggest branch has the smallest
+     * partitions. */
+    for (guint column = pool->table.column_count; column_set_previous(node->branches, &column);) {
+        if (!worker_pool_pulse(pool))
             return;
-        choose(hunt, depth, column);
-        explore(hunt, depth + 1);
-        set_add(node->allowed, column);
+        choose(search, depth, column);
+        explore(search, depth + 1);
+        column_set_add(node->allowed, column);
     }
 }
 
-static void hunt_target(Worker *worker, gsize number, void *targets)
+static void search_target(Worker *worker, gsize number, void *targets)
 {
-    const Crew *crew = worker->crew;
-    guint count = crew->table.column_count;
-    Buffer empty = {.budget = crew->settings->budget};
+    const WorkerPool *pool = worker->pool;
+    guint count = pool->table.column_count;
+    Buffer empty = {.budget = pool->settings->budget};
     g_autofree guint *chosen = g_new(guint, count);
-    g_autofree Node *nodes = g_new(Node, count + 1);
+    g_autofree HittingNode *nodes = g_new(HittingNode, count + 1);
     for (guint i = 0; i <= count; i++)
-        nodes[i] = (Node){.unhit.sets = empty, .critical.sets = empty, .critical_ends = empty};
+        nodes[i] =
+            (HittingNode){.unhit.sets = empty, .critical.sets = empty, .critical_ends = empty};
     for (guint column = 0; column < count; column++)
-        set_add(nodes[0].allowed, column);
-    Hunt hunt = {worker, ((guint *)targets)[number], crew->set_words, chosen, nodes, {empty, 0}};
-    explore(&hunt, 0);
+        column_set_add(nodes[0].allowed, column);
+    TargetSearch search = {worker,    ((guint *)targets)[number], pool->set_words, chosen, nodes,
+                           {empty, 0}};
+    explore(&search, 0);
     for (guint i = 0; i <= count; i++) {
         buffer_clear(&nodes[i].unhit.sets);
         buffer_clear(&nodes[i].critical.sets);
         buffer_clear(&nodes[i].critical_ends);
     }
-    buffer_clear(&hunt.sample.sets);
+    buffer_clear(&search.sample.sets);
 }
 
-void hitting_search(Crew *crew)
+void hitting_search(WorkerPool *pool)
 {
-    g_assert(crew->table.row_count > 1);
-    g_autofree guint *targets = g_new(guint, crew->table.column_count + 1);
+    g_assert(pool->table.row_count > 1);
+    g_autofree guint *targets = g_new(guint, pool->table.column_count + 1);
     gsize count = 0;
-    for (guint target = crew->table.column_count + 1; set_step_down(crew->targets, &target);)
+    for (guint target = pool->table.column_count + 1; column_set_previous(pool->targets, &target);)
         targets[count++] = target;
-    crew_run(crew, (Stage){"searching", hunt_target, count, targets, 0});
+    worker_pool_run(pool, (SearchPhase){"searching", search_target, count, targets, 0});
 }

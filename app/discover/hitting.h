@@ -1,8 +1,8 @@
-/* The search for exact constraints of any size. Its work grows with the count of results rather
- * than with the count of sets that fail. */
+/* The search for exact constraints of any size. Its work grows with the count of results, and not
+ * with the count of sets that fail. */
 #pragma once
 
 #include "worker_pool.h"
 
-/* Records the minimal exact constraints of a table with at least two rows. */
-void hitting_search(Crew *crew);
+/* Records the minimal exact constraints of a table that has at least two rows. */
+void hitting_search(WorkerPool *pool);

@@ -1,12 +1,46 @@
-/* Finds and stores the inclusions among a shelf's tables, whose keys are ranked. */
+/* Finds the inclusion dependencies within and among some tables, and tells which of them are likely
+ * foreign keys. */
 #pragma once
 
-#include "store/table_cache.h"
+#include "foreign_key.h"
 
-/* Sets `is_complete` to false if composite keys had too many candidates for all to be tried. */
-bool inclusions_find(TableCache *cache, double strength, bool *is_complete, GError **error);
+/* A table of a discovery, whose columns are loaded and unloaded as the search needs them. */
+typedef struct {
+    LoadedTable *loaded;
+    TableFacts *facts;
+} CachedTable;
 
-/* Measures one, whatever it is like, and stores it through the ledger. */
-bool inclusion_test(TableCache *cache, const CachedTable *child, const ColumnList *columns,
-                    const CachedTable *parent, const ColumnList *parent_columns,
-                    const DiscoveryWriter *writer, GError **error);
+typedef struct {
+    Inclusion inclusion; /* its lists belong to this struct, in the order of the child's columns */
+    const CachedTable *child;
+    const CachedTable *parent;
+    GArray *orphans; /* of Violation: the commonest ones; may be NULL if there are none */
+    double score;    /* NAN if it was not scored */
+    bool is_likely;
+} FoundInclusion;
+
+/* How a search gets the columns of its tables, and where its results go. */
+typedef struct {
+    const CachedTable *tables; /* with their keys ranked */
+    guint table_count;
+    /* Loads columns of a table. To make space it may unload any other table except `kept`, which
+     * may be NULL. */
+    bool (*load)(void *context, const CachedTable *table, const ColumnList *columns,
+                 const CachedTable *kept, GError **error);
+    /* Takes a result. If it has orphans, the child's columns are loaded. */
+    void (*on_found)(void *context, const FoundInclusion *found);
+    /* Is told of a declared foreign key whose parent table or columns are missing. */
+    void (*on_missing_parent)(void *context, const CachedTable *child, const char *parent);
+    void *context;
+} InclusionStore;
+
+/* Finds the inclusions into the tables' keys that reach the strength, the likely foreign keys, and
+ * the declared ones. There must be at least one table. Sets `is_complete` to false if composite
+ * keys had too many candidates to try them all. */
+bool inclusions_find(const InclusionStore *store, double strength, bool *is_complete,
+                     GError **error);
+
+/* Measures one inclusion, however weak it is, and passes it on without a score. */
+bool inclusions_test(const InclusionStore *store, const CachedTable *child,
+                     const ColumnList *columns, const CachedTable *parent,
+                     const ColumnList *parent_columns, GError **error);

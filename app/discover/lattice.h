@@ -1,9 +1,12 @@
-/* The search that tries sets of columns in order of size. It suits any strength, but its work
- * grows with the count of sets that fail. */
+/* The level-wise search, which tries sets of columns in order of their size. It suits any strength,
+ * but its work grows with the count of sets that fail. */
 #pragma once
 
-#include "row_sample.h"
+#include "worker_pool.h"
 
-/* Records the minimal constraints that have at most `allowance` rows in breach. With an allowance
- * above 0 it passes over the exact ones, since an exact search finds those too. */
-void lattice_search(Crew *crew, const Sketch *sketch, guint32 allowance);
+/* Records the minimal constraints that at most `allowance` rows violate. With an allowance above 0
+ * it skips the exact ones, because an exact search finds those too.
+ *
+ * If the pool has a template, it records every candidate of the template that passes. That includes
+ * exact and trivial ones, as SSIS reports them. */
+void lattice_search(WorkerPool *pool, guint32 allowance);

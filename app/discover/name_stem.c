@@ -9,7 +9,7 @@ enum {
 static const char *const TABLE_PREFIXES[] = {"tbl",     "tb",     "dim",    "fact", "fct",
                                              "lkp",     "lookup", "ref",    "stg",  "stage",
                                              "staging", "raw",    "master", NULL};
-static const char *const GLUED_ENDINGS[] = {"id", "key", "code", "num", "no", "nr", NULL};
+static const char *const ID_ENDINGS[] = {"id", "key", "code", "num", "no", "nr", NULL};
 static const char *const MEASURES[] = {
     "quantity", "qty",      "count",  "cnt",   "amount",   "total",    "sum",  "price",
     "cost",     "age",      "year",   "month", "day",      "week",     "hour", "minute",
@@ -20,7 +20,8 @@ static const char *const ROLES[] = {
     "parent",  "manager", "mgr",         "supervisor", "superior", "boss",  "report", "mentor",
     "previou", "prev",    "predecessor", "successor",  "ancestor", "super", "reply",  NULL};
 
-/* Rough, but both sides of a comparison get the same treatment. */
+/* This is rough, and turns "previous" into "previou". That does no harm, because both sides of a
+ * comparison and the lists above get the same treatment. */
 static void make_singular(char *word)
 {
     Text text = text_of(word);
@@ -35,15 +36,15 @@ static void make_singular(char *word)
     word[text.length] = '\0';
 }
 
-/* As in "customerid", but not in "valid". */
-static bool cut_glued_ending(char *word)
+/* Cuts an ending like the "id" of "customerid", but not that of "valid". Returns whether it did. */
+static bool cut_id_ending(char *word)
 {
-    static const char *const word_list_split_name[] = {
-        "paid",  "valid",  "invalid", "unpaid", "prepaid", "grid",   "void",
-        "fluid", "liquid", "solid",   "hybrid", "humid",   "turkey", NULL};
-    for (int i = 0; GLUED_ENDINGS[i] && text_find(text_of(word), word_list_split_name) < 0; i++) {
+    static const char *const ordinary_words[] = {"paid",   "valid", "invalid", "unpaid", "prepaid",
+                                                 "grid",   "void",  "fluid",   "liquid", "solid",
+                                                 "hybrid", "humid", "turkey",  NULL};
+    for (int i = 0; ID_ENDINGS[i] && text_find(text_of(word), ordinary_words) < 0; i++) {
         Text text = text_of(word);
-        if (text_take_last(&text, GLUED_ENDINGS[i]) && text.length >= SHORTEST_STEM) {
+        if (text_take_last(&text, ID_ENDINGS[i]) && text.length >= SHORTEST_STEM) {
             word[text.length] = '\0';
             return true;
         }
@@ -51,7 +52,7 @@ static bool cut_glued_ending(char *word)
     return false;
 }
 
-/* Like "c3" or "column_3". */
+/* Whether a name only numbers its column, like "c3" or "column_3". */
 static bool is_only_a_position(GStrv words)
 {
     static const char *const generic[] = {"column", "col", "field", "attr", "var", "unnamed", NULL};
@@ -59,17 +60,17 @@ static bool is_only_a_position(GStrv words)
     return words[first] && !words[first + 1] && is_digit(*words[first]);
 }
 
-static Label label_of(const char *name, bool is_table)
+static NameStem stem_of(const char *name, bool is_table)
 {
     g_auto(GStrv) words = name_words(name);
-    Label label = {0};
+    NameStem stem = {0};
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     for (int i = 0; words[i]; i++) {
         char *word = words[i];
         bool is_last = !words[i + 1];
         if (!is_table && word_means_id(word) &&
             (is_last || (i == 0 && !g_str_has_prefix(word, "n")))) {
-            label.is_like_id = true;
+            stem.is_like_id = true;
             continue;
         }
         if (is_table && words[1] && text_find(text_of(word), TABLE_PREFIXES) >= 0)
@@ -78,54 +79,54 @@ static Label label_of(const char *name, bool is_table)
         if (i == 0 && !is_last && strlen(word) < SHORTEST_STEM && !g_str_equal(word, "is") &&
             !(word_means_id(words[1]) && !words[2]))
             continue;
-        label.is_like_id |= !is_table && is_last && cut_glued_ending(word);
+        stem.is_like_id |= !is_table && is_last && cut_id_ending(word);
         make_singular(word);
-        label.is_measure |= text_find(text_of(word), MEASURES) >= 0;
-        label.is_role |= text_find(text_of(word), ROLES) >= 0;
+        stem.is_measure |= text_find(text_of(word), MEASURES) >= 0;
+        stem.is_role |= text_find(text_of(word), ROLES) >= 0;
         g_strv_builder_add(kept, word);
     }
-    label.words = g_strv_builder_end(kept);
-    if (is_only_a_position(label.words)) {
-        g_strfreev(label.words);
-        label.words = g_new0(char *, 1);
+    stem.words = g_strv_builder_end(kept);
+    if (is_only_a_position(stem.words)) {
+        g_strfreev(stem.words);
+        stem.words = g_new0(char *, 1);
     }
-    label.stem = g_strjoinv("", label.words);
-    return label;
+    stem.text = g_strjoinv("", stem.words);
+    return stem;
 }
 
-Label label_of_column(const char *name)
+NameStem name_stem_of_column(const char *name)
 {
-    return label_of(name, false);
+    return stem_of(name, false);
 }
 
-Label label_of_table(const char *dataset)
+NameStem name_stem_of_table(const char *dataset)
 {
     const char *dot = strrchr(dataset, '.');
-    return label_of(dot ? dot + 1 : dataset, true);
+    return stem_of(dot ? dot + 1 : dataset, true);
 }
 
-void label_clear(Label *label)
+void name_stem_clear(NameStem *stem)
 {
-    g_strfreev(label->words);
-    g_free(label->stem);
+    g_strfreev(stem->words);
+    g_free(stem->text);
 }
 
-/* Whether the last words of a label spell the stem, as those of "billing address" do "address". */
-static bool ends_with(const Label *label, const char *stem)
+/* Whether the last words of a stem make up the text, as "billing address" ends with "address". */
+static bool ends_with(const NameStem *stem, const char *text)
 {
-    const char *rest = label->stem;
-    for (int i = 0; *stem && label->words[i]; rest += strlen(label->words[i++]))
-        if (*rest == *stem && g_str_equal(rest, stem))
+    const char *rest = stem->text;
+    for (int i = 0; *text && stem->words[i]; rest += strlen(stem->words[i++]))
+        if (*rest == *text && g_str_equal(rest, text))
             return true;
     return false;
 }
 
-bool label_names(const Label *column, const Label *thing)
+bool name_stem_is_named_after(const NameStem *column, const NameStem *target)
 {
-    return ends_with(column, thing->stem);
+    return ends_with(column, target->text);
 }
 
-/* As "dept" does "department". */
+/* Whether one word is short for another, as "dept" is for "department". */
 static bool abbreviates(const char *brief, const char *full)
 {
     if (strlen(brief) < SHORTEST_STEM || *brief != *full)
@@ -135,18 +136,18 @@ static bool abbreviates(const char *brief, const char *full)
     return !*brief;
 }
 
-double label_affinity(const Label *column, const Label *thing)
+double name_stem_affinity(const NameStem *column, const NameStem *target)
 {
-    if (!*column->stem || !*thing->stem)
+    if (!*column->text || !*target->text)
         return 0;
-    if (label_names(column, thing))
-        return g_str_equal(column->stem, thing->stem) ? 1 : CLEAR_AFFINITY;
+    if (name_stem_is_named_after(column, target))
+        return g_str_equal(column->text, target->text) ? 1 : CLEAR_AFFINITY;
     const char *last = column->words[g_strv_length(column->words) - 1];
-    if (column->is_like_id && (ends_with(thing, column->stem) || abbreviates(last, thing->stem)))
+    if (column->is_like_id && (ends_with(target, column->text) || abbreviates(last, target->text)))
         return 0.7;
     for (int i = 0; column->words[i]; i++)
         if (strlen(column->words[i]) > SHORTEST_STEM &&
-            g_str_has_prefix(thing->stem, column->words[i]))
+            g_str_has_prefix(target->text, column->words[i]))
             return 0.5;
     return 0;
 }

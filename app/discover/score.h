@@ -1,28 +1,31 @@
-/* Most of what a search finds is true by accident. This says which of it a person would care for.
- */
+/* Ranks keys and dependencies by how much a person would care for them. Most of what a search finds
+ * is true by accident. */
 #pragma once
 
 #include "constraint.h"
-#include "outline.h"
+#include "facts.h"
 
+/* Why a dependency says nothing new. */
 typedef enum {
     FOLLOWS_FROM_NOTHING,
-    FOLLOWS_FROM_KEY,      /* its determinant holds a key */
+    FOLLOWS_FROM_KEY,      /* its determinant contains a key */
     FOLLOWS_FROM_CONSTANT, /* its dependent is nearly one value */
 } FollowsFrom;
 
 typedef struct {
     const Constraint *constraint;
-    float merit;
+    float score;
     FollowsFrom follows_from;
 } RankedConstraint;
 
-/* Returns the keys as Ranked, the most plausible first, and enters them in the outline. */
+/* Returns the keys as RankedConstraints, the most plausible first. Also sets the keys and the
+ * primary key of `facts`. */
 GArray *score_rank_keys(TableFacts *facts, const Constraints *found);
 
-/* A column that is unique, and so plainly the primary key that no search could find a better; or
- * -1. */
+/* Returns a unique column that is so clearly the primary key that no search could find a better
+ * one. Returns -1 if there is none. */
 int score_find_obvious_key(const TableFacts *facts);
 
-/* Returns the dependencies as Ranked, the most informative first. */
+/* Returns the dependencies as RankedConstraints, the most informative first. The keys must have
+ * been ranked. */
 GArray *score_rank_dependencies(const TableFacts *facts, const Constraints *found, double strength);

@@ -1,35 +1,39 @@
 /* The values of many columns, each with the set of columns that hold it. One look at each value of
- * another column then tells how much of it lies in every one of them. */
+ * another column then tells how much of that column is included in every one of them. */
 #pragma once
 
 #include "table/encoded_column.h"
 
 typedef struct ValueIndex ValueIndex;
 
+/* Each column is read as its own type, and all are compared by `comparison`. */
 ValueIndex *value_index_new(Comparison comparison, Budget *budget);
 void value_index_free(ValueIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueIndex, value_index_free)
 
-/* Columns get their numbers from 0 on, as they are added. */
+/* Columns are numbered from 0 as they are added. */
 void value_index_add(ValueIndex *index, const EncodedColumn *column);
 
-/* After the last addition. From then on, threads may share it. */
+/* Call it after the last addition. From then on, threads may share the index. */
 void value_index_seal(ValueIndex *index);
 
-/* Maps each of a column's codes to its value's code in the index, or to NULL_CODE. */
-void value_index_translate(const ValueIndex *index, const EncodedColumn *column,
-                           CanonicalCodes *translation);
+/* Returns, for each of a column's codes, the code of its value in the index. A value that is not
+ * there gets NULL_CODE. Free the array with array_free. */
+guint32 *value_index_translate(const ValueIndex *index, const EncodedColumn *column);
 
-/* Whether an indexed column holds the value of this code in the index. */
-bool value_index_holds(const ValueIndex *index, guint member, guint32 code);
-
+/* How much of a column is found in one indexed column. */
 typedef struct {
-    guint member;
+    guint indexed_column;
     guint32 rows;
     guint32 values;
-} Overlap;
+} ValueOverlap;
 
-/* What a translated column shares with each indexed one that it shares anything with, as Overlaps.
- */
+/* Returns a ValueOverlap for each indexed column that shares a value with a translated column. The
+ * column that was added last comes first. */
 GArray *value_index_overlaps(const ValueIndex *index, const EncodedColumn *column,
-                             const CanonicalCodes *translation);
+                             const guint32 *translation);
+
+/* Returns the rows of a translated column whose value an indexed column lacks, without the nulls.
+ */
+RowSet *value_index_orphans(const ValueIndex *index, const EncodedColumn *column,
+                            const guint32 *translation, guint indexed_column);

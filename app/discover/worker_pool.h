@@ -1,74 +1,84 @@
-/* What the threads of one search share: the table, the results, and the decision to stop.
+/* The threads of one search for keys and dependencies, and what they share: the table, the results,
+ * and the decision to stop.
  *
- * Within a search, columns are numbered from the most varied to the least. A *target* is what a set
- * of columns may determine: a column, or the row itself, which is numbered after the last column.
- * To determine the row is to be a key. */
+ * Within a search, columns are numbered from the highest cardinality to the lowest. A *target* is
+ * what a set of columns may determine. It is either a column or the row itself, which is numbered
+ * after the last column. A set that determines the row is a key. */
 #pragma once
 
 #include "column_set.h"
-#include "search.h"
-#include "violations.h"
+#include "constraint.h"
 
-typedef struct Crew Crew;
+typedef struct WorkerPool WorkerPool;
 
-/* One thread's tools. */
+/* The working memory of one thread. */
 typedef struct {
-    Crew *crew;
-    Trail *trail;
-    GroupCounter census;
+    WorkerPool *pool;
+    PartitionCache *partitions;
+    ViolationCounter violations;
 } Worker;
 
-typedef void (*Task)(Worker *worker, gsize number, void *context);
-
-/* Tasks that may run in any order. */
+/* One phase of a search, as numbered tasks that may run in any order. */
 typedef struct {
     const char *name; /* for the progress bar */
-    Task task;
+    void (*run_task)(Worker *worker, gsize number, void *context);
     gsize task_count;
     void *context;
-    double work_to_follow; /* in later stages, as a multiple of this one's; 0 if unknown */
-} Stage;
+    double work_to_follow; /* in later phases, as a multiple of this one's; 0 if unknown */
+} SearchPhase;
 
-struct Crew {
+struct WorkerPool {
     const SearchSettings *settings;
+    const CandidateTemplate *template; /* NULL except for an SSIS request */
     CodedTable table;
-    guint set_words;   /* in a ColumnSet */
+    guint set_words;   /* in a ColumnSet of this table */
+    ColumnSet addable; /* the columns that sets are made of */
     ColumnSet targets; /* those that were asked for */
+    Buffer low_bytes;  /* a copy of the table that the lattice search makes, and uses again */
     Constraints *found;
-    GMutex lock; /* for whatever tasks add to, and for the callbacks */
+    GMutex lock; /* guards whatever tasks add to, and the callbacks */
+    atomic_bool is_over_budget;
 
     /* The rest is private. */
-    guint *positions; /* of the columns in the caller's table */
-    Trailhead head;
+    guint *positions;     /* of the columns in the caller's table */
+    Partition base;       /* by the named columns of the template, or else by none */
+    Partition *by_column; /* the base, split by each addable column */
     Worker *workers;
     atomic_size_t claimed; /* bytes */
-    atomic_bool is_over_budget;
-    const Stage *stage;
+    const SearchPhase *phase;
     atomic_size_t tasks_taken, tasks_done;
-    gint64 began_at, stage_began_at;
+    gint64 began_at, phase_began_at;
     _Atomic gint64 next_report_at;
     bool has_warned;
 };
 
-Crew *crew_new(const CodedTable *table, const SearchSettings *settings);
-void crew_free(Crew *crew);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crew, crew_free)
+/* `template` may be NULL. */
+WorkerPool *worker_pool_new(const CodedTable *table, const SearchSettings *settings,
+                            const CandidateTemplate *template);
+void worker_pool_free(WorkerPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkerPool, worker_pool_free)
 
 /* Returns when all tasks are done, or the search has stopped. */
-void crew_run(Crew *crew, Stage stage);
+void worker_pool_run(WorkerPool *pool, SearchPhase phase);
 
-/* By an interrupt, or for want of memory. */
-bool crew_has_stopped(const Crew *crew);
+/* Whether the search was cancelled, or has run out of memory. */
+bool worker_pool_has_stopped(const WorkerPool *pool);
 
-/* The opposite, for a long task to ask often, since this also reports progress. */
-bool crew_goes_on(Crew *crew);
+/* Reports progress if that is due, and returns false if the search has stopped. A long task should
+ * call it often. */
+bool worker_pool_pulse(WorkerPool *pool);
 
-/* Accounts for results and candidates. False stops the search, as they do not fit. */
-bool crew_claim(Crew *crew, gsize bytes);
-void crew_release(Crew *crew, gsize bytes);
+/* Accounts for the memory of results and candidates. If they do not fit, it stops the search and
+ * returns false. */
+bool worker_pool_claim(WorkerPool *pool, gsize bytes);
+void worker_pool_release(WorkerPool *pool, gsize bytes);
 
-/* A target's codes, or NULL for the row itself. */
-const Codes *crew_target_codes(const Crew *crew, guint target);
+/* Returns a target's codes, or NULL for the row itself. */
+static inline const Codes *worker_pool_target_codes(const WorkerPool *pool, guint target)
+{
+    return target < pool->table.column_count ? &pool->table.columns[target] : NULL;
+}
 
-/* Adds a result. `breach` may be NULL for an exact one. */
-void crew_record(Crew *crew, const guint *columns, guint count, guint target, const Breach *breach);
+/* Adds a result. `violations` may be NULL. */
+void worker_pool_record(WorkerPool *pool, const guint *columns, guint count, guint target,
+                        guint32 violating_rows, const GArray *violations);

@@ -89,7 +89,7 @@ static bool find_arrivals(Merge *merge, const RowSet *rows, GError **error)
         old->is_wanted[end] = true;
         if (!loaded_table_load(old, NULL, error))
             return false;
-        current = sift_nulls(old->encoded_columns[end]);
+        current = encoded_column_null_rows(old->encoded_columns[end]);
         loaded_table_unload(old);
     }
     ArrivalRequest request = {

@@ -25,7 +25,7 @@ static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GE
     table->is_wanted[column] = true;
     if (!loaded_table_load(table, NULL, error))
         return false;
-    const ParsedColumn *reading = table->encoded_columns[column]->reading;
+    const ParsedColumn *reading = table->encoded_columns[column]->parsed;
     bool is_in_doubt = reading->traits & TEMPORAL_ORDER_MATTERS;
     loaded_table_unload(table);
     return !is_in_doubt || fail(error,
@@ -37,10 +37,8 @@ static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GE
 /* The old rows' type holds, since a few new ones may look like anything. But one zero-padded number
  * makes codes of them all, and the user may make them text; though dates in doubt stay text
  * unasked. */
-static bool old_type_overrules(const ColumnPair *pair)
+static bool old_type_overrules(ValueType was, const ParseSpec *spec)
 {
-    const ParseSpec *spec = &pair->attempts[SIDE_NEW];
-    ValueType was = pair->attempts[SIDE_OLD].widest;
     ValueType is = spec->widest;
     if (!was || !is || was == is)
         return false;
@@ -54,12 +52,15 @@ static bool old_type_overrules(const ColumnPair *pair)
 static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
 {
     ColumnPair pair = table_diff_pair(sorting->tables, old, (int)new);
-    bool is_overruled = old_type_overrules(&pair);
-    if (is_overruled)
-        pair.attempts[SIDE_NEW] = pair.attempts[SIDE_OLD];
+    const ColumnType *was = old == NO_COLUMN ? NULL : &sorting->tables[SIDE_OLD]->column_types[old];
+    ColumnType is = sorting->tables[SIDE_NEW]->column_types[new];
+    bool is_overruled = was && old_type_overrules(was->spec.widest, &is.spec);
+    if (is_overruled) {
+        is.spec = was->spec;
+        pair.equality = equality_between(was, &is);
+    }
     g_array_append_val(sorting->pairs, pair);
-    return !is_overruled ||
-           check_day_order(sorting->tables[SIDE_NEW], new, pair.attempts[SIDE_NEW], error);
+    return !is_overruled || check_day_order(sorting->tables[SIDE_NEW], new, is.spec, error);
 }
 
 /* By the user, or by a server that declares it. */
@@ -79,11 +80,13 @@ static void add_guessed_numbers(Sorting *sorting)
 {
     for (guint i = 0; i < sorting->request->key->count; i++) {
         ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
-        if (!type_is_number(pair.attempts[SIDE_OLD].widest) ||
-            !type_is_number(pair.attempts[SIDE_NEW].widest) || pair.comparison == COMPARE_TEXT ||
+        if (!type_is_number(pair.equality.specs[SIDE_OLD].widest) ||
+            !type_is_number(pair.equality.specs[SIDE_NEW].widest) ||
+            pair.equality.comparison == COMPARE_TEXT ||
             has_pinned_type(sorting->tables[SIDE_NEW], (guint)pair.places[SIDE_NEW]))
             continue;
-        pair.attempts[SIDE_OLD] = pair.attempts[SIDE_NEW] = (ParseSpec){.widest = TYPE_TEXT};
+        ColumnType as_text = {.spec.widest = TYPE_TEXT, .comparison = pair.equality.comparison};
+        pair.equality = equality_between(&as_text, &as_text);
         g_array_append_val(sorting->pairs, pair);
         sorting->guessed_count++;
     }

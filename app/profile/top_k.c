@@ -1,46 +1,91 @@
+/* Entries are collected until there are k of them. From then on they form a binary heap with the
+ * worst entry at its root, which a better newcomer replaces. */
 #include "top_k.h"
 
-void top_k_init(TopK *ranking, const Dictionary *dictionary, guint places, guint64 frequent)
+void top_k_init(TopK *top, const Dictionary *dictionary, guint k, guint64 frequent)
 {
-    GArray *kept = g_array_new(false, false, sizeof(Candidate));
-    *ranking = (TopK){dictionary, kept, places, frequent, .bar.count = 0};
+    *top = (TopK){dictionary, g_array_new(false, false, sizeof(Candidate)), k, frequent, {0}};
 }
 
-void top_k_clear(TopK *ranking)
+void top_k_clear(TopK *top)
 {
-    g_clear_pointer(&ranking->kept, g_array_unref);
+    g_clear_pointer(&top->kept, g_array_unref);
 }
 
-static int compare_candidates(const void *first, const void *second, void *context)
+void top_k_restart(TopK *top)
 {
-    const Candidate *a = first;
-    const Candidate *b = second;
-    const Dictionary *dictionary = ((const TopK *)context)->dictionary;
+    if (top->kept->len)
+        g_array_set_size(top->kept, 0);
+    top->dropped = (Candidate){0};
+}
+
+static int compare_raw_texts(const Dictionary *dictionary, guint32 a, guint32 b)
+{
+    return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
+}
+
+static inline bool is_worse(const TopK *top, const Candidate *a, const Candidate *b)
+{
     if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
+        return a->count < b->count;
     if (a->order != b->order)
-        return a->order < b->order ? -1 : 1;
-    return text_compare(DICTIONARY_TEXT(dictionary, a->code), DICTIONARY_TEXT(dictionary, b->code));
+        return a->order > b->order;
+    return compare_raw_texts(top->dictionary, a->code, b->code) > 0;
 }
 
-void top_k_settle(TopK *ranking)
+/* Puts an entry at `index` of the heap, or as far below it as it belongs. */
+static void sift_down(const TopK *top, gsize index, Candidate entry)
 {
-    GArray *kept = ranking->kept;
-    g_array_sort_with_data(kept, compare_candidates, ranking);
-    guint count = ranking->places;
-    while (count < kept->len && g_array_index(kept, Candidate, count).count > ranking->frequent)
-        count++;
-    if (count >= kept->len)
-        return;
-    ranking->bar = g_array_index(kept, Candidate, count);
-    g_array_set_size(kept, count);
+    Candidate *heap = (Candidate *)top->kept->data;
+    gsize count = top->kept->len;
+    for (gsize child; (child = 2 * index + 1) < count; index = child) {
+        child += child + 1 < count && is_worse(top, &heap[child + 1], &heap[child]);
+        if (!is_worse(top, &heap[child], &entry))
+            break;
+        heap[index] = heap[child];
+    }
+    heap[index] = entry;
 }
 
-void top_k_consider(TopK *ranking, Candidate candidate)
+/* Adds an entry to the heap, and moves it up as far as it belongs. */
+static void push(const TopK *top, Candidate entry)
 {
-    if (!candidate.count || compare_candidates(&candidate, &ranking->bar, ranking) > 0)
+    gsize index = top->kept->len;
+    Candidate *heap = (Candidate *)g_array_append_val(top->kept, entry)->data;
+    for (; index && is_worse(top, &entry, &heap[(index - 1) / 2]); index = (index - 1) / 2)
+        heap[index] = heap[(index - 1) / 2];
+    heap[index] = entry;
+}
+
+void top_k_add(TopK *top, Candidate entry)
+{
+    GArray *kept = top->kept;
+    if (!entry.count)
         return;
-    g_array_append_val(ranking->kept, candidate);
-    if (ranking->kept->len % (4 * ranking->places) == 0)
-        top_k_settle(ranking);
+    if (kept->len < top->k) {
+        g_array_append_val(kept, entry);
+        for (gsize i = kept->len == top->k ? kept->len / 2 : 0; i-- > 0;)
+            sift_down(top, i, g_array_index(kept, Candidate, i));
+        return;
+    }
+    const Candidate *root = (const Candidate *)kept->data;
+    bool replaces_root = kept->len && is_worse(top, root, &entry);
+    Candidate worst = replaces_root ? *root : entry;
+    if (worst.count > top->frequent) {
+        push(top, entry);
+        return;
+    }
+    top->dropped = worst;
+    if (replaces_root)
+        sift_down(top, 0, entry);
+}
+
+static int compare_entries(const void *a, const void *b, void *top)
+{
+    return is_worse(top, a, b) ? 1 : -1;
+}
+
+void top_k_settle(TopK *top)
+{
+    g_array_sort_with_data(top->kept, compare_entries, top);
 }

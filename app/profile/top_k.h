@@ -1,45 +1,58 @@
-/* Keeps the commonest of the values offered to it. Ties go to the lower value, so that the result
- * does not depend on the order of the rows. */
+/* Keeps the most frequent of the entries that are offered to it. Ties go to the lower value, so the
+ * result does not depend on the order of the offers. */
 #pragma once
 
 #include "dictionary.h"
 
 typedef struct {
-    guint64 order; /* the value's place among all; equal places are ordered by spelling */
+    guint64 order; /* breaks ties in the count, lowest first; the raw text breaks further ties */
     guint32 code;
     guint32 count;
 } Candidate;
 
 typedef struct {
     const Dictionary *dictionary;
-    GArray *kept;     /* of Candidate */
-    guint places;     /* how many are kept at least */
-    guint64 frequent; /* those with a higher count are all kept */
-    Candidate bar;    /* what a newcomer has to beat */
+    GArray *kept; /* of Candidate; in order only after top_k_settle */
+    guint k;
+    guint64 frequent;
+    Candidate dropped; /* the latest entry that lost its place; its count is 0 if there is none */
 } TopK;
 
-void top_k_init(TopK *ranking, const Dictionary *dictionary, guint places, guint64 frequent);
-void top_k_clear(TopK *ranking);
+/* Keeps the best `k` entries, and also every entry whose count is above `frequent`. The dictionary
+ * may be NULL if no two entries have the same order. */
+void top_k_init(TopK *top, const Dictionary *dictionary, guint k, guint64 frequent);
+void top_k_clear(TopK *top);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TopK, top_k_clear)
 
-void top_k_consider(TopK *ranking, Candidate candidate);
+/* Forgets all entries. */
+void top_k_restart(TopK *top);
 
-static inline void top_k_offer(TopK *ranking, Candidate candidate)
+/* A quick test that turns away nearly all entries that would not be kept. */
+static inline bool top_k_may_keep(const TopK *top, guint32 count, guint64 order)
 {
-    if (candidate.count > ranking->bar.count ||
-        (candidate.count == ranking->bar.count && candidate.order <= ranking->bar.order))
-        top_k_consider(ranking, candidate);
+    return count > top->dropped.count ||
+           (count == top->dropped.count && order <= top->dropped.order);
 }
 
-/* A spelling as a candidate, placed by its first eight bytes. */
+/* Adds an entry that has passed top_k_may_keep. An entry with a count of 0 is ignored. */
+void top_k_add(TopK *top, Candidate entry);
+
+static inline void top_k_offer(TopK *top, Candidate entry)
+{
+    if (top_k_may_keep(top, entry.count, entry.order))
+        top_k_add(top, entry);
+}
+
+/* Returns the entry for a code of a dictionary, ordered by the first eight bytes of its raw text.
+ */
 static inline Candidate candidate_by_spelling(const Dictionary *dictionary, gsize code)
 {
     guint64 first_bytes = 0;
-    RawText room;
-    memcpy(&first_bytes, dictionary_text(dictionary, code, &room).bytes, sizeof first_bytes);
+    RawText scratch;
+    memcpy(&first_bytes, dictionary_text(dictionary, code, &scratch).bytes, sizeof first_bytes);
     return (Candidate){GUINT64_TO_BE(first_bytes), (guint32)code,
                        dictionary_count(dictionary, code)};
 }
 
-/* Leaves the winners in `kept`, commonest first. */
-void top_k_settle(TopK *ranking);
+/* Sorts `kept`, the most frequent first. No entry may be offered afterwards. */
+void top_k_settle(TopK *top);

@@ -5,9 +5,9 @@
 #include "store/condition.h"
 #include "store/loaded_table.h"
 #include "store/part_profiles.h"
-#include "table/groups.h"
 #include "table/sample_rows.h"
 #include "table/value_test.h"
+#include "table/violations.h"
 
 /* Pushes a box, and only then evaluates the expression that fills it. Yields 1, as a count of
  * results. */
@@ -137,7 +137,7 @@ static int find_violations(lua_State *lua)
 {
     return PUSH_BOXED(
         lua, &ROW_SET_BOX,
-        groups_dissenters(check_groups(lua, 1), check_rows(lua, 2), check_groups(lua, 3)));
+        violations_select(check_groups(lua, 1), check_rows(lua, 2), check_groups(lua, 3)));
 }
 
 static const BoxType GROUPS_BOX = {
@@ -277,20 +277,20 @@ static int all_rows(lua_State *lua)
 
 static int null_rows(lua_State *lua)
 {
-    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_nulls(check_column(lua, 2)));
+    return PUSH_BOXED(lua, &ROW_SET_BOX, encoded_column_null_rows(check_column(lua, 2)));
 }
 
 static int invalid_rows(lua_State *lua)
 {
-    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_misfits(check_column(lua, 2)));
+    return PUSH_BOXED(lua, &ROW_SET_BOX, encoded_column_invalid_rows(check_column(lua, 2)));
 }
 
 static int failing_rows(lua_State *lua)
 {
     GError *error = NULL;
     PUSH_BOXED(lua, &ROW_SET_BOX,
-               value_test_sift(box_check(lua, 3, &VALUE_TEST_BOX), check_column(lua, 2), false,
-                               bind_session(lua), &error));
+               value_test_failing_rows(box_check(lua, 3, &VALUE_TEST_BOX), check_table(lua),
+                                       check_column(lua, 2), false, &error));
     return error ? bind_raise(lua, error) : 1;
 }
 
@@ -345,8 +345,8 @@ static int each_value(lua_State *lua)
             session_pulse(table->session);
     }
     for (guint32 code = 0; code < size; code++)
-        fails[code] = fails[canonical_code(&column->classes, code)];
-    return PUSH_BOXED(lua, &ROW_SET_BOX, sift_codes(column, fails));
+        fails[code] = fails[canonical_code(&column->canonical, code)];
+    return PUSH_BOXED(lua, &ROW_SET_BOX, encoded_column_marked_rows(column, fails));
 }
 
 static int group_rows(lua_State *lua)

@@ -5,8 +5,16 @@
 const char *const DISCOVERY_KIND_NAMES[] = {"keys", "dependencies", "inclusions", NULL};
 
 enum {
-    LONGEST_VALUE = 1000 /* in bytes; each violation of each dependency may repeat it */
+    MAX_VALUE_BYTES = 1000 /* because each violation of each dependency may repeat a value */
 };
+
+static char *names_as_json(const CachedTable *table, const ColumnList *columns)
+{
+    g_autofree const char **names = g_new0(const char *, columns->count + 1);
+    for (guint i = 0; i < columns->count; i++)
+        names[i] = table->loaded->names[columns->columns[i]];
+    return json_from_strings(names);
+}
 
 guint64 discoveries_next_run(Sql *sql)
 {
@@ -16,9 +24,8 @@ guint64 discoveries_next_run(Sql *sql)
 void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
                              const DiscoveryScope *scope, guint64 run, bool is_complete)
 {
-    const ColumnList *key = kind == DISCOVER_KEYS ? writer->facts->primary_key : NULL;
-    g_autofree char *names =
-        key ? table_facts_names_as_json(writer->facts, key->columns, key->count) : NULL;
+    const ColumnList *key = kind == DISCOVER_KEYS ? writer->table->facts->primary_key : NULL;
+    g_autofree char *names = key ? names_as_json(writer->table, key) : NULL;
     sql_run(writer->sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
             SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[kind]),
                        sql_int(run),
@@ -78,46 +85,48 @@ void discoveries_forget_inclusions(Sql *sql, const GPtrArray *snapshots)
     sql_script(sql, "DELETE FROM temp.sought");
 }
 
-/* Its bytes are NULL for a null. */
-static Text value_at(const EncodedColumn *column, gsize row, ValueScratch *room)
+/* Returns a row's value, cut to the limit. Its bytes are NULL for a null. */
+static Text value_at(const EncodedColumn *column, gsize row, ValueScratch *scratch)
 {
-    Text value = encoded_column_at(column, row, room);
-    return value.length <= LONGEST_VALUE
+    Text value = encoded_column_at(column, row, scratch);
+    return value.length <= MAX_VALUE_BYTES
                ? value
-               : text_between(value.bytes, g_utf8_prev_char(value.bytes + LONGEST_VALUE + 1));
+               : text_between(value.bytes, g_utf8_prev_char(value.bytes + MAX_VALUE_BYTES + 1));
 }
 
+/* The result that some violations belong to. */
 typedef struct {
     DiscoveryKind kind;
-    guint64 owner;
-    const guint *columns;
-    guint column_count;
+    guint64 number;
+    const ColumnList *columns;
     int dependent;
-} Violated;
+} ViolationOwner;
 
-static void store_violations(const DiscoveryWriter *writer, Violated what,
+static void store_violations(const DiscoveryWriter *writer, ViolationOwner owner,
                              const Violation *violations, guint count)
 {
+    EncodedColumn *const *columns = writer->table->loaded->encoded_columns;
     g_autoptr(GString) values = g_string_new(NULL);
-    g_auto(ValueScratch) room = {0};
-    g_auto(ValueScratch) usual_room = {0};
+    g_auto(ValueScratch) scratch = {0};
+    g_auto(ValueScratch) usual_scratch = {0};
     const EncodedColumn *dependent =
-        what.dependent == NO_DEPENDENT ? NULL : writer->encoded_columns[what.dependent];
+        owner.dependent == NO_DEPENDENT ? NULL : columns[owner.dependent];
     for (guint rank = 1; rank <= count; rank++) {
         const Violation *next = &violations[rank - 1];
         g_string_assign(values, "[");
-        for (guint i = 0; i < what.column_count; i++)
+        for (guint i = 0; i < owner.columns->count; i++)
             json_append_item(values,
-                             value_at(writer->encoded_columns[what.columns[i]], next->row, &room));
-        sql_run(writer->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[what.kind]),
-                           sql_int(what.owner), sql_int(rank), sql_int(next->row + 1),
-                           sql_int(next->count), dependent ? sql_int(next->usual_count) : SQL_NULL,
-                           dependent ? sql_int(next->group_count) : SQL_NULL,
-                           sql_string(g_string_append_c(values, ']')),
-                           dependent ? sql_bytes(value_at(dependent, next->row, &room)) : SQL_NULL,
-                           dependent ? sql_bytes(value_at(dependent, next->usual_row, &usual_room))
-                                     : SQL_NULL));
+                             value_at(columns[owner.columns->columns[i]], next->row, &scratch));
+        sql_run(
+            writer->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[owner.kind]),
+                       sql_int(owner.number), sql_int(rank), sql_int(next->row + 1),
+                       sql_int(next->count), dependent ? sql_int(next->usual_count) : SQL_NULL,
+                       dependent ? sql_int(next->group_count) : SQL_NULL,
+                       sql_string(g_string_append_c(values, ']')),
+                       dependent ? sql_bytes(value_at(dependent, next->row, &scratch)) : SQL_NULL,
+                       dependent ? sql_bytes(value_at(dependent, next->usual_row, &usual_scratch))
+                                 : SQL_NULL));
     }
 }
 
@@ -126,31 +135,28 @@ static void store_constraints(const DiscoveryWriter *writer, DiscoveryKind kind,
 {
     static const char *const reasons[] = {
         [FOLLOWS_FROM_KEY] = "key", [FOLLOWS_FROM_CONSTANT] = "constant"};
-    const TableFacts *facts = writer->facts;
-    g_autofree guint *columns = g_new(guint, facts->column_count);
+    const LoadedTable *table = writer->table->loaded;
     forget(writer->sql, writer->snapshot_id, kind);
     for (guint i = 0;
          i < ranked->len && !writer->sql->error && !cancel_is_requested(writer->sql->cancel); i++) {
         RankedConstraint next = g_array_index(ranked, RankedConstraint, i);
         const Constraint *found = next.constraint;
-        for (guint c = 0; c < found->column_count; c++)
-            columns[c] = found->columns[c];
-        g_autofree char *names = table_facts_names_as_json(facts, columns, found->column_count);
+        g_autofree ColumnList *columns = constraint_columns(found);
+        g_autofree char *names = names_as_json(writer->table, columns);
         SqlValue id = sql_int(writer->snapshot_id);
         SqlValue strength =
-            sql_real(facts->row_count ? (double)found->holding_rows / (double)facts->row_count : 1);
+            sql_real(table->row_count ? (double)found->holding_rows / (double)table->row_count : 1);
         if (kind == DISCOVER_KEYS)
             sql_run(writer->sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
                     SQL_VALUES(id, sql_text(names), strength, sql_int(i + 1)));
         else
             sql_run(writer->sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
                     SQL_VALUES(id, sql_int(i + 1), sql_text(names),
-                               sql_text(facts->columns[found->dependent].name), strength,
+                               sql_text(table->names[found->dependent]), strength,
                                sql_text(reasons[next.follows_from])));
         if (found->violation_count)
-            store_violations(
-                writer, (Violated){kind, i + 1, columns, found->column_count, found->dependent},
-                constraint_violations(found), found->violation_count);
+            store_violations(writer, (ViolationOwner){kind, i + 1, columns, found->dependent},
+                             constraint_violations(found), found->violation_count);
     }
 }
 
@@ -164,34 +170,32 @@ void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray 
     store_constraints(writer, DISCOVER_DEPENDENCIES, dependencies);
 }
 
-void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *inclusion,
-                               InclusionVerdict verdict)
+void discoveries_add_inclusion(Sql *sql, const FoundInclusion *found)
 {
-    const ColumnList *ours = inclusion->columns;
-    g_autofree char *names =
-        table_facts_names_as_json(inclusion->child, ours->columns, ours->count);
-    g_autofree char *parent_names = table_facts_names_as_json(
-        inclusion->parent, inclusion->parent_columns->columns, ours->count);
-    SqlValue id = sql_int(writer->snapshot_id);
+    const Inclusion *inclusion = &found->inclusion;
+    DiscoveryWriter writer = {sql, found->child->loaded->snapshot->id, found->child};
+    g_autofree char *names = names_as_json(found->child, inclusion->columns);
+    g_autofree char *parent_names = names_as_json(found->parent, inclusion->parent_columns);
+    SqlValue id = sql_int(writer.snapshot_id);
     guint64 number =
-        (guint64)sql_run(writer->sql,
-                         "SELECT max(number) FROM assay_inclusion WHERE snapshot_id = ?",
+        (guint64)sql_run(sql, "SELECT max(number) FROM assay_inclusion WHERE snapshot_id = ?",
                          SQL_VALUES(id)) +
         1;
+    /* The last field tells whether the two tables were read from servers at different times. */
     sql_run(
-        writer->sql,
+        sql,
         "INSERT INTO assay_inclusion VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, EXISTS"
         " (SELECT 1 FROM assay_snapshot c, assay_dataset d JOIN assay_snapshot p ON p.dataset_id = d.id"
         " WHERE c.id = ?1 AND c.isolation NOTNULL AND d.name = ?4 AND p.version = ?5 AND p.isolation NOTNULL"
         " AND NOT coalesce(c.moment = p.moment, false)))",
         SQL_VALUES(id, sql_int(number), sql_text(names), sql_text(inclusion->parent->name),
-                   sql_int(verdict.parent_version), sql_text(parent_names),
+                   sql_int(found->parent->loaded->snapshot->version), sql_text(parent_names),
                    sql_int(inclusion->checked_count), sql_int(inclusion->orphan_count),
-                   sql_real(inclusion->coverage), sql_real(round(verdict.score * 100) / 100),
-                   sql_int(verdict.is_likely), sql_int(inclusion->is_declared)));
-    if (verdict.orphans)
+                   sql_real(inclusion->coverage), sql_real(round(found->score * 100) / 100),
+                   sql_int(found->is_likely), sql_int(inclusion->is_declared)));
+    if (found->orphans)
         store_violations(
-            writer,
-            (Violated){DISCOVER_INCLUSIONS, number, ours->columns, ours->count, NO_DEPENDENT},
-            (const Violation *)verdict.orphans->data, verdict.orphans->len);
+            &writer,
+            (ViolationOwner){DISCOVER_INCLUSIONS, number, inclusion->columns, NO_DEPENDENT},
+            (const Violation *)found->orphans->data, found->orphans->len);
 }

@@ -1,10 +1,9 @@
-/* Stores keys, dependencies and inclusions, with their violations. */
+/* Stores the keys, dependencies and inclusions that a discovery found, with their violations. */
 #pragma once
 
-#include "discover/reference.h"
+#include "discover/inclusions.h"
 #include "discover/score.h"
 #include "snapshot.h"
-#include "table/encoded_column.h"
 
 typedef enum {
     DISCOVER_KEYS,
@@ -13,9 +12,10 @@ typedef enum {
     DISCOVERY_KIND_COUNT,
 } DiscoveryKind;
 
-/* Indexed by the above, and ended by NULL. */
+/* Indexed by DiscoveryKind, and ended by NULL. */
 extern const char *const DISCOVERY_KIND_NAMES[];
 
+/* What a discovery looks for. */
 typedef struct {
     guint max_columns; /* G_MAXUINT for all */
     double strength;
@@ -24,36 +24,28 @@ typedef struct {
 
 #define DEFAULT_DISCOVERY_SCOPE ((DiscoveryScope){2, 0.95, {true, true, true}})
 
-/* Where one snapshot's results go. */
+/* Where the results of one snapshot go. */
 typedef struct {
     Sql *sql;
     guint64 snapshot_id;
-    const TableFacts *facts;
-    EncodedColumn *const
-        *encoded_columns; /* by column; those that violations are about must be there */
+    const CachedTable *table; /* the columns that violations are about must be loaded */
 } DiscoveryWriter;
 
-/* A number that no search has had. */
+/* Returns a run number that no search has had. */
 guint64 discoveries_next_run(Sql *sql);
+
+/* Records that a search was made, and for keys which one is the likely primary key. */
 void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
                              const DiscoveryScope *scope, guint64 run, bool is_complete);
 
-/* These take arrays of Ranked, and replace the snapshot's earlier results of their kind. */
+/* Both take arrays of RankedConstraint, and replace the snapshot's earlier results of that kind. */
 void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys);
 void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies);
 
-/* Removes the inclusions from any of these snapshots into the dataset of any. */
+void discoveries_add_inclusion(Sql *sql, const FoundInclusion *found);
+
+/* Removes the inclusions from any of these snapshots into the dataset of any of them. */
 void discoveries_forget_inclusions(Sql *sql, const GPtrArray *snapshots);
 
-typedef struct {
-    guint64 parent_version;
-    double score;
-    bool is_likely;
-    const GArray *orphans; /* of Violation; may be NULL */
-} InclusionVerdict;
-
-void discoveries_add_inclusion(const DiscoveryWriter *writer, const Inclusion *inclusion,
-                               InclusionVerdict verdict);
-
-/* Removes all that was discovered in a snapshot, and the inclusions onto it. */
+/* Removes all that was discovered in a snapshot, and the inclusions into it. */
 void discoveries_forget(Sql *sql, guint64 snapshot_id);

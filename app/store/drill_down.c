@@ -61,9 +61,9 @@ static bool narrow_by_column(Digging *digging, GError **error)
     if (!loaded_table_load(table, NULL, error))
         return false;
     if (drill->nulls)
-        narrow(digging, sift_nulls(table->encoded_columns[column]));
+        narrow(digging, encoded_column_null_rows(table->encoded_columns[column]));
     if (drill->misfits)
-        narrow(digging, sift_misfits(table->encoded_columns[column]));
+        narrow(digging, encoded_column_invalid_rows(table->encoded_columns[column]));
     if (drill->outliers)
         narrow(digging, select_outliers(table, column));
     if (drill->value)
@@ -79,7 +79,7 @@ static bool narrow_by_column(Digging *digging, GError **error)
 static void narrow_to_repeats(Digging *digging, const LoadedTable *table, const ColumnList *columns)
 {
     g_clear_pointer(&digging->groups, groups_free);
-    digging->groups = loaded_table_groups(table, columns);
+    digging->groups = groups_by_columns(table, columns);
     groups_renumber(digging->groups);
     narrow(digging, select_repeated(digging->groups));
 }
@@ -116,7 +116,7 @@ static bool narrow_to_violations(Digging *digging, DiscoveryKind kind, GError **
     if (kind == DISCOVER_KEYS)
         narrow_to_repeats(digging, table, asked->columns);
     else if (kind == DISCOVER_DEPENDENCIES)
-        narrow(digging, select_dissenters(table, asked->columns, asked->others->columns[0]));
+        narrow(digging, select_violations(table, asked->columns, asked->others->columns[0]));
     else
         narrow(digging, select_orphans(table, asked->columns, other, asked->others, NULL));
     return true;

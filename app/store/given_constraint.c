@@ -1,6 +1,5 @@
 #include "given_constraint.h"
 
-#include "discover/inclusions.h"
 #include "discover/search.h"
 #include "store/load/profiling.h"
 #include "store/privacy/copy.h"
@@ -138,8 +137,8 @@ Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
     discoveries_forget(writer.sql, writer.snapshot_id);
     if (hypothesis->kind != DISCOVER_INCLUSIONS)
         test_constraint(hypothesis, &writer);
-    else if (!inclusion_test(cache, &cache->tables[0], hypothesis->columns, &cache->tables[1],
-                             hypothesis->others, &writer, error))
+    else if (!table_cache_test_inclusion(cache, hypothesis->columns, hypothesis->others, writer.sql,
+                                         error))
         return NULL;
     return sql_check(writer.sql, error) ? g_steal_pointer(&scratch) : NULL;
 }

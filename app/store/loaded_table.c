@@ -1,13 +1,14 @@
+/* A column is loaded by counting its stored cells again, through the same pipeline as a new source.
+ * Its type is taken from the profile, and is not inferred anew. */
 #include "loaded_table.h"
 
-#include "base/name.h"
 #include "base/parallel.h"
 #include "query_catalog.h"
 #include "reports.h"
 #include "settings.h"
 #include "store/load/load.h"
 
-static ColumnType recall_meaning(Row column, const Settings *settings)
+static ColumnType stored_column_type(Row column, const Settings *settings)
 {
     int equality = text_find(row_text(column, "equality"), EQUALITY_NAMES);
     return (ColumnType){stored_parse_spec(column, settings), (Comparison)MAX(equality, 0),
@@ -20,7 +21,7 @@ LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GErro
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, snapshot_id);
     if (!snapshot) {
         if (sql_check(sql, error))
-            error_set(error, "the load was dropped meanwhile.");
+            error_set(error, "the snapshot was dropped meanwhile.");
         return NULL;
     }
     g_auto(GStrv) options = snapshot_options(sql, snapshot);
@@ -32,17 +33,21 @@ LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GErro
         return NULL;
     LoadedTable *table = g_new(LoadedTable, 1);
     *table = (LoadedTable){
-        .session = session,
-        .snapshot = g_steal_pointer(&snapshot),
+        .row_count = snapshot->row_count,
         .column_count = columns->count,
         .names = rows_strings(columns, "column_name"),
         .comparison = settings->comparison,
         .column_types = g_new(ColumnType, columns->count),
-        .is_wanted = g_new0(bool, columns->count),
         .encoded_columns = g_new0(EncodedColumn *, columns->count),
+        .threads = session->threads,
+        .budget = session->budget,
+        .progress = &session->progress,
+        .session = session,
+        .is_wanted = g_new0(bool, columns->count),
     };
+    table->snapshot = g_steal_pointer(&snapshot);
     for (guint i = 0; i < columns->count; i++) {
-        table->column_types[i] = recall_meaning((Row){columns, i}, settings);
+        table->column_types[i] = stored_column_type((Row){columns, i}, settings);
         table->comparison =
             comparison_between(table->comparison, table->column_types[i].comparison);
     }
@@ -63,15 +68,6 @@ void loaded_table_unload(LoadedTable *table)
     }
 }
 
-Codes *table_codes(const LoadedTable *table)
-{
-    Codes *columns = g_new0(Codes, table->column_count);
-    for (guint i = 0; i < table->column_count; i++)
-        if (table->encoded_columns[i])
-            columns[i] = *encoded_column_values(table->encoded_columns[i]);
-    return columns;
-}
-
 void loaded_table_free(LoadedTable *table)
 {
     loaded_table_unload(table);
@@ -90,24 +86,24 @@ typedef struct {
     Source *source;
     Profiler *profiler;
     GError *error;
-} Scan;
+} ColumnScan;
 
 static void interpret_column(void *context, gsize number)
 {
-    const Scan *scan = context;
+    const ColumnScan *scan = context;
     guint column = g_array_index(scan->columns, guint, number);
     EncodedColumn *encoded = scan->table->encoded_columns[column] = g_new0(EncodedColumn, 1);
     encoded->column_type = scan->table->column_types[column];
     profiler_take_column(scan->profiler, (guint)number, &encoded->dictionary, &encoded->codes);
     encoded_column_interpret(encoded);
-    /* Working on columns takes as much again. */
+    /* The work that follows needs about as much memory as the columns themselves. */
     const Budget *budget = scan->table->session->budget;
     if (budget->used > budget_working_memory(budget) / 3)
         encoded_column_spill(encoded);
     session_pulse(scan->table->session);
 }
 
-static void read_columns(Scan *scan)
+static void read_columns(ColumnScan *scan)
 {
     LoadedTable *table = scan->table;
     const Session *session = table->session;
@@ -131,7 +127,7 @@ static void read_columns(Scan *scan)
 
 static void run_part(void *context, gsize number)
 {
-    Scan *scan = context;
+    ColumnScan *scan = context;
     if (number == 0 && scan->side_task)
         scan->side_task->run(scan->side_task->context);
     else if (scan->source)
@@ -141,7 +137,7 @@ static void run_part(void *context, gsize number)
 Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error)
 {
     Sql *sql = &table->session->workbench->sql;
-    /* Another process may have pruned it since the frame was made. */
+    /* Another process may have pruned it since loaded_table_new. */
     g_autoptr(Snapshot) current = snapshot_by_id(sql, table->snapshot->id);
     if (current && current->rows_table)
         return row_reader_open(sql, current, excerpt, error);
@@ -150,7 +146,7 @@ Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError
     return NULL;
 }
 
-static bool scan_rows(Scan *scan, GError **error)
+static bool scan_rows(ColumnScan *scan, GError **error)
 {
     const LoadedTable *table = scan->table;
     Excerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, NULL};
@@ -174,11 +170,11 @@ bool loaded_table_load(LoadedTable *table, const SideTask *side_task, GError **e
     if (!columns->len && !side_task)
         return true;
     Workbench *workbench = table->session->workbench;
-    bool is_alone = sqlite3_get_autocommit(workbench->sql.db);
-    if (is_alone)
+    bool has_own_transaction = sqlite3_get_autocommit(workbench->sql.db);
+    if (has_own_transaction)
         workbench_begin_reading(workbench);
-    bool is_read = scan_rows(&(Scan){table, side_task, .columns = columns}, error);
-    if (is_alone ? workbench_end(workbench, is_read, error) : is_read)
+    bool is_read = scan_rows(&(ColumnScan){table, side_task, .columns = columns}, error);
+    if (has_own_transaction ? workbench_end(workbench, is_read, error) : is_read)
         return true;
     error_locate(error, table->snapshot->title);
     return false;

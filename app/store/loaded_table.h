@@ -1,43 +1,30 @@
-/* A profiled snapshot's columns, brought back into memory as they are asked for. */
+/* Loads the columns of a profiled snapshot into memory, as they are asked for. */
 #pragma once
 
-#include "base/row_set.h"
-#include "discover/outline.h"
 #include "row_reader.h"
 #include "session.h"
-#include "table/encoded_column.h"
+#include "table/table.h"
 
-typedef struct {
-    const Session *session;
-    Snapshot *snapshot;
-    guint column_count;
-    GStrv names;
-    Comparison comparison; /* the most lenient of its columns' */
-    ColumnType *column_types;
-    bool *is_wanted;                 /* by column: the next loaded_table_load is to bring it */
-    EncodedColumn **encoded_columns; /* by column; NULL until it is loaded */
-} LoadedTable;
-
-/* Fails if the snapshot has no rows. */
+/* Loads no column yet. Fails if the workbench does not hold the snapshot's rows. */
 LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GError **error);
 void loaded_table_free(LoadedTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoadedTable, loaded_table_free)
 
-/* Work for the caller's thread, which has the connection to itself while the others load. */
+/* Marks columns for the next loaded_table_load. */
+void loaded_table_want(LoadedTable *table, const ColumnList *columns);
+
+/* Work for the calling thread, which has the connection to itself while other threads load. */
 typedef struct {
     void (*run)(void *context);
     void *context;
 } SideTask;
 
-/* Loads all wanted columns in one scan, in the open transaction if there is one. `side_task` may be
- * NULL. */
+/* Loads all wanted columns in one scan. It uses the open transaction, or else one of its own.
+ * `side_task` may be NULL. */
 bool loaded_table_load(LoadedTable *table, const SideTask *side_task, GError **error);
 
-void loaded_table_want(LoadedTable *table, const ColumnList *columns);
+/* Frees all loaded columns, which are then no longer wanted. */
 void loaded_table_unload(LoadedTable *table);
 
-/* Its cells as they are stored, in the open transaction. */
+/* Opens the table's cells as they are stored. A transaction must be open. */
 Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error);
-
-/* By column, the values of those that are loaded. Free the array with g_free. */
-Codes *table_codes(const LoadedTable *table);

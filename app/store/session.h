@@ -6,7 +6,7 @@
 #include "base/progress.h"
 #include "workbench.h"
 
-typedef struct {
+typedef struct Session {
     Workbench *workbench;
     const char *folder; /* that relative paths start from; NULL for the working folder */
     guint threads;

@@ -12,7 +12,7 @@
  * waiting for one. */
 #define IS_GOOD "coalesce(standing, '') NOT IN ('undecided', 'failed')"
 
-typedef struct {
+typedef struct Snapshot {
     guint64 id;
     guint64 dataset_id;
     char *dataset;

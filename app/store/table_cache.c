@@ -1,13 +1,41 @@
 #include "table_cache.h"
 
-#include "outlines.h"
+#include "stored_profile.h"
 
-#define MAX_KEPT_BYTES ((gsize)1 << 30)
+#define MAX_CACHED_BYTES ((gsize)1 << 30)
+
+static void read_declared_keys(const LoadedTable *table, TableFacts *facts)
+{
+    Sql *sql = &table->session->workbench->sql;
+    g_autoptr(Rows) keys = sql_rows(sql, "SELECT * FROM assay_declared_key WHERE snapshot_id = ?",
+                                    SQL_VALUES(sql_int(table->snapshot->id)));
+    for (guint i = 0; i < keys->count; i++) {
+        Row key = {keys, i};
+        g_auto(GStrv) names = sql_json_strings(sql, row_string(key, "columns"));
+        g_autofree ColumnList *columns = table_find_columns(table, names);
+        if (columns && row_has(key, "parent_dataset")) {
+            DeclaredForeignKey declared = {
+                g_steal_pointer(&columns), g_strdup(row_string(key, "parent_dataset")),
+                sql_json_strings(sql, row_string(key, "parent_columns"))};
+            g_array_append_val(facts->foreign_keys, declared);
+        } else if (!facts->declared_key && text_equal(row_text(key, "kind"), text_of("primary"))) {
+            facts->declared_key = g_steal_pointer(&columns);
+        }
+    }
+}
+
+TableFacts *table_cache_read_facts(const LoadedTable *table, double strength)
+{
+    ProfileSelection selection = {.parts = WITH_COLUMNS | WITH_VALUES, .max_values = 1};
+    g_autoptr(Profile) profile = stored_profile_load(table->session, table->snapshot, selection);
+    TableFacts *facts = table_facts_new(profile, table->comparison, strength);
+    read_declared_keys(table, facts);
+    return facts;
+}
 
 TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, double strength,
                             GError **error)
 {
-    Sql *sql = &session->workbench->sql;
     g_autoptr(TableCache) cache = g_malloc0(sizeof *cache + sizeof(CachedTable) * snapshots->len);
     cache->session = session;
     while (cache->count < snapshots->len) {
@@ -17,10 +45,10 @@ TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, 
                                   : NULL;
         if (!loaded)
             return NULL;
-        cache->tables[cache->count++] = (CachedTable){
-            loaded, table_facts_load(sql, loaded->snapshot, loaded->comparison, strength)};
+        cache->tables[cache->count++] =
+            (CachedTable){loaded, table_cache_read_facts(loaded, strength)};
     }
-    return sql_check(sql, error) ? g_steal_pointer(&cache) : NULL;
+    return sql_check(&session->workbench->sql, error) ? g_steal_pointer(&cache) : NULL;
 }
 
 void table_cache_free(TableCache *cache)
@@ -32,13 +60,14 @@ void table_cache_free(TableCache *cache)
     g_free(cache);
 }
 
-static bool is_crowded(const Budget *budget)
+static bool is_full(const Budget *budget)
 {
-    return budget->used + budget->in_files > MIN(budget->limit / 4, MAX_KEPT_BYTES);
+    return budget->used + budget->in_files > MIN(budget->limit / 4, MAX_CACHED_BYTES);
 }
 
-bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
-                      GError **error)
+/* `kept` is a further table that must not be unloaded, or NULL. */
+static bool load_keeping(TableCache *cache, const CachedTable *table, const ColumnList *columns,
+                         const CachedTable *kept, GError **error)
 {
     LoadedTable *loaded = table->loaded;
     bool is_loaded = true;
@@ -47,8 +76,63 @@ bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnL
         loaded->is_wanted[column] = true;
         is_loaded &= loaded->encoded_columns[column] != NULL;
     }
-    for (guint i = 0; !is_loaded && i < cache->count && is_crowded(cache->session->budget); i++)
-        if (cache->tables[i].loaded != loaded)
+    for (guint i = 0; !is_loaded && i < cache->count && is_full(loaded->budget); i++)
+        if (&cache->tables[i] != table && &cache->tables[i] != kept)
             loaded_table_unload(cache->tables[i].loaded);
     return is_loaded || loaded_table_load(loaded, NULL, error);
+}
+
+bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
+                      GError **error)
+{
+    return load_keeping(cache, table, columns, NULL, error);
+}
+
+/* The context of an InclusionStore. */
+typedef struct {
+    TableCache *cache;
+    Sql *results;
+} InclusionContext;
+
+static bool load_for_search(void *context, const CachedTable *table, const ColumnList *columns,
+                            const CachedTable *kept, GError **error)
+{
+    return load_keeping(((InclusionContext *)context)->cache, table, columns, kept, error);
+}
+
+static void store_found(void *context, const FoundInclusion *found)
+{
+    discoveries_add_inclusion(((InclusionContext *)context)->results, found);
+}
+
+static void notify_of_missing_parent(void *context, const CachedTable *child, const char *parent)
+{
+    session_notice(
+        ((InclusionContext *)context)->cache->session,
+        "%s declares a foreign key to %s, which is not measured: that table or its columns are not among these.",
+        child->facts->name, parent);
+}
+
+static InclusionStore store_for(InclusionContext *context)
+{
+    return (InclusionStore){context->cache->tables,   context->cache->count,
+                            load_for_search,          store_found,
+                            notify_of_missing_parent, context};
+}
+
+bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
+                                 GError **error)
+{
+    InclusionContext context = {cache, &cache->session->workbench->sql};
+    InclusionStore store = store_for(&context);
+    return inclusions_find(&store, strength, is_complete, error);
+}
+
+bool table_cache_test_inclusion(TableCache *cache, const ColumnList *columns,
+                                const ColumnList *parent_columns, Sql *sql, GError **error)
+{
+    InclusionContext context = {cache, sql};
+    InclusionStore store = store_for(&context);
+    return inclusions_test(&store, &cache->tables[0], columns, &cache->tables[1], parent_columns,
+                           error);
 }

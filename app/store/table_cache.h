@@ -1,13 +1,9 @@
-/* The tables of one discovery. Their columns stay in memory for as long as there is room. */
+/* The tables of one discovery. Their columns stay loaded for as long as there is memory to spare.
+ */
 #pragma once
 
 #include "discoveries.h"
 #include "loaded_table.h"
-
-typedef struct {
-    LoadedTable *loaded;
-    TableFacts *facts;
-} CachedTable;
 
 typedef struct {
     const Session *session;
@@ -15,19 +11,33 @@ typedef struct {
     CachedTable tables[];
 } TableCache;
 
-/* `snapshots` must have rows and profiles. */
+/* The snapshots must have rows and profiles. `strength` is that of the inclusions to be sought. */
 TableCache *table_cache_new(const Session *session, const GPtrArray *snapshots, double strength,
                             GError **error);
 void table_cache_free(TableCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableCache, table_cache_free)
 
-/* Loads some columns of a table, or for NULL all, and may unload any other table's to make room. */
+/* Reads the facts of one table, for a caller that needs no cache. An error is left in the
+ * workbench's Sql. */
+TableFacts *table_cache_read_facts(const LoadedTable *table, double strength);
+
+/* Loads some columns of a table, or all of them for NULL. To make space, it may unload any other
+ * table. */
 bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
                       GError **error);
 
+/* Returns a writer into the table's own workbench. */
 static inline DiscoveryWriter table_cache_writer(const CachedTable *table)
 {
     const LoadedTable *loaded = table->loaded;
-    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table->facts,
-                             loaded->encoded_columns};
+    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table};
 }
+
+/* Finds and stores the inclusions among the tables, as inclusions_find describes. */
+bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
+                                 GError **error);
+
+/* Measures the inclusion of columns of the first table in columns of the second. Stores it in
+ * `sql`, however weak it is. */
+bool table_cache_test_inclusion(TableCache *cache, const ColumnList *columns,
+                                const ColumnList *parent_columns, Sql *sql, GError **error);

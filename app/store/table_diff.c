@@ -5,13 +5,7 @@ ColumnPair table_diff_pair(LoadedTable *const tables[SIDE_COUNT], int old, int n
     const ColumnType *theirs = old == NO_COLUMN ? &tables[SIDE_NEW]->column_types[new]
                                                 : &tables[SIDE_OLD]->column_types[old];
     const ColumnType *ours = new == NO_COLUMN ? theirs : &tables[SIDE_NEW]->column_types[new];
-    ColumnPair pair = {{old, new},
-                       {theirs->spec, ours->spec},
-                       comparison_between(theirs->comparison, ours->comparison)};
-    /* A number in any other unit than this one is then compared as it is spelled. */
-    pair.attempts[SIDE_OLD].unit = pair.attempts[SIDE_NEW].unit =
-        theirs->spec.unit ? theirs->spec.unit : ours->spec.unit;
-    return pair;
+    return (ColumnPair){{old, new}, equality_between(theirs, ours)};
 }
 
 static Source *open_side(const void *tables, int side, const RowSet *rows, GError **error)

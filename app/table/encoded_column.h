@@ -1,105 +1,120 @@
-/* One column of a profiled snapshot, back in memory: its spellings, what each of them means, and
- * its rows as codes. Whatever is asked about values is worked out once for each code. */
+/* One column of a profiled snapshot in memory: a dictionary of its raw texts, what each of them
+ * means, and its rows as codes. A question about values is answered once for each code. */
 #pragma once
 
+#include "base/row_set.h"
 #include "profile/dictionary_builder.h"
 #include "profile/distinct.h"
+#include "values/literal.h"
 
-/* What the column's profile settled. */
+/* How a column's raw text is read and compared, as its profile decided. */
 typedef struct {
-    ParseSpec spec; /* without its tally */
+    ParseSpec spec; /* its dictionary is not set */
     Comparison comparison;
-    guint64 distinct_count;
+    guint64 distinct_count; /* of values; G_MAXUINT64 if unknown */
 } ColumnType;
 
 typedef struct {
     Dictionary dictionary;
     Codes codes;
     ColumnType column_type;
-    /* These are set by encoded_column_interpret. */
-    CanonicalCodes classes;
-    Codes class_codes;     /* empty while each spelling is its own value */
-    ParsedColumn *reading; /* NULL for text */
-    guint8 *misfits;       /* by code, whether it is one; NULL if none is */
+    /* The rest is set by encoded_column_interpret. */
+    CanonicalCodes canonical; /* tells which raw texts are one value */
+    Codes value_codes;        /* the rows as canonical codes; empty if those equal `codes` */
+    ParsedColumn *parsed;     /* NULL for a column of text */
+    guint8 *is_invalid;       /* by code; NULL if the column has no invalid value */
 } EncodedColumn;
 
-/* Once, when the first three fields are filled. */
-void encoded_column_interpret(EncodedColumn *encoded);
+/* Parses the raw texts, and finds those that are equal. Call it once, after filling the first three
+ * fields. */
+void encoded_column_interpret(EncodedColumn *column);
 
-/* Moves it to files, as buffer_spill does. */
-void encoded_column_spill(EncodedColumn *encoded);
+/* Moves the column's large buffers to temporary files. */
+void encoded_column_spill(EncodedColumn *column);
 
-void encoded_column_free(EncodedColumn *encoded);
+void encoded_column_free(EncodedColumn *column);
 
-static inline ValueType encoded_column_type(const EncodedColumn *encoded)
+static inline ValueType encoded_column_type(const EncodedColumn *column)
 {
-    return encoded->column_type.spec.widest;
+    return column->column_type.spec.widest;
 }
 
-/* A block with a zeroed item for each code. */
-static inline void *encoded_column_new_array(const EncodedColumn *encoded, gsize item_size)
+static inline Budget *encoded_column_budget(const EncodedColumn *column)
 {
-    return array_new(encoded->dictionary.entries.budget, item_size * encoded->dictionary.size);
+    return column->dictionary.entries.budget;
 }
 
-static inline bool encoded_column_is_null(const EncodedColumn *encoded, guint32 code)
+/* Returns an array with a zeroed item for each code. Free it with array_free. */
+static inline void *encoded_column_new_array(const EncodedColumn *column, gsize item_size)
 {
-    return canonical_code(&encoded->classes, code) == NULL_CODE;
+    return array_new(encoded_column_budget(column), item_size * column->dictionary.size);
 }
 
-static inline bool encoded_column_is_invalid(const EncodedColumn *encoded, guint32 code)
+static inline bool encoded_column_is_null(const EncodedColumn *column, guint32 code)
 {
-    return encoded->misfits && encoded->misfits[code];
+    return canonical_code(&column->canonical, code) == NULL_CODE;
 }
 
-static inline bool encoded_column_has_value(const EncodedColumn *encoded, guint32 code)
+static inline bool encoded_column_is_invalid(const EncodedColumn *column, guint32 code)
 {
-    return !encoded_column_is_null(encoded, code) && !encoded_column_is_invalid(encoded, code);
+    return column->is_invalid && column->is_invalid[code];
 }
 
-/* The rows again, with one code for all the spellings of a value. */
-static inline const Codes *encoded_column_values(const EncodedColumn *encoded)
+/* Whether the code is neither null nor an invalid value. */
+static inline bool encoded_column_has_value(const EncodedColumn *column, guint32 code)
 {
-    return encoded->classes.map.data ? &encoded->class_codes : &encoded->codes;
+    return !encoded_column_is_null(column, code) && !encoded_column_is_invalid(column, code);
 }
 
-/* Room for the text of one value at a time. */
+/* Returns the rows with one code for all the raw texts of a value. */
+static inline const Codes *encoded_column_values(const EncodedColumn *column)
+{
+    return column->canonical.map.data ? &column->value_codes : &column->codes;
+}
+
+/* Holds the text of one value at a time. Start from {0}. */
 typedef struct {
-    RawText spelling;
+    RawText raw;
     GString *text;
 } ValueScratch;
 
-static inline void value_scratch_clear(ValueScratch *room)
+static inline void value_scratch_clear(ValueScratch *scratch)
 {
-    if (room->text)
-        g_string_free(room->text, true);
+    if (scratch->text)
+        g_string_free(scratch->text, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValueScratch, value_scratch_clear)
 
-/* Canonical text; for a misfit, its spelling. Start the room from {0}. */
-Text encoded_column_value(const EncodedColumn *encoded, guint32 code, ValueScratch *room);
-
-/* The value as a profile lists it, for a code that stands for one. Its bytes are NULL for a null.
- */
-Text encoded_column_listed(const EncodedColumn *encoded, guint32 code, ValueScratch *room);
-
-static inline Text encoded_column_at(const EncodedColumn *encoded, gsize row, ValueScratch *room)
+/* Tells without parsing that the raw text of a valid value is already canonical, as that of most
+ * integers, dates and UUIDs is. It may miss some. The column must not be text. */
+static inline bool encoded_column_is_canonical(const EncodedColumn *column, Text raw)
 {
-    return encoded_column_listed(encoded, codes_get(encoded_column_values(encoded), row), room);
+    const ParsedColumn *parsed = column->parsed;
+    if (parsed->type == TYPE_DATE)
+        return !parsed->ornate_count && raw.length == strlen("2027-01-02");
+    if (parsed->type == TYPE_UUID)
+        return !(parsed->traits & (HEX_HAS_UPPER | HEX_IS_WRAPPED));
+    return parsed->type == TYPE_INTEGER && !parsed->traits && *raw.bytes > '0' &&
+           is_digit(*raw.bytes) && is_digit(text_end(raw)[-1]);
 }
 
-/* Orders two codes that have values. */
-int encoded_column_compare(const EncodedColumn *encoded, guint32 a, guint32 b);
+/* Returns the canonical text of a code, or the raw text of an invalid value. */
+Text encoded_column_value(const EncodedColumn *column, guint32 code, ValueScratch *scratch);
 
-/* Maps each code to the code of its value in `common`, which other columns' values may share. A
- * date there equals its midnight, and a number the text that spells it plainly. */
-void encoded_column_translate(const EncodedColumn *encoded, Dictionary *common,
-                              Comparison comparison, CanonicalCodes *translation);
+/* Returns the value of a canonical code as a profile lists it. Its bytes are NULL for a null. */
+Text encoded_column_listed(const EncodedColumn *column, guint32 code, ValueScratch *scratch);
 
-/* The same, but it adds nothing: a value that `common` lacks gets NULL_CODE. */
-void encoded_column_look_up(const EncodedColumn *encoded, const Dictionary *common,
-                            Comparison comparison, CanonicalCodes *translation);
+/* Returns the value of a row as a profile lists it. Its bytes are NULL for a null. */
+static inline Text encoded_column_at(const EncodedColumn *column, gsize row, ValueScratch *scratch)
+{
+    return encoded_column_listed(column, codes_get(encoded_column_values(column), row), scratch);
+}
 
-/* Adds those same values to a counter, as a row for each code but null's. */
-void encoded_column_count_values(const EncodedColumn *encoded, DictionaryBuilder *common,
-                                 Comparison comparison);
+/* Orders two codes by their values. Neither may be null or invalid. */
+int encoded_column_compare(const EncodedColumn *column, guint32 a, guint32 b);
+
+/* Returns the rows whose code is marked. `is_marked` has a byte for each code, or is NULL. */
+RowSet *encoded_column_marked_rows(const EncodedColumn *column, const guint8 *is_marked);
+
+RowSet *encoded_column_null_rows(const EncodedColumn *column);
+RowSet *encoded_column_invalid_rows(const EncodedColumn *column);

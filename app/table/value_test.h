@@ -1,16 +1,14 @@
 /* Tests of one value at a time, and the rows of a column that fail them. */
 #pragma once
 
-#include "base/row_set.h"
-#include "encoded_column.h"
-#include "store/session.h"
+#include "table.h"
 
 typedef enum {
-    /* These see a value's canonical text, */
+    /* These test a value's canonical text. */
     TEST_AMONG,
     TEST_NOT_AMONG,
     TEST_BETWEEN,
-    /* and these its spelling. */
+    /* These test its raw text. */
     TEST_MATCHES,
     TEST_LENGTH,
     TEST_NOT_BLANK,
@@ -18,14 +16,14 @@ typedef enum {
     TEST_NOT_GARBLED,
 } TestKind;
 
-/* Indexed by the above, and ended by NULL. */
+/* Indexed by TestKind, and ended by NULL. */
 extern const char *const TEST_NAMES[];
 
 typedef struct ValueTest ValueTest;
 
-/* The operands are: the values to be among; the two bounds, of which either may be empty; or the
- * expression, which must match the whole spelling. They are written plainly for `type`, as which
- * the values are read too. */
+/* The operands of TEST_AMONG and TEST_NOT_AMONG are the values. Those of TEST_BETWEEN and
+ * TEST_LENGTH are two bounds, either of which may be empty. That of TEST_MATCHES is an expression
+ * that must match the whole text. Operands and tested values are both read as `type`. */
 ValueTest *value_test_new(TestKind kind, ValueType type, Comparison comparison,
                           const Text *operands, guint count, GError **error);
 void value_test_free(ValueTest *test);
@@ -34,11 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueTest, value_test_free)
 /* Whether the text passes. Sets the error if an expression reaches its match limit. */
 bool value_test_try(ValueTest *test, Text text, GError **error);
 
-/* The rows with a value that fails. That leaves out nulls, and unless asked misfits. */
-RowSet *value_test_sift(const ValueTest *test, const EncodedColumn *column, bool tries_misfits,
-                        const Session *session, GError **error);
-
-/* The rows whose code is marked. */
-RowSet *sift_codes(const EncodedColumn *column, const guint8 *is_marked);
-RowSet *sift_nulls(const EncodedColumn *column);
-RowSet *sift_misfits(const EncodedColumn *column);
+/* Returns the rows of a loaded column that fail. Nulls never do. Invalid values are tested only if
+ * `tests_invalid` is set. */
+RowSet *value_test_failing_rows(const ValueTest *test, const LoadedTable *table,
+                                const EncodedColumn *column, bool tests_invalid, GError **error);

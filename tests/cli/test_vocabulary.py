@@ -329,7 +329,7 @@ def test_metrics_are_stored_shown_exported_and_compared(assay):
     ('t:one_of("id", "a", "b")', "go in braces"),
     ('t:one_of("id", { 1, severity = "warn" })', "takes a list"),
     ('t:between("qty", 5, 1)', "above the upper"),
-    ('t:between("qty", "low", 1)', "low is no bound"),
+    ('t:between("qty", "low", 1)', "low is not a valid bound"),
     ('t:between("day", "03/04/2027")', "like 2027-01-31"),
     ('t:between("qty", { min = 1 })', "a lower and an upper"),
     ('t:matches("sku", "(")', "missing closing parenthesis"),

@@ -330,16 +330,19 @@ TEST(groups_are_numbered_by_first_appearance)
         guint columns[5];
         guint count = pick_columns(columns, 5, random);
         g_autofree guint32 *leaders = find_leaders(&fixture->table, columns, count, -1);
-        g_autofree guint32 *numbers = g_new(guint32, rows + 1);
-        Codes picked[5];
-        for (guint i = 0; i < count; i++)
-            picked[i] = fixture->table.columns[columns[i]];
-        gsize groups =
-            partition_number_rows(&(CodedTable){picked, count, rows}, numbers, &fixture->budget);
+        EncodedColumn encoded[5];
+        EncodedColumn *picked[5];
+        for (guint i = 0; i < count; i++) {
+            encoded[i] = (EncodedColumn){.codes = fixture->table.columns[columns[i]]};
+            picked[i] = &encoded[i];
+        }
+        g_autoptr(Groups) groups = groups_new(picked, count, rows, &fixture->budget);
+        groups_renumber(groups);
         gsize seen = 0;
         for (gsize row = 0; row < rows; row++)
-            assert_int_equal(numbers[row], leaders[row] == row ? seen++ : numbers[leaders[row]]);
-        assert_int_equal(groups, seen);
+            assert_int_equal(groups_get(groups, row),
+                             leaders[row] == row ? seen++ : groups_get(groups, leaders[row]));
+        assert_int_equal(groups->limit, seen);
     }
 }
 

@@ -88,9 +88,9 @@ static const char *commonest_regex(const ColumnProfile *column)
 
 static bool is_named_as_id(const ColumnProfile *column)
 {
-    Label label = label_of_column(column->name);
+    NameStem label = name_stem_of_column(column->name);
     bool is_like_id = label.is_like_id;
-    label_clear(&label);
+    name_stem_clear(&label);
     return is_like_id;
 }
 
@@ -99,21 +99,21 @@ static bool is_named_for_time(const ColumnProfile *column)
     static const char *const endings[] = {
         "year",  "quarter", "month", "week",      "weekday", "day",   "date", "dt", "period",
         "batch", "run",     "load",  "timestamp", "ts",      "epoch", "at",   NULL};
-    Label label = label_of_column(column->name);
+    NameStem label = name_stem_of_column(column->name);
     guint count = g_strv_length(label.words);
     bool has_ending = count && text_find(text_of(label.words[count - 1]), endings) >= 0;
-    label_clear(&label);
+    name_stem_clear(&label);
     return has_ending;
 }
 
 /* Such a name is "id", or the table's own name with such a word, like order_id in orders. */
 static bool is_named_as_primary_key(const ColumnProfile *column)
 {
-    Label label = label_of_column(column->name);
-    Label table = label_of_table(column->table->dataset);
-    bool is_key = label.is_like_id && (!*label.stem || label_affinity(&label, &table) > 0.5);
-    label_clear(&label);
-    label_clear(&table);
+    NameStem label = name_stem_of_column(column->name);
+    NameStem table = name_stem_of_table(column->table->dataset);
+    bool is_key = label.is_like_id && (!*label.text || name_stem_affinity(&label, &table) > 0.5);
+    name_stem_clear(&label);
+    name_stem_clear(&table);
     return is_key;
 }
 

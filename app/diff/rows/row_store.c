@@ -1,15 +1,14 @@
-/* A row is the lengths of its cells, and then their text. */
 #include "row_store.h"
 
 #define NULL_LENGTH G_MAXUINT32
 
 gsize row_store_add(RowStore *store, const Cell *cells, guint count)
 {
-    gsize place = store->used;
+    gsize offset = store->used;
     store->used += sizeof(guint32) * count;
     for (guint i = 0; i < count; i++)
         store->used += cells[i].length;
-    char *lengths = (char *)buffer_reserve(&store->bytes, store->used) + place;
+    char *lengths = (char *)buffer_reserve(&store->bytes, store->used) + offset;
     char *text = lengths + sizeof(guint32) * count;
     for (guint i = 0; i < count; text += cells[i++].length) {
         guint32 length = cells[i].text ? cells[i].length : NULL_LENGTH;
@@ -17,12 +16,12 @@ gsize row_store_add(RowStore *store, const Cell *cells, guint count)
         if (cells[i].text)
             copy_padded(text, cell_text(cells[i]));
     }
-    return place;
+    return offset;
 }
 
-Cell *row_store_get(const RowStore *store, gsize place, Cell *cells, guint count)
+Cell *row_store_get(const RowStore *store, gsize offset, Cell *cells, guint count)
 {
-    const char *lengths = (const char *)store->bytes.data + place;
+    const char *lengths = (const char *)store->bytes.data + offset;
     const char *text = lengths + sizeof(guint32) * count;
     for (guint i = 0; i < count; text += cells[i++].length) {
         guint32 length = 0;

@@ -1,0 +1,94 @@
+#include "facts.h"
+
+#include "values/abridge.h"
+
+enum {
+    ROWS_FOR_PERCENTILES = 100 /* with fewer, a percentile says too little about counts of rows */
+};
+
+static void read_range(ColumnFacts *facts, const ColumnProfile *column, double strength)
+{
+    facts->min = facts->max = facts->trimmed_min = facts->trimmed_max = NAN;
+    if (!column->min_value || !column->max_value)
+        return;
+    Text min = text_of_string(column->min_value);
+    Text max = text_of_string(column->max_value);
+    /* A profile abridges long values, and a character may take four bytes. */
+    if (facts->type == TYPE_TEXT && facts->max_length <= MAX_QUOTED_BYTES / 4) {
+        facts->min_text = text_copy(min);
+        facts->max_text = text_copy(max);
+    }
+    if (!(type_is_number(facts->type) || type_is_temporal(facts->type)) ||
+        column->misfit_count > 0 || column->infinite_count > 0)
+        return;
+    facts->min = profile_value_as_number(column, min);
+    facts->max = profile_value_as_number(column, max);
+    if (facts->filled_count < ROWS_FOR_PERCENTILES)
+        return;
+    int percent = (int)MIN(ceil(100 * (1 - strength)) + 1, 100);
+    facts->trimmed_min = profile_value_as_number(column, profile_percentile(column, percent));
+    facts->trimmed_max = profile_value_as_number(column, profile_percentile(column, 100 - percent));
+}
+
+static void read_column(ColumnFacts *facts, const ColumnProfile *column, double strength)
+{
+    TextItem commonest = {0};
+    text_list_step(&column->values, &commonest);
+    *facts = (ColumnFacts){
+        .stem = name_stem_of_column(column->name),
+        .type = column->typing.type,
+        .is_code = column->typing.convention == VALUE_FORMAT_CODE,
+        .filled_count = profile_count(profile_non_null_count(column)),
+        .distinct_count = profile_count(column->distinct_count),
+        .commonest_count = MAX(commonest.number, profile_count(column->null_count)),
+        .min_length = profile_count(column->min_length),
+        .max_length = profile_count(column->max_length),
+    };
+    read_range(facts, column, strength);
+}
+
+static void clear_foreign_key(void *item)
+{
+    DeclaredForeignKey *key = item;
+    g_free(key->columns);
+    g_free(key->parent);
+    g_strfreev(key->parent_columns);
+}
+
+TableFacts *table_facts_new(const Profile *profile, Comparison comparison, double strength)
+{
+    TableFacts *facts = g_new(TableFacts, 1);
+    *facts = (TableFacts){
+        .name = g_strdup(profile->dataset),
+        .stem = name_stem_of_table(profile->dataset),
+        .row_count = profile_count(profile->row_count),
+        .comparison = comparison,
+        .column_count = profile->column_count,
+        .columns = g_new(ColumnFacts, profile->column_count),
+        .foreign_keys = g_array_new(false, false, sizeof(DeclaredForeignKey)),
+        .keys = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_array_set_clear_func(facts->foreign_keys, clear_foreign_key);
+    for (guint i = 0; i < profile->column_count; i++)
+        read_column(&facts->columns[i], &profile->columns[i], strength);
+    return facts;
+}
+
+void table_facts_free(TableFacts *facts)
+{
+    for (guint i = 0; i < facts->column_count; i++) {
+        ColumnFacts *column = &facts->columns[i];
+        name_stem_clear(&column->stem);
+        if (column->min_text) {
+            g_string_free(column->min_text, true);
+            g_string_free(column->max_text, true);
+        }
+    }
+    g_free(facts->name);
+    name_stem_clear(&facts->stem);
+    g_free(facts->columns);
+    g_free(facts->declared_key);
+    g_array_unref(facts->foreign_keys);
+    g_ptr_array_unref(facts->keys);
+    g_free(facts);
+}

@@ -1,0 +1,56 @@
+/* What a discovery knows of a table besides its rows. That is the part of its profile that tells of
+ * keys, the keys that its source declares, and the keys that were found. */
+#pragma once
+
+#include "name_stem.h"
+#include "table/table.h"
+
+typedef struct {
+    NameStem stem;
+    ValueType type;
+    bool is_code;         /* digits that are not a number */
+    guint64 filled_count; /* rows that are not null */
+    guint64 distinct_count;
+    guint64 commonest_count; /* with null as a value */
+    guint64 min_length;
+    guint64 max_length;
+    /* The range as profile_value_as_number gives it, if every value is a finite number, date or
+     * time. Otherwise both are NAN. */
+    double min;
+    double max;
+    /* The range without as many rows at each end as an inclusion may have orphans; or NAN. */
+    double trimmed_min;
+    double trimmed_max;
+    /* The range of a column of short text. Otherwise both are NULL. */
+    GString *min_text;
+    GString *max_text;
+} ColumnFacts;
+
+typedef struct {
+    ColumnList *columns;
+    char *parent;
+    GStrv parent_columns;
+} DeclaredForeignKey;
+
+typedef struct {
+    char *name; /* of the dataset */
+    NameStem stem;
+    guint64 row_count;
+    Comparison comparison; /* the most lenient of its columns' */
+    guint column_count;
+    ColumnFacts *columns;
+
+    /* The caller adds what the source declares. */
+    ColumnList *declared_key; /* the primary one; or NULL */
+    GArray *foreign_keys;     /* of DeclaredForeignKey */
+
+    /* These are set by score_rank_keys. */
+    GPtrArray *keys;               /* of ColumnList, the most plausible first */
+    const ColumnList *primary_key; /* the likely one; or NULL */
+} TableFacts;
+
+/* The profile must have its columns, each with its commonest value. `strength` is that of the
+ * inclusions to be sought. */
+TableFacts *table_facts_new(const Profile *profile, Comparison comparison, double strength);
+void table_facts_free(TableFacts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableFacts, table_facts_free)
