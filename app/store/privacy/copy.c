@@ -1,6 +1,7 @@
-/* Columns are listed as what may go, never as what may not, so that a new one stays behind. In a
- * masked copy, a column of the level COPY_VALUES also needs a rule that lets it through. Nothing is
- * copied first and removed later, since that could leave its bytes in the file. */
+/* TABLES lists the columns that may be copied, so a new column is left out until it is added here.
+ * In a masked copy, a column of the level COPY_VALUES also needs a condition or a rule that lets it
+ * through. Nothing is copied first and removed later, since that could leave its bytes in the
+ * file. */
 #include "copy.h"
 
 #include "profile/statistics.h"
@@ -21,7 +22,8 @@
 #define FIRST_COLUMN "mask_column(snapshot_id, columns ->> 0)"
 #define IS_KEPT_ANSWER "snapshot_id IN temp.unmasked_answers"
 
-/* A timeline tells of tasks and not of people, so only a personal column keeps it out. */
+/* A timeline is about tasks and not about people, so it is left out only if one of its columns is
+ * personal. */
 #define SHOWS_TIMELINE                                                                                \
     "snapshot_id NOT IN (SELECT snapshot_id FROM main.assay_column WHERE masking = 'all' AND name IN" \
     " ('package', 'source_name', 'source_id', 'execution_id', 'execution_path', 'start_time', 'end_time'))"
@@ -39,24 +41,25 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *filter;
-    /* By level, the columns that it adds. Without any up to its level, a table stays empty. */
+    const char *filter; /* which rows belong to the chosen snapshots */
+    /* The columns that each level adds. A table that has none up to the chosen level stays
+     * empty. */
     const char *columns[COPY_ROWS + 1];
     bool has_statistics;     /* it also has a column for each row of STATISTICS */
     const char *for_scripts; /* further columns, from COPY_VALUES on */
 
-    /* The rest is for a masked copy. */
-    const char *from;      /* a subquery in the table's place, at every level */
-    const char *rows_if;   /* which rows go, values and all, from COPY_VALUES on */
-    const char *values_if; /* or else, which rows keep the values that have no rule below */
+    /* The other fields apply only to a masked copy. */
+    const char *from;      /* a subquery to read instead of the table, at every level */
+    const char *rows_if;   /* which rows are copied with their values, from COPY_VALUES on */
+    const char *values_if; /* which rows keep the values that have no rule; others get null */
     struct {
         const char *column;
         const char *expression;
-    } rules[MAX_RULES];
-} Table;
+    } rules[MAX_RULES]; /* each replaces a column by an expression */
+} CopiedTable;
 
 /* Children come after their parents. */
-static const Table TABLES[] = {
+static const CopiedTable TABLES[] = {
     {"assay_dataset",
      "id IN (SELECT dataset_id FROM source.assay_snapshot WHERE id IN temp.chosen)",
      .columns = {"id, name, name_key, last_version"}},
@@ -69,7 +72,7 @@ static const Table TABLES[] = {
           " profiled_at, duplicate_rows, standing, is_redacted, batch,"
           " batch_source, database_name, table_name, isolation, moment, listed_rows, is_sample, imported_from",
           "layout, digest, lineage, absorbed", "rows_table, typed_select"},
-     /* The digest of a job's load ends in the text of its `where`. */
+     /* The digest of a snapshot that a job has filtered ends with the text of its `where`. */
      .values_if = "NOT mask_hides(id)",
      .rules = {{"source", "mask_path(source)"},
                {"batch_source", "mask_path(batch_source)"},
@@ -102,7 +105,7 @@ static const Table TABLES[] = {
      .values_if = "mask_shows_statistics(column_id)",
      .rules = {{"min_value", "iif(" SHOWS_RANGE ", min_value, NULL)"},
                {"max_value", "iif(" SHOWS_RANGE ", max_value, NULL)"}}},
-    /* The misfits that do not pass are among the stand-ins. */
+    /* add_stand_ins copies the invalid values of a masked column. */
     {"assay_frequency", OF_LISTED " AND (kind <> 'value' OR rank <= (SELECT most FROM temp.depth))",
      .columns = {NULL, "column_id, kind, rank, count, value"},
      .rows_if = "mask_shows_all(column_id) OR CASE kind"
@@ -244,7 +247,7 @@ static const Table TABLES[] = {
      .rows_if = "true"},
 };
 
-static const char *find_rule(const Table *table, const char *column)
+static const char *find_rule(const CopiedTable *table, const char *column)
 {
     for (int i = 0; i < MAX_RULES && table->rules[i].column; i++)
         if (g_str_equal(table->rules[i].column, column))
@@ -256,26 +259,26 @@ static const char *find_rule(const Table *table, const char *column)
 typedef struct {
     GString *names;
     GString *expressions;
-} Selection;
+} InsertLists;
 
-static void select_columns(Selection *selection, const Table *table, const char *list,
+static void select_columns(InsertLists *lists, const CopiedTable *table, const char *list,
                            bool is_masked, bool are_values)
 {
     g_auto(GStrv) columns = g_strsplit(list ? list : "", ",", 0);
     for (int i = 0; columns[i]; i++) {
         const char *column = g_strstrip(columns[i]);
-        const char *comma = selection->names->len ? ", " : "";
+        const char *comma = lists->names->len ? ", " : "";
         const char *rule = is_masked ? find_rule(table, column) : NULL;
-        g_string_append_printf(selection->names, "%s%s", comma, column);
+        g_string_append_printf(lists->names, "%s%s", comma, column);
         if (rule || !is_masked || !are_values || (table->rows_if && !table->values_if))
-            g_string_append_printf(selection->expressions, "%s%s", comma, rule ? rule : column);
+            g_string_append_printf(lists->expressions, "%s%s", comma, rule ? rule : column);
         else
-            g_string_append_printf(selection->expressions, "%siif(%s, %s, NULL)", comma,
+            g_string_append_printf(lists->expressions, "%siif(%s, %s, NULL)", comma,
                                    table->values_if ? table->values_if : "false", column);
     }
 }
 
-static bool is_list(const Table *table)
+static bool is_list(const CopiedTable *table)
 {
     return strstr(table->filter, "temp.listed");
 }
@@ -288,22 +291,22 @@ bool copy_is_list(const char *table)
     return false;
 }
 
-static void copy_table(Sql *sql, const Table *table, const CopyRequest *request)
+static void copy_table(Sql *sql, const CopiedTable *table, const CopyRequest *request)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GString) expressions = g_string_new(NULL);
-    Selection selection = {names, expressions};
+    InsertLists lists = {names, expressions};
     bool has_values = request->level >= COPY_VALUES;
     for (CopyLevel i = COPY_SHAPE; i <= request->level; i++)
-        select_columns(&selection, table, table->columns[i], request->is_masked, i == COPY_VALUES);
+        select_columns(&lists, table, table->columns[i], request->is_masked, i == COPY_VALUES);
     for (const Statistic *statistic = STATISTICS; table->has_statistics && statistic->name;
          statistic++) {
         bool reveals_values = !(statistic->flags & STATISTIC_REVEALS_NO_VALUE);
         if (has_values || !reveals_values)
-            select_columns(&selection, table, statistic->name, request->is_masked, reveals_values);
+            select_columns(&lists, table, statistic->name, request->is_masked, reveals_values);
     }
     if (request->is_for_script && has_values)
-        select_columns(&selection, table, table->for_scripts, request->is_masked, true);
+        select_columns(&lists, table, table->for_scripts, request->is_masked, true);
     g_autofree char *plain = g_strconcat("source.", table->name, NULL);
     if (names->len)
         sql_script(sql, "INSERT INTO main.%s (%s) SELECT %s FROM %s WHERE (%s) AND (%s)",
@@ -312,7 +315,8 @@ static void copy_table(Sql *sql, const Table *table, const CopyRequest *request)
                    request->is_masked && has_values && table->rows_if ? table->rows_if : "true");
 }
 
-/* A pattern without a class spells its value. Those that may not be shown become one catch-all. */
+/* A pattern without a character class reveals its value. The patterns that may not be shown are
+ * merged into one that matches anything. */
 static void add_general_patterns(Sql *sql, bool has_values)
 {
     sql_script(
@@ -328,7 +332,7 @@ static void add_general_patterns(Sql *sql, bool has_values)
         has_values, has_values);
 }
 
-/* What can be said in place of the things that hold values. */
+/* Adds what is shown in place of the rows and columns that hold hidden values. */
 static void add_stand_ins(Sql *sql, const CopyRequest *request)
 {
     if (request->is_masked)
@@ -364,7 +368,7 @@ static void copy_rows(Sql *sql, guint64 snapshot_id)
         typed_view_copy(sql, "source", snapshot);
 }
 
-static void choose(Sql *sql, const CopyRequest *request)
+static void create_id_tables(Sql *sql, const CopyRequest *request)
 {
     sql_script(sql,
                "CREATE TEMP TABLE chosen (id INTEGER PRIMARY KEY);"
@@ -401,15 +405,15 @@ bool copy_results(Workbench *target, Workbench *source, const CopyRequest *reque
 {
     Sql *sql = &target->sql;
     begin_copying(target, source);
-    choose(sql, request);
+    create_id_tables(sql, request);
     for (gsize i = 0; i < G_N_ELEMENTS(TABLES); i++)
         if (!request->adds_lists || is_list(&TABLES[i]))
             copy_table(sql, &TABLES[i], request);
     add_stand_ins(sql, request);
-    g_autoptr(Rows) loads =
+    g_autoptr(Rows) snapshots =
         sql_rows(sql, "SELECT id FROM main.assay_snapshot WHERE rows_table IS NOT NULL", NULL);
-    for (guint i = 0; request->level == COPY_ROWS && i < loads->count; i++)
-        copy_rows(sql, row_count((Row){loads, i}, "id"));
+    for (guint i = 0; request->level == COPY_ROWS && i < snapshots->count; i++)
+        copy_rows(sql, row_count((Row){snapshots, i}, "id"));
     sql_script(sql, "DROP TABLE temp.chosen; DROP TABLE temp.listed; DROP TABLE temp.depth;"
                     "DROP TABLE temp.unmasked_answers");
     return end_copying(target, error);

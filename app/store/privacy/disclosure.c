@@ -1,10 +1,10 @@
 #include "disclosure.h"
 
 enum {
-    MAX_LISTED = 40 /* datasets */
+    MAX_LISTED = 40 /* the datasets that get a line of their own */
 };
 
-/* A row for each dataset. The format takes the loads' ids. */
+/* Gives a row for each dataset. The %s takes the ids of the snapshots. */
 #define BY_DATASET                                                                                               \
     "SELECT dataset, group_concat(iif(masking = 'all', name || ' (' || personal || ')', NULL), ', ') AS masked," \
     " group_concat(iif(masking = 'rare', name, NULL), ', ') AS rare, max(is_name_hidden) AS hides_names"         \
@@ -33,12 +33,12 @@ static void describe_dataset(GString *text, Row dataset, bool has_values)
             name);
 }
 
-static const char *describe_contents(const MaskedCopy *gate, guint masked_count,
+static const char *describe_contents(const MaskedCopy *masked_copy, guint masked_count,
                                      guint dataset_count)
 {
-    if (gate->level == COPY_SHAPE)
+    if (masked_copy->level == COPY_SHAPE)
         return "no values of the data";
-    if (gate->mask->shows_personal)
+    if (masked_copy->mask->shows_personal)
         return "values of the data, with personal data not masked";
     if (!masked_count)
         return "values of the data: common, rare and extreme ones, and statistics. No personal data was found";
@@ -48,39 +48,39 @@ static const char *describe_contents(const MaskedCopy *gate, guint masked_count,
                  " Of tables without personal data, it holds rare and extreme values too";
 }
 
-Disclosure disclosure_of(const MaskedCopy *gate, const char *snapshot_ids)
+Disclosure disclosure_of(const MaskedCopy *masked_copy, const char *snapshot_ids)
 {
     g_autofree char *query = g_strdup_printf(BY_DATASET, snapshot_ids);
-    g_autoptr(Rows) datasets = sql_rows(&gate->copy->sql, query, NULL);
+    g_autoptr(Rows) datasets = sql_rows(&masked_copy->copy->sql, query, NULL);
     GString *masking = g_string_new(NULL);
-    bool has_values = gate->level > COPY_SHAPE;
+    bool has_values = masked_copy->level > COPY_SHAPE;
     guint masked_count = 0;
-    guint told_count = 0;
+    guint listed_count = 0;
     for (guint i = 0; i < datasets->count; i++) {
         Row dataset = {datasets, i};
         bool is_masked = has_values && (row_has(dataset, "masked") || row_has(dataset, "rare"));
         masked_count += is_masked;
-        if ((is_masked || row_count(dataset, "hides_names")) && told_count++ < MAX_LISTED)
+        if ((is_masked || row_count(dataset, "hides_names")) && listed_count++ < MAX_LISTED)
             describe_dataset(masking, dataset, has_values);
     }
-    if (told_count > MAX_LISTED)
+    if (listed_count > MAX_LISTED)
         g_string_append_printf(
             masking,
             "More datasets have masked columns: %u. To list them, use assay annotate DATASET.\n",
-            told_count - MAX_LISTED);
-    if (masked_count && gate->keeps_answers &&
+            listed_count - MAX_LISTED);
+    if (masked_count && masked_copy->keeps_answers &&
         sql_run(
-            &gate->copy->sql,
+            &masked_copy->copy->sql,
             "SELECT 1 FROM assay_answer JOIN assay_snapshot s ON s.id = snapshot_id WHERE imported_from ISNULL",
             NULL))
         g_string_append(
             masking,
             "But the answers to your SSIS requests are not masked, and may hold personal data.\n");
-    if (masked_count && !gate->mask->shows_personal)
+    if (masked_count && !masked_copy->mask->shows_personal)
         g_string_append(
             masking,
             "To correct a column, use assay annotate. To mask nothing, add --show-personal.\n");
-    return (Disclosure){g_strdup(describe_contents(gate, masked_count, datasets->count)),
+    return (Disclosure){g_strdup(describe_contents(masked_copy, masked_count, datasets->count)),
                         g_string_free(masking, false)};
 }
 

@@ -8,10 +8,10 @@ typedef struct {
     char *masking;  /* whole lines, each ended by a line break; empty if nothing is masked */
 } Disclosure;
 
-/* `snapshot_ids` are those that the output is about. */
-Disclosure disclosure_of(const MaskedCopy *gate, const char *snapshot_ids);
+/* `snapshot_ids` names the snapshots that the output is about. */
+Disclosure disclosure_of(const MaskedCopy *masked_copy, const char *snapshot_ids);
 void disclosure_clear(Disclosure *disclosure);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Disclosure, disclosure_clear)
 
-/* A notice, unless nothing is masked. */
+/* Gives a notice for each line of `masking`. */
 void disclosure_tell_masking(const Disclosure *disclosure, const Session *session);

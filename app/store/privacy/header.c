@@ -1,6 +1,9 @@
-/* Three things show that a row is a header: the user said so; it has a word above a column of
- * numbers or dates; or at least half of its cells read like the names of columns, and
- * none like a person's. Where an unknown cell has several words, it takes more than half. */
+/* Any of three things shows that a row is a header:
+ *
+ * - The user said so.
+ * - It has a word above a column of numbers or dates.
+ * - At least half of its cells read like the names of columns, and none like the name of a person.
+ *   If an unknown cell has several words, more than half are needed. */
 #include "header.h"
 
 #include "base/name.h"
@@ -10,8 +13,8 @@
 #include "values/word_list.h"
 
 enum {
-    MAX_COMPARED = 20, /* values below a name */
-    LONGEST_INDEX = 4, /* digits, as in x12 or 2024 */
+    MAX_COMPARED = 20,    /* the values of a column that its name is compared with */
+    MAX_INDEX_DIGITS = 4, /* as in x12 or 2024 */
 };
 
 static const char COLUMN_WORDS[] =
@@ -52,7 +55,7 @@ typedef enum {
     READS_AS_DATA,
     READS_AS_EITHER, /* like x, b2, 2024, or a name that assay made up for an empty cell */
     READS_AS_NAME,
-} Likeness;
+} NameLikelihood;
 
 static bool is_made_up(const MaskColumn *column)
 {
@@ -65,14 +68,14 @@ static bool is_known_word(const char *word)
     return word_list_has(COLUMN_WORDS, word) || word_is_personal(word);
 }
 
-static Likeness read_cell(const char *text)
+static NameLikelihood judge_cell(const char *text)
 {
     g_auto(GStrv) words = word_list_split_name(text);
     guint known = 0;
     guint unknown = 0;
     guint short_ones = 0;
     for (int i = 0; words[i]; i++) {
-        bool is_short = strlen(words[i]) <= (is_digit(*words[i]) ? LONGEST_INDEX : 1);
+        bool is_short = strlen(words[i]) <= (is_digit(*words[i]) ? MAX_INDEX_DIGITS : 1);
         short_ones += is_short;
         known += !is_short && is_known_word(words[i]);
         unknown += !is_short && !is_known_word(words[i]);
@@ -82,21 +85,21 @@ static Likeness read_cell(const char *text)
         return READS_AS_NAME;
     if (!known && !unknown)
         return short_ones <= 2 ? READS_AS_EITHER : READS_AS_DATA;
-    /* Like sepal_width. */
+    /* An unknown name like sepal_width is still a name. */
     return !has_space && g_ascii_islower(*text) && strchr(text, '_') ? READS_AS_NAME
                                                                      : READS_AS_DATA;
 }
 
-/* A cell is no name if the values below it read the same way, as john_smith above mary_jones, or
+/* A cell is not a name if the values below it look like it, as with john_smith above mary_jones, or
  * P104 above P311. */
-static Likeness read_in_column(Mask *mask, const MaskColumn *column)
+static NameLikelihood judge_in_column(Sql *sql, const MaskColumn *column)
 {
-    Likeness own = read_cell(column->name);
+    NameLikelihood own = judge_cell(column->name);
     bool is_code = own == READS_AS_EITHER && strlen(column->name) > strlen("x12");
     if (is_made_up(column) || (own != READS_AS_NAME && !is_code))
         return is_made_up(column) ? READS_AS_EITHER : own;
     g_autoptr(Rows) below = sql_rows(
-        mask->sql,
+        sql,
         "SELECT value FROM assay_frequency WHERE column_id = ? AND kind = 'value' AND rank <= ?"
         " AND length(value) < 40",
         SQL_VALUES(sql_int(column->id), sql_int(MAX_COMPARED)));
@@ -105,7 +108,7 @@ static Likeness read_in_column(Mask *mask, const MaskColumn *column)
         g_autofree char *value = g_utf8_make_valid(row_string((Row){below, i}, "value"), -1);
         if (g_str_equal(value, column->name) && !is_code)
             return READS_AS_EITHER;
-        alike += read_cell(value) == own && (!is_code || strlen(value) == strlen(column->name));
+        alike += judge_cell(value) == own && (!is_code || strlen(value) == strlen(column->name));
     }
     if (2 * alike <= below->count)
         return own;
@@ -120,17 +123,17 @@ static bool labels_typed_column(const MaskColumn *column)
 }
 
 /* Judges the names of the columns from `first` on, as one row. */
-static bool is_header(Mask *mask, const MaskSnapshot *load, guint first)
+static bool is_header(Sql *sql, const MaskSnapshot *snapshot, guint first)
 {
-    for (guint i = first; i < load->columns->len; i++)
-        if (labels_typed_column(load->columns->pdata[i]))
+    for (guint i = first; i < snapshot->columns->len; i++)
+        if (labels_typed_column(snapshot->columns->pdata[i]))
             return true;
     guint names = 0;
     guint data = 0;
     bool has_phrase = false;
-    for (guint i = first; i < load->columns->len; i++) {
-        const MaskColumn *column = load->columns->pdata[i];
-        Likeness likeness = read_in_column(mask, column);
+    for (guint i = first; i < snapshot->columns->len; i++) {
+        const MaskColumn *column = snapshot->columns->pdata[i];
+        NameLikelihood likeness = judge_in_column(sql, column);
         bool is_data = likeness == READS_AS_DATA;
         if (is_data && person_name_likeness(text_of(column->name)).is_known)
             return false;
@@ -141,48 +144,50 @@ static bool is_header(Mask *mask, const MaskSnapshot *load, guint first)
     return names >= data + has_phrase;
 }
 
-/* A file without a header shares no column with the load's other files. So then no column has a
- * value in every row. */
-static bool may_mix_headers(const MaskSnapshot *load)
+/* A file without a header shares no column with the snapshot's other files. If there is such a
+ * file, no column has a value in every row. */
+static bool may_mix_headers(const MaskSnapshot *snapshot)
 {
-    for (guint i = 0; i < load->columns->len; i++)
-        if (!(((const MaskColumn *)load->columns->pdata[i])->filled < (double)load->row_count))
+    for (guint i = 0; i < snapshot->columns->len; i++)
+        if (!(((const MaskColumn *)snapshot->columns->pdata[i])->filled <
+              (double)snapshot->row_count))
             return false;
-    return load->has_several_files;
+    return snapshot->has_several_files;
 }
 
-/* The count of the load's first columns whose names a header shows to be names. Empty columns at
- * the end may be from a file whose only record was taken for its header. */
-static guint count_headed(Mask *mask, const MaskSnapshot *load)
+/* Returns how many of the snapshot's first columns have names from a true header. Empty columns at
+ * the end may come from a file whose only record was taken for its header. */
+static guint count_named_columns(Sql *sql, const MaskSnapshot *snapshot)
 {
-    guint count = load->columns->len;
-    if (!load->may_have_guessed_header)
+    guint count = snapshot->columns->len;
+    if (!snapshot->may_have_guessed_header)
         return count;
     guint end = count;
-    while (end && ((const MaskColumn *)load->columns->pdata[end - 1])->type == TYPE_EMPTY)
+    while (end && ((const MaskColumn *)snapshot->columns->pdata[end - 1])->type == TYPE_EMPTY)
         end--;
-    if (!is_header(mask, load, 0))
+    if (!is_header(sql, snapshot, 0))
         return 0;
-    return load->has_several_files && end + 1 < count && !is_header(mask, load, end) ? end : count;
+    return snapshot->has_several_files && end + 1 < count && !is_header(sql, snapshot, end) ? end
+                                                                                            : count;
 }
 
-static void add_proven(GHashTable *proven, Mask *mask, const MaskSnapshot *load)
+static void add_proven(GHashTable *proven, Sql *sql, const MaskSnapshot *snapshot)
 {
-    bool is_mixed = load->may_have_guessed_header && may_mix_headers(load);
-    guint count = is_mixed ? load->columns->len : count_headed(mask, load);
+    bool is_mixed = snapshot->may_have_guessed_header && may_mix_headers(snapshot);
+    guint count = is_mixed ? snapshot->columns->len : count_named_columns(sql, snapshot);
     for (guint i = 0; i < count; i++) {
-        const MaskColumn *column = load->columns->pdata[i];
+        const MaskColumn *column = snapshot->columns->pdata[i];
         if (!is_mixed || labels_typed_column(column) ||
-            read_in_column(mask, column) == READS_AS_NAME)
+            judge_in_column(sql, column) == READS_AS_NAME)
             g_hash_table_add(proven, column->field);
     }
 }
 
-void header_judge(Mask *mask, MaskDataset *dataset)
+void header_judge(Sql *sql, MaskDataset *dataset)
 {
     g_autoptr(GHashTable) proven = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < dataset->loads->len; i++)
-        add_proven(proven, mask, dataset->loads->pdata[i]);
+    for (guint i = 0; i < dataset->snapshots->len; i++)
+        add_proven(proven, sql, dataset->snapshots->pdata[i]);
     GHashTableIter fields;
     g_hash_table_iter_init(&fields, dataset->fields);
     for (void *item = NULL; g_hash_table_iter_next(&fields, NULL, &item);) {
@@ -197,18 +202,18 @@ static void rename_column(MaskColumn *column)
 {
     GString *name = g_string_new(NULL);
     g_string_printf(name, "column_%u", column->position);
-    while (g_hash_table_contains(column->load->by_key, name->str))
+    while (g_hash_table_contains(column->snapshot->by_key, name->str))
         g_string_append_c(name, '_');
     column->shown_name = g_string_free(name, false);
-    column->load->hides_names = column->load->dataset->hides_names = true;
+    column->snapshot->hides_names = column->snapshot->dataset->hides_names = true;
 }
 
 void header_rename(MaskDataset *dataset)
 {
-    for (guint i = 0; i < dataset->loads->len; i++) {
-        const MaskSnapshot *load = dataset->loads->pdata[i];
-        for (guint n = 0; n < load->columns->len; n++) {
-            MaskColumn *column = load->columns->pdata[n];
+    for (guint i = 0; i < dataset->snapshots->len; i++) {
+        const MaskSnapshot *snapshot = dataset->snapshots->pdata[i];
+        for (guint n = 0; n < snapshot->columns->len; n++) {
+            MaskColumn *column = snapshot->columns->pdata[n];
             if (column->field->is_name_hidden && !column->shown_name)
                 rename_column(column);
         }
@@ -217,7 +222,7 @@ void header_rename(MaskDataset *dataset)
 
 bool header_reads_as_name(const char *name)
 {
-    return read_cell(name) == READS_AS_NAME;
+    return judge_cell(name) == READS_AS_NAME;
 }
 
 bool header_is_quoted(const MaskDataset *dataset, Text text)
@@ -229,7 +234,7 @@ bool header_is_quoted(const MaskDataset *dataset, Text text)
     g_autoptr(GList) fields = g_hash_table_get_values(dataset->fields);
     for (const GList *at = fields; at; at = at->next) {
         const MaskField *field = at->data;
-        if (field->is_name_hidden && text_mentions(folded, field->key))
+        if (field->is_name_hidden && mask_text_mentions(folded, field->key))
             return true;
     }
     return false;

@@ -1,13 +1,14 @@
-/* A reader takes the first row for a header unless it looks like data, so the names of a file's
- * columns may be its first record. This finds the names that must not be passed on. */
+/* A reader takes the first row for a header unless it looks like data. So the names of a file's
+ * columns may really be its first record. This module finds the names that an output must not
+ * show. */
 #pragma once
 
-#include "mask.h"
+#include "mask_dataset.h"
 
-/* Marks the fields whose names nothing shows to be names. */
-void header_judge(Mask *mask, MaskDataset *dataset);
+/* Sets is_name_hidden on each field whose name may be data. */
+void header_judge(Sql *sql, MaskDataset *dataset);
 
-/* Gives those columns names like column_3. */
+/* Gives the columns of those fields names like column_3. */
 void header_rename(MaskDataset *dataset);
 
 /* Whether the text has one of the names that were replaced. */

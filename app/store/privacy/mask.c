@@ -1,298 +1,393 @@
+/* The values of one column can reach another in four ways: by a foreign key, by a renaming between
+ * two snapshots, between two datasets that were compared, and through the query of a derived
+ * snapshot. The first three become Links, and the last a Derivation.
+ *
+ * Reading a dataset reads all that are linked to it. Then what is hidden spreads along the links
+ * until nothing changes. */
 #include "mask.h"
 
 #include "base/name.h"
-#include "examine.h"
 #include "header.h"
-#include "links.h"
-#include "values/word_list.h"
+#include "sql/translate.h"
 
 enum {
-    MIN_CODE_DIGITS = 5, /* as in a postal code */
-    MIN_ID_DIGITS = 7,
-    MAX_AMOUNT_DIGITS = 8, /* in a column whose name does not tell */
+    MIN_PHONE_LENGTH = 7
 };
 
-#define MIN_SKEW 1.25 /* the mean, as a multiple of the median */
-#define NEARLY_UNIQUE 0.9
+/* `to` may hold values of `from`, so it is personal if `from` is. */
+typedef struct {
+    MaskField *from;
+    MaskField *to;
+    bool passes_rare; /* `to` also hides its rare values if `from` does */
+} Link;
 
-/* A header that the user vouched for is among the options. The layout is that of a load's first
- * file, so even under --no-header a later file may have brought names. Each file adds 32 digits to
- * the digest, and the lineage of an append or a merge is the digest of its first load. */
-static const char LOADS[] =
-    "SELECT id, row_count, iif(source = 'SQL', coalesce(layout, ''), NULL) AS query,"
-    " source <> 'SQL' AND (layout GLOB '* --header*' OR layout GLOB '* --no-header*')"
-    " AND NOT EXISTS (SELECT 1 FROM assay_option WHERE snapshot_id = s.id"
-    "  AND (setting GLOB 'header*' OR setting GLOB 'format-file=*')) AS may_have_guessed_header,"
-    " length(digest) > 32 OR lineage <> digest AS has_several_files, lineage NOTNULL AS has_earlier_rows"
-    " FROM assay_snapshot s WHERE dataset_id = ? ORDER BY version";
+/* A dataset that was derived by a query. */
+typedef struct {
+    MaskDataset *dataset;
+    char *query;        /* in the form of name_key */
+    GPtrArray *sources; /* of MaskDataset */
+    bool is_unknown;    /* the query reads a table that is no longer there */
+    bool reads_all;     /* the query may read any dataset */
+} Derivation;
 
-static const char COLUMNS[] =
-    "SELECT c.id, name, type, personal, misfit_count, min_length, max_length, scale,"
-    " iif(mean NOTNULL, min_value, NULL) AS least, iif(mean NOTNULL, max_value, NULL) AS most, sum,"
-    " mean, median, distinct_count, row_count - null_count AS filled,"
-    " iif(type = 'integer', (SELECT count(*) >= 5 AND NOT max(CAST(value AS INTEGER) % 10 <> 0)"
-    "  FROM assay_frequency WHERE column_id = c.id AND kind = 'value' AND rank <= 20), 0) AS is_round"
-    " FROM assay_snapshot s JOIN assay_column c ON snapshot_id = s.id"
-    " LEFT JOIN assay_profile ON column_id = c.id WHERE s.id = ? ORDER BY position";
+/* Gives the pairs of columns that a foreign key links in any snapshot, since the latest may not
+ * have been searched. It also gives the pairs of datasets that `diff` has compared. Those have no
+ * column names here, because they are linked by all names that they share. */
+static const char PAIRS[] =
+    "SELECT DISTINCT dataset, ours.value AS name, parent_dataset, theirs.value AS parent_name FROM ("
+    "  SELECT DISTINCT d.name AS dataset, columns, parent_dataset, parent_columns FROM ("
+    "   SELECT snapshot_id, columns, parent_dataset, parent_columns FROM assay_inclusion WHERE is_likely"
+    "   UNION ALL SELECT snapshot_id, columns, parent_dataset, parent_columns FROM assay_declared_key"
+    "   WHERE kind = 'foreign' AND parent_dataset NOTNULL)"
+    "  JOIN assay_snapshot s ON s.id = snapshot_id JOIN assay_dataset d ON d.id = dataset_id),"
+    " json_each(columns) ours, json_each(parent_columns) theirs"
+    " WHERE ours.key = theirs.key AND ours.value NOTNULL AND theirs.value NOTNULL"
+    " UNION SELECT a.name, NULL, b.name, NULL"
+    " FROM (SELECT DISTINCT old_snapshot_id, new_snapshot_id FROM assay_change)"
+    " JOIN assay_snapshot o ON o.id = old_snapshot_id JOIN assay_dataset a ON a.id = o.dataset_id"
+    " JOIN assay_snapshot n ON n.id = new_snapshot_id JOIN assay_dataset b ON b.id = n.dataset_id"
+    " WHERE a.id <> b.id";
 
-/* What rules have flagged, and then what annotations say. A later row overrules an earlier one. */
-static const char ANNOTATIONS[] =
-    "SELECT value AS name, true AS is_personal, 'flagged by a rule' AS personal"
-    " FROM assay_snapshot s JOIN assay_finding ON snapshot_id = s.id, json_each(columns)"
-    " WHERE dataset_id = ?1 AND rule = 'personal data' AND file <> 'built-in' AND value NOTNULL"
-    " UNION ALL SELECT column_name, is_personal, 'annotated as personal'"
-    " FROM assay_annotation WHERE dataset_id = ?1";
-
-/* Takes a load's id and a column's name. A value must be missing from every parent. */
-static const char ORPHANS[] = "WITH keys AS (SELECT number FROM assay_inclusion"
-                              "  WHERE snapshot_id = ?1 AND is_likely AND columns = json_array(?2))"
-                              " SELECT key_values ->> 0 AS value FROM assay_violation"
-                              " WHERE snapshot_id = ?1 AND kind = 'inclusions' AND owner IN keys"
-                              " GROUP BY 1 HAVING count(*) = (SELECT count(*) FROM keys)";
-
-static const char MEASURE_WORDS[] =
-    "age amount amt avg balance bonus budget bytes cents cost count days debt "
-    "discount distance duration earnings fee gross height hours income length limit "
-    "margin mean minutes months net pay percent points population price profit qty "
-    "quantity rate rating revenue salary sales score seconds size spend spent sum "
-    "tax total turnover units visits volume wage weight years alter anzahl betrag "
-    "gehalt menge preis summe umsatz montant prix quantite salaire cantidad edad "
-    "importe precio salario importo prezzo stipendio aantal bedrag prijs salaris";
-
-/* These point to a person or a home, as an id does. */
-static const char CODE_WORDS[] =
-    "account acct badge extension lat latitude lng lon longitude plz postal postcode zip "
-    "zipcode";
-
-static void free_column(void *item)
+static void clear_derivation(void *item)
 {
-    MaskColumn *column = item;
-    g_free(column->name);
-    g_free(column->shown_name);
-    g_clear_pointer(&column->common, g_hash_table_unref);
-    g_free(column);
+    Derivation *derivation = item;
+    g_free(derivation->query);
+    g_ptr_array_unref(derivation->sources);
 }
 
-static void free_load(void *item)
+static void index_pair(Mask *mask, guint index, const char *end)
 {
-    MaskSnapshot *load = item;
-    g_ptr_array_unref(load->columns);
-    g_hash_table_unref(load->by_key);
-    g_free(load->query);
-    g_free(load);
-}
-
-static void free_field(void *item)
-{
-    MaskField *field = item;
-    g_free(field->key);
-    g_ptr_array_unref(field->columns);
-    g_free(field);
-}
-
-static void free_dataset(void *item)
-{
-    MaskDataset *dataset = item;
-    g_free(dataset->name);
-    g_ptr_array_unref(dataset->loads);
-    g_hash_table_unref(dataset->fields);
-    g_free(dataset);
+    char *key = name_key(row_string((Row){mask->pairs, index}, end));
+    GArray *indexes = g_hash_table_lookup(mask->pairs_by_dataset, key);
+    indexes = indexes ? g_array_ref(indexes) : g_array_new(false, false, sizeof index);
+    g_hash_table_insert(mask->pairs_by_dataset, key, g_array_append_val(indexes, index));
 }
 
 Mask *mask_new(const Session *session, bool shows_personal)
 {
+    Sql *sql = &session->workbench->sql;
     Mask *mask = g_new(Mask, 1);
     *mask = (Mask){
         .session = session,
-        .sql = &session->workbench->sql,
+        .sql = sql,
         .shows_personal = shows_personal,
-        .datasets = g_hash_table_new_full(NULL, NULL, NULL, free_dataset),
-        .loads = g_hash_table_new(NULL, NULL),
-        .columns = g_hash_table_new(NULL, NULL),
         .dataset_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .datasets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)mask_dataset_free),
+        .snapshots = g_hash_table_new(NULL, NULL),
+        .columns = g_hash_table_new(NULL, NULL),
         .unlinked = g_ptr_array_new(),
-        .texts = g_string_chunk_new(256),
+        .pairs = sql_rows(sql, PAIRS, NULL),
+        .pairs_by_dataset =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        .links = g_array_new(false, false, sizeof(Link)),
+        .derivations = g_array_new(false, false, sizeof(Derivation)),
     };
-    g_autoptr(Rows) rows = sql_rows(mask->sql, "SELECT id, name FROM assay_dataset", NULL);
+    g_array_set_clear_func(mask->derivations, clear_derivation);
+    for (guint i = 0; i < mask->pairs->count; i++) {
+        index_pair(mask, i, "dataset");
+        index_pair(mask, i, "parent_dataset");
+    }
+    g_autoptr(Rows) rows = sql_rows(sql, "SELECT id, name FROM assay_dataset", NULL);
     for (guint i = 0; i < rows->count; i++)
         g_hash_table_insert(mask->dataset_ids, name_key(row_string((Row){rows, i}, "name")),
                             GSIZE_TO_POINTER(row_count((Row){rows, i}, "id")));
-    mask->links = links_new(mask);
     return mask;
 }
 
 void mask_free(Mask *mask)
 {
-    links_free(mask->links);
-    g_hash_table_unref(mask->datasets);
-    g_hash_table_unref(mask->loads);
-    g_hash_table_unref(mask->columns);
     g_hash_table_unref(mask->dataset_ids);
+    g_hash_table_unref(mask->datasets);
+    g_hash_table_unref(mask->snapshots);
+    g_hash_table_unref(mask->columns);
     g_ptr_array_unref(mask->unlinked);
-    g_string_chunk_free(mask->texts);
+    rows_free(mask->pairs);
+    g_hash_table_unref(mask->pairs_by_dataset);
+    g_array_unref(mask->links);
+    g_array_unref(mask->derivations);
     g_free(mask);
 }
 
-static MaskField *field_named(MaskDataset *dataset, const char *name)
-{
-    g_autofree char *key = name_key(name);
-    MaskField *field = g_hash_table_lookup(dataset->fields, key);
-    if (field)
-        return field;
-    field = g_new(MaskField, 1);
-    *field = (MaskField){dataset, g_steal_pointer(&key), .columns = g_ptr_array_new()};
-    g_hash_table_insert(dataset->fields, field->key, field);
-    return field;
-}
-
-static double real_or_nan(Row row, const char *name)
-{
-    return row_has(row, name) ? row_real(row, name) : NAN;
-}
-
-static bool is_whole(double number)
-{
-    return isnan(number) || number == trunc(number);
-}
-
-static double count_digits(double number)
-{
-    return floor(log10(MAX(fabs(number), 1))) + 1;
-}
-
-/* Ids are whole numbers that are long, all of one length, or all different. But unlike amounts,
- * they are neither round nor mostly small with a few large ones. Results of SSIS lack most of these
- * figures, and the range then has to do. */
-static bool is_like_id(const MaskColumn *column, Row row)
-{
-    if (column->type != TYPE_INTEGER &&
-        (row_count(row, "scale") > 1 || !is_whole(column->least) || !is_whole(column->most) ||
-         !is_whole(real_or_nan(row, "sum"))))
-        return false;
-    double filled = real_or_nan(row, "filled");
-    double digits = count_digits(column->most);
-    bool is_dense = column->most - column->least < 2 * filled;
-    if (isnan(column->most) || digits > MAX_AMOUNT_DIGITS || (column->is_unique && is_dense))
-        return true;
-    if (row_count(row, "is_round"))
-        return false;
-    bool are_all_different = real_or_nan(row, "distinct_count") == filled;
-    if (column->least >= 0 && count_digits(column->least) == digits)
-        return digits >= MIN_CODE_DIGITS || are_all_different;
-    bool is_skewed = real_or_nan(row, "mean") > MIN_SKEW * real_or_nan(row, "median") &&
-                     count_digits(real_or_nan(row, "median")) < MIN(digits, MIN_ID_DIGITS);
-    /* So many numbers, drawn at random from this range, would have three repeats. */
-    bool should_repeat = filled * filled > 2 * 3 * (column->most - column->least);
-    return !is_skewed && (digits >= MIN_ID_DIGITS ||
-                          (are_all_different && (digits >= MIN_CODE_DIGITS || should_repeat)));
-}
-
-static void add_column(Mask *mask, MaskSnapshot *load, Row row)
-{
-    MaskColumn *column = g_new(MaskColumn, 1);
-    *column = (MaskColumn){
-        .id = row_count(row, "id"),
-        .position = row.index + 1,
-        .name = g_utf8_make_valid(row_text(row, "name").bytes, -1),
-        .load = load,
-        .type = (ValueType)MAX(text_find(row_text(row, "type"), TYPE_NAMES), 0),
-        .is_examined = row_has(row, "personal"),
-        .is_unique = row_real(row, "distinct_count") >= NEARLY_UNIQUE * real_or_nan(row, "filled"),
-        .has_misfits = row_count(row, "misfit_count"),
-        .filled = real_or_nan(row, "filled"),
-        .max_length = (guint)row_count(row, "max_length"),
-        .least = real_or_nan(row, "least"),
-        .most = real_or_nan(row, "most"),
-    };
-    column->is_like_id = type_is_number(column->type) && is_like_id(column, row);
-    MaskField *field = column->field = field_named(load->dataset, column->name);
-    if (row_text(row, "personal").length)
-        field->personal = g_string_chunk_insert_const(mask->texts, row_string(row, "personal"));
-    g_ptr_array_add(field->columns, column);
-    g_ptr_array_add(load->columns, column);
-    g_hash_table_insert(load->by_key, field->key, column);
-    g_hash_table_insert(mask->columns, GSIZE_TO_POINTER(column->id), column);
-}
-
-static void add_load(Mask *mask, MaskDataset *dataset, Row row)
-{
-    MaskSnapshot *load = g_new(MaskSnapshot, 1);
-    *load = (MaskSnapshot){
-        .id = row_count(row, "id"),
-        .dataset = dataset,
-        .columns = g_ptr_array_new_with_free_func(free_column),
-        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
-        .query = row_has(row, "query") ? g_utf8_make_valid(row_string(row, "query"), -1) : NULL,
-        .row_count = row_count(row, "row_count"),
-        .may_have_guessed_header = row_count(row, "may_have_guessed_header"),
-        .has_several_files = row_count(row, "has_several_files"),
-    };
-    /* An append keeps the names that were guessed before it, even if it has a header itself. */
-    if (row_count(row, "has_earlier_rows") && dataset->loads->len)
-        load->may_have_guessed_header |=
-            ((const MaskSnapshot *)dataset->loads->pdata[dataset->loads->len - 1])
-                ->may_have_guessed_header;
-    g_ptr_array_add(dataset->loads, load);
-    g_hash_table_insert(mask->loads, GSIZE_TO_POINTER(load->id), load);
-    g_autoptr(Rows) columns = sql_rows(mask->sql, COLUMNS, SQL_VALUES(sql_int(load->id)));
-    for (guint i = 0; i < columns->count; i++)
-        add_column(mask, load, (Row){columns, i});
-    g_auto(GStrv) names = rows_strings(columns, "name");
-    load->subject = table_subject(dataset->name, (const char *const *)names);
-    examine_stored_values(mask, load);
-}
-
-static void apply_annotations(Mask *mask, MaskDataset *dataset)
-{
-    g_autoptr(Rows) rows = sql_rows(mask->sql, ANNOTATIONS, SQL_VALUES(sql_int(dataset->id)));
-    for (guint i = 0; i < rows->count; i++) {
-        Row row = {rows, i};
-        MaskColumn *column = mask_dataset_column(dataset, row_string(row, "name"));
-        if (!column)
-            continue;
-        MaskField *field = column->field;
-        field->is_cleared = !row_count(row, "is_personal");
-        if (field->is_cleared)
-            field->personal = NULL;
-        else if (!field->personal)
-            field->personal = g_string_chunk_insert_const(mask->texts, row_string(row, "personal"));
-    }
-}
-
+/* Reads a dataset unless it has been read. Its links are left for follow_links. */
 static MaskDataset *read_dataset(Mask *mask, guint64 id)
 {
     MaskDataset *dataset = g_hash_table_lookup(mask->datasets, GSIZE_TO_POINTER(id));
     if (dataset)
         return dataset;
-    g_autoptr(Rows) found =
-        sql_rows(mask->sql, "SELECT name FROM assay_dataset WHERE id = ?", SQL_VALUES(sql_int(id)));
-    if (!found->count)
+    dataset = mask_dataset_read(mask->sql, id);
+    if (!dataset)
         return NULL;
-    dataset = g_new(MaskDataset, 1);
-    *dataset =
-        (MaskDataset){id, g_utf8_make_valid(row_string((Row){found, 0}, "name"), -1),
-                      g_ptr_array_new_with_free_func(free_load),
-                      .fields = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_field)};
+    header_judge(mask->sql, dataset);
     g_hash_table_insert(mask->datasets, GSIZE_TO_POINTER(id), dataset);
     g_ptr_array_add(mask->unlinked, dataset);
-    g_autoptr(Rows) loads = sql_rows(mask->sql, LOADS, SQL_VALUES(sql_int(id)));
-    for (guint i = 0; i < loads->count; i++)
-        add_load(mask, dataset, (Row){loads, i});
-    apply_annotations(mask, dataset);
-    header_judge(mask, dataset);
+    for (guint i = 0; i < dataset->snapshots->len; i++) {
+        MaskSnapshot *snapshot = dataset->snapshots->pdata[i];
+        g_hash_table_insert(mask->snapshots, GSIZE_TO_POINTER(snapshot->id), snapshot);
+        for (guint n = 0; n < snapshot->columns->len; n++) {
+            MaskColumn *column = snapshot->columns->pdata[n];
+            g_hash_table_insert(mask->columns, GSIZE_TO_POINTER(column->id), column);
+        }
+    }
     return dataset;
 }
 
-MaskDataset *mask_read_dataset(Mask *mask, const char *name)
+static MaskDataset *read_named_dataset(Mask *mask, const char *name)
 {
     g_autofree char *key = name_key(name);
     return read_dataset(mask, GPOINTER_TO_SIZE(g_hash_table_lookup(mask->dataset_ids, key)));
 }
 
-static void settle(Mask *mask)
+/* Finding links */
+
+/* `child` takes its values from `parent`. A rare value of the child says nothing about the parent's
+ * rows, unless the two match row for row. */
+static void add_link(Mask *mask, const MaskColumn *child, const MaskColumn *parent, bool are_alike)
+{
+    const Link both[] = {{parent->field, child->field, true},
+                         {child->field, parent->field, are_alike}};
+    g_array_append_vals(mask->links, both, G_N_ELEMENTS(both));
+}
+
+/* A removed column and an added one may be one column that was renamed. Each removed column is
+ * linked to the added one that is most like it. */
+static void link_renamed(Mask *mask, const MaskSnapshot *before, const MaskSnapshot *after)
+{
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
+    for (guint i = 0; i < after->columns->len; i++) {
+        MaskColumn *column = after->columns->pdata[i];
+        if (!g_hash_table_contains(before->by_key, column->field->key))
+            g_ptr_array_add(added, column);
+    }
+    for (guint i = 0; added->len && i < before->columns->len; i++) {
+        const MaskColumn *old = before->columns->pdata[i];
+        const MaskColumn *nearest = NULL;
+        if (g_hash_table_contains(after->by_key, old->field->key))
+            continue;
+        for (guint n = 0; n < added->len; n++) {
+            const MaskColumn *new = added->pdata[n];
+            bool is_alike = new->type == old->type &&new->max_length == old->max_length;
+            if (is_alike ? !nearest || new->position <= old->position
+                         : new->position == old->position &&new->type == old->type && !nearest)
+                nearest = new;
+        }
+        if (nearest)
+            add_link(mask, nearest, old, true);
+    }
+}
+
+static void link_compared(Mask *mask, const MaskDataset *old, const MaskDataset *new)
+{
+    GHashTableIter fields;
+    g_hash_table_iter_init(&fields, old->fields);
+    for (void *key = NULL; g_hash_table_iter_next(&fields, &key, NULL);)
+        if (mask_dataset_column(new, key))
+            add_link(mask, mask_dataset_column(new, key), mask_dataset_column(old, key), true);
+    if (old->snapshots->len && new->snapshots->len)
+        link_renamed(mask, old->snapshots->pdata[old->snapshots->len - 1],
+                     new->snapshots->pdata[new->snapshots->len - 1]);
+}
+
+static void link_pair(Mask *mask, const MaskDataset *subject, Row pair)
+{
+    const MaskDataset *dataset = read_named_dataset(mask, row_string(pair, "dataset"));
+    const MaskDataset *parent = read_named_dataset(mask, row_string(pair, "parent_dataset"));
+    /* The pair comes up once for each end. */
+    if (dataset != subject || !parent)
+        return;
+    if (!row_has(pair, "name")) {
+        link_compared(mask, dataset, parent);
+        return;
+    }
+    const MaskColumn *ours = mask_dataset_column(dataset, row_string(pair, "name"));
+    const MaskColumn *theirs = mask_dataset_column(parent, row_string(pair, "parent_name"));
+    if (!ours || !theirs)
+        return;
+    ours->field->is_in_foreign_key = theirs->field->is_in_foreign_key = true;
+    add_link(mask, ours, theirs, ours->is_nearly_unique);
+}
+
+static void add_source(Mask *mask, Derivation *derivation, const char *name)
+{
+    MaskDataset *source = read_named_dataset(mask, name);
+    if (source && source != derivation->dataset)
+        g_ptr_array_add(derivation->sources, source);
+    derivation->is_unknown |= !source && !g_str_has_prefix(name, "json_");
+}
+
+/* Finds the sources by the tables that the query names, which works even after their rows were
+ * pruned. A query that reads assay's own tables could have values of any dataset. So could one that
+ * an earlier release accepted and this one cannot parse. */
+static void add_derivation(Mask *mask, MaskDataset *dataset, const char *query)
+{
+    Derivation derivation = {dataset, name_key(query), g_ptr_array_new(), false, false};
+    g_autoptr(GError) failure = NULL;
+    g_auto(GStrv) tables = sql_list_tables(query, &failure);
+    derivation.reads_all = !tables;
+    for (int i = 0; tables && tables[i]; i++) {
+        tables[i][strcspn(tables[i], "@")] = '\0';
+        g_autofree char *key = name_key(tables[i]);
+        if (g_str_has_prefix(key, "assay_"))
+            derivation.reads_all = true;
+        else
+            add_source(mask, &derivation, key);
+    }
+    g_autoptr(GList) all = derivation.reads_all ? g_hash_table_get_keys(mask->dataset_ids) : NULL;
+    for (const GList *key = all; key; key = key->next)
+        add_source(mask, &derivation, key->data);
+    g_array_append_val(mask->derivations, derivation);
+}
+
+static void link_dataset(Mask *mask, MaskDataset *dataset)
+{
+    g_autofree char *key = name_key(dataset->name);
+    const GArray *indexes = g_hash_table_lookup(mask->pairs_by_dataset, key);
+    for (guint i = 0; indexes && i < indexes->len; i++)
+        link_pair(mask, dataset, (Row){mask->pairs, g_array_index(indexes, guint, i)});
+    const MaskSnapshot *before = NULL;
+    for (guint i = 0; i < dataset->snapshots->len; before = dataset->snapshots->pdata[i++]) {
+        const MaskSnapshot *snapshot = dataset->snapshots->pdata[i];
+        if (before)
+            link_renamed(mask, before, snapshot);
+        if (snapshot->query && (!before || g_strcmp0(before->query, snapshot->query) != 0))
+            add_derivation(mask, dataset, snapshot->query);
+    }
+}
+
+/* Spreading. Each of these functions returns whether it changed anything. */
+
+static bool set_personal(MaskField *field, const char *personal)
+{
+    bool has_changed = personal && !field->personal && !field->is_cleared;
+    field->personal = has_changed ? personal : field->personal;
+    return has_changed;
+}
+
+static bool set_flag(bool *flag, bool value)
+{
+    bool has_changed = value && !*flag;
+    *flag |= value;
+    return has_changed;
+}
+
+static bool spread_in_dataset(MaskDataset *dataset)
+{
+    g_autoptr(GList) fields = g_hash_table_get_values(dataset->fields);
+    bool has_changed = false;
+    for (const GList *at = fields; at; at = at->next)
+        dataset->is_about_people |= ((const MaskField *)at->data)->personal != NULL;
+    for (const GList *at = fields; at; at = at->next) {
+        MaskField *field = at->data;
+        has_changed |= set_flag(&field->hides_rare, dataset->is_about_people);
+        has_changed |= set_flag(&dataset->hides_values, field->hides_rare);
+    }
+    return has_changed;
+}
+
+static bool spread_along(const Link *link)
+{
+    bool has_changed = set_personal(link->to, link->from->personal);
+    bool hides_rare = link->passes_rare && link->from->hides_rare && !link->to->is_cleared;
+    return set_flag(&link->to->hides_rare, hides_rare) || has_changed;
+}
+
+/* What a query takes from its sources. */
+typedef struct {
+    const char *personal; /* the kind of data in a personal column that it names, or NULL */
+    bool reads_hidden;    /* it may return values that are hidden where they come from */
+} QueryInput;
+
+static bool hides_single_values(Mask *mask, const MaskField *field)
+{
+    for (guint i = 0; i < field->columns->len; i++) {
+        MaskColumn *column = field->columns->pdata[i];
+        /* A measure hides only its invalid values from a query. */
+        if (mask_shown(mask, column) >= (column->has_invalid ? SHOWN_STATISTICS : SHOWN_COMMON))
+            return true;
+    }
+    return false;
+}
+
+static QueryInput find_query_input(Mask *mask, const Derivation *derivation)
+{
+    QueryInput input = {NULL, derivation->is_unknown};
+    bool takes_all =
+        derivation->reads_all || g_regex_match_simple("(select|distinct|all|[,.])\\s*\\*",
+                                                      derivation->query, G_REGEX_RAW, 0);
+    for (guint i = 0; i < derivation->sources->len; i++) {
+        const MaskDataset *source = derivation->sources->pdata[i];
+        g_autoptr(GList) fields =
+            source->hides_values ? g_hash_table_get_values(source->fields) : NULL;
+        for (const GList *at = fields; at; at = at->next) {
+            const MaskField *field = at->data;
+            bool is_named =
+                mask_text_mentions(derivation->query, field->key) || strchr(field->key, '"');
+            input.personal = is_named && field->personal ? field->personal : input.personal;
+            input.reads_hidden |= (is_named || takes_all) && hides_single_values(mask, field);
+        }
+    }
+    return input;
+}
+
+/* A derived column inherits from the source column of the same name. A column with a new name may
+ * have been computed from anything that the query names. */
+static bool spread_into_field(const Derivation *derivation, QueryInput input, MaskField *field)
+{
+    bool has_changed = set_flag(&field->hides_rare, input.reads_hidden && !field->is_cleared);
+    bool has_same_name = false;
+    for (guint i = 0; i < derivation->sources->len; i++) {
+        const MaskDataset *source = derivation->sources->pdata[i];
+        const MaskField *same_name = g_hash_table_lookup(source->fields, field->key);
+        has_same_name |= same_name != NULL;
+        has_changed |= same_name && set_personal(field, same_name->personal);
+        has_changed |=
+            set_flag(&field->is_name_hidden, header_is_quoted(source, text_of(field->key)));
+    }
+    const MaskColumn *column = field->columns->pdata[field->columns->len - 1];
+    bool could_hold = column->type == TYPE_TEXT || column->max_length >= MIN_PHONE_LENGTH;
+    return (!has_same_name && could_hold && set_personal(field, input.personal)) || has_changed;
+}
+
+static bool spread_into_derived(Mask *mask, const Derivation *derivation)
+{
+    QueryInput input = find_query_input(mask, derivation);
+    bool has_changed = set_flag(&derivation->dataset->hides_values, input.reads_hidden);
+    for (guint i = 0; i < derivation->sources->len; i++)
+        has_changed |=
+            set_flag(&derivation->dataset->hides_names,
+                     header_is_quoted(derivation->sources->pdata[i], text_of(derivation->query)));
+    g_autoptr(GList) fields = g_hash_table_get_values(derivation->dataset->fields);
+    for (const GList *at = fields; at; at = at->next)
+        has_changed |= spread_into_field(derivation, input, at->data);
+    return has_changed;
+}
+
+/* Reads the datasets that are linked to the newly read ones, and brings every field up to date. */
+static void follow_links(Mask *mask)
+{
+    while (mask->unlinked->len)
+        link_dataset(mask, g_ptr_array_steal_index(mask->unlinked, mask->unlinked->len - 1));
+    g_autoptr(GList) datasets = g_hash_table_get_values(mask->datasets);
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (const GList *at = datasets; at; at = at->next) {
+            has_changed |= spread_in_dataset(at->data);
+            if (!mask->shows_personal)
+                header_rename(at->data);
+        }
+        for (guint i = 0; i < mask->links->len; i++)
+        has_changed |= spread_along(&g_array_index(mask->links, Link, i));
+        for (guint i = 0; i < mask->derivations->len; i++)
+            has_changed |=
+                spread_into_derived(mask, &g_array_index(mask->derivations, Derivation, i));
+    }
+}
+
+/* Questions */
+
+static void follow_new_links(Mask *mask)
 {
     if (mask->unlinked->len)
-        links_spread(mask->links);
+        follow_links(mask);
 }
 
 void mask_read_snapshots(Mask *mask, const char *snapshot_ids)
@@ -304,7 +399,7 @@ void mask_read_snapshots(Mask *mask, const char *snapshot_ids)
     for (guint i = 0; i < rows->count; i++)
         read_dataset(mask, row_count((Row){rows, i}, "dataset_id"));
     mask->has_read_all |= !snapshot_ids;
-    settle(mask);
+    follow_new_links(mask);
 }
 
 bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error)
@@ -315,106 +410,37 @@ bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error)
         snapshot_ids);
     g_autoptr(Rows) rows = sql_rows(mask->sql, query, NULL);
     for (guint i = 0; i < rows->count; i++) {
-        MaskSnapshot *load = mask_snapshot(mask, row_count((Row){rows, i}, "id"));
-        if (load && !examine_rows(mask, load, error))
+        MaskSnapshot *snapshot = mask_snapshot(mask, row_count((Row){rows, i}, "id"));
+        if (snapshot && !mask_snapshot_examine_rows(mask->session, snapshot, error))
             return false;
     }
     if (rows->count)
-        links_spread(mask->links);
+        follow_links(mask);
     return sql_check(mask->sql, error);
 }
 
 MaskSnapshot *mask_snapshot(Mask *mask, guint64 snapshot_id)
 {
     void *key = GSIZE_TO_POINTER(snapshot_id);
-    if (!g_hash_table_contains(mask->loads, key)) {
+    if (!g_hash_table_contains(mask->snapshots, key)) {
         read_dataset(mask, (guint64)sql_run(mask->sql,
                                             "SELECT dataset_id FROM assay_snapshot WHERE id = ?",
                                             SQL_VALUES(sql_int(snapshot_id))));
-        settle(mask);
+        follow_new_links(mask);
     }
-    return g_hash_table_lookup(mask->loads, key);
+    return g_hash_table_lookup(mask->snapshots, key);
 }
 
 MaskDataset *mask_dataset(Mask *mask, const char *name)
 {
-    MaskDataset *dataset = mask_read_dataset(mask, name);
-    settle(mask);
+    MaskDataset *dataset = read_named_dataset(mask, name);
+    follow_new_links(mask);
     return dataset;
-}
-
-MaskColumn *mask_snapshot_column(const MaskSnapshot *load, const char *name)
-{
-    g_autofree char *key = name_key(name);
-    return g_hash_table_lookup(load->by_key, key);
-}
-
-MaskColumn *mask_dataset_column(const MaskDataset *dataset, const char *name)
-{
-    g_autofree char *key = name_key(name);
-    const MaskField *field = g_hash_table_lookup(dataset->fields, key);
-    return field ? field->columns->pdata[field->columns->len - 1] : NULL;
-}
-
-/* An annotation decides first, then the name, and then the numbers. */
-static bool is_measure(const MaskColumn *column)
-{
-    if (!type_is_number(column->type) || column->field->is_in_foreign_key)
-        return column->type == TYPE_BOOLEAN;
-    if (column->field->is_cleared)
-        return true;
-    g_auto(GStrv) words = word_list_split_name(column->name);
-    bool is_named_so = false;
-    for (int i = 0; words[i]; i++) {
-        if (word_list_has(CODE_WORDS, words[i]) ? !is_named_so && !words[i + 1]
-                                                : !words[i + 1] && word_means_id(words[i]))
-            return false;
-        is_named_so |= word_list_has(MEASURE_WORDS, words[i]);
-    }
-    return is_named_so || !column->is_like_id;
-}
-
-static void add_values(GHashTable *set, Rows *taken)
-{
-    g_autoptr(Rows) rows = taken;
-    for (guint i = 0; i < rows->count; i++) {
-        Text value = row_text((Row){rows, i}, "value");
-        g_hash_table_add(set, g_bytes_new(value.bytes, value.length));
-    }
-}
-
-/* A value that the profile does not list counts as rare. */
-static void find_common(Mask *mask, MaskColumn *column)
-{
-    if (column->common)
-        return;
-    const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(MIN_COMMON_ROWS));
-    column->common =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    add_values(column->common,
-               sql_rows(mask->sql,
-                        "SELECT value FROM assay_frequency WHERE column_id = ? AND count >= ?",
-                        values));
-    /* Such a foreign key is hidden only for its parent's sake, and an orphan is not in the parent.
-     */
-    const MaskSnapshot *load = column->load;
-    if (column->field->is_in_foreign_key && !load->dataset->is_about_people && !load->query)
-        add_values(column->common, sql_rows(mask->sql, ORPHANS,
-                                            SQL_VALUES(sql_int(load->id), sql_text(column->name))));
-    column->is_measure = is_measure(column);
-    column->has_rare =
-        !sql_run(mask->sql,
-                 "SELECT distinct_count <= (SELECT count(*) FROM assay_frequency"
-                 "  WHERE column_id = ?1 AND kind = 'value' AND count >= ?2)"
-                 " AND coalesce(misfit_count, 0) <= (SELECT total(count) FROM assay_frequency"
-                 "  WHERE column_id = ?1 AND kind = 'misfit' AND count >= ?2)"
-                 " FROM assay_profile WHERE column_id = ?1",
-                 values);
 }
 
 bool mask_is_common(Mask *mask, MaskColumn *column, Text value)
 {
-    find_common(mask, column);
+    mask_column_read_common(mask->sql, column);
     g_autoptr(GBytes) key = g_bytes_new_static(value.bytes, value.length);
     return g_hash_table_contains(column->common, key);
 }
@@ -426,8 +452,8 @@ Shown mask_shown(Mask *mask, MaskColumn *column)
         return SHOWN_ALL;
     if (field->personal)
         return SHOWN_NONE;
-    find_common(mask, column);
-    if (!column->has_rare || (column->type == TYPE_BOOLEAN && !column->has_misfits))
+    mask_column_read_common(mask->sql, column);
+    if (!column->has_rare || (column->type == TYPE_BOOLEAN && !column->has_invalid))
         return SHOWN_ALL;
     return column->is_measure ? SHOWN_STATISTICS : SHOWN_COMMON;
 }
@@ -444,18 +470,4 @@ bool mask_hides_anything(Mask *mask)
         if (mask_hides_in(mask, dataset))
             return true;
     return mask->sql->error != NULL;
-}
-
-static bool is_word_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || byte & 0x80;
-}
-
-bool text_mentions(const char *text, const char *key)
-{
-    gsize length = strlen(key);
-    for (const char *at = text; length && (at = strstr(at, key)); at++)
-        if ((at == text || !is_word_byte(at[-1])) && !is_word_byte(at[length]))
-            return true;
-    return false;
 }

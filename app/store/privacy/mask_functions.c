@@ -1,4 +1,5 @@
-/* A load or a column that the mask does not know shows nothing. */
+/* The comment on each function gives its SQL arguments. A snapshot or a column is given by its id.
+ * One that the mask does not know shows nothing. */
 #include "mask_functions.h"
 
 #include "base/escape.h"
@@ -8,113 +9,116 @@ typedef struct {
     sqlite3_context *context;
     Mask *mask;
     sqlite3_value **values;
-} Arguments;
+} MaskCall;
 
-static bool is_null(Arguments call, int index)
+static bool is_null(MaskCall call, int index)
 {
     return sqlite3_value_type(call.values[index]) == SQLITE_NULL;
 }
 
-static guint64 count_at(Arguments call, int index)
+static guint64 count_at(MaskCall call, int index)
 {
     return (guint64)MAX(sqlite3_value_int64(call.values[index]), 0);
 }
 
-static Text text_at(Arguments call, int index)
+static Text text_at(MaskCall call, int index)
 {
     return value_text(call.values[index]);
 }
 
 /* NULL for a null. */
-static const char *string_at(Arguments call, int index)
+static const char *string_at(MaskCall call, int index)
 {
     return (const char *)sqlite3_value_text(call.values[index]);
 }
 
-static double number_at(Arguments call, int index)
+static double number_at(MaskCall call, int index)
 {
     int type = sqlite3_value_type(call.values[index]);
     return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double(call.values[index])
                                                           : NAN;
 }
 
-static MaskColumn *column_at(Arguments call, int index)
+static MaskColumn *column_at(MaskCall call, int index)
 {
     return g_hash_table_lookup(call.mask->columns, GSIZE_TO_POINTER(count_at(call, index)));
 }
 
-static const MaskSnapshot *load_at(Arguments call, int index)
+static const MaskSnapshot *snapshot_at(MaskCall call, int index)
 {
     return is_null(call, index) ? NULL : mask_snapshot(call.mask, count_at(call, index));
 }
 
-static void give(Arguments call, bool answer)
+static void give(MaskCall call, bool answer)
 {
     sqlite3_result_int(call.context, answer);
 }
 
-static void give_taken(Arguments call, char *text)
+static void give_taken(MaskCall call, char *text)
 {
     sqlite3_result_text(call.context, text, -1, g_free);
 }
 
-static void give_back(Arguments call, int index)
+static void give_back(MaskCall call, int index)
 {
     sqlite3_result_value(call.context, call.values[index]);
 }
 
-static Shown shown_at(Arguments call)
+static Shown shown_at(MaskCall call)
 {
     MaskColumn *column = column_at(call, 0);
     return column ? mask_shown(call.mask, column) : SHOWN_NONE;
 }
 
-/* (column), like the next two. */
-static void shows_all(Arguments call)
+/* (column) */
+static void shows_all(MaskCall call)
 {
     give(call, shown_at(call) == SHOWN_ALL);
 }
 
-static void shows_statistics(Arguments call)
+/* (column) */
+static void shows_statistics(MaskCall call)
 {
     give(call, shown_at(call) <= SHOWN_STATISTICS);
 }
 
-static void shows_common(Arguments call)
+/* (column) */
+static void shows_common(MaskCall call)
 {
     give(call, shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column, count): whether a value with that count is shown for being common. */
-static void common(Arguments call)
+static void common(MaskCall call)
 {
     give(call, count_at(call, 1) >= MIN_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column) */
-static void personal(Arguments call)
+static void personal(MaskCall call)
 {
     const MaskColumn *column = column_at(call, 0);
     give_taken(call, column ? g_strdup(column->field->personal) : NULL);
 }
 
-/* (load) */
-static void hides(Arguments call)
+/* (snapshot) */
+static void hides(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    give(call, !load || mask_hides_in(call.mask, load->dataset));
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    give(call, !snapshot || mask_hides_in(call.mask, snapshot->dataset));
 }
 
-/* (load, name): the column's id. */
-static void find_column(Arguments call)
+/* (snapshot, name): the column's id. */
+static void find_column(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    const MaskColumn *column = load ? mask_snapshot_column(load, text_at(call, 1).bytes) : NULL;
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    const MaskColumn *column =
+        snapshot ? mask_snapshot_column(snapshot, text_at(call, 1).bytes) : NULL;
     if (column)
         sqlite3_result_int64(call.context, (gint64)column->id);
 }
 
-static bool does_pass(Arguments call)
+static bool does_pass(MaskCall call)
 {
     MaskColumn *column = column_at(call, 0);
     return is_null(call, 1) || call.mask->shows_personal ||
@@ -123,13 +127,13 @@ static bool does_pass(Arguments call)
 }
 
 /* (column, value, count) */
-static void passes(Arguments call)
+static void passes(MaskCall call)
 {
     give(call, does_pass(call));
 }
 
 /* (column, value, count): the value or its stand-in. */
-static void value(Arguments call)
+static void value(MaskCall call)
 {
     if (does_pass(call))
         give_back(call, 1);
@@ -137,13 +141,13 @@ static void value(Arguments call)
         give_taken(call, sanitize_stand_in(call.mask, column_at(call, 0), text_at(call, 1)));
 }
 
-static Rows *items_at(Arguments call, int index)
+static Rows *items_at(MaskCall call, int index)
 {
     return sql_rows(call.mask->sql, "SELECT value FROM json_each(?)",
                     SQL_VALUES(sql_text(string_at(call, index))));
 }
 
-static void give_array(Arguments call, GString *array, bool is_changed, int index)
+static void give_array(MaskCall call, GString *array, bool is_changed, int index)
 {
     if (is_changed)
         give_taken(call, g_strconcat(array->str, "]", NULL));
@@ -151,11 +155,11 @@ static void give_array(Arguments call, GString *array, bool is_changed, int inde
         give_back(call, index);
 }
 
-/* (load, names, values, count): the same for the JSON array of a violation. */
-static void values(Arguments call)
+/* (snapshot, names, values, count): a violation's JSON array, with stand-ins for hidden values. */
+static void values(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    if (load && !mask_hides_in(call.mask, load->dataset)) {
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    if (snapshot && !mask_hides_in(call.mask, snapshot->dataset)) {
         give_back(call, 2);
         return;
     }
@@ -167,8 +171,8 @@ static void values(Arguments call)
         Text item =
             row_has((Row){items, i}, "value") ? row_text((Row){items, i}, "value") : (Text){0};
         MaskColumn *column =
-            load && i < names->count
-                ? mask_snapshot_column(load, row_text((Row){names, i}, "value").bytes)
+            snapshot && i < names->count
+                ? mask_snapshot_column(snapshot, row_text((Row){names, i}, "value").bytes)
                 : NULL;
         bool is_shown = !item.bytes || (column && sanitize_allows_value(call.mask, column, item,
                                                                         count_at(call, 3)));
@@ -179,33 +183,33 @@ static void values(Arguments call)
     give_array(call, array, is_changed, 2);
 }
 
-/* The first argument is a load's id, or a dataset's name. */
-static const MaskDataset *dataset_at(Arguments call)
+/* The first argument is a snapshot's id, or a dataset's name. */
+static const MaskDataset *dataset_at(MaskCall call)
 {
     if (sqlite3_value_type(call.values[0]) == SQLITE_TEXT)
         return mask_dataset(call.mask, string_at(call, 0));
-    return load_at(call, 0) ? load_at(call, 0)->dataset : NULL;
+    return snapshot_at(call, 0) ? snapshot_at(call, 0)->dataset : NULL;
 }
 
-static const char *shown_name(Arguments call, const MaskDataset *dataset, const char *name)
+static const char *shown_name(MaskCall call, const MaskDataset *dataset, const char *name)
 {
     if (!name || !dataset || !dataset->hides_names)
         return name;
-    const MaskSnapshot *load =
-        sqlite3_value_type(call.values[0]) == SQLITE_TEXT ? NULL : load_at(call, 0);
-    const MaskColumn *column = load ? mask_snapshot_column(load, name) : NULL;
+    const MaskSnapshot *snapshot =
+        sqlite3_value_type(call.values[0]) == SQLITE_TEXT ? NULL : snapshot_at(call, 0);
+    const MaskColumn *column = snapshot ? mask_snapshot_column(snapshot, name) : NULL;
     column = column ? column : mask_dataset_column(dataset, name);
     return column && column->shown_name ? column->shown_name : name;
 }
 
-/* (load or dataset, name) */
-static void name(Arguments call)
+/* (snapshot or dataset, name): the name as it may be shown. */
+static void name(MaskCall call)
 {
     give_taken(call, g_strdup(shown_name(call, dataset_at(call), string_at(call, 1))));
 }
 
-/* (load or dataset, names): the same for a JSON array. */
-static void names(Arguments call)
+/* (snapshot or dataset, names): a JSON array of names, as they may be shown. */
+static void names(MaskCall call)
 {
     const MaskDataset *dataset = dataset_at(call);
     g_autoptr(Rows) items = dataset && dataset->hides_names ? items_at(call, 1) : NULL;
@@ -220,8 +224,8 @@ static void names(Arguments call)
     give_array(call, array, is_changed, 1);
 }
 
-/* (column, spelling, count) */
-static void null_spelling(Arguments call)
+/* (column, raw text, count) */
+static void null_marker(MaskCall call)
 {
     MaskColumn *column = column_at(call, 0);
     give(call, column && sanitize_allows_null_marker(call.mask, column, text_at(call, 1),
@@ -229,46 +233,46 @@ static void null_spelling(Arguments call)
 }
 
 /* (regex) */
-static void general(Arguments call)
+static void general(MaskCall call)
 {
-    give(call, pattern_is_general(text_at(call, 0)));
+    give(call, sanitize_allows_pattern(text_at(call, 0)));
 }
 
-/* (load, text) */
-static void words(Arguments call)
+/* (snapshot, text) */
+static void words(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    give(call, load && sanitize_allows_words(call.mask, load, text_at(call, 1)));
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    give(call, snapshot && sanitize_allows_words(call.mask, snapshot, text_at(call, 1)));
 }
 
-/* (load) */
-static void lines(Arguments call)
+/* (snapshot) */
+static void lines(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    give(call, load && sanitize_allows_lines(call.mask, load));
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    give(call, snapshot && sanitize_allows_lines(call.mask, snapshot));
 }
 
-/* (load, position, value) */
-static void metric(Arguments call)
+/* (snapshot, position, value) */
+static void metric(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
     guint64 position = count_at(call, 1);
-    MaskColumn *column = load && position && position <= load->columns->len
-                             ? load->columns->pdata[position - 1]
+    MaskColumn *column = snapshot && position && position <= snapshot->columns->len
+                             ? snapshot->columns->pdata[position - 1]
                              : NULL;
-    give(call, load && sanitize_allows_metric(call.mask, load, column, number_at(call, 2)));
+    give(call, snapshot && sanitize_allows_metric(call.mask, snapshot, column, number_at(call, 2)));
 }
 
 /* (finding, is redacted): its message, or null. */
-static void finding(Arguments call)
+static void finding(MaskCall call)
 {
     give_taken(call, sanitize_finding(call.mask, count_at(call, 0), count_at(call, 1)));
 }
 
-/* (old load, new load, column, kind, message, old value, new value) */
-static void change(Arguments call)
+/* (old snapshot, new snapshot, column, kind, message, old value, new value) */
+static void change(MaskCall call)
 {
-    ChangeFacts facts = {{load_at(call, 0), load_at(call, 1)},
+    ChangeFacts facts = {{snapshot_at(call, 0), snapshot_at(call, 1)},
                          .numbers = {number_at(call, 5), number_at(call, 6)}};
     facts.column = string_at(call, 2);
     facts.kind = text_at(call, 3).bytes;
@@ -278,42 +282,44 @@ static void change(Arguments call)
     give(call, sanitize_allows_change(call.mask, &facts));
 }
 
-/* (old load, new load, column) */
-static void change_column(Arguments call)
+/* (old snapshot, new snapshot, column) */
+static void change_column(MaskCall call)
 {
-    ChangeFacts facts = {{load_at(call, 0), load_at(call, 1)}, .column = string_at(call, 2)};
+    ChangeFacts facts = {{snapshot_at(call, 0), snapshot_at(call, 1)},
+                         .column = string_at(call, 2)};
     give_taken(call, g_strdup(sanitize_change_column(&facts)));
 }
 
 /* (path) */
-static void path(Arguments call)
+static void path(MaskCall call)
 {
     give_taken(call, is_null(call, 0) ? NULL : sanitize_path(string_at(call, 0)));
 }
 
-/* (load, layout) */
-static void layout(Arguments call)
+/* (snapshot, layout) */
+static void layout(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    give_taken(call, load && !is_null(call, 1)
-                         ? sanitize_layout(call.mask, load, string_at(call, 1))
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    give_taken(call, snapshot && !is_null(call, 1)
+                         ? sanitize_layout(call.mask, snapshot, string_at(call, 1))
                          : NULL);
 }
 
-/* (load, setting) */
-static void option(Arguments call)
+/* (snapshot, setting) */
+static void option(MaskCall call)
 {
-    const MaskSnapshot *load = load_at(call, 0);
-    give_taken(call, load ? sanitize_option(call.mask, load, text_at(call, 1).bytes) : NULL);
+    const MaskSnapshot *snapshot = snapshot_at(call, 0);
+    give_taken(call,
+               snapshot ? sanitize_option(call.mask, snapshot, text_at(call, 1).bytes) : NULL);
 }
 
 typedef struct {
     const char *name;
     int argument_count;
-    void (*run)(Arguments call);
-} Function;
+    void (*run)(MaskCall call);
+} MaskFunction;
 
-static const Function FUNCTIONS[] = {
+static const MaskFunction FUNCTIONS[] = {
     {"mask_shows_all", 1, shows_all},
     {"mask_shows_statistics", 1, shows_statistics},
     {"mask_shows_common", 1, shows_common},
@@ -326,7 +332,7 @@ static const Function FUNCTIONS[] = {
     {"mask_values", 4, values},
     {"mask_name", 2, name},
     {"mask_names", 2, names},
-    {"mask_null", 3, null_spelling},
+    {"mask_null", 3, null_marker},
     {"mask_general", 1, general},
     {"mask_words", 2, words},
     {"mask_lines", 1, lines},
@@ -340,21 +346,21 @@ static const Function FUNCTIONS[] = {
 };
 
 typedef struct {
-    const Function *function;
+    const MaskFunction *function;
     Mask *mask;
-} Binding;
+} MaskBinding;
 
 static void dispatch(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    const Binding *binding = sqlite3_user_data(context);
-    binding->function->run((Arguments){context, binding->mask, arguments});
+    const MaskBinding *binding = sqlite3_user_data(context);
+    binding->function->run((MaskCall){context, binding->mask, arguments});
 }
 
 void mask_functions_register(Sql *target, Mask *mask)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++) {
-        Binding binding = {&FUNCTIONS[i], mask};
+        MaskBinding binding = {&FUNCTIONS[i], mask};
         sql_note(target, sqlite3_create_function_v2(
                              target->db, FUNCTIONS[i].name, FUNCTIONS[i].argument_count,
                              SQLITE_UTF8 | SQLITE_DIRECTONLY,

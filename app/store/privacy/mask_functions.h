@@ -1,7 +1,7 @@
-/* The answers of mask.h and screen.h as SQL functions, for the allow-list in store/copy.c. */
+/* Offers the decisions of mask.h and sanitize.h as SQL functions, which copy.c calls. */
 #pragma once
 
 #include "mask.h"
 
-/* On the connection that is being filled. A NULL mask removes them again. */
+/* Registers them on the connection that is being filled. A NULL mask removes them again. */
 void mask_functions_register(Sql *target, Mask *mask);

@@ -1,5 +1,5 @@
-/* The one way from the workbench to an output that is made to be passed on. The output reads a copy
- * that holds only what store/copy.c allows, masked as mask.h decides. */
+/* The only way from the workbench to an output that is meant to be passed on. The output reads a
+ * copy of the workbench. That holds only what copy.c allows, masked as mask.h decides. */
 #pragma once
 
 #include "copy.h"
@@ -11,34 +11,35 @@ typedef struct MaskedCopy {
     Mask *mask;
     CopyLevel level;
     bool keeps_answers;
-    GHashTable *unlisted; /* the ids of loads whose lists masked_copy_add_lists would copy */
+    GHashTable *unlisted; /* the ids of the snapshots whose lists have not been copied yet */
 } MaskedCopy;
 
 typedef struct {
-    CopyRequest copy;       /* whose `is_masked` is set by the gate */
-    const char *output_ids; /* the loads that the output is about */
+    CopyRequest copy;       /* its `is_masked` is ignored */
+    const char *output_ids; /* the snapshots that the output is about */
     bool shows_personal;
-    bool may_add_lists; /* later, for the loads that `copy` does not list */
+    bool may_add_lists; /* masked_copy_add_lists may be called later */
 } MaskedCopyRequest;
 
-/* Fills `target`, an empty workbench, and takes it even on failure. */
+/* Fills `target`, an empty workbench. Takes ownership of it, even on failure. */
 MaskedCopy *masked_copy_open(const Session *session, Workbench *target,
                              const MaskedCopyRequest *request, GError **error);
-void masked_copy_close(MaskedCopy *gate);
+void masked_copy_close(MaskedCopy *masked_copy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MaskedCopy, masked_copy_close)
 
-/* Copies the lists that were put off, if any are. */
-bool masked_copy_add_lists(MaskedCopy *gate, GError **error);
+/* Copies the lists of values, patterns and so on for the snapshots that are still without them. */
+bool masked_copy_add_lists(MaskedCopy *masked_copy, GError **error);
 
 /* What a query reads of the original. */
 typedef struct {
-    GArray *snapshot_ids; /* of guint64: those whose rows it reads */
-    bool reads_more;      /* results, or another program's tables */
-    bool reads_lists;
-    const char *hidden; /* the name of a dataset whose rows may not leave; or NULL */
+    GArray *snapshot_ids; /* of guint64: the snapshots whose rows it reads */
+    bool reads_more;      /* it reads results, or another program's tables */
+    bool reads_lists;     /* see copy_is_list */
+    const char *hidden;   /* a dataset whose rows it reads and may not show; or NULL */
 } QueryReads;
 
-bool masked_copy_inspect_query(MaskedCopy *gate, const char *query, QueryReads *reads,
+/* Prepares a user's query on the original, without running it, to find what it reads. */
+bool masked_copy_inspect_query(MaskedCopy *masked_copy, const char *query, QueryReads *reads,
                                GError **error);
 void query_reads_clear(QueryReads *reads);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueryReads, query_reads_clear)

@@ -1,6 +1,7 @@
-/* The hidden data is what any profile lists of a hidden column, and for an error also the rows of
- * the loads that the rule may have read. It is compared word by word and whatever the case, so that
- * a value is found even if the script has cut it or changed its case. */
+/* The words of a message are searched for in the hidden data. That is what any profile lists of a
+ * hidden column. For an error it is also the rows of the snapshots that the rule may have read.
+ * Words are compared singly and without case, so that a value is found even if the script has cut
+ * it or changed its case. */
 #include "message_mask.h"
 
 #include "base/name.h"
@@ -9,7 +10,8 @@
 
 #define MASKED "‹masked›"
 
-/* Errors are made of these, and free text has most of them too. */
+/* These words are never masked. Errors are made of them, and most of them occur in any column of
+ * free text. */
 static const char PLAIN_WORDS[] =
     "a all an and any are argument arithmetic as at attempt bad be boolean but by "
     "call can cannot choose column columns compare concatenate could dataset date "
@@ -21,18 +23,18 @@ static const char PLAIN_WORDS[] =
     "unknown was were what where which with without you";
 
 typedef struct {
-    GHashTable *suspects; /* the error's words that are yet to be found */
+    GHashTable *pending; /* the message's words that have not been found yet */
     GHashTable *found;
     GString *word;
-} Search;
+} WordSearch;
 
 static bool is_word_byte(char byte)
 {
     return g_ascii_isalnum(byte) || byte & 0x80;
 }
 
-/* Takes the next word, and leaves it folded in the search. It is empty at the end. */
-static Text take_word(Search *search, Text *text)
+/* Returns the next word, or the empty text at the end. Leaves its folded form in `search->word`. */
+static Text take_word(WordSearch *search, Text *text)
 {
     const char *start = text->bytes;
     while (start < text_end(*text) && !is_word_byte(*start))
@@ -47,30 +49,30 @@ static Text take_word(Search *search, Text *text)
     return word;
 }
 
-static void search_text(Search *search, Text text)
+static void search_text(WordSearch *search, Text text)
 {
     for (void *word = NULL; take_word(search, &text).length;)
-        if (g_hash_table_steal_extended(search->suspects, search->word->str, &word, NULL))
+        if (g_hash_table_steal_extended(search->pending, search->word->str, &word, NULL))
             g_hash_table_add(search->found, word);
 }
 
-static void clear_name(Search *search, const char *name)
+static void exempt_name(WordSearch *search, const char *name)
 {
     for (Text text = text_of(name); take_word(search, &text).length;)
-        g_hash_table_remove(search->suspects, search->word->str);
+        g_hash_table_remove(search->pending, search->word->str);
 }
 
-static void search_query(Search *search, Sql *sql, const char *query)
+static void search_query(WordSearch *search, Sql *sql, const char *query)
 {
     g_autoptr(sqlite3_stmt) row = NULL;
     int status = sqlite3_prepare_v2(sql->db, query, -1, &row, NULL);
-    while (g_hash_table_size(search->suspects) && sql_note(sql, status) &&
+    while (g_hash_table_size(search->pending) && sql_note(sql, status) &&
            (status = sqlite3_step(row)) != SQLITE_DONE)
         for (int i = 0; status == SQLITE_ROW && i < sqlite3_column_count(row); i++)
             search_text(search, value_text(sqlite3_column_value(row, i)));
 }
 
-static void search_profiles(Search *search, Mask *mask)
+static void search_profiles(WordSearch *search, Mask *mask)
 {
     g_autoptr(GString) ids = g_string_new("0");
     GHashTableIter columns;
@@ -91,73 +93,75 @@ static void search_profiles(Search *search, Mask *mask)
     search_query(search, mask->sql, query);
 }
 
-/* Returns false if the load has hidden values, but its rows are gone. */
-static bool search_rows(Search *search, Mask *mask, const MaskSnapshot *load)
+/* Returns false if the snapshot's rows are gone. */
+static bool search_rows(WordSearch *search, Mask *mask, const MaskSnapshot *snapshot)
 {
     g_autoptr(GString) query = g_string_new("SELECT NULL");
-    for (guint i = 0; i < load->columns->len; i++) {
-        MaskColumn *column = load->columns->pdata[i];
-        if (mask_shown(mask, column) >= SHOWN_COMMON || column->has_misfits)
+    for (guint i = 0; i < snapshot->columns->len; i++) {
+        MaskColumn *column = snapshot->columns->pdata[i];
+        if (mask_shown(mask, column) >= SHOWN_COMMON || column->has_invalid)
             sql_append(query, ", \"%w\"", column->name);
     }
-    g_autoptr(Snapshot) snapshot = snapshot_by_id(mask->sql, load->id);
-    if (!snapshot || !snapshot->rows_table)
+    g_autoptr(Snapshot) stored = snapshot_by_id(mask->sql, snapshot->id);
+    if (!stored || !stored->rows_table)
         return false;
-    sql_append(query, " FROM \"%w\"", snapshot->rows_table);
+    sql_append(query, " FROM \"%w\"", stored->rows_table);
     search_query(search, mask->sql, query->str);
     return true;
 }
 
-/* A script can read any dataset. Searching every load would take too long, so this takes each
- * dataset's latest, and its last before the rule's own load. */
-static void search_other_rows(Search *search, Mask *mask, const MaskSnapshot *own)
+/* A script can read any dataset. Searching every snapshot would take too long. So this searches
+ * each dataset's latest snapshot, and its last one before the rule's own. */
+static void search_other_rows(WordSearch *search, Mask *mask, const MaskSnapshot *own)
 {
-    g_autoptr(Rows) loads =
+    g_autoptr(Rows) snapshots =
         sql_rows(mask->sql,
                  "SELECT max(id) AS id FROM assay_snapshot WHERE rows_table NOTNULL AND id <> ?1"
                  " GROUP BY dataset_id, id < ?1",
                  SQL_VALUES(sql_int(own->id)));
-    for (guint i = 0; i < loads->count && g_hash_table_size(search->suspects); i++) {
-        const MaskSnapshot *load = mask_snapshot(mask, row_count((Row){loads, i}, "id"));
-        if (load && load->dataset->hides_values)
-            search_rows(search, mask, load);
+    for (guint i = 0; i < snapshots->count && g_hash_table_size(search->pending); i++) {
+        const MaskSnapshot *snapshot = mask_snapshot(mask, row_count((Row){snapshots, i}, "id"));
+        if (snapshot && snapshot->dataset->hides_values)
+            search_rows(search, mask, snapshot);
     }
 }
 
-/* Suspects every word of the text but the plain ones, and the names of the load and its columns. */
-static Search search_new(const MaskSnapshot *load, Text text)
+/* Starts a search for every word of the text, except the plain words and the names of the dataset
+ * and its columns. */
+static WordSearch search_new(const MaskSnapshot *snapshot, Text text)
 {
-    Search search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     g_string_new(NULL)};
+    WordSearch search = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_string_new(NULL)};
     while (take_word(&search, &text).length)
         if (!word_list_has(PLAIN_WORDS, search.word->str))
-            g_hash_table_add(search.suspects, g_strdup(search.word->str));
-    clear_name(&search, load->dataset->name);
-    for (guint i = 0; i < load->columns->len; i++)
-        clear_name(&search, mask_shown_name(load->columns->pdata[i]));
+            g_hash_table_add(search.pending, g_strdup(search.word->str));
+    exempt_name(&search, snapshot->dataset->name);
+    for (guint i = 0; i < snapshot->columns->len; i++)
+        exempt_name(&search, mask_shown_name(snapshot->columns->pdata[i]));
     return search;
 }
 
-static Search search_begin(Mask *mask, const MaskSnapshot *load, Text text)
+static WordSearch search_begin(Mask *mask, const MaskSnapshot *snapshot, Text text)
 {
-    Search search = search_new(load, mask_hides_anything(mask) ? text : text_of(""));
-    if (g_hash_table_size(search.suspects))
+    WordSearch search = search_new(snapshot, mask_hides_anything(mask) ? text : text_of(""));
+    if (g_hash_table_size(search.pending))
         search_profiles(&search, mask);
     return search;
 }
 
-static void search_clear(Search *search)
+static void search_clear(WordSearch *search)
 {
-    g_hash_table_unref(search->suspects);
+    g_hash_table_unref(search->pending);
     g_hash_table_unref(search->found);
     g_string_free(search->word, true);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WordSearch, search_clear)
 
-/* What stands between two hidden words, like the @ of an address, is hidden with them. A number
- * after @ or # is that of a load or an argument. */
-static void append_scrubbed(GString *out, Search *search, Text error)
+/* Appends the text with the words that were found masked. What stands between two masked words,
+ * like the @ of an address, is masked with them. A short number after @ or # is a version or the
+ * number of an argument, and stays. */
+static void append_masked(GString *out, WordSearch *search, Text error)
 {
     const char *start = error.bytes;
     const char *done = start;
@@ -200,44 +204,45 @@ static GString *take_place(GString *error)
     return place;
 }
 
-char *message_mask_error(Mask *mask, const MaskSnapshot *load, const char *kind, const char *error)
+char *message_mask_error(Mask *mask, const MaskSnapshot *snapshot, const char *kind,
+                         const char *error)
 {
     g_autoptr(GString) body = g_string_new(error);
     GString *shown = take_place(body);
     Text rest = text_of_string(body);
     gsize place_length = shown->len;
-    g_auto(Search) search = search_begin(mask, load, rest);
-    /* The commonest error comes before any row is read. */
-    bool needs_rows = g_hash_table_size(search.suspects) && !strstr(error, " has no column named ");
-    /* each_value hands the script every value, so without the rows no word can be cleared. */
-    if (needs_rows && load->dataset->hides_values && !search_rows(&search, mask, load) &&
+    g_auto(WordSearch) search = search_begin(mask, snapshot, rest);
+    /* The most common error is raised before any row is read. */
+    bool needs_rows = g_hash_table_size(search.pending) && !strstr(error, " has no column named ");
+    /* each_value gives the script every value. Without the rows, any word might be one of them. */
+    if (needs_rows && snapshot->dataset->hides_values && !search_rows(&search, mask, snapshot) &&
         g_str_equal(kind, "each_value"))
         search_text(&search, rest);
     if (needs_rows)
-        search_other_rows(&search, mask, load);
-    append_scrubbed(shown, &search, rest);
+        search_other_rows(&search, mask, snapshot);
+    append_masked(shown, &search, rest);
     if (!mask->shows_personal && text_holds_personal(text_of(shown->str + place_length)))
         g_string_append(g_string_truncate(shown, place_length), MASKED);
     return g_string_free(shown, false);
 }
 
-char *message_mask_redacted_error(const MaskSnapshot *load, const char *const *columns,
+char *message_mask_redacted_error(const MaskSnapshot *snapshot, const char *const *columns,
                                   const char *error)
 {
     g_autoptr(GString) body = g_string_new(error);
     GString *shown = take_place(body);
-    g_auto(Search) search = search_new(load, text_of_string(body));
-    for (int i = 0; !load->dataset->hides_names && columns[i]; i++)
-        clear_name(&search, columns[i]);
+    g_auto(WordSearch) search = search_new(snapshot, text_of_string(body));
+    for (int i = 0; !snapshot->dataset->hides_names && columns[i]; i++)
+        exempt_name(&search, columns[i]);
     search_text(&search, text_of_string(body));
-    append_scrubbed(shown, &search, text_of_string(body));
+    append_masked(shown, &search, text_of_string(body));
     return g_string_free(shown, false);
 }
 
-char *message_mask_text(Mask *mask, const MaskSnapshot *load, const char *message)
+char *message_mask_text(Mask *mask, const MaskSnapshot *snapshot, const char *message)
 {
-    g_auto(Search) search = search_begin(mask, load, text_of(message));
+    g_auto(WordSearch) search = search_begin(mask, snapshot, text_of(message));
     GString *shown = g_string_new(NULL);
-    append_scrubbed(shown, &search, text_of(message));
+    append_masked(shown, &search, text_of(message));
     return g_string_free(shown, false);
 }

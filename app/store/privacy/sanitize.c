@@ -1,3 +1,6 @@
+/* A message is judged mostly by its kind. The kind of a rule or a change says what its message can
+ * quote, from mere counts to values of any dataset. The message is shown if the mask allows all of
+ * that. A kind that is not listed here is assumed to quote anything. */
 #include "sanitize.h"
 
 #include "base/cell.h"
@@ -10,7 +13,7 @@
 #include "values/word_list.h"
 
 enum {
-    LONGEST_PATTERN = 60
+    MAX_PATTERN_LENGTH = 60
 };
 
 #define MIN_PHONE 1e6
@@ -28,7 +31,7 @@ bool sanitize_allows_value(Mask *mask, MaskColumn *column, Text value, guint64 c
     return is_measured || mask_is_common(mask, column, value);
 }
 
-/* Skips what follows a backslash: \d, \x20, \p{Lu} or an escaped mark. */
+/* Skips what follows a backslash: \d, \x20, \p{Lu} or an escaped symbol. */
 static const char *skip_escape(const char *at, const char *end, bool *has_class)
 {
     if (at == end)
@@ -40,11 +43,12 @@ static const char *skip_escape(const char *at, const char *end, bool *has_class)
     return *at == 'x' && end - at > 2 && at[1] != '{' ? at + strlen("x20") : at + 1;
 }
 
-/* A symbol beyond ASCII may be all that a value says, so it counts as spelled. */
-bool pattern_is_general(Text regex)
+/* A symbol beyond ASCII may be the whole content of a value, so it counts as a literal like a
+ * letter. */
+bool sanitize_allows_pattern(Text regex)
 {
     bool has_class = false;
-    char closing = 0; /* of the set or the count that is open */
+    char closing = 0; /* the bracket that will close the open set or count */
     text_take(&regex, "(?s)");
     for (const char *at = regex.bytes, *end = text_end(regex); at < end;) {
         Text rest = text_between(at, end);
@@ -84,29 +88,30 @@ char *sanitize_stand_in(Mask *mask, MaskColumn *column, Text value)
             shaper_append_shape(shape, (Text){padded->str, value.length}, 0, &shaper)
                 ? shaper_regex(&shaper, text_of_string(shape))
                 : NULL;
-        if (regex && strlen(regex) <= LONGEST_PATTERN && pattern_is_general(text_of(regex)))
+        if (regex && strlen(regex) <= MAX_PATTERN_LENGTH && sanitize_allows_pattern(text_of(regex)))
             return g_strconcat("‹", regex, "›", NULL);
     }
     return g_strdup("‹.*›");
 }
 
-bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text spelling, guint64 count)
+bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text raw_text, guint64 count)
 {
     const MaskField *field = column->field;
-    return mask->shows_personal || !text_trim(spelling).length || is_placeholder(spelling) ||
+    return mask->shows_personal || !text_trim(raw_text).length || is_placeholder(raw_text) ||
            (!field->personal && (!field->hides_rare || count >= MIN_COMMON_ROWS) &&
-            !text_holds_personal(spelling));
+            !text_holds_personal(raw_text));
 }
 
-bool sanitize_allows_words(Mask *mask, const MaskSnapshot *load, Text text)
+bool sanitize_allows_words(Mask *mask, const MaskSnapshot *snapshot, Text text)
 {
     if (mask->shows_personal)
         return true;
-    return !text_holds_personal(text) && !header_is_quoted(load->dataset, text);
+    return !text_holds_personal(text) && !header_is_quoted(snapshot->dataset, text);
 }
 
 /* A message names a foreign key's parent like "not in orders@2 (id)" or "→ orders (id)". If those
- * columns were dropped, nothing tells any more whether their names were guessed. */
+ * columns were dropped, it is no longer known whether their names were guessed. They are then
+ * judged by their words. */
 static bool quotes_dropped_header(Mask *mask, const char *message)
 {
     g_autoptr(GRegex) form = g_regex_new("(?:not in|→) (.+?)(?:@\\d+)? \\((.*?)\\)(?:$|[ ;,.:])",
@@ -124,7 +129,7 @@ static bool quotes_dropped_header(Mask *mask, const char *message)
     return false;
 }
 
-/* For a message that names the columns of another dataset, and that dataset too. */
+/* Whether a message names another dataset, and a hidden column name of that dataset. */
 static bool quotes_other_header(Mask *mask, const char *message)
 {
     if (quotes_dropped_header(mask, message))
@@ -133,29 +138,30 @@ static bool quotes_other_header(Mask *mask, const char *message)
     GHashTableIter names;
     g_hash_table_iter_init(&names, mask->dataset_ids);
     for (void *key = NULL; g_hash_table_iter_next(&names, &key, NULL);) {
-        const MaskDataset *dataset = text_mentions(folded, key) ? mask_dataset(mask, key) : NULL;
+        const MaskDataset *dataset =
+            mask_text_mentions(folded, key) ? mask_dataset(mask, key) : NULL;
         if (dataset && header_is_quoted(dataset, text_of(message)))
             return true;
     }
     return false;
 }
 
-/* A line that was not split into cells cannot be masked in part. Its column may be empty, so here
- * a name is evidence enough. */
-bool sanitize_allows_lines(Mask *mask, const MaskSnapshot *load)
+/* A line that was not split into cells cannot be masked in part. A column that is empty in the rows
+ * may have values in these lines, so its name alone can show that it is personal. */
+bool sanitize_allows_lines(Mask *mask, const MaskSnapshot *snapshot)
 {
-    if (mask->shows_personal || mask_hides_in(mask, load->dataset))
+    if (mask->shows_personal || mask_hides_in(mask, snapshot->dataset))
         return mask->shows_personal;
-    for (guint i = 0; i < load->columns->len; i++) {
-        const MaskColumn *column = load->columns->pdata[i];
+    for (guint i = 0; i < snapshot->columns->len; i++) {
+        const MaskColumn *column = snapshot->columns->pdata[i];
         if (column->type == TYPE_EMPTY && !column->field->is_cleared &&
-            personal_judge(&(PersonalEvidence){.is_unseen = true}, load->subject, column->name,
+            personal_judge(&(PersonalEvidence){.is_unseen = true}, snapshot->subject, column->name,
                            TYPE_TEXT))
             return false;
     }
     g_autoptr(Rows) lines =
         sql_rows(mask->sql, "SELECT text FROM assay_skipped_line WHERE snapshot_id = ?",
-                 SQL_VALUES(sql_int(load->id)));
+                 SQL_VALUES(sql_int(snapshot->id)));
     for (guint i = 0; i < lines->count; i++)
         if (text_holds_personal(row_text((Row){lines, i}, "text")))
             return false;
@@ -170,20 +176,20 @@ static bool could_be_id(double number)
 static bool may_be_hidden_value(Mask *mask, MaskColumn *column, double number)
 {
     Shown shown = mask_shown(mask, column);
-    bool is_in_range = number >= column->least && number <= column->most;
+    bool is_in_range = number >= column->min && number <= column->max;
     /* A personal column of text has no range, but SQL can make a number of 078-05-1120. */
     if (shown == SHOWN_NONE)
         return is_in_range || (could_be_id(number) && number >= MIN_PHONE);
     return shown == SHOWN_COMMON && is_in_range && could_be_id(number);
 }
 
-static bool may_be_id_of_other_load(Mask *mask, const MaskSnapshot *load, double number)
+static bool may_be_id_of_other_dataset(Mask *mask, const MaskSnapshot *snapshot, double number)
 {
     if (!could_be_id(number) ||
         sql_run(
             mask->sql,
             "SELECT min(reads_own_load) FROM assay_metric WHERE snapshot_id = ? AND CAST(value AS REAL) = ?",
-            SQL_VALUES(sql_int(load->id), sql_real(number))) ||
+            SQL_VALUES(sql_int(snapshot->id), sql_real(number))) ||
         !mask_hides_anything(mask))
         return false;
     GHashTableIter columns;
@@ -194,16 +200,17 @@ static bool may_be_id_of_other_load(Mask *mask, const MaskSnapshot *load, double
     return false;
 }
 
-/* A metric is whatever its SQL made of any columns, even those of another dataset. */
-bool sanitize_allows_metric(Mask *mask, const MaskSnapshot *load, MaskColumn *column, double number)
+/* A metric's SQL may have computed it from any column, even from one of another dataset. */
+bool sanitize_allows_metric(Mask *mask, const MaskSnapshot *snapshot, MaskColumn *column,
+                            double number)
 {
     if (isnan(number))
         return !mask_hides_anything(mask);
     if ((column && mask_shown(mask, column) == SHOWN_NONE) ||
-        may_be_id_of_other_load(mask, load, number))
+        may_be_id_of_other_dataset(mask, snapshot, number))
         return false;
-    for (guint i = 0; load->dataset->hides_values && i < load->columns->len; i++)
-        if (may_be_hidden_value(mask, load->columns->pdata[i], number))
+    for (guint i = 0; snapshot->dataset->hides_values && i < snapshot->columns->len; i++)
+        if (may_be_hidden_value(mask, snapshot->columns->pdata[i], number))
             return false;
     return true;
 }
@@ -211,9 +218,9 @@ bool sanitize_allows_metric(Mask *mask, const MaskSnapshot *load, MaskColumn *co
 /* What the message of a rule or a change can quote. */
 typedef enum {
     QUOTES_COUNTS,
-    QUOTES_STATISTICS, /* of its own columns, like the next */
-    QUOTES_VALUES,
-    QUOTES_LOAD, /* values of any column */
+    QUOTES_STATISTICS, /* of its own columns */
+    QUOTES_VALUES,     /* of its own columns */
+    QUOTES_SNAPSHOT,   /* values of any column of the snapshot */
     QUOTES_ANYTHING,
 } Quotes;
 
@@ -235,7 +242,8 @@ static bool take_count(Text *text)
     return length > 0;
 }
 
-/* Like "3 of 500 rows", which shows that no `message` option has replaced assay's own words. */
+/* Whether a message begins like "3 of 500 rows". That shows that the rule's `message` option has
+ * not replaced assay's own words. */
 static bool counts_rows(Text message)
 {
     return (text_take(&message, "none of ") || text_take(&message, "the query returns ") ||
@@ -243,11 +251,12 @@ static bool counts_rows(Text message)
            take_count(&message) && text_take(&message, " row");
 }
 
+/* The kinds of rule whose messages only count rows. */
 static const char ONLY_COUNTING[] =
     "not_null not_blank trimmed not_garbled fits length each_value unique "
     "no_duplicates determines increasing references no_rows rejected_lines";
 
-/* These count rows too, and quote what they were given. */
+/* The kinds of rule whose messages count rows, and also quote the rule's arguments. */
 static const char COUNTING_AND_QUOTING[] = "one_of none_of between matches each_row";
 
 static bool is_authors_message(const char *kind, const char *message)
@@ -265,7 +274,7 @@ static Quotes quotes_of_rule(const char *kind, const char *message)
         return QUOTES_STATISTICS;
     if (word_list_has(COUNTING_AND_QUOTING, kind) || word_list_has(about_table, kind))
         return QUOTES_VALUES;
-    return g_str_equal(kind, "no_drift") ? QUOTES_LOAD : QUOTES_ANYTHING;
+    return g_str_equal(kind, "no_drift") ? QUOTES_SNAPSHOT : QUOTES_ANYTHING;
 }
 
 static bool allows(Mask *mask, MaskColumn *column, Quotes quotes)
@@ -275,13 +284,13 @@ static bool allows(Mask *mask, MaskColumn *column, Quotes quotes)
 }
 
 /* A message that lists groups says "2 groups of COLUMN", and quotes their values. */
-static bool lists_hidden_groups(Mask *mask, const MaskSnapshot *load, const char *message)
+static bool lists_hidden_groups(Mask *mask, const MaskSnapshot *snapshot, const char *message)
 {
     g_autofree char *folded = name_key(message);
     const char *groups = strstr(folded, " group");
-    for (guint i = 0; groups && i < load->columns->len; i++) {
-        MaskColumn *column = load->columns->pdata[i];
-        if (text_mentions(groups, column->field->key) && mask_shown(mask, column) != SHOWN_ALL)
+    for (guint i = 0; groups && i < snapshot->columns->len; i++) {
+        MaskColumn *column = snapshot->columns->pdata[i];
+        if (mask_text_mentions(groups, column->field->key) && mask_shown(mask, column) != SHOWN_ALL)
             return true;
     }
     return false;
@@ -292,7 +301,8 @@ static bool is_built_in(Row finding)
     return text_equal(row_text(finding, "file"), text_of("built-in"));
 }
 
-static bool allows_message(Mask *mask, const MaskSnapshot *load, Row finding, const char *message)
+static bool allows_message(Mask *mask, const MaskSnapshot *snapshot, Row finding,
+                           const char *message)
 {
     const char *kind = row_string(finding, "kind");
     Quotes quotes = is_built_in(finding) ? quotes_of_built_in(row_string(finding, "rule"))
@@ -301,17 +311,18 @@ static bool allows_message(Mask *mask, const MaskSnapshot *load, Row finding, co
         return !mask_hides_anything(mask);
     if (g_str_equal(kind, "references") && quotes_other_header(mask, message))
         return false;
-    if (!mask_hides_in(mask, load->dataset))
+    if (!mask_hides_in(mask, snapshot->dataset))
         return true;
     g_auto(GStrv) names = sql_json_strings(mask->sql, row_string(finding, "columns"));
     bool is_of_metric = g_str_equal(kind, "statistic") &&
                         sql_run(mask->sql, "SELECT 1 FROM assay_metric WHERE snapshot_id = ?",
-                                SQL_VALUES(sql_int(load->id)));
-    if (quotes == QUOTES_LOAD || is_of_metric || (load->hides_names && !names[0] && quotes) ||
-        lists_hidden_groups(mask, load, message))
+                                SQL_VALUES(sql_int(snapshot->id)));
+    if (quotes == QUOTES_SNAPSHOT || is_of_metric ||
+        (snapshot->hides_names && !names[0] && quotes) ||
+        lists_hidden_groups(mask, snapshot, message))
         return false;
     for (int i = 0; names[i]; i++) {
-        MaskColumn *column = mask_snapshot_column(load, names[i]);
+        MaskColumn *column = mask_snapshot_column(snapshot, names[i]);
         if (!column || !allows(mask, column, quotes))
             return false;
     }
@@ -325,39 +336,41 @@ char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted)
         "SELECT snapshot_id, file, rule, kind, columns, was_run, message FROM assay_finding WHERE id = ?",
         SQL_VALUES(sql_int(finding_id)));
     Row finding = {found, 0};
-    const MaskSnapshot *load =
+    const MaskSnapshot *snapshot =
         found->count ? mask_snapshot(mask, row_count(finding, "snapshot_id")) : NULL;
-    if (!load)
+    if (!snapshot)
         return NULL;
     g_autofree char *message = g_utf8_make_valid(row_string(finding, "message"), -1);
     const char *kind = row_string(finding, "kind");
-    /* A job says only which rule file the load is waiting for. */
+    /* This finding comes from a job, and names only the rule file that the snapshot is waiting
+     * for. */
     if (g_str_equal(kind, "awaited"))
         return g_steal_pointer(&message);
     if (is_redacted) {
         g_auto(GStrv) names = sql_json_strings(mask->sql, row_string(finding, "columns"));
         return row_count(finding, "was_run")
                    ? NULL
-                   : message_mask_redacted_error(load, (const char *const *)names, message);
+                   : message_mask_redacted_error(snapshot, (const char *const *)names, message);
     }
     if (!row_count(finding, "was_run"))
-        return message_mask_error(mask, load, kind, message);
-    if (!mask->shows_personal && !(allows_message(mask, load, finding, message) &&
-                                   sanitize_allows_words(mask, load, text_of(message))))
+        return message_mask_error(mask, snapshot, kind, message);
+    if (!mask->shows_personal && !(allows_message(mask, snapshot, finding, message) &&
+                                   sanitize_allows_words(mask, snapshot, text_of(message))))
         return NULL;
     bool is_authors = !is_built_in(finding) && is_authors_message(kind, message);
-    return is_authors && load->dataset->hides_values ? message_mask_text(mask, load, message)
-                                                     : g_steal_pointer(&message);
+    return is_authors && snapshot->dataset->hides_values
+               ? message_mask_text(mask, snapshot, message)
+               : g_steal_pointer(&message);
 }
 
 /* A later check may have replaced the finding that a change quotes. */
-static bool allows_quoted_finding(Mask *mask, const MaskSnapshot *load, const char *message)
+static bool allows_quoted_finding(Mask *mask, const MaskSnapshot *snapshot, const char *message)
 {
     guint64 id =
-        load
+        snapshot
             ? (guint64)sql_run(mask->sql,
                                "SELECT id FROM assay_finding WHERE snapshot_id = ? AND message = ?",
-                               SQL_VALUES(sql_int(load->id), sql_text(message)))
+                               SQL_VALUES(sql_int(snapshot->id), sql_text(message)))
             : 0;
     g_autofree char *shown = id ? sanitize_finding(mask, id, false) : NULL;
     return id ? g_strcmp0(shown, message) == 0 : !mask_hides_anything(mask);
@@ -377,46 +390,46 @@ static Quotes quotes_of_change(const char *kind)
         return QUOTES_COUNTS;
     if (word_list_has(measuring, kind))
         return QUOTES_STATISTICS;
-    return word_list_has(listing, kind) ? QUOTES_VALUES : QUOTES_LOAD;
+    return word_list_has(listing, kind) ? QUOTES_VALUES : QUOTES_SNAPSHOT;
 }
 
 static bool allows_side(Mask *mask, const ChangeFacts *change, int side)
 {
-    const MaskSnapshot *load = change->loads[side];
-    MaskColumn *column = change->column ? mask_snapshot_column(load, change->column) : NULL;
-    if (!sanitize_allows_words(mask, load, text_of(change->message)))
+    const MaskSnapshot *snapshot = change->snapshots[side];
+    MaskColumn *column = change->column ? mask_snapshot_column(snapshot, change->column) : NULL;
+    if (!sanitize_allows_words(mask, snapshot, text_of(change->message)))
         return false;
     if (g_str_equal(change->kind, "metric"))
-        return sanitize_allows_metric(mask, load, column, change->numbers[side]);
+        return sanitize_allows_metric(mask, snapshot, column, change->numbers[side]);
     if (g_str_has_prefix(change->kind, "finding_"))
         return side != g_str_equal(change->kind, "finding_new") ||
-               allows_quoted_finding(mask, load, change->texts[side]);
+               allows_quoted_finding(mask, snapshot, change->texts[side]);
     if (g_str_has_prefix(change->kind, "inclusion_"))
         return !quotes_other_header(mask, change->message);
-    /* A renamed column is not found in the old load. */
+    /* `column` is NULL if the column was renamed, and so is missing from the old snapshot. */
     Quotes quotes = quotes_of_change(change->kind);
-    return quotes == QUOTES_COUNTS || !mask_hides_in(mask, load->dataset) ||
-           (column && quotes != QUOTES_LOAD && allows(mask, column, quotes));
+    return quotes == QUOTES_COUNTS || !mask_hides_in(mask, snapshot->dataset) ||
+           (column && quotes != QUOTES_SNAPSHOT && allows(mask, column, quotes));
 }
 
 bool sanitize_allows_change(Mask *mask, const ChangeFacts *change)
 {
     return mask->shows_personal ||
-           (change->message && change->loads[0] && allows_side(mask, change, 0) &&
-            (!change->loads[1] || allows_side(mask, change, 1)));
+           (change->message && change->snapshots[0] && allows_side(mask, change, 0) &&
+            (!change->snapshots[1] || allows_side(mask, change, 1)));
 }
 
 const char *sanitize_change_column(const ChangeFacts *change)
 {
     bool hides_names = false;
     for (int side = 1; change->column && side >= 0; side--) {
-        const MaskSnapshot *load = change->loads[side];
-        const MaskColumn *column = load ? mask_snapshot_column(load, change->column) : NULL;
+        const MaskSnapshot *snapshot = change->snapshots[side];
+        const MaskColumn *column = snapshot ? mask_snapshot_column(snapshot, change->column) : NULL;
         if (column)
             return column->shown_name ? column->shown_name : change->column;
-        hides_names |= load && load->hides_names;
+        hides_names |= snapshot && snapshot->hides_names;
     }
-    /* That of a key or a finding may be several names. */
+    /* The change of a key or a finding may have several names here, which cannot be looked up. */
     return hides_names ? NULL : change->column;
 }
 
@@ -424,7 +437,7 @@ char *sanitize_path(const char *path)
 {
     if (strstr(path, "://"))
         return g_strdup(path);
-    /* A sheet or an archive's member stands in brackets behind its file. */
+    /* The name of a sheet, or of a member of an archive, follows the file's name in parentheses. */
     const char *member = g_str_has_suffix(path, ")") ? g_strrstr(path, " (") : NULL;
     const char *start = member ? member : path + MAX(strlen(path), 1) - 1;
     while (start > path && start[-1] != '/' && start[-1] != '\\')
@@ -432,13 +445,13 @@ char *sanitize_path(const char *path)
     return g_strdup(start);
 }
 
-/* A reader's layout is made of options. That of a derived load is its query, which may name people.
- */
-char *sanitize_layout(Mask *mask, const MaskSnapshot *load, const char *layout)
+/* The layout of a file consists of options. The layout of a derived snapshot is its query, which
+ * may name people. */
+char *sanitize_layout(Mask *mask, const MaskSnapshot *snapshot, const char *layout)
 {
-    if (load->query)
-        return !mask_hides_in(mask, load->dataset) &&
-                       sanitize_allows_words(mask, load, text_of(layout))
+    if (snapshot->query)
+        return !mask_hides_in(mask, snapshot->dataset) &&
+                       sanitize_allows_words(mask, snapshot, text_of(layout))
                    ? g_strdup(layout)
                    : NULL;
     const char *option = strstr(layout, "--format-file '");
@@ -447,7 +460,7 @@ char *sanitize_layout(Mask *mask, const MaskSnapshot *load, const char *layout)
     return g_strdup_printf("%.*s%s", (int)(start - layout), layout, slash ? slash + 1 : start);
 }
 
-char *sanitize_option(Mask *mask, const MaskSnapshot *load, const char *setting)
+char *sanitize_option(Mask *mask, const MaskSnapshot *snapshot, const char *setting)
 {
     Text value = text_of(setting);
     if (text_take(&value, "format-file=")) {
@@ -455,6 +468,6 @@ char *sanitize_option(Mask *mask, const MaskSnapshot *load, const char *setting)
         return g_strconcat("format-file=", file, NULL);
     }
     bool is_datum = text_take(&value, "null=") && value.length && !is_placeholder(value);
-    bool is_hidden = is_datum && !mask->shows_personal && load->dataset->hides_values;
-    return !is_hidden && sanitize_allows_words(mask, load, value) ? g_strdup(setting) : NULL;
+    bool is_hidden = is_datum && !mask->shows_personal && snapshot->dataset->hides_values;
+    return !is_hidden && sanitize_allows_words(mask, snapshot, value) ? g_strdup(setting) : NULL;
 }
