@@ -1,73 +1,85 @@
-#include "annotate.h"
-
+/* Stores and lists what a person has said about a dataset's columns. An annotation holds for every
+ * snapshot of the dataset. */
 #include "base/escape.h"
 #include "base/name.h"
+#include "operation.h"
 #include "store/load/profiling.h"
 #include "store/privacy/mask.h"
 
-static Snapshot *find_latest(Sql *sql, const char *dataset, GError **error)
+static bool check_options(const AssayAnnotateOptions *options, GError **error)
 {
-    if (strchr(dataset, '@')) {
-        error_set(error, "an annotation holds for all loads, so name the dataset without @.");
-        return NULL;
-    }
-    return snapshot_find(sql, dataset, error);
+    const char *name = options->personal ? "personal" : "not-personal";
+    if (options->personal + options->not_personal + options->forget > 1)
+        return fail(error, "give one of --personal, --not-personal and --forget.");
+    if ((options->personal || options->not_personal) && !options->column)
+        return fail(error, "--%s is about a column: assay annotate DATASET COLUMN --%s.", name,
+                    name);
+    if (strchr(options->dataset, '@'))
+        return fail(error, "an annotation holds for all snapshots, so name the dataset without @.");
+    return true;
 }
 
-/* Each spelling that the name has in some load. The latest comes first. */
-static GStrv find_spellings(Sql *sql, const Snapshot *latest, const char *column, GError **error)
+/* Returns each way in which the dataset's snapshots write the column's name, like "Zip" and "ZIP".
+ */
+static GStrv find_names(Sql *sql, const Snapshot *latest, const char *column, GError **error)
 {
-    g_autoptr(Rows) rows = sql_rows(
-        sql,
-        "SELECT name FROM assay_snapshot s JOIN assay_column ON snapshot_id = s.id WHERE dataset_id = ?"
-        " GROUP BY name ORDER BY max(version) DESC, min(position)",
-        SQL_VALUES(sql_int(latest->dataset_id)));
-    g_auto(GStrv) names = rows_strings(rows, "name");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (int i = 0; names[i]; i++)
-        if (names_match(column, names[i]))
-            g_strv_builder_add(builder, names[i]);
-    g_auto(GStrv) spellings = g_strv_builder_end(builder);
+    g_autoptr(Rows) rows =
+        sql_rows(sql,
+                 "SELECT name FROM assay_snapshot s JOIN assay_column ON snapshot_id = s.id"
+                 " WHERE dataset_id = ? GROUP BY name ORDER BY max(version) DESC, min(position)",
+                 SQL_VALUES(sql_int(latest->dataset_id)));
     if (!sql_check(sql, error))
         return NULL;
-    g_autofree char *advice = spellings[0] ? NULL : name_advice(column, (const char *const *)names);
-    return !advice || fail(error, "%s has no column named %s.%s", latest->dataset, column, advice)
-               ? g_steal_pointer(&spellings)
-               : NULL;
+    g_auto(GStrv) names = rows_strings(rows, "name");
+    if (name_find(column, (const char *const *)names) < 0) {
+        g_autofree char *advice = name_advice(column, (const char *const *)names);
+        error_set(error, "%s has no column named %s.%s", latest->dataset, column, advice);
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) matches = g_strv_builder_new();
+    for (int i = 0; names[i]; i++)
+        if (names_match(column, names[i]))
+            g_strv_builder_add(matches, names[i]);
+    return g_strv_builder_end(matches);
 }
 
-static void store(Sql *sql, const Snapshot *latest, const char *name, Annotation annotation)
+/* To forget the annotations of all columns, `name` is NULL. */
+static void store_annotation(Sql *sql, const Snapshot *latest, const char *name,
+                             const AssayAnnotateOptions *options)
 {
     SqlValue dataset = sql_int(latest->dataset_id);
     sql_run(sql,
             "DELETE FROM assay_annotation WHERE dataset_id = ? AND coalesce(column_name = ?, true)",
             SQL_VALUES(dataset, sql_text(name)));
-    if (annotation != ANNOTATION_FORGET)
+    if (!options->forget)
         sql_run(sql, "INSERT INTO assay_annotation VALUES (?, ?, ?)",
-                SQL_VALUES(dataset, sql_text(name), sql_int(annotation == ANNOTATION_PERSONAL)));
-    if (annotation == ANNOTATION_NOT_PERSONAL)
-        sql_run(
-            sql,
-            "DELETE FROM assay_finding WHERE file = 'built-in' AND rule = 'personal data' AND column_name = ?2"
-            " AND snapshot_id IN (SELECT id FROM assay_snapshot WHERE dataset_id = ?1)",
-            SQL_VALUES(dataset, sql_text(name)));
+                SQL_VALUES(dataset, sql_text(name), sql_int(options->personal)));
+    if (options->not_personal)
+        sql_run(sql,
+                "DELETE FROM assay_finding"
+                " WHERE file = 'built-in' AND rule = 'personal data' AND column_name = ?2"
+                " AND snapshot_id IN (SELECT id FROM assay_snapshot WHERE dataset_id = ?1)",
+                SQL_VALUES(dataset, sql_text(name)));
 }
 
-bool annotate_set(const Session *session, const char *dataset, const char *column,
-                  Annotation annotation, GError **error)
+/* Checks the names, and stores the annotation if one is given. Returns the latest snapshot. */
+static Snapshot *annotate(Workbench *workbench, const AssayAnnotateOptions *options, GError **error)
 {
-    g_assert(column || annotation == ANNOTATION_FORGET);
-    Sql *sql = &session->workbench->sql;
-    workbench_begin(session->workbench);
-    g_autoptr(Snapshot) latest = find_latest(sql, dataset, error);
-    g_auto(GStrv) spellings = latest && column ? find_spellings(sql, latest, column, error) : NULL;
-    if (latest && !column)
-        store(sql, latest, NULL, annotation);
-    for (int i = 0; spellings && spellings[i]; i++)
-        store(sql, latest, spellings[i], annotation);
-    return workbench_end(session->workbench, latest && (!column || spellings), error);
+    Sql *sql = &workbench->sql;
+    bool stores = options->personal || options->not_personal || options->forget;
+    (stores ? workbench_begin : workbench_begin_reading)(workbench);
+    g_autoptr(Snapshot) latest = snapshot_find(sql, options->dataset, error);
+    g_auto(GStrv) names =
+        latest && options->column ? find_names(sql, latest, options->column, error) : NULL;
+    if (stores && latest && !options->column)
+        store_annotation(sql, latest, NULL, options);
+    for (int i = 0; stores && names && names[i]; i++)
+        store_annotation(sql, latest, names[i], options);
+    bool ok = latest && (names || !options->column);
+    return workbench_end(workbench, ok, error) ? g_steal_pointer(&latest) : NULL;
 }
 
+/* Appends a JSON array of the column's name, its kind of personal data, and what outputs show. */
 static void append_column(GString *list, Mask *mask, MaskColumn *column)
 {
     static const char *const shown[] = {
@@ -87,15 +99,15 @@ static Rows *list_columns(const Session *session, const Snapshot *latest, const 
 {
     g_autoptr(Mask) mask = mask_new(session, false);
     g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, latest->id);
-    const MaskSnapshot *load = mask_snapshot(mask, latest->id);
+    const MaskSnapshot *snapshot = mask_snapshot(mask, latest->id);
     if (!mask_examine_rows(mask, id, error))
         return NULL;
     g_autoptr(GString) list = g_string_new("[");
-    MaskColumn *named = load && name ? mask_dataset_column(load->dataset, name) : NULL;
+    MaskColumn *named = snapshot && name ? mask_dataset_column(snapshot->dataset, name) : NULL;
     if (named)
         append_column(list, mask, named);
-    for (guint i = 0; load && !name && i < load->columns->len; i++)
-        append_column(list, mask, load->columns->pdata[i]);
+    for (guint i = 0; snapshot && !name && i < snapshot->columns->len; i++)
+        append_column(list, mask, snapshot->columns->pdata[i]);
     return sql_rows(
         mask->sql,
         "SELECT value ->> 0 AS column_name, nullif(value ->> 1, '') AS personal,"
@@ -105,14 +117,24 @@ static Rows *list_columns(const Session *session, const Snapshot *latest, const 
         SQL_VALUES(sql_int(latest->dataset_id), sql_string(g_string_append_c(list, ']'))));
 }
 
-Rows *annotate_list(const Session *session, const char *dataset, const char *column, GError **error)
+static bool annotate_and_list(const Session *session, const AssayAnnotateOptions *options,
+                              Rows **columns, GError **error)
 {
-    Sql *sql = &session->workbench->sql;
-    g_autoptr(Snapshot) latest = find_latest(sql, dataset, error);
-    g_auto(GStrv) spellings = latest && column ? find_spellings(sql, latest, column, error) : NULL;
-    if (!latest || (column && !spellings) || !measure_if_missing(session, latest, error))
-        return NULL;
+    g_autoptr(Snapshot) latest = annotate(session->workbench, options, error);
+    if (!latest || !measure_if_missing(session, latest, error))
+        return false;
     workbench_begin_reading(session->workbench);
-    g_autoptr(Rows) rows = list_columns(session, latest, column, error);
-    return workbench_end(session->workbench, rows, error) ? g_steal_pointer(&rows) : NULL;
+    g_autoptr(Rows) rows = list_columns(session, latest, options->column, error);
+    if (!workbench_end(session->workbench, rows, error))
+        return false;
+    *columns = g_steal_pointer(&rows);
+    return true;
+}
+
+AssayVerdict assay_annotate(AssaySession *session, const AssayAnnotateOptions *options,
+                            AssayRows **columns, GError **error)
+{
+    bool ok = check_options(options, error) && operation_open_workbench(session, false, error) &&
+              annotate_and_list(&session->core, options, columns, error);
+    return operation_end_with(session, ok, error);
 }

@@ -1,10 +1,22 @@
-/* Finding keys, dependencies and inclusions, and storing them in one transaction. */
+/* What other operations need of discovery. */
 #pragma once
 
+#include "base/option.h"
+#include "operation.h"
 #include "store/discoveries.h"
-#include "store/session.h"
 
-/* Inclusions are sought among these Snapshots, of which each has rows and a profile. Loads of one
- * dataset are kept apart: the second of each is searched with the other seconds. */
+/* Fills AssaySearchOptions. */
+extern const Option SEARCH_OPTIONS[];
+
+/* Searches Snapshots that have rows and a profile, and stores the results in one transaction.
+ * Foreign keys are looked for among them. Snapshots of one dataset are kept apart: the second of
+ * each dataset is searched together with the second of the others. The listener may be NULL. */
+bool discover_snapshots(AssaySession *session, const GPtrArray *snapshots,
+                        const AssaySearchOptions *options, const AssayDiscoverListener *listener,
+                        GError **error);
+
 bool discover(const Session *session, const GPtrArray *snapshots, const DiscoveryScope *scope,
               GError **error);
+bool discover_loaded(AssaySession *session, const GPtrArray *loaded,
+                     const AssayDiscoverOptions *options, const AssayDiscoverListener *listener,
+                     GError **error);

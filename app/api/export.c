@@ -1,146 +1,380 @@
+/* The operations that run an export script: export, suggest and report.
+ *
+ * The script does not read the workbench. It reads a copy that holds only what may be passed on,
+ * with personal data masked. To keep that quick, the copy for a built-in script has only the
+ * snapshots that the script can reach. The script's text is collected in memory, and is written
+ * once the script has succeeded. */
 #include "export.h"
 
-#include "store/history.h"
+#include "base/id_list.h"
+#include "base/name.h"
+#include "output_file.h"
+#include "script/scripts.h"
+#include "store/dataset_history.h"
 #include "store/load/profiling.h"
+#include "store/privacy/disclosure.h"
 
-/* The loads that a built-in export can come to read, beside those that it is about: their
- * baselines, and those that their foreign keys and requests lead to. */
-#define RELATED_LOADS                                                                              \
-    "WITH named AS (SELECT id FROM assay_snapshot WHERE id IN (%s))"                               \
-    " SELECT group_concat(id) AS ids FROM (SELECT id FROM named"                                   \
-    " UNION SELECT id FROM assay_snapshot WHERE id IN (%s)"                                        \
-    " UNION SELECT parent_snapshot_id FROM assay_request WHERE snapshot_id IN named"               \
-    " UNION SELECT parent_snapshot_id FROM assay_answer WHERE snapshot_id IN named"                \
-    " UNION SELECT s.id FROM assay_inclusion JOIN assay_dataset d ON name = parent_dataset"        \
-    "  JOIN assay_snapshot s ON dataset_id = d.id AND version = parent_version"                    \
-    "  WHERE %d AND snapshot_id IN named)"
+#include <errno.h>
 
-#define WHOLE_HISTORY                                                                              \
-    "SELECT group_concat(id) AS ids FROM assay_snapshot WHERE id IN (%s)"                          \
-    " OR dataset_id IN (SELECT dataset_id FROM assay_snapshot WHERE id IN (%s))"
+#define REPORT_SCRIPT "report"
+#define DEFAULT_REPORT_PATH "report.html"
+#define REPORT_OPENING "<!DOCTYPE html>\n<!-- An assay report"
+
+#if defined(G_OS_WIN32)
+#define DEFAULT_BROWSER "explorer"
+#elif defined(__APPLE__)
+#define DEFAULT_BROWSER "open"
+#else
+#define DEFAULT_BROWSER "xdg-open"
+#endif
 
 enum {
     VALUES_IN_MARKDOWN = 3
 };
 
-/* A column can list a thousand values, and copying lists is most of the gate's work. These exports
- * get them only once they look at one, as a user's script does. */
+typedef struct {
+    const Session *session;
+    AssayExportOptions options;
+    const char *const *script_options; /* each like name=value or name */
+    const GArray *pair_ids;            /* as for export_write_report */
+    bool has_sample_rows;
+    const AssayTextListener *listener;
+} Export;
+
+static bool is_script(const Export *export, const char *name)
+{
+    return g_str_equal(export->options.format, name);
+}
+
+static bool is_lua_file(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
+}
+
+static bool names_file(const char *output)
+{
+    return output && !g_str_equal(output, "-");
+}
+
+/* ---- The masked copy ------------------------------------------------------------------------- */
+
+/* A column can list a thousand values, and copying those lists is most of the work. These exports
+ * get them only when they first read one, as a user's script does. */
 static bool rarely_reads_lists(const char *script)
 {
     static const char *const scripts[] = {"csv", "ddl", "dot", "junit", "mermaid", NULL};
     return text_find(text_of(script), scripts) >= 0;
 }
 
-static char *select_ids(Sql *sql, char *taken_query)
+static GArray *select_ids(Sql *sql, const char *query, const SqlValue *values)
 {
-    g_autofree char *query = taken_query;
-    g_autoptr(Rows) rows = sql_rows(sql, query, NULL);
-    return g_strdup(rows->count ? row_text((Row){rows, 0}, "ids").bytes : "");
+    g_autoptr(Rows) rows = sql_rows(sql, query, values);
+    GArray *ids = id_list_new();
+    for (guint i = 0; i < rows->count; i++)
+        id_list_add(ids, row_count((Row){rows, i}, "id"));
+    return ids;
 }
 
-static char *baseline_ids(Sql *sql, const char *ids)
+/* Returns the snapshots that a built-in export can reach: those that it is about, their baselines,
+ * and those that their SSIS requests and foreign keys refer to. */
+static GArray *find_related(const Export *export, const GArray *ids)
 {
-    g_auto(GStrv) each = g_strsplit(ids, ",", 0);
-    GString *baselines = g_string_new("0");
-    for (int i = 0; each[i]; i++)
-        g_string_append_printf(baselines, ",%" G_GUINT64_FORMAT,
-                               snapshot_baseline_id(sql, g_ascii_strtoull(each[i], NULL, 10)));
-    return g_string_free(baselines, false);
+    Sql *sql = &export->session->workbench->sql;
+    g_autoptr(GArray) named = g_array_copy((GArray *)ids);
+    if (export->pair_ids)
+        g_array_append_vals(named, export->pair_ids->data, export->pair_ids->len);
+    g_autoptr(GArray) baselines = id_list_new();
+    for (guint i = 0; i < named->len; i++)
+        id_list_add(baselines, snapshot_baseline_id(sql, id_list_at(named, i)));
+    g_autofree char *named_json = id_list_to_json(named);
+    g_autofree char *baselines_json = id_list_to_json(baselines);
+    bool reads_parents = is_script(export, "dataprofile") || is_script(export, "rules");
+    return select_ids(
+        sql,
+        "WITH named AS (SELECT value AS id FROM json_each(?1))"
+        " SELECT id FROM assay_snapshot WHERE id IN (SELECT id FROM named"
+        " UNION SELECT value FROM json_each(?2)"
+        " UNION SELECT parent_snapshot_id FROM assay_request WHERE snapshot_id IN named"
+        " UNION SELECT parent_snapshot_id FROM assay_answer WHERE snapshot_id IN named"
+        " UNION SELECT s.id FROM assay_inclusion JOIN assay_dataset d ON name = parent_dataset"
+        "  JOIN assay_snapshot s ON dataset_id = d.id AND version = parent_version"
+        "  WHERE ?3 AND snapshot_id IN named)",
+        SQL_VALUES(sql_text(named_json), sql_text(baselines_json), sql_int(reads_parents)));
 }
 
-/* A user's script may ask for any load's profile, and the copy could not make one. */
+/* Returns `related`, and every snapshot of the datasets that `ids` belong to. */
+static GArray *add_histories(Sql *sql, const GArray *related, const GArray *ids)
+{
+    g_autofree char *related_json = id_list_to_json(related);
+    g_autofree char *ids_json = id_list_to_json(ids);
+    return select_ids(sql,
+                      "SELECT id FROM assay_snapshot WHERE id IN (SELECT value FROM json_each(?))"
+                      " OR dataset_id IN (SELECT dataset_id FROM assay_snapshot"
+                      "  WHERE id IN (SELECT value FROM json_each(?)))",
+                      SQL_VALUES(sql_text(related_json), sql_text(ids_json)));
+}
+
+/* A user's script may ask for the profile of any snapshot, and the copy could not make one. */
 static bool profile_all(const Session *session, GError **error)
 {
     Sql *sql = &session->workbench->sql;
-    g_autoptr(Rows) waiting = sql_rows(
+    g_autoptr(GArray) ids = select_ids(
         sql,
         "SELECT max(id) AS id FROM assay_snapshot WHERE profiled_at ISNULL GROUP BY dataset_id",
         NULL);
-    for (guint i = 0; i < waiting->count && !sqlite3_db_readonly(sql->db, "main"); i++) {
-        g_autoptr(Snapshot) load = snapshot_by_id(sql, row_count((Row){waiting, i}, "id"));
-        if (load && !history_provide_profiles(session, load, error))
+    for (guint i = 0; i < ids->len && !sqlite3_db_readonly(sql->db, "main"); i++) {
+        g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, id_list_at(ids, i));
+        if (snapshot && !history_provide_profiles(session, snapshot, error))
             return false;
     }
     return sql_check(sql, error);
 }
 
-static MaskedCopy *open_gate(const Session *session, const ExportRequest *request, const char *ids,
-                             GError **error)
+static MaskedCopy *open_masked_copy(const Export *export, const GArray *ids, GError **error)
 {
+    const Session *session = export->session;
+    const AssayExportOptions *options = &export->options;
     Sql *sql = &session->workbench->sql;
-    bool is_page = g_str_equal(request->script, PAGE_SCRIPT);
-    bool is_xml = g_str_equal(request->script, "dataprofile");
-    bool reads_parents = is_xml || g_str_equal(request->script, "rules");
-    g_autofree char *named =
-        g_strjoin(request->compared_ids ? "," : "", ids, request->compared_ids, NULL);
-    g_autofree char *baselines = baseline_ids(sql, named);
-    g_autofree char *related =
-        select_ids(sql, g_strdup_printf(RELATED_LOADS, named, baselines, reads_parents));
-    g_autofree char *history =
-        is_page ? select_ids(sql, g_strdup_printf(WHOLE_HISTORY, related, ids)) : NULL;
-    MaskedCopyRequest wanted = {
-        {.level = request->is_redacted ? COPY_SHAPE : COPY_VALUES,
-         .is_for_script = true,
-         .keeps_answers = is_xml,
-         .max_values = g_str_equal(request->script, "markdown") ? VALUES_IN_MARKDOWN : 0},
-        .output_ids = is_page ? related : ids,
-        .shows_personal = request->shows_personal};
-    if (!request->is_users_script) {
-        wanted.copy.snapshot_ids = is_page ? history : related;
-        wanted.copy.listed_ids = wanted.output_ids;
-    }
-    if (!request->is_redacted &&
-        (request->is_users_script || rarely_reads_lists(request->script))) {
-        wanted.copy.listed_ids = request->is_users_script && request->references[0] ? ids : "";
-        wanted.may_add_lists = true;
+    bool is_users = is_lua_file(options->format);
+    bool is_report = is_script(export, REPORT_SCRIPT);
+    if (is_users && !profile_all(session, error))
+        return NULL;
+    g_autoptr(GArray) related = find_related(export, ids);
+    g_autoptr(GArray) histories = is_report ? add_histories(sql, related, ids) : NULL;
+    g_autofree char *output_ids = id_list_join(is_report ? related : ids);
+    g_autofree char *copied_ids = id_list_join(is_report ? histories : related);
+    MaskedCopyRequest request = {
+        .copy = {.snapshot_ids = is_users ? NULL : copied_ids,
+                 .listed_ids = is_users ? NULL : output_ids,
+                 .level = options->redact ? COPY_SHAPE : COPY_VALUES,
+                 .is_for_script = true,
+                 .keeps_answers = is_script(export, "dataprofile"),
+                 .max_values = is_script(export, "markdown") ? VALUES_IN_MARKDOWN : 0},
+        .output_ids = output_ids,
+        .shows_personal = options->show_personal,
+    };
+    if (!options->redact && (is_users || rarely_reads_lists(options->format))) {
+        request.copy.listed_ids = is_users && options->datasets[0] ? output_ids : "";
+        request.may_add_lists = true;
     }
     Workbench *copy = sql_check(sql, error)
                           ? workbench_open_scratch(session->budget, session->workbench->path, error)
                           : NULL;
-    return copy ? masked_copy_open(session, copy, &wanted, error) : NULL;
+    return copy ? masked_copy_open(session, copy, &request, error) : NULL;
 }
 
-static Exported *run_script(const Session *session, const ExportRequest *request,
-                            const GPtrArray *snapshots, MaskedCopy *masked_copy, GError **error)
+/* ---- Running the script, and writing its output ---------------------------------------------- */
+
+static bool writes_folder(const Export *export)
 {
-    ExportScript script = {
-        .script = request->script,
-        .snapshots = snapshots,
-        .options = request->options,
-        .has_named_snapshots = request->references[0],
-        .is_raw = request->is_raw,
-        .is_to_folder = request->is_to_folder,
-        .masked_copy = masked_copy,
-    };
-    ScriptOutput *output = scripts_run_export(session, &script, error);
-    return output ? g_memdup2(&(Exported){.output = output}, sizeof(Exported)) : NULL;
+    const char *output = export->options.output;
+    return output && (g_str_has_suffix(output, "/") ||
+                      session_path_test(export->session, output, G_FILE_TEST_IS_DIR));
 }
 
-Exported *export_run(const Session *session, const ExportRequest *request, GError **error)
+/* Leaves `disclosure` empty for a user's script that is shown everything. */
+static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = measure_references(session, request->references, error);
+    const Session *session = export->session;
+    const AssayExportOptions *options = &export->options;
+    g_autoptr(GPtrArray) snapshots = measure_references(session, options->datasets, error);
     if (!snapshots)
         return NULL;
     /* The report shows each dataset's history, which needs all of its snapshots profiled. */
-    for (guint i = 0; g_str_equal(request->script, PAGE_SCRIPT) && i < snapshots->len; i++)
+    for (guint i = 0; is_script(export, REPORT_SCRIPT) && i < snapshots->len; i++)
         if (!history_provide_profiles(session, snapshots->pdata[i], error))
             return NULL;
+    ExportScript script = {
+        .script = options->format,
+        .snapshots = snapshots,
+        .options = export->script_options,
+        .has_named_snapshots = options->datasets[0],
+        .is_raw = options->raw,
+        .is_to_folder = writes_folder(export),
+    };
     /* With nothing to mask, a user's script may read all of the workbench, as a rule file can. */
-    if (request->is_users_script && request->shows_personal)
-        return run_script(session, request, snapshots, NULL, error);
-    g_autofree char *ids = snapshot_ids(snapshots);
-    g_autoptr(MaskedCopy) gate = !request->is_users_script || profile_all(session, error)
-                                     ? open_gate(session, request, ids, error)
-                                     : NULL;
-    Exported *exported = gate ? run_script(session, request, snapshots, gate, error) : NULL;
-    if (exported)
-        exported->disclosure = disclosure_of(gate, ids);
-    return exported;
+    if (is_lua_file(options->format) && options->show_personal)
+        return scripts_run_export(session, &script, error);
+
+    g_autoptr(GArray) ids = id_list_new();
+    for (guint i = 0; i < snapshots->len; i++)
+        id_list_add(ids, ((const Snapshot *)snapshots->pdata[i])->id);
+    g_autoptr(MaskedCopy) masked_copy = script.masked_copy = open_masked_copy(export, ids, error);
+    ScriptOutput *output = masked_copy ? scripts_run_export(session, &script, error) : NULL;
+    g_autofree char *joined = id_list_join(ids);
+    if (output)
+        *disclosure = disclosure_of(masked_copy, joined);
+    return output;
 }
 
-void exported_free(Exported *exported)
+static bool write_file(const Export *export, const char *path, Text text, GError **error)
 {
-    script_output_free(exported->output);
-    disclosure_clear(&exported->disclosure);
-    g_free(exported);
+    const char *script = export->options.format;
+    if (is_lua_file(path) && session_path_test(export->session, path, G_FILE_TEST_EXISTS))
+        return fail(error, "%s is a script, and was left as it is.\n  Write to another file.",
+                    path);
+    const char *const inputs[] = {is_lua_file(script) ? script : NULL, NULL};
+    g_autoptr(OutputFile) file = output_file_open(export->session, path, inputs, 0666, error);
+    if (file)
+        fwrite(text.bytes, 1, text.length, file->stream);
+    return file && output_file_commit(file, error);
+}
+
+static bool write_folder(const Export *export, const ScriptOutput *output, GError **error)
+{
+    const char *const *names = (const char *const *)output->paths->pdata;
+    /* Many file systems ignore case, and there one file would replace the other. */
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < output->paths->len; i++)
+        if (!g_hash_table_add(seen, name_key(names[i])))
+            return fail(error, "%s writes %s twice.", export->options.format, names[i]);
+    for (guint i = 0; i < output->paths->len; i++) {
+        g_autofree char *path = g_build_filename(export->options.output, names[i], NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        g_autofree char *parent_to_make = session_path(export->session, parent);
+        if (g_mkdir_with_parents(parent_to_make, 0777) != 0)
+            return fail(error, "%s cannot be made: %s.", parent, g_strerror(errno));
+        if (!write_file(export, path, script_output_file(output, i), error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_output(const Export *export, const ScriptOutput *output, GError **error)
+{
+    const AssayTextListener *listener = export->listener;
+    if (writes_folder(export))
+        return write_folder(export, output, error);
+    if (names_file(export->options.output))
+        return write_file(export, export->options.output, text_of_string(output->text), error);
+    if (listener && listener->on_text)
+        listener->on_text(listener->context, text_of_string(output->text));
+    return true;
+}
+
+static bool run_export(Export *export, GError **error)
+{
+    const AssayExportOptions *options = &export->options;
+    export->options.datasets = operation_list(options->datasets);
+    g_auto(Disclosure) disclosure = {0};
+    g_autoptr(ScriptOutput) output = run_script(export, &disclosure, error);
+    if (!output || !write_output(export, output, error))
+        return false;
+    /* The report writes all that its copy holds. Other scripts may write only a part. */
+    bool holds_all = is_script(export, REPORT_SCRIPT) || options->redact;
+    if (disclosure.contents && names_file(options->output))
+        session_notice(export->session, "wrote %s, which %s %s.%s", options->output,
+                       holds_all ? "holds" : "can hold", disclosure.contents,
+                       export->has_sample_rows ? " It has whole sample rows." : "");
+    disclosure_tell_masking(&disclosure, export->session);
+    return true;
+}
+
+bool export_check_masking(bool redact, bool show_personal, GError **error)
+{
+    return !(redact && show_personal) ||
+           fail(error, "--redact leaves out all values, so it cannot go with --show-personal.");
+}
+
+AssayVerdict assay_export(AssaySession *session, const AssayExportOptions *options,
+                          const AssayTextListener *listener, GError **error)
+{
+    const char *const script_options[] = {options->with_inclusions ? "with-inclusions" : NULL,
+                                          NULL};
+    Export export = {&session->core, *options, script_options, .listener = listener};
+    bool ok = export_check_masking(options->redact, options->show_personal, error) &&
+              operation_open_workbench(session, false, error) && run_export(&export, error);
+    return operation_end_with(session, ok, error);
+}
+
+AssayVerdict assay_suggest(AssaySession *session, const AssaySuggestOptions *options,
+                           const AssayTextListener *listener, GError **error)
+{
+    AssayExportOptions rules = {"rules", options->datasets, options->output,
+                                .show_personal = options->show_personal};
+    return assay_export(session, &rules, listener, error);
+}
+
+/* ---- The HTML report ------------------------------------------------------------------------- */
+
+static bool open_in_browser(const Session *session, const char *path, GError **error)
+{
+    const char *browser = g_getenv("BROWSER");
+    g_autofree char *located = session_path(session, path);
+    g_autofree char *absolute = g_canonicalize_filename(located, NULL);
+    g_autofree char *address = g_filename_to_uri(absolute, NULL, NULL);
+    const char *arguments[] = {browser && *browser ? browser : DEFAULT_BROWSER, address, NULL};
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    return g_spawn_async(NULL, (char **)arguments, NULL, flags, NULL, NULL, NULL, NULL) ||
+           fail(error,
+                "%s is written, but %s could not be started to show it.\n"
+                "  Open the file yourself, or name a browser in $BROWSER.",
+                path, arguments[0]);
+}
+
+static GStrv list_report_options(const Session *session, const AssayReportOptions *options,
+                                 const GArray *pair_ids)
+{
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    g_autofree char *file = g_path_get_basename(session->workbench->path);
+    g_autofree char *db = g_strconcat("db=", file, NULL);
+    g_strv_builder_add(list, db);
+    if (options->show_personal)
+        g_strv_builder_add(list, "show-personal");
+    if (options->with_rows)
+        g_strv_builder_add(list, "with-rows");
+    if (pair_ids) {
+        g_autoptr(GString) pairs = g_string_new("pairs=");
+        for (guint i = 0; i + 1 < pair_ids->len; i += 2)
+            g_string_append_printf(pairs, "(%" G_GUINT64_FORMAT ", %" G_GUINT64_FORMAT ")",
+                                   id_list_at(pair_ids, i), id_list_at(pair_ids, i + 1));
+        g_strv_builder_add(list, pairs->str);
+    }
+    return g_strv_builder_end(list);
+}
+
+bool export_check_report_options(const AssayReportOptions *options, GError **error)
+{
+    if (options->redact && options->with_rows)
+        return fail(error, "--redact leaves out all values, so it cannot go with --with-rows.");
+    if (options->open && !names_file(options->output))
+        return fail(error, "--open needs a file, and -o - is standard output.");
+    return export_check_masking(options->redact, options->show_personal, error);
+}
+
+bool export_write_report(AssaySession *session, const AssayReportOptions *options,
+                         const GArray *pair_ids, const AssayTextListener *listener, GError **error)
+{
+    const Session *core = &session->core;
+    g_auto(GStrv) script_options = list_report_options(core, options, pair_ids);
+    Export export = {
+        .session = core,
+        .options = {REPORT_SCRIPT, options->datasets, options->output, .redact = options->redact,
+                    .show_personal = options->show_personal},
+        .script_options = (const char *const *)script_options,
+        .pair_ids = pair_ids,
+        .has_sample_rows = options->with_rows,
+        .listener = listener,
+    };
+    return run_export(&export, error) &&
+           (!options->open || open_in_browser(core, options->output, error));
+}
+
+AssayVerdict assay_report(AssaySession *session, const AssayReportOptions *given,
+                          const AssayTextListener *listener, GError **error)
+{
+    AssayReportOptions options = *given;
+    bool ok = true;
+    /* A file that the user has not named is replaced only if it is an earlier report. */
+    if (!options.output && (!listener || options.open)) {
+        options.output = DEFAULT_REPORT_PATH;
+        ok = output_file_check_kind(&session->core, options.output,
+                                    (const char *const[]){REPORT_OPENING, NULL}, error);
+    }
+    ok = ok && export_check_report_options(&options, error) &&
+         operation_open_workbench(session, false, error) &&
+         export_write_report(session, &options, NULL, listener, error);
+    return operation_end_with(session, ok, error);
 }

@@ -1,29 +1,17 @@
-/* Running an export script. */
+/* What other operations need of exports. */
 #pragma once
 
-#include "script/scripts.h"
-#include "store/privacy/disclosure.h"
+#include "operation.h"
 
-/* The name of the export that writes the HTML report. */
-#define PAGE_SCRIPT "report"
+/* Fails if --redact and --show-personal are both given. */
+bool export_check_masking(bool redact, bool show_personal, GError **error);
 
-typedef struct {
-    const char *script;            /* a built-in one's name, or a path that ends in .lua */
-    const char *const *references; /* with none, the latest load of every dataset */
-    const char *const *options;    /* for the script, each like name=value or name */
-    const char *compared_ids;      /* further loads that it reads, with commas between; or NULL */
-    bool is_users_script;
-    bool is_raw; /* CSV cells that a spreadsheet would run are left as they are */
-    bool is_redacted;
-    bool shows_personal;
-    bool is_to_folder;
-} ExportRequest;
+/* Fails if the options of a report contradict each other. */
+bool export_check_report_options(const AssayReportOptions *options, GError **error);
 
-typedef struct {
-    ScriptOutput *output;
-    Disclosure disclosure; /* empty for a user's script that was shown everything */
-} Exported;
-
-Exported *export_run(const Session *session, const ExportRequest *request, GError **error);
-void exported_free(Exported *exported);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exported, exported_free)
+/* Writes the report from the open workbench, and opens it if that is asked for.
+ *
+ * `pair_ids` is NULL for the usual report. For the report of a diff, it has two guint64 for each
+ * comparison: the ids of the older snapshot and of the newer one, which is 0 if it is missing. */
+bool export_write_report(AssaySession *session, const AssayReportOptions *options,
+                         const GArray *pair_ids, const AssayTextListener *listener, GError **error);

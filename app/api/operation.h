@@ -1,7 +1,7 @@
 /* What the operations behind assay.h share. Only they, and the job runner, include this. */
 #pragma once
 
-#include "assay.h"
+#include "assay_cli_part.h"
 #include "store/session.h"
 #include "store/snapshot.h"
 
@@ -29,6 +29,12 @@ void operation_close_workbench(AssaySession *session);
 /* Every operation returns through this. A failed statement, or a failure in the cancel token, makes
  * the verdict ASSAY_FAILED. Both are then forgotten, so that the next operation starts afresh. */
 AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError **error);
+
+/* Ends an operation that has no verdict on the data. */
+static inline AssayVerdict operation_end_with(AssaySession *session, bool ok, GError **error)
+{
+    return operation_end(session, ok ? ASSAY_OK : ASSAY_FAILED, error);
+}
 
 /* Describes a snapshot to the caller. The result borrows its strings. */
 AssaySnapshot operation_describe(const Snapshot *snapshot);

@@ -23,24 +23,27 @@ static bool is_source(const GStatBuf *file, const char *source)
     return is_same_file(file, path);
 }
 
-static bool check_replaceable(const Session *session, const char *path, const GStatBuf *file,
-                              const char *const *inputs, GError **error)
+static bool check_replaceable(const Session *session, const OutputFile *output,
+                              const GStatBuf *file, const char *const *inputs, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(Rows) sources = sql_rows(
         sql, "SELECT DISTINCT coalesce(imported_from, source) AS source FROM assay_snapshot", NULL);
-    /* Looking into the open workbench would drop its locks. */
-    const char *what = is_same_file(file, session->workbench->path) || workbench_is_file(path)
-                           ? "a workbench"
-                           : NULL;
+    /* Opening and closing the workbench's file a second time would drop its locks. */
+    const char *what =
+        is_same_file(file, session->workbench->path) || workbench_is_file(output->path)
+            ? "a workbench"
+            : NULL;
     for (guint i = 0; i < sources->count; i++)
-        what = is_source(file, row_string((Row){sources, i}, "source")) ? "the source of a load"
+        what = is_source(file, row_string((Row){sources, i}, "source")) ? "the source of a snapshot"
                                                                         : what;
-    for (int i = 0; inputs[i]; i++)
-        what = is_same_file(file, inputs[i]) ? "read by this command" : what;
+    for (int i = 0; inputs[i]; i++) {
+        g_autofree char *input = session_path(session, inputs[i]);
+        what = is_same_file(file, input) ? "read by this command" : what;
+    }
     return sql_check(sql, error) &&
-           (!what ||
-            fail(error, "%s is %s, and was left as it is.\n  Write to another file.", path, what));
+           (!what || fail(error, "%s is %s, and was left as it is.\n  Write to another file.",
+                          output->title, what));
 }
 
 static bool fail_to_write(const char *path, GError **error)
@@ -61,7 +64,7 @@ static void begin_draft(OutputFile *file, const GStatBuf *replaced, int mode)
     file->stream = fdopen(descriptor, "wb");
 }
 
-/* Its reader may stall while the rows for it are read from the workbench. */
+/* The reader of a pipe may stall while the workbench is locked, so writes go through a backlog. */
 static void open_device(OutputFile *file)
 {
     file->device = g_fopen(file->path, "wb");
@@ -73,27 +76,32 @@ static void open_device(OutputFile *file)
 OutputFile *output_file_open(const Session *session, const char *path, const char *const *inputs,
                              int mode, GError **error)
 {
+    g_autoptr(OutputFile) file = g_new(OutputFile, 1);
+    *file = (OutputFile){session, .title = g_strdup(path), .path = session_path(session, path)};
     GStatBuf status;
-    bool exists = g_stat(path, &status) == 0;
+    bool exists = g_stat(file->path, &status) == 0;
     bool is_plain = !exists || S_ISREG(status.st_mode);
-    if (exists && is_plain && !check_replaceable(session, path, &status, inputs, error))
+    if (exists && is_plain && !check_replaceable(session, file, &status, inputs, error))
         return NULL;
-    g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
-    file->session = session;
-    /* A link stays one, and what it leads to is replaced. */
-    g_autofree char *real = exists && is_plain ? realpath(path, NULL) : NULL;
-    file->path = g_strdup(real ? real : path);
+    /* A symbolic link stays, and the file that it leads to is replaced. */
+    char *target = exists && is_plain ? realpath(file->path, NULL) : NULL;
+    if (target) {
+        g_free(file->path);
+        file->path = target;
+    }
     if (!is_plain)
         open_device(file);
-    else if (!exists || g_access(path, W_OK) == 0)
+    else if (!exists || g_access(file->path, W_OK) == 0)
         begin_draft(file, exists ? &status : NULL, mode);
     return file->stream || fail_to_write(path, error) ? g_steal_pointer(&file) : NULL;
 }
 
-bool output_file_check_kind(const char *path, const char *const *openings, GError **error)
+bool output_file_check_kind(const Session *session, const char *path, const char *const *openings,
+                            GError **error)
 {
+    g_autofree char *located = session_path(session, path);
     g_autoptr(Input) input =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL, NULL, NULL) : NULL;
+        g_file_test(located, G_FILE_TEST_IS_REGULAR) ? input_open(located, NULL, NULL, NULL) : NULL;
     Text head = input ? input_head(input) : text_of("");
     text_take(&head, "\uFEFF");
     for (int i = 0; openings[i]; i++)
@@ -107,7 +115,7 @@ bool output_file_commit(OutputFile *file, GError **error)
 {
     if (!session_check(file->session, error))
         return false;
-    /* The reason for an earlier failure is long gone, so the draft is made to fail again. */
+    /* The errno of an earlier failed write is lost, so another write is made to bring it back. */
     errno = EIO;
     if (ferror(file->stream) && file->draft)
         fwrite((char[BUFSIZ]){0}, 1, BUFSIZ, file->stream);
@@ -115,7 +123,7 @@ bool output_file_commit(OutputFile *file, GError **error)
         (file->backlog && !backlog_drain(file->backlog)) ||
         (file->draft &&
          (g_fsync(fileno(file->stream)) != 0 || g_rename(file->draft, file->path) != 0)))
-        return fail_to_write(file->path, error);
+        return fail_to_write(file->title, error);
     g_clear_pointer(&file->draft, g_free);
     return true;
 }
@@ -130,6 +138,7 @@ void output_file_free(OutputFile *file)
     if (file->draft)
         g_unlink(file->draft);
     g_free(file->draft);
+    g_free(file->title);
     g_free(file->path);
     g_free(file);
 }

@@ -1,4 +1,5 @@
-/* A file of results, which appears whole or not at all. */
+/* A file of results, which appears whole or not at all. It is written as a draft beside its path,
+ * and renamed when it is complete. Paths are the user's, and start from the session's folder. */
 #pragma once
 
 #include "base/backlog.h"
@@ -9,23 +10,26 @@
 typedef struct {
     const Session *session;
     FILE *stream;
-    char *path;
-    char *draft;  /* where it is written, beside the path; NULL for a device or a pipe */
+    char *title;  /* the path as the user gave it */
+    char *path;   /* by which it is opened */
+    char *draft;  /* the path that is being written; NULL for a device or a pipe */
     FILE *device; /* that device or pipe, which `stream` reaches through the backlog */
     Backlog *backlog;
 } OutputFile;
 
-/* Refuses to replace a workbench, the source of a load, or one of the `inputs`, a NULL-ended list.
- * A file that is replaced keeps its permissions; a new one has `mode`, less the umask. */
+/* Refuses to replace a workbench, the source of a snapshot, or one of the `inputs`, which is ended
+ * by NULL. A file that is replaced keeps its permissions. A new one has `mode`, less the umask. */
 OutputFile *output_file_open(const Session *session, const char *path, const char *const *inputs,
                              int mode, GError **error);
 
-/* Fails if the path holds anything that does not begin in one of these ways, as it does when an
- * option has taken an input for its value. */
-bool output_file_check_kind(const char *path, const char *const *openings, GError **error);
+/* Fails if the file exists and does not begin with one of the `openings`. That catches a slip like
+ * "--failed-rows orders.csv", where an option has taken an input for its value. */
+bool output_file_check_kind(const Session *session, const char *path, const char *const *openings,
+                            GError **error);
 
+/* Flushes the file, and puts it in its place. */
 bool output_file_commit(OutputFile *file, GError **error);
 
-/* Unless it was committed, nothing of it stays. */
+/* Removes the draft, unless the file was committed. */
 void output_file_free(OutputFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputFile, output_file_free)

@@ -138,20 +138,14 @@ bool call_parse(Call *call, const Command *command, const CommandLine *line, GEr
            command_line_apply(line, command->option_table, call->options, error);
 }
 
-/* SQLite takes the folder for its own temporary files from $TMPDIR. */
-static void choose_temp_folder(const char *folder)
-{
-    if (folder)
-        g_setenv("TMPDIR", folder, true);
-    else if (g_access(DEFAULT_TEMP_FOLDER, W_OK | X_OK) == 0)
-        g_setenv("TMPDIR", DEFAULT_TEMP_FOLDER, false);
-}
-
 static void read_environment(AssayConfig *config)
 {
     const char *workbench = g_getenv("ASSAY_DB");
     if (!config->workbench && workbench && *workbench)
         config->workbench = workbench;
+    if (!config->temp_folder && !g_getenv("TMPDIR") &&
+        g_access(DEFAULT_TEMP_FOLDER, W_OK | X_OK) == 0)
+        config->temp_folder = DEFAULT_TEMP_FOLDER;
     const char *batch_rows = g_getenv("ASSAY_BATCH_ROWS");
     guint64 count = 0;
     if (batch_rows && g_ascii_string_to_unsigned(batch_rows, 10, 1, MAX_BATCH_ROWS, &count, NULL))
@@ -161,7 +155,6 @@ static void read_environment(AssayConfig *config)
 bool call_start(Call *call, GError **error)
 {
     AssayConfig *config = &call->config;
-    choose_temp_folder(config->temp_folder);
     read_environment(config);
     config->context = call;
     config->on_notice = show_notice;
@@ -170,6 +163,7 @@ bool call_start(Call *call, GError **error)
     config->on_stuck_script = exit_for_stuck_script;
     config->ask_password = ask_password;
     call->bar = progress_bar_open(call->is_quiet);
+    streams_set_temp_folder(config->temp_folder);
     call->assay = assay_open(config, error);
     if (call->assay) {
         call->session = &call->assay->core;

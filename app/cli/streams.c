@@ -45,6 +45,11 @@ void streams_begin(void)
         &stderr, have_one_reader() ? output.backlog : backlog_new(STDERR_FILENO, &budget), _IONBF);
 }
 
+void streams_set_temp_folder(const char *folder)
+{
+    budget.temp_folder = g_intern_string(folder);
+}
+
 void streams_interrupt(void)
 {
     cancel_request(&cancel);

@@ -8,6 +8,9 @@
 /* Replaces `stdout` and `stderr` with streams that have a backlog. */
 void streams_begin(void);
 
+/* Chooses where a backlog is kept. NULL is the system's folder. The path is copied. */
+void streams_set_temp_folder(const char *folder);
+
 /* Stops all waiting for the readers. It is safe in a signal handler. */
 void streams_interrupt(void);
 

@@ -8,7 +8,7 @@
 OutputFile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
                            GError **error)
 {
-    return output_file_check_kind(path, (const char *const[]){HEADING, NULL}, error)
+    return output_file_check_kind(session, path, (const char *const[]){HEADING, NULL}, error)
                ? output_file_open(session, path, inputs, 0666, error)
                : NULL;
 }

@@ -4,8 +4,8 @@
  * and history. Whatever they return from the original is masked first. */
 #include "bind.h"
 
+#include "store/dataset_history.h"
 #include "store/drill_down.h"
-#include "store/history.h"
 #include "store/privacy/masked_copy.h"
 #include "store/privacy/sanitize.h"
 #include "store/profile_diff.h"
@@ -324,17 +324,17 @@ static int find_baseline(lua_State *lua)
     return 1;
 }
 
-static void push_series(lua_State *lua, const Series *series, guint count)
+static void push_series(lua_State *lua, const HistorySeries *series, guint count)
 {
     lua_newtable(lua);
     bind_set_string(lua, "column_name", series->column);
-    bind_set_string(lua, "statistic", series->figure);
+    bind_set_string(lua, "statistic", series->statistic);
     bind_set_boolean(lua, "is_metric", series->is_metric);
     lua_newtable(lua);
     lua_newtable(lua);
     for (guint i = 0; i < count; i++) {
-        if (series->spellings[i])
-            lua_pushstring(lua, series->spellings[i]);
+        if (series->texts[i])
+            lua_pushstring(lua, series->texts[i]);
         else if (isnan(series->values[i]))
             lua_pushboolean(lua, false);
         else
@@ -359,7 +359,7 @@ static int load_history(lua_State *lua)
         return bind_raise(lua, error);
     lua_newtable(lua);
     for (guint i = 0; i < history->series->len; i++) {
-        push_series(lua, history->series->pdata[i], history->loads->count);
+        push_series(lua, history->series->pdata[i], history->snapshots->count);
         lua_rawseti(lua, -2, i + 1);
     }
     return 1;

@@ -3,8 +3,8 @@
 #include "base/name.h"
 #include "changes.h"
 #include "diff/drift/drift.h"
-#include "load/profiling.h"
 #include "settings.h"
+#include "store/load/profiling.h"
 #include "stored_profile.h"
 
 enum {

@@ -1,5 +1,7 @@
 #include "reports.h"
 
+#include "base/id_list.h"
+
 Rows *report_snapshot(Sql *sql, const Snapshot *snapshot)
 {
     return sql_rows(sql, "SELECT * FROM assay_snapshots WHERE snapshot_id = ?",
@@ -12,6 +14,33 @@ Rows *report_loads(Sql *sql, const char *dataset)
         sql,
         "SELECT * FROM assay_snapshots WHERE ?1 IS NULL OR dataset = ?1 ORDER BY dataset COLLATE NOCASE, version",
         SQL_VALUES(sql_text(dataset)));
+}
+
+Rows *report_named(Sql *sql, const char *const *references, const char *condition, GError **error)
+{
+    g_autoptr(GArray) dataset_ids = id_list_new();
+    g_autoptr(GArray) ids = id_list_new();
+    for (int i = 0; references[i]; i++) {
+        g_autoptr(Snapshot) snapshot = snapshot_find(sql, references[i], error);
+        if (!snapshot)
+            return NULL;
+        if (strchr(references[i], '@'))
+            id_list_add(ids, snapshot->id);
+        else
+            id_list_add(dataset_ids, snapshot->dataset_id);
+    }
+    g_autofree char *datasets_json = id_list_to_json(dataset_ids);
+    g_autofree char *ids_json = id_list_to_json(ids);
+    g_autofree char *query = g_strdup_printf(
+        "SELECT s.id, name || '@' || version AS title"
+        " FROM assay_snapshot s JOIN assay_dataset d ON d.id = dataset_id"
+        " WHERE (? OR d.id IN (SELECT value FROM json_each(?))"
+        "  OR s.id IN (SELECT value FROM json_each(?))) AND %s ORDER BY name_key, version",
+        condition ? condition : "true");
+    g_autoptr(Rows) rows =
+        sql_rows(sql, query,
+                 SQL_VALUES(sql_int(!references[0]), sql_text(datasets_json), sql_text(ids_json)));
+    return sql_check(sql, error) ? g_steal_pointer(&rows) : NULL;
 }
 
 Rows *report_columns(Sql *sql, const Snapshot *snapshot, guint position)
@@ -96,56 +125,6 @@ Rows *report_rule(Sql *sql, guint64 snapshot_id, const char *rule, const char *c
         " FROM assay_finding WHERE snapshot_id = ?1 AND ?2 COLLATE NOCASE IN (rule, rule || ':' || line)"
         " AND (?3 IS NULL OR ?3 IN (SELECT value FROM json_each(columns))) ORDER BY id",
         SQL_VALUES(sql_int(snapshot_id), sql_text(rule), sql_text(column)));
-}
-
-Rows *report_search(Sql *sql, guint64 snapshot_id, const char *kind)
-{
-    return sql_rows(
-        sql,
-        "SELECT is_complete, total, notable_count FROM assay_search,"
-        " (SELECT count(*) AS total, total(is_notable) AS notable_count FROM assay_discovery"
-        " WHERE snapshot_id = ?1 AND kind = ?2) WHERE snapshot_id = ?1 AND kind = ?2 ORDER BY run DESC LIMIT 1",
-        SQL_VALUES(sql_int(snapshot_id), sql_text(kind)));
-}
-
-Rows *report_discoveries(Sql *sql, guint64 snapshot_id, const char *kind, guint64 limit)
-{
-    return sql_rows(
-        sql,
-        "SELECT * FROM assay_discovery WHERE snapshot_id = ? AND kind = ? ORDER BY is_notable DESC, place LIMIT ?",
-        SQL_VALUES(sql_int(snapshot_id), sql_text(kind), sql_int(limit)));
-}
-
-#define DISCOVERY_COLUMNS                                                                          \
-    "dataset, version, d.kind, columns, dependent, parent_dataset, parent_columns, strength, breach_count"
-
-char *report_discoveries_query(const char *snapshot_ids, const bool *kinds)
-{
-    return g_strdup_printf(
-        "SELECT " DISCOVERY_COLUMNS
-        ", remark, score FROM assay_discovery d WHERE snapshot_id IN (%s)"
-        " AND kind IN (iif(%d, 'keys', ''), iif(%d, 'dependencies', ''), iif(%d, 'inclusions', ''))"
-        " ORDER BY snapshot_id, kind <> 'keys', kind, is_notable DESC, place",
-        snapshot_ids, kinds[0], kinds[1], kinds[2]);
-}
-
-Rows *report_violations(Sql *sql, Row discovery, guint limit)
-{
-    return sql_rows(
-        sql,
-        "SELECT * FROM assay_violation WHERE snapshot_id = ? AND kind = ? AND owner = ? ORDER BY rank LIMIT ?",
-        SQL_VALUES(sql_int(row_count(discovery, "snapshot_id")),
-                   sql_text(row_string(discovery, "kind")), sql_int(row_count(discovery, "owner")),
-                   sql_int(limit)));
-}
-
-Rows *report_hypothesis(Sql *sql)
-{
-    return sql_rows(sql,
-                    "SELECT " DISCOVERY_COLUMNS
-                    ", key_values, dependent_value, count, usual_value, usual_count, first_row"
-                    " FROM assay_discovery d LEFT JOIN assay_violation ORDER BY rank",
-                    NULL);
 }
 
 #define ASKED_NAMES(list)                                                                          \

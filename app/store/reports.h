@@ -7,6 +7,11 @@
 Rows *report_snapshot(Sql *sql, const Snapshot *snapshot);
 Rows *report_loads(Sql *sql, const char *dataset);
 
+/* Returns the `id` and `title` of the snapshots that the references name, by dataset and version. A
+ * plain name means all snapshots of its dataset, and an empty list means all datasets. `condition`
+ * is NULL, or SQL that the row `s` of assay_snapshot must meet. */
+Rows *report_named(Sql *sql, const char *const *references, const char *condition, GError **error);
+
 /* Rows of assay_columns: the one at `position`, or for 0 all. */
 Rows *report_columns(Sql *sql, const Snapshot *snapshot, guint position);
 
@@ -40,23 +45,6 @@ Rows *report_metrics(Sql *sql, guint64 snapshot_id, guint position);
 
 /* A snapshot's findings of one rule, with `has_rows`. With a name, those about that column. */
 Rows *report_rule(Sql *sql, guint64 snapshot_id, const char *rule, const char *column);
-
-/* Below, a kind is "keys", "dependencies" or "inclusions". */
-
-/* If that was sought, one row: `is_complete`, the `total` found, and their `notable_count`. */
-Rows *report_search(Sql *sql, guint64 snapshot_id, const char *kind);
-
-/* The first of those, the notable ones first, in columns that all kinds share. */
-Rows *report_discoveries(Sql *sql, guint64 snapshot_id, const char *kind, guint64 limit);
-
-/* SQL for all such rows of several snapshots, of each kind for which `kinds` is true. */
-char *report_discoveries_query(const char *snapshot_ids, const bool *kinds);
-
-/* The worst violations of one such row. */
-Rows *report_violations(Sql *sql, Row discovery, guint limit);
-
-/* A workbench's only result, in a row for each of its violations or else in one. */
-Rows *report_hypothesis(Sql *sql);
 
 /* Each with its answer_count, and its columns for people as names and other_names. */
 Rows *report_requests(Sql *sql, const Snapshot *snapshot);

@@ -1,16 +1,14 @@
-#include "api/maintenance.h"
 #include "cli/command.h"
 
-static ExitCode run(Call *call, GError **error)
+static AssayVerdict run(Call *call, GError **error)
 {
-    g_autoptr(GPtrArray) loads = call_open_workbench(call, false, error)
-                                     ? housekeeping_accept(call->session, call->arguments, error)
-                                     : NULL;
-    for (guint i = 0; loads && i < loads->len; i++)
-        terminal_line(&call->output.terminal, STYLE_PLAIN,
-                      "Accepted %s; later loads may be compared with it.",
-                      ((const Snapshot *)loads->pdata[i])->title);
-    return loads ? EXIT_DONE : EXIT_FAILED;
+    g_auto(GStrv) titles = NULL;
+    AssayVerdict verdict =
+        assay_accept(call->assay, &(AssayAcceptOptions){call->arguments}, &titles, error);
+    for (int i = 0; titles && titles[i]; i++)
+        terminal_line(output_begin(&call->output), STYLE_PLAIN,
+                      "Accepted %s; later snapshots may be compared with it.", titles[i]);
+    return verdict;
 }
 
 const Command ACCEPT_COMMAND = {
@@ -18,9 +16,10 @@ const Command ACCEPT_COMMAND = {
     .usage = "DATASET...",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .summary = "Let a load that failed its check serve as a baseline",
-    .details = "Rules compare a load with the last earlier one that has not failed, or has\n"
-               "been accepted since. A plain name stands for the latest load.",
+    .summary = "Let a snapshot that failed its check serve as a baseline",
+    .details = "A new snapshot is compared with its baseline, which is the last earlier one that\n"
+               "has not failed a check. Accept a failed snapshot if its change was intended.\n"
+               "A plain name means the dataset's latest snapshot.",
     .examples = "assay accept orders\n"
                 "assay accept orders@1",
     .run = run,

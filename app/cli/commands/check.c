@@ -116,7 +116,8 @@ static ExitCode check_loads(Checking *checking, const char *const *files, const 
 static ExitCode run(Call *call, GError **error)
 {
     const char *failed_rows = command_line_get(call->line, "failed-rows");
-    if (failed_rows && !output_file_check_kind(failed_rows, FAILED_ROWS_OPENINGS, error))
+    if (failed_rows &&
+        !output_file_check_kind(call->session, failed_rows, FAILED_ROWS_OPENINGS, error))
         return EXIT_FAILED;
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();

@@ -1,8 +1,9 @@
+#include "api/export.h"
 #include "api/output_file.h"
+#include "base/id_list.h"
 #include "cli/loading.h"
 #include "cli/print/changes.h"
 #include "cli/print/row_changes.h"
-#include "report.h"
 #include "store/changes.h"
 #include "store/load/dataset_names.h"
 #include "store/load/profiling.h"
@@ -229,6 +230,16 @@ static bool compare_all(Diffing *diffing, const Loaded *loaded, GError **error)
            fail(error, "there is nothing to compare: no dataset has a load with a baseline.");
 }
 
+static AssayReportOptions report_options(const Call *call, const char *const *titles)
+{
+    return (AssayReportOptions){titles,
+                                command_line_get(call->line, "output"),
+                                command_line_get(call->line, "open"),
+                                command_line_get(call->line, "redact"),
+                                false,
+                                command_line_get(call->line, "show-personal")};
+}
+
 static bool check_page_options(const Call *call, GError **error)
 {
     const char *path = command_line_get(call->line, "output");
@@ -246,16 +257,20 @@ static bool check_page_options(const Call *call, GError **error)
                     "-o %s: diff writes an HTML page there, so the name must end in .html.\n"
                     "  For other formats, use --format and redirect the output.",
                     path);
-    return report_check_options(call, path, error);
+    AssayReportOptions options = report_options(call, NULL);
+    return export_check_report_options(&options, error);
 }
 
 static bool write_page(Diffing *diffing, GError **error)
 {
     const char *path = command_line_get(diffing->call->line, "output");
     g_auto(GStrv) titles = g_strv_builder_end(diffing->titles);
+    AssayReportOptions options = report_options(diffing->call, (const char *const *)titles);
+    g_autoptr(GArray) ids = id_list_new();
+    for (char *at = diffing->pairs->str + strlen("(0, 0)"); (at = strpbrk(at, "0123456789"));)
+        id_list_add(ids, g_ascii_strtoull(at, &at, 10));
     return !path || !titles[0] ||
-           report_deliver(diffing->call, (const char *const *)titles, diffing->pairs->str, path,
-                          error);
+           export_write_report(diffing->call->assay, &options, ids, NULL, error);
 }
 
 static bool check_options(const Call *call, const char *const *settings, GError **error)
@@ -266,7 +281,8 @@ static bool check_options(const Call *call, const char *const *settings, GError 
     const char *path = command_line_get(call->line, "changed-rows");
     g_autoptr(DriftLimits) limits = drift_limits_parse(settings, error);
     return limits && (!path || output_file_check_kind(
-                                   path, (const char *const[]){CHANGED_ROWS_HEADING, NULL}, error));
+                                   call->session, path,
+                                   (const char *const[]){CHANGED_ROWS_HEADING, NULL}, error));
 }
 
 static ExitCode run(Call *call, GError **error)

@@ -1,86 +1,33 @@
+#include "api/discover.h"
 #include "cli/loading.h"
 #include "cli/print/discovery.h"
-#include "store/given_constraint.h"
-#include "store/load/profiling.h"
-#include "store/reports.h"
 
-static bool test_hypothesis(Call *call, const GPtrArray *snapshots, DiscoveryKind kind,
-                            const char *text, GError **error)
-{
-    if (snapshots->len != 1 || !call->arguments[0])
-        return fail(error, "--%s is about one dataset, which must be named.",
-                    HYPOTHESIS_OPTIONS[kind]);
-    const Snapshot *snapshot = snapshots->pdata[0];
-    g_autoptr(Hypothesis) hypothesis = hypothesis_parse(call->session, snapshot, kind, text, error);
-    g_autoptr(Workbench) answer = hypothesis ? hypothesis_test(hypothesis, error) : NULL;
-    if (!answer)
-        return false;
-    progress_bar_erase(&call->bar);
-    if (call->output.format == FORMAT_TABLE) {
-        discovery_print_one(&call->output.terminal, &answer->sql, snapshot->id, kind);
-    } else {
-        g_autoptr(Rows) rows = report_hypothesis(&answer->sql);
-        print_rows(&call->output, rows);
-    }
-    return sql_check(&answer->sql, error);
-}
+static const Option DISCOVER_OPTIONS[] = {
+    {OPTION_INCLUDE(AssayDiscoverOptions, search, SEARCH_OPTIONS)},
+    {"all", NULL, "List every result, including trivial and accidental ones",
+     OPTION_FLAG(AssayDiscoverOptions, all)},
+    {"key", "A,B", "Only test whether these columns are a key",
+     OPTION_TEXT(AssayDiscoverOptions, key)},
+    {"dependency", "A,B:C", "Only test whether columns A and B determine column C",
+     OPTION_TEXT(AssayDiscoverOptions, dependency)},
+    {"inclusion", "A:DATA.B", "Only test whether A is a foreign key to column B of dataset DATA",
+     OPTION_TEXT(AssayDiscoverOptions, inclusion)},
+    {0},
+};
 
-static GPtrArray *all_with_rows(Call *call, GError **error)
+static AssayVerdict run(Call *call, GError **error)
 {
-    GPtrArray *snapshots = measure_references(call->session, call->arguments, error);
-    for (guint i = 0; snapshots && i < snapshots->len;) {
-        const Snapshot *snapshot = snapshots->pdata[i];
-        if (snapshot->rows_table) {
-            i++;
-            continue;
-        }
-        session_notice(call->session, "%s has no rows, and was passed over.", snapshot->title);
-        g_ptr_array_remove_index(snapshots, i);
-    }
-    if (!snapshots || snapshots->len)
-        return snapshots;
-    g_ptr_array_unref(snapshots);
-    error_set(error, "no dataset has rows to search.");
-    return NULL;
-}
-
-static bool print_all(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
-                      GError **error)
-{
-    g_autofree char *ids = snapshot_ids(snapshots);
-    g_autofree char *query = report_discoveries_query(ids, scope->finds);
-    g_autoptr(Cursor) cursor =
-        cursor_of_query(query_new_untranslated(&call->session->workbench->sql, query, error));
-    return cursor && print_cursor(&call->output, cursor, G_MAXUINT64, error);
-}
-
-static bool search(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
-                   GError **error)
-{
-    int asked = -1;
-    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
-        if (command_line_get(call->line, HYPOTHESIS_OPTIONS[kind])) {
-            if (asked >= 0)
-                return fail(error, "give only one of --key, --dependency and --inclusion.");
-            asked = (int)kind;
-        }
-    if (asked >= 0)
-        return test_hypothesis(call, snapshots, asked,
-                               command_line_get(call->line, HYPOTHESIS_OPTIONS[asked]), error);
-    return discovery_run(call, snapshots, scope, command_line_get(call->line, "all"), error) &&
-           (call->output.format == FORMAT_TABLE || print_all(call, snapshots, scope, error));
-}
-
-static ExitCode run(Call *call, GError **error)
-{
-    DiscoveryScope scope;
-    if (!discovery_read_scope(call, &scope, error))
-        return EXIT_FAILED;
+    AssayDiscoverOptions options = {0};
+    if (!command_line_apply(call->line, DISCOVER_OPTIONS, &options, error))
+        return ASSAY_FAILED;
     g_auto(Loaded) loaded = {0};
     ExitCode code = load_arguments(call, call->arguments, LOAD_TO_USE, &loaded, error);
-    g_autoptr(GPtrArray) all = *error || call->arguments[0] ? NULL : all_with_rows(call, error);
-    const GPtrArray *snapshots = all ? all : loaded.snapshots;
-    return !*error && snapshots->len && search(call, snapshots, &scope, error) ? code : EXIT_FAILED;
+    const GPtrArray *named = call->arguments[0] ? loaded.snapshots : NULL;
+    return !*error && (!named || named->len) &&
+                   discover_loaded(call->assay, named, &options, PRINT_DISCOVERIES(&call->output),
+                                   error)
+               ? code
+               : ASSAY_FAILED;
 }
 
 const Command DISCOVER_COMMAND = {
@@ -90,8 +37,8 @@ const Command DISCOVER_COMMAND = {
     .options = OPTIONS_SEARCH | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_HYPOTHESIS | OPTIONS_SOURCE |
                OPTIONS_READING | OPTIONS_OUTPUT,
     .summary = "Find keys, dependencies and foreign keys",
-    .details = "With nothing named, in the latest load of every dataset. With --key, --dependency\n"
-               "or --inclusion it tests just that one, and stores nothing.",
+    .details = "With nothing named, it searches the latest snapshot of every dataset. With --key,\n"
+               "--dependency or --inclusion, it tests only that one, and stores no result.",
     .examples = "assay discover\n"
                 "assay discover orders --max-columns all --strength 1 --only keys\n"
                 "assay discover orders --dependency customer:country\n"

@@ -1,18 +1,13 @@
-#include "api/maintenance.h"
 #include "cli/command.h"
 
-static ExitCode run(Call *call, GError **error)
+static AssayVerdict run(Call *call, GError **error)
 {
-    g_autoptr(Rows) dropped = call_open_workbench(call, false, error)
-                                  ? housekeeping_drop(call->session, call->arguments, error)
-                                  : NULL;
-    if (!dropped)
-        return EXIT_FAILED;
-    for (guint i = 0; i < dropped->count; i++)
-        terminal_line(&call->output.terminal, STYLE_PLAIN, "Dropped %s@%s.",
-                      row_string((Row){dropped, i}, "name"),
-                      row_string((Row){dropped, i}, "version"));
-    return EXIT_DONE;
+    g_auto(GStrv) titles = NULL;
+    AssayVerdict verdict =
+        assay_drop(call->assay, &(AssayDropOptions){call->arguments}, &titles, error);
+    for (int i = 0; titles && titles[i]; i++)
+        terminal_line(output_begin(&call->output), STYLE_PLAIN, "Dropped %s.", titles[i]);
+    return verdict;
 }
 
 const Command DROP_COMMAND = {
@@ -20,8 +15,9 @@ const Command DROP_COMMAND = {
     .usage = "DATASET...",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .summary = "Remove a dataset, or one load, with its profile",
-    .details = "A plain name stands for all of a dataset's loads. The file shrinks.",
+    .summary = "Remove a dataset, or one snapshot, with its profile",
+    .details = "A plain name means all of the dataset's snapshots, and orders@1 means one. The\n"
+               "workbench file shrinks. To remove only the rows, use assay prune.",
     .examples = "assay drop orders@1\n"
                 "assay drop orders",
     .run = run,

@@ -1,10 +1,11 @@
+#include "api/discover.h"
 #include "cli/loading.h"
 #include "cli/print/answers.h"
 #include "cli/print/discovery.h"
 #include "cli/server.h"
 #include "store/reports.h"
 
-static bool read_search(const Call *call, DiscoveryScope *scope, GError **error)
+static bool read_search(const Call *call, AssaySearchOptions *scope, GError **error)
 {
     g_auto(GStrv) given = command_line_select(call->line, OPTIONS_SEARCH);
     bool discovers = command_line_get(call->line, "all");
@@ -16,7 +17,7 @@ static bool read_search(const Call *call, DiscoveryScope *scope, GError **error)
             error,
             "--%s needs the rows, so it cannot go with --no-rows.\n  assay prune --keep 0 removes them afterwards.",
             discovers ? "all" : "request");
-    return discovery_read_scope(call, scope, error);
+    return command_line_apply(call->line, SEARCH_OPTIONS, scope, error);
 }
 
 static void print_columns(const Call *call, const GPtrArray *snapshots)
@@ -28,7 +29,7 @@ static void print_columns(const Call *call, const GPtrArray *snapshots)
 
 static ExitCode run(Call *call, GError **error)
 {
-    DiscoveryScope scope;
+    AssaySearchOptions scope = {0};
     bool has_requests = command_line_get(call->line, "request");
     g_autoptr(Requests) requests =
         read_search(call, &scope, error) && has_requests ? answers_prepare(call, error) : NULL;
@@ -50,7 +51,10 @@ static ExitCode run(Call *call, GError **error)
         print_columns(call, snapshots);
     if (command_line_get(call->line, "all")) {
         fputs(call->output.format == FORMAT_TABLE ? "\n" : "", call->output.terminal.stream);
-        if (!discovery_run(call, snapshots, &scope, false, error))
+        if (!discover_snapshots(
+                call->assay, snapshots, &scope,
+                call->output.format == FORMAT_TABLE ? PRINT_DISCOVERIES(&call->output) : NULL,
+                error))
             return EXIT_FAILED;
     }
     ExitCode concluded = call_conclude(call, error);

@@ -1,6 +1,6 @@
 #include "api/publish.h"
+#include "api/export.h"
 #include "cli/server.h"
-#include "export.h"
 
 static bool check_usage(const Call *call, const Address *address, const RowsRequest *request,
                         GError **error)
@@ -16,7 +16,8 @@ static bool check_usage(const Call *call, const Address *address, const RowsRequ
         return fail(
             error,
             "rows go from one --from DATASET or --query SQL into the table that the address names.");
-    if (!export_check_options(call, error))
+    if (!export_check_masking(command_line_get(call->line, "redact"),
+                              command_line_get(call->line, "show-personal"), error))
         return false;
     return !sends_rows || !command_line_get(call->line, "redact") ||
            fail(error, "--redact is for results. Rows are nothing but values.");

@@ -1,35 +1,31 @@
-#include "api/maintenance.h"
 #include "cli/command.h"
 
-static ExitCode run(Call *call, GError **error)
+static const Option SHARE_OPTIONS[] = {
+    {"output", "FILE", "The new workbench, which must not exist yet", 'o',
+     OPTION_PATH(AssayShareOptions, output)},
+    {"with-values", NULL, "Include common values, minimums, maximums and other statistics",
+     OPTION_FLAG(AssayShareOptions, with_values)},
+    {"with-rows", NULL, "Include the values and all rows, with nothing masked",
+     OPTION_FLAG(AssayShareOptions, with_rows)},
+    {"show-personal", NULL, "With --with-values, do not mask personal data",
+     OPTION_FLAG(AssayShareOptions, show_personal)},
+    {0},
+};
+
+static AssayVerdict run(Call *call, GError **error)
 {
-    const char *path = command_line_get(call->line, "output");
-    if (!path) {
-        error_set(error, "share needs -o FILE: the new workbench.");
-        return EXIT_FAILED;
-    }
-    CopyLevel level = command_line_get(call->line, "with-values") ? COPY_VALUES : COPY_SHAPE;
-    level = command_line_get(call->line, "with-rows") ? COPY_ROWS : level;
-    bool shows_personal = command_line_get(call->line, "show-personal");
-    if (shows_personal && level == COPY_SHAPE) {
-        error_set(error,
-                  "--show-personal needs --with-values, since the copy has no values without it.");
-        return EXIT_FAILED;
-    }
-    g_auto(Disclosure) disclosure = {0};
-    g_autoptr(Rows) loads = call_open_workbench(call, false, error)
-                                ? housekeeping_share(call->session, call->arguments, path, level,
-                                                     shows_personal, &disclosure, error)
-                                : NULL;
-    if (!loads)
-        return EXIT_FAILED;
-    progress_bar_erase(&call->bar);
-    terminal_line(&call->output.terminal, STYLE_PLAIN,
-                  "Wrote %s: the profiles and findings of %s load%s, with %s. It holds %s.", path,
-                  COUNT_TEXT(loads->count), plural(loads->count),
-                  level == COPY_ROWS ? "all rows" : "no rows", disclosure.contents);
-    disclosure_tell_masking(&disclosure, call->session);
-    return EXIT_DONE;
+    AssayShareOptions *options = call->options;
+    options->datasets = call->arguments;
+    AssayShared shared = {0};
+    AssayVerdict verdict = assay_share(call->assay, options, &shared, error);
+    if (verdict == ASSAY_OK)
+        terminal_line(output_begin(&call->output), STYLE_PLAIN,
+                      "Wrote %s: the profiles and findings of %s snapshot%s, with %s. It holds %s.",
+                      options->output, COUNT_TEXT(shared.snapshot_count),
+                      plural(shared.snapshot_count), options->with_rows ? "all rows" : "no rows",
+                      shared.contents);
+    g_free(shared.contents);
+    return verdict;
 }
 
 const Command SHARE_COMMAND = {
@@ -37,10 +33,10 @@ const Command SHARE_COMMAND = {
     .usage = "DATASET... -o FILE",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE | OPTIONS_SHARE | OPTIONS_PERSONAL,
+    COMMAND_OPTIONS(AssayShareOptions, SHARE_OPTIONS),
     .summary = "Copy profiles and findings to a new workbench, without the data",
-    .details = "A plain name stands for all of a dataset's loads. The file must not exist yet.\n"
-               "--with-values masks personal data, and --with-rows does not.",
+    .details = "By default the copy has names, types, counts and the results of checks, but no\n"
+               "value of the data. A plain name means all of the dataset's snapshots.",
     .examples = "assay share orders -o for-review.db\n"
                 "assay share orders@1 --with-values -o with-values.db",
     .run = run,

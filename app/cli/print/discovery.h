@@ -1,23 +1,20 @@
-/* What discover, profile --all and show have in common. */
+/* Prints keys, dependencies and foreign keys. */
 #pragma once
 
-#include "cli/command.h"
-#include "store/discoveries.h"
+#include "printer.h"
 
-/* By what is Sought, the option that names one. */
-extern const char *const HYPOTHESIS_OPTIONS[DISCOVERY_KIND_COUNT];
+/* Prints each kind that was searched for, under a heading. */
+void discovery_print(const Terminal *terminal, const AssayDiscoveries *discoveries);
 
-bool discovery_read_scope(const Call *call, DiscoveryScope *scope, GError **error);
+/* Start from {output}. */
+typedef struct {
+    const Output *output;
+    bool has_printed;
+    Printer records;
+    AssayDiscoverListener listener;
+} DiscoveryPrinter;
 
-/* Searches these Snapshots, and in a table prints what it finds. */
-bool discovery_run(Call *call, const GPtrArray *snapshots, const DiscoveryScope *scope,
-                   bool shows_all, GError **error);
+const AssayDiscoverListener *discovery_listener(DiscoveryPrinter *printer);
 
-/* What has been stored of the kinds in `scope`, or for NULL of all. Prints nothing if none was
- * sought. */
-void discovery_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot,
-                     const DiscoveryScope *scope, bool shows_all);
-
-/* The only result of its kind, with all its violations. */
-void discovery_print_one(const Terminal *terminal, Sql *sql, guint64 snapshot_id,
-                         DiscoveryKind kind);
+/* A listener that prints the results of discover. It lasts to the end of the enclosing block. */
+#define PRINT_DISCOVERIES(to) discovery_listener(&(DiscoveryPrinter){.output = (to)})

@@ -1,4 +1,4 @@
-#include "history.h"
+#include "dataset_history.h"
 
 #include "base/name.h"
 #include "diff/drift/series.h"
@@ -6,14 +6,15 @@
 #include "store/load/profiling.h"
 #include "values/temporal.h"
 
-/* What a figure must miss its habit by to be unusual. */
-#define MIN_SHARE 0.01
-#define MIN_PART 0.05
+/* To be unusual, a value must differ from the normal ones by at least this much. The first limit is
+ * for fractions of the rows. The second is for other statistics, and is relative to their mean. */
+#define MIN_FRACTION_CHANGE 0.01
+#define MIN_RELATIVE_CHANGE 0.05
 
-/* By its name, every load of the workbench would be looked at. */
+/* A condition on the dataset's name would make SQLite read every snapshot of the workbench. */
 #define OF_DATASET "snapshot_id IN (SELECT id FROM assay_snapshot WHERE dataset_id = ?)"
 
-static const char BRIEF_FIGURES[] =
+static const char BRIEF_STATISTICS[] =
     "1.0 * null_count / row_count AS null_share, 1.0 * misfit_count / row_count AS misfit_share,"
     " distinct_count, mean, iif(sum ISNULL, NULL, stddev) AS stddev,"
     " iif(type = 'text', mean_length, NULL) AS mean_length,"
@@ -46,53 +47,53 @@ static char *select_all_statistics(void)
 
 typedef struct {
     History *history;
-    GHashTable *places; /* of loads, by id; from 1 */
-    GHashTable *known;  /* Series, by the keys of their column and figure */
-} Gathering;
+    GHashTable *places; /* each snapshot's index plus 1, by its id */
+    GHashTable *known;  /* HistorySeries, by the keys of their column and statistic */
+} HistoryBuilder;
 
-static Series *series_for(Gathering *gathering, const char *column_key, const char *column,
-                          const char *figure, bool is_metric)
+static HistorySeries *series_for(HistoryBuilder *builder, const char *column_key,
+                                 const char *column, const char *statistic, bool is_metric)
 {
-    g_autofree char *key = g_strjoin("\n", is_metric ? "metric" : "", figure, column_key, NULL);
-    Series *series = g_hash_table_lookup(gathering->known, key);
+    g_autofree char *key = g_strjoin("\n", is_metric ? "metric" : "", statistic, column_key, NULL);
+    HistorySeries *series = g_hash_table_lookup(builder->known, key);
     if (series)
         return series;
-    guint count = gathering->history->loads->count;
-    series = g_new(Series, 1);
-    *series = (Series){g_strdup(column),
-                       g_strdup(figure),
-                       g_str_has_suffix(figure, "_share"),
-                       is_metric,
-                       .values = g_new(double, count),
-                       .spellings = g_new0(char *, count),
-                       .is_unusual = g_new0(bool, count)};
+    guint count = builder->history->snapshots->count;
+    series = g_new(HistorySeries, 1);
+    *series = (HistorySeries){column ? g_utf8_make_valid(column, -1) : NULL,
+                              g_utf8_make_valid(statistic, -1),
+                              g_str_has_suffix(statistic, "_share"),
+                              is_metric,
+                              .values = g_new(double, count),
+                              .texts = g_new0(char *, count),
+                              .is_unusual = g_new0(bool, count)};
     for (guint i = 0; i < count; i++)
         series->values[i] = NAN;
-    g_hash_table_insert(gathering->known, g_steal_pointer(&key), series);
-    g_ptr_array_add(gathering->history->series, series);
+    g_hash_table_insert(builder->known, g_steal_pointer(&key), series);
+    g_ptr_array_add(builder->history->series, series);
     return series;
 }
 
-static void set_value(Series *series, guint load, sqlite3_value *value)
+static void set_value(HistorySeries *series, guint index, sqlite3_value *value)
 {
     Temporal temporal;
     int type = sqlite3_value_type(value);
-    g_autofree char *spelling = type == SQLITE_FLOAT ? NULL : g_strdup(value_text(value).bytes);
+    g_autofree char *text = type == SQLITE_FLOAT ? NULL : g_strdup(value_text(value).bytes);
     if (type != SQLITE_TEXT || sqlite3_value_numeric_type(value) != SQLITE_TEXT) {
-        series->values[load] = sqlite3_value_double(value);
+        series->values[index] = sqlite3_value_double(value);
     } else if (temporal_parse(value_text(value), ORDER_DMY, &temporal)) {
-        series->values[load] = (double)temporal.ticks / TICKS_PER_DAY;
+        series->values[index] = (double)temporal.ticks / TICKS_PER_DAY;
         series->has_temporals = true;
     } else {
         return;
     }
-    g_free(series->spellings[load]);
-    series->spellings[load] = g_steal_pointer(&spelling);
+    g_free(series->texts[index]);
+    series->texts[index] = g_steal_pointer(&text);
 }
 
-/* Each row is a snapshot's id, a column's name, and then its figures; or a metric's name and value.
- */
-static void gather(Gathering *gathering, Rows *taken, const char *wanted_key, bool are_metrics)
+/* Each row has a snapshot's id and a column's name. After those come the column's statistics, or
+ * the name and the value of one metric. Takes over the rows. */
+static void add_rows(HistoryBuilder *builder, Rows *taken, const char *wanted_key, bool are_metrics)
 {
     g_autoptr(Rows) rows = taken;
     for (guint i = 0; i < rows->count; i++) {
@@ -100,20 +101,20 @@ static void gather(Gathering *gathering, Rows *taken, const char *wanted_key, bo
             (sqlite3_value **)rows->values->pdata + (gsize)i * rows->column_count;
         const char *column = (const char *)sqlite3_value_text(values[1]);
         g_autofree char *key = column ? name_key(column) : NULL;
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(
-            gathering->places, GSIZE_TO_POINTER(sqlite3_value_int64(values[0]))));
+        guint place = GPOINTER_TO_UINT(
+            g_hash_table_lookup(builder->places, GSIZE_TO_POINTER(sqlite3_value_int64(values[0]))));
         for (guint n = 2 + are_metrics;
              place && n < rows->column_count && (!wanted_key || g_strcmp0(key, wanted_key) == 0);
              n++)
             if (sqlite3_value_type(values[n]) != SQLITE_NULL)
-                set_value(series_for(gathering, key, column,
+                set_value(series_for(builder, key, column,
                                      are_metrics ? value_text(values[2]).bytes : rows->names[n],
                                      are_metrics),
                           place - 1, values[n]);
     }
 }
 
-static void mark_unusual(Series *series, guint count)
+static void mark_unusual(HistorySeries *series, guint count)
 {
     double sum = 0;
     double known = 0;
@@ -121,29 +122,29 @@ static void mark_unusual(Series *series, guint count)
         sum += isnan(series->values[i]) ? 0 : fabs(series->values[i]);
         known += !isnan(series->values[i]);
     }
-    /* For a date, the least is a little over a weekend. */
-    double least = series->has_temporals ? 3 : MIN_PART * sum / MAX(known, 1);
-    series_mark_unusual(series->values, count, series->is_share ? MIN_SHARE : least,
+    /* A date must differ by a little more than a weekend. */
+    double least = series->has_temporals ? 3 : MIN_RELATIVE_CHANGE * sum / MAX(known, 1);
+    series_mark_unusual(series->values, count, series->is_fraction ? MIN_FRACTION_CHANGE : least,
                         series->is_unusual);
 }
 
 bool history_provide_profiles(const Session *session, const Snapshot *snapshot, GError **error)
 {
-    g_autoptr(Rows) loads = sql_rows(
+    g_autoptr(Rows) snapshots = sql_rows(
         &session->workbench->sql,
         "SELECT id FROM assay_snapshot WHERE dataset_id = ? AND profiled_at ISNULL ORDER BY version",
         SQL_VALUES(sql_int(snapshot->dataset_id)));
-    for (guint i = 0; i < loads->count; i++) {
-        g_autoptr(Snapshot) load =
-            snapshot_by_id(&session->workbench->sql, row_count((Row){loads, i}, "id"));
-        if (load && !measure_if_missing(session, load, error))
+    for (guint i = 0; i < snapshots->count; i++) {
+        g_autoptr(Snapshot) other =
+            snapshot_by_id(&session->workbench->sql, row_count((Row){snapshots, i}, "id"));
+        if (other && !measure_if_missing(session, other, error))
             return false;
     }
     return true;
 }
 
 History *history_load(const Session *session, const Snapshot *snapshot, const char *column,
-                      bool is_whole, GError **error)
+                      bool wants_all, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(History) history = g_new(History, 1);
@@ -156,52 +157,53 @@ History *history_load(const Session *session, const Snapshot *snapshot, const ch
         return NULL;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < history->loads->count; i++)
-        g_hash_table_insert(places,
-                            GSIZE_TO_POINTER(row_count((Row){history->loads, i}, "snapshot_id")),
-                            GUINT_TO_POINTER(i + 1));
-    Gathering gathering = {history, places, known};
+    for (guint i = 0; i < history->snapshots->count; i++)
+        g_hash_table_insert(
+            places, GSIZE_TO_POINTER(row_count((Row){history->snapshots, i}, "snapshot_id")),
+            GUINT_TO_POINTER(i + 1));
+    HistoryBuilder builder = {history, places, known};
     g_autofree char *key = column ? name_key(column) : NULL;
-    gather(
-        &gathering,
+    add_rows(
+        &builder,
         sql_rows(
             sql,
             "SELECT snapshot_id, NULL, iif(is_sample, NULL, row_count) AS row_count, column_count, duplicate_rows, rejected_count"
             " FROM assay_snapshots WHERE " OF_DATASET,
             dataset),
         key, false);
-    g_autofree char *statistics = is_whole ? select_all_statistics() : g_strdup(BRIEF_FIGURES);
+    g_autofree char *statistics = wants_all ? select_all_statistics() : g_strdup(BRIEF_STATISTICS);
     g_autofree char *query = g_strconcat(
         "SELECT snapshot_id, column_name, ", statistics,
         " FROM assay_columns WHERE " OF_DATASET " ORDER BY version DESC, position", NULL);
-    gather(&gathering, sql_rows(sql, query, dataset), key, false);
-    gather(&gathering,
-           sql_rows(
-               sql,
-               "SELECT snapshot_id, column_name, name, value FROM assay_metrics WHERE " OF_DATASET,
-               dataset),
-           key, true);
+    add_rows(&builder, sql_rows(sql, query, dataset), key, false);
+    add_rows(
+        &builder,
+        sql_rows(
+            sql,
+            "SELECT snapshot_id, column_name, name, value FROM assay_metrics WHERE " OF_DATASET,
+            dataset),
+        key, true);
     if (column && !history->series->len && snapshot_find_column(sql, snapshot, column, error) < 0)
         return NULL;
     for (guint i = 0; i < history->series->len; i++)
-        mark_unusual(history->series->pdata[i], history->loads->count);
+        mark_unusual(history->series->pdata[i], history->snapshots->count);
     return sql_check(sql, error) ? g_steal_pointer(&history) : NULL;
 }
 
 void history_free(History *history)
 {
     for (guint i = 0; i < history->series->len; i++) {
-        Series *series = history->series->pdata[i];
-        for (guint load = 0; load < history->loads->count; load++)
-            g_free(series->spellings[load]);
-        g_free(series->spellings);
+        HistorySeries *series = history->series->pdata[i];
+        for (guint index = 0; index < history->snapshots->count; index++)
+            g_free(series->texts[index]);
+        g_free(series->texts);
         g_free(series->column);
-        g_free(series->figure);
+        g_free(series->statistic);
         g_free(series->values);
         g_free(series->is_unusual);
         g_free(series);
     }
     g_ptr_array_unref(history->series);
-    rows_free(history->loads);
+    rows_free(history->snapshots);
     g_free(history);
 }

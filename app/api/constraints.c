@@ -1,0 +1,166 @@
+#include "constraints.h"
+
+G_STATIC_ASSERT(ASSAY_KEY == (int)DISCOVER_KEYS && ASSAY_DEPENDENCY == (int)DISCOVER_DEPENDENCIES &&
+                ASSAY_INCLUSION == (int)DISCOVER_INCLUSIONS);
+
+enum {
+    KEYS_LISTED = 4,
+    DEPENDENCIES_LISTED = 8,
+};
+
+struct ConstraintReader {
+    Sql *sql;
+    GPtrArray *results; /* of Rows, whose text the structs borrow */
+    GPtrArray *arrays;
+};
+
+ConstraintReader *constraint_reader_new(Sql *sql)
+{
+    ConstraintReader *reader = g_new(ConstraintReader, 1);
+    *reader = (ConstraintReader){sql, g_ptr_array_new_with_free_func((GDestroyNotify)rows_free),
+                                 g_ptr_array_new_with_free_func(g_free)};
+    return reader;
+}
+
+void constraint_reader_free(ConstraintReader *reader)
+{
+    g_ptr_array_unref(reader->results);
+    g_ptr_array_unref(reader->arrays);
+    g_free(reader);
+}
+
+static const Rows *select_rows(ConstraintReader *reader, const char *query, const SqlValue *values)
+{
+    Rows *rows = sql_rows(reader->sql, query, values);
+    g_ptr_array_add(reader->results, rows);
+    return rows;
+}
+
+/* The result is not NULL even for a count of 0. */
+static void *allocate(ConstraintReader *reader, guint count, gsize size)
+{
+    void *array = g_malloc0_n(MAX(count, 1), size);
+    g_ptr_array_add(reader->arrays, array);
+    return array;
+}
+
+static Text text_or_null(Row row, const char *column)
+{
+    return row_has(row, column) ? row_text(row, column) : (Text){0};
+}
+
+static AssayTexts read_json_array(ConstraintReader *reader, Row row, const char *column)
+{
+    if (!row_has(row, column))
+        return (AssayTexts){0};
+    const Rows *rows = select_rows(reader, "SELECT value FROM json_each(?)",
+                                   SQL_VALUES(sql_text(row_string(row, column))));
+    Text *items = allocate(reader, rows->count, sizeof(Text));
+    for (guint i = 0; i < rows->count; i++)
+        items[i] = text_or_null((Row){rows, i}, "value");
+    return (AssayTexts){items, rows->count};
+}
+
+static void read_examples(ConstraintReader *reader, Row stored, guint limit,
+                          AssayConstraint *constraint)
+{
+    const Rows *rows = select_rows(
+        reader,
+        "SELECT * FROM assay_violation WHERE snapshot_id = ? AND kind = ? AND owner = ?"
+        " ORDER BY rank LIMIT ?",
+        SQL_VALUES(sql_int(row_count(stored, "snapshot_id")), sql_text(row_string(stored, "kind")),
+                   sql_int(row_count(stored, "owner")), sql_int(limit)));
+    AssayViolation *examples = allocate(reader, rows->count, sizeof(AssayViolation));
+    for (guint i = 0; i < rows->count; i++) {
+        Row row = {rows, i};
+        examples[i] = (AssayViolation){
+            .values = read_json_array(reader, row, "key_values"),
+            .row_count = row_count(row, "count"),
+            .first_row = row_count(row, "first_row"),
+            .has_dependent = row_has(row, "usual_count") && row_has(row, "key_values"),
+            .dependent_value = text_or_null(row, "dependent_value"),
+            .usual_value = text_or_null(row, "usual_value"),
+        };
+    }
+    constraint->examples = examples;
+    constraint->example_count = rows->count;
+}
+
+/* Sets the list's `listed` and `listed_count`. */
+static void read_constraints(ConstraintReader *reader, guint64 snapshot_id, DiscoveryKind kind,
+                             guint64 limit, guint example_limit, AssayConstraintList *list)
+{
+    const Rows *rows = select_rows(
+        reader,
+        "SELECT * FROM assay_discovery WHERE snapshot_id = ? AND kind = ?"
+        " ORDER BY is_notable DESC, place LIMIT ?",
+        SQL_VALUES(sql_int(snapshot_id), sql_text(DISCOVERY_KIND_NAMES[kind]), sql_int(limit)));
+    AssayConstraint *constraints = allocate(reader, rows->count, sizeof(AssayConstraint));
+    for (guint i = 0; i < rows->count; i++) {
+        Row row = {rows, i};
+        constraints[i] = (AssayConstraint){
+            .kind = (AssayConstraintKind)kind,
+            .columns = read_json_array(reader, row, "columns"),
+            .dependent = row_string(row, "dependent"),
+            .parent_dataset = row_string(row, "parent_dataset"),
+            .parent_version = row_count(row, "outdated_version"),
+            .parent_columns = read_json_array(reader, row, "parent_columns"),
+            .strength = row_real(row, "strength"),
+            .checked_count = row_count(row, "checked_count"),
+            .violation_count = row_count(row, "breach_count"),
+            .remark = row_string(row, "remark"),
+        };
+        if (constraints[i].violation_count)
+            read_examples(reader, row, example_limit, &constraints[i]);
+    }
+    list->listed = constraints;
+    list->listed_count = rows->count;
+}
+
+static AssayConstraintList read_kind(ConstraintReader *reader, const Snapshot *snapshot,
+                                     DiscoveryKind kind, bool lists_all)
+{
+    static const guint64 limits[] = {[DISCOVER_KEYS] = KEYS_LISTED,
+                                     [DISCOVER_DEPENDENCIES] = DEPENDENCIES_LISTED,
+                                     [DISCOVER_INCLUSIONS] = G_MAXINT64};
+    const Rows *search = select_rows(
+        reader,
+        "SELECT is_complete, total, notable_count FROM assay_search,"
+        " (SELECT count(*) AS total, total(is_notable) AS notable_count FROM assay_discovery"
+        "  WHERE snapshot_id = ?1 AND kind = ?2)"
+        " WHERE snapshot_id = ?1 AND kind = ?2 ORDER BY run DESC LIMIT 1",
+        SQL_VALUES(sql_int(snapshot->id), sql_text(DISCOVERY_KIND_NAMES[kind])));
+    if (!search->count)
+        return (AssayConstraintList){0};
+    Row counts = {search, 0};
+    guint64 total = row_count(counts, "total");
+    guint64 notable = row_count(counts, "notable_count");
+    AssayConstraintList list = {.was_searched = true,
+                                .is_complete = row_count(counts, "is_complete"),
+                                .notable_count = notable,
+                                .other_count = total - notable};
+    /* Somebody asked SSIS for each of its inclusions, so none of them is accidental. */
+    lists_all |= snapshot->is_imported && kind == DISCOVER_INCLUSIONS;
+    read_constraints(reader, snapshot->id, kind, lists_all ? total : MIN(notable, limits[kind]), 1,
+                     &list);
+    return list;
+}
+
+AssayDiscoveries constraint_reader_read(ConstraintReader *reader, const Snapshot *snapshot,
+                                        const DiscoveryScope *scope, bool lists_all)
+{
+    AssayDiscoveries discoveries = {operation_describe(snapshot),
+                                    .is_from_ssis = snapshot->is_imported};
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
+        if (!scope || scope->finds[kind])
+            discoveries.kinds[kind] = read_kind(reader, snapshot, kind, lists_all);
+    return discoveries;
+}
+
+const AssayConstraint *constraint_reader_read_one(ConstraintReader *reader, guint64 snapshot_id,
+                                                  DiscoveryKind kind)
+{
+    AssayConstraintList list = {0};
+    read_constraints(reader, snapshot_id, kind, 1, G_MAXINT, &list);
+    return list.listed_count ? list.listed : NULL;
+}

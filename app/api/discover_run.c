@@ -1,0 +1,161 @@
+#include "discover.h"
+
+#include "constraints.h"
+#include "records.h"
+#include "store/given_constraint.h"
+#include "store/load/profiling.h"
+
+/* The columns of assay_discovery that begin every record. */
+#define RECORD_COLUMNS                                                                             \
+    "dataset, version, d.kind, columns, dependent, parent_dataset, parent_columns, strength,"      \
+    " breach_count"
+
+static bool parse_kinds(const char *value, void *field, GError **error)
+{
+    bool *only = memset(field, false, ASSAY_CONSTRAINT_KINDS * sizeof(bool));
+    g_auto(GStrv) names = g_strsplit(*value ? value : ",", ",", 0);
+    for (int i = 0; names[i]; i++) {
+        int kind = text_find(text_trim(text_of(names[i])), DISCOVERY_KIND_NAMES);
+        if (kind < 0)
+            return fail(error, "must be some of keys, dependencies, inclusions.");
+        only[kind] = true;
+    }
+    return true;
+}
+
+const Option SEARCH_OPTIONS[] = {
+    {"max-columns", "N|all", "Try keys and dependencies of at most N columns (default: 2)",
+     OPTION_INTEGER(AssaySearchOptions, max_columns, 1, OPTION_UNBOUNDED), .accepts_all = true},
+    {"strength", "S", "Keep results that hold for this fraction of the rows (default: 0.95)",
+     OPTION_NUMBER(AssaySearchOptions, strength, 0.01, 1)},
+    {"only", "KINDS", "Find only some of keys,dependencies,inclusions (foreign keys)",
+     OPTION_CUSTOM(AssaySearchOptions, only, parse_kinds)},
+    {0},
+};
+
+static DiscoveryScope scope_of(const AssaySearchOptions *options)
+{
+    DiscoveryScope scope = DEFAULT_DISCOVERY_SCOPE;
+    if (options->max_columns)
+        scope.max_columns = options->max_columns;
+    if (options->strength > 0)
+        scope.strength = options->strength;
+    if (memchr(options->only, true, sizeof options->only))
+        memcpy(scope.finds, options->only, sizeof scope.finds);
+    return scope;
+}
+
+/* ---- Giving the results ---------------------------------------------------------------------- */
+
+static bool send_records(Sql *sql, const GPtrArray *snapshots, const DiscoveryScope *scope,
+                         const AssayRecordListener *listener, GError **error)
+{
+    g_autofree char *ids = snapshot_ids(snapshots);
+    g_autofree char *query = g_strdup_printf(
+        "SELECT " RECORD_COLUMNS ", remark, score FROM assay_discovery d WHERE snapshot_id IN (%s)"
+        " AND kind IN (iif(%d, 'keys', ''), iif(%d, 'dependencies', ''), iif(%d, 'inclusions', ''))"
+        " ORDER BY snapshot_id, kind <> 'keys', kind, is_notable DESC, place",
+        ids, scope->finds[DISCOVER_KEYS], scope->finds[DISCOVER_DEPENDENCIES],
+        scope->finds[DISCOVER_INCLUSIONS]);
+    g_autoptr(Cursor) cursor = cursor_of_query(query_new_untranslated(sql, query, error));
+    return cursor && records_send_cursor(listener, cursor, G_MAXUINT64, error);
+}
+
+static bool search_and_send(const Session *session, const GPtrArray *snapshots,
+                            const AssaySearchOptions *options, bool lists_all,
+                            const AssayDiscoverListener *listener, GError **error)
+{
+    Sql *sql = &session->workbench->sql;
+    DiscoveryScope scope = scope_of(options);
+    if (!discover(session, snapshots, &scope, error))
+        return false;
+    for (guint i = 0; listener && listener->on_discoveries && i < snapshots->len; i++) {
+        const Snapshot *snapshot = snapshots->pdata[i];
+        if (snapshot->is_sample)
+            continue;
+        g_autoptr(ConstraintReader) reader = constraint_reader_new(sql);
+        AssayDiscoveries found = constraint_reader_read(reader, snapshot, &scope, lists_all);
+        listener->on_discoveries(listener->context, &found);
+    }
+    if (scope.finds[DISCOVER_INCLUSIONS] &&
+        !sql_run(sql, "SELECT is_complete FROM assay_search ORDER BY run DESC, is_complete", NULL))
+        session_problem(
+            session, "the foreign keys onto composite keys are not complete. There were too many "
+                     "candidates, so only columns named like those of a primary key were tried.\n"
+                     "  Name fewer datasets, or lower --max-columns.");
+    return sql_check(sql, error) &&
+           (!listener || !listener->records ||
+            send_records(sql, snapshots, &scope, listener->records, error));
+}
+
+bool discover_snapshots(AssaySession *session, const GPtrArray *snapshots,
+                        const AssaySearchOptions *options, const AssayDiscoverListener *listener,
+                        GError **error)
+{
+    return search_and_send(&session->core, snapshots, options, false, listener, error);
+}
+
+static bool test_and_send(const Session *session, const Snapshot *snapshot, DiscoveryKind kind,
+                          const char *text, const AssayDiscoverListener *listener, GError **error)
+{
+    g_autoptr(Hypothesis) given = hypothesis_parse(session, snapshot, kind, text, error);
+    g_autoptr(Workbench) result = given ? hypothesis_test(given, error) : NULL;
+    if (!result)
+        return false;
+    g_autoptr(ConstraintReader) reader = constraint_reader_new(&result->sql);
+    const AssayConstraint *tested = constraint_reader_read_one(reader, snapshot->id, kind);
+    if (tested && listener && listener->on_tested)
+        listener->on_tested(listener->context, tested);
+    if (listener && listener->records) {
+        g_autoptr(Rows) rows =
+            sql_rows(&result->sql,
+                     "SELECT " RECORD_COLUMNS
+                     ", key_values, dependent_value, count, usual_value, usual_count,"
+                     " first_row FROM assay_discovery d LEFT JOIN assay_violation ORDER BY rank",
+                     NULL);
+        assay_rows_send(rows, listener->records);
+    }
+    return sql_check(&result->sql, error);
+}
+
+/* ---- The operation --------------------------------------------------------------------------- */
+
+/* Returns the latest snapshot of each dataset, if it has rows. */
+static GPtrArray *find_all_with_rows(const Session *session, GError **error)
+{
+    g_autoptr(GPtrArray) snapshots = measure_references(session, operation_list(NULL), error);
+    for (guint i = 0; snapshots && i < snapshots->len;) {
+        const Snapshot *snapshot = snapshots->pdata[i];
+        if (snapshot->rows_table) {
+            i++;
+            continue;
+        }
+        session_notice(session, "skipped %s: it has no rows.", snapshot->title);
+        g_ptr_array_remove_index(snapshots, i);
+    }
+    return snapshots && (snapshots->len || fail(error, "no dataset has rows to search."))
+               ? g_steal_pointer(&snapshots)
+               : NULL;
+}
+
+/* `named` are the snapshots that the arguments stand for, or NULL if there is no argument. */
+bool discover_loaded(AssaySession *assay, const GPtrArray *named,
+                     const AssayDiscoverOptions *options, const AssayDiscoverListener *listener,
+                     GError **error)
+{
+    const Session *session = &assay->core;
+    static const char *const option_names[] = {"key", "dependency", "inclusion"};
+    const char *const given[] = {options->key, options->dependency, options->inclusion};
+    if (!!options->key + !!options->dependency + !!options->inclusion > 1)
+        return fail(error, "give only one of --key, --dependency and --inclusion.");
+    for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++) {
+        if (given[kind] && (!named || named->len != 1))
+            return fail(error, "--%s is about one dataset, which must be named.",
+                        option_names[kind]);
+        if (given[kind])
+            return test_and_send(session, named->pdata[0], kind, given[kind], listener, error);
+    }
+    g_autoptr(GPtrArray) all = named ? NULL : find_all_with_rows(session, error);
+    return (named || all) && search_and_send(session, named ? named : all, &options->search,
+                                             options->all, listener, error);
+}
