@@ -18,7 +18,7 @@ enum {
     /* Page faults take time, so in this many microseconds a thread maps only a few megabytes. */
     CHECK_INTERVAL = 100,
     /* Less than this is never released, since a loop may work at many places at once. */
-    MIN_RELEASE = 20 << 20,
+    MIN_RELEASE = 10 << 20,
 
     /* Work is thrashing if it spends less than MIN_WORK_PER_MB microseconds outside the kernel on
      * each megabyte that it maps. That is tested whenever THRASHING_SAMPLE_MB were released. */

@@ -18,18 +18,32 @@ bool buffer_map(Buffer *buffer, const TempFile *file)
     return data;
 }
 
+void buffer_write(Buffer *buffer, gsize offset, const void *data, gsize size)
+{
+    for (gsize done = 0; done < size; done += COPY_SIZE) {
+        budget_trim(buffer->budget);
+        memcpy((char *)buffer->data + offset + done, (const char *)data + done,
+               MIN(size - done, COPY_SIZE));
+    }
+}
+
+bool buffer_save(const Buffer *buffer, gsize size, TempFile *file)
+{
+    for (gsize done = 0; done < size; done += COPY_SIZE) {
+        budget_trim(buffer->budget);
+        if (!temp_file_append(file, (char *)buffer->data + done, MIN(size - done, COPY_SIZE)))
+            return false;
+    }
+    return true;
+}
+
 /* `total` includes the padding. A failure leaves the buffer as it was. */
 static bool move_to_file(Buffer *buffer, gsize total)
 {
     g_auto(TempFile) file = {.budget = buffer->budget};
-    for (gsize done = 0; done < buffer->size; done += COPY_SIZE) {
-        budget_trim(buffer->budget);
-        if (!temp_file_append(&file, (char *)buffer->data + done,
-                              MIN(buffer->size - done, COPY_SIZE)))
-            return false;
-    }
     Buffer moved = {.budget = buffer->budget};
-    if (!temp_file_extend(&file, total - buffer->size) || !buffer_map(&moved, &file))
+    if (!buffer_save(buffer, buffer->size, &file) ||
+        !temp_file_extend(&file, total - buffer->size) || !buffer_map(&moved, &file))
         return false;
     buffer_clear(buffer);
     *buffer = moved;
@@ -63,8 +77,7 @@ static void grow_in_memory(Buffer *buffer, gsize total)
             grown.storage = BUFFER_ON_HEAP;
             grown.data = g_malloc0(total);
         }
-        if (buffer->data)
-            memcpy(grown.data, buffer->data, buffer->size);
+        buffer_write(&grown, 0, buffer->data, buffer->size);
         free_data(buffer);
     }
     *buffer = grown;

@@ -51,6 +51,12 @@ static inline void *buffer_reserve_sequential(Buffer *buffer, gsize size)
                                                    : buffer_reserve(buffer, size);
 }
 
+/* Copies data into reserved space. Unlike memcpy, it trims the budget during a long copy. */
+void buffer_write(Buffer *buffer, gsize offset, const void *data, gsize size);
+
+/* Appends the buffer's first `size` bytes to a temporary file. A failure stops the step. */
+bool buffer_save(const Buffer *buffer, gsize size, TempFile *file);
+
 /* Moves the contents to a temporary file, unless the buffer is small. */
 void buffer_spill(Buffer *buffer);
 

@@ -105,7 +105,10 @@ static inline guint32 append(Dictionary *dictionary, EntryKey key, Cell cell)
 {
     if (key.tail & DICTIONARY_IS_LONG) {
         char *arena = buffer_reserve(&dictionary->arena, dictionary->arena_used + cell.length);
-        copy_padded(arena + dictionary->arena_used, (Text){cell.text, cell.length});
+        if (G_UNLIKELY(cell.length > DICTIONARY_LARGE_TEXT))
+            buffer_write(&dictionary->arena, dictionary->arena_used, cell.text, cell.length);
+        else
+            copy_padded(arena + dictionary->arena_used, (Text){cell.text, cell.length});
         key.head = dictionary->arena_used;
         dictionary->arena_used += cell.length;
     }

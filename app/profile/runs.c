@@ -72,10 +72,9 @@ bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes)
     RunHeader header = {dictionary->size, dictionary->arena_used, dictionary->is_unordered, *codes};
     TempFile *file = &runs->file;
     if (!temp_file_append(file, &header, sizeof header) ||
-        !temp_file_append(file, dictionary->entries.data,
-                          sizeof(DictionaryEntry) * dictionary->size) ||
-        !temp_file_append(file, codes->bytes.data, padded(codes_size(codes))) ||
-        !temp_file_append(file, dictionary->arena.data, padded(dictionary->arena_used)))
+        !buffer_save(&dictionary->entries, sizeof(DictionaryEntry) * dictionary->size, file) ||
+        !buffer_save(&codes->bytes, padded(codes_size(codes)), file) ||
+        !buffer_save(&dictionary->arena, padded(dictionary->arena_used), file))
         return false;
     runs->entry_count += dictionary->size - 1;
     runs->text_size += dictionary->arena_used;
@@ -210,7 +209,7 @@ static gsize choose_partition_count(const DuplicateSearch *search)
 static void write_pending(DuplicateSearch *search, HashPartition *partition)
 {
     FileBlock block = {search->file.size, partition->pending_size};
-    if (temp_file_append(&search->file, partition->pending.data, block.size))
+    if (buffer_save(&partition->pending, block.size, &search->file))
         g_array_append_val(partition->blocks, block);
     if (block.size > BLOCK_SIZE)
         buffer_clear(&partition->pending);

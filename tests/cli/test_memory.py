@@ -2,11 +2,14 @@
 import os
 import random
 import re
+import resource
 import subprocess
+import sys
 import time
 
 import fault_injection
 import pytest
+from conftest import BINARY
 
 LITTLE = ("--memory", "600K", "--threads", 3)
 MERGE = """job:load { name = "t", source = "old.csv" }
@@ -152,6 +155,59 @@ def test_a_full_disk_for_temporary_files_stops_the_work_and_loses_nothing(assay,
 def test_the_folder_for_temporary_files_must_exist(assay):
     done = assay.profile("n\n1\n", "--temp-dir", "nowhere", exit=2)
     assert "--temp-dir nowhere: there is no such folder." in done.stderr
+
+
+@pytest.fixture(scope="module")
+def unique_texts(tmp_path_factory):
+    """About 120 MB, nearly all of it distinct."""
+    if re.search(rb"__[at]san_init", BINARY.read_bytes()):
+        pytest.skip("the sanitizers take memory and address space of their own")
+    path = tmp_path_factory.mktemp("memory") / "t.csv"
+    with path.open("w") as file:
+        file.write("n,text\n")
+        file.writelines(f"{n * 7919 % 300_007},{f'{n * 7919 % 300_007:08}-x' * 40}\n"
+                        for n in range(300_000))
+    yield path
+    path.unlink()
+
+
+def test_the_resident_size_stays_near_the_limit(assay, unique_texts):
+    # A child's peak starts at its parent's size, so a small process in between measures it.
+    measure = ("import resource, subprocess, sys;"
+               "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+    command = assay.command("profile", unique_texts, "--no-rows", "--memory", "64M")
+    kilobytes = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=assay.folder)
+    assert int(kilobytes) / 1024 < 64 * 1.25
+    assert assay.columns()["text"]["distinct_count"] == 300_000
+
+
+def profile_in_address_space(assay, path, megabytes, *options):
+    limit = (megabytes << 20, megabytes << 20)
+    return subprocess.run(assay.command("profile", path, "--no-rows", *options), cwd=assay.folder,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit),
+                          capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("options", [(), ("--memory", "8G"), ("--threads", 64)])
+def test_a_limit_on_the_address_space_lowers_the_budget(assay, unique_texts, options):
+    done = profile_in_address_space(assay, unique_texts, 400, *options)
+    assert done.returncode == 0, done.stderr
+    assert assay.columns()["text"]["distinct_count"] == 300_000
+
+
+def test_too_little_address_space_is_an_error(assay, unique_texts):
+    done = profile_in_address_space(assay, unique_texts, 200)
+    assert done.returncode == 2
+    assert "this needs more address space than ulimit -v allows." in done.stderr
+
+
+def test_an_allocation_that_fails_is_not_an_abort(assay, unique_texts):
+    path = assay.write("huge.csv", "n,text\n1," + "x" * (90 << 20) + "\n")
+    done = profile_in_address_space(assay, path, 200)
+    path.unlink()
+    assert done.returncode == 2
+    assert "ulimit -v" in done.stderr
 
 
 def test_huge_cells_are_stored_whole_and_quoted_in_part(assay):

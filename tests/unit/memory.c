@@ -48,8 +48,8 @@ TEST(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory)
     }
 }
 
-/* Far more than the pager keeps open, so that its pages are handed back between the visits. */
-TEST(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth)
+/* The buffer is far larger than the limit, so its pages are released between the passes. */
+TEST(a_buffer_in_a_file_keeps_its_contents_through_trimming_and_growth)
 {
     enum {
         SIZE = 48 << 20,
@@ -58,12 +58,48 @@ TEST(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth)
     Budget budget = {.limit = 0};
     g_auto(Buffer) buffer = {.budget = &budget};
     guint8 *bytes = buffer_reserve(&buffer, SIZE);
-    for (gsize at = 0; at < SIZE; at += STRIDE)
+    for (gsize at = 0; at < SIZE; at += STRIDE) {
         bytes[at] = (guint8)(at % 251 + 1);
+        budget_trim(&budget);
+    }
     bytes = buffer_reserve(&buffer, SIZE + 1);
     assert_int_equal(buffer.storage, BUFFER_IN_FILE);
     for (gsize at = 0; at < buffer.size; at += STRIDE)
         assert_int_equal(bytes[at], at < SIZE ? at % 251 + 1 : 0);
+}
+
+TEST(a_failed_spill_stops_the_step_and_leaves_the_budget_usable)
+{
+    CancelToken cancel = {0};
+    Budget budget = {.limit = 100 << 10, .temp_folder = "/nowhere", .cancel = &cancel};
+    DictionaryBuilder builder;
+    for (int step = 0; step < 2; step++) {
+        dictionary_builder_init(&builder, &budget, 1);
+        count_at_random(&builder, 50000, 30, false);
+        assert_int_equal(cancel_is_requested(&cancel), step == 0);
+        assert_int_equal(builder.codes.count, builder.row_count);
+        dictionary_builder_clear(&builder);
+        assert_int_equal(budget.used + budget.in_files, 0);
+        cancel_end_step(&cancel);
+        budget.temp_folder = NULL;
+    }
+}
+
+/* Each access is to another part of the file, and no work is done in between. */
+TEST(thrashing_raises_the_limit)
+{
+    enum {
+        SIZE = 64 << 20,
+        STRIDE = 64 << 10,
+        MAX_PASSES = 1000,
+    };
+    Budget budget = {.limit = 1 << 20};
+    g_auto(Buffer) buffer = {.budget = &budget};
+    const volatile char *bytes = buffer_reserve(&buffer, SIZE);
+    for (int pass = 0; pass < MAX_PASSES && !budget.raised_limit; pass++)
+        FOR_EACH_INDEX (i, 0, SIZE / STRIDE, &budget)
+            (void)bytes[i * STRIDE];
+    assert_true(budget.raised_limit > budget.limit);
 }
 
 static void take_most(void *buffers, gsize number)
@@ -130,7 +166,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_merge_into_the_dictionary_and_codes_of_unlimited_memory),
-        cmocka_unit_test(a_buffer_in_a_file_keeps_its_contents_through_paging_and_growth),
+        cmocka_unit_test(a_buffer_in_a_file_keeps_its_contents_through_trimming_and_growth),
+        cmocka_unit_test(a_failed_spill_stops_the_step_and_leaves_the_budget_usable),
+        cmocka_unit_test(thrashing_raises_the_limit),
         cmocka_unit_test(of_threads_that_want_the_same_memory_one_gets_it),
         cmocka_unit_test(the_tightest_control_group_limits_the_memory_size),
     };
