@@ -1,7 +1,5 @@
 #include "input.h"
 
-#include "gzip.h"
-
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -9,12 +7,15 @@
 #include <glib/gstdio.h>
 #include <locale.h>
 #include <xxhash.h>
+#define ZLIB_CONST
+#include <zlib.h>
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #endif
 
 enum {
     HEAD_BYTES = 4096,
+    WITH_GZIP_WRAPPER = 16,
     PACKED_BLOCK = 256 << 10,
     INTERRUPT_POLL_MS = 100,
     CACHED_BYTES = 1 << 30,
@@ -28,7 +29,8 @@ struct Input {
     gint64 modified_at;
     guint64 file_position;
     guint64 dropped_end;     /* the file has been dropped from the system's cache up to here */
-    Gzip *gzip;              /* NULL except for a gzip file */
+    bool is_between_members; /* of a gzip file */
+    z_stream *gzip;          /* NULL except for a gzip file */
     struct archive *archive; /* NULL except for a zip, or another compression than gzip */
     const char *compression;
     char *packed;      /* a block of a compressed stream */
@@ -92,20 +94,47 @@ static gssize read_file(Input *input, char *buffer, gsize size, GError **error)
 
 static bool fail_unpacking(const Input *input, GError **error)
 {
-    const char *cause =
-        input->gzip ? gzip_error(input->gzip) : archive_error_string(input->archive);
+    const char *cause = input->gzip ? input->gzip->msg : archive_error_string(input->archive);
     return cancel_check(input->cancel, error) && check_unchanged(input, error) &&
            fail(error, "this %s file is cut off or damaged, or cannot be unpacked (%s).",
                 input->compression, cause ? cause : "it ends too soon");
 }
 
-static gssize next_packed(void *context, const void **buffer)
+/* Points to the next compressed bytes. Returns their count, 0 at the end, or -1. */
+static la_ssize_t next_packed(struct archive *archive, void *context, const void **buffer)
 {
+    (void)archive;
     Input *input = context;
     gsize waiting = input->packed_head;
     input->packed_head = 0;
     *buffer = input->packed;
     return waiting ? (gssize)waiting : read_file(input, input->packed, PACKED_BLOCK, NULL);
+}
+
+/* Returns the count of bytes unpacked, or -1. Unlike libarchive, which unpacks the other kinds,
+ * zlib verifies gzip's checksum. A file may be several gzip members end to end. */
+static gssize read_gzip(Input *input, char *buffer, gsize size)
+{
+    z_stream *stream = input->gzip;
+    stream->next_out = (Bytef *)buffer;
+    stream->avail_out = (uInt)size;
+    while (stream->avail_out) {
+        if (!stream->avail_in) {
+            const void *bytes = NULL;
+            gssize count = next_packed(NULL, input, &bytes);
+            if (count == 0 && input->is_between_members)
+                break;
+            if (count <= 0)
+                return -1;
+            stream->next_in = bytes;
+            stream->avail_in = (uInt)count;
+        }
+        int status = inflate(stream, Z_NO_FLUSH);
+        input->is_between_members = status == Z_STREAM_END;
+        if (input->is_between_members ? inflateReset(stream) != Z_OK : status != Z_OK)
+            return -1;
+    }
+    return (gssize)(size - stream->avail_out);
 }
 
 static gssize read_unpacked(Input *input, char *buffer, gsize size, GError **error)
@@ -114,7 +143,7 @@ static gssize read_unpacked(Input *input, char *buffer, gsize size, GError **err
         return read_file(input, buffer, size, error);
     gsize done = 0;
     for (gssize count = 1; count && done < size; done += (gsize)count) {
-        count = input->gzip ? gzip_read(input->gzip, buffer + done, size - done)
+        count = input->gzip ? read_gzip(input, buffer + done, size - done)
                             : archive_read_data(input->archive, buffer + done, size - done);
         if (count < 0 || cancel_is_requested(input->cancel)) {
             fail_unpacking(input, error);
@@ -131,12 +160,6 @@ static bool read_head(Input *input, GError **error)
     return count >= 0;
 }
 
-static la_ssize_t supply_packed(struct archive *archive, void *context, const void **buffer)
-{
-    (void)archive;
-    return next_packed(context, buffer);
-}
-
 static bool open_stream(Input *input, int (*enable_filter)(struct archive *), GError **error)
 {
     input->archive = archive_read_new();
@@ -144,7 +167,7 @@ static bool open_stream(Input *input, int (*enable_filter)(struct archive *), GE
     archive_read_support_format_raw(input->archive);
     archive_read_support_format_empty(input->archive);
     struct archive_entry *entry = NULL;
-    int status = archive_read_open(input->archive, input, NULL, supply_packed, NULL);
+    int status = archive_read_open(input->archive, input, NULL, next_packed, NULL);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(input->archive, &entry);
     if (status < ARCHIVE_OK || archive_filter_count(input->archive) < 2)
@@ -176,7 +199,8 @@ static bool unpack_if_compressed(Input *input, GError **error)
         input->head_length = 0;
         if (kinds[i].enable_filter)
             return open_stream(input, kinds[i].enable_filter, error);
-        input->gzip = gzip_new(next_packed, input);
+        input->gzip = g_new0(z_stream, 1);
+        inflateInit2(input->gzip, MAX_WBITS + WITH_GZIP_WRAPPER);
         return read_head(input, error);
     }
     return true;
@@ -269,7 +293,9 @@ GStrv input_list_members(const char *path, GError **error)
 
 void input_free(Input *input)
 {
-    g_clear_pointer(&input->gzip, gzip_free);
+    if (input->gzip)
+        inflateEnd(input->gzip);
+    g_free(input->gzip);
     archive_read_free(input->archive);
     g_close(input->file, NULL);
     g_free(input->packed);

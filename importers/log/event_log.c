@@ -1,6 +1,7 @@
 #include "event_log.h"
 
 #include "base/display.h"
+#include "values/native.h"
 
 enum {
     QUOTED_WIDTH = 40
@@ -239,11 +240,8 @@ static Cell time_cell(const EventSource *events, Batch *batch, gint64 ticks)
 
 static Cell number_cell(Batch *batch, guint number)
 {
-    char digits[sizeof "4294967295"];
-    char *first = digits + sizeof digits;
-    for (; number; number /= 10)
-        *--first = (char)('0' + number % 10);
-    return batch_copy(batch, text_between(first, digits + sizeof digits), true);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return batch_copy(batch, native_format_integer(digits, number), true);
 }
 
 static void add_event(EventSource *events, Batch *batch)

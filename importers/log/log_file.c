@@ -2,7 +2,6 @@
 
 #include "importers/records/footer.h"
 #include "importers/text/scanner.h"
-#include "importers/text/text_source.h"
 #include "line_log.h"
 #include "log_columns.h"
 #include "windows_record.h"
@@ -174,7 +173,7 @@ static bool read_text(EventLog *log, const Item *item, const ReadOptions *option
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_auto(TextWindow) window = {0};
     if (!input || !format_of_stream(input_head(input), error) ||
-        !text_check_not_binary(input_head(input), options, error) ||
+        !decoder_check_text(input_head(input), options->encoding, error) ||
         !window_open(&window, g_steal_pointer(&input), options->encoding, error))
         return false;
     LogStart start;

@@ -34,9 +34,31 @@ static const ByteOrderMark *find_mark(Text head)
     return NULL;
 }
 
-bool decoder_sees_byte_order_mark(Text head)
+/* Text may hold a few control characters, and bcp writes NULs. Only many of them make a file
+ * binary. */
+bool decoder_check_text(Text head, const char *encoding, GError **error)
 {
-    return find_mark(head) != NULL;
+    if (encoding || find_mark(head))
+        return true;
+    gsize nuls[2] = {0};
+    gsize controls = 0;
+    for (gsize i = 0; i < head.length; i++) {
+        guchar c = (guchar)head.bytes[i];
+        nuls[i % 2] += !c;
+        controls += c && c < ' ' && !g_ascii_isspace(c);
+    }
+    if (head.length > 2 && MAX(nuls[0], nuls[1]) * 5 >= head.length * 2 &&
+        MIN(nuls[0], nuls[1]) * 20 < head.length)
+        return fail(error,
+                    "line 1: every other byte is zero, as in UTF-16 without a byte-order mark.\n"
+                    "  If it is, add --encoding %s.",
+                    nuls[1] > nuls[0] ? "utf-16le" : "utf-16be");
+    gsize nul_count = nuls[0] + nuls[1];
+    bool is_garbled = text_end(head) - text_find_invalid(head) > 3 || nul_count * 5 > head.length;
+    if ((is_garbled && controls * 50 > head.length) || (controls + nul_count) * 2 > head.length)
+        return fail(error, "holds binary data, not text or another format that assay reads.\n"
+                           "  If bcp wrote it in native mode, export it again with -c or -w.");
+    return true;
 }
 
 Decoder *decoder_new(Input *input, const char *encoding, GError **error)

@@ -10,8 +10,9 @@ typedef struct Decoder Decoder;
 Decoder *decoder_new(Input *input, const char *encoding, GError **error);
 void decoder_free(Decoder *decoder);
 
-/* Whether the bytes begin with a byte-order mark. */
-bool decoder_sees_byte_order_mark(Text head);
+/* Fails if an input's first bytes are plainly not text. `encoding` is what the user stated, or
+ * NULL. */
+bool decoder_check_text(Text head, const char *encoding, GError **error);
 
 const char *decoder_encoding(const Decoder *decoder);
 

@@ -1,5 +1,4 @@
-#include "text_source.h"
-
+/* The format of text files: delimited, of fixed width, or described by a format file. */
 #include "bcp.h"
 #include "fixed.h"
 #include "importers/formats.h"
@@ -83,33 +82,6 @@ static void text_free(RecordReader *reader)
     g_free(text->delimiter);
     g_free(text->hint);
     g_free(text);
-}
-
-/* Text may hold a few control characters, and bcp writes NULs. Only many of them make a file
- * binary. */
-bool text_check_not_binary(Text head, const ReadOptions *options, GError **error)
-{
-    if (options->encoding || decoder_sees_byte_order_mark(head))
-        return true;
-    gsize nuls[2] = {0};
-    gsize controls = 0;
-    for (gsize i = 0; i < head.length; i++) {
-        guchar c = (guchar)head.bytes[i];
-        nuls[i % 2] += !c;
-        controls += c && c < ' ' && !g_ascii_isspace(c);
-    }
-    if (head.length > 2 && MAX(nuls[0], nuls[1]) * 5 >= head.length * 2 &&
-        MIN(nuls[0], nuls[1]) * 20 < head.length)
-        return fail(error,
-                    "line 1: every other byte is zero, as in UTF-16 without a byte-order mark.\n"
-                    "  If it is, add --encoding %s.",
-                    nuls[1] > nuls[0] ? "utf-16le" : "utf-16be");
-    gsize nul_count = nuls[0] + nuls[1];
-    bool is_garbled = text_end(head) - text_find_invalid(head) > 3 || nul_count * 5 > head.length;
-    if ((is_garbled && controls * 50 > head.length) || (controls + nul_count) * 2 > head.length)
-        return fail(error, "holds binary data, not text or another format that assay reads.\n"
-                           "  If bcp wrote it in native mode, export it again with -c or -w.");
-    return true;
 }
 
 static void append_option(GString *layout, const char *option, Text value)
@@ -229,7 +201,7 @@ static bool begin(TextReader *text, Input *input, ReadOptions *options, GError *
         if (!options->encoding && g_array_index(text->format->fields, FormatField, 0).is_wide)
             options->encoding = "utf-16le";
     }
-    if (!text_check_not_binary(input_head(input), options, error) ||
+    if (!decoder_check_text(input_head(input), options->encoding, error) ||
         !window_open(&text->window, input, options->encoding, error))
         return false;
     /* The dialect can only be told from a line that is seen whole. */

@@ -313,7 +313,7 @@ static Source *sheet_open(TableFile *file, guint index, const ReadOptions *optio
     *sheet = (Sheet){
         .reader = {sheet_next, sheet_finish, sheet_free, .is_sparse = true,
                    .has_native_point = sheet->has_native_point},
-        .spreadsheet = spreadsheet_ref(spreadsheet),
+        .spreadsheet = g_rc_box_acquire(spreadsheet),
         .strings = g_rc_box_acquire(spreadsheet->strings),
         .next_line = 1,
         .skipped_lines = (guint64)MAX(options->skipped_lines, 0),
@@ -333,7 +333,7 @@ static Source *sheet_open(TableFile *file, guint index, const ReadOptions *optio
 
 static bool is_xlsx(FileStart start)
 {
-    return start.members && spreadsheet_is_among(start.members);
+    return start.members && g_strv_contains(start.members, XLSX_WORKBOOK_PART);
 }
 
 static bool list_sheets(TableFile *file, bool is_picking, GError **error)

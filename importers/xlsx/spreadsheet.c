@@ -2,7 +2,6 @@
 
 #define MAX_STRING_BYTES ((gsize)2 << 30)
 
-static const char WORKBOOK_PART[] = "xl/workbook.xml";
 static const char LINKS_PART[] = "xl/_rels/workbook.xml.rels";
 
 /* The state of whichever part is being parsed. */
@@ -15,11 +14,6 @@ typedef struct {
     gsize string_start;
     const CancelToken *cancel;
 } PartParser;
-
-bool spreadsheet_is_among(const char *const *members)
-{
-    return g_strv_contains(members, WORKBOOK_PART);
-}
 
 static bool start_link(void *context, const XmlElement *element, GError **error)
 {
@@ -139,7 +133,7 @@ Spreadsheet *spreadsheet_open(const char *path, GError **error)
     PartParser parser = {spreadsheet, .by_id = parts};
     if (!part_parse_whole(path, LINKS_PART, &(XmlHandler){.start = start_link}, &parser, NULL,
                           error) ||
-        !part_parse_whole(path, WORKBOOK_PART, &(XmlHandler){.start = start_workbook_element},
+        !part_parse_whole(path, XLSX_WORKBOOK_PART, &(XmlHandler){.start = start_workbook_element},
                           &parser, NULL, error))
         return NULL;
     return g_steal_pointer(&spreadsheet);
@@ -173,11 +167,6 @@ bool spreadsheet_load(Spreadsheet *spreadsheet, const Budget *budget, GError **e
         return true;
     spreadsheet_unload(spreadsheet);
     return false;
-}
-
-Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet)
-{
-    return g_rc_box_acquire(spreadsheet);
 }
 
 static void spreadsheet_clear(void *data)

@@ -16,12 +16,10 @@ typedef struct {
     GArray *styles;       /* of NumberStyle */
 } Spreadsheet;
 
-/* Whether a zip with these members is a spreadsheet. */
-bool spreadsheet_is_among(const char *const *members);
+#define XLSX_WORKBOOK_PART "xl/workbook.xml"
 
-/* Reads only the list of sheets. */
+/* Reads only the list of sheets. The result is a g_rc_box. */
 Spreadsheet *spreadsheet_open(const char *path, GError **error);
-Spreadsheet *spreadsheet_ref(Spreadsheet *spreadsheet);
 void spreadsheet_unref(Spreadsheet *spreadsheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spreadsheet, spreadsheet_unref)
 
