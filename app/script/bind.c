@@ -191,21 +191,3 @@ void bind_push_strings(lua_State *lua, const char *const *strings)
         lua_rawseti(lua, -2, i + 1);
     }
 }
-
-void bind_set_string(lua_State *lua, const char *field, const char *string)
-{
-    lua_pushstring(lua, string);
-    lua_setfield(lua, -2, field);
-}
-
-void bind_set_integer(lua_State *lua, const char *field, guint64 number)
-{
-    lua_pushinteger(lua, (lua_Integer)number);
-    lua_setfield(lua, -2, field);
-}
-
-void bind_set_boolean(lua_State *lua, const char *field, bool truth)
-{
-    lua_pushboolean(lua, truth);
-    lua_setfield(lua, -2, field);
-}

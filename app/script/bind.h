@@ -96,11 +96,6 @@ static inline void bind_append(lua_State *lua)
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
 }
 
-/* These three set a field of the table on top of the stack. A NULL string sets nothing. */
-void bind_set_string(lua_State *lua, const char *field, const char *string);
-void bind_set_integer(lua_State *lua, const char *field, guint64 number);
-void bind_set_boolean(lua_State *lua, const char *field, bool truth);
-
 /* The functions of each bind_*.c file, ended by an empty entry. */
 extern const luaL_Reg SCRIPT_FUNCTIONS[], STORE_FUNCTIONS[], VALUE_FUNCTIONS[], TABLE_FUNCTIONS[],
     OUTPUT_FUNCTIONS[], ORIGINAL_FUNCTIONS[];

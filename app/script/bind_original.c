@@ -6,7 +6,6 @@
 
 #include "store/dataset_history.h"
 #include "store/drill_down.h"
-#include "store/privacy/masked_copy.h"
 #include "store/privacy/sanitize.h"
 #include "store/profile_diff.h"
 #include "values/personal.h"
@@ -211,8 +210,7 @@ static int push_first_rows(lua_State *lua, const Cursor *cursor, gsize max_count
     return 1;
 }
 
-/* Returns what fails a finding: row numbers, the result of its query, or false if that is masked.
- */
+/* Returns what fails a finding: row numbers, its query's result, or false if that is masked. */
 static int read_failures(lua_State *lua)
 {
     Sql *sql = bind_sql(lua);
@@ -231,8 +229,7 @@ static int read_failures(lua_State *lua)
     return 1;
 }
 
-/* A field of the options that are the second argument, which keep the string alive. A flag is "".
- */
+/* A field of the options in the second argument, which keep the string alive. A flag is "". */
 static const char *option_of(lua_State *lua, const char *name)
 {
     lua_getfield(lua, 2, name);
@@ -261,12 +258,9 @@ static int drill_in_table(lua_State *lua)
     return push_first_rows(lua, *cursor, max_count);
 }
 
-static void set_change_value(lua_State *lua, const char *field, ChangeValue value)
+static void set_string(lua_State *lua, const char *field, const char *string)
 {
-    if (value.text || isnan(value.number))
-        lua_pushstring(lua, value.text);
-    else
-        lua_pushnumber(lua, value.number);
+    lua_pushstring(lua, string);
     lua_setfield(lua, -2, field);
 }
 
@@ -284,11 +278,12 @@ static void push_change(lua_State *lua, const Change *change, const Snapshot *be
     bool is_shown =
         masked_copy->level > COPY_SHAPE && sanitize_allows_change(masked_copy->mask, &facts);
     lua_newtable(lua);
-    bind_set_string(lua, "column_name", sanitize_change_column(&facts));
-    bind_set_string(lua, "kind", facts.kind);
-    bind_set_string(lua, "message", is_shown ? change->message : NULL);
-    set_change_value(lua, "old_value", is_shown ? change->before : NO_CHANGE_VALUE);
-    bind_set_integer(lua, "is_significant", change->is_significant);
+    set_string(lua, "column_name", sanitize_change_column(&facts));
+    set_string(lua, "kind", facts.kind);
+    set_string(lua, "message", is_shown ? change->message : NULL);
+    set_string(lua, "old_value", is_shown ? change->before.text : NULL); /* for a renamed column */
+    lua_pushinteger(lua, change->is_significant);
+    lua_setfield(lua, -2, "is_significant");
 }
 
 /* Returns the changes between two snapshots. The copy cannot show that masked values drifted, so
@@ -311,15 +306,13 @@ static int find_changes(lua_State *lua)
     return 1;
 }
 
-/* Returns the id of the snapshot that `diff` would compare with. This needs the original, since a
- * masked copy lacks the digests by which a repeated snapshot is known. */
+/* Returns the id of the snapshot that `diff` would compare with, or nil. This needs the original:
+ * a masked copy lacks the digests by which a repeated snapshot is known. */
 static int find_baseline(lua_State *lua)
 {
-    Sql *sql = bind_sql(lua);
-    guint64 id = snapshot_baseline_id(sql, (guint64)luaL_checkinteger(lua, 1));
-    if (id)
-        lua_pushinteger(lua, (lua_Integer)id);
-    else
+    guint64 id = snapshot_baseline_id(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1));
+    lua_pushinteger(lua, (lua_Integer)id);
+    if (!id)
         lua_pushnil(lua);
     return 1;
 }
@@ -327,9 +320,10 @@ static int find_baseline(lua_State *lua)
 static void push_series(lua_State *lua, const HistorySeries *series, guint count)
 {
     lua_newtable(lua);
-    bind_set_string(lua, "column_name", series->column);
-    bind_set_string(lua, "statistic", series->statistic);
-    bind_set_boolean(lua, "is_metric", series->is_metric);
+    set_string(lua, "column_name", series->column);
+    set_string(lua, "statistic", series->statistic);
+    lua_pushboolean(lua, series->is_metric);
+    lua_setfield(lua, -2, "is_metric");
     lua_newtable(lua);
     lua_newtable(lua);
     for (guint i = 0; i < count; i++) {

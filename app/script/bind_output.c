@@ -39,19 +39,14 @@ static int escape_with(lua_State *lua, void (*append)(GString *out, Text text))
     return 1;
 }
 
-static void append_guarded(GString *out, Text text)
-{
-    csv_append_field(out, text, true);
-}
-
-static void append_unguarded(GString *out, Text text)
-{
-    csv_append_field(out, text, false);
-}
-
 static int escape_csv(lua_State *lua)
 {
-    return escape_with(lua, lua_toboolean(lua, 2) ? append_guarded : append_unguarded);
+    bool guards_formulas = lua_toboolean(lua, 2);
+    Text text = bind_check_value(lua, 1);
+    GString *out = box_push_string(lua);
+    csv_append_field(out, text, guards_formulas);
+    bind_push_text(lua, text_of_string(out));
+    return 1;
 }
 
 static int escape_markdown(lua_State *lua)

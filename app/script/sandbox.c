@@ -63,16 +63,6 @@ void sandbox_free(Sandbox *sandbox)
     g_free(sandbox);
 }
 
-bool sandbox_call(Sandbox *sandbox, lua_CFunction function, void *context, GError **error)
-{
-    lua_pushcfunction(sandbox->lua, function);
-    lua_pushlightuserdata(sandbox->lua, context);
-    if (lua_pcall(sandbox->lua, 1, 0, 0) == LUA_OK)
-        return true;
-    return session_check(sandbox->session, error) &&
-           fail(error, "%s", lua_tostring(sandbox->lua, -1));
-}
-
 bool sandbox_write(Sandbox *sandbox, Text text)
 {
     if (sandbox->memory_used + text.length > sandbox->memory_limit)

@@ -39,9 +39,5 @@ static inline Sandbox *sandbox_of(lua_State *lua)
     return *(Sandbox **)lua_getextraspace(lua);
 }
 
-/* Calls `function` in protected mode, with `context` as its one argument. A Lua error becomes a
- * GError. */
-bool sandbox_call(Sandbox *sandbox, lua_CFunction function, void *context, GError **error);
-
 /* Adds to the output. Returns false, and adds nothing, if that would pass the memory limit. */
 bool sandbox_write(Sandbox *sandbox, Text text);

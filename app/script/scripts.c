@@ -23,8 +23,7 @@ static int require_module(lua_State *lua)
     return 1;
 }
 
-/* Opens the libraries, and pushes the module's function and an empty request. */
-static void begin_request(lua_State *lua, const char *module)
+static void open_libraries(lua_State *lua)
 {
     static const luaL_Reg libraries[] = {
         {LUA_GNAME, luaopen_base},       {LUA_COLIBNAME, luaopen_coroutine},
@@ -36,46 +35,61 @@ static void begin_request(lua_State *lua, const char *module)
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
     luaL_requiref(lua, "assay.native", open_native, false);
     lua_register(lua, "require", require_module);
-    luaL_requiref(lua, module, bind_load_module, false);
-    lua_newtable(lua);
 }
 
-static void set_strings(lua_State *lua, const char *field, const char *const *strings)
+typedef enum {
+    /* For a request. */
+    PUT_BOOLEAN, /* from a bool */
+    PUT_ID,      /* from a guint64 */
+    PUT_STRING,  /* from a string, or NULL */
+    PUT_STRINGS, /* from strings ended by NULL */
+    PUT_TITLES,  /* from a GPtrArray of Snapshot, as titles like "orders@3" */
+    PUT_STAGING, /* from a JobScript, as a function that calls its stage_rows */
+    /* For an answer, whose fields may be missing. */
+    GET_STRING,  /* sets a char * */
+    GET_STRINGS, /* sets a GStrv */
+    GET_NUMBERS, /* adds to a GArray of guint64, if one is given */
+    GET_LIST,    /* adds strings, or a GStrv for each inner list, to a GPtrArray */
+} FieldKind;
+
+/* A field of a request or of an answer, and the address of its C value. */
+typedef struct {
+    const char *name;
+    FieldKind kind;
+    const void *value;
+} ScriptField;
+
+/* Replaces the sandbox's scratch workbench with one that holds the rows of a load step. */
+static int stage_rows(lua_State *lua)
 {
-    bind_push_strings(lua, strings);
-    lua_setfield(lua, -2, field);
+    const JobScript *script = lua_touserdata(lua, lua_upvalueindex(1));
+    Sandbox *sandbox = sandbox_of(lua);
+    const char *const *fields = bind_check_strings(lua, 1);
+    GError *error = NULL;
+    g_clear_pointer(&sandbox->scratch, workbench_close);
+    sandbox->scratch = script->stage_rows(script->context, fields, &error);
+    return error ? bind_raise(lua, error) : 0;
 }
 
-/* Sets a field to the titles of Snapshots, like "orders@3". */
-static void set_titles(lua_State *lua, const char *field, const GPtrArray *snapshots)
+static void push_field(lua_State *lua, FieldKind kind, const void *value)
 {
-    lua_newtable(lua);
-    for (guint i = 0; i < snapshots->len; i++) {
-        lua_pushstring(lua, ((const Snapshot *)snapshots->pdata[i])->title);
-        bind_append(lua);
+    if (kind == PUT_BOOLEAN) {
+        lua_pushboolean(lua, *(const bool *)value);
+    } else if (kind == PUT_ID) {
+        lua_pushinteger(lua, (lua_Integer) * (const guint64 *)value);
+    } else if (kind == PUT_STRING) {
+        lua_pushstring(lua, value);
+    } else if (kind == PUT_STRINGS) {
+        bind_push_strings(lua, value);
+    } else if (kind == PUT_TITLES) {
+        const GPtrArray *snapshots = value;
+        lua_newtable(lua);
+        for (guint i = 0; i < snapshots->len; i++, bind_append(lua))
+            lua_pushstring(lua, ((const Snapshot *)snapshots->pdata[i])->title);
+    } else {
+        lua_pushlightuserdata(lua, (void *)value);
+        lua_pushcclosure(lua, stage_rows, 1);
     }
-    lua_setfield(lua, -2, field);
-}
-
-/* Returns a copy of a field of the answer, or NULL if it is nil. */
-static char *read_string(lua_State *lua, const char *field)
-{
-    lua_getfield(lua, -1, field);
-    char *string = g_strdup(lua_tostring(lua, -1));
-    lua_pop(lua, 1);
-    return string;
-}
-
-/* Adds the numbers of a list in the answer to an array of guint64. The list may be missing. */
-static void read_numbers(lua_State *lua, const char *field, GArray *numbers)
-{
-    lua_getfield(lua, -1, field);
-    for (lua_Unsigned i = 1; i <= lua_rawlen(lua, -1); i++, lua_pop(lua, 1)) {
-        lua_rawgeti(lua, -1, (lua_Integer)i);
-        guint64 number = (guint64)lua_tointeger(lua, -1);
-        g_array_append_val(numbers, number);
-    }
-    lua_pop(lua, 1);
 }
 
 /* Returns a copy of the value on top of the stack: a string, or a list of strings as a GStrv. */
@@ -91,18 +105,57 @@ static void *copy_strings(lua_State *lua)
     return strings;
 }
 
-/* Adds copies of the items of a list in the answer to an array. The list may be missing. */
-static void read_list(lua_State *lua, const char *field, GPtrArray *items)
+/* Reads the value on top of the stack. */
+static void read_field(lua_State *lua, FieldKind kind, void *target)
 {
-    lua_getfield(lua, -1, field);
-    for (lua_Unsigned i = 1; i <= lua_rawlen(lua, -1); i++, lua_pop(lua, 1)) {
-        lua_rawgeti(lua, -1, (lua_Integer)i);
-        g_ptr_array_add(items, copy_strings(lua));
+    if (kind == GET_STRING || kind == GET_STRINGS) {
+        *(void **)target = copy_strings(lua);
+        return;
     }
-    lua_pop(lua, 1);
+    for (lua_Unsigned i = 1; target && i <= lua_rawlen(lua, -1); i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, -1, (lua_Integer)i);
+        if (kind == GET_NUMBERS)
+            g_array_append_vals(target, &(guint64){(guint64)lua_tointeger(lua, -1)}, 1);
+        else
+            g_ptr_array_add(target, copy_strings(lua));
+    }
 }
 
-/* Rules */
+typedef struct {
+    const char *module;
+    const ScriptField *fields;
+} ModuleCall;
+
+static int call_module(lua_State *lua)
+{
+    const ModuleCall *call = lua_touserdata(lua, 1);
+    const ScriptField *field = call->fields;
+    open_libraries(lua);
+    luaL_requiref(lua, call->module, bind_load_module, false);
+    lua_newtable(lua);
+    for (; field->kind < GET_STRING; field++) {
+        push_field(lua, field->kind, field->value);
+        lua_setfield(lua, -2, field->name);
+    }
+    lua_call(lua, 1, 1);
+    for (; field->name; field++, lua_pop(lua, 1)) {
+        lua_getfield(lua, -1, field->name);
+        read_field(lua, field->kind, (void *)field->value);
+    }
+    /* A module can fail and still answer, by giving its message as the field `error`. */
+    return lua_getfield(lua, -1, "error") == LUA_TNIL ? 0 : lua_error(lua);
+}
+
+/* `fields` has those of the request, then at least one of the answer, and then an empty one. */
+static bool run_module(Sandbox *sandbox, const char *module, const ScriptField *fields,
+                       GError **error)
+{
+    lua_pushcfunction(sandbox->lua, call_module);
+    lua_pushlightuserdata(sandbox->lua, &(ModuleCall){module, fields});
+    return lua_pcall(sandbox->lua, 1, 0, 0) == LUA_OK ||
+           (session_check(sandbox->session, error) &&
+            fail(error, "%s", lua_tostring(sandbox->lua, -1)));
+}
 
 RuleResults *rule_results_new(void)
 {
@@ -121,104 +174,42 @@ void rule_results_free(RuleResults *results)
     g_free(results);
 }
 
-typedef struct {
-    const Snapshot *snapshot;
-    bool reads_rows;
-    RuleResults *results;
-} BuiltInRulesCall;
-
-static int call_built_in_rules(lua_State *lua)
-{
-    const BuiltInRulesCall *call = lua_touserdata(lua, 1);
-    begin_request(lua, "assay.warning");
-    bind_set_integer(lua, "snapshot_id", call->snapshot->id);
-    bind_set_boolean(lua, "reads_rows", call->reads_rows);
-    lua_call(lua, 1, 1);
-    if (call->results)
-        read_numbers(lua, "finding_ids", call->results->finding_ids);
-    return 0;
-}
-
 bool scripts_run_built_in_rules(const Session *session, const Snapshot *snapshot, bool reads_rows,
                                 RuleResults *results, GError **error)
 {
     g_autoptr(Sandbox) sandbox = sandbox_new_trusted(session);
-    return sandbox_call(sandbox, call_built_in_rules,
-                        &(BuiltInRulesCall){snapshot, reads_rows, results}, error);
-}
-
-typedef struct {
-    const char *const *files;
-    const GPtrArray *targets;
-    const GPtrArray *bound;
-    RuleResults *results;
-} RulesCall;
-
-static int call_rules(lua_State *lua)
-{
-    const RulesCall *call = lua_touserdata(lua, 1);
-    begin_request(lua, "assay.checking");
-    set_strings(lua, "files", call->files);
-    set_titles(lua, "targets", call->targets);
-    set_titles(lua, "bound", call->bound);
-    lua_call(lua, 1, 1);
-    read_numbers(lua, "snapshot_ids", call->results->snapshot_ids);
-    read_numbers(lua, "finding_ids", call->results->finding_ids);
-    read_list(lua, "problems", call->results->problems);
-    return 0;
+    const ScriptField fields[] = {
+        {"snapshot_id", PUT_ID, &snapshot->id},
+        {"reads_rows", PUT_BOOLEAN, &reads_rows},
+        {"finding_ids", GET_NUMBERS, results ? results->finding_ids : NULL},
+        {0},
+    };
+    return run_module(sandbox, "assay.warning", fields, error);
 }
 
 bool scripts_run_rules(const Session *session, const char *const *files, const GPtrArray *targets,
                        const GPtrArray *bound, RuleResults *results, GError **error)
 {
     g_autoptr(Sandbox) sandbox = sandbox_new(session, NULL);
-    return sandbox_call(sandbox, call_rules, &(RulesCall){files, targets, bound, results}, error);
-}
-
-/* Exports */
-
-typedef struct {
-    const Snapshot *snapshot;
-    GStrv types;
-} SqlTypesCall;
-
-static int call_sql_types(lua_State *lua)
-{
-    SqlTypesCall *call = lua_touserdata(lua, 1);
-    begin_request(lua, "assay.column_types");
-    bind_set_integer(lua, "snapshot_id", call->snapshot->id);
-    lua_call(lua, 1, 1);
-    call->types = copy_strings(lua);
-    return 0;
+    const ScriptField fields[] = {
+        {"files", PUT_STRINGS, files},
+        {"targets", PUT_TITLES, targets},
+        {"bound", PUT_TITLES, bound},
+        {"snapshot_ids", GET_NUMBERS, results->snapshot_ids},
+        {"finding_ids", GET_NUMBERS, results->finding_ids},
+        {"problems", GET_LIST, results->problems},
+        {0},
+    };
+    return run_module(sandbox, "assay.checking", fields, error);
 }
 
 GStrv scripts_choose_sql_types(const Session *session, const Snapshot *snapshot, GError **error)
 {
     g_autoptr(Sandbox) sandbox = sandbox_new_trusted(session);
-    SqlTypesCall call = {snapshot, NULL};
-    return sandbox_call(sandbox, call_sql_types, &call, error) ? call.types : NULL;
-}
-
-typedef struct {
-    const ExportScript *script;
-    ScriptOutput *output;
-} ExportCall;
-
-static int call_export(lua_State *lua)
-{
-    const ExportCall *call = lua_touserdata(lua, 1);
-    const ExportScript *script = call->script;
-    begin_request(lua, "assay.exporting");
-    bind_set_string(lua, "script", script->script);
-    set_titles(lua, "snapshots", script->snapshots);
-    set_strings(lua, "options", script->options);
-    bind_set_boolean(lua, "has_named_snapshots", script->has_named_snapshots);
-    bind_set_boolean(lua, "is_raw", script->is_raw);
-    bind_set_boolean(lua, "is_to_folder", script->is_to_folder);
-    lua_call(lua, 1, 1);
-    read_list(lua, "paths", call->output->paths);
-    read_numbers(lua, "starts", call->output->starts);
-    return 0;
+    GStrv types = NULL;
+    const ScriptField fields[] = {
+        {"snapshot_id", PUT_ID, &snapshot->id}, {"types", GET_STRINGS, &types}, {0}};
+    return run_module(sandbox, "assay.column_types", fields, error) ? types : NULL;
 }
 
 ScriptOutput *scripts_run_export(const Session *session, const ExportScript *script, GError **error)
@@ -227,7 +218,18 @@ ScriptOutput *scripts_run_export(const Session *session, const ExportScript *scr
     g_autoptr(ScriptOutput) output = g_new(ScriptOutput, 1);
     *output = (ScriptOutput){NULL, g_ptr_array_new_with_free_func(g_free),
                              g_array_new(false, false, sizeof(guint64))};
-    bool ok = sandbox_call(sandbox, call_export, &(ExportCall){script, output}, error);
+    const ScriptField fields[] = {
+        {"script", PUT_STRING, script->script},
+        {"snapshots", PUT_TITLES, script->snapshots},
+        {"options", PUT_STRINGS, script->options},
+        {"has_named_snapshots", PUT_BOOLEAN, &script->has_named_snapshots},
+        {"is_raw", PUT_BOOLEAN, &script->is_raw},
+        {"is_to_folder", PUT_BOOLEAN, &script->is_to_folder},
+        {"paths", GET_LIST, output->paths},
+        {"starts", GET_NUMBERS, output->starts},
+        {0},
+    };
+    bool ok = run_module(sandbox, "assay.exporting", fields, error);
     output->text = text_copy(text_of_string(sandbox->output));
     return ok ? g_steal_pointer(&output) : NULL;
 }
@@ -247,54 +249,26 @@ Text script_output_file(const ScriptOutput *output, guint index)
     return text_between(output->text->str + starts[index], output->text->str + end);
 }
 
-/* Jobs */
-
-typedef struct {
-    const JobScript *script;
-    JobDescription *job;
-} JobCall;
-
-/* Replaces the sandbox's scratch workbench with one that holds the rows of a load step. */
-static int stage_rows(lua_State *lua)
-{
-    const JobScript *script = lua_touserdata(lua, lua_upvalueindex(1));
-    Sandbox *sandbox = sandbox_of(lua);
-    const char *const *fields = bind_check_strings(lua, 1);
-    GError *error = NULL;
-    g_clear_pointer(&sandbox->scratch, workbench_close);
-    sandbox->scratch = script->stage_rows(script->context, fields, &error);
-    return error ? bind_raise(lua, error) : 0;
-}
-
-static int call_job(lua_State *lua)
-{
-    const JobCall *call = lua_touserdata(lua, 1);
-    const JobScript *script = call->script;
-    JobDescription *job = call->job;
-    begin_request(lua, "assay.job");
-    bind_set_string(lua, "path", script->path);
-    bind_set_string(lua, "environment", script->environment);
-    set_strings(lua, "settings", script->settings);
-    set_strings(lua, "groups", script->groups);
-    set_strings(lua, "names", script->names);
-    lua_pushlightuserdata(lua, (void *)script);
-    lua_pushcclosure(lua, stage_rows, 1);
-    lua_setfield(lua, -2, "stage_rows");
-    lua_call(lua, 1, 1);
-    job->name = read_string(lua, "name");
-    job->environment = read_string(lua, "environment");
-    read_list(lua, "steps", job->steps);
-    read_list(lua, "hooks", job->hooks);
-    return lua_getfield(lua, -1, "error") == LUA_TNIL ? 0 : lua_error(lua);
-}
-
 JobDescription *scripts_read_job(const Session *session, const JobScript *script)
 {
+    g_autoptr(Sandbox) sandbox = sandbox_new(session, NULL);
     JobDescription *job = g_new(JobDescription, 1);
     *job = (JobDescription){.steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
                             .hooks = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
-    g_autoptr(Sandbox) sandbox = sandbox_new(session, NULL);
-    sandbox_call(sandbox, call_job, &(JobCall){script, job}, &job->error);
+    const ScriptField fields[] = {
+        {"path", PUT_STRING, script->path},
+        {"environment", PUT_STRING, script->environment},
+        {"settings", PUT_STRINGS, script->settings},
+        {"groups", PUT_STRINGS, script->groups},
+        {"names", PUT_STRINGS, script->names},
+        {"stage_rows", PUT_STAGING, script},
+        {"name", GET_STRING, &job->name},
+        {"environment", GET_STRING, &job->environment},
+        {"steps", GET_LIST, job->steps},
+        {"hooks", GET_LIST, job->hooks},
+        {0},
+    };
+    run_module(sandbox, "assay.job", fields, &job->error);
     return job;
 }
 

@@ -5,7 +5,7 @@ local native = require "assay.native"
 local profile = require "assay.profile"
 
 ---@param request {snapshot_id: integer}
----@return string[]
+---@return {types: string[]}
 return function(request)
   local types = {}
   local choose_type = environment.run(
@@ -16,5 +16,5 @@ return function(request)
   for i, column in ipairs(profile.load(request.snapshot_id).columns) do
     types[i] = choose_type(column)
   end
-  return types
+  return { types = types }
 end
