@@ -1,3 +1,8 @@
+/* There are three parts. The first converts a single operand for a given use. The second converts
+ * the operands of a comparison to the form of one of them, the target. The third finds the common
+ * type of values that may each become the result.
+ *
+ * A conversion wraps the node's SQL in a function of runtime.h, or replaces a literal. */
 #include "coercion.h"
 
 #include "base/display.h"
@@ -35,7 +40,7 @@ static bool must_be_all_numbers(const SqlNode *node)
                                     !node->type.invalid_sources);
 }
 
-/* As an argument, for the messages of runtime.h. */
+/* Returns the node's name as a SQL string, for the error messages of runtime.h. */
 static const char *name_of(SqlTree *tree, const SqlNode *node)
 {
     return sql_tree_format(tree, node->type.column ? "'%q'" : "'(%q)'", describe(tree, node));
@@ -83,7 +88,8 @@ static void set_number_type(SqlNode *node)
 
 /* Single values */
 
-/* An invalid value like 0.12345678901234567 among integers would pass for a long number. */
+/* Makes invalid values null in a column without long numbers. Otherwise one like
+ * 0.12345678901234567 among integers would be taken for a long number. */
 static void leave_out_text_among_short_numbers(SqlTree *tree, SqlNode *node)
 {
     note_left_out(node);
@@ -147,7 +153,7 @@ void coerce_to_number(SqlTree *tree, SqlNode *node)
 
 void coerce_to_temporal(SqlTree *tree, SqlNode *node, SqlKind kind, ValueUse use)
 {
-    sql_node_wrap(tree, node, "assay_moment", temporal_arguments(tree, node, kind, use));
+    sql_node_wrap(tree, node, "assay_temporal", temporal_arguments(tree, node, kind, use));
 }
 
 void coerce_to_valid(SqlTree *tree, SqlNode *node)
@@ -242,8 +248,8 @@ typedef struct {
     SqlTree *tree;
     const GPtrArray *operands;
     ValueUse use;
-    bool is_pair; /* it is just two values, and no part of a row value */
-    bool is_join; /* two values that vary are to be equal, so that an index may serve */
+    bool is_pair; /* there are just two operands, and they are not part of a row value */
+    bool is_join; /* it is an equality without a constant, which an index may serve */
 } SqlComparison;
 
 static guint rank_of(const SqlNode *node)
@@ -254,11 +260,12 @@ static guint rank_of(const SqlNode *node)
 static void convert(const SqlComparison *comparison, SqlNode *node, const char *function,
                     const char *more)
 {
-    if (!comparison->is_join || !field_convert(comparison->tree, node, function, more))
+    if (!comparison->is_join || !sql_field_convert(comparison->tree, node, function, more))
         sql_node_wrap(comparison->tree, node, function, more);
 }
 
-/* An invalid value is matched as its text, whatever else that text could be taken for. */
+/* Whether a string is one of the invalid values of the other operand. It is then matched as text,
+ * even if it could be read as something else. */
 static bool names_invalid_value(const SqlComparison *comparison, const SqlNode *literal)
 {
     const SqlCatalog *catalog = comparison->tree->catalog;
@@ -276,7 +283,7 @@ static void refuse_beside_temporal(SqlTree *tree, const SqlNode *node, const Sql
     SqlKind kind = temporal->type.kind;
     if (node->type.column && kind_is_number(node->type.kind))
         sql_tree_fail(tree,
-                      "%s holds numbers in this load, which SQL cannot compare with a %s.\n"
+                      "%s holds numbers in this snapshot, which SQL cannot compare with a %s.\n"
                       "  Pin its type with --type.",
                       describe(tree, node), kind == KIND_TIME ? "time" : "date");
     else if (kind_is_temporal(node->type.kind))
@@ -290,29 +297,30 @@ static void refuse_beside_temporal(SqlTree *tree, const SqlNode *node, const Sql
             describe(tree, temporal), describe(tree, node), temporal_text_example(kind));
 }
 
-/* Returns what the literal turned out to be. */
+/* Rewrites a string in the format of this kind if it is a date or time. Returns what it turned out
+ * to be. */
 static TemporalText convert_temporal_literal(SqlTree *tree, SqlNode *literal, SqlKind kind)
 {
     g_autoptr(GString) converted = g_string_new(NULL);
-    TemporalText verdict = temporal_text_convert(converted, text_of(literal->name), kind);
-    if (verdict == TEMPORAL_TEXT_CONVERTED)
+    TemporalText outcome = temporal_text_convert(converted, text_of(literal->name), kind);
+    if (outcome == TEMPORAL_TEXT_CONVERTED)
         literal->rewritten = sql_tree_format(tree, "%Q", converted->str);
-    return verdict;
+    return outcome;
 }
 
-/* As in ifnull(day, 0) = 0. */
-static bool is_stand_in_for_temporal(const SqlComparison *comparison, const SqlNode *node,
-                                     const SqlNode *model)
+/* Whether a small number is compared with a date that has a default, as in ifnull(day, 0) = 0. */
+static bool is_default_for_temporal(const SqlComparison *comparison, const SqlNode *node,
+                                    const SqlNode *target)
 {
-    return comparison->use == USE_EQUALITY && model->type.may_be_number &&
+    return comparison->use == USE_EQUALITY && target->type.may_be_number &&
            node->kind == NODE_NUMBER && strlen(node->name) < strlen("2027");
 }
 
-/* All operands are written as `model` is. */
-static void compare_temporals(const SqlComparison *comparison, const SqlNode *model)
+/* Converts all operands to the format of `target`. */
+static void compare_temporals(const SqlComparison *comparison, const SqlNode *target)
 {
     SqlTree *tree = comparison->tree;
-    SqlKind kind = model->type.kind;
+    SqlKind kind = target->type.kind;
     bool is_ordering = comparison->use == USE_ORDERING;
     FOR_EACH_OPERAND (node, comparison->operands) {
         SqlKind own = node->type.kind;
@@ -322,36 +330,37 @@ static void compare_temporals(const SqlComparison *comparison, const SqlNode *mo
             if (!names_invalid_value(comparison, node) &&
                 !temporal_text_is_comparable(convert_temporal_literal(tree, node, kind),
                                              text_of(node->name), is_ordering))
-                refuse_beside_temporal(tree, node, model);
+                refuse_beside_temporal(tree, node, target);
         } else if (kind_is_number(own) ||
                    (kind_is_temporal(own) && (own == KIND_TIME) != (kind == KIND_TIME))) {
-            if (!is_stand_in_for_temporal(comparison, node, model))
-                refuse_beside_temporal(tree, node, model);
+            if (!is_default_for_temporal(comparison, node, target))
+                refuse_beside_temporal(tree, node, target);
         } else if (own && (own != kind || node->type.is_unformatted)) {
             ValueUse checked = comparison->is_join && node->field ? USE_JOIN : comparison->use;
             ValueUse use = kind_is_temporal(own) ? USE_UNCHECKED : checked;
-            convert(comparison, node, "assay_moment", temporal_arguments(tree, node, kind, use));
+            convert(comparison, node, "assay_temporal", temporal_arguments(tree, node, kind, use));
         }
     }
 }
 
 static void convert_string_to_number(const SqlComparison *comparison, SqlNode *literal,
-                                     const SqlNode *model)
+                                     const SqlNode *target)
 {
     SqlTree *tree = comparison->tree;
     if (names_invalid_value(comparison, literal) ||
         coerce_to_number_literal(tree, literal, literal->name))
         return;
     ValueType type = type_of_value(text_of(literal->name));
-    if (type_is_temporal(type) && model->type.column)
-        refuse_beside_temporal(tree, model,
+    if (type_is_temporal(type) && target->type.column)
+        refuse_beside_temporal(tree, target,
                                &(SqlNode){.type.kind = type == TYPE_TIME ? KIND_TIME : KIND_DATE});
     else if (type_is_number(type) || type_is_temporal(type) || comparison->use == USE_ORDERING)
-        sql_tree_fail(tree, "%s is a number, and %s is none in SQL.\n  Write numbers like -1234.5.",
-                      describe(tree, model), describe(tree, literal));
+        sql_tree_fail(
+            tree, "%s is a number, but SQL cannot read %s as one.\n  Write numbers like -1234.5.",
+            describe(tree, target), describe(tree, literal));
 }
 
-/* Like ' 1 2.5 ', or NULL if there are none. */
+/* Returns the literal numbers as a SQL string like ' 1 2.5 ', or NULL if there are none. */
 static const char *list_number_literals(SqlTree *tree, const GPtrArray *operands)
 {
     GPtrArray *numbers = sql_tree_new_array(tree);
@@ -386,16 +395,16 @@ static void order_by_difference(SqlTree *tree, SqlNode *left, SqlNode *right)
     right->rewritten = "0";
 }
 
-static void compare_numbers(const SqlComparison *comparison, const SqlNode *model)
+static void compare_numbers(const SqlComparison *comparison, const SqlNode *target)
 {
     SqlTree *tree = comparison->tree;
     bool is_ordering = comparison->use == USE_ORDERING;
-    guint model_rank = rank_of(model);
+    guint target_rank = rank_of(target);
     bool has_float = false;
     bool has_long = false;
     FOR_EACH_OPERAND (node, comparison->operands) {
         if (node->kind == NODE_STRING)
-            convert_string_to_number(comparison, node, model);
+            convert_string_to_number(comparison, node, target);
         else if (kind_may_be_text(node->type.kind))
             convert_text_to_number(comparison, node);
         if (is_ordering)
@@ -415,8 +424,8 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *mode
                           has_float ? sql_tree_format(tree, "%d", TYPE_FLOAT) : NULL);
         } else if (is_ordering) {
             coerce_to_valid(tree, node);
-        } else if (node->type.has_affinity && rank_of(node) < model_rank &&
-                   !model->type.has_affinity) {
+        } else if (node->type.has_affinity && rank_of(node) < target_rank &&
+                   !target->type.has_affinity) {
             sql_node_wrap(tree, node, "+", NULL);
         }
     }
@@ -430,10 +439,11 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
     const SqlColumn *origin = column->type.column;
     bool has_date = false;
     bool has_collate = false;
-    bool bars_index = false;
+    bool prevents_index = false;
     FOR_EACH_OPERAND (other, comparison->operands) {
-        /* A text column's affinity would keep an index off a later column that has none. */
-        bars_index |=
+        /* A text column's affinity would prevent an index on a later column that has no
+         * affinity. */
+        prevents_index |=
             comparison->is_join && column->field && rank_of(other) > rank_of(column) &&
             (!other->type.kind || (other->type.kind == KIND_TEXT && !other->field->column));
         has_collate |= other->kind == NODE_COLLATE || other->type.has_set_case;
@@ -450,9 +460,10 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
     if (has_date)
         sql_node_wrap(tree, column, "assay_text_beside_date",
                       name_and_use(tree, column, comparison->use));
-    if (bars_index)
+    if (prevents_index)
         column->rewritten = sql_tree_format(tree, "+%s", column->rewritten);
-    /* A function's result has lost the column's collation. Whoever calls upper means the case. */
+    /* A function's result has lost the column's collation, so it is put back. It is not after upper
+     * or lower, whose caller cares about case. */
     if (origin->ignores_case && !column->field && !has_collate)
         column->rewritten =
             sql_tree_format(tree, "(%s) COLLATE NOCASE", sql_node_text(tree, column));
@@ -473,21 +484,22 @@ static void compare_others(const SqlComparison *comparison)
     }
 }
 
-/* The operand that the others are converted to. A date goes before a number, and a later table
- * before an earlier one, since that is where a join needs its index. */
-static const SqlNode *find_model(const GPtrArray *operands)
+/* Returns the operand that the others are converted to, or NULL if there is no number, date or
+ * time. A date or time is preferred to a number. A later table is preferred to an earlier one,
+ * since that is where a join needs its index. */
+static const SqlNode *find_target(const GPtrArray *operands)
 {
-    const SqlNode *model = NULL;
+    const SqlNode *target = NULL;
     FOR_EACH_OPERAND (node, operands) {
         bool is_temporal = kind_is_temporal(node->type.kind);
         if (!is_temporal && !kind_is_number(node->type.kind))
             continue;
-        if (!model ||
-            (is_temporal == kind_is_temporal(model->type.kind) ? rank_of(node) > rank_of(model)
-                                                               : is_temporal))
-            model = node;
+        if (!target ||
+            (is_temporal == kind_is_temporal(target->type.kind) ? rank_of(node) > rank_of(target)
+                                                                : is_temporal))
+            target = node;
     }
-    return model;
+    return target;
 }
 
 static bool is_quoted_number(const SqlNode *node)
@@ -496,9 +508,9 @@ static bool is_quoted_number(const SqlNode *node)
     return node->kind == NODE_STRING && exact_from_text(&number, text_of(node->name));
 }
 
-/* A quoted number is a number beside coalesce(total, 'none'). In zip IN ('01234', 56789) it is a
- * code, and so are the others. */
-static void settle_quoted_numbers(SqlTree *tree, const GPtrArray *operands, ValueUse use)
+/* A quoted number is a number when it is compared with coalesce(total, 'none'). In zip IN ('01234',
+ * 56789) it is a code, and so the unquoted numbers become text too. */
+static void resolve_quoted_numbers(SqlTree *tree, const GPtrArray *operands, ValueUse use)
 {
     bool has_quoted = false;
     bool has_numbers = false;
@@ -525,15 +537,15 @@ static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse us
     FOR_EACH_OPERAND (node, operands)
         is_join &= !sql_node_is_constant(node);
     SqlComparison comparison = {tree, operands, use, is_pair, is_join};
-    settle_quoted_numbers(tree, operands, use);
-    const SqlNode *model = find_model(operands);
+    resolve_quoted_numbers(tree, operands, use);
+    const SqlNode *target = find_target(operands);
     check_booleans(tree, operands);
-    if (!model)
+    if (!target)
         compare_others(&comparison);
-    else if (kind_is_temporal(model->type.kind))
-        compare_temporals(&comparison, model);
+    else if (kind_is_temporal(target->type.kind))
+        compare_temporals(&comparison, target);
     else
-        compare_numbers(&comparison, model);
+        compare_numbers(&comparison, target);
 }
 
 static guint width_of(const SqlNode *node)
@@ -562,7 +574,7 @@ void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
     bool is_pair = operands->len == 2;
     FOR_EACH_OPERAND (node, operands) {
         if (width_of(node) != width)
-            return; /* SQLite says what is wrong */
+            return; /* SQLite reports the error */
         is_pair &= !node->columns;
     }
     for (guint i = 0; i < width && operands->len > 1; i++) {
@@ -578,7 +590,7 @@ void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
 
 /* Common types */
 
-/* Text and moments prevail over numbers, so that coalesce(amount, 0) is checked as amount is. */
+/* Text, dates and times win over numbers, so that coalesce(amount, 0) is checked as amount is. */
 static SqlKind common_kind(SqlKind a, SqlKind b)
 {
     if (a > b)
@@ -590,7 +602,8 @@ static SqlKind common_kind(SqlKind a, SqlKind b)
     return kind_is_temporal(a) ? a : KIND_ANY;
 }
 
-/* Text that is no literal is left as it is, since it may be a note that only looks like a date. */
+/* Text that is not a literal is left as it is, since it may be a note that only looks like a
+ * date. */
 static void give_common_temporal(SqlTree *tree, SqlNode *node, SqlType *common)
 {
     SqlKind own = node->type.kind;
@@ -603,8 +616,8 @@ static void give_common_temporal(SqlTree *tree, SqlNode *node, SqlType *common)
         coerce_to_temporal(tree, node, common->kind, USE_UNCHECKED);
 }
 
-/* A literal does not decide the kind, as in coalesce(total, 'none'), unless it is a finer moment.
- */
+/* A string does not decide the kind, as in coalesce(total, 'none'). It can only widen a date to a
+ * timestamp. */
 static SqlKind find_common_kind(const GPtrArray *values)
 {
     SqlKind kind = KIND_NULL;
@@ -631,7 +644,8 @@ static bool suits_booleans(const SqlNode *node)
     return node->type.is_boolean || !node->type.kind || node->kind == NODE_STRING;
 }
 
-/* As in coalesce(total, '0'). A code like '007' stays as it is written. */
+/* Turns quoted numbers into numbers if all other values are numbers, as in coalesce(total, '0'). A
+ * code like '007' stays text. */
 static void unquote_among_numbers(SqlTree *tree, const GPtrArray *values)
 {
     bool has_number = false;

@@ -1,3 +1,5 @@
+/* Most numbers are held as 128-bit integers with a decimal scale. An operation that would overflow
+ * those is done again on decimal text, by values/decimal.h. */
 #include "exact.h"
 
 #include "values/native.h"
@@ -5,10 +7,10 @@
 #include <math.h>
 
 enum {
-    USUAL_SCALE = 2, /* of amounts, which is tried first */
+    USUAL_SCALE = 2, /* the scale of amounts of money, which is tried first */
     MAX_REAL_SCALE = NUMBER_INT64_DIGITS,
-    MAX_SCALED_DIGITS = 38,        /* so many always fit 128 bits */
-    MAX_DIGIT_PRODUCT = 100000000, /* of two operands' lengths; that is a fraction of a second */
+    MAX_SCALED_DIGITS = 38,        /* this many digits always fit 128 bits */
+    MAX_DIGIT_PRODUCT = 100000000, /* of two operands' lengths; this takes a fraction of a second */
     KEY_HEAD_SIZE = 5,
 };
 
@@ -43,7 +45,7 @@ static inline int bit_count(Magnitude size)
                       : 64 - __builtin_clzll((guint64)size | 1);
 }
 
-/* Up to MAX_SCALED_DIGITS. */
+/* The exponent is at most MAX_SCALED_DIGITS. */
 static inline __int128 power_of_ten(int exponent)
 {
     return exponent <= NUMBER_INT64_DIGITS
@@ -58,7 +60,7 @@ static int digit_count(Magnitude size)
     return count + (size >= (Magnitude)power_of_ten(count));
 }
 
-/* These two fail where the result might not fit. */
+/* multiply and shift return false if the result might not fit. */
 static inline bool multiply(__int128 *digits, __int128 factor)
 {
     if (bit_count(magnitude_of(*digits)) + bit_count(magnitude_of(factor)) > 127)
@@ -72,8 +74,8 @@ static inline bool shift(__int128 *digits, int places)
     return !places || (places <= MAX_SCALED_DIGITS && multiply(digits, power_of_ten(places)));
 }
 
-/* Drops the zeros at the end of its fraction. It writes each field by itself, since copying a whole
- * Exact that has just been written stalls the processor. */
+/* Sets the number, without any zeros at the end of its fraction. It writes each field separately,
+ * since copying a whole Exact that has just been written stalls the processor. */
 static inline void set_scaled(Exact *number, __int128 digits, int scale)
 {
     for (; scale > 0 && !fits_int64(digits) && digits % 10 == 0; scale--)
@@ -120,7 +122,7 @@ void exact_from_number(Exact *number, const Number *finite)
     }
 }
 
-/* Puts a decimal, which it takes, in place of the number. */
+/* Replaces the number with a decimal, and frees that text. */
 static void replace(Exact *number, char *taken)
 {
     g_autofree char *decimal = taken;
@@ -345,7 +347,7 @@ static bool divide_scaled(Exact *left, const Exact *right)
     return true;
 }
 
-/* Fails, and changes nothing, where 128 bits are too few. */
+/* Returns false, and changes nothing, if 128 bits are not enough. */
 static inline bool apply_to_scaled(Exact *left, char symbol, const Exact *right)
 {
     if (symbol == '/')
@@ -406,7 +408,7 @@ int exact_compare(const Exact *a, const Exact *b)
         g_autofree char *second = to_decimal(b);
         return decimal_compare(first, second);
     }
-    /* The one that is too large to be brought to the other's scale is the further from zero. */
+    /* A number that overflows when it is brought to the other's scale is the further from zero. */
     __int128 first = a->digits;
     __int128 second = b->digits;
     for (int scale = a->scale; first && scale < b->scale; scale++, first *= 10)
@@ -438,7 +440,7 @@ void exact_round(Exact *number, gint64 places, Rounding rounding)
         set_scaled(number, number->digits / unit + (is_negative ? -step : step), (int)places);
         return;
     }
-    /* Places beyond all of its digits give the same result as the first such place. */
+    /* Rounding beyond all of the number's digits gives the same result at every place. */
     g_autofree char *decimal = to_decimal(number);
     gint64 reach = (gint64)strlen(decimal) + 1;
     replace(number, decimal_round(decimal, (int)-CLAMP(places, -reach, reach), rounding));

@@ -6,7 +6,7 @@
  *   TEXT     any other number, in canonical form. Such a number is called long.
  *
  * Other text among numbers is an invalid value. Any other double is a float, and arithmetic with
- * one gives a float. SQLite orders the first two forms rightly, and long numbers by their keys. */
+ * one gives a float. SQLite orders the first two forms correctly. Long numbers need keys. */
 #pragma once
 
 #include "values/decimal.h"
@@ -37,13 +37,13 @@ static inline void exact_clear(Exact *number)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exact, exact_clear)
 
-/* These three fill in a number that holds nothing yet. The first fails for a null or an invalid
- * value. The second takes what SQL would take for a number, in which an exponent makes a float. */
+/* These initialize a number. exact_from_value returns false for a null or an invalid value.
+ * exact_from_text accepts what SQL accepts as a number, and an exponent makes it a float. */
 bool exact_from_value(Exact *number, sqlite3_value *value);
 bool exact_from_text(Exact *number, Text text);
 void exact_from_number(Exact *number, const Number *finite);
 
-/* -1, 0 or 1. */
+/* Returns -1, 0 or 1. */
 static inline int exact_sign(const Exact *number)
 {
     if (number->form == EXACT_SCALED)
@@ -60,26 +60,27 @@ bool exact_is_long(const Exact *number);
 double exact_to_double(const Exact *number);
 void exact_make_float(Exact *number);
 
-/* Canonical text, with no exponent. A float is written in the fewest digits that stand for it. */
+/* Appends canonical text, with no exponent. A float gets the fewest digits that identify it. */
 void exact_append(GString *out, const Exact *number);
 
 typedef enum {
     EXACT_DONE,
     EXACT_UNDEFINED, /* as for a division by zero */
-    EXACT_TOO_LONG,  /* to be worked out in reasonable time */
+    EXACT_TOO_LONG,  /* to compute in reasonable time */
 } ExactOutcome;
 
 /* Leaves the result in `left`. The symbol is one of + - * / %. */
 ExactOutcome exact_apply(Exact *left, char symbol, const Exact *right);
 
-/* -1, 0 or 1. */
+/* Returns -1, 0 or 1. */
 int exact_compare(const Exact *a, const Exact *b);
 
-/* To so many places after the point, or if negative before it. A finite float becomes exact. */
+/* Rounds to this many places after the point, or before it if `places` is negative. A finite float
+ * becomes exact. */
 void exact_round(Exact *number, gint64 places, Rounding rounding);
 
-/* Appends bytes that memcmp orders like the numbers. Their first is below 0x80. */
+/* Appends a key, which memcmp orders like the number. Its first byte is below 0x80. */
 void exact_append_key(GString *out, const Exact *number);
 
-/* Fails if the bytes are no such key. */
+/* Returns false if the bytes are not such a key. */
 bool exact_from_key(Exact *number, Text key);

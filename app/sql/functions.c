@@ -15,7 +15,7 @@ typedef enum {
     OPERATION_MULTIPLY,
 } Operation;
 
-/* A double stands for its shortest spelling, which is the number that it was made from. */
+/* A double is read as its shortest text, which is the number that it was made from. */
 static char *decimal_of(sqlite3_value *value)
 {
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
@@ -33,7 +33,8 @@ static void operate(sqlite3_context *context, int count, sqlite3_value **values)
     g_autofree char *a = decimal_of(values[0]);
     g_autofree char *b = decimal_of(values[1]);
     if (!a || !b)
-        sqlite3_result_error(context, "a decimal function was given what is no finite number", -1);
+        sqlite3_result_error(context, "an argument of a decimal function is not a finite number",
+                             -1);
     else if (operation == OPERATION_COMPARE)
         sqlite3_result_int(context, decimal_compare(a, b));
     else
@@ -43,7 +44,7 @@ static void operate(sqlite3_context *context, int count, sqlite3_value **values)
                             -1, g_free);
 }
 
-/* False if either is null, or has left an error. */
+/* Returns false if either is null, or if it has set an error. */
 static bool get_two_texts(sqlite3_context *context, sqlite3_value **values, Text texts[2])
 {
     for (int i = 0; i < 2; i++) {
@@ -104,7 +105,7 @@ static void edit_distance(sqlite3_context *context, int count, sqlite3_value **v
         sqlite3_result_int64(context, (gint64)text_edit_distance(texts[0], texts[1]));
 }
 
-/* 32 hexadecimal digits that stand for its arguments, in any workbench. */
+/* Gives a hash of its arguments, as 32 hexadecimal digits. It is the same in every workbench. */
 static void fingerprint(sqlite3_context *context, int count, sqlite3_value **values)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -114,7 +115,7 @@ static void fingerprint(sqlite3_context *context, int count, sqlite3_value **val
     sqlite3_result_text(context, g_checksum_get_string(sum), 32, SQLITE_TRANSIENT);
 }
 
-/* SQLite's own NOCASE knows only ASCII, where this one agrees with it. */
+/* Replaces SQLite's NOCASE, which knows only ASCII. For ASCII the two agree. */
 static int compare_folded(void *unused, int first_length, const void *first, int second_length,
                           const void *second)
 {

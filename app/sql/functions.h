@@ -3,5 +3,5 @@
 
 #include <sqlite3.h>
 
-/* Registers those of runtime.h too. */
+/* Also registers the functions of runtime.h. */
 void functions_register(sqlite3 *db);

@@ -38,12 +38,13 @@ typedef enum {
 } Precedence;
 
 typedef struct {
-    const char *spellings;
+    const char *tokens;
     Precedence precedence;
     SqlNodeKind kind;
 } Operator;
 
-/* Those that follow an operand. Here NOT begins NOT IN, NOT LIKE, NOT BETWEEN or NOT NULL. */
+/* The operators that follow an operand. Here NOT begins NOT IN, NOT LIKE, NOT BETWEEN or NOT
+ * NULL. */
 static const Operator OPERATORS[] = {
     {"OR", BINDS_LIKE_OR, NODE_LOGIC},
     {"AND", BINDS_LIKE_AND, NODE_LOGIC},
@@ -63,8 +64,8 @@ static const Operator OPERATORS[] = {
 
 typedef struct {
     SqlTree *tree;
-    Token token;       /* the next one */
-    const char *taken; /* the end of the one before */
+    Token token;       /* the next token */
+    const char *taken; /* the end of the previous token */
     guint nesting;
     guint64 parameter_count; /* as SQLite counts them: the highest number so far */
     GHashTable *named_parameters;
@@ -84,7 +85,7 @@ static void advance(Parser *parser)
         parser->tree->error ? (Token){TOKEN_END, {parser->taken, 0}} : token_after(parser->token);
 }
 
-/* In SQLite's own words, which users may know and search for. */
+/* Fails in SQLite's own words, which users may know and search for. */
 static void refuse_token(Parser *parser)
 {
     Token token = parser->token;
@@ -96,7 +97,7 @@ static void refuse_token(Parser *parser)
     else
         sql_tree_fail(parser->tree, "near \"%.*s\": syntax error.%s", length, token.text.bytes,
                       *token.text.bytes == '@'
-                          ? "\n  Put a load's name in double quotes, like \"orders@3\"."
+                          ? "\n  Put a snapshot's name in double quotes, like \"orders@3\"."
                           : "");
     advance(parser);
 }
@@ -185,7 +186,7 @@ static SqlNode *parse_expression(Parser *parser)
     return parse_operators(parser, BINDS_LIKE_OR);
 }
 
-/* A node with one expression in it. */
+/* Parses an expression, and returns it inside a node of this kind. */
 static SqlNode *parse_clause(Parser *parser, SqlNodeKind kind)
 {
     SqlNode *node = begin(parser, kind);
@@ -200,7 +201,7 @@ static void add_list(Parser *parser, SqlNode *node, SqlNode *(*parse_item)(Parse
     while (accept(parser, ","));
 }
 
-/* After an opening parenthesis, up to and with the closing one. */
+/* Parses from after an opening parenthesis up to and including the closing one. */
 static void add_arguments(Parser *parser, SqlNode *node)
 {
     if (!token_is(parser->token, ")"))
@@ -326,7 +327,7 @@ static SqlNode *parse_call(Parser *parser)
     return end(parser, call);
 }
 
-/* Up to three names with dots between them. A column's schema is dropped. */
+/* Parses up to three names with dots between them. A column's schema is dropped. */
 static SqlNode *parse_qualified(Parser *parser, SqlNodeKind kind)
 {
     SqlNode *node = begin(parser, kind);
@@ -399,7 +400,7 @@ static SqlNode *parse_parentheses(Parser *parser, SqlNodeKind kind)
     return end(parser, node);
 }
 
-/* A literal, or an operator that stands before its operand. */
+/* Parses a literal, or an operator that stands before its operand. */
 static SqlNode *parse_prefixed(Parser *parser, SqlNodeKind kind, Precedence of_operand)
 {
     SqlNode *node = begin(parser, kind);
@@ -443,7 +444,7 @@ static SqlNode *parse_operand(Parser *parser)
 static const Operator *find_operator(Token token)
 {
     const Operator *found = OPERATORS;
-    while (found->spellings && !token_is(token, found->spellings))
+    while (found->tokens && !token_is(token, found->tokens))
         found++;
     return found;
 }
@@ -465,7 +466,7 @@ static void add_members(Parser *parser, SqlNode *node)
     add(parser, node, end(parser, subquery));
 }
 
-/* Takes an operator and what follows it. The node has its first operand. */
+/* Parses an operator and what follows it. The node already has its first operand. */
 static void add_other_operands(Parser *parser, SqlNode *node, Precedence precedence)
 {
     if (accept(parser, "NOT") && !token_is(parser->token, "NULL IN BETWEEN LIKE GLOB REGEXP MATCH"))

@@ -14,12 +14,13 @@ enum {
     HOW_UNIT_SHIFT = 8,
 };
 
-/* The first byte of a sort key that is no number's. */
+/* The first byte of the sort key of a value that is not a number. */
 enum {
     KEY_OF_TEXT = 0x80,
     KEY_OF_BLOB,
 };
 
+/* Returns the scratch buffer that each function has as its user data. */
 static inline GString *empty_buffer(sqlite3_context *context)
 {
     return g_string_truncate(sqlite3_user_data(context), 0);
@@ -65,9 +66,9 @@ static ValueType type_of_text(sqlite3_value *value)
 char *runtime_explain_text(const char *name, ValueUse use)
 {
     static const char *const causes[] = {
-        [USE_EQUALITY] = "which SQL would match only as it is spelled",
+        [USE_EQUALITY] = "which SQL would match only by its raw text",
         [USE_ORDERING] = "which SQL would order as text",
-        [USE_ARITHMETIC] = "and some of it is no plain number",
+        [USE_ARITHMETIC] = "and some of it is not a plain number",
         [USE_TRUTH] = "which SQL never takes for true",
     };
     static const char *const remedies[] = {
@@ -77,10 +78,10 @@ char *runtime_explain_text(const char *name, ValueUse use)
         [USE_TRUTH] = "boolean, or compare it with its text",
     };
     if (*name == '(')
-        return g_strdup_printf("%s is used as a number, but gives text that is no plain number.",
+        return g_strdup_printf("%s is used as a number, but gives text that is not a plain number.",
                                name);
     use = CLAMP(use, USE_EQUALITY, USE_TRUTH);
-    return g_strdup_printf("%s holds text in this load, %s.\n  Pin its type with --type %s=%s.",
+    return g_strdup_printf("%s holds text in this snapshot, %s.\n  Pin its type with --type %s=%s.",
                            name, causes[use], name, remedies[use]);
 }
 
@@ -139,8 +140,8 @@ static void read_cell(sqlite3_context *context, int count, sqlite3_value **value
                       .unit = (gunichar)(how >> HOW_UNIT_SHIFT)};
     Text cell = value_text(values[0]);
     Number number;
-    /* Only a damaged cell is not UTF-8, and the parsers are safe unless that is at one of its ends.
-     */
+    /* Only a damaged cell is not UTF-8. The parsers are safe unless the damage is at one of its
+     * ends, so only then is the cell validated. */
     if (!cell.length || ((*cell.bytes | text_end(cell)[-1]) & 0x80 && !get_text(values[0], &cell)))
         return;
     if (!type_is_number(spec.widest) || !parse_spec_parse_number(&spec, cell, &number)) {
@@ -165,7 +166,7 @@ static void to_number(sqlite3_context *context, int count, sqlite3_value **value
         sqlite3_result_value(context, values[0]);
 }
 
-/* SQLite's CAST reads as much as makes a number, and takes nothing for 0. */
+/* SQLite's CAST reads the longest prefix that is a number, and gives 0 if there is none. */
 static void read_leading_number(Exact *number, Text text)
 {
     text.length = strspn(text.bytes, " \t\n\r");
@@ -176,7 +177,8 @@ static void read_leading_number(Exact *number, Text text)
     exact_from_text(number, text);
 }
 
-/* That is right for 5 €. For $5, 1,500 or (5) it would give another number than the text is. */
+/* Whether a text is a number that differs from its leading number. Reading the prefix is right for
+ * 5 €, but wrong for $5, 1,500 or (5). */
 static bool is_read_wrongly(sqlite3_value *value, const Exact *leading)
 {
     Number whole;
@@ -260,15 +262,15 @@ static void to_text(sqlite3_context *context, int count, sqlite3_value **values)
     give_text(context, text_of_string(text));
 }
 
-static bool may_stay(TemporalText verdict, sqlite3_value *value, ValueUse use)
+static bool may_stay_unconverted(TemporalText outcome, sqlite3_value *value, ValueUse use)
 {
     if (use == USE_UNCHECKED)
         return true;
     /* SQLite's date functions also take 'now' and Julian days, and give null for the rest. */
     if (use == USE_DATE_FUNCTION || (use == USE_JOIN && is_type(value, SQLITE_TEXT)))
-        return verdict != TEMPORAL_TEXT_AMBIGUOUS;
+        return outcome != TEMPORAL_TEXT_AMBIGUOUS;
     return use != USE_CAST && is_type(value, SQLITE_TEXT) &&
-           temporal_text_is_comparable(verdict, value_text(value), use == USE_ORDERING);
+           temporal_text_is_comparable(outcome, value_text(value), use == USE_ORDERING);
 }
 
 static void to_temporal(sqlite3_context *context, int count, sqlite3_value **values)
@@ -283,15 +285,15 @@ static void to_temporal(sqlite3_context *context, int count, sqlite3_value **val
     bool is_read = type == SQLITE_TEXT ||
                    (type == SQLITE_INTEGER && (use == USE_CAST || use == USE_DATE_FUNCTION));
     GString *converted = empty_buffer(context);
-    TemporalText verdict = is_read ? temporal_text_convert(converted, value_text(values[0]), kind)
+    TemporalText outcome = is_read ? temporal_text_convert(converted, value_text(values[0]), kind)
                                    : TEMPORAL_TEXT_OTHER;
-    if (verdict == TEMPORAL_TEXT_AMBIGUOUS && use == USE_CAST && kind == KIND_TIME) {
-        verdict = temporal_text_convert(converted, value_text(values[0]), KIND_DATETIME);
+    if (outcome == TEMPORAL_TEXT_AMBIGUOUS && use == USE_CAST && kind == KIND_TIME) {
+        outcome = temporal_text_convert(converted, value_text(values[0]), KIND_DATETIME);
         g_string_erase(converted, 0, MIN((gssize)converted->len, (gssize)strlen("2027-01-31 ")));
     }
-    if (verdict == TEMPORAL_TEXT_CONVERTED)
+    if (outcome == TEMPORAL_TEXT_CONVERTED)
         give_text(context, text_of_string(converted));
-    else if (may_stay(verdict, values[0], use))
+    else if (may_stay_unconverted(outcome, values[0], use))
         sqlite3_result_value(context, values[0]);
     else
         give_error(
@@ -370,7 +372,8 @@ static void round_number(sqlite3_context *context, int count, sqlite3_value **va
     exact_to_result(&number, context);
 }
 
-/* SQLite aligns an aggregate's memory to 8 bytes, and an Exact needs 16. So it holds a pointer. */
+/* SQLite aligns an aggregate's memory to 8 bytes, and an Exact needs 16. So that memory holds only
+ * a pointer to this. */
 typedef struct {
     Exact total;
     gint64 count;
@@ -402,7 +405,7 @@ static void sum_remove(sqlite3_context *context, int count, sqlite3_value **valu
 
 typedef enum {
     AGGREGATE_SUM,
-    AGGREGATE_TOTAL, /* which is 0 where the sum is null */
+    AGGREGATE_TOTAL, /* a sum that is 0 instead of null */
     AGGREGATE_AVG,
 } Aggregate;
 
@@ -433,7 +436,7 @@ static void sum_finish(sqlite3_context *context)
 
 /* Order */
 
-/* Fails if either is no number. */
+/* Returns false if either is not a number. */
 static inline bool compare_numbers(sqlite3_value *first, sqlite3_value *second, int *order)
 {
     /* Rounding to a double keeps the order, so only a tie needs a closer look. */
@@ -525,7 +528,7 @@ static void from_key(sqlite3_context *context, int count, sqlite3_value **values
 
 /* Text columns that are used as something else */
 
-/* What a column of numbers would take for null, like NA, is null here too. */
+/* A placeholder like NA gives null, as it would in a column of numbers. */
 static void text_as_number(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;
@@ -536,8 +539,9 @@ static void text_as_number(sqlite3_context *context, int count, sqlite3_value **
         refuse_text(context, values[1], (ValueUse)sqlite3_value_int(values[2]));
 }
 
-/* Whether the text is one of the numbers under either decimal mark, but is not written like it. */
-static bool is_normalized(GString *buffer, Text text, const char *numbers)
+/* Whether the text equals one of the numbers under either decimal mark, but is written
+ * differently. */
+static bool is_variant_of_number(GString *buffer, Text text, const char *numbers)
 {
     for (const char *mark = ".,"; *mark; mark++) {
         Number number;
@@ -561,7 +565,7 @@ static void text_beside_numbers(sqlite3_context *context, int count, sqlite3_val
     if (is_text && boolean_parse(text, &truth) & ~BOOLEAN_DIGIT &&
         (strcmp(numbers, " 0 ") == 0 || strcmp(numbers, " 1 ") == 0))
         refuse_text(context, values[1], USE_TRUTH);
-    else if (is_text && is_normalized(empty_buffer(context), text, numbers))
+    else if (is_text && is_variant_of_number(empty_buffer(context), text, numbers))
         refuse_text(context, values[1], USE_EQUALITY);
     else
         to_number(context, count, values);
@@ -615,7 +619,7 @@ void runtime_register(sqlite3 *db)
         {"assay_short", 1, keep_short},
         {"assay_double", 1, to_double},
         {"assay_text", 1, to_text},
-        {"assay_moment", 4, to_temporal},
+        {"assay_temporal", 4, to_temporal},
         {"assay_calculate", -1, calculate},
         {"assay_abs", 1, absolute},
         {"assay_round", 3, round_number},

@@ -2,13 +2,13 @@
  * in an error, since errors are stored with findings.
  *
  *   assay_read(cell, how)          a stored cell's number, or its text if it is invalid
- *   assay_number(x)                the number that a text spells, or else x
+ *   assay_number(x)                the number in a text, or else x
  *   assay_cast_number(x, name)     like SQLite's CAST, for which '12abc' is 12, but exact
  *   assay_valid(x, ValueType)      x if it is a value of that type, or else null
  *   assay_short(x)                 x if SQLite holds it as a number, or else null
  *   assay_double(x)                the nearest double to a number, or else x
  *   assay_text(x)                  a number's canonical text, or else x
- *   assay_temporal(x, SqlKind, use, name)   a moment written as that kind is, or else x
+ *   assay_temporal(x, SqlKind, use, name)   a date or time in that kind's format, or else x
  *
  * These give null for an invalid value, or leave it out:
  *
@@ -19,7 +19,7 @@
  *   assay_sum(x), assay_total(x), assay_avg(x)
  *   assay_key(x)                   a blob that orders as the number does
  *
- * assay_sort_key(x) is that key too, but puts text and blobs after all numbers. assay_unkey(key)
+ * assay_sort_key(x) is like assay_key, but puts text and blobs after all numbers. assay_unkey(key)
  * gives the value back.
  *
  * These take a value of a text column and its name, and fail where the result would mislead:
@@ -33,14 +33,14 @@
 #include "profile/parsed_column.h"
 #include "value.h"
 
-/* What a value is wanted for. */
+/* What a value is used for. */
 typedef enum {
     USE_UNCHECKED,
     USE_EQUALITY,
     USE_ORDERING,
     USE_ARITHMETIC,
     USE_TRUTH,
-    USE_JOIN, /* for which a whole column is converted, with the rows that WHERE leaves out */
+    USE_JOIN, /* a whole column is converted, even the rows that WHERE leaves out */
     USE_CAST,
     USE_DATE_FUNCTION,
 } ValueUse;
@@ -51,13 +51,13 @@ enum {
 
 void runtime_register(sqlite3 *db);
 
-/* The `how` of assay_read. For a type other than a number, it takes every cell that is not null to
- * be invalid. */
+/* Returns the `how` argument of assay_read. For a type that is not a number, assay_read takes every
+ * cell that is not null to be invalid. */
 gint64 runtime_how_to_read(const ParseSpec *spec);
 
-/* As assay_valid judges it. */
+/* Whether assay_valid would keep the value. */
 bool runtime_is_of_type(sqlite3_value *value, ValueType type);
 
-/* Says why a text column cannot be used so. Text that SQL has computed has no column to pin, and
- * its name is its SQL in parentheses. */
+/* Returns the message for a text column that cannot be used in this way. For text that SQL has
+ * computed, `name` is that SQL in parentheses. */
 char *runtime_explain_text(const char *name, ValueUse use);

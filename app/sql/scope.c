@@ -2,8 +2,8 @@
 
 #include "base/name.h"
 
-/* Keeps SQLite from merging a subquery into a join. It would find no index on a column that is
- * worked out, and take quadratic time. */
+/* Keeps SQLite from merging a subquery into a join. The join would find no index on a computed
+ * column, and take quadratic time. */
 #define JOIN_BARRIER " LIMIT -1 OFFSET 0"
 
 enum {
@@ -15,7 +15,7 @@ static bool is_named(const char *name, const char *wanted)
     return name && g_ascii_strcasecmp(name, wanted) == 0;
 }
 
-/* SQLite lets no column of a subquery have such a name. */
+/* SQLite does not allow a column of a subquery to be named true or false. */
 static bool is_truth_word(const char *name)
 {
     return is_named(name, "true") || is_named(name, "false");
@@ -31,7 +31,7 @@ static const char *take_name(SqlTree *tree, GHashTable *taken, const char *name)
     return unique;
 }
 
-const char *unique_column_name(SqlTree *tree, GHashTable *taken, const char *name)
+const char *scope_unique_column_name(SqlTree *tree, GHashTable *taken, const char *name)
 {
     if (is_truth_word(name))
         name = sql_tree_format(tree, "column%u", g_hash_table_size(taken) + 1);
@@ -40,7 +40,7 @@ const char *unique_column_name(SqlTree *tree, GHashTable *taken, const char *nam
 
 /* Sources */
 
-SqlSource *source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, const char *name)
+SqlSource *sql_source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, const char *name)
 {
     SqlSource *source = SQL_TREE_NEW(tree, SqlSource);
     *source = (SqlSource){name, .node = node, .fields = sql_tree_new_array(tree),
@@ -51,7 +51,7 @@ SqlSource *source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, const c
     return source;
 }
 
-void source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type)
+void sql_source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type)
 {
     SqlField *field = SQL_TREE_NEW(tree, SqlField);
     *field = (SqlField){source, name, .type = type};
@@ -96,11 +96,11 @@ static void add_column(SqlTree *tree, SqlSource *source, SqlColumn *column)
         type.invalid_sources = SQL_TREE_NEW(tree, GSList);
         type.invalid_sources->data = column;
     }
-    source_add_field(tree, source, column->name, type);
+    sql_source_add_field(tree, source, column->name, type);
     ((SqlField *)source->fields->pdata[source->fields->len - 1])->column = column;
 }
 
-void source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table)
+void sql_source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table)
 {
     source->table = table;
     for (guint i = 0; i < table->column_count; i++)
@@ -109,7 +109,7 @@ void source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table)
         add_column(tree, source, &table->row_number);
 }
 
-/* What its source calls it. */
+/* Returns the field's name in its source's subquery. */
 static const char *inner_name(SqlTree *tree, const SqlField *field)
 {
     return is_truth_word(field->name) && field->column && field->column->sql
@@ -117,7 +117,7 @@ static const char *inner_name(SqlTree *tree, const SqlField *field)
                : field->name;
 }
 
-const char *source_write(SqlTree *tree, const SqlSource *source)
+const char *sql_source_write(SqlTree *tree, const SqlSource *source)
 {
     if (!source->table && source->conversions->len)
         return sql_tree_format(tree, "(SELECT *, %s FROM %s" JOIN_BARRIER ") AS \"%w\"",
@@ -184,14 +184,14 @@ static void read_into(SqlTree *tree, SqlNode *node, SqlField *field, bool is_bar
     node->field = field;
 }
 
-SqlNode *field_read(SqlTree *tree, SqlField *field, bool is_bare)
+SqlNode *sql_field_read(SqlTree *tree, SqlField *field, bool is_bare)
 {
     SqlNode *node = sql_node_of_text(tree, field->name, field->type);
     read_into(tree, node, field, is_bare);
     return node;
 }
 
-bool field_convert(SqlTree *tree, SqlNode *node, const char *function, const char *more)
+bool sql_field_convert(SqlTree *tree, SqlNode *node, const char *function, const char *more)
 {
     const SqlField *field = node->field;
     if (!field || (field->column && !field->column->sql) || !field->source->may_be_joined)
@@ -218,7 +218,7 @@ SqlField *scope_find_field(const SqlScope *scope, guint first, guint end, const 
         const GPtrArray *fields = ((const SqlSource *)scope->sources->pdata[s])->fields;
         for (guint i = 0; i < fields->len; i++) {
             SqlField *field = fields->pdata[i];
-            if (is_named(field->name, name) && field_is_in_star(field))
+            if (is_named(field->name, name) && sql_field_is_in_star(field))
                 return field;
         }
     }
@@ -258,8 +258,8 @@ static bool resolve_to_field(SqlTree *tree, const SqlScope *scope, SqlNode *colu
     return found;
 }
 
-/* The name is left to SQLite, which takes it the same way. But a UNION may yet convert the result
- * to another kind of moment, so such a result is copied as it stands now. */
+/* An alias is left to SQLite, which resolves it the same way. But a UNION may later convert a date
+ * or time result to another kind, so the SQL of such a result is copied as it is now. */
 static bool resolve_to_alias(SqlTree *tree, const SqlScope *scope, SqlNode *column, bool is_own)
 {
     for (guint i = 0; scope->results && !column->qualifier && i < scope->results->len; i++) {
@@ -284,7 +284,7 @@ static void refuse_name(SqlTree *tree, const SqlScope *scope, const SqlNode *col
             const SqlSource *source = scope->sources->pdata[s];
             bool is_meant = !column->qualifier || is_named(source->name, column->qualifier);
             for (guint i = 0; is_meant && i < source->fields->len; i++)
-                if (field_is_in_star(source->fields->pdata[i]))
+                if (sql_field_is_in_star(source->fields->pdata[i]))
                     g_ptr_array_add(names, (char *)((SqlField *)source->fields->pdata[i])->name);
         }
     g_ptr_array_add(names, NULL);

@@ -4,7 +4,7 @@
 
 enum {
     TICK_DIGITS = 7,
-    LONGEST_TEXT = 128,
+    MAX_TEXT_LENGTH = 128,
 };
 
 static const char ISO_PATTERN[] = "0000-00-00 00:00:00";
@@ -34,7 +34,7 @@ static Text find_fine_digits(Text text)
 static bool parse(Text text, Temporal *temporal, Text *fine_digits)
 {
     *fine_digits = find_fine_digits(text);
-    char coarse[LONGEST_TEXT];
+    char coarse[MAX_TEXT_LENGTH];
     gsize before = (gsize)(fine_digits->bytes - text.bytes);
     gsize length = text.length - fine_digits->length;
     if (length > sizeof coarse || text_find_invalid(text) != text_end(text))
@@ -77,12 +77,13 @@ TemporalText temporal_text_convert(GString *out, Text text, SqlKind kind)
     return TEMPORAL_TEXT_CONVERTED;
 }
 
-/* Any other text simply equals no moment. But whoever writes = '2027-01' means more than that. */
-bool temporal_text_is_comparable(TemporalText verdict, Text text, bool is_ordering)
+/* Most other text is simply unequal to every date. But = '2027-01' is refused, since its author
+ * must mean the whole month. */
+bool temporal_text_is_comparable(TemporalText outcome, Text text, bool is_ordering)
 {
-    if (verdict == TEMPORAL_TEXT_ISO_START)
+    if (outcome == TEMPORAL_TEXT_ISO_START)
         return is_ordering || !text.length || text.length >= strlen("00:00:00");
-    return verdict == TEMPORAL_TEXT_CONVERTED || (verdict == TEMPORAL_TEXT_OTHER && !is_ordering);
+    return outcome == TEMPORAL_TEXT_CONVERTED || (outcome == TEMPORAL_TEXT_OTHER && !is_ordering);
 }
 
 SqlKind temporal_text_kind(Text text)

@@ -71,9 +71,9 @@ static Token read_symbol(const char *start)
     return (Token){strchr("()+-*/%=<>,&|~.;", *start) ? TOKEN_SYMBOL : TOKEN_ILLEGAL, {start, 1}};
 }
 
-Token token_at(const char *place)
+Token token_at(const char *position)
 {
-    const char *start = skip_blanks(place);
+    const char *start = skip_blanks(position);
     if (!*start)
         return (Token){TOKEN_END, {start, 0}};
     if (*start == '\'')
@@ -93,7 +93,7 @@ Token token_at(const char *place)
                                 : read_symbol(start);
 }
 
-bool word_is(Text word, const char *choices)
+bool token_text_is(Text word, const char *choices)
 {
     if (!word.length || memchr(word.bytes, ' ', word.length))
         return false;

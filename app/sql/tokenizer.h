@@ -1,4 +1,4 @@
-/* Cuts SQL into tokens, by SQLite's rules. */
+/* Splits SQL into tokens, by SQLite's rules. */
 #pragma once
 
 #include "base/text.h"
@@ -20,22 +20,24 @@ typedef struct {
     Text text; /* as it is written */
 } Token;
 
-/* The first token at or after a place in NUL-terminated SQL, past white space and comments. */
-Token token_at(const char *place);
+/* Returns the first token at or after a position in NUL-terminated SQL. It skips white space and
+ * comments. */
+Token token_at(const char *position);
 
 static inline Token token_after(Token token)
 {
     return token_at(text_end(token.text));
 }
 
-/* Whether it is one of these keywords or symbols, whatever its case. They are given in upper case,
- * with spaces between them. */
-bool word_is(Text word, const char *choices);
+/* Whether a word is one of these keywords or symbols, whatever its case. They are given in upper
+ * case, with spaces between them. */
+bool token_text_is(Text word, const char *choices);
 
 static inline bool token_is(Token token, const char *choices)
 {
-    return (token.kind == TOKEN_WORD || token.kind == TOKEN_SYMBOL) && word_is(token.text, choices);
+    return (token.kind == TOKEN_WORD || token.kind == TOKEN_SYMBOL) &&
+           token_text_is(token.text, choices);
 }
 
-/* What a name or a string says, without its quotes. */
+/* Returns a name or a string without its quotes. */
 char *token_unquote(Token token);

@@ -1,28 +1,27 @@
-/* One walk over the syntax tree. On the way down it opens the tables of each SELECT, so that names
- * can be resolved. On the way up each node gets its type, and coercion.c and calls.c rewrite the
- * nodes that SQLite would get wrong. A table's own SQL is written last, when it is known which of
- * its columns are read. */
+/* Translates in one walk over the syntax tree. On the way down it opens the tables of each SELECT,
+ * so that names can be resolved. On the way up each node gets its type, and coercion.c and
+ * rewrite.c change the nodes that SQLite would get wrong. The SQL for a table is written last, when
+ * it is known which of its columns are read. */
 #include "translate.h"
 
-#include "calls.h"
 #include "coercion.h"
-#include "join.h"
 #include "parser.h"
+#include "rewrite.h"
 #include "scope.h"
 #include "tokenizer.h"
 
 /* Where in the statement a node stands. */
 typedef struct {
     SqlTree *tree;
-    GHashTable *aliases; /* of all tables so far */
+    GHashTable *aliases; /* the aliases of all tables so far */
     const SqlScope *scope;
     GSList *selects;    /* the SELECT nodes around it, innermost first, for their CTEs */
     bool may_be_joined; /* its rows may be looked up once for each row of another table */
-} Place;
+} Context;
 
-static void translate_expression(Place place, SqlNode *node);
-static void translate_select(Place place, SqlNode *select);
-static SqlSource *open_source(Place place, SqlNode *node, SqlNode *body, const char *alias);
+static void translate_expression(Context context, SqlNode *node);
+static void translate_select(Context context, SqlNode *select);
+static SqlSource *open_source(Context context, SqlNode *node, SqlNode *body, const char *alias);
 
 /* Returns the CTE that a TABLE names, or NULL. Leaves `selects` at the SELECT that defines it. */
 static SqlNode *find_cte(GSList **selects, const SqlNode *table)
@@ -51,15 +50,15 @@ static const char *table_name(SqlTree *tree, const SqlNode *table)
 /* Expressions */
 
 /* Returns what stands inside any parentheses. */
-static SqlNode *translate_operand(Place place, SqlNode *node)
+static SqlNode *translate_operand(Context context, SqlNode *node)
 {
-    translate_expression(place, node);
+    translate_expression(context, node);
     return sql_node_unwrap(node);
 }
 
-static void translate_condition(Place place, SqlNode *node)
+static void translate_condition(Context context, SqlNode *node)
 {
-    coerce_to_truth(place.tree, translate_operand(place, node));
+    coerce_to_truth(context.tree, translate_operand(context, node));
 }
 
 static void add_first_key(SqlTree *tree, SqlNode *term, const char *first_key)
@@ -68,97 +67,98 @@ static void add_first_key(SqlTree *tree, SqlNode *term, const char *first_key)
         term->rewritten = sql_tree_format(tree, "%s, %s", first_key, sql_node_text(tree, term));
 }
 
-static void translate_sort_key(Place place, SqlNode *term)
+static void translate_sort_key(Context context, SqlNode *term)
 {
     const char *first_key = NULL;
-    coerce_to_sort_key(place.tree, translate_operand(place, term->first), &first_key);
-    add_first_key(place.tree, term, first_key);
+    coerce_to_sort_key(context.tree, translate_operand(context, term->first), &first_key);
+    add_first_key(context.tree, term, first_key);
 }
 
-static void translate_window(Place place, SqlNode *window)
+static void translate_window(Context context, SqlNode *window)
 {
     FOR_EACH_CHILD (child, window)
         if (child->kind != NODE_ORDER_TERM)
-            translate_expression(place, child);
+            translate_expression(context, child);
         else if (window->is_by_distance)
-            coerce_to_distance(place.tree, translate_operand(place, child->first));
+            coerce_to_distance(context.tree, translate_operand(context, child->first));
         else
-            translate_sort_key(place, child);
+            translate_sort_key(context, child);
 }
 
-static GPtrArray *translate_operands(Place place, SqlNode *node)
+static GPtrArray *translate_operands(Context context, SqlNode *node)
 {
     FOR_EACH_CHILD (child, node)
         if (child->kind == NODE_CONDITION)
-            translate_condition(place, child->first);
+            translate_condition(context, child->first);
         else if (child->kind == NODE_WINDOW)
-            translate_window(place, child);
+            translate_window(context, child);
         else if (child->kind != NODE_NAME)
-            translate_expression(place, child);
-    return sql_node_operands(place.tree, node->first);
+            translate_expression(context, child);
+    return sql_node_operands(context.tree, node->first);
 }
 
-static void translate_equality(Place place, SqlNode *node)
+static void translate_equality(Context context, SqlNode *node)
 {
     sql_node_unwrap(node->first)->is_null_tested =
         node->is_identity && node->last->kind == NODE_NULL;
-    GPtrArray *operands = translate_operands(place, node);
+    GPtrArray *operands = translate_operands(context, node);
     const SqlNode *last = operands->pdata[operands->len - 1];
     if (node->is_identity && last->kind == NODE_NUMBER && last->type.is_boolean)
-        coerce_to_truth(place.tree, operands->pdata[0]);
+        coerce_to_truth(context.tree, operands->pdata[0]);
     else
-        coerce_to_compare(place.tree, operands, USE_EQUALITY);
+        coerce_to_compare(context.tree, operands, USE_EQUALITY);
 }
 
-static void translate_case(Place place, SqlNode *node)
+static void translate_case(Context context, SqlNode *node)
 {
-    GPtrArray *compared = sql_tree_new_array(place.tree);
-    GPtrArray *results = sql_tree_new_array(place.tree);
+    GPtrArray *compared = sql_tree_new_array(context.tree);
+    GPtrArray *results = sql_tree_new_array(context.tree);
     FOR_EACH_CHILD (child, node) {
         if (child->kind == NODE_WHEN && !compared->len)
-            translate_condition(place, child->first);
+            translate_condition(context, child->first);
         else if (child->kind != NODE_ELSE)
-            g_ptr_array_add(compared, translate_operand(
-                                          place, child->kind == NODE_WHEN ? child->first : child));
+            g_ptr_array_add(
+                compared,
+                translate_operand(context, child->kind == NODE_WHEN ? child->first : child));
         if (child->kind == NODE_WHEN || child->kind == NODE_ELSE)
-            g_ptr_array_add(results, translate_operand(place, child->last));
+            g_ptr_array_add(results, translate_operand(context, child->last));
     }
     if (compared->len)
-        coerce_to_compare(place.tree, compared, USE_EQUALITY);
-    node->type = coerce_to_common_type(place.tree, results);
+        coerce_to_compare(context.tree, compared, USE_EQUALITY);
+    node->type = coerce_to_common_type(context.tree, results);
 }
 
 /* In `x IN orders`, the name stands for SELECT * FROM orders. */
-static void translate_table_as_subquery(Place place, SqlNode *subquery)
+static void translate_table_as_subquery(Context context, SqlNode *subquery)
 {
-    SqlTree *tree = place.tree;
-    SqlSource *source = open_source(place, subquery, subquery->first, NULL);
-    translate_operands(place, subquery->first);
+    SqlTree *tree = context.tree;
+    SqlSource *source = open_source(context, subquery, subquery->first, NULL);
+    translate_operands(context, subquery->first);
     GPtrArray *results = sql_tree_new_array(tree);
     subquery->columns = sql_tree_new_array(tree);
     for (guint i = 0; i < source->fields->len; i++) {
         SqlField *field = source->fields->pdata[i];
-        if (!field_is_in_star(field))
+        if (!sql_field_is_in_star(field))
             continue;
         const char *name = sql_tree_format(tree, "c%u", i);
-        g_ptr_array_add(results,
-                        (char *)sql_tree_format(tree, "%s AS %s",
-                                                field_read(tree, field, false)->rewritten, name));
+        g_ptr_array_add(
+            results, (char *)sql_tree_format(tree, "%s AS %s",
+                                             sql_field_read(tree, field, false)->rewritten, name));
         g_ptr_array_add(subquery->columns, sql_node_of_text(tree, name, field->type));
     }
     subquery->rewritten =
         sql_tree_format(tree, "(SELECT %s FROM %s)", sql_tree_join(tree, results, ", "),
-                        source_write(tree, source));
+                        sql_source_write(tree, source));
 }
 
-static void translate_subquery(Place place, SqlNode *subquery)
+static void translate_subquery(Context context, SqlNode *subquery)
 {
-    place.may_be_joined = true;
+    context.may_be_joined = true;
     if (subquery->first->kind == NODE_TABLE) {
-        translate_table_as_subquery(place, subquery);
+        translate_table_as_subquery(context, subquery);
         return;
     }
-    translate_select(place, subquery->first);
+    translate_select(context, subquery->first);
     GPtrArray *columns = subquery->first->columns;
     if (subquery->kind == NODE_EXISTS)
         subquery->type.kind = KIND_EXACT;
@@ -168,12 +168,12 @@ static void translate_subquery(Place place, SqlNode *subquery)
         subquery->type = ((const SqlNode *)columns->pdata[0])->type;
 }
 
-static void translate_operator(Place place, SqlNode *node)
+static void translate_operator(Context context, SqlNode *node)
 {
-    SqlTree *tree = place.tree;
+    SqlTree *tree = context.tree;
     if (node->kind == NODE_NULL_TEST)
         sql_node_unwrap(node->first)->is_null_tested = true;
-    GPtrArray *operands = translate_operands(place, node);
+    GPtrArray *operands = translate_operands(context, node);
     node->type.kind = KIND_EXACT;
     for (guint i = 0; i < operands->len; i++) {
         SqlNode *operand = operands->pdata[i];
@@ -192,13 +192,13 @@ static void translate_operator(Place place, SqlNode *node)
         node->type.kind = node->kind == NODE_JSON_PATH ? KIND_ANY : KIND_TEXT;
 }
 
-static void translate_leaf(Place place, SqlNode *node)
+static void translate_leaf(Context context, SqlNode *node)
 {
     if (node->kind == NODE_COLUMN) {
-        scope_resolve(place.tree, place.scope, node);
+        scope_resolve(context.tree, context.scope, node);
     } else if (node->kind == NODE_NUMBER) {
         /* What is left to SQLite is hexadecimal, or beyond the range of a double. */
-        if (!coerce_to_number_literal(place.tree, node, node->name))
+        if (!coerce_to_number_literal(context.tree, node, node->name))
             node->type.kind = strpbrk(node->name, "xX") ? KIND_EXACT : KIND_FLOAT;
     } else if (node->kind != NODE_NULL) {
         node->type.kind = node->kind == NODE_STRING ? KIND_TEXT : KIND_ANY;
@@ -206,9 +206,9 @@ static void translate_leaf(Place place, SqlNode *node)
     }
 }
 
-static void translate_expression(Place place, SqlNode *node)
+static void translate_expression(Context context, SqlNode *node)
 {
-    SqlTree *tree = place.tree;
+    SqlTree *tree = context.tree;
     switch (tree->error ? NODE_NAME : node->kind) {
     case NODE_NAME:
         break;
@@ -218,56 +218,56 @@ static void translate_expression(Place place, SqlNode *node)
     case NODE_BLOB:
     case NODE_PARAMETER:
     case NODE_COLUMN:
-        translate_leaf(place, node);
+        translate_leaf(context, node);
         break;
     case NODE_PARENTHESES:
-        node->columns = translate_operands(place, node);
+        node->columns = translate_operands(context, node);
         break;
     case NODE_SUBQUERY:
     case NODE_EXISTS:
-        translate_subquery(place, node);
+        translate_subquery(context, node);
         break;
     case NODE_SIGN:
-        translate_operands(place, node);
+        translate_operands(context, node);
         rewrite_sign(tree, node);
         break;
     case NODE_ARITHMETIC:
-        rewrite_arithmetic(tree, node, translate_operands(place, node), *node->name);
+        rewrite_arithmetic(tree, node, translate_operands(context, node), *node->name);
         break;
     case NODE_EQUALITY:
-        translate_equality(place, node);
+        translate_equality(context, node);
         node->type.kind = KIND_EXACT;
         break;
     case NODE_COLLATE:
-        node->type = translate_operand(place, node->first)->type;
+        node->type = translate_operand(context, node->first)->type;
         break;
     case NODE_CAST:
-        translate_expression(place, node->first);
+        translate_expression(context, node->first);
         rewrite_cast(tree, node);
         break;
     case NODE_CASE:
-        translate_case(place, node);
+        translate_case(context, node);
         break;
     case NODE_CALL:
-        translate_operands(place, node);
+        translate_operands(context, node);
         rewrite_call(tree, node);
         break;
     default:
-        translate_operator(place, node);
+        translate_operator(context, node);
     }
 }
 
 /* FROM */
 
 /* A CTE is translated where it is first read, which is also where SQLite resolves its names. */
-static void open_cte(Place place, SqlSource *source, SqlNode *cte)
+static void open_cte(Context context, SqlSource *source, SqlNode *cte)
 {
     SqlNode *select = cte->last;
-    place.may_be_joined = true;
+    context.may_be_joined = true;
     if (!select->is_begun)
-        translate_select(place, select);
+        translate_select(context, select);
     else if (!select->columns)
-        sql_tree_fail(place.tree, "circular reference: %s.", cte->name);
+        sql_tree_fail(context.tree, "circular reference: %s.", cte->name);
     select->is_recursive |= !select->is_finished;
     /* A recursive CTE must name itself directly, and not inside a subquery. */
     source->may_be_joined &= select->is_finished;
@@ -275,44 +275,109 @@ static void open_cte(Place place, SqlSource *source, SqlNode *cte)
     SqlNode *name = cte->first;
     for (guint i = 0; select->columns && i < select->columns->len; i++) {
         const SqlNode *column = select->columns->pdata[i];
-        source_add_field(
-            place.tree, source,
-            unique_column_name(place.tree, taken, name != select ? name->name : column->name),
-            column->type);
+        sql_source_add_field(context.tree, source,
+                             scope_unique_column_name(context.tree, taken,
+                                                      name != select ? name->name : column->name),
+                             column->type);
         name = name != select ? name->next : name;
     }
 }
 
 /* `body` is a TABLE or a SUBQUERY. */
-static SqlSource *open_source(Place place, SqlNode *node, SqlNode *body, const char *alias)
+static SqlSource *open_source(Context context, SqlNode *node, SqlNode *body, const char *alias)
 {
-    SqlTree *tree = place.tree;
-    SqlSource *source = source_new(tree, place.aliases, node, alias ? alias : body->name);
+    SqlTree *tree = context.tree;
+    SqlSource *source = sql_source_new(tree, context.aliases, node, alias ? alias : body->name);
     source->body = body;
-    source->may_be_joined = place.may_be_joined;
-    Place of_cte = place;
+    source->may_be_joined = context.may_be_joined;
+    Context of_cte = context;
     SqlNode *cte = body->kind == NODE_TABLE ? find_cte(&of_cte.selects, body) : NULL;
     if (cte) {
         open_cte(of_cte, source, cte);
     } else if (body->kind == NODE_SUBQUERY) {
-        translate_select(place, body->first);
+        translate_select(context, body->first);
         for (guint i = 0; i < body->first->columns->len; i++) {
             const SqlNode *column = body->first->columns->pdata[i];
-            source_add_field(tree, source, column->name, column->type);
+            sql_source_add_field(tree, source, column->name, column->type);
         }
     } else if (!tree->error) {
         SqlTable *table = tree->catalog->find_table(tree->catalog->context,
                                                     has_schema(body) ? body->qualifier : NULL,
                                                     table_name(tree, body), &tree->error);
         if (table)
-            source_add_table(tree, source, table);
+            sql_source_add_table(tree, source, table);
     }
     return source;
 }
 
-static void open_from(Place place, SqlScope *scope, SqlNode *from);
+/* The sources from `first` up to `middle` are joined with all those after them. */
+typedef struct {
+    const SqlScope *scope;
+    guint first;
+    guint middle;
+} JoinSides;
 
-static void open_item(Place place, SqlScope *scope, SqlNode *item)
+/* Returns the condition for one column of USING. From then on, the name stands for both columns. */
+static const char *write_equality(SqlTree *tree, JoinSides sides, const SqlNode *join,
+                                  const char *name)
+{
+    SqlField *left = scope_find_field(sides.scope, sides.first, sides.middle, name);
+    SqlField *right = scope_find_field(sides.scope, sides.middle, sides.scope->sources->len, name);
+    if (!left || !right) {
+        sql_tree_fail(tree, "cannot join using column %s, which is not in both tables.", name);
+        return "";
+    }
+    GPtrArray *compared = sql_tree_new_array(tree);
+    GPtrArray *either = sql_tree_new_array(tree);
+    for (int i = 0; i < 2; i++) {
+        g_ptr_array_add(compared, sql_field_read(tree, i ? right : left, true));
+        g_ptr_array_add(either, sql_field_read(tree, i ? right : left, true));
+    }
+    coerce_to_compare(tree, compared, USE_EQUALITY);
+    right->is_joined_away = true;
+    if (join->keeps_right_rows) {
+        SqlType type = coerce_to_common_type(tree, either);
+        left->joined = sql_node_of_text(tree,
+                                        sql_tree_format(tree, "coalesce(%s, %s)",
+                                                        sql_node_text(tree, either->pdata[0]),
+                                                        sql_node_text(tree, either->pdata[1])),
+                                        type);
+    }
+    return sql_tree_format(tree, "%s = %s", sql_node_text(tree, compared->pdata[0]),
+                           sql_node_text(tree, compared->pdata[1]));
+}
+
+/* Rewrites a join by USING or NATURAL as one by ON, since its columns may need converting like any
+ * others. It does nothing to other joins. */
+static void join_by_names(SqlTree *tree, JoinSides sides, SqlNode *join)
+{
+    SqlNode *natural = sql_node_find(join, NODE_NATURAL);
+    SqlNode *using = sql_node_find(join, NODE_USING);
+    if (natural && (using || sql_node_find(join, NODE_CONDITION)))
+        sql_tree_fail(tree, "a NATURAL join may not have an ON or USING clause.");
+    GPtrArray *equalities = sql_tree_new_array(tree);
+    for (guint s = sides.middle; natural && s < sides.scope->sources->len; s++) {
+        const GPtrArray *fields = ((const SqlSource *)sides.scope->sources->pdata[s])->fields;
+        for (guint i = 0; i < fields->len; i++) {
+            const SqlField *field = fields->pdata[i];
+            if (sql_field_is_in_star(field) &&
+                scope_find_field(sides.scope, sides.first, sides.middle, field->name))
+                g_ptr_array_add(equalities, (char *)write_equality(tree, sides, join, field->name));
+        }
+    }
+    for (SqlNode *name = using ? using->first : NULL; name; name = name->next)
+        g_ptr_array_add(equalities, (char *)write_equality(tree, sides, join, name->name));
+    if (natural)
+        natural->rewritten = "";
+    if (using)
+        using->rewritten = "";
+    if (equalities->len)
+        join->suffix = sql_tree_format(tree, " ON %s ", sql_tree_join(tree, equalities, " AND "));
+}
+
+static void open_from(Context context, SqlScope *scope, SqlNode *from);
+
+static void open_item(Context context, SqlScope *scope, SqlNode *item)
 {
     SqlNode *body = item->first;
     SqlNode *alias = body->next;
@@ -322,24 +387,25 @@ static void open_item(Place place, SqlScope *scope, SqlNode *item)
         alias = alias ? alias : body->next;
     }
     if (body->kind != NODE_FROM) {
-        g_ptr_array_add(scope->sources, open_source(place, item, body, alias ? alias->name : NULL));
+        g_ptr_array_add(scope->sources,
+                        open_source(context, item, body, alias ? alias->name : NULL));
         return;
     }
     guint first = scope->sources->len;
-    open_from(place, scope, body);
+    open_from(context, scope, body);
     for (guint i = first; alias && i < scope->sources->len; i++)
         ((SqlSource *)scope->sources->pdata[i])->outer_name = alias->name;
 }
 
 /* `place` is outside the SELECT, since a subquery in FROM does not see the tables beside it. */
-static void open_from(Place place, SqlScope *scope, SqlNode *from)
+static void open_from(Context context, SqlScope *scope, SqlNode *from)
 {
-    place.may_be_joined |= from->child_count > 1;
+    context.may_be_joined |= from->child_count > 1;
     guint first = scope->sources->len;
     FOR_EACH_CHILD (join, from) {
         guint middle = scope->sources->len;
-        open_item(place, scope, sql_node_find(join, NODE_SOURCE));
-        join_by_names(place.tree, (JoinSides){scope, first, middle}, join);
+        open_item(context, scope, sql_node_find(join, NODE_SOURCE));
+        join_by_names(context.tree, (JoinSides){scope, first, middle}, join);
         SqlNode *hint = sql_node_find(join, NODE_INDEX_HINT);
         const SqlTable *table = ((const SqlSource *)scope->sources->pdata[middle])->table;
         if (hint && table && table->from)
@@ -347,16 +413,17 @@ static void open_from(Place place, SqlScope *scope, SqlNode *from)
     }
 }
 
-/* These may name any table of the FROM clause. */
-static void translate_join_conditions(Place place, SqlNode *node)
+/* Translates the ON conditions and the arguments of table functions. These may name any table of
+ * the FROM clause. */
+static void translate_join_conditions(Context context, SqlNode *node)
 {
     if (node->kind == NODE_CONDITION)
-        translate_condition(place, node->first);
+        translate_condition(context, node->first);
     else if (node->kind == NODE_TABLE)
-        translate_operands(place, node);
+        translate_operands(context, node);
     else if (node->kind != NODE_SUBQUERY)
         FOR_EACH_CHILD (child, node)
-            translate_join_conditions(place, child);
+            translate_join_conditions(context, child);
 }
 
 /* Results. Each is a RESULT node, with its `name` and its value as the first child. */
@@ -381,8 +448,9 @@ static void expand_star(SqlTree *tree, const SqlScope *scope, SqlNode *star)
             (source->outer_name && g_ascii_strcasecmp(source->outer_name, star->qualifier) == 0);
         for (guint i = 0; (is_its_own || is_inside) && i < source->fields->len; i++) {
             SqlField *field = source->fields->pdata[i];
-            if (field_is_in_star(field) || (is_its_own && field->is_joined_away))
-                add_result(tree, star->columns, field_read(tree, field, !is_its_own), field->name);
+            if (sql_field_is_in_star(field) || (is_its_own && field->is_joined_away))
+                add_result(tree, star->columns, sql_field_read(tree, field, !is_its_own),
+                           field->name);
         }
     }
     if (!star->columns->len && star->qualifier)
@@ -391,11 +459,11 @@ static void expand_star(SqlTree *tree, const SqlScope *scope, SqlNode *star)
         sql_tree_fail(tree, "no tables specified.");
 }
 
-/* Without an alias it is named as SQLite would name it, had it not been rewritten. */
-static void translate_result(Place place, SqlNode *result)
+/* A result without an alias gets the name that SQLite would give it, had it not been rewritten. */
+static void translate_result(Context context, SqlNode *result)
 {
-    SqlNode *value = translate_operand(place, result->first);
-    while (value->kind == NODE_COLLATE && place.selects->next)
+    SqlNode *value = translate_operand(context, result->first);
+    while (value->kind == NODE_COLLATE && context.selects->next)
         value = sql_node_unwrap(value->first);
     Text written = result->first->source;
     if (result->first->next)
@@ -404,27 +472,28 @@ static void translate_result(Place place, SqlNode *result)
         result->name =
             value->kind == NODE_COLUMN
                 ? value->name
-                : sql_tree_format(place.tree, "%.*s", (int)written.length, written.bytes);
+                : sql_tree_format(context.tree, "%.*s", (int)written.length, written.bytes);
 }
 
-/* One operand of UNION and its like. Its results go to its `columns`. */
-static SqlScope *translate_member(Place place, SqlNode *member)
+/* Translates a member: a SELECT core or a row of VALUES, which may be one operand of a compound
+ * SELECT. Its results go to its `columns`. */
+static SqlScope *translate_member(Context context, SqlNode *member)
 {
-    SqlTree *tree = place.tree;
+    SqlTree *tree = context.tree;
     SqlScope *scope = SQL_TREE_NEW(tree, SqlScope);
-    *scope = (SqlScope){place.scope, sql_tree_new_array(tree), NULL};
+    *scope = (SqlScope){context.scope, sql_tree_new_array(tree), NULL};
     SqlNode *from = sql_node_find(member, NODE_FROM);
     if (from)
-        open_from(place, scope, from);
-    place.scope = scope;
+        open_from(context, scope, from);
+    context.scope = scope;
     member->columns = sql_tree_new_array(tree);
     FOR_EACH_CHILD (child, member) {
         if (member->kind == NODE_ROW) {
-            translate_expression(place, child);
+            translate_expression(context, child);
             add_result(tree, member->columns, child,
                        sql_tree_format(tree, "column%u", member->columns->len + 1));
         } else if (child->kind == NODE_RESULT) {
-            translate_result(place, child);
+            translate_result(context, child);
             g_ptr_array_add(member->columns, child);
         } else if (child->kind == NODE_STAR) {
             expand_star(tree, scope, child);
@@ -432,11 +501,11 @@ static SqlScope *translate_member(Place place, SqlNode *member)
         } else {
             scope->results = member->columns;
             if (child->kind == NODE_WINDOW)
-                translate_window(place, child);
+                translate_window(context, child);
             else if (child->kind == NODE_GROUP_TERM)
-                translate_expression(place, child->first);
+                translate_expression(context, child->first);
             else
-                translate_join_conditions(place, child);
+                translate_join_conditions(context, child);
         }
     }
     scope->results = member->columns;
@@ -460,7 +529,7 @@ static void write_member(SqlTree *tree, SqlNode *member, const SqlScope *scope)
     }
     for (guint i = 0; i < scope->sources->len; i++) {
         const SqlSource *source = scope->sources->pdata[i];
-        source->node->rewritten = source_write(tree, source);
+        source->node->rewritten = sql_source_write(tree, source);
     }
 }
 
@@ -469,9 +538,9 @@ static SqlNode *value_at(const SqlNode *member, guint index)
     return sql_node_unwrap(((SqlNode *)member->columns->pdata[index])->first);
 }
 
-/* Gives the SELECT its `columns`: a node for each, which stands for its name in a query around it.
- * Until all members are known, the types allow for whatever a recursive member may add. */
-static void settle_columns(SqlTree *tree, SqlNode *select, const GPtrArray *members, bool is_whole)
+/* Sets the `columns` of a SELECT. Each is a node that stands for the column's name in an outer
+ * query. Until all members are known, the types allow for whatever a recursive member may add. */
+static void set_columns(SqlTree *tree, SqlNode *select, const GPtrArray *members, bool is_whole)
 {
     const SqlNode *first = members->pdata[0];
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
@@ -492,8 +561,8 @@ static void settle_columns(SqlTree *tree, SqlNode *select, const GPtrArray *memb
             type.may_be_long |= type.kind == KIND_EXACT || type.kind == KIND_ANY;
             type.is_unformatted |= kind_is_temporal(type.kind);
         }
-        const char *name =
-            unique_column_name(tree, taken, ((const SqlNode *)first->columns->pdata[i])->name);
+        const char *name = scope_unique_column_name(
+            tree, taken, ((const SqlNode *)first->columns->pdata[i])->name);
         SqlNode *column = sql_node_of_text(tree, sql_tree_format(tree, "\"%w\"", name), type);
         column->name = name;
         g_ptr_array_add(select->columns, column);
@@ -540,8 +609,8 @@ static guint find_result(const SqlNode *member, const SqlNode *term,
     return 0;
 }
 
-/* The result that a term stands for, from 1, or 0. After a UNION it can stand for nothing else, and
- * may then repeat a result's expression. */
+/* Returns the number of the result that an ORDER BY term stands for, from 1, or else 0. In a
+ * compound SELECT a term must stand for a result, and may do so by repeating its expression. */
 static guint find_ordered_result(const GPtrArray *members, const SqlNode *term)
 {
     guint64 number = 0;
@@ -556,19 +625,19 @@ static guint find_ordered_result(const GPtrArray *members, const SqlNode *term)
     return (guint)number;
 }
 
-/* Returns whether a term of a compound SELECT has become a key, which SQLite does not allow there.
- */
-static bool translate_order_term(Place place, SqlNode *select, const GPtrArray *members,
+/* Returns whether a term of a compound SELECT has become an expression. SQLite does not allow that,
+ * so an outer query must do the ordering. */
+static bool translate_order_term(Context context, SqlNode *select, const GPtrArray *members,
                                  SqlNode *term)
 {
-    SqlTree *tree = place.tree;
+    SqlTree *tree = context.tree;
     SqlNode *value = sql_node_unwrap(term->first);
     while (value->kind == NODE_COLLATE)
         value = sql_node_unwrap(value->first);
     guint number = find_ordered_result(members, value);
     if (!number || number > select->columns->len) {
         if (members->len == 1)
-            translate_sort_key(place, term);
+            translate_sort_key(context, term);
         return false;
     }
     const SqlNode *column = select->columns->pdata[number - 1];
@@ -583,21 +652,21 @@ static bool translate_order_term(Place place, SqlNode *select, const GPtrArray *
 
 /* SELECT */
 
-static void translate_limit(Place place, SqlNode *limit)
+static void translate_limit(Context context, SqlNode *limit)
 {
-    place.scope = NULL;
-    SqlNode *count = translate_operand(place, limit->first);
-    /* As in LIMIT count(*) / 2, which SQLite refuses unless it is whole. */
+    context.scope = NULL;
+    SqlNode *count = translate_operand(context, limit->first);
+    /* SQLite refuses a LIMIT that is not whole, and an exact quotient like 7 / 2 is not. */
     if (count->type.may_be_fraction)
-        count->rewritten =
-            sql_tree_format(place.tree, "CAST(%s AS INTEGER)", sql_node_text(place.tree, count));
+        count->rewritten = sql_tree_format(context.tree, "CAST(%s AS INTEGER)",
+                                           sql_node_text(context.tree, count));
 }
 
-static void translate_select(Place place, SqlNode *select)
+static void translate_select(Context context, SqlNode *select)
 {
-    SqlTree *tree = place.tree;
-    bool is_outermost = !place.selects;
-    place.selects = &(GSList){select, place.selects};
+    SqlTree *tree = context.tree;
+    bool is_outermost = !context.selects;
+    context.selects = &(GSList){select, context.selects};
     select->is_begun = true;
     GPtrArray *members = sql_tree_new_array(tree);
     GPtrArray *scopes = sql_tree_new_array(tree);
@@ -605,19 +674,19 @@ static void translate_select(Place place, SqlNode *select)
         if (member->kind != NODE_CORE && member->kind != NODE_ROW)
             continue;
         if (members->len == 1)
-            settle_columns(tree, select, members, false);
-        g_ptr_array_add(scopes, translate_member(place, member));
+            set_columns(tree, select, members, false);
+        g_ptr_array_add(scopes, translate_member(context, member));
         g_ptr_array_add(members, member);
     }
-    settle_columns(tree, select, members, true);
+    set_columns(tree, select, members, true);
     select->is_finished = true;
-    place.scope = scopes->pdata[0];
+    context.scope = scopes->pdata[0];
     bool needs_outer_order = false;
     FOR_EACH_CHILD (child, select)
         if (child->kind == NODE_ORDER_TERM)
-            needs_outer_order |= translate_order_term(place, select, members, child);
+            needs_outer_order |= translate_order_term(context, select, members, child);
         else if (child->kind == NODE_LIMIT)
-            translate_limit(place, child);
+            translate_limit(context, child);
     const SqlNode *first = members->pdata[0];
     GPtrArray *outer_results = sql_tree_new_array(tree);
     for (guint i = 0; (!is_outermost || needs_outer_order) && i < first->columns->len; i++) {
@@ -662,7 +731,7 @@ static SqlTree *parse_and_translate(const char *sql, const SqlCatalog *catalog, 
     tree->catalog = catalog;
     tree->limits_width = limits_width;
     g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
-    translate_select((Place){tree, .aliases = aliases}, tree->root);
+    translate_select((Context){tree, .aliases = aliases}, tree->root);
     return tree;
 }
 
@@ -688,7 +757,7 @@ char *sql_translate(const char *sql, const SqlCatalog *catalog, GArray *results,
                              type.invalid_sources != NULL, type.column};
         g_array_append_val(results, result);
     }
-    /* Before it there may be an EXPLAIN. */
+    /* Keeps any EXPLAIN that came before the SELECT. */
     return g_strdup_printf("%.*s%s", (int)(tree->root->source.bytes - sql), sql, select);
 }
 

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-/* Some rewriting repeats an operand, so that deep nesting could take all memory. */
+/* Some rewriting repeats an operand, so without a limit deep nesting could take all memory. */
 enum {
     MAX_TEXT_SIZE = 256 << 20
 };

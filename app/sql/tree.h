@@ -1,11 +1,12 @@
-/* The syntax tree of one statement. Each node knows the stretch of SQL that it was parsed from, and
- * its children lie in that stretch, in order. So the statement is written out again by copying the
- * SQL, except for the nodes that were rewritten. Syntax that changes no meaning needs no node. */
+/* The syntax tree of one statement. Each node knows the span of SQL that it was parsed from, and
+ * its children lie in that span, in order. So the statement is written out again by copying the
+ * SQL, except for the nodes that were rewritten. Syntax that the translator can ignore has no
+ * node. */
 #pragma once
 
 #include "expression_type.h"
 
-/* After each kind come its children. The constants are first. */
+/* The comment on a kind lists its children. The constants come first. */
 typedef enum {
     NODE_NULL,
     NODE_NUMBER, /* `name` is its digits */
@@ -22,8 +23,8 @@ typedef enum {
     NODE_CONCATENATION,
     NODE_JSON_PATH,
     NODE_LOGIC,    /* the operands of AND, OR or NOT */
-    NODE_EQUALITY, /* a value, and what it is held against by =, <>, IS or IN (...) */
-    NODE_ORDERING, /* a value, and what it is held against by <, <=, >, >= or BETWEEN */
+    NODE_EQUALITY, /* a value, and what it is compared with by =, <>, IS or IN (...) */
+    NODE_ORDERING, /* a value, and what it is compared with by <, <=, >, >= or BETWEEN */
     NODE_MATCH,    /* the operands of LIKE, GLOB, REGEXP or MATCH */
     NODE_NULL_TEST,
     NODE_COLLATE,
@@ -31,7 +32,7 @@ typedef enum {
     NODE_CASE, /* any operand, WHENs, and any ELSE */
     NODE_CALL, /* a NAME, the arguments, and any CONDITION and WINDOW */
 
-    /* The rest are no expressions. */
+    /* The other kinds are not expressions. */
     NODE_WHEN,   /* a condition or a value, and a result */
     NODE_ELSE,   /* a result */
     NODE_WINDOW, /* expressions to partition by, and ORDER_TERMs; `qualifier` names any base */
@@ -43,11 +44,11 @@ typedef enum {
     NODE_RESULT,     /* an expression, and any NAME */
     NODE_STAR,       /* may have a `qualifier` */
     NODE_CONDITION,  /* an expression: of WHERE, HAVING, ON or FILTER */
-    NODE_GROUP_TERM, /* an expression, like the next two */
-    NODE_ORDER_TERM,
-    NODE_LIMIT,
-    NODE_FROM, /* JOINs */
-    NODE_JOIN, /* any NATURAL, a SOURCE, any INDEX_HINT, and any CONDITION or USING */
+    NODE_GROUP_TERM, /* an expression */
+    NODE_ORDER_TERM, /* an expression */
+    NODE_LIMIT,      /* an expression */
+    NODE_FROM,       /* JOINs */
+    NODE_JOIN,       /* any NATURAL, a SOURCE, any INDEX_HINT, and any CONDITION or USING */
     NODE_NATURAL,
     NODE_SOURCE, /* a TABLE, a SUBQUERY or a FROM, and any NAME */
     NODE_TABLE,  /* a function's arguments; has a `name`, and may have a `qualifier` */
@@ -75,9 +76,9 @@ struct SqlNode {
     const char *suffix;    /* SQL to follow it, or NULL */
     SqlType type;
     struct SqlField *field; /* of a COLUMN that has not been converted: what it names */
-    bool is_null_tested;    /* it is asked only whether it is null */
-    bool is_begun;          /* of a SELECT: its translation is */
-    bool is_finished;       /* of a SELECT: its columns are settled */
+    bool is_null_tested;    /* it is only tested for null */
+    bool is_begun;          /* of a SELECT: its translation has begun */
+    bool is_finished;       /* of a SELECT: the types of its columns are final */
     bool is_recursive;      /* of a SELECT: it reads its own result */
     const char *steps;      /* of arithmetic: its program for assay_calculate */
     GPtrArray *arguments;   /* of arithmetic: the SQL of that program's operands */
@@ -92,7 +93,7 @@ static inline bool sql_node_is_constant(const SqlNode *node)
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `child` is declared here. */
 #define FOR_EACH_CHILD(child, node) for (SqlNode *child = (node)->first; child; child = child->next)
 
-/* Owns the nodes, and all else that is allocated through it. Its first error sticks. */
+/* Owns the nodes, and everything else that is allocated through it. It keeps its first error. */
 typedef struct {
     SqlNode *root;
     GPtrArray *blocks;
@@ -115,7 +116,8 @@ void *sql_tree_keep(SqlTree *tree, void *block);
 #define SQL_TREE_NEW(tree, Type) ((Type *)sql_tree_keep(tree, g_new0(Type, 1)))
 GPtrArray *sql_tree_new_array(SqlTree *tree);
 
-/* With sqlite3_mprintf's formats: %w in a quoted name, and %Q for a string. */
+/* Formats text that the tree owns. It takes sqlite3_mprintf's formats: %w in a quoted name, and %Q
+ * for a string. */
 const char *sql_tree_format(SqlTree *tree, const char *format, ...);
 
 const char *sql_tree_join(SqlTree *tree, const GPtrArray *texts, const char *separator);
@@ -124,20 +126,22 @@ G_GNUC_PRINTF(2, 3) void sql_tree_fail(SqlTree *tree, const char *format, ...);
 
 SqlNode *sql_node_new(SqlTree *tree, SqlNodeKind kind, Text source);
 
-/* A node outside the tree, which stands for some SQL of the translator's own. */
+/* Returns a node outside the tree, which stands for SQL that the translator has written. */
 SqlNode *sql_node_of_text(SqlTree *tree, const char *sql, SqlType type);
 
 /* The first child of a kind, or NULL. */
 SqlNode *sql_node_find(const SqlNode *node, SqlNodeKind kind);
 
-/* What stands inside any parentheses around one value. */
+/* Returns the node without any parentheses around a single value. */
 SqlNode *sql_node_unwrap(SqlNode *node);
 
-/* This node and those after it, each unwrapped, up to the first that is no expression. */
+/* Returns this node and its later siblings, each unwrapped, up to the first that is not an
+ * expression. */
 GPtrArray *sql_node_operands(SqlTree *tree, SqlNode *first);
 
-/* Its SQL as it stands now. */
+/* Returns the node's SQL with all rewriting so far. */
 const char *sql_node_text(SqlTree *tree, const SqlNode *node);
 
-/* Rewrites it as a call with itself as the first argument. `more` is NULL, or further arguments. */
+/* Rewrites the node as a call with itself as the first argument. `more` is the SQL of further
+ * arguments, or NULL. */
 void sql_node_wrap(SqlTree *tree, SqlNode *node, const char *function, const char *more);

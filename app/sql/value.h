@@ -1,11 +1,11 @@
-/* SQLite's values, as assay's text. */
+/* Reads SQLite's values as Text. */
 #pragma once
 
 #include "base/text.h"
 
 #include <sqlite3.h>
 
-/* Empty for a null. A NUL follows it. */
+/* Returns the empty text for a null. A NUL byte follows the text. */
 static inline Text value_text(sqlite3_value *value)
 {
     const char *bytes = (const char *)sqlite3_value_text(value);

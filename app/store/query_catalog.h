@@ -4,7 +4,7 @@
 #include "profile/parsed_column.h"
 #include "settings.h"
 #include "snapshot.h"
-#include "sql/catalog.h"
+#include "sql/sql_catalog.h"
 
 typedef struct {
     SqlCatalog catalog;

@@ -12,7 +12,7 @@ typedef struct {
     ValueType type; /* TYPE_EMPTY means all null in a snapshot, and unknown in any other table */
     bool is_hidden; /* it has a name, but * leaves it out */
 
-    /* These are about a snapshot's column. */
+    /* Only a snapshot's column has these. */
     const char *sql; /* gives its values, represented as expression_type.h says */
     bool is_zoned;
     bool ignores_case;
@@ -28,11 +28,11 @@ struct SqlTable {
     const char *from; /* for a snapshot, the FROM item that its columns' SQL reads; else NULL */
     SqlColumn *columns;
     guint column_count;
-    SqlColumn row_number; /* of a snapshot; it has no SQL if the table's columns hide it */
+    SqlColumn row_number; /* of a snapshot; its `sql` is NULL if columns hide the rowid */
 };
 
-/* The name of a snapshot's row number where a column may have taken the name `row`. No column's
- * name begins with a space. */
+/* The internal name of a snapshot's row number. Users write `row`, but a column may have that name.
+ * No column's name begins with a space. */
 #define ROW_NUMBER_NAME " row"
 
 typedef struct {
@@ -40,7 +40,8 @@ typedef struct {
     SqlTable *(*find_table)(void *context, const char *schema, const char *name, GError **error);
     /* Whether the text is one of the invalid values that a snapshot's column holds. */
     bool (*is_invalid_value)(void *context, const SqlColumn *column, const char *text);
-    /* Whether a snapshot's text column is mostly numbers or dates, and text only for the rest. */
+    /* Whether a snapshot's text column has mostly numbers or dates, and is text only because of its
+     * other values. */
     bool (*is_text_by_accident)(void *context, const SqlColumn *column);
     void *context;
 } SqlCatalog;

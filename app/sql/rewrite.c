@@ -1,4 +1,4 @@
-#include "calls.h"
+#include "rewrite.h"
 
 #include "coercion.h"
 #include "exact.h"
@@ -16,13 +16,13 @@ static const char *text_at(SqlTree *tree, const GPtrArray *operands, guint index
 
 /* Arithmetic */
 
-/* Adds an operand to the node's program. The program of one that is arithmetic itself is taken in
- * whole if it fits, since nested calls are slower, and soon overflow the stack of SQLite's parser.
- */
-static void add_to_program(SqlTree *tree, SqlNode *node, SqlNode *operand, guint room)
+/* Adds an operand to the node's program for assay_calculate. If the operand is arithmetic too, its
+ * whole program is inlined where it fits. Nested calls are slower, and soon overflow the stack of
+ * SQLite's parser. */
+static void add_to_program(SqlTree *tree, SqlNode *node, SqlNode *operand, guint max_operands)
 {
     coerce_to_number(tree, operand);
-    if (operand->steps && operand->arguments->len <= room) {
+    if (operand->steps && operand->arguments->len <= max_operands) {
         node->steps = sql_tree_format(tree, "%s%s", node->steps, operand->steps);
         g_ptr_array_extend(node->arguments, operand->arguments, NULL, NULL);
     } else {
@@ -60,7 +60,7 @@ void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands,
             .is_quotient = left->type.is_quotient || right->type.is_quotient || symbol == '/'};
 }
 
-/* The type of a number that is worked out from one of this type, and is never invalid. */
+/* Returns the type of a number that is computed from this operand. It is never invalid. */
 static SqlType number_like(const SqlNode *operand)
 {
     SqlType type = operand->type;
@@ -149,19 +149,20 @@ static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const
     cast->type.is_quotient = !scale && operand->type.is_quotient;
 }
 
-/* SQLite would take these for numbers. */
+/* Recognises the type names of other databases, which SQLite would take for numbers. Returns
+ * KIND_NULL for any other name. */
 static SqlKind kind_of_other_databases(Text type)
 {
-    if (word_is(type, "DATE TIME"))
+    if (token_text_is(type, "DATE TIME"))
         return *type.bytes == 'D' ? KIND_DATE : KIND_TIME;
-    if (word_is(type, "DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
+    if (token_text_is(type, "DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
         return KIND_DATETIME;
-    if (word_is(type, "DATETIMEOFFSET TIMESTAMPTZ"))
+    if (token_text_is(type, "DATETIMEOFFSET TIMESTAMPTZ"))
         return KIND_ZONED;
-    return word_is(type, "UNIQUEIDENTIFIER UUID STRING") ? KIND_TEXT : KIND_NULL;
+    return token_text_is(type, "UNIQUEIDENTIFIER UUID STRING") ? KIND_TEXT : KIND_NULL;
 }
 
-/* Other names of types are told apart by SQLite's rules. */
+/* All other type names are classified by SQLite's rules for affinity. */
 void rewrite_cast(SqlTree *tree, SqlNode *cast)
 {
     SqlNode *operand = sql_node_unwrap(cast->first);
@@ -190,7 +191,7 @@ typedef struct {
     SqlNode *node;
     const char *name; /* in lower case */
     const GPtrArray *arguments;
-    SqlNode *first; /* argument; or NULL */
+    SqlNode *first; /* the first argument, or NULL */
 } SqlCall;
 
 static void rewrite_aggregate(const SqlCall *call)
@@ -225,7 +226,8 @@ static void rewrite_extreme(const SqlCall *call)
         call->node->first->rewritten =
             g_str_equal(call->name, "min") ? "assay_least" : "assay_greatest";
     } else if (type.may_be_long) {
-        /* SQLite's own aggregate stays, since a SELECT's other results then come from its row. */
+        /* SQLite's own min or max is kept, because it makes the other results of the SELECT come
+         * from its row. */
         for (guint i = 0; i < call->arguments->len; i++)
             sql_node_wrap(tree, operand_at(call->arguments, i), "assay_sort_key", NULL);
         sql_node_wrap(tree, call->node, "assay_unkey", NULL);
@@ -275,7 +277,7 @@ static void rewrite_iif(const SqlCall *call)
         call->tree, sql_node_operands(call->tree, call->node->first->next->next));
 }
 
-/* The result is the first argument as it was, and not as it is compared. */
+/* The result is the first argument as it was before it was converted for the comparison. */
 static void rewrite_nullif(const SqlCall *call)
 {
     SqlTree *tree = call->tree;
@@ -290,8 +292,8 @@ static void rewrite_nullif(const SqlCall *call)
     call->node->type = type;
 }
 
-/* The result is the first argument, or else any third. */
-static void rewrite_pick(const SqlCall *call)
+/* The result is the first argument, or the third if there is one, as in lag(x, 1, 0). */
+static void rewrite_pass_through(const SqlCall *call)
 {
     GPtrArray *values = sql_tree_new_array(call->tree);
     for (guint i = 0; i < call->arguments->len; i += 2)
@@ -308,24 +310,24 @@ static void take_texts(const SqlCall *call)
         coerce_to_text(call->tree, operand_at(call->arguments, i));
 }
 
-static void rewrite_editing(const SqlCall *call)
+static void rewrite_text_edit(const SqlCall *call)
 {
     coerce_to_part_of_text(call->tree, call->first, &call->node->type);
     for (guint i = 1; i < call->arguments->len; i++)
         coerce_to_text(call->tree, operand_at(call->arguments, i));
 }
 
-/* What is left of a column is still checked as that. */
-static void rewrite_tidying(const SqlCall *call)
+/* A column that was trimmed or changed in case is still checked as that column. */
+static void rewrite_trim_or_case(const SqlCall *call)
 {
-    rewrite_editing(call);
+    rewrite_text_edit(call);
     const SqlType *given = &call->first->type;
     SqlType *type = &call->node->type;
     if (kind_is_temporal(given->kind) && call->arguments->len == 1)
         *type = *given;
     type->column = given->kind == KIND_TEXT || given->is_boolean ? given->column : type->column;
     type->is_boolean = given->is_boolean;
-    type->has_set_case = given->has_set_case || word_is(text_of(call->name), "LOWER UPPER");
+    type->has_set_case = given->has_set_case || token_text_is(text_of(call->name), "LOWER UPPER");
 }
 
 static void take_valid_values(const SqlCall *call)
@@ -338,14 +340,15 @@ static void take_valid_values(const SqlCall *call)
 static void take_temporal(const SqlCall *call)
 {
     take_valid_values(call);
-    guint place = g_str_equal(call->name, "strftime");
+    guint position = g_str_equal(call->name, "strftime");
     bool is_count_of_seconds = false;
-    for (guint i = place + 1; i < call->arguments->len; i++) {
+    for (guint i = position + 1; i < call->arguments->len; i++) {
         const SqlNode *modifier = operand_at(call->arguments, i);
-        is_count_of_seconds |=
-            modifier->kind == NODE_STRING && word_is(text_of(modifier->name), "UNIXEPOCH AUTO");
+        is_count_of_seconds |= modifier->kind == NODE_STRING &&
+                               token_text_is(text_of(modifier->name), "UNIXEPOCH AUTO");
     }
-    SqlNode *temporal = place < call->arguments->len ? operand_at(call->arguments, place) : NULL;
+    SqlNode *temporal =
+        position < call->arguments->len ? operand_at(call->arguments, position) : NULL;
     if (temporal && !is_count_of_seconds &&
         (!kind_is_temporal(temporal->type.kind) || temporal->type.is_unformatted))
         coerce_to_temporal(call->tree, temporal, KIND_ANY,
@@ -400,7 +403,7 @@ static const SqlFunction FUNCTIONS[] = {
     {"IIF", 3, 3, KIND_ANY, rewrite_iif},
     {"NULLIF", 2, 2, KIND_ANY, rewrite_nullif},
     {"LAG LEAD FIRST_VALUE LAST_VALUE NTH_VALUE LIKELY UNLIKELY LIKELIHOOD", 1, 3, KIND_ANY,
-     rewrite_pick},
+     rewrite_pass_through},
     {"DATE CURRENT_DATE", 0, MANY, KIND_DATE, take_temporal},
     {"DATETIME CURRENT_TIMESTAMP", 0, MANY, KIND_DATETIME, take_temporal},
     {"TIME CURRENT_TIME", 0, MANY, KIND_TIME, take_temporal},
@@ -409,8 +412,8 @@ static const SqlFunction FUNCTIONS[] = {
     {"STRFTIME", 1, MANY, KIND_TEXT, take_temporal},
     {"DECIMAL_COMPARE", 0, MANY, KIND_EXACT, take_valid_values},
     {"DECIMAL_ADD DECIMAL_MULTIPLY", 0, MANY, KIND_TEXT, take_valid_values},
-    {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_tidying},
-    {"REPLACE SUBSTR SUBSTRING", 2, 3, KIND_TEXT, rewrite_editing},
+    {"LOWER UPPER TRIM LTRIM RTRIM", 1, 2, KIND_TEXT, rewrite_trim_or_case},
+    {"REPLACE SUBSTR SUBSTRING", 2, 3, KIND_TEXT, rewrite_text_edit},
     {"GROUP_CONCAT SOUNDEX HEX", 1, 2, KIND_TEXT, take_texts},
     {"LENGTH INSTR UNICODE EDIT_DISTANCE LIKE GLOB REGEXP", 1, 3, KIND_EXACT, take_texts},
     {"PRINTF FORMAT CHAR QUOTE TYPEOF", 0, MANY, KIND_TEXT, NULL},
@@ -428,9 +431,9 @@ void rewrite_call(SqlTree *tree, SqlNode *call)
     call->type.kind = KIND_ANY;
     for (const SqlFunction *function = FUNCTIONS; function < FUNCTIONS + G_N_ELEMENTS(FUNCTIONS);
          function++) {
-        /* With the wrong count of arguments it is left as it is, and SQLite says so. */
-        if (!word_is(text_of(name), function->names) || arguments->len < function->min_arguments ||
-            arguments->len > function->max_arguments)
+        /* A call with the wrong number of arguments is left for SQLite to report. */
+        if (!token_text_is(text_of(name), function->names) ||
+            arguments->len < function->min_arguments || arguments->len > function->max_arguments)
             continue;
         call->type.kind = function->kind;
         if (function->rewrite)
