@@ -89,8 +89,8 @@ function Dataset:determines(determinant, dependent, options)
         return has_key(left, rule.columns) and 0 or nil
       end,
       find_failing = function(need, rows)
-        local parts = need.table:groups(Rule.positions(rule.by, left, right))
-        return need.table:groups(Rule.positions(rule.by, left)):violations(rows, parts)
+        local dependents = need.table:groups(Rule.positions(right))
+        return need.table:groups(Rule.positions(rule.by, left)):violations(rows, dependents)
       end,
     })
   end)
@@ -119,16 +119,36 @@ function Dataset:increasing(column, options)
   end)
 end
 
----The orphans of one column, if both profiles list all their values, and in the same form.
+local IS_NUMBER = { integer = true, decimal = true, float = true }
+
+---Whether the values that two profiles list are equal exactly when their texts are. For any other
+---pair of columns, only the rows can tell.
+---@param a assay.Column
+---@param b assay.Column
+---@return boolean
+local function are_listed_alike(a, b)
+  local function is_zoned(column)
+    return column.type == "datetime" and (column.min_value or ""):find "%+00:00$" ~= nil
+  end
+  if a.type == "empty" or b.type == "empty" then
+    return true
+  end
+  return a.equality == "value"
+    and b.equality == "value"
+    and (a.type == b.type or (IS_NUMBER[a.type] and IS_NUMBER[b.type]) or false)
+    and a.unit == b.unit
+    and is_zoned(a) == is_zoned(b)
+end
+
+---Counts the orphans of one column from the profiles, if both list all their values.
 ---@param rule assay.Rule
 ---@param key assay.Column
 ---@return integer?
 local function known_orphans(rule, key)
   local column = rule.columns[1]
-  local is_alike = column.equality == "value"
-    and key.equality == "value"
-    and (column.type == key.type or (column.type ~= "datetime" and key.type ~= "datetime"))
-  local values = is_alike and #key.values == key.distinct_count and counting.all_values(column)
+  local values = are_listed_alike(column, key)
+    and #key.values == key.distinct_count
+    and counting.all_values(column)
   if not values then
     return nil
   end

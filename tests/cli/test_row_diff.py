@@ -144,6 +144,19 @@ def test_counts_agree_with_multisets(assay, seed):
     assay("diff", "t@2", "t@2", "--key", "a")
 
 
+def test_the_output_does_not_depend_on_the_random_seed(assay):
+    rng = random.Random(1)
+    for _ in range(2):
+        assay.profile("k,v\n" + "".join(f"{rng.randrange(9000)},{rng.randrange(5)}\n"
+                                        for _ in range(25000)))
+    outputs = set()
+    for _ in range(3):
+        done = assay("diff", "t", "--key", "k", "--changed-rows", "out.csv", "--memory", "1M",
+                     exit=1)
+        outputs.add((done.stdout, (assay.folder / "out.csv").read_bytes()))
+    assert len(outputs) == 1
+
+
 def test_little_memory_gives_the_same_rows(assay):
     old = generate(order, 40000, 1)
     new = alter(old, "quantity", lambda v: v + 1, 0.5)[100:][::-1]
