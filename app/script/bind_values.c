@@ -3,6 +3,7 @@
 
 #include "base/display.h"
 #include "base/name.h"
+#include "profile/statistics.h"
 #include "table/value_test.h"
 #include "values/decimal.h"
 #include "values/literal.h"
@@ -144,6 +145,39 @@ static int format_shown_value(lua_State *lua)
     return 1;
 }
 
+static void set_boolean(lua_State *lua, const char *field, bool truth)
+{
+    lua_pushboolean(lua, truth);
+    lua_setfield(lua, -2, field);
+}
+
+static int list_statistics(lua_State *lua)
+{
+    static const char *const kinds[] = {
+        [STATISTIC_ROWS] = "rows",         [STATISTIC_COUNT] = "count",
+        [STATISTIC_FRACTION] = "fraction", [STATISTIC_LENGTH] = "length",
+        [STATISTIC_NUMBER] = "number",     [STATISTIC_EXACT_NUMBER] = "exact number",
+        [STATISTIC_VALUE] = "value",       [STATISTIC_PERCENTILE] = "percentile",
+    };
+    lua_newtable(lua);
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++) {
+        lua_createtable(lua, 0, 10);
+        lua_pushstring(lua, statistic->name);
+        lua_setfield(lua, -2, "name");
+        lua_pushstring(lua, statistic->label);
+        lua_setfield(lua, -2, "label");
+        lua_pushstring(lua, kinds[statistic->kind]);
+        lua_setfield(lua, -2, "kind");
+        set_boolean(lua, "is_of_any_type", statistic->scope <= SCOPE_NOT_ALL_NULL);
+        set_boolean(lua, "is_in_report", statistic->flags & STATISTIC_IN_REPORT);
+        set_boolean(lua, "is_in_rules", statistic->flags & STATISTIC_IN_RULES);
+        set_boolean(lua, "is_hidden_if_zero", statistic->flags & STATISTIC_HIDDEN_IF_ZERO);
+        set_boolean(lua, "needs_all_rows", statistic->flags & STATISTIC_NEEDS_ALL_ROWS);
+        bind_append(lua);
+    }
+    return 1;
+}
+
 const luaL_Reg VALUE_FUNCTIONS[] = {
     {"decimal", to_decimal},
     {"compare", compare_decimals},
@@ -160,5 +194,6 @@ const luaL_Reg VALUE_FUNCTIONS[] = {
     {"count_text", format_count},
     {"percentage_text", format_percentage},
     {"value_text", format_shown_value},
+    {"statistics", list_statistics},
     {0},
 };

@@ -27,7 +27,7 @@ local dataset = { methods = Dataset }
 local VOCABULARY = {
   "assay.value_rules",
   "assay.row_rules",
-  "assay.figure_rules",
+  "assay.statistic_rules",
   "assay.table_rules",
   "assay.drift_rules",
 }

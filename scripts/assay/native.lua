@@ -54,6 +54,17 @@
 ---@field close fun(self)
 ---@field finish fun(self)
 
+---A built-in statistic of a column. app/profile/statistics.h explains the fields.
+---@class assay.Statistic
+---@field name string
+---@field label string
+---@field kind "rows"|"count"|"fraction"|"length"|"number"|"exact number"|"value"|"percentile"
+---@field is_of_any_type boolean
+---@field is_in_report boolean
+---@field is_in_rules boolean
+---@field is_hidden_if_zero boolean
+---@field needs_all_rows boolean
+
 ---@class assay.Native
 ---@field load_built_in fun(path: string, globals: table): function? By its path under scripts/.
 ---@field built_in_text fun(path: string): string
@@ -96,6 +107,7 @@
 ---@field count_text fun(count: integer): string
 ---@field percentage_text fun(part: integer, whole: integer): string
 ---@field value_text fun(value: assay.Value): string For a message: escaped and shortened.
+---@field statistics fun(): assay.Statistic[] The table in app/profile/statistics.c.
 ---@field write fun(...: assay.Value)
 ---@field csv_field fun(value: assay.Value, guards_formulas: boolean): string
 ---@field markdown_text fun(value: assay.Value): string

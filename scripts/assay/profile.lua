@@ -1,13 +1,15 @@
--- A stored profile as Lua tables. The lists are read when they are first looked at.
+-- Reads a stored profile into Lua tables. Each list is read when a script first uses it.
 local native = require "assay.native"
 
 ---@alias assay.Value string|number|boolean
 
 ---@class assay.Count
----@field value string Canonical text; for a misfit or a null, its spelling.
+---@field value string Canonical text; for an invalid value or a null, its raw text.
 ---@field count integer
 
----A row of assay_columns, and its lists. docs/profile.md defines the figures.
+---A row of assay_columns, and its lists. Each statistic in docs/profile.md is a field.
+---`min_value`, `max_value` and `sum_value` are exact text. `min`, `max` and `sum` are numbers
+---wherever Lua can hold them without losing digits.
 ---@class assay.Column
 ---@field name string
 ---@field position integer
@@ -15,64 +17,26 @@ local native = require "assay.native"
 ---@field unit string?
 ---@field convention string?
 ---@field equality string Like "value", "text" or "ignore-case".
----@field declared_type string? These four are for a column from a server.
+---@field declared_type string? This and the next three are for a column from a server.
 ---@field is_nullable boolean?
 ---@field collation string?
 ---@field narrower_type string?
 ---@field row_count integer
----@field null_count integer
----@field distinct_count integer
----@field once_count integer
----@field misfit_count integer
----@field empty_count integer
----@field blank_count integer
----@field padded_count integer
----@field garbled_count integer?
----@field capitals_count integer?
----@field lowercase_count integer?
----@field zero_count integer?
----@field negative_count integer?
----@field infinite_count integer?
----@field outlier_count integer?
----@field key_strength number?
----@field min assay.Value? A number wherever Lua can hold it whole, like `max` and `sum`.
----@field max assay.Value?
----@field sum number|string|nil
----@field min_value string? Exact text, like `max_value` and `sum_value`.
----@field max_value string?
----@field sum_value string?
----@field mean number?
----@field stddev number?
----@field stddev_sample number?
----@field skewness number?
----@field kurtosis number?
----@field p1 number|string|nil
----@field p5 number|string|nil
----@field q1 number|string|nil
----@field median number|string|nil
----@field q3 number|string|nil
----@field p95 number|string|nil
----@field p99 number|string|nil
----@field precision integer?
----@field scale integer?
----@field min_length integer?
----@field max_length integer?
----@field mean_length number?
----@field max_utf16_length integer?
+---@field [string] any The statistics.
 ---@field values assay.Count[] Commonest first.
 ---@field misfits assay.Count[]
 ---@field nulls assay.Count[]
----@field lowest assay.Count[] From the least value up.
----@field highest assay.Count[] From the greatest value down.
+---@field lowest assay.Count[] From the minimum up.
+---@field highest assay.Count[] From the maximum down.
 ---@field lengths {length: integer, count: integer}[]
 ---@field patterns {regex: string, count: integer?, example: string?, percent: integer?}[]
 ---@field histogram {low: string, high: string, count: integer}[]
 ---@field percentiles (number|string)[] The first is percentile 0.
 ---@field metrics table<string, number|string>
 ---@field personal string? What personal data it holds, like "phone numbers".
----@field is_personal boolean It has that, or a rule named "personal data" has flagged it.
+---@field is_personal boolean It holds personal data, or a "personal data" rule says so.
 ---@field masking "all"|"rare"|nil Which of its values were left out of this output.
----@field is_name_hidden boolean Its name may have been data, and is like column_3 here.
+---@field is_name_hidden boolean Its name may be data, and was replaced by one like column_3.
 
 ---@class assay.Finding
 ---@field rule string
@@ -93,7 +57,7 @@ local native = require "assay.native"
 ---@field strength number
 ---@field violation_count integer
 
----The last four are missing until it is measured.
+---A foreign key. The last four fields are missing until it is measured.
 ---@class assay.Reference
 ---@field columns string[]
 ---@field parent_dataset string
@@ -104,7 +68,7 @@ local native = require "assay.native"
 ---@field checked_count integer?
 ---@field parent_version integer?
 
----A row of assay_snapshots, and all that was found in that load.
+---A row of assay_snapshots, and all that was found in that snapshot.
 ---@class assay.Profile
 ---@field snapshot_id integer
 ---@field dataset string
@@ -120,15 +84,15 @@ local native = require "assay.native"
 ---@field is_redacted boolean Its values were left out, by --redact or `assay share`.
 ---@field is_sample boolean
 ---@field listed_rows integer?
----@field isolation string? For a load from a server, like the next.
----@field database_name string?
----@field imported_from string? A file of SSIS results. Any figure of such a profile may be missing.
+---@field isolation string? Only for a snapshot from a server.
+---@field database_name string? Only for a snapshot from a server.
+---@field imported_from string? A file of SSIS results. Such a profile may lack any statistic.
 ---@field standing string?
 ---@field baseline_id integer?
 ---@field comparison "value"|"text"|"ignore-case"
 ---@field columns assay.Column[]|table<string, assay.Column> In order, and by name.
 ---@field primary_key string[]? The declared one, or else the likely one.
----@field unique_keys string[][] The other declared ones.
+---@field unique_keys string[][] The declared keys other than the primary key.
 ---@field keys {columns: string[], strength: number, repeat_count: integer}[]
 ---@field dependencies assay.Dependency[] The informative ones, the best first.
 ---@field references assay.Reference[] The declared and the likely foreign keys.
@@ -139,8 +103,27 @@ local native = require "assay.native"
 
 local profile = {}
 
+---The built-in statistics of a column. Each also gets `short_name`, by which rules know it, and
+---`exact_name`, the field that has all its digits. For min_value, they are "min" and "min_value".
+profile.STATISTICS = native.statistics()
+
+-- The statistics that a column has both as exact text and as a Lua value.
+local TYPED_STATISTICS, exact_aliases = {}, ""
+for _, statistic in ipairs(profile.STATISTICS) do
+  statistic.short_name, statistic.exact_name = statistic.name, statistic.name
+  if statistic.kind == "value" or statistic.kind == "exact number" then
+    statistic.short_name = statistic.name:gsub("_value$", "")
+    statistic.exact_name = statistic.short_name .. "_value"
+    TYPED_STATISTICS[#TYPED_STATISTICS + 1] = statistic
+  end
+  if statistic.exact_name ~= statistic.name then
+    exact_aliases = ("%s%s AS %s, "):format(exact_aliases, statistic.name, statistic.exact_name)
+  end
+end
+
 local OF_COLUMN = " WHERE snapshot_id = ?1 AND position = ?2 "
 
+---Returns one field of each row.
 ---@param rows table[]
 ---@param key string
 ---@return any[]
@@ -171,9 +154,10 @@ local function metrics_of(select, id, position)
   return setmetatable(metrics, { __keys = names })
 end
 
+---Returns a function that reads one of a column's lists.
 ---@param sql string
 ---@return fun(select: assay.Select, id: integer, position: integer): table[]
-local function listing(sql)
+local function list_reader(sql)
   return function(select, id, position)
     native.provide_lists(id)
     return (select(sql, id, position))
@@ -183,16 +167,18 @@ end
 local FREQUENCIES = [[SELECT value, count FROM assay_column JOIN assay_frequency ON column_id = id
   WHERE snapshot_id = ?1 AND position = ?2 AND kind = '%s' ORDER BY rank]]
 
--- 1 or 0 for the column c, if `assay annotate` has said whether it is personal.
+-- Is 1 or 0 if `assay annotate` has said whether the column c is personal, and null otherwise.
 local ANNOTATION = [[(SELECT is_personal FROM assay_annotation a JOIN assay_snapshot s
   USING (dataset_id) WHERE s.id = ?1 AND a.column_name = c.name COLLATE NOCASE)]]
 
-local COLUMNS = [[SELECT column_name AS name, v.*, sum AS sum_value, CASE ]] .. ANNOTATION .. [[
+local COLUMNS = [[SELECT column_name AS name, v.*, ]] .. exact_aliases .. [[
+  CASE ]] .. ANNOTATION .. [[
     WHEN 0 THEN NULL WHEN 1 THEN coalesce(nullif(personal, ''), 'annotated as personal')
     ELSE nullif(personal, '') END AS personal, masking, is_name_hidden
   FROM assay_columns v JOIN assay_column c USING (snapshot_id, position)
   WHERE snapshot_id = ?1 ORDER BY position]]
 
+-- The fields that are read on demand: their names in order, and then the function for each.
 local COLUMN_LISTS = {
   "values",
   "misfits",
@@ -208,23 +194,25 @@ local COLUMN_LISTS = {
   is_personal = function(select, id, position)
     local sql = [[SELECT coalesce(]] .. ANNOTATION .. [[, personal <> '' OR EXISTS (SELECT 1
       FROM assay_finding WHERE snapshot_id = ?1 AND column_name = c.name
-      AND rule = 'personal data')) AS verdict FROM assay_column c]] .. OF_COLUMN
-    return select(sql, id, position)[1].verdict == 1
+      AND rule = 'personal data')) AS is_personal FROM assay_column c]] .. OF_COLUMN
+    return select(sql, id, position)[1].is_personal == 1
   end,
-  values = listing(FREQUENCIES:format "value"),
-  misfits = listing(FREQUENCIES:format "misfit"),
-  lowest = listing(FREQUENCIES:format "lowest"),
-  highest = listing(FREQUENCIES:format "highest"),
-  nulls = listing(
+  values = list_reader(FREQUENCIES:format "value"),
+  misfits = list_reader(FREQUENCIES:format "misfit"),
+  lowest = list_reader(FREQUENCIES:format "lowest"),
+  highest = list_reader(FREQUENCIES:format "highest"),
+  nulls = list_reader(
     "SELECT spelling AS value, sum(count) AS count FROM assay_nulls"
       .. OF_COLUMN
       .. "GROUP BY 1 ORDER BY 2 DESC, 1"
   ),
-  lengths = listing("SELECT length, count FROM assay_lengths" .. OF_COLUMN .. "ORDER BY length"),
-  patterns = listing(
+  lengths = list_reader(
+    "SELECT length, count FROM assay_lengths" .. OF_COLUMN .. "ORDER BY length"
+  ),
+  patterns = list_reader(
     "SELECT regex, count, example, percent FROM assay_patterns" .. OF_COLUMN .. "ORDER BY rank"
   ),
-  histogram = listing(
+  histogram = list_reader(
     "SELECT low, high, count FROM assay_histograms" .. OF_COLUMN .. "ORDER BY bin"
   ),
   percentiles = function(select, id, position)
@@ -234,9 +222,11 @@ local COLUMN_LISTS = {
   metrics = metrics_of,
 }
 
+---Returns a function that runs the query. It turns JSON arrays of names into lists, and flags into
+---booleans.
 ---@param sql string
 ---@return fun(select: assay.Select, id: integer): table[]
-local function with_names(sql)
+local function row_reader(sql)
   return function(select, id)
     local rows = select(sql, id)
     for _, row in ipairs(rows) do
@@ -263,18 +253,18 @@ local PROFILE_LISTS = {
   metrics = metrics_of,
   primary_key = function(select, id)
     local sql = "SELECT columns FROM assay_primary_key WHERE snapshot_id = ?"
-    local key = with_names(sql)(select, id)[1]
+    local key = row_reader(sql)(select, id)[1]
     return key and key.columns
   end,
   unique_keys = function(select, id)
     local sql = "SELECT columns FROM assay_declared_key WHERE snapshot_id = ? AND kind = 'unique'"
-    return pluck(with_names(sql)(select, id), "columns")
+    return pluck(row_reader(sql)(select, id), "columns")
   end,
-  keys = with_names [[SELECT columns, strength, repeat_count FROM assay_keys WHERE snapshot_id = ?
+  keys = row_reader [[SELECT columns, strength, repeat_count FROM assay_keys WHERE snapshot_id = ?
     ORDER BY rank, strength DESC, columns]],
-  dependencies = with_names [[SELECT determinant, dependent, strength, violation_count
+  dependencies = row_reader [[SELECT determinant, dependent, strength, violation_count
     FROM assay_dependencies WHERE snapshot_id = ? AND follows_from IS NULL ORDER BY rank]],
-  references = with_names [[
+  references = row_reader [[
     SELECT columns, parent_dataset, parent_columns, is_declared, strength, orphan_count,
       checked_count, parent_version
     FROM assay_inclusions WHERE snapshot_id = ?1 AND is_likely_foreign_key
@@ -296,13 +286,13 @@ local PROFILE_LISTS = {
   end,
 }
 
----The metatable of rows that have lists. `__keys` orders the fields for the writers.
----@param keys string[] Of the fields that are there from the start.
+---Returns a metatable that reads the lists on demand. `__keys` orders the fields for the writers.
+---@param keys string[] The fields that are there from the start.
 ---@param lists table
 ---@param select assay.Select
 ---@param id integer
 ---@return metatable
-local function with_lists(keys, lists, select, id)
+local function lazy_metatable(keys, lists, select, id)
   table.move(lists, 1, #lists, #keys + 1, keys)
   return {
     __keys = keys,
@@ -326,15 +316,16 @@ end
 ---@return assay.Column[]
 local function load_columns(select, id)
   local columns, keys = select(COLUMNS, id)
-  local meta = with_lists(table.move(keys, 5, #keys, 2, { "name" }), COLUMN_LISTS, select, id)
+  local meta = lazy_metatable(table.move(keys, 5, #keys, 2, { "name" }), COLUMN_LISTS, select, id)
   local by_key = {}
   for _, column in ipairs(columns) do
     column.snapshot_id, column.dataset, column.version = nil, nil, nil
     column.is_sample, column.is_name_hidden = column.is_sample == 1, column.is_name_hidden == 1
     column.is_nullable = column.is_nullable and column.is_nullable == 1
-    column.min = column.min_value and native.typed(column.type, column.min_value)
-    column.max = column.max_value and native.typed(column.type, column.max_value)
-    column.sum = column.sum_value and native.typed(column.type, column.sum_value)
+    for _, statistic in ipairs(TYPED_STATISTICS) do
+      local text = column[statistic.exact_name]
+      column[statistic.short_name] = text and native.typed(column.type, text)
+    end
     by_key[native.name_key(column.name)] = setmetatable(column, meta)
   end
   return setmetatable(columns, {
@@ -344,9 +335,9 @@ local function load_columns(select, id)
   })
 end
 
----Each call gives tables of its own, which a script may change.
+---Each call returns new tables, so a script may change them.
 ---@param id integer
----@param select? assay.Select Reads another workbench than the usual one.
+---@param select? assay.Select To read from a scratch workbench.
 ---@return assay.Profile
 function profile.load(id, select)
   select = select or native.run
@@ -357,15 +348,15 @@ function profile.load(id, select)
     FROM assay_snapshots WHERE snapshot_id = ?1]],
     id
   )
-  local loaded = rows[1] or error("the load was dropped meanwhile.", 0)
+  local loaded = rows[1] or error("the snapshot was dropped meanwhile.", 0)
   loaded.is_redacted, loaded.is_sample = loaded.is_redacted == 1, loaded.is_sample == 1
   loaded.rows_table = loaded.rows_table or native.rows_table(id)
   loaded.columns = load_columns(select, id)
   keys[#keys + 1] = "columns"
-  return setmetatable(loaded, with_lists(keys, PROFILE_LISTS, select, id))
+  return setmetatable(loaded, lazy_metatable(keys, PROFILE_LISTS, select, id))
 end
 
----Like "orders@3".
+---Returns a name like "orders@3".
 ---@param loaded assay.Profile
 ---@return string
 function profile.title(loaded)
@@ -375,20 +366,22 @@ end
 ---@param loaded assay.Profile
 ---@return assay.Profile?
 function profile.baseline(loaded)
-  -- Repeated loads are told by their digests and sources, which a masked copy lacks.
+  -- Finding the baseline takes the digests and sources of snapshots, which a masked copy lacks.
   local row = native.run(
-    "SELECT dataset || '@' || version AS title FROM assay_snapshots" .. " WHERE snapshot_id = ?",
+    "SELECT dataset || '@' || version AS title FROM assay_snapshots WHERE snapshot_id = ?",
     native.on_original(native.baseline_id, loaded.snapshot_id)
   )[1]
   return row and profile.load(native.find_snapshot(row.title))
 end
 
+---Fails if the profile lacks what rules need.
 ---@param loaded assay.Profile
 function profile.need_values(loaded)
   if loaded.is_redacted then
     error(profile.title(loaded) .. " has no values for rules: it was shared without them.", 0)
   elseif loaded.imported_from then
-    error(profile.title(loaded) .. " has too few figures for rules: it was imported from SSIS.", 0)
+    local reason = " has too few statistics for rules: it was imported from SSIS."
+    error(profile.title(loaded) .. reason, 0)
   end
   for _, column in ipairs(loaded.rows_table and {} or loaded.columns) do
     if column.masking then
@@ -397,13 +390,12 @@ function profile.need_values(loaded)
   end
 end
 
+---Fails if the profile is of a sample.
 ---@param loaded assay.Profile
 function profile.need_whole(loaded)
   if loaded.is_sample then
-    error(
-      profile.title(loaded) .. " is a sample, which cannot tell of keys, references or totals.",
-      0
-    )
+    local reason = " is a sample, so its keys, references and totals cannot be checked."
+    error(profile.title(loaded) .. reason, 0)
   end
 end
 

@@ -1,7 +1,7 @@
 -- Rules on a table as a whole, or on each of its groups.
 local counting = require "assay.counting"
 local dataset = require "assay.dataset"
-local figures = require "assay.figures"
+local statistics = require "assay.statistics"
 local native = require "assay.native"
 local profile = require "assay.profile"
 local Rule = require "assay.rule"
@@ -66,7 +66,7 @@ function Dataset:fresh(column, age, options)
     end
     local need = rule:need {}
     rule.judge = function()
-      local groups, labels = figures.groups(need)
+      local groups, labels = statistics.groups(need)
       local recent = groups:counts(
         need.scope
           - need.table:failing(found.position, is_recent)
@@ -77,7 +77,7 @@ function Dataset:fresh(column, age, options)
       for group, label in pairs(labels) do
         has_recent[label] = recent[group] ~= nil
       end
-      return figures.judge_each(rule, figures.labels(has_recent, {}), function(label)
+      return statistics.judge_each(rule, statistics.labels(has_recent, {}), function(label)
         return has_recent[label],
           (has_recent[label] and "has a date since " or "has no date since ") .. oldest
       end, true)
@@ -111,12 +111,14 @@ function Dataset:check(name, holds, options)
       end
       return
     end
-    local need, side = rule:need { columns = rule.profile.columns }, figures.side_before(rule)
-    local need_before = side
-      and rule:need { profile = side.profile, columns = side.profile.columns, by = side.by }
+    local need = rule:need { columns = rule.profile.columns }
+    local source = statistics.baseline_source(rule)
+    local need_before = source
+      and rule:need { profile = source.profile, columns = source.profile.columns, by = source.by }
     rule.judge = function()
-      local now, before = figures.parts(need), need_before and figures.parts(need_before) or {}
-      return figures.judge_each(rule, figures.labels(now, {}), function(label)
+      local now = statistics.profile_groups(need)
+      local before = need_before and statistics.profile_groups(need_before) or {}
+      return statistics.judge_each(rule, statistics.labels(now, {}), function(label)
         return judge(
           profile.load(now[label], native.run_on_scratch),
           before[label] and profile.load(before[label], native.run_on_scratch),
@@ -151,7 +153,8 @@ local function read_expected(expected)
     item = type(item) == "table" and item or { item }
     list[#list + 1] = { name = Rule.text(item[1], "a column's name"), type = item[2] }
     if item[2] and not ACCEPTED_TYPES[item[2]] then
-      words.fail_unknown("there is no type", tostring(item[2]), figures.labels(ACCEPTED_TYPES, {}))
+      local known = statistics.labels(ACCEPTED_TYPES, {})
+      words.fail_unknown("there is no type", tostring(item[2]), known)
     end
   end
   for key in pairs(#list > 0 and expected or { true }) do

@@ -1,67 +1,85 @@
--- A column's figures and lists, in the form that page/types.d.ts describes.
+-- Describes a column's statistics and lists, in the form that page/types.d.ts describes.
 local detail = require "report.detail"
+local profile = require "assay.profile"
 
 local columns = {}
 
 ---A label, a count, any rows, and for a pattern its example and any percentage.
 ---@alias report.Entry any[]
 
----Their names are written once, and each column has a list in this order. Those that only some
----columns have come last, where they can be left off.
-columns.FIGURES = {}
-for name in
-  ([[null_count distinct_count once_count misfit_count min_length max_length mean_length min_value
-  max_value empty_count blank_count padded_count garbled_count outlier_count p1 p5 q1 median q3 p95
-  p99 precision scale zero_count negative_count infinite_count sum_value mean stddev stddev_sample
-  skewness kurtosis]]):gmatch "%S+"
-do
-  table.insert(columns.FIGURES, name)
+---What the page needs to know of each statistic, in the order of their table.
+columns.STATISTICS = {}
+
+-- A column's statistics are written as a list in this order. Those that only some types have come
+-- last, where they can be left off.
+local PACKED_NAMES = {}
+
+for _, statistic in ipairs(profile.STATISTICS) do
+  if statistic.is_in_report then
+    table.insert(columns.STATISTICS, {
+      name = statistic.exact_name,
+      title = statistic.label:gsub("^%l", string.upper),
+      kind = statistic.kind,
+      is_hidden_if_zero = statistic.is_hidden_if_zero,
+      is_of_any_type = statistic.is_of_any_type,
+    })
+  end
+end
+for _, is_of_any_type in ipairs { true, false } do
+  for _, statistic in ipairs(columns.STATISTICS) do
+    if statistic.is_of_any_type == is_of_any_type then
+      statistic.index, statistic.is_of_any_type = #PACKED_NAMES, nil
+      table.insert(PACKED_NAMES, statistic.name)
+    end
+  end
 end
 
+---Long text is cut, but a number keeps all its digits.
 ---@param column assay.Column
 ---@param limits report.Limits
 ---@return any[]
-local function pack_figures(column, limits)
-  local figures = {}
-  for i, name in ipairs(columns.FIGURES) do
+local function pack_statistics(column, limits)
+  local packed = {}
+  for i, name in ipairs(PACKED_NAMES) do
     local value = rawget(column, name) or false
-    figures[i] = column.precision and value or detail.cut(value, limits)
+    packed[i] = column.precision and value or detail.cut(value, limits)
   end
-  while figures[#figures] == false do
-    figures[#figures] = nil
+  while packed[#packed] == false do
+    packed[#packed] = nil
   end
-  return figures
+  return packed
 end
 
+---Returns the first items as entries, or nil if there are none.
 ---@param items table[]
 ---@param label string The field that names an item.
----@param most integer
+---@param max_count integer
 ---@return report.Entry[]?
-local function entries_of(items, label, most)
+local function entries_of(items, label, max_count)
   local entries = {}
-  for i, item in ipairs(detail.first(items, most)) do
+  for i, item in ipairs(detail.first(items, max_count)) do
     entries[i] = { item[label], item.count }
   end
   return entries[1] and entries
 end
 
----The commonest, in the order of their lengths.
+---Returns the commonest lengths, the shortest first.
 ---@param column assay.Column
----@param most integer
+---@param max_count integer
 ---@return report.Entry[]?
-local function length_entries(column, most)
+local function length_entries(column, max_count)
   local lengths = detail.first(column.lengths, #column.lengths)
   table.sort(lengths, function(a, b)
     return a.count > b.count or (a.count == b.count and a.length < b.length)
   end)
-  lengths = detail.first(lengths, most)
+  lengths = detail.first(lengths, max_count)
   table.sort(lengths, function(a, b)
     return a.length < b.length
   end)
-  return entries_of(lengths, "length", most)
+  return entries_of(lengths, "length", max_count)
 end
 
----The figures and the histogram, which is all that a comparison needs.
+---Describes the statistics and the histogram, which is all that a comparison needs.
 ---@param column assay.Column
 ---@param limits report.Limits
 ---@return table
@@ -74,26 +92,27 @@ function columns.outline(column, limits)
     is_masked = column.masking == "all",
     hides_rare = column.masking == "rare",
     is_name_hidden = column.is_name_hidden,
-    figures = pack_figures(column, limits),
+    statistics = pack_statistics(column, limits),
     bins = entries_of(bins, "low", #bins),
     bins_end = bins[1] and bins[#bins].high,
   }
 end
 
----Whether a few far values squeeze the others into a corner of the histogram.
+---Whether a few extreme values squeeze the others into a corner of the histogram.
 ---@param column assay.Column
 ---@return boolean
 local function has_long_tail(column)
-  local least, most = tonumber(column.min_value), tonumber(column.max_value)
+  local min, max = tonumber(column.min_value), tonumber(column.max_value)
   local low, high = tonumber(column.p5), tonumber(column.p95)
-  if not (least and most and low and high) or column.p1 == column.p99 then
+  if not (min and max and low and high) or column.p1 == column.p99 then
     return false
   end
-  return most / 8 - least / 8 > high - low and #column.percentiles > 0
+  return max / 8 - min / 8 > high - low and #column.percentiles > 0
 end
 
 local LISTS_OF_VALUES = { "values", "misfits", "lowest", "highest" }
 
+---Adds the numbers of some rows to each entry and statistic that the reader can click.
 ---@param described table
 ---@param column assay.Column
 ---@param excerpt report.Excerpt
@@ -111,19 +130,19 @@ local function attach_rows(described, column, excerpt)
     zeros = single("0", column.zero_count),
     empty = single("", column.empty_count),
   }
-  local values, spellings = {}, {}
+  local values, raw_texts = {}, {}
   for _, name in ipairs { "min", "max", "zeros", "empty" } do
     values[#values + 1] = singles[name]
   end
   for _, name in ipairs(LISTS_OF_VALUES) do
     local list = described[name] or {}
-    local all = name == "values" and column.equality == "text" and spellings or values
+    local all = name == "values" and column.equality == "text" and raw_texts or values
     table.move(list, 1, #list, #all + 1, all)
   end
-  -- The negatives are a bin that ends at 0.
+  -- The negative values are looked up as a bin that ends at 0.
   singles.negatives = single("-inf", column.negative_count)
   excerpt:attach(column, "values", values)
-  excerpt:attach(column, "spellings", spellings)
+  excerpt:attach(column, "spellings", raw_texts)
   excerpt:attach(column, "bins", singles.negatives and { singles.negatives, { "0", 0 } } or {})
   excerpt:attach(column, "bins", described.bins or {})
   excerpt:attach(column, "lengths", described.lengths or {})

@@ -72,7 +72,7 @@ return function(api, references)
     shows_personal = options["show-personal"],
     with_rows = limits.with_rows,
     is_abridged = limits.is_abridged,
-    figure_names = columns.FIGURES,
+    statistics = columns.STATISTICS,
   }, ',\n"snapshots":[')
   for i, subject in ipairs(subjects) do
     local describe = options.pairs and snapshots.describe_changes or snapshots.describe

@@ -343,7 +343,7 @@ def test_rules_can_name_the_baseline(assay, rule):
     assert assay("show", "t@baseline").stdout.startswith("t@1")
 
 
-@pytest.mark.parametrize("rule, says", [(STEADY, "no baseline has a figure"),
+@pytest.mark.parametrize("rule, says", [(STEADY, "no baseline has a statistic"),
                                         ('t:not_null("id", { where = "id < 0" })',
                                          "selects no rows")])
 def test_a_rule_that_passes_with_nothing_to_check_gives_a_notice(assay, rule, says):

@@ -260,7 +260,7 @@ def test_the_diagram_has_every_foreign_key_and_no_box_on_another(assay, browser)
     assert len(browser.texts(".diagram .likely")) == likely > 5
     assert len(browser.texts(".diagram .declared")) == 2
     assert browser.texts(".orphans") == ["▲ 1 orphan"]
-    assert browser.table("table")[0][1:] == ["users › id", "likely", "99.67%", "1"]
+    assert browser.table("table")[0][1:] == ["users › id", "likely", "99.7%", "1"]
     assert ["ring.a › b", "ring.b › id", "declared", "not measured", ""] in browser.table("table")
     boxes = browser.run("return [...document.querySelectorAll('.table-box')]"
                         ".map(box => box.getBoundingClientRect())")

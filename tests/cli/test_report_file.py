@@ -161,7 +161,7 @@ def test_a_large_report_holds_less_of_each_column(assay):
         columns += data_of(assay.report("t", f"wide{width}"))["t"]["columns"]
     assert [len(column["values"]) for column in columns] == [25, 12, 5]
     assert [len(column["values"][0]) for column in columns] == [3, 3, 2]
-    assert all(column["figures"] == columns[0]["figures"] for column in columns)
+    assert all(column["statistics"] == columns[0]["statistics"] for column in columns)
 
 
 def test_rows_fit_their_size_limit_and_failing_rows_come_first(assay):

@@ -22,15 +22,19 @@ export function counted(count, noun, plural = `${noun}s`) {
 }
 
 /**
- * A percentage. It is shown as 0% or 100% only if it is exactly that.
+ * A percentage, written as app/base/display.c writes it for messages. It is shown as 0% or 100%
+ * only if it is exactly that.
  * @param {number} fraction
  */
 export function percentText(fraction) {
-  if (fraction > 0 && fraction < 0.0001) return "<0.01%";
-  if (fraction < 1 && fraction > 0.9999) return ">99.99%";
-  if (fraction === 0 || fraction === 1) return `${100 * fraction}%`;
-  const decimals = fraction < 0.01 || (fraction > 0.99 && fraction < 1) ? 2 : 1;
-  return `${(100 * fraction).toFixed(decimals)}%`;
+  const percent = 100 * fraction;
+  if (fraction > 0 && percent < 0.1) return "<0.1%";
+  if (fraction < 1 && percent > 99.9) return ">99.9%";
+  const decimals = fraction > 0 && fraction < 1 && (percent < 9.95 || percent > 99) ? 1 : 0;
+  // C rounds an exact half to the even digit, so that 12.5 becomes 12. toFixed would round it up.
+  const scale = 10 ** decimals;
+  const roundsDown = Number.isInteger(4 * percent) && (percent * scale) % 2 === 0.5;
+  return `${(roundsDown ? percent - 0.5 / scale : percent).toFixed(decimals)}%`;
 }
 
 /**

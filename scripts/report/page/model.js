@@ -86,7 +86,14 @@ export function findColumn(snapshot, name) {
   return snapshot.columns.find((column) => column.name === name);
 }
 
-const statisticIndexes = new Map(report.about.figure_names.map((name, index) => [name, index]));
+const statisticsByName = new Map(
+  report.about.statistics.map((statistic) => [statistic.name, statistic]),
+);
+
+/** @param {string} name As in assay_columns. */
+export function statisticNamed(name) {
+  return /** @type {Statistic} */ (statisticsByName.get(name));
+}
 
 /**
  * @param {Column} column
@@ -94,7 +101,7 @@ const statisticIndexes = new Map(report.about.figure_names.map((name, index) => 
  * @returns {Stat | undefined}
  */
 export function statOf(column, name) {
-  const value = column.figures[Number(statisticIndexes.get(name))];
+  const value = column.statistics[statisticNamed(name).index];
   return value === null ? undefined : value;
 }
 

@@ -13,6 +13,15 @@ type ImportedPattern = [string, null, null, null, number];
 /** A label and its counts in two snapshots; null where a list is too short to tell. */
 type Pair = [Stat | null, number | null, number | null];
 
+/** A built-in statistic of a column. They come from app/profile/statistics.c, in its order. */
+interface Statistic {
+  name: string;
+  title: string;
+  kind: string;
+  index: number;
+  is_hidden_if_zero?: boolean;
+}
+
 interface About {
   written_at: string;
   workbench?: string;
@@ -20,7 +29,7 @@ interface About {
   shows_personal?: boolean;
   with_rows?: boolean;
   is_abridged?: boolean;
-  figure_names: string[];
+  statistics: Statistic[];
 }
 
 interface Column {
@@ -33,8 +42,8 @@ interface Column {
   is_name_hidden?: boolean;
   /** Without whole rows: the number and the cell of each row that its statistics link to. */
   cells?: [number, Cell][];
-  /** In the order of `figure_names`. */
-  figures: (Stat | null)[];
+  /** Each lies at the `index` of its Statistic. */
+  statistics: (Stat | null)[];
   /** Each bin is labelled with its low edge, and ends where the next begins. */
   bins?: Entry<string>[];
   bins_end?: string;

@@ -1,39 +1,29 @@
 // Each statistic over a dataset's snapshots.
 import { html, joined, svg } from "../dom.js";
 import { countText, timestampText, percentText, realText } from "../format.js";
-import { isKnown } from "../model.js";
+import { isKnown, report } from "../model.js";
 import { flag, note } from "../widgets.js";
 import { across, plot, slot, thinned } from "./plot.js";
 import { distance, tickText } from "./scale.js";
 
-const TREND_NAMES = new Map(
-  Object.entries({
-    row_count: "Rows",
-    column_count: "Columns",
-    duplicate_rows: "Duplicate rows",
-    rejected_count: "Rejected lines",
-    null_share: "Nulls",
-    misfit_share: "Invalid values",
-    distinct_count: "Distinct values",
-    distinct_share: "Distinct, as a percentage of rows",
-    min: "Minimum",
-    p5: "5th percentile",
-    q1: "First quartile",
-    median: "Median",
-    q3: "Third quartile",
-    p95: "95th percentile",
-    max: "Maximum",
-    sum: "Sum",
-    mean: "Mean",
-    stddev: "Standard deviation",
-    zero_share: "Zeros",
-    negative_share: "Negatives",
-    outlier_share: "Outliers",
-    min_length: "Minimum length",
-    mean_length: "Mean length",
-    max_length: "Maximum length",
-  }),
-);
+/**
+ * History follows a count of rows as a fraction, and drops _value from a name.
+ * @param {Statistic} statistic
+ * @returns {[string, string]}
+ */
+function trendTitle({ name, kind, title }) {
+  return [kind === "rows" ? name.replace(/_count$/, "_share") : name.replace(/_value$/, ""), title];
+}
+
+const TREND_NAMES = new Map([
+  ...report.about.statistics.map(trendTitle),
+  ["row_count", "Rows"],
+  ["column_count", "Columns"],
+  ["duplicate_rows", "Duplicate rows"],
+  ["rejected_count", "Rejected lines"],
+  ["distinct_count", "Distinct values"],
+  ["distinct_share", "Distinct, as a percentage of rows"],
+]);
 
 /** @param {Series} series */
 function trendName({ statistic, is_metric: isMetric }) {

@@ -9,21 +9,21 @@ import {
   rowsText,
   percentOfText,
 } from "../format.js";
-import { countOf, findColumn, isKnown, statOf } from "../model.js";
+import { countOf, findColumn, isKnown, statisticNamed, statOf } from "../model.js";
 import { table } from "../table.js";
 import { flag, fold } from "../widgets.js";
 
 const COMPARED_STATISTICS = [
-  ["null_count", "Nulls"],
-  ["misfit_count", "Invalid values"],
-  ["distinct_count", "Distinct"],
-  ["min_value", "Minimum"],
-  ["median", "Median"],
-  ["mean", "Mean"],
-  ["max_value", "Maximum"],
-  ["stddev", "Standard deviation"],
-  ["mean_length", "Mean length"],
-];
+  "null_count",
+  "misfit_count",
+  "distinct_count",
+  "min_value",
+  "median",
+  "mean",
+  "max_value",
+  "stddev",
+  "mean_length",
+].map((name) => [name, statisticNamed(name).title]);
 
 /** The text for a change whose own message is masked. */
 const CHANGE_WORDS = new Map(
@@ -34,7 +34,7 @@ const CHANGE_WORDS = new Map(
     gone_values: "values disappeared",
     case: "the use of capitals changed",
     range: "the range moved",
-    advance: "the range advanced",
+    advance: "the range moved forward",
     metric: "a metric changed",
     column_added: "the column is new",
     column_removed: "the column is gone",
@@ -143,8 +143,8 @@ function statisticTable(sides) {
   /** @type {(side: number, statistic: string) => Content} */
   const cell = (side, statistic) => {
     const { snapshot, column } = sides[side];
-    const value = statOf(column, statistic);
     if (statistic === "type") return column.type;
+    const value = statOf(column, statistic);
     const isEmpty = snapshot.row_count === 0 || column.type === "empty";
     if (isEmpty && !isKnown(value) && !statistic.endsWith("_count")) return absentNode("none");
     if (typeof value !== "number" || !statistic.endsWith("_count"))

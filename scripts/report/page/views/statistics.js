@@ -1,4 +1,4 @@
-// A column's single figures.
+// A column's statistics: tiles for the main counts, and lists that follow the table of statistics.
 import { canonicalOptions, rangeOptions } from "../command.js";
 import { html } from "../dom.js";
 import { drillLink, registerDrill } from "../drill.js";
@@ -8,36 +8,28 @@ import {
   columnStatNode,
   plainText,
   percentOfText,
+  percentText,
   unknown,
 } from "../format.js";
-import { countOf, isKnown, isNumeric, statOf } from "../model.js";
+import { countOf, isKnown, isNumeric, report, statisticNamed, statOf } from "../model.js";
 import { facts, section, tiles } from "../widgets.js";
 import { nullsLink } from "./dataset.js";
 
-const ORDER_STATISTICS = [
-  ["p1", "1st percentile"],
-  ["p5", "5th percentile"],
-  ["q1", "First quartile"],
-  ["median", "Median"],
-  ["q3", "Third quartile"],
-  ["p95", "95th percentile"],
-  ["p99", "99th percentile"],
+/** These are shown as tiles, and not in the lists below them. */
+const IN_TILES = ["null_count", "distinct_count", "once_count", "misfit_count"];
+
+/** These come first in their lists. The others follow in the order of the table of statistics. */
+const FIRST_IN_LIST = [
+  ...["mean", "stddev", "stddev_sample"],
+  ...["outlier_count", "zero_count", "negative_count", "infinite_count"],
+  ...["precision", "scale"],
 ];
-const MOMENT_STATISTICS = [
-  ["mean", "Mean"],
-  ["stddev", "Standard deviation"],
-  ["stddev_sample", "Sample deviation"],
-  ["sum_value", "Sum"],
-  ["skewness", "Skewness"],
-  ["kurtosis", "Excess kurtosis"],
-];
-const FORM_STATISTICS = [
-  ["precision", "Precision"],
-  ["scale", "Scale"],
-  ["min_length", "Least length"],
-  ["mean_length", "Mean length"],
-  ["max_length", "Greatest length"],
-];
+
+const TEXT_TITLES = new Map([
+  ["min_value", "First in order"],
+  ["max_value", "Last in order"],
+]);
+
 const CONVENTIONS = new Map(
   Object.entries({
     comma: "with a decimal comma",
@@ -50,10 +42,10 @@ const CONVENTIONS = new Map(
 /**
  * @param {Snapshot} snapshot
  * @param {Column} column
- * @param {string} name Of its rows in the column.
+ * @param {string} name The key of its rows in `column.rows`.
  * @param {Omit<Drill, "snapshot">} drill
  */
-function figureOffer(snapshot, column, name, drill) {
+function statisticLink(snapshot, column, name, drill) {
   const rows = column.rows && column.rows[name];
   return registerDrill(name, {
     snapshot,
@@ -69,15 +61,13 @@ function figureOffer(snapshot, column, name, drill) {
  * @param {Column} column
  */
 export function countTiles(snapshot, column) {
-  const [nulls, distinct, once, misfits] = ["null", "distinct", "once", "misfit"].map((name) =>
-    countOf(column, `${name}_count`),
-  );
-  const share = (/** @type {number | undefined} */ count) =>
+  const [nulls, distinct, once, invalid] = IN_TILES.map((name) => countOf(column, name));
+  const percentage = (/** @type {number | undefined} */ count) =>
     count ? percentOfText(count, snapshot.row_count) : "";
-  const misfitOffer = misfits
-    ? figureOffer(snapshot, column, "misfits", {
+  const invalidLink = invalid
+    ? statisticLink(snapshot, column, "misfits", {
         title: `not ${column.type}`,
-        count: misfits,
+        count: invalid,
         options: ["--misfits"],
       })
     : undefined;
@@ -86,55 +76,105 @@ export function countTiles(snapshot, column) {
     [
       "Nulls",
       drillLink(nulls ? nullsLink(snapshot, column) : undefined, countNode(nulls)),
-      share(nulls),
+      percentage(nulls),
     ],
     ["Distinct", countNode(distinct), once ? `${countText(once)} only once` : ""],
-    isKnown(misfits) &&
+    isKnown(invalid) &&
       column.type !== "text" &&
       column.type !== "empty" && [
-        "Misfits",
-        drillLink(misfitOffer, countText(misfits)),
-        share(misfits),
+        statisticNamed("misfit_count").title,
+        drillLink(invalidLink, countText(invalid)),
+        percentage(invalid),
       ],
   ]);
 }
 
 /**
- * @param {Snapshot} snapshot
- * @param {Column} column
- * @returns {[Content, Content][]}
+ * Returns the statistics of these kinds, in the order in which they are listed.
+ * @param {string[]} kinds
  */
-function specialCounts(snapshot, column) {
+function statisticsOfKinds(kinds) {
+  const others = report.about.statistics.filter(
+    ({ name }) => !FIRST_IN_LIST.includes(name) && !IN_TILES.includes(name),
+  );
+  const all = [...FIRST_IN_LIST.map(statisticNamed), ...others];
+  return all.filter(({ kind }) => kinds.includes(kind));
+}
+
+/**
+ * Returns the name of a count's rows in the column, and the options of `assay rows` that find them.
+ * Returns nothing if its rows cannot be shown.
+ * @param {Column} column
+ * @param {string} name
+ * @returns {[string, string[] | undefined] | undefined}
+ */
+function rowsOfCount(column, name) {
   // Minus infinity is not counted among the negatives.
   const lowest = countOf(column, "infinite_count")
     ? String(statOf(column, "min_value"))
     : undefined;
-  /** @type {[string, string, string?, string[]?][]} */
-  const kinds = [
-    ["outlier_count", "Outliers", "outliers", ["--outliers"]],
-    ["zero_count", "Zeros", "zeros", canonicalOptions(column, "0")],
-    ["negative_count", "Negatives", "negatives", rangeOptions(column, lowest, "0")],
-    ["infinite_count", "Infinite"],
-    ["empty_count", "Empty", "empty", ["--value", ""]],
-    ["blank_count", "Only spaces"],
-    ["padded_count", "Spaces at an end"],
-    ["garbled_count", "Garbled"],
+  if (name === "outlier_count") return ["outliers", ["--outliers"]];
+  if (name === "zero_count") return ["zeros", canonicalOptions(column, "0")];
+  if (name === "negative_count") return ["negatives", rangeOptions(column, lowest, "0")];
+  return name === "empty_count" ? ["empty", ["--value", ""]] : undefined;
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {Column} column
+ * @param {Statistic} statistic
+ * @param {number} count
+ * @returns {Content}
+ */
+function rowCountNode(snapshot, column, { name, title }, count) {
+  const rows = rowsOfCount(column, name);
+  const link =
+    rows &&
+    statisticLink(snapshot, column, rows[0], {
+      title: title.toLowerCase(),
+      count,
+      options: rows[1],
+    });
+  return [
+    html("small", "", `${percentOfText(count, snapshot.row_count)} `),
+    drillLink(link, countText(count)),
   ];
-  return kinds.map(([figure, title, name, options], place) => {
-    const count = countOf(column, figure);
-    // Of the first three, none is worth knowing too.
-    if (!count) return [title, place < 3 && count];
-    const rowsLink = name
-      ? figureOffer(snapshot, column, name, { title: title.toLowerCase(), count, options })
-      : undefined;
-    return [
-      title,
-      [
-        html("small", "", `${percentOfText(count, snapshot.row_count)} `),
-        drillLink(rowsLink, countText(count)),
-      ],
-    ];
+}
+
+/**
+ * A value of the column, which links to its rows. The extremes of text are named by their order.
+ * @param {Snapshot} snapshot
+ * @param {Column} column
+ * @param {Statistic} statistic
+ * @param {Datum} value
+ * @returns {[Content, Content]}
+ */
+function valueFact(snapshot, column, statistic, value) {
+  const isOrdered = isNumeric(column) || isKnown(statOf(column, "median"));
+  const title = (!isOrdered && TEXT_TITLES.get(statistic.name)) || statistic.title;
+  const link = statisticLink(snapshot, column, statistic.name.replace(/_value$/, ""), {
+    title: `the ${title.toLowerCase()}, ${plainText(value)}`,
+    options: canonicalOptions(column, value),
   });
+  return [title, drillLink(link, columnStatNode(column, value))];
+}
+
+/**
+ * Returns a statistic's title and its content, which is missing if it is not to be shown.
+ * @param {Snapshot} snapshot
+ * @param {Column} column
+ * @param {Statistic} statistic
+ * @returns {[Content, Content]}
+ */
+function statisticFact(snapshot, column, statistic) {
+  const { title, kind } = statistic;
+  const value = statOf(column, statistic.name);
+  if (!isKnown(value) || (value === 0 && statistic.is_hidden_if_zero)) return [title, undefined];
+  if (kind === "value") return valueFact(snapshot, column, statistic, /** @type {Datum} */ (value));
+  if (kind === "rows")
+    return [title, value && rowCountNode(snapshot, column, statistic, Number(value))];
+  if (kind === "count") return [title, countText(Number(value))];
+  return [title, kind === "fraction" ? percentText(Number(value)) : columnStatNode(column, value)];
 }
 
 /**
@@ -142,32 +182,14 @@ function specialCounts(snapshot, column) {
  * @param {Column} column
  */
 export function statisticsSection(snapshot, column) {
-  /** @type {(pair: string[]) => [Content, Content]} */
-  const line = ([figure, name]) => [
-    name,
-    isKnown(statOf(column, figure)) && columnStatNode(column, statOf(column, figure)),
-  ];
-  /** @type {(name: string, title: string) => [Content, Content]} */
-  const extreme = (name, title) => {
-    const value = /** @type {Datum | undefined} */ (statOf(column, `${name}_value`));
-    if (!isKnown(value)) return [title, undefined];
-    const rowsLink = figureOffer(snapshot, column, name, {
-      title: `the ${title.toLowerCase()}, ${plainText(value)}`,
-      options: canonicalOptions(column, value),
-    });
-    return [title, drillLink(rowsLink, columnStatNode(column, value))];
-  };
-  const isOrdered = isNumeric(column) || isKnown(statOf(column, "median"));
+  const factsOfKinds = (/** @type {string[]} */ kinds) =>
+    statisticsOfKinds(kinds).map((statistic) => statisticFact(snapshot, column, statistic));
   const groups = [
+    facts(factsOfKinds(["value", "percentile"])),
+    facts(factsOfKinds(["number", "exact number"])),
+    facts(factsOfKinds(["rows", "count", "fraction"])),
     facts([
-      extreme("min", isOrdered ? "Minimum" : "First in order"),
-      ...ORDER_STATISTICS.map(line),
-      extreme("max", isOrdered ? "Maximum" : "Last in order"),
-    ]),
-    facts(MOMENT_STATISTICS.map(line)),
-    facts(specialCounts(snapshot, column)),
-    facts([
-      ...FORM_STATISTICS.map(line),
+      ...factsOfKinds(["length"]),
       ["Unit", column.unit],
       ["Read", CONVENTIONS.get(String(column.convention))],
       ["Compared by", column.equality],

@@ -1,13 +1,16 @@
--- A named figure of a load: from its profile, or for each group of some of its rows.
+-- Finds the value of a statistic or metric by its name, for rules. It comes from the stored
+-- profile. With `where` or `by`, it is computed from the rows of each group.
 local counting = require "assay.counting"
 local native = require "assay.native"
 local profile = require "assay.profile"
 local Rule = require "assay.rule"
 local words = require "assay.words"
 
-local figures = {}
+local statistics = {}
 
 local OF_TABLE = { "row_count", "column_count", "duplicate_rows", "rejected_count" }
+-- The commonest names come first, because the advice for an unknown name lists only the first few.
+-- A name that ends in _share stands for the count of the same name, divided by the rows.
 local OF_COLUMN = {
   "min",
   "max",
@@ -21,78 +24,68 @@ local OF_COLUMN = {
   "distinct_share",
   "misfit_count",
   "misfit_share",
-  "once_count",
-  "empty_count",
-  "blank_count",
-  "padded_count",
-  "garbled_count",
-  "capitals_count",
-  "lowercase_count",
-  "zero_count",
-  "negative_count",
-  "infinite_count",
-  "outlier_count",
-  "key_strength",
-  "stddev_sample",
-  "skewness",
-  "kurtosis",
-  "p1",
-  "p5",
-  "q1",
-  "q3",
-  "p95",
-  "p99",
-  "precision",
-  "scale",
-  "min_length",
-  "max_length",
-  "mean_length",
-  "row_count",
-}
-local IS_A_VALUE = {
-  min = true,
-  max = true,
-  median = true,
-  p1 = true,
-  p5 = true,
-  q1 = true,
-  q3 = true,
-  p95 = true,
-  p99 = true,
 }
 
+-- What is known of each name that rules accept for a column, and for a table.
+local of_column = {
+  row_count = { needs_all_rows = true },
+  distinct_share = { needs_all_rows = true },
+}
+local of_table = {
+  row_count = { needs_all_rows = true },
+  column_count = {},
+  duplicate_rows = { needs_all_rows = true },
+  rejected_count = {},
+}
+
+for _, name in ipairs(OF_COLUMN) do
+  of_column[name] = of_column[name] or {}
+end
+for _, statistic in ipairs(profile.STATISTICS) do
+  if statistic.is_in_rules then
+    OF_COLUMN[#OF_COLUMN + 1] = not of_column[statistic.short_name] and statistic.short_name or nil
+    of_column[statistic.short_name] = statistic
+  end
+end
+OF_COLUMN[#OF_COLUMN + 1] = "row_count"
+
+---A metric whose name ends in _share counts as a fraction too.
 ---@param name string
 ---@return boolean
-function figures.is_share(name)
-  return name:find "_share$" ~= nil or name == "key_strength"
+function statistics.is_fraction(name)
+  return name:find "_share$" ~= nil or (of_column[name] or {}).kind == "fraction"
+end
+
+---Whether a sample cannot tell the statistic.
+---@param name string
+---@return boolean
+function statistics.needs_all_rows(name)
+  return (of_column[name] or of_table[name] or {}).needs_all_rows or false
 end
 
 ---@param name string
 ---@param column assay.Column?
 ---@return boolean
-function figures.is_built_in(name, column)
-  return (" " .. table.concat(column and OF_COLUMN or OF_TABLE, " ") .. " "):find(
-    " " .. name .. " ",
-    1,
-    true
-  ) ~= nil
+function statistics.is_built_in(name, column)
+  return (column and of_column or of_table)[name] ~= nil
 end
 
----The type in which the figure is compared.
+---Returns the type in which the statistic is compared.
 ---@param name string
 ---@param column assay.Column?
 ---@return string
-function figures.type_of(name, column)
-  local own = column and IS_A_VALUE[name] and column.type or "empty"
+function statistics.type_of(name, column)
+  local kind = column and of_column[name] and of_column[name].kind
+  local own = (kind == "value" or kind == "percentile") and column.type or "empty"
   return (own == "empty" or own == "integer") and "decimal" or own
 end
 
----Fails unless it is built in, or a metric of this load.
+---Fails unless the name is that of a built-in statistic, or of a metric of this snapshot.
 ---@param of assay.Profile
 ---@param name string
 ---@param column assay.Column?
-function figures.check_name(of, name, column)
-  if figures.is_built_in(name, column) then
+function statistics.check_name(of, name, column)
+  if statistics.is_built_in(name, column) then
     return
   end
   local known = profile.pluck(
@@ -110,13 +103,13 @@ function figures.check_name(of, name, column)
   end
   local built_in = column and OF_COLUMN or OF_TABLE
   words.fail_unknown(
-    (column and "a column" or "a table") .. " has no figure or metric named",
+    (column and "a column" or "a table") .. " has no statistic or metric named",
     name,
     table.move(built_in, 1, #built_in, #known + 1, known)
   )
 end
 
----As exact text.
+---Returns the value as exact text, or nil if the profile has none.
 ---@param of assay.Profile
 ---@param name string
 ---@param column assay.Column?
@@ -124,7 +117,7 @@ end
 local function read(of, name, column)
   local owner = column or of
   local value
-  if not figures.is_built_in(name, column) then
+  if not statistics.is_built_in(name, column) then
     local metric = native.run(
       "SELECT value FROM assay_metric WHERE snapshot_id = ? AND position = ? AND name = ?",
       of.snapshot_id,
@@ -141,11 +134,12 @@ local function read(of, name, column)
   return value and (type(value) == "number" and native.decimal(value) or native.to_text(value))
 end
 
----The groups of a need, and the label of each that has rows. Without `by` there is always one.
+---Returns the groups of the rows, and the label of each group that has rows. Without `by` there is
+---always one. Labels are normalised as their columns compare, so that two snapshots share them.
 ---@param need assay.Need
 ---@return assay.Groups
 ---@return table<integer, string>
-function figures.groups(need)
+function statistics.groups(need)
   local positions = Rule.positions(need.by)
   local groups = need.table:groups(positions)
   local labels = #positions == 0 and { "" } or need.table:labels(positions, groups, need.scope)
@@ -163,11 +157,11 @@ function figures.groups(need)
   return groups, labels
 end
 
----By label, the id of each group's profile among the parts.
+---Profiles each group into the scratch workbench. Returns the id of each profile, by label.
 ---@param need assay.Need
 ---@return table<string, integer>
-function figures.parts(need)
-  local groups, labels = figures.groups(need)
+function statistics.profile_groups(need)
+  local groups, labels = statistics.groups(need)
   local ids = {}
   local positions = Rule.positions(need.columns)
   for group, id in pairs(need.table:profile_groups(positions, groups, need.scope)) do
@@ -176,6 +170,7 @@ function figures.parts(need)
   return ids
 end
 
+---Returns the statistic of each group, by label. Counts and sums need no profile of the group.
 ---@param need assay.Need
 ---@param name string
 ---@param column assay.Column?
@@ -183,7 +178,7 @@ end
 local function measure_groups(need, name, column)
   local values = {}
   if name == "row_count" or (name == "sum" and column and column.sum_value) then
-    local groups, labels = figures.groups(need)
+    local groups, labels = statistics.groups(need)
     local found = column and name == "sum" and need.table:sums(column.position, groups, need.scope)
       or groups:counts(need.scope)
     for group, label in pairs(labels) do
@@ -191,48 +186,53 @@ local function measure_groups(need, name, column)
     end
     return values
   end
-  for label, id in pairs(figures.parts(need)) do
-    local part = profile.load(id, native.run_on_scratch)
-    values[label] = read(part, name, column and part.columns[1]) or false
+  for label, id in pairs(statistics.profile_groups(need)) do
+    local group = profile.load(id, native.run_on_scratch)
+    values[label] = read(group, name, column and group.columns[1]) or false
   end
   return values
 end
 
----Where a figure is taken from.
----@class assay.Side
+---Where a statistic is taken from.
+---@class assay.StatisticSource
 ---@field profile assay.Profile
 ---@field column assay.Column?
 ---@field where string|false
 ---@field by assay.Column[]
 
----Asks for any rows that the figure takes. Returns what then gives it, by each group's label.
+---Requests any rows that the statistic needs. Returns a function to call once they are loaded,
+---which gives the statistic by each group's label.
 ---@param rule assay.Rule
 ---@param name string
----@param side assay.Side
+---@param source assay.StatisticSource
 ---@return fun(): table<string, string|false>
-function figures.request(rule, name, side)
-  if not side.where and #side.by == 0 then
+function statistics.request(rule, name, source)
+  if not source.where and #source.by == 0 then
     return function()
-      return { [""] = read(side.profile, name, side.column) or false }
+      return { [""] = read(source.profile, name, source.column) or false }
     end
-  elseif not figures.is_built_in(name, side.column) or name == "rejected_count" then
-    words.fail("%s is of the whole load, so where and by cannot apply.", name)
+  elseif not statistics.is_built_in(name, source.column) or name == "rejected_count" then
+    words.fail("%s is about the whole snapshot, so where and by cannot apply.", name)
   end
-  local columns = side.column and { side.column }
+  local columns = source.column and { source.column }
     or name == "row_count" and {}
-    or side.profile.columns
-  local need =
-    rule:need { profile = side.profile, columns = columns, where = side.where, by = side.by }
+    or source.profile.columns
+  local need = rule:need {
+    profile = source.profile,
+    columns = columns,
+    where = source.where,
+    by = source.by,
+  }
   return function()
-    return measure_groups(need, name, side.column)
+    return measure_groups(need, name, source.column)
   end
 end
 
----The labels of two sides together, in order.
+---Returns the keys of both tables, sorted.
 ---@param ours table<string, any>
 ---@param theirs table<string, any>
 ---@return string[]
-function figures.labels(ours, theirs)
+function statistics.labels(ours, theirs)
   local labels = {}
   for label in pairs(ours) do
     labels[#labels + 1] = label
@@ -247,10 +247,10 @@ end
 ---Judges each group. Without `by` there is one.
 ---@param rule assay.Rule
 ---@param labels string[]
----@param judge fun(label: string): boolean, string Whether it passes, and what it is like.
+---@param judge fun(label: string): boolean, string Returns whether it passes, and a message.
 ---@param allows_groups? boolean `allow` counts groups that may fail.
 ---@return assay.Verdict
-function figures.judge_each(rule, labels, judge, allows_groups)
+function statistics.judge_each(rule, labels, judge, allows_groups)
   if #rule.by == 0 then
     local passed, message = judge ""
     return { passed = passed, message = message }
@@ -269,10 +269,11 @@ function figures.judge_each(rule, labels, judge, allows_groups)
   }
 end
 
----The baseline's side of a figure, if it has the columns.
+---Returns where the baseline has the rule's statistic, or nil if there is no baseline or it lacks
+---the column.
 ---@param rule assay.Rule
----@return assay.Side?
-function figures.side_before(rule)
+---@return assay.StatisticSource?
+function statistics.baseline_source(rule)
   local before = profile.baseline(rule.profile)
   local column = before and rule.columns[1] and before.columns[rule.columns[1].name]
   if before and (column or not rule.columns[1]) then
@@ -281,4 +282,4 @@ function figures.side_before(rule)
   end
 end
 
-return figures
+return statistics

@@ -1,9 +1,10 @@
--- Rules on a figure: its bounds, its change, its agreement with another; and custom ones.
+-- Rules that bound a statistic or its change, or that compare it with that of another dataset.
+-- Custom metrics are declared here too.
 local dataset = require "assay.dataset"
-local figures = require "assay.figures"
 local native = require "assay.native"
 local profile = require "assay.profile"
 local Rule = require "assay.rule"
+local statistics = require "assay.statistics"
 local words = require "assay.words"
 
 ---@class assay.Dataset
@@ -26,42 +27,33 @@ end
 ---@class assay.Bounds: assay.Options
 ---@field min? assay.Value
 ---@field max? assay.Value
----@field max_change? number|string From the baseline: an amount, or a share like "10%".
+---@field max_change? number|string From the baseline: an amount, or a percentage like "10%".
 ---@field max_increase? number|string
 ---@field max_decrease? number|string
 
-local NEEDS_ALL_ROWS = {
-  row_count = true,
-  sum = true,
-  duplicate_rows = true,
-  key_strength = true,
-  distinct_count = true,
-  distinct_share = true,
-  once_count = true,
-}
 local BOUNDS = { "min", "max", "max_change", "max_increase", "max_decrease" }
 
 ---@param rule assay.Rule
 ---@param name string
 ---@param bound any
----@param direction integer In which `allow` moves it.
+---@param direction integer -1 for a minimum and 1 for a maximum, which `allow` widens.
 ---@return assay.Test?
 local function bound_test(rule, name, bound, direction)
   if bound == nil then
     return nil
   elseif type(bound) == "string" and bound:find "%%" then
-    bound = figures.is_share(name) and Rule.amount(bound, "a bound").decimal
-      or words.fail("%s is no share, so its bound must be a plain value.", name)
+    bound = statistics.is_fraction(name) and Rule.amount(bound, "a bound").decimal
+      or words.fail("%s is not a percentage, so its bound must be a plain value.", name)
   end
-  if figures.is_share(name) and native.compare(bound, 1) > 0 then
-    words.fail('%s is at most 1. Write a share like "5%%".', name)
+  if statistics.is_fraction(name) and native.compare(bound, 1) > 0 then
+    words.fail('%s is at most 1. Write a percentage like "5%%".', name)
   elseif rule.allow then
     bound = native.add(bound, native.multiply(Rule.resolve(rule.allow, bound), direction))
   end
-  local type_name = figures.type_of(name, rule.columns[1])
+  local type_name = statistics.type_of(name, rule.columns[1])
   if type_name == "text" and (type(bound) ~= "string" or native.type_of(bound):find "^date") then
     words.fail(
-      "%s holds text in this load, so its %s is no number or date.",
+      "%s holds text in this snapshot, so its %s is not a number or date.",
       rule.columns[1].name,
       name
     )
@@ -69,9 +61,10 @@ local function bound_test(rule, name, bound, direction)
   return native.test("between", type_name, direction < 0 and { bound, "" } or { "", bound })
 end
 
+---Returns a function that describes a change which is too large, or nil if no change is bounded.
 ---@param name string
 ---@param given assay.Bounds
----@return (fun(now: string, before: string): string?)? complain
+---@return (fun(now: string, before: string): string?)?
 local function change_test(name, given)
   local change = Rule.amount(given.max_change, "max_change")
   local rise = Rule.amount(given.max_increase, "max_increase") or change
@@ -79,7 +72,7 @@ local function change_test(name, given)
   return (rise or fall)
     and function(now, before)
       if not native.decimal(now) or not native.decimal(before) then
-        words.fail("%s is no number, so its change cannot be bounded.", name)
+        words.fail("%s is not a number, so its change cannot be bounded.", name)
       end
       local difference = subtract(now, before)
       local has_fallen = difference:find "^%-"
@@ -87,14 +80,8 @@ local function change_test(name, given)
       if has_fallen then
         limit, difference = fall, difference:sub(2)
       end
-      if
-        limit
-        and native.compare(
-            difference,
-            Rule.resolve(limit, figures.is_share(name) and 1 or before)
-          )
-          > 0
-      then
+      local whole = statistics.is_fraction(name) and 1 or before
+      if limit and native.compare(difference, Rule.resolve(limit, whole)) > 0 then
         return ("%s by more than %s"):format(has_fallen and "down" or "up", limit.text)
       end
     end
@@ -107,45 +94,47 @@ local function define_bounds(rule, name, given)
   local column = rule.columns[1]
   local above_min, below_max =
     bound_test(rule, name, given.min, -1), bound_test(rule, name, given.max, 1)
-  local complain = change_test(name, given)
-  if not (above_min or below_max or complain) then
+  local check_change = change_test(name, given)
+  if not (above_min or below_max or check_change) then
     words.fail("%s needs a bound: %s.", rule.kind, table.concat(BOUNDS, ", "))
   end
-  if NEEDS_ALL_ROWS[name] then
+  if statistics.needs_all_rows(name) then
     profile.need_whole(rule.profile)
-    profile.need_whole(complain and profile.baseline(rule.profile) or rule.profile)
+    profile.need_whole(check_change and profile.baseline(rule.profile) or rule.profile)
   end
-  local side = complain and figures.side_before(rule)
-  local get_now = figures.request(
+  local source = check_change and statistics.baseline_source(rule)
+  local get_now = statistics.request(
     rule,
     name,
     { profile = rule.profile, column = column, where = rule.where or false, by = rule.by }
   )
-  local get_before = side and figures.request(rule, name, side)
-  local none = (name == "row_count" or name == "sum") and #rule.by > 0 and "0" or nil
+  local get_before = source and statistics.request(rule, name, source)
+  local if_missing = (name == "row_count" or name == "sum") and #rule.by > 0 and "0" or nil
   rule.judge = function()
-    figures.check_name(rule.profile, name, column)
+    statistics.check_name(rule.profile, name, column)
     local now, before = get_now(), get_before and get_before() or {}
-    rule.caveat = complain
+    rule.caveat = check_change
         and not (next(before) and before[""] ~= false)
-        and "no baseline has a figure to compare with"
+        and "no baseline has a statistic to compare with"
       or nil
-    local labels = figures.labels(now, before)
-    return figures.judge_each(rule, labels[1] and labels or { "" }, function(label)
-      local value, earlier = now[label] or none, side and before[label]
+    local labels = statistics.labels(now, before)
+    return statistics.judge_each(rule, labels[1] and labels or { "" }, function(label)
+      local value, earlier = now[label] or if_missing, source and before[label]
       if not value then
         return false, "has no " .. name
       end
-      local fault = above_min and not above_min(value) and "below " .. native.value_text(given.min)
+      local problem = above_min
+          and not above_min(value)
+          and "below " .. native.value_text(given.min)
         or below_max and not below_max(value) and "above " .. native.value_text(given.max)
-        or complain and earlier and complain(value, earlier)
-      local past = side
+        or check_change and earlier and check_change(value, earlier)
+      local past = source
           and earlier
-          and (" (%s in %s)"):format(show(earlier), profile.title(side.profile))
-        or complain and " (no baseline has it)"
+          and (" (%s in %s)"):format(show(earlier), profile.title(source.profile))
+        or check_change and " (no baseline has it)"
         or ""
-      return not fault,
-        ("%s is %s%s%s"):format(name, show(value), past, fault and ", " .. fault or "")
+      return not problem,
+        ("%s is %s%s%s"):format(name, show(value), past, problem and ", " .. problem or "")
     end)
   end
 end
@@ -158,15 +147,16 @@ function Dataset:row_count(bounds)
   end)
 end
 
----Bounds a figure or a metric of a column; or, with no column, of the table.
+---Bounds a statistic or a metric of a column. Without a column, it is one of the table.
 ---@param column string
----@param figure string Like "mean", "max" or "null_share".
+---@param statistic string Like "mean", "max" or "null_share".
 ---@param bounds assay.Bounds
----@overload fun(self: assay.Dataset, figure: string, bounds: assay.Bounds)
-function Dataset:statistic(column, figure, bounds)
-  local is_of_table = type(figure) == "table"
-  dataset.declare(self, "statistic", is_of_table and figure or bounds, BOUNDS, function(rule, given)
-    local name = Rule.text(is_of_table and column or figure, "the figure's name")
+---@overload fun(self: assay.Dataset, statistic: string, bounds: assay.Bounds)
+function Dataset:statistic(column, statistic, bounds)
+  local is_of_table = type(statistic) == "table"
+  local options = is_of_table and statistic or bounds
+  dataset.declare(self, "statistic", options, BOUNDS, function(rule, given)
+    local name = Rule.text(is_of_table and column or statistic, "the statistic's name")
     rule.name = given.name or name
     if not is_of_table then
       rule:about_one(column)
@@ -176,7 +166,7 @@ function Dataset:statistic(column, figure, bounds)
 end
 
 ---@class assay.AgreementOptions: assay.Options
----@field other_where? string Picks the rows of the other dataset.
+---@field other_where? string Selects the rows of the other dataset.
 ---@field other_by? string|string[] By default the same names as `by`.
 
 ---@param rule assay.Rule
@@ -199,19 +189,19 @@ local function define_agreement(rule, name, other_name, other_column, given)
       words.fail("%s holds %s, which has no sum.", column.name, column.type)
     end
   end
-  local get_ours = figures.request(
+  local get_ours = statistics.request(
     rule,
     name,
     { profile = rule.profile, column = columns[1], where = rule.where or false, by = rule.by }
   )
-  local get_theirs = figures.request(
+  local get_theirs = statistics.request(
     rule,
     name,
     { profile = other, column = columns[2], where = given.other_where or false, by = by }
   )
   rule.judge = function()
     local ours, theirs = get_ours(), get_theirs()
-    return figures.judge_each(rule, figures.labels(ours, theirs), function(label)
+    return statistics.judge_each(rule, statistics.labels(ours, theirs), function(label)
       local a, b = ours[label] or "0", theirs[label] or "0"
       if a == b then
         return true,
@@ -223,7 +213,7 @@ local function define_agreement(rule, name, other_name, other_column, given)
   end
 end
 
----Another dataset has as many rows, give or take `allow`.
+---Checks that another dataset has as many rows, give or take `allow`.
 ---@param other_dataset string
 ---@param options? assay.AgreementOptions
 function Dataset:same_count(other_dataset, options)
@@ -232,7 +222,7 @@ function Dataset:same_count(other_dataset, options)
   end)
 end
 
----A column of another dataset has exactly the same sum, give or take `allow`.
+---Checks that a column of another dataset has exactly the same sum, give or take `allow`.
 ---@param column string
 ---@param other_dataset string
 ---@param other_column? string By default that of the same name.
@@ -251,10 +241,10 @@ function Dataset:same_sum(column, other_dataset, other_column, options)
 end
 
 ---@class assay.MetricOptions
----@field column? string Whose metric it is; by default the table's.
----@field where? string Picks the rows for a SQL expression.
+---@field column? string The column that it is about. By default it is about the table.
+---@field where? string Selects the rows for a SQL expression.
 
----Stores a figure of your own with the profile.
+---Stores a statistic of your own with the profile.
 ---@param name string
 ---@param how string|fun(column_or_profile: any): any A SQL aggregate, or a function.
 ---@param options? assay.MetricOptions
@@ -262,10 +252,10 @@ function Dataset:metric(name, how, options)
   dataset.declare(self, "metric", options, { "column" }, function(rule, given)
     rule.name = Rule.text(name, "the metric's name")
     local column = given.column and rule:about_one(given.column)
-    if figures.is_built_in(name, column) then
-      words.fail("%s is the name of a built-in figure.", name)
+    if statistics.is_built_in(name, column) then
+      words.fail("%s is the name of a built-in statistic.", name)
     elseif #rule.by > 0 or rule.allow or (rule.where and type(how) == "function") then
-      words.fail("a metric is one figure: it takes no by or allow, and where only with SQL.")
+      words.fail("a metric is a single value: it takes no by or allow, and where only with SQL.")
     end
     local query = type(how) ~= "function"
       and ("SELECT %s\nAS value FROM %s AS %s WHERE (%s\n) LIMIT 2"):format(
