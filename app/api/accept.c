@@ -10,7 +10,7 @@ static bool accept_snapshots(AssaySession *session, const char *const *datasets,
         return fail(error, "accept needs a dataset.");
     Sql *sql = operation_open_workbench(session, false, error);
     g_autoptr(GPtrArray) snapshots =
-        sql ? measure_references(&session->core, datasets, error) : NULL;
+        sql ? profiling_find_snapshots(&session->core, datasets, error) : NULL;
     if (!snapshots)
         return false;
     workbench_begin(session->core.workbench);

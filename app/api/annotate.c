@@ -121,7 +121,7 @@ static bool annotate_and_list(const Session *session, const AssayAnnotateOptions
                               Rows **columns, GError **error)
 {
     g_autoptr(Snapshot) latest = annotate(session->workbench, options, error);
-    if (!latest || !measure_if_missing(session, latest, error))
+    if (!latest || !profiling_ensure(session, latest, error))
         return false;
     workbench_begin_reading(session->workbench);
     g_autoptr(Rows) rows = list_columns(session, latest, options->column, error);

@@ -1,11 +1,12 @@
 /* Sessions and result rows. Each operation has a file of its own beside this one. */
 #include "operation.h"
 
+#include "script/scripts.h"
+
 #include "script/script_cache.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <libxml/parser.h>
 #include <unistd.h>
 
 enum {
@@ -13,14 +14,13 @@ enum {
     DEFAULT_WAIT_SECONDS = 60,
 };
 
-/* SQLite and libxml2 must each be set up once for the whole process, before threads use them. */
-static void *set_up_libraries(void *unused)
+/* SQLite can only be configured for the whole process, and only before it is first used. */
+static void *set_up_sqlite(void *unused)
 {
     /* Counting its memory would take a lock at every allocation. This call has no effect if the
      * program has used SQLite already. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     sqlite3_initialize();
-    xmlInitParser();
     return unused;
 }
 
@@ -35,6 +35,11 @@ static void forward_progress(void *context, Advance advance)
     if (config->on_progress)
         config->on_progress(config->context,
                             (AssayProgress){advance.stage, advance.fraction, advance.rows});
+}
+
+static bool run_built_in_rules(const Session *session, const Snapshot *snapshot, GError **error)
+{
+    return scripts_run_built_in_rules(session, snapshot, false, NULL, error);
 }
 
 static bool check_temp_folder(const char *folder, GError **error)
@@ -52,7 +57,7 @@ static AssaySession *new_session(const AssayConfig *given)
     AssayConfig *config = &session->config;
     *config = *given;
     config->workbench = g_strdup(given->workbench);
-    config->folder = g_strdup(given->folder);
+    config->folder = given->folder ? g_canonicalize_filename(given->folder, NULL) : NULL;
     config->temp_folder = g_strdup(given->temp_folder);
     session->core = (Session){
         .folder = config->folder,
@@ -60,6 +65,7 @@ static AssaySession *new_session(const AssayConfig *given)
         .batch_rows = config->batch_rows,
         .script_seconds = config->timeout,
         .progress = {forward_progress, config},
+        .run_built_in_rules = run_built_in_rules,
         .listener = config->context,
         .on_notice = config->on_notice ? config->on_notice : ignore_message,
         .on_problem = config->on_problem ? config->on_problem : ignore_message,
@@ -71,7 +77,7 @@ static AssaySession *new_session(const AssayConfig *given)
 AssaySession *assay_open(const AssayConfig *given, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
-    g_once(&once, set_up_libraries, NULL);
+    g_once(&once, set_up_sqlite, NULL);
     if (given->temp_folder && !check_temp_folder(given->temp_folder, error))
         return NULL;
 
@@ -226,4 +232,10 @@ double assay_rows_real(const AssayRows *rows, guint row, const char *column)
 void assay_rows_free(AssayRows *rows)
 {
     rows_free(rows);
+}
+
+bool is_script_path(const char *argument)
+{
+    const char *dot = strrchr(argument, '.');
+    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
 }

@@ -123,7 +123,7 @@ static bool test_and_send(const Session *session, const Snapshot *snapshot, Disc
 /* Returns the latest snapshot of each dataset, if it has rows. */
 static GPtrArray *find_all_with_rows(const Session *session, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = measure_references(session, operation_list(NULL), error);
+    g_autoptr(GPtrArray) snapshots = profiling_find_snapshots(session, operation_list(NULL), error);
     for (guint i = 0; snapshots && i < snapshots->len;) {
         const Snapshot *snapshot = snapshots->pdata[i];
         if (snapshot->rows_table) {

@@ -178,7 +178,7 @@ static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GE
 {
     const Session *session = export->session;
     const AssayExportOptions *options = &export->options;
-    g_autoptr(GPtrArray) snapshots = measure_references(session, options->datasets, error);
+    g_autoptr(GPtrArray) snapshots = profiling_find_snapshots(session, options->datasets, error);
     if (!snapshots)
         return NULL;
     /* The report shows each dataset's history, which needs all of its snapshots profiled. */

@@ -1,17 +1,57 @@
+/* This settles the key and pairs the columns by name. diff/rows then pairs the rows, and reports
+ * each difference in no particular order. Each is written to the file at once, and those with the
+ * lowest row numbers are kept as examples. */
 #include "keyed_diff.h"
 
 #include "base/name.h"
+#include "diff/drift/change.h"
 #include "discover.h"
 #include "store/table_cache.h"
 #include "store/table_diff.h"
+#include "values/csv_field.h"
 #include "values/decimal.h"
 
+enum {
+    EXAMPLES = 5, /* of each kind of change */
+    CELLS_IN_AN_EXAMPLE = 4,
+    VALUE_WIDTH = 24,
+};
+
+static const char *const ROW_CHANGE_NAMES[] = {
+    [ROW_ADDED] = "added", [ROW_REMOVED] = "removed", [ROW_CHANGED] = "changed"};
+
 typedef struct {
-    const KeyedRequest *request;
+    guint64 row;
+    char *text; /* NULL for a place that is still free */
+} RowExample;
+
+typedef struct {
+    const KeyedDiffRequest *request;
     LoadedTable *tables[SIDE_COUNT];
-    GArray *pairs;    /* of ColumnPair */
-    GPtrArray *names; /* of the same, borrowed */
-} Keyed;
+    GArray *pairs;    /* of ColumnPair; those of the key come first */
+    GPtrArray *names; /* the name of each pair, borrowed from the new table */
+    guint key_count;
+    GString *line;
+    GString *changed_names;
+    RowExample examples[ROW_UNCHANGED]
+                       [EXAMPLES]; /* by kind of change, in the order of their rows */
+} KeyedRun;
+
+static void keyed_run_clear(KeyedRun *run)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        g_clear_pointer(&run->tables[side], loaded_table_free);
+    g_array_unref(run->pairs);
+    g_ptr_array_unref(run->names);
+    g_string_free(run->line, true);
+    g_string_free(run->changed_names, true);
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
+        for (guint i = 0; i < EXAMPLES; i++)
+            g_free(run->examples[change][i].text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyedRun, keyed_run_clear)
+
+/* ---- The key and the columns ----------------------------------------------------------------- */
 
 static GStrv stored_primary_key(Sql *sql, const Snapshot *snapshot)
 {
@@ -21,8 +61,8 @@ static GStrv stored_primary_key(Sql *sql, const Snapshot *snapshot)
     return keys->count ? sql_json_strings(sql, row_string((Row){keys, 0}, "columns")) : NULL;
 }
 
-/* A column that is plainly the key spares a search. The old load goes first, as the new may have
- * lost it. */
+/* Tries a stored key, then a column that is obviously the key, and only then a search. The old
+ * snapshot goes first, since the key may be broken in the new one. */
 static GStrv find_key(const Session *session, const LoadedTable *old, const LoadedTable *new,
                       GError **error)
 {
@@ -32,124 +72,280 @@ static GStrv find_key(const Session *session, const LoadedTable *old, const Load
         return key;
     const LoadedTable *table = old->snapshot->row_count ? old : new;
     TableFacts *facts = table_cache_read_facts(table, 1);
-    int plain = score_find_obvious_key(facts);
+    int obvious = score_find_obvious_key(facts);
     table_facts_free(facts);
-    if (plain >= 0)
-        return g_strdupv((char *[]){table->names[plain], NULL});
+    if (obvious >= 0)
+        return g_strdupv((char *[]){table->names[obvious], NULL});
     g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
     g_ptr_array_add(snapshots, table->snapshot);
     DiscoveryScope scope = DEFAULT_DISCOVERY_SCOPE;
     scope.finds[DISCOVER_DEPENDENCIES] = scope.finds[DISCOVER_INCLUSIONS] = false;
-    bool was_sought =
+    bool was_searched =
         sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ? AND kind = 'keys'",
                 SQL_VALUES(sql_int(table->snapshot->id)));
-    if (!was_sought && !discover(session, snapshots, &scope, error))
+    if (!was_searched && !discover(session, snapshots, &scope, error))
         return NULL;
     if (!(key = stored_primary_key(sql, table->snapshot)))
-        error_set(
-            error,
-            "%s has no likely primary key.\n  Name the columns, like --key a,b; assay discover lists keys.",
-            table->snapshot->title);
+        error_set(error,
+                  "%s has no likely primary key.\n"
+                  "  Name the columns, like --key a,b; assay discover lists keys.",
+                  table->snapshot->title);
     return key;
 }
 
-static void add_pair(Keyed *keyed, int old, int new)
+static void add_pair(KeyedRun *run, int old, int new)
 {
-    ColumnPair pair = table_diff_pair(keyed->tables, old, new);
-    g_array_append_val(keyed->pairs, pair);
-    g_ptr_array_add(keyed->names, keyed->tables[SIDE_NEW]->names[new]);
+    ColumnPair pair = table_diff_pair(run->tables, old, new);
+    g_array_append_val(run->pairs, pair);
+    g_ptr_array_add(run->names, run->tables[SIDE_NEW]->names[new]);
 }
 
-static bool pair_columns(Keyed *keyed, const char *const *key, const DiffSettings *terms,
-                         GError **error)
+static bool pair_columns(KeyedRun *run, const char *const *key, GError **error)
 {
-    const LoadedTable *old = keyed->tables[SIDE_OLD];
-    const LoadedTable *new = keyed->tables[SIDE_NEW];
+    const LoadedTable *old = run->tables[SIDE_OLD];
+    const LoadedTable *new = run->tables[SIDE_NEW];
     Sql *sql = &new->session->workbench->sql;
-    for (int i = 0; key[i]; i++) {
-        int ours = snapshot_find_column(sql, new->snapshot, key[i], error);
-        int theirs = ours < 0 ? -1 : snapshot_find_column(sql, old->snapshot, key[i], error);
-        if (theirs < 0)
+    for (; key[run->key_count]; run->key_count++) {
+        const char *name = key[run->key_count];
+        int in_new = snapshot_find_column(sql, new->snapshot, name, error);
+        int in_old = in_new < 0 ? -1 : snapshot_find_column(sql, old->snapshot, name, error);
+        if (in_old < 0)
             return false;
-        add_pair(keyed, theirs, ours);
+        add_pair(run, in_old, in_new);
     }
     g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
     g_autoptr(GHashTable) key_places = name_index_new(key);
+    GHashTable *ignored = run->request->ignored;
     for (guint i = 0; i < new->column_count; i++) {
         int place = name_index_find(old_places, new->names[i]);
         if (place >= 0 && name_index_find(key_places, new->names[i]) < 0 &&
-            name_index_find(terms->ignored, new->names[i]) < 0)
-            add_pair(keyed, place, (int)i);
+            (!ignored || name_index_find(ignored, new->names[i]) < 0))
+            add_pair(run, place, (int)i);
     }
-    g_ptr_array_add(keyed->names, NULL);
     return true;
 }
 
-static void state_counts(const Keyed *keyed, const RowCounts *counts, GPtrArray *changes)
+/* ---- The file of changed rows ---------------------------------------------------------------- */
+
+static void add_field(const KeyedRun *run, Text text)
 {
-    static const char *const words[] = {
-        [ROW_ADDED] = "added", [ROW_REMOVED] = "removed", [ROW_CHANGED] = "changed"};
-    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
-        changes_add(changes, CHANGE_ROWS_ADDED + change, NULL, counts->rows[change],
-                    NO_CHANGE_VALUE, change_number((double)counts->rows[change]), "%s row%s %s",
-                    COUNT_TEXT(counts->rows[change]), plural(counts->rows[change]), words[change]);
-    for (guint i = 0; i < keyed->pairs->len; i++) {
-        guint64 count = counts->changed_cells[i];
-        if (count)
-            changes_add(changes, CHANGE_CELLS_CHANGED, keyed->names->pdata[i], true,
-                        NO_CHANGE_VALUE, change_number((double)count), "changed in %s row%s",
-                        COUNT_TEXT(count), plural(count));
-    }
+    g_string_append_c(run->line, ',');
+    if (text.bytes)
+        csv_append_field(run->line, text, !run->request->is_raw);
 }
 
-static bool compare_rows(const Keyed *keyed, guint key_count, RowCounts *counts, GError **error)
+static void write_line(const KeyedRun *run)
 {
-    Text amount = text_of(keyed->request->tolerance ? keyed->request->tolerance : "0");
-    bool is_share = text_take_last(&amount, "%");
+    g_string_append_c(run->line, '\n');
+    fwrite(run->line->str, 1, run->line->len, run->request->file);
+}
+
+/* A column of the key is written once, and any other column once for each side. */
+static void write_heading(const KeyedRun *run)
+{
+    g_string_assign(run->line, KEYED_DIFF_HEADING);
+    for (guint i = 0; i < run->key_count; i++)
+        add_field(run, text_of(run->names->pdata[i]));
+    for (guint i = run->key_count; i < run->names->len; i++)
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            g_autofree char *name =
+                g_strconcat(side == SIDE_OLD ? "old " : "new ", run->names->pdata[i], NULL);
+            add_field(run, text_of(name));
+        }
+    write_line(run);
+}
+
+static void add_cell(const KeyedRun *run, const Cell *cells, guint column)
+{
+    add_field(run, cells ? (Text){cells[column].text, cells[column].length} : (Text){0});
+}
+
+static void write_difference(const KeyedRun *run, const RowDifference *difference)
+{
+    const Cell *const *cells = difference->cells;
+    g_string_assign(run->line, ROW_CHANGE_NAMES[difference->change]);
+    /* With a precision of 0, the row number 0 of a missing side is written as nothing. */
+    for (int side = 0; side < SIDE_COUNT; side++)
+        g_string_append_printf(run->line, ",%.0" G_GUINT64_FORMAT, difference->rows[side]);
+    GString *names = g_string_truncate(run->changed_names, 0);
+    for (guint i = 0; difference->differs && i < run->names->len; i++)
+        if (difference->differs[i])
+            g_string_append(g_string_append(names, names->len ? ", " : ""), run->names->pdata[i]);
+    add_field(run, names->len ? text_of_string(names) : (Text){0});
+    for (guint i = 0; i < run->key_count; i++)
+        add_cell(run, cells[SIDE_NEW] ? cells[SIDE_NEW] : cells[SIDE_OLD], i);
+    for (guint i = run->key_count; i < run->names->len; i++)
+        for (int side = 0; side < SIDE_COUNT; side++)
+            add_cell(run, cells[side], i);
+    write_line(run);
+}
+
+/* ---- Examples -------------------------------------------------------------------------------- */
+
+static void append_cell(GString *out, const char *before, Cell cell, gsize skipped)
+{
+    g_autofree char *shown =
+        cell.text ? format_value((Text){cell.text + skipped, cell.length - skipped}, VALUE_WIDTH)
+                  : g_strdup("(null)");
+    g_string_append_printf(out, "%s%s%s", before, skipped ? "…" : "", shown);
+}
+
+/* Returns how many bytes of two cells' common start to leave out, so that the difference shows. */
+static gsize count_skippable(Cell old, Cell new)
+{
+    gsize same = 0;
+    while (same < MIN(old.length, new.length) && old.text[same] == new.text[same])
+        same++;
+    return same < VALUE_WIDTH - 2
+               ? 0
+               : (gsize)(g_utf8_prev_char(old.text + same - VALUE_WIDTH / 3) - old.text);
+}
+
+/* Gives text like "new row 7, id 12: price 3.50 → 3.75". */
+static char *describe_difference(const KeyedRun *run, const RowDifference *difference, int side)
+{
+    const Cell *cells = difference->cells[side];
+    const Cell *earlier = difference->change == ROW_CHANGED ? difference->cells[SIDE_OLD] : NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s row %s", side == SIDE_NEW ? "new" : "old",
+                    COUNT_TEXT(difference->rows[side]));
+    for (guint i = 0, shown = 0; cells && i < run->names->len; i++) {
+        bool is_changed = earlier && difference->differs[i];
+        if (i >= run->key_count && earlier && !is_changed)
+            continue;
+        if (i >= run->key_count && shown++ == CELLS_IN_AN_EXAMPLE)
+            return g_string_free(g_string_append(text, ", …"), false);
+        g_string_append_printf(text, "%s %s", shown == 1 ? ":" : ",",
+                               (const char *)run->names->pdata[i]);
+        gsize skipped = is_changed ? count_skippable(earlier[i], cells[i]) : 0;
+        if (is_changed)
+            append_cell(text, " ", earlier[i], skipped);
+        append_cell(text, is_changed ? " → " : " ", cells[i], skipped);
+    }
+    return g_string_free(text, false);
+}
+
+static void offer_example(KeyedRun *run, const RowDifference *difference)
+{
+    RowExample *examples = run->examples[difference->change];
+    int side = difference->change == ROW_REMOVED ? SIDE_OLD : SIDE_NEW;
+    guint64 row = difference->rows[side];
+    guint place = EXAMPLES - 1;
+    if (examples[place].text && examples[place].row < row)
+        return;
+    g_free(examples[place].text);
+    for (; place && (!examples[place - 1].text || examples[place - 1].row > row); place--)
+        examples[place] = examples[place - 1];
+    examples[place] = (RowExample){row, describe_difference(run, difference, side)};
+}
+
+static void clear_example(void *example)
+{
+    g_free((char *)((AssayRowExample *)example)->text);
+}
+
+static void take_examples(KeyedRun *run, GArray *examples)
+{
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++)
+        for (guint i = 0; i < EXAMPLES && run->examples[change][i].text; i++) {
+            AssayRowExample example = {ROW_CHANGE_NAMES[change],
+                                       g_steal_pointer(&run->examples[change][i].text)};
+            g_array_append_val(examples, example);
+        }
+}
+
+/* ---- Comparing ------------------------------------------------------------------------------- */
+
+static void note_difference(void *context, const RowDifference *difference)
+{
+    KeyedRun *run = context;
+    if (run->request->file)
+        write_difference(run, difference);
+    if (run->request->wants_examples)
+        offer_example(run, difference);
+}
+
+static bool compare_rows(KeyedRun *run, RowCounts *counts, GError **error)
+{
+    const KeyedDiffRequest *request = run->request;
+    Text amount = text_of(request->tolerance ? request->tolerance : "0");
+    bool is_relative = text_take_last(&amount, "%");
     g_autofree char *given =
         memchr(amount.bytes, ',', amount.length) ? NULL : decimal_from_text(amount);
     if (!given || *given == '-')
-        return fail(error, "--tolerance %s: must be a number like 0.01, or a share like 0.5%%.",
-                    keyed->request->tolerance);
-    g_autofree char *tolerance = decimal_multiply(given, is_share ? "0.01" : "1");
+        return fail(error,
+                    "--tolerance %s: must be a number like 0.01, or a percentage like 0.5%%.",
+                    request->tolerance);
+    g_autofree char *tolerance = decimal_multiply(given, is_relative ? "0.01" : "1");
     RowDiff diff = {
-        .columns = (const ColumnPair *)keyed->pairs->data,
-        .column_count = keyed->pairs->len,
-        .key_count = key_count,
-        .tolerance = keyed->request->tolerance ? tolerance : NULL,
-        .is_tolerance_relative = is_share,
-        .on_difference = keyed->request->on_difference,
-        .listener = keyed->request->listener,
-        .max_reported = keyed->request->max_reported,
+        .columns = (const ColumnPair *)run->pairs->data,
+        .column_count = run->pairs->len,
+        .key_count = run->key_count,
+        .tolerance = request->tolerance ? tolerance : NULL,
+        .is_tolerance_relative = is_relative,
+        .on_difference = note_difference,
+        .listener = run,
+        .max_reported = request->wants_examples ? EXAMPLES : 0,
     };
-    keyed->request->on_columns(keyed->request->listener, (const char *const *)keyed->names->pdata,
-                               key_count);
-    return table_diff_run(keyed->tables, diff, counts, error);
+    if (request->file) {
+        diff.max_reported = G_MAXUINT64;
+        write_heading(run);
+    }
+    return table_diff_run(run->tables, diff, counts, error);
 }
 
-bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,
-                const DiffSettings *terms, const KeyedRequest *request, KeyedResult *result,
-                GPtrArray *changes, GError **error)
+static void add_changes(const KeyedRun *run, const RowCounts *counts, GPtrArray *changes)
 {
-    g_autoptr(LoadedTable) old = loaded_table_new(session, before->id, error);
-    g_autoptr(LoadedTable) new = old ? loaded_table_new(session, after->id, error) : NULL;
-    if (!new || !snapshot_check_whole(before, error) || !snapshot_check_whole(after, error))
-        return false;
-    const char *const *names = (const char *const *)new->names;
-    bool is_auto = g_str_equal(request->key, "auto") && name_find("auto", names) < 0;
-    result->key =
-        is_auto ? find_key(session, old, new, error) : name_split_list(request->key, names);
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
-    g_autoptr(GPtrArray) pair_names = g_ptr_array_new();
-    Keyed keyed = {request, {old, new}, pairs, pair_names};
-    if (!result->key || !pair_columns(&keyed, (const char *const *)result->key, terms, error))
-        return false;
-    g_autofree guint64 *changed_cells = g_new0(guint64, pairs->len);
+    for (RowChange change = 0; change < ROW_UNCHANGED; change++) {
+        guint64 count = counts->rows[change];
+        changes_add(changes, CHANGE_ROWS_ADDED + change, NULL, count, NO_CHANGE_VALUE,
+                    change_number((double)count), "%s row%s %s", COUNT_TEXT(count), plural(count),
+                    ROW_CHANGE_NAMES[change]);
+    }
+    for (guint i = 0; i < run->pairs->len; i++) {
+        guint64 count = counts->changed_cells[i];
+        if (count)
+            changes_add(changes, CHANGE_CELLS_CHANGED, run->names->pdata[i], true, NO_CHANGE_VALUE,
+                        change_number((double)count), "changed in %s row%s", COUNT_TEXT(count),
+                        plural(count));
+    }
+}
+
+KeyedDiff *keyed_diff_run(const Session *session, const Snapshot *before, const Snapshot *after,
+                          const KeyedDiffRequest *request, GPtrArray *changes, GError **error)
+{
+    g_auto(KeyedRun) run = {request, .pairs = g_array_new(false, false, sizeof(ColumnPair)),
+                            .names = g_ptr_array_new(), .line = g_string_new(NULL),
+                            .changed_names = g_string_new(NULL)};
+    if (!(run.tables[SIDE_OLD] = loaded_table_new(session, before->id, error)) ||
+        !(run.tables[SIDE_NEW] = loaded_table_new(session, after->id, error)) ||
+        !snapshot_check_whole(before, error) || !snapshot_check_whole(after, error))
+        return NULL;
+
+    g_autoptr(KeyedDiff) diff = g_new0(KeyedDiff, 1);
+    diff->examples = g_array_new(false, false, sizeof(AssayRowExample));
+    g_array_set_clear_func(diff->examples, clear_example);
+    const char *const *names = (const char *const *)run.tables[SIDE_NEW]->names;
+    diff->key = g_str_equal(request->key, "auto") && name_find("auto", names) < 0
+                    ? find_key(session, run.tables[SIDE_OLD], run.tables[SIDE_NEW], error)
+                    : name_split_list(request->key, names);
+    if (!diff->key || !pair_columns(&run, (const char *const *)diff->key, error))
+        return NULL;
+
+    g_autofree guint64 *changed_cells = g_new0(guint64, run.pairs->len);
     RowCounts counts = {.changed_cells = changed_cells};
-    if (!compare_rows(&keyed, g_strv_length(result->key), &counts, error))
-        return false;
-    state_counts(&keyed, &counts, changes);
-    result->counts = counts;
-    result->counts.changed_cells = NULL;
-    return true;
+    if (!compare_rows(&run, &counts, error))
+        return NULL;
+    add_changes(&run, &counts, changes);
+    take_examples(&run, diff->examples);
+    diff->counts = counts;
+    diff->counts.changed_cells = NULL;
+    return g_steal_pointer(&diff);
+}
+
+void keyed_diff_free(KeyedDiff *diff)
+{
+    g_strfreev(diff->key);
+    g_array_unref(diff->examples);
+    g_free(diff);
 }

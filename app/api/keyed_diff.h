@@ -1,25 +1,34 @@
-/* Comparing two loads row by row. */
+/* Compares the rows of two snapshots by a key. */
 #pragma once
 
+#include "assay.h"
 #include "diff/rows/row_diff.h"
-#include "store/profile_diff.h"
+#include "store/session.h"
+#include "store/snapshot.h"
 
+#include <stdio.h>
+
+/* What the first line of a file of changed rows begins with. */
+#define KEYED_DIFF_HEADING "change,old_row,new_row,changed_columns"
+
+/* Any field except the key may be left 0. */
 typedef struct {
     const char *key;       /* columns with commas between them, or "auto" */
-    const char *tolerance; /* like "0.01" or "0.5%"; or NULL */
-    guint64 max_reported;
-    /* Before the first difference, it hears the names of the columns: the key's come first. */
-    void (*on_columns)(void *listener, const char *const *names, guint key_count);
-    void (*on_difference)(void *listener, const RowDifference *difference);
-    void *listener;
-} KeyedRequest;
+    const char *tolerance; /* like "0.01" or "0.5%" */
+    GHashTable *ignored;   /* the columns that are not compared, from name_index_new */
+    bool wants_examples;
+    FILE *file;  /* gets every differing row, as CSV */
+    bool is_raw; /* cells that a spreadsheet would run are written as they are */
+} KeyedDiffRequest;
 
 typedef struct {
     GStrv key;
-    RowCounts counts; /* without the changed cells, which are among the changes */
-} KeyedResult;
+    RowCounts counts; /* without the counts of changed cells, which are among the Changes */
+    GArray *examples; /* of AssayRowExample: the first few rows of each kind of change */
+} KeyedDiff;
 
-/* Adds to `changes`. The caller frees the result's key. */
-bool keyed_diff(const Session *session, const Snapshot *before, const Snapshot *after,
-                const DiffSettings *terms, const KeyedRequest *request, KeyedResult *result,
-                GPtrArray *changes, GError **error);
+/* Adds the counts to `changes`, an array of Change. It stores nothing of the comparison. */
+KeyedDiff *keyed_diff_run(const Session *session, const Snapshot *before, const Snapshot *after,
+                          const KeyedDiffRequest *request, GPtrArray *changes, GError **error);
+void keyed_diff_free(KeyedDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KeyedDiff, keyed_diff_free)

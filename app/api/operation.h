@@ -1,7 +1,7 @@
 /* What the operations behind assay.h share. Only they, and the job runner, include this. */
 #pragma once
 
-#include "assay_cli_part.h"
+#include "assay.h"
 #include "store/session.h"
 #include "store/snapshot.h"
 
@@ -41,3 +41,6 @@ AssaySnapshot operation_describe(const Snapshot *snapshot);
 
 /* Returns an empty list in place of NULL. */
 const char *const *operation_list(const char *const *strings);
+
+/* Whether an argument names a Lua file. */
+bool is_script_path(const char *argument);

@@ -33,7 +33,7 @@ static bool provide_profiles(const Purge *purge, guint first, guint end, GError 
 {
     for (guint i = first; i < end && purge->keeps_profiles; i++) {
         g_autoptr(Snapshot) snapshot = snapshot_at(purge, i);
-        if (snapshot && !measure_if_missing(purge->session, snapshot, error))
+        if (snapshot && !profiling_ensure(purge->session, snapshot, error))
             return false;
     }
     return true;

@@ -115,7 +115,7 @@ static bool add_load_ids(Sql *copy, Sql *original, const char *ids, GError **err
 bool publish_results(const Session *session, const Address *address, const char *const *references,
                      bool is_redacted, bool shows_personal, guint64 *count, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = measure_references(session, references, error);
+    g_autoptr(GPtrArray) snapshots = profiling_find_snapshots(session, references, error);
     if (!snapshots || !(*count = snapshots->len))
         return snapshots && fail(error, "the workbench holds nothing to publish.");
     g_autofree char *ids = snapshot_ids(snapshots);

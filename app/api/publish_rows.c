@@ -142,7 +142,7 @@ static bool enter_in_ledger(Connection *connection, const Shipment *shipment,
 
 static GStrv choose_types(const Shipment *shipment, GError **error)
 {
-    if (!measure_if_missing(shipment->session, shipment->snapshot, error))
+    if (!profiling_ensure(shipment->session, shipment->snapshot, error))
         return NULL;
     return scripts_choose_sql_types(shipment->session, shipment->snapshot, error);
 }
@@ -226,9 +226,9 @@ bool publish_rows(const Session *session, const Address *address, const RowsRequ
     Session holder = *session;
     holder.workbench = scratch ? scratch : session->workbench;
     holder.skips_warnings |= scratch != NULL;
-    IngestRequest as_load = {"query", .options = (const char *const[]){NULL}};
+    IngestRequest as_load = {.as = "query"};
     g_autoptr(Snapshot) snapshot =
-        scratch ? query_load(session, request->query, NULL, &holder, as_load, error)
+        scratch ? query_load_run(session, request->query, NULL, &holder, as_load, error)
                 : snapshot_find(sql, request->reference, error);
     if (!snapshot || !snapshot_check_rows(snapshot, error))
         return false;

@@ -1,7 +1,7 @@
 /* Sends rows to a caller's AssayRecordListener. The listener, and any callback, may be NULL. */
 #pragma once
 
-#include "assay_cli_part.h"
+#include "assay.h"
 #include "store/cursor.h"
 
 void records_begin(const AssayRecordListener *listener, const char *const *names);

@@ -25,7 +25,7 @@ static Cursor *find_rows(const Session *session, const Snapshot *snapshot,
         .where = options->where,
         .rule = options->rule,
     };
-    g_autoptr(LoadedTable) table = measure_if_missing(session, snapshot, error)
+    g_autoptr(LoadedTable) table = profiling_ensure(session, snapshot, error)
                                        ? loaded_table_new(session, snapshot->id, error)
                                        : NULL;
     return table ? drill_down_table(table, &filter, error) : NULL;

@@ -1,70 +1,88 @@
+/* The tables of a database are read over one connection. If the database allows SNAPSHOT isolation,
+ * they are read in one transaction too, so that they are consistent with each other.
+ *
+ * A run is recorded in assay_open_run until it has read every table. --resume finds that record,
+ * and keeps the snapshots that were stored after it. */
 #include "server_import.h"
 
 #include "base/display.h"
 #include "importers/mssql/result_source.h"
 #include "importers/mssql/tsql.h"
-#include "store/load/dataset_names.h"
+#include "server.h"
+#include "server_tables.h"
+#include "source_options.h"
+#include "store/load/dataset_name.h"
 
 #include <sys/statvfs.h>
 
 enum {
-    LONGEST_STAGE = 60
+    MAX_STAGE_WIDTH = 60
 };
 
 typedef struct {
+    guint stored;
+    guint kept; /* from the run that is resumed */
+    guint skipped;
+    guint failed; /* tables, and databases that could not be listed */
+} TableCounts;
+
+typedef struct {
     const Session *session;
-    const HarvestRequest *request;
-    HarvestCounts *counts;
+    const ServerImportRequest *request;
+    const Address *address;
+    const AssayServerOptions *options;
+    const char *query; /* that is read in place of tables; or NULL */
     Sql *sql;
     char *url;
+    TableCounts counts;
     guint64 resumed_after; /* snapshots with a higher id are this run's */
-    bool owns_record;
+    bool owns_record;      /* this run removes its row of assay_open_run when it is done */
     guint64 batch;
 
     Connection *connection;
     bool is_in_transaction;
-    bool shuns_snapshot;        /* for this table */
-    bool is_in_doubt;           /* the last table failed */
-    const Inventory *inventory; /* NULL for a query, like the next */
-    const ServerTable *table;
-    guint64 moment; /* of the open snapshot transaction; 0 until it has stored a table */
-    GStringChunk *stages;
+    bool avoids_isolation;      /* this table cannot be read under SNAPSHOT isolation */
+    bool has_failed;            /* the last table failed, which may have ended the transaction */
+    const Inventory *inventory; /* NULL for a query */
+    const ServerTable *table;   /* NULL for a query */
+    guint64 transaction_id;     /* the first snapshot read in the open transaction; or 0 */
+    GStringChunk *stages;       /* keeps the names of stages, which a progress bar may still show */
     const char *stage;
-} Harvest;
+} ServerImport;
 
-static void harvest_clear(Harvest *run)
+static void server_import_clear(ServerImport *run)
 {
     g_clear_pointer(&run->connection, connection_close);
     g_free(run->url);
     g_string_chunk_free(run->stages);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Harvest, harvest_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServerImport, server_import_clear)
 
-static bool uses_snapshot(const Harvest *run)
+static bool uses_isolation(const ServerImport *run)
 {
-    return run->inventory && run->inventory->offers_snapshots && !run->shuns_snapshot;
+    return run->inventory && run->inventory->offers_snapshots && !run->avoids_isolation;
 }
 
-/* Some errors end the transaction, and with it the moment that the tables share. */
-static bool prepare_connection(Harvest *run, GError **error)
+/* Reconnects if the connection is broken, or if its transaction has ended or is not wanted. */
+static bool prepare_connection(ServerImport *run, GError **error)
 {
-    if (run->connection &&
-        (!connection_is_ready(run->connection) || (run->is_in_transaction && run->shuns_snapshot)))
+    if (run->connection && (!connection_is_ready(run->connection) ||
+                            (run->is_in_transaction && run->avoids_isolation)))
         g_clear_pointer(&run->connection, connection_close);
-    if (run->connection && run->is_in_doubt && run->is_in_transaction) {
+    if (run->connection && run->has_failed && run->is_in_transaction) {
         g_autoptr(GPtrArray) answer = connection_ask(run->connection, TSQL_IS_IN_TRANSACTION, NULL);
         if (!answer || !answer->len || !g_str_equal(*(GStrv)answer->pdata[0], "1"))
             g_clear_pointer(&run->connection, connection_close);
     }
     if (!run->connection) {
-        const Address *address = run->request->address;
+        const Address *address = run->address;
         run->connection =
             connection_open(run->session->budget, address,
                             run->inventory ? run->inventory->database : address->database, error);
         run->is_in_transaction = false;
     }
-    if (run->connection && uses_snapshot(run) && !run->is_in_transaction) {
-        run->moment = 0;
+    if (run->connection && uses_isolation(run) && !run->is_in_transaction) {
+        run->transaction_id = 0;
         run->is_in_transaction = connection_run(run->connection, TSQL_BEGIN_SNAPSHOT, error);
         return run->is_in_transaction;
     }
@@ -73,35 +91,36 @@ static bool prepare_connection(Harvest *run, GError **error)
 
 static void report_progress(void *context, Advance advance)
 {
-    const Harvest *run = context;
+    const ServerImport *run = context;
     advance.stage = advance.stage ? run->stage : NULL;
     run->session->progress.report(run->session->progress.context, advance);
 }
 
 static void annotate(void *context, const Snapshot *snapshot)
 {
-    const Harvest *run = context;
+    const ServerImport *run = context;
     const ServerTable *table = run->table;
     g_autofree char *name = table ? g_strjoin(".", table->schema, table->name, NULL) : NULL;
     sql_run(
         run->sql,
         "UPDATE assay_snapshot SET database_name = ?, table_name = ?, isolation = ?, moment = ?, listed_rows = ?,"
         " batch_source = iif(batch, ?, NULL) WHERE id = ?",
-        SQL_VALUES(sql_text(table ? run->inventory->database : run->request->address->database),
-                   sql_text(name), sql_text(uses_snapshot(run) ? "snapshot" : "read committed"),
-                   uses_snapshot(run) ? sql_int(run->moment ? run->moment : snapshot->id)
-                                      : SQL_NULL,
+        SQL_VALUES(sql_text(table ? run->inventory->database : run->address->database),
+                   sql_text(name), sql_text(uses_isolation(run) ? "snapshot" : "read committed"),
+                   uses_isolation(run)
+                       ? sql_int(run->transaction_id ? run->transaction_id : snapshot->id)
+                       : SQL_NULL,
                    table && table->row_count >= 0 ? sql_int((guint64)table->row_count) : SQL_NULL,
                    sql_text(run->url), sql_int(snapshot->id)));
 }
 
-static char *dataset_of(const Harvest *run, const ServerTable *table)
+static char *dataset_of(const ServerImport *run, const ServerTable *table)
 {
     const char *as = run->request->ingest.as;
     return as && table == run->table
                ? g_strdup(as)
-               : naming_for_table(run->sql, run->request->address, run->inventory->database,
-                                  table->schema, table->name);
+               : dataset_name_for_table(run->sql, run->address, run->inventory->database,
+                                        table->schema, table->name);
 }
 
 static void copy_names(GPtrArray *target, const GPtrArray *names)
@@ -110,13 +129,13 @@ static void copy_names(GPtrArray *target, const GPtrArray *names)
         g_ptr_array_add(target, g_strdup(names->pdata[i]));
 }
 
-static Source *open_source(const Harvest *run, bool takes_text_as_bytes, GError **error)
+static Source *open_source(const ServerImport *run, bool takes_text_as_bytes, GError **error)
 {
     const ServerTable *table = run->table;
     if (!table)
-        return query_source_open(run->connection, run->request->query, error);
-    Source *source = table_source_open(run->connection, table, run->request->scope.sample,
-                                       takes_text_as_bytes, error);
+        return query_source_open(run->connection, run->query, error);
+    Source *source =
+        table_source_open(run->connection, table, run->options->sample, takes_text_as_bytes, error);
     for (guint i = 0; source && i < table->keys->len; i++) {
         const ServerKey *key = &g_array_index(table->keys, ServerKey, i);
         DeclaredKey *declared = source_declare_key(
@@ -128,9 +147,9 @@ static Source *open_source(const Harvest *run, bool takes_text_as_bytes, GError 
 }
 
 /* A catalog that lists no rows may be wrong, so the server is asked for one. */
-static bool check_has_rows(const Harvest *run, GError **error)
+static bool check_has_rows(const ServerImport *run, GError **error)
 {
-    if (!run->request->scope.skips_empty || !run->table || run->table->row_count > 0)
+    if (!run->options->skip_empty || !run->table || run->table->row_count > 0)
         return true;
     g_autofree char *query = tsql_probe(run->table);
     g_autoptr(GPtrArray) rows = connection_ask(run->connection, query, error);
@@ -139,14 +158,14 @@ static bool check_has_rows(const Harvest *run, GError **error)
     return rows && rows->len;
 }
 
-static bool is_whole_run(const HarvestRequest *request)
+/* Only a run that takes every table can show that a table has gone. */
+static bool is_whole_run(const ServerImport *run)
 {
-    const ServerScope *scope = &request->scope;
-    return !request->query && !request->address->table && !scope->includes[0] &&
-           !scope->excludes[0] && !scope->max_rows && !scope->skips_empty;
+    return !run->query && !run->address->table && !server_tables_are_filtered(run->options) &&
+           !run->options->max_rows && !run->options->skip_empty;
 }
 
-static Snapshot *try_reading(Harvest *run, const char *dataset, const char *url,
+static Snapshot *try_reading(ServerImport *run, const char *dataset, const char *url,
                              bool takes_text_as_bytes, GError **error)
 {
     g_autoptr(Source) source = prepare_connection(run, error) && check_has_rows(run, error)
@@ -160,22 +179,22 @@ static Snapshot *try_reading(Harvest *run, const char *dataset, const char *url,
     session.progress = (Progress){report_progress, run};
     IngestRequest request = run->request->ingest;
     request.as = dataset;
-    request.is_in_batch = is_whole_run(run->request);
+    request.is_in_batch = is_whole_run(run);
     request.batch = run->batch;
     request.annotate = annotate;
     request.context = run;
     Item item = item_of_source(&source, dataset);
-    return ingest(&session, &request, url, (Item *const[]){&item}, 1, error);
+    return ingest_run(&session, &request, url, (Item *const[]){&item}, 1, error);
 }
 
-static Snapshot *read_with_retries(Harvest *run, const char *dataset, const char *url,
+static Snapshot *read_with_retries(ServerImport *run, const char *dataset, const char *url,
                                    GError **error)
 {
     bool takes_text_as_bytes = false;
-    run->shuns_snapshot = false;
+    run->avoids_isolation = false;
     for (guint tries = 0;;) {
         Snapshot *snapshot = try_reading(run, dataset, url, takes_text_as_bytes, error);
-        run->is_in_doubt = !snapshot;
+        run->has_failed = !snapshot;
         if (snapshot)
             return snapshot;
         bool is_garbled = g_error_matches(*error, ASSAY_ERROR, ASSAY_ERROR_GARBLED);
@@ -183,8 +202,8 @@ static Snapshot *read_with_retries(Harvest *run, const char *dataset, const char
             takes_text_as_bytes = true;
             g_clear_error(error);
         } else if (g_error_matches(*error, ASSAY_ERROR, ASSAY_ERROR_NO_SNAPSHOT) &&
-                   uses_snapshot(run)) {
-            run->shuns_snapshot = true;
+                   uses_isolation(run)) {
+            run->avoids_isolation = true;
             g_clear_error(error);
         } else if (is_garbled && !run->table) {
             g_clear_error(error);
@@ -193,64 +212,66 @@ static Snapshot *read_with_retries(Harvest *run, const char *dataset, const char
                 "%s: some text is not valid in its own encoding.\n  Convert its column to varbinary(max) in the query, or name the table.",
                 dataset);
             return NULL;
-        } else if (!should_retry(run->session, NULL, error, &tries)) {
+        } else if (!server_should_retry(run->session, NULL, error, &tries)) {
             return NULL;
         }
     }
 }
 
-static void read_one(Harvest *run, const char *dataset, const char *url)
+static void read_one(ServerImport *run, const char *dataset, const char *url)
 {
-    const HarvestRequest *request = run->request;
-    g_autoptr(Snapshot) snapshot = request->resumes ? snapshot_latest(run->sql, dataset) : NULL;
+    const ServerImportRequest *request = run->request;
+    g_autoptr(Snapshot) snapshot = run->options->resume ? snapshot_latest(run->sql, dataset) : NULL;
     bool is_new = !snapshot || snapshot->id <= run->resumed_after ||
-                  (snapshot->is_sample && snapshot->row_count != request->scope.sample) ||
+                  (snapshot->is_sample && snapshot->row_count != run->options->sample) ||
                   (request->ingest.keeps_rows && !snapshot->rows_table);
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) failure = NULL;
     if (is_new) {
         g_clear_pointer(&snapshot, snapshot_free);
-        snapshot = read_with_retries(run, dataset, url, &fault);
+        snapshot = read_with_retries(run, dataset, url, &failure);
+        /* A failed spill or a lock timeout ends with its table. */
+        cancel_end_step(run->session->budget->cancel);
     }
     if (snapshot) {
-        (*(is_new ? &run->counts->stored : &run->counts->kept))++;
-        run->moment = run->moment || !is_new ? run->moment : snapshot->id;
+        (*(is_new ? &run->counts.stored : &run->counts.kept))++;
+        run->transaction_id = run->transaction_id || !is_new ? run->transaction_id : snapshot->id;
         run->batch = run->batch || !is_new ? run->batch : snapshot->id;
-        request->on_snapshot(request->listener, snapshot, is_new);
-    } else if (fault->code == ASSAY_ERROR_NO_TABLE) {
-        run->counts->passed_over++;
+        request->on_snapshot(request->context, snapshot, is_new);
+    } else if (failure->code == ASSAY_ERROR_NO_TABLE) {
+        run->counts.skipped++;
     } else if (!session_is_cancelled(run->session)) {
-        run->counts->failed++;
-        request->on_failure(request->listener, fault);
+        run->counts.failed++;
+        request->on_failure(request->context, failure);
     }
 }
 
-static void read_database(Harvest *run, const Survey *survey, guint number)
+static void read_database(ServerImport *run, const ChosenTables *chosen, guint number)
 {
-    const SurveyedDatabase *database = &g_array_index(survey->databases, SurveyedDatabase, number);
+    const ChosenDatabase *database = &g_array_index(chosen->databases, ChosenDatabase, number);
     run->inventory = database->inventory;
     for (guint i = 0; i < database->tables->len && !session_is_cancelled(run->session); i++) {
         const ServerTable *table = run->table = database->tables->pdata[i];
         g_autofree char *stage = g_strdup_printf(
             "%s (%u of %u), %s.%s (%u of %u)", run->inventory->database, number + 1,
-            survey->databases->len, table->schema, table->name, i + 1, database->tables->len);
-        g_autofree char *visible = format_value(text_of(stage), LONGEST_STAGE);
+            chosen->databases->len, table->schema, table->name, i + 1, database->tables->len);
+        g_autofree char *visible = format_value(text_of(stage), MAX_STAGE_WIDTH);
         run->stage = g_string_chunk_insert(run->stages, visible);
         g_autofree char *dataset = dataset_of(run, table);
-        g_autofree char *url = address_url(run->request->address, run->inventory->database,
-                                           table->schema, table->name);
+        g_autofree char *url =
+            address_url(run->address, run->inventory->database, table->schema, table->name);
         read_one(run, dataset, url);
     }
     g_clear_pointer(&run->connection, connection_close);
 }
 
-/* Cells as text take no less than half of the room that the server gives them. */
-static bool check_room(const Harvest *run, const Survey *survey, GError **error)
+/* As text, the rows take at least half of the space that they take on the server. */
+static bool check_room(const ServerImport *run, const ChosenTables *chosen, GError **error)
 {
     struct statvfs disk;
     if (!run->request->ingest.keeps_rows || statvfs(run->session->workbench->path, &disk) != 0 ||
-        survey->byte_count / 2 <= (guint64)disk.f_bavail * disk.f_frsize)
+        chosen->byte_count / 2 <= (guint64)disk.f_bavail * disk.f_frsize)
         return true;
-    g_autofree char *needed = g_format_size(survey->byte_count);
+    g_autofree char *needed = g_format_size(chosen->byte_count);
     g_autofree char *room = g_format_size((guint64)disk.f_bavail * disk.f_frsize);
     return fail(
         error,
@@ -259,31 +280,31 @@ static bool check_room(const Harvest *run, const Survey *survey, GError **error)
         needed, room);
 }
 
-/* It stays on record until a run has read every table. One that picks a few of them meanwhile
- * leaves the record alone. */
-static bool open_run(Harvest *run, GError **error)
+/* Records that a run has begun. A run that picks a few tables with --include leaves an earlier
+ * record as it is. */
+static bool open_run(ServerImport *run, GError **error)
 {
     const SqlValue *source = SQL_VALUES(sql_text(run->url));
     workbench_begin(run->session->workbench);
-    if (!run->request->resumes && !run->request->scope.includes[0])
+    if (!run->options->resume && !operation_list(run->options->include)[0])
         sql_run(run->sql, "DELETE FROM assay_open_run WHERE source = ?", source);
     bool is_fresh = sql_run(
         run->sql,
         "INSERT OR IGNORE INTO assay_open_run SELECT ?, coalesce(max(id), 0) FROM assay_snapshot RETURNING 1",
         source);
-    run->owns_record = is_fresh || run->request->resumes;
+    run->owns_record = is_fresh || run->options->resume;
     run->resumed_after =
         (guint64)sql_run(run->sql, "SELECT last_id FROM assay_open_run WHERE source = ?", source);
     run->batch = (guint64)sql_run(
         run->sql, "SELECT batch FROM assay_snapshot WHERE id > ? AND batch_source = ?",
         SQL_VALUES(sql_int(run->resumed_after), sql_text(run->url)));
-    if (is_fresh && run->request->resumes)
+    if (is_fresh && run->options->resume)
         session_notice(run->session, "%s has no unfinished run, so this one begins afresh.",
                        run->url);
     return workbench_end(run->session->workbench, true, error);
 }
 
-static bool close_run(const Harvest *run, GError **error)
+static bool close_run(const ServerImport *run, GError **error)
 {
     workbench_begin(run->session->workbench);
     sql_run(run->sql, "DELETE FROM assay_open_run WHERE source = ?",
@@ -291,50 +312,163 @@ static bool close_run(const Harvest *run, GError **error)
     return workbench_end(run->session->workbench, true, error);
 }
 
-static bool read_tables(Harvest *run, GError **error)
+static bool read_tables(ServerImport *run, GError **error)
 {
-    const HarvestRequest *request = run->request;
-    g_autoptr(Survey) survey = survey_take(run->session, request->address, &request->scope, error);
-    if (!survey)
+    const ServerImportRequest *request = run->request;
+    g_autoptr(ChosenTables) chosen = server_tables_choose(run->session, run->address, run->options,
+                                                          request->asked_tables, error);
+    if (!chosen)
         return false;
-    if (request->address->database && !request->address->table) {
-        /* As the server spells it, and as its tables' own addresses begin. */
+    if (run->address->database && !run->address->table) {
+        /* Use the server's own case of the database's name, as the URLs of its tables do. */
         g_free(run->url);
         run->url = address_url(
-            request->address,
-            g_array_index(survey->databases, SurveyedDatabase, 0).inventory->database, NULL, NULL);
+            run->address, g_array_index(chosen->databases, ChosenDatabase, 0).inventory->database,
+            NULL, NULL);
     }
-    if (!check_room(run, survey, error) || !open_run(run, error))
+    if (!check_room(run, chosen, error) || !open_run(run, error))
         return false;
-    *run->counts =
-        (HarvestCounts){.passed_over = survey->too_big_count, .failed = survey->failures->len};
-    for (guint i = 0; i < survey->failures->len; i++)
-        request->on_failure(request->listener, survey->failures->pdata[i]);
-    if (survey->databases->len == 1)
-        run->connection = g_steal_pointer(&survey->connection);
-    g_clear_pointer(&survey->connection, connection_close);
-    for (guint i = 0; i < survey->databases->len; i++)
-        read_database(run, survey, i);
+    run->counts = (TableCounts){.skipped = chosen->too_big_count, .failed = chosen->failures->len};
+    for (guint i = 0; i < chosen->failures->len; i++)
+        request->on_failure(request->context, chosen->failures->pdata[i]);
+    if (chosen->databases->len == 1)
+        run->connection = g_steal_pointer(&chosen->connection);
+    g_clear_pointer(&chosen->connection, connection_close);
+    for (guint i = 0; i < chosen->databases->len; i++)
+        read_database(run, chosen, i);
     return session_check(run->session, error) &&
-           (run->counts->failed || !run->owns_record || close_run(run, error));
+           (run->counts.failed || !run->owns_record || close_run(run, error));
 }
 
-bool harvest(const Session *session, const HarvestRequest *request, HarvestCounts *counts,
-             GError **error)
+static bool check_request(const ServerImport *run, GError **error)
 {
-    const Address *address = request->address;
-    g_auto(Harvest) run = {
-        session,
-        request,
-        counts,
-        &session->workbench->sql,
-        address_url(address, address->database,
-                    address->table ? (address->schema ? address->schema : "") : NULL,
-                    address->table),
+    const char *as = run->request->ingest.as;
+    const char *table = run->address->table;
+    if (run->query && (table || options_first_set(TABLE_CHOICE_OPTIONS, run->options)))
+        return fail(error, "--query chooses the rows itself, and goes with no table and no option "
+                           "like --include or --sample.");
+    if (run->query && !as)
+        return fail(error, "--query needs --as NAME, to name the dataset.");
+    if (table && server_tables_are_filtered(run->options))
+        return fail(error,
+                    "--include and --exclude choose among tables, and the address names one.");
+    return !as || run->query || table ||
+           fail(error, "--as names one dataset, so the address must name a table.");
+}
+
+static void report_counts(const Session *session, const char *server, TableCounts counts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s table%s stored", server, COUNT_TEXT(counts.stored),
+                    plural(counts.stored));
+    if (counts.kept)
+        g_string_append_printf(text, ", %s kept from the unfinished run", COUNT_TEXT(counts.kept));
+    if (counts.skipped)
+        g_string_append_printf(text, ", %s skipped", COUNT_TEXT(counts.skipped));
+    if (counts.failed)
+        session_problem(session,
+                        "%s, and %s failure%s above.\n  --resume reads only what is missing.",
+                        text->str, COUNT_TEXT(counts.failed), plural(counts.failed));
+    else
+        session_notice(session, "%s.", text->str);
+}
+
+bool server_import_run(const AssaySession *session, const char *argument,
+                       const ServerImportRequest *request, bool *is_batch, GError **error)
+{
+    const Session *core = &session->core;
+    const AssaySourceOptions *options = request->options;
+    g_autoptr(Address) address =
+        server_read_address(session, argument, &options->login, options->table, error);
+    if (!address)
+        return false;
+    const char *schema = address->schema ? address->schema : "";
+    g_auto(ServerImport) run = {
+        .session = core,
+        .request = request,
+        .address = address,
+        .options = &options->server,
+        .query = options->query,
+        .sql = &core->workbench->sql,
+        .url =
+            address_url(address, address->database, address->table ? schema : NULL, address->table),
         .stages = g_string_chunk_new(1024),
-        .stage = "reading"};
-    *counts = (HarvestCounts){0};
-    if (request->query)
+        .stage = "reading",
+    };
+    if (!check_request(&run, error))
+        return false;
+    *is_batch |= !run.query && !address->table;
+    if (run.query)
         read_one(&run, request->ingest.as, run.url);
-    return request->query ? session_check(session, error) : read_tables(&run, error);
+    bool is_done = run.query ? session_check(core, error) : read_tables(&run, error);
+
+    g_autofree char *server = address_server(address);
+    TableCounts counts = run.counts;
+    if (!is_done && counts.stored) {
+        g_clear_error(error);
+        cancel_end_step(core->budget->cancel);
+        session_problem(core, "%s: stopped after %s table%s.\n  --resume goes on from there.",
+                        server, COUNT_TEXT(counts.stored), plural(counts.stored));
+    } else if (!run.query && is_done && (!address->table || !(counts.stored + counts.failed))) {
+        report_counts(core, server, counts);
+    }
+    error_locate(error, server);
+    return is_done;
+}
+
+static void add_to_list(Sql *sql, const char *server, const ChosenDatabase *database)
+{
+    for (guint i = 0; i < database->tables->len; i++) {
+        const ServerTable *table = database->tables->pdata[i];
+        sql_run(sql, "INSERT INTO temp.list VALUES (?, ?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_text(server), sql_text(database->inventory->database),
+                           sql_text(table->schema), sql_text(table->name),
+                           sql_count(table->row_count),
+                           table->row_count < 0 ? SQL_NULL : sql_int(table->byte_count)));
+    }
+}
+
+/* Returns whether every database could be listed. */
+static bool list_server(const AssaySession *session, const char *argument,
+                        const AssaySourceOptions *options, const char *const *asked_tables,
+                        Sql *sql, GError **error)
+{
+    const Session *core = &session->core;
+    if (!is_address(argument) || options->query)
+        return fail(error,
+                    "--dry-run lists the tables of servers, and goes with no file and no --query.");
+    g_autoptr(Address) address =
+        server_read_address(session, argument, &options->login, options->table, error);
+    if (!address)
+        return false;
+    g_autofree char *server = address_server(address);
+    g_autoptr(ChosenTables) chosen =
+        server_tables_choose(core, address, &options->server, asked_tables, error);
+    error_locate(error, server);
+    if (!chosen)
+        return false;
+    for (guint i = 0; i < chosen->failures->len; i++)
+        session_problem(core, "%s", ((const GError *)chosen->failures->pdata[i])->message);
+    for (guint i = 0; i < chosen->databases->len; i++)
+        add_to_list(sql, server, &g_array_index(chosen->databases, ChosenDatabase, i));
+    g_autofree char *size = g_format_size(chosen->byte_count);
+    session_notice(core, "%s: %s table%s, with about %s to read.", server,
+                   COUNT_TEXT(chosen->table_count), plural(chosen->table_count), size);
+    return !chosen->failures->len;
+}
+
+/* Result rows hold SQLite's values, so they are collected in a scratch database. */
+Rows *server_import_list(const AssaySession *session, const char *const *addresses,
+                         const AssaySourceOptions *options, const char *const *asked_tables,
+                         bool *is_complete, GError **error)
+{
+    g_autoptr(Workbench) scratch = workbench_open_scratch(session->core.budget, "the plan", error);
+    if (!scratch)
+        return NULL;
+    Sql *sql = &scratch->sql;
+    sql_script(sql, "CREATE TEMP TABLE list (server, database, schema, \"table\", rows, bytes)");
+    for (int i = 0; addresses[i] && !*error; i++)
+        *is_complete &= list_server(session, addresses[i], options, asked_tables, sql, error);
+    g_autoptr(Rows) rows = sql_rows(sql, "SELECT * FROM temp.list", NULL);
+    return !*error && sql_check(sql, error) ? g_steal_pointer(&rows) : NULL;
 }

@@ -2,26 +2,11 @@
 
 #include "base/name.h"
 #include "importers/mssql/tsql.h"
+#include "server.h"
 
-enum {
-    MAX_RETRIES = 3,
-    PAUSE_MICROSECONDS = 100000, /* each wait is four times the last */
-    PAUSES_FOR_A_WAKING = 40,    /* a database that Azure has paused takes about a minute */
-};
-
-bool should_retry(const Session *session, const char *title, GError **fault, guint *tries)
+bool server_tables_are_filtered(const AssayServerOptions *options)
 {
-    bool is_unavailable = g_error_matches(*fault, ASSAY_ERROR, ASSAY_ERROR_UNAVAILABLE);
-    if (!(is_unavailable || g_error_matches(*fault, ASSAY_ERROR, ASSAY_ERROR_TRANSIENT)) ||
-        *tries == MAX_RETRIES)
-        return false;
-    session_notice(session, "%s%s%s Trying again.", title ? title : "", title ? ": " : "",
-                   (*fault)->message);
-    g_clear_error(fault);
-    guint pauses = (is_unavailable ? PAUSES_FOR_A_WAKING : 1) << 2 * (*tries)++;
-    while (pauses-- && !session_is_cancelled(session))
-        g_usleep(PAUSE_MICROSECONDS);
-    return true;
+    return operation_list(options->include)[0] || operation_list(options->exclude)[0];
 }
 
 static bool glob_matches(const char *glob, const char *name)
@@ -31,8 +16,9 @@ static bool glob_matches(const char *glob, const char *name)
     return g_pattern_match_simple(pattern, key);
 }
 
-/* A glob is held against as many of the name's parts as it has itself. */
-static bool any_matches(GStrv globs, const char *database, const ServerTable *table)
+/* A glob with one part matches TABLE, with two SCHEMA.TABLE, and with three DATABASE.SCHEMA.TABLE.
+ */
+static bool any_matches(const char *const *globs, const char *database, const ServerTable *table)
 {
     for (int i = 0; globs[i]; i++) {
         const char *dot = strchr(globs[i], '.');
@@ -45,173 +31,175 @@ static bool any_matches(GStrv globs, const char *database, const ServerTable *ta
     return false;
 }
 
-/* The glob's first part, if it has three. */
+/* Returns the glob's first part if it has three, and otherwise NULL. */
 static char *database_part(const char *glob)
 {
     const char *dot = strchr(glob, '.');
     return dot && strchr(dot + 1, '.') ? g_strndup(glob, (gsize)(dot - glob)) : NULL;
 }
 
-/* One that is not wanted is not visited, so it does no harm by being offline. */
-static bool may_be_wanted(const ServerScope *scope, const char *database)
+/* A database that is not wanted is not opened, so it does no harm if it is offline. */
+static bool may_be_wanted(const AssayServerOptions *options, const char *database)
 {
-    for (int i = 0; scope->excludes[i]; i++) {
-        g_autofree char *part = database_part(scope->excludes[i]);
-        if (part && g_str_equal(scope->excludes[i] + strlen(part), ".*.*") &&
+    for (int i = 0; options->exclude[i]; i++) {
+        g_autofree char *part = database_part(options->exclude[i]);
+        if (part && g_str_equal(options->exclude[i] + strlen(part), ".*.*") &&
             glob_matches(part, database))
             return false;
     }
-    for (int i = 0; scope->includes[i]; i++) {
-        g_autofree char *part = database_part(scope->includes[i]);
+    for (int i = 0; options->include[i]; i++) {
+        g_autofree char *part = database_part(options->include[i]);
         if (!part || glob_matches(part, database))
             return true;
     }
-    return !scope->includes[0];
+    return !options->include[0];
 }
 
 typedef struct {
     const Session *session;
     const Address *address;
-    const ServerScope *scope;
-    Survey *survey;
+    const AssayServerOptions *options; /* whose lists are not NULL */
+    ChosenTables *chosen;
     GHashTable *asked; /* from name_index_new; or NULL */
-} Surveyor;
+} TableChooser;
 
-static bool is_of_wanted_kind(const Surveyor *surveyor, const ServerTable *table)
+static bool is_of_wanted_kind(const TableChooser *chooser, const ServerTable *table)
 {
-    if (!surveyor->asked)
-        return surveyor->scope->takes_views || !table->is_view;
+    if (!chooser->asked)
+        return chooser->options->views || !table->is_view;
     g_autofree char *name = g_strjoin(".", table->schema, table->name, NULL);
-    return name_index_find(surveyor->asked, name) >= 0 ||
-           name_index_find(surveyor->asked, table->name) >= 0;
+    return name_index_find(chooser->asked, name) >= 0 ||
+           name_index_find(chooser->asked, table->name) >= 0;
 }
 
-static void choose(const Surveyor *surveyor, const SurveyedDatabase *database,
+static void choose(const TableChooser *chooser, const ChosenDatabase *database,
                    const ServerTable *table)
 {
-    const ServerScope *scope = surveyor->scope;
-    Survey *survey = surveyor->survey;
+    const AssayServerOptions *options = chooser->options;
+    ChosenTables *chosen = chooser->chosen;
     bool is_unknown = table->row_count < 0 && !table->is_view;
-    if (scope->max_rows && (is_unknown || table->row_count > (gint64)scope->max_rows)) {
-        session_notice(surveyor->session,
-                       "%s.%s.%s was passed over for --max-rows: the catalog lists %s rows.",
+    if (options->max_rows && (is_unknown || table->row_count > (gint64)options->max_rows)) {
+        session_notice(chooser->session,
+                       "skipped %s.%s.%s for --max-rows: the catalog lists %s rows.",
                        database->inventory->database, table->schema, table->name,
                        is_unknown ? "no count of its" : COUNT_TEXT((guint64)table->row_count));
-        survey->too_big_count++;
+        chosen->too_big_count++;
         return;
     }
-    double share = scope->sample && table->row_count > 0
-                       ? MIN((double)scope->sample / (double)table->row_count, 1)
-                       : 1;
-    survey->byte_count += (guint64)(share * (double)table->byte_count);
-    survey->table_count++;
+    double fraction = options->sample && table->row_count > 0
+                          ? MIN((double)options->sample / (double)table->row_count, 1)
+                          : 1;
+    chosen->byte_count += (guint64)(fraction * (double)table->byte_count);
+    chosen->table_count++;
     g_ptr_array_add(database->tables, (void *)table);
 }
 
-static Inventory *list_tables(const Surveyor *surveyor, const char *database, GError **error)
+static Inventory *list_tables(const TableChooser *chooser, const char *database, GError **error)
 {
-    Connection **connection = &surveyor->survey->connection;
+    Connection **connection = &chooser->chosen->connection;
     Inventory *inventory = NULL;
     guint tries = 0;
     do {
         g_clear_pointer(connection, connection_close);
-        *connection =
-            connection_open(surveyor->session->budget, surveyor->address, database, error);
+        *connection = connection_open(chooser->session->budget, chooser->address, database, error);
         inventory = *connection ? inventory_take(*connection, error) : NULL;
-    } while (!inventory && should_retry(surveyor->session, database, error, &tries));
+    } while (!inventory && server_should_retry(chooser->session, database, error, &tries));
     if (!inventory)
         g_clear_pointer(connection, connection_close);
     return inventory;
 }
 
-static bool add_database(const Surveyor *surveyor, const char *name, GError **error)
+static bool add_database(const TableChooser *chooser, const char *name, GError **error)
 {
-    const Address *address = surveyor->address;
-    const ServerScope *scope = surveyor->scope;
-    SurveyedDatabase database = {list_tables(surveyor, name, error), NULL};
+    const Address *address = chooser->address;
+    const AssayServerOptions *options = chooser->options;
+    ChosenDatabase database = {list_tables(chooser, name, error), NULL};
     const Inventory *inventory = database.inventory;
     if (!inventory)
         return false;
     database.tables = g_ptr_array_new();
-    g_array_append_val(surveyor->survey->databases, database);
+    g_array_append_val(chooser->chosen->databases, database);
     if (address->table) {
         const ServerTable *table =
             inventory_find(inventory, address->schema, address->table, error);
         if (table)
-            choose(surveyor, &database, table);
+            choose(chooser, &database, table);
         return table;
     }
     if (!inventory->may_read_all)
         session_notice(
-            surveyor->session,
-            "%s: this login is not in db_datareader, so tables that it may not see are missing without a word.",
+            chooser->session,
+            "%s: this login is not in db_datareader, so tables that it may not see are left out, and cannot be listed.",
             inventory->database);
     for (guint i = 0; i < inventory->tables->len; i++) {
         const ServerTable *table = inventory->tables->pdata[i];
-        if (is_of_wanted_kind(surveyor, table) &&
-            !any_matches(scope->excludes, inventory->database, table) &&
-            (!scope->includes[0] || any_matches(scope->includes, inventory->database, table)))
-            choose(surveyor, &database, table);
+        if (is_of_wanted_kind(chooser, table) &&
+            !any_matches(options->exclude, inventory->database, table) &&
+            (!options->include[0] || any_matches(options->include, inventory->database, table)))
+            choose(chooser, &database, table);
     }
     return true;
 }
 
-static GPtrArray *list_databases(const Surveyor *surveyor, GError **error)
+static GPtrArray *list_databases(const TableChooser *chooser, GError **error)
 {
     GPtrArray *rows = NULL;
     guint tries = 0;
     do {
         g_autoptr(Connection) connection =
-            connection_open(surveyor->session->budget, surveyor->address, NULL, error);
+            connection_open(chooser->session->budget, chooser->address, NULL, error);
         rows = connection ? connection_ask(connection, TSQL_DATABASES, error) : NULL;
-    } while (!rows && should_retry(surveyor->session, NULL, error, &tries));
+    } while (!rows && server_should_retry(chooser->session, NULL, error, &tries));
     return rows;
 }
 
-static bool add_all_databases(const Surveyor *surveyor, GError **error)
+static bool add_all_databases(const TableChooser *chooser, GError **error)
 {
-    const Progress *progress = &surveyor->session->progress;
-    g_autoptr(GPtrArray) rows = list_databases(surveyor, error);
-    for (guint i = 0; rows && i < rows->len && session_check(surveyor->session, error); i++) {
+    const Progress *progress = &chooser->session->progress;
+    g_autoptr(GPtrArray) rows = list_databases(chooser, error);
+    for (guint i = 0; rows && i < rows->len && session_check(chooser->session, error); i++) {
         GStrv row = rows->pdata[i];
-        GError *fault = NULL;
+        GError *failure = NULL;
         progress->report(progress->context,
                          (Advance){"listing databases", (double)i / rows->len, 0});
-        if (!may_be_wanted(surveyor->scope, row[0]))
+        if (!may_be_wanted(chooser->options, row[0]))
             continue;
         if (g_strcmp0(row[1], "ONLINE") != 0)
-            error_set(&fault, "the database is %s.", row[1]);
+            error_set(&failure, "the database is %s.", row[1]);
         else
-            add_database(surveyor, row[0], &fault);
-        error_locate(&fault, row[0]);
-        if (fault)
-            g_ptr_array_add(surveyor->survey->failures, fault);
+            add_database(chooser, row[0], &failure);
+        error_locate(&failure, row[0]);
+        if (failure)
+            g_ptr_array_add(chooser->chosen->failures, failure);
     }
-    return !*error && session_check(surveyor->session, error);
+    return !*error && session_check(chooser->session, error);
 }
 
 static void clear_database(void *item)
 {
-    inventory_free(((SurveyedDatabase *)item)->inventory);
-    g_ptr_array_unref(((SurveyedDatabase *)item)->tables);
+    inventory_free(((ChosenDatabase *)item)->inventory);
+    g_ptr_array_unref(((ChosenDatabase *)item)->tables);
 }
 
-Survey *survey_take(const Session *session, const Address *address, const ServerScope *scope,
-                    GError **error)
+ChosenTables *server_tables_choose(const Session *session, const Address *address,
+                                   const AssayServerOptions *given, const char *const *asked_tables,
+                                   GError **error)
 {
-    g_autoptr(Survey) survey = g_new0(Survey, 1);
-    survey->databases = g_array_new(false, false, sizeof(SurveyedDatabase));
-    g_array_set_clear_func(survey->databases, clear_database);
-    survey->failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
-    g_autoptr(GHashTable) asked =
-        scope->asked ? name_index_new((const char *const *)scope->asked) : NULL;
-    Surveyor surveyor = {session, address, scope, survey, asked};
-    if (!(address->database || address->table ? add_database(&surveyor, address->database, error)
-                                              : add_all_databases(&surveyor, error)))
+    AssayServerOptions options = *given;
+    options.include = operation_list(given->include);
+    options.exclude = operation_list(given->exclude);
+    g_autoptr(ChosenTables) chosen = g_new0(ChosenTables, 1);
+    chosen->databases = g_array_new(false, false, sizeof(ChosenDatabase));
+    g_array_set_clear_func(chosen->databases, clear_database);
+    chosen->failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+    g_autoptr(GHashTable) asked = asked_tables ? name_index_new(asked_tables) : NULL;
+    TableChooser chooser = {session, address, &options, chosen, asked};
+    if (!(address->database || address->table ? add_database(&chooser, address->database, error)
+                                              : add_all_databases(&chooser, error)))
         return NULL;
-    if (survey->table_count || survey->too_big_count || survey->failures->len)
-        return g_steal_pointer(&survey);
-    if (scope->includes[0] || scope->excludes[0])
+    if (chosen->table_count || chosen->too_big_count || chosen->failures->len)
+        return g_steal_pointer(&chosen);
+    if (server_tables_are_filtered(given))
         error_set(error, "no table is left by --include and --exclude.");
     else
         error_set(error, "there is no table that this login can see%s.",
@@ -219,10 +207,10 @@ Survey *survey_take(const Session *session, const Address *address, const Server
     return NULL;
 }
 
-void survey_free(Survey *survey)
+void server_tables_free(ChosenTables *chosen)
 {
-    g_array_unref(survey->databases);
-    g_ptr_array_unref(survey->failures);
-    g_clear_pointer(&survey->connection, connection_close);
-    g_free(survey);
+    g_array_unref(chosen->databases);
+    g_ptr_array_unref(chosen->failures);
+    g_clear_pointer(&chosen->connection, connection_close);
+    g_free(chosen);
 }

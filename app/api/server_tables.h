@@ -1,37 +1,31 @@
-/* Which tables an address and the user's choices come to, before any row is read. */
+/* Works out which of a server's tables to load, before any row is read. */
 #pragma once
 
+#include "assay.h"
 #include "importers/mssql/server_catalog.h"
 #include "store/session.h"
 
 typedef struct {
-    GStrv includes; /* globs for TABLE, SCHEMA.TABLE or DATABASE.SCHEMA.TABLE, like the next */
-    GStrv excludes;
-    GStrv asked; /* the only tables and views to take, as SCHEMA.TABLE or TABLE; or NULL */
-    bool takes_views;
-    bool skips_empty;
-    guint64 max_rows; /* 0 for no limit, like the next */
-    guint64 sample;
-} ServerScope;
-
-typedef struct {
     Inventory *inventory;
     GPtrArray *tables; /* the chosen ones among its ServerTables */
-} SurveyedDatabase;
+} ChosenDatabase;
 
 typedef struct {
-    GArray *databases;   /* of SurveyedDatabase */
+    GArray *databases;   /* of ChosenDatabase */
     GPtrArray *failures; /* of GError, for each database that could not be listed */
     guint table_count;
-    guint too_big_count;
-    guint64 byte_count;     /* that the server keeps the rows to be read in */
-    Connection *connection; /* to the last database, for whoever wants to take it; or NULL */
-} Survey;
+    guint too_big_count;    /* the tables that --max-rows has left out */
+    guint64 byte_count;     /* the size, on the server, of the rows to be read */
+    Connection *connection; /* to the last database, which the caller may take; or NULL */
+} ChosenTables;
 
-Survey *survey_take(const Session *session, const Address *address, const ServerScope *scope,
-                    GError **error);
-void survey_free(Survey *survey);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+/* `asked_tables` lists the only tables and views to take, as SCHEMA.TABLE or TABLE. It may be NULL.
+ */
+ChosenTables *server_tables_choose(const Session *session, const Address *address,
+                                   const AssayServerOptions *given, const char *const *asked_tables,
+                                   GError **error);
+void server_tables_free(ChosenTables *chosen);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChosenTables, server_tables_free)
 
-/* After a failure: whether to try again, which it has then waited for. `tries` starts at 0. */
-bool should_retry(const Session *session, const char *title, GError **fault, guint *tries);
+/* Whether --include or --exclude is given. */
+bool server_tables_are_filtered(const AssayServerOptions *options);

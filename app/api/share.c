@@ -31,7 +31,7 @@ static GPtrArray *find_profiled(const Session *session, const char *const *datas
         if (!snapshot)
             continue;
         g_ptr_array_add(snapshots, snapshot);
-        if (!measure_if_missing(session, snapshot, error))
+        if (!profiling_ensure(session, snapshot, error))
             return NULL;
     }
     return g_steal_pointer(&snapshots);

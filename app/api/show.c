@@ -26,7 +26,7 @@ static bool show(AssaySession *session, const AssayShowOptions *options,
     guint position = options->column
                          ? (guint)(snapshot_find_column(sql, snapshot, options->column, error) + 1)
                          : 0;
-    if ((options->column && !position) || !measure_if_missing(&session->core, snapshot, error))
+    if ((options->column && !position) || !profiling_ensure(&session->core, snapshot, error))
         return false;
     if (listener->on_profile) {
         ProfileSelection selection = {position ? WITH_DETAIL : WITH_SUMMARY, .position = position};

@@ -1,13 +1,21 @@
-#include "timings.h"
-
+/* assay_timings: reads a log of SSIS from a file or a server, and stores its events as a snapshot,
+ * with the runs of tasks that they pair into. It then reads back where the time went. */
 #include "importers/log/log_columns.h"
 #include "importers/log/log_file.h"
 #include "importers/mssql/result_source.h"
 #include "importers/mssql/tsql.h"
-#include "server_tables.h"
+#include "loading.h"
+#include "records.h"
+#include "server.h"
+#include "source_options.h"
+#include "ssis/timings/task_runs.h"
 #include "ssis/timings/timing_store.h"
-#include "store/load/dataset_names.h"
-#include "store/settings.h"
+#include "store/load/dataset_name.h"
+
+enum {
+    DEFAULT_OVER_SECONDS = 20 * 60,
+    LATEST_LISTED = 10, /* of the executions, and of the failures */
+};
 
 typedef struct {
     const char *database;
@@ -19,7 +27,7 @@ typedef struct {
     Sql *sql;
     const Timing *timing;
     const LogTable *table; /* NULL for a file */
-} Annotation;
+} LogAnnotation;
 
 static void report_advance(const void *listener, double fraction, guint64 count)
 {
@@ -36,25 +44,25 @@ static EventLog *new_log(const Session *session)
     return log;
 }
 
-/* The log is read before the ingest begins, but by the options that stick to its dataset too. */
+/* The log is read before the snapshot is begun, but the dataset's remembered options apply. */
 static Settings *settings_for(const Session *session, const IngestRequest *request,
                               const Item *item, GError **error)
 {
     Sql *sql = &session->workbench->sql;
-    g_auto(Naming) naming = {0};
-    if (!naming_choose(&naming, item, request->as, request->label, error))
+    g_auto(DatasetName) name = {0};
+    if (!dataset_name_choose(&name, item, request->as, request->label, error))
         return NULL;
     g_autoptr(Snapshot) previous =
-        request->forgets_options ? NULL : snapshot_latest(sql, naming.dataset);
+        request->forgets_options ? NULL : snapshot_latest(sql, name.dataset);
     g_auto(GStrv) earlier = previous ? snapshot_options(sql, previous) : NULL;
-    g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, request->options);
-    g_auto(GStrv) options = settings_join((const char *const *)inherited, request->options);
-    return sql_check(sql, error) ? settings_parse((const char *const *)options, error) : NULL;
+    return sql_check(sql, error) ? settings_merge((const char *const *)earlier, &request->options,
+                                                  session->folder, error)
+                                 : NULL;
 }
 
 static void annotate(void *context, const Snapshot *snapshot)
 {
-    const Annotation *annotation = context;
+    const LogAnnotation *annotation = context;
     timing_store(annotation->sql, snapshot, annotation->timing);
     const LogTable *table = annotation->table;
     if (table)
@@ -82,19 +90,19 @@ static Snapshot *store(const Session *session, IngestRequest request, Item item,
                    COUNT_TEXT(log->events->len), plural(log->events->len));
     if (log->foreign_count)
         session_notice(session,
-                       "%s: %s record%s of other programs set aside, and kept in assay_skipped.",
+                       "%s: %s record%s of other programs ignored, and kept in assay_skipped.",
                        item.title, COUNT_TEXT(log->foreign_count), plural(log->foreign_count));
     g_autoptr(Timing) timing = timing_pair(log);
     g_autoptr(Source) source = event_source_open(log);
     item.source = &source;
     request.keeps_rows = true;
     request.annotate = annotate;
-    request.context = &(Annotation){&session->workbench->sql, timing, table};
-    return ingest(session, &request, origin, (Item *const[]){&item}, 1, error);
+    request.context = &(LogAnnotation){&session->workbench->sql, timing, table};
+    return ingest_run(session, &request, origin, (Item *const[]){&item}, 1, error);
 }
 
-Snapshot *timings_from_file(const Session *session, const IngestRequest *request, const Item *item,
-                            GError **error)
+static Snapshot *load_log_item(const Session *session, const IngestRequest *request,
+                               const Item *item, GError **error)
 {
     g_autoptr(Settings) settings = settings_for(session, request, item, error);
     g_autoptr(EventLog) log = new_log(session);
@@ -110,7 +118,7 @@ Snapshot *timings_from_file(const Session *session, const IngestRequest *request
     return store(session, *request, *item, origin, NULL, log, error);
 }
 
-/* The catalog is the best, with its hierarchy and its zones. */
+/* SSISDB's catalog is preferred, since it has the hierarchy of tasks and the time zones. */
 static bool find_table(Connection *connection, LogTable *table, GError **error)
 {
     static const char *const tables[][2] = {
@@ -151,8 +159,10 @@ static EventLog *read_server(const Session *session, const Address *address, con
     return g_steal_pointer(&log);
 }
 
-Snapshot *timings_from_server(const Session *session, const IngestRequest *request,
-                              const Address *address, const char *query, GError **error)
+/* Reads the query if there is one. Otherwise it reads the address's table, or finds the log in the
+ * address's database. */
+static Snapshot *load_log_address(const Session *session, const IngestRequest *request,
+                                  const Address *address, const char *query, GError **error)
 {
     g_autofree char *server = address_server(address);
     if (!query && !address->database) {
@@ -163,18 +173,133 @@ Snapshot *timings_from_server(const Session *session, const IngestRequest *reque
     LogTable table = {address->database, address->schema ? address->schema : "dbo", address->table};
     g_autoptr(EventLog) log = NULL;
     for (guint tries = 0; !(log = read_server(session, address, query, &table, error));)
-        if (!should_retry(session, server, error, &tries)) {
+        if (!server_should_retry(session, server, error, &tries)) {
             error_locate(error, server);
             return NULL;
         }
     Sql *sql = &session->workbench->sql;
     g_autofree char *url =
         address_url(address, address->database, query ? NULL : table.schema, table.name);
-    g_autofree char *dataset =
-        request->as ? g_strdup(request->as)
-                    : naming_for_table(sql, address, address->database, table.schema, table.name);
+    g_autofree char *dataset = request->as ? g_strdup(request->as)
+                                           : dataset_name_for_table(sql, address, address->database,
+                                                                    table.schema, table.name);
     IngestRequest named = *request;
     named.as = dataset;
     Item item = item_of_source(NULL, dataset);
     return store(session, named, item, url, &table, log, error);
+}
+
+static Snapshot *load_file(const Session *session, const AssaySourceOptions *options,
+                           const char *path, GError **error)
+{
+    Selection selection = {options->sheet, options->table, session->folder};
+    g_autoptr(GPtrArray) items = catalog_list(session->budget, path, selection, workbench_is_file);
+    const Item *log = NULL;
+    for (guint i = 0; i < items->len; i++) {
+        const Item *item = items->pdata[i];
+        if (!item->is_skipped && log) {
+            error_set(
+                error,
+                "%s holds more than one file or table.\n"
+                "  Name one, or pick it with --sheet or --table. Logs that are loaded one by one\n"
+                "  with the same --as NAME are compared with each other.",
+                path);
+            return NULL;
+        }
+        log = item->is_skipped ? log : item;
+    }
+    IngestRequest request = loading_request(options);
+    return load_log_item(session, &request, log, error);
+}
+
+static Snapshot *load_server(const AssaySession *session, const AssaySourceOptions *options,
+                             const char *argument, GError **error)
+{
+    if (options->query && !options->as) {
+        error_set(error, "--query needs --as NAME, to name the dataset.");
+        return NULL;
+    }
+    g_autoptr(Address) address =
+        server_read_address(session, argument, &options->login, options->table, error);
+    IngestRequest request = loading_request(options);
+    return address ? load_log_address(&session->core, &request, address, options->query, error)
+                   : NULL;
+}
+
+static Snapshot *find_stored(Sql *sql, const AssaySourceOptions *options, const char *reference,
+                             GError **error)
+{
+    if (!loading_check_dataset(sql, reference, error))
+        return NULL;
+    const char *name = options_first_set(NAMING_OPTIONS, options);
+    if (!name && !(name = settings_first_given(&options->reading, READING_OPTIONS)))
+        return snapshot_find(sql, reference, error);
+    error_set(error, "--%s is for reading a log, and a stored one is named.", name);
+    return NULL;
+}
+
+static Snapshot *find_log(const AssaySession *session, const AssayTimingsOptions *options,
+                          GError **error)
+{
+    const Session *core = &session->core;
+    if (loading_is_server(core, options->log))
+        return load_server(session, &options->source, options->log, error);
+    const char *name = options_first_set(SERVER_OPTIONS, &options->source);
+    if (name) {
+        error_set(error, "--%s is for a server, and none is named.", name);
+        return NULL;
+    }
+    return loading_is_source(core, options->log)
+               ? load_file(core, &options->source, options->log, error)
+               : find_stored(&core->workbench->sql, &options->source, options->log, error);
+}
+
+static void send_summary(Sql *sql, const Snapshot *snapshot, ExecutionRange range,
+                         const AssayTimingsOptions *options, double over,
+                         const AssayTimingsListener *listener)
+{
+    guint limit = options->all ? G_MAXINT : LATEST_LISTED;
+    g_autoptr(Rows) executions = task_runs_executions(sql, range, limit);
+    g_autoptr(Rows) tasks = task_runs_slowest(sql, range);
+    g_autoptr(Rows) failures = task_runs_troubled(sql, range, limit);
+    g_autoptr(GPtrArray) messages = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < failures->count; i++)
+        g_ptr_array_add(
+            messages,
+            task_runs_message(sql, snapshot, row_count((Row){failures, i}, "error_position")));
+    AssaySnapshot described = operation_describe(snapshot);
+    listener->on_summary(listener->context,
+                         &(AssayTimings){&described, over, range.first == range.last, executions,
+                                         tasks, failures, (const char *const *)messages->pdata});
+}
+
+static AssayVerdict report_timings(AssaySession *session, const AssayTimingsOptions *options,
+                                   const AssayTimingsListener *listener, GError **error)
+{
+    Sql *sql = operation_open_workbench(session, true, error);
+    g_autoptr(Snapshot) snapshot = sql ? find_log(session, options, error) : NULL;
+    ExecutionRange range;
+    if (!snapshot || !task_runs_find(sql, snapshot, options->execution, &range, error))
+        return ASSAY_FAILED;
+    double over = options->over.is_set ? options->over.value : DEFAULT_OVER_SECONDS;
+    if (listener->on_summary)
+        send_summary(sql, snapshot, range, options, over, listener);
+    if (listener->runs) {
+        g_autoptr(Cursor) runs = task_runs_cursor(sql, range, over, error);
+        if (!runs || !records_send_cursor(listener->runs, runs, G_MAXUINT64, error))
+            return ASSAY_FAILED;
+    }
+    if (!loading_report_rejected(&session->core, snapshot))
+        return ASSAY_OK;
+    session_problem(&session->core,
+                    "%s: some records could not be read, so runs may be missing or incomplete.",
+                    snapshot->title);
+    return ASSAY_DATA_PROBLEM;
+}
+
+AssayVerdict assay_timings(AssaySession *session, const AssayTimingsOptions *options,
+                           const AssayTimingsListener *listener, GError **error)
+{
+    listener = listener ? listener : &(AssayTimingsListener){0};
+    return operation_end(session, report_timings(session, options, listener, error), error);
 }

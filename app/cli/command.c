@@ -219,9 +219,3 @@ ExitCode call_conclude(Call *call, GError **error)
 {
     return sql_check(&call->session->workbench->sql, error) ? EXIT_DONE : EXIT_FAILED;
 }
-
-bool is_script_path(const char *argument)
-{
-    const char *dot = strrchr(argument, '.');
-    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
-}

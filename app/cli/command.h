@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/operation.h"
+#include "api/source_options.h"
 #include "cli/print/printer.h"
 #include "cli/print/progress_bar.h"
 #include "options.h"
@@ -53,8 +54,6 @@ extern const Option OUTPUT_OPTIONS[]; /* fills a Call: --format and --raw */
 extern const Option SCRIPT_OPTIONS[]; /* fills a Call: --timeout */
 
 #define SECTION_GLOBAL "Options for every command"
-#define SECTION_SERVER "For SQL Server, as in mssql://USER@HOST/DATABASE/SCHEMA.TABLE or env:NAME"
-#define SECTION_READING "How to read a source (detected if not given; remembered for the dataset)"
 
 /* Returns a flat table of all the options that the command takes. Free it with g_free. */
 Option *command_list_options(const Command *command);
@@ -93,6 +92,3 @@ G_GNUC_PRINTF(2, 3) void call_complain(Call *call, const char *format, ...);
 
 /* EXIT_DONE, unless a statement has failed. */
 ExitCode call_conclude(Call *call, GError **error);
-
-/* Whether an argument names a Lua file. */
-bool is_script_path(const char *argument);

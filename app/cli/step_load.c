@@ -3,13 +3,14 @@
 #include "steps.h"
 
 #include "api/keyed_diff.h"
+#include "api/loading.h"
 #include "base/name.h"
 #include "cli/print/profile_print.h"
+#include "diff/drift/change.h"
 #include "job/appended.h"
 #include "job/error_file.h"
 #include "job/stage.h"
 #include "job/staged_rows.h"
-#include "loading.h"
 #include "store/awaited_checks.h"
 #include "store/load/profiling.h"
 #include "store/load/query_load.h"
@@ -68,13 +69,20 @@ static void skip_appended_files(void *context, const ReadOptions *reading, GPtrA
         appended_skip_files(&loading->session, loading->previous, loading->step, reading, files);
 }
 
+static const AssaySourceOptions *source_of(const Call *call)
+{
+    return &((const StepCall *)((const char *)call - offsetof(StepCall, call)))->source;
+}
+
 /* Into whatever workbench the call has. It has told of a failure itself. */
-static GPtrArray *read_source(Call *call, Loaded *loaded, GError **error)
+static GPtrArray *read_source(Call *call, LoadPlan *loaded, GError **error)
 {
     loaded->has_all_options = true;
-    return load_arguments(call, call->arguments, LOAD_TO_USE, loaded, error) == EXIT_FAILED
+    g_auto(LoadResult) result = {0};
+    return loading_run(call->assay, call->arguments, source_of(call), loaded, &result, error) ==
+                   EXIT_FAILED
                ? NULL
-               : g_steal_pointer(&loaded->snapshots);
+               : g_steal_pointer(&result.snapshots);
 }
 
 static void count_extracted(LoadCounts *counts, Sql *sql, const GPtrArray *snapshots)
@@ -100,7 +108,7 @@ static bool is_withheld(const Loading *loading)
 }
 
 /* The call's own workbench makes way for the stage meanwhile. */
-static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step, Loaded *loaded,
+static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step, LoadPlan *loaded,
                                   GError **error)
 {
     Session own = *call->session;
@@ -110,12 +118,9 @@ static GPtrArray *read_into_stage(Call *call, Workbench *stage, const Step *step
     const char *query = step ? step_get(step, "sql") : NULL;
     if (query) {
         g_auto(GStrv) key = step_has_mode(step, "merge") ? step_get_all(step, "key") : NULL;
-        g_auto(GStrv) options = command_line_select(call->line, OPTIONS_READING);
-        IngestRequest request = {command_line_get(call->line, "as"),
-                                 command_line_get(call->line, "label"),
-                                 (const char *const *)options, .keeps_rows = true};
+        IngestRequest request = loading_request(source_of(call));
         Snapshot *derived =
-            query_load(&own, query, (const char *const *)key, call->session, request, error);
+            query_load_run(&own, query, (const char *const *)key, call->session, request, error);
         if (derived)
             g_ptr_array_add(snapshots = snapshots_new(), derived);
     } else {
@@ -137,7 +142,7 @@ static GPtrArray *load_staged(const Loading *loading, guint64 audit_id, GError *
     g_autoptr(Workbench) stage = landing_check(call->session, step, error)
                                      ? stage_open(call->session, step->name, error)
                                      : NULL;
-    g_auto(Loaded) loaded = {.skip_files = skip_appended_files, .context = (void *)loading};
+    LoadPlan loaded = {.skip_files = skip_appended_files, .context = (void *)loading};
     g_autoptr(GPtrArray) staged = stage ? read_into_stage(call, stage, step, &loaded, error) : NULL;
     if (!staged)
         return NULL;
@@ -171,9 +176,9 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
 {
     Call *call = loading->call;
     Workbench *workbench = call->session->workbench;
-    g_auto(Loaded) loaded = {.next_action = loading->awaited_checks->len ? NEXT_CHECK : NEXT_NONE,
-                             .ends_with_last_file = true,
-                             .awaited_checks = loading->awaited_checks};
+    LoadPlan loaded = {.next_action = loading->awaited_checks->len ? NEXT_CHECK : NEXT_NONE,
+                       .ends_with_last_file = true,
+                       .awaited_checks = loading->awaited_checks};
     g_autoptr(GPtrArray) snapshots = read_source(call, &loaded, error);
     if (!snapshots)
         return NULL;
@@ -185,16 +190,6 @@ static GPtrArray *load_directly(const Loading *loading, GError **error)
                                    call->output.is_raw, error)
                ? g_steal_pointer(&snapshots)
                : NULL;
-}
-
-static void ignore_columns(void *listener, const char *const *names, guint key_count)
-{
-    (void)listener, (void)names, (void)key_count;
-}
-
-static void ignore_difference(void *listener, const RowDifference *difference)
-{
-    (void)listener, (void)difference;
 }
 
 /* A previous load that cannot be compared leaves them uncounted, and the new one stands. */
@@ -215,15 +210,14 @@ static bool count_by_key(const Loading *loading, const Snapshot *previous, const
     g_autofree char *list = g_strjoinv(",", key);
     g_autoptr(GError) failure = NULL;
     g_autoptr(GPtrArray) changes = changes_new();
-    g_autoptr(GHashTable) none = name_index_new((const char *const[]){NULL});
-    KeyedRequest request = {list, .on_columns = ignore_columns, .on_difference = ignore_difference};
-    KeyedResult result = {0};
-    bool is_counted = measure_if_missing(session, previous, &failure) &&
-                      keyed_diff(session, previous, snapshot, &(DiffSettings){.ignored = none},
-                                 &request, &result, changes, &failure);
-    g_strfreev(result.key);
-    loading->counts->inserted = is_counted ? (gint64)result.counts.rows[ROW_ADDED] : UNCOUNTED;
-    loading->counts->updated = is_counted ? (gint64)result.counts.rows[ROW_CHANGED] : UNCOUNTED;
+    g_autoptr(KeyedDiff) result =
+        profiling_ensure(session, previous, &failure)
+            ? keyed_diff_run(session, previous, snapshot, &(KeyedDiffRequest){.key = list}, changes,
+                             &failure)
+            : NULL;
+    bool is_counted = result;
+    loading->counts->inserted = is_counted ? (gint64)result->counts.rows[ROW_ADDED] : UNCOUNTED;
+    loading->counts->updated = is_counted ? (gint64)result->counts.rows[ROW_CHANGED] : UNCOUNTED;
     if (!is_counted && session_check(loading->call->session, error))
         session_notice(session, "%s: its inserted and updated rows were not counted: %s",
                        snapshot->title, failure->message);
@@ -305,7 +299,7 @@ Workbench *step_stage_rows(void *call, const char *const *fields, GError **error
             ? workbench_open_stage(inner.call.session->budget, "in $TMPDIR", error)
             : NULL;
     step_clear(&step);
-    g_auto(Loaded) loaded = {0};
+    LoadPlan loaded = {0};
     g_autoptr(GPtrArray) staged =
         stage ? read_into_stage(&inner.call, stage, NULL, &loaded, error) : NULL;
     LoadCounts counts = {0};

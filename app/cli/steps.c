@@ -2,7 +2,7 @@
 
 #include "base/name.h"
 #include "importers/mssql/address.h"
-#include "store/load/dataset_names.h"
+#include "store/load/dataset_name.h"
 #include "store/settings.h"
 
 #include <errno.h>
@@ -86,7 +86,9 @@ bool step_call_init(StepCall *inner, const Call *outer, const Step *step, const 
     for (gsize i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         inner->command = g_str_equal(COMMANDS[i]->name, step->kind) ? COMMANDS[i] : inner->command;
     if (!build_line(inner, outer, step, more, error) ||
-        !call_parse(&inner->call, inner->command, &inner->line, error))
+        !call_parse(&inner->call, inner->command, &inner->line, error) ||
+        !command_line_apply(&inner->line, SOURCE_OPTIONS, &inner->source, error) ||
+        !command_line_apply(&inner->line, NO_ROWS_OPTION, &inner->source, error))
         return false;
     inner->call.assay = operation_fork(outer->assay, NULL);
     inner->call.session = &inner->call.assay->core;
@@ -102,6 +104,7 @@ bool step_call_init(StepCall *inner, const Call *outer, const Step *step, const 
 void step_call_clear(StepCall *inner)
 {
     call_clear(&inner->call);
+    options_clear(SOURCE_OPTIONS, &inner->source);
     if (inner->line.given)
         command_line_clear(&inner->line);
 }
@@ -110,12 +113,8 @@ bool step_check(const Call *call, const Step *step, GError **error)
 {
     g_auto(StepCall) inner = {0};
     if (step_call_init(&inner, call, step, NULL, error)) {
-        g_auto(GStrv) options = command_line_select(&inner.line, OPTIONS_READING);
-        g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);
-        if (settings &&
-            (!command_line_get(&inner.line, "as") ||
-             naming_check(&(Naming){(char *)command_line_get(&inner.line, "as"), NULL, false},
-                          error)))
+        g_autoptr(Settings) settings = settings_merge(NULL, &inner.source.reading, NULL, error);
+        if (settings && (!inner.source.as || dataset_name_check(inner.source.as, NULL, error)))
             return true;
     }
     g_prefix_error(error, "%s: ", step_get(step, "place"));

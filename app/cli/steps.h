@@ -19,6 +19,7 @@ typedef struct {
     CommandLine line;
     const Command *command;
     Call call;
+    AssaySourceOptions source;
 } StepCall;
 
 /* Start from {0}. `more` is one more argument, or NULL. */

@@ -63,7 +63,7 @@ bool landing_check(const Session *session, const Step *step, GError **error)
     g_autoptr(Snapshot) previous = find_previous(session, step);
     return !previous ||
            (check_succession(session, previous, error) && snapshot_check_rows(previous, error) &&
-            snapshot_check_whole(previous, error) && measure_if_missing(session, previous, error));
+            snapshot_check_whole(previous, error) && profiling_ensure(session, previous, error));
 }
 
 /* A row for which the condition is null does not meet it. */
@@ -235,20 +235,18 @@ static Snapshot *store(Landing *landing, const Strand *strands, guint count, GEr
     source->padded_count = row_count(load, "short_row_count");
     source->is_sample = request->staged->is_sample;
     Item item = item_of_source(&source, request->staged->dataset);
-    IngestRequest ingesting = {request->step->name,
-                               row_string(load, "label"),
-                               (const char *const *)options,
-                               .has_all_options = true,
-                               .is_staged = true,
-                               .keeps_rows = true,
-                               .profiles = true,
-                               .annotate = begin_storing,
-                               .advise = advise,
-                               .awaited_checks = request->awaited_checks,
+    g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);
+    if (!settings)
+        return NULL;
+    IngestRequest ingesting = {request->step->name, row_string(load, "label"),
+                               settings->options,   .has_all_options = true,
+                               .is_staged = true,   .keeps_rows = true,
+                               .profiles = true,    .annotate = begin_storing,
+                               .add_hints = advise, .awaited_checks = request->awaited_checks,
                                .context = landing};
     workbench_begin_reading(stage);
-    Snapshot *snapshot = ingest(landing->session, &ingesting, row_string(load, "source"),
-                                (Item *const[]){&item}, 1, error);
+    Snapshot *snapshot = ingest_run(landing->session, &ingesting, row_string(load, "source"),
+                                    (Item *const[]){&item}, 1, error);
     workbench_end(stage, true, NULL);
     return snapshot;
 }

@@ -221,7 +221,7 @@ static int find_snapshot(lua_State *lua)
     if (!snapshot)
         return bind_raise(lua, error);
     if (sandbox->watchdog && !sandbox->masked_copy)
-        measure_if_missing(sandbox->session, snapshot, &error);
+        profiling_ensure(sandbox->session, snapshot, &error);
     lua_pushinteger(lua, (lua_Integer)snapshot->id);
     snapshot_free(snapshot);
     return error ? bind_raise(lua, error) : 1;

@@ -3,22 +3,24 @@
 #include "base/name.h"
 
 /* A check stores its findings under the real path. The file may be missing for now. */
-static char *real_path(const char *file)
+static char *real_path(const Session *session, const char *file)
 {
-    char *real = realpath(file, NULL);
+    g_autofree char *path = session_path(session, file);
+    char *real = realpath(path, NULL);
     if (real)
         return real;
-    g_autofree char *folder = realpath(".", NULL);
+    g_autofree char *folder = realpath(session->folder ? session->folder : ".", NULL);
     return g_canonicalize_filename(file, folder);
 }
 
-void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *checks)
+void awaited_checks_store(const Session *session, const Snapshot *snapshot, const GArray *checks)
 {
+    Sql *sql = &session->workbench->sql;
     for (guint i = 0; i < checks->len; i++) {
         const AwaitedCheck *check = &g_array_index(checks, AwaitedCheck, i);
         if (check->dataset && !names_match(check->dataset, snapshot->dataset))
             continue;
-        g_autofree char *path = real_path(check->file);
+        g_autofree char *path = real_path(session, check->file);
         g_autofree char *name = g_filename_display_basename(check->file);
         sql_run(
             sql,

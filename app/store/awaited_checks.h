@@ -5,7 +5,7 @@
  * file replaces it. So a skipped step or a killed process needs no cleaning up. */
 #pragma once
 
-#include "snapshot.h"
+#include "session.h"
 
 typedef struct {
     const char *file;    /* the path of a rule file */
@@ -13,7 +13,7 @@ typedef struct {
 } AwaitedCheck;
 
 /* Stores those of an array of AwaitedCheck that may be about this snapshot. */
-void awaited_checks_store(Sql *sql, const Snapshot *snapshot, const GArray *checks);
+void awaited_checks_store(const Session *session, const Snapshot *snapshot, const GArray *checks);
 
 bool awaited_checks_exist(Sql *sql, const Snapshot *snapshot);
 void awaited_checks_forget(Sql *sql, const Snapshot *snapshot);

@@ -137,7 +137,7 @@ bool history_provide_profiles(const Session *session, const Snapshot *snapshot, 
     for (guint i = 0; i < snapshots->count; i++) {
         g_autoptr(Snapshot) other =
             snapshot_by_id(&session->workbench->sql, row_count((Row){snapshots, i}, "id"));
-        if (other && !measure_if_missing(session, other, error))
+        if (other && !profiling_ensure(session, other, error))
             return false;
     }
     return true;

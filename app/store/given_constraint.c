@@ -43,7 +43,7 @@ static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArra
         if (!parent)
             return false;
         g_ptr_array_add(snapshots, parent);
-        if (!measure_if_missing(session, snapshot = parent, error))
+        if (!profiling_ensure(session, snapshot = parent, error))
             return false;
     }
     hypothesis->others = find_columns(sql, snapshot, names, error);

@@ -4,11 +4,12 @@
 
 #include "base/buffer.h"
 #include "base/progress.h"
-#include "workbench.h"
+#include "snapshot.h"
 
-typedef struct Session {
+typedef struct Session Session;
+struct Session {
     Workbench *workbench;
-    const char *folder; /* that relative paths start from; NULL for the working folder */
+    const char *folder; /* the absolute path that relative paths start from; or NULL */
     guint threads;
     Budget *budget;
     gsize batch_rows;                  /* 0, except in tests */
@@ -23,7 +24,11 @@ typedef struct Session {
     void (*on_notice)(void *listener, const char *message);
     void (*on_problem)(void *listener, const char *message);
     void (*on_stuck)(void *listener, const char *message); /* it may return */
-} Session;
+
+    /* Checks a new profile and stores its warnings. It is a callback because the rules are scripts,
+     * which lie in a higher layer. It may be NULL. */
+    bool (*run_built_in_rules)(const Session *session, const Snapshot *snapshot, GError **error);
+};
 
 /* Tells the user something that --quiet silences. */
 G_GNUC_PRINTF(2, 3) void session_notice(const Session *session, const char *format, ...);

@@ -1,242 +1,158 @@
+/* One table lists the reading options. It parses the command line, the fields of a job and the
+ * stored form, and it also writes the stored form. */
 #include "settings.h"
 
 #include "base/name.h"
 #include "importers/source.h"
 
-static bool parse_choice(const char *value, const char *const *choices, int *index, GError **error)
-{
-    *index = text_find(text_of(value), choices);
-    g_autofree char *list = g_strjoinv(", ", (GStrv)choices);
-    return *index >= 0 || fail(error, "must be one of %s.", list);
-}
+static const char *const TRIM_CHOICES[] = {"none", "leading", "both", NULL};
+static const char *const DATE_ORDER_CHOICES[] = {"dmy", "mdy", NULL};
+static const char *const DECIMAL_MARK_CHOICES[] = {"point", "comma", NULL};
 
-static bool parse_count(const char *value, int least, int most, int *count, GError **error)
+static bool parse_decimal_mark(const char *value, void *field, GError **error)
 {
-    gint64 number = 0;
-    if (!g_ascii_string_to_signed(value, 10, least, most, &number, NULL))
-        return fail(error, "must be a whole number from %d to %s.", least,
-                    COUNT_TEXT((guint64)most));
-    *count = (int)number;
+    AssayDecimalMark *mark = field;
+    if (g_str_equal(value, "point") || g_str_equal(value, "."))
+        *mark = ASSAY_DECIMAL_MARK_POINT;
+    else if (g_str_equal(value, "comma") || g_str_equal(value, ","))
+        *mark = ASSAY_DECIMAL_MARK_COMMA;
+    else
+        return fail(error, "must be one of point, comma.");
     return true;
 }
 
-static bool parse_character(const char *value, int *character, GError **error)
+typedef AssayReadingOptions Reading;
+
+/* clang-format off */
+const Option FILE_READING_OPTIONS[] = {
+    {"encoding", "NAME", "For text that is not UTF-8, like windows-1252",
+     OPTION_TEXT(Reading, encoding)},
+    {"delimiter", "TEXT", "What separates fields: any text, tab, or none",
+     OPTION_TEXT(Reading, delimiter)},
+    {"quote", "CHAR", "What encloses fields, or none", OPTION_TEXT(Reading, quote)},
+    {"escape", "CHAR", "What marks a quote or delimiter as text, or none",
+     OPTION_TEXT(Reading, escape)},
+    {"trim", "WHERE", "Drop spaces around fields: none, leading or both",
+     OPTION_CHOICE(Reading, trim, TRIM_CHOICES)},
+    {"widths", "N,N,...", "Fixed column widths, in characters", OPTION_TEXT(Reading, widths)},
+    {"format-file", "FILE", "A bcp format file, plain or XML", OPTION_PATH(Reading, format_file)},
+    {"skip", "N", "Ignore N lines above the table",
+     OPTION_INTEGER(Reading, skip, 0, MAX_SKIPPED_LINES)},
+    {"footer", "N", "Ignore N lines below the table, not counting blank ones",
+     OPTION_INTEGER(Reading, footer, 0, MAX_FOOTER_LINES)},
+    {"header", NULL, "The first row, and no other, holds the column names",
+     OPTION_CONSTANT(Reading, header_rows, 1)},
+    {"no-header", NULL, "The first row is data", OPTION_CONSTANT(Reading, header_rows, 0)},
+    {"header-rows", "N", "The header has N rows",
+     OPTION_INTEGER(Reading, header_rows, 0, MAX_HEADER_ROWS)},
+    {0},
+};
+
+const Option SOURCE_READING_OPTIONS[] = {
+    {OPTION_ALSO(FILE_READING_OPTIONS)},
+    {"columns", "A,B,...", "Load only these columns", OPTION_LIST(Reading, columns)},
+    {"null", "TEXT", "Text that means null, in place of the defaults; repeatable",
+     OPTION_LIST(Reading, null)},
+    {0},
+};
+
+const Option READING_OPTIONS[] = {
+    {OPTION_ALSO(SOURCE_READING_OPTIONS)},
+    {"type", "COLUMN=TYPE", "Set a column's type; repeatable", OPTION_LIST(Reading, type)},
+    {"date-order", "ORDER", "For dates like 03/04/2021: dmy or mdy",
+     OPTION_CHOICE(Reading, date_order, DATE_ORDER_CHOICES)},
+    {"decimal-mark", "MARK", "For numbers like 1,234: point or comma",
+     OPTION_CUSTOM(Reading, decimal_mark, parse_decimal_mark), .choices = DECIMAL_MARK_CHOICES},
+    {"compare", "HOW", "Compare cells by value (default), text or ignore-case",
+     OPTION_CHOICE(Reading, compare, COMPARISON_NAMES)},
+    {0},
+};
+/* clang-format on */
+
+/* ---- The stored form ------------------------------------------------------------------------- */
+
+static const void *field_of(const Option *option, const AssayReadingOptions *options)
 {
-    *character = g_str_equal(value, "none") ? 0 : *value;
-    return !*character || (g_ascii_ispunct(*value) && !value[1]) ||
-           fail(error, "must be one punctuation character, or none.");
+    return (const char *)options + option->offset;
 }
 
-static bool parse_delimiter(const char *value, char **delimiter, GError **error)
+/* Three options set the count of header rows. Exactly one of them stands for each count. */
+static bool is_given(const Option *option, const AssayReadingOptions *options)
 {
-    static const char *const names[] = {"none", "tab", "comma", "semicolon", "pipe", "space", NULL};
-    static const char *const column_types[] = {"", "\t", ",", ";", "|", " "};
-    int index = text_find(text_of(value), names);
-    GString *text = g_string_new(index < 0 ? value : column_types[index]);
-    g_string_replace(text, "\\t", "\t", 0);
-    g_free(*delimiter);
-    *delimiter = g_string_free(text, false);
-    return (*value && !strpbrk(value, "\r\n")) ||
-           fail(error, "must be some text without a line break, or none.");
+    const void *field = field_of(option, options);
+    if (option->choices)
+        return *(const int *)field;
+    if (option->type == OPTION_TYPE_TEXT)
+        return *(const char *const *)field;
+    if (option->type == OPTION_TYPE_LIST)
+        return *(const GStrv *)field && **(const GStrv *)field;
+    const OptionalCount *count = field;
+    if (!option->placeholder)
+        return count->is_set && count->value == (guint64)option->min;
+    return count->is_set && (count != &options->header_rows || count->value > 1);
 }
 
-static bool parse_widths(const char *value, ReadOptions *reading, GError **error)
+const char *settings_first_given(const AssayReadingOptions *options, const Option *table)
 {
-    g_auto(GStrv) parts = g_strsplit(value, ",", 0);
-    g_clear_pointer(&reading->widths, g_array_unref);
-    reading->widths = g_array_new(false, false, sizeof(guint));
-    for (int i = 0, width = 0; parts[i]; i++) {
-        if (!parse_count(g_strstrip(parts[i]), 1, MAX_RECORD_BYTES, &width, NULL))
-            break;
-        g_array_append_val(reading->widths, width);
-    }
-    return (parts[0] && reading->widths->len == g_strv_length(parts)) ||
-           fail(error, "must be counts of characters, like 10,8,25.");
+    g_autofree Option *all = options_flatten(table);
+    for (const Option *option = all; option->name; option++)
+        if (is_given(option, options))
+            return option->name;
+    return NULL;
 }
 
-static bool parse_type(const char *value, Settings *settings, GError **error)
+static void add_stored(GPtrArray *stored, const Option *option, const char *value)
 {
-    const char *equals = strrchr(value, '=');
-    int type = 0;
-    if (!equals)
-        return fail(error, "must be COLUMN=TYPE, like zip=text.");
-    if (!parse_choice(equals + 1, TYPE_NAMES + 1, &type, error)) {
-        g_prefix_error(error, "the type ");
-        return false;
-    }
-    g_ptr_array_add(settings->typed_columns, g_strndup(value, (gsize)(equals - value)));
-    g_array_append_vals(settings->types, &(ValueType){type + 1}, 1);
-    return true;
+    g_ptr_array_add(stored, g_strjoin("=", option->name, value, NULL));
 }
 
-static bool append_to(GPtrArray **list, const char *value)
+/* A path is stored as an absolute one, since the next load may run in another folder. */
+static void store_option(GPtrArray *stored, const Option *option, const void *field,
+                         const char *folder)
 {
-    if (!*list)
-        *list = g_ptr_array_new_null_terminated(1, g_free, true);
-    g_ptr_array_add(*list, g_strdup(value));
-    return true;
+    g_autofree char *text = NULL;
+    if (option->choices)
+        add_stored(stored, option, option->choices[*(const int *)field - 1]);
+    else if (option->is_path)
+        add_stored(stored, option, text = g_canonicalize_filename(*(char *const *)field, folder));
+    else if (option->type == OPTION_TYPE_TEXT)
+        add_stored(stored, option, *(char *const *)field);
+    else if (option->type == OPTION_TYPE_LIST)
+        for (GStrv item = *(const GStrv *)field; *item; item++)
+            add_stored(stored, option, *item);
+    else if (!option->placeholder)
+        add_stored(stored, option, NULL);
+    else
+        add_stored(
+            stored, option,
+            text = g_strdup_printf("%" G_GUINT64_FORMAT, ((const OptionalCount *)field)->value));
 }
 
-static bool replace(char **string, const char *value)
+static GStrv to_stored_form(const AssayReadingOptions *options, const char *folder)
 {
-    g_free(*string);
-    *string = g_strdup(value);
-    return true;
+    GPtrArray *stored = g_ptr_array_new_null_terminated(1, NULL, true);
+    g_autofree Option *all = options_flatten(READING_OPTIONS);
+    for (const Option *option = all; option->name; option++)
+        if (is_given(option, options))
+            store_option(stored, option, field_of(option, options), folder);
+    return (GStrv)g_ptr_array_free(stored, false);
 }
 
-static bool parse_value_format(const char *value, ValueFormat first, ValueFormat *convention,
-                               GError **error)
+static bool parse_stored_option(AssayReadingOptions *options, const char *stored, GError **error)
 {
-    const char *const choices[] = {VALUE_FORMAT_NAMES[first], VALUE_FORMAT_NAMES[first + 1], NULL};
-    int index = 0;
-    if (!parse_choice(value, choices, &index, error))
-        return false;
-    *convention = first + index;
-    return true;
+    g_autofree char *name = g_strndup(stored, strcspn(stored, "="));
+    const char *equals = strchr(stored, '=');
+    Option option;
+    if (options_find(READING_OPTIONS, name, &option) && !option.placeholder == !equals)
+        return option_set(&option, options, equals ? equals + 1 : NULL, error);
+    g_autofree char *typed = settings_describe(&stored, 1);
+    return fail(error, "%s: is not known to this version.", typed);
 }
 
-static bool parse_value_option(Settings *settings, Text option, GError **error)
-{
-    int comparison = 0;
-    if (text_take(&option, "type="))
-        return parse_type(option.bytes, settings, error);
-    if (text_take(&option, "date-order="))
-        return parse_value_format(option.bytes, VALUE_FORMAT_DMY, &settings->conventions.order,
-                                  error);
-    if (text_take(&option, "decimal-mark=")) {
-        const char *value = g_str_equal(option.bytes, ".") ? "point" : option.bytes;
-        return parse_value_format(g_str_equal(value, ",") ? "comma" : value, VALUE_FORMAT_POINT,
-                                  &settings->conventions.mark, error);
-    }
-    if (!text_take(&option, "compare="))
-        return fail(error, "is not known to this version.");
-    if (!parse_choice(option.bytes, COMPARISON_NAMES, &comparison, error))
-        return false;
-    settings->comparison = comparison;
-    return true;
-}
-
-static bool parse_option(Settings *settings, Text option, GError **error)
-{
-    ReadOptions *reading = &settings->reading;
-    if (text_take(&option, "encoding="))
-        return replace(&reading->encoding, option.bytes);
-    if (text_take(&option, "delimiter="))
-        return parse_delimiter(option.bytes, &reading->delimiter, error);
-    if (text_take(&option, "quote="))
-        return parse_character(option.bytes, &reading->quote, error);
-    if (text_take(&option, "escape="))
-        return parse_character(option.bytes, &reading->escape, error);
-    if (text_take(&option, "trim="))
-        return parse_choice(option.bytes, TRIM_NAMES, &reading->trim, error);
-    if (text_take(&option, "widths="))
-        return parse_widths(option.bytes, reading, error);
-    if (text_take(&option, "format-file="))
-        return replace(&reading->format_file, option.bytes);
-    if (text_take(&option, "skip="))
-        return parse_count(option.bytes, 0, MAX_SKIPPED_LINES, &reading->skipped_lines, error);
-    if (text_take(&option, "footer="))
-        return parse_count(option.bytes, 0, MAX_FOOTER_LINES, &reading->footer_lines, error);
-    if (text_take(&option, "header-rows="))
-        return parse_count(option.bytes, 0, MAX_HEADER_ROWS, &reading->header_rows, error);
-    if (text_equal(option, text_of("header")) || text_equal(option, text_of("no-header"))) {
-        reading->header_rows = *option.bytes == 'h';
-        return true;
-    }
-    if (text_take(&option, "null="))
-        return append_to(&settings->null_markers, option.bytes);
-    if (text_take(&option, "columns="))
-        return append_to(&settings->columns, option.bytes);
-    return parse_value_option(settings, option, error);
-}
-
-static bool check_consistency(const ReadOptions *reading, GError **error)
-{
-    int quote = reading->quote == UNSTATED ? '"' : reading->quote;
-    if (!!reading->delimiter + !!reading->widths + !!reading->format_file > 1)
-        return fail(error, "give only one of --delimiter, --widths and --format-file.");
-    if (reading->delimiter && quote && strchr(reading->delimiter, quote))
-        return fail(
-            error,
-            "--delimiter holds the quote character.\n  Name another with --quote, or add --quote none.");
-    if (reading->escape > 0 &&
-        (reading->escape == quote ||
-         (reading->delimiter && strchr(reading->delimiter, reading->escape))))
-        return fail(
-            error,
-            "--escape must differ from the quote and the delimiter. A doubled quote needs no option.");
-    return true;
-}
-
-Settings *settings_parse(const char *const *options, GError **error)
-{
-    g_autoptr(Settings) settings = g_new(Settings, 1);
-    *settings = (Settings){
-        .reading = READ_OPTIONS_INIT,
-        .typed_columns = g_ptr_array_new_with_free_func(g_free),
-        .types = g_array_new(false, false, sizeof(ValueType)),
-    };
-    for (int i = 0; options[i]; i++)
-        if (!parse_option(settings, text_of(options[i]), error)) {
-            g_autofree char *typed = settings_describe((const char *const[]){options[i], NULL});
-            g_prefix_error(error, "%s: ", typed);
-            return NULL;
-        }
-    return check_consistency(&settings->reading, error) ? g_steal_pointer(&settings) : NULL;
-}
-
-void settings_free(Settings *settings)
-{
-    g_free(settings->reading.encoding);
-    g_free(settings->reading.delimiter);
-    g_free(settings->reading.format_file);
-    g_clear_pointer(&settings->reading.widths, g_array_unref);
-    g_clear_pointer(&settings->null_markers, g_ptr_array_unref);
-    g_clear_pointer(&settings->columns, g_ptr_array_unref);
-    g_ptr_array_unref(settings->typed_columns);
-    g_array_unref(settings->types);
-    g_free(settings);
-}
-
-/* Options on the same subject replace each other. */
-static char *subject_of(const char *option)
-{
-    g_autofree char *name = g_strndup(option, strcspn(option, "="));
-    if (g_str_equal(name, "type") && strchr(option, '=')) {
-        g_autofree char *with_column = g_strndup(option, (gsize)(strrchr(option, '=') - option));
-        return name_key(with_column);
-    }
-    if (g_str_equal(name, "widths") || g_str_equal(name, "format-file"))
-        return g_strdup("delimiter");
-    return g_strdup(strstr(name, "header") ? "header" : name);
-}
-
-GStrv settings_inherit(const char *const *earlier, const char *const *given)
-{
-    g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (int i = 0; given[i]; i++)
-        g_hash_table_add(subjects, subject_of(given[i]));
-    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-    for (int i = 0; earlier && earlier[i]; i++) {
-        g_autofree char *subject = subject_of(earlier[i]);
-        if (!g_hash_table_contains(subjects, subject))
-            g_strv_builder_add(kept, earlier[i]);
-    }
-    return g_strv_builder_end(kept);
-}
-
-GStrv settings_join(const char *const *inherited, const char *const *given)
-{
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)inherited);
-    g_strv_builder_addv(all, (const char **)given);
-    return g_strv_builder_end(all);
-}
-
-char *settings_describe(const char *const *options)
+char *settings_describe(const char *const *options, guint count)
 {
     GString *text = g_string_new(NULL);
-    for (int i = 0; options[i]; i++) {
+    for (guint i = 0; i < count; i++) {
         const char *equals = strchr(options[i], '=');
         g_string_append_printf(text, "%s--%.*s", i ? " " : "", (int)strcspn(options[i], "="),
                                options[i]);
@@ -250,10 +166,145 @@ char *settings_describe(const char *const *options)
     return g_string_free(text, false);
 }
 
-bool setting_is_about_values(const char *option)
+/* ---- Checking and converting ----------------------------------------------------------------- */
+
+static bool refuse(const char *name, const char *value, const char *reason, GError **error)
 {
-    return g_str_has_prefix(option, "type=") || g_str_has_prefix(option, "date-order=") ||
-           g_str_has_prefix(option, "decimal-mark=") || g_str_has_prefix(option, "compare=");
+    g_autofree char *option = g_strjoin("=", name, value, NULL);
+    g_autofree char *typed = settings_describe((const char *const[]){option}, 1);
+    return fail(error, "%s: %s", typed, reason);
+}
+
+static bool convert_character(const char *name, const char *value, int *character, GError **error)
+{
+    if (!value)
+        return true;
+    *character = g_str_equal(value, "none") ? 0 : *value;
+    return !*character || (g_ascii_ispunct(*value) && !value[1]) ||
+           refuse(name, value, "must be one punctuation character, or none.", error);
+}
+
+static bool convert_delimiter(const char *value, char **delimiter, GError **error)
+{
+    static const char *const names[] = {"none", "tab", "comma", "semicolon", "pipe", "space", NULL};
+    static const char *const texts[] = {"", "\t", ",", ";", "|", " "};
+    if (!value)
+        return true;
+    int index = text_find(text_of(value), names);
+    GString *text = g_string_new(index < 0 ? value : texts[index]);
+    g_string_replace(text, "\\t", "\t", 0);
+    *delimiter = g_string_free(text, false);
+    return (*value && !strpbrk(value, "\r\n")) ||
+           refuse("delimiter", value, "must be some text without a line break, or none.", error);
+}
+
+static bool convert_widths(const char *value, GArray **widths, GError **error)
+{
+    if (!value)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(value, ",", 0);
+    *widths = g_array_new(false, false, sizeof(guint));
+    gint64 width = 0;
+    for (int i = 0; parts[i]; i++)
+        if (g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 1, MAX_RECORD_BYTES, &width, NULL))
+            g_array_append_vals(*widths, &(guint){(guint)width}, 1);
+    return (parts[0] && (*widths)->len == g_strv_length(parts)) ||
+           refuse("widths", value, "must be counts of characters, like 10,8,25.", error);
+}
+
+static bool convert_type(Settings *settings, const char *value, GError **error)
+{
+    const char *equals = strrchr(value, '=');
+    if (!equals)
+        return refuse("type", value, "must be COLUMN=TYPE, like zip=text.", error);
+    int type = text_find(text_of(equals + 1), TYPE_NAMES);
+    if (type <= 0) {
+        g_autofree char *list = g_strjoinv(", ", (GStrv)TYPE_NAMES + 1);
+        g_autofree char *reason = g_strdup_printf("the type must be one of %s.", list);
+        return refuse("type", value, reason, error);
+    }
+    g_ptr_array_add(settings->typed_columns, g_strndup(value, (gsize)(equals - value)));
+    g_array_append_vals(settings->types, &(ValueType){type}, 1);
+    return true;
+}
+
+static bool check_consistency(const ReadOptions *reading, GError **error)
+{
+    int quote = reading->quote == UNSTATED ? '"' : reading->quote;
+    if (!!reading->delimiter + !!reading->widths + !!reading->format_file > 1)
+        return fail(error, "give only one of --delimiter, --widths and --format-file.");
+    if (reading->delimiter && quote && strchr(reading->delimiter, quote))
+        return fail(error, "--delimiter holds the quote character.\n"
+                           "  Name another with --quote, or add --quote none.");
+    if (reading->escape > 0 &&
+        (reading->escape == quote ||
+         (reading->delimiter && strchr(reading->delimiter, reading->escape))))
+        return fail(error, "--escape must differ from the quote and the delimiter. "
+                           "A doubled quote needs no option.");
+    return true;
+}
+
+static int convert_count(OptionalCount count)
+{
+    return count.is_set ? (int)count.value : UNSTATED;
+}
+
+/* The public enums list their values in the order of the internal ones. */
+static bool convert_options(Settings *settings, GError **error)
+{
+    const AssayReadingOptions *options = &settings->options;
+    ReadOptions *reading = &settings->reading;
+    settings->null_markers = options->null;
+    reading->encoding = g_strdup(options->encoding);
+    reading->format_file = g_strdup(options->format_file);
+    reading->skipped_lines = convert_count(options->skip);
+    reading->footer_lines = convert_count(options->footer);
+    reading->header_rows = convert_count(options->header_rows);
+    if (options->trim)
+        reading->trim = (int)options->trim - ASSAY_TRIM_NONE + TRIM_NONE;
+    if (options->date_order)
+        settings->conventions.order = options->date_order - ASSAY_DATE_ORDER_DMY + VALUE_FORMAT_DMY;
+    if (options->decimal_mark)
+        settings->conventions.mark =
+            options->decimal_mark - ASSAY_DECIMAL_MARK_POINT + VALUE_FORMAT_POINT;
+    if (options->compare)
+        settings->comparison = options->compare - ASSAY_COMPARE_VALUE + COMPARE_VALUE;
+    for (int i = 0; options->type && options->type[i]; i++)
+        if (!convert_type(settings, options->type[i], error))
+            return false;
+    return convert_delimiter(options->delimiter, &reading->delimiter, error) &&
+           convert_character("quote", options->quote, &reading->quote, error) &&
+           convert_character("escape", options->escape, &reading->escape, error) &&
+           convert_widths(options->widths, &reading->widths, error) &&
+           check_consistency(reading, error);
+}
+
+Settings *settings_parse(const char *const *stored, GError **error)
+{
+    g_autoptr(Settings) settings = g_new(Settings, 1);
+    *settings = (Settings){
+        .stored = g_strdupv((GStrv)stored),
+        .reading = READ_OPTIONS_INIT,
+        .typed_columns = g_ptr_array_new_with_free_func(g_free),
+        .types = g_array_new(false, false, sizeof(ValueType)),
+    };
+    for (int i = 0; stored[i]; i++)
+        if (!parse_stored_option(&settings->options, settings->stored[i], error))
+            return NULL;
+    return convert_options(settings, error) ? g_steal_pointer(&settings) : NULL;
+}
+
+void settings_free(Settings *settings)
+{
+    options_clear(READING_OPTIONS, &settings->options);
+    g_strfreev(settings->stored);
+    g_free(settings->reading.encoding);
+    g_free(settings->reading.delimiter);
+    g_free(settings->reading.format_file);
+    g_clear_pointer(&settings->reading.widths, g_array_unref);
+    g_ptr_array_unref(settings->typed_columns);
+    g_array_unref(settings->types);
+    g_free(settings);
 }
 
 bool settings_pins_type(const Settings *settings, const char *column)
@@ -262,4 +313,81 @@ bool settings_pins_type(const Settings *settings, const char *column)
         if (names_match(settings->typed_columns->pdata[i], column))
             return true;
     return false;
+}
+
+/* ---- Remembered options ---------------------------------------------------------------------- */
+
+/* A given option replaces the remembered ones that have the same subject. */
+static char *subject_of(const char *option)
+{
+    g_autofree char *name = g_strndup(option, strcspn(option, "="));
+    if (g_str_equal(name, "type") && strchr(option, '=')) {
+        g_autofree char *with_column = g_strndup(option, (gsize)(strrchr(option, '=') - option));
+        return name_key(with_column);
+    }
+    if (g_str_equal(name, "widths") || g_str_equal(name, "format-file"))
+        return g_strdup("delimiter");
+    return g_strdup(strstr(name, "header") ? "header" : name);
+}
+
+Settings *settings_merge(const char *const *remembered, const AssayReadingOptions *given,
+                         const char *folder, GError **error)
+{
+    g_auto(GStrv) added = to_stored_form(given, folder);
+    g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; added[i]; i++)
+        g_hash_table_add(subjects, subject_of(added[i]));
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (int i = 0; remembered && remembered[i]; i++) {
+        g_autofree char *subject = subject_of(remembered[i]);
+        if (!g_hash_table_contains(subjects, subject))
+            g_strv_builder_add(builder, remembered[i]);
+    }
+    g_strv_builder_addv(builder, (const char **)added);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    Settings *settings = settings_parse((const char *const *)all, error);
+    if (settings)
+        settings->remembered_count = g_strv_length(all) - g_strv_length(added);
+    return settings;
+}
+
+static bool includes_all(GStrv options, GStrv others)
+{
+    for (int i = 0; others[i]; i++)
+        if (!g_strv_contains((const char *const *)options, others[i]))
+            return false;
+    return true;
+}
+
+/* Earlier releases stored an option as it was typed, so both sides are written out afresh. */
+bool settings_equal(const Settings *a, const Settings *b)
+{
+    g_auto(GStrv) first = to_stored_form(&a->options, NULL);
+    g_auto(GStrv) second = to_stored_form(&b->options, NULL);
+    return includes_all(first, second) && includes_all(second, first);
+}
+
+static bool is_value_format(const char *option)
+{
+    return g_str_has_prefix(option, "decimal-mark=") || g_str_has_prefix(option, "date-order=");
+}
+
+GStrv settings_with_formats(const char *const *others, const char *const *formats)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *others; others++)
+        if (!is_value_format(*others))
+            g_strv_builder_add(builder, *others);
+    for (; *formats; formats++)
+        if (is_value_format(*formats))
+            g_strv_builder_add(builder, *formats);
+    return g_strv_builder_end(builder);
+}
+
+GStrv settings_join(const char *const *first, const char *const *second)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)first);
+    g_strv_builder_addv(all, (const char **)second);
+    return g_strv_builder_end(all);
 }

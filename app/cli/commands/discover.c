@@ -1,5 +1,6 @@
 #include "api/discover.h"
-#include "cli/loading.h"
+#include "api/loading.h"
+#include "cli/command.h"
 #include "cli/print/discovery.h"
 
 static const Option DISCOVER_OPTIONS[] = {
@@ -20,8 +21,13 @@ static AssayVerdict run(Call *call, GError **error)
     AssayDiscoverOptions options = {0};
     if (!command_line_apply(call->line, DISCOVER_OPTIONS, &options, error))
         return ASSAY_FAILED;
-    g_auto(Loaded) loaded = {0};
-    ExitCode code = load_arguments(call, call->arguments, LOAD_TO_USE, &loaded, error);
+    g_auto(LoadResult) loaded = {0};
+    AssaySourceOptions source = {0};
+    ExitCode code =
+        command_line_apply(call->line, SOURCE_OPTIONS, &source, error)
+            ? loading_run(call->assay, call->arguments, &source, &(LoadPlan){0}, &loaded, error)
+            : EXIT_FAILED;
+    options_clear(SOURCE_OPTIONS, &source);
     const GPtrArray *named = call->arguments[0] ? loaded.snapshots : NULL;
     return !*error && (!named || named->len) &&
                    discover_loaded(call->assay, named, &options, PRINT_DISCOVERIES(&call->output),

@@ -1,12 +1,21 @@
-#include "cli/loading.h"
-#include "cli/server.h"
+#include "api/source_options.h"
+#include "cli/command.h"
+#include "cli/print/loads.h"
 
-static ExitCode run(Call *call, GError **error)
+static const Option IMPORT_OPTIONS[] = {
+    {OPTION_INCLUDE(AssayImportOptions, source, SOURCE_OPTIONS)},
+    {"dry-run", NULL, "List the tables and their sizes, and load nothing",
+     OPTION_FLAG(AssayImportOptions, dry_run), .section = SECTION_SERVER},
+    {0},
+};
+
+static AssayVerdict run(Call *call, GError **error)
 {
-    if (command_line_get(call->line, "dry-run"))
-        return server_dry_run(call, NULL, error);
-    g_auto(Loaded) loaded = {0};
-    return load_arguments(call, call->arguments, LOAD_TO_KEEP, &loaded, error);
+    AssayImportOptions *options = call->options;
+    options->sources = call->arguments;
+    LoadPrinter printer = {.output = &call->output};
+    AssayLoadListener listener = loads_import_listener(&printer);
+    return assay_import(call->assay, options, &listener, error);
 }
 
 const Command IMPORT_COMMAND = {
@@ -14,12 +23,11 @@ const Command IMPORT_COMMAND = {
     .usage = "SOURCE...",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_SOURCE | OPTIONS_DRY_RUN | OPTIONS_READING,
-    .summary = "Snapshot files or servers without profiling them",
-    .details =
-        "The columns get their types, so the rows can be queried at once. A command\n"
-        "that needs the profile makes it. A file of results from SSIS's Data Profiling Task\n"
-        "becomes profiles without rows.",
+    COMMAND_OPTIONS(AssayImportOptions, IMPORT_OPTIONS),
+    .summary = "Load files or servers without profiling them",
+    .details = "The columns get their types, so the rows can be queried at once. A command\n"
+               "that needs the profile makes it later. A file of results from SSIS's Data\n"
+               "Profiling Task becomes profiles without rows.",
     .examples = "assay import orders.csv --label before-fix\n"
                 "assay import extracts --as sales\n"
                 "cat orders.csv | assay import - --as orders",

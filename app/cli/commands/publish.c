@@ -1,6 +1,7 @@
 #include "api/publish.h"
 #include "api/export.h"
-#include "cli/server.h"
+#include "api/server.h"
+#include "cli/command.h"
 
 static bool check_usage(const Call *call, const Address *address, const RowsRequest *request,
                         GError **error)
@@ -33,7 +34,10 @@ static ExitCode run(Call *call, GError **error)
                   "publish takes an address first, like mssql://USER@HOST/DATABASE or env:NAME.");
         return EXIT_FAILED;
     }
-    g_autoptr(Address) address = server_read_address(call, call->arguments[0], error);
+    AssayLoginOptions login = {0};
+    command_line_apply(line, LOGIN_OPTIONS, &login, NULL);
+    g_autoptr(Address) address = server_read_address(call->assay, call->arguments[0], &login,
+                                                     command_line_get(line, "table"), error);
     if (!address || !check_usage(call, address, &request, error) ||
         !call_open_workbench(call, false, error))
         return EXIT_FAILED;

@@ -1,15 +1,12 @@
-/* The changes between two profiles, for the terminal. */
+/* Prints comparisons of two snapshots. */
 #pragma once
 
-#include "diff/drift/change.h"
-#include "store/session.h"
-#include "store/snapshot.h"
-#include "terminal.h"
+#include "printer.h"
 
-/* A line that sums them up, and then each significant one, or with `shows_all` each. */
-void changes_print(const Terminal *terminal, const char *title, const GPtrArray *changes,
-                   bool shows_all);
+/* In a table, prints each comparison as it comes: a line that counts the changes, each significant
+ * change, and how the rows differ. In other formats, prints all changes at the end. With
+ * `shows_all` the table lists the minor changes too. */
+AssayDiffListener changes_listener(Output *output, bool shows_all);
 
-/* One line on how a load compares with its baseline; nothing if it has none. */
-bool changes_print_glance(const Terminal *terminal, const Session *session,
-                          const Snapshot *snapshot, GError **error);
+/* Prints one line that says how a snapshot compares with its baseline. */
+void changes_print_brief(const Terminal *terminal, const AssayComparison *comparison);

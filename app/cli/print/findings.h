@@ -1,9 +1,8 @@
-/* What rules found, and the metrics that they stored, for the terminal. */
+/* Prints what the rules of a check found. */
 #pragma once
 
-#include "store/snapshot.h"
-#include "terminal.h"
+#include "printer.h"
 
-/* One load's failures among these findings, each with a few of its rows, and then its tally. */
-bool findings_print(const Terminal *terminal, Sql *sql, const Snapshot *snapshot,
-                    const char *finding_ids, GError **error);
+/* In a table, prints each snapshot's failed rules, with a few of their rows, and then its totals.
+ * In other formats, prints all findings at the end. */
+AssayCheckListener findings_listener(Output *output);

@@ -20,7 +20,7 @@ static char *describe(const Step *step)
     for (int i = 0; arguments[i]; i++)
         append_word(text, "", arguments[i] + (g_str_has_prefix(arguments[i], "./") ? 2 : 0));
     for (int i = 0; options[i]; i++) {
-        g_autofree char *typed = settings_describe((const char *const[]){options[i], NULL});
+        g_autofree char *typed = settings_describe((const char *const[]){options[i]}, 1);
         append_word(text, "", g_str_has_prefix(options[i], "as=") ? NULL : typed);
     }
     append_word(text, "",

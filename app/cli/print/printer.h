@@ -1,7 +1,7 @@
 /* Prints rows as they come, in the format that the user chose. */
 #pragma once
 
-#include "api/assay_cli_part.h"
+#include "api/assay.h"
 #include "grid.h"
 #include "progress_bar.h"
 #include "store/cursor.h"

@@ -1,24 +1,23 @@
 #include "task_times.h"
 
 #include "grid.h"
+#include "store/sql.h"
 #include "values/literal.h"
 
 enum {
     INDENT = 2,
-    EXECUTIONS_SHOWN = 10,
     TASKS_SHOWN = 10, /* and all that are marked */
     CONTAINERS_SHOWN = 5,
-    TROUBLES_SHOWN = 10,
     ID_SHOWN = 8,
     MESSAGE_WIDTH = 300,
-    /* A change is pointed out from so many seconds and per cent on. */
+    /* A task is pointed out if it is slower than usual by at least both of these. */
     NOTABLE_SECONDS = 60,
     NOTABLE_PERCENT = 50,
 };
 
 static const char MARK[] = "!";
 
-/* Like 1:02:03, or 0:00:00.250 for less than a second. */
+/* Gives text like 1:02:03, or 0:00:00.250 for less than a second. */
 #define DURATION_TEXT(seconds) (format_duration((char[FIGURE_SIZE]){0}, (seconds)))
 static const char *format_duration(char *buffer, double seconds)
 {
@@ -70,15 +69,14 @@ static void print_rest(const Terminal *terminal, guint64 count, const char *word
                       word);
 }
 
-static void print_executions(const Terminal *terminal, Sql *sql, const TimesView *view)
+static void print_executions(const Terminal *terminal, const AssayTimings *timings)
 {
-    g_autoptr(Rows) rows =
-        task_runs_executions(sql, view->range, view->shows_all ? G_MAXINT : EXECUTIONS_SHOWN);
+    const Rows *rows = timings->executions;
     if (!rows->count)
         return;
     guint64 total = row_count((Row){rows, 0}, "total");
     bool is_utc = g_str_has_suffix(row_string((Row){rows, 0}, "started_at"), "+00:00");
-    terminal_line(terminal, STYLE_STRONG, "%s: %s execution%s%s", view->snapshot->title,
+    terminal_line(terminal, STYLE_STRONG, "%s: %s execution%s%s", timings->snapshot->title,
                   COUNT_TEXT(total), plural(total), is_utc ? ", with times in UTC" : "");
     g_autoptr(Grid) grid = grid_new(terminal, "llrlf", INDENT);
     grid_add_headings(grid, "execution,started,time,status,package");
@@ -129,8 +127,9 @@ static bool is_plain_task(Row task)
     return g_str_equal(row_string(task, "kind"), "task");
 }
 
-static void print_tasks(const Terminal *terminal, const Rows *rows, const TimesView *view)
+static void print_tasks(const Terminal *terminal, const AssayTimings *timings, bool shows_all)
 {
+    const Rows *rows = timings->tasks;
     bool has_others = false;
     guint count = 0;
     for (guint i = 0; i < rows->count; i++) {
@@ -139,7 +138,7 @@ static void print_tasks(const Terminal *terminal, const Rows *rows, const TimesV
     }
     if (!count)
         return;
-    print_heading(terminal, has_others && view->range.first != view->range.last
+    print_heading(terminal, has_others && !timings->is_one_execution
                                 ? "Slowest tasks, each in its slowest execution"
                                 : "Slowest tasks");
     g_autoptr(Grid) grid = grid_new(terminal, "lrflrrr", INDENT);
@@ -149,8 +148,8 @@ static void print_tasks(const Terminal *terminal, const Rows *rows, const TimesV
     guint marked = 0;
     for (guint i = 0; i < rows->count; i++) {
         Row task = {rows, i};
-        bool is_over = row_real(task, "seconds") >= view->over_seconds;
-        if (!is_plain_task(task) || !(is_over || view->shows_all || shown < TASKS_SHOWN))
+        bool is_over = row_real(task, "seconds") >= timings->over;
+        if (!is_plain_task(task) || !(is_over || shows_all || shown < TASKS_SHOWN))
             continue;
         shown++;
         marked += is_over;
@@ -164,18 +163,19 @@ static void print_tasks(const Terminal *terminal, const Rows *rows, const TimesV
     print_rest(terminal, count - shown, "quicker");
     if (marked)
         terminal_line(terminal, STYLE_FAINT, "  %s marks the %s task%s of %s or longer.", MARK,
-                      COUNT_TEXT(marked), plural(marked), DURATION_TEXT(view->over_seconds));
+                      COUNT_TEXT(marked), plural(marked), DURATION_TEXT(timings->over));
     else
         terminal_line(terminal, STYLE_FAINT, "  No task that ended took %s or longer.",
-                      DURATION_TEXT(view->over_seconds));
+                      DURATION_TEXT(timings->over));
     if (has_others)
         terminal_line(
             terminal, STYLE_FAINT,
             "  usual: the median of its other executions that succeeded; of: their count.");
 }
 
-static void print_containers(const Terminal *terminal, const Rows *rows, const TimesView *view)
+static void print_containers(const Terminal *terminal, const AssayTimings *timings, bool shows_all)
 {
+    const Rows *rows = timings->tasks;
     g_autoptr(Grid) grid = grid_new(terminal, "lrfrll", INDENT);
     grid_add_headings(grid, " ,time,name,usual,kind,known by");
     guint count = 0;
@@ -184,9 +184,9 @@ static void print_containers(const Terminal *terminal, const Rows *rows, const T
     for (guint i = 0; i < rows->count; i++) {
         Row one = {rows, i};
         count += !is_plain_task(one);
-        /* A guess must not hide a slow task. */
-        if (is_plain_task(one) || !(view->shows_all || shown < CONTAINERS_SHOWN ||
-                                    row_real(one, "seconds") >= view->over_seconds))
+        /* A container may be a task that was guessed wrongly, so a slow one is always shown. */
+        if (is_plain_task(one) ||
+            !(shows_all || shown < CONTAINERS_SHOWN || row_real(one, "seconds") >= timings->over))
             continue;
         shown++;
         has_guess |= text_starts_with(row_text(one, "known_by"), "nesting");
@@ -207,12 +207,12 @@ static void print_containers(const Terminal *terminal, const Rows *rows, const T
                       "  This log has no hierarchy, so what is known by nesting is inferred.");
 }
 
-static void add_trouble(Grid *grid, Row run, const TimesView *view)
+static void add_failure(Grid *grid, Row run, const AssayTimings *timings)
 {
     bool has_no_end = row_has(run, "least_seconds");
     double seconds = row_real(run, has_no_end ? "least_seconds" : "seconds");
     bool is_timed = has_no_end || row_has(run, "seconds");
-    grid_add(grid, STYLE_WARNING, text_of(is_timed && seconds >= view->over_seconds ? MARK : ""));
+    grid_add(grid, STYLE_WARNING, text_of(is_timed && seconds >= timings->over ? MARK : ""));
     grid_addf(grid, STYLE_PLAIN, "%s%s", is_timed ? DURATION_TEXT(seconds) : "",
               has_no_end ? "+" : "");
     grid_add(grid, STYLE_PLAIN, row_text(run, "label"));
@@ -226,15 +226,14 @@ static void add_trouble(Grid *grid, Row run, const TimesView *view)
         grid_add(grid, status_style(run), row_text(run, "status"));
 }
 
-static void print_errors(const Terminal *terminal, Sql *sql, const Rows *rows,
-                         const TimesView *view)
+/* Each container repeats its task's error, so a message is printed only the first time. */
+static void print_errors(const Terminal *terminal, const AssayTimings *timings)
 {
-    /* Each container repeats its task's error. */
-    g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < rows->count; i++) {
-        Row run = {rows, i};
-        char *message = task_runs_message(sql, view->snapshot, row_count(run, "error_position"));
-        if (!message || !g_hash_table_add(told, message))
+    g_autoptr(GHashTable) printed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < timings->failures->count; i++) {
+        Row run = {timings->failures, i};
+        const char *message = timings->messages[i];
+        if (!message || !g_hash_table_add(printed, (char *)message))
             continue;
         g_autofree char *shown =
             format_value((Text){message, strcspn(message, "\r\n")}, MESSAGE_WIDTH);
@@ -242,10 +241,9 @@ static void print_errors(const Terminal *terminal, Sql *sql, const Rows *rows,
     }
 }
 
-static void print_troubles(const Terminal *terminal, Sql *sql, const TimesView *view)
+static void print_failures(const Terminal *terminal, const AssayTimings *timings)
 {
-    g_autoptr(Rows) rows =
-        task_runs_troubled(sql, view->range, view->shows_all ? G_MAXINT : TROUBLES_SHOWN);
+    const Rows *rows = timings->failures;
     if (!rows->count)
         return;
     print_heading(terminal, "Runs that failed or are incomplete");
@@ -253,7 +251,7 @@ static void print_troubles(const Terminal *terminal, Sql *sql, const TimesView *
     grid_add_headings(grid, " ,time,task,started,status");
     bool lacks_end = false;
     for (guint i = 0; i < rows->count; i++) {
-        add_trouble(grid, (Row){rows, i}, view);
+        add_failure(grid, (Row){rows, i}, timings);
         lacks_end |= row_has((Row){rows, i}, "least_seconds");
     }
     grid_print(grid);
@@ -261,19 +259,18 @@ static void print_troubles(const Terminal *terminal, Sql *sql, const TimesView *
     if (lacks_end)
         terminal_line(terminal, STYLE_FAINT,
                       "  + it has no end, and had run so long by its execution's last event.");
-    print_errors(terminal, sql, rows, view);
+    print_errors(terminal, timings);
 }
 
-void task_times_print(const Terminal *terminal, Sql *sql, const TimesView *view)
+void task_times_print(const Terminal *terminal, const AssayTimings *timings, bool shows_all)
 {
-    print_executions(terminal, sql, view);
-    g_autoptr(Rows) slowest = task_runs_slowest(sql, view->range);
-    print_tasks(terminal, slowest, view);
-    print_containers(terminal, slowest, view);
-    print_troubles(terminal, sql, view);
+    print_executions(terminal, timings);
+    print_tasks(terminal, timings, shows_all);
+    print_containers(terminal, timings, shows_all);
+    print_failures(terminal, timings);
     bool has_task = false;
-    for (guint i = 0; i < slowest->count; i++)
-        has_task |= is_plain_task((Row){slowest, i});
+    for (guint i = 0; i < timings->tasks->count; i++)
+        has_task |= is_plain_task((Row){timings->tasks, i});
     if (!has_task) {
         fputc('\n', terminal->stream);
         terminal_line(

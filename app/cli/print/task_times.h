@@ -1,14 +1,8 @@
 /* Prints where the time of SSIS runs went. */
 #pragma once
 
-#include "ssis/timings/task_runs.h"
+#include "api/assay.h"
 #include "terminal.h"
 
-typedef struct {
-    const Snapshot *snapshot;
-    ExecutionRange range;
-    double over_seconds;
-    bool shows_all;
-} TimesView;
-
-void task_times_print(const Terminal *terminal, Sql *sql, const TimesView *view);
+/* Without `shows_all`, it lists only the first few tasks and those that count as slow. */
+void task_times_print(const Terminal *terminal, const AssayTimings *timings, bool shows_all);

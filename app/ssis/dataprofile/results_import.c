@@ -6,7 +6,7 @@
 #include "document.h"
 #include "snapshot_index.h"
 #include "store/discoveries.h"
-#include "store/load/dataset_names.h"
+#include "store/load/dataset_name.h"
 
 /* What `export dataprofile` writes for the server of a file. */
 #define NO_SERVER "(files)"
@@ -53,9 +53,9 @@ static char *choose_dataset(const ResultsImport *import, const ResultSide *side,
                             const Address *address)
 {
     g_autofree char *name = import->as ? g_strdup(import->as)
-                            : address  ? naming_for_table(import->sql, address, side->database,
-                                                          side->schema, side->table)
-                                       : g_strdelimit(g_strdup(side->table), "@", '_');
+                            : address ? dataset_name_for_table(import->sql, address, side->database,
+                                                               side->schema, side->table)
+                                      : g_strdelimit(g_strdup(side->table), "@", '_');
     g_autofree char *key = name_key(name);
     if (!sql_run(import->sql,
                  "SELECT 1 FROM assay_dataset d JOIN assay_snapshot ON dataset_id = d.id"
@@ -70,7 +70,7 @@ static char *choose_dataset(const ResultsImport *import, const ResultSide *side,
 /* Returns the snapshot that an earlier import of the same content made of this table, or NULL. It
  * may be under the name without ".ssis", if that dataset had no snapshots of its own then. */
 static Snapshot *find_earlier(const ResultsImport *import, const ResultSide *side,
-                              const Naming *naming, const char *url)
+                              const DatasetName *naming, const char *url)
 {
     g_autofree char *key = name_key(naming->dataset);
     return snapshot_by_id(
@@ -96,8 +96,9 @@ static Snapshot *record_table(const ResultsImport *import, const ResultSide *sid
     g_autoptr(Address) address = *side->server && !g_str_equal(side->server, NO_SERVER)
                                      ? address_of_server(side->server)
                                      : NULL;
-    g_auto(Naming) naming = {choose_dataset(import, side, address), g_strdup(import->label), false};
-    if (!naming_check(&naming, error))
+    g_auto(DatasetName) naming = {choose_dataset(import, side, address), g_strdup(import->label),
+                                  false};
+    if (!dataset_name_check(naming.dataset, naming.label, error))
         return NULL;
     g_autofree char *url =
         address ? address_url(address, side->database, side->schema, side->table) : NULL;
@@ -381,8 +382,8 @@ static bool import_whole(ResultsImport *import, Input *input, const char *title,
 GPtrArray *old_results_import(const Session *session, const IngestRequest *request,
                               const Item *item, const char *table, GError **error)
 {
-    g_auto(Naming) naming;
-    naming_choose(&naming, item, request->as, request->label, NULL);
+    g_auto(DatasetName) naming;
+    dataset_name_choose(&naming, item, request->as, request->label, NULL);
     g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
     g_autofree char *absolute = g_canonicalize_filename(item->path, NULL);
     g_autofree char *path = g_utf8_make_valid(absolute, -1);

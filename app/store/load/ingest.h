@@ -5,30 +5,33 @@
 #include "profiling.h"
 #include "store/awaited_checks.h"
 
+/* Any field may be left 0. */
 typedef struct {
-    const char *as; /* may be NULL, like the next */
+    const char *as;
     const char *label;
-    const char *const *options; /* as store/settings.h has them */
-    bool forgets_options;
-    bool has_all_options; /* so it inherits only what the last load's values settled */
-    bool is_staged;       /* its columns are picked, its nulls marked and its remarks made */
+    AssayReadingOptions options;
+    bool forgets_options; /* nothing is taken over from the dataset's earlier snapshots */
+    bool has_all_options; /* no options are taken over, but the formats that were detected are */
+    bool is_staged;       /* a stage has picked the columns, marked the nulls and told the user */
     bool keeps_rows;
     bool profiles;
-    bool is_in_batch;             /* of the tables of one folder, archive or database, */
-    guint64 batch;                /* whose first snapshot had this id; 0 if this is the first */
-    const GArray *awaited_checks; /* of AwaitedCheck; may be NULL */
-    /* Records more about the snapshot, in its transaction. May be NULL. */
-    void (*annotate)(void *context, const Snapshot *snapshot);
-    Adviser advise; /* may be NULL */
+    bool is_in_batch; /* it is one of the tables of a folder, an archive or a database */
+    guint64 batch;    /* the id of that batch's first snapshot; 0 if this is the first */
+    const GArray *awaited_checks; /* of AwaitedCheck */
+
     void *context;
+    /* Records more about the snapshot, in its transaction and before its rows are read. */
+    void (*annotate)(void *context, const Snapshot *snapshot);
+    HintCallback add_hints;
 } IngestRequest;
 
-/* Several items have their columns matched by name. `origin` is the path or address that they came
- * from. Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. */
-Snapshot *ingest(const Session *session, const IngestRequest *request, const char *origin,
-                 Item *const *items, guint item_count, GError **error);
+/* The columns of several items are matched by name. `origin` is the path or the address that they
+ * came from. Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. */
+Snapshot *ingest_run(const Session *session, const IngestRequest *request, const char *origin,
+                     Item *const *items, guint item_count, GError **error);
 
-/* The snapshot that ingest would only repeat for this file: the latest of its dataset with its
- * label, if that has the same content and options. Otherwise NULL. */
+/* Finds the snapshot that a load of this file would only repeat. That is the latest one with the
+ * file's dataset and label, if it has the same content and options. Returns NULL if there is none.
+ */
 Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *request,
                                 const Item *item);

@@ -1,38 +1,39 @@
+/* The profiler infers each column's type from its values. This file gives it the hints that values
+ * cannot give. They come from the user's options, from what a database declares, and from how an
+ * earlier snapshot was read. */
 #include "profiling.h"
 
 #include "base/name.h"
-#include "script/scripts.h"
-#include "ssis/dataprofile/answer.h"
 #include "store/discoveries.h"
 #include "store/row_reader.h"
 #include "store/stored_profile.h"
 #include "values/declared.h"
 
-static void keep_value_format(Evidence *evidence, const ValueFormats *restated)
+static void keep_value_format(Evidence *evidence, const ValueFormats *new_formats)
 {
     ValueFormat own = evidence->previous;
-    if (!restated->mark && (own == VALUE_FORMAT_POINT || own == VALUE_FORMAT_COMMA))
+    if (!new_formats->mark && (own == VALUE_FORMAT_POINT || own == VALUE_FORMAT_COMMA))
         evidence->pinned.mark = own;
-    if (!restated->order && (own == VALUE_FORMAT_DMY || own == VALUE_FORMAT_MDY))
+    if (!new_formats->order && (own == VALUE_FORMAT_DMY || own == VALUE_FORMAT_MDY))
         evidence->pinned.order = own;
 }
 
-/* A file from another place may share no more than its name with the precedent. Its decimal mark
- * and day order then apply only if the user has named the dataset, and with a notice. */
-static void doubt_value_format(Evidence *evidence, const Measurement *measurement)
+/* A different extract may have nothing but its name in common with the model. The model's decimal
+ * mark and date order then apply only if the user has named the dataset, and with a notice. */
+static void weaken_value_format(Evidence *evidence, const ProfilingRequest *request)
 {
-    if (measurement->is_named) {
-        evidence->previous_source = measurement->other_place;
+    if (request->is_named) {
+        evidence->previous_source = request->model_source;
     } else if (evidence->previous != VALUE_FORMAT_CODE) {
         evidence->has_comma_elsewhere = evidence->previous == VALUE_FORMAT_COMMA;
         evidence->previous = VALUE_FORMAT_NONE;
     }
 }
 
-static void recall_value_formats(Sql *sql, const Measurement *measurement, GHashTable *places,
+static void recall_value_formats(Sql *sql, const ProfilingRequest *request, GHashTable *places,
                                  Evidence *evidence)
 {
-    g_autoptr(Rows) columns = snapshot_columns(sql, measurement->precedent);
+    g_autoptr(Rows) columns = snapshot_columns(sql, request->model);
     for (guint i = 0; i < columns->count; i++) {
         int place = name_index_find(places, row_string((Row){columns, i}, "name"));
         int convention = text_find(row_text((Row){columns, i}, "convention"), VALUE_FORMAT_NAMES);
@@ -41,15 +42,15 @@ static void recall_value_formats(Sql *sql, const Measurement *measurement, GHash
         evidence[place].was_boolean =
             text_equal(row_text((Row){columns, i}, "type"), text_of(TYPE_NAMES[TYPE_BOOLEAN]));
         evidence[place].previous = MAX(convention, VALUE_FORMAT_NONE);
-        if (measurement->restated)
-            keep_value_format(&evidence[place], measurement->restated);
-        if (measurement->other_place)
-            doubt_value_format(&evidence[place], measurement);
+        if (request->new_formats)
+            keep_value_format(&evidence[place], request->new_formats);
+        if (request->model_source)
+            weaken_value_format(&evidence[place], request);
     }
 }
 
 /* A database's types and collations hold, unless the user says otherwise. */
-static void heed_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evidence, guint count)
+static void apply_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evidence, guint count)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
     for (guint i = 0; i < MIN(columns->count, count); i++) {
@@ -65,60 +66,62 @@ static void heed_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evid
     }
 }
 
-Profiler *measure_begin(const Session *session, const Measurement *measurement)
+Profiler *profiling_begin(const Session *session, const ProfilingRequest *request)
 {
-    const Settings *settings = measurement->settings;
-    guint count = g_strv_length((GStrv)measurement->columns);
+    const Settings *settings = request->settings;
+    guint count = g_strv_length((GStrv)request->columns);
     g_autofree Evidence *evidence = g_new(Evidence, count);
     for (guint i = 0; i < count; i++)
         evidence[i] = (Evidence){
             .pinned = settings->conventions,
             .comparison = settings->comparison,
             .has_placeholders = !settings->null_markers,
-            .doubts_point = measurement->doubts_point,
+            .doubts_point = request->doubts_point,
         };
-    heed_declarations(&session->workbench->sql, measurement->snapshot, evidence, count);
-    g_autoptr(GHashTable) places = name_index_new(measurement->columns);
+    apply_declarations(&session->workbench->sql, request->snapshot, evidence, count);
+    g_autoptr(GHashTable) places = name_index_new(request->columns);
     for (guint i = 0; i < settings->types->len; i++) {
         int place = name_index_find(places, settings->typed_columns->pdata[i]);
         if (place >= 0)
             evidence[place].pinned_type = g_array_index(settings->types, ValueType, i);
     }
-    if (measurement->precedent)
-        recall_value_formats(&session->workbench->sql, measurement, places, evidence);
-    for (guint i = 0; measurement->advise && i < count; i++)
-        measurement->advise(measurement->context, i, &evidence[i]);
+    if (request->model)
+        recall_value_formats(&session->workbench->sql, request, places, evidence);
+    for (guint i = 0; request->add_hints && i < count; i++)
+        request->add_hints(request->context, i, &evidence[i]);
     return profiler_new(count, evidence,
-                        (ProfilerSettings){session->threads, session->budget, measurement->has_rows,
-                                           measurement->finds_types_only});
+                        (ProfilerSettings){session->threads, session->budget, request->has_rows,
+                                           request->finds_types_only});
 }
 
-bool measure_end(const Session *session, const Measurement *measurement, Profiler *profiler,
-                 GError **error)
+bool profiling_end(const Session *session, const ProfilingRequest *request, Profiler *profiler,
+                   GError **error)
 {
-    const Snapshot *snapshot = measurement->snapshot;
+    const Snapshot *snapshot = request->snapshot;
     Sql *sql = &session->workbench->sql;
     g_autoptr(Profile) profile = profiler_finish(profiler, &session->progress, error);
     if (!profile)
         return false;
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
     stored_profile_write_types(sql, snapshot, profile);
-    if (!measurement->finds_types_only)
+    if (!request->finds_types_only)
         stored_profile_write(sql, snapshot, profile);
     for (guint i = 0; i < profile->column_count; i++) {
-        const char *name = measurement->columns[i];
+        const char *name = request->columns[i];
         if (profile->columns[i].notice)
             session_notice(session, "%s: column %s %s", snapshot->dataset, name,
                            profile->columns[i].notice);
     }
     return sql_check(sql, error) &&
-           (measurement->finds_types_only || session->skips_warnings ||
-            scripts_run_built_in_rules(session, snapshot, false, NULL, error));
+           (request->finds_types_only || session->skips_warnings || !session->run_built_in_rules ||
+            session->run_built_in_rules(session, snapshot, error));
 }
 
-bool measure_check_types(const char *const *options, const char *const *columns, GError **error)
+bool profiling_check_types(const AssayReadingOptions *options, const char *const *columns,
+                           GError **error)
 {
-    g_autoptr(Settings) settings = settings_parse(options, error);
+    g_autoptr(Settings) settings =
+        settings_merge(NULL, &(AssayReadingOptions){.type = options->type}, NULL, error);
     g_autoptr(GHashTable) places = name_index_new(columns);
     for (guint i = 0; settings && i < settings->typed_columns->len; i++) {
         const char *name = settings->typed_columns->pdata[i];
@@ -130,56 +133,64 @@ bool measure_check_types(const char *const *options, const char *const *columns,
     return settings != NULL;
 }
 
-static bool measure_rows(const Session *session, const Snapshot *snapshot, const char *const *given,
-                         GError **error)
+/* New options may change which values are equal. What was discovered in the snapshot, and the
+ * answers to SSIS requests that involve it, may then no longer hold. */
+static void forget_derived_results(Sql *sql, const Snapshot *snapshot)
+{
+    const SqlValue *id = SQL_VALUES(sql_int(snapshot->id));
+    discoveries_forget(sql, snapshot->id);
+    sql_run(sql, "DELETE FROM assay_answer WHERE snapshot_id = ?1 OR parent_snapshot_id = ?1", id);
+    sql_run(sql, "DELETE FROM assay_request WHERE snapshot_id = ?1 OR parent_snapshot_id = ?1", id);
+}
+
+static bool profile_rows(const Session *session, const Snapshot *snapshot,
+                         const AssayReadingOptions *options, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_auto(GStrv) earlier = snapshot_options(sql, snapshot);
-    g_auto(GStrv) inherited = settings_inherit((const char *const *)earlier, given);
-    g_auto(GStrv) options = settings_join((const char *const *)inherited, given);
-    g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);
+    g_autoptr(Settings) settings =
+        settings_merge((const char *const *)earlier, options, NULL, error);
     g_autoptr(Source) source =
         settings ? row_reader_open(sql, snapshot, (Excerpt){0}, error) : NULL;
-    if (!source || !measure_check_types(given, (const char *const *)source->names, error))
+    if (!source || !profiling_check_types(options, (const char *const *)source->names, error))
         return false;
 
-    g_autoptr(Settings) restated = settings_parse(given, NULL);
-    Measurement measurement = {snapshot,
-                               (const char *const *)source->names,
-                               settings,
-                               snapshot,
-                               &restated->conventions,
-                               .has_rows = true};
-    g_autoptr(Profiler) profiler = measure_begin(session, &measurement);
+    g_autoptr(Settings) given = settings_merge(NULL, options, NULL, NULL);
+    ProfilingRequest request = {
+        .snapshot = snapshot,
+        .columns = (const char *const *)source->names,
+        .settings = settings,
+        .model = snapshot,
+        .new_formats = &given->conventions,
+        .has_rows = true,
+    };
+    g_autoptr(Profiler) profiler = profiling_begin(session, &request);
     Load load = {profiler,
                  source->column_count,
                  .threads = session->threads,
                  .batch_rows = session->batch_rows,
                  .progress = &session->progress,
                  .cancel = session->budget->cancel};
-    snapshot_set_options(sql, snapshot, (const char *const *)options);
-    if (given[0]) {
-        discoveries_forget(sql, snapshot->id);
-        answers_forget(sql, snapshot);
-        answers_forget_onto(sql, snapshot);
-    }
+    snapshot_set_options(sql, snapshot, (const char *const *)settings->stored);
+    if (given->stored[0])
+        forget_derived_results(sql, snapshot);
     return load_add(&load, source, NULL, snapshot->dataset, error) &&
-           measure_end(session, &measurement, profiler, error);
+           profiling_end(session, &request, profiler, error);
 }
 
-bool measure_stored(const Session *session, const Snapshot *snapshot, const char *const *options,
-                    GError **error)
+bool profiling_redo(const Session *session, const Snapshot *snapshot,
+                    const AssayReadingOptions *options, GError **error)
 {
-    for (int i = 0; options[i]; i++)
-        if (!setting_is_about_values(options[i]))
-            return fail(error, "--%.*s is for reading a file, and %s is a stored snapshot.",
-                        (int)strcspn(options[i], "="), options[i], snapshot->dataset);
+    const char *name = settings_first_given(options, SOURCE_READING_OPTIONS);
+    if (name)
+        return fail(error, "--%s is for reading a file, and %s is a stored snapshot.", name,
+                    snapshot->dataset);
     workbench_begin(session->workbench);
     /* Another process may have pruned it while this one waited. */
     g_autoptr(Snapshot) current = snapshot_by_id(&session->workbench->sql, snapshot->id);
     bool ok = sql_check(&session->workbench->sql, error) &&
               (current && current->rows_table
-                   ? measure_rows(session, current, options, error)
+                   ? profile_rows(session, current, options, error)
                    : fail(error, "has no rows to profile again: they were pruned, or never kept."));
     if (workbench_end(session->workbench, ok, error))
         return true;
@@ -187,13 +198,14 @@ bool measure_stored(const Session *session, const Snapshot *snapshot, const char
     return false;
 }
 
-bool measure_if_missing(const Session *session, const Snapshot *snapshot, GError **error)
+bool profiling_ensure(const Session *session, const Snapshot *snapshot, GError **error)
 {
     return snapshot->is_profiled ||
-           measure_stored(session, snapshot, (const char *const[]){NULL}, error);
+           profiling_redo(session, snapshot, &(AssayReadingOptions){0}, error);
 }
 
-GPtrArray *measure_references(const Session *session, const char *const *references, GError **error)
+GPtrArray *profiling_find_snapshots(const Session *session, const char *const *references,
+                                    GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_auto(GStrv) all = references[0] ? NULL : dataset_names(sql);
@@ -203,7 +215,7 @@ GPtrArray *measure_references(const Session *session, const char *const *referen
         if (!snapshot)
             return NULL;
         g_ptr_array_add(snapshots, snapshot);
-        if (!measure_if_missing(session, snapshot, error))
+        if (!profiling_ensure(session, snapshot, error))
             return NULL;
     }
     return sql_check(sql, error) ? g_steal_pointer(&snapshots) : NULL;

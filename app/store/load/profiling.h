@@ -1,46 +1,53 @@
-/* The engine's part in an operation, the same for a source and for a stored snapshot. */
+/* Profiles a snapshot, either while it is loaded or later from its stored rows. */
 #pragma once
 
 #include "load.h"
 #include "store/session.h"
 #include "store/settings.h"
 
-/* Adds what else is known of a column, where the user has pinned nothing. */
-typedef void (*Adviser)(void *context, guint column, Evidence *evidence);
+/* Adds the caller's own hints on how to read a column. */
+typedef void (*HintCallback)(void *context, guint column, Evidence *evidence);
 
 typedef struct {
     const Snapshot *snapshot;
     const char *const *columns;
     const Settings *settings;
-    const Snapshot *precedent; /* whose conventions settle what the values leave open; or NULL */
-    /* For a snapshot that is its own precedent: it keeps its conventions, but for these. */
-    const ValueFormats *restated;
-    const char *other_place; /* the precedent's source, if that is from another place; or NULL */
-    bool is_named;           /* the user has said which dataset the source belongs to */
+    /* An earlier snapshot, or NULL. Where the values could be read with either decimal mark or date
+     * order, they are read as they were in this one. */
+    const Snapshot *model;
+    const char *model_source; /* the model's source, if that is a different extract; or NULL */
+    /* Set if the snapshot is its own model. It keeps its formats, except for those given here. */
+    const ValueFormats *new_formats;
+    bool is_named; /* the user has said which dataset the source belongs to */
     bool has_rows;
     bool doubts_point;
     bool finds_types_only;
-    Adviser advise; /* may be NULL */
+    HintCallback add_hints; /* may be NULL */
     void *context;
-} Measurement;
+} ProfilingRequest;
 
-Profiler *measure_begin(const Session *session, const Measurement *measurement);
+/* Returns a profiler that is ready for the rows. */
+Profiler *profiling_begin(const Session *session, const ProfilingRequest *request);
 
-/* Finishes the engine's work, stores it with the built-in rules' warnings, and tells the user of
- * any doubts. */
-bool measure_end(const Session *session, const Measurement *measurement, Profiler *profiler,
-                 GError **error);
+/* Finishes the profile and stores it, with the warnings of the built-in rules. The user is told of
+ * any column whose reading is in doubt. */
+bool profiling_end(const Session *session, const ProfilingRequest *request, Profiler *profiler,
+                   GError **error);
 
-/* Fails if one of these options pins the type of a column that is not there. */
-bool measure_check_types(const char *const *options, const char *const *columns, GError **error);
+/* Fails if the options set the type of a column that is not among `columns`. */
+bool profiling_check_types(const AssayReadingOptions *options, const char *const *columns,
+                           GError **error);
 
-/* Profiles a stored snapshot, in a transaction of its own. `options` change how it is read. */
-bool measure_stored(const Session *session, const Snapshot *snapshot, const char *const *options,
-                    GError **error);
+/* Profiles a stored snapshot again, in a transaction of its own. The options change how its values
+ * are read, and are remembered. */
+bool profiling_redo(const Session *session, const Snapshot *snapshot,
+                    const AssayReadingOptions *options, GError **error);
 
-/* Does that only if it has no profile yet. */
-bool measure_if_missing(const Session *session, const Snapshot *snapshot, GError **error);
+/* Profiles a stored snapshot if it has no profile yet. */
+bool profiling_ensure(const Session *session, const Snapshot *snapshot, GError **error);
 
-/* The Snapshots that the references name, or with none each dataset's latest, all profiled. */
-GPtrArray *measure_references(const Session *session, const char *const *references,
-                              GError **error);
+/* Returns the Snapshots that the references name, each with a profile. With no references, it
+ * returns the latest snapshot of each dataset. */
+GPtrArray *profiling_find_snapshots(const Session *session, const char *const *references,
+                                    GError **error);
+#define measure_if_missing profiling_ensure

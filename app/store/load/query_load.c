@@ -14,11 +14,11 @@ typedef struct {
     ResultType known;
     bool has_other_than_text;
     guint64 invalid_count;
-} ResultColumn;
+} QueryColumn;
 
 static void note_value(void *columns, guint index, sqlite3_value *value)
 {
-    ResultColumn *column = (ResultColumn *)columns + index;
+    QueryColumn *column = (QueryColumn *)columns + index;
     ValueType type = column->known.type == TYPE_BOOLEAN ? TYPE_INTEGER : column->known.type;
     column->has_other_than_text |= sqlite3_value_type(value) != SQLITE_TEXT;
     if (column->known.may_be_invalid && type && type != TYPE_TEXT)
@@ -30,7 +30,8 @@ static ValueType type_of(Row profile)
     return (ValueType)MAX(text_find(row_text(profile, "type"), TYPE_NAMES), 0);
 }
 
-static ValueType choose_known_type(const Session *session, const ResultColumn *column, Row profile)
+/* Prefers the type that the SQL gives a column to the type that its values suggest. */
+static ValueType choose_known_type(const Session *session, const QueryColumn *column, Row profile)
 {
     (void)session;
     ValueType found = type_of(profile);
@@ -42,8 +43,9 @@ static ValueType choose_known_type(const Session *session, const ResultColumn *c
                                                                                         : TYPE_TEXT;
 }
 
-/* The copy has no unit and no local forms, so €5 among dollars would pass for valid in it. */
-static ValueType choose_safe_type(const Session *session, const ResultColumn *column, Row profile)
+/* The new snapshot does not know the original column's unit or number format. An invalid value,
+ * like €5 among dollars, could be valid there. Such a column is stored as text. */
+static ValueType choose_safe_type(const Session *session, const QueryColumn *column, Row profile)
 {
     if (row_count(profile, "misfit_count") >= column->invalid_count ||
         type_of(profile) == TYPE_TEXT)
@@ -56,29 +58,32 @@ static ValueType choose_safe_type(const Session *session, const ResultColumn *co
     return TYPE_TEXT;
 }
 
-typedef ValueType (*TypeChoice)(const Session *session, const ResultColumn *column, Row profile);
+typedef ValueType (*TypeChoice)(const Session *session, const QueryColumn *column, Row profile);
 
-/* Profiles the load again if the choice changes a type that the user has not pinned. */
-static bool correct_types(const Session *target, const Snapshot *load, const Settings *settings,
-                          const ResultColumn *columns, TypeChoice choose, GError **error)
+/* Profiles the snapshot again if the choice changes a type that the user has not pinned. */
+static bool correct_types(const Session *target, const Snapshot *snapshot, const Settings *settings,
+                          const QueryColumn *columns, TypeChoice choose, GError **error)
 {
-    g_autoptr(Rows) profiles = report_columns(&target->workbench->sql, load, 0);
+    g_autoptr(Rows) profiles = report_columns(&target->workbench->sql, snapshot, 0);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (guint i = 0; i < profiles->count; i++) {
         Row profile = {profiles, i};
         const char *name = row_string(profile, "column_name");
         ValueType type = settings_pins_type(settings, name) ? type_of(profile)
                                                             : choose(target, &columns[i], profile);
-        g_autofree char *pin = g_strdup_printf("type=%s=%s", name, TYPE_NAMES[type]);
+        g_autofree char *pin = g_strdup_printf("%s=%s", name, TYPE_NAMES[type]);
         if (type != type_of(profile))
             g_strv_builder_add(builder, pin);
     }
     g_auto(GStrv) pins = g_strv_builder_end(builder);
     return sql_check(&target->workbench->sql, error) &&
-           (!pins[0] || measure_stored(target, load, (const char *const *)pins, error));
+           (!pins[0] ||
+            profiling_redo(target, snapshot,
+                           &(AssayReadingOptions){.type = (const char *const *)pins}, error));
 }
 
-static bool extend_digest(Sql *sql, const Query *query, Workbench *target, Snapshot *load,
+/* The digest is of the rows so far. This adds the digests of the snapshots that were read. */
+static bool extend_digest(Sql *sql, const Query *query, Workbench *target, Snapshot *snapshot,
                           GError **error)
 {
     g_autofree void **names = g_hash_table_get_keys_as_array(query->tables_read, NULL);
@@ -87,14 +92,14 @@ static bool extend_digest(Sql *sql, const Query *query, Workbench *target, Snaps
         sql_rows(sql,
                  "SELECT assay_fingerprint(group_concat(coalesce(digest, id)), ?2) AS digest"
                  " FROM assay_snapshot WHERE instr(' ' || ?1 || ' ', ' ' || rows_table || ' ')",
-                 SQL_VALUES(sql_text(tables), sql_text(load->digest)));
+                 SQL_VALUES(sql_text(tables), sql_text(snapshot->digest)));
     if (!sql_check(sql, error))
         return false;
-    g_free(load->digest);
-    load->digest = g_strdup(row_string((Row){found, 0}, "digest"));
+    g_free(snapshot->digest);
+    snapshot->digest = g_strdup(row_string((Row){found, 0}, "digest"));
     workbench_begin(target);
     sql_run(&target->sql, "UPDATE assay_snapshot SET digest = ? WHERE id = ?",
-            SQL_VALUES(sql_text(load->digest), sql_int(load->id)));
+            SQL_VALUES(sql_text(snapshot->digest), sql_int(snapshot->id)));
     return workbench_end(target, true, error);
 }
 
@@ -108,8 +113,8 @@ static bool check_merge_key(const Query *query, const char *const *key, GError *
     return true;
 }
 
-Snapshot *query_load(const Session *session, const char *text, const char *const *merge_key,
-                     const Session *target, IngestRequest request, GError **error)
+Snapshot *query_load_run(const Session *session, const char *text, const char *const *merge_key,
+                         const Session *target, IngestRequest request, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_autoptr(Query) query = query_new(sql, text, error);
@@ -118,7 +123,7 @@ Snapshot *query_load(const Session *session, const char *text, const char *const
     query_catalog_tell(query->catalog, session->on_notice, session->listener);
     guint count = (guint)sqlite3_column_count(query->statement);
     g_autofree bool *is_exact = g_new(bool, count);
-    g_autofree ResultColumn *columns = g_new0(ResultColumn, count);
+    g_autofree QueryColumn *columns = g_new0(QueryColumn, count);
     for (guint i = 0; i < count; i++) {
         columns[i].known = query->types[i];
         is_exact[i] = result_is_exact(query->types[i]);
@@ -128,11 +133,14 @@ Snapshot *query_load(const Session *session, const char *text, const char *const
     g_string_assign(source->layout, text);
     Item item = item_of_source(&source, request.as);
     request.has_all_options = request.keeps_rows = request.profiles = true;
-    g_autoptr(Snapshot) load = ingest(target, &request, "SQL", (Item *const[]){&item}, 1, error);
-    g_autoptr(Settings) settings = load ? settings_parse(request.options, error) : NULL;
-    return settings && correct_types(target, load, settings, columns, choose_known_type, error) &&
-                   correct_types(target, load, settings, columns, choose_safe_type, error) &&
-                   extend_digest(sql, query, target->workbench, load, error)
-               ? g_steal_pointer(&load)
+    g_autoptr(Snapshot) snapshot =
+        ingest_run(target, &request, "SQL", (Item *const[]){&item}, 1, error);
+    g_autoptr(Settings) settings =
+        snapshot ? settings_merge(NULL, &request.options, NULL, error) : NULL;
+    return settings &&
+                   correct_types(target, snapshot, settings, columns, choose_known_type, error) &&
+                   correct_types(target, snapshot, settings, columns, choose_safe_type, error) &&
+                   extend_digest(sql, query, target->workbench, snapshot, error)
+               ? g_steal_pointer(&snapshot)
                : NULL;
 }

@@ -1,4 +1,4 @@
-#include "dataset_names.h"
+#include "dataset_name.h"
 
 #include "base/name.h"
 #include "file_dates.h"
@@ -9,43 +9,41 @@ static bool is_reserved(const char *name)
            g_ascii_strncasecmp(name, "sqlite_", strlen("sqlite_")) == 0;
 }
 
-bool naming_check(const Naming *naming, GError **error)
+bool dataset_name_check(const char *dataset, const char *label, GError **error)
 {
-    const char *name = naming->dataset;
     gint64 number = 0;
-    if (!*name || strchr(name, '@') || is_reserved(name))
+    if (!*dataset || strchr(dataset, '@') || is_reserved(dataset))
         return fail(
             error,
             "\"%s\" cannot name a dataset: @, and names that begin with assay_ or sqlite_, are reserved.\n"
             "  Choose another with --as.",
-            name);
-    if (naming->label && (!*naming->label || g_ascii_string_to_signed(naming->label, 10, G_MININT64,
-                                                                      999, &number, NULL)))
+            dataset);
+    if (label && (!*label || g_ascii_string_to_signed(label, 10, G_MININT64, 999, &number, NULL)))
         return fail(error, "--label \"%s\" would be taken for a version. Begin it with a letter.",
-                    naming->label);
+                    label);
     return true;
 }
 
-bool naming_choose(Naming *naming, const Item *item, const char *as, const char *label,
-                   GError **error)
+bool dataset_name_choose(DatasetName *name, const Item *item, const char *as, const char *label,
+                         GError **error)
 {
     g_autofree char *stem = g_strdup(item->stem);
-    g_autofree char *date = dating_take(stem);
-    *naming = (Naming){.label = g_strdup(label ? label : date), .is_from_date = date && !as};
+    g_autofree char *date = file_dates_take(stem);
+    *name = (DatasetName){.label = g_strdup(label ? label : date), .is_from_date = date && !as};
     if (as)
-        naming->dataset = g_strdup(as);
+        name->dataset = g_strdup(as);
     else
-        naming->dataset = g_strjoin(".", stem, item->is_one_of_many ? item->member : NULL, NULL);
-    return naming_check(naming, error);
+        name->dataset = g_strjoin(".", stem, item->is_one_of_many ? item->member : NULL, NULL);
+    return dataset_name_check(name->dataset, name->label, error);
 }
 
-void naming_clear(Naming *naming)
+void dataset_name_clear(DatasetName *name)
 {
-    g_free(naming->dataset);
-    g_free(naming->label);
+    g_free(name->dataset);
+    g_free(name->label);
 }
 
-/* The table that a dataset was last loaded from; NULL if it has none from a server. */
+/* Returns the URL of the server's table that a dataset was last loaded from, or NULL. */
 static char *table_behind(Sql *sql, const char *dataset)
 {
     g_autofree char *key = name_key(dataset);
@@ -57,7 +55,7 @@ static char *table_behind(Sql *sql, const char *dataset)
     return found->count ? g_strdup(row_string((Row){found, 0}, "source")) : NULL;
 }
 
-/* The first of "name", "name_2" and so on that is the table's own, or free. */
+/* Returns the first of "name", "name_2" and so on that is free, or belongs to this table. */
 static char *number_name(Sql *sql, const char *name, const char *url)
 {
     for (guint number = 1;; number++) {
@@ -69,7 +67,8 @@ static char *number_name(Sql *sql, const char *name, const char *url)
     }
 }
 
-/* Whether a dataset whose name begins so was loaded from a server: this one, or another. */
+/* Whether the datasets whose names begin with `start` and a dot are from this server. Unless
+ * `by_this_one` is set, it asks whether they are from another. */
 static bool is_in_use(Sql *sql, const char *start, const char *server_url, bool by_this_one)
 {
     g_autofree char *key = name_key(start);
@@ -80,8 +79,8 @@ static bool is_in_use(Sql *sql, const char *start, const char *server_url, bool 
         SQL_VALUES(sql_text(key), sql_text(server_url), sql_int(by_this_one)));
 }
 
-char *naming_for_table(Sql *sql, const Address *address, const char *database, const char *schema,
-                       const char *table)
+char *dataset_name_for_table(Sql *sql, const Address *address, const char *database,
+                             const char *schema, const char *table)
 {
     g_autofree char *url = address_url(address, database, schema, table);
     g_autofree char *server_url = address_url(address, NULL, NULL, NULL);
@@ -95,21 +94,22 @@ char *naming_for_table(Sql *sql, const Address *address, const char *database, c
     return number_name(sql, name, url);
 }
 
-/* The count of dotted parts with which all of these datasets' names begin. */
-static guint count_common_parts(Snapshot *const *loads, guint count)
+/* Counts the dotted parts with which all of these datasets' names begin. */
+static guint count_common_parts(Snapshot *const *snapshots, guint count)
 {
     guint parts = 0;
-    for (const char *dot = count ? loads[0]->dataset : ""; (dot = strchr(dot, '.')); dot++, parts++)
+    for (const char *dot = count ? snapshots[0]->dataset : ""; (dot = strchr(dot, '.'));
+         dot++, parts++)
         for (guint i = 1; i < count; i++)
-            if (strncmp(loads[i]->dataset, loads[0]->dataset,
-                        (gsize)(dot + 1 - loads[0]->dataset)) != 0)
+            if (strncmp(snapshots[i]->dataset, snapshots[0]->dataset,
+                        (gsize)(dot + 1 - snapshots[0]->dataset)) != 0)
                 return parts;
     return parts;
 }
 
-static char *key_without(const Snapshot *load, guint parts)
+static char *key_without(const Snapshot *snapshot, guint parts)
 {
-    const char *rest = load->dataset;
+    const char *rest = snapshot->dataset;
     while (parts--)
         rest = strchr(rest, '.') + 1;
     return name_key(rest);
@@ -120,20 +120,21 @@ static void free_queue(void *queue)
     g_queue_free(queue);
 }
 
-static GPtrArray *pair_without(Snapshot *const *loads, guint old_count, guint count,
+/* Pairs the snapshots by their names, after dropping so many leading parts on each side. */
+static GPtrArray *pair_without(Snapshot *const *snapshots, guint old_count, guint count,
                                const guint parts[2], guint *pair_count)
 {
     g_autoptr(GHashTable) waiting =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_queue);
     for (guint i = old_count; i < count; i++) {
-        g_autofree char *key = key_without(loads[i], parts[1]);
+        g_autofree char *key = key_without(snapshots[i], parts[1]);
         if (!g_hash_table_contains(waiting, key))
             g_hash_table_insert(waiting, g_strdup(key), g_queue_new());
-        g_queue_push_tail(g_hash_table_lookup(waiting, key), loads[i]);
+        g_queue_push_tail(g_hash_table_lookup(waiting, key), snapshots[i]);
     }
     GPtrArray *partners = g_ptr_array_new();
     for (guint i = 0; i < old_count; i++) {
-        g_autofree char *key = key_without(loads[i], parts[0]);
+        g_autofree char *key = key_without(snapshots[i], parts[0]);
         GQueue *queue = g_hash_table_lookup(waiting, key);
         g_ptr_array_add(partners, queue ? g_queue_pop_head(queue) : NULL);
         *pair_count += partners->pdata[i] != NULL;
@@ -141,22 +142,23 @@ static GPtrArray *pair_without(Snapshot *const *loads, guint old_count, guint co
     return partners;
 }
 
-GPtrArray *naming_pair(const GPtrArray *loads, guint old_count)
+/* Tries every length of prefix on both sides, and keeps the one that gives the most pairs. */
+GPtrArray *dataset_name_pair(const GPtrArray *snapshots, guint old_count)
 {
-    Snapshot *const *all = (Snapshot *const *)loads->pdata;
+    Snapshot *const *all = (Snapshot *const *)snapshots->pdata;
     guint common[2] = {count_common_parts(all, old_count),
-                       count_common_parts(all + old_count, loads->len - old_count)};
+                       count_common_parts(all + old_count, snapshots->len - old_count)};
     GPtrArray *best = NULL;
-    guint most = 0;
+    guint best_count = 0;
     for (guint old = 0; old <= common[0]; old++)
         for (guint new = 0; new <= common[1]; new ++) {
             guint count = 0;
             g_autoptr(GPtrArray) partners =
-                pair_without(all, old_count, loads->len, (guint[]){old, new}, &count);
-            if (!best || count > most) {
+                pair_without(all, old_count, snapshots->len, (guint[]){old, new}, &count);
+            if (!best || count > best_count) {
                 g_clear_pointer(&best, g_ptr_array_unref);
                 best = g_steal_pointer(&partners);
-                most = count;
+                best_count = count;
             }
         }
     return best;

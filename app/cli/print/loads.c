@@ -1,0 +1,72 @@
+#include "loads.h"
+
+#include "changes.h"
+#include "profile_print.h"
+
+static void print_title(void *context, const AssaySnapshot *snapshot, const AssayProfile *profile)
+{
+    (void)snapshot;
+    profile_print_title(output_begin(((const LoadPrinter *)context)->output), profile);
+}
+
+static void print_result_rows(void *context, const AssayRows *rows)
+{
+    const Output *output = ((const LoadPrinter *)context)->output;
+    print_rows(output, rows);
+    fflush(output->terminal.stream);
+}
+
+/* Leaves an empty line between two snapshots. */
+static const Terminal *begin_snapshot(LoadPrinter *printer)
+{
+    const Terminal *terminal = output_begin(printer->output);
+    fputs(printer->has_printed ? "\n" : "", terminal->stream);
+    printer->has_printed = true;
+    return terminal;
+}
+
+static void print_summary(void *context, const AssaySnapshot *snapshot, const AssayProfile *profile)
+{
+    (void)snapshot;
+    profile_print_summary(begin_snapshot(context), profile);
+}
+
+static void print_drift(void *context, const AssayComparison *comparison)
+{
+    changes_print_brief(output_begin(((const LoadPrinter *)context)->output), comparison);
+}
+
+static void print_requests(void *context, const AssayProfile *profile, const AssayRows *requests)
+{
+    const Terminal *terminal = begin_snapshot(context);
+    profile_print_title(terminal, profile);
+    g_autoptr(Grid) grid = grid_new(terminal, "flrf", 2);
+    if (requests->count)
+        grid_add_headings(grid, "request,kind,results,columns");
+    for (guint i = 0; i < requests->count; i++) {
+        Row request = {requests, i};
+        grid_add(grid, STYLE_PLAIN, row_text(request, "request_id"));
+        grid_add(grid, STYLE_PLAIN, row_text(request, "kind"));
+        grid_add(grid, STYLE_PLAIN, text_of(COUNT_TEXT(row_count(request, "answer_count"))));
+        grid_addf(grid, STYLE_FAINT, "%s%s%s", row_text(request, "names").bytes,
+                  row_has(request, "other_names") ? " → " : "",
+                  row_text(request, "other_names").bytes);
+    }
+    grid_print(grid);
+    fflush(terminal->stream);
+}
+
+AssayLoadListener loads_import_listener(LoadPrinter *printer)
+{
+    return (AssayLoadListener){printer, .on_snapshot = print_title, .on_tables = print_result_rows};
+}
+
+AssayLoadListener loads_profile_listener(LoadPrinter *printer)
+{
+    if (printer->output->format != FORMAT_TABLE)
+        return (AssayLoadListener){printer, .on_tables = print_result_rows,
+                                   .on_results = print_result_rows};
+    return (AssayLoadListener){printer, .on_snapshot = print_summary,
+                               .on_tables = print_result_rows, .on_drift = print_drift,
+                               .on_requests = print_requests};
+}
