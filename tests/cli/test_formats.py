@@ -72,7 +72,7 @@ def test_a_bad_file_does_not_stop_a_folder(assay):
         assay.write(name, content)
     done = assay("profile", ".", exit=2)
     assert datasets(assay) == [("a", 1), ("c", 1)]
-    assert "b.csv, line 2" in done.stderr and "more was passed over" in done.stderr
+    assert "b.csv, line 2" in done.stderr and "skipped ./more: it is not a data file" in done.stderr
     assert "assay.db" not in done.stderr
 
 
@@ -214,7 +214,7 @@ def test_a_load_that_is_dated_before_the_previous_is_reported(assay):
 
 def test_a_deeper_copy_in_a_zip_is_skipped(assay):
     files = {"z/t.csv": "id\n1\n2\n", "z/zold/t.csv": "id\n1\n"}
-    assert "zold/t.csv) was passed over" in assay.profile(zipped(files), name="z.zip").stderr
+    assert "skipped z.zip (z/zold/t.csv)" in assay.profile(zipped(files), name="z.zip").stderr
     assert assay.sql("SELECT row_count FROM assay_snapshots") == [(2, )]
 
 

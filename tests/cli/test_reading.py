@@ -247,8 +247,8 @@ def test_totals_are_found_in_other_languages(assay, label):
 
 
 @pytest.mark.parametrize("rows, last, fate", [
-    (["a;x;1.000,50 €", "b;y;0,50 €"], ";;1.001,00 €", "set aside"),
-    (["a;;2"] * 40_000, ";;80000", "set aside"),
+    (["a;x;1.000,50 €", "b;y;0,50 €"], ";;1.001,00 €", "ignored"),
+    (["a;;2"] * 40_000, ";;80000", "ignored"),
     (["a;x;1.000,50 €", "b;y;0,50 €"], ";;1.001,01 €", "data"),
     (["a;x;1000", "b;y;1"], "c;;1001", "data"),
     (["a;7;1000", "b;8;1"], ";9;1001", "data"),
@@ -260,7 +260,7 @@ def test_totals_are_found_in_other_languages(assay, label):
 ], ids=range(10))
 def test_totals_without_a_label_must_be_beyond_chance(assay, rows, last, fate):
     said = assay.profile("\n".join(["item;kind;n", *rows, last, ""])).stderr
-    assert assay.snapshot()["row_count"] == len(rows) + (fate != "set aside")
+    assert assay.snapshot()["row_count"] == len(rows) + (fate != "ignored")
     assert ("--footer" in said) == (fate == "doubted")
 
 

@@ -185,13 +185,13 @@ def test_a_folder_of_results_becomes_a_history_of_one_table(assay):
     assert assay.sql("SELECT dataset, label, null_count FROM assay_snapshots JOIN assay_columns"
                      " USING (snapshot_id, dataset)") == [("mine", "2020-01-01", 2),
                                                           ("mine", "2020-01-02", 5)]
-    assert "holds no extract" in assay("profile", "old", exit=2).stderr
+    assert "holds no data file" in assay("profile", "old", exit=2).stderr
 
 
 def test_the_imported_file_is_not_written_over(assay):
     assay.write("old.xml", document(results=[NULLS]))
     assay("import", "old.xml")
-    assert "the source of a load" in assay("export", "dataprofile", "-o", "old.xml", exit=2).stderr
+    assert "the source of a snapshot" in assay("export", "dataprofile", "-o", "old.xml", exit=2).stderr
 
 
 def test_an_inclusion_of_an_unknown_form_does_not_keep_the_others_out(assay):

@@ -87,7 +87,7 @@ def test_options_are_remembered_until_forgotten(assay):
 def test_identical_bytes_are_pointed_out(assay):
     assay.profile("n\n1\n")
     assert "identical" not in assay.profile("n\n2\n").stderr
-    assert "identical to the previous load, t@2" in assay.profile("n\n2\n").stderr
+    assert "identical to the previous snapshot, t@2" in assay.profile("n\n2\n").stderr
 
 
 def test_a_query_may_open_with_a_comment(assay):
