@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "budget.h"
 
 typedef struct {
     gsize row_count; /* of the table */
@@ -50,8 +49,14 @@ static inline gsize row_set_previous(const RowSet *set, gsize row)
 }
 
 /* Loops over the rows in the set. It is two nested loops, so `break` does not leave it. */
-#define FOR_EACH_ROW(row, set)                                                                     \
-    for (gsize base_ = 0, (row) = 0; base_ < (set)->row_count; base_ += 64)                        \
+#define FOR_EACH_ROW(row, set) FOR_EACH_ROW_WITH(row, set, (void)0)
+
+/* Loops over the rows in the set, and trims the budget as it goes. */
+#define FOR_EACH_ROW_TRIMMING(row, set, budget)                                                    \
+    FOR_EACH_ROW_WITH(row, set, budget_trim_at(budget, base_))
+
+#define FOR_EACH_ROW_WITH(row, set, after_word)                                                    \
+    for (gsize base_ = 0, (row) = 0; base_ < (set)->row_count; base_ += 64, after_word)            \
         for (guint64 rest_ = (set)->words[base_ / 64];                                             \
              rest_ && ((row) = base_ + (gsize)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
 

@@ -42,6 +42,7 @@ static void copy_block(Worker *worker, gsize block, void *bytes)
     gsize end = MIN((block + 1) * BLOCK_ROWS, table.row_count);
     for (guint c = 0; c < table.column_count; c++) {
         const Codes column = table.columns[c];
+        budget_trim(column.bytes.budget);
         for (gsize row = block * BLOCK_ROWS; row < end; row++)
             ((guint8 *)bytes)[row * table.column_count + c] = (guint8)codes_get(&column, row);
     }

@@ -56,13 +56,13 @@ void value_index_add(ValueIndex *index, const EncodedColumn *column)
     AUTO_ARRAY guint32 *translation = encoded_column_new_array(column, sizeof *translation);
     index->values.expected_cells = index->values.size + dictionary->size;
     for (gsize code = 1; code < dictionary->size;)
-        code += dictionary_add_respelled(&index->values, dictionary, code, column_forms_append,
-                                         &forms, translation + code);
+        code += dictionary_add_normalized(&index->values, dictionary, code, column_forms_append,
+                                          &forms, translation + code);
 
     guint32 number = index->column_count++;
     guint32 first_new_set = index->sets->len;
     guint32 *set_of = buffer_reserve(&index->set_of_value, sizeof *set_of * index->values.size);
-    for (guint32 code = 1; code < dictionary->size; code++) {
+    FOR_EACH_INDEX (code, 1, dictionary->size, encoded_column_budget(column)) {
         guint32 value = translation[code];
         if (value == NULL_CODE || set_of[value] >= first_new_set)
             continue;
@@ -85,8 +85,8 @@ guint32 *value_index_translate(const ValueIndex *index, const EncodedColumn *col
     g_auto(ColumnForms) forms = forms_of(index, column);
     guint32 *translation = encoded_column_new_array(column, sizeof *translation);
     for (gsize code = 1; code < column->dictionary.size;)
-        code += dictionary_find_respelled(&index->values, &column->dictionary, code,
-                                          column_forms_append, &forms, translation + code);
+        code += dictionary_find_normalized(&index->values, &column->dictionary, code,
+                                           column_forms_append, &forms, translation + code);
     return translation;
 }
 
@@ -102,11 +102,11 @@ GArray *value_index_overlaps(const ValueIndex *index, const EncodedColumn *colum
     const guint32 *set_of = index->set_of_value.data;
     g_autofree ValueOverlap *by_set = g_new0(ValueOverlap, index->sets->len);
     g_autofree RowSet *touched = row_set_new(index->sets->len); /* a bit for each set */
-    for (guint32 code = 1; code < column->dictionary.size; code++) {
+    FOR_EACH_INDEX (code, 1, column->dictionary.size, encoded_column_budget(column)) {
         guint32 number = set_of[translation[code]];
         row_set_put(touched, number, true);
         by_set[number].rows += dictionary_count(&column->dictionary, code);
-        by_set[number].values += canonical_code(&column->canonical, code) == code;
+        by_set[number].values += canonical_code(&column->canonical, (guint32)code) == code;
     }
     /* A set comes after its parent, and the sets with the same newest column are neighbours. */
     GArray *overlaps = g_array_new(false, false, sizeof(ValueOverlap));
@@ -138,8 +138,8 @@ RowSet *value_index_orphans(const ValueIndex *index, const EncodedColumn *column
                             const guint32 *translation, guint indexed_column)
 {
     AUTO_ARRAY guint8 *is_orphan = encoded_column_new_array(column, sizeof *is_orphan);
-    for (guint32 code = 1; code < column->dictionary.size; code++)
-        is_orphan[code] = !encoded_column_is_null(column, code) &&
+    FOR_EACH_INDEX (code, 1, column->dictionary.size, encoded_column_budget(column))
+        is_orphan[code] = !encoded_column_is_null(column, (guint32)code) &&
                           !column_holds(index, indexed_column, translation[code]);
     return encoded_column_marked_rows(column, is_orphan);
 }

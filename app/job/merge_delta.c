@@ -19,7 +19,7 @@ typedef struct {
 /* New dates that stayed text are read as the old ones are, which may have needed no day order. */
 static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GError **error)
 {
-    if (!type_is_temporal(spec.widest) || spec.convention)
+    if (!type_is_temporal(spec.widest) || spec.format)
         return true;
     table->column_types[column].spec = spec;
     table->is_wanted[column] = true;
@@ -46,7 +46,7 @@ static bool old_type_overrules(ValueType was, const ParseSpec *spec)
         return !type_is_temporal(is);
     if (is == TYPE_TEXT && spec->is_pinned)
         return false;
-    return !type_is_number(was) || (!type_is_number(is) && spec->convention != VALUE_FORMAT_CODE);
+    return !type_is_number(was) || (!type_is_number(is) && spec->format != VALUE_FORMAT_CODE);
 }
 
 static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)

@@ -28,10 +28,10 @@ static bool sqlite_can_hold(const Number *number, ValueType type)
 static int find_longest_number(const ParsedColumn *parsed)
 {
     int safe_digits = parsed->type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
-    const SortEntry *entries = parsed->points.data;
+    const ParsedValue *entries = parsed->values.data;
     if (parsed->magnitude + parsed->scale <= safe_digits)
         return 0;
-    FOR_EACH_INDEX (i, 0, parsed->point_count, parsed->points.budget) {
+    FOR_EACH_INDEX (i, 0, parsed->value_count, parsed->values.budget) {
         RawText scratch;
         Number number = parsed_column_unsorted_number(parsed, i, &scratch);
         if (sqlite_can_hold(&number, parsed->type))
@@ -63,7 +63,7 @@ static void describe_number(CastPlan *plan, const ParsedColumn *parsed, guint32 
     }
     bool is_text = plan->longest_number && !sqlite_can_hold(&number, parsed->type);
     bool is_short = raw.length <= (gsize)plan->longest_number;
-    guint plain_traits = plan->convention == VALUE_FORMAT_COMMA ? 0 : NUMBER_HAS_MARK;
+    guint plain_traits = plan->format == VALUE_FORMAT_COMMA ? 0 : NUMBER_HAS_MARK;
     if (plan->longest_number ? is_short && !(number.traits & ~plain_traits)
                              : is_plain(plan, &number))
         return;
@@ -72,7 +72,7 @@ static void describe_number(CastPlan *plan, const ParsedColumn *parsed, guint32 
         add_lookup(plan, raw, value->str, is_text);
 }
 
-static void describe_temporal(CastPlan *plan, const ParsedColumn *parsed, SortEntry entry,
+static void describe_temporal(CastPlan *plan, const ParsedColumn *parsed, ParsedValue entry,
                               GString *value)
 {
     Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, entry.code);
@@ -104,7 +104,7 @@ static bool add_half(CastPlan *plan, TimestampHalves *halves, guint32 code, gint
 }
 
 static void describe_by_halves(CastPlan *plan, const ParsedColumn *parsed, TimestampHalves *halves,
-                               const SortEntry *entries, gsize count)
+                               const ParsedValue *entries, gsize count)
 {
     Cell cells[DICTIONARY_CHUNK] = {0};
     guint32 codes[DICTIONARY_CHUNK];
@@ -135,11 +135,11 @@ static void describe_all_by_halves(CastPlan *plan, const ParsedColumn *parsed)
 {
     TimestampHalves halves = {.ticks =
                                   g_array_set_size(g_array_new(false, true, sizeof(gint64)), 1)};
-    dictionary_init(&halves.dictionary, parsed->points.budget);
-    const SortEntry *entries = parsed->points.data;
-    for (gsize done = 0; done < parsed->point_count; done += DICTIONARY_CHUNK / 2)
+    dictionary_init(&halves.dictionary, parsed->values.budget);
+    const ParsedValue *entries = parsed->values.data;
+    for (gsize done = 0; done < parsed->value_count; done += DICTIONARY_CHUNK / 2)
         describe_by_halves(plan, parsed, &halves, entries + done,
-                           MIN(DICTIONARY_CHUNK / 2, parsed->point_count - done));
+                           MIN(DICTIONARY_CHUNK / 2, parsed->value_count - done));
     dictionary_clear(&halves.dictionary);
     g_array_unref(halves.ticks);
 }
@@ -168,18 +168,18 @@ void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed)
     const Dictionary *dictionary = parsed->spec.dictionary;
     plan->longest_number = type_is_number(parsed->type) ? find_longest_number(parsed) : 0;
     add_null_lookups(plan, dictionary, parsed->nulls);
-    add_null_lookups(plan, dictionary, parsed->misfits);
+    add_null_lookups(plan, dictionary, parsed->invalid);
     if (!needs_lookups(plan, parsed))
         return;
     if (parsed->type == TYPE_DATETIME && parsed->ornate_count > MAX_WHOLE_TIMESTAMPS &&
-        parsed->ornate_count * 2 > parsed->point_count) {
+        parsed->ornate_count * 2 > parsed->value_count) {
         describe_all_by_halves(plan, parsed);
         return;
     }
 
-    const SortEntry *entries = parsed->points.data;
+    const ParsedValue *entries = parsed->values.data;
     g_autoptr(GString) value = g_string_new(NULL);
-    for (gsize i = 0; i < parsed->point_count; i++) {
+    for (gsize i = 0; i < parsed->value_count; i++) {
         g_string_truncate(value, 0);
         if (type_is_number(parsed->type))
             describe_number(plan, parsed, entries[i].code, value);

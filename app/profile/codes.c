@@ -72,7 +72,7 @@ void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit)
     codes->limit = limit;
 }
 
-void codes_spell_out(Codes *codes)
+void codes_expand(Codes *codes)
 {
     if (!codes->width)
         widen(codes, codes_width_for(codes->limit));

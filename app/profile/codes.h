@@ -43,7 +43,7 @@ void codes_append_mapped(Codes *codes, const Codes *from, const guint32 *map, gs
 void codes_count_rows(const Codes *codes, gsize first_row, guint32 *counts);
 
 /* Turns a list of repeats into a code for each row, which codes_get needs. */
-void codes_spell_out(Codes *codes);
+void codes_expand(Codes *codes);
 
 static inline guint32 codes_get(const Codes *codes, gsize row)
 {

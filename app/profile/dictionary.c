@@ -362,8 +362,8 @@ static gsize normalize_chunk(const Dictionary *from, gsize first, Normalizer nor
     return count;
 }
 
-gsize dictionary_find_respelled(const Dictionary *dictionary, const Dictionary *from, gsize first,
-                                Normalizer normalize, void *context, guint32 *codes)
+gsize dictionary_find_normalized(const Dictionary *dictionary, const Dictionary *from, gsize first,
+                                 Normalizer normalize, void *context, guint32 *codes)
 {
     g_autoptr(GString) texts = g_string_sized_new((gsize)DICTIONARY_CHUNK * CELL_PADDING);
     Cell cells[DICTIONARY_CHUNK] = {0};
@@ -372,8 +372,8 @@ gsize dictionary_find_respelled(const Dictionary *dictionary, const Dictionary *
     return count;
 }
 
-gsize dictionary_add_respelled(Dictionary *dictionary, const Dictionary *from, gsize first,
-                               Normalizer normalize, void *context, guint32 *codes)
+gsize dictionary_add_normalized(Dictionary *dictionary, const Dictionary *from, gsize first,
+                                Normalizer normalize, void *context, guint32 *codes)
 {
     g_autoptr(GString) texts = g_string_sized_new((gsize)DICTIONARY_CHUNK * CELL_PADDING);
     Cell cells[DICTIONARY_CHUNK] = {0};

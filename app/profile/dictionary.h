@@ -120,10 +120,10 @@ typedef bool (*Normalizer)(GString *out, Text text, guint32 code, void *context)
 
 /* Counts the normalized text of each entry of `from`, as often as that entry occurs. Takes up to
  * DICTIONARY_CHUNK entries from code `first` on, writes their new codes, and returns how many. */
-gsize dictionary_add_respelled(Dictionary *dictionary, const Dictionary *from, gsize first,
-                               Normalizer normalize, void *context, guint32 *codes);
+gsize dictionary_add_normalized(Dictionary *dictionary, const Dictionary *from, gsize first,
+                                Normalizer normalize, void *context, guint32 *codes);
 
 /* Looks up the normalized texts of up to DICTIONARY_CHUNK entries of `from`, from code `first` on.
  * Writes their codes as dictionary_find does, and returns how many. */
-gsize dictionary_find_respelled(const Dictionary *dictionary, const Dictionary *from, gsize first,
-                                Normalizer normalize, void *context, guint32 *codes);
+gsize dictionary_find_normalized(const Dictionary *dictionary, const Dictionary *from, gsize first,
+                                 Normalizer normalize, void *context, guint32 *codes);

@@ -93,14 +93,14 @@ void dictionary_builder_add(DictionaryBuilder *builder, const Cell *cells, gsize
     }
 }
 
-void dictionary_builder_add_respelled(DictionaryBuilder *builder, const Dictionary *from,
-                                      Normalizer normalize, void *context)
+void dictionary_builder_add_normalized(DictionaryBuilder *builder, const Dictionary *from,
+                                       Normalizer normalize, void *context)
 {
     set_expected_cells(builder);
     for (gsize first = 1, count = 0; first < from->size; first += count) {
         guint32 codes[DICTIONARY_CHUNK];
         count =
-            dictionary_add_respelled(&builder->dictionary, from, first, normalize, context, codes);
+            dictionary_add_normalized(&builder->dictionary, from, first, normalize, context, codes);
         add_codes(builder, codes, count);
     }
 }
@@ -143,7 +143,7 @@ void dictionary_builder_finish_codes(DictionaryBuilder *builder)
 {
     Codes *codes = &builder->codes;
     if (runs_are_empty(&builder->runs)) {
-        codes_spell_out(codes);
+        codes_expand(codes);
         return;
     }
     int width = codes_width_for(codes->limit);

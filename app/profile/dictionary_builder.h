@@ -20,7 +20,7 @@ typedef struct {
 
 enum {
     /* The `concurrent_count` for a builder that serves one step of a thread's work on a column. */
-    BUILDER_USUAL_RIVALS = 4
+    BUILDER_USUAL_CONCURRENCY = 4
 };
 
 /* `concurrent_count` builders, including this one, grow at the same time and divide the budget. */
@@ -32,8 +32,8 @@ void dictionary_builder_add(DictionaryBuilder *builder, const Cell *cells, gsize
 
 /* Adds one row for the normalized text of each entry of `from`, except the entry for null. The
  * dictionary counts that row as often as the entry occurs. */
-void dictionary_builder_add_respelled(DictionaryBuilder *builder, const Dictionary *from,
-                                      Normalizer normalize, void *context);
+void dictionary_builder_add_normalized(DictionaryBuilder *builder, const Dictionary *from,
+                                       Normalizer normalize, void *context);
 
 /* Visits each run so far, and then the rows since the last run. */
 void dictionary_builder_visit(DictionaryBuilder *builder, RunVisitor visit, void *context);

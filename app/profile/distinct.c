@@ -41,7 +41,7 @@ static int compare_codes(const void *a, const void *b)
 
 static bool is_invalid(const ParsedColumn *parsed, guint32 code)
 {
-    return parsed && g_array_binary_search(parsed->misfits, &code, compare_codes, NULL);
+    return parsed && g_array_binary_search(parsed->invalid, &code, compare_codes, NULL);
 }
 
 /* Returns the text to list for a code: the canonical value if `parsed` is given, and otherwise the
@@ -62,9 +62,9 @@ static Text listed_text(const Dictionary *dictionary, gsize code, const ParsedCo
 static void list_ranked(TextList *list, TopK *top, const ParsedColumn *parsed)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    top_k_settle(top);
+    top_k_sort(top);
     for (guint i = 0; i < top->kept->len; i++) {
-        Candidate entry = g_array_index(top->kept, Candidate, i);
+        TopKEntry entry = g_array_index(top->kept, TopKEntry, i);
         const ParsedColumn *if_valid = is_invalid(parsed, entry.code) ? NULL : parsed;
         text_list_add(list,
                       listed_text(top->dictionary, entry.code, if_valid, &(RawText){""}, scratch),
@@ -78,7 +78,7 @@ static void list_most_common(TextList *list, const Dictionary *dictionary, const
     g_auto(TopK) top;
     top_k_init(&top, dictionary, count, G_MAXUINT64);
     for (guint i = 0; i < codes->len; i++)
-        top_k_offer(&top, candidate_by_spelling(dictionary, g_array_index(codes, guint32, i)));
+        top_k_offer(&top, top_k_entry_for_code(dictionary, g_array_index(codes, guint32, i)));
     list_ranked(list, &top, NULL);
 }
 
@@ -102,7 +102,7 @@ static void begin_ranking(DistinctCounter *counter, guint64 distinct_count)
                counter->row_count / ROWS_PER_FREQUENT_VALUE);
 }
 
-static inline void count_value(DistinctCounter *counter, Candidate candidate)
+static inline void count_value(DistinctCounter *counter, TopKEntry candidate)
 {
     counter->profile->once_count += candidate.count == 1;
     top_k_offer(&counter->top, candidate);
@@ -113,16 +113,16 @@ static void count_raw_texts(DistinctCounter *counter)
     begin_ranking(counter, counter->dictionary->size - 1 -
                                (counter->parsed ? counter->parsed->nulls->len : 0));
     for (gsize code = 1; code < counter->dictionary->size; code++)
-        count_value(counter, candidate_by_spelling(counter->dictionary, code));
+        count_value(counter, top_k_entry_for_code(counter->dictionary, code));
 }
 
 /* Equal values are neighbours in the sorted array. They are merged in place. */
 static void count_sorted_values(DistinctCounter *counter, ParsedColumn *parsed)
 {
-    SortEntry *values = parsed->points.data;
-    gsize count = MIN(parsed->point_count, 1);
-    FOR_EACH_INDEX (i, 1, parsed->point_count, parsed->points.budget) {
-        SortEntry *last = &values[count - 1];
+    ParsedValue *values = parsed->values.data;
+    gsize count = MIN(parsed->value_count, 1);
+    FOR_EACH_INDEX (i, 1, parsed->value_count, parsed->values.budget) {
+        ParsedValue *last = &values[count - 1];
         if (last->key == values[i].key && sorted_values_same_value(parsed, *last, values[i])) {
             last->count += values[i].count;
             set_canonical(counter->canonical, counter->dictionary, values[i].code, last->code);
@@ -130,12 +130,12 @@ static void count_sorted_values(DistinctCounter *counter, ParsedColumn *parsed)
             values[count++] = values[i];
         }
     }
-    begin_ranking(counter, count + parsed->misfits->len);
-    FOR_EACH_INDEX (i, 0, count, parsed->points.budget)
-        count_value(counter, (Candidate){i, values[i].code, values[i].count});
-    for (guint i = 0; i < parsed->misfits->len; i++) {
-        guint32 code = g_array_index(parsed->misfits, guint32, i);
-        count_value(counter, (Candidate){count, code, dictionary_count(counter->dictionary, code)});
+    begin_ranking(counter, count + parsed->invalid->len);
+    FOR_EACH_INDEX (i, 0, count, parsed->values.budget)
+        count_value(counter, (TopKEntry){i, values[i].code, values[i].count});
+    for (guint i = 0; i < parsed->invalid->len; i++) {
+        guint32 code = g_array_index(parsed->invalid, guint32, i);
+        count_value(counter, (TopKEntry){count, code, dictionary_count(counter->dictionary, code)});
     }
 }
 
@@ -163,9 +163,9 @@ static void count_folded(DistinctCounter *counter)
 {
     const Dictionary *dictionary = counter->dictionary;
     g_auto(DictionaryBuilder) builder;
-    dictionary_builder_init(&builder, dictionary->entries.budget, BUILDER_USUAL_RIVALS);
+    dictionary_builder_init(&builder, dictionary->entries.budget, BUILDER_USUAL_CONCURRENCY);
     builder.expected_rows = dictionary->size;
-    dictionary_builder_add_respelled(&builder, dictionary, fold_text, counter);
+    dictionary_builder_add_normalized(&builder, dictionary, fold_text, counter);
     dictionary_builder_complete(&builder);
     const Dictionary *folded = &builder.dictionary;
     g_auto(Buffer) usual_code_buffer = {.budget = dictionary->entries.budget};
@@ -184,7 +184,7 @@ static void count_folded(DistinctCounter *counter)
 
     begin_ranking(counter, folded->size - 1);
     for (gsize code = 1; code < folded->size; code++) {
-        Candidate candidate = candidate_by_spelling(folded, code);
+        TopKEntry candidate = top_k_entry_for_code(folded, code);
         candidate.code = usual_codes[code];
         count_value(counter, candidate);
     }
@@ -213,11 +213,11 @@ static void find_text_extremes(const DistinctCounter *counter, bool is_mixed_hex
 {
     const Dictionary *dictionary = counter->dictionary;
     g_autoptr(GString) scratch = is_mixed_hex ? g_string_new(NULL) : NULL;
-    bool has_invalid = counter->parsed && counter->parsed->misfits->len;
-    Candidate min = {.order = G_MAXUINT64};
-    Candidate max = {0};
+    bool has_invalid = counter->parsed && counter->parsed->invalid->len;
+    TopKEntry min = {.order = G_MAXUINT64};
+    TopKEntry max = {0};
     for (gsize code = 1; code < dictionary->size; code++) {
-        Candidate next = candidate_by_spelling(dictionary, code);
+        TopKEntry next = top_k_entry_for_code(dictionary, code);
         bool lies_between = next.order > min.order && next.order < max.order && !is_mixed_hex;
         if (lies_between || !next.count || (has_invalid && is_invalid(counter->parsed, next.code)))
             continue;
@@ -238,8 +238,8 @@ static void find_text_extremes(const DistinctCounter *counter, bool is_mixed_hex
 static void find_sorted_extremes(const DistinctCounter *counter, const SortedValues *sorted)
 {
     if (sorted->count) {
-        counter->profile->min_value = copy_extreme(counter, sorted->points[0].code);
-        counter->profile->max_value = copy_extreme(counter, sorted->points[sorted->count - 1].code);
+        counter->profile->min_value = copy_extreme(counter, sorted->values[0].code);
+        counter->profile->max_value = copy_extreme(counter, sorted->values[sorted->count - 1].code);
     }
 }
 
@@ -267,5 +267,5 @@ void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
     top_k_clear(&counter.top);
 
     if (parsed)
-        list_most_common(&profile->misfits, dictionary, parsed->misfits, TOP_VALUE_COUNT);
+        list_most_common(&profile->misfits, dictionary, parsed->invalid, TOP_VALUE_COUNT);
 }

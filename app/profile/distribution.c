@@ -19,13 +19,13 @@ static GStrv find_percentiles(const SortedValues *sorted)
 {
     GStrv percentiles = g_new0(char *, PERCENTILE_COUNT + 1);
     gsize index = 0;
-    guint64 rows_through_index = sorted->points[0].count;
+    guint64 rows_through_index = sorted->values[0].count;
     for (guint64 p = 0; p < PERCENTILE_COUNT; p++) {
         guint64 row = (sorted->rows - 1) * p / 100;
         gint64 hundredths = (gint64)((sorted->rows - 1) * p % 100);
         while (rows_through_index <= row) {
-            rows_through_index += sorted->points[++index].count;
-            budget_trim_at(sorted->reading->points.budget, index);
+            rows_through_index += sorted->values[++index].count;
+            budget_trim_at(sorted->parsed->values.budget, index);
         }
         percentiles[p] = sorted_values_value(sorted, index);
         if (hundredths && rows_through_index == row + 1) {
@@ -58,17 +58,17 @@ SortedRange distribution_without_outliers(const SortedValues *sorted)
 static void list_extremes(TextList *list, const SortedValues *sorted, bool is_top)
 {
     g_autoptr(GString) value = g_string_new(NULL);
-    const SortEntry *end = is_top ? &sorted->points[sorted->count - 1] : sorted->points;
+    const ParsedValue *end = is_top ? &sorted->values[sorted->count - 1] : sorted->values;
     gssize inward = is_top ? -1 : 1;
     for (gssize step = 0; step < (gssize)sorted->count && list->count < EXTREME_VALUES;) {
-        SortEntry first = end[inward * step];
+        ParsedValue first = end[inward * step];
         guint32 rows = 0;
         while (step < (gssize)sorted->count &&
-               sorted_values_same_value(sorted->reading, first, end[inward * step]))
+               sorted_values_same_value(sorted->parsed, first, end[inward * step]))
             rows += end[inward * step++].count;
         parsed_column_append_canonical(
-            g_string_truncate(value, 0), sorted->reading,
-            DICTIONARY_TEXT(sorted->reading->spec.dictionary, first.code));
+            g_string_truncate(value, 0), sorted->parsed,
+            DICTIONARY_TEXT(sorted->parsed->spec.dictionary, first.code));
         text_list_add(list, text_of_string(value), (Text){0}, rows);
     }
 }
@@ -77,10 +77,10 @@ static void list_extremes(TextList *list, const SortedValues *sorted, bool is_to
  * together lose no digits. */
 static void measure_moments(ColumnProfile *column, const SortedValues *sorted)
 {
-    Budget *budget = sorted->reading->points.budget;
+    Budget *budget = sorted->parsed->values.budget;
     __int128 key_sum = 0;
     FOR_EACH_INDEX (i, 0, sorted->count, budget)
-        key_sum += (__int128)sorted->points[i].key * sorted->points[i].count;
+        key_sum += (__int128)sorted->values[i].key * sorted->values[i].count;
     double rows = (double)sorted->rows;
     gint64 whole_mean = (gint64)(key_sum / sorted->rows);
     double mean_fraction = (double)(gint64)(key_sum % sorted->rows) / rows;
@@ -91,8 +91,8 @@ static void measure_moments(ColumnProfile *column, const SortedValues *sorted)
         budget_trim(budget);
         double block[3] = {0};
         for (gsize i = start; i < MIN(start + SUMMING_BLOCK, sorted->count); i++) {
-            double distance = (double)(sorted->points[i].key - whole_mean) - mean_fraction;
-            double square = distance * distance * sorted->points[i].count;
+            double distance = (double)(sorted->values[i].key - whole_mean) - mean_fraction;
+            double square = distance * distance * sorted->values[i].count;
             block[0] += square;
             block[1] += square * distance;
             block[2] += square * distance * distance;
@@ -124,7 +124,7 @@ static void measure_numbers(ColumnProfile *column, const SortedValues *sorted)
     column->negative_count = (double)sorted_values_rows(sorted, 0, negatives);
     column->zero_count =
         (double)sorted_values_rows(sorted, negatives, sorted_values_rank(sorted, "0", true));
-    column->precision = MAX(1, sorted->reading->magnitude + sorted->reading->scale);
+    column->precision = MAX(1, sorted->parsed->magnitude + sorted->parsed->scale);
 }
 
 /* The histogram has round edges: 1, 2 or 5 times a power of ten, or whole units of the calendar.
@@ -152,7 +152,7 @@ static void cut_numbers(GPtrArray *edges, const SortedValues *sorted, const char
     static const int factors[] = {1, 2, 5};
     g_autofree char *range_text = decimal_mix(max, 1, min, -1, 0);
     Number range = decimal_number(range_text);
-    int finest = -sorted->reading->scale;
+    int finest = -sorted->parsed->scale;
     for (int power = range.digit_count ? MAX(finest, number_magnitude(&range) - 2) : finest;;
          power++) {
         g_autofree char *start = decimal_round(min, power + 1, ROUND_FLOOR);
@@ -189,12 +189,12 @@ static void cut_temporals(GPtrArray *edges, const SortedValues *sorted, const ch
                                   HOUR, 3 * HOUR, 6 * HOUR, DAY,    2 * DAY,    7 * DAY};
     static const int months[] = {1,         3,         6,         YEAR,       2 * YEAR,  5 * YEAR,
                                  10 * YEAR, 20 * YEAR, 50 * YEAR, 100 * YEAR, 500 * YEAR};
-    gint64 first = sorted->points[0].key;
-    gint64 last = sorted->points[sorted->count - 1].key;
+    gint64 first = sorted->values[0].key;
+    gint64 last = sorted->values[sorted->count - 1].key;
     for (gsize i = 0; i < G_N_ELEMENTS(seconds); i++) {
         gint64 ticks = seconds[i] * TICKS_PER_SECOND;
         if (last / ticks - first / ticks >= MAX_BINS ||
-            (sorted->reading->type == TYPE_DATE && seconds[i] < DAY))
+            (sorted->parsed->type == TYPE_DATE && seconds[i] < DAY))
             continue;
         g_autofree char *start = decimal_from_integer(first / ticks * ticks, 0);
         g_autofree char *step = decimal_from_integer(ticks, 0);
@@ -211,7 +211,7 @@ static void fill_histogram(GArray *bins, const SortedValues *sorted)
     g_autofree char *min = sorted_values_value(sorted, 0);
     g_autofree char *max = sorted_values_value(sorted, sorted->count - 1);
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func(g_free);
-    if (type_is_number(sorted->reading->type))
+    if (type_is_number(sorted->parsed->type))
         cut_numbers(edges, sorted, min, max);
     else
         cut_temporals(edges, sorted, min, max);
@@ -219,8 +219,8 @@ static void fill_histogram(GArray *bins, const SortedValues *sorted)
     gsize start = 0;
     for (guint i = 1; i < edges->len; i++) {
         gsize end = sorted_values_rank(sorted, edges->pdata[i], false);
-        Bin bin = {sorted_values_spell(sorted, edges->pdata[i - 1]),
-                   sorted_values_spell(sorted, edges->pdata[i]),
+        Bin bin = {sorted_values_format(sorted, edges->pdata[i - 1]),
+                   sorted_values_format(sorted, edges->pdata[i]),
                    sorted_values_rows(sorted, start, end)};
         g_array_append_val(bins, bin);
         start = end;
@@ -241,8 +241,8 @@ static void keep_percentiles(ColumnProfile *column, const SortedValues *sorted,
     };
     GString *json = column->percentile_json = g_string_new("[");
     for (int p = 0; p < PERCENTILE_COUNT; p++) {
-        g_autofree char *text = sorted_values_spell(sorted, decimals[p]);
-        if (type_is_number(sorted->reading->type))
+        g_autofree char *text = sorted_values_format(sorted, decimals[p]);
+        if (type_is_number(sorted->parsed->type))
             g_string_append(json, text);
         else
             json_append_string(json, text_of(text));
@@ -259,10 +259,10 @@ void distribution_measure(ColumnProfile *column, const SortedValues *sorted)
     SortedRange usual = within_fences(sorted, percentiles);
     column->outlier_count = (double)(sorted_values_rows(sorted, 0, usual.start) +
                                      sorted_values_rows(sorted, usual.end, sorted->count));
-    column->scale = sorted->reading->scale;
+    column->scale = sorted->parsed->scale;
     fill_histogram(column->histogram, sorted);
     list_extremes(&column->lowest, sorted, false);
     list_extremes(&column->highest, sorted, true);
-    if (type_is_number(sorted->reading->type))
+    if (type_is_number(sorted->parsed->type))
         measure_numbers(column, sorted);
 }

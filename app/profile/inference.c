@@ -31,12 +31,12 @@ static ParsedColumn *parse_in_one_unit(ParseSpec spec, guint64 max_invalid)
 /* Returns the code of a text that the two formats parse differently, or NULL_CODE. */
 static guint32 find_disagreement(const ParsedColumn *one, const ParsedColumn *other)
 {
-    const SortEntry *our_values = one->points.data;
-    const SortEntry *their_values = other->points.data;
+    const ParsedValue *our_values = one->values.data;
+    const ParsedValue *their_values = other->values.data;
     const Dictionary *dictionary = one->spec.dictionary;
     g_autoptr(GString) a = g_string_new(NULL);
     g_autoptr(GString) b = g_string_new(NULL);
-    for (gsize i = 0; i < MIN(one->point_count, other->point_count); i++) {
+    for (gsize i = 0; i < MIN(one->value_count, other->value_count); i++) {
         if (our_values[i].code != their_values[i].code)
             return MIN(our_values[i].code, their_values[i].code);
         Text raw = DICTIONARY_TEXT(dictionary, our_values[i].code);
@@ -93,52 +93,52 @@ static ParsedColumn *parse_in_both_formats(Verdict *inferred, ParseSpec spec, gu
                                            const Evidence *hints)
 {
     bool is_number = type_is_number(spec.widest);
-    spec.convention = is_number ? hints->pinned.mark : hints->pinned.order;
-    if (spec.convention)
+    spec.format = is_number ? hints->pinned.mark : hints->pinned.order;
+    if (spec.format)
         return parse_in_one_unit(spec, max_invalid);
 
-    spec.convention = is_number ? VALUE_FORMAT_POINT : VALUE_FORMAT_DMY;
+    spec.format = is_number ? VALUE_FORMAT_POINT : VALUE_FORMAT_DMY;
     g_autoptr(ParsedColumn) first = parse_in_one_unit(spec, max_invalid);
-    if (first && !first->misfit_rows && !depends_on_value_format(first))
+    if (first && !first->invalid_rows && !depends_on_value_format(first))
         return g_steal_pointer(&first);
-    spec.convention++;
+    spec.format++;
     g_autoptr(ParsedColumn) second =
-        parse_in_one_unit(spec, first ? first->misfit_rows : max_invalid);
-    if (!first || !second || second->misfit_rows < first->misfit_rows)
+        parse_in_one_unit(spec, first ? first->invalid_rows : max_invalid);
+    if (!first || !second || second->invalid_rows < first->invalid_rows)
         return second ? g_steal_pointer(&second) : g_steal_pointer(&first);
 
     guint32 example = find_disagreement(first, second);
     ValueFormat choice =
         example ? break_tie(inferred, hints, is_number, DICTIONARY_TEXT(spec.dictionary, example))
-                : first->spec.convention;
+                : first->spec.format;
     if (!choice)
         return NULL;
-    return choice == spec.convention ? g_steal_pointer(&second) : g_steal_pointer(&first);
+    return choice == spec.format ? g_steal_pointer(&second) : g_steal_pointer(&first);
 }
 
 /* Single letters are booleans only if both letters of a pair occur, and nothing else does. F alone,
  * or F with a few M, is a category. */
 static bool is_clean_pair(const ParsedColumn *parsed)
 {
-    const SortEntry *values = parsed->points.data;
+    const ParsedValue *values = parsed->values.data;
     guint truths = 0;
-    for (gsize i = 0; i < parsed->point_count; i++)
+    for (gsize i = 0; i < parsed->value_count; i++)
         truths |= 1U << values[i].key;
-    return truths == 3 && !parsed->misfit_rows &&
+    return truths == 3 && !parsed->invalid_rows &&
            (parsed->traits == BOOLEAN_T_F || parsed->traits == BOOLEAN_Y_N);
 }
 
 static bool is_convincing(const ParsedColumn *parsed, const Evidence *hints)
 {
-    if (!parsed->fit_rows ||
-        parsed->misfit_rows * ROWS_PER_INVALID_VALUE > parsed->fit_rows + parsed->misfit_rows)
+    if (!parsed->valid_rows ||
+        parsed->invalid_rows * ROWS_PER_INVALID_VALUE > parsed->valid_rows + parsed->invalid_rows)
         return false;
-    if (parsed->type != TYPE_BOOLEAN || (hints->was_boolean && !parsed->misfit_rows))
+    if (parsed->type != TYPE_BOOLEAN || (hints->was_boolean && !parsed->invalid_rows))
         return true;
     if (!(parsed->traits & BOOLEAN_WORD))
         return is_clean_pair(parsed);
     /* A column with nothing but NO holds the code of Norway. */
-    const SortEntry *only = parsed->point_count == 1 ? parsed->points.data : NULL;
+    const ParsedValue *only = parsed->value_count == 1 ? parsed->values.data : NULL;
     return !only ||
            !text_equal(DICTIONARY_TEXT(parsed->spec.dictionary, only->code), text_of("NO"));
 }
@@ -146,11 +146,11 @@ static bool is_convincing(const ParsedColumn *parsed, const Evidence *hints)
 /* Digits with leading zeros, such as postal codes, are not numbers. */
 static void keep_codes_as_text(Verdict *inferred, const Evidence *hints)
 {
-    bool has_leading_zeros = inferred->reading->traits & NUMBER_IS_CODE;
+    bool has_leading_zeros = inferred->parsed->traits & NUMBER_IS_CODE;
     if (!has_leading_zeros && hints->previous != VALUE_FORMAT_CODE)
         return;
     verdict_clear(inferred);
-    inferred->convention = VALUE_FORMAT_CODE;
+    inferred->format = VALUE_FORMAT_CODE;
     if (!has_leading_zeros)
         inferred->notice = g_strdup("stays text, since it held zero-padded codes in an earlier "
                                     "load. If it holds numbers, pin its type with --type.");
@@ -161,10 +161,9 @@ static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hin
     Verdict inferred = {0};
     bool has_value_formats =
         type_is_number(spec.widest) || (type_is_temporal(spec.widest) && spec.widest != TYPE_TIME);
-    inferred.reading = has_value_formats
-                           ? parse_in_both_formats(&inferred, spec, max_invalid, hints)
-                           : parsed_column_new(spec, max_invalid);
-    const ParsedColumn *parsed = inferred.reading;
+    inferred.parsed = has_value_formats ? parse_in_both_formats(&inferred, spec, max_invalid, hints)
+                                        : parsed_column_new(spec, max_invalid);
+    const ParsedColumn *parsed = inferred.parsed;
     if (!parsed)
         return inferred;
     if (!spec.is_pinned && !is_convincing(parsed, hints)) {
@@ -172,7 +171,7 @@ static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hin
         return inferred;
     }
     if (depends_on_value_format(parsed))
-        inferred.convention = parsed->spec.convention;
+        inferred.format = parsed->spec.format;
     if (type_is_temporal(parsed->type) && parsed->traits & TEMPORAL_HAS_SHORT_YEAR)
         inferred.notice = g_strdup("has two-digit years, which were read as 1950 to 2049.");
     if (type_is_number(parsed->type) && !spec.is_pinned)
@@ -184,8 +183,7 @@ static Verdict parse_as_settled(const Dictionary *dictionary, ParseSpec spec)
 {
     spec.dictionary = dictionary;
     bool is_text = spec.widest == TYPE_TEXT || spec.widest == TYPE_EMPTY;
-    return (Verdict){is_text ? NULL : parsed_column_new(spec, G_MAXUINT64),
-                     .convention = spec.convention};
+    return (Verdict){is_text ? NULL : parsed_column_new(spec, G_MAXUINT64), .format = spec.format};
 }
 
 Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *hints)
@@ -207,7 +205,7 @@ Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *h
     for (gsize i = 0; i < G_N_ELEMENTS(families); i++) {
         spec.widest = families[i];
         Verdict inferred = try_type(spec, max_invalid, hints);
-        if (inferred.reading || inferred.convention || inferred.was_open)
+        if (inferred.parsed || inferred.format || inferred.was_open)
             return inferred;
     }
     return (Verdict){0};
@@ -224,7 +222,7 @@ ValueFormat inherit_value_format(ValueType type, ValueFormat previous)
 
 void verdict_clear(Verdict *inferred)
 {
-    g_clear_pointer(&inferred->reading, parsed_column_free);
+    g_clear_pointer(&inferred->parsed, parsed_column_free);
     g_free(inferred->notice);
     *inferred = (Verdict){0};
 }

@@ -27,8 +27,8 @@ typedef struct {
 } Evidence;
 
 typedef struct {
-    ParsedColumn *reading; /* NULL for text, and for a column of nulls */
-    ValueFormat convention;
+    ParsedColumn *parsed; /* NULL for text, and for a column of nulls */
+    ValueFormat format;
     bool was_open; /* the column's own values did not decide the format */
     char *notice;  /* a doubt to tell the user of, or NULL */
 } Verdict;

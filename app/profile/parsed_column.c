@@ -14,7 +14,7 @@ typedef struct {
 
 static char mark_of(const ParseSpec *spec)
 {
-    return spec->convention == VALUE_FORMAT_COMMA ? ',' : '.';
+    return spec->format == VALUE_FORMAT_COMMA ? ',' : '.';
 }
 
 bool parse_spec_parse_number(const ParseSpec *spec, Text text, Number *number)
@@ -28,7 +28,7 @@ bool parse_spec_parse_number(const ParseSpec *spec, Text text, Number *number)
 
 static inline bool parse_temporal(const ParseSpec *spec, Text text, Temporal *temporal)
 {
-    DateOrder order = spec->convention == VALUE_FORMAT_MDY ? ORDER_MDY : ORDER_DMY;
+    DateOrder order = spec->format == VALUE_FORMAT_MDY ? ORDER_MDY : ORDER_DMY;
     return (temporal_parse(text, order, temporal) ||
             (spec->is_pinned && temporal_parse_compact(text, temporal))) &&
            (temporal->type == spec->widest ||
@@ -51,7 +51,7 @@ static void count_unit(GArray *units, gunichar unit, guint32 rows)
     g_array_index(units, UnitCount, i).rows += rows;
 }
 
-static inline bool read_number(ParsedColumn *parsed, Text text, SortEntry *value, GArray *units)
+static inline bool read_number(ParsedColumn *parsed, Text text, ParsedValue *value, GArray *units)
 {
     const ParseSpec *spec = &parsed->spec;
     Number number;
@@ -70,12 +70,12 @@ static inline bool read_number(ParsedColumn *parsed, Text text, SortEntry *value
     value->key = is_short ? (gint64)number_scaled(&number, -number.exponent) : KEY_OF_LONG_NUMBER;
     if (number.exponent || parsed->exponents.data) {
         gint8 *exponents = buffer_reserve(&parsed->exponents, spec->dictionary->size);
-        exponents[parsed->point_count] = (gint8)number.exponent;
+        exponents[parsed->value_count] = (gint8)number.exponent;
     }
     return true;
 }
 
-static inline bool read_temporal(ParsedColumn *parsed, Text text, SortEntry *value)
+static inline bool read_temporal(ParsedColumn *parsed, Text text, ParsedValue *value)
 {
     Temporal temporal;
     if (!parse_temporal(&parsed->spec, text, &temporal))
@@ -88,7 +88,7 @@ static inline bool read_temporal(ParsedColumn *parsed, Text text, SortEntry *val
     return true;
 }
 
-static bool read_simple(ParsedColumn *parsed, Text text, SortEntry *value)
+static bool read_simple(ParsedColumn *parsed, Text text, ParsedValue *value)
 {
     bool truth = false;
     guint traits = 0;
@@ -137,9 +137,9 @@ ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_invalid)
     g_autoptr(ParsedColumn) parsed = g_new(ParsedColumn, 1);
     *parsed = (ParsedColumn){
         .spec = spec,
-        .points.budget = dictionary->entries.budget,
+        .values.budget = dictionary->entries.budget,
         .exponents.budget = dictionary->entries.budget,
-        .misfits = g_array_new(false, false, sizeof(guint32)),
+        .invalid = g_array_new(false, false, sizeof(guint32)),
         .nulls = g_array_new(false, false, sizeof(guint32)),
     };
     g_autoptr(GArray) units = g_array_new(false, false, sizeof(UnitCount));
@@ -148,26 +148,26 @@ ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_invalid)
     RawText scratch = {""};
     for (guint32 code = 1; code < dictionary->size; code++) {
         Text text = dictionary_text(dictionary, code, &scratch);
-        SortEntry value = {.code = code, .count = dictionary_count(dictionary, code)};
+        ParsedValue value = {.code = code, .count = dictionary_count(dictionary, code)};
         bool is_valid = type_is_number(spec.widest)     ? read_number(parsed, text, &value, units)
                         : type_is_temporal(spec.widest) ? read_temporal(parsed, text, &value)
                                                         : read_simple(parsed, text, &value);
         if (is_valid) {
-            parsed->fit_rows += value.count;
+            parsed->valid_rows += value.count;
             if (is_ordered) {
-                SortEntry *values =
-                    buffer_reserve(&parsed->points, sizeof value * dictionary->size);
-                values[parsed->point_count++] = value;
-                if (G_UNLIKELY(parsed->point_count == PROMISING_VALUE_COUNT) &&
-                    !parsed->misfits->len)
-                    buffer_reserve_all(&parsed->points, sizeof value * dictionary->size);
+                ParsedValue *values =
+                    buffer_reserve(&parsed->values, sizeof value * dictionary->size);
+                values[parsed->value_count++] = value;
+                if (G_UNLIKELY(parsed->value_count == PROMISING_VALUE_COUNT) &&
+                    !parsed->invalid->len)
+                    buffer_reserve_all(&parsed->values, sizeof value * dictionary->size);
             }
         } else if (parse_spec_takes_for_null(&spec, text)) {
             g_array_append_val(parsed->nulls, code);
         } else {
-            g_array_append_val(parsed->misfits, code);
-            parsed->misfit_rows += value.count;
-            if (parsed->misfit_rows > max_invalid)
+            g_array_append_val(parsed->invalid, code);
+            parsed->invalid_rows += value.count;
+            if (parsed->invalid_rows > max_invalid)
                 return NULL;
         }
     }
@@ -178,9 +178,9 @@ ParsedColumn *parsed_column_new(ParseSpec spec, guint64 max_invalid)
 
 void parsed_column_free(ParsedColumn *parsed)
 {
-    buffer_clear(&parsed->points);
+    buffer_clear(&parsed->values);
     buffer_clear(&parsed->exponents);
-    g_array_unref(parsed->misfits);
+    g_array_unref(parsed->invalid);
     g_array_unref(parsed->nulls);
     g_free(parsed);
 }
@@ -200,9 +200,9 @@ Number parsed_column_number(const ParsedColumn *parsed, gsize code, RawText *scr
 
 Number parsed_column_unsorted_number(const ParsedColumn *parsed, gsize index, RawText *scratch)
 {
-    SortEntry value = ((const SortEntry *)parsed->points.data)[index];
+    ParsedValue value = ((const ParsedValue *)parsed->values.data)[index];
     const gint8 *exponents = parsed->exponents.data;
-    if (value.key == KEY_OF_LONG_NUMBER || point_is_infinite(value))
+    if (value.key == KEY_OF_LONG_NUMBER || parsed_value_is_infinite(value))
         return parsed_column_number(parsed, value.code, scratch);
     return number_from_integer(value.key, exponents ? exponents[index] : 0);
 }

@@ -4,9 +4,15 @@
 
 #include "dictionary.h"
 #include "profile.h"
-#include "radix_sort.h"
 #include "values/number.h"
 #include "values/temporal.h"
+
+/* A valid text of an ordered type. */
+typedef struct {
+    gint64 key;
+    guint32 code;
+    guint32 count; /* of rows */
+} ParsedValue;
 
 /* The keys of the infinities. */
 #define KEY_LOWEST G_MININT64
@@ -14,15 +20,15 @@
 /* The key of a number that is too long for a key, and must be parsed from its raw text again. */
 #define KEY_OF_LONG_NUMBER (G_MAXINT64 - 1)
 
-static inline bool point_is_infinite(SortEntry point)
+static inline bool parsed_value_is_infinite(ParsedValue value)
 {
-    return point.key == KEY_LOWEST || point.key == KEY_HIGHEST;
+    return value.key == KEY_LOWEST || value.key == KEY_HIGHEST;
 }
 
 typedef struct {
     const Dictionary *dictionary;
     ValueType widest; /* the widest type allowed: TYPE_FLOAT admits every number */
-    ValueFormat convention;
+    ValueFormat format;
     bool is_pinned;  /* the user chose the type, so 0 and 1 may be booleans, and 20210403 a date */
     bool is_settled; /* an earlier profile chose the type, so it is exactly `widest` */
     bool has_placeholders; /* NA and the like are null */
@@ -37,19 +43,19 @@ typedef struct {
     gunichar unit;      /* the most common unit */
     bool has_mixed_units;
 
-    /* For an ordered type, one SortEntry for each valid text. The key of a date or time is its
+    /* For an ordered type, one ParsedValue for each valid text. The key of a date or time is its
      * ticks. The key of a number is its digits, and `exponents` has its power of ten, until
-     * sorted_values_arrange brings all numbers to one scale. */
-    Buffer points;
-    gsize point_count;
+     * sorted_values_sort brings all numbers to one scale. */
+    Buffer values;
+    gsize value_count;
     Buffer exponents; /* of gint8, one for each value; empty if all are 0 */
     int scale;        /* the largest number of digits after the decimal mark */
     int magnitude;    /* the largest number of digits before the decimal mark */
 
-    GArray *misfits; /* of guint32: the codes of invalid texts, ascending */
+    GArray *invalid; /* of guint32: the codes of invalid texts, ascending */
     GArray *nulls;   /* of guint32: the codes of blank texts and placeholders, ascending */
-    guint64 fit_rows;
-    guint64 misfit_rows;
+    guint64 valid_rows;
+    guint64 invalid_rows;
 } ParsedColumn;
 
 /* Returns NULL as soon as more than `max_invalid` rows are invalid. */

@@ -36,8 +36,8 @@ static ShapeCounts *count_shapes(const Dictionary *values, const ShapeCounts *fi
     shapes->examples = g_array_set_size(g_array_new(false, true, sizeof(guint32)), 1);
     for (gsize first = 1; first < from->size;) {
         guint32 codes[DICTIONARY_CHUNK];
-        gsize count = dictionary_add_respelled(&shapes->dictionary, from, first,
-                                               shaper_append_shape, shaper, codes);
+        gsize count = dictionary_add_normalized(&shapes->dictionary, from, first,
+                                                shaper_append_shape, shaper, codes);
         for (gsize i = 0; shapes->examples->len < shapes->dictionary.size; i++)
             if (codes[i] == shapes->examples->len) {
                 guint32 example = finer ? g_array_index(finer->examples, guint32, first + i)
@@ -45,7 +45,7 @@ static ShapeCounts *count_shapes(const Dictionary *values, const ShapeCounts *fi
                 g_array_append_val(shapes->examples, example);
             }
         if (dictionary_count(&shapes->dictionary, NULL_CODE) + shapes->dictionary.size - 1 >
-            rules->max_uncovered + rules->most)
+            rules->max_uncovered + rules->max_patterns)
             return NULL;
         first += count;
     }
@@ -76,27 +76,28 @@ static bool list_shapes(GArray *patterns, const Dictionary *values, const ShapeC
 {
     const Dictionary *dictionary = &shapes->dictionary;
     bool lists_all =
-        dictionary->size - 1 <= rules->most && !dictionary_count(dictionary, NULL_CODE);
+        dictionary->size - 1 <= rules->max_patterns && !dictionary_count(dictionary, NULL_CODE);
     g_auto(TopK) top;
-    top_k_init(&top, dictionary, rules->most - !(lists_all || rules->vocabulary), G_MAXUINT64);
+    top_k_init(&top, dictionary, rules->max_patterns - !(lists_all || rules->vocabulary),
+               G_MAXUINT64);
     for (gsize code = 1; code < dictionary->size; code++)
-        top_k_offer(&top, candidate_by_spelling(dictionary, code));
-    top_k_settle(&top);
+        top_k_offer(&top, top_k_entry_for_code(dictionary, code));
+    top_k_sort(&top);
 
     guint64 uncovered = rows;
     guint count = 0;
     while (count < top.kept->len && !(rules->vocabulary && uncovered <= rules->max_uncovered))
-        uncovered -= g_array_index(top.kept, Candidate, count++).count;
+        uncovered -= g_array_index(top.kept, TopKEntry, count++).count;
     if (uncovered > rules->max_uncovered)
         return false;
     for (guint i = 0; i < count; i++) {
-        Candidate shape = g_array_index(top.kept, Candidate, i);
+        TopKEntry shape = g_array_index(top.kept, TopKEntry, i);
         Text example =
             DICTIONARY_TEXT(values, g_array_index(shapes->examples, guint32, shape.code));
         add_pattern(patterns, shaper_regex(shaper, DICTIONARY_TEXT(dictionary, shape.code)),
                     text_copy_abridged(example), shape.count);
     }
-    if (uncovered && count < rules->most)
+    if (uncovered && count < rules->max_patterns)
         add_pattern(patterns,
                     catch_all(dictionary_count(dictionary, NULL_CODE) ? values : dictionary), NULL,
                     uncovered);

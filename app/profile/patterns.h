@@ -6,7 +6,7 @@
 #include "shape.h"
 
 typedef struct {
-    guint most;            /* the number of patterns at most, including the catch-all; at least 1 */
+    guint max_patterns;    /* the number of patterns at most, including the catch-all; at least 1 */
     guint64 max_uncovered; /* rows that may be left to the catch-all */
     bool has_empty;        /* some value is the empty text */
     /* NULL for the patterns of a profile, which count every row. With a vocabulary, the list ends

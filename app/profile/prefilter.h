@@ -1,62 +1,66 @@
-/* Tells most of the hashes that occur once from those that may occur again, in two passes and about
- * two bytes for each. A hash is given a place, and two bits say how often that has been taken. */
+/* Finds out which of many hashes may occur more than once, with about two bytes for each hash.
+ *
+ * It is a Bloom filter with one hash function and two bits in each slot. They tell whether the slot
+ * was hit once or more often. A first pass adds all hashes, and a second pass tests them. A hash
+ * that repeats is always reported. A few that do not are reported too. */
 #pragma once
 
 #include "base/buffer.h"
 
-/* Neighbours, so that one cache miss serves both. */
+/* The bits of 32 slots. Both words are fetched with one cache miss. */
 typedef struct {
     guint32 seen;
     guint32 seen_again;
-} SieveWord;
+} PrefilterWord;
 
 typedef struct {
     Buffer words;
-    int bits; /* of a place */
-} Sieve;
+    int bits; /* there are 2^bits slots */
+} Prefilter;
 
-/* The bytes that suit so many hashes. */
-static inline gsize sieve_size_for(gsize count)
+/* The size in bytes that suits so many hashes. */
+static inline gsize prefilter_size_for(gsize count)
 {
     return (gsize)2 << g_bit_storage(count + 4);
 }
 
-/* Takes no more than `size`. A smaller sieve only lets more through. */
-static inline Sieve sieve_new(gsize size, Budget *budget)
+/* Takes at most `size` bytes. A smaller prefilter only reports more hashes. */
+static inline Prefilter prefilter_new(gsize size, Budget *budget)
 {
-    Sieve sieve = {{.budget = budget}, (int)g_bit_storage(MAX(size, sizeof(SieveWord))) + 1};
-    buffer_reserve_all(&sieve.words, sizeof(SieveWord) << sieve.bits >> 5);
-    return sieve;
+    Prefilter prefilter = {{.budget = budget},
+                           (int)g_bit_storage(MAX(size, sizeof(PrefilterWord))) + 1};
+    buffer_reserve_all(&prefilter.words, sizeof(PrefilterWord) << prefilter.bits >> 5);
+    return prefilter;
 }
 
-static inline void sieve_clear(Sieve *sieve)
+static inline void prefilter_clear(Prefilter *prefilter)
 {
-    buffer_clear(&sieve->words);
+    buffer_clear(&prefilter->words);
 }
 
-static inline guint64 sieve_place(const Sieve *sieve, guint64 hash)
+static inline guint64 prefilter_slot(const Prefilter *prefilter, guint64 hash)
 {
-    return hash >> (64 - sieve->bits);
+    return hash >> (64 - prefilter->bits);
 }
 
-static inline SieveWord *sieve_word(const Sieve *sieve, guint64 place)
+static inline PrefilterWord *prefilter_word(const Prefilter *prefilter, guint64 slot)
 {
-    return (SieveWord *)sieve->words.data + place / 32;
+    return (PrefilterWord *)prefilter->words.data + slot / 32;
 }
 
-/* The first pass. Says whether the place was taken already. */
-static inline bool sieve_take(const Sieve *sieve, guint64 place)
+/* Returns whether the slot had been hit before. */
+static inline bool prefilter_add(const Prefilter *prefilter, guint64 slot)
 {
-    SieveWord *word = sieve_word(sieve, place);
-    guint32 bit = 1U << place % 32;
+    PrefilterWord *word = prefilter_word(prefilter, slot);
+    guint32 bit = 1U << slot % 32;
     guint32 was_seen = word->seen & bit;
     word->seen_again |= was_seen;
     word->seen |= bit;
     return was_seen;
 }
 
-/* The second. */
-static inline bool sieve_is_shared(const Sieve *sieve, guint64 place)
+/* Whether the slot was hit more than once. */
+static inline bool prefilter_may_repeat(const Prefilter *prefilter, guint64 slot)
 {
-    return sieve_word(sieve, place)->seen_again >> place % 32 & 1;
+    return prefilter_word(prefilter, slot)->seen_again >> slot % 32 & 1;
 }

@@ -34,7 +34,7 @@ extern const char *const VALUE_FORMAT_NAMES[];
  * casts it with an SQL expression. */
 typedef struct {
     ValueType type;
-    ValueFormat convention;
+    ValueFormat format;
     Comparison comparison;
     guint traits; /* NumberTraits, TemporalTraits or HexTraits, depending on the type */
     gunichar unit;

@@ -156,9 +156,9 @@ static void find_personal_data(PersonalEvidence *personal, const Dictionary *dic
     if (!parsed || (is_whole(parsed) && parsed->magnitude >= MIN_CARD_LENGTH)) {
         search_all_texts(personal, dictionary);
     } else {
-        for (guint i = 0; i < parsed->misfits->len; i++)
+        for (guint i = 0; i < parsed->invalid->len; i++)
             personal_search(
-                personal, DICTIONARY_TEXT(dictionary, g_array_index(parsed->misfits, guint32, i)));
+                personal, DICTIONARY_TEXT(dictionary, g_array_index(parsed->invalid, guint32, i)));
     }
     if (parsed && !is_whole(parsed))
         return;
@@ -175,9 +175,9 @@ static void measure_values(ColumnState *column, ParsedColumn *parsed)
     ColumnProfile *profile = column->profile;
     bool is_measurable = parsed && (type_is_number(parsed->type) || type_is_temporal(parsed->type));
     bool is_ordered = parsed && type_is_ordered(parsed->type);
-    SortedValues sorted = is_ordered ? sorted_values_arrange(parsed) : (SortedValues){0};
+    SortedValues sorted = is_ordered ? sorted_values_sort(parsed) : (SortedValues){0};
     if (is_measurable) {
-        profile->infinite_count = parsed->fit_rows - sorted.rows;
+        profile->infinite_count = parsed->valid_rows - sorted.rows;
         if (sorted.count)
             distribution_measure(profile, &sorted);
     }
@@ -199,16 +199,16 @@ static void record_type(const Profiler *profiler, ColumnState *column, Verdict *
     ColumnProfile *profile = column->profile;
     bool is_empty = column->builder.dictionary.size == 1 && !column->hints.pinned_type;
     profile->typing.type = is_empty ? TYPE_EMPTY : TYPE_TEXT;
-    profile->typing.convention = inferred->convention;
+    profile->typing.format = inferred->format;
     profile->typing.comparison = column->hints.comparison;
     profile->notice = g_steal_pointer(&inferred->notice);
-    if (inferred->reading) {
-        cast_plan_describe(&profile->typing, inferred->reading);
+    if (inferred->parsed) {
+        cast_plan_describe(&profile->typing, inferred->parsed);
         if (profiler->settings.finds_lookups)
-            cast_plan_find_lookups(&profile->typing, inferred->reading);
+            cast_plan_find_lookups(&profile->typing, inferred->parsed);
         distinct_merge_nulls(profile, &column->canonical, &column->builder.dictionary,
-                             inferred->reading);
-        profile->misfit_count = inferred->reading->misfit_rows;
+                             inferred->parsed);
+        profile->misfit_count = inferred->parsed->invalid_rows;
     }
     profile->null_count = dictionary_count(&column->builder.dictionary, NULL_CODE);
 }
@@ -218,8 +218,8 @@ static ValueType find_narrower_type(const ColumnState *column)
 {
     Verdict inferred =
         infer(&column->builder.dictionary, column->builder.row_count, &(Evidence){0});
-    const ParsedColumn *parsed = inferred.reading;
-    ValueType type = parsed && !parsed->misfit_rows && !parsed->nulls->len && parsed->fit_rows
+    const ParsedColumn *parsed = inferred.parsed;
+    ValueType type = parsed && !parsed->invalid_rows && !parsed->nulls->len && parsed->valid_rows
                          ? parsed->type
                          : TYPE_EMPTY;
     verdict_clear(&inferred);
@@ -237,7 +237,7 @@ static void parse_and_measure(Profiler *profiler, ColumnState *column)
     } else {
         record_type(profiler, column, &inferred);
         column->is_parsed = true;
-        bool is_collated = profiler->settings.finds_lookups && !inferred.reading &&
+        bool is_collated = profiler->settings.finds_lookups && !inferred.parsed &&
                            column->hints.comparison == COMPARE_LIKE_A_SERVER;
         if (!profiler->settings.finds_types_only) {
             column->running_tasks++;
@@ -246,9 +246,9 @@ static void parse_and_measure(Profiler *profiler, ColumnState *column)
                 column->hints.is_declared_text ? find_narrower_type(column) : TYPE_EMPTY;
         }
         find_personal_data(&column->profile->personal, &column->builder.dictionary,
-                           inferred.reading);
+                           inferred.parsed);
         if (!profiler->settings.finds_types_only || is_collated)
-            measure_values(column, inferred.reading);
+            measure_values(column, inferred.parsed);
         if (is_collated)
             cast_plan_find_case_lookups(&column->profile->typing, &column->builder.dictionary,
                                         &column->canonical);
@@ -327,7 +327,7 @@ static void agree_on_value_formats(Profiler *profiler)
 {
     guint votes = 0;
     for (guint i = 0; i < profiler->column_count; i++)
-        votes |= 1U << profiler->columns[i].profile->typing.convention;
+        votes |= 1U << profiler->columns[i].profile->typing.format;
     ValueFormats agreed = {unanimous(votes, VALUE_FORMAT_POINT, VALUE_FORMAT_COMMA),
                            unanimous(votes, VALUE_FORMAT_DMY, VALUE_FORMAT_MDY)};
     for (guint i = 0; i < profiler->column_count; i++)
@@ -394,9 +394,8 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
         return NULL;
     for (guint i = 0; i < profiler->column_count; i++) {
         CastPlan *plan = &profile->columns[i].typing;
-        if (!plan->convention)
-            plan->convention =
-                inherit_value_format(plan->type, profiler->columns[i].hints.previous);
+        if (!plan->format)
+            plan->format = inherit_value_format(plan->type, profiler->columns[i].hints.previous);
     }
     statistics_complete(profile);
     if (!profiler->settings.finds_types_only)

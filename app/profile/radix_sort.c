@@ -20,7 +20,7 @@ enum {
 typedef struct __attribute__((may_alias)) {
     gint64 key;
     guint64 payload;
-} Record;
+} SortRecord;
 
 /* How one level maps keys to buckets. With a shift of 0, each bucket holds one key. */
 typedef struct {
@@ -29,13 +29,13 @@ typedef struct {
     gsize count;
 } Buckets;
 
-static inline gsize bucket_of(Buckets buckets, Record record)
+static inline gsize bucket_of(Buckets buckets, SortRecord record)
 {
     return ((guint64)record.key - buckets.min_key) >> buckets.shift;
 }
 
 /* Chooses 2^bits buckets. Writes to `starts` where each begins, and then where the last ends. */
-static Buckets plan_buckets(const Record *records, gsize count, int bits, guint32 *starts,
+static Buckets plan_buckets(const SortRecord *records, gsize count, int bits, guint32 *starts,
                             Budget *budget)
 {
     gint64 min = records[0].key;
@@ -55,7 +55,7 @@ static Buckets plan_buckets(const Record *records, gsize count, int bits, guint3
 }
 
 /* Sorts the records except within small buckets. */
-static void distribute(Record *records, gsize count, Record *scratch, Budget *budget)
+static void distribute(SortRecord *records, gsize count, SortRecord *scratch, Budget *budget)
 {
     guint32 next[(1 << MAX_BUCKET_BITS) + 1];
     Buckets buckets =
@@ -69,10 +69,10 @@ static void distribute(Record *records, gsize count, Record *scratch, Budget *bu
             distribute(records + start, next[bucket] - start, scratch, budget);
 }
 
-static void insertion_sort(Record *records, gsize count)
+static void insertion_sort(SortRecord *records, gsize count)
 {
     for (gsize i = 1; i < count; i++) {
-        Record moved = records[i];
+        SortRecord moved = records[i];
         gsize at = i;
         for (; at > 0 && records[at - 1].key > moved.key; at--)
             records[at] = records[at - 1];
@@ -82,7 +82,7 @@ static void insertion_sort(Record *records, gsize count)
 
 /* Swaps each record into its bucket, and leaves the record that it displaces for a later pass.
  * Following the chain of displaced records instead would keep the cache misses from overlapping. */
-static void partition(Record *records, Buckets buckets, const guint32 *starts, Budget *budget)
+static void partition(SortRecord *records, Buckets buckets, const guint32 *starts, Budget *budget)
 {
     guint32 next[1 << IN_PLACE_BITS];
     memcpy(next, starts, sizeof next);
@@ -90,8 +90,8 @@ static void partition(Record *records, Buckets buckets, const guint32 *starts, B
         is_unfinished = false;
         for (gsize bucket = 0; bucket < buckets.count; bucket++) {
             FOR_EACH_INDEX (i, next[bucket], starts[bucket + 1], budget) {
-                Record record = records[i];
-                Record *target = &records[next[bucket_of(buckets, record)]++];
+                SortRecord record = records[i];
+                SortRecord *target = &records[next[bucket_of(buckets, record)]++];
                 records[i] = *target;
                 *target = record;
             }
@@ -100,7 +100,7 @@ static void partition(Record *records, Buckets buckets, const guint32 *starts, B
     }
 }
 
-static void sort(Record *records, gsize count, Record *scratch, Budget *budget)
+static void sort(SortRecord *records, gsize count, SortRecord *scratch, Budget *budget)
 {
     if (count <= MAX_CACHED_RECORDS) {
         if (count > SMALL_BUCKET)
@@ -116,7 +116,7 @@ static void sort(Record *records, gsize count, Record *scratch, Budget *budget)
         sort(records + starts[bucket], starts[bucket + 1] - starts[bucket], scratch, budget);
 }
 
-static bool is_sorted(const Record *records, gsize count, Budget *budget)
+static bool is_sorted(const SortRecord *records, gsize count, Budget *budget)
 {
     FOR_EACH_INDEX (i, 1, count, budget)
         if (records[i - 1].key > records[i].key)
@@ -128,6 +128,6 @@ void radix_sort_records(void *records, gsize count, Budget *budget)
 {
     if (is_sorted(records, count, budget))
         return;
-    g_autofree Record *scratch = g_new(Record, MIN(count, MAX_CACHED_RECORDS));
+    g_autofree SortRecord *scratch = g_new(SortRecord, MIN(count, MAX_CACHED_RECORDS));
     sort(records, count, scratch, budget);
 }

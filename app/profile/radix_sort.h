@@ -14,9 +14,3 @@ enum {
      radix_sort_records((records), (count), (budget)))
 
 void radix_sort_records(void *records, gsize count, Budget *budget);
-
-typedef struct {
-    gint64 key;
-    guint32 code;
-    guint32 count;
-} SortEntry;

@@ -25,7 +25,9 @@ typedef struct {
     gsize size;
     gsize arena_used;
     gsize is_unordered;
-    Codes codes; /* without their bytes */
+    gsize row_count;
+    gsize code_width;
+    gsize repeat_count;
 } RunHeader;
 
 /* A view of one run in the mapped file. It owns nothing. */
@@ -69,7 +71,8 @@ static gsize padded(gsize size)
 
 bool runs_add(Runs *runs, const Dictionary *dictionary, const Codes *codes)
 {
-    RunHeader header = {dictionary->size, dictionary->arena_used, dictionary->is_unordered, *codes};
+    RunHeader header = {dictionary->size, dictionary->arena_used, dictionary->is_unordered,
+                        codes->count,     (gsize)codes->width,    codes->repeat_count};
     TempFile *file = &runs->file;
     if (!temp_file_append(file, &header, sizeof header) ||
         !buffer_save(&dictionary->entries, sizeof(DictionaryEntry) * dictionary->size, file) ||
@@ -103,15 +106,18 @@ static bool next_run(const Runs *runs, const Buffer *mapped, Run *run)
     const RunHeader *header = (const RunHeader *)(start + run->next);
     char *entries = start + run->next + sizeof *header;
     char *codes = entries + sizeof(DictionaryEntry) * header->size;
-    char *arena = codes + padded(codes_size(&header->codes));
+    run->codes = (Codes){{.budget = budget, .data = codes},
+                         header->row_count,
+                         header->size,
+                         (int)header->code_width,
+                         header->repeat_count};
+    char *arena = codes + padded(codes_size(&run->codes));
     run->base += MAX(run->dictionary.size, 1) - 1;
     run->next = (gsize)(arena - start) + padded(header->arena_used);
     run->dictionary = (Dictionary){.size = header->size,
                                    .entries = {budget, entries},
                                    .arena = {budget, arena},
                                    .is_unordered = header->is_unordered};
-    run->codes = header->codes;
-    run->codes.bytes = (Buffer){.budget = budget, .data = codes};
     return true;
 }
 
@@ -147,7 +153,7 @@ typedef struct {
 typedef struct {
     Runs *runs;
     const Buffer *mapped;
-    Sieve prefilter;
+    Prefilter prefilter;
     gsize collisions; /* in the prefilter */
     TempFile file;    /* for the blocks of all partitions */
     HashPartition *partitions;
@@ -179,13 +185,13 @@ typedef void (*EntryVisitor)(DuplicateSearch *search, const Run *run, gsize code
 
 static inline void visit_entries(DuplicateSearch *search, EntryVisitor visit)
 {
-    const Sieve *prefilter = &search->prefilter;
+    const Prefilter *prefilter = &search->prefilter;
     for (Run run = {0}; next_run(search->runs, search->mapped, &run);)
         for (gsize first = 1, count = 0; first < run.dictionary.size; first += count) {
             guint64 hashes[DICTIONARY_CHUNK];
             count = dictionary_hash_entries(&run.dictionary, first, hashes);
             for (gsize i = 0; i < count; i++)
-                __builtin_prefetch(sieve_word(prefilter, sieve_place(prefilter, hashes[i])));
+                __builtin_prefetch(prefilter_word(prefilter, prefilter_slot(prefilter, hashes[i])));
             for (gsize i = 0; i < count; i++)
                 visit(search, &run, first + i, hashes[i]);
         }
@@ -194,7 +200,8 @@ static inline void visit_entries(DuplicateSearch *search, EntryVisitor visit)
 static inline void add_to_prefilter(DuplicateSearch *search, const Run *run G_GNUC_UNUSED,
                                     gsize code G_GNUC_UNUSED, guint64 hash)
 {
-    search->collisions += sieve_take(&search->prefilter, sieve_place(&search->prefilter, hash));
+    search->collisions +=
+        prefilter_add(&search->prefilter, prefilter_slot(&search->prefilter, hash));
 }
 
 static gsize choose_partition_count(const DuplicateSearch *search)
@@ -220,7 +227,7 @@ static void write_pending(DuplicateSearch *search, HashPartition *partition)
 static inline void add_to_partition(DuplicateSearch *search, const Run *run, gsize code,
                                     guint64 hash)
 {
-    if (!sieve_is_shared(&search->prefilter, sieve_place(&search->prefilter, hash)))
+    if (!prefilter_may_repeat(&search->prefilter, prefilter_slot(&search->prefilter, hash)))
         return;
     HashPartition *partition =
         &search->partitions[(hash & G_MAXUINT16) * search->partition_count >> 16];
@@ -304,7 +311,7 @@ static void find_duplicates(Runs *runs, const Buffer *mapped)
     Budget *budget = budget_of(runs);
     DuplicateSearch search = {runs, mapped, .file.budget = budget, .firsts.budget = budget};
     search.prefilter =
-        sieve_new(MIN(sieve_size_for(runs->entry_count), budget_spare(budget) / 2), budget);
+        prefilter_new(MIN(prefilter_size_for(runs->entry_count), budget_spare(budget) / 2), budget);
     visit_entries(&search, add_to_prefilter);
 
     search.partition_count = choose_partition_count(&search);
@@ -313,7 +320,7 @@ static void find_duplicates(Runs *runs, const Buffer *mapped)
         search.partitions[i] =
             (HashPartition){g_array_new(false, false, sizeof(FileBlock)), .pending.budget = budget};
     visit_entries(&search, add_to_partition);
-    sieve_clear(&search.prefilter);
+    prefilter_clear(&search.prefilter);
 
     dictionary_init(&search.texts, budget);
     for (gsize i = 0; i < search.partition_count; i++)

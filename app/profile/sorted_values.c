@@ -1,5 +1,6 @@
 #include "sorted_values.h"
 
+#include "radix_sort.h"
 #include "values/decimal.h"
 
 static char *canonical_text(const Number *number)
@@ -11,19 +12,19 @@ static char *canonical_text(const Number *number)
 
 static int compare_exactly(const void *a, const void *b, void *parsed)
 {
-    Number first = parsed_column_number(parsed, ((const SortEntry *)a)->code, &(RawText){""});
-    Number second = parsed_column_number(parsed, ((const SortEntry *)b)->code, &(RawText){""});
+    Number first = parsed_column_number(parsed, ((const ParsedValue *)a)->code, &(RawText){""});
+    Number second = parsed_column_number(parsed, ((const ParsedValue *)b)->code, &(RawText){""});
     return number_compare(&first, &second);
 }
 
 /* Brings the keys of all numbers to one scale. Returns the sum of the numbers. */
 static char *assign_exact_keys(ParsedColumn *parsed)
 {
-    SortEntry *values = parsed->points.data;
+    ParsedValue *values = parsed->values.data;
     const gint8 *exponents = parsed->exponents.data;
     __int128 total = 0;
-    FOR_EACH_INDEX (i, 0, parsed->point_count, parsed->points.budget) {
-        if (point_is_infinite(values[i]))
+    FOR_EACH_INDEX (i, 0, parsed->value_count, parsed->values.budget) {
+        if (parsed_value_is_infinite(values[i]))
             continue;
         if (G_UNLIKELY(values[i].key == KEY_OF_LONG_NUMBER))
             values[i].key = 0; /* Only a zero like 0e200 is long in a column that is not coarse. */
@@ -40,14 +41,14 @@ static char *assign_exact_keys(ParsedColumn *parsed)
  * keeps their order, though close numbers may get equal keys. Returns the sum of the numbers. */
 static char *assign_coarse_keys(ParsedColumn *parsed, int *scale)
 {
-    SortEntry *values = parsed->points.data;
+    ParsedValue *values = parsed->values.data;
     Number min = {0};
     Number max = {0};
     RawText scratch, min_scratch, max_scratch;
     DecimalSum sum = {0};
     gsize seen = 0;
-    FOR_EACH_INDEX (i, 0, parsed->point_count, parsed->points.budget) {
-        if (point_is_infinite(values[i]))
+    FOR_EACH_INDEX (i, 0, parsed->value_count, parsed->values.budget) {
+        if (parsed_value_is_infinite(values[i]))
             continue;
         Number number = parsed_column_unsorted_number(parsed, i, &scratch);
         decimal_sum_add(&sum, &number, values[i].count);
@@ -65,8 +66,8 @@ static char *assign_coarse_keys(ParsedColumn *parsed, int *scale)
 
     /* Both sides wrap around alike, so the difference comes out right. */
     guint64 origin = number_scaled(&min, *scale);
-    FOR_EACH_INDEX (i, 0, parsed->point_count, parsed->points.budget)
-        if (!point_is_infinite(values[i])) {
+    FOR_EACH_INDEX (i, 0, parsed->value_count, parsed->values.budget)
+        if (!parsed_value_is_infinite(values[i])) {
             Number number = parsed_column_unsorted_number(parsed, i, &scratch);
             values[i].key = (gint64)(number_scaled(&number, *scale) - origin);
         }
@@ -74,18 +75,18 @@ static char *assign_coarse_keys(ParsedColumn *parsed, int *scale)
 }
 
 /* Sorts the numbers with equal keys by their exact values. */
-static void order_ties(ParsedColumn *parsed, SortEntry *values, gsize count)
+static void order_ties(ParsedColumn *parsed, ParsedValue *values, gsize count)
 {
     for (gsize start = 0, end = 0; start < count; start = end) {
         while (end < count && values[end].key == values[start].key)
-            budget_trim_at(parsed->points.budget, end++);
+            budget_trim_at(parsed->values.budget, end++);
         if (end - start > 1)
             g_qsort_with_data(values + start, (int)(end - start), sizeof *values, compare_exactly,
                               parsed);
     }
 }
 
-SortedValues sorted_values_arrange(ParsedColumn *parsed)
+SortedValues sorted_values_sort(ParsedColumn *parsed)
 {
     int scale = type_is_number(parsed->type) ? parsed->scale : 0;
     char *sum = NULL;
@@ -93,43 +94,43 @@ SortedValues sorted_values_arrange(ParsedColumn *parsed)
         sum = parsed_column_is_coarse(parsed) ? assign_coarse_keys(parsed, &scale)
                                               : assign_exact_keys(parsed);
     buffer_clear(&parsed->exponents);
-    SortEntry *values = parsed->points.data;
-    gsize count = parsed->point_count;
-    guint64 rows = parsed->fit_rows;
-    radix_sort(values, count, parsed->points.budget);
+    ParsedValue *values = parsed->values.data;
+    gsize count = parsed->value_count;
+    guint64 rows = parsed->valid_rows;
+    radix_sort(values, count, parsed->values.budget);
 
-    for (; count && point_is_infinite(*values); count--)
+    for (; count && parsed_value_is_infinite(*values); count--)
         rows -= (values++)->count;
-    while (count && point_is_infinite(values[count - 1]))
+    while (count && parsed_value_is_infinite(values[count - 1]))
         rows -= values[--count].count;
     if (parsed_column_is_coarse(parsed))
         order_ties(parsed, values, count);
     return (SortedValues){parsed, values, count, rows, scale, sum};
 }
 
-bool sorted_values_same_value(const ParsedColumn *parsed, SortEntry a, SortEntry b)
+bool sorted_values_same_value(const ParsedColumn *parsed, ParsedValue a, ParsedValue b)
 {
-    return a.key == b.key && (!parsed_column_is_coarse(parsed) || point_is_infinite(a) ||
+    return a.key == b.key && (!parsed_column_is_coarse(parsed) || parsed_value_is_infinite(a) ||
                               compare_exactly(&a, &b, (void *)parsed) == 0);
 }
 
 char *sorted_values_value(const SortedValues *sorted, gsize index)
 {
-    budget_trim(sorted->reading->points.budget);
-    if (!type_is_number(sorted->reading->type))
-        return g_strdup_printf("%" G_GINT64_FORMAT, sorted->points[index].key);
+    budget_trim(sorted->parsed->values.budget);
+    if (!type_is_number(sorted->parsed->type))
+        return g_strdup_printf("%" G_GINT64_FORMAT, sorted->values[index].key);
     Number number =
-        parsed_column_number(sorted->reading, sorted->points[index].code, &(RawText){""});
+        parsed_column_number(sorted->parsed, sorted->values[index].code, &(RawText){""});
     return canonical_text(&number);
 }
 
-char *sorted_values_spell(const SortedValues *sorted, const char *decimal)
+char *sorted_values_format(const SortedValues *sorted, const char *decimal)
 {
-    if (type_is_number(sorted->reading->type))
+    if (type_is_number(sorted->parsed->type))
         return g_strdup(decimal);
     GString *text = g_string_new(NULL);
-    temporal_append_canonical(text, g_ascii_strtoll(decimal, NULL, 10), sorted->reading->type,
-                              sorted->reading->traits & TEMPORAL_HAS_ZONE);
+    temporal_append_canonical(text, g_ascii_strtoll(decimal, NULL, 10), sorted->parsed->type,
+                              sorted->parsed->traits & TEMPORAL_HAS_ZONE);
     return g_string_free(text, false);
 }
 
@@ -153,7 +154,7 @@ guint64 sorted_values_rows(const SortedValues *sorted, gsize start, gsize end)
     if (sorted->rows == sorted->count)
         return end - start;
     guint64 rows = 0;
-    FOR_EACH_INDEX (i, start, end, sorted->reading->points.budget)
-        rows += sorted->points[i].count;
+    FOR_EACH_INDEX (i, start, end, sorted->parsed->values.budget)
+        rows += sorted->values[i].count;
     return rows;
 }

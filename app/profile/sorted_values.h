@@ -7,8 +7,8 @@
 #include "parsed_column.h"
 
 typedef struct {
-    const ParsedColumn *reading;
-    const SortEntry *points; /* the finite values, ascending */
+    const ParsedColumn *parsed;
+    const ParsedValue *values; /* the finite values, ascending */
     gsize count;
     guint64 rows;
     int scale; /* a key is its value times 10^scale, less an offset that all keys have in common */
@@ -17,16 +17,16 @@ typedef struct {
 
 /* Sorts the values of the parsed column, including infinities. The result borrows the finite ones.
  */
-SortedValues sorted_values_arrange(ParsedColumn *parsed);
+SortedValues sorted_values_sort(ParsedColumn *parsed);
 
 /* Whether two of the column's entries have the same value, as 1.5 and 1.50 do. */
-bool sorted_values_same_value(const ParsedColumn *parsed, SortEntry a, SortEntry b);
+bool sorted_values_same_value(const ParsedColumn *parsed, ParsedValue a, ParsedValue b);
 
 /* Returns the exact value at an index as a decimal. For a date or time, that is its ticks. */
 char *sorted_values_value(const SortedValues *sorted, gsize index);
 
 /* Converts such a decimal to the text that users see. A date or time becomes ISO text. */
-char *sorted_values_spell(const SortedValues *sorted, const char *decimal);
+char *sorted_values_format(const SortedValues *sorted, const char *decimal);
 
 /* Counts the entries below the decimal. With `or_equal`, it also counts those equal to it. */
 gsize sorted_values_rank(const SortedValues *sorted, const char *decimal, bool or_equal);

@@ -138,7 +138,7 @@ static void tokenize(Dictionary *tokenized, Tokenizer *tokenizer)
     guint32 codes[DICTIONARY_CHUNK];
     for (gsize code = 1; code < dictionary->size;)
         code +=
-            dictionary_add_respelled(tokenized, dictionary, code, append_tokens, tokenizer, codes);
+            dictionary_add_normalized(tokenized, dictionary, code, append_tokens, tokenizer, codes);
 }
 
 /* Lists the common texts literally, as at most half of the patterns, and zeroes their counts.
@@ -146,17 +146,17 @@ static void tokenize(Dictionary *tokenized, Tokenizer *tokenizer)
 static guint64 list_literals(GArray *patterns, Dictionary *dictionary, guint64 rows,
                              PatternRules *rules)
 {
-    if (rules->most < 2)
+    if (rules->max_patterns < 2)
         return rows;
     g_auto(TopK) top;
-    top_k_init(&top, dictionary, rules->most / 2, G_MAXUINT64);
+    top_k_init(&top, dictionary, rules->max_patterns / 2, G_MAXUINT64);
     FOR_EACH_INDEX (code, 1, dictionary->size, dictionary->entries.budget)
         if (dictionary_count(dictionary, code) > 1 &&
             dictionary_count(dictionary, code) * (guint64)ROWS_PER_LITERAL >= rows)
-            top_k_offer(&top, candidate_by_spelling(dictionary, code));
-    top_k_settle(&top);
-    for (guint i = 0; i < top.kept->len; i++, rules->most--) {
-        Candidate value = g_array_index(top.kept, Candidate, i);
+            top_k_offer(&top, top_k_entry_for_code(dictionary, code));
+    top_k_sort(&top);
+    for (guint i = 0; i < top.kept->len; i++, rules->max_patterns--) {
+        TopKEntry value = g_array_index(top.kept, TopKEntry, i);
         Pattern pattern = {shaper_literal(&(Shaper){.vocabulary = rules->vocabulary},
                                           DICTIONARY_TEXT(dictionary, value.code)),
                            NULL, value.count};
@@ -187,7 +187,8 @@ guint64 tokens_list_patterns(GArray *patterns, const Dictionary *dictionary,
         rows += dictionary_count(&tokenized, code);
 
     Vocabulary vocabulary = {rules->ignores_case, joiners->str, tags};
-    PatternRules shapes = {rules->most, rows * (100 - rules->coverage) / 100, false, &vocabulary};
+    PatternRules shapes = {rules->max_patterns, rows * (100 - rules->coverage) / 100, false,
+                           &vocabulary};
     guint64 rest = list_literals(patterns, &tokenized, rows, &shapes);
     if (rest)
         patterns_list(patterns, &tokenized, rest, &shapes);

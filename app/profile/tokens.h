@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Glossary, glossary_free)
 bool glossary_add(Glossary *glossary, Text tag, Text term);
 
 typedef struct {
-    guint most;
+    guint max_patterns;
     guint coverage; /* in percent */
     bool ignores_case;
     const char *delimiters; /* a run of these becomes one space, except at the ends */

@@ -4,7 +4,7 @@
 
 void top_k_init(TopK *top, const Dictionary *dictionary, guint k, guint64 frequent)
 {
-    *top = (TopK){dictionary, g_array_new(false, false, sizeof(Candidate)), k, frequent, {0}};
+    *top = (TopK){dictionary, g_array_new(false, false, sizeof(TopKEntry)), k, frequent, {0}};
 }
 
 void top_k_clear(TopK *top)
@@ -16,7 +16,7 @@ void top_k_restart(TopK *top)
 {
     if (top->kept->len)
         g_array_set_size(top->kept, 0);
-    top->dropped = (Candidate){0};
+    top->dropped = (TopKEntry){0};
 }
 
 static int compare_raw_texts(const Dictionary *dictionary, guint32 a, guint32 b)
@@ -24,7 +24,7 @@ static int compare_raw_texts(const Dictionary *dictionary, guint32 a, guint32 b)
     return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
 }
 
-static inline bool is_worse(const TopK *top, const Candidate *a, const Candidate *b)
+static inline bool is_worse(const TopK *top, const TopKEntry *a, const TopKEntry *b)
 {
     if (a->count != b->count)
         return a->count < b->count;
@@ -34,9 +34,9 @@ static inline bool is_worse(const TopK *top, const Candidate *a, const Candidate
 }
 
 /* Puts an entry at `index` of the heap, or as far below it as it belongs. */
-static void sift_down(const TopK *top, gsize index, Candidate entry)
+static void sift_down(const TopK *top, gsize index, TopKEntry entry)
 {
-    Candidate *heap = (Candidate *)top->kept->data;
+    TopKEntry *heap = (TopKEntry *)top->kept->data;
     gsize count = top->kept->len;
     for (gsize child; (child = 2 * index + 1) < count; index = child) {
         child += child + 1 < count && is_worse(top, &heap[child + 1], &heap[child]);
@@ -48,16 +48,16 @@ static void sift_down(const TopK *top, gsize index, Candidate entry)
 }
 
 /* Adds an entry to the heap, and moves it up as far as it belongs. */
-static void push(const TopK *top, Candidate entry)
+static void push(const TopK *top, TopKEntry entry)
 {
     gsize index = top->kept->len;
-    Candidate *heap = (Candidate *)g_array_append_val(top->kept, entry)->data;
+    TopKEntry *heap = (TopKEntry *)g_array_append_val(top->kept, entry)->data;
     for (; index && is_worse(top, &entry, &heap[(index - 1) / 2]); index = (index - 1) / 2)
         heap[index] = heap[(index - 1) / 2];
     heap[index] = entry;
 }
 
-void top_k_add(TopK *top, Candidate entry)
+void top_k_add(TopK *top, TopKEntry entry)
 {
     GArray *kept = top->kept;
     if (!entry.count)
@@ -65,12 +65,12 @@ void top_k_add(TopK *top, Candidate entry)
     if (kept->len < top->k) {
         g_array_append_val(kept, entry);
         for (gsize i = kept->len == top->k ? kept->len / 2 : 0; i-- > 0;)
-            sift_down(top, i, g_array_index(kept, Candidate, i));
+            sift_down(top, i, g_array_index(kept, TopKEntry, i));
         return;
     }
-    const Candidate *root = (const Candidate *)kept->data;
+    const TopKEntry *root = (const TopKEntry *)kept->data;
     bool replaces_root = kept->len && is_worse(top, root, &entry);
-    Candidate worst = replaces_root ? *root : entry;
+    TopKEntry worst = replaces_root ? *root : entry;
     if (worst.count > top->frequent) {
         push(top, entry);
         return;
@@ -85,7 +85,7 @@ static int compare_entries(const void *a, const void *b, void *top)
     return is_worse(top, a, b) ? 1 : -1;
 }
 
-void top_k_settle(TopK *top)
+void top_k_sort(TopK *top)
 {
     g_array_sort_with_data(top->kept, compare_entries, top);
 }

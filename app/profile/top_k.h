@@ -8,14 +8,14 @@ typedef struct {
     guint64 order; /* breaks ties in the count, lowest first; the raw text breaks further ties */
     guint32 code;
     guint32 count;
-} Candidate;
+} TopKEntry;
 
 typedef struct {
     const Dictionary *dictionary;
-    GArray *kept; /* of Candidate; in order only after top_k_settle */
+    GArray *kept; /* of TopKEntry; in order only after top_k_sort */
     guint k;
     guint64 frequent;
-    Candidate dropped; /* the latest entry that lost its place; its count is 0 if there is none */
+    TopKEntry dropped; /* the latest entry that lost its place; its count is 0 if there is none */
 } TopK;
 
 /* Keeps the best `k` entries, and also every entry whose count is above `frequent`. The dictionary
@@ -35,9 +35,9 @@ static inline bool top_k_may_keep(const TopK *top, guint32 count, guint64 order)
 }
 
 /* Adds an entry that has passed top_k_may_keep. An entry with a count of 0 is ignored. */
-void top_k_add(TopK *top, Candidate entry);
+void top_k_add(TopK *top, TopKEntry entry);
 
-static inline void top_k_offer(TopK *top, Candidate entry)
+static inline void top_k_offer(TopK *top, TopKEntry entry)
 {
     if (top_k_may_keep(top, entry.count, entry.order))
         top_k_add(top, entry);
@@ -45,14 +45,14 @@ static inline void top_k_offer(TopK *top, Candidate entry)
 
 /* Returns the entry for a code of a dictionary, ordered by the first eight bytes of its raw text.
  */
-static inline Candidate candidate_by_spelling(const Dictionary *dictionary, gsize code)
+static inline TopKEntry top_k_entry_for_code(const Dictionary *dictionary, gsize code)
 {
     guint64 first_bytes = 0;
     RawText scratch;
     memcpy(&first_bytes, dictionary_text(dictionary, code, &scratch).bytes, sizeof first_bytes);
-    return (Candidate){GUINT64_TO_BE(first_bytes), (guint32)code,
+    return (TopKEntry){GUINT64_TO_BE(first_bytes), (guint32)code,
                        dictionary_count(dictionary, code)};
 }
 
 /* Sorts `kept`, the most frequent first. No entry may be offered afterwards. */
-void top_k_settle(TopK *top);
+void top_k_sort(TopK *top);

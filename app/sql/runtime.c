@@ -94,7 +94,7 @@ static void refuse_text(sqlite3_context *context, sqlite3_value *name, ValueUse 
 
 gint64 runtime_how_to_read(const ParseSpec *spec)
 {
-    return spec->widest | (spec->convention == VALUE_FORMAT_COMMA ? HOW_COMMA : 0) |
+    return spec->widest | (spec->format == VALUE_FORMAT_COMMA ? HOW_COMMA : 0) |
            (spec->has_placeholders ? HOW_PLACEHOLDERS : 0) | (gint64)spec->unit << HOW_UNIT_SHIFT;
 }
 
@@ -135,7 +135,7 @@ static void read_cell(sqlite3_context *context, int count, sqlite3_value **value
     (void)count;
     gint64 how = sqlite3_value_int64(values[1]);
     ParseSpec spec = {.widest = how & HOW_TYPE_MASK,
-                      .convention = how & HOW_COMMA ? VALUE_FORMAT_COMMA : VALUE_FORMAT_POINT,
+                      .format = how & HOW_COMMA ? VALUE_FORMAT_COMMA : VALUE_FORMAT_POINT,
                       .has_placeholders = how & HOW_PLACEHOLDERS,
                       .unit = (gunichar)(how >> HOW_UNIT_SHIFT)};
     Text cell = value_text(values[0]);

@@ -63,7 +63,7 @@ ParseSpec stored_parse_spec(Row column, const Settings *settings)
         type_is_number(type) ? settings->conventions.mark : settings->conventions.order;
     return (ParseSpec){
         .widest = type < 0 ? TYPE_TEXT : (ValueType)type,
-        .convention = own ? own : given,
+        .format = own ? own : given,
         .is_settled = true,
         .is_pinned = row_has(column, "declared_type") ||
                      settings_pins_type(settings, row_string(column, "column_name")),
@@ -291,7 +291,7 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
         row_has(facts, "misfit_count")
             ? list_common_values(sql, entry->snapshot->id, facts.index + 1, SAMPLED_VALUES)
             : sql_rows(sql, sample->str, NULL);
-    bool has_code = stored_parse_spec(facts, entry->settings).convention == VALUE_FORMAT_CODE;
+    bool has_code = stored_parse_spec(facts, entry->settings).format == VALUE_FORMAT_CODE;
     return are_mostly_typed(values, &has_code) && !has_code;
 }
 

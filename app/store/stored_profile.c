@@ -33,12 +33,11 @@ void stored_profile_write_types(Sql *sql, const Snapshot *snapshot, const Profil
             sql,
             "UPDATE assay_column SET type = ?, convention = nullif(?, ''), unit = iif(?3, char(?3), NULL),"
             " equality = ?, narrower_type = nullif(?, 'empty'), personal = ? WHERE id = ?",
-            SQL_VALUES(sql_text(TYPE_NAMES[typing->type]),
-                       sql_text(VALUE_FORMAT_NAMES[typing->convention]), sql_int(typing->unit),
-                       sql_text(EQUALITY_NAMES[typing->comparison]),
-                       sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
-                       sql_text(PERSONAL_NAMES[personal]),
-                       sql_int(row_count((Row){columns, i}, "id"))));
+            SQL_VALUES(
+                sql_text(TYPE_NAMES[typing->type]), sql_text(VALUE_FORMAT_NAMES[typing->format]),
+                sql_int(typing->unit), sql_text(EQUALITY_NAMES[typing->comparison]),
+                sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
+                sql_text(PERSONAL_NAMES[personal]), sql_int(row_count((Row){columns, i}, "id"))));
     }
     if (snapshot->rows_table)
         typed_view_define(sql, snapshot, columns, profile);
@@ -317,7 +316,7 @@ static void read_column(ColumnProfile *column, Row row)
     column->percentile_json = text_or_null(row_value(row, "percentiles"));
     column->name = g_strdup(row_string(row, "name"));
     column->typing.type = enum_value(row, "type", TYPE_NAMES);
-    column->typing.convention = enum_value(row, "convention", VALUE_FORMAT_NAMES);
+    column->typing.format = enum_value(row, "convention", VALUE_FORMAT_NAMES);
     column->typing.comparison = enum_value(row, "equality", EQUALITY_NAMES);
     column->typing.unit = g_utf8_get_char(row_text(row, "unit").bytes);
     column->declared_type = g_strdup(row_string(row, "declared_type"));

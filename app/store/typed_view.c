@@ -36,7 +36,7 @@ G_GNUC_PRINTF(2, 3) static void wrap(GString *expression, const char *format, ..
 static void cast_number(GString *cell, const CastPlan *plan)
 {
     const char *affinity = affinity_of(plan->type);
-    bool has_comma = plan->convention == VALUE_FORMAT_COMMA;
+    bool has_comma = plan->format == VALUE_FORMAT_COMMA;
     if (plan->longest_number) {
         wrap(cell, "iif(length($) <= %d, CAST($ AS %s), $)", plan->longest_number, affinity);
         return;

@@ -14,7 +14,7 @@ static void find_equal_values(EncodedColumn *column)
     if (raw_text_count == column->column_type.distinct_count)
         return;
     bool is_ordered = parsed && type_is_ordered(parsed->type);
-    SortedValues sorted = is_ordered ? sorted_values_arrange(parsed) : (SortedValues){0};
+    SortedValues sorted = is_ordered ? sorted_values_sort(parsed) : (SortedValues){0};
     distinct_measure(unused->columns, &column->canonical, &column->dictionary,
                      is_ordered ? &sorted : NULL, parsed, column->column_type.comparison,
                      column->codes.count);
@@ -27,7 +27,7 @@ void encoded_column_interpret(EncodedColumn *column)
     column->codes.limit = dictionary->size;
     column->canonical.map.budget = column->value_codes.bytes.budget = dictionary->entries.budget;
     Evidence evidence = {.settled = column->column_type.spec};
-    ParsedColumn *parsed = infer(dictionary, column->codes.count, &evidence).reading;
+    ParsedColumn *parsed = infer(dictionary, column->codes.count, &evidence).parsed;
     column->parsed = parsed;
     find_equal_values(column);
     if (column->canonical.map.data)
@@ -35,11 +35,11 @@ void encoded_column_interpret(EncodedColumn *column)
                             dictionary->size);
     if (!parsed)
         return;
-    buffer_clear(&parsed->points);
+    buffer_clear(&parsed->values);
     buffer_clear(&parsed->exponents);
-    column->is_invalid = parsed->misfits->len ? encoded_column_new_array(column, 1) : NULL;
-    for (guint i = 0; i < parsed->misfits->len; i++)
-        column->is_invalid[g_array_index(parsed->misfits, guint32, i)] = true;
+    column->is_invalid = parsed->invalid->len ? encoded_column_new_array(column, 1) : NULL;
+    for (guint i = 0; i < parsed->invalid->len; i++)
+        column->is_invalid[g_array_index(parsed->invalid, guint32, i)] = true;
 }
 
 void encoded_column_spill(EncodedColumn *column)
@@ -114,7 +114,7 @@ RowSet *encoded_column_marked_rows(const EncodedColumn *column, const guint8 *is
     RowSet *rows = row_set_new(column->codes.count);
     if (!is_marked || !memchr(is_marked, true, column->dictionary.size))
         return rows;
-    for (gsize row = 0; row < rows->row_count; row++)
+    FOR_EACH_INDEX (row, 0, rows->row_count, encoded_column_budget(column))
         row_set_put(rows, row, is_marked[codes_get(&column->codes, row)]);
     return rows;
 }
@@ -124,8 +124,8 @@ RowSet *encoded_column_null_rows(const EncodedColumn *column)
     if (!dictionary_count(&column->dictionary, NULL_CODE))
         return row_set_new(column->codes.count);
     AUTO_ARRAY guint8 *is_null = encoded_column_new_array(column, sizeof *is_null);
-    for (guint32 code = 0; code < column->dictionary.size; code++)
-        is_null[code] = encoded_column_is_null(column, code);
+    FOR_EACH_INDEX (code, 0, column->dictionary.size, encoded_column_budget(column))
+        is_null[code] = encoded_column_is_null(column, (guint32)code);
     return encoded_column_marked_rows(column, is_null);
 }
 

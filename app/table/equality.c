@@ -31,8 +31,8 @@ Equality equality_between(const ColumnType *first, const ColumnType *second)
 
 bool equality_reads_alike(const Equality *equality)
 {
-    ValueFormat first = equality->specs[0].convention;
-    ValueFormat second = equality->specs[1].convention;
+    ValueFormat first = equality->specs[0].format;
+    ValueFormat second = equality->specs[1].format;
     return (first == VALUE_FORMAT_COMMA) == (second == VALUE_FORMAT_COMMA) &&
            (first == VALUE_FORMAT_MDY) == (second == VALUE_FORMAT_MDY);
 }
@@ -53,7 +53,7 @@ static bool must_stay_text(const ParseSpec *spec, Text raw)
     Temporal temporal;
     if (type_is_number(spec->widest))
         return parse_spec_parse_number(spec, raw, &number) && number.traits & NUMBER_IS_CODE;
-    return type_is_temporal(spec->widest) && !spec->convention &&
+    return type_is_temporal(spec->widest) && !spec->format &&
            temporal_parse(raw, ORDER_DMY, &temporal) && temporal.traits & TEMPORAL_ORDER_MATTERS;
 }
 

@@ -12,7 +12,9 @@
 #include "values/decimal.h"
 
 enum {
-    CHUNK_ROWS = 1024,          /* a chunk ends with the group that reaches this */
+    CHUNK_ROWS = 1024, /* a chunk ends with the group that reaches this */
+    LARGE_GROUP_ROWS = 1 << 16,
+    COUNTING_BYTES_PER_ROW = 16,
     FEW_COMBINATIONS = 1 << 12, /* an array of this length is small beside any table */
 };
 
@@ -67,11 +69,14 @@ void code_counter_gather(CodeCounter *counter, const Codes *column, const GroupL
     gsize count = count_rows(chunk);
     guint32 *codes = buffer_reserve(&counter->code_buffer, sizeof *codes * count);
     const Codes unaliased = *column; /* lets the compiler test the width outside the loop */
-    for (gsize i = 0; i < count; i++)
+    FOR_EACH_INDEX (i, 0, count, counter->code_buffer.budget)
         codes[i] = codes_get(&unaliased, rows[i]);
     counter->codes = codes;
     counter->firsts = buffer_reserve(&counter->first_buffer, sizeof(guint32) * count);
     counter->counts = buffer_reserve(&counter->count_buffer, sizeof(guint32) * column->limit);
+    /* A large group is counted in one go, so the memory for that is freed beforehand. */
+    if (count > LARGE_GROUP_ROWS)
+        budget_trim_for(counter->code_buffer.budget, count * COUNTING_BYTES_PER_ROW);
 }
 
 /* Partitions */
@@ -86,7 +91,7 @@ Partition partition_of_all_rows(gsize row_count, Budget *budget)
     Partition partition = partition_new(budget);
     guint32 *rows = buffer_reserve_all(&partition.rows, sizeof *rows * row_count);
     guint32 *starts = buffer_reserve(&partition.starts, sizeof *starts * 2);
-    for (gsize row = 0; row < row_count; row++)
+    FOR_EACH_INDEX (row, 0, row_count, budget)
         rows[row] = (guint32)row;
     starts[1] = (guint32)row_count;
     partition.group_count = row_count > 1;
@@ -108,6 +113,7 @@ void partition_clear(Partition *partition)
 static inline bool partition_read(const Partition *partition, guint32 *next, GroupList *chunk)
 {
     GroupList list = {partition->rows.data, partition->starts.data, partition->group_count};
+    budget_trim(partition->rows.budget);
     return group_list_read(&list, next, chunk);
 }
 
@@ -266,7 +272,7 @@ static gsize number_by_partition(const CodedTable *table, guint32 *numbers, Budg
     partition_cache_select_once(cache, columns, table->column_count);
 
     /* Each row first points to the first row of its group, and then copies that row's number. */
-    for (gsize row = 0; row < table->row_count; row++)
+    FOR_EACH_INDEX (row, 0, table->row_count, budget)
         numbers[row] = (guint32)row;
     GroupList chunk;
     for (guint32 next = 0; partition_cache_read(cache, &next, &chunk);)
@@ -274,7 +280,7 @@ static gsize number_by_partition(const CodedTable *table, guint32 *numbers, Budg
             for (guint32 i = chunk.starts[g] + 1; i < chunk.starts[g + 1]; i++)
                 numbers[chunk.rows[i]] = chunk.rows[chunk.starts[g]];
     guint32 group_count = 0;
-    for (gsize row = 0; row < table->row_count; row++)
+    FOR_EACH_INDEX (row, 0, table->row_count, budget)
         numbers[row] = numbers[row] == row ? group_count++ : numbers[numbers[row]];
     return group_count;
 }
@@ -293,7 +299,7 @@ static Groups *number_rows(const CodedTable *table, Budget *budget)
     /* A row's codes are the digits of its group's number. */
     for (guint i = 0; i < table->column_count; i++) {
         const Codes column = table->columns[i];
-        for (gsize row = 0; row < table->row_count; row++)
+        FOR_EACH_INDEX (row, 0, table->row_count, budget)
             of_row[row] = of_row[row] * (guint32)column.limit + codes_get(&column, row);
         groups->limit *= column.limit;
     }
@@ -322,12 +328,12 @@ static Codes concatenate_columns(const EncodedColumn *first, const EncodedColumn
     const EncodedColumn *sides[] = {first, second};
     /* The builder gets a row for each code of either side, except the code of null. */
     g_auto(DictionaryBuilder) common;
-    dictionary_builder_init(&common, budget, BUILDER_USUAL_RIVALS);
+    dictionary_builder_init(&common, budget, BUILDER_USUAL_CONCURRENCY);
     for (int side = 0; side < 2; side++) {
         const Dictionary *dictionary = &sides[side]->dictionary;
         g_auto(ColumnForms) forms = column_forms_new(sides[side], equality, side);
         common.expected_rows = common.row_count + dictionary->size;
-        dictionary_builder_add_respelled(&common, dictionary, column_forms_append, &forms);
+        dictionary_builder_add_normalized(&common, dictionary, column_forms_append, &forms);
     }
     dictionary_builder_complete(&common);
 
@@ -338,7 +344,7 @@ static Codes concatenate_columns(const EncodedColumn *first, const EncodedColumn
                    (first->codes.count + second->codes.count) * (gsize)codes_width_for(limit));
     for (gsize side = 0, taken = 0; side < 2; side++) {
         AUTO_ARRAY guint32 *map = encoded_column_new_array(sides[side], sizeof *map);
-        for (gsize code = 1; code < sides[side]->dictionary.size; code++)
+        FOR_EACH_INDEX (code, 1, sides[side]->dictionary.size, budget)
             map[code] = codes_get(&common.codes, taken++);
         codes_append_mapped(&both, &sides[side]->codes, map, limit);
     }
@@ -356,8 +362,8 @@ void groups_join(Groups *sides[2], EncodedColumn *const *const columns[2], guint
         buffer_clear(&both[i].bytes);
     sides[0]->row_count = columns[0][0]->codes.count;
     sides[1] = groups_allocate(columns[1][0]->codes.count, sides[0]->limit, budget);
-    memcpy(sides[1]->of_row.data, (guint32 *)sides[0]->of_row.data + sides[0]->row_count,
-           sizeof(guint32) * sides[1]->row_count);
+    buffer_write(&sides[1]->of_row, 0, (guint32 *)sides[0]->of_row.data + sides[0]->row_count,
+                 sizeof(guint32) * sides[1]->row_count);
 }
 
 void groups_free(Groups *groups)
@@ -386,7 +392,7 @@ void groups_renumber(Groups *groups)
     AUTO_ARRAY guint32 *numbers = groups_new_array(groups); /* from 1, with 0 for none yet */
     guint32 *of_row = groups->of_row.data;
     groups->limit = 0;
-    for (gsize row = 0; row < groups->row_count; row++) {
+    FOR_EACH_INDEX (row, 0, groups->row_count, groups->of_row.budget) {
         guint32 *number = &numbers[of_row[row]];
         *number = *number ? *number : (guint32)++groups->limit;
         of_row[row] = *number - 1;
@@ -396,7 +402,7 @@ void groups_renumber(Groups *groups)
 guint32 *groups_count(const Groups *groups, const RowSet *scope)
 {
     guint32 *counts = groups_new_array(groups);
-    FOR_EACH_ROW (row, scope)
+    FOR_EACH_ROW_TRIMMING (row, scope, groups->of_row.budget)
         counts[groups_get(groups, row)]++;
     return counts;
 }
@@ -404,9 +410,9 @@ guint32 *groups_count(const Groups *groups, const RowSet *scope)
 guint32 *groups_list(const Groups *groups, const RowSet *scope, guint32 *rows)
 {
     guint32 *next = groups_count(groups, scope);
-    for (gsize group = 1; group <= groups->limit; group++)
+    FOR_EACH_INDEX (group, 1, groups->limit + 1, groups->of_row.budget)
         next[group] += next[group - 1];
-    for (gsize row = groups->row_count; row-- > 0;)
+    for (gsize row = groups->row_count; row-- > 0; budget_trim_at(groups->of_row.budget, row))
         if (row_set_has(scope, row))
             rows[--next[groups_get(groups, row)]] = (guint32)row;
     return next;
@@ -415,7 +421,7 @@ guint32 *groups_list(const Groups *groups, const RowSet *scope, guint32 *rows)
 RowSet *groups_select(const Groups *groups, const RowSet *scope, const guint32 *counts)
 {
     RowSet *selected = row_set_new(groups->row_count);
-    FOR_EACH_ROW (row, scope)
+    FOR_EACH_ROW_TRIMMING (row, scope, groups->of_row.budget)
         row_set_put(selected, row, counts[groups_get(groups, row)]);
     return selected;
 }
@@ -424,7 +430,7 @@ RowSet *groups_repeats(const Groups *groups, const RowSet *scope)
 {
     RowSet *repeats = row_set_new(groups->row_count);
     g_autofree RowSet *seen = row_set_new(groups->limit);
-    FOR_EACH_ROW (row, scope) {
+    FOR_EACH_ROW_TRIMMING (row, scope, groups->of_row.budget) {
         row_set_put(repeats, row, row_set_has(seen, groups_get(groups, row)));
         row_set_put(seen, groups_get(groups, row), true);
     }
@@ -436,7 +442,7 @@ RowSet *groups_out_of_order(const Groups *groups, const RowSet *scope, const Enc
 {
     RowSet *out_of_order = row_set_new(groups->row_count);
     AUTO_ARRAY guint32 *last_codes = groups_new_array(groups);
-    FOR_EACH_ROW (row, scope) {
+    FOR_EACH_ROW_TRIMMING (row, scope, groups->of_row.budget) {
         guint32 *last = &last_codes[groups_get(groups, row)];
         guint32 code = codes_get(encoded_column_values(column), row);
         int order = !*last ? 1 : (code == *last ? 0 : encoded_column_compare(column, code, *last));
@@ -467,6 +473,7 @@ GPtrArray *groups_sum(const Groups *groups, const RowSet *scope, const EncodedCo
         guint32 *codes = rows + starts[group];
         guint32 distinct = 0;
         for (guint32 i = starts[group]; i < starts[group + 1]; i++) {
+            budget_trim_at(groups->of_row.budget, i);
             codes[distinct] = codes_get(&column->codes, rows[i]);
             distinct += counts[codes[distinct]]++ == 0;
         }

@@ -130,6 +130,7 @@ GPtrArray *sample_rows_find(const LoadedTable *table, guint column, const Sample
     /* By code, whether no more of its rows are wanted. */
     AUTO_ARRAY bool *is_done = encoded_column_new_array(finder.column, sizeof *is_done);
     for (gsize row = 0; missing && row < table->row_count; row++) {
+        budget_trim_at(table->budget, row);
         if (row % ROWS_PER_PULSE == 0 && !table_pulse(table))
             break;
         guint32 code = codes_get(&finder.column->codes, row);

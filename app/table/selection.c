@@ -32,7 +32,7 @@ RowSet *select_orphans(const LoadedTable *table, const ColumnList *columns,
     AUTO_ARRAY guint32 *counts = groups_count(children, orphans);
     gsize keys = 0;
     gsize matched_keys = 0;
-    for (gsize group = 0; group < parents->limit; group++) {
+    FOR_EACH_INDEX (group, 0, parents->limit, table->budget) {
         keys += parent_counts[group] > 0;
         matched_keys += parent_counts[group] && counts[group];
     }
@@ -128,11 +128,11 @@ RowSet *select_outliers(const LoadedTable *table, guint column)
 {
     const EncodedColumn *encoded = table->encoded_columns[column];
     g_autoptr(ParsedColumn) parsed = parsed_column_new(encoded->parsed->spec, G_MAXUINT64);
-    SortedValues sorted = sorted_values_arrange(parsed);
+    SortedValues sorted = sorted_values_sort(parsed);
     g_free(sorted.sum);
     AUTO_ARRAY guint8 *is_outlier = encoded_column_new_array(encoded, sizeof *is_outlier);
     SortedRange usual = sorted.count ? distribution_without_outliers(&sorted) : (SortedRange){0};
-    for (gsize i = 0; i < sorted.count; i++)
-        is_outlier[sorted.points[i].code] = i < usual.start || i >= usual.end;
+    FOR_EACH_INDEX (i, 0, sorted.count, table->budget)
+        is_outlier[sorted.values[i].code] = i < usual.start || i >= usual.end;
     return encoded_column_marked_rows(encoded, is_outlier);
 }

@@ -25,7 +25,7 @@ static void keep(ViolationCounter *counter, Violation violation)
     if (slot == counter->slots->len)
         g_array_set_size(counter->slots, slot + 1);
     g_array_index(counter->slots, Violation, slot) = violation;
-    top_k_add(worst, (Candidate){violation.row, slot, violation.count});
+    top_k_add(worst, (TopKEntry){violation.row, slot, violation.count});
 }
 
 static inline void offer(ViolationCounter *counter, Violation violation)
@@ -37,11 +37,11 @@ static inline void offer(ViolationCounter *counter, Violation violation)
 
 GArray *violations_list(ViolationCounter *counter)
 {
-    top_k_settle(&counter->worst);
+    top_k_sort(&counter->worst);
     const GArray *kept = counter->worst.kept;
     GArray *list = g_array_sized_new(false, false, sizeof(Violation), kept->len);
     for (guint i = 0; i < kept->len; i++) {
-        guint slot = g_array_index(kept, Candidate, i).code;
+        guint slot = g_array_index(kept, TopKEntry, i).code;
         g_array_append_val(list, g_array_index(counter->slots, Violation, slot));
     }
     return list;
@@ -141,7 +141,7 @@ GArray *violations_list_groups(const Groups *groups, const RowSet *rows, guint m
     AUTO_ARRAY guint32 *counts = groups_count(groups, rows);
     g_auto(ViolationCounter) counter =
         violation_counter_new(max_listed, VIOLATION_PER_GROUP, groups->of_row.budget);
-    FOR_EACH_ROW (row, rows) {
+    FOR_EACH_ROW_TRIMMING (row, rows, groups->of_row.budget) {
         guint32 *count = &counts[groups_get(groups, row)];
         if (*count)
             offer(&counter, (Violation){.row = (guint32)row, .count = *count});

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "profile/codes.h"
-#include "profile/dictionary.h"
+#include "profile/parsed_column.h"
 #include "profile/radix_sort.h"
 #include "store/row_writer.h"
 
@@ -41,7 +41,7 @@ static void check_dictionary(gsize memory_limit, int digits)
     assert_int_equal(dictionary.size, g_hash_table_size(known) + 1);
     assert_int_equal(dictionary.entries.storage, memory_limit ? BUFFER_MAPPED : BUFFER_IN_FILE);
     g_autofree guint32 *counts = g_new0(guint32, dictionary.size);
-    codes_spell_out(&codes);
+    codes_expand(&codes);
     for (guint row = 0; row < expected->len; row++) {
         assert_int_equal(codes_get(&codes, row), g_array_index(expected, guint32, row));
         counts[codes_get(&codes, row)]++;
@@ -84,12 +84,12 @@ TEST(points_sort_whatever_their_spread)
         COUNT = 300000
     };
     g_autoptr(GRand) rng = g_rand_new_with_seed(4);
-    g_autofree SortEntry *points = g_new(SortEntry, COUNT);
+    g_autofree ParsedValue *points = g_new(ParsedValue, COUNT);
     for (int max_shift = 1; max_shift <= 64; max_shift += 21) {
         guint64 checksum = 0;
         for (guint32 i = 0; i < COUNT; i++) {
             gint64 key = (gint64)((guint64)g_rand_int(rng) << 32 | g_rand_int(rng));
-            points[i] = (SortEntry){key >> g_rand_int_range(rng, 0, max_shift), i, 1};
+            points[i] = (ParsedValue){key >> g_rand_int_range(rng, 0, max_shift), i, 1};
             checksum += (guint64)points[i].key * i;
         }
         radix_sort(points, COUNT, &(Budget){0});

@@ -317,7 +317,7 @@ static void print_statistics(const Terminal *terminal, const ColumnProfile *colu
     add_type_fact(left, "declared", column->declared_type);
     add_type_fact(left, "collation", column->collation);
     add_type_fact(left, "unit", unit);
-    add_type_fact(left, "read as", VALUE_FORMAT_NAMES[column->typing.convention]);
+    add_type_fact(left, "read as", VALUE_FORMAT_NAMES[column->typing.format]);
 
     bool is_side_by_side = terminal->width >= WINDOW_FOR_TWO_COLUMNS;
     if (!is_side_by_side)

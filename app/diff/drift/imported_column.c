@@ -53,7 +53,7 @@ static ValueType common_type(const ColumnProfile *column, const ColumnProfile *o
 static char *equality_key(const ColumnProfile *column, ValueType type, Text value)
 {
     GString *key = g_string_new(NULL);
-    ParsedColumn parsed = {{.widest = type, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
+    ParsedColumn parsed = {{.widest = type, .format = VALUE_FORMAT_POINT, .is_pinned = true},
                            .type = type};
     if (column->typing.type == TYPE_BOOLEAN && type == TYPE_INTEGER)
         g_string_append(key, text_equal(value, text_of("true")) ? "1" : "0");

@@ -10,6 +10,7 @@
 #include "row_diff.h"
 
 #include "base/parallel.h"
+#include "profile/radix_sort.h"
 #include "row_store.h"
 #include "values/decimal.h"
 

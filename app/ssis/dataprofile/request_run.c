@@ -257,13 +257,13 @@ static bool fill_values(Answer *answer, const Request *request, const EncodedCol
     FOR_EACH_INDEX (code, 1, dictionary->size, encoded_column_budget(column)) {
         answer->distinct_count += counts[code] > 0;
         if ((double)counts[code] / (double)answer->row_count > min_fraction)
-            top_k_offer(&frequent, (Candidate){candidate_by_spelling(dictionary, code).order, code,
+            top_k_offer(&frequent, (TopKEntry){top_k_entry_for_code(dictionary, code).order, code,
                                                counts[code]});
     }
-    top_k_settle(&frequent);
+    top_k_sort(&frequent);
     g_auto(ValueScratch) scratch = {0};
     for (guint i = 0; i < frequent.kept->len; i++) {
-        Candidate value = g_array_index(frequent.kept, Candidate, i);
+        TopKEntry value = g_array_index(frequent.kept, TopKEntry, i);
         AnswerItem *item = answer_add_item(answer);
         item->value = answer_keep(answer, encoded_column_listed(column, value.code, &scratch));
         item->count = value.count;

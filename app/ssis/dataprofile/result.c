@@ -254,7 +254,7 @@ static bool read_value(Result *result, guint side, guint index, Text *text, GErr
     /* SSIS gives every date a time, and may give any number an exponent. */
     ValueType widest =
         type == TYPE_DATE ? TYPE_DATETIME : (type_is_number(type) ? TYPE_FLOAT : type);
-    ParsedColumn parsed = {{.widest = widest, .convention = VALUE_FORMAT_POINT, .is_pinned = true},
+    ParsedColumn parsed = {{.widest = widest, .format = VALUE_FORMAT_POINT, .is_pinned = true},
                            .type = type};
     g_string_truncate(result->scratch, 0);
     if (type != TYPE_TEXT)
