@@ -257,6 +257,7 @@ typedef struct {
 
 typedef struct {
     const char *const *arguments; /* sources or datasets; by default every dataset */
+    AssaySourceOptions source;
     AssaySearchOptions search;
     bool all;
     /* At most one of these is set, to test that constraint in place of a search. */
@@ -264,6 +265,11 @@ typedef struct {
     const char *dependency;
     const char *inclusion;
 } AssayDiscoverOptions;
+
+/* Loads any sources, and searches. What a search finds is stored, but the result of a test is not.
+ */
+AssayVerdict assay_discover(AssaySession *session, const AssayDiscoverOptions *options,
+                            const AssayDiscoverListener *listener, GError **error);
 
 /* ---- diff ------------------------------------------------------------------------------------ */
 
@@ -595,6 +601,30 @@ typedef struct {
 /* Copies profiles and findings to a new workbench. */
 AssayVerdict assay_share(AssaySession *session, const AssayShareOptions *options,
                          AssayShared *shared, GError **error);
+
+/* With `from` or `query`, rows go to a table. Otherwise results go to tables named assay_*. */
+typedef struct {
+    const char *address;
+    const char *const *datasets; /* whose results are sent; by default the latest of each */
+    const char *from;
+    const char *query;
+    const char *table;
+    bool truncate;
+    bool again;
+    bool redact;
+    bool show_personal;
+    AssayLoginOptions login;
+} AssayPublishOptions;
+
+typedef struct {
+    char *url; /* of the database or the table; the caller frees it */
+    bool is_rows;
+    guint64 count; /* of rows, or of the snapshots whose results were sent */
+} AssayPublished;
+
+/* Writes to SQL Server, in one transaction there. */
+AssayVerdict assay_publish(AssaySession *session, const AssayPublishOptions *options,
+                           AssayPublished *published, GError **error);
 
 /* ---- Maintaining the workbench --------------------------------------------------------------- */
 

@@ -83,7 +83,7 @@ static GStrv find_key(const Session *session, const LoadedTable *old, const Load
     bool was_searched =
         sql_run(sql, "SELECT count(*) FROM assay_search WHERE snapshot_id = ? AND kind = 'keys'",
                 SQL_VALUES(sql_int(table->snapshot->id)));
-    if (!was_searched && !discover(session, snapshots, &scope, error))
+    if (!was_searched && !discover_and_store(session, snapshots, &scope, error))
         return NULL;
     if (!(key = stored_primary_key(sql, table->snapshot)))
         error_set(error,

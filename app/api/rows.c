@@ -5,30 +5,35 @@
 #include "store/drill_down.h"
 #include "store/load/profiling.h"
 
+static bool find_rows_of_built_in_rules(const Session *session, const Snapshot *snapshot,
+                                        GError **error)
+{
+    return scripts_run_built_in_rules(session, snapshot, true, NULL, error);
+}
+
 static Cursor *find_rows(const Session *session, const Snapshot *snapshot,
                          const AssayRowsOptions *options, GError **error)
 {
-    g_autofree char *length =
-        options->length.is_set ? g_strdup_printf("%lu", options->length.value) : NULL;
-    Drill filter = {
+    RowFilter filter = {
         .column = options->column,
         .nulls = options->nulls,
         .misfits = options->misfits,
         .outliers = options->outliers,
         .value = options->value,
-        .length = length,
+        .length = options->length,
         .pattern = options->pattern,
         .duplicates = options->duplicates,
-        .hypotheses = {[DISCOVER_KEYS] = options->key,
-                       [DISCOVER_DEPENDENCIES] = options->dependency,
-                       [DISCOVER_INCLUSIONS] = options->inclusion},
+        .constraints = {[DISCOVER_KEYS] = options->key,
+                        [DISCOVER_DEPENDENCIES] = options->dependency,
+                        [DISCOVER_INCLUSIONS] = options->inclusion},
         .where = options->where,
         .rule = options->rule,
+        .find_rows_of_built_in_rules = find_rows_of_built_in_rules,
     };
     g_autoptr(LoadedTable) table = profiling_ensure(session, snapshot, error)
                                        ? loaded_table_new(session, snapshot->id, error)
                                        : NULL;
-    return table ? drill_down_table(table, &filter, error) : NULL;
+    return table ? drill_down(table, &filter, error) : NULL;
 }
 
 static bool send_rows(AssaySession *session, const AssayRowsOptions *options,

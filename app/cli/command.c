@@ -47,16 +47,6 @@ static char *ask_password(void *context, const char *prompt)
     return isatty(STDIN_FILENO) ? g_strdup(getpass(prompt)) : NULL;
 }
 
-bool call_read_number(const Call *call, const char *option, double least, double most,
-                      double *number, GError **error)
-{
-    const char *text = command_line_get(call->line, option);
-    char *end = NULL;
-    *number = text ? g_ascii_strtod(text, &end) : *number;
-    return !text || (end > text && !*end && *number >= least && *number <= most) ||
-           fail(error, "--%s %s: must be a number from %g to %.10g.", option, text, least, most);
-}
-
 /* clang-format off */
 const Option GLOBAL_OPTIONS[] = {
     {"db", "FILE", "The workbench file (default: $ASSAY_DB, or assay.db)",

@@ -75,10 +75,6 @@ bool call_start(Call *call, GError **error);
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
-/* Leaves `number` as it is if the option was not given. */
-bool call_read_number(const Call *call, const char *option, double least, double most,
-                      double *number, GError **error);
-
 const char *call_workbench_path(const Call *call);
 
 /* Unless the call has one. Returns its connection. */

@@ -1,4 +1,5 @@
-/* In each shell the command is the first word that names one, since options may come before it. */
+/* Options may stand before the command. So each script takes the first word that names a command.
+ */
 #include "completions.h"
 
 /* Returns the option's values with spaces between them, or "" if the value is free. */
@@ -12,15 +13,15 @@ static bool is_global(const Option *option)
     return g_strcmp0(option->section, SECTION_GLOBAL) == 0;
 }
 
-static char *join_command_names(const Program *program)
+static char *join_command_names(const Command *const *commands)
 {
     GString *names = g_string_new(NULL);
-    for (int i = 0; program->commands[i]; i++)
-        g_string_append_printf(names, "%s%s", i ? " " : "", program->commands[i]->name);
+    for (int i = 0; commands[i]; i++)
+        g_string_append_printf(names, "%s%s", i ? " " : "", commands[i]->name);
     return g_string_free(names, false);
 }
 
-/* A space, and then one word that all three shells take literally. */
+/* Prints a space, and then one word that is quoted for all three shells. */
 G_GNUC_PRINTF(2, 3) static void print_word(FILE *stream, const char *format, ...)
 {
     va_list arguments;
@@ -33,16 +34,17 @@ G_GNUC_PRINTF(2, 3) static void print_word(FILE *stream, const char *format, ...
 
 typedef void (*OptionPrinter)(FILE *stream, const Option *option);
 
-/* In bash and zsh alike, fills the array `specs` with the options of the command in `typed`. */
-static void print_specs(FILE *stream, const Program *program, OptionPrinter print)
+/* Prints code for bash or zsh that fills the array `specs` with the options of the typed command.
+ */
+static void print_specs(FILE *stream, const Command *const *commands, OptionPrinter print)
 {
     fputs("    local command='' word\n    local -a specs\n    specs=(", stream);
     for (const Option *option = GLOBAL_OPTIONS; option->name; option++)
         print(stream, option);
     fputs(" )\n    for word in \"${typed[@]}\"; do\n        case $word in\n", stream);
-    for (int i = 0; program->commands[i]; i++) {
-        fprintf(stream, "        %s) specs+=(", program->commands[i]->name);
-        g_autofree Option *options = command_list_options(program->commands[i]);
+    for (int i = 0; commands[i]; i++) {
+        fprintf(stream, "        %s) specs+=(", commands[i]->name);
+        g_autofree Option *options = command_list_options(commands[i]);
         for (const Option *option = options; option->name; option++)
             if (!is_global(option))
                 print(stream, option);
@@ -58,9 +60,9 @@ static void print_bash_option(FILE *stream, const Option *option)
     fprintf(stream, " --%s", option->name);
 }
 
-static void print_bash_values(FILE *stream, const Program *program)
+static void print_bash_values(FILE *stream, const Command *const *commands)
 {
-    g_autofree Option *options = commands_list_options(program->commands);
+    g_autofree Option *options = commands_list_options(commands);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Option *option = options; option->name; option++) {
         g_autofree char *choices = choices_of(option);
@@ -73,16 +75,16 @@ static void print_bash_values(FILE *stream, const Program *program)
     }
 }
 
-void completions_print_bash(FILE *stream, const Program *program)
+void completions_print_bash(FILE *stream, const Command *const *commands)
 {
-    g_autofree char *names = join_command_names(program);
+    g_autofree char *names = join_command_names(commands);
     fputs("_assay() {\n    local -a typed=(\"${COMP_WORDS[@]:1:COMP_CWORD-1}\")\n", stream);
-    print_specs(stream, program, print_bash_option);
+    print_specs(stream, commands, print_bash_option);
     fputs("    local current=$2 previous=$3 offered=''\n"
           "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n"
           "    case $previous in\n",
           stream);
-    print_bash_values(stream, program);
+    print_bash_values(stream, commands);
     fprintf(stream,
             "    *) if [[ $current == -* ]]; then offered=${specs[*]}\n"
             "       elif [[ -z $command ]]; then offered='%s'\n"
@@ -106,13 +108,13 @@ static void print_zsh_option(FILE *stream, const Option *option)
         print_word(stream, "*--%s=[%s]:value:(%s)", option->name, help->str, choices);
 }
 
-void completions_print_zsh(FILE *stream, const Program *program)
+void completions_print_zsh(FILE *stream, const Command *const *commands)
 {
     fputs("#compdef assay\n    local -a summaries typed\n    summaries=(", stream);
-    for (int i = 0; program->commands[i]; i++)
-        print_word(stream, "%s:%s", program->commands[i]->name, program->commands[i]->summary);
+    for (int i = 0; commands[i]; i++)
+        print_word(stream, "%s:%s", commands[i]->name, commands[i]->summary);
     fputs(" )\n    typed=(\"${(@)words[2,CURRENT-1]}\")\n", stream);
-    print_specs(stream, program, print_zsh_option);
+    print_specs(stream, commands, print_zsh_option);
     fputs("    if [[ -n $command ]]; then specs+=('*:argument:_files')\n"
           "    else specs+=('*:command:{_describe command summaries}'); fi\n"
           "    _arguments : \"${specs[@]}\"\n",
@@ -138,17 +140,17 @@ static void print_fish_options(FILE *stream, const char *command, const Option *
     }
 }
 
-void completions_print_fish(FILE *stream, const Program *program)
+void completions_print_fish(FILE *stream, const Command *const *commands)
 {
-    g_autofree char *names = join_command_names(program);
+    g_autofree char *names = join_command_names(commands);
     fprintf(stream,
             "function __assay_command\n    for word in (commandline -opc)\n"
             "        contains -- $word %s; and echo $word; and return\n"
             "    end\n    return 1\nend\n",
             names);
     print_fish_options(stream, NULL, GLOBAL_OPTIONS);
-    for (int i = 0; program->commands[i]; i++) {
-        const Command *command = program->commands[i];
+    for (int i = 0; commands[i]; i++) {
+        const Command *command = commands[i];
         fprintf(stream, "complete -c assay -n 'not __assay_command >/dev/null' -f -a %s -d",
                 command->name);
         print_word(stream, "%s", command->summary);

@@ -1,4 +1,4 @@
-/* --help, from the same tables that commands and options are parsed by. */
+/* Prints --help and the man page, from the tables by which commands and options are parsed. */
 #pragma once
 
 #include "command.h"

@@ -1,3 +1,5 @@
+/* The assay program. It sets up the process, finds the command, and runs it in a library session.
+ */
 #include "base/name.h"
 #include "base/os.h"
 #include "help.h"
@@ -115,7 +117,7 @@ static bool check_usage(const Command *command, const CommandLine *line, GError 
     return true;
 }
 
-/* Before any message could repeat one. */
+/* This comes first, before any other message could repeat the password. */
 static bool check_for_passwords(const CommandLine *line, GError **error)
 {
     for (int i = 0; line->words[i]; i++)
@@ -124,7 +126,8 @@ static bool check_for_passwords(const CommandLine *line, GError **error)
             return fail(
                 error,
                 "a password in an argument can be seen by every user of this machine.\n"
-                "  Put it in $ASSAY_PASSWORD, or the whole address or connection string in a variable for env:NAME.");
+                "  Put it in $ASSAY_PASSWORD. Or put the whole address or connection string in a "
+                "variable, and write env:NAME.");
     return true;
 }
 
@@ -167,15 +170,6 @@ static ExitCode dispatch(const CommandLine *line, GError **error)
     return command ? run_command(command, line, error) : ASSAY_FAILED;
 }
 
-/* A reader that has seen enough, like head, is no failure. */
-static bool output_is_whole(void)
-{
-    if (streams_end())
-        return true;
-    GPollFD output = {.fd = fileno(stdout), .events = G_IO_OUT};
-    return g_poll(&output, 1, 0) > 0 && output.revents & (G_IO_ERR | G_IO_HUP);
-}
-
 int main(int argc, char **argv)
 {
     g_autofree Option *known = commands_list_options(COMMANDS);
@@ -185,10 +179,8 @@ int main(int argc, char **argv)
     ExitCode code = command_line_parse(&line, argv + (argc > 0), known, &error)
                         ? dispatch(&line, &error)
                         : EXIT_FAILED;
-    if (!output_is_whole() && !error) {
-        error_set(&error, "the output could not be written in full. Is the disk full?");
+    if (!streams_end(error ? NULL : &error))
         code = EXIT_FAILED;
-    }
     if (error)
         terminal_message(error->message);
     return (int)code;

@@ -6,19 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Both are NULL for a stream that was not replaced. */
+/* Both fields are NULL for a stream that was not replaced. */
 typedef struct {
     FILE *original;
     Backlog *backlog;
-} Replaced;
+} ReplacedStream;
 
-static Replaced output, messages;
+static ReplacedStream output, messages;
 
 /* The streams outlive the session, so their backlogs have a budget and a token of their own. */
 static CancelToken cancel;
 static Budget budget = {.cancel = &cancel};
 
-/* As after `2>&1`, or on a terminal. */
+/* Whether both streams go to the same place, as they do on a terminal or after `2>&1`. */
 static bool have_one_reader(void)
 {
     struct stat first;
@@ -27,11 +27,11 @@ static bool have_one_reader(void)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static Replaced replace(FILE **stream, Backlog *backlog, int buffering)
+static ReplacedStream replace(FILE **stream, Backlog *backlog, int buffering)
 {
     if (!backlog)
-        return (Replaced){0};
-    Replaced replaced = {*stream, backlog};
+        return (ReplacedStream){0};
+    ReplacedStream replaced = {*stream, backlog};
     *stream = backlog_open_stream(backlog);
     setvbuf(*stream, NULL, buffering, BUFSIZ);
     return replaced;
@@ -63,16 +63,22 @@ void streams_drain(void)
         backlog_drain(output.backlog);
 }
 
-static void restore(FILE **stream, Replaced *replaced)
+static void restore(FILE **stream, ReplacedStream *replaced)
 {
     if (replaced->original) {
         fclose(*stream);
         *stream = replaced->original;
     }
-    *replaced = (Replaced){0};
+    *replaced = (ReplacedStream){0};
 }
 
-bool streams_end(void)
+static bool reader_has_quit(void)
+{
+    GPollFD state = {.fd = STDOUT_FILENO, .events = G_IO_OUT};
+    return g_poll(&state, 1, 0) > 0 && state.revents & (G_IO_ERR | G_IO_HUP);
+}
+
+bool streams_end(GError **error)
 {
     bool is_whole = fflush(stdout) == 0 && !ferror(stdout);
     streams_drain();
@@ -83,8 +89,11 @@ bool streams_end(void)
     restore(&stderr, &messages);
     for (gsize i = 0; i < G_N_ELEMENTS(backlogs); i++)
         g_clear_pointer(&backlogs[i], backlog_free);
+    bool ok = is_whole || reader_has_quit();
+    if (!ok && cancel_check(&cancel, error))
+        error_set(error, "the output could not be written in full. Is the disk full?");
     cancel_end_step(&cancel);
-    return is_whole;
+    return ok;
 }
 
 int stream_descriptor(FILE *stream)

@@ -2,7 +2,7 @@
  * `less`, because the command may hold a lock on the workbench. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/error.h"
 #include <stdio.h>
 
 /* Replaces `stdout` and `stderr` with streams that have a backlog. */
@@ -17,9 +17,9 @@ void streams_interrupt(void);
 /* Waits until the readers have taken all that has been flushed. Call it while no lock is held. */
 void streams_drain(void);
 
-/* Flushes and drains both, and puts the original streams back. Returns false if some of the
- * standard output could not be written. */
-bool streams_end(void);
+/* Flushes and drains both streams, and puts the original ones back. Fails if some of the standard
+ * output could not be written, unless its reader has quit early, as head does. */
+bool streams_end(GError **error);
 
 /* Like fileno, but it also knows the two replaced streams. */
 int stream_descriptor(FILE *stream);

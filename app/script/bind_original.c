@@ -242,18 +242,18 @@ static int drill_in_table(lua_State *lua)
 {
     LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
     gsize max_count = (gsize)luaL_checkinteger(lua, 3);
-    Drill drill = {
+    RowFilter filter = {
         .column = option_of(lua, "column"),
         .nulls = option_of(lua, "nulls"),
         .misfits = option_of(lua, "misfits"),
         .outliers = option_of(lua, "outliers"),
         .duplicates = option_of(lua, "duplicates"),
-        .hypotheses = {[DISCOVER_KEYS] = option_of(lua, "key"),
-                       [DISCOVER_INCLUSIONS] = option_of(lua, "inclusion")},
+        .constraints = {[DISCOVER_KEYS] = option_of(lua, "key"),
+                        [DISCOVER_INCLUSIONS] = option_of(lua, "inclusion")},
     };
     Cursor **cursor = (Cursor **)box_push_local(lua, &CURSOR_BOX);
     GError *error = NULL;
-    if (!(*cursor = drill_down_table(table, &drill, &error)))
+    if (!(*cursor = drill_down(table, &filter, &error)))
         return bind_raise(lua, error);
     return push_first_rows(lua, *cursor, max_count);
 }

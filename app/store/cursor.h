@@ -1,4 +1,5 @@
-/* Rows to be shown one after another: a query's, or some of a snapshot's. */
+/* Steps through the result of a query, or through chosen rows of a snapshot, and formats the values
+ * for output. */
 #pragma once
 
 #include "base/row_set.h"
@@ -11,8 +12,8 @@ typedef struct {
     GStrv names;
     sqlite3_value **values; /* of the current row */
     bool is_done;
-    guint32 *rows;   /* NULL for a query */
-    gsize row_count; /* of those */
+    guint32 *rows;   /* the chosen rows, counted from 0; NULL for a query */
+    gsize row_count; /* of the chosen rows */
 
     Query *query;
     /* Gives the row's number, for a snapshot's rows. The query has no column to spare for it if the
@@ -24,19 +25,21 @@ typedef struct {
 /* Takes the query. Returns NULL for NULL, so that it can be given what query_new returns. */
 Cursor *cursor_of_query(Query *query);
 
-/* Each row's number, as "row", and then its cells as they were spelled. Takes the list. */
+/* Gives each row's number in the column "row", and then its cells as raw text. Takes the list. */
 Cursor *cursor_of_rows(Sql *sql, const Snapshot *snapshot, guint32 *rows, gsize count,
                        GError **error);
 
-/* The snapshot's rows that failed a rule; NULL if they are not kept, or are a query's. */
+/* Returns the snapshot's rows that failed a rule. Returns NULL if they are not stored, or if the
+ * rule is a query. */
 RowSet *finding_rows(Sql *sql, guint64 finding_id, const Snapshot *snapshot);
 
-/* The rows that failed a rule. NULL, with no error, if none are kept. */
+/* Gives the rows that failed a rule. Returns NULL, and sets no error, if they are not stored. */
 Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error);
 
 /* Returns false after the last row, and also on failure. */
 bool cursor_next(Cursor *cursor, GError **error);
 
+/* Whether its connection has the workbench locked at the moment. */
 bool cursor_holds_lock(const Cursor *cursor);
 
 void cursor_free(Cursor *cursor);

@@ -1,242 +1,247 @@
+/* Starts from the set of all rows, and intersects it with the rows that meet each condition. */
 #include "drill_down.h"
 
 #include "base/name.h"
 #include "condition.h"
 #include "given_constraint.h"
 #include "reports.h"
-#include "script/scripts.h"
 #include "table/selection.h"
 #include "table/value_test.h"
 
 typedef struct {
-    const Drill *drill;
+    const RowFilter *filter;
     LoadedTable *table;
     guint column;
-    RowSet *rows;   /* those that are left */
-    Groups *groups; /* that are to stand together; or NULL */
-} Digging;
+    RowSet *rows;   /* that meet the conditions so far */
+    Groups *groups; /* whose rows are listed together; or NULL */
+} DrillDown;
 
-/* Takes the set, which is NULL after a failure. */
-static bool narrow(Digging *digging, RowSet *taken)
+/* Keeps only the rows of the set, and frees it. A set that is NULL is a failure. */
+static bool narrow(DrillDown *drill, RowSet *taken)
 {
     g_autofree RowSet *rows = taken;
     if (rows)
-        row_set_apply(digging->rows, SET_BOTH, rows);
+        row_set_apply(drill->rows, SET_BOTH, rows);
     return rows;
 }
 
-/* The profile's last pattern stands for whatever its others do not match. */
-static bool narrow_to_pattern(Digging *digging, Row column, GError **error)
+/* The last pattern of a profile may be a catch-all. It counts only the values that the other
+ * patterns do not match, so those are left out here too. */
+static bool narrow_to_pattern(DrillDown *drill, GError **error)
 {
-    Text wanted = text_of(digging->drill->pattern);
+    Text wanted = text_of(drill->filter->pattern);
     g_autoptr(Rows) patterns =
-        report_list(&digging->table->session->workbench->sql, column, LIST_PATTERNS, G_MAXINT);
+        sql_rows(&drill->table->session->workbench->sql,
+                 "SELECT regex AS value, example FROM assay_patterns"
+                 " WHERE snapshot_id = ? AND position = ? ORDER BY rank",
+                 SQL_VALUES(sql_int(drill->table->snapshot->id), sql_int(drill->column + 1)));
     Row last = {patterns, patterns->count - 1};
-    bool is_the_rest =
+    bool is_catch_all =
         patterns->count && !row_has(last, "example") && text_equal(row_text(last, "value"), wanted);
-    for (guint i = 0; is_the_rest && i < last.index; i++) {
-        g_autofree RowSet *others = select_matching(digging->table, digging->column,
+    for (guint i = 0; is_catch_all && i < last.index; i++) {
+        g_autofree RowSet *others = select_matching(drill->table, drill->column,
                                                     row_text((Row){patterns, i}, "value"), error);
         if (!others)
             return false;
-        row_set_apply(digging->rows, SET_ONLY_FIRST, others);
+        row_set_apply(drill->rows, SET_ONLY_FIRST, others);
     }
-    return narrow(digging, select_matching(digging->table, digging->column, wanted, error));
+    return narrow(drill, select_matching(drill->table, drill->column, wanted, error));
 }
 
-static bool narrow_by_column(Digging *digging, GError **error)
+static bool narrow_by_column(DrillDown *drill, GError **error)
 {
-    const Drill *drill = digging->drill;
-    LoadedTable *table = digging->table;
-    guint column = digging->column;
-    guint64 length = 0;
-    if (drill->length &&
-        !g_ascii_string_to_unsigned(drill->length, 10, 0, G_MAXINT64, &length, NULL))
-        return fail(error, "--length %s: must be a whole number.", drill->length);
+    const RowFilter *filter = drill->filter;
+    LoadedTable *table = drill->table;
+    guint column = drill->column;
     ValueType type = table->column_types[column].spec.widest;
-    if (drill->outliers && !type_is_number(type) && !type_is_temporal(type))
+    if (filter->outliers && !type_is_number(type) && !type_is_temporal(type))
         return fail(error, "%s holds %s, and only numbers, dates and times have outliers.",
                     table->names[column], TYPE_NAMES[type]);
     table->is_wanted[column] = true;
     if (!loaded_table_load(table, NULL, error))
         return false;
-    if (drill->nulls)
-        narrow(digging, encoded_column_null_rows(table->encoded_columns[column]));
-    if (drill->misfits)
-        narrow(digging, encoded_column_invalid_rows(table->encoded_columns[column]));
-    if (drill->outliers)
-        narrow(digging, select_outliers(table, column));
-    if (drill->value)
-        narrow(digging, select_value(table, column, text_of(drill->value)));
-    if (drill->length)
-        narrow(digging, select_length(table, column, length));
-    g_autoptr(Rows) profile =
-        report_columns(&table->session->workbench->sql, table->snapshot, column + 1);
-    return !drill->pattern || !profile->count ||
-           narrow_to_pattern(digging, (Row){profile, 0}, error);
+    if (filter->nulls)
+        narrow(drill, encoded_column_null_rows(table->encoded_columns[column]));
+    if (filter->misfits)
+        narrow(drill, encoded_column_invalid_rows(table->encoded_columns[column]));
+    if (filter->outliers)
+        narrow(drill, select_outliers(table, column));
+    if (filter->value)
+        narrow(drill, select_value(table, column, text_of(filter->value)));
+    if (filter->length.is_set)
+        narrow(drill, select_length(table, column, filter->length.value));
+    return !filter->pattern || narrow_to_pattern(drill, error);
 }
 
-static void narrow_to_repeats(Digging *digging, const LoadedTable *table, const ColumnList *columns)
+static void narrow_to_repeats(DrillDown *drill, const LoadedTable *table, const ColumnList *columns)
 {
-    g_clear_pointer(&digging->groups, groups_free);
-    digging->groups = groups_by_columns(table, columns);
-    groups_renumber(digging->groups);
-    narrow(digging, select_repeated(digging->groups));
+    g_clear_pointer(&drill->groups, groups_free);
+    drill->groups = groups_by_columns(table, columns);
+    groups_renumber(drill->groups);
+    narrow(drill, select_repeated(drill->groups));
 }
 
-static bool narrow_to_duplicates(Digging *digging, GError **error)
+static bool narrow_to_duplicates(DrillDown *drill, GError **error)
 {
-    LoadedTable *table = digging->table;
+    LoadedTable *table = drill->table;
     g_autofree ColumnList *columns = column_list_with_capacity(table->column_count);
     for (guint i = 0; i < table->column_count; i++)
-        if (!digging->drill->column || i == digging->column)
+        if (!drill->filter->column || i == drill->column)
             columns->columns[columns->count++] = i;
     loaded_table_want(table, columns);
     if (!loaded_table_load(table, NULL, error))
         return false;
-    narrow_to_repeats(digging, table, columns);
-    /* As in assay_duplicates, null is no value of a column. */
-    return !digging->drill->column || narrow(digging, select_filled(table, columns));
+    narrow_to_repeats(drill, table, columns);
+    /* As in assay_duplicates, nulls in a column are not duplicates. */
+    return !drill->filter->column || narrow(drill, select_filled(table, columns));
 }
 
-static bool narrow_to_violations(Digging *digging, DiscoveryKind kind, GError **error)
+static bool narrow_to_violations(DrillDown *drill, DiscoveryKind kind, GError **error)
 {
-    g_autoptr(Hypothesis) asked =
-        hypothesis_parse(digging->table->session, digging->table->snapshot, kind,
-                         digging->drill->hypotheses[kind], error);
-    if (!asked)
+    g_autoptr(GivenConstraint) given =
+        given_constraint_parse(drill->table->session, drill->table->snapshot, kind,
+                               drill->filter->constraints[kind], error);
+    if (!given)
         return false;
-    LoadedTable *table = digging->table;
-    LoadedTable *other = kind == DISCOVER_INCLUSIONS ? asked->cache->tables[1].loaded : table;
-    loaded_table_want(table, asked->columns);
+    LoadedTable *table = drill->table;
+    LoadedTable *other = kind == DISCOVER_INCLUSIONS ? given->cache->tables[1].loaded : table;
+    loaded_table_want(table, given->columns);
     if (kind != DISCOVER_KEYS)
-        loaded_table_want(other, asked->others);
+        loaded_table_want(other, given->others);
     if (!loaded_table_load(table, NULL, error) || !loaded_table_load(other, NULL, error))
         return false;
     if (kind == DISCOVER_KEYS)
-        narrow_to_repeats(digging, table, asked->columns);
+        narrow_to_repeats(drill, table, given->columns);
     else if (kind == DISCOVER_DEPENDENCIES)
-        narrow(digging, select_violations(table, asked->columns, asked->others->columns[0]));
+        narrow(drill, select_violations(table, given->columns, given->others->columns[0]));
     else
-        narrow(digging, select_orphans(table, asked->columns, other, asked->others, NULL));
+        narrow(drill, select_orphans(table, given->columns, other, given->others, NULL));
     return true;
 }
 
-static bool narrow_by_condition(Digging *digging, GError **error)
+static bool narrow_by_condition(DrillDown *drill, GError **error)
 {
-    LoadedTable *table = digging->table;
-    g_autoptr(Condition) condition = condition_new(table, digging->drill->where, error);
+    LoadedTable *table = drill->table;
+    g_autoptr(Condition) condition = condition_new(table, drill->filter->where, error);
     if (!condition || !conditions_evaluate(table, &condition, 1, error))
         return false;
     query_catalog_tell(condition->catalog, table->session->on_notice, table->session->listener);
     if (!condition->error)
-        return narrow(digging, g_steal_pointer(&condition->true_rows));
+        return narrow(drill, g_steal_pointer(&condition->true_rows));
     g_propagate_error(error, g_steal_pointer(&condition->error));
     return false;
 }
 
-static Rows *find_findings(const Digging *digging, GError **error)
+/* `rule` is a rule's name, or its name and line. With a column, only findings about that count. */
+static Rows *select_findings(Sql *sql, guint64 snapshot_id, const char *rule, const char *column)
 {
-    const LoadedTable *table = digging->table;
+    return sql_rows(
+        sql,
+        "SELECT id, file, passed, message, coalesce(query, failing_rows) IS NOT NULL AS has_rows"
+        " FROM assay_finding WHERE snapshot_id = ?1"
+        " AND ?2 COLLATE NOCASE IN (rule, rule || ':' || line)"
+        " AND (?3 IS NULL OR ?3 IN (SELECT value FROM json_each(columns))) ORDER BY id",
+        SQL_VALUES(sql_int(snapshot_id), sql_text(rule), sql_text(column)));
+}
+
+static Rows *find_findings(const DrillDown *drill, GError **error)
+{
+    const LoadedTable *table = drill->table;
     Sql *sql = &table->session->workbench->sql;
-    const char *column = digging->drill->column ? table->names[digging->column] : NULL;
-    g_autoptr(Rows) findings = report_rule(sql, table->snapshot->id, digging->drill->rule, column);
+    const char *column = drill->filter->column ? table->names[drill->column] : NULL;
+    g_autoptr(Rows) findings =
+        select_findings(sql, table->snapshot->id, drill->filter->rule, column);
     Row first = {findings, 0};
-    /* A profile's warnings are made without the rows. */
+    /* When a profile is made, the built-in rules do not look for the failing rows. */
     if (findings->count && text_equal(row_text(first, "file"), text_of("built-in")) &&
         !row_count(first, "has_rows")) {
-        if (!scripts_run_built_in_rules(table->session, table->snapshot, true, NULL, error))
+        if (!drill->filter->find_rows_of_built_in_rules(table->session, table->snapshot, error))
             return NULL;
         rows_free(findings);
-        findings = report_rule(sql, table->snapshot->id, digging->drill->rule, column);
+        findings = select_findings(sql, table->snapshot->id, drill->filter->rule, column);
     }
     if (findings->count)
         return g_steal_pointer(&findings);
     g_autoptr(Rows) failures = report_failures(sql, table->snapshot->id, column);
     g_auto(GStrv) names = rows_strings(failures, "rule");
-    g_autofree char *advice = name_advice(digging->drill->rule, (const char *const *)names);
+    g_autofree char *advice = name_advice(drill->filter->rule, (const char *const *)names);
     error_set(error, "%s has no finding of a rule named %s%s%s.%s", table->snapshot->title,
-              digging->drill->rule, column ? " on " : "", column ? column : "", advice);
+              drill->filter->rule, column ? " on " : "", column ? column : "", advice);
     return NULL;
 }
 
-/* A rule that is a query has rows of its own, which go to `own_rows`. */
-static bool narrow_to_failures(Digging *digging, Cursor **own_rows, GError **error)
+/* A rule that is a query fails with the rows of its result, and not with rows of the snapshot. For
+ * such a rule, this sets `own_rows`. */
+static bool narrow_to_failures(DrillDown *drill, Cursor **own_rows, GError **error)
 {
-    Sql *sql = &digging->table->session->workbench->sql;
-    g_autoptr(Rows) findings = find_findings(digging, error);
+    Sql *sql = &drill->table->session->workbench->sql;
+    g_autoptr(Rows) findings = find_findings(drill, error);
     if (!findings)
         return false;
-    g_autofree RowSet *failing = row_set_new(digging->rows->row_count);
+    g_autofree RowSet *failing = row_set_new(drill->rows->row_count);
     for (guint i = 0; i < findings->count; i++) {
         Row finding = {findings, i};
         if (row_count(finding, "passed"))
             continue;
         if (!row_count(finding, "has_rows"))
-            return fail(error, "%s names no rows: %s", digging->drill->rule,
+            return fail(error, "%s names no rows: %s", drill->filter->rule,
                         row_string(finding, "message"));
         g_autofree RowSet *rows =
-            finding_rows(sql, row_count(finding, "id"), digging->table->snapshot);
+            finding_rows(sql, row_count(finding, "id"), drill->table->snapshot);
         if (!rows)
             return (*own_rows = cursor_of_finding(sql, row_count(finding, "id"), error));
         row_set_apply(failing, SET_EITHER, rows);
     }
-    return narrow(digging, g_steal_pointer(&failing));
+    return narrow(drill, g_steal_pointer(&failing));
 }
 
-static bool find_column(Digging *digging, bool is_needed, GError **error)
+static bool find_column(DrillDown *drill, bool is_needed, GError **error)
 {
-    const Drill *drill = digging->drill;
-    const LoadedTable *table = digging->table;
-    if (!drill->column)
-        return !is_needed || fail(error, "that needs a column, as in: assay rows %s COLUMN --nulls",
-                                  table->snapshot->dataset);
-    if (!is_needed && !drill->duplicates && !drill->rule)
+    const RowFilter *filter = drill->filter;
+    const LoadedTable *table = drill->table;
+    if (!filter->column)
+        return !is_needed ||
+               fail(error, "this option needs a column, as in: assay rows %s COLUMN --nulls",
+                    table->snapshot->dataset);
+    if (!is_needed && !filter->duplicates && !filter->rule)
         return fail(error,
                     "say which rows of %s, with an option like --nulls, --misfits or --value.",
-                    drill->column);
+                    filter->column);
     int place = snapshot_find_column(&table->session->workbench->sql, table->snapshot,
-                                     drill->column, error);
-    digging->column = (guint)place;
+                                     filter->column, error);
+    drill->column = (guint)place;
     return place >= 0;
 }
 
-static Cursor *dig(Digging *digging, GError **error)
+static Cursor *apply_filter(DrillDown *drill, GError **error)
 {
-    const Drill *drill = digging->drill;
-    Sql *sql = &digging->table->session->workbench->sql;
-    bool is_about_column = drill->nulls || drill->misfits || drill->outliers || drill->value ||
-                           drill->length || drill->pattern;
+    const RowFilter *filter = drill->filter;
+    Sql *sql = &drill->table->session->workbench->sql;
+    bool is_about_column = filter->nulls || filter->misfits || filter->outliers || filter->value ||
+                           filter->length.is_set || filter->pattern;
     Cursor *own_rows = NULL;
-    query_bind_names(sql, digging->table->snapshot);
-    if (!find_column(digging, is_about_column, error) ||
-        (is_about_column && !narrow_by_column(digging, error)) ||
-        (drill->duplicates && !narrow_to_duplicates(digging, error)) ||
-        (drill->where && !narrow_by_condition(digging, error)))
+    query_bind_names(sql, drill->table->snapshot);
+    if (!find_column(drill, is_about_column, error) ||
+        (is_about_column && !narrow_by_column(drill, error)) ||
+        (filter->duplicates && !narrow_to_duplicates(drill, error)) ||
+        (filter->where && !narrow_by_condition(drill, error)))
         return NULL;
     for (DiscoveryKind kind = 0; kind < DISCOVERY_KIND_COUNT; kind++)
-        if (drill->hypotheses[kind] && !narrow_to_violations(digging, kind, error))
+        if (filter->constraints[kind] && !narrow_to_violations(drill, kind, error))
             return NULL;
-    if (drill->rule && (!narrow_to_failures(digging, &own_rows, error) || own_rows))
+    if (filter->rule && (!narrow_to_failures(drill, &own_rows, error) || own_rows))
         return own_rows;
-    guint32 *rows = row_set_list(digging->rows);
-    if (digging->groups)
-        array_free(groups_list(digging->groups, digging->rows, rows));
-    return cursor_of_rows(sql, digging->table->snapshot, rows, row_set_count(digging->rows), error);
+    guint32 *rows = row_set_list(drill->rows);
+    if (drill->groups)
+        array_free(groups_list(drill->groups, drill->rows, rows));
+    return cursor_of_rows(sql, drill->table->snapshot, rows, row_set_count(drill->rows), error);
 }
 
-Cursor *drill_down_table(LoadedTable *table, const Drill *drill, GError **error)
+Cursor *drill_down(LoadedTable *table, const RowFilter *filter, GError **error)
 {
     g_autofree RowSet *rows = row_set_new_full(table->snapshot->row_count);
-    Digging digging = {drill, table, 0, rows, NULL};
-    Cursor *cursor = dig(&digging, error);
-    g_clear_pointer(&digging.groups, groups_free);
+    DrillDown drill = {filter, table, .rows = rows};
+    Cursor *cursor = apply_filter(&drill, error);
+    g_clear_pointer(&drill.groups, groups_free);
     return cursor;
-}
-
-Cursor *drill_down(const Session *session, const Snapshot *snapshot, const Drill *drill,
-                   GError **error)
-{
-    g_autoptr(LoadedTable) table = loaded_table_new(session, snapshot->id, error);
-    return table ? drill_down_table(table, drill, error) : NULL;
 }

@@ -1,30 +1,32 @@
-/* Drilling down from a figure to its rows. */
+/* Finds the rows of a snapshot that are behind a statistic or a finding. */
 #pragma once
 
+#include "base/optional.h"
 #include "cursor.h"
 #include "discoveries.h"
 #include "loaded_table.h"
 
-/* A row must meet all that is asked. With nothing asked, all rows do. */
+/* A row must meet every condition that is set. They are named after the options of assay rows. */
 typedef struct {
-    const char *column; /* may be NULL, like all the texts below */
-    /* These need the column, */
+    const char *column;
+
+    /* These conditions need the column. */
     bool nulls;
     bool misfits;
     bool outliers;
     const char *value;
-    const char *length;
+    OptionalCount length;
     const char *pattern;
-    /* and these do not. */
+
     bool duplicates;
-    const char *hypotheses[DISCOVERY_KIND_COUNT];
-    const char *rule;
+    const char *constraints[DISCOVERY_KIND_COUNT]; /* as text; the row violates them */
     const char *where;
-} Drill;
+    const char *rule;
+    /* Is needed with `rule`. It runs the built-in rules again, and stores their failing rows. */
+    bool (*find_rows_of_built_in_rules)(const Session *session, const Snapshot *snapshot,
+                                        GError **error);
+} RowFilter;
 
-/* Rows that repeat each other stand together; all others are in their own order. */
-Cursor *drill_down(const Session *session, const Snapshot *snapshot, const Drill *drill,
-                   GError **error);
-
-/* The same, for many questions about one snapshot: columns that it loads stay in the frame. */
-Cursor *drill_down_table(LoadedTable *table, const Drill *drill, GError **error);
+/* Gives the rows in their own order, except that rows which repeat each other are listed together.
+ * The columns that it loads stay in the table, for later calls. */
+Cursor *drill_down(LoadedTable *table, const RowFilter *filter, GError **error);

@@ -11,7 +11,8 @@ static ColumnList *find_columns(Sql *sql, const Snapshot *snapshot, const char *
     return places ? column_list_new((const guint *)places->data, places->len) : NULL;
 }
 
-/* A dataset's name may have dots of its own, so the longest that exists is taken. */
+/* Splits "parent.x,y", and points `columns` to the part after the dot, if there is one. A dataset's
+ * name may have dots too, so the longest name that exists is taken. */
 static Snapshot *find_parent(Sql *sql, const char *text, const char **columns, GError **error)
 {
     g_autofree char *name = g_strstrip(g_strdup(text));
@@ -27,18 +28,18 @@ static Snapshot *find_parent(Sql *sql, const char *text, const char **columns, G
     return snapshot_find(sql, name, error);
 }
 
-static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArray *snapshots,
+static bool parse_sides(GivenConstraint *given, const Session *session, GPtrArray *snapshots,
                         const char *left, const char *right, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     const Snapshot *snapshot = snapshots->pdata[0];
-    bool is_empty = hypothesis->kind == DISCOVER_DEPENDENCIES && !text_trim(text_of(left)).length;
-    hypothesis->columns =
+    bool is_empty = given->kind == DISCOVER_DEPENDENCIES && !text_trim(text_of(left)).length;
+    given->columns =
         is_empty ? column_list_with_capacity(0) : find_columns(sql, snapshot, left, error);
-    if (!hypothesis->columns || hypothesis->kind == DISCOVER_KEYS)
-        return hypothesis->columns;
-    const char *names = hypothesis->kind == DISCOVER_INCLUSIONS ? left : right;
-    if (hypothesis->kind == DISCOVER_INCLUSIONS) {
+    if (!given->columns || given->kind == DISCOVER_KEYS)
+        return given->columns;
+    const char *names = given->kind == DISCOVER_INCLUSIONS ? left : right;
+    if (given->kind == DISCOVER_INCLUSIONS) {
         Snapshot *parent = find_parent(sql, right, &names, error);
         if (!parent)
             return false;
@@ -46,16 +47,17 @@ static bool parse_sides(Hypothesis *hypothesis, const Session *session, GPtrArra
         if (!profiling_ensure(session, snapshot = parent, error))
             return false;
     }
-    hypothesis->others = find_columns(sql, snapshot, names, error);
-    if (hypothesis->kind == DISCOVER_INCLUSIONS)
-        return hypothesis->others &&
-               (hypothesis->others->count == hypothesis->columns->count ||
-                fail(error, "an inclusion needs as many columns on both sides."));
-    return hypothesis->others &&
-           (hypothesis->others->count == 1 || fail(error, "a dependency has one dependent."));
+    given->others = find_columns(sql, snapshot, names, error);
+    if (given->kind == DISCOVER_INCLUSIONS)
+        return given->others && (given->others->count == given->columns->count ||
+                                 fail(error, "an inclusion needs as many columns on both sides."));
+    return given->others &&
+           (given->others->count == 1 ||
+            fail(error, "a dependency has one dependent column, after the colon."));
 }
 
-/* Names may hold a colon too, so the first one after which all is in order parts the sides. */
+/* A column's name may have a colon too. So the separator is the first colon that has a valid list
+ * of columns before it. */
 static const char *find_separator(Sql *sql, const Snapshot *snapshot, const char *text)
 {
     const char *arrow = strstr(text, "->");
@@ -68,8 +70,8 @@ static const char *find_separator(Sql *sql, const Snapshot *snapshot, const char
     return arrow ? arrow : strchr(text, ':');
 }
 
-Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, DiscoveryKind kind,
-                             const char *text, GError **error)
+GivenConstraint *given_constraint_parse(const Session *session, const Snapshot *snapshot,
+                                        DiscoveryKind kind, const char *text, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     const char *separator =
@@ -82,63 +84,61 @@ Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, D
     }
     g_autofree char *left = g_strndup(text, (gsize)(separator - text));
     const char *right = separator + (*separator == '-') + (*separator != '\0');
-    g_autoptr(Hypothesis) hypothesis = g_new0(Hypothesis, 1);
-    hypothesis->kind = kind;
+    g_autoptr(GivenConstraint) given = g_new0(GivenConstraint, 1);
+    given->kind = kind;
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     g_ptr_array_add(snapshots, snapshot_copy(snapshot));
-    if (parse_sides(hypothesis, session, snapshots, left, right, error))
-        hypothesis->cache = table_cache_new(session, snapshots, 1, error);
-    return hypothesis->cache ? g_steal_pointer(&hypothesis) : NULL;
+    if (parse_sides(given, session, snapshots, left, right, error))
+        given->cache = table_cache_new(session, snapshots, 1, error);
+    return given->cache ? g_steal_pointer(&given) : NULL;
 }
 
-void hypothesis_free(Hypothesis *hypothesis)
+void given_constraint_free(GivenConstraint *given)
 {
-    g_clear_pointer(&hypothesis->cache, table_cache_free);
-    g_free(hypothesis->columns);
-    g_free(hypothesis->others);
-    g_free(hypothesis);
+    g_clear_pointer(&given->cache, table_cache_free);
+    g_free(given->columns);
+    g_free(given->others);
+    g_free(given);
 }
 
-static bool load_columns(const Hypothesis *hypothesis, GError **error)
+static bool load_columns(const GivenConstraint *given, GError **error)
 {
-    LoadedTable *table = hypothesis->cache->tables[0].loaded;
-    LoadedTable *other = hypothesis->cache->tables[hypothesis->cache->count - 1].loaded;
-    loaded_table_want(table, hypothesis->columns);
-    if (hypothesis->others)
-        loaded_table_want(other, hypothesis->others);
+    LoadedTable *table = given->cache->tables[0].loaded;
+    LoadedTable *other = given->cache->tables[given->cache->count - 1].loaded;
+    loaded_table_want(table, given->columns);
+    if (given->others)
+        loaded_table_want(other, given->others);
     return loaded_table_load(table, NULL, error) && loaded_table_load(other, NULL, error);
 }
 
-static void test_constraint(const Hypothesis *hypothesis, const DiscoveryWriter *writer)
+static void test_constraint(const GivenConstraint *given, const DiscoveryWriter *writer)
 {
-    const LoadedTable *table = hypothesis->cache->tables[0].loaded;
+    const LoadedTable *table = given->cache->tables[0].loaded;
     g_autofree Codes *columns = table_codes(table);
-    g_autofree Constraint *constraint =
-        search_test(&(CodedTable){columns, table->column_count, table->snapshot->row_count},
-                    hypothesis->columns->columns, hypothesis->columns->count,
-                    hypothesis->others ? (int)hypothesis->others->columns[0] : NO_DEPENDENT,
-                    table->session->budget);
+    g_autofree Constraint *constraint = search_test(
+        &(CodedTable){columns, table->column_count, table->snapshot->row_count},
+        given->columns->columns, given->columns->count,
+        given->others ? (int)given->others->columns[0] : NO_DEPENDENT, table->session->budget);
     g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(RankedConstraint));
     g_array_append_vals(ranked, &(RankedConstraint){.constraint = constraint}, 1);
-    (hypothesis->others ? discoveries_store_dependencies : discoveries_store_keys)(writer, ranked);
+    (given->others ? discoveries_store_dependencies : discoveries_store_keys)(writer, ranked);
 }
 
-Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error)
+Workbench *given_constraint_test(const GivenConstraint *given, GError **error)
 {
-    TableCache *cache = hypothesis->cache;
+    TableCache *cache = given->cache;
     Workbench *source = cache->session->workbench;
     DiscoveryWriter writer = table_cache_writer(cache->tables);
     g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, writer.snapshot_id);
     g_autoptr(Workbench) scratch = workbench_open_scratch(source->budget, source->path, error);
     if (!scratch || !copy_snapshots(scratch, source, id, COPY_SHAPE, error) ||
-        !load_columns(hypothesis, error))
+        !load_columns(given, error))
         return NULL;
     writer.sql = &scratch->sql;
     discoveries_forget(writer.sql, writer.snapshot_id);
-    if (hypothesis->kind != DISCOVER_INCLUSIONS)
-        test_constraint(hypothesis, &writer);
-    else if (!table_cache_test_inclusion(cache, hypothesis->columns, hypothesis->others, writer.sql,
-                                         error))
+    if (given->kind != DISCOVER_INCLUSIONS)
+        test_constraint(given, &writer);
+    else if (!table_cache_test_inclusion(cache, given->columns, given->others, writer.sql, error))
         return NULL;
     return sql_check(writer.sql, error) ? g_steal_pointer(&scratch) : NULL;
 }

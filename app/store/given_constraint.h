@@ -1,21 +1,22 @@
-/* A key, a dependency or an inclusion that the user names. */
+/* Parses and tests one key, dependency or inclusion that the user has written as text. */
 #pragma once
 
 #include "table_cache.h"
 
 typedef struct {
     DiscoveryKind kind;
-    TableCache *cache; /* the table, and then any parent */
+    TableCache *cache; /* has the table, and for an inclusion also its parent */
     ColumnList *columns;
-    ColumnList *others; /* the dependent, or the parent's columns; NULL for a key */
-} Hypothesis;
+    ColumnList *others; /* the dependent column, or the parent's columns; NULL for a key */
+} GivenConstraint;
 
-/* Reads "a,b" for a key, "a,b:c" for a dependency, and "a,b:parent.x,y" for an inclusion, which may
- * leave out the parent's columns if they have the same names. "->" may stand for ":". */
-Hypothesis *hypothesis_parse(const Session *session, const Snapshot *snapshot, DiscoveryKind kind,
-                             const char *text, GError **error);
-void hypothesis_free(Hypothesis *hypothesis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hypothesis, hypothesis_free)
+/* Reads "a,b" for a key, "a,b:c" for a dependency, and "a,b:parent.x,y" for an inclusion. The
+ * parent's columns may be left out if they have the same names. "->" may stand for ":". */
+GivenConstraint *given_constraint_parse(const Session *session, const Snapshot *snapshot,
+                                        DiscoveryKind kind, const char *text, GError **error);
+void given_constraint_free(GivenConstraint *given);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GivenConstraint, given_constraint_free)
 
-/* Returns a workbench of its own that holds this one result, in the usual views. */
-Workbench *hypothesis_test(const Hypothesis *hypothesis, GError **error);
+/* Returns a temporary workbench that has this one result in the usual views. The session's
+ * workbench is not changed. */
+Workbench *given_constraint_test(const GivenConstraint *given, GError **error);

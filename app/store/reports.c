@@ -59,28 +59,6 @@ Rows *report_columns_of(Sql *sql, const char *snapshot_ids)
     return sql_rows(sql, query, NULL);
 }
 
-#define OF_COLUMN " WHERE snapshot_id = ? AND position = ? "
-
-Rows *report_list(Sql *sql, Row column, ListKind kind, guint limit)
-{
-    static const char *const queries[] = {
-        [LIST_VALUES] = "SELECT value, count FROM assay_values" OF_COLUMN "ORDER BY rank LIMIT ?",
-        [LIST_MISFITS] = "SELECT value, count FROM assay_misfits" OF_COLUMN "ORDER BY rank LIMIT ?",
-        [LIST_NULLS] = "SELECT spelling AS value, sum(count) AS count FROM assay_nulls" OF_COLUMN
-                       "GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?",
-        [LIST_LENGTHS] = "SELECT * FROM (SELECT length AS value, count FROM assay_lengths" OF_COLUMN
-                         "ORDER BY count DESC LIMIT ?) ORDER BY value",
-        [LIST_PATTERNS] =
-            "SELECT regex AS value, count, percent, example FROM assay_patterns" OF_COLUMN
-            "ORDER BY rank LIMIT ?",
-        [LIST_BINS] = "SELECT low AS value, high, count FROM assay_histograms" OF_COLUMN
-                      "ORDER BY bin LIMIT ?",
-    };
-    return sql_rows(sql, queries[kind],
-                    SQL_VALUES(sql_int(row_count(column, "snapshot_id")),
-                               sql_int(row_count(column, "position")), sql_int(limit)));
-}
-
 Rows *report_skipped(Sql *sql, const Snapshot *snapshot, bool is_rejected, guint limit)
 {
     return sql_rows(
@@ -115,16 +93,6 @@ Rows *report_metrics(Sql *sql, guint64 snapshot_id, guint position)
         sql,
         "SELECT * FROM assay_metrics WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position, name",
         SQL_VALUES(sql_int(snapshot_id), sql_int(position)));
-}
-
-Rows *report_rule(Sql *sql, guint64 snapshot_id, const char *rule, const char *column)
-{
-    return sql_rows(
-        sql,
-        "SELECT id, file, passed, message, coalesce(query, failing_rows) IS NOT NULL AS has_rows"
-        " FROM assay_finding WHERE snapshot_id = ?1 AND ?2 COLLATE NOCASE IN (rule, rule || ':' || line)"
-        " AND (?3 IS NULL OR ?3 IN (SELECT value FROM json_each(columns))) ORDER BY id",
-        SQL_VALUES(sql_int(snapshot_id), sql_text(rule), sql_text(column)));
 }
 
 #define ASKED_NAMES(list)                                                                          \

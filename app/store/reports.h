@@ -18,18 +18,6 @@ Rows *report_columns(Sql *sql, const Snapshot *snapshot, guint position);
 /* The same for all columns of several snapshots, whose ids are given with commas between them. */
 Rows *report_columns_of(Sql *sql, const char *snapshot_ids);
 
-typedef enum {
-    LIST_VALUES,
-    LIST_MISFITS,
-    LIST_NULLS,
-    LIST_LENGTHS,
-    LIST_PATTERNS, /* with `example` too */
-    LIST_BINS,     /* whose value is the low edge, with `high` too */
-} ListKind;
-
-/* The first rows of `value` and `count`, for a row of assay_columns. */
-Rows *report_list(Sql *sql, Row column, ListKind kind, guint limit);
-
 /* Skipped lines by `is_rejected`: the first few, with the `total` of them. */
 Rows *report_skipped(Sql *sql, const Snapshot *snapshot, bool is_rejected, guint limit);
 
@@ -42,9 +30,6 @@ Rows *report_failures(Sql *sql, guint64 snapshot_id, const char *column);
 
 /* Rows of assay_metrics: those of the column at `position`, or for 0 all. */
 Rows *report_metrics(Sql *sql, guint64 snapshot_id, guint position);
-
-/* A snapshot's findings of one rule, with `has_rows`. With a name, those about that column. */
-Rows *report_rule(Sql *sql, guint64 snapshot_id, const char *rule, const char *column);
 
 /* Each with its answer_count, and its columns for people as names and other_names. */
 Rows *report_requests(Sql *sql, const Snapshot *snapshot);

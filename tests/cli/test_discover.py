@@ -355,7 +355,7 @@ def test_mistakes_are_named(assay, arguments, says):
     load_pair(assay)
     assay.profile("a\n1\n", "--no-rows", name="bare.csv")
     assert says in assay("discover", *arguments, exit=2).stderr
-    assert "bare@1 has no rows, and was passed over" in assay("discover").stderr
+    assert "skipped bare@1: it has no rows" in assay("discover").stderr
 
 
 def test_empty_tables_and_null_columns_are_searched_without_error(assay):

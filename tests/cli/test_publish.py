@@ -27,7 +27,7 @@ def test_results_are_published_once(assay, target):
     target.add("sales.dbo.items", ["n int"], [(1, ), (2, ), (6, )])
     target.run("profile", "@/sales", "--all")
     assay.check('t:not_null "total"', exit=1)
-    assert "results of 2 loads" in target.run("publish", "@/q").stdout
+    assert "results of 2 snapshots" in target.run("publish", "@/q").stdout
     assert held(target, "assay_columns", "database_name", "table_name", "column_name", "min_value",
                 "max_value", "mean", "stddev")[-1] == (
         "sales", "dbo.items", "n", "1", "6", "3.0", repr((14 / 3)**.5))

@@ -214,7 +214,7 @@ def test_a_file_from_another_place_does_not_decide_how_one_is_read(assay, packin
     assert first_sale(assay) == (1500, "01/02/2026") and "--date-order" in said
     listed = [line.split()[-1] for line in assay("list").stdout.splitlines()[1:]]
     assert listed == (sources if packing == "two zips" else list(files))
-    assert "source of a load" in assay("export", "csv", "-o", [*sources][0], exit=2).stderr
+    assert "source of a snapshot" in assay("export", "csv", "-o", [*sources][0], exit=2).stderr
 
 
 def test_each_place_keeps_its_own_number_and_date_formats(assay):

@@ -68,6 +68,25 @@ def test_output_fits_the_window(assay, width, column):
     assert max(map(width_of, out.splitlines())) <= width
 
 
+def test_piped_output_cuts_no_names(assay):
+    dataset, key, other = "monthly_" * 9 + "orders", "customer_" * 12 + "id", "region_" * 12 + "x"
+    for _ in range(2):
+        assay.profile(f"{key},{other}\n" + "".join(f"{n},{n % 3}\n" for n in range(60)),
+                      "--as", dataset)
+    assert f"{dataset}@2" in assay("list").stdout
+    for command in "discover", "show", "history":
+        out = assay(command, dataset).stdout
+        assert key in out and "…" not in out, command
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_history_names_its_statistics_in_full(assay, width):
+    for _ in range(3):
+        assay.profile(SAMPLE.replace("customer", "customer_" * 9))
+    out = on_terminal(assay, "history", "t", width=width, env={"NO_COLOR": "1"})
+    assert {"statistic", "row_count", "duplicate_rows", "distinct_count"} <= set(out.split())
+
+
 def test_colour_is_used_only_on_a_terminal(assay):
     assert "\x1b" not in assay.profile(SAMPLE).stdout
     assert "\x1b[1m" in on_terminal(assay, "show", "t")
@@ -128,6 +147,7 @@ def test_a_failed_write_of_the_output_is_an_error(assay):
     (["profile", "t.csv", "--delimeter", ";"], "Did you mean --delimiter?"),
     (["profile", "t.csv", "--as"], "--as"),
     (["profile"], "argument is missing"),
+    (["list", "--raw=no"], "--raw takes no value"),
     (["profile", "absent.csv"], "no such file"),
     (["import", "absent.csv"], "No such file"),
     (["profile", "hollow"], "folder with no file"),

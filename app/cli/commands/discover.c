@@ -1,5 +1,5 @@
 #include "api/discover.h"
-#include "api/loading.h"
+#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/discovery.h"
 
@@ -13,27 +13,15 @@ static const Option DISCOVER_OPTIONS[] = {
      OPTION_TEXT(AssayDiscoverOptions, dependency)},
     {"inclusion", "A:DATA.B", "Only test whether A is a foreign key to column B of dataset DATA",
      OPTION_TEXT(AssayDiscoverOptions, inclusion)},
+    {OPTION_INCLUDE(AssayDiscoverOptions, source, SOURCE_OPTIONS)},
     {0},
 };
 
 static AssayVerdict run(Call *call, GError **error)
 {
-    AssayDiscoverOptions options = {0};
-    if (!command_line_apply(call->line, DISCOVER_OPTIONS, &options, error))
-        return ASSAY_FAILED;
-    g_auto(LoadResult) loaded = {0};
-    AssaySourceOptions source = {0};
-    ExitCode code =
-        command_line_apply(call->line, SOURCE_OPTIONS, &source, error)
-            ? loading_run(call->assay, call->arguments, &source, &(LoadPlan){0}, &loaded, error)
-            : EXIT_FAILED;
-    options_clear(SOURCE_OPTIONS, &source);
-    const GPtrArray *named = call->arguments[0] ? loaded.snapshots : NULL;
-    return !*error && (!named || named->len) &&
-                   discover_loaded(call->assay, named, &options, PRINT_DISCOVERIES(&call->output),
-                                   error)
-               ? code
-               : ASSAY_FAILED;
+    AssayDiscoverOptions *options = call->options;
+    options->arguments = call->arguments;
+    return assay_discover(call->assay, options, PRINT_DISCOVERIES(&call->output), error);
 }
 
 const Command DISCOVER_COMMAND = {
@@ -42,6 +30,8 @@ const Command DISCOVER_COMMAND = {
     .max_arguments = G_MAXUINT,
     .options = OPTIONS_SEARCH | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_HYPOTHESIS | OPTIONS_SOURCE |
                OPTIONS_READING | OPTIONS_OUTPUT,
+    COMMAND_OPTIONS(AssayDiscoverOptions, DISCOVER_OPTIONS),
+    .call_options = OUTPUT_OPTIONS,
     .summary = "Find keys, dependencies and foreign keys",
     .details = "With nothing named, it searches the latest snapshot of every dataset. With --key,\n"
                "--dependency or --inclusion, it tests only that one, and stores no result.",

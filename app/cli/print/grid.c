@@ -3,6 +3,7 @@
 enum {
     GAP = 2,
     MIN_CUT_WIDTH = 6,
+    MAX_WIDTH_WITHOUT_WINDOW = 1000, /* so that one huge value does not widen every line */
 };
 
 typedef struct {
@@ -83,16 +84,18 @@ static bool can_shrink(const Grid *grid, guint column)
     return grid->kinds[column] == 'f' || grid->kinds[column] == 'c';
 }
 
-/* Takes from the widest column that may be cut, a little at a time. */
+/* Narrows the widest column that may be cut, one character at a time, until the lines fit. */
 static void narrow_to_fit(Grid *grid)
 {
-    int excess = grid->indent - GAP - grid->terminal->width;
+    const Terminal *terminal = grid->terminal;
+    int max_width = terminal->has_window ? terminal->width : MAX_WIDTH_WITHOUT_WINDOW;
+    int excess = grid->indent - GAP - terminal->width;
     for (guint i = 0; i < grid->column_count; i++) {
         if (can_shrink(grid, i))
-            grid->widths[i] = MIN(grid->widths[i], grid->terminal->width);
+            grid->widths[i] = MIN(grid->widths[i], max_width);
         excess += grid->widths[i] ? grid->widths[i] + GAP : 0;
     }
-    for (; excess > 0; excess--) {
+    for (; excess > 0 && terminal->has_window; excess--) {
         int *widest = NULL;
         for (guint i = 0; i < grid->column_count; i++)
             if (can_shrink(grid, i) && grid->widths[i] > (widest ? *widest : MIN_CUT_WIDTH))
@@ -110,25 +113,25 @@ static void drop_clauses(GString *text, int width)
         g_string_truncate(text, (gsize)(comma - text->str));
 }
 
-/* Returns the cell's text, cut to its column, and mends its width. */
-static Text fit_cell(const Grid *grid, guint column, GridCell *cell, GString *room)
+/* Returns the cell's text, cut to its column, and updates the cell's width. */
+static Text fit_cell(const Grid *grid, guint column, GridCell *cell, GString *buffer)
 {
     Text text = {grid->texts->str + cell->start, cell->length};
     if (cell->width <= grid->widths[column])
         return text;
-    g_string_assign(room, text.bytes);
+    g_string_assign(buffer, text.bytes);
     if (grid->kinds[column] == 'c')
-        drop_clauses(room, grid->widths[column]);
-    truncate_visible(room, grid->widths[column]);
-    cell->width = visible_width(room->str);
-    return text_of_string(room);
+        drop_clauses(buffer, grid->widths[column]);
+    truncate_visible(buffer, grid->widths[column]);
+    cell->width = visible_width(buffer->str);
+    return text_of_string(buffer);
 }
 
-static void print_row(const Grid *grid, GridCell *cells, GString *line, GString *room)
+static void print_row(const Grid *grid, GridCell *cells, GString *line, GString *buffer)
 {
     int spaces = grid->indent;
     for (guint i = 0; i < grid->column_count; i++) {
-        Text text = fit_cell(grid, i, &cells[i], room);
+        Text text = fit_cell(grid, i, &cells[i], buffer);
         int padding = grid->widths[i] - cells[i].width;
         spaces += grid->kinds[i] == 'r' ? padding : 0;
         for (; text.length && spaces > 0; spaces--)
@@ -147,10 +150,10 @@ void grid_print(Grid *grid)
     g_assert(grid->cells->len % grid->column_count == 0);
     narrow_to_fit(grid);
     g_autoptr(GString) line = g_string_new(NULL);
-    g_autoptr(GString) room = g_string_new(NULL);
+    g_autoptr(GString) buffer = g_string_new(NULL);
     for (guint first = 0; first < grid->cells->len; first += grid->column_count)
         print_row(grid, &g_array_index(grid->cells, GridCell, first), g_string_truncate(line, 0),
-                  room);
+                  buffer);
     g_array_set_size(grid->cells, 0);
     g_string_truncate(grid->texts, 0);
 }

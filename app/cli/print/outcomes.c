@@ -20,3 +20,11 @@ void outcome_print_pruned(const Output *output, GStrv titles)
         terminal_line(output_begin(output), STYLE_PLAIN, "Pruned %s; its profile stays.",
                       titles[i]);
 }
+
+void outcome_print_published(const Output *output, const AssayPublished *published)
+{
+    terminal_line(output_begin(output), STYLE_PLAIN, "Published %s%s %s%s to %s.",
+                  published->is_rows ? "" : "the results of ", COUNT_TEXT(published->count),
+                  published->is_rows ? "row" : "snapshot", plural(published->count),
+                  published->url);
+}

@@ -8,3 +8,4 @@
 void outcome_print_text(void *output, Text text);
 
 void outcome_print_pruned(const Output *output, GStrv titles);
+void outcome_print_published(const Output *output, const AssayPublished *published);

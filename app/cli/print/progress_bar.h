@@ -9,7 +9,7 @@ typedef struct {
     bool is_quiet;
     bool is_shown;
     const char *stage;
-    gint64 began_at; /* microseconds, like the next two */
+    gint64 began_at; /* all times are in microseconds */
     gint64 stage_began_at;
     gint64 drawn_at;
 } ProgressBar;
@@ -18,5 +18,5 @@ ProgressBar progress_bar_open(bool is_quiet);
 
 void progress_bar_report(ProgressBar *bar, AssayProgress progress);
 
-/* Must come before any other output. */
+/* Call it before any other output. */
 void progress_bar_erase(ProgressBar *bar);

@@ -25,6 +25,7 @@ Terminal terminal_open(FILE *stream)
         terminal.width = window.ws_col;
     else if (columns && g_ascii_string_to_signed(columns, 10, 1, MAX_WIDTH, &stated, NULL))
         terminal.width = (int)stated;
+    terminal.has_window = terminal.is_tty || stated;
     terminal.width = MAX(terminal.width, MIN_WIDTH);
     return terminal;
 }
@@ -57,7 +58,11 @@ void terminal_line(const Terminal *terminal, Style style, const char *format, ..
     do {
         const char *end = visible_fit(at, terminal->width - indent);
         const char *space = *end ? g_strrstr_len(at, end + 1 - at, " ") : NULL;
-        end = space && space > at ? space : end;
+        /* A word that is longer than the line is broken only if there is a window to fit. */
+        if (space && space > at)
+            end = space;
+        else if (!terminal->has_window)
+            end += strcspn(end, " ");
         g_autofree char *line = g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at);
         append_styled(out, terminal, style, line);
         g_string_append_c(out, '\n');
@@ -68,7 +73,8 @@ void terminal_line(const Terminal *terminal, Style style, const char *format, ..
 
 void terminal_message(const char *message)
 {
-    /* Only the break before a line of advice is ours; any other came with a name or a value. */
+    /* A line of advice begins with two spaces. Any other line break came with a name or a value,
+     * and is escaped. */
     g_auto(GStrv) lines = g_strsplit(message, "\n  ", 0);
     g_autoptr(GString) out = g_string_new("assay: ");
     for (int i = 0; lines[i]; i++) {

@@ -1,4 +1,5 @@
-/* Text for people to read: safe, measured in columns, and coloured only where that is wanted. */
+/* Prints text for people to read. Control characters are escaped, lines are fitted to the window,
+ * and colour is used only on a terminal. */
 #pragma once
 
 #include "base/display.h"
@@ -18,14 +19,15 @@ typedef struct {
     FILE *stream;
     bool is_tty;
     bool has_colour;
-    int width;
+    int width;       /* at which sentences are wrapped */
+    bool has_window; /* the width is a terminal's or is stated in $COLUMNS, so tables must fit it */
 } Terminal;
 
 Terminal terminal_open(FILE *stream);
 
 void append_styled(GString *out, const Terminal *terminal, Style style, const char *text);
 
-/* Writes one line, made visible and wrapped at spaces to fit. Later lines keep its indent. */
+/* Writes one line, wrapped at spaces to fit the width. The wrapped parts keep its indent. */
 G_GNUC_PRINTF(3, 4)
 void terminal_line(const Terminal *terminal, Style style, const char *format, ...);
 
