@@ -5,11 +5,9 @@
 
 #include <math.h>
 
-static bool is_named_after(const ColumnFacts *column, const TableFacts *parent,
-                           const ColumnFacts *key)
+static bool is_after(const GString *a, const GString *b)
 {
-    return name_stem_is_named_after(&column->stem, &key->stem) ||
-           name_stem_is_named_after(&column->stem, &parent->stem);
+    return text_compare(text_of_string(a), text_of_string(b)) > 0;
 }
 
 /* Whether the counts and ranges of two columns allow an inclusion of the strength. An unknown bound
@@ -23,10 +21,8 @@ static bool ranges_allow(const ColumnFacts *column, const ColumnFacts *key, bool
     if (column->min_text && key->min_text)
         return is_loose ||
                (column->min_length <= key->max_length && column->max_length >= key->min_length &&
-                (text_compare(text_of_string(column->min_text), text_of_string(key->max_text)) <=
-                     0 &&
-                 text_compare(text_of_string(column->max_text), text_of_string(key->min_text)) >=
-                     0));
+                !is_after(column->min_text, key->max_text) &&
+                !is_after(key->min_text, column->max_text));
     return !(column->trimmed_min < key->min || column->trimmed_max > key->max ||
              column->min > key->max || column->max < key->min);
 }
@@ -40,7 +36,8 @@ CandidateClass foreign_key_classify(const TableFacts *child, guint column, const
     if (!ours->filled_count || !theirs->filled_count ||
         !(is_alike || ours->type == TYPE_TEXT || theirs->type == TYPE_TEXT))
         return CANDIDATE_RULED_OUT;
-    if (is_named_after(ours, parent, theirs))
+    if (name_stem_is_named_after(&ours->stem, &theirs->stem) ||
+        name_stem_is_named_after(&ours->stem, &parent->stem))
         return CANDIDATE_NAMED;
     /* A column that holds only some of the codes may have none with a leading zero. */
     is_alike |= (ours->is_code && theirs->type == TYPE_INTEGER) ||
@@ -76,8 +73,8 @@ static double rarity(const ColumnFacts *column, const ColumnFacts *key, double f
     return CLAMP(log10(MIN(found, (key->max - key->min + 1) / (gaps + 1))) / 2, 0, 1);
 }
 
-/* For two tables with the same key, tells whether it is really the parent that refers to the child.
- */
+/* Two tables with the same key include each other. This tells whether the parent is really the one
+ * that refers to the child. */
 static bool is_reversed(const Inclusion *inclusion, const ColumnFacts *column)
 {
     const TableFacts *child = inclusion->child;

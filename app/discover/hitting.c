@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Differences unhit;
     Differences critical; /* of the first chosen column, then of the second, and so on */
-    Buffer critical_ends; /* of gsize: where each column's part of that ends */
+    Buffer critical_ends; /* of gsize: where each column's part of `critical` ends */
     ColumnSet allowed;    /* the columns that may yet be chosen */
     ColumnSet branches;
 } HittingNode;

@@ -169,7 +169,7 @@ static bool index_keys(InclusionSearch *search, const CachedTable *table, GError
     if (!load(search->store, table, columns, error))
         return false;
     for (guint i = 0; i < columns->count && check_not_cancelled(table, NULL); i++)
-        value_index_add(search->index, table->loaded->encoded_columns[columns->columns[i]]);
+        value_index_add(search->index, table_column(table->loaded, columns, i));
     return check_not_cancelled(table, error);
 }
 
@@ -237,7 +237,7 @@ static void look_up_column(void *lookups, gsize number)
 {
     const ColumnLookup *lookup = (ColumnLookup *)lookups + number;
     const ValueIndex *index = lookup->search->index;
-    const EncodedColumn *column = lookup->table->loaded->encoded_columns[*lookup->column->columns];
+    const EncodedColumn *column = table_column(lookup->table->loaded, lookup->column, 0);
     AUTO_ARRAY guint32 *translation = value_index_translate(index, column);
     g_autoptr(GArray) overlaps = value_index_overlaps(index, column, translation);
     g_autoptr(GArray) chosen = choose_overlaps(lookup, overlaps);
@@ -316,7 +316,7 @@ static bool find_singles(InclusionSearch *search, GError **error)
  * A tuple is given as the text of a cell, so that a dictionary can hold it. */
 typedef struct {
     guint width;
-    EncodedColumn **columns;
+    const Codes **codes;
     guint32 **translations;
     RowSet *filled;
     gsize next_row;
@@ -329,10 +329,12 @@ static void tuple_reader_init(TupleReader *reader, const ValueIndex *index,
                               const LoadedTable *table, const ColumnList *columns)
 {
     reader->width = columns->count;
-    reader->columns = table_choose_columns(table, columns);
+    reader->codes = g_new(const Codes *, columns->count);
     reader->translations = g_new(guint32 *, columns->count);
-    for (guint i = 0; i < columns->count; i++)
-        reader->translations[i] = value_index_translate(index, reader->columns[i]);
+    for (guint i = 0; i < columns->count; i++) {
+        reader->codes[i] = &table_column(table, columns, i)->codes;
+        reader->translations[i] = value_index_translate(index, table_column(table, columns, i));
+    }
     reader->filled = select_filled(table, columns);
     reader->next_row = 0;
     reader->tuples = g_malloc0(sizeof(guint32) * columns->count * DICTIONARY_CHUNK + CELL_PADDING);
@@ -342,7 +344,7 @@ static void tuple_reader_clear(TupleReader *reader)
 {
     for (guint i = 0; i < reader->width; i++)
         array_free(reader->translations[i]);
-    g_free(reader->columns);
+    g_free(reader->codes);
     g_free(reader->translations);
     g_free(reader->filled);
     g_free(reader->tuples);
@@ -360,7 +362,7 @@ static gsize read_tuples(TupleReader *reader)
          count++, row++) {
         guint32 *tuple = reader->tuples + count * width;
         for (guint i = 0; i < width; i++)
-            tuple[i] = reader->translations[i][codes_get(&reader->columns[i]->codes, row)];
+            tuple[i] = reader->translations[i][codes_get(reader->codes[i], row)];
         reader->cells[count] = (Cell){(const char *)tuple, sizeof *tuple * width, true};
         reader->rows[count] = (guint32)row;
     }

@@ -1,14 +1,14 @@
-/* The codes of as many columns as fit are packed into one key for each row. Rows with a key of
- * their own are done with; the others get their group's number as a short key, and the next columns
- * are packed onto that. The most varied columns go first, so the rows soon run out.
+/* The codes of as many columns as fit are packed into one key for each row, and the rows are sorted
+ * by it. A row that is alone with its key is not a duplicate, and is dropped. The others get their
+ * group's number as a short key, and the next columns are packed onto that. The columns of the
+ * highest cardinality go first, so that few rows are left for the rest.
  *
- * Before the first sort, a prefilter takes out most rows whose key's hash occurs once.
+ * Before the first sort, a prefilter drops most rows whose key occurs only once.
  *
- * Equal rows agree in the first column, so the rows can be shared out by its values: among
- * threads, and into as many turns as memory asks for. */
+ * Equal rows agree in the first column, so the rows can be divided into hash partitions by its
+ * values. There are enough of them for all threads, and for each prefilter to fit in memory. */
 #include "duplicates.h"
 
-#include "base/error.h"
 #include "base/parallel.h"
 #include "prefilter.h"
 #include "radix_sort.h"
@@ -22,116 +22,119 @@ typedef struct {
     gint64 row;
 } KeyedRow;
 
-/* Columns whose codes fit one key. */
+/* Consecutive columns whose codes fit in one key. */
 typedef struct {
     const CodedColumn *columns;
     guint count;
     guint64 key_limit;
-} Pack;
+} KeyColumns;
 
-/* The rows that one thread takes at a time. */
+/* The rows that one thread counts at a time. */
 typedef struct {
     const CodedColumn *columns;
     guint column_count;
     gsize row_count; /* of the whole table */
     guint number;
-    guint share_count;
+    guint part_count;
     Budget *budget;
-    Pack first_pack;
+    KeyColumns first_columns;
     Prefilter prefilter;
     guint64 duplicates;
-} Share;
+} HashPartition;
 
-/* A share's rows among BLOCK_ROWS of the table. */
+/* The rows of a hash partition among BLOCK_ROWS consecutive rows of the table. */
 typedef struct {
     gsize count;
     guint32 rows[BLOCK_ROWS];
     guint64 keys[BLOCK_ROWS];
-    guint64 places[BLOCK_ROWS]; /* in the prefilter */
-} Block;
+    guint64 slots[BLOCK_ROWS]; /* in the prefilter */
+} RowBlock;
 
-static int compare_variety(const void *a, const void *b)
+static int compare_cardinality(const void *a, const void *b)
 {
     gsize first = ((const CodedColumn *)a)->codes->limit;
     gsize second = ((const CodedColumn *)b)->codes->limit;
     return (first < second) - (first > second);
 }
 
-static Pack plan_pack(const CodedColumn *columns, guint available, guint64 group_count)
+static KeyColumns fit_columns(const CodedColumn *columns, guint available, guint64 group_count)
 {
-    Pack pack = {columns, 0, group_count};
-    for (guint64 limit = 0; pack.count < available; pack.count++, pack.key_limit = limit)
-        if (!g_uint64_checked_mul(&limit, pack.key_limit, columns[pack.count].codes->limit))
+    KeyColumns key_columns = {columns, 0, group_count};
+    for (guint64 limit = 0; key_columns.count < available;
+         key_columns.count++, key_columns.key_limit = limit)
+        if (!g_uint64_checked_mul(&limit, key_columns.key_limit,
+                                  columns[key_columns.count].codes->limit))
             break;
-    return pack;
+    return key_columns;
 }
 
-static inline guint64 pack_onto(guint64 key, const CodedColumn *column, gsize row)
+static inline guint64 extend_key(guint64 key, const CodedColumn *column, gsize row)
 {
     return key * column->codes->limit +
-           canonical_code(column->classes, codes_get(column->codes, row));
+           canonical_code(column->canonical, codes_get(column->codes, row));
 }
 
-/* Keys that fit the prefilter are their own places; others are hashed. */
-static inline bool keys_fit_prefilter(const Share *share)
+/* Keys that fit the prefilter are used as its slots directly. Larger ones are hashed. */
+static inline bool keys_fit_prefilter(const HashPartition *part)
 {
-    return share->first_pack.key_limit >> share->prefilter.bits == 0;
+    return part->first_columns.key_limit >> part->prefilter.bits == 0;
 }
 
-static void load_block(Block *restrict block, const Share *share, gsize first_row)
+static void load_block(RowBlock *restrict block, const HashPartition *part, gsize first_row)
 {
-    budget_trim(share->budget);
-    const CodedColumn *columns = share->columns;
+    budget_trim(part->budget);
+    const CodedColumn *columns = part->columns;
     gsize count = 0;
-    for (gsize row = first_row; row < MIN(first_row + BLOCK_ROWS, share->row_count); row++) {
+    for (gsize row = first_row; row < MIN(first_row + BLOCK_ROWS, part->row_count); row++) {
         block->rows[count] = (guint32)row;
-        block->keys[count] = pack_onto(0, columns, row);
+        block->keys[count] = extend_key(0, columns, row);
         guint32 scattered = (guint32)block->keys[count] * 0x9E3779B9U;
-        count += (guint64)scattered * share->share_count >> 32 == share->number;
+        count += (guint64)scattered * part->part_count >> 32 == part->number;
     }
-    for (guint c = 1; c < share->first_pack.count; c++)
+    for (guint c = 1; c < part->first_columns.count; c++)
         for (gsize i = 0; i < count; i++)
-            block->keys[i] = pack_onto(block->keys[i], &columns[c], block->rows[i]);
+            block->keys[i] = extend_key(block->keys[i], &columns[c], block->rows[i]);
     for (gsize i = 0; i < count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): each key below the count was set. */
         guint64 hash = block->keys[i] * 0x9E3779B97F4A7C15;
         hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
-        block->places[i] =
-            keys_fit_prefilter(share) ? block->keys[i] : prefilter_slot(&share->prefilter, hash);
-        __builtin_prefetch(prefilter_word(&share->prefilter, block->places[i]));
+        block->slots[i] =
+            keys_fit_prefilter(part) ? block->keys[i] : prefilter_slot(&part->prefilter, hash);
+        __builtin_prefetch(prefilter_word(&part->prefilter, block->slots[i]));
     }
     block->count = count;
 }
 
-/* Returns how many rows fell on a place already taken. */
-static guint64 fill_prefilter(const Share *share)
+/* Returns how many rows fell into a slot that was already taken. */
+static guint64 fill_prefilter(const HashPartition *part)
 {
     guint64 repeats = 0;
-    for (gsize first = 0; first < share->row_count; first += BLOCK_ROWS) {
-        Block block;
-        load_block(&block, share, first);
+    for (gsize first = 0; first < part->row_count; first += BLOCK_ROWS) {
+        RowBlock block;
+        load_block(&block, part, first);
         for (gsize i = 0; i < block.count; i++)
-            repeats += prefilter_add(&share->prefilter, block.places[i]);
+            repeats += prefilter_add(&part->prefilter, block.slots[i]);
     }
     return repeats;
 }
 
 /* Lists the rows that the prefilter lets through, and returns how many. */
-static gsize sift(KeyedRow *suspects, const Share *share)
+static gsize list_candidates(KeyedRow *candidates, const HashPartition *part)
 {
     gsize found = 0;
-    for (gsize first = 0; first < share->row_count; first += BLOCK_ROWS) {
-        Block block;
-        load_block(&block, share, first);
+    for (gsize first = 0; first < part->row_count; first += BLOCK_ROWS) {
+        RowBlock block;
+        load_block(&block, part, first);
         for (gsize i = 0; i < block.count; i++) {
-            suspects[found] = (KeyedRow){(gint64)block.keys[i], block.rows[i]};
-            found += prefilter_may_repeat(&share->prefilter, block.places[i]);
+            candidates[found] = (KeyedRow){(gint64)block.keys[i], block.rows[i]};
+            found += prefilter_may_repeat(&part->prefilter, block.slots[i]);
         }
     }
     return found;
 }
 
-/* Keeps the rows that share a key, keyed by their group's number. Returns the count of groups. */
+/* Keeps the rows whose key repeats, and replaces each key by its group's number. Returns the count
+ * of groups. */
 static gsize regroup(KeyedRow *rows, gsize *count, Budget *budget)
 {
     radix_sort(rows, *count, budget);
@@ -157,11 +160,12 @@ static void swap_keys_and_rows(KeyedRow *rows, gsize count, Budget *budget)
 }
 
 /* Codes that lie in files are quick to read only in the order of the rows. */
-static void order_for_files(KeyedRow *rows, gsize count, const Pack *pack, Budget *budget)
+static void order_for_files(KeyedRow *rows, gsize count, const KeyColumns *key_columns,
+                            Budget *budget)
 {
     bool has_files = false;
-    for (guint c = 0; c < pack->count; c++)
-        has_files |= pack->columns[c].codes->bytes.storage == BUFFER_IN_FILE;
+    for (guint c = 0; c < key_columns->count; c++)
+        has_files |= key_columns->columns[c].codes->bytes.storage == BUFFER_IN_FILE;
     if (!has_files)
         return;
     swap_keys_and_rows(rows, count, budget);
@@ -169,52 +173,54 @@ static void order_for_files(KeyedRow *rows, gsize count, const Pack *pack, Budge
     swap_keys_and_rows(rows, count, budget);
 }
 
-static guint64 count_among_suspects(const Share *share, guint64 repeats)
+static guint64 count_among_candidates(const HashPartition *part, guint64 repeats)
 {
-    g_auto(Buffer) suspects = {.budget = share->budget};
+    g_auto(Buffer) candidates = {.budget = part->budget};
     KeyedRow *rows =
-        buffer_reserve(&suspects, sizeof *rows * (MIN(2 * repeats, share->row_count) + 1));
-    gsize count = sift(rows, share);
-    gsize groups = regroup(rows, &count, share->budget);
-    for (guint done = share->first_pack.count; count && done < share->column_count;) {
-        Pack pack = plan_pack(share->columns + done, share->column_count - done, groups);
-        order_for_files(rows, count, &pack, share->budget);
-        for (guint c = 0; c < pack.count; c++)
-            FOR_EACH_INDEX (i, 0, count, share->budget)
-                rows[i].key =
-                    (gint64)pack_onto((guint64)rows[i].key, &pack.columns[c], (gsize)rows[i].row);
-        groups = regroup(rows, &count, share->budget);
-        done += pack.count;
+        buffer_reserve(&candidates, sizeof *rows * (MIN(2 * repeats, part->row_count) + 1));
+    gsize count = list_candidates(rows, part);
+    gsize groups = regroup(rows, &count, part->budget);
+    for (guint done = part->first_columns.count; count && done < part->column_count;) {
+        KeyColumns key_columns =
+            fit_columns(part->columns + done, part->column_count - done, groups);
+        order_for_files(rows, count, &key_columns, part->budget);
+        for (guint c = 0; c < key_columns.count; c++)
+            FOR_EACH_INDEX (i, 0, count, part->budget)
+                rows[i].key = (gint64)extend_key((guint64)rows[i].key, &key_columns.columns[c],
+                                                 (gsize)rows[i].row);
+        groups = regroup(rows, &count, part->budget);
+        done += key_columns.count;
     }
     return count - groups;
 }
 
-static void count_share(void *shares, gsize number)
+/* The prefilter alone gives the exact count if its slots are the keys of whole rows. */
+static void count_partition(void *parts, gsize number)
 {
-    Share *share = (Share *)shares + number;
-    if (cancel_is_requested(share->budget->cancel))
+    HashPartition *part = (HashPartition *)parts + number;
+    if (cancel_is_requested(part->budget->cancel))
         return;
-    share->first_pack = plan_pack(share->columns, share->column_count, 1);
-    share->prefilter =
-        prefilter_new(prefilter_size_for(share->row_count / share->share_count), share->budget);
-    guint64 repeats = fill_prefilter(share);
-    bool is_exact = share->first_pack.count == share->column_count && keys_fit_prefilter(share);
-    share->duplicates = !repeats || is_exact ? repeats : count_among_suspects(share, repeats);
-    prefilter_clear(&share->prefilter);
+    part->first_columns = fit_columns(part->columns, part->column_count, 1);
+    part->prefilter =
+        prefilter_new(prefilter_size_for(part->row_count / part->part_count), part->budget);
+    guint64 repeats = fill_prefilter(part);
+    bool is_exact = part->first_columns.count == part->column_count && keys_fit_prefilter(part);
+    part->duplicates = !repeats || is_exact ? repeats : count_among_candidates(part, repeats);
+    prefilter_clear(&part->prefilter);
 }
 
 guint64 duplicates_count(CodedColumn *columns, guint column_count, gsize row_count, guint threads,
                          Budget *budget)
 {
-    qsort(columns, column_count, sizeof *columns, compare_variety);
-    gsize turns = prefilter_size_for(row_count) / (budget_working_memory(budget) / 2 + 1) + 1;
-    guint count = (guint)MIN(threads * turns, row_count / ROWS_WORTH_A_THREAD + 1);
-    g_autofree Share *shares = g_new(Share, count);
+    qsort(columns, column_count, sizeof *columns, compare_cardinality);
+    gsize passes = prefilter_size_for(row_count) / (budget_working_memory(budget) / 2 + 1) + 1;
+    guint count = (guint)MIN(threads * passes, row_count / ROWS_WORTH_A_THREAD + 1);
+    g_autofree HashPartition *parts = g_new(HashPartition, count);
     for (guint i = 0; i < count; i++)
-        shares[i] = (Share){columns, column_count, row_count, i, count, .budget = budget};
-    parallel_for(threads, count, count_share, shares);
+        parts[i] = (HashPartition){columns, column_count, row_count, i, count, .budget = budget};
+    parallel_for(threads, count, count_partition, parts);
     guint64 duplicates = 0;
     for (guint i = 0; i < count; i++)
-        duplicates += shares[i].duplicates;
+        duplicates += parts[i].duplicates;
     return duplicates;
 }

@@ -169,15 +169,15 @@ static guint check_position(lua_State *lua, const LoadedTable *table, int index)
 }
 
 /* Reads a list of column positions. Pushes the userdata that holds them. */
-static guint *check_positions(lua_State *lua, const LoadedTable *table, int list, guint *count)
+static const ColumnList *check_positions(lua_State *lua, const LoadedTable *table, int list)
 {
-    *count = (guint)luaL_len(lua, list);
-    guint *positions = lua_newuserdatauv(lua, sizeof *positions * *count, 0);
-    for (guint i = 0; i < *count; i++, lua_pop(lua, 1)) {
-        lua_geti(lua, list, i + 1);
-        positions[i] = check_position(lua, table, -1);
+    guint count = (guint)luaL_len(lua, list);
+    ColumnList *columns = lua_newuserdatauv(lua, sizeof *columns + sizeof(guint) * count, 0);
+    for (columns->count = 0; columns->count < count; columns->count++, lua_pop(lua, 1)) {
+        lua_geti(lua, list, columns->count + 1);
+        columns->columns[columns->count] = check_position(lua, table, -1);
     }
-    return positions;
+    return columns;
 }
 
 static EncodedColumn *loaded_column(lua_State *lua, const LoadedTable *table, guint column)
@@ -192,14 +192,12 @@ static EncodedColumn *check_column(lua_State *lua, int index)
     return loaded_column(lua, table, check_position(lua, table, index));
 }
 
-/* Reads a list of positions, and returns the loaded columns there. Pushes two values. */
-static EncodedColumn **check_columns(lua_State *lua, const LoadedTable *table, int list,
-                                     guint *count)
+/* Reads a list of positions whose columns must be loaded. Pushes the userdata that holds them. */
+static const ColumnList *check_columns(lua_State *lua, const LoadedTable *table, int list)
 {
-    const guint *positions = check_positions(lua, table, list, count);
-    EncodedColumn **columns = lua_newuserdatauv(lua, sizeof(void *) * *count, 0);
-    for (guint i = 0; i < *count; i++)
-        columns[i] = loaded_column(lua, table, positions[i]);
+    const ColumnList *columns = check_positions(lua, table, list);
+    for (guint i = 0; i < columns->count; i++)
+        loaded_column(lua, table, columns->columns[i]);
     return columns;
 }
 
@@ -245,8 +243,8 @@ static int new_condition(lua_State *lua)
     if (!condition)
         return bind_raise(lua, error);
     lua_newtable(lua);
-    for (guint i = 0; i < condition->columns->len; i++) {
-        lua_pushinteger(lua, g_array_index(condition->columns, guint, i) + 1);
+    for (guint i = 0; i < condition->columns->count; i++) {
+        lua_pushinteger(lua, condition->columns->columns[i] + 1);
         lua_rawseti(lua, -2, i + 1);
     }
     return 2;
@@ -255,11 +253,8 @@ static int new_condition(lua_State *lua)
 static int load_table(lua_State *lua)
 {
     LoadedTable *table = box_check(lua, 1, &TABLE_BOX);
-    guint count = 0;
-    const guint *positions = check_positions(lua, table, 2, &count);
-    for (guint i = 0; i < count; i++)
-        table->is_wanted[positions[i]] = true;
-    count = (guint)luaL_len(lua, 3);
+    loaded_table_want(table, check_positions(lua, table, 2));
+    guint count = (guint)luaL_len(lua, 3);
     Condition **conditions = lua_newuserdatauv(lua, sizeof(void *) * count, 0);
     for (guint i = 0; i < count; i++, lua_pop(lua, 1)) {
         lua_geti(lua, 3, i + 1);
@@ -352,26 +347,23 @@ static int each_value(lua_State *lua)
 static int group_rows(lua_State *lua)
 {
     const LoadedTable *table = check_table(lua);
-    guint count = 0;
-    EncodedColumn *const *columns = check_columns(lua, table, 2, &count);
-    return PUSH_BOXED(
-        lua, &GROUPS_BOX,
-        groups_new(columns, count, table->snapshot->row_count, table->session->budget));
+    const ColumnList *columns = check_columns(lua, table, 2);
+    return PUSH_BOXED(lua, &GROUPS_BOX, groups_by_columns(table, columns));
 }
 
 /* Groups the rows of two tables together, so that equal values get one group number in both. */
 static int join_tables(lua_State *lua)
 {
-    guint counts[2];
-    EncodedColumn *const *const columns[2] = {
-        check_columns(lua, check_table(lua), 2, &counts[0]),
-        check_columns(lua, box_check(lua, 3, &TABLE_BOX), 4, &counts[1]),
-    };
-    luaL_argcheck(lua, counts[0] && counts[0] == counts[1], 4, "as many columns are needed");
+    const LoadedTable *table = check_table(lua);
+    const LoadedTable *other = box_check(lua, 3, &TABLE_BOX);
+    const ColumnList *columns = check_columns(lua, table, 2);
+    const ColumnList *others = check_columns(lua, other, 4);
+    luaL_argcheck(lua, columns->count && columns->count == others->count, 4,
+                  "as many columns are needed");
     void **ours = box_push(lua, &GROUPS_BOX);
     void **theirs = box_push(lua, &GROUPS_BOX);
     Groups *sides[2];
-    groups_join(sides, columns, counts[0]);
+    groups_join(sides, table, columns, other, others);
     *ours = sides[0];
     *theirs = sides[1];
     return 2;
@@ -382,8 +374,8 @@ static int label_groups(lua_State *lua)
 {
     const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
     const RowSet *scope = check_rows(lua, 4);
-    guint count = 0;
-    EncodedColumn *const *columns = check_columns(lua, check_table(lua), 2, &count);
+    const LoadedTable *table = check_table(lua);
+    const ColumnList *columns = check_columns(lua, table, 2);
     ValueScratch *scratch = push_scratch(lua);
     GString *label = box_push_string(lua);
     void **box = box_push(lua, &MEMORY_BOX);
@@ -395,9 +387,10 @@ static int label_groups(lua_State *lua)
             continue;
         row_set_put(seen, group, true);
         g_string_truncate(label, 0);
-        for (guint i = 0; i < count; i++) {
-            guint32 code = codes_get(encoded_column_values(columns[i]), row);
-            Text value = code ? encoded_column_value(columns[i], code, scratch) : (Text){"", 1};
+        for (guint i = 0; i < columns->count; i++) {
+            const EncodedColumn *column = table_column(table, columns, i);
+            guint32 code = codes_get(encoded_column_values(column), row);
+            Text value = code ? encoded_column_value(column, code, scratch) : (Text){"", 1};
             g_string_append_len(g_string_append(label, i ? "\x1f" : ""), value.bytes,
                                 (gssize)value.length);
         }
@@ -429,16 +422,14 @@ static int profile_groups(lua_State *lua)
     const LoadedTable *table = check_table(lua);
     const Groups *groups = box_check(lua, 3, &GROUPS_BOX);
     const RowSet *scope = check_rows(lua, 4);
-    guint count = 0;
-    check_columns(lua, table, 2, &count);
-    const guint *positions = check_positions(lua, table, 2, &count);
+    const ColumnList *columns = check_columns(lua, table, 2);
     void **box = box_push(lua, &MEMORY_BOX);
     GError *error = NULL;
     if (!sandbox->scratch && !(sandbox->scratch = workbench_open_scratch(bind_session(lua)->budget,
                                                                          "of groups", &error)))
         return bind_raise(lua, error);
     const guint64 *ids = *box =
-        part_profiles_store(table, positions, count, groups, scope, sandbox->scratch, &error);
+        part_profiles_store(table, columns, groups, scope, sandbox->scratch, &error);
     if (!ids)
         return bind_raise(lua, error);
     lua_newtable(lua);

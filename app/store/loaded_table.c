@@ -79,6 +79,7 @@ void loaded_table_free(LoadedTable *table)
     g_free(table);
 }
 
+/* One reading of the stored rows, for the columns that are wanted and not yet loaded. */
 typedef struct {
     LoadedTable *table;
     const SideTask *side_task;
@@ -125,6 +126,7 @@ static void read_columns(ColumnScan *scan)
     session_check(scan->table->session, &scan->error);
 }
 
+/* Task 0 runs on the calling thread, which owns the connection. */
 static void run_part(void *context, gsize number)
 {
     ColumnScan *scan = context;

@@ -3,42 +3,46 @@
 #include "profile/profiler.h"
 #include "stored_profile.h"
 
+enum {
+    MAX_PARTS = 10000
+};
+
+/* What the profiles of all groups have in common. */
 typedef struct {
     const LoadedTable *table;
-    const guint *columns;
-    guint count;
+    const ColumnList *columns;
     const char **names;
     Evidence *evidence;
     Sql *scratch;
 } PartColumns;
 
-static void feed(Profiler *profiler, guint place, const EncodedColumn *column, const guint32 *rows,
-                 gsize count)
+static void add_cells(Profiler *profiler, guint place, const EncodedColumn *column,
+                      const guint32 *rows, gsize count)
 {
     Cell cells[DICTIONARY_CHUNK];
-    RawText rooms[DICTIONARY_CHUNK];
+    RawText scratch[DICTIONARY_CHUNK];
     for (gsize done = 0; done < count; done += DICTIONARY_CHUNK) {
         gsize chunk = MIN(DICTIONARY_CHUNK, count - done);
         for (gsize i = 0; i < chunk; i++) {
             guint32 code = codes_get(&column->codes, rows[done + i]);
-            Text text = dictionary_text(&column->dictionary, code, &rooms[i]);
+            Text text = dictionary_text(&column->dictionary, code, &scratch[i]);
             cells[i] = (Cell){code ? text.bytes : NULL, (guint32)text.length, true};
         }
         profiler_add(profiler, place, cells, chunk);
     }
 }
 
-/* Returns 0 on failure. */
+/* Returns the id of the part's snapshot, or 0 on failure. */
 static guint64 profile_part(const PartColumns *chosen, const guint32 *rows, gsize row_count,
                             GError **error)
 {
     const LoadedTable *table = chosen->table;
     const Session *session = table->session;
     g_autoptr(Profiler) profiler =
-        profiler_new(chosen->count, chosen->evidence,
+        profiler_new(chosen->columns->count, chosen->evidence,
                      (ProfilerSettings){session->threads, .budget = session->budget});
-    for (guint i = 0; i < chosen->count; i++)
-        feed(profiler, i, table->encoded_columns[chosen->columns[i]], rows, row_count);
+    for (guint i = 0; i < chosen->columns->count; i++)
+        add_cells(profiler, i, table_column(table, chosen->columns, i), rows, row_count);
     g_autoptr(Profile) profile = profiler_finish(profiler, &session->progress, error);
     if (!profile)
         return 0;
@@ -65,7 +69,7 @@ static bool profile_parts(const PartColumns *chosen, const Groups *groups, const
     if (part_count > MAX_PARTS)
         return fail(
             error,
-            "by makes %s groups, and the limit for a figure other than a count or a sum is %s.",
+            "by makes %s groups, and the limit for a statistic other than a count or a sum is %s.",
             COUNT_TEXT(part_count), COUNT_TEXT(MAX_PARTS));
     for (gsize group = 0; group < groups->limit; group++) {
         gsize size = starts[group + 1] - starts[group];
@@ -76,18 +80,19 @@ static bool profile_parts(const PartColumns *chosen, const Groups *groups, const
     return true;
 }
 
-guint64 *part_profiles_store(const LoadedTable *table, const guint *columns, guint count,
+guint64 *part_profiles_store(const LoadedTable *table, const ColumnList *columns,
                              const Groups *groups, const RowSet *scope, Workbench *scratch,
                              GError **error)
 {
+    guint count = columns->count;
     g_autofree const char **names = g_new0(const char *, count + 1);
     g_autofree Evidence *evidence = g_new0(Evidence, count);
     for (guint i = 0; i < count; i++) {
-        names[i] = table->names[columns[i]];
-        evidence[i].settled = table->column_types[columns[i]].spec;
-        evidence[i].comparison = table->column_types[columns[i]].comparison;
+        names[i] = table->names[columns->columns[i]];
+        evidence[i].settled = table->column_types[columns->columns[i]].spec;
+        evidence[i].comparison = table->column_types[columns->columns[i]].comparison;
     }
-    PartColumns chosen = {table, columns, count, names, evidence, &scratch->sql};
+    PartColumns chosen = {table, columns, names, evidence, &scratch->sql};
     g_autofree guint64 *ids = g_new0(guint64, groups->limit);
     workbench_begin(scratch);
     return workbench_end(scratch, profile_parts(&chosen, groups, scope, ids, error), error)

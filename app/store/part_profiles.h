@@ -1,15 +1,13 @@
-/* Profiles of parts of a snapshot's rows, by the same engine and in the same views as any other. */
+/* Profiles groups of a snapshot's rows, for rules with `by` or `where`. Each group becomes a
+ * snapshot of a scratch workbench, so that the usual views show its statistics. */
 #pragma once
 
 #include "loaded_table.h"
 #include "table/groups.h"
 
-enum {
-    MAX_PARTS = 10000
-};
-
-/* Profiles these loaded columns for each group that has rows in `scope`, or for the only group in
- * any case. Returns, by group, the id of its snapshot in `scratch`, or 0. */
-guint64 *part_profiles_store(const LoadedTable *table, const guint *columns, guint count,
+/* Profiles some loaded columns for each group that has rows in `scope`. If there is only one group,
+ * it is profiled even without rows. Returns each group's snapshot id in `scratch`, or 0 for none.
+ */
+guint64 *part_profiles_store(const LoadedTable *table, const ColumnList *columns,
                              const Groups *groups, const RowSet *scope, Workbench *scratch,
                              GError **error);

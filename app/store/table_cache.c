@@ -65,10 +65,10 @@ static bool is_full(const Budget *budget)
     return budget->used + budget->in_files > MIN(budget->limit / 4, MAX_CACHED_BYTES);
 }
 
-/* `kept` is a further table that must not be unloaded, or NULL. */
-static bool load_keeping(TableCache *cache, const CachedTable *table, const ColumnList *columns,
+static bool load_keeping(void *context, const CachedTable *table, const ColumnList *columns,
                          const CachedTable *kept, GError **error)
 {
+    const TableCache *cache = context;
     LoadedTable *loaded = table->loaded;
     bool is_loaded = true;
     for (guint i = 0; i < (columns ? columns->count : loaded->column_count); i++) {
@@ -88,51 +88,37 @@ bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnL
     return load_keeping(cache, table, columns, NULL, error);
 }
 
-/* The context of an InclusionStore. */
-typedef struct {
-    TableCache *cache;
-    Sql *results;
-} InclusionContext;
-
-static bool load_for_search(void *context, const CachedTable *table, const ColumnList *columns,
-                            const CachedTable *kept, GError **error)
+static void store_found(void *cache, const FoundInclusion *found)
 {
-    return load_keeping(((InclusionContext *)context)->cache, table, columns, kept, error);
+    discoveries_add_inclusion(((TableCache *)cache)->results, found);
 }
 
-static void store_found(void *context, const FoundInclusion *found)
-{
-    discoveries_add_inclusion(((InclusionContext *)context)->results, found);
-}
-
-static void notify_of_missing_parent(void *context, const CachedTable *child, const char *parent)
+static void notify_of_missing_parent(void *cache, const CachedTable *child, const char *parent)
 {
     session_notice(
-        ((InclusionContext *)context)->cache->session,
+        ((TableCache *)cache)->session,
         "%s declares a foreign key to %s, which is not measured: that table or its columns are not among these.",
         child->facts->name, parent);
 }
 
-static InclusionStore store_for(InclusionContext *context)
+static InclusionStore as_inclusion_store(TableCache *cache, Sql *results)
 {
-    return (InclusionStore){context->cache->tables,   context->cache->count,
-                            load_for_search,          store_found,
-                            notify_of_missing_parent, context};
+    cache->results = results;
+    return (InclusionStore){
+        cache->tables, cache->count, load_keeping, store_found, notify_of_missing_parent, cache};
 }
 
 bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
                                  GError **error)
 {
-    InclusionContext context = {cache, &cache->session->workbench->sql};
-    InclusionStore store = store_for(&context);
+    InclusionStore store = as_inclusion_store(cache, &cache->session->workbench->sql);
     return inclusions_find(&store, strength, is_complete, error);
 }
 
 bool table_cache_test_inclusion(TableCache *cache, const ColumnList *columns,
                                 const ColumnList *parent_columns, Sql *sql, GError **error)
 {
-    InclusionContext context = {cache, sql};
-    InclusionStore store = store_for(&context);
+    InclusionStore store = as_inclusion_store(cache, sql);
     return inclusions_test(&store, &cache->tables[0], columns, &cache->tables[1], parent_columns,
                            error);
 }

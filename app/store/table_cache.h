@@ -7,6 +7,7 @@
 
 typedef struct {
     const Session *session;
+    Sql *results; /* private: where the running search stores its inclusions */
     guint count;
     CachedTable tables[];
 } TableCache;

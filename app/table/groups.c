@@ -306,18 +306,12 @@ static Groups *number_rows(const CodedTable *table, Budget *budget)
     return groups;
 }
 
-Groups *groups_new(EncodedColumn *const *columns, guint count, gsize row_count, Budget *budget)
-{
-    g_autofree Codes *values = g_new(Codes, count);
-    for (guint i = 0; i < count; i++)
-        values[i] = *encoded_column_values(columns[i]);
-    return number_rows(&(CodedTable){values, count, row_count}, budget);
-}
-
 Groups *groups_by_columns(const LoadedTable *table, const ColumnList *columns)
 {
-    g_autofree EncodedColumn **chosen = table_choose_columns(table, columns);
-    return groups_new(chosen, columns->count, table->row_count, table->budget);
+    g_autofree Codes *values = g_new(Codes, columns->count);
+    for (guint i = 0; i < columns->count; i++)
+        values[i] = *encoded_column_values(table_column(table, columns, i));
+    return number_rows(&(CodedTable){values, columns->count, table->row_count}, table->budget);
 }
 
 /* Returns the rows of one column followed by those of the other, with one code for equal values. */
@@ -351,17 +345,20 @@ static Codes concatenate_columns(const EncodedColumn *first, const EncodedColumn
     return both;
 }
 
-void groups_join(Groups *sides[2], EncodedColumn *const *const columns[2], guint count)
+void groups_join(Groups *sides[2], const LoadedTable *first, const ColumnList *first_columns,
+                 const LoadedTable *second, const ColumnList *second_columns)
 {
-    Budget *budget = encoded_column_budget(columns[0][0]);
+    Budget *budget = first->budget;
+    guint count = first_columns->count;
     g_autofree Codes *both = g_new(Codes, count);
     for (guint i = 0; i < count; i++)
-        both[i] = concatenate_columns(columns[0][i], columns[1][i]);
+        both[i] = concatenate_columns(table_column(first, first_columns, i),
+                                      table_column(second, second_columns, i));
     sides[0] = number_rows(&(CodedTable){both, count, both[0].count}, budget);
     for (guint i = 0; i < count; i++)
         buffer_clear(&both[i].bytes);
-    sides[0]->row_count = columns[0][0]->codes.count;
-    sides[1] = groups_allocate(columns[1][0]->codes.count, sides[0]->limit, budget);
+    sides[0]->row_count = first->row_count;
+    sides[1] = groups_allocate(second->row_count, sides[0]->limit, budget);
     buffer_write(&sides[1]->of_row, 0, (guint32 *)sides[0]->of_row.data + sides[0]->row_count,
                  sizeof(guint32) * sides[1]->row_count);
 }
@@ -376,7 +373,7 @@ guint64 groups_count_duplicates(const LoadedTable *table, const ColumnList *colu
 {
     g_autofree CodedColumn *coded = g_new(CodedColumn, columns->count);
     for (guint i = 0; i < columns->count; i++) {
-        const EncodedColumn *column = table->encoded_columns[columns->columns[i]];
+        const EncodedColumn *column = table_column(table, columns, i);
         coded[i] = (CodedColumn){&column->codes, &column->canonical};
     }
     return duplicates_count(coded, columns->count, table->row_count, table->threads, table->budget);

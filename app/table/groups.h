@@ -117,15 +117,13 @@ static inline guint32 groups_get(const Groups *groups, gsize row)
     return ((const guint32 *)groups->of_row.data)[row];
 }
 
-/* With no columns, all rows are one group. */
-Groups *groups_new(EncodedColumn *const *columns, guint count, gsize row_count, Budget *budget);
-
-/* Groups a table by some of its loaded columns. */
+/* Groups a table by some of its loaded columns. With no columns, all rows are one group. */
 Groups *groups_by_columns(const LoadedTable *table, const ColumnList *columns);
 
-/* Groups two tables by `count` columns of each. Rows that are equal by equality.h get the same
- * number in both. */
-void groups_join(Groups *sides[2], EncodedColumn *const *const columns[2], guint count);
+/* Groups two tables by equally many columns of each, of which there must be at least one. Rows that
+ * are equal by equality.h get the same number on both sides. */
+void groups_join(Groups *sides[2], const LoadedTable *first, const ColumnList *first_columns,
+                 const LoadedTable *second, const ColumnList *second_columns);
 
 void groups_free(Groups *groups);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Groups, groups_free)

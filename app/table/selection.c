@@ -9,8 +9,7 @@ RowSet *select_filled(const LoadedTable *table, const ColumnList *columns)
 {
     RowSet *filled = row_set_new_full(table->row_count);
     for (guint i = 0; i < columns->count; i++) {
-        g_autofree RowSet *nulls =
-            encoded_column_null_rows(table->encoded_columns[columns->columns[i]]);
+        g_autofree RowSet *nulls = encoded_column_null_rows(table_column(table, columns, i));
         row_set_apply(filled, SET_ONLY_FIRST, nulls);
     }
     return filled;
@@ -20,10 +19,8 @@ RowSet *select_orphans(const LoadedTable *table, const ColumnList *columns,
                        const LoadedTable *parent, const ColumnList *parent_columns,
                        double *coverage)
 {
-    g_autofree EncodedColumn **ours = table_choose_columns(table, columns);
-    g_autofree EncodedColumn **theirs = table_choose_columns(parent, parent_columns);
     Groups *sides[2];
-    groups_join(sides, (EncodedColumn *const *const[]){ours, theirs}, columns->count);
+    groups_join(sides, table, columns, parent, parent_columns);
     g_autoptr(Groups) children = sides[0];
     g_autoptr(Groups) parents = sides[1];
     RowSet *orphans = select_filled(table, columns);
@@ -54,8 +51,8 @@ RowSet *select_repeated(const Groups *groups)
 RowSet *select_violations(const LoadedTable *table, const ColumnList *determinant, guint dependent)
 {
     g_autoptr(Groups) groups = groups_by_columns(table, determinant);
-    g_autoptr(Groups) dependents =
-        groups_new(&table->encoded_columns[dependent], 1, table->row_count, table->budget);
+    g_autofree ColumnList *alone = column_list_new(&dependent, 1);
+    g_autoptr(Groups) dependents = groups_by_columns(table, alone);
     g_autofree RowSet *all = row_set_new_full(table->row_count);
     return violations_select(groups, all, dependents);
 }
@@ -115,8 +112,8 @@ RowSet *select_value(const LoadedTable *table, guint column, Text value)
                           value_test_try(test, encoded_column_value(encoded, code, &scratch), NULL);
         is_listed |= is_chosen[code];
     }
-    /* Failing that, take the value of the raw text. Text that was read as null matches only itself.
-     */
+    /* If no value matched, take the value that the raw text stands for. A raw text that was read as
+     * null matches only itself. */
     guint32 raw_value = canonical_code(&encoded->canonical, raw_code);
     for (guint32 code = 1; !is_listed && raw_code && code < encoded->dictionary.size; code++)
         is_chosen[code] =

@@ -49,14 +49,6 @@ ColumnList *table_find_columns(const LoadedTable *table, GStrv names)
     return g_steal_pointer(&list);
 }
 
-EncodedColumn **table_choose_columns(const LoadedTable *table, const ColumnList *columns)
-{
-    EncodedColumn **chosen = g_new(EncodedColumn *, columns->count);
-    for (guint i = 0; i < columns->count; i++)
-        chosen[i] = table->encoded_columns[columns->columns[i]];
-    return chosen;
-}
-
 Codes *table_codes(const LoadedTable *table)
 {
     Codes *columns = g_new0(Codes, table->column_count);

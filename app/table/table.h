@@ -43,8 +43,12 @@ typedef struct {
 /* Finds columns by their names. Returns NULL if one is missing. */
 ColumnList *table_find_columns(const LoadedTable *table, GStrv names);
 
-/* Returns some of the loaded columns, in an array that is freed with g_free. */
-EncodedColumn **table_choose_columns(const LoadedTable *table, const ColumnList *columns);
+/* Returns the loaded column at a place of a list. */
+static inline EncodedColumn *table_column(const LoadedTable *table, const ColumnList *columns,
+                                          guint place)
+{
+    return table->encoded_columns[columns->columns[place]];
+}
 
 /* Returns each column's rows as the codes of their values. A column that is not loaded is left
  * empty. Free the array with g_free. */

@@ -14,8 +14,7 @@ enum {
     SHOWN_WIDTH = 40,
 };
 
-/* An operand or a tested value, read as the type of the test. Only the field for that type is used.
- */
+/* An operand or a tested value. The type of the test decides which field is compared. */
 typedef struct {
     Text text;
     Number number;

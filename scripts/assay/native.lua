@@ -18,9 +18,9 @@
 ---@field counts fun(self, scope: assay.RowSet): table<integer, integer> Leaves out empty groups.
 ---@field rows fun(self, scope: assay.RowSet, groups: integer[]): assay.RowSet
 ---@field repeats fun(self, scope: assay.RowSet): assay.RowSet All rows except each group's first.
----`violations` gives the rows that are not in the largest subgroup of their group. `matched` gives
+---`violations` gives the rows whose dependent is not the commonest of their group. `matched` gives
 ---the rows whose group also has rows in `its_scope`, on the other side of a join.
----@field violations fun(self, scope: assay.RowSet, subgroups: assay.Groups): assay.RowSet
+---@field violations fun(self, scope: assay.RowSet, dependents: assay.Groups): assay.RowSet
 ---@field matched fun(self, scope: assay.RowSet, other: assay.Groups, its_scope): assay.RowSet
 
 ---@class assay.Condition

@@ -331,12 +331,14 @@ TEST(groups_are_numbered_by_first_appearance)
         guint count = pick_columns(columns, 5, random);
         g_autofree guint32 *leaders = find_leaders(&fixture->table, columns, count, -1);
         EncodedColumn encoded[5];
-        EncodedColumn *picked[5];
-        for (guint i = 0; i < count; i++) {
-            encoded[i] = (EncodedColumn){.codes = fixture->table.columns[columns[i]]};
-            picked[i] = &encoded[i];
+        EncodedColumn *pointers[5];
+        for (guint i = 0; i < 5; i++) {
+            encoded[i] = (EncodedColumn){.codes = fixture->table.columns[i]};
+            pointers[i] = &encoded[i];
         }
-        g_autoptr(Groups) groups = groups_new(picked, count, rows, &fixture->budget);
+        LoadedTable table = {rows, .encoded_columns = pointers, .budget = &fixture->budget};
+        g_autofree ColumnList *picked = column_list_new(columns, count);
+        g_autoptr(Groups) groups = groups_by_columns(&table, picked);
         groups_renumber(groups);
         gsize seen = 0;
         for (gsize row = 0; row < rows; row++)

@@ -652,11 +652,10 @@ static void sort_fingerprints(void *context, gsize side)
     radix_sort(keys, prints->count, prints->keys.budget);
     for (gsize start = 0, end = 0; start < prints->count; start = end) {
         while (end < prints->count && keys[end].first_bits == keys[start].first_bits)
-            end++;
+            budget_trim_at(prints->keys.budget, end++);
         if (end - start > 1)
             g_qsort_with_data(keys + start, (int)(end - start), sizeof *keys, compare_ties,
                               prints->digests.data);
-        budget_trim_at(prints->keys.budget, start);
     }
 }
 
