@@ -27,7 +27,7 @@ typedef struct {
     int trim;
     GArray *widths; /* of guint, in characters */
     char *format_file;
-    const char *folder; /* where a relative `format_file` starts; set by item_open */
+    const char *folder; /* where a relative `format_file` starts; set by input_table_open */
     int skipped_lines;
     int header_rows;
     int footer_lines;

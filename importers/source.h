@@ -56,18 +56,18 @@ struct Source {
 
     GStrv null_markers;     /* the raw texts that mean null; NULL if the format has real nulls */
     bool quotes_everything; /* every field is quoted, so a quoted cell may be a null marker too */
-    bool doubts_point;      /* the decimal mark may well be a comma, as in files with semicolons */
+    bool may_use_comma;     /* the decimal mark may well be a comma, as in files with semicolons */
 
     /* These change as it is read. */
     /* For each column, whether it has held a number that the format stores as such, and that was
      * written with a point. NULL for a source that is all text. */
     const bool *has_native_point;
-    double fraction_read; /* 0 where the size is unknown */
-    bool is_drained;      /* reading has reached the end, or has paused before `totals` */
-    const Cell *totals;   /* a last row that may hold totals, a cell for each column */
-    bool is_sample;       /* set at the end: the table may have more rows than were read */
-    guint64 padded_count; /* rows that were short */
-    GPtrArray *notices;   /* of strings: what the user should know */
+    double fraction_read;    /* 0 where the size is unknown */
+    bool is_drained;         /* reading has reached the end, or has paused before `totals` */
+    const Cell *totals;      /* a last row that may hold totals, a cell for each column */
+    bool is_sample;          /* set at the end: the table may have more rows than were read */
+    guint64 short_row_count; /* rows that were short */
+    GPtrArray *notices;      /* of strings: what the user should know */
     char *digest; /* set at the end: a hash that tells whether the input has changed; or NULL */
 };
 

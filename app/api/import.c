@@ -83,7 +83,7 @@ static Requests *read_requests(const Session *session, const char *const *paths,
     if (!requests)
         return NULL;
     report_request_failures(session, requests, 0);
-    return requests->sound->len || fail(error, "no request is left, so nothing was loaded.")
+    return requests->valid->len || fail(error, "no request is left, so nothing was loaded.")
                ? g_steal_pointer(&requests)
                : NULL;
 }

@@ -142,7 +142,7 @@ static bool needs_second_load(const Loading *loading, const Snapshot *known, boo
 }
 
 /* Returns the snapshot that stands for a file that need not be loaded again, or NULL. */
-static Snapshot *find_unchanged(const Loading *loading, const Item *item, bool is_last)
+static Snapshot *find_unchanged(const Loading *loading, const InputTable *item, bool is_last)
 {
     if (loading->plan->next_action == NEXT_DIFF_WITH_OTHER)
         return NULL;
@@ -180,7 +180,7 @@ static void note_present(Loading *loading, const GPtrArray *snapshots)
 
 /* Returns the new snapshot, or NULL. */
 static Snapshot *load_items(Loading *loading, const IngestRequest *request, const char *origin,
-                            Item *const *items, guint count, bool may_be_empty)
+                            InputTable *const *items, guint count, bool may_be_empty)
 {
     g_autoptr(GError) error = NULL;
     Snapshot *snapshot = ingest_run(loading->session, request, origin, items, count, &error);
@@ -205,7 +205,7 @@ static bool starts_history(const Loading *loading, const char *dataset)
                       snapshot_has_check_status(loading->sql, good, CHECK_STATUS_ACCEPTED));
 }
 
-static char *dataset_key_of(const Item *table)
+static char *dataset_key_of(const InputTable *table)
 {
     g_auto(DatasetName) name = {0};
     dataset_name_choose(&name, table, NULL, NULL, NULL);
@@ -225,7 +225,7 @@ static GHashTable *find_last_tables(const GPtrArray *tables)
 static void load_each(Loading *loading, const char *path, const GPtrArray *tables, bool is_batch)
 {
     const Session *session = loading->session;
-    Item *const *list = (Item *const *)tables->pdata;
+    InputTable *const *list = (InputTable *const *)tables->pdata;
     bool is_folder =
         session_path_test(session, path, G_FILE_TEST_IS_DIR) || (is_batch && list[0]->is_stream);
     g_autoptr(GPtrArray) snapshots = snapshots_new();
@@ -255,7 +255,7 @@ static void load_each(Loading *loading, const char *path, const GPtrArray *table
         }
         if (snapshot)
             g_ptr_array_add(snapshots, snapshot);
-        items_move_on(list, tables->len, i);
+        input_table_release_shared(list, tables->len, i);
     }
     if (is_batch && has_skipped && !session_is_cancelled(session))
         note_present(loading, snapshots);
@@ -267,12 +267,12 @@ static void load_together(Loading *loading, const char *path, GPtrArray *tables)
     const LoadPlan *plan = loading->plan;
     if (plan->skip_files)
         plan->skip_files(plan->context, &loading->settings->reading, tables);
-    Snapshot *snapshot = load_items(loading, &loading->request, path, (Item *const *)tables->pdata,
-                                    tables->len, false);
+    Snapshot *snapshot = load_items(loading, &loading->request, path,
+                                    (InputTable *const *)tables->pdata, tables->len, false);
     g_clear_pointer(&snapshot, snapshot_free);
 }
 
-static void import_ssis_results(Loading *loading, const Item *item)
+static void import_ssis_results(Loading *loading, const InputTable *item)
 {
     const char *option = settings_first_given(&loading->options->reading, READING_OPTIONS);
     g_autoptr(GError) error = NULL;
@@ -280,8 +280,8 @@ static void import_ssis_results(Loading *loading, const Item *item)
     if (option)
         error_set(&error, "%s is XML, and --%s is for reading rows.", item->title, option);
     else
-        snapshots = old_results_import(loading->session, &loading->request, item,
-                                       loading->options->table, &error);
+        snapshots = results_import(loading->session, &loading->request, item,
+                                   loading->options->table, &error);
     for (guint i = 0; snapshots && i < snapshots->len; i++)
         add_snapshot(loading, snapshots->pdata[i]);
     if (error)
@@ -294,8 +294,8 @@ static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
 {
     GPtrArray *tables = g_ptr_array_new();
     for (guint i = 0; i < items->len && !session_is_cancelled(loading->session); i++) {
-        Item *item = items->pdata[i];
-        bool is_xml = item->is_stream && old_results_are_likely(item->path, item->member);
+        InputTable *item = items->pdata[i];
+        bool is_xml = item->is_stream && results_import_recognizes(item->path, item->member);
         if (is_xml && (items->len == 1 || loading->plan->purpose == LOAD_TO_KEEP))
             import_ssis_results(loading, item);
         else if (item->is_skipped || is_xml)
@@ -313,10 +313,11 @@ static void load_path(Loading *loading, const char *path)
     const Session *session = loading->session;
     g_autofree char *resolved =
         g_str_equal(path, "-") ? g_strdup(path) : session_path(session, path);
-    Selection selection = {loading->options->sheet, loading->options->table, session->folder};
-    if (selection.table && old_results_are_likely(resolved, NULL))
+    TableSelection selection = {loading->options->sheet, loading->options->table, session->folder};
+    if (selection.table && results_import_recognizes(resolved, NULL))
         selection.table = NULL;
-    g_autoptr(GPtrArray) items = catalog_list(session->budget, path, selection, workbench_is_file);
+    g_autoptr(GPtrArray) items =
+        input_table_list(session->budget, path, selection, workbench_is_file);
     g_autoptr(GPtrArray) tables = pick_tables(loading, items);
     if (!tables->len && !loading->result->snapshots->len && loading->verdict == ASSAY_OK) {
         session_problem(session,
@@ -329,7 +330,8 @@ static void load_path(Loading *loading, const char *path)
         load_together(loading, path, tables);
         return;
     }
-    if (!file_dates_sort((Item **)tables->pdata, tables->len, loading->settings->conventions.order))
+    if (!file_dates_sort((InputTable **)tables->pdata, tables->len,
+                         loading->settings->conventions.order))
         session_notice(session,
                        "%s: the dates in its files' names could be day-first or month-first, so "
                        "the files are loaded by name.\n"
@@ -337,7 +339,7 @@ static void load_path(Loading *loading, const char *path)
                        path);
     bool is_batch = !selection.sheet && !selection.table &&
                     (g_file_test(resolved, G_FILE_TEST_IS_DIR) || tables->len > 1 ||
-                     ((const Item *)tables->pdata[0])->is_one_of_many);
+                     ((const InputTable *)tables->pdata[0])->is_one_of_many);
     loading->result->has_batch |= is_batch;
     load_each(loading, path, tables, is_batch);
 }

@@ -2,7 +2,7 @@
  * of a stored snapshot. Every operation that takes SOURCE|DATASET begins with this. */
 #pragma once
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 #include "operation.h"
 #include "store/load/ingest.h"
 

@@ -41,12 +41,12 @@ typedef struct {
 
     Connection *connection;
     bool is_in_transaction;
-    bool avoids_isolation;      /* this table cannot be read under SNAPSHOT isolation */
-    bool has_failed;            /* the last table failed, which may have ended the transaction */
-    const Inventory *inventory; /* NULL for a query */
-    const ServerTable *table;   /* NULL for a query */
-    guint64 transaction_id;     /* the first snapshot read in the open transaction; or 0 */
-    GStringChunk *stages;       /* keeps the names of stages, which a progress bar may still show */
+    bool avoids_isolation;        /* this table cannot be read under SNAPSHOT isolation */
+    bool has_failed;              /* the last table failed, which may have ended the transaction */
+    const ServerCatalog *catalog; /* NULL for a query */
+    const ServerTable *table;     /* NULL for a query */
+    guint64 transaction_id;       /* the first snapshot read in the open transaction; or 0 */
+    GStringChunk *stages; /* keeps the names of stages, which a progress bar may still show */
     const char *stage;
 } ServerImport;
 
@@ -60,7 +60,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServerImport, server_import_clear)
 
 static bool uses_isolation(const ServerImport *run)
 {
-    return run->inventory && run->inventory->offers_snapshots && !run->avoids_isolation;
+    return run->catalog && run->catalog->offers_snapshots && !run->avoids_isolation;
 }
 
 /* Reconnects if the connection is broken, or if its transaction has ended or is not wanted. */
@@ -78,7 +78,7 @@ static bool prepare_connection(ServerImport *run, GError **error)
         const Address *address = run->address;
         run->connection =
             connection_open(run->session->budget, address,
-                            run->inventory ? run->inventory->database : address->database, error);
+                            run->catalog ? run->catalog->database : address->database, error);
         run->is_in_transaction = false;
     }
     if (run->connection && uses_isolation(run) && !run->is_in_transaction) {
@@ -105,7 +105,7 @@ static void annotate(void *context, const Snapshot *snapshot)
         run->sql,
         "UPDATE assay_snapshot SET database_name = ?, table_name = ?, isolation = ?, moment = ?, listed_rows = ?,"
         " batch_source = iif(batch, ?, NULL) WHERE id = ?",
-        SQL_VALUES(sql_text(table ? run->inventory->database : run->address->database),
+        SQL_VALUES(sql_text(table ? run->catalog->database : run->address->database),
                    sql_text(name), sql_text(uses_isolation(run) ? "snapshot" : "read committed"),
                    uses_isolation(run)
                        ? sql_int(run->transaction_id ? run->transaction_id : snapshot->id)
@@ -119,7 +119,7 @@ static char *dataset_of(const ServerImport *run, const ServerTable *table)
     const char *as = run->request->ingest.as;
     return as && table == run->table
                ? g_strdup(as)
-               : dataset_name_for_table(run->sql, run->address, run->inventory->database,
+               : dataset_name_for_table(run->sql, run->address, run->catalog->database,
                                         table->schema, table->name);
 }
 
@@ -183,8 +183,8 @@ static Snapshot *try_reading(ServerImport *run, const char *dataset, const char 
     request.batch = run->batch;
     request.annotate = annotate;
     request.context = run;
-    Item item = item_of_source(&source, dataset);
-    return ingest_run(&session, &request, url, (Item *const[]){&item}, 1, error);
+    InputTable item = input_table_of_source(&source, dataset);
+    return ingest_run(&session, &request, url, (InputTable *const[]){&item}, 1, error);
 }
 
 static Snapshot *read_with_retries(ServerImport *run, const char *dataset, const char *url,
@@ -248,17 +248,17 @@ static void read_one(ServerImport *run, const char *dataset, const char *url)
 static void read_database(ServerImport *run, const ChosenTables *chosen, guint number)
 {
     const ChosenDatabase *database = &g_array_index(chosen->databases, ChosenDatabase, number);
-    run->inventory = database->inventory;
+    run->catalog = database->catalog;
     for (guint i = 0; i < database->tables->len && !session_is_cancelled(run->session); i++) {
         const ServerTable *table = run->table = database->tables->pdata[i];
         g_autofree char *stage = g_strdup_printf(
-            "%s (%u of %u), %s.%s (%u of %u)", run->inventory->database, number + 1,
+            "%s (%u of %u), %s.%s (%u of %u)", run->catalog->database, number + 1,
             chosen->databases->len, table->schema, table->name, i + 1, database->tables->len);
         g_autofree char *visible = format_value(text_of(stage), MAX_STAGE_WIDTH);
         run->stage = g_string_chunk_insert(run->stages, visible);
         g_autofree char *dataset = dataset_of(run, table);
         g_autofree char *url =
-            address_url(run->address, run->inventory->database, table->schema, table->name);
+            address_url(run->address, run->catalog->database, table->schema, table->name);
         read_one(run, dataset, url);
     }
     g_clear_pointer(&run->connection, connection_close);
@@ -323,7 +323,7 @@ static bool read_tables(ServerImport *run, GError **error)
         /* Use the server's own case of the database's name, as the URLs of its tables do. */
         g_free(run->url);
         run->url = address_url(
-            run->address, g_array_index(chosen->databases, ChosenDatabase, 0).inventory->database,
+            run->address, g_array_index(chosen->databases, ChosenDatabase, 0).catalog->database,
             NULL, NULL);
     }
     if (!check_room(run, chosen, error) || !open_run(run, error))
@@ -421,7 +421,7 @@ static void add_to_list(Sql *sql, const char *server, const ChosenDatabase *data
     for (guint i = 0; i < database->tables->len; i++) {
         const ServerTable *table = database->tables->pdata[i];
         sql_run(sql, "INSERT INTO temp.list VALUES (?, ?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_text(server), sql_text(database->inventory->database),
+                SQL_VALUES(sql_text(server), sql_text(database->catalog->database),
                            sql_text(table->schema), sql_text(table->name),
                            sql_count(table->row_count),
                            table->row_count < 0 ? SQL_NULL : sql_int(table->byte_count)));

@@ -81,7 +81,7 @@ static void choose(const TableChooser *chooser, const ChosenDatabase *database,
     if (options->max_rows && (is_unknown || table->row_count > (gint64)options->max_rows)) {
         session_notice(chooser->session,
                        "skipped %s.%s.%s for --max-rows: the catalog lists %s rows.",
-                       database->inventory->database, table->schema, table->name,
+                       database->catalog->database, table->schema, table->name,
                        is_unknown ? "no count of its" : COUNT_TEXT((guint64)table->row_count));
         chosen->too_big_count++;
         return;
@@ -94,19 +94,19 @@ static void choose(const TableChooser *chooser, const ChosenDatabase *database,
     g_ptr_array_add(database->tables, (void *)table);
 }
 
-static Inventory *list_tables(const TableChooser *chooser, const char *database, GError **error)
+static ServerCatalog *list_tables(const TableChooser *chooser, const char *database, GError **error)
 {
     Connection **connection = &chooser->chosen->connection;
-    Inventory *inventory = NULL;
+    ServerCatalog *catalog = NULL;
     guint tries = 0;
     do {
         g_clear_pointer(connection, connection_close);
         *connection = connection_open(chooser->session->budget, chooser->address, database, error);
-        inventory = *connection ? inventory_take(*connection, error) : NULL;
-    } while (!inventory && server_should_retry(chooser->session, database, error, &tries));
-    if (!inventory)
+        catalog = *connection ? server_catalog_read(*connection, error) : NULL;
+    } while (!catalog && server_should_retry(chooser->session, database, error, &tries));
+    if (!catalog)
         g_clear_pointer(connection, connection_close);
-    return inventory;
+    return catalog;
 }
 
 static bool add_database(const TableChooser *chooser, const char *name, GError **error)
@@ -114,28 +114,28 @@ static bool add_database(const TableChooser *chooser, const char *name, GError *
     const Address *address = chooser->address;
     const AssayServerOptions *options = chooser->options;
     ChosenDatabase database = {list_tables(chooser, name, error), NULL};
-    const Inventory *inventory = database.inventory;
-    if (!inventory)
+    const ServerCatalog *catalog = database.catalog;
+    if (!catalog)
         return false;
     database.tables = g_ptr_array_new();
     g_array_append_val(chooser->chosen->databases, database);
     if (address->table) {
         const ServerTable *table =
-            inventory_find(inventory, address->schema, address->table, error);
+            server_catalog_find(catalog, address->schema, address->table, error);
         if (table)
             choose(chooser, &database, table);
         return table;
     }
-    if (!inventory->may_read_all)
+    if (!catalog->may_read_all)
         session_notice(
             chooser->session,
             "%s: this login is not in db_datareader, so tables that it may not see are left out, and cannot be listed.",
-            inventory->database);
-    for (guint i = 0; i < inventory->tables->len; i++) {
-        const ServerTable *table = inventory->tables->pdata[i];
+            catalog->database);
+    for (guint i = 0; i < catalog->tables->len; i++) {
+        const ServerTable *table = catalog->tables->pdata[i];
         if (is_of_wanted_kind(chooser, table) &&
-            !any_matches(options->exclude, inventory->database, table) &&
-            (!options->include[0] || any_matches(options->include, inventory->database, table)))
+            !any_matches(options->exclude, catalog->database, table) &&
+            (!options->include[0] || any_matches(options->include, catalog->database, table)))
             choose(chooser, &database, table);
     }
     return true;
@@ -177,7 +177,7 @@ static bool add_all_databases(const TableChooser *chooser, GError **error)
 
 static void clear_database(void *item)
 {
-    inventory_free(((ChosenDatabase *)item)->inventory);
+    server_catalog_free(((ChosenDatabase *)item)->catalog);
     g_ptr_array_unref(((ChosenDatabase *)item)->tables);
 }
 

@@ -6,7 +6,7 @@
 #include "store/session.h"
 
 typedef struct {
-    Inventory *inventory;
+    ServerCatalog *catalog;
     GPtrArray *tables; /* the chosen ones among its ServerTables */
 } ChosenDatabase;
 

@@ -9,7 +9,6 @@
 #include "server.h"
 #include "source_options.h"
 #include "ssis/timings/task_runs.h"
-#include "ssis/timings/timing_store.h"
 #include "store/load/dataset_name.h"
 
 enum {
@@ -46,7 +45,7 @@ static EventLog *new_log(const Session *session)
 
 /* The log is read before the snapshot is begun, but the dataset's remembered options apply. */
 static Settings *settings_for(const Session *session, const IngestRequest *request,
-                              const Item *item, GError **error)
+                              const InputTable *item, GError **error)
 {
     Sql *sql = &session->workbench->sql;
     g_auto(DatasetName) name = {0};
@@ -63,7 +62,7 @@ static Settings *settings_for(const Session *session, const IngestRequest *reque
 static void annotate(void *context, const Snapshot *snapshot)
 {
     const LogAnnotation *annotation = context;
-    timing_store(annotation->sql, snapshot, annotation->timing);
+    task_runs_store(annotation->sql, snapshot, annotation->timing);
     const LogTable *table = annotation->table;
     if (table)
         sql_run(annotation->sql,
@@ -74,14 +73,14 @@ static void annotate(void *context, const Snapshot *snapshot)
 }
 
 /* `item` names the dataset. */
-static Snapshot *store(const Session *session, IngestRequest request, Item item, const char *origin,
-                       const LogTable *table, EventLog *log, GError **error)
+static Snapshot *store(const Session *session, IngestRequest request, InputTable item,
+                       const char *origin, const LogTable *table, EventLog *log, GError **error)
 {
     g_autoptr(Settings) settings = settings_for(session, &request, &item, error);
     if (!settings)
         return NULL;
     ValueFormat order = settings->conventions.order;
-    if (!event_log_settle(
+    if (!event_log_finish(
             log, order ? (order == VALUE_FORMAT_DMY ? ORDER_DMY : ORDER_MDY) : UNSTATED, error)) {
         error_locate(error, item.title);
         return NULL;
@@ -98,17 +97,17 @@ static Snapshot *store(const Session *session, IngestRequest request, Item item,
     request.keeps_rows = true;
     request.annotate = annotate;
     request.context = &(LogAnnotation){&session->workbench->sql, timing, table};
-    return ingest_run(session, &request, origin, (Item *const[]){&item}, 1, error);
+    return ingest_run(session, &request, origin, (InputTable *const[]){&item}, 1, error);
 }
 
 static Snapshot *load_log_item(const Session *session, const IngestRequest *request,
-                               const Item *item, GError **error)
+                               const InputTable *item, GError **error)
 {
     g_autoptr(Settings) settings = settings_for(session, request, item, error);
     g_autoptr(EventLog) log = new_log(session);
     if (!settings)
         return NULL;
-    if (!log_read_item(log, item, &settings->reading, error)) {
+    if (!log_file_read(log, item, &settings->reading, error)) {
         error_locate(error, item->title);
         return NULL;
     }
@@ -185,18 +184,19 @@ static Snapshot *load_log_address(const Session *session, const IngestRequest *r
                                                                     table.schema, table.name);
     IngestRequest named = *request;
     named.as = dataset;
-    Item item = item_of_source(NULL, dataset);
+    InputTable item = input_table_of_source(NULL, dataset);
     return store(session, named, item, url, &table, log, error);
 }
 
 static Snapshot *load_file(const Session *session, const AssaySourceOptions *options,
                            const char *path, GError **error)
 {
-    Selection selection = {options->sheet, options->table, session->folder};
-    g_autoptr(GPtrArray) items = catalog_list(session->budget, path, selection, workbench_is_file);
-    const Item *log = NULL;
+    TableSelection selection = {options->sheet, options->table, session->folder};
+    g_autoptr(GPtrArray) items =
+        input_table_list(session->budget, path, selection, workbench_is_file);
+    const InputTable *log = NULL;
     for (guint i = 0; i < items->len; i++) {
-        const Item *item = items->pdata[i];
+        const InputTable *item = items->pdata[i];
         if (!item->is_skipped && log) {
             error_set(
                 error,
@@ -261,7 +261,7 @@ static void send_summary(Sql *sql, const Snapshot *snapshot, ExecutionRange rang
     guint limit = options->all ? G_MAXINT : LATEST_LISTED;
     g_autoptr(Rows) executions = task_runs_executions(sql, range, limit);
     g_autoptr(Rows) tasks = task_runs_slowest(sql, range);
-    g_autoptr(Rows) failures = task_runs_troubled(sql, range, limit);
+    g_autoptr(Rows) failures = task_runs_with_problems(sql, range, limit);
     g_autoptr(GPtrArray) messages = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < failures->count; i++)
         g_ptr_array_add(

@@ -43,8 +43,8 @@ void appended_skip_files(const Session *session, const Snapshot *latest, const S
         latest ? list_digests(&session->workbench->sql, latest, step) : g_string_new(NULL);
     guint skipped = 0;
     for (guint i = 0; i < files->len && files->len > 1;) {
-        g_autofree char *digest = item_digest(files->pdata[i], reading);
-        items_move_on((Item *const *)files->pdata, files->len, i);
+        g_autofree char *digest = input_table_digest(files->pdata[i], reading);
+        input_table_release_shared((InputTable *const *)files->pdata, files->len, i);
         if (digest && strstr(known->str, digest)) {
             g_ptr_array_remove_index(files, i);
             skipped++;

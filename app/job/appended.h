@@ -1,7 +1,7 @@
 /* What has been appended to a dataset already, so that a job that runs again doubles no rows. */
 #pragma once
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 #include "plan.h"
 #include "store/session.h"
 #include "store/snapshot.h"

@@ -232,9 +232,9 @@ static Snapshot *store(Landing *landing, const Strand *strands, guint count, GEr
         splice_open((const char *const *)landing->columns, strands, count);
     g_string_assign(source->layout, row_text(load, "layout").bytes);
     source->digest = g_strdup(landing->digest);
-    source->padded_count = row_count(load, "short_row_count");
+    source->short_row_count = row_count(load, "short_row_count");
     source->is_sample = request->staged->is_sample;
-    Item item = item_of_source(&source, request->staged->dataset);
+    InputTable item = input_table_of_source(&source, request->staged->dataset);
     g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);
     if (!settings)
         return NULL;
@@ -246,7 +246,7 @@ static Snapshot *store(Landing *landing, const Strand *strands, guint count, GEr
                                .context = landing};
     workbench_begin_reading(stage);
     Snapshot *snapshot = ingest_run(landing->session, &ingesting, row_string(load, "source"),
-                                    (Item *const[]){&item}, 1, error);
+                                    (InputTable *const[]){&item}, 1, error);
     workbench_end(stage, true, NULL);
     return snapshot;
 }

@@ -172,7 +172,7 @@ bool event_log_advance(const EventLog *log, double fraction, GError **error);
 /* Call this after the last entry. It decides the day order, puts the events in order, and drops
  * repeats. `stated` is the DateOrder to use if the dates leave it open, or -1 to fail in that case.
  * It is in event_order.c. */
-bool event_log_settle(EventLog *log, int stated, GError **error);
+bool event_log_finish(EventLog *log, int stated, GError **error);
 
 static inline const Event *event_log_at(const EventLog *log, guint index)
 {

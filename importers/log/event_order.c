@@ -1,4 +1,4 @@
-/* Decides what can be known only when a whole log has been read. event_log_settle, at the end of
+/* Decides what can be known only when a whole log has been read. event_log_finish, at the end of
  * this file, takes these steps:
  *  1. It chooses the order of day and month, and repairs times from their neighbours.
  *  2. It turns a log that runs backward, and puts joined logs in order.
@@ -601,7 +601,7 @@ static bool has_any_code(const EventLog *log)
     return false;
 }
 
-bool event_log_settle(EventLog *log, int stated, GError **error)
+bool event_log_finish(EventLog *log, int stated, GError **error)
 {
     if (log->events->len && !resolve_dates(log, stated, error))
         return false;

@@ -167,10 +167,10 @@ static bool has_table_options(const ReadOptions *options)
 }
 
 /* Leaves `is_read` false if the general text reader should read the file instead. */
-static bool read_text(EventLog *log, const Item *item, const ReadOptions *options, bool *is_read,
-                      GError **error)
+static bool read_text(EventLog *log, const InputTable *table, const ReadOptions *options,
+                      bool *is_read, GError **error)
 {
-    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
+    g_autoptr(Input) input = input_open(table->path, table->member, table->budget->cancel, error);
     g_auto(TextWindow) window = {0};
     if (!input || !format_of_stream(input_head(input), error) ||
         !decoder_check_text(input_head(input), options->encoding, error) ||
@@ -194,20 +194,22 @@ static bool read_text(EventLog *log, const Item *item, const ReadOptions *option
 
 /* Any other table that assay reads may be a log too, such as a sheet or the fixed-width text of
  * sqlcmd. */
-bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, GError **error)
+bool log_file_read(EventLog *log, const InputTable *table, const ReadOptions *options,
+                   GError **error)
 {
     /* A pipe can be given to only one of the readers. */
-    bool is_pipe = g_str_equal(item->path, "-") || !g_file_test(item->path, G_FILE_TEST_IS_REGULAR);
-    if (item->is_stream && !(is_pipe && has_table_options(options))) {
+    bool is_pipe =
+        g_str_equal(table->path, "-") || !g_file_test(table->path, G_FILE_TEST_IS_REGULAR);
+    if (table->is_stream && !(is_pipe && has_table_options(options))) {
         bool is_read = false;
-        if (!read_text(log, item, options, &is_read, error))
+        if (!read_text(log, table, options, &is_read, error))
             return false;
         if (is_read || is_pipe)
             return is_read || fail(error, NOT_A_LOG);
     }
-    g_autoptr(Source) source = item_open(item, options, error);
+    g_autoptr(Source) source = input_table_open(table, options, error);
     return source && log_read_table(log, source,
-                                    item->file && item->file->format->has_sheets ? NOT_A_LOG_SHEET
-                                                                                 : NOT_A_LOG,
+                                    table->file && table->file->format->has_sheets ? NOT_A_LOG_SHEET
+                                                                                   : NOT_A_LOG,
                                     error);
 }

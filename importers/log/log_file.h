@@ -2,6 +2,7 @@
 #pragma once
 
 #include "event_log.h"
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 
-bool log_read_item(EventLog *log, const Item *item, const ReadOptions *options, GError **error);
+bool log_file_read(EventLog *log, const InputTable *table, const ReadOptions *options,
+                   GError **error);

@@ -32,20 +32,20 @@ static void free_table(void *item)
 }
 
 typedef struct {
-    Inventory *inventory;
+    ServerCatalog *catalog;
     GHashTable *tables; /* by object id */
 } CatalogReader;
 
 static void add_database(CatalogReader *reader, GStrv row)
 {
-    g_free(reader->inventory->database);
-    reader->inventory->database = g_strdup(row[0]);
-    reader->inventory->may_read_all = number_of(row[1]);
+    g_free(reader->catalog->database);
+    reader->catalog->database = g_strdup(row[0]);
+    reader->catalog->may_read_all = number_of(row[1]);
 }
 
 static void add_isolation(CatalogReader *reader, GStrv row)
 {
-    reader->inventory->offers_snapshots = number_of(row[0]) == 1;
+    reader->catalog->offers_snapshots = number_of(row[0]) == 1;
 }
 
 static void add_table(CatalogReader *reader, GStrv row)
@@ -60,7 +60,7 @@ static void add_table(CatalogReader *reader, GStrv row)
                            g_array_new(false, false, sizeof(ServerKey))};
     g_array_set_clear_func(table->columns, clear_column);
     g_array_set_clear_func(table->keys, clear_key);
-    g_ptr_array_add(reader->inventory->tables, table);
+    g_ptr_array_add(reader->catalog->tables, table);
     g_hash_table_insert(reader->tables, g_strdup(row[0]), table);
 }
 
@@ -147,10 +147,10 @@ static const struct {
     {TSQL_KEYS, add_key_column, 7, false},
 };
 
-Inventory *inventory_take(Connection *connection, GError **error)
+ServerCatalog *server_catalog_read(Connection *connection, GError **error)
 {
-    g_autoptr(Inventory) inventory = g_new0(Inventory, 1);
-    inventory->tables = g_ptr_array_new_with_free_func(free_table);
+    g_autoptr(ServerCatalog) catalog = g_new0(ServerCatalog, 1);
+    catalog->tables = g_ptr_array_new_with_free_func(free_table);
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(QUERIES); i++) {
         g_autoptr(GError) failure = NULL;
@@ -161,19 +161,19 @@ Inventory *inventory_take(Connection *connection, GError **error)
         }
         for (guint n = 0; rows && n < rows->len; n++)
             if (g_strv_length(rows->pdata[n]) == QUERIES[i].width)
-                QUERIES[i].add(&(CatalogReader){inventory, tables}, rows->pdata[n]);
+                QUERIES[i].add(&(CatalogReader){catalog, tables}, rows->pdata[n]);
     }
-    if (inventory->database)
-        return g_steal_pointer(&inventory);
+    if (catalog->database)
+        return g_steal_pointer(&catalog);
     error_set(error, "the server does not answer as SQL Server does.");
     return NULL;
 }
 
-void inventory_free(Inventory *inventory)
+void server_catalog_free(ServerCatalog *catalog)
 {
-    g_free(inventory->database);
-    g_ptr_array_unref(inventory->tables);
-    g_free(inventory);
+    g_free(catalog->database);
+    g_ptr_array_unref(catalog->tables);
+    g_free(catalog);
 }
 
 static bool is_named(const char *name, const char *wanted, bool is_exact)
@@ -181,15 +181,15 @@ static bool is_named(const char *name, const char *wanted, bool is_exact)
     return !wanted || (is_exact ? g_str_equal(name, wanted) : names_match(name, wanted));
 }
 
-const ServerTable *inventory_find(const Inventory *inventory, const char *schema, const char *name,
-                                  GError **error)
+const ServerTable *server_catalog_find(const ServerCatalog *catalog, const char *schema,
+                                       const char *name, GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, inventory->tables->len + 1);
+    g_autofree const char **names = g_new0(const char *, catalog->tables->len + 1);
     guint count = 0;
     for (int is_exact = true; is_exact >= 0 && !count; is_exact--) {
         const ServerTable *found = NULL;
-        for (guint i = 0; i < inventory->tables->len; i++) {
-            const ServerTable *table = inventory->tables->pdata[i];
+        for (guint i = 0; i < catalog->tables->len; i++) {
+            const ServerTable *table = catalog->tables->pdata[i];
             names[i] = table->name;
             if (is_named(table->name, name, is_exact) &&
                 is_named(table->schema, schema, is_exact) && !count++)

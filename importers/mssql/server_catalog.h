@@ -10,14 +10,14 @@ typedef struct {
     bool may_read_all;
     bool offers_snapshots;
     GPtrArray *tables; /* of ServerTable, by schema and name */
-} Inventory;
+} ServerCatalog;
 
 /* Reads the catalog of the connection's database. */
-Inventory *inventory_take(Connection *connection, GError **error);
-void inventory_free(Inventory *inventory);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
+ServerCatalog *server_catalog_read(Connection *connection, GError **error);
+void server_catalog_free(ServerCatalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerCatalog, server_catalog_free)
 
 /* Finds the table with exactly this name, or else the only one that differs from it in case.
  * `schema` may be NULL. */
-const ServerTable *inventory_find(const Inventory *inventory, const char *schema, const char *name,
-                                  GError **error);
+const ServerTable *server_catalog_find(const ServerCatalog *catalog, const char *schema,
+                                       const char *name, GError **error);

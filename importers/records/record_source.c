@@ -175,7 +175,7 @@ static bool accept_unusual(RecordSource *table, Batch *batch, const Record *reco
     } else {
         for (guint i = record->count; i < width; i++)
             *record_cell(record, i) = (Cell){0};
-        if (record->count < width && !table->reader->is_sparse && !table->source.padded_count++)
+        if (record->count < width && !table->reader->is_sparse && !table->source.short_row_count++)
             table->first_short_line = record->line;
         return true;
     }
@@ -214,12 +214,12 @@ static void finish(RecordSource *table)
     Source *source = &table->source;
     source->is_drained = true;
     table->reader->finish(table->reader, source);
-    if (source->padded_count)
+    if (source->short_row_count)
         source_notice(
             source, "%s short row%s padded with nulls, the first on line %" G_GUINT64_FORMAT ".%s",
-            COUNT_TEXT(source->padded_count), source->padded_count == 1 ? " was" : "s were",
+            COUNT_TEXT(source->short_row_count), source->short_row_count == 1 ? " was" : "s were",
             table->first_short_line,
-            table->first_short_line + source->padded_count > table->last_line
+            table->first_short_line + source->short_row_count > table->last_line
                 ? "\n  To leave out a footer, add --footer with its number of lines."
                 : "");
     if (table->rejected_count * 2 > table->row_count)

@@ -243,7 +243,7 @@ static Source *text_source_open(Input *input, const ReadOptions *stated, GError 
 
     Source *source = record_source_open(&text->reader, layout->str, stated, error);
     if (source) {
-        source->doubts_point = g_strcmp0(text->scanner.dialect.delimiter.bytes, ";") == 0;
+        source->may_use_comma = g_strcmp0(text->scanner.dialect.delimiter.bytes, ";") == 0;
         choose_null_markers(source, text);
         if (text->hint)
             source_notice(source, "%s", text->hint);

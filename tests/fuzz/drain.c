@@ -1,6 +1,6 @@
 #include "drain.h"
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -47,10 +47,10 @@ static bool is_never_own(const char *path)
 void drain(const char *path, const ReadOptions *options)
 {
     Budget budget = {.limit = G_MAXSIZE};
-    g_autoptr(GPtrArray) items = catalog_list(&budget, path, (Selection){0}, is_never_own);
+    g_autoptr(GPtrArray) items = input_table_list(&budget, path, (TableSelection){0}, is_never_own);
     for (guint i = 0; i < items->len; i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Source) source = item_open(items->pdata[i], options, &error);
+        g_autoptr(Source) source = input_table_open(items->pdata[i], options, &error);
         g_assert_true(!source != !error);
         g_autoptr(Batch) batch = source ? batch_new(source->column_count, 3) : NULL;
         guint64 last_line = 0;

@@ -27,13 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Workbench) workbench = workbench_open_scratch(&budget, "scratch", NULL);
     Session session = {workbench, .budget = &budget, .progress.report = ignore_progress,
                        .on_notice = ignore_notice};
-    Item item = {.is_stream = true,
-                 .path = (char *)path,
-                 .title = "input",
-                 .stem = "input",
-                 .budget = &budget};
+    InputTable item = {.is_stream = true,
+                       .path = (char *)path,
+                       .title = "input",
+                       .stem = "input",
+                       .budget = &budget};
     g_autoptr(GPtrArray) snapshots =
-        old_results_import(&session, &(IngestRequest){0}, &item, NULL, &error);
+        results_import(&session, &(IngestRequest){0}, &item, NULL, &error);
     /* What the reader lets through, the workbench must take. */
     g_assert_true(snapshots || !strstr(error->message, "workbench scratch"));
     return 0;

@@ -24,13 +24,13 @@ static void check_runs(const Timing *timing)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Item item = {.is_stream = true,
-                 .path = (char *)memory_file(0, (Text){(const char *)data, size}),
-                 .budget = &(Budget){.limit = G_MAXSIZE}};
+    InputTable item = {.is_stream = true,
+                       .path = (char *)memory_file(0, (Text){(const char *)data, size}),
+                       .budget = &(Budget){.limit = G_MAXSIZE}};
     g_autoptr(EventLog) log = event_log_new();
     g_autoptr(GError) error = NULL;
-    bool is_read = log_read_item(log, &item, &(ReadOptions)READ_OPTIONS_INIT, &error) &&
-                   event_log_settle(log, size % 2 ? ORDER_DMY : ORDER_MDY, &error);
+    bool is_read = log_file_read(log, &item, &(ReadOptions)READ_OPTIONS_INIT, &error) &&
+                   event_log_finish(log, size % 2 ? ORDER_DMY : ORDER_MDY, &error);
     g_assert_true(is_read == !error);
     if (!is_read)
         return 0;

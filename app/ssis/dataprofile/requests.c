@@ -48,7 +48,7 @@ Requests *requests_read(const Session *session, const char *const *paths, GError
         if (request->failure)
             add_failure(requests, request, NULL, request->failure->message);
         else
-            g_ptr_array_add(requests->sound, request);
+            g_ptr_array_add(requests->valid, request);
     }
     return g_steal_pointer(&requests);
 }
@@ -56,7 +56,7 @@ Requests *requests_read(const Session *session, const char *const *paths, GError
 void requests_free(Requests *requests)
 {
     g_ptr_array_unref(requests->all);
-    g_ptr_array_unref(requests->sound);
+    g_ptr_array_unref(requests->valid);
     g_ptr_array_unref(requests->failures);
     g_free(requests);
 }
@@ -69,8 +69,8 @@ static char *name_table(const RequestSide *side)
 GStrv requests_list_tables(const Requests *requests)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < 2 * requests->sound->len; i++) {
-        const RequestSide *side = &((const Request *)requests->sound->pdata[i / 2])->sides[i % 2];
+    for (guint i = 0; i < 2 * requests->valid->len; i++) {
+        const RequestSide *side = &((const Request *)requests->valid->pdata[i / 2])->sides[i % 2];
         if (side->table)
             g_ptr_array_add(names, name_table(side));
     }
@@ -186,8 +186,8 @@ static GHashTable *assign(Requests *requests, const SnapshotIndex *index)
     GHashTable *assigned =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; i < requests->sound->len; i++) {
-        Request *request = requests->sound->pdata[i];
+    for (guint i = 0; i < requests->valid->len; i++) {
+        Request *request = requests->valid->pdata[i];
         g_autoptr(GPtrArray) matches = snapshot_index_find(index, request->sides);
         if (!matches->len)
             g_ptr_array_add(missing, request);

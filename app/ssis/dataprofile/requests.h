@@ -6,7 +6,7 @@
 
 typedef struct {
     GPtrArray *all;
-    GPtrArray *sound;    /* the requests that have no error */
+    GPtrArray *valid;    /* the requests that have no error */
     GPtrArray *failures; /* of GError: what could not be answered, and why */
 } Requests;
 

@@ -39,7 +39,7 @@ static void table_free(void *data)
     g_free(data);
 }
 
-bool old_results_are_likely(const char *path, const char *member)
+bool results_import_recognizes(const char *path, const char *member)
 {
     /* A pipe can be read only once. */
     bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_equal(path, "-");
@@ -379,27 +379,27 @@ static bool import_whole(ResultsImport *import, Input *input, const char *title,
     return is_stored;
 }
 
-GPtrArray *old_results_import(const Session *session, const IngestRequest *request,
-                              const Item *item, const char *table, GError **error)
+GPtrArray *results_import(const Session *session, const IngestRequest *request,
+                          const InputTable *file, const char *table, GError **error)
 {
     g_auto(DatasetName) naming;
-    dataset_name_choose(&naming, item, request->as, request->label, NULL);
-    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
-    g_autofree char *absolute = g_canonicalize_filename(item->path, NULL);
+    dataset_name_choose(&naming, file, request->as, request->label, NULL);
+    g_autoptr(Input) input = input_open(file->path, file->member, file->budget->cancel, error);
+    g_autofree char *absolute = g_canonicalize_filename(file->path, NULL);
     g_autofree char *path = g_utf8_make_valid(absolute, -1);
     g_autoptr(GHashTable) tables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     g_autoptr(GPtrArray) new_snapshots = g_ptr_array_new();
-    g_autofree char *digest = item_digest(item, NULL);
+    g_autofree char *digest = input_table_digest(file, NULL);
     ResultsImport import = {session,     &session->workbench->sql,
                             request->as, naming.label,
                             table,       path,
                             input,       tables,
                             snapshots,   new_snapshots,
                             digest,      request->label};
-    if (input && import_whole(&import, input, item->title, error))
+    if (input && import_whole(&import, input, file->title, error))
         return g_steal_pointer(&snapshots);
-    error_locate(error, item->title);
+    error_locate(error, file->title);
     return NULL;
 }

@@ -1,5 +1,259 @@
 #include "task_runs.h"
 
+static const char *const STATUS_NAMES[] = {"succeeded", "no start", "cancelled", "unfinished",
+                                           "failed"};
+static const char *const KIND_NAMES[] = {"task", "container", "package"};
+static const char *const BASIS_NAMES[] = {NULL, "nesting", "nesting and name", "events",
+                                          "hierarchy"};
+
+#define RUN_PARAMETERS "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+
+enum {
+    RUN_COLUMNS = 15,
+    RUNS_AT_A_TIME = 64,
+};
+
+/* An executable in one package. */
+typedef struct {
+    const Executable *executable;
+    StringId package;
+    guint number;
+    GArray *usual; /* of double: the seconds of its executions that succeeded; sorted before use */
+} StoredTask;
+
+typedef struct {
+    Sql *sql;
+    guint64 snapshot_id;
+    const Timing *timing;
+    GHashTable *known; /* a set of StoredTask */
+    GPtrArray *tasks;  /* the members of `known`, in the order of their numbers */
+    GString *scratch;
+    GStringChunk *times; /* holds the texts of the times in `values` */
+    guint waiting;       /* the runs in `values` that are not stored yet */
+    SqlValue values[RUNS_AT_A_TIME * RUN_COLUMNS + 1];
+} TimingWriter;
+
+static void timing_writer_clear(TimingWriter *writer)
+{
+    g_hash_table_unref(writer->known);
+    g_ptr_array_unref(writer->tasks);
+    g_string_free(writer->scratch, true);
+    g_string_chunk_free(writer->times);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimingWriter, timing_writer_clear)
+
+static guint hash_task(const void *key)
+{
+    const StoredTask *task = key;
+    return g_direct_hash(task->executable) * 31 + task->package;
+}
+
+static gboolean are_same_task(const void *first, const void *second)
+{
+    const StoredTask *a = first;
+    const StoredTask *b = second;
+    return a->executable == b->executable && a->package == b->package;
+}
+
+static void free_task(void *item)
+{
+    g_array_unref(((StoredTask *)item)->usual);
+    g_free(item);
+}
+
+static SqlValue string_value(const TimingWriter *writer, StringId id)
+{
+    return id ? sql_bytes(string_pool_text(writer->timing->log->strings, id)) : SQL_NULL;
+}
+
+static SqlValue time_value(const TimingWriter *writer, gint64 ticks)
+{
+    if (ticks == NO_TIME)
+        return SQL_NULL;
+    temporal_append_canonical(g_string_truncate(writer->scratch, 0), ticks, TYPE_DATETIME,
+                              writer->timing->log->has_zone);
+    return sql_text(g_string_chunk_insert(writer->times, writer->scratch->str));
+}
+
+/* Returns the task of a total, and stores it if it is new. */
+static StoredTask *task_of(const TimingWriter *writer, const TaskTotal *total)
+{
+    const Executable *executable = total->executable;
+    StoredTask wanted = {executable, total->execution->package, .number = writer->tasks->len + 1};
+    StoredTask *task = g_hash_table_lookup(writer->known, &wanted);
+    if (task)
+        return task;
+    wanted.usual = g_array_new(false, false, sizeof(double));
+    task = g_memdup2(&wanted, sizeof wanted);
+    g_hash_table_add(writer->known, task);
+    g_ptr_array_add(writer->tasks, task);
+    sql_run(writer->sql, "INSERT INTO assay_task VALUES (?, ?, ?, ?, ?, ?, ?, ?, coalesce(?4, ?5))",
+            SQL_VALUES(
+                sql_int(writer->snapshot_id), sql_int(task->number),
+                string_value(writer, task->package), string_value(writer, executable->name),
+                string_value(writer, executable->source_id), string_value(writer, executable->path),
+                sql_text(KIND_NAMES[executable->kind]), sql_text(BASIS_NAMES[executable->basis])));
+    return task;
+}
+
+/* A run that failed or was cut short says nothing of how long the task takes. */
+static bool is_typical(const TaskTotal *total)
+{
+    return total->status == RUN_SUCCEEDED && !total->has_negative_run;
+}
+
+static void store_execution(const TimingWriter *writer, const Execution *execution, guint number)
+{
+    sql_run(writer->sql, "INSERT INTO assay_task_execution VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(writer->snapshot_id), sql_int(number),
+                       string_value(writer, execution->id),
+                       string_value(writer, execution->package),
+                       time_value(writer, execution->start), time_value(writer, execution->end),
+                       sql_real(seconds_between(execution->start, execution->end)),
+                       sql_text(execution->runs->len ? STATUS_NAMES[execution->status] : NULL)));
+    for (guint i = 0; i < execution->runs->len; i++) {
+        const TaskRun *run = execution_run(execution, i);
+        StoredTask *task = run->iteration == 1 ? task_of(writer, run->total) : NULL;
+        if (task && is_typical(run->total))
+            g_array_append_val(task->usual, run->total->seconds);
+    }
+}
+
+static void label_tasks_of_one_name(const TimingWriter *writer)
+{
+    sql_run(writer->sql,
+            "UPDATE assay_task SET label = longer FROM (SELECT number AS own,"
+            "  count(*) OVER (PARTITION BY name) AS namesakes, coalesce(path, name || ' (' ||"
+            "   iif(count(*) OVER (PARTITION BY name, package) = 1 AND package <> name, package,"
+            "       coalesce(substr(source_id, 1, 8), 'no id')) || ')', label) AS longer"
+            "  FROM assay_task WHERE snapshot_id = ?1)"
+            " WHERE namesakes > 1 AND snapshot_id = ?1 AND number = own",
+            SQL_VALUES(sql_int(writer->snapshot_id)));
+}
+
+/* Finds a task of an earlier snapshot in this log. Returns NULL if this log does not have it. */
+static const StoredTask *find_stored_task(const TimingWriter *writer, Row row)
+{
+    StringPool *strings = writer->timing->log->strings;
+    Executable executable = {string_pool_add(strings, row_text(row, "name")),
+                             string_pool_add(strings, row_text(row, "source_id")),
+                             .path = string_pool_add(strings, row_text(row, "path"))};
+    StoredTask task = {g_hash_table_lookup(writer->timing->executables, &executable),
+                       .package = string_pool_add(strings, row_text(row, "package"))};
+    return g_hash_table_lookup(writer->known, &task);
+}
+
+/* Logs overlap, so an execution counts only in the latest snapshot that has it. */
+static void add_earlier_snapshots(const TimingWriter *writer, guint64 dataset_id)
+{
+    g_autoptr(Rows) earlier = sql_rows(
+        writer->sql,
+        "SELECT max(snapshot_id) AS snapshot_id, number"
+        " FROM assay_snapshot CROSS JOIN assay_task_execution ON id = snapshot_id WHERE dataset_id = ?2"
+        " GROUP BY coalesce(execution_id, started_at), iif(execution_id ISNULL, package, NULL)"
+        " HAVING max(snapshot_id) < ?1",
+        SQL_VALUES(sql_int(writer->snapshot_id), sql_int(dataset_id)));
+    for (guint i = 0; i < earlier->count; i++) {
+        Row execution = {earlier, i};
+        g_autoptr(Rows) totals = sql_rows(
+            writer->sql,
+            "SELECT package, name, source_id, path, total_seconds FROM assay_task_run r"
+            " CROSS JOIN assay_task t ON t.snapshot_id = ?1 AND t.number = task"
+            " WHERE r.snapshot_id = ?1 AND execution = ?2 AND total_status = 'succeeded' AND total_seconds >= 0",
+            SQL_VALUES(sql_int(row_count(execution, "snapshot_id")),
+                       sql_int(row_count(execution, "number"))));
+        for (guint n = 0; n < totals->count; n++) {
+            const StoredTask *task = find_stored_task(writer, (Row){totals, n});
+            double seconds = row_real((Row){totals, n}, "total_seconds");
+            if (task)
+                g_array_append_val(task->usual, seconds);
+        }
+    }
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Returns the median of a sorted array, leaving out one item that equals `own`. If `own` is NAN,
+ * none is left out. */
+static double median_of_others(const GArray *sorted, double own)
+{
+    guint count = sorted->len - !isnan(own);
+    double sum = 0;
+    for (guint half = 0; count && half < 2; half++) {
+        const double *middle = &g_array_index(sorted, double, (count - half) / 2);
+        sum += middle[*middle >= own];
+    }
+    return count ? sum / 2 : NAN;
+}
+
+static void flush_runs(TimingWriter *writer)
+{
+    g_autoptr(GString) statement = g_string_new("INSERT INTO assay_task_run VALUES ");
+    for (guint i = 0; i < writer->waiting; i++)
+        g_string_append(statement, i ? "," RUN_PARAMETERS : RUN_PARAMETERS);
+    writer->values[(gsize)writer->waiting * RUN_COLUMNS] = (SqlValue){0};
+    if (writer->waiting)
+        sql_run(writer->sql, statement->str, writer->values);
+    writer->waiting = 0;
+    g_string_chunk_clear(writer->times);
+}
+
+static void store_run(TimingWriter *writer, const TaskRun *run, guint execution, guint number)
+{
+    const TaskTotal *total = run->total;
+    const StoredTask *task = task_of(writer, total);
+    bool is_first = run->iteration == 1;
+    double own = is_typical(total) ? total->seconds : NAN;
+    SqlValue row[RUN_COLUMNS] = {
+        sql_int(writer->snapshot_id),
+        sql_int(execution),
+        sql_int(number),
+        sql_int(task->number),
+        sql_int(run->iteration),
+        time_value(writer, run->start),
+        time_value(writer, run->end),
+        sql_real(run_is_whole(run) ? seconds_between(run->start, run->end) : NAN),
+        sql_text(STATUS_NAMES[run->status]),
+        run->error ? sql_int(run->error) : SQL_NULL,
+        is_first ? sql_int(total->run_count) : SQL_NULL,
+        is_first && total->has_seconds ? sql_real(total->seconds) : SQL_NULL,
+        is_first ? sql_text(STATUS_NAMES[total->status]) : SQL_NULL,
+        is_first ? sql_real(median_of_others(task->usual, own)) : SQL_NULL,
+        is_first ? sql_int(task->usual->len - is_typical(total)) : SQL_NULL,
+    };
+    memcpy(writer->values + (gsize)writer->waiting * RUN_COLUMNS, row, sizeof row);
+    if (++writer->waiting == RUNS_AT_A_TIME)
+        flush_runs(writer);
+}
+
+void task_runs_store(Sql *sql, const Snapshot *snapshot, const Timing *timing)
+{
+    g_auto(TimingWriter) writer = {sql,
+                                   snapshot->id,
+                                   timing,
+                                   g_hash_table_new(hash_task, are_same_task),
+                                   g_ptr_array_new_with_free_func(free_task),
+                                   g_string_new(NULL),
+                                   g_string_chunk_new(4096),
+                                   .waiting = 0};
+    for (guint i = 0; i < timing->executions->len; i++)
+        store_execution(&writer, timing->executions->pdata[i], i + 1);
+    label_tasks_of_one_name(&writer);
+    if (snapshot->version > 1)
+        add_earlier_snapshots(&writer, snapshot->dataset_id);
+    for (guint i = 0; i < writer.tasks->len; i++)
+        g_array_sort(((StoredTask *)writer.tasks->pdata[i])->usual, compare_doubles);
+    for (guint i = 0; i < timing->executions->len; i++) {
+        const Execution *execution = timing->executions->pdata[i];
+        for (guint n = 0; n < execution->runs->len; n++)
+            store_run(&writer, execution_run(execution, n), i + 1, n + 1);
+    }
+    flush_runs(&writer);
+}
+
 #define RANGE_VALUES(range)                                                                        \
     sql_int((range).snapshot_id), sql_int((range).first), sql_int((range).last)
 
@@ -70,7 +324,7 @@ Rows *task_runs_slowest(Sql *sql, ExecutionRange range)
         SQL_VALUES(RANGE_VALUES(range)));
 }
 
-Rows *task_runs_troubled(Sql *sql, ExecutionRange range, guint limit)
+Rows *task_runs_with_problems(Sql *sql, ExecutionRange range, guint limit)
 {
     return sql_rows(
         sql,

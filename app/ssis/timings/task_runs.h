@@ -1,7 +1,14 @@
-/* Reads the stored runs of a log, for `assay timings`. */
+/* Stores the runs of a log with the snapshot of its events, and reads them back for `assay
+ * timings`. */
 #pragma once
 
 #include "store/cursor.h"
+#include "store/snapshot.h"
+#include "timing.h"
+
+/* Stores the runs. Each task is compared with its other executions, in this snapshot and in the
+ * dataset's earlier ones. */
+void task_runs_store(Sql *sql, const Snapshot *snapshot, const Timing *timing);
 
 /* Some of a snapshot's executions, by their numbers. */
 typedef struct {
@@ -26,7 +33,7 @@ Rows *task_runs_slowest(Sql *sql, ExecutionRange range);
 /* Returns the latest runs that did not succeed or that ended before they began, tasks before
  * containers. The columns are label, started_at, ended_at, seconds, status, error_position and
  * total. For a run without an end, least_seconds is how long the log saw it run. */
-Rows *task_runs_troubled(Sql *sql, ExecutionRange range, guint limit);
+Rows *task_runs_with_problems(Sql *sql, ExecutionRange range, guint limit);
 
 /* The message of an event; NULL if it has none, or the rows are gone. */
 char *task_runs_message(Sql *sql, const Snapshot *snapshot, guint64 position);

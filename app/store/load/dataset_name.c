@@ -24,8 +24,8 @@ bool dataset_name_check(const char *dataset, const char *label, GError **error)
     return true;
 }
 
-bool dataset_name_choose(DatasetName *name, const Item *item, const char *as, const char *label,
-                         GError **error)
+bool dataset_name_choose(DatasetName *name, const InputTable *item, const char *as,
+                         const char *label, GError **error)
 {
     g_autofree char *stem = g_strdup(item->stem);
     g_autofree char *date = file_dates_take(stem);

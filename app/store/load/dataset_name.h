@@ -1,7 +1,7 @@
 /* Chooses the name of a new snapshot's dataset, and the snapshot's label. */
 #pragma once
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 #include "importers/mssql/address.h"
 #include "store/snapshot.h"
 
@@ -12,8 +12,8 @@ typedef struct {
 } DatasetName;
 
 /* `as` and `label` are the user's choices, or NULL. Fails as dataset_name_check does. */
-bool dataset_name_choose(DatasetName *name, const Item *item, const char *as, const char *label,
-                         GError **error);
+bool dataset_name_choose(DatasetName *name, const InputTable *item, const char *as,
+                         const char *label, GError **error);
 void dataset_name_clear(DatasetName *name);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DatasetName, dataset_name_clear)
 

@@ -60,7 +60,7 @@ bool file_dates_precede(const char *label, const char *other)
 }
 
 typedef struct {
-    Item *item;
+    InputTable *item;
     guint place;
     char *name; /* without the date */
     LabelDay day;
@@ -95,7 +95,7 @@ static GPtrArray *sort_in_order(const GArray *all, DateOrder order)
     return g_steal_pointer(&items);
 }
 
-bool file_dates_sort(Item **items, guint count, ValueFormat stated)
+bool file_dates_sort(InputTable **items, guint count, ValueFormat stated)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(DatedItem));
     g_array_set_clear_func(all, dated_clear);

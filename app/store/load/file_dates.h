@@ -2,7 +2,7 @@
  * snapshots, and put a folder's files in order. */
 #pragma once
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 #include "profile/profile.h"
 
 /* Cuts a date off the end of a file's stem, and returns it with any time. Returns NULL if the stem
@@ -15,7 +15,7 @@ bool file_dates_precede(const char *label, const char *other);
 /* Takes items that are sorted by name, and sorts those whose dates end with the year by date.
  * Returns false, and moves nothing, if the order depends on whether the day or the month comes
  * first and `stated` does not say. */
-bool file_dates_sort(Item **items, guint count, ValueFormat stated);
+bool file_dates_sort(InputTable **items, guint count, ValueFormat stated);
 
 /* Whether two sources are deliveries of the same extract. That is so if their paths differ only in
  * dates and extensions, like "in/2027-01-02/sales.csv" and "in/2027-01-03/sales.csv.gz", or if one

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     const Session *session;
     const IngestRequest *request;
-    Item *const *items;
+    InputTable *const *items;
     guint item_count;
     const char *origin;
 
@@ -132,8 +132,8 @@ static Source *open_item(const Ingest *ingest, guint index, GError **error)
 {
     GError *failure = NULL;
     ReadOptions reading = ingest->settings->reading;
-    Source *source = item_open(ingest->items[index], &reading, &failure);
-    items_move_on(ingest->items, ingest->item_count, index);
+    Source *source = input_table_open(ingest->items[index], &reading, &failure);
+    input_table_release_shared(ingest->items, ingest->item_count, index);
     if (ingest->item_count > 1 && g_error_matches(failure, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
         ingest->items[index]->may_be_empty)
         g_clear_error(&failure);
@@ -231,7 +231,7 @@ static bool add_source(Ingest *ingest, Load *load, Source *source, const char *t
         g_string_assign(ingest->layout, source->layout->str);
     g_string_append(ingest->digest, source->digest ? source->digest : "");
     ingest->snapshot->is_sample |= source->is_sample;
-    ingest->short_row_count += source->padded_count;
+    ingest->short_row_count += source->short_row_count;
     return true;
 }
 
@@ -255,7 +255,7 @@ static bool add_sources(Ingest *ingest, Load *load, GError **error)
  * that is not a file gives the name of that dataset itself. */
 static char *name_parent(const Ingest *ingest, const DeclaredKey *key)
 {
-    Item parent = *ingest->items[0];
+    InputTable parent = *ingest->items[0];
     if (!key->parent || parent.source)
         return g_strdup(key->parent);
     bool is_itself = names_match(key->parent, parent.member);
@@ -321,7 +321,7 @@ static bool fill_snapshot(Ingest *ingest, GError **error)
         .model_source = ingest->model_source,
         .is_named = request->as != NULL,
         .has_rows = request->keeps_rows,
-        .doubts_point = ingest->first_source && ingest->first_source->doubts_point,
+        .doubts_point = ingest->first_source && ingest->first_source->may_use_comma,
         .finds_types_only = !request->profiles,
         .add_hints = request->add_hints,
         .context = request->context,
@@ -374,10 +374,10 @@ static void tell_about_history(const Ingest *ingest)
 
 /* What assay_snapshots.source holds. A zip may have files of one name in several folders, so a file
  * in such a folder is recorded with its path in the zip. */
-static char *describe_source(const Session *session, const char *origin, Item *const *items,
+static char *describe_source(const Session *session, const char *origin, InputTable *const *items,
                              guint item_count)
 {
-    const Item *first = items[0];
+    const InputTable *first = items[0];
     if (first->source)
         return g_strdup(origin);
     if (g_str_equal(origin, "-"))
@@ -391,7 +391,7 @@ static char *describe_source(const Session *session, const char *origin, Item *c
 }
 
 Snapshot *ingest_run(const Session *session, const IngestRequest *request, const char *origin,
-                     Item *const *items, guint item_count, GError **error)
+                     InputTable *const *items, guint item_count, GError **error)
 {
     g_auto(Ingest) ingest = {session,
                              request,
@@ -403,7 +403,7 @@ Snapshot *ingest_run(const Session *session, const IngestRequest *request, const
                              .layout = g_string_new(NULL),
                              .digest = g_string_new(NULL)};
     /* A folder as one dataset takes no label from the date in one of its files' names. */
-    Item unnamed = {.stem = ""};
+    InputTable unnamed = {.stem = ""};
     if (!dataset_name_choose(&ingest.name, item_count > 1 ? &unnamed : items[0], request->as,
                              request->label, error) ||
         !settle_options(&ingest, error) || !gather_columns(&ingest, error))
@@ -421,7 +421,7 @@ Snapshot *ingest_run(const Session *session, const IngestRequest *request, const
 }
 
 Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *request,
-                                const Item *item)
+                                const InputTable *item)
 {
     Sql *sql = &session->workbench->sql;
     g_auto(DatasetName) name = {0};
@@ -439,12 +439,12 @@ Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *req
         (known->id == latest->id && request->keeps_rows && !known->rows_table))
         return NULL;
     g_autofree char *source =
-        describe_source(session, item->path, (Item *const[]){(Item *)item}, 1);
+        describe_source(session, item->path, (InputTable *const[]){(InputTable *)item}, 1);
     g_autoptr(Settings) settings = merge_options(session, request, latest, source, NULL);
     g_auto(GStrv) stored = snapshot_options(sql, known);
     g_autoptr(Settings) earlier = settings_parse((const char *const *)stored, NULL);
     if (!settings || !earlier || !settings_equal(settings, earlier))
         return NULL;
-    g_autofree char *digest = item_digest(item, &settings->reading);
+    g_autofree char *digest = input_table_digest(item, &settings->reading);
     return g_strcmp0(digest, known->digest) == 0 ? g_steal_pointer(&known) : NULL;
 }

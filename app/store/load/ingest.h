@@ -1,7 +1,7 @@
 /* Makes one snapshot, with its profile, of one or more tables, in one transaction. */
 #pragma once
 
-#include "importers/catalog.h"
+#include "importers/input_table.h"
 #include "profiling.h"
 #include "store/awaited_checks.h"
 
@@ -28,10 +28,10 @@ typedef struct {
 /* The columns of several items are matched by name. `origin` is the path or the address that they
  * came from. Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. */
 Snapshot *ingest_run(const Session *session, const IngestRequest *request, const char *origin,
-                     Item *const *items, guint item_count, GError **error);
+                     InputTable *const *items, guint item_count, GError **error);
 
 /* Finds the snapshot that a load of this file would only repeat. That is the latest one with the
  * file's dataset and label, if it has the same content and options. Returns NULL if there is none.
  */
 Snapshot *ingest_find_unchanged(const Session *session, const IngestRequest *request,
-                                const Item *item);
+                                const InputTable *item);

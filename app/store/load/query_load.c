@@ -131,10 +131,10 @@ Snapshot *query_load_run(const Session *session, const char *text, const char *c
     ResultReading reading = {is_exact, note_value, columns};
     g_autoptr(Source) source = sqlite_source_of_statement(query->statement, &reading);
     g_string_assign(source->layout, text);
-    Item item = item_of_source(&source, request.as);
+    InputTable item = input_table_of_source(&source, request.as);
     request.has_all_options = request.keeps_rows = request.profiles = true;
     g_autoptr(Snapshot) snapshot =
-        ingest_run(target, &request, "SQL", (Item *const[]){&item}, 1, error);
+        ingest_run(target, &request, "SQL", (InputTable *const[]){&item}, 1, error);
     g_autoptr(Settings) settings =
         snapshot ? settings_merge(NULL, &request.options, NULL, error) : NULL;
     return settings &&

@@ -13,7 +13,7 @@ typedef struct {
     bool is_one_of_many;  /* its dataset's name needs the member's name too */
     bool may_be_empty;    /* among other tables, it is skipped if it is empty */
     const Budget *budget; /* of the session that reads it */
-    const char *folder;   /* borrowed from the Selection */
+    const char *folder;   /* borrowed from the TableSelection */
     guint index;          /* among the tables of `file` */
 
     TableFile *file; /* it is in a file such as a workbook or a database */
@@ -21,12 +21,12 @@ typedef struct {
     Source **source; /* it is already open, and the first reader takes it */
     GError *failure; /* it cannot be read, and opening it gives this error */
     bool is_skipped; /* it is in a folder or a zip, and is plainly not a data file */
-} Item;
+} InputTable;
 
-/* An item for a source that is already open. It borrows both arguments. */
-static inline Item item_of_source(Source **source, const char *title)
+/* Makes an InputTable of a source that is already open. It borrows both arguments. */
+static inline InputTable input_table_of_source(Source **source, const char *title)
 {
-    return (Item){.path = "", .title = (char *)title, .stem = "", .source = source};
+    return (InputTable){.path = "", .title = (char *)title, .stem = "", .source = source};
 }
 
 /* Where to look, and which tables to list. Any field may be NULL. */
@@ -34,19 +34,19 @@ typedef struct {
     const char *sheet;  /* the value of --sheet */
     const char *table;  /* the value of --table */
     const char *folder; /* relative paths start here, and by default in the current folder */
-} Selection;
+} TableSelection;
 
-/* Lists at least one Item. `path` may be a file, a folder or "-". Files in a folder for which
+/* Lists at least one InputTable. `path` may be a file, a folder or "-". Files in a folder for which
  * `is_own` is true are left out. */
-GPtrArray *catalog_list(const Budget *budget, const char *path, Selection selection,
-                        bool (*is_own)(const char *path));
+GPtrArray *input_table_list(const Budget *budget, const char *path, TableSelection selection,
+                            bool (*is_own)(const char *path));
 
-Source *item_open(const Item *item, const ReadOptions *options, GError **error);
+Source *input_table_open(const InputTable *table, const ReadOptions *options, GError **error);
 
-/* Reads the item to its end, and returns the digest that loading it would give. Returns NULL if it
+/* Reads the table to its end, and returns the digest that loading it would give. Returns NULL if it
  * cannot be read, and leaves it to the load to report why. Must not be used on a pipe. */
-char *item_digest(const Item *item, const ReadOptions *options);
+char *input_table_digest(const InputTable *table, const ReadOptions *options);
 
-/* Call this when `items[done]` has been opened. If the next item is in another file, it frees the
+/* Call this when `tables[done]` has been opened. If the next table is in another file, it frees the
  * memory that the tables of the finished file shared. */
-void items_move_on(Item *const *items, guint count, guint done);
+void input_table_release_shared(InputTable *const *tables, guint count, guint done);

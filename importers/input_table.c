@@ -1,13 +1,13 @@
-#include "catalog.h"
+#include "input_table.h"
 
 #include "base/name.h"
 
 typedef struct {
-    GPtrArray *items;
+    GPtrArray *tables;
     const Budget *budget;
-    Selection selection;
+    TableSelection selection;
     gsize prefix_length; /* of the folder that was put before the path that the user typed */
-} Listing;
+} TableLister;
 
 static void table_file_clear(void *data)
 {
@@ -24,16 +24,16 @@ static void table_file_unref(TableFile *file)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableFile, table_file_unref)
 
-static void item_free(void *data)
+static void input_table_free(void *data)
 {
-    Item *item = data;
-    g_free(item->path);
-    g_free(item->member);
-    g_free(item->title);
-    g_free(item->stem);
-    g_clear_pointer(&item->file, table_file_unref);
-    g_clear_error(&item->failure);
-    g_free(item);
+    InputTable *table = data;
+    g_free(table->path);
+    g_free(table->member);
+    g_free(table->title);
+    g_free(table->stem);
+    g_clear_pointer(&table->file, table_file_unref);
+    g_clear_error(&table->failure);
+    g_free(table);
 }
 
 static char *stem_of(const char *path)
@@ -48,25 +48,25 @@ static char *stem_of(const char *path)
     return g_regex_replace_literal(extensions, valid, -1, 0, "", 0, NULL);
 }
 
-static Item *add_item(Listing *listing, const char *path, const char *member)
+static InputTable *add_table(TableLister *lister, const char *path, const char *member)
 {
-    const char *shown = g_str_equal(path, "-") ? "standard input" : path + listing->prefix_length;
+    const char *shown = g_str_equal(path, "-") ? "standard input" : path + lister->prefix_length;
     g_autofree char *title = member ? g_strdup_printf("%s (%s)", shown, member) : g_strdup(shown);
-    Item *item = g_new(Item, 1);
-    *item = (Item){
-        g_strdup(path),        g_strdup(member),          g_utf8_make_valid(title, -1),
-        .stem = stem_of(path), .budget = listing->budget, .folder = listing->selection.folder};
-    g_ptr_array_add(listing->items, item);
-    return item;
+    InputTable *table = g_new(InputTable, 1);
+    *table = (InputTable){
+        g_strdup(path),        g_strdup(member),         g_utf8_make_valid(title, -1),
+        .stem = stem_of(path), .budget = lister->budget, .folder = lister->selection.folder};
+    g_ptr_array_add(lister->tables, table);
+    return table;
 }
 
-static void add_stream(Listing *listing, const char *path, const char *member)
+static void add_stream(TableLister *lister, const char *path, const char *member)
 {
-    Item *item = add_item(listing, path, member);
-    item->is_stream = true;
+    InputTable *table = add_table(lister, path, member);
+    table->is_stream = true;
     if (member) {
-        g_free(item->stem);
-        item->stem = stem_of(member);
+        g_free(table->stem);
+        table->stem = stem_of(member);
     }
 }
 
@@ -79,25 +79,25 @@ static bool is_clutter(const char *path)
         path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static void add_table(Listing *listing, TableFile *file, guint index)
+static void add_file_table(TableLister *lister, TableFile *file, guint index)
 {
-    Item *item = add_item(listing, file->path, file->names ? file->names[index] : NULL);
-    item->file = g_rc_box_acquire(file);
-    item->index = index;
-    item->may_be_empty = file->format->has_sheets;
-    item->is_one_of_many = file->format->names_single_table || (file->names && file->names[1]);
+    InputTable *table = add_table(lister, file->path, file->names ? file->names[index] : NULL);
+    table->file = g_rc_box_acquire(file);
+    table->index = index;
+    table->may_be_empty = file->format->has_sheets;
+    table->is_one_of_many = file->format->names_single_table || (file->names && file->names[1]);
 }
 
-static bool list_tables(Listing *listing, const char *path, const InputFormat *format,
+static bool list_tables(TableLister *lister, const char *path, const InputFormat *format,
                         GError **error)
 {
     g_autoptr(TableFile) file = g_rc_box_new(TableFile);
     *file = (TableFile){format, .path = g_strdup(path)};
     if (!format->list_tables) {
-        add_table(listing, file, 0);
+        add_file_table(lister, file, 0);
         return true;
     }
-    const char *wanted = format->has_sheets ? listing->selection.sheet : listing->selection.table;
+    const char *wanted = format->has_sheets ? lister->selection.sheet : lister->selection.table;
     if (!format->list_tables(file, wanted != NULL, error))
         return false;
     const char *const *names = (const char *const *)file->names;
@@ -109,7 +109,7 @@ static bool list_tables(Listing *listing, const char *path, const InputFormat *f
     }
     for (int i = 0; names[i]; i++)
         if (!wanted || i == picked)
-            add_table(listing, file, (guint)i);
+            add_file_table(lister, file, (guint)i);
     return true;
 }
 
@@ -144,26 +144,26 @@ static bool is_deeper_copy(GHashTable *depths, const char *member)
     return depth_of(member) >= GPOINTER_TO_UINT(g_hash_table_lookup(depths, name));
 }
 
-static void list_members(Listing *listing, const char *path, GStrv members)
+static void list_members(TableLister *lister, const char *path, GStrv members)
 {
     qsort(members, g_strv_length(members), sizeof *members, compare_paths);
     g_autoptr(GHashTable) depths = index_depths((const char *const *)members);
     for (int i = 0; members[i]; i++)
         if (is_clutter(members[i]) || is_deeper_copy(depths, members[i]))
-            add_item(listing, path, members[i])->is_skipped = true;
+            add_table(lister, path, members[i])->is_skipped = true;
         else
-            add_stream(listing, path, members[i]);
+            add_stream(lister, path, members[i]);
 }
 
 /* The format of a stream is found only when it is opened, since a pipe can be read only once. */
-static bool list_file(Listing *listing, const char *path, GError **error)
+static bool list_file(TableLister *lister, const char *path, GError **error)
 {
     g_autoptr(Input) input = NULL;
     if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !(input = input_open(path, NULL, NULL, error)))
         return false;
     if (!input || input_compression(input)) {
-        add_stream(listing, path, NULL);
+        add_stream(lister, path, NULL);
         return true;
     }
     g_auto(GStrv) members = NULL;
@@ -172,61 +172,61 @@ static bool list_file(Listing *listing, const char *path, GError **error)
     const InputFormat *format =
         format_recognize((FileStart){input_head(input), (const char *const *)members});
     if (format->open_table)
-        return list_tables(listing, path, format, error);
+        return list_tables(lister, path, format, error);
     if (!members)
-        add_stream(listing, path, NULL);
+        add_stream(lister, path, NULL);
     else if (format->is_archive)
-        list_members(listing, path, members);
+        list_members(lister, path, members);
     else
         return fail(error, "%s", format->refusal);
     return true;
 }
 
-static bool has_table_from(const GPtrArray *items, guint first)
+static bool has_table_from(const GPtrArray *tables, guint first)
 {
-    for (guint i = first; i < items->len; i++)
-        if (!((const Item *)items->pdata[i])->is_skipped)
+    for (guint i = first; i < tables->len; i++)
+        if (!((const InputTable *)tables->pdata[i])->is_skipped)
             return true;
     return false;
 }
 
-/* An error becomes an item, so that one bad file does not hide the others. It is an error too if no
- * table was listed from index `first` on. */
-static void add_any_failure(Listing *listing, guint first, const char *path, GError *failure)
+/* An error becomes an entry of the list, so that one bad file does not hide the others. It is an
+ * error too if no table was listed from index `first` on. */
+static void add_any_failure(TableLister *lister, guint first, const char *path, GError *failure)
 {
-    if (!failure && !has_table_from(listing->items, first))
+    if (!failure && !has_table_from(lister->tables, first))
         error_set(&failure, g_file_test(path, G_FILE_TEST_IS_DIR)
                                 ? "is a folder with no file to read."
                                 : "holds no table.");
     if (failure)
-        add_item(listing, path, NULL)->failure = failure;
+        add_table(lister, path, NULL)->failure = failure;
 }
 
-static void add_file(Listing *listing, const char *path)
+static void add_file(TableLister *lister, const char *path)
 {
     GError *failure = NULL;
-    guint first = listing->items->len;
-    list_file(listing, path, &failure);
-    add_any_failure(listing, first, path, failure);
+    guint first = lister->tables->len;
+    list_file(lister, path, &failure);
+    add_any_failure(lister, first, path, failure);
 }
 
 /* Makes it an error if --sheet or --table does not apply to the file. This is not for the files of
  * a folder, which may be of several formats. */
-static void refuse_unused_option(Listing *listing, const char *path)
+static void refuse_unused_option(TableLister *lister, const char *path)
 {
-    const Item *first = listing->items->pdata[0];
+    const InputTable *first = lister->tables->pdata[0];
     bool has_names = first->file && first->file->names;
     bool has_sheets = has_names && first->file->format->has_sheets;
-    bool lacks_sheets = listing->selection.sheet && !has_sheets;
-    bool lacks_tables = listing->selection.table && (!has_names || has_sheets);
+    bool lacks_sheets = lister->selection.sheet && !has_sheets;
+    bool lacks_tables = lister->selection.table && (!has_names || has_sheets);
     if (first->failure || !(lacks_sheets || lacks_tables))
         return;
-    g_ptr_array_set_size(listing->items, 0);
-    error_set(&add_item(listing, path, NULL)->failure, "is not %s file, so %s has nothing to pick.",
+    g_ptr_array_set_size(lister->tables, 0);
+    error_set(&add_table(lister, path, NULL)->failure, "is not %s file, so %s has nothing to pick.",
               format_name_for_option(lacks_sheets), lacks_sheets ? "--sheet" : "--table");
 }
 
-static void add_folder(Listing *listing, const char *path, bool (*is_own)(const char *path))
+static void add_folder(TableLister *lister, const char *path, bool (*is_own)(const char *path))
 {
     GError *failure = NULL;
     g_autoptr(GDir) folder = g_dir_open(path, 0, &failure);
@@ -239,58 +239,58 @@ static void add_folder(Listing *listing, const char *path, bool (*is_own)(const 
         bool is_special =
             g_file_test(file, G_FILE_TEST_EXISTS) && !g_file_test(file, G_FILE_TEST_IS_REGULAR);
         if (is_special || is_clutter(file))
-            add_item(listing, file, NULL)->is_skipped = true;
+            add_table(lister, file, NULL)->is_skipped = true;
         else if (!is_own(file))
-            add_file(listing, file);
+            add_file(lister, file);
     }
-    add_any_failure(listing, 0, path, failure);
+    add_any_failure(lister, 0, path, failure);
 }
 
-GPtrArray *catalog_list(const Budget *budget, const char *path, Selection selection,
-                        bool (*is_own)(const char *path))
+GPtrArray *input_table_list(const Budget *budget, const char *path, TableSelection selection,
+                            bool (*is_own)(const char *path))
 {
     g_autofree char *resolved = input_resolve_path(selection.folder, path);
-    Listing listing = {g_ptr_array_new_with_free_func(item_free), budget, selection,
-                       .prefix_length = strlen(resolved) - strlen(path)};
+    TableLister lister = {g_ptr_array_new_with_free_func(input_table_free), budget, selection,
+                          .prefix_length = strlen(resolved) - strlen(path)};
     if (!g_str_equal(path, "-") && g_file_test(resolved, G_FILE_TEST_IS_DIR)) {
-        add_folder(&listing, resolved, is_own);
+        add_folder(&lister, resolved, is_own);
     } else {
-        add_file(&listing, resolved);
-        refuse_unused_option(&listing, resolved);
+        add_file(&lister, resolved);
+        refuse_unused_option(&lister, resolved);
     }
-    return listing.items;
+    return lister.tables;
 }
 
-void items_move_on(Item *const *items, guint count, guint done)
+void input_table_release_shared(InputTable *const *tables, guint count, guint done)
 {
-    const TableFile *file = items[done]->file;
-    if (file && file->format->release_state && done + 1 < count && items[done + 1]->file != file)
+    const TableFile *file = tables[done]->file;
+    if (file && file->format->release_state && done + 1 < count && tables[done + 1]->file != file)
         file->format->release_state(file->state);
 }
 
-Source *item_open(const Item *item, const ReadOptions *options, GError **error)
+Source *input_table_open(const InputTable *table, const ReadOptions *options, GError **error)
 {
-    if (item->failure) {
-        g_propagate_error(error, g_error_copy(item->failure));
+    if (table->failure) {
+        g_propagate_error(error, g_error_copy(table->failure));
         return NULL;
     }
-    if (item->source)
-        return g_steal_pointer(item->source);
-    if (item->file)
-        return item->file->format->open_table(item->file, item->index, options, item->budget,
-                                              error);
-    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, error);
+    if (table->source)
+        return g_steal_pointer(table->source);
+    if (table->file)
+        return table->file->format->open_table(table->file, table->index, options, table->budget,
+                                               error);
+    g_autoptr(Input) input = input_open(table->path, table->member, table->budget->cancel, error);
     const InputFormat *format = input ? format_of_stream(input_head(input), error) : NULL;
     ReadOptions located = *options;
-    located.folder = item->folder;
+    located.folder = table->folder;
     return format ? format->open_stream(g_steal_pointer(&input), &located, error) : NULL;
 }
 
 /* The digest of a stream is that of its bytes, so it need not be parsed. */
-static char *digest_bytes(const Item *item)
+static char *digest_bytes(const InputTable *table)
 {
     const gsize size = 256 << 10;
-    g_autoptr(Input) input = input_open(item->path, item->member, item->budget->cancel, NULL);
+    g_autoptr(Input) input = input_open(table->path, table->member, table->budget->cancel, NULL);
     g_autofree char *buffer = g_malloc(size);
     gssize count = input ? 1 : -1;
     while (count > 0)
@@ -298,23 +298,23 @@ static char *digest_bytes(const Item *item)
     return count == 0 ? input_digest(input) : NULL;
 }
 
-static char *digest_cells(const Item *item, const ReadOptions *options)
+static char *digest_cells(const InputTable *table, const ReadOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Source) source = item_open(item, options, &error);
+    g_autoptr(Source) source = input_table_open(table, options, &error);
     if (!source)
         return NULL;
     g_autoptr(Batch) batch =
         batch_new(source->column_count, batch_suitable_rows(source->column_count));
     for (; !source->is_drained; batch_reset(batch)) {
-        if (!cancel_check(item->budget->cancel, &error) ||
+        if (!cancel_check(table->budget->cancel, &error) ||
             !source_read_as_data(source, batch, &error))
             return NULL;
     }
     return g_strdup(source->digest);
 }
 
-char *item_digest(const Item *item, const ReadOptions *options)
+char *input_table_digest(const InputTable *table, const ReadOptions *options)
 {
-    return item->is_stream ? digest_bytes(item) : digest_cells(item, options);
+    return table->is_stream ? digest_bytes(table) : digest_cells(table, options);
 }
