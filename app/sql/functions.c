@@ -74,9 +74,8 @@ static void free_pattern(void *data)
 
 /* For `text REGEXP pattern`, SQLite passes the pattern first. It keeps the compiled form for as
  * long as the pattern stays the same. */
-static void regexp(sqlite3_context *context, int count, sqlite3_value **values)
+static void regexp(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     Text texts[2];
     if (!get_two_texts(context, values, texts))
         return;
@@ -93,9 +92,8 @@ static void regexp(sqlite3_context *context, int count, sqlite3_value **values)
         sqlite3_set_auxdata(context, 0, pattern, free_pattern);
 }
 
-static void edit_distance(sqlite3_context *context, int count, sqlite3_value **values)
+static void edit_distance(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     Text texts[2];
     if (!get_two_texts(context, values, texts))
         return;

@@ -121,7 +121,7 @@ static void cast_to_temporal(SqlTree *tree, SqlNode *cast, SqlNode *operand, Sql
     cast->type.kind = kind;
 }
 
-static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const char *type)
+static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, ValueType affinity)
 {
     coerce_to_valid(tree, operand);
     if (!kind_is_number(operand->type.kind)) {
@@ -129,15 +129,14 @@ static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const
         coerce_to_valid(tree, operand); /* text that was made from invalid values */
     }
     operand->type.is_untyped = false;
-    bool is_integer = strstr(type, "INT");
-    if (!is_integer && (strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB"))) {
+    if (affinity == TYPE_FLOAT) {
         cast->rewritten = sql_tree_format(tree, "assay_double(%s)", sql_node_text(tree, operand));
         cast->type.kind = KIND_FLOAT;
         return;
     }
     operand->type.may_be_long |= operand->type.kind == KIND_FLOAT;
     operand->type.kind = KIND_EXACT;
-    if (is_integer) {
+    if (affinity == TYPE_INTEGER) {
         write_rounding(tree, cast, operand, "0", ROUND_TOWARD_ZERO);
         return;
     }
@@ -154,7 +153,7 @@ static void cast_to_number(SqlTree *tree, SqlNode *cast, SqlNode *operand, const
 static SqlKind kind_of_other_databases(Text type)
 {
     if (token_text_is(type, "DATE TIME"))
-        return *type.bytes == 'D' ? KIND_DATE : KIND_TIME;
+        return g_ascii_toupper(*type.bytes) == 'D' ? KIND_DATE : KIND_TIME;
     if (token_text_is(type, "DATETIME DATETIME2 SMALLDATETIME TIMESTAMP"))
         return KIND_DATETIME;
     if (token_text_is(type, "DATETIMEOFFSET TIMESTAMPTZ"))
@@ -162,24 +161,21 @@ static SqlKind kind_of_other_databases(Text type)
     return token_text_is(type, "UNIQUEIDENTIFIER UUID STRING") ? KIND_TEXT : KIND_NULL;
 }
 
-/* All other type names are classified by SQLite's rules for affinity. */
 void rewrite_cast(SqlTree *tree, SqlNode *cast)
 {
     SqlNode *operand = sql_node_unwrap(cast->first);
-    const char *type = sql_tree_keep(tree, g_ascii_strup(cast->name, -1));
-    SqlKind kind = kind_of_other_databases(text_of(type));
-    bool is_integer = strstr(type, "INT");
-    if (kind == KIND_TEXT ||
-        (!is_integer && (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT")))) {
+    SqlKind kind = kind_of_other_databases(text_of(cast->name));
+    ValueType affinity = sql_affinity_of(cast->name);
+    if (kind == KIND_TEXT || affinity == TYPE_TEXT) {
         coerce_to_part_of_text(tree, operand, &cast->type);
         cast->rewritten = sql_tree_format(tree, "CAST(%s AS TEXT)", sql_node_text(tree, operand));
         cast->type.kind = KIND_TEXT;
-    } else if (!is_integer && strstr(type, "BLOB")) {
+    } else if (affinity == TYPE_BINARY) {
         cast->type.kind = KIND_ANY;
     } else if (kind) {
         cast_to_temporal(tree, cast, operand, kind);
     } else {
-        cast_to_number(tree, cast, operand, type);
+        cast_to_number(tree, cast, operand, affinity);
     }
 }
 

@@ -130,9 +130,8 @@ static inline void give_number(sqlite3_context *context, const Number *number)
     }
 }
 
-static void read_cell(sqlite3_context *context, int count, sqlite3_value **values)
+static void read_cell(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     gint64 how = sqlite3_value_int64(values[1]);
     ParseSpec spec = {.widest = how & HOW_TYPE_MASK,
                       .format = how & HOW_COMMA ? VALUE_FORMAT_COMMA : VALUE_FORMAT_POINT,
@@ -156,9 +155,8 @@ static void read_cell(sqlite3_context *context, int count, sqlite3_value **value
 
 /* Conversions */
 
-static void to_number(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_number(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (is_type(values[0], SQLITE_TEXT) && exact_from_text(&number, value_text(values[0])))
         exact_to_result(&number, context);
@@ -191,9 +189,9 @@ static bool is_read_wrongly(sqlite3_value *value, const Exact *leading)
     return exact_compare(&meant, leading) != 0;
 }
 
-static void cast_to_number(sqlite3_context *context, int count, sqlite3_value **values)
+static void cast_to_number(sqlite3_context *context, int count G_GNUC_UNUSED,
+                           sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (!is_type(values[0], SQLITE_TEXT) && !is_type(values[0], SQLITE_BLOB)) {
         sqlite3_result_value(context, values[0]);
@@ -225,23 +223,20 @@ bool runtime_is_of_type(sqlite3_value *value, ValueType type)
            (temporal.type == type || (temporal.type == TYPE_DATE && type == TYPE_DATETIME));
 }
 
-static void keep_valid(sqlite3_context *context, int count, sqlite3_value **values)
+static void keep_valid(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     if (runtime_is_of_type(values[0], (ValueType)sqlite3_value_int(values[1])))
         sqlite3_result_value(context, values[0]);
 }
 
-static void keep_short(sqlite3_context *context, int count, sqlite3_value **values)
+static void keep_short(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     if (is_short_number(values[0]))
         sqlite3_result_value(context, values[0]);
 }
 
-static void to_double(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_double(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (!is_type(values[0], SQLITE_FLOAT) && exact_from_value(&number, values[0]))
         sqlite3_result_double(context, exact_to_double(&number));
@@ -249,9 +244,8 @@ static void to_double(sqlite3_context *context, int count, sqlite3_value **value
         sqlite3_result_value(context, values[0]);
 }
 
-static void to_text(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_text(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (!is_type(values[0], SQLITE_FLOAT) || !exact_from_value(&number, values[0])) {
         sqlite3_result_value(context, values[0]);
@@ -273,9 +267,8 @@ static bool may_stay_unconverted(TemporalText outcome, sqlite3_value *value, Val
            temporal_text_is_comparable(outcome, value_text(value), use == USE_ORDERING);
 }
 
-static void to_temporal(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_temporal(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     SqlKind kind = (SqlKind)sqlite3_value_int(values[1]);
     ValueUse use = (ValueUse)sqlite3_value_int(values[2]);
     int type = sqlite3_value_type(values[0]);
@@ -352,9 +345,8 @@ static void calculate(sqlite3_context *context, int count, sqlite3_value **value
         exact_clear(&stack[--depth]);
 }
 
-static void absolute(sqlite3_context *context, int count, sqlite3_value **values)
+static void absolute(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (!exact_from_value(&number, values[0]))
         return;
@@ -362,9 +354,8 @@ static void absolute(sqlite3_context *context, int count, sqlite3_value **values
         exact_to_result(&number, context);
 }
 
-static void round_number(sqlite3_context *context, int count, sqlite3_value **values)
+static void round_number(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (is_type(values[1], SQLITE_NULL) || !exact_from_value(&number, values[0]))
         return;
@@ -391,15 +382,13 @@ static inline void accumulate(sqlite3_context *context, sqlite3_value *value, in
     (*sum)->count += sign;
 }
 
-static void sum_add(sqlite3_context *context, int count, sqlite3_value **values)
+static void sum_add(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     accumulate(context, values[0], 1);
 }
 
-static void sum_remove(sqlite3_context *context, int count, sqlite3_value **values)
+static void sum_remove(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     accumulate(context, values[0], -1);
 }
 
@@ -455,9 +444,8 @@ static inline bool compare_numbers(sqlite3_value *first, sqlite3_value *second, 
     return true;
 }
 
-static void compare(sqlite3_context *context, int count, sqlite3_value **values)
+static void compare(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     int order = 0;
     if (compare_numbers(values[0], values[1], &order))
         sqlite3_result_int(context, order);
@@ -496,15 +484,13 @@ static bool give_number_key(sqlite3_context *context, sqlite3_value *value)
     return true;
 }
 
-static void to_key(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_key(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     give_number_key(context, values[0]);
 }
 
-static void to_sort_key(sqlite3_context *context, int count, sqlite3_value **values)
+static void to_sort_key(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     if (is_type(values[0], SQLITE_NULL) || give_number_key(context, values[0]))
         return;
     GString *key = empty_buffer(context);
@@ -513,9 +499,8 @@ static void to_sort_key(sqlite3_context *context, int count, sqlite3_value **val
     sqlite3_result_blob64(context, key->str, key->len, SQLITE_TRANSIENT);
 }
 
-static void from_key(sqlite3_context *context, int count, sqlite3_value **values)
+static void from_key(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     Text key = value_text(values[0]);
     if (exact_from_key(&number, key))
@@ -529,9 +514,9 @@ static void from_key(sqlite3_context *context, int count, sqlite3_value **values
 /* Text columns that are used as something else */
 
 /* A placeholder like NA gives null, as it would in a column of numbers. */
-static void text_as_number(sqlite3_context *context, int count, sqlite3_value **values)
+static void text_as_number(sqlite3_context *context, int count G_GNUC_UNUSED,
+                           sqlite3_value **values)
 {
-    (void)count;
     g_auto(Exact) number = {0};
     if (exact_from_text(&number, value_text(values[0])))
         exact_to_result(&number, context);
@@ -576,9 +561,9 @@ static bool is_iso_temporal(sqlite3_value *value)
     return temporal_text_kind(value_text(value)) != KIND_TEXT;
 }
 
-static void text_beside_date(sqlite3_context *context, int count, sqlite3_value **values)
+static void text_beside_date(sqlite3_context *context, int count G_GNUC_UNUSED,
+                             sqlite3_value **values)
 {
-    (void)count;
     ValueUse use = (ValueUse)sqlite3_value_int(values[2]);
     if (is_type(values[0], SQLITE_NULL) || is_iso_temporal(values[0]) ||
         (use == USE_EQUALITY && !type_is_temporal(type_of_text(values[0]))))
@@ -587,9 +572,9 @@ static void text_beside_date(sqlite3_context *context, int count, sqlite3_value 
         refuse_text(context, values[1], use);
 }
 
-static void ordered_with_text(sqlite3_context *context, int count, sqlite3_value **values)
+static void ordered_with_text(sqlite3_context *context, int count G_GNUC_UNUSED,
+                              sqlite3_value **values)
 {
-    (void)count;
     ValueType theirs = type_of_text(values[0]);
     ValueType ours = type_of_text(values[1]);
     if (is_short_number(values[0]) || (type_is_number(theirs) && type_is_number(ours)) ||

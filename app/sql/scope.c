@@ -2,10 +2,6 @@
 
 #include "base/name.h"
 
-/* Keeps SQLite from merging a subquery into a join. The join would find no index on a computed
- * column, and take quadratic time. */
-#define JOIN_BARRIER " LIMIT -1 OFFSET 0"
-
 enum {
     MAX_RESULT_COLUMNS = 2000 /* SQLite's limit, which holds for a subquery too */
 };
@@ -277,7 +273,6 @@ static bool resolve_to_alias(SqlTree *tree, const SqlScope *scope, SqlNode *colu
 
 static void refuse_name(SqlTree *tree, const SqlScope *scope, const SqlNode *column)
 {
-    static const char *const row_ids[] = {"rowid", "_rowid_", "oid", NULL};
     GPtrArray *names = sql_tree_new_array(tree);
     for (; scope; scope = scope->outer)
         for (guint s = 0; s < scope->sources->len; s++) {
@@ -290,7 +285,7 @@ static void refuse_name(SqlTree *tree, const SqlScope *scope, const SqlNode *col
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = name_advice(column->name, (const char *const *)names->pdata);
     sql_tree_fail(tree, "no such column: %s.%s", written_name(tree, column),
-                  text_find(text_of(column->name), row_ids) >= 0
+                  text_find(text_of(column->name), ROW_ID_NAMES) >= 0
                       ? "\n  In a dataset, the number of a row is called row."
                       : advice);
 }

@@ -1,4 +1,5 @@
-/* What the translator must be told about the tables that a statement names. */
+/* What the translator must be told about the tables that a statement names, and the facts about
+ * SQLite's tables that it shares with the store. */
 #pragma once
 
 #include "base/error.h"
@@ -34,6 +35,17 @@ struct SqlTable {
 /* The internal name of a snapshot's row number. Users write `row`, but a column may have that name.
  * No column's name begins with a space. */
 #define ROW_NUMBER_NAME " row"
+
+/* SQLite's names for a table's rowid, ended by NULL. A column of such a name hides that one. */
+extern const char *const ROW_ID_NAMES[];
+
+/* Ends a subquery or a view to keep SQLite from merging it into a join. The join would find no
+ * index on a computed column, and take quadratic time. */
+#define JOIN_BARRIER " LIMIT -1 OFFSET 0"
+
+/* Returns the type that matches the affinity which SQLite gives to a type name. NUMERIC affinity,
+ * which any unknown name has, gives TYPE_EMPTY. */
+ValueType sql_affinity_of(const char *type_name);
 
 typedef struct {
     /* The table must last as long as the translation. `schema` may be NULL. */

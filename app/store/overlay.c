@@ -2,7 +2,7 @@
  * base or in the temporary file, and one array says where it is. */
 #include "overlay.h"
 
-#include "base/temp_file.h"
+#include "vfs.h"
 
 enum {
     VERSIONS_OFFSET = 18, /* of two bytes in the file's header, which are 2 in WAL mode */
@@ -10,8 +10,7 @@ enum {
 };
 
 struct Overlay {
-    sqlite3_vfs vfs; /* first, so that SQLite's pointer to it points to the whole */
-    sqlite3_vfs *temp_vfs;
+    sqlite3_vfs *vfs;
     sqlite3_file *base;
     gsize page_size;
     gint64 size;
@@ -19,16 +18,6 @@ struct Overlay {
     GArray *slots; /* of guint32, by page: its place in `written` from 1, or 0 */
     TempFile written;
 };
-
-typedef struct {
-    sqlite3_file file;
-    Overlay *overlay;
-} OverlayFile;
-
-static Overlay *overlay_of(sqlite3_file *file)
-{
-    return ((OverlayFile *)file)->overlay;
-}
 
 static guint32 *slot_at(Overlay *overlay, gint64 offset)
 {
@@ -40,7 +29,7 @@ static guint32 *slot_at(Overlay *overlay, gint64 offset)
 
 static int read_bytes(sqlite3_file *file, void *out, int size, sqlite3_int64 offset)
 {
-    Overlay *overlay = overlay_of(file);
+    Overlay *overlay = vfs_context(file);
     g_mutex_lock(&overlay->lock);
     guint32 slot = *slot_at(overlay, offset);
     TempFile written = overlay->written;
@@ -58,7 +47,7 @@ static int read_bytes(sqlite3_file *file, void *out, int size, sqlite3_int64 off
 
 static int write_page(sqlite3_file *file, const void *page, int size, sqlite3_int64 offset)
 {
-    Overlay *overlay = overlay_of(file);
+    Overlay *overlay = vfs_context(file);
     if ((gsize)size != overlay->page_size)
         return SQLITE_IOERR_WRITE;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&overlay->lock);
@@ -77,20 +66,14 @@ static int write_page(sqlite3_file *file, const void *page, int size, sqlite3_in
 
 static int set_size(sqlite3_file *file, sqlite3_int64 size)
 {
-    overlay_of(file)->size = size;
+    ((Overlay *)vfs_context(file))->size = size;
     return SQLITE_OK;
 }
 
 static int get_size(sqlite3_file *file, sqlite3_int64 *size)
 {
-    *size = overlay_of(file)->size;
+    *size = ((Overlay *)vfs_context(file))->size;
     return SQLITE_OK;
-}
-
-/* Serves as xClose, xSectorSize and xDeviceCharacteristics. */
-static int return_zero(sqlite3_file *file G_GNUC_UNUSED)
-{
-    return 0;
 }
 
 /* No other connection sees the overlay, and it ends with the process. So it needs no locks and no
@@ -106,19 +89,11 @@ static int check_reserved_lock(sqlite3_file *file G_GNUC_UNUSED, int *is_held)
     return SQLITE_OK;
 }
 
-static int control(sqlite3_file *file G_GNUC_UNUSED, int code G_GNUC_UNUSED,
-                   void *argument G_GNUC_UNUSED)
-{
-    return SQLITE_NOTFOUND;
-}
-
-/* The connection's other files are temporary ones, for sorting and the like. */
-static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
-                     int *granted)
+Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget)
 {
     static const sqlite3_io_methods methods = {
         .iVersion = 1,
-        .xClose = return_zero,
+        .xClose = vfs_return_zero,
         .xRead = read_bytes,
         .xWrite = write_page,
         .xTruncate = set_size,
@@ -127,40 +102,25 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
         .xLock = skip_lock_or_sync,
         .xUnlock = skip_lock_or_sync,
         .xCheckReservedLock = check_reserved_lock,
-        .xFileControl = control,
-        .xSectorSize = return_zero,
-        .xDeviceCharacteristics = return_zero,
+        .xFileControl = vfs_ignore_control,
+        .xSectorSize = vfs_return_zero,
+        .xDeviceCharacteristics = vfs_return_zero,
     };
-    Overlay *overlay = (Overlay *)vfs;
-    if (!(flags & SQLITE_OPEN_MAIN_DB))
-        return overlay->temp_vfs->xOpen(overlay->temp_vfs, name, file, flags, granted);
-    *(OverlayFile *)file = (OverlayFile){{&methods}, overlay};
-    if (granted)
-        *granted = flags;
-    return SQLITE_OK;
-}
-
-Overlay *overlay_new(sqlite3 *base, gsize page_size, sqlite3_vfs *temp_vfs, const Budget *budget)
-{
     Overlay *overlay = g_new(Overlay, 1);
-    *overlay = (Overlay){*temp_vfs, temp_vfs, .page_size = page_size, .written.budget = budget,
-                         .slots = g_array_new(false, true, sizeof(guint32))};
+    *overlay =
+        (Overlay){vfs_new(temp_file_folder(budget), &methods, overlay), .page_size = page_size,
+                  .written.budget = budget, .slots = g_array_new(false, true, sizeof(guint32))};
     g_mutex_init(&overlay->lock);
     sqlite3_file_control(base, "main", SQLITE_FCNTL_FILE_POINTER, &overlay->base);
     sqlite3_int64 size = 0;
     overlay->base->pMethods->xFileSize(overlay->base, &size);
     overlay->size = size;
-    overlay->vfs.zName = g_strdup_printf("overlay-%p", (void *)overlay);
-    overlay->vfs.szOsFile = MAX(temp_vfs->szOsFile, (int)sizeof(OverlayFile));
-    overlay->vfs.xOpen = open_file;
-    sqlite3_vfs_register(&overlay->vfs, false);
     return overlay;
 }
 
 void overlay_free(Overlay *overlay)
 {
-    sqlite3_vfs_unregister(&overlay->vfs);
-    g_free((char *)overlay->vfs.zName);
+    vfs_free(overlay->vfs);
     g_mutex_clear(&overlay->lock);
     g_array_unref(overlay->slots);
     temp_file_clear(&overlay->written);
@@ -169,5 +129,5 @@ void overlay_free(Overlay *overlay)
 
 char *overlay_uri(const Overlay *overlay)
 {
-    return g_strconcat("file:/assay-overlay?vfs=", overlay->vfs.zName, NULL);
+    return g_strconcat("file:/assay-overlay?vfs=", overlay->vfs->zName, NULL);
 }

@@ -8,8 +8,8 @@
 typedef struct Overlay Overlay;
 
 /* `base` must stay in one read transaction for as long as the overlay is used, and all of its pages
- * must be in its main file. `temp_vfs` opens the connection's other files. */
-Overlay *overlay_new(sqlite3 *base, gsize page_size, sqlite3_vfs *temp_vfs, const Budget *budget);
+ * must be in its main file. */
+Overlay *overlay_new(sqlite3 *base, gsize page_size, const Budget *budget);
 
 /* Close the connection that uses it first. */
 void overlay_free(Overlay *overlay);

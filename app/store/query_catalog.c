@@ -157,18 +157,6 @@ static bool describe_snapshot(Sql *sql, CatalogTable *entry, const char *referen
 
 /* Other tables */
 
-/* Follows SQLite's rules for the affinity of a declared type. */
-static ValueType type_declared_as(const char *declaration)
-{
-    g_autofree char *type = g_ascii_strup(declaration, -1);
-    if (strstr(type, "INT"))
-        return TYPE_INTEGER;
-    if (strstr(type, "CHAR") || strstr(type, "CLOB") || strstr(type, "TEXT"))
-        return TYPE_TEXT;
-    return strstr(type, "REAL") || strstr(type, "FLOA") || strstr(type, "DOUB") ? TYPE_FLOAT
-                                                                                : TYPE_EMPTY;
-}
-
 static bool fail_with_unknown_table(Sql *sql, const char *name, GError **error)
 {
     g_autoptr(Rows) rows = sql_rows(
@@ -183,14 +171,13 @@ static bool fail_with_unknown_table(Sql *sql, const char *name, GError **error)
 static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, const char *name,
                            GError **error)
 {
-    static const char *const row_ids[] = {"rowid", "_rowid_", "oid"};
     const Rows *facts = entry->facts =
         sql_rows(sql, "SELECT name, type, hidden = 1 AS is_hidden FROM pragma_table_xinfo(?, ?)",
                  SQL_VALUES(sql_text(name), sql_text(schema)));
     if (!facts->count)
         return fail_with_unknown_table(sql, name, error);
     SqlTable *table = &entry->table;
-    table->columns = g_new0(SqlColumn, facts->count + G_N_ELEMENTS(row_ids));
+    table->columns = g_new0(SqlColumn, facts->count + g_strv_length((GStrv)ROW_ID_NAMES));
     bool has_row_id = sqlite3_table_column_metadata(sql->db, schema, name, NULL, NULL, NULL, NULL,
                                                     NULL, NULL) == SQLITE_OK;
     for (guint i = 0; i < facts->count; i++) {
@@ -199,19 +186,20 @@ static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, co
         bool is_own_time = g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 &&
                            g_ascii_strncasecmp(name, "assay_rows_", strlen("assay_rows_")) != 0 &&
                            g_str_has_suffix(row_text(column, "name").bytes, "_at");
+        ValueType type = sql_affinity_of(row_text(column, "type").bytes);
         bool is_metric = g_ascii_strncasecmp(name, "assay_metric", strlen("assay_metric")) == 0 &&
                          text_equal(row_text(column, "name"), text_of("value"));
-        table->columns[table->column_count++] = (SqlColumn){
-            table, row_string(column, "name"),
-            is_own_time ? TYPE_DATETIME : type_declared_as(row_text(column, "type").bytes),
-            .is_hidden = row_count(column, "is_hidden"), .may_be_long = is_metric};
+        table->columns[table->column_count++] =
+            (SqlColumn){table, row_string(column, "name"),
+                        is_own_time ? TYPE_DATETIME : (type == TYPE_BINARY ? TYPE_EMPTY : type),
+                        .is_hidden = row_count(column, "is_hidden"), .may_be_long = is_metric};
         has_row_id |= row_count(column, "is_hidden"); /* only a virtual table has hidden columns */
     }
     g_auto(GStrv) names = rows_strings(facts, "name");
-    for (gsize i = 0; has_row_id && i < G_N_ELEMENTS(row_ids); i++)
-        if (text_find(text_of(row_ids[i]), (const char *const *)names) < 0)
+    for (gsize i = 0; has_row_id && ROW_ID_NAMES[i]; i++)
+        if (text_find(text_of(ROW_ID_NAMES[i]), (const char *const *)names) < 0)
             table->columns[table->column_count++] =
-                (SqlColumn){table, row_ids[i], TYPE_INTEGER, .is_hidden = true};
+                (SqlColumn){table, ROW_ID_NAMES[i], TYPE_INTEGER, .is_hidden = true};
     return true;
 }
 

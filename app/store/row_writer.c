@@ -3,8 +3,10 @@
  * image. The copy is accepted only if SQLite then read every page of the image. */
 #include "row_writer.h"
 
+#include "vfs.h"
+
 struct RowWriter {
-    sqlite3_vfs vfs;
+    sqlite3_vfs *vfs;
     Sql *sql;
     char *insert;
     guint8 *first_page;
@@ -12,14 +14,9 @@ struct RowWriter {
     guint pages_served;
 };
 
-typedef struct {
-    sqlite3_file file;
-    RowWriter *writer;
-} ImageFile;
-
 static int file_read(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset)
 {
-    RowWriter *writer = ((ImageFile *)file)->writer;
+    RowWriter *writer = vfs_context(file);
     guint64 number = (guint64)offset / IMAGE_PAGE_SIZE + 1;
     const guint8 *page = writer->first_page;
     if (number > 1) {
@@ -32,66 +29,39 @@ static int file_read(sqlite3_file *file, void *buffer, int size, sqlite3_int64 o
     return SQLITE_OK;
 }
 
-static int file_size(sqlite3_file *file, sqlite3_int64 *size)
+static int file_size(sqlite3_file *file G_GNUC_UNUSED, sqlite3_int64 *size)
 {
-    (void)file;
     *size = (sqlite3_int64)IMAGE_LAST_PAGE * IMAGE_PAGE_SIZE;
     return SQLITE_OK;
 }
 
-static int file_close(sqlite3_file *file)
-{
-    (void)file;
-    return SQLITE_OK;
-}
-
-static int file_control(sqlite3_file *file, int operation, void *argument)
-{
-    (void)file, (void)operation, (void)argument;
-    return SQLITE_NOTFOUND;
-}
-
 /* An immutable file is never locked, journalled or written, so those methods can be left out. */
-static int file_traits(sqlite3_file *file)
+static int file_traits(sqlite3_file *file G_GNUC_UNUSED)
 {
-    (void)file;
     return SQLITE_IOCAP_IMMUTABLE;
-}
-
-static int vfs_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *granted)
-{
-    static const sqlite3_io_methods methods = {
-        .iVersion = 1,
-        .xClose = file_close,
-        .xRead = file_read,
-        .xFileSize = file_size,
-        .xFileControl = file_control,
-        .xDeviceCharacteristics = file_traits,
-    };
-    (void)name;
-    *(ImageFile *)file = (ImageFile){{&methods}, (RowWriter *)vfs};
-    if (granted)
-        *granted = flags;
-    return SQLITE_OK;
 }
 
 RowWriter *row_writer_new(Sql *sql, const char *table, guint column_count)
 {
+    static const sqlite3_io_methods methods = {
+        .iVersion = 1,
+        .xClose = vfs_return_zero,
+        .xRead = file_read,
+        .xFileSize = file_size,
+        .xFileControl = vfs_ignore_control,
+        .xDeviceCharacteristics = file_traits,
+    };
     RowWriter *writer = g_new(RowWriter, 1);
     *writer = (RowWriter){
-        .vfs = *sqlite3_vfs_find(NULL),
+        .vfs = vfs_new(NULL, &methods, writer),
         .sql = sql,
         .insert = g_strdup_printf("INSERT INTO main.%s SELECT * FROM assay_image.image", table),
         .first_page = page_image_first_page(column_count),
     };
-    writer->vfs.zName = g_strdup_printf("image-%p", (void *)writer);
-    writer->vfs.szOsFile = sizeof(ImageFile);
-    writer->vfs.xOpen = vfs_open;
-    sql_note(sql, sqlite3_vfs_register(&writer->vfs, false));
     sql_script(
         sql,
         "ATTACH 'file:/assay-image?mode=ro&vfs=%s' AS assay_image; PRAGMA assay_image.cache_size = 4",
-        writer->vfs.zName);
+        writer->vfs->zName);
     return writer;
 }
 
@@ -99,8 +69,7 @@ void row_writer_free(RowWriter *writer)
 {
     sqlite3_exec(writer->sql->db, "DETACH assay_image", NULL, NULL, NULL);
     g_assert(!sqlite3_db_filename(writer->sql->db, "assay_image"));
-    sqlite3_vfs_unregister(&writer->vfs);
-    g_free((char *)writer->vfs.zName);
+    vfs_free(writer->vfs);
     g_free(writer->insert);
     g_free(writer->first_page);
     g_free(writer);

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/name.h"
+#include "sql/sql_catalog.h"
 
 enum {
     MIN_ROW_BYTES = 4,       /* that a stored row takes in the file */
@@ -386,11 +387,10 @@ GArray *snapshot_find_columns(Sql *sql, const Snapshot *snapshot, const char *li
 
 const char *snapshot_find_row_id(const char *const *columns)
 {
-    static const char *const aliases[] = {"rowid", "_rowid_", "oid"};
-    for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
-        if (text_find(text_of(aliases[i]), columns) < 0)
-            return aliases[i];
-    return NULL;
+    const char *const *name = ROW_ID_NAMES;
+    while (*name && text_find(text_of(*name), columns) >= 0)
+        name++;
+    return *name;
 }
 
 const char *snapshot_row_id(Sql *sql, const Snapshot *snapshot)

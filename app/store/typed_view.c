@@ -11,10 +11,6 @@
 #include "values/number.h"
 #include "values/temporal.h"
 
-/* Keeps SQLite from merging a view into a join. The join would find no index on a cast, and take
- * quadratic time. */
-#define JOIN_BARRIER " LIMIT -1 OFFSET 0"
-
 static const char *affinity_of(ValueType type)
 {
     if (type == TYPE_INTEGER || type == TYPE_BOOLEAN)

@@ -10,7 +10,7 @@
 #include "importers/sqlite/sqlite_source.h"
 #include "schema.h"
 #include "sql/functions.h"
-#include "temp_vfs.h"
+#include "vfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -318,7 +318,7 @@ static Workbench *workbench_new(Budget *budget, const char *path, bool is_scratc
     *workbench = (Workbench){.budget = budget,
                              .path = g_strdup(path),
                              .is_scratch = is_scratch,
-                             .vfs = temp_vfs_new(temp_file_folder(budget)),
+                             .vfs = vfs_new(temp_file_folder(budget), NULL, NULL),
                              .file = -1};
     return workbench;
 }
@@ -343,7 +343,7 @@ Workbench *workbench_open_copy(Workbench *original, GError **error)
     gsize page_size = (gsize)sql_run(&original->sql, "PRAGMA page_size", NULL);
     if (!sql_check(&original->sql, error))
         return NULL;
-    copy->overlay = overlay_new(original->sql.db, page_size, copy->vfs, original->budget);
+    copy->overlay = overlay_new(original->sql.db, page_size, original->budget);
     g_autofree char *uri = overlay_uri(copy->overlay);
     return connect_to(copy, uri, error) ? g_steal_pointer(&copy) : NULL;
 }
@@ -406,7 +406,7 @@ static void close_one(Workbench *workbench)
     }
     sql_clear(sql);
     g_clear_pointer(&workbench->overlay, overlay_free);
-    temp_vfs_free(workbench->vfs);
+    vfs_free(workbench->vfs);
     if (workbench->file >= 0) {
         /* The preallocation may have been used, or a rollback may have cut it off. */
         preallocate(workbench, lseek(workbench->file, 0, SEEK_END));

@@ -1,9 +1,11 @@
 """Versions, queries, pruning, and leaving the file as it was."""
 import json
+import os
 import random
 import sqlite3
 import subprocess
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
 import pytest
 
@@ -141,6 +143,33 @@ def test_left_joins_onto_text_get_an_index_as_the_manual_writes_them(assay, odd,
     join = f"SELECT a.id FROM a LEFT JOIN b ON {condition} WHERE b.id IS NULL"
     assert assay.sql(join) == [(2,)]
     assert any("AUTOMATIC" in step[3] for step in assay.sql(f"EXPLAIN QUERY PLAN {join}"))
+
+
+def temporary_files(process, folder):
+    """The deleted files below a folder that a running process has open."""
+    paths = []
+    for entry in os.scandir(f"/proc/{process.pid}/fd"):
+        with suppress(FileNotFoundError):
+            paths.append(os.readlink(entry))
+    return [path for path in paths if path.endswith("(deleted)") and path.startswith(str(folder))]
+
+
+def test_sqlite_keeps_its_temporary_files_in_the_temp_dir(assay):
+    assay.profile("n\n1\n")
+    for folder in "chosen", "system":
+        (assay.folder / folder).mkdir()
+    endless = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n)"
+               " SELECT count(DISTINCT randomblob(500)) FROM n")
+    with subprocess.Popen(assay.command("query", endless, "--temp-dir", "chosen"), cwd=assay.folder,
+                          env=assay.env | {"TMPDIR": str(assay.folder / "system")}) as process:
+        try:
+            paths, deadline = [], time.monotonic() + 60
+            while not paths and time.monotonic() < deadline:
+                time.sleep(0.01)
+                paths = temporary_files(process, assay.folder)
+        finally:
+            process.kill()
+    assert {os.path.dirname(path) for path in paths} == {str(assay.folder / "chosen")}
 
 
 def secrets(rng, tag, count):

@@ -350,9 +350,8 @@ typedef struct {
     Mask *mask;
 } MaskBinding;
 
-static void dispatch(sqlite3_context *context, int count, sqlite3_value **arguments)
+static void dispatch(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
 {
-    (void)count;
     const MaskBinding *binding = sqlite3_user_data(context);
     binding->function->run((MaskCall){context, binding->mask, arguments});
 }
