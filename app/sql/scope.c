@@ -173,7 +173,7 @@ static void read_into(SqlTree *tree, SqlNode *node, SqlField *field, bool is_bar
         field->is_looked_up = !is_row_number && !claim_column(tree, field->source);
     }
     node->rewritten =
-        field->is_looked_up
+        field->column && field->is_looked_up
             ? write_lookup(tree, field)
             : sql_tree_format(tree, "\"%w\".\"%w\"", field->source->alias, inner_name(tree, field));
     node->type = field->type;

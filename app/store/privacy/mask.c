@@ -375,7 +375,7 @@ static void follow_links(Mask *mask)
                 header_rename(at->data);
         }
         for (guint i = 0; i < mask->links->len; i++)
-        has_changed |= spread_along(&g_array_index(mask->links, Link, i));
+            has_changed |= spread_along(&g_array_index(mask->links, Link, i));
         for (guint i = 0; i < mask->derivations->len; i++)
             has_changed |=
                 spread_into_derived(mask, &g_array_index(mask->derivations, Derivation, i));
