@@ -38,7 +38,7 @@ static void read_column(ColumnFacts *facts, const ColumnProfile *column, double 
         .stem = name_stem_of_column(column->name),
         .type = column->typing.type,
         .is_code = column->typing.format == VALUE_FORMAT_CODE,
-        .filled_count = profile_count(profile_non_null_count(column)),
+        .filled_count = profile_count(profile_non_nulls(column)),
         .distinct_count = profile_count(column->distinct_count),
         .commonest_count = MAX(commonest.number, profile_count(column->null_count)),
         .min_length = profile_count(column->min_length),

@@ -28,22 +28,6 @@ static void clear_bin(void *item)
     g_free(bin->high);
 }
 
-static void clear_metric(void *item)
-{
-    ProfileMetric *metric = item;
-    g_free(metric->column);
-    g_free(metric->name);
-    g_free(metric->text);
-}
-
-static void clear_finding(void *item)
-{
-    ProfileFinding *finding = item;
-    g_free(finding->column);
-    g_free(finding->rule);
-    g_free(finding->message);
-}
-
 static GArray *list_new(guint item_size, GDestroyNotify clear)
 {
     GArray *list = g_array_new(false, false, item_size);
@@ -57,8 +41,9 @@ Profile *profile_new(guint column_count, Budget *budget)
     *profile = (Profile){
         .column_count = column_count,
         .columns = g_new(ColumnProfile, column_count),
-        .metrics = list_new(sizeof(ProfileMetric), clear_metric),
-        .findings = list_new(sizeof(ProfileFinding), clear_finding),
+        .metrics = list_new(sizeof(ProfileMetric), NULL),
+        .findings = list_new(sizeof(ProfileFinding), NULL),
+        .strings = g_string_chunk_new(256),
     };
     const TextList empty = {.bytes.budget = budget};
     for (guint i = 0; i < column_count; i++)
@@ -93,9 +78,6 @@ static void clear_column(ColumnProfile *column)
     g_array_unref(column->patterns);
     g_array_unref(column->histogram);
     g_free(column->notice);
-    g_free(column->name);
-    g_free(column->declared_type);
-    g_free(column->collation);
 }
 
 void profile_free(Profile *profile)
@@ -103,9 +85,7 @@ void profile_free(Profile *profile)
     for (guint i = 0; i < profile->column_count; i++)
         clear_column(&profile->columns[i]);
     g_free(profile->columns);
-    g_free(profile->dataset);
-    g_free(profile->title);
-    g_free(profile->label);
+    g_string_chunk_free(profile->strings);
     g_array_unref(profile->metrics);
     g_array_unref(profile->findings);
     g_free(profile);

@@ -101,9 +101,9 @@ typedef struct {
     PersonalEvidence personal;
 
     /* Only a stored profile has these. */
-    char *name;
-    char *declared_type; /* NULL unless the column came from a database */
-    char *collation;
+    const char *name;
+    const char *declared_type; /* NULL unless the column came from a database */
+    const char *collation;
     bool is_nullable;     /* by its declaration */
     bool is_declared_key; /* the column alone is a primary or unique key */
     bool trims_lengths;   /* SSIS measured the lengths without leading or trailing spaces */
@@ -113,17 +113,17 @@ typedef struct {
 
 /* A statistic that a rule file defined. Without a value, its number is NAN and its text NULL. */
 typedef struct {
-    char *column; /* NULL for a metric of the table */
-    char *name;
-    double number; /* NAN for text */
-    char *text;    /* NULL for a number that is stored as a double */
+    const char *column; /* NULL for a metric of the table */
+    const char *name;
+    double number;    /* NAN for text */
+    const char *text; /* NULL for a number that is stored as a double */
 } ProfileMetric;
 
 /* The result of one rule. */
 typedef struct {
-    char *column; /* NULL for the table. Several columns have commas between them. */
-    char *rule;
-    char *message;
+    const char *column; /* NULL for the table. Several columns have commas between them. */
+    const char *rule;
+    const char *message;
     bool is_built_in, is_error, was_run, passed;
 } ProfileFinding;
 
@@ -134,9 +134,9 @@ struct Profile {
     ColumnProfile *columns;
 
     /* Only a stored profile has these. */
-    char *dataset;
-    char *title; /* like "orders@3" */
-    char *label;
+    const char *dataset;
+    const char *title; /* like "orders@3" */
+    const char *label;
     guint total_column_count; /* includes the columns that were not loaded */
     double rejected_count;
     double listed_rows; /* the server's estimate of the table's size */
@@ -147,6 +147,7 @@ struct Profile {
     bool may_lack_columns; /* SSIS was not asked about every column */
     GArray *metrics;       /* of ProfileMetric */
     GArray *findings;      /* of ProfileFinding */
+    GStringChunk *strings; /* holds every const char * above */
 };
 
 /* Every numeric statistic starts at 0, and every list is empty. The budget must outlive it. */
@@ -175,7 +176,7 @@ double profile_value_as_number(const ColumnProfile *column, Text value);
  * so for dates and times, and for exact numbers with more than 15 whole digits. */
 double profile_rounded_percentile(const ColumnProfile *column, const GString *percentile);
 
-static inline double profile_non_null_count(const ColumnProfile *column)
+static inline double profile_non_nulls(const ColumnProfile *column)
 {
     return column->table->row_count - column->null_count;
 }

@@ -78,7 +78,7 @@ static bool is_in_scope(const ColumnProfile *column, StatisticScope scope)
     ValueType type = column->typing.type;
     switch (scope) {
     case SCOPE_NOT_ALL_NULL:
-        return profile_non_null_count(column) > 0;
+        return profile_non_nulls(column) > 0;
     case SCOPE_CASED:
         return type_has_case(type);
     case SCOPE_NUMERIC:

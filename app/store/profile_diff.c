@@ -154,7 +154,7 @@ GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const S
     g_autoptr(RelationSet) new_relations = load_relations(sql, new, after, before);
     if (old->is_redacted || new->is_redacted)
         session_notice(session,
-                       "%s was shared without values, so only counts and forms are compared.",
+                       "%s was shared without values, so its values and ranges are not compared.",
                        (old->is_redacted ? old : new)->title);
     g_autoptr(GPtrArray) changes =
         drift_find(old, new, (const RelationSet *[]){old_relations, new_relations},

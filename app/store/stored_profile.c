@@ -181,6 +181,13 @@ static GString *text_or_null(sqlite3_value *value)
     return sqlite3_value_type(value) == SQLITE_NULL ? NULL : text_copy(value_text(value));
 }
 
+/* Returns a copy that the profile owns, or NULL for a null. */
+static const char *keep(const Profile *profile, Row row, const char *column)
+{
+    return row_has(row, column) ? g_string_chunk_insert(profile->strings, row_string(row, column))
+                                : NULL;
+}
+
 /* Returns 0 for a name that is not in the list. */
 static int enum_value(Row row, const char *column, const char *const *names)
 {
@@ -314,21 +321,21 @@ static void read_column(ColumnProfile *column, Row row)
         else
             STATISTIC_NUMBER_OF(column, statistic) = number_or_nan(*value);
     column->percentile_json = text_or_null(row_value(row, "percentiles"));
-    column->name = g_strdup(row_string(row, "name"));
+    column->name = keep(column->table, row, "name");
     column->typing.type = enum_value(row, "type", TYPE_NAMES);
     column->typing.format = enum_value(row, "convention", VALUE_FORMAT_NAMES);
     column->typing.comparison = enum_value(row, "equality", EQUALITY_NAMES);
     column->typing.unit = g_utf8_get_char(row_text(row, "unit").bytes);
-    column->declared_type = g_strdup(row_string(row, "declared_type"));
-    column->collation = g_strdup(row_string(row, "collation"));
+    column->declared_type = keep(column->table, row, "declared_type");
+    column->collation = keep(column->table, row, "collation");
     column->is_nullable = row_count(row, "is_nullable");
     column->is_declared_key = row_count(row, "is_key");
 }
 
 static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
 {
-    profile->dataset = g_strdup(snapshot->dataset);
-    profile->title = g_strdup(snapshot->title);
+    profile->dataset = g_string_chunk_insert(profile->strings, snapshot->dataset);
+    profile->title = g_string_chunk_insert(profile->strings, snapshot->title);
     profile->is_sample = snapshot->is_sample;
     profile->is_imported = snapshot->is_imported;
     const SqlValue *id = SQL_VALUES(sql_int(snapshot->id));
@@ -340,7 +347,7 @@ static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
     if (!rows->count)
         return;
     Row row = {rows, 0};
-    profile->label = g_strdup(row_string(row, "label"));
+    profile->label = keep(profile, row, "label");
     profile->row_count = number_or_nan(row_value(row, "row_count"));
     profile->total_column_count = (guint)row_count(row, "column_count");
     profile->duplicate_rows = number_or_nan(row_value(row, "duplicate_rows"));
@@ -371,12 +378,12 @@ static void load_metrics(Profile *profile, Sql *sql, const Snapshot *snapshot,
         if (!is_selected(selection, row_string(row, "column_name")))
             continue;
         int type = sqlite3_value_type(row_value(row, "value"));
-        ProfileMetric metric = {g_strdup(row_string(row, "column_name")),
-                                g_strdup(row_string(row, "name")), NAN, NULL};
+        ProfileMetric metric = {keep(profile, row, "column_name"), keep(profile, row, "name"), NAN,
+                                NULL};
         if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
             metric.number = row_real(row, "value");
         if (type != SQLITE_FLOAT)
-            metric.text = g_strdup(row_string(row, "value"));
+            metric.text = keep(profile, row, "value");
         g_array_append_val(profile->metrics, metric);
     }
 }
@@ -396,9 +403,9 @@ static void load_findings(Profile *profile, Sql *sql, const Snapshot *snapshot,
         if (!is_selected(selection, row_string(row, "column_name")))
             continue;
         ProfileFinding finding = {
-            .column = g_strdup(row_string(row, "column_name")),
-            .rule = g_strdup(row_string(row, "rule")),
-            .message = g_strdup(row_string(row, "message")),
+            .column = keep(profile, row, "column_name"),
+            .rule = keep(profile, row, "rule"),
+            .message = keep(profile, row, "message"),
             .is_built_in = row_count(row, "is_built_in"),
             .is_error = row_count(row, "is_error"),
             .was_run = row_count(row, "was_run"),

@@ -174,17 +174,17 @@ Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, boo
     return change;
 }
 
-Change *change_collector_add(ChangeCollector *collector, ChangeKind kind, ChangeSize size,
-                             ChangeValue before, ChangeValue after, const char *format, ...)
+Change *change_measure(Drift *drift, ChangeKind kind, ChangeSize size, double before, double after,
+                       const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Change *change = append_change(collector->changes, kind, collector->column, before, after,
-                                   g_strdup_vprintf(format, arguments));
+    Change *change = append_change(drift->changes, kind, drift->column, change_number(before),
+                                   change_number(after), g_strdup_vprintf(format, arguments));
     va_end(arguments);
     change->effect = size.effect;
-    change->score = MIN(fabs(size.effect) / collector->limits->thresholds[kind], MAX_SCORE);
-    change->is_beyond_noise = size.neg_log_p >= collector->noise_limit;
+    change->score = MIN(fabs(size.effect) / drift->limits->thresholds[kind], MAX_SCORE);
+    change->is_beyond_noise = size.neg_log_p >= drift->noise_limit;
     /* Rounding may put an effect that equals its threshold just below it. */
     change->is_significant = change->is_beyond_noise && change->score > 1 - 1e-9;
     return change;

@@ -97,6 +97,12 @@ typedef struct {
     ChangeChart chart;
 } Change;
 
+static inline void change_set_texts(Change *change, const char *before, const char *after)
+{
+    change->before = change_text(before);
+    change->after = change_text(after);
+}
+
 /* Returns an empty array that owns its Changes. */
 GPtrArray *changes_new(void);
 
@@ -121,13 +127,13 @@ DriftLimits *drift_limits_parse(const char *const *settings, GError **error);
 void drift_limits_free(DriftLimits *limits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DriftLimits, drift_limits_free)
 
-/* Collects the changes of one comparison, and decides which measured ones are significant. */
+/* The drift between two profiles, while it is being collected. */
 typedef struct {
     GPtrArray *changes;
     const DriftLimits *limits;
     double noise_limit; /* the lowest neg_log_p that is beyond noise */
     const char *column; /* that the next changes are about */
-} ChangeCollector;
+} Drift;
 
 /* How large a change is, and how unlikely it would be by chance. */
 typedef struct {
@@ -135,10 +141,11 @@ typedef struct {
     double neg_log_p; /* chance gives such a change with a probability of about exp(-neg_log_p) */
 } ChangeSize;
 
-/* Adds a change of a measured kind. The format gives its message. */
+/* Adds a change of a measured kind, and decides whether it is significant. The format gives its
+ * message. */
 G_GNUC_PRINTF(6, 7)
-Change *change_collector_add(ChangeCollector *collector, ChangeKind kind, ChangeSize size,
-                             ChangeValue before, ChangeValue after, const char *format, ...);
+Change *change_measure(Drift *drift, ChangeKind kind, ChangeSize size, double before, double after,
+                       const char *format, ...);
 
 /* Each macro's text lasts to the end of the enclosing block. */
 #define PERCENT_TEXT(fraction) (change_format_percent((char[FIGURE_SIZE]){0}, (fraction)))

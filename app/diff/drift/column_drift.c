@@ -32,14 +32,9 @@ enum {
     SHOWN_WIDTH = 30,
 };
 
-static Proportion of_rows(const ColumnProfile *column, double count)
-{
-    return (Proportion){count, column->table->row_count};
-}
-
 static Proportion of_non_null(const ColumnProfile *column, double count)
 {
-    return (Proportion){count, profile_non_null_count(column)};
+    return (Proportion){count, profile_non_nulls(column)};
 }
 
 static bool has_import(const ColumnProfile *a, const ColumnProfile *b)
@@ -50,8 +45,8 @@ static bool has_import(const ColumnProfile *a, const ColumnProfile *b)
 /* SSIS may not have been asked for the counts of nulls and of distinct values. */
 static bool have_counts(const ColumnProfile *a, const ColumnProfile *b)
 {
-    return !isnan(a->distinct_count + b->distinct_count + profile_non_null_count(a) +
-                  profile_non_null_count(b));
+    return !isnan(a->distinct_count + b->distinct_count + profile_non_nulls(a) +
+                  profile_non_nulls(b));
 }
 
 static bool has_range(const ColumnProfile *column)
@@ -86,40 +81,30 @@ static const char *commonest_regex(const ColumnProfile *column)
 
 /* Keys and growth. */
 
-static bool is_named_as_id(const ColumnProfile *column)
-{
-    NameStem label = name_stem_of_column(column->name);
-    bool is_like_id = label.is_like_id;
-    name_stem_clear(&label);
-    return is_like_id;
-}
+/* What a column's name suggests that it holds. */
+typedef struct {
+    bool is_id, is_time;
+    bool is_primary_key; /* like "id", or like "order_id" in the table orders */
+} NameHints;
 
-static bool is_named_for_time(const ColumnProfile *column)
+static NameHints name_hints(const ColumnProfile *column)
 {
-    static const char *const endings[] = {
+    static const char *const time_words[] = {
         "year",  "quarter", "month", "week",      "weekday", "day",   "date", "dt", "period",
         "batch", "run",     "load",  "timestamp", "ts",      "epoch", "at",   NULL};
-    NameStem label = name_stem_of_column(column->name);
-    guint count = g_strv_length(label.words);
-    bool has_ending = count && text_find(text_of(label.words[count - 1]), endings) >= 0;
-    name_stem_clear(&label);
-    return has_ending;
-}
-
-/* Such a name is "id", or the table's own name with such a word, like order_id in orders. */
-static bool is_named_as_primary_key(const ColumnProfile *column)
-{
-    NameStem label = name_stem_of_column(column->name);
+    NameStem stem = name_stem_of_column(column->name);
     NameStem table = name_stem_of_table(column->table->dataset);
-    bool is_key = label.is_like_id && (!*label.text || name_stem_affinity(&label, &table) > 0.5);
-    name_stem_clear(&label);
+    guint words = g_strv_length(stem.words);
+    NameHints hints = {stem.is_like_id, words && g_strv_contains(time_words, stem.words[words - 1]),
+                       stem.is_like_id && (!*stem.text || name_stem_affinity(&stem, &table) > 0.5)};
+    name_stem_clear(&stem);
     name_stem_clear(&table);
-    return is_key;
+    return hints;
 }
 
 static bool is_unique_by_design(const ColumnProfile *column)
 {
-    double rows = profile_non_null_count(column);
+    double rows = profile_non_nulls(column);
     if (!(column->distinct_count >= NEARLY_UNIQUE * rows && rows >= MIN_ROWS))
         return false;
     /* Random integers from a narrow range would collide about this often. */
@@ -127,7 +112,7 @@ static bool is_unique_by_design(const ColumnProfile *column)
     return column->typing.type == TYPE_UUID || column->is_declared_key ||
            (column->typing.type == TYPE_INTEGER &&
             collisions > 10 + 10 * (rows - column->distinct_count)) ||
-           is_named_as_primary_key(column);
+           name_hints(column).is_primary_key;
 }
 
 /* Recognises text such as INV-1041, or the name of the day's file. */
@@ -137,9 +122,8 @@ static bool text_has_grown(const ColumnProfile *before, const ColumnProfile *aft
            strcmp(after->min_value->str, before->max_value->str) > 0 &&
            g_strcmp0(commonest_regex(before), commonest_regex(after)) == 0 &&
            strpbrk(after->min_value->str, "0123456789") &&
-           (before->distinct_count == 1 ||
-            before->distinct_count == profile_non_null_count(before) || is_named_as_id(before) ||
-            is_named_for_time(before));
+           (before->distinct_count == 1 || before->distinct_count == profile_non_nulls(before) ||
+            name_hints(before).is_id || name_hints(before).is_time);
 }
 
 /* Numbers of days or months start over, and one month has more days than another. */
@@ -147,7 +131,7 @@ static bool follows_calendar(const ColumnProfile *before, const ColumnProfile *a
 {
     const double *old = before->percentiles;
     const double *new = after->percentiles;
-    if (new[0] < 0 || MAX(old[LAST], new[LAST]) > DAYS_IN_A_YEAR || !is_named_for_time(before))
+    if (new[0] < 0 || MAX(old[LAST], new[LAST]) > DAYS_IN_A_YEAR || !name_hints(before).is_time)
         return false;
     if (MAX(before->distinct_count, after->distinct_count) <= DAYS_IN_A_WEEK &&
         (new[0] < old[0] || new[LAST] > old[LAST]))
@@ -174,13 +158,13 @@ static bool integers_have_grown(const ColumnProfile *before, const ColumnProfile
     double min = before->percentiles[0];
     if (min >= MIN_NUMERIC_DATE && step + range_width(before) <= MAX_NUMERIC_DATE_STEP * min)
         return true;
-    bool is_time = is_named_for_time(before);
+    NameHints name = name_hints(before);
     double row_ratio = after->table->row_count / before->table->row_count;
     bool keeps_density =
         range_width(after) + 1 <= 4 * (range_width(before) + 1) * MAX(1, row_ratio);
-    return (is_time || is_named_as_id(before) || is_unique_by_design(before)) && keeps_density &&
+    return (name.is_time || name.is_id || is_unique_by_design(before)) && keeps_density &&
            (is_disjoint || before->distinct_count > MAX_CATEGORIES ||
-            (is_time && step <= 1 + range_width(before) / 5));
+            (name.is_time && step <= 1 + range_width(before) / 5));
 }
 
 /* Whether ids or dates have moved forward, either by appended rows or into a range of their own.
@@ -214,7 +198,7 @@ static bool is_ambiguous_type(const ColumnProfile *a, const ColumnProfile *b)
     ValueType other = (text == a ? b : a)->typing.type;
     if (text->typing.type != TYPE_TEXT || !commonest_regex(a) ||
         g_strcmp0(commonest_regex(a), commonest_regex(b)) != 0 ||
-        (double)first_example(text)->count != profile_non_null_count(text))
+        (double)first_example(text)->count != profile_non_nulls(text))
         return false;
     if (other == TYPE_INTEGER)
         return a->min_length == b->min_length;
@@ -225,30 +209,29 @@ static bool is_ambiguous_type(const ColumnProfile *a, const ColumnProfile *b)
 }
 
 /* A change within a family is minor, because one value with decimals is enough to widen a type. */
-static void compare_types(ChangeCollector *collector, const ColumnProfile *before,
-                          const ColumnProfile *after)
+static void compare_types(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     ValueType old = before->typing.type;
     ValueType new = after->typing.type;
     if (old == new)
         return;
-    double rows[2] = {profile_non_null_count(before), profile_non_null_count(after)};
+    double rows[2] = {profile_non_nulls(before), profile_non_nulls(after)};
     bool is_borderline =
         MAX(before->misfit_count / rows[0], after->misfit_count / rows[1]) > BORDERLINE_INVALID;
     bool has_enough_values =
         MIN(rows[0], rows[1]) >= MIN_ROWS || !(before->null_count + after->null_count);
-    bool is_significant = type_family(old) != type_family(new) && old != TYPE_EMPTY &&
-                          new != TYPE_EMPTY &&has_enough_values && !is_borderline &&
+    bool is_significant = has_enough_values && !is_borderline &&
+                          type_family(old) != type_family(new) && MIN(old, new) != TYPE_EMPTY &&
                           !is_ambiguous_type(before, after);
-    changes_add(collector->changes, CHANGE_TYPE, collector->column, is_significant,
+    changes_add(drift->changes, CHANGE_TYPE, drift->column, is_significant,
                 change_text(TYPE_NAMES[old]), change_text(TYPE_NAMES[new]),
                 "the type went from %s to %s", TYPE_NAMES[old], TYPE_NAMES[new]);
 }
 
-static void compare_uniqueness(ChangeCollector *collector, const ColumnProfile *before,
+static void compare_uniqueness(Drift *drift, const ColumnProfile *before,
                                const ColumnProfile *after)
 {
-    double rows[2] = {profile_non_null_count(before), profile_non_null_count(after)};
+    double rows[2] = {profile_non_nulls(before), profile_non_nulls(after)};
     double duplicates[2] = {rows[0] - before->distinct_count, rows[1] - after->distinct_count};
     if ((duplicates[0] > 0) == (duplicates[1] > 0) || !have_counts(before, after) ||
         MIN(rows[0], rows[1]) < 2 || before->table->is_sample || after->table->is_sample)
@@ -257,9 +240,9 @@ static void compare_uniqueness(ChangeCollector *collector, const ColumnProfile *
     double neg_log_p = duplicates[1] * log1p(pow(rows[0] / rows[1], 2));
     bool is_significant =
         duplicates[1] && (is_unique_by_design(before) ||
-                          (neg_log_p >= collector->noise_limit && duplicates[1] >= rows[1] / 200));
-    changes_add(collector->changes, duplicates[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED,
-                collector->column, is_significant, change_number(before->distinct_count / rows[0]),
+                          (neg_log_p >= drift->noise_limit && duplicates[1] >= rows[1] / 200));
+    changes_add(drift->changes, duplicates[1] ? CHANGE_KEY_LOST : CHANGE_KEY_GAINED, drift->column,
+                is_significant, change_number(before->distinct_count / rows[0]),
                 change_number(after->distinct_count / rows[1]),
                 "is %s unique: its duplicates went from %s to %s",
                 duplicates[1] ? "no longer" : "now", WHOLE_TEXT(duplicates[0]),
@@ -268,28 +251,26 @@ static void compare_uniqueness(ChangeCollector *collector, const ColumnProfile *
 
 /* More rows may bring more distinct values, at most at the rate of the values seen once. Only a
  * count outside that expected range has an effect. */
-static void compare_distinct(ChangeCollector *collector, const ColumnProfile *before,
-                             const ColumnProfile *after)
+static void compare_distinct(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
-    bool has_more_rows = profile_non_null_count(after) >= profile_non_null_count(before);
+    bool has_more_rows = profile_non_nulls(after) >= profile_non_nulls(before);
     const ColumnProfile *small = has_more_rows ? before : after;
     const ColumnProfile *large = has_more_rows ? after : before;
     if (before->distinct_count == after->distinct_count || !have_counts(before, after) ||
-        !(profile_non_null_count(small) > 0))
+        !(profile_non_nulls(small) > 0))
         return;
-    double row_ratio = profile_non_null_count(large) / profile_non_null_count(small);
+    double row_ratio = profile_non_nulls(large) / profile_non_nulls(small);
     double max_expected = small->distinct_count + (small->once_count + 1) * (row_ratio - 1);
     double expected = CLAMP(large->distinct_count, small->distinct_count, max_expected);
     double excess = large->distinct_count - expected;
     double effect = fabs(excess) / MIN(expected, large->distinct_count);
     ChangeSize size = {(excess > 0) == has_more_rows ? effect : -effect,
                        excess * excess / (2 * (large->distinct_count + expected))};
-    change_collector_add(collector, CHANGE_DISTINCT, size, change_number(before->distinct_count),
-                         change_number(after->distinct_count),
-                         "distinct values went from %s to %s, or from %s to %s of the rows",
-                         WHOLE_TEXT(before->distinct_count), WHOLE_TEXT(after->distinct_count),
-                         PERCENT_TEXT(before->distinct_count / before->table->row_count),
-                         PERCENT_TEXT(after->distinct_count / after->table->row_count));
+    change_measure(drift, CHANGE_DISTINCT, size, before->distinct_count, after->distinct_count,
+                   "distinct values went from %s to %s, or from %s to %s of the rows",
+                   WHOLE_TEXT(before->distinct_count), WHOLE_TEXT(after->distinct_count),
+                   PERCENT_TEXT(before->distinct_count / before->table->row_count),
+                   PERCENT_TEXT(after->distinct_count / after->table->row_count));
 }
 
 /* Ranges and distributions. */
@@ -317,8 +298,8 @@ static char *describe_median(const ColumnProfile *column)
                          : g_strdup_printf("%.8g", number);
 }
 
-static void compare_ranges(ChangeCollector *collector, const ColumnProfile *before,
-                           const ColumnProfile *after, bool is_growth)
+static void compare_ranges(Drift *drift, const ColumnProfile *before, const ColumnProfile *after,
+                           bool is_growth)
 {
     if (!has_range(before) || !has_range(after) ||
         (is_same_value(before->min_value, after->min_value) &&
@@ -334,58 +315,45 @@ static void compare_ranges(ChangeCollector *collector, const ColumnProfile *befo
     bool is_significant = !is_growth && is_disjoint && type_is_temporal(before->typing.type) &&
                           has_import(before, after) &&
                           MIN(before->table->row_count, after->table->row_count) >= MIN_ROWS;
-    changes_add(collector->changes, is_growth ? CHANGE_RANGE_GROWTH : CHANGE_RANGE,
-                collector->column, is_significant, change_text(old), change_text(new),
+    changes_add(drift->changes, is_growth ? CHANGE_RANGE_GROWTH : CHANGE_RANGE, drift->column,
+                is_significant, change_text(old), change_text(new),
                 "the range %s: it was %s, and is %s", is_growth ? "moved forward" : "moved",
                 old_shown, new_shown);
 }
 
-/* Returns whether the change is significant. */
-static bool compare_percentiles(ChangeCollector *collector, const ColumnProfile *before,
-                                const ColumnProfile *after)
+/* A profile from SSIS has no percentiles, and dates and times have no mean. Returns whether the
+ * change is significant. */
+static bool compare_distributions(Drift *drift, const ColumnProfile *before,
+                                  const ColumnProfile *after)
 {
-    ChangeChart chart;
-    ChangeSize size = divergence_of_percentiles(before, after, &chart);
+    ChangeChart chart = {0};
+    bool has_medians = !has_import(before, after);
+    ChangeSize size = has_medians ? divergence_of_percentiles(before, after, &chart)
+                                  : divergence_of_moments(before, after);
     if (!size.effect)
         return false;
-    g_autofree char *old_median = describe_median(before);
-    g_autofree char *new_median = describe_median(after);
-    g_autofree char *medians =
-        g_str_equal(old_median, new_median)
-            ? g_strdup_printf("the median stayed at %s", new_median)
-            : g_strdup_printf("the median went from %s to %s", old_median, new_median);
-    Change *change = NULL;
-    if (isnan(before->mean + after->mean)) {
-        g_autofree char *old = describe_range(before, " – ");
-        g_autofree char *new = describe_range(after, " – ");
-        change = change_collector_add(collector, CHANGE_DISTRIBUTION, size, change_text(old_median),
-                                      change_text(new_median), "%s, and the range from %s to %s",
-                                      medians, old, new);
-    } else {
-        change = change_collector_add(
-            collector, CHANGE_DISTRIBUTION, size, change_number(before->mean),
-            change_number(after->mean),
-            "%s, the mean from %s to %s, and the standard deviation from %s to %s", medians,
-            REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
-            REAL_TEXT(after->stddev));
-    }
+    g_autofree char *old = describe_median(before);
+    g_autofree char *new = describe_median(after);
+    g_autoptr(GString) message = g_string_new(NULL);
+    if (has_medians && g_str_equal(old, new))
+        g_string_printf(message, "the median stayed at %s, ", new);
+    else if (has_medians)
+        g_string_printf(message, "the median went from %s to %s, ", old, new);
+    bool has_means = !isnan(before->mean + after->mean);
+    g_autofree char *old_range = describe_range(before, " – ");
+    g_autofree char *new_range = describe_range(after, " – ");
+    if (has_means)
+        g_string_append_printf(
+            message, "the mean %sfrom %s to %s, and the standard deviation from %s to %s",
+            has_medians ? "" : "went ", REAL_TEXT(before->mean), REAL_TEXT(after->mean),
+            REAL_TEXT(before->stddev), REAL_TEXT(after->stddev));
+    else
+        g_string_append_printf(message, "and the range from %s to %s", old_range, new_range);
+    Change *change = change_measure(drift, CHANGE_DISTRIBUTION, size, before->mean, after->mean,
+                                    "%s", message->str);
+    if (!has_means)
+        change_set_texts(change, old, new);
     change->chart = chart;
-    return change->is_significant;
-}
-
-/* Returns whether the change is significant. */
-static bool compare_moments(ChangeCollector *collector, const ColumnProfile *before,
-                            const ColumnProfile *after)
-{
-    ChangeSize size = divergence_of_moments(before, after);
-    if (!size.effect)
-        return false;
-    const Change *change = change_collector_add(
-        collector, CHANGE_DISTRIBUTION, size, change_number(before->mean),
-        change_number(after->mean),
-        "the mean went from %s to %s, and the standard deviation from %s to %s",
-        REAL_TEXT(before->mean), REAL_TEXT(after->mean), REAL_TEXT(before->stddev),
-        REAL_TEXT(after->stddev));
     return change->is_significant;
 }
 
@@ -393,7 +361,7 @@ static bool compare_moments(ChangeCollector *collector, const ColumnProfile *bef
 
 static FrequencyTable value_frequencies(const ColumnProfile *column)
 {
-    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    FrequencyTable table = frequency_table_init(profile_non_nulls(column));
     double rarest = column->table->row_count;
     for (TextItem item = {0}; text_list_step(&column->values, &item);) {
         rarest = (double)item.number;
@@ -406,8 +374,8 @@ static FrequencyTable value_frequencies(const ColumnProfile *column)
 
 /* Adds the values that appeared or disappeared, of which `total` rows are the whole. Returns
  * whether the change is significant. */
-static bool add_unmatched(ChangeCollector *collector, ChangeKind kind,
-                          const FrequencyDivergence *divergence, double total)
+static bool add_unmatched(Drift *drift, ChangeKind kind, const FrequencyDivergence *divergence,
+                          double total)
 {
     bool is_new = kind == CHANGE_NEW_VALUES;
     const UnmatchedValues *values = is_new ? &divergence->added : &divergence->removed;
@@ -425,83 +393,70 @@ static bool add_unmatched(ChangeCollector *collector, ChangeKind kind,
         size.neg_log_p = INFINITY;
     double old = is_new ? 0 : values->fraction;
     double new = is_new ? values->fraction : 0;
-    Change *change = change_collector_add(
-        collector, kind, size, change_number(old), change_number(new),
-        "%s value%s %s, from %s of the rows to %s: %s%s", COUNT_TEXT(values->count),
-        plural(values->count), is_new ? "appeared" : "disappeared", PERCENT_TEXT(old),
-        PERCENT_TEXT(new), list->str, values->count > G_N_ELEMENTS(values->commonest) ? ", …" : "");
+    Change *change = change_measure(
+        drift, kind, size, old, new, "%s value%s %s, from %s of the rows to %s: %s%s",
+        COUNT_TEXT(values->count), plural(values->count), is_new ? "appeared" : "disappeared",
+        PERCENT_TEXT(old), PERCENT_TEXT(new), list->str,
+        values->count > G_N_ELEMENTS(values->commonest) ? ", …" : "");
     change->chart = divergence->chart;
     return change->is_significant;
 }
 
 /* Counts all values in an unusual case together, since each may be too rare to be significant.
  * Returns whether the change is significant. */
-static bool compare_case_variants(ChangeCollector *collector, const FrequencyTable *old,
+static bool compare_case_variants(Drift *drift, const FrequencyTable *old,
                                   const FrequencyTable *new)
 {
     if (old->max_unlisted || new->max_unlisted)
         return false;
     double counts[2];
     divergence_count_case_variants(old, new, counts);
-    const Change *change = divergence_add_proportions(
-        collector, CHANGE_CASE, "values in an unusual case", (Proportion){counts[0], old->total},
-        (Proportion){counts[1], new->total});
+    const Change *change =
+        divergence_report(drift, CHANGE_CASE, "values in an unusual case",
+                          (Proportion){counts[0], old->total}, (Proportion){counts[1], new->total});
     return change && change->is_significant;
 }
 
 /* Returns whether any change is significant. */
-static bool compare_values(ChangeCollector *collector, const ColumnProfile *before,
-                           const ColumnProfile *after)
+static bool compare_values(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     g_auto(FrequencyTable) old = value_frequencies(before);
     g_auto(FrequencyTable) new = value_frequencies(after);
     FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
-    bool has_unmatched = add_unmatched(collector, CHANGE_NEW_VALUES, &divergence, new.total);
-    has_unmatched |= add_unmatched(collector, CHANGE_GONE_VALUES, &divergence, old.total);
+    bool has_unmatched = add_unmatched(drift, CHANGE_NEW_VALUES, &divergence, new.total);
+    has_unmatched |= add_unmatched(drift, CHANGE_GONE_VALUES, &divergence, old.total);
+    ItemChange top = divergence.most_changed;
     /* The percentiles have already told how the frequencies of numbers changed. */
-    if (!divergence.most_changed.bytes || (has_percentiles(before) && !has_import(before, after)))
+    if (!top.item.bytes || (has_percentiles(before) && !has_import(before, after)))
         return has_unmatched;
     if (has_unmatched)
-        divergence.size.neg_log_p = 0; /* those values explain it, so this change is minor */
-    else if (compare_case_variants(collector, &old, &new))
+        top.size.neg_log_p = 0; /* those values explain it, so this change is minor */
+    else if (compare_case_variants(drift, &old, &new))
         return true;
-    g_autofree char *value = format_value(divergence.most_changed, SHOWN_WIDTH);
-    Change *change = change_collector_add(
-        collector, CHANGE_CATEGORIES, divergence.size, change_number(divergence.fraction_before),
-        change_number(divergence.fraction_after),
-        "the mix of values changed, most of all %s, from %s to %s", value,
-        PERCENT_TEXT(divergence.fraction_before), PERCENT_TEXT(divergence.fraction_after));
+    g_autofree char *value = format_value(top.item, SHOWN_WIDTH);
+    Change *change = change_measure(drift, CHANGE_CATEGORIES, top.size, top.before, top.after,
+                                    "the mix of values changed, most of all %s, from %s to %s",
+                                    value, PERCENT_TEXT(top.before), PERCENT_TEXT(top.after));
     change->chart = divergence.chart;
     return has_unmatched || change->is_significant;
 }
 
 /* Patterns, lengths and case. */
 
-/* The part of a divergence that is reported: new items, missing ones, or the most changed one. */
-typedef struct {
-    Text item; /* its bytes are NULL if nothing changed */
-    double before, after;
-    ChangeSize size;
-} MainDifference;
-
-/* Chooses the largest effect, and prefers those that are beyond noise. */
-static MainDifference main_difference(const FrequencyDivergence *divergence, double noise_limit)
+/* Chooses what to report of a divergence: the new items, the missing ones, or the most changed one.
+ * The largest effect wins, and those beyond noise are preferred. */
+static ItemChange main_change(const FrequencyDivergence *divergence, double noise_limit)
 {
-    const UnmatchedValues *added = &divergence->added;
-    const UnmatchedValues *removed = &divergence->removed;
-    const MainDifference choices[] = {
-        {added->commonest->value,
-         0,
-         added->fraction,
-         {added->size.effect * DISTANCE_PER_FRACTION, added->size.neg_log_p}},
-        {removed->commonest->value,
-         removed->fraction,
-         0,
-         {removed->size.effect * DISTANCE_PER_FRACTION, removed->size.neg_log_p}},
-        {divergence->most_changed, divergence->fraction_before, divergence->fraction_after,
-         divergence->size},
+    UnmatchedValues added = divergence->added;
+    UnmatchedValues removed = divergence->removed;
+    added.size.effect *= DISTANCE_PER_FRACTION;
+    removed.size.effect *= DISTANCE_PER_FRACTION;
+    const ItemChange choices[] = {
+        {added.commonest->value, 0, added.fraction, added.size},
+        {removed.commonest->value, removed.fraction, 0, removed.size},
+        divergence->most_changed,
     };
-    MainDifference best = {0};
+    ItemChange best = {0};
     for (gsize i = 0; i < G_N_ELEMENTS(choices); i++) {
         int lead =
             (choices[i].size.neg_log_p >= noise_limit) - (best.size.neg_log_p >= noise_limit);
@@ -546,7 +501,7 @@ static ShapeLevel pattern_level(const ColumnProfile *column)
 static FrequencyTable shape_frequencies(const ColumnProfile *column, ShapeLevel level,
                                         bool have_same_level, GHashTable *examples)
 {
-    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    FrequencyTable table = frequency_table_init(profile_non_nulls(column));
     g_autofree Shaper *shaper = g_new0(Shaper, 1);
     shaper_set_level(shaper, level);
     double rarest = 0;
@@ -572,8 +527,7 @@ static FrequencyTable shape_frequencies(const ColumnProfile *column, ShapeLevel 
 /* Each profile has its patterns at the finest level that covered it, so the two levels may differ.
  * The examples are shaped again at the coarser one. Exact runs are never used, because the number
  * of digits in a value depends on its size. Returns whether the change is significant. */
-static bool compare_patterns(ChangeCollector *collector, const ColumnProfile *before,
-                             const ColumnProfile *after)
+static bool compare_patterns(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     ShapeLevel levels[2] = {pattern_level(before), pattern_level(after)};
     ShapeLevel level = MAX(MAX(levels[0], levels[1]), SHAPE_RUNS);
@@ -583,15 +537,14 @@ static bool compare_patterns(ChangeCollector *collector, const ColumnProfile *be
     g_auto(FrequencyTable) old = shape_frequencies(before, level, levels[0] == levels[1], examples);
     g_auto(FrequencyTable) new = shape_frequencies(after, level, levels[0] == levels[1], examples);
     FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
-    MainDifference difference = main_difference(&divergence, collector->noise_limit);
-    if (!difference.item.bytes)
+    ItemChange top = main_change(&divergence, drift->noise_limit);
+    if (!top.item.bytes)
         return false;
-    g_autofree char *example = format_value(
-        text_of_string(g_hash_table_lookup(examples, difference.item.bytes)), SHOWN_WIDTH);
-    Change *change = change_collector_add(
-        collector, CHANGE_PATTERNS, difference.size, change_number(difference.before),
-        change_number(difference.after), "values written like %s went from %s to %s", example,
-        PERCENT_TEXT(difference.before), PERCENT_TEXT(difference.after));
+    g_autofree char *example =
+        format_value(text_of_string(g_hash_table_lookup(examples, top.item.bytes)), SHOWN_WIDTH);
+    Change *change = change_measure(drift, CHANGE_PATTERNS, top.size, top.before, top.after,
+                                    "values written like %s went from %s to %s", example,
+                                    PERCENT_TEXT(top.before), PERCENT_TEXT(top.after));
     change->chart = divergence.chart;
     return change->is_significant;
 }
@@ -599,7 +552,7 @@ static bool compare_patterns(ChangeCollector *collector, const ColumnProfile *be
 /* The bytes of each length serve as its value. */
 static FrequencyTable length_frequencies(const ColumnProfile *column)
 {
-    FrequencyTable table = frequency_table_init(profile_non_null_count(column));
+    FrequencyTable table = frequency_table_init(profile_non_nulls(column));
     for (guint i = 0; i < column->lengths->len; i++) {
         const LengthCount *item = &g_array_index(column->lengths, LengthCount, i);
         frequency_table_add(&table, (Text){(const char *)&item->length, sizeof item->length},
@@ -618,8 +571,8 @@ static double draw_lengths(double *bars, const ColumnProfile *column, double sho
         double length = (double)item.length;
         double bar = (length - shortest) * MIN(1, CHART_BARS / (longest - shortest + 1));
         bars[MIN(profile_count(bar), CHART_BARS - 1)] +=
-            (double)item.count / profile_non_null_count(column);
-        mean += length * (double)item.count / profile_non_null_count(column);
+            (double)item.count / profile_non_nulls(column);
+        mean += length * (double)item.count / profile_non_nulls(column);
     }
     return mean;
 }
@@ -629,7 +582,7 @@ static double fraction_with_length(const ColumnProfile *column, double length)
     for (guint i = 0; i < column->lengths->len; i++) {
         LengthCount item = g_array_index(column->lengths, LengthCount, i);
         if ((double)item.length == length)
-            return (double)item.count / profile_non_null_count(column);
+            return (double)item.count / profile_non_nulls(column);
     }
     return 0;
 }
@@ -643,23 +596,21 @@ static bool seems_truncated(const ColumnProfile *before, const ColumnProfile *af
 }
 
 /* Returns whether the change is significant. */
-static bool compare_lengths(ChangeCollector *collector, const ColumnProfile *before,
-                            const ColumnProfile *after)
+static bool compare_lengths(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     g_auto(FrequencyTable) old = length_frequencies(before);
     g_auto(FrequencyTable) new = length_frequencies(after);
     FrequencyDivergence divergence = divergence_of_frequencies(&old, &new);
-    MainDifference difference = main_difference(&divergence, collector->noise_limit);
-    if (!difference.item.bytes)
+    ItemChange top = main_change(&divergence, drift->noise_limit);
+    if (!top.item.bytes)
         return false;
     double shortest = MIN(before->min_length, after->min_length);
     double longest = MAX(before->max_length, after->max_length);
     ChangeChart chart = {.count = (guint)fmax(fmin(longest - shortest + 1, CHART_BARS), 1)};
     double old_mean = draw_lengths(chart.before, before, shortest, longest);
     double new_mean = draw_lengths(chart.after, after, shortest, longest);
-    Change *change = change_collector_add(
-        collector, CHANGE_LENGTHS, difference.size, change_number(old_mean),
-        change_number(new_mean),
+    Change *change = change_measure(
+        drift, CHANGE_LENGTHS, top.size, old_mean, new_mean,
         "lengths were %s to %s with a mean of %.1f, and are %s to %s with a mean of %.1f%s",
         WHOLE_TEXT(before->min_length), WHOLE_TEXT(before->max_length), old_mean,
         WHOLE_TEXT(after->min_length), WHOLE_TEXT(after->max_length), new_mean,
@@ -671,32 +622,31 @@ static bool compare_lengths(ChangeCollector *collector, const ColumnProfile *bef
 /* The number inside an id gains a digit now and then, as from INV-999 to INV-1000. */
 static bool ids_gained_digits(const ColumnProfile *before, const ColumnProfile *after)
 {
-    return before->distinct_count == profile_non_null_count(before) &&
+    return before->distinct_count == profile_non_nulls(before) &&
            pattern_level(before) == SHAPE_EXACT && strstr(commonest_regex(before), "\\d") &&
            after->min_length >= before->min_length && after->max_length >= before->max_length &&
            after->max_length <= before->max_length + 2;
 }
 
 /* Truncation changes the patterns too, so it is looked for first. */
-static void compare_raw_text(ChangeCollector *collector, const ColumnProfile *before,
-                             const ColumnProfile *after)
+static void compare_raw_text(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     if (has_import(before, after) && !imported_columns_have_comparable_lengths(before, after))
         return;
     bool is_text = before->typing.type == after->typing.type && type_has_case(before->typing.type);
     bool is_truncated = is_text && seems_truncated(before, after);
-    if (is_truncated && compare_lengths(collector, before, after))
+    if (is_truncated && compare_lengths(drift, before, after))
         return;
-    if (compare_patterns(collector, before, after) || !is_text)
+    if (compare_patterns(drift, before, after) || !is_text)
         return;
-    divergence_add_proportions(collector, CHANGE_CASE, "values in capitals",
-                               of_non_null(before, before->capitals_count),
-                               of_non_null(after, after->capitals_count));
-    divergence_add_proportions(collector, CHANGE_CASE, "values in lower case",
-                               of_non_null(before, before->lowercase_count),
-                               of_non_null(after, after->lowercase_count));
+    divergence_report(drift, CHANGE_CASE, "values in capitals",
+                      of_non_null(before, before->capitals_count),
+                      of_non_null(after, after->capitals_count));
+    divergence_report(drift, CHANGE_CASE, "values in lower case",
+                      of_non_null(before, before->lowercase_count),
+                      of_non_null(after, after->lowercase_count));
     if (!is_truncated && !ids_gained_digits(before, after))
-        compare_lengths(collector, before, after);
+        compare_lengths(drift, before, after);
 }
 
 /* The whole column. */
@@ -704,56 +654,52 @@ static void compare_raw_text(ChangeCollector *collector, const ColumnProfile *be
 /* For two types of one family. Returns whether the distribution or the values changed
  * significantly.
  */
-static bool compare_contents(ChangeCollector *collector, const ColumnProfile *before,
-                             const ColumnProfile *after)
+static bool compare_contents(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     bool is_growth = has_grown(before, after);
     if (is_growth || has_percentiles(before))
-        compare_ranges(collector, before, after, is_growth);
+        compare_ranges(drift, before, after, is_growth);
     if (is_growth)
         return false;
     if (has_percentiles(before) && has_percentiles(after) &&
-        (has_import(before, after) ? compare_moments : compare_percentiles)(collector, before,
-                                                                            after))
+        compare_distributions(drift, before, after))
         return true;
     if (!before->negative_count || !after->negative_count)
-        divergence_add_proportions(collector, CHANGE_NEGATIVES, "negative values",
-                                   of_non_null(before, before->negative_count),
-                                   of_non_null(after, after->negative_count));
+        divergence_report(drift, CHANGE_NEGATIVES, "negative values",
+                          of_non_null(before, before->negative_count),
+                          of_non_null(after, after->negative_count));
     bool has_values = !before->table->is_redacted && !after->table->is_redacted;
     if (has_values && !type_is_temporal(before->typing.type) && have_counts(before, after) &&
-        compare_values(collector, before, after))
+        compare_values(drift, before, after))
         return true;
-    compare_distinct(collector, before, after);
+    compare_distinct(drift, before, after);
     return false;
 }
 
-static void compare_columns(ChangeCollector *collector, const ColumnProfile *before,
-                            const ColumnProfile *after)
+static void compare_columns(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
-    collector->column = after->name;
-    compare_types(collector, before, after);
-    divergence_add_proportions(collector, CHANGE_NULLS, "nulls",
-                               of_rows(before, before->null_count),
-                               of_rows(after, after->null_count));
+    drift->column = after->name;
+    compare_types(drift, before, after);
+    divergence_report(drift, CHANGE_NULLS, "nulls",
+                      (Proportion){before->null_count, before->table->row_count},
+                      (Proportion){after->null_count, after->table->row_count});
     bool is_one_family = type_family(before->typing.type) == type_family(after->typing.type);
     if (is_one_family)
-        divergence_add_proportions(collector, CHANGE_MISFITS, "invalid values",
-                                   of_non_null(before, before->misfit_count),
-                                   of_non_null(after, after->misfit_count));
-    compare_uniqueness(collector, before, after);
-    if (!is_one_family || !compare_contents(collector, before, after))
-        compare_raw_text(collector, before, after);
+        divergence_report(drift, CHANGE_MISFITS, "invalid values",
+                          of_non_null(before, before->misfit_count),
+                          of_non_null(after, after->misfit_count));
+    compare_uniqueness(drift, before, after);
+    if (!is_one_family || !compare_contents(drift, before, after))
+        compare_raw_text(drift, before, after);
 }
 
-void column_drift_find(ChangeCollector *collector, const ColumnProfile *before,
-                       const ColumnProfile *after)
+void column_drift_find(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     if (!has_import(before, after)) {
-        compare_columns(collector, before, after);
+        compare_columns(drift, before, after);
         return;
     }
     g_auto(NormalizedColumns) normalized;
     imported_columns_normalize(&normalized, before, after);
-    compare_columns(collector, &normalized.before, &normalized.after);
+    compare_columns(drift, &normalized.before, &normalized.after);
 }

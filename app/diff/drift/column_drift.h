@@ -5,5 +5,4 @@
 
 /* Adds all that differs, under the name of the new column. The profiles need their values, lengths,
  * patterns and percentiles. If either was shared without values, those are not compared. */
-void column_drift_find(ChangeCollector *collector, const ColumnProfile *before,
-                       const ColumnProfile *after);
+void column_drift_find(Drift *drift, const ColumnProfile *before, const ColumnProfile *after);

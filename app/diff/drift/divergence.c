@@ -36,18 +36,17 @@ double divergence_of_proportions(Proportion a, Proportion b)
            half_g_term(a.total - a.count, a.total, b.total - b.count, b.total);
 }
 
-Change *divergence_add_proportions(ChangeCollector *collector, ChangeKind kind, const char *noun,
-                                   Proportion before, Proportion after)
+Change *divergence_report(Drift *drift, ChangeKind kind, const char *noun, Proportion before,
+                          Proportion after)
 {
     double old = before.count / before.total;
     double new = after.count / after.total;
     if (isnan(old + new) || old == new)
         return NULL;
-    Change *change = change_collector_add(
-        collector, kind, (ChangeSize){new - old, divergence_of_proportions(before, after)},
-        change_number(old), change_number(new), "%s %s from %s (%s) to %s (%s)", noun,
-        new > old ? "rose" : "fell", PERCENT_TEXT(old), WHOLE_TEXT(before.count), PERCENT_TEXT(new),
-        WHOLE_TEXT(after.count));
+    Change *change = change_measure(
+        drift, kind, (ChangeSize){new - old, divergence_of_proportions(before, after)}, old, new,
+        "%s %s from %s (%s) to %s (%s)", noun, new > old ? "rose" : "fell", PERCENT_TEXT(old),
+        WHOLE_TEXT(before.count), PERCENT_TEXT(new), WHOLE_TEXT(after.count));
     change->subject = g_strdup(noun);
     change->chart = (ChangeChart){1, {old}, {new}};
     return change;
@@ -192,7 +191,7 @@ static void assume_least_change(JointFrequency *item, const FrequencyTable table
 }
 
 /* Each common value is a cell of the G-test, and all other rows together are the last cell. */
-static void measure_distance(FrequencyDivergence *result, const GArray *joined,
+static void measure_distance(ItemChange *result, const GArray *joined,
                              const FrequencyTable tables[2])
 {
     double totals[2] = {tables[0].total, tables[1].total};
@@ -215,11 +214,8 @@ static void measure_distance(FrequencyDivergence *result, const GArray *joined,
         freedom++;
         rest.counts[0] -= counts[0];
         rest.counts[1] -= counts[1];
-        if (!is_rest && fabs(new - old) > fabs(result->fraction_after - result->fraction_before)) {
-            result->most_changed = item.value;
-            result->fraction_before = old;
-            result->fraction_after = new;
-        }
+        if (!is_rest && fabs(new - old) > fabs(result->after - result->before))
+            *result = (ItemChange){item.value, .before = old, .after = new};
     }
     double from_noise = freedom * (1 / totals[0] + 1 / totals[1]) / 8;
     result->size.effect = sqrt(MAX(0, jensen_shannon - from_noise));
@@ -235,7 +231,7 @@ FrequencyDivergence divergence_of_frequencies(const FrequencyTable *before,
         return result;
     const FrequencyTable tables[2] = {*before, *after};
     g_autoptr(GArray) joined = join_tables(tables);
-    measure_distance(&result, joined, tables);
+    measure_distance(&result.most_changed, joined, tables);
     result.added = find_unmatched(joined, tables, 1);
     result.removed = find_unmatched(joined, tables, 0);
     result.chart.count = MIN(joined->len, CHART_BARS);
@@ -339,8 +335,8 @@ ChangeSize divergence_of_percentiles(const ColumnProfile *before, const ColumnPr
     double distance = MAX(min_wasserstein(old, new), has_means ? fabs(rise) : 0);
     double deviation =
         robust_deviation(before) ? robust_deviation(before) : robust_deviation(after);
-    double rows[2] = {profile_non_null_count(before) - before->misfit_count,
-                      profile_non_null_count(after) - after->misfit_count};
+    double rows[2] = {profile_non_nulls(before) - before->misfit_count,
+                      profile_non_nulls(after) - after->misfit_count};
     double gap = MAX(0, min_kolmogorov_smirnov(old, new) - 1 / MIN(rows[0], rows[1]));
     return (ChangeSize){
         .effect = copysign(distance ? MIN(distance / deviation, G_MAXINT) : 0, rise),
@@ -351,7 +347,7 @@ ChangeSize divergence_of_percentiles(const ColumnProfile *before, const ColumnPr
 
 static double variance_of_mean(const ColumnProfile *column)
 {
-    return pow(column->stddev, 2) / fmin(profile_non_null_count(column), column->table->row_count);
+    return pow(column->stddev, 2) / fmin(profile_non_nulls(column), column->table->row_count);
 }
 
 /* A distribution has moved at least as far as its mean. */

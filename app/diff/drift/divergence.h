@@ -18,8 +18,8 @@ double divergence_of_proportions(Proportion a, Proportion b);
 
 /* Adds a change such as "nulls rose from 1% (10) to 5% (50)". Returns NULL, and adds nothing, if
  * the proportions are equal or one is unknown. */
-Change *divergence_add_proportions(ChangeCollector *collector, ChangeKind kind, const char *noun,
-                                   Proportion before, Proportion after);
+Change *divergence_report(Drift *drift, ChangeKind kind, const char *noun, Proportion before,
+                          Proportion after);
 
 typedef struct {
     Text value; /* borrowed */
@@ -53,11 +53,17 @@ typedef struct {
         is_among_common; /* every value of the other table is commoner than all of these together */
 } UnmatchedValues;
 
+/* How the fraction of rows with one value, length or pattern changed. */
+typedef struct {
+    Text item; /* its bytes are NULL if nothing changed */
+    double before, after;
+    ChangeSize size;
+} ItemChange;
+
 typedef struct {
     UnmatchedValues added, removed;
-    ChangeSize size;   /* the effect is the Jensen-Shannon distance, less what noise adds to it */
-    Text most_changed; /* the value whose fraction changed most. Its bytes are NULL if none did. */
-    double fraction_before, fraction_after; /* of that value */
+    /* Its effect is the Jensen-Shannon distance between the whole tables, less what noise adds. */
+    ItemChange most_changed;
     ChangeChart chart;
 } FrequencyDivergence;
 

@@ -21,8 +21,7 @@ enum {
 
 /* The table's counts. */
 
-static void compare_row_counts(ChangeCollector *collector, const Profile *before,
-                               const Profile *after)
+static void compare_row_counts(Drift *drift, const Profile *before, const Profile *after)
 {
     double old = before->row_count;
     double new = after->row_count;
@@ -34,20 +33,18 @@ static void compare_row_counts(ChangeCollector *collector, const Profile *before
     bool is_doubled = new == 2 * old && after->duplicate_rows >= old;
     ChangeSize size = {rise / MAX(old, 1),
                        is_doubled || !new ? INFINITY : rise *rise / (2 * (old + new))};
-    Change *change = change_collector_add(
-        collector, CHANGE_ROW_COUNT, size, change_number(old), change_number(new),
-        "rows %s from %s to %s%s", rise > 0 ? "rose" : "fell", WHOLE_TEXT(old), WHOLE_TEXT(new),
-        is_doubled ? ", as if the data were loaded twice" : "");
+    Change *change =
+        change_measure(drift, CHANGE_ROW_COUNT, size, old, new, "rows %s from %s to %s%s",
+                       rise > 0 ? "rose" : "fell", WHOLE_TEXT(old), WHOLE_TEXT(new),
+                       is_doubled ? ", as if the data were loaded twice" : "");
     change->chart = (ChangeChart){1, {old / MAX(old, new)}, {new / MAX(old, new)}};
 }
 
-static void compare_duplicate_rows(ChangeCollector *collector, const Profile *before,
-                                   const Profile *after)
+static void compare_duplicate_rows(Drift *drift, const Profile *before, const Profile *after)
 {
-    Change *change =
-        divergence_add_proportions(collector, CHANGE_DUPLICATE_ROWS, "duplicate rows",
-                                   (Proportion){before->duplicate_rows, before->row_count},
-                                   (Proportion){after->duplicate_rows, after->row_count});
+    Change *change = divergence_report(drift, CHANGE_DUPLICATE_ROWS, "duplicate rows",
+                                       (Proportion){before->duplicate_rows, before->row_count},
+                                       (Proportion){after->duplicate_rows, after->row_count});
     /* Where rows repeat by chance, the fraction of duplicates grows with the row count. */
     double row_ratio = after->row_count / before->row_count;
     if (change && change->after.number >= change->before.number * MIN(row_ratio, 1) &&
@@ -63,7 +60,7 @@ static Proportion rejected_lines(const Profile *profile)
 /* Matching the columns. */
 
 typedef struct {
-    ChangeCollector *collector;
+    Drift *drift;
     const Profile *before;
     const Profile *after;
     int *origins;     /* for each new column, the index of its old one or NO_MATCH */
@@ -74,7 +71,7 @@ typedef struct {
 static bool look_alike(const ColumnMatching *matching, int old, int new)
 {
     g_autoptr(GPtrArray) changes = changes_new();
-    ChangeCollector trial = *matching->collector;
+    Drift trial = *matching->drift;
     trial.changes = changes;
     const ColumnProfile *before = &matching->before->columns[old];
     const ColumnProfile *after = &matching->after->columns[new];
@@ -101,13 +98,13 @@ static void find_former_name(ColumnMatching *matching, int new, guint *tries_lef
     matching->is_matched[best] = true;
     const char *old_name = matching->before->columns[best].name;
     const char *name = matching->after->columns[new].name;
-    changes_add(matching->collector->changes, CHANGE_COLUMN_RENAMED, name, true,
-                change_text(old_name), change_text(name), "is probably %s, renamed", old_name);
+    changes_add(matching->drift->changes, CHANGE_COLUMN_RENAMED, name, true, change_text(old_name),
+                change_text(name), "is probably %s, renamed", old_name);
 }
 
 static void add_unmatched_columns(const ColumnMatching *matching)
 {
-    GPtrArray *changes = matching->collector->changes;
+    GPtrArray *changes = matching->drift->changes;
     for (guint i = 0; i < matching->before->column_count; i++) {
         const ColumnProfile *column = &matching->before->columns[i];
         const char *type = TYPE_NAMES[column->typing.type];
@@ -150,7 +147,7 @@ static void add_moved_columns(const ColumnMatching *matching)
         bool has_changed_places =
             origins[i] != i && origins[i] >= 0 && origins[i] < count && origins[origins[i]] == i;
         if (origins[i] != NO_MATCH && (!has_stayed[i] || has_changed_places))
-            changes_add(matching->collector->changes, CHANGE_COLUMN_MOVED,
+            changes_add(matching->drift->changes, CHANGE_COLUMN_MOVED,
                         matching->after->columns[i].name, true, change_number(origins[i] + 1),
                         change_number(i + 1), "moved from position %d to position %d",
                         origins[i] + 1, i + 1);
@@ -160,7 +157,7 @@ static void add_moved_columns(const ColumnMatching *matching)
 /* The swap explains all else that changed in the column, so those changes become minor. */
 static void add_swap(const ColumnMatching *matching, int column, int other)
 {
-    GPtrArray *changes = matching->collector->changes;
+    GPtrArray *changes = matching->drift->changes;
     const char *name = matching->after->columns[column].name;
     const char *other_name = matching->after->columns[other].name;
     for (guint i = 0; i < changes->len; i++) {
@@ -190,14 +187,13 @@ static void find_swaps(const ColumnMatching *matching, GArray *changed)
 
 static void compare_matched_columns(const ColumnMatching *matching)
 {
-    const GPtrArray *changes = matching->collector->changes;
+    const GPtrArray *changes = matching->drift->changes;
     g_autoptr(GArray) changed = g_array_new(false, false, sizeof(int));
     for (int column = 0; column < (int)matching->after->column_count; column++) {
         if (matching->origins[column] == NO_MATCH)
             continue;
         guint first = changes->len;
-        column_drift_find(matching->collector,
-                          &matching->before->columns[matching->origins[column]],
+        column_drift_find(matching->drift, &matching->before->columns[matching->origins[column]],
                           &matching->after->columns[column]);
         bool has_changed = false;
         for (guint i = first; i < changes->len; i++)
@@ -208,13 +204,12 @@ static void compare_matched_columns(const ColumnMatching *matching)
     find_swaps(matching, changed);
 }
 
-static void compare_all_columns(ChangeCollector *collector, const Profile *before,
-                                const Profile *after)
+static void compare_all_columns(Drift *drift, const Profile *before, const Profile *after)
 {
     g_autoptr(GHashTable) old_names = profile_index_columns(before);
     g_autofree int *origins = g_new(int, after->column_count);
     g_autofree bool *is_matched = g_new0(bool, before->column_count);
-    ColumnMatching matching = {collector, before, after, origins, is_matched};
+    ColumnMatching matching = {drift, before, after, origins, is_matched};
     for (guint i = 0; i < after->column_count; i++) {
         origins[i] = name_index_find(old_names, after->columns[i].name);
         if (origins[i] != NO_MATCH)
@@ -251,25 +246,23 @@ static char *describe_metric(const ProfileMetric *metric)
                                                  : g_strdup_printf("%.8g", metric->number);
 }
 
-static void compare_metric(ChangeCollector *collector, const ProfileMetric *old,
-                           const ProfileMetric *new)
+static void compare_metric(Drift *drift, const ProfileMetric *old, const ProfileMetric *new)
 {
     g_autofree char *old_text = describe_metric(old);
     g_autofree char *new_text = describe_metric(new);
     if (!old_text || !new_text || g_str_equal(old_text, new_text))
         return;
-    bool are_numbers = !isnan(old->number + new->number);
     double effect = (new->number - old->number) / fabs(old->number ? old->number : new->number);
-    collector->column = new->column;
-    Change *change = change_collector_add(
-        collector, CHANGE_METRIC, (ChangeSize){isnan(effect) ? 0 : effect, INFINITY},
-        are_numbers ? change_number(old->number) : change_text(old_text),
-        are_numbers ? change_number(new->number) : change_text(new_text),
-        "the metric %s went from %s to %s", new->name, old_text, new_text);
+    drift->column = new->column;
+    Change *change = change_measure(
+        drift, CHANGE_METRIC, (ChangeSize){isnan(effect) ? 0 : effect, INFINITY}, old->number,
+        new->number, "the metric %s went from %s to %s", new->name, old_text, new_text);
     change->subject = g_strdup(new->name);
+    if (isnan(old->number + new->number))
+        change_set_texts(change, old_text, new_text);
 }
 
-static void compare_metrics(ChangeCollector *collector, const Profile *before, const Profile *after)
+static void compare_metrics(Drift *drift, const Profile *before, const Profile *after)
 {
     g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < before->metrics->len; i++) {
@@ -280,7 +273,7 @@ static void compare_metrics(ChangeCollector *collector, const Profile *before, c
         const ProfileMetric *new = &g_array_index(after->metrics, ProfileMetric, i);
         const ProfileMetric *old = find_match(earlier, new->name, new->column);
         if (old)
-            compare_metric(collector, old, new);
+            compare_metric(drift, old, new);
     }
 }
 
@@ -334,19 +327,19 @@ GPtrArray *drift_find(const Profile *before, const Profile *after,
 {
     /* The Bonferroni correction divides the false alarms among all tests. */
     double tests = TESTS_PER_COLUMN * (after->column_count + 1.0);
-    ChangeCollector collector = {changes_new(), limits, log(tests / FALSE_ALARM_RATE), NULL};
-    compare_row_counts(&collector, before, after);
-    compare_duplicate_rows(&collector, before, after);
-    divergence_add_proportions(&collector, CHANGE_REJECTED_LINES, "rejected lines",
-                               rejected_lines(before), rejected_lines(after));
-    compare_all_columns(&collector, before, after);
+    Drift drift = {changes_new(), limits, log(tests / FALSE_ALARM_RATE), NULL};
+    compare_row_counts(&drift, before, after);
+    compare_duplicate_rows(&drift, before, after);
+    divergence_report(&drift, CHANGE_REJECTED_LINES, "rejected lines", rejected_lines(before),
+                      rejected_lines(after));
+    compare_all_columns(&drift, before, after);
     if (relations)
-        relation_drift_find(&collector, relations[0], relations[1], cancel);
-    compare_metrics(&collector, before, after);
+        relation_drift_find(&drift, relations[0], relations[1], cancel);
+    compare_metrics(&drift, before, after);
     if (!before->is_imported && !after->is_imported)
-        compare_findings(collector.changes, before, after);
-    changes_sort(collector.changes);
-    return collector.changes;
+        compare_findings(drift.changes, before, after);
+    changes_sort(drift.changes);
+    return drift.changes;
 }
 
 /* The check against history. A step is the list of changes from one earlier snapshot to the next.

@@ -158,8 +158,8 @@ static void add_relation(GPtrArray *changes, const Relation *relation, const Rel
 }
 
 /* `ours` has the relation. `theirs` may have it with more violations, or not at all. */
-static void compare_relation(ChangeCollector *collector, const Relation *relation,
-                             const RelationIndex *ours, const RelationIndex *theirs, bool is_gain)
+static void compare_relation(Drift *drift, const Relation *relation, const RelationIndex *ours,
+                             const RelationIndex *theirs, bool is_gain)
 {
     const Relation *other = find_implying(theirs, relation);
     /* A relation that a search did not report has just too many violations, or more. */
@@ -177,14 +177,14 @@ static void compare_relation(ChangeCollector *collector, const Relation *relatio
     bool is_large = (is_exact || fabs(rise) >= MIN_WEAKENING) &&
                     (relation->kind != RELATION_DEPENDENCY || rise >= MIN_WEAKENING);
     bool is_beyond_noise =
-        divergence_of_proportions(relation->violations, violations) >= collector->noise_limit ||
+        divergence_of_proportions(relation->violations, violations) >= drift->noise_limit ||
         (is_inclusion && !other);
-    add_relation(collector->changes, relation, other, is_gain,
+    add_relation(drift->changes, relation, other, is_gain,
                  !is_gain && is_large && is_beyond_noise && may_be_relied_on(ours, relation));
 }
 
-void relation_drift_find(ChangeCollector *collector, const RelationSet *before,
-                         const RelationSet *after, const CancelToken *cancel)
+void relation_drift_find(Drift *drift, const RelationSet *before, const RelationSet *after,
+                         const CancelToken *cancel)
 {
     g_auto(RelationIndex) old = index_relations(before);
     g_auto(RelationIndex) new = index_relations(after);
@@ -194,7 +194,7 @@ void relation_drift_find(ChangeCollector *collector, const RelationSet *before,
         for (guint i = 0; i < found->len && !cancel_is_requested(cancel); i++) {
             const Relation *relation = &g_array_index(found, Relation, i);
             if (relation->is_notable && was_searched_for(sides[!is_gain], relation))
-                compare_relation(collector, relation, sides[is_gain], sides[!is_gain], is_gain);
+                compare_relation(drift, relation, sides[is_gain], sides[!is_gain], is_gain);
         }
     }
 }

@@ -42,5 +42,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RelationSet, relation_set_free)
 
 /* Adds the relations that were gained or lost. A relation counts as missing from a snapshot only if
  * that snapshot's search would have found it. */
-void relation_drift_find(ChangeCollector *collector, const RelationSet *before,
-                         const RelationSet *after, const CancelToken *cancel);
+void relation_drift_find(Drift *drift, const RelationSet *before, const RelationSet *after,
+                         const CancelToken *cancel);
