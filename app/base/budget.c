@@ -183,20 +183,21 @@ static void release_if_over_limit(Budget *budget, gsize extra)
     raise_limit_if_thrashing(budget, resident);
 }
 
+static bool is_due(const MappedFiles *files, gsize size)
+{
+    return size || g_get_monotonic_time() >= files->next_check;
+}
+
 /* Other threads that are due for a check wait at the lock meanwhile, and so map no more pages. */
 void budget_trim_for(Budget *budget, gsize size)
 {
     MappedFiles *files = &budget->files;
+    if (!is_due(files, size))
+        return;
     g_mutex_lock(&files->lock);
-    if (files->mappings && (size || g_get_monotonic_time() >= files->next_check)) {
+    if (files->mappings && is_due(files, size)) {
         release_if_over_limit(budget, size);
         files->next_check = g_get_monotonic_time() + CHECK_INTERVAL;
     }
     g_mutex_unlock(&files->lock);
-}
-
-void budget_trim_if_due(Budget *budget)
-{
-    if (g_get_monotonic_time() >= budget->files.next_check)
-        budget_trim_for(budget, 0);
 }

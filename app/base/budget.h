@@ -106,17 +106,14 @@ bool budget_has_mapped(Budget *budget, const void *address);
 
 /* Releases the pages of the mapped files if `size` more bytes would pass the limit. Call it before
  * taking much memory at once. */
-void budget_trim_for(Budget *budget, gsize size);
-
-/* The part of budget_trim that is not inline. */
-__attribute__((cold)) void budget_trim_if_due(Budget *budget);
+__attribute__((cold)) void budget_trim_for(Budget *budget, gsize size);
 
 /* Releases the pages of the mapped files if the process has reached the limit. It costs one test
  * while no file is mapped, and otherwise about as much as reading the clock. */
 static inline void budget_trim(Budget *budget)
 {
     if (G_UNLIKELY(atomic_load_explicit(&budget->in_files, memory_order_relaxed)))
-        budget_trim_if_due(budget);
+        budget_trim_for(budget, 0);
 }
 
 /* Calls budget_trim often enough for a loop that passes each of its indexes. */

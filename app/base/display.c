@@ -69,7 +69,8 @@ const char *format_real(char *buffer, double number)
 {
     const int usual_digits = 6;
     int whole_digits = fabs(number) >= 1 && isfinite(number) ? (int)log10(fabs(number)) + 1 : 0;
-    g_snprintf(buffer, FIGURE_SIZE, "%.*g", CLAMP(whole_digits + 2, usual_digits, DBL_DIG), number);
+    g_snprintf(buffer, NUMBER_TEXT_SIZE, "%.*g", CLAMP(whole_digits + 2, usual_digits, DBL_DIG),
+               number);
     return buffer;
 }
 
@@ -81,6 +82,6 @@ const char *format_share(char *buffer, guint64 part, guint64 whole)
     if (part < whole && percent > 99.9)
         return ">99.9%";
     bool needs_tenths = part && part < whole && (percent < 9.95 || percent > 99);
-    g_snprintf(buffer, FIGURE_SIZE, "%.*f%%", needs_tenths, percent);
+    g_snprintf(buffer, NUMBER_TEXT_SIZE, "%.*f%%", needs_tenths, percent);
     return buffer;
 }

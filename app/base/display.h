@@ -21,15 +21,15 @@ void truncate_visible(GString *text, int width);
 char *format_value(Text value, int width);
 
 enum {
-    FIGURE_SIZE = 128
+    NUMBER_TEXT_SIZE = 128
 };
 
 /* Formats a number with about six significant digits. The text is valid to the end of the enclosing
  * block. */
-#define REAL_TEXT(number) (format_real((char[FIGURE_SIZE]){0}, (number)))
+#define REAL_TEXT(number) (format_real((char[NUMBER_TEXT_SIZE]){0}, (number)))
 const char *format_real(char *buffer, double number);
 
 /* Formats a percentage like "2.5%". It is never rounded to 0% or to 100%. The text is valid to the
  * end of the enclosing block. */
-#define SHARE_TEXT(part, whole) (format_share((char[FIGURE_SIZE]){0}, (part), (whole)))
+#define SHARE_TEXT(part, whole) (format_share((char[NUMBER_TEXT_SIZE]){0}, (part), (whole)))
 const char *format_share(char *buffer, guint64 part, guint64 whole);

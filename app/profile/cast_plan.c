@@ -156,13 +156,6 @@ static bool needs_lookups(const CastPlan *plan, const ParsedColumn *parsed)
     return plan->type == TYPE_BOOLEAN;
 }
 
-void cast_plan_describe(CastPlan *plan, const ParsedColumn *parsed)
-{
-    plan->type = parsed->type;
-    plan->traits = parsed->traits;
-    plan->unit = parsed->unit;
-}
-
 void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed)
 {
     const Dictionary *dictionary = parsed->spec.dictionary;

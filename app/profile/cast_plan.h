@@ -3,10 +3,8 @@
 
 #include "distinct.h"
 
-/* Records the type, the traits and the unit. */
-void cast_plan_describe(CastPlan *plan, const ParsedColumn *parsed);
-
-/* Lists the raw texts that the view cannot convert by itself, with their values. */
+/* Lists the raw texts that the view cannot convert by itself, with their values. The plan
+ * must have its type and traits. */
 void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed);
 
 /* Adds the lookups for text that is compared without regard to case. SQLite folds only ASCII, so

@@ -33,6 +33,13 @@ static inline gsize codes_size(const Codes *codes)
                         : codes->repeat_count * sizeof(CodeRepeat);
 }
 
+/* Leaves the codes empty and usable. */
+static inline void codes_clear(Codes *codes)
+{
+    buffer_clear(&codes->bytes);
+    *codes = (Codes){.bytes = codes->bytes};
+}
+
 /* `limit` must be above every code so far. */
 void codes_append(Codes *codes, const guint32 *added, gsize count, gsize limit);
 

@@ -19,7 +19,7 @@ void dictionary_builder_init(DictionaryBuilder *builder, Budget *budget, guint c
 void dictionary_builder_clear(DictionaryBuilder *builder)
 {
     dictionary_clear(&builder->dictionary);
-    buffer_clear(&builder->codes.bytes);
+    codes_clear(&builder->codes);
     runs_clear(&builder->runs);
 }
 
@@ -48,8 +48,7 @@ static void spill(DictionaryBuilder *builder)
     else
         renew_dictionary(builder);
     dictionary->takes_all_as_new = is_near_unique;
-    buffer_clear(&builder->codes.bytes);
-    builder->codes = (Codes){.bytes = builder->codes.bytes};
+    codes_clear(&builder->codes);
 }
 
 /* While memory is tight, at least one builder holds more than its quota. */
@@ -126,8 +125,7 @@ void dictionary_builder_seal(DictionaryBuilder *builder)
     spill(builder);
     renew_dictionary(builder);
     /* The codes are still there if the step was stopped before they could be spilled. */
-    buffer_clear(&builder->codes.bytes);
-    builder->codes = (Codes){.bytes = builder->codes.bytes};
+    codes_clear(&builder->codes);
 }
 
 void dictionary_builder_finish(DictionaryBuilder *builder)

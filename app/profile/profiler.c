@@ -197,20 +197,23 @@ static void measure_raw_texts(ColumnState *column)
 static void record_type(const Profiler *profiler, ColumnState *column, Verdict *inferred)
 {
     ColumnProfile *profile = column->profile;
-    bool is_empty = column->builder.dictionary.size == 1 && !column->hints.pinned_type;
-    profile->typing.type = is_empty ? TYPE_EMPTY : TYPE_TEXT;
-    profile->typing.format = inferred->format;
-    profile->typing.comparison = column->hints.comparison;
+    Dictionary *dictionary = &column->builder.dictionary;
+    const ParsedColumn *parsed = inferred->parsed;
+    CastPlan *plan = &profile->typing;
+    plan->type = dictionary->size == 1 && !column->hints.pinned_type ? TYPE_EMPTY : TYPE_TEXT;
+    plan->format = inferred->format;
+    plan->comparison = column->hints.comparison;
     profile->notice = g_steal_pointer(&inferred->notice);
-    if (inferred->parsed) {
-        cast_plan_describe(&profile->typing, inferred->parsed);
+    if (parsed) {
+        plan->type = parsed->type;
+        plan->traits = parsed->traits;
+        plan->unit = parsed->unit;
         if (profiler->settings.finds_lookups)
-            cast_plan_find_lookups(&profile->typing, inferred->parsed);
-        distinct_merge_nulls(profile, &column->canonical, &column->builder.dictionary,
-                             inferred->parsed);
-        profile->misfit_count = inferred->parsed->invalid_rows;
+            cast_plan_find_lookups(plan, parsed);
+        distinct_merge_nulls(profile, &column->canonical, dictionary, parsed);
+        profile->misfit_count = parsed->invalid_rows;
     }
-    profile->null_count = dictionary_count(&column->builder.dictionary, NULL_CODE);
+    profile->null_count = dictionary_count(dictionary, NULL_CODE);
 }
 
 /* Returns the type that all values of a text column are valid in, or TYPE_EMPTY. */

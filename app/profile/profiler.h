@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct Profiler Profiler;
 
-/* `evidence` has an item for each column, and is copied. */
+/* `hints` has an item for each column, and is copied. */
 Profiler *profiler_new(guint column_count, const Evidence *hints, ProfilerSettings settings);
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
@@ -31,7 +31,7 @@ void profiler_expect(Profiler *profiler, gsize row_count);
 /* Adds a column's next cells. Different columns may be fed from different threads at once. */
 void profiler_add(Profiler *profiler, guint column, const Cell *cells, gsize count);
 
-/* Makes a column's decimal mark the point, whatever else suggests otherwise. */
+/* Makes a column's decimal mark the point, whatever its values and hints suggest. */
 void profiler_pin_point(Profiler *profiler, guint column);
 
 /* Whether a column's numbers from `first_row` on add up to `total`, to the digits that it has. That

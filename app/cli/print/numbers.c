@@ -2,7 +2,7 @@
 
 enum {
     EIGHTHS = 8,
-    WIDEST_CHART = FIGURE_SIZE / 4,
+    WIDEST_CHART = NUMBER_TEXT_SIZE / 4,
 };
 
 /* Scales a count from 0..max to 0..steps. Only 0 gives 0. */

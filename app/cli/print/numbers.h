@@ -7,10 +7,11 @@
 #include <math.h>
 
 /* A horizontal bar for `count`. It is `width` characters long if the count is `max`. */
-#define BAR_TEXT(count, max, width) (format_bar((char[FIGURE_SIZE]){0}, (count), (max), (width)))
+#define BAR_TEXT(count, max, width)                                                                \
+    (format_bar((char[NUMBER_TEXT_SIZE]){0}, (count), (max), (width)))
 const char *format_bar(char *buffer, guint64 count, guint64 max, int width);
 
 /* A sparkline with one character for each height. A height of `max` fills the line. */
 #define COLUMNS_TEXT(heights, count, max)                                                          \
-    (format_columns((char[FIGURE_SIZE]){0}, (heights), (count), (max)))
+    (format_columns((char[NUMBER_TEXT_SIZE]){0}, (heights), (count), (max)))
 const char *format_columns(char *buffer, const double *heights, guint count, double max);

@@ -18,16 +18,16 @@ enum {
 static const char MARK[] = "!";
 
 /* Gives text like 1:02:03, or 0:00:00.250 for less than a second. */
-#define DURATION_TEXT(seconds) (format_duration((char[FIGURE_SIZE]){0}, (seconds)))
+#define DURATION_TEXT(seconds) (format_duration((char[NUMBER_TEXT_SIZE]){0}, (seconds)))
 static const char *format_duration(char *buffer, double seconds)
 {
     gint64 milliseconds = llround(fabs(seconds) * 1000);
     gint64 whole = milliseconds / 1000;
     int length =
-        g_snprintf(buffer, FIGURE_SIZE, "%s%" G_GINT64_FORMAT ":%02d:%02d", seconds < 0 ? "-" : "",
-                   whole / 3600, (int)(whole / 60 % 60), (int)(whole % 60));
+        g_snprintf(buffer, NUMBER_TEXT_SIZE, "%s%" G_GINT64_FORMAT ":%02d:%02d",
+                   seconds < 0 ? "-" : "", whole / 3600, (int)(whole / 60 % 60), (int)(whole % 60));
     if (milliseconds && !whole)
-        g_snprintf(buffer + length, FIGURE_SIZE - length, ".%03d", (int)milliseconds);
+        g_snprintf(buffer + length, NUMBER_TEXT_SIZE - length, ".%03d", (int)milliseconds);
     return buffer;
 }
 

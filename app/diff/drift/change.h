@@ -148,6 +148,6 @@ Change *change_measure(Drift *drift, ChangeKind kind, ChangeSize size, double be
                        const char *format, ...);
 
 /* Each macro's text lasts to the end of the enclosing block. */
-#define PERCENT_TEXT(fraction) (change_format_percent((char[FIGURE_SIZE]){0}, (fraction)))
+#define PERCENT_TEXT(fraction) (change_format_percent((char[NUMBER_TEXT_SIZE]){0}, (fraction)))
 #define WHOLE_TEXT(number) COUNT_TEXT(profile_count(number))
 const char *change_format_percent(char *buffer, double fraction);
