@@ -96,7 +96,7 @@ void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *canonical, Dic
 
 static void begin_ranking(DistinctCounter *counter, guint64 distinct_count)
 {
-    counter->profile->distinct_count = distinct_count;
+    counter->profile->distinct_count = (double)distinct_count;
     top_k_init(&counter->top, counter->dictionary,
                distinct_count <= ALL_VALUES_UP_TO ? ALL_VALUES_UP_TO : TOP_VALUE_COUNT,
                counter->row_count / ROWS_PER_FREQUENT_VALUE);
@@ -267,5 +267,5 @@ void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
     top_k_clear(&counter.top);
 
     if (parsed)
-        list_most_common(&profile->misfits, dictionary, parsed->invalid, TOP_VALUE_COUNT);
+        list_most_common(&profile->invalid_values, dictionary, parsed->invalid, TOP_VALUE_COUNT);
 }

@@ -85,8 +85,9 @@ static gsize measure_non_ascii(ColumnProfile *column, Text text, guint32 rows)
 {
     gsize length = text_count_characters(text);
     /* Only a character of four bytes takes two units. This bound skips most values uncounted. */
-    if (rows && length + (text.length - length) / 3 > column->max_utf16_length)
-        column->max_utf16_length = MAX(column->max_utf16_length, count_utf16_units(text));
+    gsize max_units = length + (text.length - length) / 3;
+    if (rows && (double)max_units > column->max_utf16_length)
+        column->max_utf16_length = MAX(column->max_utf16_length, (double)count_utf16_units(text));
     column->garbled_count += text_has_mojibake(text) ? rows : 0;
     return length;
 }

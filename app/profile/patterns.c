@@ -171,7 +171,7 @@ void patterns_list(GArray *patterns, const Dictionary *dictionary, guint64 rows,
 
 void patterns_find(ColumnProfile *profile, const Dictionary *dictionary, guint64 rows)
 {
-    PatternRules rules = {MAX_PATTERNS, rows / ROWS_PER_UNCOVERED, profile->empty_count, NULL};
+    PatternRules rules = {MAX_PATTERNS, rows / ROWS_PER_UNCOVERED, profile->empty_count > 0, NULL};
     if (rows && !list_uuids(profile, dictionary, rows))
         patterns_list(profile->patterns, dictionary, rows, &rules);
 }

@@ -1,5 +1,5 @@
 /* The profile of a table. The profiler fills it, and store/stored_profile.h writes it and reads it
- * back. docs/profile.md defines each statistic, and statistics.h lists them.
+ * back. docs/profile.md defines each statistic, and STATISTICS below lists them.
  *
  * A statistic that a column does not have is NAN or NULL. Counts are doubles so that they can be
  * NAN too, because a profile that was imported from SSIS may lack any of them. */
@@ -28,7 +28,7 @@ typedef enum {
 extern const char *const VALUE_FORMAT_NAMES[];
 
 /* A column's type, and what its typed view needs to cast raw text to that type. A stored profile
- * has only the type, the convention, the comparison and the unit.
+ * has only the type, the format, the comparison and the unit.
  *
  * Raw text that is not in `lookups` is called plain. It has no traits beyond `traits`, and the view
  * casts it with an SQL expression. */
@@ -87,7 +87,7 @@ typedef struct {
     /* The lists. The number of an item in a TextList is its count of rows. */
     GString *percentile_json; /* all percentiles, exact; NULL without a finite number or temporal */
     TextList values;          /* the commonest first */
-    TextList misfits;         /* the invalid values, the commonest first */
+    TextList invalid_values;  /* the commonest first */
     GArray *lengths;          /* of LengthCount, the shortest first */
     GArray *patterns;         /* of Pattern, the commonest first */
     GArray *histogram;        /* of Bin */
@@ -193,3 +193,70 @@ static inline guint64 profile_count(double count)
 {
     return (guint64)fmin(fmax(count, 0), 1e19);
 }
+
+/* The table of a column's statistics. Storing, loading, masking, the terminal, history, Lua and the
+ * report all go through it, so none of them needs to know a statistic by name.
+ *
+ * To add a statistic, give it a field in ColumnProfile, compute it, add a row to the table, and add
+ * a column of the same name to assay_profile and assay_columns. */
+
+typedef enum {
+    /* These are doubles in ColumnProfile. */
+    STATISTIC_ROWS,     /* a count of rows, which is shown with its percentage */
+    STATISTIC_COUNT,    /* any other count */
+    STATISTIC_FRACTION, /* from 0 to 1 */
+    STATISTIC_LENGTH,   /* in characters or digits */
+    STATISTIC_NUMBER,
+
+    /* These are GStrings of canonical text. */
+    STATISTIC_EXACT_NUMBER,
+    STATISTIC_VALUE,      /* one of the column's values */
+    STATISTIC_PERCENTILE, /* of the column's type. A number is stored as a double. */
+} StatisticKind;
+
+/* Which columns have a statistic. */
+typedef enum {
+    SCOPE_ALL,
+    SCOPE_NOT_ALL_NULL,
+    SCOPE_CASED,   /* the types that have upper and lower case */
+    SCOPE_NUMERIC, /* the types of numbers */
+    SCOPE_ORDERED, /* numbers, dates and times, if there is a finite one */
+    SCOPE_FINITE,  /* numbers, if there is a finite one */
+} StatisticScope;
+
+typedef enum {
+    /* Where a statistic appears. SQL, the exports and Lua's columns have all of them. */
+    STATISTIC_IN_SHOW = 1 << 0,
+    STATISTIC_IN_HISTORY = 1 << 1,
+    STATISTIC_IN_REPORT = 1 << 2,
+    STATISTIC_IN_RULES = 1 << 3,
+    STATISTIC_EVERYWHERE = (1 << 4) - 1,
+
+    STATISTIC_HIDDEN_IF_ZERO = 1 << 4, /* in `show` and in the report */
+    STATISTIC_NEEDS_ALL_ROWS = 1 << 5, /* a rule cannot judge it by a sample */
+    /* It tells nothing about the column's values. A statistic without this flag is left out
+     * wherever values are masked or redacted. */
+    STATISTIC_REVEALS_NO_VALUE = 1 << 6,
+} StatisticFlags;
+
+typedef struct {
+    const char *name; /* of its field, and of its column in the workbench */
+    guint offset;     /* of its field in ColumnProfile */
+    bool is_text;     /* that field is a GString, and not a double */
+    const char *label;
+    const char *short_label; /* for the terminal, or NULL to use the label */
+    StatisticKind kind;
+    StatisticScope scope;
+    guint flags;
+} Statistic;
+
+/* In the order in which they are shown. The last row has no name. */
+extern const Statistic STATISTICS[];
+
+/* The field of a column that holds a statistic. Its `is_text` tells which one applies. */
+#define STATISTIC_NUMBER_OF(column, statistic) G_STRUCT_MEMBER(double, column, (statistic)->offset)
+#define STATISTIC_TEXT_OF(column, statistic) G_STRUCT_MEMBER(GString *, column, (statistic)->offset)
+
+/* Call this once all columns are measured. It computes the statistics that follow from others, and
+ * sets those that are out of a column's scope to NAN. */
+void profile_complete(Profile *profile);

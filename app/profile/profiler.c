@@ -12,7 +12,6 @@
 #include "duplicates.h"
 #include "lengths.h"
 #include "patterns.h"
-#include "statistics.h"
 #include "values/decimal.h"
 
 #include <math.h>
@@ -177,7 +176,7 @@ static void measure_values(ColumnState *column, ParsedColumn *parsed)
     bool is_ordered = parsed && type_is_ordered(parsed->type);
     SortedValues sorted = is_ordered ? sorted_values_sort(parsed) : (SortedValues){0};
     if (is_measurable) {
-        profile->infinite_count = parsed->valid_rows - sorted.rows;
+        profile->infinite_count = (double)(parsed->valid_rows - sorted.rows);
         if (sorted.count)
             distribution_measure(profile, &sorted);
     }
@@ -191,7 +190,7 @@ static void measure_raw_texts(ColumnState *column)
 {
     lengths_measure(column->profile, &column->builder.dictionary);
     patterns_find(column->profile, &column->builder.dictionary,
-                  column->builder.row_count - column->profile->null_count);
+                  column->builder.row_count - profile_count(column->profile->null_count));
 }
 
 static void record_type(const Profiler *profiler, ColumnState *column, Verdict *inferred)
@@ -211,7 +210,7 @@ static void record_type(const Profiler *profiler, ColumnState *column, Verdict *
         if (profiler->settings.finds_lookups)
             cast_plan_find_lookups(plan, parsed);
         distinct_merge_nulls(profile, &column->canonical, dictionary, parsed);
-        profile->misfit_count = parsed->invalid_rows;
+        profile->misfit_count = (double)parsed->invalid_rows;
     }
     profile->null_count = dictionary_count(dictionary, NULL_CODE);
 }
@@ -262,7 +261,7 @@ static void parse_and_measure(Profiler *profiler, ColumnState *column)
 /* The codes are needed only to find duplicate rows, and a table with a key has none. */
 static void free_measured_column(Profiler *profiler, ColumnState *column)
 {
-    if (profile_group_count(column->profile) == column->builder.row_count)
+    if (profile_count(profile_group_count(column->profile)) == column->builder.row_count)
         profiler->has_key = true;
     if (profiler->has_key)
         dictionary_builder_clear(&column->builder);
@@ -366,7 +365,7 @@ static guint64 count_duplicate_rows(Profiler *profiler, guint64 row_count)
     if (profiler->has_key)
         return 0;
     if (profiler->column_count == 1)
-        return row_count - profile_group_count(profiler->columns[0].profile);
+        return row_count - profile_count(profile_group_count(profiler->columns[0].profile));
     g_autofree CodedColumn *coded = g_new(CodedColumn, profiler->column_count);
     guint threads = row_count > ROWS_WORTH_A_THREAD ? profiler->settings.threads : 1;
     parallel_for(threads, profiler->column_count, finish_codes, profiler->columns);
@@ -386,9 +385,10 @@ void profiler_seal(Profiler *profiler)
 Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **error)
 {
     g_autoptr(Profile) profile = profile_new(profiler->column_count, profiler->settings.budget);
-    profile->row_count = profiler->columns[0].builder.row_count;
+    gsize row_count = profiler->columns[0].builder.row_count;
+    profile->row_count = (double)row_count;
     for (guint i = 0; i < profiler->column_count; i++) {
-        g_assert(profiler->columns[i].builder.row_count == profile->row_count);
+        g_assert(profiler->columns[i].builder.row_count == row_count);
         profiler->columns[i].profile = &profile->columns[i];
     }
     profiler_seal(profiler);
@@ -400,9 +400,9 @@ Profile *profiler_finish(Profiler *profiler, const Progress *progress, GError **
         if (!plan->format)
             plan->format = inherit_value_format(plan->type, profiler->columns[i].hints.previous);
     }
-    statistics_complete(profile);
+    profile_complete(profile);
     if (!profiler->settings.finds_types_only)
-        profile->duplicate_rows = count_duplicate_rows(profiler, profile->row_count);
+        profile->duplicate_rows = (double)count_duplicate_rows(profiler, row_count);
     return cancel_check(profiler->settings.budget->cancel, error) ? g_steal_pointer(&profile)
                                                                   : NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "base/display.h"
 #include "base/name.h"
-#include "profile/statistics.h"
+#include "profile/profile.h"
 #include "table/value_test.h"
 #include "values/decimal.h"
 #include "values/literal.h"

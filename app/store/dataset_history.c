@@ -2,7 +2,7 @@
 
 #include "base/name.h"
 #include "diff/drift/series.h"
-#include "profile/statistics.h"
+#include "profile/profile.h"
 #include "store/load/profiling.h"
 #include "values/temporal.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "base/name.h"
-#include "profile/statistics.h"
 #include "typed_view.h"
 #include "values/decimal.h"
 #include "values/personal_column.h"
@@ -56,12 +55,17 @@ static SqlValue percentile_value(const ColumnProfile *column, const GString *tex
                                                           : sql_string(text);
 }
 
+static void append_statistic_names(GString *list)
+{
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        g_string_append(g_string_append(list, ", "), statistic->name);
+}
+
 /* Returns the statement that store_statistics runs. */
 static char *insert_statement(void)
 {
     GString *statement = g_string_new("INSERT INTO assay_profile (column_id, percentiles");
-    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
-        g_string_append(g_string_append(statement, ", "), statistic->name);
+    append_statistic_names(statement);
     g_string_append(statement, ") VALUES (?, ?");
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
         g_string_append(statement, ", ?");
@@ -105,7 +109,7 @@ static void store_lists(Sql *sql, guint64 id, const ColumnProfile *column)
 {
     store_frequencies(sql, id, "highest", &column->highest);
     store_frequencies(sql, id, "lowest", &column->lowest);
-    store_frequencies(sql, id, "misfit", &column->misfits);
+    store_frequencies(sql, id, "misfit", &column->invalid_values);
     store_frequencies(sql, id, "placeholder", &column->placeholders);
     store_frequencies(sql, id, "value", &column->values);
     for (guint i = 0; i < column->lengths->len; i++) {
@@ -287,7 +291,7 @@ static void load_lists(ColumnProfile *column, Sql *sql, SqlValue id,
     else if (parts & WITH_EXAMPLES && !has_range)
         load_patterns(column, sql, id, 1);
     if (parts & WITH_INVALID_VALUES)
-        load_frequencies(&column->misfits, sql, id, "misfit", 0);
+        load_frequencies(&column->invalid_values, sql, id, "misfit", 0);
     if (parts & WITH_NULL_TEXTS && column->null_count > 0)
         load_null_texts(column, sql, id);
     if (parts & WITH_LENGTHS)
@@ -298,23 +302,24 @@ static void load_lists(ColumnProfile *column, Sql *sql, SqlValue id,
         profile_read_percentiles(column);
 }
 
-/* The statistics come first in each row, in the order of their table. */
+/* The statistics are in the order of their table. They come last, because the other fields are
+ * found by a linear search of the names. */
 static Rows *select_columns(Sql *sql, const Snapshot *snapshot, guint position)
 {
-    g_autoptr(GString) query = g_string_new("SELECT ");
-    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
-        g_string_append(g_string_append(query, statistic->name), ", ");
-    g_string_append(
-        query,
-        "percentiles, id, name, type, convention, unit, equality, declared_type, collation, is_nullable,"
-        " json_array(name) IN (SELECT columns FROM assay_declared_key WHERE snapshot_id = ?1 AND kind <> 'foreign') AS is_key"
-        " FROM assay_column JOIN assay_profile ON column_id = id WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position");
+    g_autoptr(GString) query = g_string_new(
+        "SELECT id, name, type, convention, unit, equality, declared_type, collation, is_nullable, json_array(name) IN"
+        " (SELECT columns FROM assay_declared_key WHERE snapshot_id = ?1 AND kind <> 'foreign') AS is_key, percentiles");
+    append_statistic_names(query);
+    g_string_append(query, " FROM assay_column JOIN assay_profile ON column_id = id"
+                           " WHERE snapshot_id = ?1 AND ?2 IN (0, position) ORDER BY position");
     return sql_rows(sql, query->str, SQL_VALUES(sql_int(snapshot->id), sql_int(position)));
 }
 
 static void read_column(ColumnProfile *column, Row row)
 {
-    void **value = &row.rows->values->pdata[row.index * row.rows->column_count];
+    void **value = &row.rows->values->pdata[(row.index + 1) * row.rows->column_count];
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
+        value--;
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++, value++)
         if (statistic->is_text)
             STATISTIC_TEXT_OF(column, statistic) = text_or_null(*value);

@@ -54,7 +54,7 @@
 ---@field close fun(self)
 ---@field finish fun(self)
 
----A built-in statistic of a column. app/profile/statistics.h explains the fields.
+---A built-in statistic of a column. app/profile/profile.h explains the fields.
 ---@class assay.Statistic
 ---@field name string
 ---@field label string
@@ -107,7 +107,7 @@
 ---@field count_text fun(count: integer): string
 ---@field percentage_text fun(part: integer, whole: integer): string
 ---@field value_text fun(value: assay.Value): string For a message: escaped and shortened.
----@field statistics fun(): assay.Statistic[] The table in app/profile/statistics.c.
+---@field statistics fun(): assay.Statistic[] The table in app/profile/profile.c.
 ---@field write fun(...: assay.Value)
 ---@field csv_field fun(value: assay.Value, guards_formulas: boolean): string
 ---@field markdown_text fun(value: assay.Value): string

@@ -49,6 +49,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     g_autoptr(Profile) profile =
         profiler_finish(profiler, &(Progress){ignore_progress, NULL}, NULL);
-    check_counts(profile->columns, profile->row_count);
+    check_counts(profile->columns, profile_count(profile->row_count));
     return 0;
 }

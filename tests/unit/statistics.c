@@ -1,7 +1,7 @@
 /* Holds the table of statistics against the struct and against the schema. */
 #include "unit.h"
 
-#include "profile/statistics.h"
+#include "profile/profile.h"
 #include "store/workbench.h"
 
 static int open_workbench(void **state)

@@ -2,7 +2,6 @@
 
 #include "grid.h"
 #include "numbers.h"
-#include "profile/statistics.h"
 #include "values/number.h"
 
 enum {
@@ -467,7 +466,7 @@ void profile_print_column(const Terminal *terminal, const Profile *profile)
         print_notes(terminal, notes, notes->len);
         fputc('\n', terminal->stream);
     }
-    print_text_list(terminal, column, "Invalid values", &column->misfits, LIST_ROWS);
+    print_text_list(terminal, column, "Invalid values", &column->invalid_values, LIST_ROWS);
     print_text_list(terminal, column, "Read as null", &column->null_texts, LIST_ROWS);
     print_histogram(terminal, column);
     print_values(terminal, column);

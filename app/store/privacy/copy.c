@@ -4,7 +4,7 @@
  * file. */
 #include "copy.h"
 
-#include "profile/statistics.h"
+#include "profile/profile.h"
 #include "store/typed_view.h"
 
 #define OF_SNAPSHOTS "snapshot_id IN temp.chosen"

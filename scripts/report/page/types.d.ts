@@ -13,7 +13,7 @@ type ImportedPattern = [string, null, null, null, number];
 /** A label and its counts in two snapshots; null where a list is too short to tell. */
 type Pair = [Stat | null, number | null, number | null];
 
-/** A built-in statistic of a column. They come from app/profile/statistics.c, in its order. */
+/** A built-in statistic of a column. They come from app/profile/profile.c, in its order. */
 interface Statistic {
   name: string;
   title: string;
