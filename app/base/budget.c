@@ -13,7 +13,7 @@
 
 enum {
     MEMORY_PER_THREAD = 48 << 20,
-    BACKGROUND_THREADS = 3, /* that read ahead, sync the workbench and watch a script */
+    MIN_CHECKED_SIZE = 64 << 10,
 
     /* Page faults take time, so in this many microseconds a thread maps only a few megabytes. */
     CHECK_INTERVAL = 100,
@@ -49,15 +49,13 @@ guint budget_threads(const Budget *budget, guint wanted)
     return (guint)MAX(count, 1);
 }
 
-/* Mapped files take address space just as memory does. A quarter of it is left for the workers'
- * stacks and for the heap, where running out could not be handled. */
+/* Mapped files take address space just as memory does. A quarter of it is kept free for threads,
+ * for the heap, and for the buffers of a step that is being stopped. Those cannot handle running
+ * out. Small sizes are not worth asking the system about. */
 static bool fits_address_space(const Budget *budget, gsize size)
 {
-    if (!budget->address_space)
-        return true;
-    gsize reserved = MIN(budget->address_space / 4 + BACKGROUND_THREADS * os_thread_stack_size(),
-                         budget->address_space / 2);
-    return budget->used + budget->in_files + size <= budget->address_space - reserved;
+    return !budget->address_space || size < MIN_CHECKED_SIZE ||
+           size + budget->address_space / 4 <= os_free_address_space();
 }
 
 bool budget_claim(Budget *budget, gsize size)
