@@ -1,9 +1,10 @@
-/* The digest of an appended load is that of each of its files in hexadecimal, one after another,
- * and then the text of its `where`. So a file is known if its digest is a part of one of those. */
+/* An appended snapshot's digest is the hexadecimal digests of its files, one after another,
+ * followed by the text of its `where`. So a file is known if its digest is a part of such a digest.
+ */
 #include "appended.h"
 
-/* The hexadecimal digests, with spaces between them, of the loads since the last full one that had
- * this step's `where`. Those of dropped loads are among them if their rows were kept. */
+/* Lists the digests of the snapshots since the last full load that had this step's `where`, with
+ * spaces between them. A dropped snapshot counts too, if a later one still has its rows. */
 static GString *list_digests(Sql *sql, const Snapshot *latest, const Step *step)
 {
     GString *digests = g_string_new(NULL);
@@ -14,14 +15,13 @@ static GString *list_digests(Sql *sql, const Snapshot *latest, const Step *step)
         " WHERE dataset_id = ?1 AND " LINEAGE " = (SELECT " LINEAGE
         " FROM assay_snapshot WHERE id = ?2)"
         " AND id >= (SELECT coalesce(max(id), 0) FROM assay_snapshot WHERE dataset_id = ?1 AND lineage ISNULL)",
-        SQL_VALUES(sql_int(latest->dataset_id), sql_int(latest->id),
-                   sql_text(step_get(step, "where"))));
+        SQL_VALUES(sql_int(latest->dataset_id), sql_int(latest->id), sql_text(step->load.where)));
     if (!found->count)
         return digests;
     const char *ending = row_text((Row){found, 0}, "ending").bytes;
     const char *quoted = row_text((Row){found, 0}, "quoted").bytes;
     for (const char *quote = strchr(quoted, '"'); quote; quote = strchr(quote + 1, '"')) {
-        /* A condition may begin with a hexadecimal digit too, but a digest has whole words. */
+        /* A condition may begin with a hexadecimal digit too, but digests come in 16 digits. */
         const gsize word = 16;
         gsize length = strspn(quote + 1, "0123456789abcdef") / word * word;
         if (length && strncmp(quote + 1 + length, ending, strlen(ending)) == 0)

@@ -1,4 +1,4 @@
-/* What has been appended to a dataset already, so that a job that runs again doubles no rows. */
+/* Tells what has been appended to a dataset already, so that a rerun does not double its rows. */
 #pragma once
 
 #include "importers/input_table.h"

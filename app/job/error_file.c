@@ -5,8 +5,8 @@
 
 #define HEADING "set_aside,row,line,"
 
-OutputFile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
-                           GError **error)
+OutputFile *error_file_open(const Session *session, const char *path, const char *const *inputs,
+                            GError **error)
 {
     return output_file_check_kind(session, path, (const char *const[]){HEADING, NULL}, error)
                ? output_file_open(session, path, inputs, 0666, error)
@@ -17,16 +17,16 @@ typedef struct {
     FILE *stream;
     GString *line;
     bool is_raw;
-} Writer;
+} ErrorFileWriter;
 
-static void add_field(const Writer *writer, Text text)
+static void add_field(const ErrorFileWriter *writer, Text text)
 {
     g_string_append_c(writer->line, ',');
     if (text.bytes)
         csv_append_field(writer->line, text, !writer->is_raw);
 }
 
-static void end_line(const Writer *writer)
+static void end_line(const ErrorFileWriter *writer)
 {
     g_string_append_c(writer->line, '\n');
     fwrite(writer->line->str, 1, writer->line->len, writer->stream);
@@ -34,7 +34,7 @@ static void end_line(const Writer *writer)
 
 static void write_filtered(void *context, Batch *batch, gsize row)
 {
-    const Writer *writer = context;
+    const ErrorFileWriter *writer = context;
     g_string_printf(writer->line, "filtered,%zu,", row + 1);
     for (guint i = 0; i < batch->column_count; i++) {
         Cell cell = batch_column(batch, i)[batch->row_count - 1];
@@ -44,19 +44,19 @@ static void write_filtered(void *context, Batch *batch, gsize row)
     end_line(writer);
 }
 
-static bool write_rows(Writer *writer, Workbench *workbench, Strand strand,
+static bool write_rows(ErrorFileWriter *writer, Workbench *workbench, UnionInput input,
                        const char *const *names, GError **error)
 {
-    g_autoptr(Source) rows = splice_open(names, &strand, 1);
+    g_autoptr(Source) rows = union_source_open(names, &input, 1);
     g_autoptr(Batch) batch = batch_new(rows->column_count, batch_suitable_rows(rows->column_count));
     workbench_begin_reading(workbench);
-    bool ok = splice_begin(rows, error);
+    bool ok = union_source_begin(rows, error);
     for (; ok && !rows->is_drained && !ferror(writer->stream); batch_reset(batch))
         ok = cancel_check(workbench->sql.cancel, error) && rows->methods->read(rows, batch, error);
     return workbench_end(workbench, ok, error);
 }
 
-static void write_rejected(const Writer *writer, Sql *sql, const Snapshot *snapshot,
+static void write_rejected(const ErrorFileWriter *writer, Sql *sql, const Snapshot *snapshot,
                            guint column_count)
 {
     g_autoptr(Rows) lines = sql_rows(
@@ -76,20 +76,20 @@ static void write_rejected(const Writer *writer, Sql *sql, const Snapshot *snaps
     }
 }
 
-bool set_aside_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
-                     const RowSet *filtered, bool is_raw, GError **error)
+bool error_file_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
+                      const RowSet *filtered, bool is_raw, GError **error)
 {
     Sql *sql = &workbench->sql;
     g_auto(GStrv) names = snapshot_column_names(sql, snapshot);
     g_autoptr(GString) line = g_string_new_len(HEADING, strlen(HEADING) - 1);
-    Writer writer = {file->stream, line, is_raw};
+    ErrorFileWriter writer = {file->stream, line, is_raw};
     for (int i = 0; names[i]; i++)
         add_field(&writer, text_of(names[i]));
     g_string_append(line, ",rejected_for,rejected_text");
     end_line(&writer);
-    if (filtered &&
-        !write_rows(&writer, workbench, (Strand){sql, snapshot, filtered, write_filtered, &writer},
-                    (const char *const *)names, error))
+    if (filtered && !write_rows(&writer, workbench,
+                                (UnionInput){sql, snapshot, filtered, write_filtered, &writer},
+                                (const char *const *)names, error))
         return false;
     write_rejected(&writer, sql, snapshot, g_strv_length(names));
     return sql_check(sql, error) && output_file_commit(file, error);

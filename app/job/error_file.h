@@ -6,9 +6,9 @@
 #include "store/snapshot.h"
 
 /* Refuses to replace a file of another kind. */
-OutputFile *set_aside_open(const Session *session, const char *path, const char *const *inputs,
-                           GError **error);
+OutputFile *error_file_open(const Session *session, const char *path, const char *const *inputs,
+                            GError **error);
 
-/* Writes and commits it. `filtered` may be NULL. */
-bool set_aside_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
-                     const RowSet *filtered, bool is_raw, GError **error);
+/* Writes and commits the file. `filtered` has the rows that `where` left out, or is NULL. */
+bool error_file_write(OutputFile *file, Workbench *workbench, const Snapshot *snapshot,
+                      const RowSet *filtered, bool is_raw, GError **error);

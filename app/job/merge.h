@@ -1,4 +1,4 @@
-/* Updating a dataset's rows by a key from those of a new load. */
+/* Inserts and updates a dataset's rows by a key, from newly loaded rows. */
 #pragma once
 
 #include "plan.h"
@@ -7,17 +7,16 @@
 
 typedef struct Merge Merge;
 
-/* `old` is NULL for a first load. Only `rows` of the new frame take part. All must outlive it. */
+/* `old` is NULL for a first load. Only `rows` of the new table take part. The arguments must
+ * outlive the merge. */
 Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTable *new,
                  const RowSet *rows, GError **error);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 
-/* The names of the columns that the merge itself keeps, as the step asks for them. */
-GStrv merge_own_columns(const Step *step);
-
-/* The old rows that stay, and the new ones that are needed, for a splice with these columns. */
-void merge_lay_out(Merge *merge, const char *const *columns, Strand *old, Strand *new);
+/* Fills in the two inputs of a union with these columns: the old rows that stay, and the new rows
+ * that are needed. */
+void merge_lay_out(Merge *merge, const char *const *columns, UnionInput *old, UnionInput *new);
 
 guint64 merge_inserted(const Merge *merge);
 guint64 merge_updated(const Merge *merge);

@@ -1,3 +1,5 @@
+/* The rows are paired by diff/rows, as for `diff --key`. This file decides how each pair of columns
+ * is compared, sorts the differences into sets of rows, and checks the keys. */
 #include "merge_delta.h"
 
 #include "base/name.h"
@@ -6,17 +8,18 @@
 #include "values/temporal.h"
 
 typedef struct {
-    const ArrivalRequest *request;
+    const MergeDeltaRequest *request;
     LoadedTable *tables[SIDE_COUNT];
-    /* Of ColumnPair: the key, its guessed numbers again as text, the other new columns, and the
-     * carried ones. */
+    /* Of ColumnPair. First comes the key. Then come the key's columns that were guessed to be
+     * numbers, compared as text. The other new columns and the carried ones follow. */
     GArray *pairs;
-    Arrivals *arrivals;
-    guint guessed_count; /* of those numbers */
-    GError *clash;       /* about the first two keys that match only as numbers */
-} Sorting;
+    MergeDelta *delta;
+    guint guessed_count; /* of the key columns that were guessed to be numbers */
+    GError *conflict;    /* about the first two keys that match only as numbers */
+} DeltaBuilder;
 
-/* New dates that stayed text are read as the old ones are, which may have needed no day order. */
+/* New dates that stayed text are read as the old ones were. The old ones may have needed no date
+ * order, and this fails if the new ones do. */
 static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GError **error)
 {
     if (!type_is_temporal(spec.widest) || spec.format)
@@ -34,9 +37,10 @@ static bool check_day_order(LoadedTable *table, guint column, ParseSpec spec, GE
                                 table->names[column]);
 }
 
-/* The old rows' type holds, since a few new ones may look like anything. But one zero-padded number
- * makes codes of them all, and the user may make them text; though dates in doubt stay text
- * unasked. */
+/* Whether the new rows are read with the old rows' type. Usually they are, since a few new values
+ * may look like anything. There are two exceptions. One number with a leading zero makes the whole
+ * column codes, and the user may set the column to text. Dates are always read as dates, because
+ * ambiguous ones stay text without the user asking for it. */
 static bool old_type_overrules(ValueType was, const ParseSpec *spec)
 {
     ValueType is = spec->widest;
@@ -49,21 +53,21 @@ static bool old_type_overrules(ValueType was, const ParseSpec *spec)
     return !type_is_number(was) || (!type_is_number(is) && spec->format != VALUE_FORMAT_CODE);
 }
 
-static bool add_pair(const Sorting *sorting, int old, guint new, GError **error)
+static bool add_pair(const DeltaBuilder *builder, int old, guint new, GError **error)
 {
-    ColumnPair pair = table_diff_pair(sorting->tables, old, (int)new);
-    const ColumnType *was = old == NO_COLUMN ? NULL : &sorting->tables[SIDE_OLD]->column_types[old];
-    ColumnType is = sorting->tables[SIDE_NEW]->column_types[new];
+    ColumnPair pair = table_diff_pair(builder->tables, old, (int)new);
+    const ColumnType *was = old == NO_COLUMN ? NULL : &builder->tables[SIDE_OLD]->column_types[old];
+    ColumnType is = builder->tables[SIDE_NEW]->column_types[new];
     bool is_overruled = was && old_type_overrules(was->spec.widest, &is.spec);
     if (is_overruled) {
         is.spec = was->spec;
         pair.equality = equality_between(was, &is);
     }
-    g_array_append_val(sorting->pairs, pair);
-    return !is_overruled || check_day_order(sorting->tables[SIDE_NEW], new, is.spec, error);
+    g_array_append_val(builder->pairs, pair);
+    return !is_overruled || check_day_order(builder->tables[SIDE_NEW], new, is.spec, error);
 }
 
-/* By the user, or by a server that declares it. */
+/* Whether the user has set the column's type, or a server declares it. */
 static bool has_pinned_type(const LoadedTable *table, guint column)
 {
     Sql *sql = &table->session->workbench->sql;
@@ -76,52 +80,52 @@ static bool has_pinned_type(const LoadedTable *table, guint column)
 
 /* Part numbers like 1.1 and 1.10 only look like numbers. Where the type of a key column is a guess,
  * the rows that it pairs are also compared by its text, which needs no further pass. */
-static void add_guessed_numbers(Sorting *sorting)
+static void add_guessed_numbers(DeltaBuilder *builder)
 {
-    for (guint i = 0; i < sorting->request->key->count; i++) {
-        ColumnPair pair = g_array_index(sorting->pairs, ColumnPair, i);
+    for (guint i = 0; i < builder->request->key->count; i++) {
+        ColumnPair pair = g_array_index(builder->pairs, ColumnPair, i);
         if (!type_is_number(pair.equality.specs[SIDE_OLD].widest) ||
             !type_is_number(pair.equality.specs[SIDE_NEW].widest) ||
             pair.equality.comparison == COMPARE_TEXT ||
-            has_pinned_type(sorting->tables[SIDE_NEW], (guint)pair.places[SIDE_NEW]))
+            has_pinned_type(builder->tables[SIDE_NEW], (guint)pair.places[SIDE_NEW]))
             continue;
         ColumnType as_text = {.spec.widest = TYPE_TEXT, .comparison = pair.equality.comparison};
         pair.equality = equality_between(&as_text, &as_text);
-        g_array_append_val(sorting->pairs, pair);
-        sorting->guessed_count++;
+        g_array_append_val(builder->pairs, pair);
+        builder->guessed_count++;
     }
 }
 
-static const char *guessed_name(const Sorting *sorting, guint index)
+static const char *guessed_name(const DeltaBuilder *builder, guint index)
 {
-    guint pair = sorting->request->key->count + index;
-    return sorting->tables[SIDE_NEW]
-        ->names[g_array_index(sorting->pairs, ColumnPair, pair).places[SIDE_NEW]];
+    guint pair = builder->request->key->count + index;
+    return builder->tables[SIDE_NEW]
+        ->names[g_array_index(builder->pairs, ColumnPair, pair).places[SIDE_NEW]];
 }
 
-static void note_clash(Sorting *sorting, const RowDifference *difference)
+static void note_conflict(DeltaBuilder *builder, const RowDifference *difference)
 {
-    for (guint i = 0; i < sorting->guessed_count && !sorting->clash; i++) {
-        guint pair = sorting->request->key->count + i;
+    for (guint i = 0; i < builder->guessed_count && !builder->conflict; i++) {
+        guint pair = builder->request->key->count + i;
         if (!difference->differs[pair])
             continue;
         Text old = cell_text(difference->cells[SIDE_OLD][pair]);
         Text new = cell_text(difference->cells[SIDE_NEW][pair]);
-        const char *name = guessed_name(sorting, i);
+        const char *name = guessed_name(builder, i);
         error_set(
-            &sorting->clash,
+            &builder->conflict,
             "the key %s is %.*s in row %s of the new load and %.*s in %s, which match only as numbers.\n"
             "  If they are different keys, add type = { %s = \"text\" }. If they are the same, add type = { %s = \"decimal\" }.",
             name, (int)new.length, new.bytes, COUNT_TEXT(difference->rows[SIDE_NEW]),
-            (int)old.length, old.bytes, sorting->tables[SIDE_OLD]->snapshot->title, name, name);
+            (int)old.length, old.bytes, builder->tables[SIDE_OLD]->snapshot->title, name, name);
     }
 }
 
-static bool pair_columns(Sorting *sorting, GError **error)
+static bool pair_columns(DeltaBuilder *builder, GError **error)
 {
-    const LoadedTable *old = sorting->tables[SIDE_OLD];
-    const LoadedTable *new = sorting->tables[SIDE_NEW];
-    const ColumnList *key = sorting->request->key;
+    const LoadedTable *old = builder->tables[SIDE_OLD];
+    const LoadedTable *new = builder->tables[SIDE_NEW];
+    const ColumnList *key = builder->request->key;
     g_autoptr(GHashTable) old_places = name_index_new((const char *const *)old->names);
     g_autoptr(GHashTable) new_places = name_index_new((const char *const *)new->names);
     for (guint i = 0; i < key->count; i++) {
@@ -129,29 +133,29 @@ static bool pair_columns(Sorting *sorting, GError **error)
         int place = name_index_find(old_places, name);
         if (place < 0)
             return fail(error, "%s has no column %s to be merged by.", old->snapshot->title, name);
-        if (!add_pair(sorting, place, key->columns[i], error))
+        if (!add_pair(builder, place, key->columns[i], error))
             return false;
     }
-    add_guessed_numbers(sorting);
-    for (guint i = 0; sorting->request->tables[SIDE_OLD] && i < new->column_count; i++)
+    add_guessed_numbers(builder);
+    for (guint i = 0; builder->request->tables[SIDE_OLD] && i < new->column_count; i++)
         if (!column_list_has(key, i) &&
-            !add_pair(sorting, name_index_find(old_places, new->names[i]), i, error))
+            !add_pair(builder, name_index_find(old_places, new->names[i]), i, error))
             return false;
     for (int i = 0; old->names[i]; i++)
         if (name_index_find(new_places, old->names[i]) < 0) {
-            ColumnPair pair = table_diff_pair(sorting->tables, i, NO_COLUMN);
-            g_array_append_val(sorting->pairs, pair);
-            g_array_append_val(sorting->arrivals->carried, i);
+            ColumnPair pair = table_diff_pair(builder->tables, i, NO_COLUMN);
+            g_array_append_val(builder->pairs, pair);
+            g_array_append_val(builder->delta->carried, i);
         }
     return true;
 }
 
 /* A value in a column that the dataset did not have makes no history. */
-static bool makes_version(const Sorting *sorting, const bool *differs)
+static bool makes_version(const DeltaBuilder *builder, const bool *differs)
 {
-    const ColumnList *tracked = sorting->request->tracked;
-    for (guint i = 0; tracked && i < sorting->pairs->len; i++) {
-        const int *places = g_array_index(sorting->pairs, ColumnPair, i).places;
+    const ColumnList *tracked = builder->request->tracked;
+    for (guint i = 0; tracked && i < builder->pairs->len; i++) {
+        const int *places = g_array_index(builder->pairs, ColumnPair, i).places;
         if (differs[i] && places[SIDE_OLD] != NO_COLUMN &&
             (!tracked->count || column_list_has(tracked, (guint)places[SIDE_NEW])))
             return true;
@@ -161,63 +165,62 @@ static bool makes_version(const Sorting *sorting, const bool *differs)
 
 static void note_difference(void *listener, const RowDifference *difference)
 {
-    Sorting *sorting = listener;
-    Arrivals *arrivals = sorting->arrivals;
+    DeltaBuilder *builder = listener;
+    MergeDelta *delta = builder->delta;
     if (difference->change != ROW_CHANGED)
         return;
-    note_clash(sorting, difference);
+    note_conflict(builder, difference);
     gsize row = difference->rows[SIDE_NEW] - 1;
-    bool is_version = makes_version(sorting, difference->differs);
-    row_set_put(arrivals->updated, row, true);
-    row_set_put(arrivals->versions, row, is_version);
-    row_set_put(is_version ? arrivals->closed : arrivals->replaced, difference->rows[SIDE_OLD] - 1,
-                true);
-    guint count = arrivals->carried->len;
+    bool is_version = makes_version(builder, difference->differs);
+    row_set_put(delta->updated, row, true);
+    row_set_put(delta->versions, row, is_version);
+    row_set_put(is_version ? delta->closed : delta->replaced, difference->rows[SIDE_OLD] - 1, true);
+    guint count = delta->carried->len;
     if (count)
-        ((gsize *)arrivals->carried_places.data)[row] =
-            row_store_add(&arrivals->carried_cells,
-                          difference->cells[SIDE_OLD] + sorting->pairs->len - count, count);
+        ((gsize *)delta->carried_places.data)[row] =
+            row_store_add(&delta->carried_cells,
+                          difference->cells[SIDE_OLD] + builder->pairs->len - count, count);
 }
 
-static bool check_unique(const Sorting *sorting, KeyError repeats, const char *opening,
+static bool check_unique(const DeltaBuilder *builder, KeyError repeats, const char *opening,
                          const char *whose, GError **error)
 {
     if (!repeats.count)
         return true;
     g_autofree char *advice =
-        sorting->guessed_count
+        builder->guessed_count
             ? g_strdup_printf(
                   "\n  If keys like 1.1 and 1.10 are different, add type = { %s = \"text\" }.",
-                  guessed_name(sorting, 0))
+                  guessed_name(builder, 0))
             : g_strdup("");
     return fail(error, "%sthe key repeats in %s row%s of %s, first in row %s.%s", opening,
                 COUNT_TEXT(repeats.count), plural(repeats.count), whose,
                 COUNT_TEXT(repeats.first_row), advice);
 }
 
-static bool check_keys(const Sorting *sorting, const RowCounts *counts, GError **error)
+static bool check_keys(const DeltaBuilder *builder, const RowCounts *counts, GError **error)
 {
     KeyError nulls = counts->null_keys[SIDE_NEW];
     if (nulls.count)
         return fail(error,
                     "the key is null in %s row%s of the new load, first in row %s.\n"
-                    "  A condition in where can set those aside.",
+                    "  A condition in where can filter those out.",
                     COUNT_TEXT(nulls.count), plural(nulls.count), COUNT_TEXT(nulls.first_row));
-    return check_unique(sorting, counts->repeated_keys[SIDE_NEW], "", "the new load", error) &&
-           check_unique(sorting, counts->repeated_keys[SIDE_OLD], sorting->request->old_rows_are,
-                        sorting->tables[SIDE_OLD]->snapshot->title, error) &&
-           (!sorting->clash || fail(error, "%s", sorting->clash->message));
+    return check_unique(builder, counts->repeated_keys[SIDE_NEW], "", "the new load", error) &&
+           check_unique(builder, counts->repeated_keys[SIDE_OLD], builder->request->old_rows_are,
+                        builder->tables[SIDE_OLD]->snapshot->title, error) &&
+           (!builder->conflict || fail(error, "%s", builder->conflict->message));
 }
 
-Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
+MergeDelta *merge_delta_new(const MergeDeltaRequest *request, GError **error)
 {
     LoadedTable *new = request->tables[SIDE_NEW];
-    /* A first load has its keys checked against none of its own rows. */
+    /* A first load is compared with an empty set of its own rows, which checks its keys. */
     LoadedTable *old = request->tables[SIDE_OLD] ? request->tables[SIDE_OLD] : new;
     gsize row_count = new->snapshot->row_count;
     g_autofree RowSet *none = row_set_new(row_count);
-    g_autoptr(Arrivals) arrivals = g_new(Arrivals, 1);
-    *arrivals = (Arrivals){
+    g_autoptr(MergeDelta) delta = g_new(MergeDelta, 1);
+    *delta = (MergeDelta){
         .inserted = row_set_new(row_count),
         .updated = row_set_new(row_count),
         .versions = row_set_new(row_count),
@@ -228,41 +231,41 @@ Arrivals *arrivals_new(const ArrivalRequest *request, GError **error)
         .carried_places.budget = new->session->budget,
     };
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
-    Sorting sorting = {request, {old, new}, pairs, .arrivals = arrivals};
-    if (!pair_columns(&sorting, error))
+    DeltaBuilder builder = {request, {old, new}, pairs, .delta = delta};
+    if (!pair_columns(&builder, error))
         return NULL;
-    if (arrivals->carried->len)
-        buffer_reserve_sequential(&arrivals->carried_places, sizeof(gsize) * row_count);
+    if (delta->carried->len)
+        buffer_reserve_sequential(&delta->carried_places, sizeof(gsize) * row_count);
     RowDiff diff = {
         .columns = (const ColumnPair *)pairs->data,
         .column_count = pairs->len,
         .key_count = request->key->count,
-        .uncompared_count = arrivals->carried->len,
+        .uncompared_count = delta->carried->len,
         .scopes = {old == new ? none : request->rows[SIDE_OLD], request->rows[SIDE_NEW]},
         .needs_unique_keys = true,
         .on_difference = note_difference,
-        .listener = &sorting,
+        .listener = &builder,
     };
-    RowCounts counts = {.added_rows = arrivals->inserted};
-    bool ok = table_diff_run(sorting.tables, diff, &counts, error) &&
-              check_keys(&sorting, &counts, error);
-    g_clear_error(&sorting.clash);
+    RowCounts counts = {.added_rows = delta->inserted};
+    bool ok = table_diff_run(builder.tables, diff, &counts, error) &&
+              check_keys(&builder, &counts, error);
+    g_clear_error(&builder.conflict);
     if (!ok)
         return NULL;
     /* The merged rows are profiled next, which has more use for the memory. */
-    if (budget_would_miss(new->session->budget, arrivals->carried_cells.used))
-        buffer_spill(&arrivals->carried_cells.bytes);
-    return g_steal_pointer(&arrivals);
+    if (budget_would_miss(new->session->budget, delta->carried_cells.used))
+        buffer_spill(&delta->carried_cells.bytes);
+    return g_steal_pointer(&delta);
 }
 
-void arrivals_free(Arrivals *arrivals)
+void merge_delta_free(MergeDelta *delta)
 {
-    RowSet *sets[] = {arrivals->inserted, arrivals->updated, arrivals->versions, arrivals->replaced,
-                      arrivals->closed};
+    RowSet *sets[] = {delta->inserted, delta->updated, delta->versions, delta->replaced,
+                      delta->closed};
     for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
         g_free(sets[i]);
-    g_array_unref(arrivals->carried);
-    buffer_clear(&arrivals->carried_cells.bytes);
-    buffer_clear(&arrivals->carried_places);
-    g_free(arrivals);
+    g_array_unref(delta->carried);
+    buffer_clear(&delta->carried_cells.bytes);
+    buffer_clear(&delta->carried_places);
+    g_free(delta);
 }

@@ -1,4 +1,4 @@
-/* What the rows of a new load are to those that a dataset has, by their key. */
+/* Pairs new rows with a dataset's old rows by a key, and tells which are inserted and updated. */
 #pragma once
 
 #include "diff/rows/row_diff.h"
@@ -8,35 +8,34 @@
 typedef struct {
     LoadedTable *tables[SIDE_COUNT]; /* the old one is NULL for a first load */
     const RowSet *rows[SIDE_COUNT];  /* that take part; NULL for all */
-    const ColumnList *key;           /* among the new columns, like the next */
-    const ColumnList *tracked; /* in which a change makes a new version; NULL without history */
+    const ColumnList *key;           /* among the new columns */
+    const ColumnList *tracked; /* new columns whose changes make history; NULL without history */
     const char *old_rows_are;  /* opens the message about an old key that repeats */
-} ArrivalRequest;
+} MergeDeltaRequest;
 
 typedef struct {
-    /* Of new rows. Those in neither equal an old one. */
+    /* Sets of new rows. A row that is neither inserted nor updated equals its old row. */
     RowSet *inserted;
     RowSet *updated;
-    RowSet *versions; /* those of the updated that follow their old row, and do not replace it */
-    /* Of old rows, which the updated ones pair with. */
+    RowSet *versions; /* the updated rows that are added as a new version of their old row */
+    /* Sets of old rows. Each updated row either replaces its old row, or closes it. */
     RowSet *replaced;
     RowSet *closed;
 
-    GArray *carried; /* of int: the old columns that the new load lacks */
+    GArray *carried; /* of int: the old columns that the new rows lack */
     RowStore carried_cells;
     Buffer carried_places; /* of gsize, by new row */
-} Arrivals;
+} MergeDelta;
 
 /* Fails if a new key is null, if any key repeats, or if an old and a new key match only as numbers
  * while their type is not pinned. */
-Arrivals *arrivals_new(const ArrivalRequest *request, GError **error);
-void arrivals_free(Arrivals *arrivals);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arrivals, arrivals_free)
+MergeDelta *merge_delta_new(const MergeDeltaRequest *request, GError **error);
+void merge_delta_free(MergeDelta *delta);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MergeDelta, merge_delta_free)
 
-/* What the old row of an updated one has in the carried columns. */
-static inline Cell *arrivals_carried(const Arrivals *arrivals, gsize row, Cell *cells)
+/* Returns what the old row of an updated row has in the carried columns. */
+static inline Cell *merge_delta_carried(const MergeDelta *delta, gsize row, Cell *cells)
 {
-    return row_store_get(&arrivals->carried_cells,
-                         ((const gsize *)arrivals->carried_places.data)[row], cells,
-                         arrivals->carried->len);
+    return row_store_get(&delta->carried_cells, ((const gsize *)delta->carried_places.data)[row],
+                         cells, delta->carried->len);
 }

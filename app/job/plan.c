@@ -1,58 +1,222 @@
+/* A step arrives as a list of "name=value". Most of those are the job's own fields, which the Lua
+ * has checked. Those named "option" hold whatever else the job file gave the step. They are checked
+ * here, against the table of the step's kind. */
 #include "plan.h"
 
-const char *const STATUS_NAMES[] = {"unfinished",   "succeeded", "changed", "rejected",
-                                    "did not pass", "failed",    "skipped", NULL};
+#include "api/discover.h"
+#include "api/source_options.h"
+#include "store/load/dataset_name.h"
 
-static const char *value_of(const char *item, const char *field)
+const char *const STEP_KIND_NAMES[] = {"load",  "derive",     "check",     "discover",
+                                       "diff",  "export",     "report",    "publish",
+                                       "prune", "on_failure", "on_finish", NULL};
+const char *const STEP_STATUS_NAMES[] = {"unfinished",   "succeeded", "changed", "rejected",
+                                         "did not pass", "failed",    "skipped", NULL};
+const char *const LOAD_MODE_NAMES[] = {"full", "append", "merge", NULL};
+
+/* A job's fields have no help, since the manual explains them. */
+#define VALUE(name, ...)                                                                           \
+    {                                                                                              \
+        name, "", NULL, __VA_ARGS__                                                                \
+    }
+#define FLAG(name, field)                                                                          \
+    {                                                                                              \
+        name, NULL, NULL, OPTION_FLAG(Step, field)                                                 \
+    }
+#define TEXT(name, field) VALUE(name, OPTION_TEXT(Step, field))
+#define LIST(name, field) VALUE(name, OPTION_LIST(Step, field))
+#define BYTES(name, field) VALUE(name, OPTION_PATH(Step, field))
+#define BYTES_LIST(name, field) VALUE(name, OPTION_LIST(Step, field), .is_path = true)
+#define INCLUDE(field, table)                                                                      \
+    {                                                                                              \
+        OPTION_INCLUDE(Step, field, table)                                                         \
+    }
+#define TIMEOUT VALUE("timeout", OPTION_NUMBER(Step, timeout, 0.1, 1e9))
+#define FORMAT VALUE("format", OPTION_ENUM(Step, style.format, FORMATS)), FLAG("raw", style.raw)
+
+static const char *const FORMATS[] = {"table", "csv", "json", "markdown", NULL};
+
+/* clang-format off */
+static const Option OWN_FIELDS[] = {
+    VALUE("kind", OPTION_ENUM(Step, kind, STEP_KIND_NAMES)),
+    BYTES("name", name), BYTES("group", group), BYTES("place", place), BYTES("dataset", dataset),
+    FLAG("is_chosen", is_chosen), BYTES_LIST("argument", arguments), BYTES_LIST("option", written),
+    BYTES_LIST("reads", reads), LIST("needs", need_numbers),
+
+    VALUE("mode", OPTION_ENUM(Step, load.mode, LOAD_MODE_NAMES)),
+    VALUE("allow_rejected", OPTION_INTEGER(Step, load.allow_rejected, 0, OPTION_UNBOUNDED)),
+    BYTES("sql", load.sql), BYTES_LIST("key", load.key), BYTES("where", load.where),
+    BYTES("error_file", load.error_file), FLAG("again", load.again),
+    BYTES_LIST("tracked", load.tracked), BYTES("as_of", load.as_of),
+    BYTES("surrogate", load.merge_columns[MERGE_SURROGATE]),
+    BYTES("row_start", load.merge_columns[MERGE_ROW_START]),
+    BYTES("row_end", load.merge_columns[MERGE_ROW_END]),
+    BYTES("inserted_by", load.merge_columns[MERGE_INSERTED_BY]),
+    BYTES("updated_by", load.merge_columns[MERGE_UPDATED_BY]),
+    {0},
+};
+
+static const Option LOAD_FIELDS[] = {
+    INCLUDE(load.source, SOURCE_OPTIONS), INCLUDE(load.source, NO_ROWS_OPTION),
+    FLAG("no-warnings", load.no_warnings), FLAG("raw", style.raw), {0},
+};
+static const Option DERIVE_FIELDS[] = {
+    TEXT("as", load.source.as), TEXT("label", load.source.label),
+    FLAG("forget-options", load.source.forget_options), INCLUDE(load.source.reading, READING_OPTIONS),
+    FLAG("no-warnings", load.no_warnings), FLAG("raw", style.raw), {0},
+};
+static const Option CHECK_FIELDS[] = {
+    BYTES("failed-rows", check.failed_rows), FLAG("dry-run", check.dry_run), TIMEOUT, FORMAT,
+    INCLUDE(check.source, SOURCE_OPTIONS), INCLUDE(check.source, NO_ROWS_OPTION), {0},
+};
+static const Option DISCOVER_FIELDS[] = {
+    INCLUDE(discover.search, SEARCH_OPTIONS), FLAG("all", discover.all), TEXT("key", discover.key),
+    TEXT("dependency", discover.dependency), TEXT("inclusion", discover.inclusion), FORMAT,
+    INCLUDE(discover.source, SOURCE_OPTIONS), {0},
+};
+static const Option DIFF_FIELDS[] = {
+    LIST("threshold", diff.threshold), LIST("ignore", diff.ignore), FLAG("all", style.all),
+    TEXT("key", diff.key), TEXT("tolerance", diff.tolerance), BYTES("changed-rows", diff.changed_rows),
+    BYTES("output", diff.output), FLAG("open", diff.open), FLAG("redact", diff.redact),
+    FLAG("show-personal", diff.show_personal), FORMAT,
+    INCLUDE(diff.source, SOURCE_OPTIONS), INCLUDE(diff.source, NO_ROWS_OPTION), {0},
+};
+static const Option EXPORT_FIELDS[] = {
+    BYTES("output", export.output), FLAG("redact", export.redact), FLAG("raw", export.raw),
+    FLAG("with-inclusions", export.with_inclusions), FLAG("show-personal", export.show_personal),
+    TIMEOUT, {0},
+};
+static const Option REPORT_FIELDS[] = {
+    BYTES("output", report.output), FLAG("open", report.open), FLAG("redact", report.redact),
+    FLAG("with-rows", report.with_rows), FLAG("show-personal", report.show_personal), TIMEOUT, {0},
+};
+static const Option PUBLISH_FIELDS[] = {
+    TEXT("from", publish.from), TEXT("query", publish.query), TEXT("table", publish.table),
+    FLAG("truncate", publish.truncate), FLAG("again", publish.again), FLAG("redact", publish.redact),
+    FLAG("show-personal", publish.show_personal), INCLUDE(publish.login, LOGIN_OPTIONS), {0},
+};
+static const Option PRUNE_FIELDS[] = {
+    VALUE("keep", OPTION_INTEGER(Step, prune.keep, 0, G_MAXINT32)), {0},
+};
+
+static const struct {
+    const Option *fields;
+    guint min_arguments, max_arguments;
+    const char *usage; /* for a count of arguments outside of those limits */
+} KINDS[] = {
+    [STEP_LOAD] = {LOAD_FIELDS, 1, 1, "SOURCE"},
+    [STEP_DERIVE] = {DERIVE_FIELDS, 0, 0, "only named fields"},
+    [STEP_CHECK] = {CHECK_FIELDS, 1, G_MAXUINT, "[RULES.lua...] [SOURCE|DATASET...]"},
+    [STEP_DISCOVER] = {DISCOVER_FIELDS, 0, G_MAXUINT, NULL},
+    [STEP_DIFF] = {DIFF_FIELDS, 0, 2, "[[OLD] NEW]"},
+    [STEP_EXPORT] = {EXPORT_FIELDS, 1, G_MAXUINT, "FORMAT|SCRIPT.lua [DATASET...]"},
+    [STEP_REPORT] = {REPORT_FIELDS, 0, G_MAXUINT, NULL},
+    [STEP_PUBLISH] = {PUBLISH_FIELDS, 1, G_MAXUINT, "ADDRESS [DATASET...]"},
+    [STEP_PRUNE] = {PRUNE_FIELDS, 0, G_MAXUINT, NULL},
+    [STEP_ON_FAILURE] = {NULL, 0, G_MAXUINT, NULL},
+    [STEP_ON_FINISH] = {NULL, 0, G_MAXUINT, NULL},
+};
+/* clang-format on */
+
+static bool set_own_field(Step *step, const char *field, GError **error)
 {
-    Text rest = text_of(item);
-    return text_take(&rest, field) && text_take(&rest, "=") ? rest.bytes : NULL;
+    g_autofree char *name = g_strndup(field, strcspn(field, "="));
+    Option option;
+    bool is_known = options_find(OWN_FIELDS, name, &option);
+    g_assert(is_known && field[strlen(name)] == '=');
+    return option_set(&option, step, field + strlen(name) + 1, error);
 }
 
-const char *step_get(const Step *step, const char *field)
+/* The job's own fields are among the advice, since a mistyped one arrives as an option too. */
+static bool set_option(Step *step, const char *written, GError **error)
 {
-    const char *value = NULL;
-    for (int i = 0; step->fields[i]; i++)
-        value = value_of(step->fields[i], field) ? value_of(step->fields[i], field) : value;
-    return value;
+    static const char *const of_any[] = {"name", "group", "after", NULL};
+    const char *const of_loads[] = {
+        "name",      "group",   "after", step->kind == STEP_LOAD ? "source" : "sql",
+        "key",       "mode",    "where", "error_file",
+        "surrogate", "history", "audit", "as_of",
+        NULL};
+    g_autofree char *name = g_strndup(written, strcspn(written, "="));
+    const char *equals = strchr(written, '=');
+    return options_set_field(KINDS[step->kind].fields, step, name, equals ? equals + 1 : NULL,
+                             STEP_KIND_NAMES[step->kind], step_is_load(step) ? of_loads : of_any,
+                             error);
 }
 
-GStrv step_get_all(const Step *step, const char *field)
+static bool check_arguments(const Step *step, GError **error)
 {
-    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
-    for (int i = 0; step->fields[i]; i++)
-        if (value_of(step->fields[i], field))
-            g_strv_builder_add(values, value_of(step->fields[i], field));
-    return g_strv_builder_end(values);
+    guint count = 0;
+    for (; step->arguments[count]; count++)
+        if (step->kind < STEP_ON_FAILURE && address_shows_password(step->arguments[count]))
+            return fail(
+                error, "a password in a job would be kept wherever the job is.\n"
+                       "  Put the address or connection string in a variable, and write env:NAME.");
+    return (count >= KINDS[step->kind].min_arguments && count <= KINDS[step->kind].max_arguments) ||
+           fail(error, "%s takes %s.", STEP_KIND_NAMES[step->kind], KINDS[step->kind].usage);
 }
 
-Step step_new(GStrv fields)
+/* A mistake in these would otherwise show only after the steps before it had run. */
+static bool check_source(const AssaySourceOptions *source, GError **error)
 {
-    Step step = {.fields = fields};
-    step.kind = step_get(&step, "kind");
-    step.name = step_get(&step, "name");
-    step.is_chosen = step_get(&step, "is_chosen");
+    g_autoptr(Settings) settings = settings_merge(NULL, &source->reading, NULL, error);
+    return settings && (!source->as || dataset_name_check(source->as, NULL, error));
+}
+
+static bool read_options(Step *step, GError **error)
+{
+    for (int i = 0; step->written[i]; i++)
+        if (!set_option(step, step->written[i], error))
+            return false;
+    return check_arguments(step, error) && check_source(&step->load.source, error) &&
+           check_source(&step->check.source, error) && check_source(&step->diff.source, error) &&
+           check_source(&step->discover.source, error);
+}
+
+Step *plan_new_step(const char *const *fields, GError **error)
+{
+    Step *step = g_new0(Step, 1);
+    step->fields = g_strdupv((GStrv)fields);
+    step->needs = g_ptr_array_new();
+    const char *const **lists[] = {&step->arguments,    &step->written,  &step->reads,
+                                   &step->need_numbers, &step->load.key, &step->load.tracked};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = g_new0(const char *, 1);
+    bool ok = true;
+    for (int i = 0; ok && fields[i]; i++)
+        ok = set_own_field(step, step->fields[i], error);
+    if (ok)
+        read_options(step, error);
     return step;
 }
 
-void step_clear(void *step)
+void plan_free_step(Step *step)
 {
-    g_strfreev(((Step *)step)->fields);
+    options_clear(KINDS[step->kind].fields, step);
+    options_clear(OWN_FIELDS, step);
+    g_ptr_array_unref(step->needs);
+    g_strfreev(step->fields);
+    g_free(step);
 }
 
-static GArray *steps_new(const GPtrArray *described)
+/* The first mistake becomes the plan's error. */
+static GPtrArray *read_steps(JobPlan *plan, const GPtrArray *described)
 {
-    GArray *steps = g_array_new(false, false, sizeof(Step));
-    g_array_set_clear_func(steps, step_clear);
+    GPtrArray *steps = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free_step);
     for (guint i = 0; i < described->len; i++) {
-        Step step = step_new(g_strdupv(described->pdata[i]));
-        g_array_append_val(steps, step);
+        g_autoptr(GError) error = NULL;
+        Step *step = plan_new_step(described->pdata[i], &error);
+        if (error && !plan->error)
+            error_set(&plan->error, "%s: %s", step->place, error->message);
+        for (const char *const *number = step->need_numbers; *number; number++)
+            g_ptr_array_add(step->needs, steps->pdata[g_ascii_strtoull(*number, NULL, 10) - 1]);
+        g_ptr_array_add(steps, step);
     }
     return steps;
 }
 
-static char *hash_file(const char *path)
+static char *hash_file(const Session *session, const char *name)
 {
+    g_autofree char *path = session_path(session, name);
     g_autofree char *text = NULL;
     gsize length = 0;
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -60,66 +224,30 @@ static char *hash_file(const char *path)
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, length);
 }
 
-Plan *plan_read(const Session *session, const JobScript *script)
+JobPlan *plan_read(const Session *session, const JobScript *script)
 {
     g_autoptr(JobDescription) job = scripts_read_job(session, script);
-    Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){
-        .job = g_strdup(job->name),
-        .hash = job->name ? hash_file(script->path) : NULL,
+    JobPlan *plan = g_new(JobPlan, 1);
+    *plan = (JobPlan){
+        .name = g_strdup(job->name),
+        .hash = job->name ? hash_file(session, script->path) : NULL,
         .environment = g_strdup(job->environment),
-        .steps = steps_new(job->steps),
-        .hooks = steps_new(job->hooks),
-        .loads = snapshots_new(),
-        .failure = g_steal_pointer(&job->error),
+        .snapshots = snapshots_new(),
+        .error = g_steal_pointer(&job->error),
     };
+    plan->steps = read_steps(plan, job->steps);
+    plan->hooks = read_steps(plan, job->hooks);
     return plan;
 }
 
-void plan_free(Plan *plan)
+void plan_free(JobPlan *plan)
 {
-    g_free(plan->job);
+    g_free(plan->name);
     g_free(plan->hash);
     g_free(plan->environment);
-    g_array_unref(plan->steps);
-    g_array_unref(plan->hooks);
-    g_ptr_array_unref(plan->loads);
-    g_clear_error(&plan->failure);
+    g_ptr_array_unref(plan->steps);
+    g_ptr_array_unref(plan->hooks);
+    g_ptr_array_unref(plan->snapshots);
+    g_clear_error(&plan->error);
     g_free(plan);
-}
-
-GPtrArray *plan_needs(const Plan *plan, const Step *step)
-{
-    g_auto(GStrv) numbers = step_get_all(step, "needs");
-    GPtrArray *needs = g_ptr_array_new();
-    for (int i = 0; numbers[i]; i++)
-        g_ptr_array_add(
-            needs, &g_array_index(plan->steps, Step, g_ascii_strtoull(numbers[i], NULL, 10) - 1));
-    return needs;
-}
-
-/* One that it depends on, directly or not. */
-static const Step *find_rejecting(const Plan *plan, const Step *step)
-{
-    const Step *first = (const Step *)plan->steps->data;
-    g_autofree bool *is_needed = g_new0(bool, plan->steps->len);
-    is_needed[step - first] = true;
-    for (gssize at = step - first; at >= 0; at--) {
-        if (is_needed[at] && first[at].status == STATUS_REJECTED)
-            return &first[at];
-        g_autoptr(GPtrArray) needs = is_needed[at] ? plan_needs(plan, &first[at]) : NULL;
-        for (guint i = 0; needs && i < needs->len; i++)
-            is_needed[(const Step *)needs->pdata[i] - first] = true;
-    }
-    return NULL;
-}
-
-/* Rejected lines stop only an append, which the rerun with the mended file would double. */
-const Step *plan_find_obstacle(const Plan *plan, const Step *step)
-{
-    g_autoptr(GPtrArray) needs = plan_needs(plan, step);
-    for (guint i = 0; i < needs->len; i++)
-        if (((const Step *)needs->pdata[i])->status >= STATUS_CHECK_FAILED)
-            return needs->pdata[i];
-    return step_has_mode(step, "append") ? find_rejecting(plan, step) : NULL;
 }

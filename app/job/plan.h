@@ -1,65 +1,124 @@
-/* What a job file asks for. scripts/assay/job.lua reads the file, and says what each field is. */
+/* A job's steps, with typed options. scripts/assay/job.lua runs the job file, and hands over each
+ * step as a list of fields. */
 #pragma once
 
+#include "job.h"
 #include "script/scripts.h"
-#include "store/snapshot.h"
 
+typedef enum {
+    STEP_LOAD,
+    STEP_DERIVE,
+    STEP_CHECK,
+    STEP_DISCOVER,
+    STEP_DIFF,
+    STEP_EXPORT,
+    STEP_REPORT,
+    STEP_PUBLISH,
+    STEP_PRUNE,
+    STEP_ON_FAILURE, /* the hooks are steps too */
+    STEP_ON_FINISH,
+} StepKind;
+
+extern const char *const STEP_KIND_NAMES[];
+
+/* From STATUS_CHECK_FAILED on, a step keeps those that depend on it from running. */
 typedef enum {
     STATUS_UNFINISHED,
     STATUS_SUCCEEDED,
-    STATUS_CHANGED,      /* a diff that found something, which is no failure */
-    STATUS_REJECTED,     /* a load that is stored without some of its lines */
-    STATUS_CHECK_FAILED, /* a check that did not pass, or an append that rejected lines */
+    STATUS_CHANGED,      /* a diff found something, which is not a failure */
+    STATUS_REJECTED,     /* a snapshot was stored without some of its source's lines */
+    STATUS_CHECK_FAILED, /* a check failed, or an append rejected lines */
     STATUS_FAILED,
     STATUS_SKIPPED,
-} Status;
+} StepStatus;
 
-extern const char *const STATUS_NAMES[];
+/* As the audit stores them. */
+extern const char *const STEP_STATUS_NAMES[];
 
+typedef enum {
+    LOAD_FULL,
+    LOAD_APPEND,
+    LOAD_MERGE,
+} LoadMode;
+
+extern const char *const LOAD_MODE_NAMES[];
+
+/* The columns that a merge can add to a dataset, and fills itself. */
+typedef enum {
+    MERGE_SURROGATE,
+    MERGE_ROW_START,
+    MERGE_ROW_END,
+    MERGE_INSERTED_BY,
+    MERGE_UPDATED_BY,
+    MERGE_COLUMN_COUNT,
+} MergeColumn;
+
+/* The fields of a load or a derive. Those that are not given are 0, and lists are empty. */
 typedef struct {
-    GStrv fields; /* each like name=value; a name may repeat */
-    const char *kind;
-    const char *name;
-    bool is_chosen;
-    Status status;
+    AssaySourceOptions source;
+    bool no_warnings;
+    const char *sql; /* of a derive */
+    LoadMode mode;
+    const char *const *key;
+    const char *where;
+    const char *error_file;
+    guint64 allow_rejected;
+    bool again;
+    const char *merge_columns[MERGE_COLUMN_COUNT]; /* their names */
+    const char *const *tracked; /* the columns whose changes make history; with none, all do */
+    const char *as_of;
+} LoadFields;
+
+/* No list in it is NULL, except those in the options of an operation. */
+typedef struct {
+    StepKind kind;
+    const char *name; /* NULL for a hook */
+    const char *group;
+    const char *place;   /* its file and line */
+    const char *dataset; /* that it loads, if it names one */
+    bool is_chosen;      /* for this run */
+    const char *const *arguments;
+    const char *const *written;      /* its options as the job has them, each like name=value */
+    const char *const *reads;        /* the datasets that it names, in its SQL too */
+    const char *const *need_numbers; /* of the steps in `needs`, from 1 */
+    GPtrArray *needs;                /* the earlier Steps that it depends on */
+    JobStepStyle style;
+    double timeout;
+    /* Only the member for its kind is used. */
+    LoadFields load;
+    AssayCheckOptions check;
+    AssayDiscoverOptions discover;
+    AssayDiffOptions diff;
+    AssayExportOptions export;
+    AssayReportOptions report;
+    AssayPublishOptions publish;
+    AssayPruneOptions prune;
+
+    StepStatus status;
+    GStrv fields; /* that the strings above point into */
 } Step;
 
-/* The last value of that name, or NULL. */
-const char *step_get(const Step *step, const char *field);
-GStrv step_get_all(const Step *step, const char *field);
+/* Makes a step from its fields, without its `needs`. A mistake in its options sets `error`, but the
+ * step is still returned. */
+Step *plan_new_step(const char *const *fields, GError **error);
+void plan_free_step(Step *step);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Step, plan_free_step)
 
-/* Takes the fields. */
-Step step_new(GStrv fields);
-void step_clear(void *step);
-
-/* Whether it stores a load. */
 static inline bool step_is_load(const Step *step)
 {
-    return g_str_equal(step->kind, "load") || g_str_equal(step->kind, "derive");
-}
-
-static inline bool step_has_mode(const Step *step, const char *mode)
-{
-    return g_strcmp0(step_get(step, "mode"), mode) == 0;
+    return step->kind == STEP_LOAD || step->kind == STEP_DERIVE;
 }
 
 typedef struct {
-    char *job; /* its name; NULL if the file did not come so far */
-    char *hash;
-    char *environment; /* may be NULL */
-    GArray *steps;
-    GArray *hooks; /* Steps too, of the kinds on_failure and on_finish */
-    /* Of Snapshot: those that its steps have stored, or found unchanged, so far. */
-    GPtrArray *loads;
-    GError *failure; /* of the file, which then has no steps but the hooks that came before */
-} Plan;
+    char *name;           /* NULL if the file failed before it named the job */
+    char *hash;           /* of the file */
+    char *environment;    /* may be NULL */
+    GPtrArray *steps;     /* of Step */
+    GPtrArray *hooks;     /* of Step */
+    GPtrArray *snapshots; /* that the steps have stored, or found unchanged, so far */
+    GError *error; /* in the file. No step runs then, but the hooks that came before it do. */
+} JobPlan;
 
-Plan *plan_read(const Session *session, const JobScript *script);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
-
-/* The earlier steps that this one depends on. */
-GPtrArray *plan_needs(const Plan *plan, const Step *step);
-
-/* The step of this run that keeps it from running, or NULL. */
-const Step *plan_find_obstacle(const Plan *plan, const Step *step);
+JobPlan *plan_read(const Session *session, const JobScript *script);
+void plan_free(JobPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobPlan, plan_free)

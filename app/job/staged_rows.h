@@ -1,4 +1,5 @@
-/* Makes staged rows the next load of their dataset: filtered, and alone, appended or merged. */
+/* Makes staged rows the next snapshot of their dataset. They are filtered, and then they replace
+ * the dataset's rows, are appended to them, or are merged into them. */
 #pragma once
 
 #include "api/output_file.h"
@@ -9,15 +10,15 @@ typedef struct {
     guint64 audit_id;
     const Session *stage;
     const Snapshot *staged;
-    OutputFile *error_file; /* or NULL */
-    bool is_raw;
+    OutputFile *error_file;       /* or NULL */
     const GArray *awaited_checks; /* of AwaitedCheck */
-} LandingRequest;
+} StagedRowsRequest;
 
-/* Fails unless the dataset's latest load is one that this step could add to. Before staging. */
-bool landing_check(const Session *session, const Step *step, GError **error);
+/* Fails unless the dataset's latest snapshot is one that this step can add to. Call it before
+ * staging. */
+bool staged_rows_check(const Session *session, const Step *step, GError **error);
 
 /* Sets `filtered`, and for an append or a merge `inserted` and `updated`. Rows that were appended
- * before are not appended again, and it then returns that load. */
-Snapshot *landing_run(const Session *session, const LandingRequest *request, LoadCounts *counts,
-                      GError **error);
+ * before are not appended again, and the snapshot that has them is returned. */
+Snapshot *staged_rows_store(const Session *session, const StagedRowsRequest *request,
+                            LoadCounts *counts, GError **error);

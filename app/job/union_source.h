@@ -1,4 +1,4 @@
-/* One source made of some of the rows of stored snapshots, one after another. */
+/* A source that gives chosen rows of several stored snapshots, one snapshot after another. */
 #pragma once
 
 #include "base/row_set.h"
@@ -11,9 +11,10 @@ typedef struct {
     /* Changes the batch's last row, which is `row` of the snapshot. May be NULL. */
     void (*amend)(void *context, Batch *batch, gsize row);
     void *context;
-} Strand;
+} UnionInput;
 
-Source *splice_open(const char *const *names, const Strand *strands, guint count);
+Source *union_source_open(const char *const *names, const UnionInput *inputs, guint count);
 
-/* Must come before reading, and in a transaction of each strand's workbench that lasts as long. */
-bool splice_begin(Source *splice, GError **error);
+/* Call this before reading. Each input's workbench must be in a transaction until the reading ends.
+ */
+bool union_source_begin(Source *united, GError **error);

@@ -31,8 +31,6 @@ const Command CHECK_COMMAND = {
     .usage = "[RULES.lua...] [SOURCE|DATASET...]",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_CHECK | OPTIONS_SCRIPT | OPTIONS_PROFILE | OPTIONS_SOURCE | OPTIONS_READING |
-               OPTIONS_OUTPUT,
     COMMAND_OPTIONS(AssayCheckOptions, CHECK_OPTIONS),
     .call_options = CHECK_CALL_OPTIONS,
     .summary = "Run rules on stored snapshots, or load a source and check it",

@@ -38,9 +38,6 @@ const Command DIFF_COMMAND = {
     .name = "diff",
     .usage = "[[OLD] NEW]",
     .max_arguments = 2,
-    .options = OPTIONS_DIFF | OPTIONS_KEYED_DIFF | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_PROFILE |
-               OPTIONS_SOURCE | OPTIONS_READING | OPTIONS_OUTPUT | OPTIONS_FILE | OPTIONS_REPORT |
-               OPTIONS_EXPORT | OPTIONS_PERSONAL,
     COMMAND_OPTIONS(AssayDiffOptions, DIFF_OPTIONS),
     .call_options = OUTPUT_OPTIONS,
     .summary = "Tell what changed between two snapshots, and whether it matters",

@@ -1,0 +1,7 @@
+/* Decides whether a step of a job must be skipped. */
+#pragma once
+
+#include "plan.h"
+
+/* Returns what keeps the step from running, worded to follow "because of", or NULL. */
+char *skip_cause_find(Sql *sql, const JobPlan *plan, const Step *step);
