@@ -270,7 +270,7 @@ static void test_targets(Worker *worker, const Lattice *lattice, CandidateSet *c
     guint size = lattice->level.set_size;
     guint key = pool->table.column_count;
     memset(candidate->determined, 0, sizeof(guint64) * pool->set_words);
-    ColumnSet tested;
+    ColumnSet tested = {0};
     column_set_copy(tested, candidate->open, pool->set_words);
     /* An empty set of columns is never a key. To SSIS it is not a determinant either. */
     if (size == 0 && !template)
