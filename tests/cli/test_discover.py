@@ -386,9 +386,13 @@ def test_a_huge_search_says_so_and_ctrl_c_leaves_earlier_results(assay):
     before = load_hard_table(assay)
     with subprocess.Popen(assay.command("discover", "--max-columns", "all"), cwd=assay.folder,
                           stderr=subprocess.PIPE) as process:
-        assert b"--max-columns bounds it" in process.stderr.readline() + process.stderr.readline()
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 2
+        try:
+            notice = process.stderr.readline() + process.stderr.readline()
+            assert b"A lower --max-columns makes it shorter" in notice
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 2
+        finally:
+            process.kill()  # After a failure, the search would run for hours.
     assert assay.sql("SELECT * FROM assay_searches") == before
 
 
