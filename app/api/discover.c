@@ -115,21 +115,21 @@ static bool search_table(DiscoveryRun *discovery, TableCache *cache, const Cache
         return false;
     }
     session->progress.report(session->progress.context, (Advance){.stage = "saving"});
-    DiscoveryWriter writer = table_cache_writer(table);
+    Sql *sql = &session->workbench->sql;
     g_autoptr(GArray) keys = score_rank_keys(table->facts, found);
     if (scope->finds[DISCOVER_KEYS]) {
         Constraint *declared = add_declared_key(keys, table->facts, &coded, session->budget);
-        discoveries_store_keys(&writer, keys);
+        discoveries_store(sql, table, DISCOVER_KEYS, keys);
         g_free(declared);
-        discoveries_note_search(&writer, DISCOVER_KEYS, scope, discovery->number, true);
+        discoveries_note_search(sql, table, DISCOVER_KEYS, scope, discovery->number, true);
     }
     if (scope->finds[DISCOVER_DEPENDENCIES]) {
         g_autoptr(GArray) dependencies =
             score_rank_dependencies(table->facts, found, scope->strength);
-        discoveries_store_dependencies(&writer, dependencies);
-        discoveries_note_search(&writer, DISCOVER_DEPENDENCIES, scope, discovery->number, true);
+        discoveries_store(sql, table, DISCOVER_DEPENDENCIES, dependencies);
+        discoveries_note_search(sql, table, DISCOVER_DEPENDENCIES, scope, discovery->number, true);
     }
-    return sql_check(writer.sql, error);
+    return sql_check(sql, error);
 }
 
 static bool search_among(DiscoveryRun *discovery, const GPtrArray *snapshots, GError **error)
@@ -148,11 +148,9 @@ static bool search_among(DiscoveryRun *discovery, const GPtrArray *snapshots, GE
     bool is_complete = true;
     if (!table_cache_find_inclusions(cache, scope->strength, &is_complete, error))
         return false;
-    for (guint i = 0; i < cache->count; i++) {
-        DiscoveryWriter writer = table_cache_writer(&cache->tables[i]);
-        discoveries_note_search(&writer, DISCOVER_INCLUSIONS, scope, discovery->number,
-                                is_complete);
-    }
+    for (guint i = 0; i < cache->count; i++)
+        discoveries_note_search(sql, &cache->tables[i], DISCOVER_INCLUSIONS, scope,
+                                discovery->number, is_complete);
     return true;
 }
 

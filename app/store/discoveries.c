@@ -21,13 +21,13 @@ guint64 discoveries_next_run(Sql *sql)
     return (guint64)sql_run(sql, "SELECT max(run) FROM assay_search", NULL) + 1;
 }
 
-void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
+void discoveries_note_search(Sql *sql, const CachedTable *table, DiscoveryKind kind,
                              const DiscoveryScope *scope, guint64 run, bool is_complete)
 {
-    const ColumnList *key = kind == DISCOVER_KEYS ? writer->table->facts->primary_key : NULL;
-    g_autofree char *names = key ? names_as_json(writer->table, key) : NULL;
-    sql_run(writer->sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
-            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[kind]),
+    const ColumnList *key = kind == DISCOVER_KEYS ? table->facts->primary_key : NULL;
+    g_autofree char *names = key ? names_as_json(table, key) : NULL;
+    sql_run(sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(table->loaded->snapshot->id), sql_text(DISCOVERY_KIND_NAMES[kind]),
                        sql_int(run),
                        scope->max_columns == G_MAXUINT ? SQL_NULL : sql_int(scope->max_columns),
                        sql_real(scope->strength), sql_int(is_complete), sql_text(names)));
@@ -102,10 +102,10 @@ typedef struct {
     int dependent;
 } ViolationOwner;
 
-static void store_violations(const DiscoveryWriter *writer, ViolationOwner owner,
+static void store_violations(Sql *sql, const CachedTable *table, ViolationOwner owner,
                              const Violation *violations, guint count)
 {
-    EncodedColumn *const *columns = writer->table->loaded->encoded_columns;
+    EncodedColumn *const *columns = table->loaded->encoded_columns;
     g_autoptr(GString) values = g_string_new(NULL);
     g_auto(ValueScratch) scratch = {0};
     g_auto(ValueScratch) usual_scratch = {0};
@@ -118,10 +118,11 @@ static void store_violations(const DiscoveryWriter *writer, ViolationOwner owner
             json_append_item(values,
                              value_at(columns[owner.columns->columns[i]], next->row, &scratch));
         sql_run(
-            writer->sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL_VALUES(sql_int(writer->snapshot_id), sql_text(DISCOVERY_KIND_NAMES[owner.kind]),
-                       sql_int(owner.number), sql_int(rank), sql_int(next->row + 1),
-                       sql_int(next->count), dependent ? sql_int(next->usual_count) : SQL_NULL,
+            sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            SQL_VALUES(sql_int(table->loaded->snapshot->id),
+                       sql_text(DISCOVERY_KIND_NAMES[owner.kind]), sql_int(owner.number),
+                       sql_int(rank), sql_int(next->row + 1), sql_int(next->count),
+                       dependent ? sql_int(next->usual_count) : SQL_NULL,
                        dependent ? sql_int(next->group_count) : SQL_NULL,
                        sql_string(g_string_append_c(values, ']')),
                        dependent ? sql_bytes(value_at(dependent, next->row, &scratch)) : SQL_NULL,
@@ -130,53 +131,40 @@ static void store_violations(const DiscoveryWriter *writer, ViolationOwner owner
     }
 }
 
-static void store_constraints(const DiscoveryWriter *writer, DiscoveryKind kind,
-                              const GArray *ranked)
+void discoveries_store(Sql *sql, const CachedTable *table, DiscoveryKind kind, const GArray *ranked)
 {
     static const char *const reasons[] = {
         [FOLLOWS_FROM_KEY] = "key", [FOLLOWS_FROM_CONSTANT] = "constant"};
-    const LoadedTable *table = writer->table->loaded;
-    forget(writer->sql, writer->snapshot_id, kind);
-    for (guint i = 0;
-         i < ranked->len && !writer->sql->error && !cancel_is_requested(writer->sql->cancel); i++) {
+    const LoadedTable *loaded = table->loaded;
+    forget(sql, loaded->snapshot->id, kind);
+    for (guint i = 0; i < ranked->len && !sql->error && !cancel_is_requested(sql->cancel); i++) {
         RankedConstraint next = g_array_index(ranked, RankedConstraint, i);
         const Constraint *found = next.constraint;
         g_autofree ColumnList *columns = constraint_columns(found);
-        g_autofree char *names = names_as_json(writer->table, columns);
-        SqlValue id = sql_int(writer->snapshot_id);
-        SqlValue strength =
-            sql_real(table->row_count ? (double)found->holding_rows / (double)table->row_count : 1);
+        g_autofree char *names = names_as_json(table, columns);
+        SqlValue id = sql_int(table->loaded->snapshot->id);
+        SqlValue strength = sql_real(
+            loaded->row_count ? (double)found->holding_rows / (double)loaded->row_count : 1);
         if (kind == DISCOVER_KEYS)
-            sql_run(writer->sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
+            sql_run(sql, "INSERT INTO assay_key VALUES (?, ?, ?, ?)",
                     SQL_VALUES(id, sql_text(names), strength, sql_int(i + 1)));
         else
-            sql_run(writer->sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
+            sql_run(sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
                     SQL_VALUES(id, sql_int(i + 1), sql_text(names),
-                               sql_text(table->names[found->dependent]), strength,
+                               sql_text(loaded->names[found->dependent]), strength,
                                sql_text(reasons[next.follows_from])));
         if (found->violation_count)
-            store_violations(writer, (ViolationOwner){kind, i + 1, columns, found->dependent},
+            store_violations(sql, table, (ViolationOwner){kind, i + 1, columns, found->dependent},
                              constraint_violations(found), found->violation_count);
     }
-}
-
-void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys)
-{
-    store_constraints(writer, DISCOVER_KEYS, keys);
-}
-
-void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies)
-{
-    store_constraints(writer, DISCOVER_DEPENDENCIES, dependencies);
 }
 
 void discoveries_add_inclusion(Sql *sql, const FoundInclusion *found)
 {
     const Inclusion *inclusion = &found->inclusion;
-    DiscoveryWriter writer = {sql, found->child->loaded->snapshot->id, found->child};
     g_autofree char *names = names_as_json(found->child, inclusion->columns);
     g_autofree char *parent_names = names_as_json(found->parent, inclusion->parent_columns);
-    SqlValue id = sql_int(writer.snapshot_id);
+    SqlValue id = sql_int(found->child->loaded->snapshot->id);
     guint64 number =
         (guint64)sql_run(sql, "SELECT max(number) FROM assay_inclusion WHERE snapshot_id = ?",
                          SQL_VALUES(id)) +
@@ -195,7 +183,7 @@ void discoveries_add_inclusion(Sql *sql, const FoundInclusion *found)
                    sql_int(found->is_likely), sql_int(inclusion->is_declared)));
     if (found->orphans)
         store_violations(
-            &writer,
+            sql, found->child,
             (ViolationOwner){DISCOVER_INCLUSIONS, number, inclusion->columns, NO_DEPENDENT},
             (const Violation *)found->orphans->data, found->orphans->len);
 }

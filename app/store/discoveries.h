@@ -24,23 +24,17 @@ typedef struct {
 
 #define DEFAULT_DISCOVERY_SCOPE ((DiscoveryScope){2, 0.95, {true, true, true}})
 
-/* Where the results of one snapshot go. */
-typedef struct {
-    Sql *sql;
-    guint64 snapshot_id;
-    const CachedTable *table; /* the columns that violations are about must be loaded */
-} DiscoveryWriter;
-
 /* Returns a run number that no search has had. */
 guint64 discoveries_next_run(Sql *sql);
 
 /* Records that a search was made, and for keys which one is the likely primary key. */
-void discoveries_note_search(const DiscoveryWriter *writer, DiscoveryKind kind,
+void discoveries_note_search(Sql *sql, const CachedTable *table, DiscoveryKind kind,
                              const DiscoveryScope *scope, guint64 run, bool is_complete);
 
-/* Both take arrays of RankedConstraint, and replace the snapshot's earlier results of that kind. */
-void discoveries_store_keys(const DiscoveryWriter *writer, const GArray *keys);
-void discoveries_store_dependencies(const DiscoveryWriter *writer, const GArray *dependencies);
+/* Stores keys or dependencies, given as RankedConstraints, in place of the snapshot's earlier ones.
+ * The columns that their violations are about must be loaded. */
+void discoveries_store(Sql *sql, const CachedTable *table, DiscoveryKind kind,
+                       const GArray *ranked);
 
 void discoveries_add_inclusion(Sql *sql, const FoundInclusion *found);
 

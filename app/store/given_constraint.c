@@ -111,7 +111,7 @@ static bool load_columns(const GivenConstraint *given, GError **error)
     return loaded_table_load(table, NULL, error) && loaded_table_load(other, NULL, error);
 }
 
-static void test_constraint(const GivenConstraint *given, const DiscoveryWriter *writer)
+static void test_constraint(const GivenConstraint *given, Sql *sql)
 {
     const LoadedTable *table = given->cache->tables[0].loaded;
     g_autofree Codes *columns = table_codes(table);
@@ -121,24 +121,24 @@ static void test_constraint(const GivenConstraint *given, const DiscoveryWriter 
         given->others ? (int)given->others->columns[0] : NO_DEPENDENT, table->session->budget);
     g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(RankedConstraint));
     g_array_append_vals(ranked, &(RankedConstraint){.constraint = constraint}, 1);
-    (given->others ? discoveries_store_dependencies : discoveries_store_keys)(writer, ranked);
+    discoveries_store(sql, given->cache->tables, given->kind, ranked);
 }
 
 Workbench *given_constraint_test(const GivenConstraint *given, GError **error)
 {
     TableCache *cache = given->cache;
     Workbench *source = cache->session->workbench;
-    DiscoveryWriter writer = table_cache_writer(cache->tables);
-    g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, writer.snapshot_id);
+    guint64 snapshot_id = cache->tables->loaded->snapshot->id;
+    g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, snapshot_id);
     g_autoptr(Workbench) scratch = workbench_open_scratch(source->budget, source->path, error);
     if (!scratch || !copy_snapshots(scratch, source, id, COPY_SHAPE, error) ||
         !load_columns(given, error))
         return NULL;
-    writer.sql = &scratch->sql;
-    discoveries_forget(writer.sql, writer.snapshot_id);
+    Sql *sql = &scratch->sql;
+    discoveries_forget(sql, snapshot_id);
     if (given->kind != DISCOVER_INCLUSIONS)
-        test_constraint(given, &writer);
-    else if (!table_cache_test_inclusion(cache, given->columns, given->others, writer.sql, error))
+        test_constraint(given, sql);
+    else if (!table_cache_test_inclusion(cache, given->columns, given->others, sql, error))
         return NULL;
-    return sql_check(writer.sql, error) ? g_steal_pointer(&scratch) : NULL;
+    return sql_check(sql, error) ? g_steal_pointer(&scratch) : NULL;
 }

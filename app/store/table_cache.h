@@ -27,13 +27,6 @@ TableFacts *table_cache_read_facts(const LoadedTable *table, double strength);
 bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnList *columns,
                       GError **error);
 
-/* Returns a writer into the table's own workbench. */
-static inline DiscoveryWriter table_cache_writer(const CachedTable *table)
-{
-    const LoadedTable *loaded = table->loaded;
-    return (DiscoveryWriter){&loaded->session->workbench->sql, loaded->snapshot->id, table};
-}
-
 /* Finds and stores the inclusions among the tables, as inclusions_find describes. */
 bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
                                  GError **error);
