@@ -16,6 +16,7 @@
  * Failures. An operation that cannot go on returns ASSAY_FAILED and sets `error`. An operation on
  * several things, such as the files of a folder, reports each failed one to `on_problem` and goes
  * on. It then returns ASSAY_FAILED and leaves `error` unset. Either way the session stays usable.
+ * `error` must not be NULL.
  *
  * Threads. Sessions share nothing, so each may work in a thread of its own. One session runs one
  * operation at a time.
@@ -271,7 +272,92 @@ typedef struct {
 AssayVerdict assay_discover(AssaySession *session, const AssayDiscoverOptions *options,
                             const AssayDiscoverListener *listener, GError **error);
 
-/* ---- diff ------------------------------------------------------------------------------------ */
+/* ---- Loading and profiling ------------------------------------------------------------------- */
+
+typedef struct {
+    const char *const *sources;
+    AssaySourceOptions source;
+    bool dry_run; /* only list the tables of the servers */
+} AssayImportOptions;
+
+typedef struct {
+    const char *const *sources; /* a stored snapshot among them is profiled again */
+    AssaySourceOptions source;
+    bool dry_run; /* only list the tables of the servers */
+    bool no_warnings;
+    const char *const *request; /* files of SSIS requests to answer */
+    bool all;                   /* discover keys and dependencies too */
+    AssaySearchOptions search;
+} AssayProfileOptions;
+
+/* It is described with assay_diff. */
+typedef struct AssayComparison AssayComparison;
+
+typedef struct {
+    void *context;
+    /* Gets each snapshot as soon as it is stored. From assay_import, the profile has no columns. */
+    void (*on_snapshot)(void *context, const AssaySnapshot *snapshot, const AssayProfile *profile);
+    /* Gets the list of a dry run: server, database, schema, table, rows and bytes. */
+    void (*on_tables)(void *context, const AssayRows *tables);
+
+    /* Only assay_profile calls the rest. A result without a callback is not worked out. */
+
+    /* Follows on_snapshot if the snapshot has a baseline. The changes are not stored. */
+    void (*on_drift)(void *context, const AssayComparison *comparison);
+    /* With requests, this takes the place of on_snapshot and on_drift. Each row has request_id,
+     * kind, answer_count, and the request's columns as names and other_names. */
+    void (*on_requests)(void *context, const AssayProfile *profile, const AssayRows *requests);
+    /* At the end, gets all snapshots' rows of assay_columns, or with requests of assay_answers. */
+    void (*on_results)(void *context, const AssayRows *results);
+    const AssayDiscoverListener *discover;
+} AssayLoadListener;
+
+/* Makes a snapshot of each table of the sources. Rejected lines are a data problem. */
+AssayVerdict assay_import(AssaySession *session, const AssayImportOptions *options,
+                          const AssayLoadListener *listener, GError **error);
+
+/* Does what assay_import does, and profiles each snapshot while it is loaded. */
+AssayVerdict assay_profile(AssaySession *session, const AssayProfileOptions *options,
+                           const AssayLoadListener *listener, GError **error);
+
+/* ---- Running rules --------------------------------------------------------------------------- */
+
+typedef struct {
+    /* Rule files, which end in .lua, and sources or references. With no rule file, the built-in
+     * rules run. With nothing but rule files, they check the latest snapshots of the datasets they
+     * name. */
+    const char *const *arguments;
+    AssaySourceOptions source;
+    bool dry_run;
+    const char *failed_rows; /* a CSV or JSON file to write */
+    bool raw;                /* in that file, leave alone what a spreadsheet would run */
+} AssayCheckOptions;
+
+/* The first few rows that failed a rule. The rule's own columns come first. */
+typedef struct {
+    AssayRows *rows;      /* NULL if the rule did not fail, or its rows are not kept */
+    bool has_row_numbers; /* in the first column; the rows of a query have none */
+} AssayFailedRows;
+
+typedef struct {
+    const AssaySnapshot *snapshot;
+    const AssayRows *findings;          /* of assay_findings */
+    const AssayFailedRows *failed_rows; /* for each finding */
+    const AssayProfile *metrics;        /* a profile that has nothing but the metrics */
+} AssayCheckedSnapshot;
+
+typedef struct {
+    void *context;
+    void (*on_snapshot)(void *context, const AssayCheckedSnapshot *checked);
+    /* At the end, gets the rows of assay_findings of all snapshots. */
+    void (*on_findings)(void *context, const AssayRows *findings);
+} AssayCheckListener;
+
+/* Runs rules and stores their findings. A failed rule of severity error is a data problem. */
+AssayVerdict assay_check(AssaySession *session, const AssayCheckOptions *options,
+                         const AssayCheckListener *listener, GError **error);
+
+/* ---- Comparing snapshots --------------------------------------------------------------------- */
 
 typedef struct {
     /* At most two sources or references: the old one, and the new one. One alone is compared with
@@ -322,14 +408,14 @@ typedef struct {
     guint example_count;
 } AssayRowChanges;
 
-typedef struct {
+struct AssayComparison {
     const AssaySnapshot *before;
     const AssaySnapshot *after; /* NULL if the dataset is missing from its folder or database */
     const AssayChange *changes; /* of the profile: the significant ones first, the biggest first */
     guint change_count;
     guint significant_count;
     const AssayRowChanges *rows; /* NULL unless the rows were compared */
-} AssayComparison;
+};
 
 typedef struct {
     void *context;
@@ -343,89 +429,7 @@ typedef struct {
 AssayVerdict assay_diff(AssaySession *session, const AssayDiffOptions *options,
                         const AssayDiffListener *listener, GError **error);
 
-/* ---- import and profile ---------------------------------------------------------------------- */
-
-typedef struct {
-    const char *const *sources;
-    AssaySourceOptions source;
-    bool dry_run; /* only list the tables of the servers */
-} AssayImportOptions;
-
-typedef struct {
-    const char *const *sources; /* a stored snapshot among them is profiled again */
-    AssaySourceOptions source;
-    bool dry_run; /* only list the tables of the servers */
-    bool no_warnings;
-    const char *const *request; /* files of SSIS requests to answer */
-    bool all;                   /* discover keys and dependencies too */
-    AssaySearchOptions search;
-} AssayProfileOptions;
-
-typedef struct {
-    void *context;
-    /* Gets each snapshot as soon as it is stored. From assay_import, the profile has no columns. */
-    void (*on_snapshot)(void *context, const AssaySnapshot *snapshot, const AssayProfile *profile);
-    /* Gets the list of a dry run: server, database, schema, table, rows and bytes. */
-    void (*on_tables)(void *context, const AssayRows *tables);
-
-    /* Only assay_profile calls the rest. A result without a callback is not worked out. */
-
-    /* Follows on_snapshot if the snapshot has a baseline. The changes are not stored. */
-    void (*on_drift)(void *context, const AssayComparison *comparison);
-    /* With requests, this takes the place of on_snapshot and on_drift. Each row has request_id,
-     * kind, answer_count, and the request's columns as names and other_names. */
-    void (*on_requests)(void *context, const AssayProfile *profile, const AssayRows *requests);
-    /* At the end, gets all snapshots' rows of assay_columns, or with requests of assay_answers. */
-    void (*on_results)(void *context, const AssayRows *results);
-    const AssayDiscoverListener *discover;
-} AssayLoadListener;
-
-/* Makes a snapshot of each table of the sources. Rejected lines are a data problem. */
-AssayVerdict assay_import(AssaySession *session, const AssayImportOptions *options,
-                          const AssayLoadListener *listener, GError **error);
-
-/* Does what assay_import does, and profiles each snapshot while it is loaded. */
-AssayVerdict assay_profile(AssaySession *session, const AssayProfileOptions *options,
-                           const AssayLoadListener *listener, GError **error);
-
-/* ---- check ----------------------------------------------------------------------------------- */
-
-typedef struct {
-    /* Rule files, which end in .lua, and sources or references. With no rule file, the built-in
-     * rules run. With nothing but rule files, they check the latest snapshots of the datasets they
-     * name. */
-    const char *const *arguments;
-    AssaySourceOptions source;
-    bool dry_run;
-    const char *failed_rows; /* a CSV or JSON file to write */
-    bool raw;                /* in that file, leave alone what a spreadsheet would run */
-} AssayCheckOptions;
-
-/* The first few rows that failed a rule. The rule's own columns come first. */
-typedef struct {
-    AssayRows *rows;      /* NULL if the rule did not fail, or its rows are not kept */
-    bool has_row_numbers; /* in the first column; the rows of a query have none */
-} AssayFailedRows;
-
-typedef struct {
-    const AssaySnapshot *snapshot;
-    const AssayRows *findings;          /* of assay_findings */
-    const AssayFailedRows *failed_rows; /* for each finding */
-    const AssayProfile *metrics;        /* a profile that has nothing but the metrics */
-} AssayCheckedSnapshot;
-
-typedef struct {
-    void *context;
-    void (*on_snapshot)(void *context, const AssayCheckedSnapshot *checked);
-    /* At the end, gets the rows of assay_findings of all snapshots. */
-    void (*on_findings)(void *context, const AssayRows *findings);
-} AssayCheckListener;
-
-/* Runs rules and stores their findings. A failed rule of severity error is a data problem. */
-AssayVerdict assay_check(AssaySession *session, const AssayCheckOptions *options,
-                         const AssayCheckListener *listener, GError **error);
-
-/* ---- timings --------------------------------------------------------------------------------- */
+/* ---- Timing SSIS runs ------------------------------------------------------------------------ */
 
 typedef struct {
     const char *log; /* a source, or a reference to a log that is stored */

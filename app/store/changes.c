@@ -47,20 +47,6 @@ void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
                        sql_int(counts->null_keys[SIDE_NEW].count)));
 }
 
-Rows *changes_report(Sql *sql, const char *pairs, bool takes_minor, bool is_brief)
-{
-    g_autofree char *query = g_strdup_printf(
-        "SELECT %s FROM (VALUES %s) CROSS JOIN assay_changes c"
-        " WHERE old_snapshot_id = column1 AND new_snapshot_id IS nullif(column2, 0)"
-        " AND (? OR is_significant OR kind GLOB 'rows_*') ORDER BY dataset, version, rank",
-        is_brief ? "old_dataset || '@' || old_version AS old, dataset || '@' || version AS new,"
-                   " column_name AS \"column\", message AS change,"
-                   " iif(is_significant, 'yes', 'no') AS significant"
-                 : "c.*",
-        pairs);
-    return sql_rows(sql, query, SQL_VALUES(sql_int(takes_minor)));
-}
-
 GStrv changes_settings(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Rows) rows =

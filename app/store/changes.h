@@ -14,10 +14,6 @@ void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
 void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
                         const char *const *key, const RowCounts *counts);
 
-/* Returns rows of assay_changes, for pairs of ids written like "(1, 2), (3, 0)". A brief report has
- * only the columns that people read. */
-Rows *changes_report(Sql *sql, const char *pairs, bool takes_minor, bool is_brief);
-
 /* Returns the settings that rules have stored for the snapshot's dataset, for drift_limits_parse.
  */
 GStrv changes_settings(Sql *sql, const Snapshot *snapshot);

@@ -3,7 +3,6 @@
 #include "base/name.h"
 #include "changes.h"
 #include "diff/drift/drift.h"
-#include "settings.h"
 #include "store/load/profiling.h"
 #include "stored_profile.h"
 
@@ -12,11 +11,19 @@ enum {
         WITH_COLUMNS | WITH_VALUES | WITH_LENGTHS | WITH_PATTERNS | WITH_PERCENTILES | WITH_METRICS
 };
 
+static GStrv join_lists(const char *const *first, const char *const *second)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)first);
+    g_strv_builder_addv(all, (const char **)second);
+    return g_strv_builder_end(all);
+}
+
 DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
                                 const char *const *given, bool checks_names, GError **error)
 {
     g_auto(GStrv) stored = changes_settings(sql, after);
-    g_auto(GStrv) joined = settings_join((const char *const *)stored, given);
+    g_auto(GStrv) joined = join_lists((const char *const *)stored, given);
     g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)joined, error);
     if (!limits)
         return NULL;
@@ -27,7 +34,7 @@ DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot
     g_auto(GStrv) old_names = snapshot_column_names(sql, before);
     g_auto(GStrv) new_names = snapshot_column_names(sql, after);
     g_auto(GStrv) known =
-        settings_join((const char *const *)new_names, (const char *const *)old_names);
+        join_lists((const char *const *)new_names, (const char *const *)old_names);
     g_autoptr(GStrvBuilder) ignored = g_strv_builder_new();
     for (guint i = 0; i < limits->ignored->len; i++) {
         g_auto(GStrv) names =
@@ -142,7 +149,7 @@ static void check_history(const Session *session, const Snapshot *before, const 
 GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
                          const DiffSettings *settings, GError **error)
 {
-    if (!measure_if_missing(session, before, error) || !measure_if_missing(session, after, error))
+    if (!profiling_ensure(session, before, error) || !profiling_ensure(session, after, error))
         return NULL;
     Sql *sql = &session->workbench->sql;
     workbench_begin_reading(session->workbench);

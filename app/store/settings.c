@@ -383,11 +383,3 @@ GStrv settings_with_formats(const char *const *others, const char *const *format
             g_strv_builder_add(builder, *formats);
     return g_strv_builder_end(builder);
 }
-
-GStrv settings_join(const char *const *first, const char *const *second)
-{
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)first);
-    g_strv_builder_addv(all, (const char **)second);
-    return g_strv_builder_end(all);
-}

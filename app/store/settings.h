@@ -52,5 +52,3 @@ GStrv settings_with_formats(const char *const *others, const char *const *format
 
 /* Writes the first `count` items of a list of "name=value" as they are typed in a shell. */
 char *settings_describe(const char *const *options, guint count);
-
-GStrv settings_join(const char *const *first, const char *const *second);

@@ -19,8 +19,8 @@ local words = require "assay.words"
 ---@field environment string? Set once the job has asked for its settings.
 ---@field steps assay.Step[]
 ---@field hooks assay.Step[]
----@field is_loaded table<string, boolean> By the key of a dataset.
----@field uses table<string, integer> By kind, the steps without a name.
+---@field is_loaded table<string, boolean> By a dataset's key: whether a step so far loads it.
+---@field uses table<string, integer> By kind: how many steps have no name.
 
 ---@param fields table
 ---@return string[]
@@ -33,7 +33,7 @@ local function sorted_keys(fields)
   return keys
 end
 
----Text from the command line takes the type of the value that it replaces.
+---Applies one --set. Its text takes the type of the value that it replaces.
 ---@param values table
 ---@param setting string
 local function override(values, setting)
@@ -93,10 +93,10 @@ local function choose_settings(plan, environments)
   })
 end
 
----What would quietly spoil the work of an earlier step.
+---Refuses a step that would quietly spoil the work of an earlier one.
 ---@param step assay.Step
 ---@param earlier assay.Step[]
-local function check_beside(step, earlier)
+local function check_conflicts(step, earlier)
   local key = step.dataset and native.name_key(step.dataset)
   for _, other in ipairs(earlier) do
     if step.error_file and step.error_file == other.error_file then
@@ -115,7 +115,7 @@ local function check_beside(step, earlier)
   end
 end
 
----A step without a name is called after its kind, with a number from the second on.
+---A step without a name is named after its kind, like check, check2 and check3.
 ---@param plan assay.Plan
 ---@param step assay.Step
 local function add_step(plan, step)
@@ -123,13 +123,13 @@ local function add_step(plan, step)
     plan.uses[step.kind] = (plan.uses[step.kind] or 0) + 1
     step.name = step.kind .. (plan.uses[step.kind] > 1 and plan.uses[step.kind] or "")
   end
-  local is_parsed, fault = pcall(native.tables_named, ("SELECT (%s\n)"):format(step.where or 1))
+  local is_parsed, problem = pcall(native.tables_named, ("SELECT (%s\n)"):format(step.where or 1))
   if not is_parsed then
-    words.fail("where: %s", fault)
+    words.fail("where: %s", problem)
   end
   steps.add_field(step, "needs", needs.find(step, plan.steps, plan.is_loaded))
   steps.add_field(step, "reads", step.named)
-  check_beside(step, plan.steps)
+  check_conflicts(step, plan.steps)
   step.is_early = {}
   for _, name in ipairs(step.named) do
     step.is_early[native.name_key(name)] = not plan.is_loaded[native.name_key(name)]
@@ -139,7 +139,8 @@ local function add_step(plan, step)
 end
 
 ---@param plan assay.Plan
----@param ... any As for a load.
+---Serves job:rows.
+---@param ... any The fields of a load.
 ---@return table[]
 local function fetch_rows(plan, ...)
   local step = steps.read("load", ...)
@@ -219,6 +220,7 @@ local function new_job(plan)
   })
 end
 
+---Marks the steps that --only or --group chooses.
 ---@param plan assay.Plan
 ---@param wanted string[] Each may have commas between several.
 ---@param field "name"|"group"
@@ -264,7 +266,7 @@ local function describe(plan)
   if not plan.steps[1] then
     words.fail(
       plan.job and "the job has no steps."
-        or 'it is no job, which begins like: local job = assay.job "nightly"'
+        or 'this is not a job. A job begins like: local job = assay.job "nightly"'
     )
   elseif not plan.environment and (request.environment or request.settings[1]) then
     words.fail("--env and --set are for a job that has job:settings.")

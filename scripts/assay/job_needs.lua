@@ -1,5 +1,5 @@
--- Which earlier steps a step depends on. That is settled before anything runs, from the datasets
--- that each names, so that a dry run can show it.
+-- Works out which earlier steps a step depends on, from the datasets that each one names. This is
+-- done before anything runs, so that a dry run can show it.
 local native = require "assay.native"
 local words = require "assay.words"
 
@@ -27,11 +27,11 @@ local function find_reads(step)
   if not is_parsed then
     words.fail("sql: %s", in_sql)
   end
-  local is_read, has_rules, is_open = {}, false, false
+  local is_read, has_rules, reads_any = {}, false, false
   step.named = {}
   for _, name in ipairs(in_sql) do
     if is_added_table(name) then
-      is_open = true
+      reads_any = true
     else
       table.insert(step.named, name:match "^[^@]*")
     end
@@ -39,10 +39,10 @@ local function find_reads(step)
   for _, argument in ipairs(step.datasets or {}) do
     if step.kind == "check" and argument:lower():find "%.lua$" then
       local reads = require "assay.rule_reads"(argument)
-      has_rules, is_open = true, is_open or reads.is_open
+      has_rules, reads_any = true, reads_any or reads.is_open
       for _, name in ipairs(reads.names) do
-        -- A verdict on a result view, like assay_columns, may be about any dataset.
-        is_open = is_open or key_of(name):find "^assay_" ~= nil or is_added_table(name)
+        -- A rule on a result view, like assay_columns, may be about any dataset.
+        reads_any = reads_any or key_of(name):find "^assay_" ~= nil or is_added_table(name)
         is_read[key_of(name)] = true
       end
     else
@@ -54,25 +54,25 @@ local function find_reads(step)
   end
   step.reads = (step.named[1] or has_rules or step.sql)
     and function(dataset)
-      return is_open or is_read[native.name_key(dataset)] or false
+      return reads_any or is_read[native.name_key(dataset)] or false
     end
 end
 
----What changes data for good waits for the checks, and what only shows it does not.
-local HEEDS_CHECKS = { derive = true, prune = true }
+---A step that changes data for good waits for the checks. A step that only shows data does not.
+local WAITS_FOR_CHECKS = { derive = true, prune = true }
 local NAMES_ALL_BY_DEFAULT = { prune = true, publish = true }
 
 ---@param step assay.Step
 ---@param earlier assay.Step
----@param is_foreign boolean The step reads a dataset that no step is known to load.
+---@param reads_unloaded boolean The step reads a dataset that no step is known to load.
 ---@return boolean
-local function depends_on(step, earlier, is_foreign)
+local function depends_on(step, earlier, reads_unloaded)
   local reads = step.reads
   if earlier.kind == "check" then
     if step.kind == "publish" or (step.kind == "prune" and not reads) then
       return true
     end
-    for _, name in ipairs(HEEDS_CHECKS[step.kind] and earlier.reads and step.named or {}) do
+    for _, name in ipairs(WAITS_FOR_CHECKS[step.kind] and earlier.reads and step.named or {}) do
       if earlier.reads(name) then
         return true
       end
@@ -90,7 +90,7 @@ local function depends_on(step, earlier, is_foreign)
     return NAMES_ALL_BY_DEFAULT[step.kind] or false
   end
   return earlier.dataset and reads(earlier.dataset)
-    or not earlier.dataset and (is_foreign or step.kind == "check")
+    or not earlier.dataset and (reads_unloaded or step.kind == "check")
 end
 
 ---@param step assay.Step
@@ -101,33 +101,35 @@ local function is_called(step, name)
   return native.name_key(step.name) == key or native.name_key(step.group or "\n") == key
 end
 
----Returns the places among the earlier steps of those that it depends on.
+---Returns the indexes in `earlier` of the steps that this one depends on.
 ---@param step assay.Step
 ---@param earlier assay.Step[]
----@param is_loaded table<string, boolean> By the keys of the datasets that those name.
+---@param is_loaded table<string, boolean> By a dataset's key: whether an earlier step loads it.
 ---@return integer[]
 function needs.find(step, earlier, is_loaded)
   find_reads(step)
-  local is_foreign, is_said, places = false, {}, {}
+  local reads_unloaded, is_after, places = false, {}, {}
   for _, name in ipairs(step.named) do
-    is_foreign = is_foreign or not is_loaded[native.name_key(name)]
+    reads_unloaded = reads_unloaded or not is_loaded[native.name_key(name)]
   end
   for _, name in ipairs(step.after) do
     local is_found = false
     for _, other in ipairs(earlier) do
       if is_called(other, name) then
-        is_said[other], is_found = true, true
+        is_after[other], is_found = true, true
       end
     end
     if not is_found then
-      words.fail("after names %s, which is no earlier step or group.", name)
+      words.fail("after names %s, which is not an earlier step or group.", name)
     end
   end
   local is_free = step.kind == "load"
     and not step.after[1]
     and not is_loaded[native.name_key(step.dataset or "")]
   for place, other in ipairs(is_free and {} or earlier) do
-    places[#places + 1] = (is_said[other] or depends_on(step, other, is_foreign)) and place or nil
+    if is_after[other] or depends_on(step, other, reads_unloaded) then
+      table.insert(places, place)
+    end
   end
   return places
 end

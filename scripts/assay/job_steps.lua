@@ -1,4 +1,5 @@
--- What a job says of a step, as the arguments and options of a command and a few fields more.
+-- Reads the table that a job gives for a step. The job's own fields are checked here. All others
+-- become options, which app/job/plan.c checks.
 local native = require "assay.native"
 local words = require "assay.words"
 
@@ -11,17 +12,17 @@ local words = require "assay.words"
 ---@field options string[] Each like "name=value" or "name".
 ---@field fields string[] The job's own, in the same form.
 ---@field after string[] The names of steps or groups that it is said to depend on.
----@field dataset string? The one that it loads, if it names one.
----@field datasets string[]? Those that it names to work on.
+---@field dataset string? The dataset that it loads, if it names one.
+---@field datasets string[]? The datasets that it names to work on.
 ---@field sql string? That it runs on the workbench.
 ---@field where string?
 ---@field mode string?
 ---@field error_file string?
 ---@field keep integer?
----@field is_early table<string, boolean> By key, those that it reads before a step loads them.
+---@field is_early table<string, boolean> By a dataset's key: it is read before it is loaded.
 ---@field is_chosen boolean?
----@field named string[] All that it names, in its SQL too. This and the next are from job_needs.
----@field reads (fun(dataset: string): boolean)?
+---@field named string[] All datasets that it names, in its SQL too. Set by job_needs.
+---@field reads (fun(dataset: string): boolean)? Set by job_needs.
 
 local steps = {}
 
@@ -84,7 +85,7 @@ local function options_of(given)
   return options
 end
 
----Removes a field, so that what is left in the end are options.
+---Removes a field and returns it. The fields that are left in the end become options.
 ---@param given table
 ---@param field string
 ---@return any
@@ -154,12 +155,12 @@ local function check_own_columns(step)
   end
 end
 
-local OF_A_MERGE = { "surrogate", "history", "audit", "as_of" }
+local MERGE_FIELDS = { "surrogate", "history", "audit", "as_of" }
 
----What a load and a derive have in common.
+---Reads the fields that a load and a derive have in common.
 ---@param step assay.Step
 ---@param given table
-local function read_landing(step, given)
+local function read_load_fields(step, given)
   local mode, key = take_text(given, "mode") or "full", list_of(take(given, "key"), "key")
   if mode ~= "full" and mode ~= "append" and mode ~= "merge" then
     words.fail_unknown("there is no mode", mode, { "full", "append", "merge" })
@@ -176,7 +177,7 @@ local function read_landing(step, given)
   elseif given.no_rows and (mode ~= "full" or key[1] or given.where or step.sql) then
     words.fail("key, mode, where and sql need the rows, so they cannot go with no_rows.")
   end
-  for _, field in ipairs(mode ~= "merge" and OF_A_MERGE or {}) do
+  for _, field in ipairs(mode ~= "merge" and MERGE_FIELDS or {}) do
     if given[field] then
       words.fail('%s is for mode = "merge".', field)
     end
@@ -199,7 +200,7 @@ local function as_source(source)
   return (source:find "^%a[%w+]+:" or source:find "/" or source == "-") and source or "./" .. source
 end
 
----By kind, each reads the fields that are no options. They find any positional ones as `arguments`.
+---For each kind of step, reads the fields that are not options. Positional ones are in `arguments`.
 ---@type table<string, fun(step: assay.Step, given: table)>
 local READERS = {
   load = function(step, given)
@@ -212,13 +213,13 @@ local READERS = {
     end
     step.arguments, step.dataset = { as_source(source) }, step.name
     add_field(step, "allow_rejected", allowed)
-    read_landing(step, given)
+    read_load_fields(step, given)
   end,
   derive = function(step, given)
     step.dataset = step.name or words.fail("a derive needs a name.")
     step.sql = take_text(given, "sql") or words.fail("a derive needs its sql.")
     add_field(step, "sql", step.sql)
-    read_landing(step, given)
+    read_load_fields(step, given)
   end,
   publish = function(step, given)
     local address = take_text(given, "to") or table.remove(step.arguments, 1)
@@ -233,7 +234,7 @@ local READERS = {
   prune = function(step, given)
     step.datasets, step.keep = step.arguments, math.tointeger(tonumber(given.keep))
     if not step.keep or step.keep < 0 then
-      words.fail("prune needs keep, a count of loads.")
+      words.fail("prune needs keep, a count of snapshots.")
     end
   end,
   export = function(step)
@@ -249,7 +250,7 @@ local READERS = {
 steps.KINDS =
   { "load", "derive", "check", "discover", "diff", "export", "report", "publish", "prune" }
 
----When rows that are merged in this run begin and end, unless the job says otherwise.
+---The default as_of: the time at which this run's merged rows begin and end.
 steps.started_at = os.date "!%Y-%m-%d %H:%M:%S"
 
 ---@param kind string

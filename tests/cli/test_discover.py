@@ -466,3 +466,9 @@ def test_declared_keys_are_measured_and_become_constraints_or_remarks(assay):
     assert ddl.count("    -- PRIMARY KEY ([k]) -- 1 repeated value\n") == 2
     assert "    PRIMARY KEY ([id]),\n    UNIQUE ([code])\n);" in ddl
     assert "\nALTER TABLE [s.c] ADD FOREIGN KEY ([code]) REFERENCES [s.p] ([code]);" in ddl
+
+
+def test_a_reading_option_without_a_dataset_asks_for_one(assay):
+    assay.profile("n\n1\n")
+    said = assay("discover", "--compare", "text", exit=2).stderr
+    assert "no dataset is named" in said and "file" not in said

@@ -183,7 +183,7 @@ def test_a_dry_run_names_all_that_is_missing(assay):
     ('job:load { "a.csv", type = { n = "number" } }', "integer"),
     ('job:load { "a.csv", name = "assay_x" }', "assay_"),
     ('job:load { "a.csv", skip = true }', "takes a value"),
-    ('job:load { "a.csv", after = "later" }', "no earlier step"),
+    ('job:load { "a.csv", after = "later" }', "not an earlier step"),
     ('job:load "mssql://me:s3cret@db1/x"', "env:NAME"),
     ('job:derive { name = "t", sql = "SELEC 1" }', "syntax error"),
     ('job:publish { from = "a" }', "needs to ="),
@@ -333,3 +333,52 @@ def test_a_run_that_is_stopped_is_unfinished(assay, number):
     assert assay.statuses() == {"load": "succeeded", "slow": "unfinished"}
     assert assay.sql("SELECT dataset FROM assay_snapshots") == [("a", )]
     assert (assay.folder / "failure.txt").exists() == (number == signal.SIGTERM)
+
+
+def write_too_big_to_fit(assay, name):
+    """Returns the options under which this file must spill, and cannot."""
+    assay.write(name, "id,v\n" + "".join(f"{i},value {i}\n" for i in range(60_000)))
+    return ["--memory", "600K"], {"TMPDIR": str(assay.folder / "missing")}
+
+
+def test_a_failed_spill_fails_its_step_and_no_other(assay):
+    options, env = write_too_big_to_fit(assay, "big.csv")
+    statuses = assay.job('job:load { name = "big", source = "big.csv" }\n'
+                         'job:load { name = "b", source = "b.csv" }\njob:report "r.html"',
+                         *options, env=env, exit=2)
+    assert statuses == {"big": "failed", "b": "succeeded", "report": "succeeded"}
+    assert "--temp-dir" in assay.last.stderr and (assay.folder / "r.html").exists()
+    assert assay.sql("SELECT status FROM assay_run") == [("failed",)]
+
+
+def test_a_failed_spill_fails_its_file_of_a_folder_and_no_other(assay):
+    options, env = write_too_big_to_fit(assay, "in/big.csv")
+    assay.write("in/small.csv", "n\n1\n")
+    assert "--temp-dir" in assay("profile", "in", *options, env=env, exit=2).stderr
+    assert assay.sql("SELECT dataset FROM assay_snapshots") == [("small",)]
+
+
+def test_a_failed_rule_is_listed_only_for_the_step_that_ran_it(assay):
+    assay.write("other.lua", 'assay.dataset("b"):one_of("m", { 1 })')
+    assay.job('job:load { name = "a", source = "a.csv" }\n'
+              'job:load { name = "b", source = "b.csv" }\n'
+              'job:check "rules.lua"\njob:check "other.lua"', exit=1)
+    assert assay.sql("SELECT name, dataset FROM assay_failed_rule JOIN assay_step ON step_id = id"
+                     " ORDER BY id") == [("check", "a"), ("check2", "b")]
+
+
+def test_every_path_starts_from_the_folder_of_the_job(assay):
+    assay.write("etl/in/t.csv", "n\n1\n2\n")
+    assay.write("etl/own.lua", 'assay.dataset("t"):one_of("n", { 1 })')
+    assay.write("etl/tell.sh", "#!/bin/sh\ncat > told.txt\n").chmod(0o755)
+    assay.write("etl/job.lua", """local job = assay.job "nightly"
+job:load { name = "t", source = "in/t.csv", where = "n > 0", error_file = "out/errors.csv" }
+job:check { "own.lua", failed_rows = "out/failed.csv" }
+job:export { "json", output = "out/t.json" }
+job:on_failure { "./tell.sh" }""")
+    assay("run", "etl/job.lua", "--dry-run")
+    assert "assay: in/t.csv: " in assay("run", "etl/job.lua", exit=1).stderr
+    folder = (assay.folder / "etl").resolve()
+    assert sorted(os.listdir(folder / "out")) == ["errors.csv", "failed.csv", "t.json"]
+    assert "one_of failed" in (folder / "told.txt").read_text()
+    assert assay.sql("SELECT source FROM assay_snapshots") == [(str(folder / "in/t.csv"),)]

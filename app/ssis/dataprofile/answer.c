@@ -146,10 +146,3 @@ void answers_forget(Sql *sql, const Snapshot *snapshot)
     sql_run(sql, "DELETE FROM assay_answer WHERE snapshot_id = ?", id);
     sql_run(sql, "DELETE FROM assay_request WHERE snapshot_id = ?", id);
 }
-
-void answers_forget_onto(Sql *sql, const Snapshot *parent)
-{
-    const SqlValue *id = SQL_VALUES(sql_int(parent->id));
-    sql_run(sql, "DELETE FROM assay_answer WHERE parent_snapshot_id = ?", id);
-    sql_run(sql, "DELETE FROM assay_request WHERE parent_snapshot_id = ?", id);
-}

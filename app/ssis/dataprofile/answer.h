@@ -53,6 +53,3 @@ void request_store(Sql *sql, const Snapshot *snapshot, const Request *request, g
 
 /* Removes a snapshot's requests and answers. */
 void answers_forget(Sql *sql, const Snapshot *snapshot);
-
-/* Removes the requests and answers of any snapshot that are about inclusions in `parent`. */
-void answers_forget_onto(Sql *sql, const Snapshot *parent);

@@ -50,4 +50,3 @@ bool profiling_ensure(const Session *session, const Snapshot *snapshot, GError *
  * returns the latest snapshot of each dataset. */
 GPtrArray *profiling_find_snapshots(const Session *session, const char *const *references,
                                     GError **error);
-#define measure_if_missing profiling_ensure

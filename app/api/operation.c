@@ -1,4 +1,5 @@
-/* Sessions and result rows. Each operation has a file of its own beside this one. */
+/* Sessions, result rows, and the helpers that all operations share. Each operation has a file of
+ * its own beside this one. */
 #include "operation.h"
 
 #include "script/scripts.h"
