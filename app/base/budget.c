@@ -105,22 +105,13 @@ void *budget_map_file(Budget *budget, int file, gsize size)
     return start;
 }
 
-/* Returns the index of the mapping that holds the address, or -1. The lock must be held. */
-static int find_mapping(const MappedFiles *files, const void *address)
-{
-    for (guint i = 0; files->mappings && i < files->mappings->len; i++) {
-        Mapping mapping = g_array_index(files->mappings, Mapping, i);
-        if ((guintptr)address - (guintptr)mapping.start < mapping.size)
-            return (int)i;
-    }
-    return -1;
-}
-
 void budget_unmap_file(Budget *budget, void *start)
 {
     MappedFiles *files = &budget->files;
     g_mutex_lock(&files->lock);
-    guint index = (guint)find_mapping(files, start);
+    guint index = 0;
+    while (g_array_index(files->mappings, Mapping, index).start != start)
+        index++;
     gsize size = g_array_index(files->mappings, Mapping, index).size;
     os_release_pages(start, size);
     g_array_remove_index_fast(files->mappings, index);
@@ -132,16 +123,6 @@ void budget_unmap_file(Budget *budget, void *start)
     g_mutex_unlock(&files->lock);
     /* This may delete the file and wait for the disk, so it happens outside the lock. */
     os_unmap(start, size);
-}
-
-bool budget_has_mapped(Budget *budget, const void *address)
-{
-    if (!budget->in_files)
-        return false;
-    g_mutex_lock(&budget->files.lock);
-    bool is_mapped = find_mapping(&budget->files, address) >= 0;
-    g_mutex_unlock(&budget->files.lock);
-    return is_mapped;
 }
 
 /* Trimming */

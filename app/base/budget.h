@@ -101,9 +101,6 @@ bool budget_claim(Budget *budget, gsize size);
 void *budget_map_file(Budget *budget, int file, gsize size);
 void budget_unmap_file(Budget *budget, void *start);
 
-/* Whether the address lies in one of the mapped files. */
-bool budget_has_mapped(Budget *budget, const void *address);
-
 /* Releases the pages of the mapped files if `size` more bytes would pass the limit. Call it before
  * taking much memory at once. */
 __attribute__((cold)) void budget_trim_for(Budget *budget, gsize size);

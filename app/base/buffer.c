@@ -77,7 +77,8 @@ static void grow_in_memory(Buffer *buffer, gsize total)
             grown.storage = BUFFER_ON_HEAP;
             grown.data = g_malloc0(total);
         }
-        buffer_write(&grown, 0, buffer->data, buffer->size);
+        if (buffer->data)
+            buffer_write(&grown, 0, buffer->data, buffer->size);
         free_data(buffer);
     }
     *buffer = grown;

@@ -109,7 +109,9 @@ static void sort(SortRecord *records, gsize count, SortRecord *scratch, Budget *
         return;
     }
     guint32 starts[(1 << IN_PLACE_BITS) + 1];
-    int bits = budget_has_mapped(budget, records) ? IN_FILE_BITS : IN_PLACE_BITS;
+    bool may_be_trimmed =
+        budget->in_files && sizeof *records * count > budget_working_memory(budget) / 4;
+    int bits = may_be_trimmed ? IN_FILE_BITS : IN_PLACE_BITS;
     Buckets buckets = plan_buckets(records, count, bits, starts, budget);
     partition(records, buckets, starts, budget);
     for (gsize bucket = 0; buckets.shift && bucket < buckets.count; bucket++)
