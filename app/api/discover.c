@@ -114,7 +114,7 @@ static bool search_table(DiscoveryRun *discovery, TableCache *cache, const Cache
         error_locate(error, loaded->snapshot->title);
         return false;
     }
-    session->progress.report(session->progress.context, (Advance){.stage = "saving"});
+    session->progress.report(session->progress.context, (ProgressUpdate){.stage = "saving"});
     Sql *sql = &session->workbench->sql;
     g_autoptr(GArray) keys = score_rank_keys(table->facts, found);
     if (scope->finds[DISCOVER_KEYS]) {

@@ -30,7 +30,7 @@ static void ignore_message(void *context, const char *message)
     (void)context, (void)message;
 }
 
-static void forward_progress(void *context, Advance advance)
+static void forward_progress(void *context, ProgressUpdate advance)
 {
     const AssayConfig *config = context;
     if (config->on_progress)

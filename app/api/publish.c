@@ -152,8 +152,9 @@ static bool publish_results(const Session *session, const Address *address,
         connection_open(session->budget, address, address->database, error);
     bool ok = connection && connection_run(connection, TSQL_BEGIN_WRITING, error);
     for (gsize i = 0; ok && i < G_N_ELEMENTS(TABLES); i++) {
-        session->progress.report(session->progress.context,
-                                 (Advance){"publishing", (double)i / G_N_ELEMENTS(TABLES), 0});
+        session->progress.report(
+            session->progress.context,
+            (ProgressUpdate){"publishing", (double)i / G_N_ELEMENTS(TABLES), 0});
         ok = send_table(connection, &copy->sql, i, ids, error);
     }
     if (!ok || !connection_run(connection, TSQL_COMMIT, error))
@@ -256,8 +257,8 @@ static bool send_rows(const LoadedTable *loaded, Upload *upload, const TargetTab
     for (guint64 sent = 0; source && !source->is_drained; sent += batch->row_count) {
         session->progress.report(
             session->progress.context,
-            (Advance){"publishing", (double)sent / (double)MAX(loaded->snapshot->row_count, 1),
-                      sent});
+            (ProgressUpdate){"publishing",
+                             (double)sent / (double)MAX(loaded->snapshot->row_count, 1), sent});
         batch_reset(batch);
         if (!source->methods->read(source, batch, error) ||
             !send_batch(upload, batch, specs, table, scales, buffers, error))

@@ -89,7 +89,7 @@ static bool prepare_connection(ServerImport *run, GError **error)
     return run->connection;
 }
 
-static void report_progress(void *context, Advance advance)
+static void report_progress(void *context, ProgressUpdate advance)
 {
     const ServerImport *run = context;
     advance.stage = advance.stage ? run->stage : NULL;

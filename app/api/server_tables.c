@@ -161,7 +161,7 @@ static bool add_all_databases(const TableChooser *chooser, GError **error)
         GStrv row = rows->pdata[i];
         GError *failure = NULL;
         progress->report(progress->context,
-                         (Advance){"listing databases", (double)i / rows->len, 0});
+                         (ProgressUpdate){"listing databases", (double)i / rows->len, 0});
         if (!may_be_wanted(chooser->options, row[0]))
             continue;
         if (g_strcmp0(row[1], "ONLINE") != 0)

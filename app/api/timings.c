@@ -31,7 +31,7 @@ typedef struct {
 static void report_advance(const void *listener, double fraction, guint64 count)
 {
     const Progress *progress = &((const Session *)listener)->progress;
-    progress->report(progress->context, (Advance){"reading the log", fraction, count});
+    progress->report(progress->context, (ProgressUpdate){"reading the log", fraction, count});
 }
 
 static EventLog *new_log(const Session *session)

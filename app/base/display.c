@@ -74,7 +74,7 @@ const char *format_real(char *buffer, double number)
     return buffer;
 }
 
-const char *format_share(char *buffer, guint64 part, guint64 whole)
+const char *format_as_percentage(char *buffer, guint64 part, guint64 whole)
 {
     double percent = whole ? 100.0 * (double)part / (double)whole : 0;
     if (part && percent < 0.1)

@@ -31,5 +31,6 @@ const char *format_real(char *buffer, double number);
 
 /* Formats a percentage like "2.5%". It is never rounded to 0% or to 100%. The text is valid to the
  * end of the enclosing block. */
-#define SHARE_TEXT(part, whole) (format_share((char[NUMBER_TEXT_SIZE]){0}, (part), (whole)))
-const char *format_share(char *buffer, guint64 part, guint64 whole);
+#define PERCENTAGE_TEXT(part, whole)                                                               \
+    (format_as_percentage((char[NUMBER_TEXT_SIZE]){0}, (part), (whole)))
+const char *format_as_percentage(char *buffer, guint64 part, guint64 whole);

@@ -66,7 +66,7 @@ static bool check_not_cancelled(const CachedTable *table, GError **error)
 static void report(const InclusionSearch *search, const char *stage, guint done, guint count)
 {
     const Progress *progress = search->store->tables->loaded->progress;
-    progress->report(progress->context, (Advance){stage, (double)done / count, 0});
+    progress->report(progress->context, (ProgressUpdate){stage, (double)done / count, 0});
 }
 
 /* Copies the lists of `measured`. `orphans` may be NULL if there are none. */

@@ -135,7 +135,7 @@ static void report(WorkerPool *pool, gint64 now)
     double fraction = (double)pool->tasks_done / (double)pool->phase->task_count;
     if (settings->progress)
         settings->progress->report(settings->progress->context,
-                                   (Advance){pool->phase->name, fraction, 0});
+                                   (ProgressUpdate){pool->phase->name, fraction, 0});
     if (settings->on_long_search && !pool->has_warned && will_take_long(pool, now)) {
         pool->has_warned = true;
         settings->on_long_search(settings->context);

@@ -17,7 +17,7 @@ typedef struct {
     LoadedTable *tables[2]; /* that snapshot's, for a merge, and the staged one's */
     GStrv columns;
     Source *united;
-    Evidence *hints; /* by column: how its cells were read so far */
+    InferenceHints *hints; /* by column: how its cells were read so far */
     bool *is_typed; /* by column: the old rows have given it a type, which new rows do not change */
     char *digest;   /* of the new rows */
 } StagedRows;
@@ -118,7 +118,7 @@ static bool gather_hints(StagedRows *staged, Sql *sql, const Snapshot *snapshot,
     for (guint i = 0; i < columns->count; i++) {
         Row column = {columns, i};
         int place = name_index_find(places, row_string(column, "column_name"));
-        Evidence *hints = &staged->hints[place];
+        InferenceHints *hints = &staged->hints[place];
         ValueFormat own = MAX(text_find(row_text(column, "convention"), VALUE_FORMAT_NAMES), 0);
         ValueFormat *pinned =
             own <= VALUE_FORMAT_COMMA ? &hints->pinned.mark : &hints->pinned.order;
@@ -142,9 +142,9 @@ static bool gather_hints(StagedRows *staged, Sql *sql, const Snapshot *snapshot,
     return true;
 }
 
-static void add_hints(void *context, guint column, Evidence *evidence)
+static void add_hints(void *context, guint column, InferenceHints *evidence)
 {
-    const Evidence *hints = &((const StagedRows *)context)->hints[column];
+    const InferenceHints *hints = &((const StagedRows *)context)->hints[column];
     evidence->pinned_type = evidence->pinned_type ? evidence->pinned_type : hints->pinned_type;
     evidence->pinned.mark = hints->pinned.mark ? hints->pinned.mark : evidence->pinned.mark;
     evidence->pinned.order = hints->pinned.order ? hints->pinned.order : evidence->pinned.order;
@@ -227,7 +227,7 @@ static Snapshot *store(StagedRows *staged, const UnionInput *inputs, guint count
     Workbench *stage = request->stage->workbench;
     g_autoptr(Rows) found = report_snapshot(&stage->sql, request->staged);
     g_auto(GStrv) options = snapshot_options(&stage->sql, request->staged);
-    staged->hints = g_new0(Evidence, g_strv_length(staged->columns));
+    staged->hints = g_new0(InferenceHints, g_strv_length(staged->columns));
     staged->is_typed = g_new0(bool, g_strv_length(staged->columns));
     if (!sql_check(&stage->sql, error) ||
         (staged->previous &&

@@ -49,11 +49,12 @@ static guint32 find_disagreement(const ParsedColumn *one, const ParsedColumn *ot
 }
 
 /* Returns the format that the hints favour, if any. */
-static ValueFormat break_tie(Verdict *inferred, const Evidence *hints, bool is_number, Text example)
+static ValueFormat break_tie(InferredType *inferred, const InferenceHints *hints, bool is_number,
+                             Text example)
 {
     ValueFormat first = is_number ? VALUE_FORMAT_POINT : VALUE_FORMAT_DMY;
     ValueFormat siblings = is_number ? hints->siblings.mark : hints->siblings.order;
-    inferred->was_open = true;
+    inferred->was_ambiguous = true;
     if (siblings == VALUE_FORMAT_COMMA && !hints->doubts_point)
         inferred->notice = g_strdup_printf(
             "was read with a decimal comma like the other columns, though %.*s could "
@@ -89,8 +90,8 @@ static ValueFormat break_tie(Verdict *inferred, const Evidence *hints, bool is_n
 }
 
 /* Parses numbers or dates in both of their formats, and keeps the better result. */
-static ParsedColumn *parse_in_both_formats(Verdict *inferred, ParseSpec spec, guint64 max_invalid,
-                                           const Evidence *hints)
+static ParsedColumn *parse_in_both_formats(InferredType *inferred, ParseSpec spec,
+                                           guint64 max_invalid, const InferenceHints *hints)
 {
     bool is_number = type_is_number(spec.widest);
     spec.format = is_number ? hints->pinned.mark : hints->pinned.order;
@@ -128,7 +129,7 @@ static bool is_clean_pair(const ParsedColumn *parsed)
            (parsed->traits == BOOLEAN_T_F || parsed->traits == BOOLEAN_Y_N);
 }
 
-static bool is_convincing(const ParsedColumn *parsed, const Evidence *hints)
+static bool is_convincing(const ParsedColumn *parsed, const InferenceHints *hints)
 {
     if (!parsed->valid_rows ||
         parsed->invalid_rows * ROWS_PER_INVALID_VALUE > parsed->valid_rows + parsed->invalid_rows)
@@ -144,21 +145,21 @@ static bool is_convincing(const ParsedColumn *parsed, const Evidence *hints)
 }
 
 /* Digits with leading zeros, such as postal codes, are not numbers. */
-static void keep_codes_as_text(Verdict *inferred, const Evidence *hints)
+static void keep_codes_as_text(InferredType *inferred, const InferenceHints *hints)
 {
     bool has_leading_zeros = inferred->parsed->traits & NUMBER_IS_CODE;
     if (!has_leading_zeros && hints->previous != VALUE_FORMAT_CODE)
         return;
-    verdict_clear(inferred);
+    inferred_type_clear(inferred);
     inferred->format = VALUE_FORMAT_CODE;
     if (!has_leading_zeros)
         inferred->notice = g_strdup("stays text, since it held zero-padded codes in an earlier "
                                     "load. If it holds numbers, pin its type with --type.");
 }
 
-static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hints)
+static InferredType try_type(ParseSpec spec, guint64 max_invalid, const InferenceHints *hints)
 {
-    Verdict inferred = {0};
+    InferredType inferred = {0};
     bool has_value_formats =
         type_is_number(spec.widest) || (type_is_temporal(spec.widest) && spec.widest != TYPE_TIME);
     inferred.parsed = has_value_formats ? parse_in_both_formats(&inferred, spec, max_invalid, hints)
@@ -167,7 +168,7 @@ static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hin
     if (!parsed)
         return inferred;
     if (!spec.is_pinned && !is_convincing(parsed, hints)) {
-        verdict_clear(&inferred);
+        inferred_type_clear(&inferred);
         return inferred;
     }
     if (depends_on_value_format(parsed))
@@ -179,14 +180,16 @@ static Verdict try_type(ParseSpec spec, guint64 max_invalid, const Evidence *hin
     return inferred;
 }
 
-static Verdict parse_as_settled(const Dictionary *dictionary, ParseSpec spec)
+static InferredType parse_as_settled(const Dictionary *dictionary, ParseSpec spec)
 {
     spec.dictionary = dictionary;
     bool is_text = spec.widest == TYPE_TEXT || spec.widest == TYPE_EMPTY;
-    return (Verdict){is_text ? NULL : parsed_column_new(spec, G_MAXUINT64), .format = spec.format};
+    return (InferredType){is_text ? NULL : parsed_column_new(spec, G_MAXUINT64),
+                          .format = spec.format};
 }
 
-Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *hints)
+InferredType infer_type(const Dictionary *dictionary, guint64 row_count,
+                        const InferenceHints *hints)
 {
     static const ValueType families[] = {TYPE_FLOAT,   TYPE_DATETIME, TYPE_TIME,
                                          TYPE_BOOLEAN, TYPE_UUID,     TYPE_BINARY};
@@ -194,7 +197,7 @@ Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *h
     if (hints->settled.is_settled)
         return parse_as_settled(dictionary, hints->settled);
     if (hints->pinned_type == TYPE_TEXT)
-        return (Verdict){0};
+        return (InferredType){0};
     if (hints->pinned_type) {
         spec.widest = hints->pinned_type;
         spec.is_pinned = true;
@@ -204,11 +207,11 @@ Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *h
         (row_count - dictionary_count(dictionary, NULL_CODE)) / ROWS_PER_INVALID_VALUE;
     for (gsize i = 0; i < G_N_ELEMENTS(families); i++) {
         spec.widest = families[i];
-        Verdict inferred = try_type(spec, max_invalid, hints);
-        if (inferred.parsed || inferred.format || inferred.was_open)
+        InferredType inferred = try_type(spec, max_invalid, hints);
+        if (inferred.parsed || inferred.format || inferred.was_ambiguous)
             return inferred;
     }
-    return (Verdict){0};
+    return (InferredType){0};
 }
 
 ValueFormat inherit_value_format(ValueType type, ValueFormat previous)
@@ -220,9 +223,9 @@ ValueFormat inherit_value_format(ValueType type, ValueFormat previous)
     return is_relevant ? previous : VALUE_FORMAT_NONE;
 }
 
-void verdict_clear(Verdict *inferred)
+void inferred_type_clear(InferredType *inferred)
 {
     g_clear_pointer(&inferred->parsed, parsed_column_free);
     g_free(inferred->notice);
-    *inferred = (Verdict){0};
+    *inferred = (InferredType){0};
 }

@@ -24,17 +24,18 @@ typedef struct {
     bool is_declared_text; /* the source declares text, so a narrower type is worth reporting */
     bool has_placeholders;
     bool doubts_point; /* in this source, 1.234 may well mean 1234 */
-} Evidence;
+} InferenceHints;
 
 typedef struct {
     ParsedColumn *parsed; /* NULL for text, and for a column of nulls */
     ValueFormat format;
-    bool was_open; /* the column's own values did not decide the format */
-    char *notice;  /* a doubt to tell the user of, or NULL */
-} Verdict;
+    bool was_ambiguous; /* the column's own values did not decide the format */
+    char *notice;       /* a doubt to tell the user of, or NULL */
+} InferredType;
 
-Verdict infer(const Dictionary *dictionary, guint64 row_count, const Evidence *hints);
-void verdict_clear(Verdict *inferred);
+InferredType infer_type(const Dictionary *dictionary, guint64 row_count,
+                        const InferenceHints *hints);
+void inferred_type_clear(InferredType *inferred);
 
 /* Returns the format to remember for the next load of a column whose values needed none. */
 ValueFormat inherit_value_format(ValueType type, ValueFormat previous);

@@ -19,7 +19,7 @@
 typedef struct {
     DictionaryBuilder builder;
     CanonicalCodes canonical;
-    Evidence hints;
+    InferenceHints hints;
     ColumnProfile *profile;
     bool is_parsed;   /* so its next task is to measure the raw texts */
     bool is_deferred; /* to the second round */
@@ -36,7 +36,7 @@ struct Profiler {
     GAsyncQueue *finished; /* of ColumnState, as each is done with the round */
 };
 
-Profiler *profiler_new(guint column_count, const Evidence *hints, ProfilerSettings settings)
+Profiler *profiler_new(guint column_count, const InferenceHints *hints, ProfilerSettings settings)
 {
     Profiler *profiler = g_new0(Profiler, 1);
     profiler->settings = settings;
@@ -193,7 +193,7 @@ static void measure_raw_texts(ColumnState *column)
                   column->builder.row_count - profile_count(column->profile->null_count));
 }
 
-static void record_type(const Profiler *profiler, ColumnState *column, Verdict *inferred)
+static void record_type(const Profiler *profiler, ColumnState *column, InferredType *inferred)
 {
     ColumnProfile *profile = column->profile;
     Dictionary *dictionary = &column->builder.dictionary;
@@ -218,13 +218,13 @@ static void record_type(const Profiler *profiler, ColumnState *column, Verdict *
 /* Returns the type that all values of a text column are valid in, or TYPE_EMPTY. */
 static ValueType find_narrower_type(const ColumnState *column)
 {
-    Verdict inferred =
-        infer(&column->builder.dictionary, column->builder.row_count, &(Evidence){0});
+    InferredType inferred =
+        infer_type(&column->builder.dictionary, column->builder.row_count, &(InferenceHints){0});
     const ParsedColumn *parsed = inferred.parsed;
     ValueType type = parsed && !parsed->invalid_rows && !parsed->nulls->len && parsed->valid_rows
                          ? parsed->type
                          : TYPE_EMPTY;
-    verdict_clear(&inferred);
+    inferred_type_clear(&inferred);
     return type;
 }
 
@@ -232,9 +232,9 @@ static void parse_and_measure(Profiler *profiler, ColumnState *column)
 {
     if (!column->is_deferred)
         dictionary_builder_finish(&column->builder);
-    Verdict inferred =
-        infer(&column->builder.dictionary, column->builder.row_count, &column->hints);
-    if (inferred.was_open && !column->is_deferred) {
+    InferredType inferred =
+        infer_type(&column->builder.dictionary, column->builder.row_count, &column->hints);
+    if (inferred.was_ambiguous && !column->is_deferred) {
         column->is_deferred = true;
     } else {
         record_type(profiler, column, &inferred);
@@ -255,7 +255,7 @@ static void parse_and_measure(Profiler *profiler, ColumnState *column)
             cast_plan_find_case_lookups(&column->profile->typing, &column->builder.dictionary,
                                         &column->canonical);
     }
-    verdict_clear(&inferred);
+    inferred_type_clear(&inferred);
 }
 
 /* The codes are needed only to find duplicate rows, and a table with a key has none. */
@@ -313,7 +313,8 @@ static void run_round(Profiler *profiler, const Progress *progress)
         g_async_queue_push(profiler->tasks, unparsed->pdata[i]);
     }
     for (guint i = 0; i < unparsed->len; i++) {
-        progress->report(progress->context, (Advance){"measuring", (double)i / unparsed->len, 0});
+        progress->report(progress->context,
+                         (ProgressUpdate){"measuring", (double)i / unparsed->len, 0});
         g_async_queue_pop(profiler->finished);
     }
 }

@@ -131,8 +131,8 @@ static int format_count(lua_State *lua)
 
 static int format_percentage(lua_State *lua)
 {
-    lua_pushstring(
-        lua, SHARE_TEXT((guint64)luaL_checkinteger(lua, 1), (guint64)luaL_checkinteger(lua, 2)));
+    lua_pushstring(lua, PERCENTAGE_TEXT((guint64)luaL_checkinteger(lua, 1),
+                                        (guint64)luaL_checkinteger(lua, 2)));
     return 1;
 }
 

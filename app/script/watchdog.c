@@ -5,7 +5,7 @@ enum {
     GRACE_MICROSECONDS = 2000000,
 };
 
-static void note_advance(void *context, Advance advance)
+static void note_advance(void *context, ProgressUpdate advance)
 {
     Watchdog *watchdog = context;
     atomic_store_explicit(&watchdog->has_advanced, true, memory_order_relaxed);

@@ -109,7 +109,7 @@ static void read_columns(ColumnScan *scan)
     LoadedTable *table = scan->table;
     const Session *session = table->session;
     guint count = scan->columns->len;
-    g_autofree Evidence *unused = g_new0(Evidence, count);
+    g_autofree InferenceHints *unused = g_new0(InferenceHints, count);
     g_autoptr(Profiler) profiler =
         profiler_new(count, unused, (ProfilerSettings){.budget = session->budget});
     Load load = {profiler,

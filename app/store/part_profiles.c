@@ -12,7 +12,7 @@ typedef struct {
     const LoadedTable *table;
     const ColumnList *columns;
     const char **names;
-    Evidence *evidence;
+    InferenceHints *evidence;
     Sql *scratch;
 } PartColumns;
 
@@ -86,7 +86,7 @@ guint64 *part_profiles_store(const LoadedTable *table, const ColumnList *columns
 {
     guint count = columns->count;
     g_autofree const char **names = g_new0(const char *, count + 1);
-    g_autofree Evidence *evidence = g_new0(Evidence, count);
+    g_autofree InferenceHints *evidence = g_new0(InferenceHints, count);
     for (guint i = 0; i < count; i++) {
         names[i] = table->names[columns->columns[i]];
         evidence[i].settled = table->column_types[columns->columns[i]].spec;

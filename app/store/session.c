@@ -33,7 +33,7 @@ bool session_path_test(const Session *session, const char *path, GFileTest test)
 
 bool session_pulse(const Session *session)
 {
-    session->progress.report(session->progress.context, (Advance){0});
+    session->progress.report(session->progress.context, (ProgressUpdate){0});
     return !session_is_cancelled(session);
 }
 

@@ -26,8 +26,8 @@ void encoded_column_interpret(EncodedColumn *column)
     Dictionary *dictionary = &column->dictionary;
     column->codes.limit = dictionary->size;
     column->canonical.map.budget = column->value_codes.bytes.budget = dictionary->entries.budget;
-    Evidence evidence = {.settled = column->column_type.spec};
-    ParsedColumn *parsed = infer(dictionary, column->codes.count, &evidence).parsed;
+    InferenceHints evidence = {.settled = column->column_type.spec};
+    ParsedColumn *parsed = infer_type(dictionary, column->codes.count, &evidence).parsed;
     column->parsed = parsed;
     find_equal_values(column);
     if (column->canonical.map.data)

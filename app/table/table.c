@@ -60,6 +60,6 @@ Codes *table_codes(const LoadedTable *table)
 
 bool table_pulse(const LoadedTable *table)
 {
-    table->progress->report(table->progress->context, (Advance){0});
+    table->progress->report(table->progress->context, (ProgressUpdate){0});
     return !cancel_is_requested(table->budget->cancel);
 }

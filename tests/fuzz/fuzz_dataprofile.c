@@ -9,7 +9,7 @@ static void ignore_notice(void *listener, const char *text)
     (void)listener, (void)text;
 }
 
-static void ignore_progress(void *context, Advance advance)
+static void ignore_progress(void *context, ProgressUpdate advance)
 {
     (void)context, (void)advance;
 }

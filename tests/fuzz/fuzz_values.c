@@ -4,7 +4,7 @@
 
 #include "profile/profiler.h"
 
-static void ignore_progress(void *context, Advance advance)
+static void ignore_progress(void *context, ProgressUpdate advance)
 {
     (void)context, (void)advance;
 }
@@ -33,12 +33,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Text rest = {padded, size - 1};
     if (text_find_invalid(rest) != text_end(rest))
         return 0;
-    Evidence evidence = {.pinned_type = (data[0] & 15) % TYPE_TEXT,
-                         .comparison =
-                             (Comparison[]){COMPARE_VALUE, COMPARE_TEXT, COMPARE_IGNORE_CASE,
-                                            COMPARE_LIKE_A_SERVER}[data[0] / 16 % 4],
-                         .is_declared_text = true,
-                         .has_placeholders = true};
+    InferenceHints evidence = {.pinned_type = (data[0] & 15) % TYPE_TEXT,
+                               .comparison =
+                                   (Comparison[]){COMPARE_VALUE, COMPARE_TEXT, COMPARE_IGNORE_CASE,
+                                                  COMPARE_LIKE_A_SERVER}[data[0] / 16 % 4],
+                               .is_declared_text = true,
+                               .has_placeholders = true};
     ProfilerSettings settings = {1, &(Budget){.limit = G_MAXSIZE}, .finds_lookups = true};
     g_autoptr(Profiler) profiler = profiler_new(1, &evidence, settings);
     while (rest.length) {

@@ -369,7 +369,7 @@ TEST(a_search_that_does_not_fit_is_refused)
     assert_search(fixture, settings, 90);
 }
 
-static void interrupt(void *token, Advance advance G_GNUC_UNUSED)
+static void interrupt(void *token, ProgressUpdate advance G_GNUC_UNUSED)
 {
     cancel_request(token);
 }

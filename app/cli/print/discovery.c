@@ -73,7 +73,7 @@ static void add_constraint(Grid *grid, const AssayConstraint *constraint)
     grid_add(grid, STYLE_PLAIN, text_of(text));
     if (constraint->violation_count) {
         grid_add(grid, STYLE_PLAIN,
-                 text_of(SHARE_TEXT(checked - constraint->violation_count, checked)));
+                 text_of(PERCENTAGE_TEXT(checked - constraint->violation_count, checked)));
         g_autofree char *count = count_violations(constraint);
         g_autofree char *example =
             constraint->example_count ? describe_violation(constraint->examples) : NULL;

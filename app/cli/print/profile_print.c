@@ -161,8 +161,9 @@ static char *describe_examples(const ColumnProfile *column)
     GString *list = g_string_new(NULL);
     for (int i = 0; i < EXAMPLES && text_list_step(&column->values, &item); i++) {
         g_autofree char *value = format_value(item.text, EXAMPLE_WIDTH);
-        g_string_append_printf(list, "%s%s %s", i ? ", " : "", value,
-                               SHARE_TEXT(item.number, profile_count(column->table->row_count)));
+        g_string_append_printf(
+            list, "%s%s %s", i ? ", " : "", value,
+            PERCENTAGE_TEXT(item.number, profile_count(column->table->row_count)));
     }
     return g_string_free(g_string_append(list, column->values.count > EXAMPLES ? ", …" : ""),
                          false);
@@ -198,7 +199,7 @@ static void add_column(Grid *grid, const Terminal *terminal, const ColumnProfile
     grid_add(grid, column->misfit_count > 0 ? STYLE_WARNING : STYLE_PLAIN,
              text_of(TYPE_NAMES[column->typing.type]));
     if (nulls)
-        grid_add(grid, STYLE_PLAIN, text_of(SHARE_TEXT(nulls, rows)));
+        grid_add(grid, STYLE_PLAIN, text_of(PERCENTAGE_TEXT(nulls, rows)));
     else
         grid_add(grid, STYLE_FAINT, text_of(isnan(column->null_count) ? "?" : "-"));
     if (isnan(column->distinct_count))
@@ -271,9 +272,9 @@ static char *describe_statistic(const ColumnProfile *column, const Statistic *st
     if (isnan(number) || (!number && statistic->flags & STATISTIC_HIDDEN_IF_ZERO))
         return NULL;
     if (statistic->kind == STATISTIC_FRACTION && rows)
-        return g_strdup(SHARE_TEXT(profile_count(round(number * (double)rows)), rows));
+        return g_strdup(PERCENTAGE_TEXT(profile_count(round(number * (double)rows)), rows));
     if (statistic->kind == STATISTIC_ROWS && count)
-        return g_strdup_printf("%s (%s)", COUNT_TEXT(count), SHARE_TEXT(count, rows));
+        return g_strdup_printf("%s (%s)", COUNT_TEXT(count), PERCENTAGE_TEXT(count, rows));
     bool is_count = statistic->kind != STATISTIC_NUMBER && number == (double)count;
     return g_strdup(is_count ? COUNT_TEXT(count) : REAL_TEXT(number));
 }
@@ -370,7 +371,7 @@ static void print_bars(const Terminal *terminal, const ColumnProfile *column, co
                                        : g_strdup("");
         grid_add(grid, STYLE_PLAIN, text_of(label));
         grid_add(grid, STYLE_PLAIN, text_of(are_percentages ? "" : COUNT_TEXT(bar.count)));
-        grid_add(grid, STYLE_FAINT, text_of(SHARE_TEXT(bar.count, total)));
+        grid_add(grid, STYLE_FAINT, text_of(PERCENTAGE_TEXT(bar.count, total)));
         grid_add(grid, STYLE_CHART, text_of(BAR_TEXT(bar.count, longest, terminal->width / 5)));
         grid_add(grid, STYLE_FAINT, text_of(example));
     }

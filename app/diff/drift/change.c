@@ -193,5 +193,6 @@ Change *change_measure(Drift *drift, ChangeKind kind, ChangeSize size, double be
 const char *change_format_percent(char *buffer, double fraction)
 {
     const guint64 whole = G_GUINT64_CONSTANT(1) << 40;
-    return format_share(buffer, profile_count(CLAMP(fraction, 0, 1) * (double)whole), whole);
+    return format_as_percentage(buffer, profile_count(CLAMP(fraction, 0, 1) * (double)whole),
+                                whole);
 }

@@ -58,7 +58,7 @@ static void scan_side(void *context, gsize side)
         budget_trim(scan->diff->budget);
         if (side == SIDE_OLD)
             progress->report(progress->context,
-                             (Advance){"comparing", source->fraction_read, next});
+                             (ProgressUpdate){"comparing", source->fraction_read, next});
     }
 }
 

@@ -134,7 +134,7 @@ static bool answer_all(const Answering *answering, const GPtrArray *asked, GErro
     for (guint i = 0; i < asked->len; i++) {
         g_autoptr(GError) failure = NULL;
         session->progress.report(session->progress.context,
-                                 (Advance){"answering", (double)i / asked->len, 0});
+                                 (ProgressUpdate){"answering", (double)i / asked->len, 0});
         bool is_answered = answer_request(answering, asked->pdata[i], &failure);
         if (!sql_check(&session->workbench->sql, error) || !session_check(session, error))
             return false;

@@ -190,7 +190,7 @@ static bool take_result(void *context, Result *result, GError **error)
     Answer *answer = result->answer;
     const Progress *progress = &import->session->progress;
     progress->report(progress->context,
-                     (Advance){"importing", input_fraction_read(import->input), 0});
+                     (ProgressUpdate){"importing", input_fraction_read(import->input), 0});
     if (!is_wanted(import, &result->sides[0]) || !is_wanted(import, &result->sides[1]))
         return true;
     ImportedTable *tables[2] = {0};

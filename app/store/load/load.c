@@ -43,7 +43,7 @@ static bool count_rows(void *context, guint index, GError **error)
     if (fraction > 0)
         profiler_expect(load->profiler, (gsize)((double)load->row_count / fraction));
     load->progress->report(load->progress->context,
-                           (Advance){"reading", fraction, load->row_count});
+                           (ProgressUpdate){"reading", fraction, load->row_count});
     return load->row_count <= PROFILER_MAX_ROWS ||
            fail(error, "has more than %s rows, which is the limit.", COUNT_TEXT(PROFILER_MAX_ROWS));
 }

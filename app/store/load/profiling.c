@@ -9,7 +9,7 @@
 #include "store/stored_profile.h"
 #include "values/declared.h"
 
-static void keep_value_format(Evidence *evidence, const ValueFormats *new_formats)
+static void keep_value_format(InferenceHints *evidence, const ValueFormats *new_formats)
 {
     ValueFormat own = evidence->previous;
     if (!new_formats->mark && (own == VALUE_FORMAT_POINT || own == VALUE_FORMAT_COMMA))
@@ -20,7 +20,7 @@ static void keep_value_format(Evidence *evidence, const ValueFormats *new_format
 
 /* A different extract may have nothing but its name in common with the model. The model's decimal
  * mark and date order then apply only if the user has named the dataset, and with a notice. */
-static void weaken_value_format(Evidence *evidence, const ProfilingRequest *request)
+static void weaken_value_format(InferenceHints *evidence, const ProfilingRequest *request)
 {
     if (request->is_named) {
         evidence->previous_source = request->model_source;
@@ -31,7 +31,7 @@ static void weaken_value_format(Evidence *evidence, const ProfilingRequest *requ
 }
 
 static void recall_value_formats(Sql *sql, const ProfilingRequest *request, GHashTable *places,
-                                 Evidence *evidence)
+                                 InferenceHints *evidence)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, request->model);
     for (guint i = 0; i < columns->count; i++) {
@@ -50,7 +50,8 @@ static void recall_value_formats(Sql *sql, const ProfilingRequest *request, GHas
 }
 
 /* A database's types and collations hold, unless the user says otherwise. */
-static void apply_declarations(Sql *sql, const Snapshot *snapshot, Evidence *evidence, guint count)
+static void apply_declarations(Sql *sql, const Snapshot *snapshot, InferenceHints *evidence,
+                               guint count)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
     for (guint i = 0; i < MIN(columns->count, count); i++) {
@@ -70,9 +71,9 @@ Profiler *profiling_begin(const Session *session, const ProfilingRequest *reques
 {
     const Settings *settings = request->settings;
     guint count = g_strv_length((GStrv)request->columns);
-    g_autofree Evidence *evidence = g_new(Evidence, count);
+    g_autofree InferenceHints *evidence = g_new(InferenceHints, count);
     for (guint i = 0; i < count; i++)
-        evidence[i] = (Evidence){
+        evidence[i] = (InferenceHints){
             .pinned = settings->conventions,
             .comparison = settings->comparison,
             .has_placeholders = !settings->null_markers,
@@ -102,7 +103,7 @@ bool profiling_end(const Session *session, const ProfilingRequest *request, Prof
     g_autoptr(Profile) profile = profiler_finish(profiler, &session->progress, error);
     if (!profile)
         return false;
-    session->progress.report(session->progress.context, (Advance){.stage = "saving"});
+    session->progress.report(session->progress.context, (ProgressUpdate){.stage = "saving"});
     stored_profile_write_types(sql, snapshot, profile);
     if (!request->finds_types_only)
         stored_profile_write(sql, snapshot, profile);

@@ -178,7 +178,7 @@ bool mask_snapshot_examine_rows(const Session *session, MaskSnapshot *snapshot, 
     g_autoptr(Source) source = row_reader_open(sql, stored, (Excerpt){0}, error);
     if (!source)
         return false;
-    g_autofree Evidence *hints = g_new0(Evidence, count);
+    g_autofree InferenceHints *hints = g_new0(InferenceHints, count);
     for (guint i = 0; i < count; i++)
         hints[i].has_placeholders = true;
     g_autoptr(Profiler) profiler = profiler_new(
