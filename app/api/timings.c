@@ -208,6 +208,7 @@ static Snapshot *load_file(const Session *session, const AssaySourceOptions *opt
         }
         log = item->is_skipped ? log : item;
     }
+    g_assert(log); /* the list has at least one table that is not skipped */
     IngestRequest request = loading_request(options);
     return load_log_item(session, &request, log, error);
 }

@@ -110,22 +110,21 @@ static void add_stored(GPtrArray *stored, const Option *option, const char *valu
 static void store_option(GPtrArray *stored, const Option *option, const void *field,
                          const char *folder)
 {
-    g_autofree char *text = NULL;
-    if (option->choices)
+    if (option->choices) {
         add_stored(stored, option, option->choices[*(const int *)field - 1]);
-    else if (option->is_path)
-        add_stored(stored, option, text = g_canonicalize_filename(*(char *const *)field, folder));
-    else if (option->type == OPTION_TYPE_TEXT)
+    } else if (option->is_path) {
+        g_autofree char *path = g_canonicalize_filename(*(char *const *)field, folder);
+        add_stored(stored, option, path);
+    } else if (option->type == OPTION_TYPE_TEXT) {
         add_stored(stored, option, *(char *const *)field);
-    else if (option->type == OPTION_TYPE_LIST)
+    } else if (option->type == OPTION_TYPE_LIST) {
         for (GStrv item = *(const GStrv *)field; *item; item++)
             add_stored(stored, option, *item);
-    else if (!option->placeholder)
-        add_stored(stored, option, NULL);
-    else
-        add_stored(
-            stored, option,
-            text = g_strdup_printf("%" G_GUINT64_FORMAT, ((const OptionalCount *)field)->value));
+    } else {
+        g_autofree char *count =
+            g_strdup_printf("%" G_GUINT64_FORMAT, ((const OptionalCount *)field)->value);
+        add_stored(stored, option, option->placeholder ? count : NULL);
+    }
 }
 
 static GStrv to_stored_form(const AssayReadingOptions *options, const char *folder)
