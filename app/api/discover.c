@@ -30,7 +30,7 @@ static bool parse_kinds(const char *value, void *field, GError **error)
 }
 
 const Option SEARCH_OPTIONS[] = {
-    {"max-columns", "N|all", "Try keys and dependencies of at most N columns (default: 2)",
+    {"max-columns", "N|all", "Try at most N columns together (default: 2)",
      OPTION_INTEGER(AssaySearchOptions, max_columns, 1, OPTION_UNBOUNDED), .accepts_all = true},
     {"strength", "S", "Keep results that hold for this fraction of the rows (default: 0.95)",
      OPTION_NUMBER(AssaySearchOptions, strength, 0.01, 1)},

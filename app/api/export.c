@@ -46,12 +46,6 @@ static bool is_script(const Export *export, const char *name)
     return g_str_equal(export->options.format, name);
 }
 
-static bool is_lua_file(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, ".lua") == 0;
-}
-
 static bool names_file(const char *output)
 {
     return output && !g_str_equal(output, "-");
@@ -136,7 +130,7 @@ static MaskedCopy *open_masked_copy(const Export *export, const GArray *ids, GEr
     const Session *session = export->session;
     const AssayExportOptions *options = &export->options;
     Sql *sql = &session->workbench->sql;
-    bool is_users = is_lua_file(options->format);
+    bool is_users = is_script_path(options->format);
     bool is_report = is_script(export, REPORT_SCRIPT);
     if (is_users && !profile_all(session, error))
         return NULL;
@@ -194,7 +188,7 @@ static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GE
         .is_to_folder = writes_folder(export),
     };
     /* With nothing to mask, a user's script may read all of the workbench, as a rule file can. */
-    if (is_lua_file(options->format) && options->show_personal)
+    if (is_script_path(options->format) && options->show_personal)
         return scripts_run_export(session, &script, error);
 
     g_autoptr(GArray) ids = id_list_new();
@@ -211,10 +205,10 @@ static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GE
 static bool write_file(const Export *export, const char *path, Text text, GError **error)
 {
     const char *script = export->options.format;
-    if (is_lua_file(path) && session_path_test(export->session, path, G_FILE_TEST_EXISTS))
+    if (is_script_path(path) && session_path_test(export->session, path, G_FILE_TEST_EXISTS))
         return fail(error, "%s is a script, and was left as it is.\n  Write to another file.",
                     path);
-    const char *const inputs[] = {is_lua_file(script) ? script : NULL, NULL};
+    const char *const inputs[] = {is_script_path(script) ? script : NULL, NULL};
     g_autoptr(OutputFile) file = output_file_open(export->session, path, inputs, 0666, error);
     if (file)
         fwrite(text.bytes, 1, text.length, file->stream);

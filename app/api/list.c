@@ -8,7 +8,7 @@ static bool list(AssaySession *session, const char *dataset, Rows **snapshots, G
     g_autoptr(Snapshot) named = sql && dataset ? snapshot_find(sql, dataset, error) : NULL;
     if (!sql || (dataset && !named))
         return false;
-    g_autoptr(Rows) rows = report_loads(sql, named ? named->dataset : NULL);
+    g_autoptr(Rows) rows = report_snapshots(sql, named ? named->dataset : NULL);
     if (!sql_check(sql, error))
         return false;
     if (!rows->count)

@@ -122,9 +122,6 @@ static bool parse_value(const Option *option, const char *value, void *field, GE
     case OPTION_TYPE_LIST:
         list_append(field, g_strdup(value));
         return true;
-    case OPTION_TYPE_SETTING:
-        list_append(field, g_strjoin("=", option->name, value, NULL));
-        return true;
     default:
         return option->parse(value, field, error);
     }
@@ -182,6 +179,6 @@ void options_clear(const Option *table, void *target)
 {
     g_autofree Option *options = options_flatten(table);
     for (const Option *option = options; option->name; option++)
-        if (option->type == OPTION_TYPE_LIST || option->type == OPTION_TYPE_SETTING)
+        if (option->type == OPTION_TYPE_LIST)
             g_clear_pointer((GStrv *)((char *)target + option->offset), g_strfreev);
 }

@@ -26,7 +26,6 @@ typedef enum {
     OPTION_TYPE_ENUM,
     OPTION_TYPE_TEXT,
     OPTION_TYPE_LIST,
-    OPTION_TYPE_SETTING,
     OPTION_TYPE_CUSTOM,
     OPTION_TYPE_INCLUDE,
 } OptionType;
@@ -36,14 +35,13 @@ struct Option {
     const char *name;        /* without the leading dashes */
     const char *placeholder; /* stands for the value in help; NULL if the option takes none */
     const char *help;
-    char letter; /* the short form, if there is one */
-
     OptionType type;
-    gsize offset; /* of the field */
-    gsize size;   /* of the field */
-    double min, max;
+    char letter;      /* the short form, if there is one */
     bool accepts_all; /* an integer may be "all", which gives the field's greatest value */
     bool is_path;     /* the value names a file or a folder, and need not be UTF-8 */
+    gsize offset;     /* of the field */
+    gsize size;       /* of the field */
+    double min, max;
     const char *const *choices; /* ended by NULL; shells complete them */
     /* A failure's message is the end of a sentence, such as "must be a time like 90s." */
     bool (*parse)(const char *value, void *field, GError **error);
@@ -90,11 +88,6 @@ struct Option {
 /* A repeatable option. The list is ended by NULL, and is itself NULL until it has a value. */
 #define OPTION_LIST(Struct, field)                                                                 \
     OPTION_FIELD(OPTION_TYPE_LIST, Struct, field, GStrv: 0, const char *const *: 0)
-
-/* An option that is stored in the workbench as text, to be remembered for the next load. It adds
- * "name=value", or "name" if it takes no value, to a list that several options may share. */
-#define OPTION_SETTING(Struct, field)                                                              \
-    OPTION_FIELD(OPTION_TYPE_SETTING, Struct, field, GStrv: 0, const char *const *: 0)
 
 #define OPTION_CUSTOM(Struct, field, function)                                                     \
     OPTION_FIELD(OPTION_TYPE_CUSTOM, Struct, field, default: 0), .parse = function

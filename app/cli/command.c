@@ -61,7 +61,7 @@ const Option GLOBAL_OPTIONS[] = {
      OPTION_NUMBER(Call, config.wait, 0, 1e9)},
     {"quiet", NULL, "Hide notices and progress; problems are still shown",
      OPTION_FLAG(Call, is_quiet)},
-    {"help", NULL, "Show help, for one command if it is named", 'h',
+    {"help", NULL, "Show help, for one command if it is named", .letter = 'h',
      OPTION_FLAG(Call, wants_help)},
     {"version", NULL, "Show the version", OPTION_FLAG(Call, wants_version)},
     {0},
@@ -90,14 +90,6 @@ Option *command_list_options(const Command *command)
         {OPTION_ALSO(GLOBAL_OPTIONS), .section = SECTION_GLOBAL},
         {0},
     };
-    if (!command->option_table && !command->call_options) {
-        GArray *flat = g_array_new(true, true, sizeof(Option));
-        old_options_append(flat, command->options);
-        g_array_append_val(flat, tables[2]);
-        Option *options = options_flatten((Option *)flat->data);
-        g_array_unref(flat);
-        return options;
-    }
     return options_flatten(tables);
 }
 
@@ -116,14 +108,11 @@ bool call_parse(Call *call, const Command *command, const CommandLine *line, GEr
 {
     *call = (Call){
         .command = command,
-        .line = line,
         .arguments = (const char *const *)line->words + 1,
         .options = g_malloc0(command->options_size),
         .output = {terminal_open(stdout), .bar = &call->bar},
     };
     return command_line_apply(line, GLOBAL_OPTIONS, call, error) &&
-           command_line_apply(line, OUTPUT_OPTIONS, call, error) &&
-           command_line_apply(line, SCRIPT_OPTIONS, call, error) &&
            command_line_apply(line, command->call_options, call, error) &&
            command_line_apply(line, command->option_table, call->options, error);
 }
@@ -154,58 +143,15 @@ bool call_start(Call *call, GError **error)
     config->ask_password = ask_password;
     call->bar = progress_bar_open(call->is_quiet);
     streams_set_temp_folder(config->temp_folder);
-    call->assay = assay_open(config, error);
-    if (call->assay) {
-        call->session = &call->assay->core;
-        call->session->skips_warnings = command_line_get(call->line, "no-warnings");
-    }
-    return call->assay;
+    call->session = assay_open(config, error);
+    return call->session;
 }
 
 void call_clear(Call *call)
 {
     progress_bar_erase(&call->bar);
-    g_clear_pointer(&call->assay, assay_close);
+    g_clear_pointer(&call->session, assay_close);
     if (call->options)
         options_clear(call->command->option_table, call->options);
     g_clear_pointer(&call->options, g_free);
-}
-
-const char *call_workbench_path(const Call *call)
-{
-    return call->assay->config.workbench;
-}
-
-Sql *call_open_workbench(Call *call, bool may_create, GError **error)
-{
-    if (!call->session->workbench)
-        call->session->workbench =
-            workbench_open(call->session->budget, call_workbench_path(call), may_create,
-                           (LockWait){call->assay->config.wait.value, show_problem, call}, error);
-    return call->session->workbench ? &call->session->workbench->sql : NULL;
-}
-
-bool call_open_copy(Call *call, bool may_be_missing, GError **error)
-{
-    const char *path = call_workbench_path(call);
-    if (may_be_missing && !g_file_test(path, G_FILE_TEST_EXISTS))
-        call->session->workbench = workbench_open_stage(call->session->budget, path, error);
-    else if (call_open_workbench(call, false, error))
-        call->session->workbench = workbench_open_copy(call->session->workbench, error);
-    return call->session->workbench;
-}
-
-void call_complain(Call *call, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    progress_bar_erase(&call->bar);
-    terminal_message(text);
-}
-
-ExitCode call_conclude(Call *call, GError **error)
-{
-    return sql_check(&call->session->workbench->sql, error) ? EXIT_DONE : EXIT_FAILED;
 }

@@ -1,23 +1,15 @@
 /* What a command is, and what it is given to work with. */
 #pragma once
 
-#include "api/operation.h"
 #include "api/source_options.h"
-#include "cli/print/printer.h"
-#include "cli/print/progress_bar.h"
-#include "options.h"
-
-typedef AssayVerdict ExitCode;
-#define EXIT_DONE ASSAY_OK
-#define EXIT_DATA_PROBLEM ASSAY_DATA_PROBLEM
-#define EXIT_FAILED ASSAY_FAILED
+#include "command_line.h"
+#include "print/printer.h"
 
 typedef struct Command Command;
 
 /* One run of a command. */
 typedef struct {
     const Command *command;
-    const CommandLine *line;
     const char *const *arguments; /* ended by NULL */
     void *options;                /* the struct that the command's option_table has filled */
     AssayConfig config;
@@ -26,8 +18,7 @@ typedef struct {
     bool wants_version;
     Output output;
     ProgressBar bar;
-    AssaySession *assay;
-    Session *session; /* its core */
+    AssaySession *session;
 } Call;
 
 struct Command {
@@ -35,15 +26,14 @@ struct Command {
     const char *usage; /* of its arguments */
     guint min_arguments;
     guint max_arguments;
-    OptionGroups options;
     const Option *option_table; /* set with COMMAND_OPTIONS */
     gsize options_size;
     const Option *call_options; /* more options, which fill the Call: OUTPUT_OPTIONS, for one */
     const char *summary;
     const char *details;
     const char *examples;
-    /* With EXIT_FAILED it may leave an error, for the caller to print. */
-    ExitCode (*run)(Call *call, GError **error);
+    /* The verdict is the exit code. With ASSAY_FAILED it may set an error, which main prints. */
+    AssayVerdict (*run)(Call *call, GError **error);
 };
 
 /* Declares that the table fills a struct of this type, which `run` finds in call->options. */
@@ -74,17 +64,3 @@ bool call_start(Call *call, GError **error);
 
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
-
-const char *call_workbench_path(const Call *call);
-
-/* Unless the call has one. Returns its connection. */
-Sql *call_open_workbench(Call *call, bool may_create, GError **error);
-
-/* Opens a private copy of the workbench instead, so that nothing that the call stores is kept. */
-bool call_open_copy(Call *call, bool may_be_missing, GError **error);
-
-/* A message that --quiet does not silence. */
-G_GNUC_PRINTF(2, 3) void call_complain(Call *call, const char *format, ...);
-
-/* EXIT_DONE, unless a statement has failed. */
-ExitCode call_conclude(Call *call, GError **error);

@@ -5,7 +5,7 @@
 #define PURPOSE "stores copies of files and tables in one SQLite file, and profiles them"
 #define USAGE "COMMAND [ARGUMENT...] [OPTION...]"
 #define EXAMPLES "assay profile orders.csv\nassay show orders total\nassay query --help"
-#define EXIT_STATUS "0 if done; 1 if done, but the data has a problem; 2 if not all done"
+#define EXIT_STATUS "0 done; 1 done, but the data has a problem; 2 not all done"
 
 enum {
     LINE_WIDTH = 80,

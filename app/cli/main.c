@@ -71,7 +71,7 @@ static void exit_if_out_of_memory(const char *domain, GLogLevelFlags level, cons
                                   "  If ulimit -v is set, raise it. Otherwise, lower --memory.\n";
     if (strstr(cause, "failed to allocate") || strstr(cause, "creating thread")) {
         os_write_output(STDERR_FILENO, message, sizeof message - 1);
-        _Exit(EXIT_FAILED);
+        _Exit(ASSAY_FAILED);
     }
     g_log_default_handler(domain, level, cause, context);
 }
@@ -137,35 +137,34 @@ static AssayVerdict run_command(const Command *command, const CommandLine *line,
     if (!check_usage(command, line, error) || !call_parse(&call, command, line, error) ||
         !call_start(&call, error))
         return ASSAY_FAILED;
-    running_session = call.assay;
+    running_session = call.session;
     catch_interrupts();
     AssayVerdict verdict = command->run(&call, error);
     running_session = NULL;
-    return !*error && call.session->workbench && call_conclude(&call, error) ? ASSAY_FAILED
-                                                                             : verdict;
+    return verdict;
 }
 
-static ExitCode dispatch(const CommandLine *line, GError **error)
+static AssayVerdict dispatch(const CommandLine *line, GError **error)
 {
     Call global = {0};
     if (!check_for_passwords(line, error) ||
         !command_line_apply(line, GLOBAL_OPTIONS, &global, error))
-        return EXIT_FAILED;
+        return ASSAY_FAILED;
     if (global.wants_version) {
         puts("assay " VERSION);
-        return EXIT_DONE;
+        return ASSAY_OK;
     }
     bool is_help_command = g_strcmp0(line->words[0], "help") == 0;
     bool wants_help = is_help_command || global.wants_help;
     const char *name = line->words[is_help_command];
     if (!name) {
         help_print_overview(wants_help ? stdout : stderr, COMMANDS);
-        return wants_help ? EXIT_DONE : EXIT_FAILED;
+        return wants_help ? ASSAY_OK : ASSAY_FAILED;
     }
     const Command *command = find_command(name, error);
     if (command && wants_help) {
         help_print_command(command);
-        return EXIT_DONE;
+        return ASSAY_OK;
     }
     return command ? run_command(command, line, error) : ASSAY_FAILED;
 }
@@ -176,12 +175,12 @@ int main(int argc, char **argv)
     set_up_process();
     g_autoptr(GError) error = NULL;
     g_auto(CommandLine) line;
-    ExitCode code = command_line_parse(&line, argv + (argc > 0), known, &error)
-                        ? dispatch(&line, &error)
-                        : EXIT_FAILED;
+    AssayVerdict verdict = command_line_parse(&line, argv + (argc > 0), known, &error)
+                               ? dispatch(&line, &error)
+                               : ASSAY_FAILED;
     if (!streams_end(error ? NULL : &error))
-        code = EXIT_FAILED;
+        verdict = ASSAY_FAILED;
     if (error)
         terminal_message(error->message);
-    return (int)code;
+    return (int)verdict;
 }

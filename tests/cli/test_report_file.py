@@ -194,7 +194,7 @@ def test_on_a_terminal_it_goes_to_a_file_which_must_be_a_report(assay):
 
 @pytest.mark.parametrize("arguments, says", [
     (["report", "absent", "-o", "x.html"], "absent"),
-    (["report", "-o", "t.csv"], "the source of a load"),
+    (["report", "-o", "t.csv"], "the source of a snapshot"),
     (["report", "-o", "no/x.html"], "cannot be written"),
     (["report", "-o", "."], "must name a file"),
     (["report", "-o", "-", "--open"], "--open needs a file"),

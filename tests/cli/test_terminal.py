@@ -216,6 +216,13 @@ def test_the_manual_s_examples_run(assay, server, page):
     run_examples(assay, server, examples_in("".join(blocks)))
 
 
+def test_an_option_is_explained_for_the_command_at_hand(assay):
+    commands = ["profile", "show", "discover", "diff", "runs", "timings"]
+    explanations = {re.search(r"^  --all +(.*)", assay(command, "--help").stdout, re.M)[1]
+                    for command in commands}
+    assert len(explanations) == len(commands)
+
+
 def test_the_manual_has_every_command_and_option(assay):
     manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
     assert re.findall(r"^  ([a-z]+) {3}", assay("--help").stdout, re.M) == COMMANDS

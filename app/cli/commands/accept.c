@@ -4,7 +4,7 @@ static AssayVerdict run(Call *call, GError **error)
 {
     g_auto(GStrv) titles = NULL;
     AssayVerdict verdict =
-        assay_accept(call->assay, &(AssayAcceptOptions){call->arguments}, &titles, error);
+        assay_accept(call->session, &(AssayAcceptOptions){call->arguments}, &titles, error);
     for (int i = 0; titles && titles[i]; i++)
         terminal_line(output_begin(&call->output), STYLE_PLAIN,
                       "Accepted %s; later snapshots may be compared with it.", titles[i]);

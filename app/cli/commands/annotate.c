@@ -16,7 +16,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->dataset = call->arguments[0];
     options->column = call->arguments[1];
     g_autoptr(AssayRows) columns = NULL;
-    AssayVerdict verdict = assay_annotate(call->assay, options, &columns, error);
+    AssayVerdict verdict = assay_annotate(call->session, options, &columns, error);
     if (columns)
         print_rows(&call->output, columns);
     return verdict;

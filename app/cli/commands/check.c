@@ -23,7 +23,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->arguments = call->arguments;
     options->raw = call->output.is_raw;
     AssayCheckListener listener = findings_listener(&call->output);
-    return assay_check(call->assay, options, &listener, error);
+    return assay_check(call->session, options, &listener, error);
 }
 
 const Command CHECK_COMMAND = {

@@ -13,7 +13,7 @@ static const Option DIFF_OPTIONS[] = {
      OPTION_TEXT(AssayDiffOptions, tolerance)},
     {"changed-rows", "FILE", "Save every differing row, as CSV",
      OPTION_PATH(AssayDiffOptions, changed_rows)},
-    {"output", "FILE", "Write the changes as an HTML page too; also -o FILE", 'o',
+    {"output", "FILE", "Write the changes as an HTML page too; also -o FILE", .letter = 'o',
      OPTION_PATH(AssayDiffOptions, output)},
     {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayDiffOptions, open)},
     {"redact", NULL, "Write only the page, with no value of the data",
@@ -31,7 +31,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->arguments = call->arguments;
     options->raw = call->output.is_raw;
     AssayDiffListener listener = changes_listener(&call->output, options->all);
-    return assay_diff(call->assay, options, &listener, error);
+    return assay_diff(call->session, options, &listener, error);
 }
 
 const Command DIFF_COMMAND = {

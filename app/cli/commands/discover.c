@@ -21,19 +21,17 @@ static AssayVerdict run(Call *call, GError **error)
 {
     AssayDiscoverOptions *options = call->options;
     options->arguments = call->arguments;
-    return assay_discover(call->assay, options, PRINT_DISCOVERIES(&call->output), error);
+    return assay_discover(call->session, options, PRINT_DISCOVERIES(&call->output), error);
 }
 
 const Command DISCOVER_COMMAND = {
     .name = "discover",
     .usage = "[SOURCE|DATASET...]",
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_SEARCH | OPTIONS_ALL | OPTIONS_KEY | OPTIONS_HYPOTHESIS | OPTIONS_SOURCE |
-               OPTIONS_READING | OPTIONS_OUTPUT,
     COMMAND_OPTIONS(AssayDiscoverOptions, DISCOVER_OPTIONS),
     .call_options = OUTPUT_OPTIONS,
     .summary = "Find keys, dependencies and foreign keys",
-    .details = "With nothing named, it searches the latest snapshot of every dataset. With --key,\n"
+    .details = "With no name, it searches the latest snapshot of every dataset. With --key,\n"
                "--dependency or --inclusion, it tests only that one, and stores no result.",
     .examples = "assay discover\n"
                 "assay discover orders --max-columns all --strength 1 --only keys\n"

@@ -4,7 +4,7 @@ static AssayVerdict run(Call *call, GError **error)
 {
     g_auto(GStrv) titles = NULL;
     AssayVerdict verdict =
-        assay_drop(call->assay, &(AssayDropOptions){call->arguments}, &titles, error);
+        assay_drop(call->session, &(AssayDropOptions){call->arguments}, &titles, error);
     for (int i = 0; titles && titles[i]; i++)
         terminal_line(output_begin(&call->output), STYLE_PLAIN, "Dropped %s.", titles[i]);
     return verdict;

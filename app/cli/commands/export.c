@@ -2,7 +2,7 @@
 #include "cli/print/outcomes.h"
 
 static const Option EXPORT_OPTIONS[] = {
-    {"output", "FILE", "Write to this file or folder, and not to standard output", 'o',
+    {"output", "FILE", "Write to this file or folder, and not to standard output", .letter = 'o',
      OPTION_PATH(AssayExportOptions, output)},
     {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
      OPTION_FLAG(AssayExportOptions, redact)},
@@ -22,7 +22,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->format = call->arguments[0];
     options->datasets = call->arguments + 1;
     AssayTextListener listener = {&call->output, outcome_print_text};
-    return assay_export(call->assay, options, &listener, error);
+    return assay_export(call->session, options, &listener, error);
 }
 
 const Command EXPORT_COMMAND = {
@@ -30,8 +30,6 @@ const Command EXPORT_COMMAND = {
     .usage = "FORMAT|SCRIPT.lua [DATASET...]",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_FOR_EXPORTS | OPTIONS_RAW | OPTIONS_SCRIPT |
-               OPTIONS_PERSONAL,
     COMMAND_OPTIONS(AssayExportOptions, EXPORT_OPTIONS),
     .call_options = SCRIPT_OPTIONS,
     .summary = "Write profiles and findings in another format",

@@ -6,7 +6,7 @@ static AssayVerdict run(Call *call, GError **error)
     AssayHistoryOptions options = {call->arguments[0], call->arguments[1]};
     AssayHistoryListener as_table = {&call->output, .on_history = trends_print};
     AssayHistoryListener as_records = {.records = PRINT_RECORDS(&call->output)};
-    return assay_history(call->assay, &options,
+    return assay_history(call->session, &options,
                          call->output.format == FORMAT_TABLE ? &as_table : &as_records, error);
 }
 

@@ -15,7 +15,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->sources = call->arguments;
     LoadPrinter printer = {.output = &call->output};
     AssayLoadListener listener = loads_import_listener(&printer);
-    return assay_import(call->assay, options, &listener, error);
+    return assay_import(call->session, options, &listener, error);
 }
 
 const Command IMPORT_COMMAND = {

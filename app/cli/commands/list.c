@@ -5,7 +5,7 @@ static AssayVerdict run(Call *call, GError **error)
 {
     g_autoptr(AssayRows) snapshots = NULL;
     AssayVerdict verdict =
-        assay_list(call->assay, &(AssayListOptions){call->arguments[0]}, &snapshots, error);
+        assay_list(call->session, &(AssayListOptions){call->arguments[0]}, &snapshots, error);
     if (snapshots)
         snapshot_list_print(&call->output, snapshots);
     return verdict;

@@ -28,7 +28,7 @@ static AssayVerdict run(Call *call, GError **error)
     DiscoveryPrinter discoveries = {&call->output, .has_printed = true};
     if (call->output.format == FORMAT_TABLE)
         listener.discover = discovery_listener(&discoveries);
-    return assay_profile(call->assay, options, &listener, error);
+    return assay_profile(call->session, options, &listener, error);
 }
 
 const Command PROFILE_COMMAND = {

@@ -12,7 +12,7 @@ static AssayVerdict run(Call *call, GError **error)
     AssayPruneOptions *options = call->options;
     options->datasets = call->arguments;
     g_auto(GStrv) titles = NULL;
-    AssayVerdict verdict = assay_prune(call->assay, options, &titles, error);
+    AssayVerdict verdict = assay_prune(call->session, options, &titles, error);
     if (titles)
         outcome_print_pruned(&call->output, titles);
     return verdict;
@@ -22,7 +22,6 @@ const Command PRUNE_COMMAND = {
     .name = "prune",
     .usage = "--keep N [DATASET...]",
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_PRUNE,
     COMMAND_OPTIONS(AssayPruneOptions, PRUNE_OPTIONS),
     .summary = "Remove the rows of old snapshots, and keep their profiles",
     .details = "With no dataset named, it prunes them all. The workbench file shrinks. Unless N\n"

@@ -2,7 +2,7 @@
 
 static AssayVerdict run(Call *call, GError **error)
 {
-    return assay_query(call->assay, &(AssayQueryOptions){call->arguments[0]},
+    return assay_query(call->session, &(AssayQueryOptions){call->arguments[0]},
                        PRINT_RECORDS(&call->output), error);
 }
 

@@ -3,7 +3,7 @@
 
 static const Option REPORT_OPTIONS[] = {
     {"output", "FILE", "The file to write (default: report.html, or standard output if redirected)",
-     'o', OPTION_PATH(AssayReportOptions, output)},
+     .letter = 'o', OPTION_PATH(AssayReportOptions, output)},
     {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayReportOptions, open)},
     {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
      OPTION_FLAG(AssayReportOptions, redact)},
@@ -20,20 +20,18 @@ static AssayVerdict run(Call *call, GError **error)
     /* HTML is of no use on a terminal. Without a listener, the page goes to report.html. */
     bool wants_file = !options->output && call->output.terminal.is_tty;
     AssayTextListener listener = {&call->output, outcome_print_text};
-    return assay_report(call->assay, options, wants_file ? NULL : &listener, error);
+    return assay_report(call->session, options, wants_file ? NULL : &listener, error);
 }
 
 const Command REPORT_COMMAND = {
     .name = "report",
     .usage = "[DATASET...]",
     .max_arguments = G_MAXUINT,
-    .options = OPTIONS_FILE | OPTIONS_EXPORT | OPTIONS_REPORT | OPTIONS_SCRIPT | OPTIONS_PERSONAL |
-               OPTIONS_SAMPLE_ROWS,
     COMMAND_OPTIONS(AssayReportOptions, REPORT_OPTIONS),
     .call_options = SCRIPT_OPTIONS,
     .summary = "Write one HTML page of profiles, relationships, changes and checks",
     .details = "The page opens in any browser, and needs no network. It masks personal data, and\n"
-               "holds no whole rows. With no dataset named, it shows the latest snapshot of each.",
+               "holds no whole rows. By default it shows each dataset's latest snapshot.",
     .examples = "assay report -o report.html\n"
                 "assay report orders --redact -o shapes.html",
     .run = run,

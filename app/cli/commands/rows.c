@@ -36,7 +36,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->column = call->arguments[1];
     if (!options->limit.is_set && call->output.format == FORMAT_TABLE)
         options->limit = (OptionalCount){true, ROWS_IN_A_TABLE};
-    return assay_rows(call->assay, options, PRINT_RECORDS(&call->output), error);
+    return assay_rows(call->session, options, PRINT_RECORDS(&call->output), error);
 }
 
 const Command ROWS_COMMAND = {

@@ -115,7 +115,7 @@ static AssayVerdict run(Call *call, GError **error)
         .on_loads = is_table ? NULL : print_result_rows,
         .on_hook = prepare_hook,
     };
-    return job_run(call->assay, options, &listener, error);
+    return job_run(call->session, options, &listener, error);
 }
 
 const Command RUN_COMMAND = {

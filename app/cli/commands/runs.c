@@ -38,7 +38,7 @@ static AssayVerdict run(Call *call, GError **error)
     JobRunsOptions options = {call->arguments[0], is_table && !runs->all ? RUNS_SHOWN : 0};
     JobListener listener = {runs, .on_summary = is_table ? print_summary : NULL,
                             .on_loads = is_table ? NULL : print_loads};
-    return job_list_runs(call->assay, &options, &listener, error);
+    return job_list_runs(call->session, &options, &listener, error);
 }
 
 const Command RUNS_COMMAND = {

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 static const Option SHARE_OPTIONS[] = {
-    {"output", "FILE", "The new workbench, which must not exist yet", 'o',
+    {"output", "FILE", "The new workbench, which must not exist yet", .letter = 'o',
      OPTION_PATH(AssayShareOptions, output)},
     {"with-values", NULL, "Include common values, minimums, maximums and other statistics",
      OPTION_FLAG(AssayShareOptions, with_values)},
@@ -17,7 +17,7 @@ static AssayVerdict run(Call *call, GError **error)
     AssayShareOptions *options = call->options;
     options->datasets = call->arguments;
     AssayShared shared = {0};
-    AssayVerdict verdict = assay_share(call->assay, options, &shared, error);
+    AssayVerdict verdict = assay_share(call->session, options, &shared, error);
     if (verdict == ASSAY_OK)
         terminal_line(output_begin(&call->output), STYLE_PLAIN,
                       "Wrote %s: the profiles and findings of %s snapshot%s, with %s. It holds %s.",

@@ -30,7 +30,7 @@ static AssayVerdict run(Call *call, GError **error)
     options->column = call->arguments[1];
     AssayShowListener as_table = {call, print_profile, .on_discoveries = print_discoveries};
     AssayShowListener as_records = {.records = PRINT_RECORDS(&call->output)};
-    return assay_show(call->assay, options,
+    return assay_show(call->session, options,
                       call->output.format == FORMAT_TABLE ? &as_table : &as_records, error);
 }
 
@@ -43,7 +43,7 @@ const Command SHOW_COMMAND = {
     .call_options = OUTPUT_OPTIONS,
     .summary = "Show a stored profile, or one column in detail",
     .details = "The name orders means the dataset's latest snapshot. orders@3 is the third one,\n"
-               "orders@-1 the one before the latest, and orders@LABEL the latest with that label.",
+               "orders@-1 the last but one, and orders@LABEL the latest with that label.",
     .examples = "assay show orders\n"
                 "assay show orders@1 total\n"
                 "assay show orders --format csv",

@@ -2,8 +2,8 @@
 #include "cli/print/outcomes.h"
 
 static const Option SUGGEST_OPTIONS[] = {
-    {"output", "FILE", "Write the rules to this new file, and not to standard output", 'o',
-     OPTION_PATH(AssaySuggestOptions, output)},
+    {"output", "FILE", "Write the rules to this new file, and not to standard output",
+     .letter = 'o', OPTION_PATH(AssaySuggestOptions, output)},
     {"show-personal", NULL, "Let the rules quote values of columns with personal data",
      OPTION_FLAG(AssaySuggestOptions, show_personal)},
     {0},
@@ -14,7 +14,7 @@ static AssayVerdict run(Call *call, GError **error)
     AssaySuggestOptions *options = call->options;
     options->datasets = call->arguments;
     AssayTextListener listener = {&call->output, outcome_print_text};
-    return assay_suggest(call->assay, options, &listener, error);
+    return assay_suggest(call->session, options, &listener, error);
 }
 
 const Command SUGGEST_COMMAND = {

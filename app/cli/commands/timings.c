@@ -47,7 +47,7 @@ static AssayVerdict run(Call *call, GError **error)
     bool is_table = call->output.format == FORMAT_TABLE;
     AssayTimingsListener listener = {call, is_table ? print_summary : NULL,
                                      is_table ? NULL : PRINT_RECORDS(&call->output)};
-    return assay_timings(call->assay, options, &listener, error);
+    return assay_timings(call->session, options, &listener, error);
 }
 
 const Command TIMINGS_COMMAND = {

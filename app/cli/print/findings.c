@@ -1,6 +1,7 @@
 #include "findings.h"
 
 #include "profile_print.h"
+#include "store/sql.h"
 
 enum {
     EXAMPLE_WIDTH = 40,

@@ -2,6 +2,7 @@
 
 #include "changes.h"
 #include "profile_print.h"
+#include "store/sql.h"
 
 static void print_title(void *context, const AssaySnapshot *snapshot, const AssayProfile *profile)
 {

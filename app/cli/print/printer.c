@@ -1,6 +1,5 @@
 #include "printer.h"
 
-#include "api/records.h"
 #include "cli/streams.h"
 
 const char *const FORMAT_NAMES[] = {"table", "csv", "json", "markdown", NULL};
@@ -84,9 +83,4 @@ const AssayRecordListener *printer_listener(Printer *printer)
 void print_rows(const Output *output, const AssayRows *rows)
 {
     assay_rows_send(rows, PRINT_RECORDS(output));
-}
-
-bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **error)
-{
-    return records_send_cursor(PRINT_RECORDS(output), cursor, limit, error);
 }

@@ -4,7 +4,6 @@
 #include "api/assay.h"
 #include "grid.h"
 #include "progress_bar.h"
-#include "store/cursor.h"
 
 typedef enum {
     FORMAT_TABLE,
@@ -42,5 +41,3 @@ const AssayRecordListener *printer_listener(Printer *printer);
 #define PRINT_RECORDS(to) printer_listener(&(Printer){.output = (to)})
 
 void print_rows(const Output *output, const AssayRows *rows);
-
-bool print_cursor(const Output *output, Cursor *cursor, guint64 limit, GError **error);
