@@ -356,19 +356,19 @@ bool export_write_report(AssaySession *session, const AssayReportOptions *option
            (!options->open || open_in_browser(core, options->output, error));
 }
 
-AssayVerdict assay_report(AssaySession *session, const AssayReportOptions *given,
+AssayVerdict assay_report(AssaySession *session, const AssayReportOptions *options,
                           const AssayTextListener *listener, GError **error)
 {
-    AssayReportOptions options = *given;
+    AssayReportOptions completed = *options;
     bool ok = true;
     /* A file that the user has not named is replaced only if it is an earlier report. */
-    if (!options.output && (!listener || options.open)) {
-        options.output = DEFAULT_REPORT_PATH;
-        ok = output_file_check_kind(&session->core, options.output,
+    if (!completed.output && (!listener || completed.open)) {
+        completed.output = DEFAULT_REPORT_PATH;
+        ok = output_file_check_kind(&session->core, completed.output,
                                     (const char *const[]){REPORT_OPENING, NULL}, error);
     }
-    ok = ok && export_check_report_options(&options, error) &&
+    ok = ok && export_check_report_options(&completed, error) &&
          operation_open_workbench(session, false, error) &&
-         export_write_report(session, &options, NULL, listener, error);
+         export_write_report(session, &completed, NULL, listener, error);
     return operation_end_with(session, ok, error);
 }
