@@ -81,9 +81,12 @@ static bool matches_reference(const char *definition, const char *reference)
 }
 
 /* Whether a table or an index has just one pair of parentheses, around its columns. It then has no
- * constraint or generated column with an expression, and calls no function. */
+ * constraint or generated column with an expression, and calls no function. A virtual table has
+ * arguments there instead. */
 static bool has_only_columns(const char *definition)
 {
+    if (token_is(token_after(token_at(definition)), "VIRTUAL"))
+        return false;
     if (strchr(definition, '(') == strrchr(definition, '('))
         return true;
     guint count = 0;

@@ -1,6 +1,7 @@
 /* Each column of the view is a SQL expression over the raw text, which is built up from the inside
  * by wrap(). The column's CastPlan says which irregularities its values have, such as group
- * separators, and the expression handles only those.
+ * separators, and the expression handles only those. A function that it calls must be listed in
+ * authorize_view.
  *
  * Values that such an expression would get wrong are in the snapshot's lookup table, with the value
  * that the profiler gave them. An invalid value is there with NULL. */
@@ -10,6 +11,7 @@
 #include "values/literal.h"
 #include "values/number.h"
 #include "values/temporal.h"
+#include "values/word_list.h"
 
 static const char *affinity_of(ValueType type)
 {
@@ -192,78 +194,65 @@ void typed_view_forget(Sql *sql, const Snapshot *snapshot)
 /* Checking a stored SELECT
  *
  * The file may come from anyone, and assay runs parts of this SELECT in its users' queries. So it
- * must do no more than a typed view does. Its syntax tree shows that it makes one pass over a table
- * and cannot run for ever. SQLite's authorizer shows what it would really read and call. */
+ * must do no more than a typed view does. Its syntax tree shows that it makes one pass over the
+ * snapshot's rows. SQLite's authorizer shows which functions it would really call. */
 
-/* Whether the tree has no join, no compound SELECT and no WITH, and no subquery inside a subquery.
- * `depth` counts the SELECTs around the node. */
-static bool is_single_pass(const SqlNode *node, int depth)
+/* Whether the tree has no join, compound SELECT, WITH or parameter, and no subquery inside a
+ * subquery. `tables` has the name that the outer SELECT may read, and then the one that a subquery
+ * may. The authorizer cannot check those names, since it never sees a view that SQLite has merged
+ * into the query. `depth` counts the SELECTs around the node. */
+static bool is_single_pass(const SqlNode *node, const char *const tables[2], int depth)
 {
     depth += node->kind == NODE_SELECT;
-    if (depth > 2 || (node->kind == NODE_FROM && node->child_count > 1) ||
+    if (depth > 2 || node->kind == NODE_PARAMETER ||
+        (node->kind == NODE_FROM && node->child_count > 1) ||
         (node->kind == NODE_SOURCE && node->first->kind != NODE_TABLE) ||
+        (node->kind == NODE_TABLE &&
+         (node->qualifier || !g_str_equal(node->name, tables[depth == 2]))) ||
         (node->kind == NODE_SELECT && node->first->next && node->first->next->kind != NODE_LIMIT))
         return false;
     FOR_EACH_CHILD (child, node)
-        if (!is_single_pass(child, depth))
+        if (!is_single_pass(child, tables, depth))
             return false;
     return true;
 }
 
-/* What a typed view may read, and the functions that it was seen to call. */
-typedef struct {
-    const char *rows_table;
-    const char *lookup_table;
-    GString *functions; /* each name between two spaces */
-} ViewAccess;
-
+/* Allows reading, and the functions that the casts above use. */
 static int authorize_view(void *context, int action, const char *table, const char *name,
                           const char *database, const char *view)
 {
-    (void)database, (void)view;
-    const ViewAccess *access = context;
-    if (action == SQLITE_FUNCTION)
-        g_string_append_printf(access->functions, " %s ", name);
-    bool reads_own_table = action == SQLITE_READ && (g_strcmp0(table, access->rows_table) == 0 ||
-                                                     g_strcmp0(table, access->lookup_table) == 0);
-    return action == SQLITE_SELECT || action == SQLITE_FUNCTION || reads_own_table ? SQLITE_OK
-                                                                                   : SQLITE_DENY;
+    static const char functions[] =
+        "char datetime glob iif instr length lower ltrim replace rtrim substr upper";
+    (void)context, (void)table, (void)database, (void)view;
+    bool is_allowed = action == SQLITE_SELECT || action == SQLITE_READ ||
+                      (action == SQLITE_FUNCTION && word_list_has(functions, name));
+    return is_allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
-/* Whether the SELECT reads only the snapshot's own tables, and calls only SQLite's built-in
- * functions, as a view for any client must. */
-static bool is_authorized(Sql *sql, const Snapshot *snapshot, const char *select)
+static bool only_casts(Sql *sql, const Snapshot *snapshot, const char *select)
 {
     g_autofree char *lookups = lookup_table(snapshot);
-    g_autoptr(GString) functions = g_string_new(NULL);
-    ViewAccess access = {snapshot->rows_table, lookups, functions};
+    g_autoptr(SqlTree) tree = sql_parse(select, NULL);
+    if (!tree || !tree->root ||
+        !is_single_pass(tree->root, (const char *[]){snapshot->rows_table, lookups}, 0))
+        return false;
     g_autoptr(sqlite3_stmt) statement = NULL;
-    sqlite3_set_authorizer(sql->db, authorize_view, &access);
+    sqlite3_set_authorizer(sql->db, authorize_view, NULL);
     int status = sqlite3_prepare_v2(sql->db, select, -1, &statement, NULL);
     sqlite3_set_authorizer(sql->db, NULL, NULL);
-    if (status == SQLITE_AUTH || status == SQLITE_ERROR || !sql_note(sql, status))
-        return false;
-    return !functions->len ||
-           !sql_run(
-               sql,
-               "SELECT 1 FROM pragma_function_list WHERE NOT builtin AND instr(?, ' ' || name || ' ')",
-               SQL_VALUES(sql_string(functions)));
+    return status != SQLITE_AUTH && status != SQLITE_ERROR && sql_note(sql, status);
 }
 
-/* Returns the snapshot's stored SELECT. After an error it is empty. */
+/* Returns the stored SELECT of a snapshot that has rows. After an error it is empty. */
 static char *read_select(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Rows) stored = sql_rows(sql, "SELECT typed_select FROM assay_snapshot WHERE id = ?",
                                       SQL_VALUES(sql_int(snapshot->id)));
     const char *select = stored->count ? row_text((Row){stored, 0}, "typed_select").bytes : "";
-    if (!sql_is_verified(sql, "typed view", snapshot->id)) {
-        g_autoptr(SqlTree) tree = sql_parse(select, NULL);
-        if (tree && tree->root && is_single_pass(tree->root, 0) &&
-            is_authorized(sql, snapshot, select))
-            sql_set_verified(sql, "typed view", snapshot->id);
-        else
-            sql_note_damage(sql, "the typed view of %s is not as assay makes it", snapshot->title);
-    }
+    if (sql_is_verified(sql, "typed view", snapshot->id) || only_casts(sql, snapshot, select))
+        sql_set_verified(sql, "typed view", snapshot->id);
+    else
+        sql_note_damage(sql, "the typed view of %s is not as assay makes it", snapshot->title);
     return g_strdup(sql->error ? "" : select);
 }
 

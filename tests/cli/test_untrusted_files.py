@@ -36,6 +36,8 @@ def editing(name, old, new):
     ("assay_rows_1", "ALTER TABLE assay_rows_1 ADD x AS (printf('%9s', customer))"),
     ("assay_rows_1", "ALTER TABLE assay_rows_1 ADD [']; ALTER TABLE assay_rows_1 ADD [a'] AS (1)"),
     ("assay_rows_1", f"DROP TABLE assay_rows_1; CREATE VIEW assay_rows_1 AS {ENDLESS}"),
+    ("assay_rows_9", "PRAGMA writable_schema = ON; INSERT INTO sqlite_schema VALUES ('table',"
+     " 'assay_rows_9', 'assay_rows_9', 0, 'CREATE VIRTUAL TABLE assay_rows_9 USING dbstat')"),
     ("orders", f"DROP VIEW orders; CREATE VIEW orders AS {ENDLESS}"),
     ("orders", editing("orders", 'r."status"', 'decimal_add(1, 2)')),
     ("Orders", "DROP VIEW orders; CREATE VIEW Orders AS SELECT * FROM assay_rows_1"),
@@ -92,11 +94,16 @@ def test_what_other_programs_add_is_kept_and_no_trigger_fires(assay):
     ('r."status" AS', "(SELECT value FROM json_each('[1]')) AS"),
     ('r."status" AS', "(SELECT 1 FROM (SELECT 1)) AS"),
     ('r."status" AS', "decimal_add(1, 2) AS"),
+    ('r."status" AS', "length(zeroblob(9)) AS"),
+    ('r."status" AS', "?1 AS"),
+    ('r."status" AS', "(SELECT 1 FROM assay_rows_2 WHERE id < r.id) AS"),
+    ('r."status" AS', "(SELECT 1 FROM pairs) AS"),
     ("OFFSET 0", "OFFSET 0; DROP TABLE assay_option"),
 ])
 def test_a_stored_typed_view_may_only_cast(assay, old, new):
     copy_sample(assay)
     with assay.connect() as db, db:
+        db.execute("CREATE VIEW pairs AS SELECT 1 FROM assay_rows_2 a, assay_rows_2 b")
         db.execute("UPDATE assay_snapshot SET typed_select = replace(typed_select, ?, ?)"
                    " WHERE id = 2", [old, new])
     before = files(assay)
