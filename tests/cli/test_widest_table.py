@@ -109,3 +109,11 @@ def test_other_commands(wide):
     for command in ("show t c1999", "history t", "discover t --max-columns 1", "profile t",
                     "discover t --key c0,c1999", "prune --keep 0", "drop t"):
         wide(*command.split())
+
+
+def test_the_error_of_a_rule_is_masked_when_every_column_is_hidden(assay):
+    rows = [[f"u{n}@example.org"] + [f"secret{n}"] * (WIDTH - 1) for n in range(3)]
+    assay.profile(extract(*rows), "--header")
+    assay.check('t:each_value("c1", "fails", function(v) error("zork " .. v) end)', exit=2)
+    said = assay("export", "json", "t").stdout
+    assert "zork ‹masked›" in said and "secret" not in said

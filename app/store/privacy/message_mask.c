@@ -65,10 +65,9 @@ static void exempt_name(WordSearch *search, const char *name)
 static void search_query(WordSearch *search, Sql *sql, const char *query)
 {
     g_autoptr(sqlite3_stmt) row = NULL;
-    int status = sqlite3_prepare_v2(sql->db, query, -1, &row, NULL);
-    while (g_hash_table_size(search->pending) && sql_note(sql, status) &&
-           (status = sqlite3_step(row)) != SQLITE_DONE)
-        for (int i = 0; status == SQLITE_ROW && i < sqlite3_column_count(row); i++)
+    sql_note(sql, sqlite3_prepare_v2(sql->db, query, -1, &row, NULL));
+    while (g_hash_table_size(search->pending) && sql_step(sql, row))
+        for (int i = 0; i < sqlite3_column_count(row); i++)
             search_text(search, value_text(sqlite3_column_value(row, i)));
 }
 
@@ -96,15 +95,17 @@ static void search_profiles(WordSearch *search, Mask *mask)
 /* Returns false if the snapshot's rows are gone. */
 static bool search_rows(WordSearch *search, Mask *mask, const MaskSnapshot *snapshot)
 {
-    g_autoptr(GString) query = g_string_new("SELECT NULL");
+    g_autoptr(GString) query = g_string_new(NULL);
     for (guint i = 0; i < snapshot->columns->len; i++) {
         MaskColumn *column = snapshot->columns->pdata[i];
         if (mask_shown(mask, column) >= SHOWN_COMMON || column->has_invalid)
-            sql_append(query, ", \"%w\"", column->name);
+            sql_append(query, "%s \"%w\"", query->len ? "," : "SELECT", column->name);
     }
     g_autoptr(Snapshot) stored = snapshot_by_id(mask->sql, snapshot->id);
     if (!stored || !stored->rows_table)
         return false;
+    if (!query->len)
+        return true;
     sql_append(query, " FROM \"%w\"", stored->rows_table);
     search_query(search, mask->sql, query->str);
     return true;
