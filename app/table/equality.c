@@ -21,8 +21,9 @@ Equality equality_between(const ColumnType *first, const ColumnType *second)
         specs[0].unit = specs[1].unit = specs[0].unit ? specs[0].unit : specs[1].unit;
         return equality;
     }
+    bool is_surely_text = later->is_pinned || later->format == VALUE_FORMAT_CODE;
     equality.reads_text =
-        later->widest == TYPE_TEXT && !later->is_pinned && earlier->widest != TYPE_EMPTY;
+        later->widest == TYPE_TEXT && !is_surely_text && earlier->widest != TYPE_EMPTY;
     ParseSpec common = equality.reads_text ? *earlier : (ParseSpec){.widest = TYPE_TEXT};
     common.widest = type_for_reading_text(common.widest);
     specs[0] = specs[1] = common;

@@ -6,8 +6,9 @@
  * - Text beside a typed column is read as that type. So "1.50" equals 1.5, even though a few words
  *   have turned its column into text. Reading never guesses or drops anything: "007" does not
  *   equal 7, and "03/04/2027" stays text unless the typed column has a day order.
- * - Text that a user has pinned or a server has declared is not read as anything else. Such a pair
- *   of columns is compared by raw text, and so are columns of two other families.
+ * - Text that a user has pinned or a server has declared is not read as anything else. Nor is a
+ *   column of codes, where "1.10" and "1.1" are different parts. Such a pair of columns is compared
+ *   by raw text, and so are columns of two other families.
  * - Case and trailing spaces are ignored if either column ignores them.
  *
  * The rule is applied by giving each cell a *form*. Two cells are equal if their forms have the

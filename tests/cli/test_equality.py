@@ -75,6 +75,23 @@ def test_a_column_that_turns_to_text_changes_only_where_its_values_do(assay):
     assert assay.sql("SELECT changed, unchanged FROM assay_row_changes") == [(3, 37)]
 
 
+@pytest.mark.parametrize("key, row_count", [("id", 5), ("part", 10)])
+def test_a_merge_takes_codes_as_they_are_written(assay, key, row_count):
+    assay.write("old.csv", "id,part\n1,1.1\n2,7\n3,1000\n4,8\n5,2.5\n")
+    assay.write("new.csv", "id,part\n1,1.10\n2,007\n3,1e3\n4,+8\n5,1.100\n")
+    for source in ("old.csv", "new.csv"):
+        assay.job(f'job:load{{name = "t", source = "{source}", mode = "merge", key = "{key}"}}')
+    rows = assay("rows", "t", "--format", "csv").stdout.splitlines()[1:]
+    assert len(rows) == row_count
+    assert {row.split(",")[-1] for row in rows} >= {"1.10", "007", "1e3", "+8", "1.100"}
+
+
+def test_a_code_does_not_refer_to_the_number_that_it_looks_like(assay):
+    assay.profile(table(["1.10", "007", "8"]), "--header", name="orders.csv")
+    assay.profile(table(["1.1", "7", "8"]), "--header", name="parts.csv")
+    assert "2 orphans" in assay("discover", "orders", "--inclusion", "part_id:parts.part_id").stdout
+
+
 def test_text_is_not_read_as_a_date_by_a_guess(assay):
     assay.profile("id,day\n1,2027-04-03\n2,2027-05-06\n")
     assay.profile("id,day\n1,03/04/2027\n2,06/05/2027\n")
