@@ -140,5 +140,7 @@ Workbench *given_constraint_test(const GivenConstraint *given, GError **error)
         test_constraint(given, sql);
     else if (!table_cache_test_inclusion(cache, given->columns, given->others, sql, error))
         return NULL;
-    return sql_check(sql, error) ? g_steal_pointer(&scratch) : NULL;
+    /* After a failed spill, the measurement may have taken some rows for nulls. */
+    return session_check(cache->session, error) && sql_check(sql, error) ? g_steal_pointer(&scratch)
+                                                                         : NULL;
 }

@@ -242,3 +242,13 @@ def test_rules_and_rows_see_the_whole_of_a_shortened_value(assay):
 def test_a_number_is_never_shortened(assay, number):
     assert assay.column(["1", "2", "3", "4", "5", number])["max_value"] == number
     assert "CREATE TABLE" in assay("export", "ddl").stdout
+
+
+def test_an_inclusion_is_not_reported_after_a_failed_spill(assay):
+    for name, first in (("child", 1), ("parent", 2001)):
+        assay.profile("k\n" + "".join(f"a{first + i}\n" for i in range(3000)), "--header",
+                      name=f"{name}.csv")
+    # Under this limit the columns load, and only the join needs a file.
+    done = assay("discover", "child", "--inclusion", "k:parent.k", "--memory", "2400K",
+                 env={"TMPDIR": "/nowhere"}, exit=2)
+    assert done.stderr.startswith("assay: this needs more memory") and not done.stdout
