@@ -22,7 +22,6 @@ typedef struct {
     const AssayDiffListener *listener;
     const char *const *arguments;
     guint argument_count;
-    GStrv settings; /* the thresholds and ignored columns, in the form that rules store them in */
     bool is_one_pair;
     GArray *pair_ids;     /* of guint64: each pair's two ids, with 0 for a missing snapshot */
     GStrvBuilder *titles; /* of each pair's later snapshot, or its only one */
@@ -31,7 +30,6 @@ typedef struct {
 
 static void diff_clear(Diff *diff)
 {
-    g_strfreev(diff->settings);
     g_array_unref(diff->pair_ids);
     g_strv_builder_unref(diff->titles);
 }
@@ -117,7 +115,7 @@ bool diff_preview(const Session *session, const Snapshot *snapshot,
     if (!baseline)
         return true;
     g_autoptr(GPtrArray) changes =
-        diff_with_settings(session, baseline, snapshot, operation_list(NULL), error);
+        diff_with_settings(session, baseline, snapshot, (DiffRequest){0}, error);
     if (changes)
         send_comparison(&(AssayDiffListener){context, .on_comparison = on_comparison}, baseline,
                         snapshot, changes, NULL);
@@ -202,8 +200,9 @@ static bool recall_rows(Diff *diff, const Snapshot *before, const Snapshot *afte
 
 static bool compare(Diff *diff, const Snapshot *before, const Snapshot *after, GError **error)
 {
-    g_autoptr(DiffSettings) settings = diff_settings_new(
-        diff->sql, before, after, (const char *const *)diff->settings, diff->is_one_pair, error);
+    DiffRequest given = {diff->options->threshold, diff->options->ignore};
+    g_autoptr(DiffSettings) settings =
+        diff_settings_new(diff->sql, before, after, given, diff->is_one_pair, error);
     g_autoptr(GPtrArray) changes =
         settings ? diff_profiles(diff->session, before, after, settings, error) : NULL;
     if (!changes)
@@ -357,22 +356,11 @@ static bool check_options(const Diff *diff, GError **error)
         return fail(error, "diff takes at most two sources or datasets.");
     if ((options->tolerance || options->changed_rows) && !options->key)
         return fail(error, "--%s needs --key.", options->tolerance ? "tolerance" : "changed-rows");
-    g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)diff->settings, error);
-    return limits &&
+    return drift_limits_set(&(DriftLimits){0}, options->threshold, error) &&
            (!options->changed_rows ||
             output_file_check_kind(diff->session, options->changed_rows,
                                    (const char *const[]){KEYED_DIFF_HEADING, NULL}, error)) &&
            check_page_options(diff, error);
-}
-
-static GStrv list_settings(const AssayDiffOptions *options)
-{
-    GPtrArray *settings = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (const char *const *item = operation_list(options->threshold); *item; item++)
-        g_ptr_array_add(settings, g_strconcat("threshold=", *item, NULL));
-    for (const char *const *item = operation_list(options->ignore); *item; item++)
-        g_ptr_array_add(settings, g_strconcat("ignore=", *item, NULL));
-    return (GStrv)g_ptr_array_free(settings, false);
 }
 
 static void send_changes(const Diff *diff)
@@ -432,7 +420,6 @@ AssayVerdict assay_diff(AssaySession *session, const AssayDiffOptions *options,
         .options = options,
         .listener = listener ? listener : &(AssayDiffListener){0},
         .arguments = operation_list(options->arguments),
-        .settings = list_settings(options),
         .pair_ids = id_list_new(),
         .titles = g_strv_builder_new(),
     };

@@ -295,7 +295,7 @@ static int find_changes(lua_State *lua)
     void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        diff_with_settings(bind_session(lua), before, after, (const char *const[]){NULL}, &error);
+        diff_with_settings(bind_session(lua), before, after, (DiffRequest){0}, &error);
     if (!changes)
         return bind_raise(lua, error);
     lua_newtable(lua);

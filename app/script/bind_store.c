@@ -242,12 +242,12 @@ static int set_check_status(lua_State *lua)
     return 0;
 }
 
-static int check_drift_settings(lua_State *lua)
+static int check_thresholds(lua_State *lua)
 {
     GError *error = NULL;
-    DriftLimits *limits = drift_limits_parse(bind_check_strings(lua, 1), &error);
-    g_clear_pointer(&limits, drift_limits_free);
-    return error ? bind_raise(lua, error) : 0;
+    return drift_limits_set(&(DriftLimits){0}, bind_check_strings(lua, 1), &error)
+               ? 0
+               : bind_raise(lua, error);
 }
 
 /* Returns the messages of the significant changes between two snapshots. New findings are left out,
@@ -256,11 +256,13 @@ static int find_drift(lua_State *lua)
 {
     const Snapshot *before = bind_check_snapshot(lua, 1);
     const Snapshot *after = bind_check_snapshot(lua, 2);
-    const char *const *settings = bind_check_strings(lua, 3);
+    DiffRequest request;
+    request.thresholds = bind_check_strings(lua, 3);
+    request.ignored = bind_check_strings(lua, 4);
     void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        diff_with_settings(bind_session(lua), before, after, settings, &error);
+        diff_with_settings(bind_session(lua), before, after, request, &error);
     if (!changes)
         return bind_raise(lua, error);
     lua_newtable(lua);
@@ -276,7 +278,7 @@ static int find_drift(lua_State *lua)
 }
 
 const luaL_Reg STORE_FUNCTIONS[] = {
-    {"check_drift_settings", check_drift_settings},
+    {"check_thresholds", check_thresholds},
     {"drift", find_drift},
     {"run", run_statement},
     {"run_on_scratch", run_on_scratch},

@@ -47,11 +47,13 @@ void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
                        sql_int(counts->null_keys[SIDE_NEW].count)));
 }
 
-GStrv changes_settings(Sql *sql, const Snapshot *snapshot)
+GStrv changes_settings(Sql *sql, const Snapshot *snapshot, const char *name)
 {
     g_autoptr(Rows) rows =
-        sql_rows(sql, "SELECT setting FROM assay_drift_setting WHERE dataset_id = ?",
-                 SQL_VALUES(sql_int(snapshot->dataset_id)));
+        sql_rows(sql,
+                 "SELECT substr(setting, length(?2) + 2) AS setting FROM assay_drift_setting"
+                 " WHERE dataset_id = ?1 AND setting GLOB ?2 || '=*'",
+                 SQL_VALUES(sql_int(snapshot->dataset_id), sql_text(name)));
     return rows_strings(rows, "setting");
 }
 

@@ -14,9 +14,9 @@ void changes_store(Sql *sql, const Snapshot *before, const Snapshot *after,
 void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
                         const char *const *key, const RowCounts *counts);
 
-/* Returns the settings that rules have stored for the snapshot's dataset, for drift_limits_parse.
- */
-GStrv changes_settings(Sql *sql, const Snapshot *snapshot);
+/* Returns the values of the setting "threshold" or "ignore" that rules have stored for the
+ * snapshot's dataset. */
+GStrv changes_settings(Sql *sql, const Snapshot *snapshot, const char *name);
 
 /* Returns the dataset's latest Snapshots that could be a baseline, up to and including `last`. The
  * oldest comes first. */

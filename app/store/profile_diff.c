@@ -11,49 +11,41 @@ enum {
         WITH_COLUMNS | WITH_VALUES | WITH_LENGTHS | WITH_PATTERNS | WITH_PERCENTILES | WITH_METRICS
 };
 
-static GStrv join_lists(const char *const *first, const char *const *second)
-{
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)first);
-    g_strv_builder_addv(all, (const char **)second);
-    return g_strv_builder_end(all);
-}
-
 DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
-                                const char *const *given, bool checks_names, GError **error)
+                                DiffRequest given, bool checks_names, GError **error)
 {
-    g_auto(GStrv) stored = changes_settings(sql, after);
-    g_auto(GStrv) joined = join_lists((const char *const *)stored, given);
-    g_autoptr(DriftLimits) limits = drift_limits_parse((const char *const *)joined, error);
-    if (!limits)
+    DriftLimits limits = DEFAULT_DRIFT_LIMITS;
+    g_auto(GStrv) thresholds = changes_settings(sql, after, "threshold");
+    if (!drift_limits_set(&limits, (const char *const *)thresholds, error) ||
+        !drift_limits_set(&limits, given.thresholds, error))
         return NULL;
-    /* Only the given names are checked. A stored one may be of a column that is gone. */
-    guint first_given = 0;
-    for (int i = 0; stored[i]; i++)
-        first_given += g_str_has_prefix(stored[i], "ignore=");
     g_auto(GStrv) old_names = snapshot_column_names(sql, before);
     g_auto(GStrv) new_names = snapshot_column_names(sql, after);
-    g_auto(GStrv) known =
-        join_lists((const char *const *)new_names, (const char *const *)old_names);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_addv(names, (const char **)new_names);
+    g_strv_builder_addv(names, (const char **)old_names);
+    g_auto(GStrv) known = g_strv_builder_end(names);
+
+    /* Only the given names are checked. A stored one may be of a column that is gone. */
+    g_auto(GStrv) stored = changes_settings(sql, after, "ignore");
     g_autoptr(GStrvBuilder) ignored = g_strv_builder_new();
-    for (guint i = 0; i < limits->ignored->len; i++) {
-        g_auto(GStrv) names =
-            name_split_list(limits->ignored->pdata[i], (const char *const *)known);
-        for (int n = 0; checks_names && i >= first_given && names[n]; n++)
-            if (name_find(names[n], (const char *const *)old_names) < 0 &&
-                snapshot_find_column(sql, after, names[n], error) < 0)
+    g_strv_builder_addv(ignored, (const char **)stored);
+    for (int i = 0; given.ignored && given.ignored[i]; i++) {
+        g_auto(GStrv) listed = name_split_list(given.ignored[i], (const char *const *)known);
+        for (int n = 0; checks_names && listed[n]; n++)
+            if (name_find(listed[n], (const char *const *)old_names) < 0 &&
+                snapshot_find_column(sql, after, listed[n], error) < 0)
                 return NULL;
-        g_strv_builder_addv(ignored, (const char **)names);
+        g_strv_builder_addv(ignored, (const char **)listed);
     }
     g_auto(GStrv) all = g_strv_builder_end(ignored);
-    DiffSettings *result = g_new(DiffSettings, 1);
-    *result = (DiffSettings){g_steal_pointer(&limits), name_index_new((const char *const *)all)};
-    return result;
+    DiffSettings *settings = g_new(DiffSettings, 1);
+    *settings = (DiffSettings){limits, name_index_new((const char *const *)all)};
+    return settings;
 }
 
 void diff_settings_free(DiffSettings *settings)
 {
-    drift_limits_free(settings->limits);
     g_hash_table_unref(settings->ignored);
     g_free(settings);
 }
@@ -165,13 +157,13 @@ GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const S
                        (old->is_redacted ? old : new)->title);
     g_autoptr(GPtrArray) changes =
         drift_find(old, new, (const RelationSet *[]){old_relations, new_relations},
-                   settings->limits, sql->cancel);
-    check_history(session, before, after, settings->limits, changes);
+                   &settings->limits, sql->cancel);
+    check_history(session, before, after, &settings->limits, changes);
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&changes) : NULL;
 }
 
 GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,
-                              const char *const *given, GError **error)
+                              DiffRequest given, GError **error)
 {
     g_autoptr(DiffSettings) settings =
         diff_settings_new(&session->workbench->sql, before, after, given, true, error);

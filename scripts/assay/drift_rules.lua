@@ -14,19 +14,19 @@ local Dataset = dataset.methods
 
 ---@param rule assay.Rule
 ---@param given assay.DriftOptions
----@return string[] settings Like the options of diff: "ignore=id" or "threshold=nulls=5%".
+---@return { threshold: string[], ignore: string[] } Like those options of diff.
 local function read_settings(rule, given)
   if not rule:is_about_whole() then
     words.fail("whole profiles are compared, so where and by cannot apply.")
   end
-  local settings = {}
+  local settings = { threshold = {}, ignore = {} }
   for _, column in ipairs(given.ignore and Rule.find_columns(rule.profile, given.ignore) or {}) do
-    settings[#settings + 1] = "ignore=" .. column.name
+    table.insert(settings.ignore, column.name)
   end
   for kind, value in pairs(given.thresholds or {}) do
-    settings[#settings + 1] = ("threshold=%s=%s"):format(kind, native.to_text(value))
+    table.insert(settings.threshold, ("%s=%s"):format(kind, native.to_text(value)))
   end
-  native.check_drift_settings(settings)
+  native.check_thresholds(settings.threshold)
   return settings
 end
 
@@ -40,12 +40,14 @@ function Dataset:drift_limits(options)
       native.transaction(function()
         local own = "(SELECT dataset_id FROM assay_snapshot WHERE id = ?)"
         native.run("DELETE FROM assay_drift_setting WHERE dataset_id = " .. own, id)
-        for _, setting in ipairs(settings) do
-          native.run(
-            "INSERT OR IGNORE INTO assay_drift_setting VALUES (" .. own .. ", ?)",
-            id,
-            setting
-          )
+        for _, name in ipairs { "ignore", "threshold" } do
+          for _, value in ipairs(settings[name]) do
+            native.run(
+              "INSERT OR IGNORE INTO assay_drift_setting VALUES (" .. own .. ", ?)",
+              id,
+              name .. "=" .. value
+            )
+          end
         end
       end)
       rule.verdict = { passed = true, message = "stored" }
@@ -64,7 +66,8 @@ function Dataset:no_drift(options)
         rule.caveat = "there is no baseline to compare with"
         return { passed = true, message = "has no baseline" }
       end
-      local changes = native.drift(before.snapshot_id, rule.profile.snapshot_id, settings)
+      local old, new = before.snapshot_id, rule.profile.snapshot_id
+      local changes = native.drift(old, new, settings.threshold, settings.ignore)
       return {
         passed = native.compare(#changes, Rule.resolve(rule.allow, #rule.profile.columns)) <= 0,
         message = ("%s since %s%s%s"):format(

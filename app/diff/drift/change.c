@@ -45,23 +45,23 @@ const char *const CHANGE_NAMES[] = {
 #define UNMEASURED_SCORE 50.0 /* of a significant change that is not measured */
 #define MAX_SCORE 1000.0
 
-static const DriftLimits DEFAULT_LIMITS = {.thresholds = {
-                                               [CHANGE_ROW_COUNT] = 0.25,
-                                               [CHANGE_DUPLICATE_ROWS] = 0.01,
-                                               [CHANGE_REJECTED_LINES] = 0.005,
-                                               [CHANGE_NULLS] = 0.02,
-                                               [CHANGE_MISFITS] = 0.005,
-                                               [CHANGE_NEGATIVES] = 0.01,
-                                               [CHANGE_DISTINCT] = 0.2,
-                                               [CHANGE_DISTRIBUTION] = 0.1,
-                                               [CHANGE_CATEGORIES] = 0.1,
-                                               [CHANGE_NEW_VALUES] = 0.01,
-                                               [CHANGE_GONE_VALUES] = 0.01,
-                                               [CHANGE_LENGTHS] = 0.1,
-                                               [CHANGE_PATTERNS] = 0.1,
-                                               [CHANGE_CASE] = 0.02,
-                                               [CHANGE_METRIC] = 0.1,
-                                           }};
+const DriftLimits DEFAULT_DRIFT_LIMITS = {{
+    [CHANGE_ROW_COUNT] = 0.25,
+    [CHANGE_DUPLICATE_ROWS] = 0.01,
+    [CHANGE_REJECTED_LINES] = 0.005,
+    [CHANGE_NULLS] = 0.02,
+    [CHANGE_MISFITS] = 0.005,
+    [CHANGE_NEGATIVES] = 0.01,
+    [CHANGE_DISTINCT] = 0.2,
+    [CHANGE_DISTRIBUTION] = 0.1,
+    [CHANGE_CATEGORIES] = 0.1,
+    [CHANGE_NEW_VALUES] = 0.01,
+    [CHANGE_GONE_VALUES] = 0.01,
+    [CHANGE_LENGTHS] = 0.1,
+    [CHANGE_PATTERNS] = 0.1,
+    [CHANGE_CASE] = 0.02,
+    [CHANGE_METRIC] = 0.1,
+}};
 
 static void change_free(void *item)
 {
@@ -129,25 +129,12 @@ static bool parse_threshold(DriftLimits *limits, const char *text, GError **erro
                 name);
 }
 
-DriftLimits *drift_limits_parse(const char *const *settings, GError **error)
+bool drift_limits_set(DriftLimits *limits, const char *const *thresholds, GError **error)
 {
-    g_autoptr(DriftLimits) limits = g_memdup2(&DEFAULT_LIMITS, sizeof DEFAULT_LIMITS);
-    limits->ignored = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; settings[i]; i++) {
-        Text setting = text_of(settings[i]);
-        if (text_take(&setting, "ignore="))
-            g_ptr_array_add(limits->ignored, g_strdup(setting.bytes));
-        else if (text_take(&setting, "threshold=") &&
-                 !parse_threshold(limits, setting.bytes, error))
-            return NULL;
-    }
-    return g_steal_pointer(&limits);
-}
-
-void drift_limits_free(DriftLimits *limits)
-{
-    g_ptr_array_unref(limits->ignored);
-    g_free(limits);
+    for (; thresholds && *thresholds; thresholds++)
+        if (!parse_threshold(limits, *thresholds, error))
+            return false;
+    return true;
 }
 
 /* Takes the values and the message. */

@@ -115,17 +115,16 @@ Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *column, boo
 void changes_sort(GPtrArray *changes);
 guint changes_count_significant(const GPtrArray *changes);
 
-/* What the user can set. */
+/* The smallest change of each kind that matters. */
 typedef struct {
     double thresholds[CHANGE_MEASURED_KINDS];
-    GPtrArray *ignored; /* each item has names of columns, with commas between them */
 } DriftLimits;
 
-/* Reads settings such as "threshold=nulls=5%" and "ignore=A,B". A later threshold replaces an
- * earlier one. Fails for an unknown kind or an impossible threshold. */
-DriftLimits *drift_limits_parse(const char *const *settings, GError **error);
-void drift_limits_free(DriftLimits *limits);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DriftLimits, drift_limits_free)
+extern const DriftLimits DEFAULT_DRIFT_LIMITS;
+
+/* Applies thresholds such as "nulls=5%", in order. The list may be NULL. Fails for an unknown kind
+ * or an impossible threshold. */
+bool drift_limits_set(DriftLimits *limits, const char *const *thresholds, GError **error);
 
 /* The drift between two profiles, while it is being collected. */
 typedef struct {
