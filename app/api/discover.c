@@ -16,29 +16,6 @@
     "dataset, version, d.kind, columns, dependent, parent_dataset, parent_columns, strength,"      \
     " breach_count"
 
-static bool parse_kinds(const char *value, void *field, GError **error)
-{
-    bool *only = memset(field, false, ASSAY_CONSTRAINT_KINDS * sizeof(bool));
-    g_auto(GStrv) names = g_strsplit(*value ? value : ",", ",", 0);
-    for (int i = 0; names[i]; i++) {
-        int kind = text_find(text_trim(text_of(names[i])), DISCOVERY_KIND_NAMES);
-        if (kind < 0)
-            return fail(error, "must be some of keys, dependencies, inclusions.");
-        only[kind] = true;
-    }
-    return true;
-}
-
-const Option SEARCH_OPTIONS[] = {
-    {"max-columns", "N|all", "Try at most N columns together (default: 2)",
-     OPTION_INTEGER(AssaySearchOptions, max_columns, 1, OPTION_UNBOUNDED), .accepts_all = true},
-    {"strength", "S", "Keep results that hold for this fraction of the rows (default: 0.95)",
-     OPTION_NUMBER(AssaySearchOptions, strength, 0.01, 1)},
-    {"only", "KINDS", "Find only some of keys,dependencies,inclusions (foreign keys)",
-     OPTION_CUSTOM(AssaySearchOptions, only, parse_kinds)},
-    {0},
-};
-
 static DiscoveryScope scope_of(const AssaySearchOptions *options)
 {
     DiscoveryScope scope = DEFAULT_DISCOVERY_SCOPE;

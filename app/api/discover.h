@@ -1,12 +1,8 @@
 /* What other operations need of discovery. */
 #pragma once
 
-#include "base/option.h"
 #include "operation.h"
 #include "store/discoveries.h"
-
-/* Fills AssaySearchOptions. */
-extern const Option SEARCH_OPTIONS[];
 
 /* Searches Snapshots that have rows and a profile, and stores the results in one transaction.
  * Foreign keys are looked for among them. Snapshots of one dataset are kept apart: the second of

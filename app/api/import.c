@@ -5,6 +5,7 @@
 #include "discover.h"
 #include "loading.h"
 #include "server_import.h"
+#include "source_options.h"
 #include "ssis/dataprofile/requests.h"
 #include "store/stored_profile.h"
 

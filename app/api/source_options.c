@@ -1,5 +1,20 @@
 #include "source_options.h"
 
+#include "store/discoveries.h"
+
+static bool parse_kinds(const char *value, void *field, GError **error)
+{
+    bool *only = memset(field, false, ASSAY_CONSTRAINT_KINDS * sizeof(bool));
+    g_auto(GStrv) names = g_strsplit(*value ? value : ",", ",", 0);
+    for (int i = 0; names[i]; i++) {
+        int kind = text_find(text_trim(text_of(names[i])), DISCOVERY_KIND_NAMES);
+        if (kind < 0)
+            return fail(error, "must be some of keys, dependencies, inclusions.");
+        only[kind] = true;
+    }
+    return true;
+}
+
 /* clang-format off */
 const Option LOGIN_OPTIONS[] = {
     {"ca-file", "FILE", "The authority that signed the server's certificate, as PEM",
@@ -72,6 +87,114 @@ const Option LOG_SOURCE_OPTIONS[] = {
 const Option NO_ROWS_OPTION[] = {
     {"no-rows", NULL, "Keep the profile, but not the rows",
      OPTION_FLAG(AssaySourceOptions, no_rows)},
+    {0},
+};
+
+const Option SEARCH_OPTIONS[] = {
+    {"max-columns", "N|all", "Try at most N columns together (default: 2)",
+     OPTION_INTEGER(AssaySearchOptions, max_columns, 1, OPTION_UNBOUNDED), .accepts_all = true},
+    {"strength", "S", "Keep results that hold for this fraction of the rows (default: 0.95)",
+     OPTION_NUMBER(AssaySearchOptions, strength, 0.01, 1)},
+    {"only", "KINDS", "Find only some of keys,dependencies,inclusions (foreign keys)",
+     OPTION_CUSTOM(AssaySearchOptions, only, parse_kinds)},
+    {0},
+};
+
+const Option CHECK_OPTIONS[] = {
+    {"failed-rows", "FILE", "Save all failing rows, as CSV or in a .json file",
+     OPTION_PATH(AssayCheckOptions, failed_rows)},
+    {"dry-run", NULL, "Run the rules, and store nothing", OPTION_FLAG(AssayCheckOptions, dry_run)},
+    {OPTION_INCLUDE(AssayCheckOptions, source, NO_ROWS_OPTION)},
+    {OPTION_INCLUDE(AssayCheckOptions, source, SOURCE_OPTIONS)},
+    {0},
+};
+
+const Option DIFF_OPTIONS[] = {
+    {"threshold", "KIND=X", "The smallest change that matters, like nulls=5%; repeatable",
+     OPTION_LIST(AssayDiffOptions, threshold)},
+    {"ignore", "A,B", "Do not compare these columns", OPTION_LIST(AssayDiffOptions, ignore)},
+    {"all", NULL, "List the minor changes too", OPTION_FLAG(AssayDiffOptions, all)},
+    {"key", "A,B|auto", "Compare the rows too, paired by these columns",
+     OPTION_TEXT(AssayDiffOptions, key)},
+    {"tolerance", "X", "How far numbers in a row may differ, like 0.01 or 1%",
+     OPTION_TEXT(AssayDiffOptions, tolerance)},
+    {"changed-rows", "FILE", "Save every differing row, as CSV",
+     OPTION_PATH(AssayDiffOptions, changed_rows)},
+    {"output", "FILE", "Write the changes as an HTML page too; also -o FILE", .letter = 'o',
+     OPTION_PATH(AssayDiffOptions, output)},
+    {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayDiffOptions, open)},
+    {"redact", NULL, "Write only the page, with no value of the data",
+     OPTION_FLAG(AssayDiffOptions, redact)},
+    {"show-personal", NULL, "Do not mask personal data in the page",
+     OPTION_FLAG(AssayDiffOptions, show_personal)},
+    {OPTION_INCLUDE(AssayDiffOptions, source, NO_ROWS_OPTION)},
+    {OPTION_INCLUDE(AssayDiffOptions, source, SOURCE_OPTIONS)},
+    {0},
+};
+
+const Option DISCOVER_OPTIONS[] = {
+    {OPTION_INCLUDE(AssayDiscoverOptions, search, SEARCH_OPTIONS)},
+    {"all", NULL, "List every result, including trivial and accidental ones",
+     OPTION_FLAG(AssayDiscoverOptions, all)},
+    {"key", "A,B", "Only test whether these columns are a key",
+     OPTION_TEXT(AssayDiscoverOptions, key)},
+    {"dependency", "A,B:C", "Only test whether columns A and B determine column C",
+     OPTION_TEXT(AssayDiscoverOptions, dependency)},
+    {"inclusion", "A:DATA.B", "Only test whether A is a foreign key to column B of dataset DATA",
+     OPTION_TEXT(AssayDiscoverOptions, inclusion)},
+    {OPTION_INCLUDE(AssayDiscoverOptions, source, SOURCE_OPTIONS)},
+    {0},
+};
+
+const Option EXPORT_OPTIONS[] = {
+    {"output", "FILE", "Write to this file or folder, and not to standard output", .letter = 'o',
+     OPTION_PATH(AssayExportOptions, output)},
+    {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
+     OPTION_FLAG(AssayExportOptions, redact)},
+    {"show-personal", NULL, "Do not mask personal data",
+     OPTION_FLAG(AssayExportOptions, show_personal)},
+    {"with-inclusions", NULL,
+     "In dataprofile, write likely foreign keys too; their XML is unconfirmed",
+     OPTION_FLAG(AssayExportOptions, with_inclusions)},
+    {"raw", NULL, "In CSV, do not put ' before text that looks like a formula",
+     OPTION_FLAG(AssayExportOptions, raw)},
+    {0},
+};
+
+const Option REPORT_OPTIONS[] = {
+    {"output", "FILE", "The file to write (default: report.html, or standard output if redirected)",
+     .letter = 'o', OPTION_PATH(AssayReportOptions, output)},
+    {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayReportOptions, open)},
+    {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
+     OPTION_FLAG(AssayReportOptions, redact)},
+    {"with-rows", NULL, "Include whole sample rows", OPTION_FLAG(AssayReportOptions, with_rows)},
+    {"show-personal", NULL, "Do not mask personal data",
+     OPTION_FLAG(AssayReportOptions, show_personal)},
+    {0},
+};
+
+const Option PUBLISH_OPTIONS[] = {
+    {"redact", NULL, "Leave every value of the data out of the results",
+     OPTION_FLAG(AssayPublishOptions, redact)},
+    {"show-personal", NULL, "Do not mask personal data in the results",
+     OPTION_FLAG(AssayPublishOptions, show_personal)},
+    {"from", "DATASET", "Publish this snapshot's rows, and not results",
+     OPTION_TEXT(AssayPublishOptions, from)},
+    {"query", "SQL", "Publish the rows of this query on the workbench",
+     OPTION_TEXT(AssayPublishOptions, query)},
+    {"table", "NAME", "The table for the rows, if the address names none",
+     OPTION_TEXT(AssayPublishOptions, table)},
+    {"truncate", NULL, "Replace the table's rows, and do not append",
+     OPTION_FLAG(AssayPublishOptions, truncate)},
+    {"again", NULL, "Append the rows even if they were appended before",
+     OPTION_FLAG(AssayPublishOptions, again)},
+    {OPTION_INCLUDE(AssayPublishOptions, login, LOGIN_OPTIONS), .section = SECTION_SERVER},
+    {0},
+};
+
+const Option PRUNE_OPTIONS[] = {
+    {"keep", "N", "How many of each dataset's latest snapshots keep their rows",
+     OPTION_INTEGER(AssayPruneOptions, keep, 0, G_MAXINT32)},
     {0},
 };
 /* clang-format on */

@@ -1,4 +1,5 @@
-/* The option tables that all commands and job steps that load a source have in common. */
+/* The tables that fill the options of assay.h from text. The command line and the steps of a job
+ * share them, so a step takes every option that its command takes. */
 #pragma once
 
 #include "assay.h"
@@ -17,3 +18,9 @@ extern const Option SERVER_OPTIONS[];     /* all that only apply to a server */
 extern const Option SOURCE_OPTIONS[];     /* those two, and the reading options */
 extern const Option LOG_SOURCE_OPTIONS[]; /* all of those except the choice of tables */
 extern const Option NO_ROWS_OPTION[];
+
+extern const Option SEARCH_OPTIONS[]; /* fills AssaySearchOptions */
+
+/* Each fills the options of the operation of its name, such as AssayCheckOptions. */
+extern const Option CHECK_OPTIONS[], DIFF_OPTIONS[], DISCOVER_OPTIONS[], EXPORT_OPTIONS[],
+    REPORT_OPTIONS[], PUBLISH_OPTIONS[], PRUNE_OPTIONS[];

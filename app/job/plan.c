@@ -3,7 +3,6 @@
  * here, against the table of the step's kind. */
 #include "plan.h"
 
-#include "api/discover.h"
 #include "api/source_options.h"
 #include "store/load/dataset_name.h"
 
@@ -14,34 +13,25 @@ const char *const STEP_STATUS_NAMES[] = {"unfinished",   "succeeded", "changed",
                                          "did not pass", "failed",    "skipped", NULL};
 const char *const LOAD_MODE_NAMES[] = {"full", "append", "merge", NULL};
 
-/* A job's fields have no help, since the manual explains them. */
-#define VALUE(name, ...)                                                                           \
-    {                                                                                              \
-        name, "", NULL, __VA_ARGS__                                                                \
-    }
-#define FLAG(name, field)                                                                          \
-    {                                                                                              \
-        name, NULL, NULL, OPTION_FLAG(Step, field)                                                 \
-    }
-#define TEXT(name, field) VALUE(name, OPTION_TEXT(Step, field))
-#define LIST(name, field) VALUE(name, OPTION_LIST(Step, field))
-#define BYTES(name, field) VALUE(name, OPTION_PATH(Step, field))
-#define BYTES_LIST(name, field) VALUE(name, OPTION_LIST(Step, field), .is_path = true)
-#define INCLUDE(field, table)                                                                      \
-    {                                                                                              \
-        OPTION_INCLUDE(Step, field, table)                                                         \
-    }
-#define TIMEOUT VALUE("timeout", OPTION_NUMBER(Step, timeout, 0.1, 1e9))
-#define FORMAT VALUE("format", OPTION_ENUM(Step, style.format, FORMATS)), FLAG("raw", style.raw)
-
 static const char *const FORMATS[] = {"table", "csv", "json", "markdown", NULL};
 
 /* clang-format off */
+/* A job's fields have no help, since the manual explains them. */
+#define VALUE(name, ...) {name, "", NULL, __VA_ARGS__}
+#define FLAG(name, field) {name, NULL, NULL, OPTION_FLAG(Step, field)}
+#define TEXT(name, field) VALUE(name, OPTION_TEXT(Step, field))
+#define INCLUDE(field, table) {OPTION_INCLUDE(Step, field, table)}
+#define TIMEOUT VALUE("timeout", OPTION_NUMBER(Step, timeout, 0.1, 1e9))
+#define FORMAT VALUE("format", OPTION_ENUM(Step, style.format, FORMATS)), FLAG("raw", style.raw)
+/* The values of these two need not be UTF-8. */
+#define BYTES(name, field) VALUE(name, OPTION_PATH(Step, field))
+#define BYTES_LIST(name, field) VALUE(name, OPTION_LIST(Step, field), .is_path = true)
+
 static const Option OWN_FIELDS[] = {
     VALUE("kind", OPTION_ENUM(Step, kind, STEP_KIND_NAMES)),
     BYTES("name", name), BYTES("group", group), BYTES("place", place), BYTES("dataset", dataset),
     FLAG("is_chosen", is_chosen), BYTES_LIST("argument", arguments), BYTES_LIST("option", written),
-    BYTES_LIST("reads", reads), LIST("needs", need_numbers),
+    BYTES_LIST("reads", reads), BYTES_LIST("needs", need_numbers),
 
     VALUE("mode", OPTION_ENUM(Step, load.mode, LOAD_MODE_NAMES)),
     VALUE("allow_rejected", OPTION_INTEGER(Step, load.allow_rejected, 0, OPTION_UNBOUNDED)),
@@ -65,39 +55,13 @@ static const Option DERIVE_FIELDS[] = {
     FLAG("forget-options", load.source.forget_options), INCLUDE(load.source.reading, READING_OPTIONS),
     FLAG("no-warnings", load.no_warnings), FLAG("raw", style.raw), {0},
 };
-static const Option CHECK_FIELDS[] = {
-    BYTES("failed-rows", check.failed_rows), FLAG("dry-run", check.dry_run), TIMEOUT, FORMAT,
-    INCLUDE(check.source, SOURCE_OPTIONS), INCLUDE(check.source, NO_ROWS_OPTION), {0},
-};
-static const Option DISCOVER_FIELDS[] = {
-    INCLUDE(discover.search, SEARCH_OPTIONS), FLAG("all", discover.all), TEXT("key", discover.key),
-    TEXT("dependency", discover.dependency), TEXT("inclusion", discover.inclusion), FORMAT,
-    INCLUDE(discover.source, SOURCE_OPTIONS), {0},
-};
-static const Option DIFF_FIELDS[] = {
-    LIST("threshold", diff.threshold), LIST("ignore", diff.ignore), FLAG("all", style.all),
-    TEXT("key", diff.key), TEXT("tolerance", diff.tolerance), BYTES("changed-rows", diff.changed_rows),
-    BYTES("output", diff.output), FLAG("open", diff.open), FLAG("redact", diff.redact),
-    FLAG("show-personal", diff.show_personal), FORMAT,
-    INCLUDE(diff.source, SOURCE_OPTIONS), INCLUDE(diff.source, NO_ROWS_OPTION), {0},
-};
-static const Option EXPORT_FIELDS[] = {
-    BYTES("output", export.output), FLAG("redact", export.redact), FLAG("raw", export.raw),
-    FLAG("with-inclusions", export.with_inclusions), FLAG("show-personal", export.show_personal),
-    TIMEOUT, {0},
-};
-static const Option REPORT_FIELDS[] = {
-    BYTES("output", report.output), FLAG("open", report.open), FLAG("redact", report.redact),
-    FLAG("with-rows", report.with_rows), FLAG("show-personal", report.show_personal), TIMEOUT, {0},
-};
-static const Option PUBLISH_FIELDS[] = {
-    TEXT("from", publish.from), TEXT("query", publish.query), TEXT("table", publish.table),
-    FLAG("truncate", publish.truncate), FLAG("again", publish.again), FLAG("redact", publish.redact),
-    FLAG("show-personal", publish.show_personal), INCLUDE(publish.login, LOGIN_OPTIONS), {0},
-};
-static const Option PRUNE_FIELDS[] = {
-    VALUE("keep", OPTION_INTEGER(Step, prune.keep, 0, G_MAXINT32)), {0},
-};
+static const Option CHECK_FIELDS[] = {INCLUDE(check, CHECK_OPTIONS), TIMEOUT, FORMAT, {0}};
+static const Option DISCOVER_FIELDS[] = {INCLUDE(discover, DISCOVER_OPTIONS), FORMAT, {0}};
+static const Option DIFF_FIELDS[] = {INCLUDE(diff, DIFF_OPTIONS), FORMAT, {0}};
+static const Option EXPORT_FIELDS[] = {INCLUDE(export, EXPORT_OPTIONS), TIMEOUT, {0}};
+static const Option REPORT_FIELDS[] = {INCLUDE(report, REPORT_OPTIONS), TIMEOUT, {0}};
+static const Option PUBLISH_FIELDS[] = {INCLUDE(publish, PUBLISH_OPTIONS), {0}};
+static const Option PRUNE_FIELDS[] = {INCLUDE(prune, PRUNE_OPTIONS), {0}};
 
 static const struct {
     const Option *fields;
@@ -186,6 +150,7 @@ Step *plan_new_step(const char *const *fields, GError **error)
         ok = set_own_field(step, step->fields[i], error);
     if (ok)
         read_options(step, error);
+    step->style.all = step->diff.all;
     return step;
 }
 

@@ -80,7 +80,6 @@ static AssayVerdict diff_arguments(const StepRun *run, const char *const *argume
     AssayDiffOptions options = run->step->diff;
     options.arguments = arguments;
     options.raw = run->step->style.raw;
-    options.all = run->step->style.all;
     return assay_diff(run->session, &options, &run->listener.diff, error);
 }
 

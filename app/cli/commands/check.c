@@ -1,15 +1,5 @@
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/findings.h"
-
-static const Option CHECK_OPTIONS[] = {
-    {"failed-rows", "FILE", "Save all failing rows, as CSV or in a .json file",
-     OPTION_PATH(AssayCheckOptions, failed_rows)},
-    {"dry-run", NULL, "Run the rules, and store nothing", OPTION_FLAG(AssayCheckOptions, dry_run)},
-    {OPTION_INCLUDE(AssayCheckOptions, source, NO_ROWS_OPTION)},
-    {OPTION_INCLUDE(AssayCheckOptions, source, SOURCE_OPTIONS)},
-    {0},
-};
 
 static const Option CHECK_CALL_OPTIONS[] = {
     {OPTION_ALSO(SCRIPT_OPTIONS)},

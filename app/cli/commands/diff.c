@@ -1,29 +1,5 @@
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/changes.h"
-
-static const Option DIFF_OPTIONS[] = {
-    {"threshold", "KIND=X", "The smallest change that matters, like nulls=5%; repeatable",
-     OPTION_LIST(AssayDiffOptions, threshold)},
-    {"ignore", "A,B", "Do not compare these columns", OPTION_LIST(AssayDiffOptions, ignore)},
-    {"all", NULL, "List the minor changes too", OPTION_FLAG(AssayDiffOptions, all)},
-    {"key", "A,B|auto", "Compare the rows too, paired by these columns",
-     OPTION_TEXT(AssayDiffOptions, key)},
-    {"tolerance", "X", "How far numbers in a row may differ, like 0.01 or 1%",
-     OPTION_TEXT(AssayDiffOptions, tolerance)},
-    {"changed-rows", "FILE", "Save every differing row, as CSV",
-     OPTION_PATH(AssayDiffOptions, changed_rows)},
-    {"output", "FILE", "Write the changes as an HTML page too; also -o FILE", .letter = 'o',
-     OPTION_PATH(AssayDiffOptions, output)},
-    {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayDiffOptions, open)},
-    {"redact", NULL, "Write only the page, with no value of the data",
-     OPTION_FLAG(AssayDiffOptions, redact)},
-    {"show-personal", NULL, "Do not mask personal data in the page",
-     OPTION_FLAG(AssayDiffOptions, show_personal)},
-    {OPTION_INCLUDE(AssayDiffOptions, source, NO_ROWS_OPTION)},
-    {OPTION_INCLUDE(AssayDiffOptions, source, SOURCE_OPTIONS)},
-    {0},
-};
 
 static AssayVerdict run(Call *call, GError **error)
 {

@@ -1,21 +1,5 @@
-#include "api/discover.h"
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/discovery.h"
-
-static const Option DISCOVER_OPTIONS[] = {
-    {OPTION_INCLUDE(AssayDiscoverOptions, search, SEARCH_OPTIONS)},
-    {"all", NULL, "List every result, including trivial and accidental ones",
-     OPTION_FLAG(AssayDiscoverOptions, all)},
-    {"key", "A,B", "Only test whether these columns are a key",
-     OPTION_TEXT(AssayDiscoverOptions, key)},
-    {"dependency", "A,B:C", "Only test whether columns A and B determine column C",
-     OPTION_TEXT(AssayDiscoverOptions, dependency)},
-    {"inclusion", "A:DATA.B", "Only test whether A is a foreign key to column B of dataset DATA",
-     OPTION_TEXT(AssayDiscoverOptions, inclusion)},
-    {OPTION_INCLUDE(AssayDiscoverOptions, source, SOURCE_OPTIONS)},
-    {0},
-};
 
 static AssayVerdict run(Call *call, GError **error)
 {

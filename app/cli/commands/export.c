@@ -1,21 +1,6 @@
 #include "cli/command.h"
 #include "cli/print/outcomes.h"
 
-static const Option EXPORT_OPTIONS[] = {
-    {"output", "FILE", "Write to this file or folder, and not to standard output", .letter = 'o',
-     OPTION_PATH(AssayExportOptions, output)},
-    {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
-     OPTION_FLAG(AssayExportOptions, redact)},
-    {"show-personal", NULL, "Do not mask personal data",
-     OPTION_FLAG(AssayExportOptions, show_personal)},
-    {"with-inclusions", NULL,
-     "In dataprofile, write likely foreign keys too; their XML is unconfirmed",
-     OPTION_FLAG(AssayExportOptions, with_inclusions)},
-    {"raw", NULL, "In CSV, do not put ' before text that looks like a formula",
-     OPTION_FLAG(AssayExportOptions, raw)},
-    {0},
-};
-
 static AssayVerdict run(Call *call, GError **error)
 {
     AssayExportOptions *options = call->options;

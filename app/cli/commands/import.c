@@ -1,4 +1,3 @@
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/loads.h"
 

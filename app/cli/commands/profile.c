@@ -1,5 +1,3 @@
-#include "api/discover.h"
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/discovery.h"
 #include "cli/print/loads.h"

@@ -1,12 +1,6 @@
 #include "cli/command.h"
 #include "cli/print/outcomes.h"
 
-static const Option PRUNE_OPTIONS[] = {
-    {"keep", "N", "How many of each dataset's latest snapshots keep their rows",
-     OPTION_INTEGER(AssayPruneOptions, keep, 0, G_MAXINT32)},
-    {0},
-};
-
 static AssayVerdict run(Call *call, GError **error)
 {
     AssayPruneOptions *options = call->options;

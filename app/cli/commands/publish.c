@@ -1,25 +1,5 @@
-#include "api/source_options.h"
 #include "cli/command.h"
 #include "cli/print/outcomes.h"
-
-static const Option PUBLISH_OPTIONS[] = {
-    {"redact", NULL, "Leave every value of the data out of the results",
-     OPTION_FLAG(AssayPublishOptions, redact)},
-    {"show-personal", NULL, "Do not mask personal data in the results",
-     OPTION_FLAG(AssayPublishOptions, show_personal)},
-    {"from", "DATASET", "Publish this snapshot's rows, and not results",
-     OPTION_TEXT(AssayPublishOptions, from)},
-    {"query", "SQL", "Publish the rows of this query on the workbench",
-     OPTION_TEXT(AssayPublishOptions, query)},
-    {"table", "NAME", "The table for the rows, if the address names none",
-     OPTION_TEXT(AssayPublishOptions, table)},
-    {"truncate", NULL, "Replace the table's rows, and do not append",
-     OPTION_FLAG(AssayPublishOptions, truncate)},
-    {"again", NULL, "Append the rows even if they were appended before",
-     OPTION_FLAG(AssayPublishOptions, again)},
-    {OPTION_INCLUDE(AssayPublishOptions, login, LOGIN_OPTIONS), .section = SECTION_SERVER},
-    {0},
-};
 
 static AssayVerdict run(Call *call, GError **error)
 {

@@ -1,18 +1,6 @@
 #include "cli/command.h"
 #include "cli/print/outcomes.h"
 
-static const Option REPORT_OPTIONS[] = {
-    {"output", "FILE", "The file to write (default: report.html, or standard output if redirected)",
-     .letter = 'o', OPTION_PATH(AssayReportOptions, output)},
-    {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayReportOptions, open)},
-    {"redact", NULL, "Leave out every value of the data; names, types and counts stay",
-     OPTION_FLAG(AssayReportOptions, redact)},
-    {"with-rows", NULL, "Include whole sample rows", OPTION_FLAG(AssayReportOptions, with_rows)},
-    {"show-personal", NULL, "Do not mask personal data",
-     OPTION_FLAG(AssayReportOptions, show_personal)},
-    {0},
-};
-
 static AssayVerdict run(Call *call, GError **error)
 {
     AssayReportOptions *options = call->options;
