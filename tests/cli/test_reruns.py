@@ -337,3 +337,19 @@ def test_the_collations_of_a_sqlite_file_decide_which_keys_match(assay):
         db.executescript("UPDATE t SET code = 'AB', plain = 'z' WHERE code = 'ab'")
     assay.job(steps)
     assert assay.audit("m")[1:3] == (0, 1)
+
+
+def test_options_that_an_earlier_release_stored_as_typed_still_match(assay):
+    assay.write("in/t_2026-01-01.csv", "n;v\n1;1,500\n")
+    options = ["--delimiter", ";", "--header-rows", 1, "--decimal-mark", ",", "--skip", "00"]
+    assay("import", "in", *options)
+    as_typed = ["skip=00", "decimal-mark=,", "delimiter=,", "delimiter=;", "header-rows=1"]
+    with assay.connect() as db, db:
+        db.execute("DELETE FROM assay_option")
+        db.executemany("INSERT INTO assay_option VALUES (1, ?, ?)", enumerate(as_typed, 1))
+    assay("import", "in")
+    assay("import", "in", *options)
+    assert titles(assay) == ["t@1"]
+    assay.write("in/t_2026-01-02.csv", "n;v\n2;2,500\n")
+    assay("import", "in")
+    assert titles(assay) == ["t@1", "t@2"] and assay.typed() == [2.5]
