@@ -34,7 +34,7 @@ typedef struct {
     void *context;
     /* Hears of each snapshot as soon as it is there. A failure is reported as a problem. */
     bool (*on_snapshot)(void *context, const Snapshot *snapshot, GError **error);
-    /* Removes Items from the files that are to make one snapshot together. */
+    /* Removes InputTables from the files that are to make one snapshot together. */
     void (*skip_files)(void *context, const ReadOptions *reading, GPtrArray *files);
 } LoadPlan;
 

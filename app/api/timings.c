@@ -100,23 +100,6 @@ static Snapshot *store(const Session *session, IngestRequest request, InputTable
     return ingest_run(session, &request, origin, (InputTable *const[]){&item}, 1, error);
 }
 
-static Snapshot *load_log_item(const Session *session, const IngestRequest *request,
-                               const InputTable *item, GError **error)
-{
-    g_autoptr(Settings) settings = settings_for(session, request, item, error);
-    g_autoptr(EventLog) log = new_log(session);
-    if (!settings)
-        return NULL;
-    if (!log_file_read(log, item, &settings->reading, error)) {
-        error_locate(error, item->title);
-        return NULL;
-    }
-    g_autofree char *absolute = g_canonicalize_filename(item->path, NULL);
-    g_autofree char *origin =
-        g_utf8_make_valid(g_str_equal(item->path, "-") ? item->title : absolute, -1);
-    return store(session, *request, *item, origin, NULL, log, error);
-}
-
 /* SSISDB's catalog is preferred, since it has the hierarchy of tasks and the time zones. */
 static bool find_table(Connection *connection, LogTable *table, GError **error)
 {
@@ -160,9 +143,19 @@ static EventLog *read_server(const Session *session, const Address *address, con
 
 /* Reads the query if there is one. Otherwise it reads the address's table, or finds the log in the
  * address's database. */
-static Snapshot *load_log_address(const Session *session, const IngestRequest *request,
-                                  const Address *address, const char *query, GError **error)
+static Snapshot *load_server(const AssaySession *assay, const AssaySourceOptions *options,
+                             const char *argument, GError **error)
 {
+    const Session *session = &assay->core;
+    const char *query = options->query;
+    if (query && !options->as) {
+        error_set(error, "--query needs --as NAME, to name the dataset.");
+        return NULL;
+    }
+    g_autoptr(Address) address =
+        server_read_address(assay, argument, &options->login, options->table, error);
+    if (!address)
+        return NULL;
     g_autofree char *server = address_server(address);
     if (!query && !address->database) {
         error_set(error, "%s: name a database: SSISDB, or the one that the package logs to.",
@@ -179,13 +172,13 @@ static Snapshot *load_log_address(const Session *session, const IngestRequest *r
     Sql *sql = &session->workbench->sql;
     g_autofree char *url =
         address_url(address, address->database, query ? NULL : table.schema, table.name);
-    g_autofree char *dataset = request->as ? g_strdup(request->as)
+    g_autofree char *dataset = options->as ? NULL
                                            : dataset_name_for_table(sql, address, address->database,
                                                                     table.schema, table.name);
-    IngestRequest named = *request;
-    named.as = dataset;
-    InputTable item = input_table_of_source(NULL, dataset);
-    return store(session, named, item, url, &table, log, error);
+    IngestRequest request = loading_request(options);
+    request.as = options->as ? options->as : dataset;
+    return store(session, request, input_table_of_source(NULL, request.as), url, &table, log,
+                 error);
 }
 
 static Snapshot *load_file(const Session *session, const AssaySourceOptions *options,
@@ -194,10 +187,11 @@ static Snapshot *load_file(const Session *session, const AssaySourceOptions *opt
     TableSelection selection = {options->sheet, options->table, session->folder};
     g_autoptr(GPtrArray) items =
         input_table_list(session->budget, path, selection, workbench_is_file);
-    const InputTable *log = NULL;
+    const InputTable *item = NULL;
     for (guint i = 0; i < items->len; i++) {
-        const InputTable *item = items->pdata[i];
-        if (!item->is_skipped && log) {
+        if (((const InputTable *)items->pdata[i])->is_skipped)
+            continue;
+        if (item) {
             error_set(
                 error,
                 "%s holds more than one file or table.\n"
@@ -206,25 +200,22 @@ static Snapshot *load_file(const Session *session, const AssaySourceOptions *opt
                 path);
             return NULL;
         }
-        log = item->is_skipped ? log : item;
+        item = items->pdata[i];
     }
-    g_assert(log); /* the list has at least one table that is not skipped */
+    g_assert(item); /* the list has at least one table that is not skipped */
     IngestRequest request = loading_request(options);
-    return load_log_item(session, &request, log, error);
-}
-
-static Snapshot *load_server(const AssaySession *session, const AssaySourceOptions *options,
-                             const char *argument, GError **error)
-{
-    if (options->query && !options->as) {
-        error_set(error, "--query needs --as NAME, to name the dataset.");
+    g_autoptr(Settings) settings = settings_for(session, &request, item, error);
+    if (!settings)
+        return NULL;
+    g_autoptr(EventLog) log = new_log(session);
+    if (!log_file_read(log, item, &settings->reading, error)) {
+        error_locate(error, item->title);
         return NULL;
     }
-    g_autoptr(Address) address =
-        server_read_address(session, argument, &options->login, options->table, error);
-    IngestRequest request = loading_request(options);
-    return address ? load_log_address(&session->core, &request, address, options->query, error)
-                   : NULL;
+    g_autofree char *absolute = g_canonicalize_filename(item->path, NULL);
+    g_autofree char *origin =
+        g_utf8_make_valid(g_str_equal(item->path, "-") ? item->title : absolute, -1);
+    return store(session, request, *item, origin, NULL, log, error);
 }
 
 static Snapshot *find_stored(Sql *sql, const AssaySourceOptions *options, const char *reference,

@@ -204,8 +204,7 @@ AssayVerdict job_run(AssaySession *session, const JobOptions *options, const Job
     g_autoptr(AssaySession) own = fork_into_folder(session, options->path, error);
     if (!own)
         return ASSAY_FAILED;
-    /* A job's messages are read later and elsewhere, so they name the workbench by its full path.
-     */
+    /* A job's messages are read later and elsewhere, so they give the workbench's full path. */
     g_autofree char *workbench = (char *)own->config.workbench;
     own->config.workbench = g_canonicalize_filename(workbench, NULL);
     listener = listener ? listener : &(JobListener){0};

@@ -142,14 +142,14 @@ static bool gather_hints(StagedRows *staged, Sql *sql, const Snapshot *snapshot,
     return true;
 }
 
-static void add_hints(void *context, guint column, InferenceHints *evidence)
+static void add_hints(void *context, guint column, InferenceHints *hints)
 {
-    const InferenceHints *hints = &((const StagedRows *)context)->hints[column];
-    evidence->pinned_type = evidence->pinned_type ? evidence->pinned_type : hints->pinned_type;
-    evidence->pinned.mark = hints->pinned.mark ? hints->pinned.mark : evidence->pinned.mark;
-    evidence->pinned.order = hints->pinned.order ? hints->pinned.order : evidence->pinned.order;
-    evidence->was_boolean |= hints->was_boolean;
-    evidence->previous = hints->previous ? hints->previous : evidence->previous;
+    const InferenceHints *known = &((const StagedRows *)context)->hints[column];
+    hints->pinned_type = hints->pinned_type ? hints->pinned_type : known->pinned_type;
+    hints->pinned.mark = known->pinned.mark ? known->pinned.mark : hints->pinned.mark;
+    hints->pinned.order = known->pinned.order ? known->pinned.order : hints->pinned.order;
+    hints->was_boolean |= known->was_boolean;
+    hints->previous = known->previous ? known->previous : hints->previous;
 }
 
 /* Runs a statement for each row of a query on the stage. It takes that row's values after the new

@@ -5,7 +5,6 @@
 #include "base/name.h"
 #include "importers/source.h"
 
-static const char *const TRIM_CHOICES[] = {"none", "leading", "both", NULL};
 static const char *const DATE_ORDER_CHOICES[] = {"dmy", "mdy", NULL};
 static const char *const DECIMAL_MARK_CHOICES[] = {"point", "comma", NULL};
 
@@ -33,7 +32,7 @@ const Option FILE_READING_OPTIONS[] = {
     {"escape", "CHAR", "What marks a quote or delimiter as text, or none",
      OPTION_TEXT(Reading, escape)},
     {"trim", "WHERE", "Drop spaces around fields: none, leading or both",
-     OPTION_CHOICE(Reading, trim, TRIM_CHOICES)},
+     OPTION_CHOICE(Reading, trim, TRIM_NAMES)},
     {"widths", "N,N,...", "Fixed column widths, in characters", OPTION_TEXT(Reading, widths)},
     {"format-file", "FILE", "A bcp format file, plain or XML", OPTION_PATH(Reading, format_file)},
     {"skip", "N", "Ignore N lines above the table",

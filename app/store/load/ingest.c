@@ -130,16 +130,13 @@ static bool settle_options(Ingest *ingest, GError **error)
 /* Among several tables, an empty one is skipped. The result is then NULL, with no error. */
 static Source *open_item(const Ingest *ingest, guint index, GError **error)
 {
-    GError *failure = NULL;
     ReadOptions reading = ingest->settings->reading;
-    Source *source = input_table_open(ingest->items[index], &reading, &failure);
+    Source *source = input_table_open(ingest->items[index], &reading, error);
     input_table_release_shared(ingest->items, ingest->item_count, index);
-    if (ingest->item_count > 1 && g_error_matches(failure, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
+    if (ingest->item_count > 1 && g_error_matches(*error, ASSAY_ERROR, ASSAY_ERROR_NO_TABLE) &&
         ingest->items[index]->may_be_empty)
-        g_clear_error(&failure);
-    error_locate(&failure, ingest->items[index]->title);
-    if (failure)
-        g_propagate_error(error, failure);
+        g_clear_error(error);
+    error_locate(error, ingest->items[index]->title);
     return source;
 }
 
@@ -147,12 +144,9 @@ static bool gather_columns(Ingest *ingest, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < ingest->item_count; i++) {
-        GError *failure = NULL;
-        g_autoptr(Source) source = open_item(ingest, i, &failure);
-        if (failure) {
-            g_propagate_error(error, failure);
+        g_autoptr(Source) source = open_item(ingest, i, error);
+        if (*error)
             return false;
-        }
         for (guint column = 0; source && column < source->column_count; column++)
             if (g_hash_table_add(known, name_key(source->names[column])))
                 g_ptr_array_add(ingest->columns, g_strdup(source->names[column]));
@@ -238,14 +232,9 @@ static bool add_source(Ingest *ingest, Load *load, Source *source, const char *t
 static bool add_sources(Ingest *ingest, Load *load, GError **error)
 {
     for (guint i = 0; i < ingest->item_count; i++) {
-        GError *failure = NULL;
         g_autoptr(Source) source =
-            i ? open_item(ingest, i, &failure) : g_steal_pointer(&ingest->first_source);
-        if (failure) {
-            g_propagate_error(error, failure);
-            return false;
-        }
-        if (source && !add_source(ingest, load, source, ingest->items[i]->title, error))
+            i ? open_item(ingest, i, error) : g_steal_pointer(&ingest->first_source);
+        if (*error || (source && !add_source(ingest, load, source, ingest->items[i]->title, error)))
             return false;
     }
     return true;

@@ -26,7 +26,8 @@ typedef struct {
 } IngestRequest;
 
 /* The columns of several items are matched by name. `origin` is the path or the address that they
- * came from. Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. */
+ * came from. Fails with ASSAY_ERROR_NO_TABLE if they hold nothing at all. `error` must not be
+ * NULL. */
 Snapshot *ingest_run(const Session *session, const IngestRequest *request, const char *origin,
                      InputTable *const *items, guint item_count, GError **error);
 

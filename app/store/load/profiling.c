@@ -9,61 +9,61 @@
 #include "store/stored_profile.h"
 #include "values/declared.h"
 
-static void keep_value_format(InferenceHints *evidence, const ValueFormats *new_formats)
+static void keep_value_format(InferenceHints *hints, const ValueFormats *new_formats)
 {
-    ValueFormat own = evidence->previous;
+    ValueFormat own = hints->previous;
     if (!new_formats->mark && (own == VALUE_FORMAT_POINT || own == VALUE_FORMAT_COMMA))
-        evidence->pinned.mark = own;
+        hints->pinned.mark = own;
     if (!new_formats->order && (own == VALUE_FORMAT_DMY || own == VALUE_FORMAT_MDY))
-        evidence->pinned.order = own;
+        hints->pinned.order = own;
 }
 
 /* A different extract may have nothing but its name in common with the model. The model's decimal
  * mark and date order then apply only if the user has named the dataset, and with a notice. */
-static void weaken_value_format(InferenceHints *evidence, const ProfilingRequest *request)
+static void weaken_value_format(InferenceHints *hints, const ProfilingRequest *request)
 {
     if (request->is_named) {
-        evidence->previous_source = request->model_source;
-    } else if (evidence->previous != VALUE_FORMAT_CODE) {
-        evidence->has_comma_elsewhere = evidence->previous == VALUE_FORMAT_COMMA;
-        evidence->previous = VALUE_FORMAT_NONE;
+        hints->previous_source = request->model_source;
+    } else if (hints->previous != VALUE_FORMAT_CODE) {
+        hints->has_comma_elsewhere = hints->previous == VALUE_FORMAT_COMMA;
+        hints->previous = VALUE_FORMAT_NONE;
     }
 }
 
 static void recall_value_formats(Sql *sql, const ProfilingRequest *request, GHashTable *places,
-                                 InferenceHints *evidence)
+                                 InferenceHints *hints)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, request->model);
     for (guint i = 0; i < columns->count; i++) {
         int place = name_index_find(places, row_string((Row){columns, i}, "name"));
-        int convention = text_find(row_text((Row){columns, i}, "convention"), VALUE_FORMAT_NAMES);
+        int format = text_find(row_text((Row){columns, i}, "convention"), VALUE_FORMAT_NAMES);
         if (place < 0)
             continue;
-        evidence[place].was_boolean =
+        hints[place].was_boolean =
             text_equal(row_text((Row){columns, i}, "type"), text_of(TYPE_NAMES[TYPE_BOOLEAN]));
-        evidence[place].previous = MAX(convention, VALUE_FORMAT_NONE);
+        hints[place].previous = MAX(format, VALUE_FORMAT_NONE);
         if (request->new_formats)
-            keep_value_format(&evidence[place], request->new_formats);
+            keep_value_format(&hints[place], request->new_formats);
         if (request->model_source)
-            weaken_value_format(&evidence[place], request);
+            weaken_value_format(&hints[place], request);
     }
 }
 
 /* A database's types and collations hold, unless the user says otherwise. */
-static void apply_declarations(Sql *sql, const Snapshot *snapshot, InferenceHints *evidence,
+static void apply_declarations(Sql *sql, const Snapshot *snapshot, InferenceHints *hints,
                                guint count)
 {
     g_autoptr(Rows) columns = snapshot_columns(sql, snapshot);
     for (guint i = 0; i < MIN(columns->count, count); i++) {
         Row column = {columns, i};
-        if (evidence[i].comparison == COMPARE_VALUE && row_has(column, "collation"))
-            evidence[i].comparison = declared_comparison(row_string(column, "collation"));
+        if (hints[i].comparison == COMPARE_VALUE && row_has(column, "collation"))
+            hints[i].comparison = declared_comparison(row_string(column, "collation"));
         if (!row_has(column, "declared_type"))
             continue;
-        evidence[i].pinned_type = declared_value_type(row_string(column, "declared_type"));
-        evidence[i].is_declared_text = evidence[i].pinned_type == TYPE_TEXT;
-        if (!evidence[i].is_declared_text)
-            evidence[i].pinned = (ValueFormats){VALUE_FORMAT_POINT, VALUE_FORMAT_NONE};
+        hints[i].pinned_type = declared_value_type(row_string(column, "declared_type"));
+        hints[i].is_declared_text = hints[i].pinned_type == TYPE_TEXT;
+        if (!hints[i].is_declared_text)
+            hints[i].pinned = (ValueFormats){VALUE_FORMAT_POINT, VALUE_FORMAT_NONE};
     }
 }
 
@@ -71,26 +71,26 @@ Profiler *profiling_begin(const Session *session, const ProfilingRequest *reques
 {
     const Settings *settings = request->settings;
     guint count = g_strv_length((GStrv)request->columns);
-    g_autofree InferenceHints *evidence = g_new(InferenceHints, count);
+    g_autofree InferenceHints *hints = g_new(InferenceHints, count);
     for (guint i = 0; i < count; i++)
-        evidence[i] = (InferenceHints){
+        hints[i] = (InferenceHints){
             .pinned = settings->conventions,
             .comparison = settings->comparison,
             .has_placeholders = !settings->null_markers,
             .doubts_point = request->doubts_point,
         };
-    apply_declarations(&session->workbench->sql, request->snapshot, evidence, count);
+    apply_declarations(&session->workbench->sql, request->snapshot, hints, count);
     g_autoptr(GHashTable) places = name_index_new(request->columns);
     for (guint i = 0; i < settings->types->len; i++) {
         int place = name_index_find(places, settings->typed_columns->pdata[i]);
         if (place >= 0)
-            evidence[place].pinned_type = g_array_index(settings->types, ValueType, i);
+            hints[place].pinned_type = g_array_index(settings->types, ValueType, i);
     }
     if (request->model)
-        recall_value_formats(&session->workbench->sql, request, places, evidence);
+        recall_value_formats(&session->workbench->sql, request, places, hints);
     for (guint i = 0; request->add_hints && i < count; i++)
-        request->add_hints(request->context, i, &evidence[i]);
-    return profiler_new(count, evidence,
+        request->add_hints(request->context, i, &hints[i]);
+    return profiler_new(count, hints,
                         (ProfilerSettings){session->threads, session->budget, request->has_rows,
                                            request->finds_types_only});
 }
@@ -107,12 +107,10 @@ bool profiling_end(const Session *session, const ProfilingRequest *request, Prof
     stored_profile_write_types(sql, snapshot, profile);
     if (!request->finds_types_only)
         stored_profile_write(sql, snapshot, profile);
-    for (guint i = 0; i < profile->column_count; i++) {
-        const char *name = request->columns[i];
+    for (guint i = 0; i < profile->column_count; i++)
         if (profile->columns[i].notice)
-            session_notice(session, "%s: column %s %s", snapshot->dataset, name,
+            session_notice(session, "%s: column %s %s", snapshot->dataset, request->columns[i],
                            profile->columns[i].notice);
-    }
     return sql_check(sql, error) &&
            (request->finds_types_only || session->skips_warnings || !session->run_built_in_rules ||
             session->run_built_in_rules(session, snapshot, error));

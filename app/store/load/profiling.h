@@ -6,7 +6,7 @@
 #include "store/settings.h"
 
 /* Adds the caller's own hints on how to read a column. */
-typedef void (*HintCallback)(void *context, guint column, InferenceHints *evidence);
+typedef void (*HintCallback)(void *context, guint column, InferenceHints *hints);
 
 typedef struct {
     const Snapshot *snapshot;
