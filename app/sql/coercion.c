@@ -15,12 +15,6 @@ enum {
     SHOWN_WIDTH = 40
 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared here. */
-#define FOR_EACH_OPERAND(node, operands)                                                           \
-    for (SqlNode **at_ = (SqlNode **)(operands)->pdata, *node;                                     \
-         at_ - (SqlNode **)(operands)->pdata < (operands)->len && (node = *at_); at_++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 static const char *describe(SqlTree *tree, const SqlNode *node)
 {
     return node->type.column ? node->type.column->name
@@ -223,7 +217,7 @@ static void check_booleans(SqlTree *tree, const GPtrArray *operands)
     const SqlNode *boolean = NULL;
     const SqlNode *word = NULL;
     bool truth = false;
-    FOR_EACH_OPERAND (node, operands) {
+    FOR_EACH_NODE (node, operands) {
         if (node->type.is_boolean && node->type.column)
             boolean = node;
         if (node->kind == NODE_STRING &&
@@ -239,7 +233,7 @@ static void check_booleans(SqlTree *tree, const GPtrArray *operands)
 void coerce_to_pattern(SqlTree *tree, const GPtrArray *operands)
 {
     check_booleans(tree, operands);
-    FOR_EACH_OPERAND (node, operands)
+    FOR_EACH_NODE (node, operands)
         coerce_to_text(tree, node);
 }
 
@@ -322,7 +316,7 @@ static void compare_temporals(const SqlComparison *comparison, const SqlNode *ta
     SqlTree *tree = comparison->tree;
     SqlKind kind = target->type.kind;
     bool is_ordering = comparison->use == USE_ORDERING;
-    FOR_EACH_OPERAND (node, comparison->operands) {
+    FOR_EACH_NODE (node, comparison->operands) {
         SqlKind own = node->type.kind;
         if (is_ordering && kind_is_temporal(own))
             coerce_to_valid(tree, node);
@@ -364,7 +358,7 @@ static void convert_string_to_number(const SqlComparison *comparison, SqlNode *l
 static const char *list_number_literals(SqlTree *tree, const GPtrArray *operands)
 {
     GPtrArray *numbers = sql_tree_new_array(tree);
-    FOR_EACH_OPERAND (node, operands)
+    FOR_EACH_NODE (node, operands)
         if (node->kind == NODE_NUMBER)
             g_ptr_array_add(numbers, (char *)node->name);
     return numbers->len ? sql_tree_format(tree, "' %q '", sql_tree_join(tree, numbers, " ")) : NULL;
@@ -402,7 +396,7 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *targ
     guint target_rank = rank_of(target);
     bool has_float = false;
     bool has_long = false;
-    FOR_EACH_OPERAND (node, comparison->operands) {
+    FOR_EACH_NODE (node, comparison->operands) {
         if (node->kind == NODE_STRING)
             convert_string_to_number(comparison, node, target);
         else if (kind_may_be_text(node->type.kind))
@@ -416,7 +410,7 @@ static void compare_numbers(const SqlComparison *comparison, const SqlNode *targ
         order_by_difference(tree, comparison->operands->pdata[0], comparison->operands->pdata[1]);
         return;
     }
-    FOR_EACH_OPERAND (node, comparison->operands) {
+    FOR_EACH_NODE (node, comparison->operands) {
         if (has_float && node->type.may_be_long)
             convert(comparison, node, "assay_double", NULL);
         if (is_ordering && has_long) {
@@ -440,7 +434,7 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
     bool has_date = false;
     bool has_collate = false;
     bool prevents_index = false;
-    FOR_EACH_OPERAND (other, comparison->operands) {
+    FOR_EACH_NODE (other, comparison->operands) {
         /* A text column's affinity would prevent an index on a later column that has no
          * affinity. */
         prevents_index |=
@@ -472,9 +466,9 @@ static void check_text_column(const SqlComparison *comparison, SqlNode *column)
 static void compare_others(const SqlComparison *comparison)
 {
     bool has_long = false;
-    FOR_EACH_OPERAND (node, comparison->operands)
+    FOR_EACH_NODE (node, comparison->operands)
         has_long |= node->type.may_be_long;
-    FOR_EACH_OPERAND (node, comparison->operands) {
+    FOR_EACH_NODE (node, comparison->operands) {
         if (is_text_column(node))
             check_text_column(comparison, node);
         if (comparison->use == USE_ORDERING)
@@ -490,7 +484,7 @@ static void compare_others(const SqlComparison *comparison)
 static const SqlNode *find_target(const GPtrArray *operands)
 {
     const SqlNode *target = NULL;
-    FOR_EACH_OPERAND (node, operands) {
+    FOR_EACH_NODE (node, operands) {
         bool is_temporal = kind_is_temporal(node->type.kind);
         if (!is_temporal && !kind_is_number(node->type.kind))
             continue;
@@ -514,14 +508,14 @@ static void resolve_quoted_numbers(SqlTree *tree, const GPtrArray *operands, Val
 {
     bool has_quoted = false;
     bool has_numbers = false;
-    FOR_EACH_OPERAND (node, operands) {
+    FOR_EACH_NODE (node, operands) {
         has_quoted |= is_quoted_number(node);
         has_numbers |= node->type.kind == KIND_ANY && node->type.may_be_number;
     }
     const SqlNode *first = operands->pdata[0];
     bool are_codes = has_quoted && use == USE_EQUALITY && first->type.kind == KIND_TEXT &&
                      first->kind != NODE_STRING;
-    FOR_EACH_OPERAND (node, operands)
+    FOR_EACH_NODE (node, operands)
         if (are_codes && node->kind == NODE_NUMBER) {
             node->kind = NODE_STRING;
             node->type = (SqlType){.kind = KIND_TEXT};
@@ -534,7 +528,7 @@ static void resolve_quoted_numbers(SqlTree *tree, const GPtrArray *operands, Val
 static void compare_values(SqlTree *tree, const GPtrArray *operands, ValueUse use, bool is_pair)
 {
     bool is_join = use == USE_EQUALITY;
-    FOR_EACH_OPERAND (node, operands)
+    FOR_EACH_NODE (node, operands)
         is_join &= !sql_node_is_constant(node);
     SqlComparison comparison = {tree, operands, use, is_pair, is_join};
     resolve_quoted_numbers(tree, operands, use);
@@ -558,7 +552,7 @@ static void apply_to_subquery(SqlTree *tree, SqlNode *subquery)
 {
     GPtrArray *results = sql_tree_new_array(tree);
     bool has_changed = false;
-    FOR_EACH_OPERAND (column, subquery->columns) {
+    FOR_EACH_NODE (column, subquery->columns) {
         has_changed |= column->rewritten != NULL;
         g_ptr_array_add(results, (char *)sql_node_text(tree, column));
     }
@@ -572,18 +566,18 @@ void coerce_to_compare(SqlTree *tree, const GPtrArray *operands, ValueUse use)
 {
     guint width = width_of(operands->pdata[0]);
     bool is_pair = operands->len == 2;
-    FOR_EACH_OPERAND (node, operands) {
+    FOR_EACH_NODE (node, operands) {
         if (width_of(node) != width)
             return; /* SQLite reports the error */
         is_pair &= !node->columns;
     }
     for (guint i = 0; i < width && operands->len > 1; i++) {
         GPtrArray *values = sql_tree_new_array(tree);
-        FOR_EACH_OPERAND (node, operands)
+        FOR_EACH_NODE (node, operands)
             g_ptr_array_add(values, node->columns ? node->columns->pdata[i] : node);
         compare_values(tree, values, use, is_pair);
     }
-    FOR_EACH_OPERAND (node, operands)
+    FOR_EACH_NODE (node, operands)
         if (node->kind == NODE_SUBQUERY && node->columns)
             apply_to_subquery(tree, node);
 }
@@ -621,10 +615,10 @@ static void give_common_temporal(SqlTree *tree, SqlNode *node, SqlType *common)
 static SqlKind find_common_kind(const GPtrArray *values)
 {
     SqlKind kind = KIND_NULL;
-    FOR_EACH_OPERAND (node, values)
+    FOR_EACH_NODE (node, values)
         if (node->kind != NODE_STRING)
             kind = common_kind(kind, node->type.kind);
-    FOR_EACH_OPERAND (node, values) {
+    FOR_EACH_NODE (node, values) {
         if (node->kind != NODE_STRING)
             continue;
         SqlKind widened = common_kind(
@@ -649,14 +643,14 @@ static bool suits_booleans(const SqlNode *node)
 static void unquote_among_numbers(SqlTree *tree, const GPtrArray *values)
 {
     bool has_number = false;
-    FOR_EACH_OPERAND (node, values) {
+    FOR_EACH_NODE (node, values) {
         bool is_code = node->kind == NODE_STRING && *node->name == '0' && is_digit(node->name[1]);
         if (node->type.kind && !kind_is_number(node->type.kind) &&
             (is_code || !is_quoted_number(node)))
             return;
         has_number |= kind_is_number(node->type.kind);
     }
-    FOR_EACH_OPERAND (node, values)
+    FOR_EACH_NODE (node, values)
         if (has_number && node->kind == NODE_STRING)
             coerce_to_number_literal(tree, node, node->name);
 }
@@ -680,7 +674,7 @@ SqlType coerce_to_common_type(SqlTree *tree, const GPtrArray *values)
     unquote_among_numbers(tree, values);
     SqlType common = {.kind = find_common_kind(values)};
     bool is_all_boolean = true;
-    FOR_EACH_OPERAND (node, values) {
+    FOR_EACH_NODE (node, values) {
         const SqlType *type = &node->type;
         common.may_be_long |= type->may_be_long && common.kind != KIND_FLOAT;
         common.may_be_fraction |= type->may_be_fraction;

@@ -4,16 +4,6 @@
 #include "exact.h"
 #include "tokenizer.h"
 
-static SqlNode *operand_at(const GPtrArray *operands, guint index)
-{
-    return operands->pdata[index];
-}
-
-static const char *text_at(SqlTree *tree, const GPtrArray *operands, guint index)
-{
-    return sql_node_text(tree, operand_at(operands, index));
-}
-
 /* Arithmetic */
 
 /* Adds an operand to the node's program for assay_calculate. If the operand is arithmetic too, its
@@ -39,8 +29,8 @@ static bool is_short_integer(const SqlNode *node)
 
 void rewrite_arithmetic(SqlTree *tree, SqlNode *node, const GPtrArray *operands, char symbol)
 {
-    SqlNode *left = operand_at(operands, 0);
-    SqlNode *right = operand_at(operands, 1);
+    SqlNode *left = operands->pdata[0];
+    SqlNode *right = operands->pdata[1];
     node->steps = "";
     node->arguments = sql_tree_new_array(tree);
     add_to_program(tree, node, left, MAX_CALCULATED_OPERANDS - 1);
@@ -209,10 +199,9 @@ static void rewrite_extreme(const SqlCall *call)
 {
     SqlTree *tree = call->tree;
     bool has_number = false;
-    for (guint i = 0; i < call->arguments->len; i++)
-        has_number |= kind_is_number(operand_at(call->arguments, i)->type.kind);
-    for (guint i = 0; i < call->arguments->len; i++) {
-        SqlNode *argument = operand_at(call->arguments, i);
+    FOR_EACH_NODE (argument, call->arguments)
+        has_number |= kind_is_number(argument->type.kind);
+    FOR_EACH_NODE (argument, call->arguments) {
         if (has_number && argument->type.kind != KIND_ANY)
             coerce_to_number(tree, argument);
         coerce_to_valid(tree, argument);
@@ -224,8 +213,8 @@ static void rewrite_extreme(const SqlCall *call)
     } else if (type.may_be_long) {
         /* SQLite's own min or max is kept, because it makes the other results of the SELECT come
          * from its row. */
-        for (guint i = 0; i < call->arguments->len; i++)
-            sql_node_wrap(tree, operand_at(call->arguments, i), "assay_sort_key", NULL);
+        FOR_EACH_NODE (argument, call->arguments)
+            sql_node_wrap(tree, argument, "assay_sort_key", NULL);
         sql_node_wrap(tree, call->node, "assay_unkey", NULL);
     }
     call->node->type = type;
@@ -252,7 +241,8 @@ static void rewrite_round(const SqlCall *call)
         rounding++;
     coerce_to_number(call->tree, call->first);
     write_rounding(call->tree, call->node, call->first,
-                   call->arguments->len > 1 ? text_at(call->tree, call->arguments, 1) : "0",
+                   call->arguments->len > 1 ? sql_node_text(call->tree, call->arguments->pdata[1])
+                                            : "0",
                    rounding);
 }
 
@@ -284,7 +274,7 @@ static void rewrite_nullif(const SqlCall *call)
     if (call->first->rewritten != before)
         call->node->rewritten =
             sql_tree_format(tree, "iif((%s) = (%s), NULL, %s)", call->first->rewritten,
-                            text_at(tree, call->arguments, 1), value);
+                            sql_node_text(tree, call->arguments->pdata[1]), value);
     call->node->type = type;
 }
 
@@ -293,24 +283,24 @@ static void rewrite_pass_through(const SqlCall *call)
 {
     GPtrArray *values = sql_tree_new_array(call->tree);
     for (guint i = 0; i < call->arguments->len; i += 2)
-        g_ptr_array_add(values, operand_at(call->arguments, i));
+        g_ptr_array_add(values, call->arguments->pdata[i]);
     call->node->type = coerce_to_common_type(call->tree, values);
     /* The second argument of likelihood must be a plain literal. */
     if (g_str_equal(call->name, "likelihood") && call->arguments->len > 1)
-        operand_at(call->arguments, 1)->rewritten = NULL;
+        ((SqlNode *)call->arguments->pdata[1])->rewritten = NULL;
 }
 
 static void take_texts(const SqlCall *call)
 {
-    for (guint i = 0; i < call->arguments->len; i++)
-        coerce_to_text(call->tree, operand_at(call->arguments, i));
+    FOR_EACH_NODE (argument, call->arguments)
+        coerce_to_text(call->tree, argument);
 }
 
 static void rewrite_text_edit(const SqlCall *call)
 {
     coerce_to_part_of_text(call->tree, call->first, &call->node->type);
     for (guint i = 1; i < call->arguments->len; i++)
-        coerce_to_text(call->tree, operand_at(call->arguments, i));
+        coerce_to_text(call->tree, call->arguments->pdata[i]);
 }
 
 /* A column that was trimmed or changed in case is still checked as that column. */
@@ -328,8 +318,8 @@ static void rewrite_trim_or_case(const SqlCall *call)
 
 static void take_valid_values(const SqlCall *call)
 {
-    for (guint i = 0; i < call->arguments->len; i++)
-        coerce_to_valid(call->tree, operand_at(call->arguments, i));
+    FOR_EACH_NODE (argument, call->arguments)
+        coerce_to_valid(call->tree, argument);
 }
 
 /* SQLite's date functions know only ISO text, and give null for '20270131' or '9:30'. */
@@ -339,12 +329,11 @@ static void take_temporal(const SqlCall *call)
     guint position = g_str_equal(call->name, "strftime");
     bool is_count_of_seconds = false;
     for (guint i = position + 1; i < call->arguments->len; i++) {
-        const SqlNode *modifier = operand_at(call->arguments, i);
+        const SqlNode *modifier = call->arguments->pdata[i];
         is_count_of_seconds |= modifier->kind == NODE_STRING &&
                                token_text_is(text_of(modifier->name), "UNIXEPOCH AUTO");
     }
-    SqlNode *temporal =
-        position < call->arguments->len ? operand_at(call->arguments, position) : NULL;
+    SqlNode *temporal = position < call->arguments->len ? call->arguments->pdata[position] : NULL;
     if (temporal && !is_count_of_seconds &&
         (!kind_is_temporal(temporal->type.kind) || temporal->type.is_unformatted))
         coerce_to_temporal(call->tree, temporal, KIND_ANY,
@@ -355,16 +344,15 @@ static void take_temporal(const SqlCall *call)
 
 static void take_numbers(const SqlCall *call)
 {
-    for (guint i = 0; i < call->arguments->len; i++)
-        coerce_to_number(call->tree, operand_at(call->arguments, i));
+    FOR_EACH_NODE (argument, call->arguments)
+        coerce_to_number(call->tree, argument);
     take_valid_values(call);
 }
 
 /* In JSON a long number must not become a string. */
 static void take_json_values(const SqlCall *call)
 {
-    for (guint i = 0; i < call->arguments->len; i++) {
-        SqlNode *value = operand_at(call->arguments, i);
+    FOR_EACH_NODE (value, call->arguments) {
         if (value->type.kind == KIND_EXACT && value->type.may_be_long &&
             !value->type.invalid_sources)
             sql_node_wrap(call->tree, value, "json", NULL);

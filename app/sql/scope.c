@@ -47,11 +47,12 @@ SqlSource *sql_source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, con
     return source;
 }
 
-void sql_source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type)
+SqlField *sql_source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type)
 {
     SqlField *field = SQL_TREE_NEW(tree, SqlField);
     *field = (SqlField){source, name, .type = type};
     g_ptr_array_add(source->fields, field);
+    return field;
 }
 
 static SqlKind kind_of(const SqlColumn *column)
@@ -92,8 +93,7 @@ static void add_column(SqlTree *tree, SqlSource *source, SqlColumn *column)
         type.invalid_sources = SQL_TREE_NEW(tree, GSList);
         type.invalid_sources->data = column;
     }
-    sql_source_add_field(tree, source, column->name, type);
-    ((SqlField *)source->fields->pdata[source->fields->len - 1])->column = column;
+    sql_source_add_field(tree, source, column->name, type)->column = column;
 }
 
 void sql_source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table)

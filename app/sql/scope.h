@@ -39,7 +39,7 @@ struct SqlScope {
 
 /* `aliases` is the set of those that the statement has so far. */
 SqlSource *sql_source_new(SqlTree *tree, GHashTable *aliases, SqlNode *node, const char *name);
-void sql_source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type);
+SqlField *sql_source_add_field(SqlTree *tree, SqlSource *source, const char *name, SqlType type);
 void sql_source_add_table(SqlTree *tree, SqlSource *source, SqlTable *table);
 
 /* Returns the source's SQL as a FROM item. Call it when all of its uses are known. A snapshot

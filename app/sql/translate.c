@@ -175,8 +175,7 @@ static void translate_operator(Context context, SqlNode *node)
         sql_node_unwrap(node->first)->is_null_tested = true;
     GPtrArray *operands = translate_operands(context, node);
     node->type.kind = KIND_EXACT;
-    for (guint i = 0; i < operands->len; i++) {
-        SqlNode *operand = operands->pdata[i];
+    FOR_EACH_NODE (operand, operands) {
         if (node->kind == NODE_LOGIC)
             coerce_to_truth(tree, operand);
         else if (node->kind == NODE_BITWISE)
@@ -296,10 +295,8 @@ static SqlSource *open_source(Context context, SqlNode *node, SqlNode *body, con
         open_cte(of_cte, source, cte);
     } else if (body->kind == NODE_SUBQUERY) {
         translate_select(context, body->first);
-        for (guint i = 0; i < body->first->columns->len; i++) {
-            const SqlNode *column = body->first->columns->pdata[i];
+        FOR_EACH_NODE (column, body->first->columns)
             sql_source_add_field(tree, source, column->name, column->type);
-        }
     } else if (!tree->error) {
         SqlTable *table = tree->catalog->find_table(tree->catalog->context,
                                                     has_schema(body) ? body->qualifier : NULL,
@@ -397,7 +394,8 @@ static void open_item(Context context, SqlScope *scope, SqlNode *item)
         ((SqlSource *)scope->sources->pdata[i])->outer_name = alias->name;
 }
 
-/* `place` is outside the SELECT, since a subquery in FROM does not see the tables beside it. */
+/* The context's scope is the one outside this SELECT, since a subquery in FROM does not see the
+ * tables beside it. */
 static void open_from(Context context, SqlScope *scope, SqlNode *from)
 {
     context.may_be_joined |= from->child_count > 1;
@@ -547,8 +545,7 @@ static void set_columns(SqlTree *tree, SqlNode *select, const GPtrArray *members
     select->columns = sql_tree_new_array(tree);
     for (guint i = 0; i < first->columns->len; i++) {
         GPtrArray *values = sql_tree_new_array(tree);
-        for (guint m = 0; m < members->len; m++) {
-            const SqlNode *member = members->pdata[m];
+        FOR_EACH_NODE (member, members) {
             if (i >= member->columns->len)
                 continue;
             if (member->is_filter)

@@ -90,8 +90,14 @@ static inline bool sql_node_is_constant(const SqlNode *node)
     return node->kind < NODE_COLUMN;
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `child` is declared here. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these macros declare their first argument. */
 #define FOR_EACH_CHILD(child, node) for (SqlNode *child = (node)->first; child; child = child->next)
+
+/* Loops over a GPtrArray of SqlNode. */
+#define FOR_EACH_NODE(node, nodes)                                                                 \
+    for (SqlNode **at_ = (SqlNode **)(nodes)->pdata, *node;                                        \
+         at_ - (SqlNode **)(nodes)->pdata < (nodes)->len && (node = *at_); at_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Owns the nodes, and everything else that is allocated through it. It keeps its first error. */
 typedef struct {

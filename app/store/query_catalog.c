@@ -58,7 +58,7 @@ static Row facts_of(const SqlColumn *column)
 ParseSpec stored_parse_spec(Row column, const Settings *settings)
 {
     int type = text_find(row_text(column, "type"), TYPE_NAMES);
-    ValueFormat own = MAX(text_find(row_text(column, "convention"), VALUE_FORMAT_NAMES), 0);
+    ValueFormat own = row_choice(column, "convention", VALUE_FORMAT_NAMES);
     ValueFormat given =
         type_is_number(type) ? settings->conventions.mark : settings->conventions.order;
     return (ParseSpec){
@@ -159,11 +159,10 @@ static bool describe_snapshot(Sql *sql, CatalogTable *entry, const char *referen
 
 static bool fail_with_unknown_table(Sql *sql, const char *name, GError **error)
 {
-    g_autoptr(Rows) rows = sql_rows(
+    g_auto(GStrv) views = sql_strings(
         sql,
         "SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name GLOB 'assay_*', name",
         NULL);
-    g_auto(GStrv) views = rows_strings(rows, "name");
     g_autofree char *advice = name_advice(name, (const char *const *)views);
     return sql_check(sql, error) && fail(error, "no such table: %s.%s", name, advice);
 }
@@ -182,7 +181,7 @@ static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, co
                                                     NULL, NULL) == SQLITE_OK;
     for (guint i = 0; i < facts->count; i++) {
         Row column = {facts, i};
-        /* An example is assay_snapshots.loaded_at. */
+        /* assay's own timestamps have names like loaded_at. */
         bool is_own_time = g_ascii_strncasecmp(name, "assay_", strlen("assay_")) == 0 &&
                            g_ascii_strncasecmp(name, "assay_rows_", strlen("assay_rows_")) != 0 &&
                            g_str_has_suffix(row_text(column, "name").bytes, "_at");
@@ -270,7 +269,8 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
     Sql *sql = ((QueryCatalog *)context)->sql;
     const CatalogTable *entry = table_of(column);
     Row facts = facts_of(column);
-    if (stored_parse_spec(facts, entry->settings).is_pinned)
+    ParseSpec spec = stored_parse_spec(facts, entry->settings);
+    if (spec.is_pinned)
         return false;
     g_autoptr(GString) sample = g_string_new(NULL);
     sql_append(sample, "SELECT %s AS value, 1 AS count FROM %s WHERE %s NOTNULL LIMIT %d",
@@ -279,7 +279,7 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
         row_has(facts, "misfit_count")
             ? list_common_values(sql, entry->snapshot->id, facts.index + 1, SAMPLED_VALUES)
             : sql_rows(sql, sample->str, NULL);
-    bool has_code = stored_parse_spec(facts, entry->settings).format == VALUE_FORMAT_CODE;
+    bool has_code = spec.format == VALUE_FORMAT_CODE;
     return are_mostly_typed(values, &has_code) && !has_code;
 }
 

@@ -131,8 +131,7 @@ bool snapshot_names_dataset(Sql *sql, const char *reference)
 
 GStrv dataset_names(Sql *sql)
 {
-    g_autoptr(Rows) rows = sql_rows(sql, "SELECT name FROM assay_dataset ORDER BY name_key", NULL);
-    return rows_strings(rows, "name");
+    return sql_strings(sql, "SELECT name FROM assay_dataset ORDER BY name_key", NULL);
 }
 
 /* Returns the id of the snapshot that is so many versions before the latest, or 0. */
@@ -325,10 +324,9 @@ bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus s
 
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot)
 {
-    g_autoptr(Rows) rows =
-        sql_rows(sql, "SELECT setting FROM assay_option WHERE snapshot_id = ? ORDER BY position",
-                 SQL_VALUES(sql_int(snapshot->id)));
-    return rows_strings(rows, "setting");
+    return sql_strings(sql,
+                       "SELECT setting FROM assay_option WHERE snapshot_id = ? ORDER BY position",
+                       SQL_VALUES(sql_int(snapshot->id)));
 }
 
 void snapshot_set_options(Sql *sql, const Snapshot *snapshot, const char *const *options)

@@ -307,11 +307,15 @@ GStrv rows_strings(const Rows *rows, const char *column)
     return strings;
 }
 
+GStrv sql_strings(Sql *sql, const char *query, const SqlValue *values)
+{
+    g_autoptr(Rows) rows = sql_rows(sql, query, values);
+    return rows_strings(rows, rows->names[0]);
+}
+
 GStrv sql_json_strings(Sql *sql, const char *array)
 {
-    g_autoptr(Rows) items =
-        sql_rows(sql, "SELECT value FROM json_each(?)", SQL_VALUES(sql_text(array)));
-    return rows_strings(items, "value");
+    return sql_strings(sql, "SELECT value FROM json_each(?)", SQL_VALUES(sql_text(array)));
 }
 
 void sql_copy_table(Sql *sql, const char *schema, const char *table)

@@ -168,6 +168,11 @@ static inline double row_real(Row row, const char *column)
     return sqlite3_value_double(row_value(row, column));
 }
 
+static inline double row_real_or_nan(Row row, const char *column)
+{
+    return row_has(row, column) ? row_real(row, column) : NAN;
+}
+
 /* Returns NULL for a null. */
 static inline const char *row_string(Row row, const char *column)
 {
@@ -180,8 +185,17 @@ static inline Text row_text(Row row, const char *column)
     return value_text(row_value(row, column));
 }
 
+/* Returns the index of a text among `names`, or 0 if it is not there. */
+static inline int row_choice(Row row, const char *column, const char *const *names)
+{
+    return MAX(text_find(row_text(row, column), names), 0);
+}
+
 /* Returns one column of all rows. A null becomes the empty string. */
 GStrv rows_strings(const Rows *rows, const char *column);
+
+/* Runs a query with one column, and returns its values as rows_strings does. */
+GStrv sql_strings(Sql *sql, const char *query, const SqlValue *values);
 
 /* Returns the items of a JSON array. */
 GStrv sql_json_strings(Sql *sql, const char *array);

@@ -261,6 +261,8 @@ typedef struct {
     GString *expressions;
 } InsertLists;
 
+/* Adds the columns of a comma-separated list, which may be NULL. `are_values` says that they can
+ * reveal values of the data. */
 static void select_columns(InsertLists *lists, const CopiedTable *table, const char *list,
                            bool is_masked, bool are_values)
 {

@@ -33,7 +33,7 @@ static const char SNAPSHOTS[] =
     " FROM assay_snapshot s WHERE dataset_id = ? ORDER BY version";
 
 static const char COLUMNS[] =
-    "SELECT c.id, name, type, personal, misfit_count, min_length, max_length, scale,"
+    "SELECT c.id, name, type, personal, misfit_count, max_length, scale,"
     " iif(mean NOTNULL, min_value, NULL) AS least, iif(mean NOTNULL, max_value, NULL) AS most, sum,"
     " mean, median, distinct_count, row_count - null_count AS filled,"
     " iif(type = 'integer', (SELECT count(*) >= 5 AND NOT max(CAST(value AS INTEGER) % 10 <> 0)"
@@ -214,11 +214,6 @@ static MaskField *field_named(MaskDataset *dataset, const char *name)
     return field;
 }
 
-static double real_or_nan(Row row, const char *name)
-{
-    return row_has(row, name) ? row_real(row, name) : NAN;
-}
-
 static bool is_whole(double number)
 {
     return isnan(number) || number == trunc(number);
@@ -236,20 +231,20 @@ static bool is_like_id(const MaskColumn *column, Row row)
 {
     if (column->type != TYPE_INTEGER &&
         (row_count(row, "scale") > 1 || !is_whole(column->min) || !is_whole(column->max) ||
-         !is_whole(real_or_nan(row, "sum"))))
+         !is_whole(row_real_or_nan(row, "sum"))))
         return false;
-    double filled = real_or_nan(row, "filled");
+    double filled = row_real_or_nan(row, "filled");
     double digits = count_digits(column->max);
     bool is_dense = column->max - column->min < 2 * filled;
     if (isnan(column->max) || digits > MAX_AMOUNT_DIGITS || (column->is_nearly_unique && is_dense))
         return true;
     if (row_count(row, "is_round"))
         return false;
-    bool are_all_different = real_or_nan(row, "distinct_count") == filled;
+    bool are_all_different = row_real_or_nan(row, "distinct_count") == filled;
     if (column->min >= 0 && count_digits(column->min) == digits)
         return digits >= MIN_CODE_DIGITS || are_all_different;
-    bool is_skewed = real_or_nan(row, "mean") > MIN_SKEW * real_or_nan(row, "median") &&
-                     count_digits(real_or_nan(row, "median")) < MIN(digits, MIN_ID_DIGITS);
+    bool is_skewed = row_real_or_nan(row, "mean") > MIN_SKEW * row_real_or_nan(row, "median") &&
+                     count_digits(row_real_or_nan(row, "median")) < MIN(digits, MIN_ID_DIGITS);
     /* Whether this many numbers, drawn at random from this range, would have three repeats. */
     bool should_repeat = filled * filled > 2 * 3 * (column->max - column->min);
     return !is_skewed && (digits >= MIN_ID_DIGITS ||
@@ -264,15 +259,15 @@ static void add_column(MaskSnapshot *snapshot, Row row)
         .position = row.index + 1,
         .name = g_utf8_make_valid(row_text(row, "name").bytes, -1),
         .snapshot = snapshot,
-        .type = (ValueType)MAX(text_find(row_text(row, "type"), TYPE_NAMES), 0),
+        .type = row_choice(row, "type", TYPE_NAMES),
         .is_examined = row_has(row, "personal"),
         .is_nearly_unique =
-            row_real(row, "distinct_count") >= NEARLY_UNIQUE * real_or_nan(row, "filled"),
+            row_real(row, "distinct_count") >= NEARLY_UNIQUE * row_real_or_nan(row, "filled"),
         .has_invalid = row_count(row, "misfit_count"),
-        .filled = real_or_nan(row, "filled"),
+        .filled = row_real_or_nan(row, "filled"),
         .max_length = (guint)row_count(row, "max_length"),
-        .min = real_or_nan(row, "least"),
-        .max = real_or_nan(row, "most"),
+        .min = row_real_or_nan(row, "least"),
+        .max = row_real_or_nan(row, "most"),
     };
     column->is_like_id = type_is_number(column->type) && is_like_id(column, row);
     MaskField *field = column->field = field_named(snapshot->dataset, column->name);

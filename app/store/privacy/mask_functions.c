@@ -147,6 +147,7 @@ static Rows *items_at(MaskCall call, int index)
                     SQL_VALUES(sql_text(string_at(call, index))));
 }
 
+/* Gives the argument at `index` back unless it was changed. `array` lacks its closing bracket. */
 static void give_array(MaskCall call, GString *array, bool is_changed, int index)
 {
     if (is_changed)
