@@ -119,7 +119,7 @@ static bool check_date(const Merge *merge, GError **error)
 }
 
 Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTable *new,
-                 const RowSet *rows, GError **error)
+                 const RowSet *rows, LoadCounts *counts, GError **error)
 {
     g_autoptr(Merge) merge = g_new(Merge, 1);
     *merge = (Merge){step, {old, new}, step->load.as_of, .next_surrogate = 1};
@@ -127,6 +127,8 @@ Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTab
     if (!find_delta(merge, rows, error))
         return NULL;
     const MergeDelta *delta = merge->delta;
+    counts->inserted = (gint64)row_set_count(delta->inserted);
+    counts->updated = (gint64)row_set_count(delta->updated);
     merge->carried = g_new(Cell, delta->carried->len);
     merge->kept[SIDE_OLD] = row_set_new_full(delta->replaced->row_count);
     row_set_apply(merge->kept[SIDE_OLD], SET_ONLY_FIRST, delta->replaced);
@@ -155,8 +157,7 @@ static void set_own(const Merge *merge, Batch *batch, MergeColumn own, const cha
             text ? batch_copy(batch, text_of(text), true) : (Cell){0};
 }
 
-/* Gives a row its surrogate key. An old row lacks one if it is from before the job asked for one.
- */
+/* Gives a row its surrogate key. An old row lacks one if the job did not ask for one then. */
 static void number_if_missing(Merge *merge, Batch *batch)
 {
     char digits[24];
@@ -214,14 +215,4 @@ void merge_lay_out(Merge *merge, const char *const *columns, UnionInput *old, Un
     }
     *old = (UnionInput){old->sql, old->snapshot, merge->kept[SIDE_OLD], amend_old, merge};
     *new = (UnionInput){new->sql, new->snapshot, merge->kept[SIDE_NEW], amend_new, merge};
-}
-
-guint64 merge_inserted(const Merge *merge)
-{
-    return row_set_count(merge->delta->inserted);
-}
-
-guint64 merge_updated(const Merge *merge)
-{
-    return row_set_count(merge->delta->updated);
 }

@@ -136,6 +136,18 @@ static bool read_options(Step *step, GError **error)
            check_source(&step->discover.source, error);
 }
 
+/* Completes the operations' options, as the commands do from their arguments. */
+static void pass_arguments(Step *step)
+{
+    const char *const *all = step->arguments;
+    step->check.arguments = step->discover.arguments = all;
+    step->report.datasets = step->prune.datasets = all;
+    step->export.format = step->publish.address = all[0];
+    step->export.datasets = step->publish.datasets = all[0] ? all + 1 : all;
+    step->check.raw = step->diff.raw = step->style.raw;
+    step->style.all = step->diff.all;
+}
+
 Step *plan_new_step(const char *const *fields, GError **error)
 {
     Step *step = g_new0(Step, 1);
@@ -150,7 +162,7 @@ Step *plan_new_step(const char *const *fields, GError **error)
         ok = set_own_field(step, step->fields[i], error);
     if (ok)
         read_options(step, error);
-    step->style.all = step->diff.all;
+    pass_arguments(step);
     return step;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     const Session *session;
     const StagedRowsRequest *request;
     Snapshot *previous;     /* that the rows are added to; or NULL */
-    LoadedTable *tables[2]; /* that snapshot's, for a merge, and the staged one's */
+    LoadedTable *tables[2]; /* of `previous`, in a merge only, and of the staged rows */
     GStrv columns;
     Source *united;
     InferenceHints *hints; /* by column: how its cells were read so far */
@@ -91,8 +91,7 @@ static void add_column(GPtrArray *columns, GHashTable *known, const char *name)
         g_ptr_array_add(columns, g_strdup(name));
 }
 
-/* The columns that the dataset has keep their places. Of the others, a surrogate key comes first.
- */
+/* The dataset's columns keep their places. Of the new ones, a surrogate key comes first. */
 static GStrv list_columns(const StagedRows *staged)
 {
     const char *const *merge_columns = staged->request->step->load.merge_columns;
@@ -172,8 +171,7 @@ static void copy_from_stage(const StagedRows *staged, const Snapshot *snapshot, 
     }
 }
 
-/* Copies what only the source could tell. Declared keys hold only if the rows replace the old ones.
- */
+/* Copies what only the source could tell. Declared keys are copied only for a full load. */
 static void copy_source_facts(const StagedRows *staged, const Snapshot *snapshot)
 {
     copy_from_stage(
@@ -266,11 +264,9 @@ static Snapshot *merge_and_store(StagedRows *staged, UnionInput inputs[2], LoadC
         !(staged->tables[0] = loaded_table_new(staged->session, staged->previous->id, error)))
         return NULL;
     g_autoptr(Merge) merge = merge_new(request->step, request->audit_id, staged->tables[0],
-                                       staged->tables[1], inputs[1].rows, error);
+                                       staged->tables[1], inputs[1].rows, counts, error);
     if (!merge)
         return NULL;
-    counts->inserted = (gint64)merge_inserted(merge);
-    counts->updated = (gint64)merge_updated(merge);
     merge_lay_out(merge, (const char *const *)staged->columns, &inputs[0], &inputs[1]);
     return store(staged, inputs + !staged->previous, 1 + !!staged->previous, error);
 }
@@ -289,8 +285,7 @@ static Snapshot *append_and_store(StagedRows *staged, const UnionInput inputs[2]
             "%s has these very rows already, so they were not appended; again = true would.",
             previous->title);
         counts->inserted = 0;
-        /* An accepted snapshot would fail its check again. A copy is compared with it, and passes.
-         */
+        /* An accepted snapshot would fail again, but a copy is compared with it and passes. */
         return request->awaited_checks->len &&
                        snapshot_has_check_status(sql, previous, CHECK_STATUS_ACCEPTED)
                    ? store(staged, inputs, 1, error)

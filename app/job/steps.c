@@ -1,3 +1,4 @@
+/* Each step calls an operation of api/assay.h, except for a load or a derive: see load_step.c. */
 #include "steps.h"
 
 #include "base/id_list.h"
@@ -46,14 +47,11 @@ static void record_findings(void *context, const AssayRows *findings)
 
 static AssayVerdict run_check(StepRun *run, GError **error)
 {
-    AssayCheckOptions options = run->step->check;
-    options.arguments = run->step->arguments;
-    options.raw = run->step->style.raw;
     g_auto(GStrv) stale_datasets = list_stale_datasets(run->plan, run->step);
     AssayCheckListener listener = {
         run, run->listener.check.on_snapshot ? forward_checked_snapshot : NULL, record_findings};
     run->session->core.stale_datasets = (const char *const *)stale_datasets;
-    AssayVerdict verdict = assay_check(run->session, &options, &listener, error);
+    AssayVerdict verdict = assay_check(run->session, &run->step->check, &listener, error);
     run->session->core.stale_datasets = NULL;
     return verdict;
 }
@@ -79,7 +77,6 @@ static AssayVerdict diff_arguments(const StepRun *run, const char *const *argume
     }
     AssayDiffOptions options = run->step->diff;
     options.arguments = arguments;
-    options.raw = run->step->style.raw;
     return assay_diff(run->session, &options, &run->listener.diff, error);
 }
 
@@ -103,11 +100,8 @@ static AssayVerdict run_diff(const StepRun *run, GError **error)
 
 static AssayVerdict run_publish(const StepRun *run, GError **error)
 {
-    AssayPublishOptions options = run->step->publish;
-    options.address = run->step->arguments[0];
-    options.datasets = run->step->arguments + 1;
     AssayPublished published = {0};
-    AssayVerdict verdict = assay_publish(run->session, &options, &published, error);
+    AssayVerdict verdict = assay_publish(run->session, &run->step->publish, &published, error);
     if (verdict == ASSAY_OK && run->listener.on_published)
         run->listener.on_published(run->listener.context, &published);
     g_free(published.url);
@@ -116,10 +110,8 @@ static AssayVerdict run_publish(const StepRun *run, GError **error)
 
 static AssayVerdict run_prune(const StepRun *run, GError **error)
 {
-    AssayPruneOptions options = run->step->prune;
-    options.datasets = run->step->arguments;
     g_auto(GStrv) titles = NULL;
-    AssayVerdict verdict = assay_prune(run->session, &options, &titles, error);
+    AssayVerdict verdict = assay_prune(run->session, &run->step->prune, &titles, error);
     if (titles && run->listener.on_pruned)
         run->listener.on_pruned(run->listener.context, titles);
     return verdict;
@@ -127,24 +119,20 @@ static AssayVerdict run_prune(const StepRun *run, GError **error)
 
 static AssayVerdict call_operation(StepRun *run, GError **error)
 {
-    Step step = *run->step;
+    const Step *step = run->step;
     const AssayTextListener *text = run->listener.text.on_text ? &run->listener.text : NULL;
-    switch (step.kind) {
+    switch (step->kind) {
     case STEP_CHECK:
         return run_check(run, error);
     case STEP_DISCOVER:
-        step.discover.arguments = step.arguments;
-        return assay_discover(run->session, &step.discover, run->listener.discover, error);
+        return assay_discover(run->session, &step->discover, run->listener.discover, error);
     case STEP_DIFF:
         return run_diff(run, error);
     case STEP_EXPORT:
-        step.export.format = step.arguments[0];
-        step.export.datasets = step.arguments + 1;
-        return assay_export(run->session, &step.export, text, error);
+        return assay_export(run->session, &step->export, text, error);
     case STEP_REPORT:
-        step.report.datasets = step.arguments;
-        return assay_report(run->session, &step.report,
-                            run->listener.reports_to_file && !step.report.output ? NULL : text,
+        return assay_report(run->session, &step->report,
+                            run->listener.reports_to_file && !step->report.output ? NULL : text,
                             error);
     case STEP_PUBLISH:
         return run_publish(run, error);

@@ -67,8 +67,8 @@ static char *number_name(Sql *sql, const char *name, const char *url)
     }
 }
 
-/* Whether the datasets whose names begin with `start` and a dot are from this server. Unless
- * `by_this_one` is set, it asks whether they are from another. */
+/* Whether dataset names that begin with `start` and a dot are in use: by this server if
+ * `by_this_one` is set, and otherwise by another server. */
 static bool is_in_use(Sql *sql, const char *start, const char *server_url, bool by_this_one)
 {
     g_autofree char *key = name_key(start);

@@ -82,7 +82,7 @@ static bool correct_types(const Session *target, const Snapshot *snapshot, const
                            &(AssayReadingOptions){.type = (const char *const *)pins}, error));
 }
 
-/* The digest is of the rows so far. This adds the digests of the snapshots that were read. */
+/* Ingest takes the digest of the result's rows. This mixes in those of the snapshots read. */
 static bool extend_digest(Sql *sql, const Query *query, Workbench *target, Snapshot *snapshot,
                           GError **error)
 {
