@@ -145,7 +145,7 @@ static bool add_finding(FailedRowsFile *file, Sql *sql, Row finding, GError **er
 {
     g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count(finding, "snapshot_id"));
     if (snapshot)
-        query_bind_names(sql, snapshot);
+        query_catalog_bind_names(sql, snapshot);
     g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), error);
     if (!cursor)
         return !*error;
@@ -221,7 +221,7 @@ static void bind_round(const Check *check, const GPtrArray *round, GPtrArray *bo
             g_ptr_array_remove_index(bound, earlier);
         g_ptr_array_add(bound, snapshot);
         if (check->rules[0])
-            query_bind_names(check->sql, snapshot);
+            query_catalog_bind_names(check->sql, snapshot);
     }
 }
 
@@ -265,7 +265,7 @@ static bool run_round(Check *check, const GPtrArray *round, const GPtrArray *bou
 static bool run_rounds(Check *check, const GPtrArray *targets, GError **error)
 {
     for (const char *const *name = check->session->stale_datasets; name && *name; name++)
-        dataset_mark_stale(check->sql, *name);
+        snapshot_mark_dataset_stale(check->sql, *name);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_autoptr(GPtrArray) bound = g_ptr_array_new();
     g_ptr_array_extend(waiting, (GPtrArray *)targets, NULL, NULL);

@@ -115,7 +115,7 @@ bool diff_preview(const Session *session, const Snapshot *snapshot,
     if (!baseline)
         return true;
     g_autoptr(GPtrArray) changes =
-        diff_with_settings(session, baseline, snapshot, (DiffRequest){0}, error);
+        profile_diff_with_settings(session, baseline, snapshot, (DiffRequest){0}, error);
     if (changes)
         send_comparison(&(AssayDiffListener){context, .on_comparison = on_comparison}, baseline,
                         snapshot, changes, NULL);
@@ -157,7 +157,7 @@ static bool finish_pair(Diff *diff, const Snapshot *before, const Snapshot *afte
 }
 
 static bool compare_rows(Diff *diff, const Snapshot *before, const Snapshot *after,
-                         const DiffSettings *settings, GPtrArray *changes, GError **error)
+                         const ProfileDiffSettings *settings, GPtrArray *changes, GError **error)
 {
     const AssayDiffOptions *options = diff->options;
     g_autoptr(OutputFile) file = NULL;
@@ -201,10 +201,10 @@ static bool recall_rows(Diff *diff, const Snapshot *before, const Snapshot *afte
 static bool compare(Diff *diff, const Snapshot *before, const Snapshot *after, GError **error)
 {
     DiffRequest given = {diff->options->threshold, diff->options->ignore};
-    g_autoptr(DiffSettings) settings =
-        diff_settings_new(diff->sql, before, after, given, diff->is_one_pair, error);
+    g_autoptr(ProfileDiffSettings) settings =
+        profile_diff_settings_new(diff->sql, before, after, given, diff->is_one_pair, error);
     g_autoptr(GPtrArray) changes =
-        settings ? diff_profiles(diff->session, before, after, settings, error) : NULL;
+        settings ? profile_diff_run(diff->session, before, after, settings, error) : NULL;
     if (!changes)
         return false;
     return diff->options->key && !recall_rows(diff, before, after)

@@ -81,7 +81,7 @@ static guint count_free_pages(Sql *sql)
 static bool shrink(Workbench *workbench, GError **error)
 {
     Sql *sql = &workbench->sql;
-    guint step = ALL_PAGES;
+    guint step = REMOVAL_ALL_PAGES;
     for (guint left = 0; can_shrink(sql) && (left = count_free_pages(sql));) {
         step = MIN(step, left);
         g_autoptr(GError) failure = NULL;
@@ -192,7 +192,7 @@ AssayVerdict assay_prune(AssaySession *session, const AssayPruneOptions *options
         "  (SELECT id, row_number() OVER (PARTITION BY dataset_id ORDER BY version DESC) AS place"
         "   FROM assay_snapshot WHERE rows_table NOTNULL) WHERE place > %" G_GUINT64_FORMAT ")"
         " AND (%d OR s.id NOT IN (SELECT max(id) FROM assay_snapshot"
-        "  WHERE " IS_GOOD " AND NOT is_sample GROUP BY dataset_id))",
+        "  WHERE " SNAPSHOT_IS_GOOD " AND NOT is_sample GROUP BY dataset_id))",
         options->keep.value, options->keep.value == 0);
     bool ok = options->keep.is_set
                   ? purge_named(session, operation_list(options->datasets), is_old, titles, error)

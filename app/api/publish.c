@@ -368,7 +368,8 @@ static bool upload_rows(const RowPublication *publication, GError **error)
 static char *fingerprint_rows(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Rows) found = sql_rows(
-        sql, "SELECT assay_fingerprint(?, " LINEAGE ") AS id FROM assay_snapshot WHERE id = ?",
+        sql,
+        "SELECT assay_fingerprint(?, " SNAPSHOT_LINEAGE ") AS id FROM assay_snapshot WHERE id = ?",
         SQL_VALUES(sql_text(snapshot->dataset), sql_int(snapshot->id)));
     return g_strdup(found->count ? row_string((Row){found, 0}, "id") : "");
 }

@@ -12,7 +12,7 @@ static GString *list_digests(Sql *sql, const Snapshot *latest, const Step *step)
         sql,
         "SELECT group_concat(json_quote(digest) || coalesce(absorbed, ''), '') AS quoted,"
         " substr(json_quote(coalesce(?3, '')), 2) AS ending FROM assay_snapshot"
-        " WHERE dataset_id = ?1 AND " LINEAGE " = (SELECT " LINEAGE
+        " WHERE dataset_id = ?1 AND " SNAPSHOT_LINEAGE " = (SELECT " SNAPSHOT_LINEAGE
         " FROM assay_snapshot WHERE id = ?2)"
         " AND id >= (SELECT coalesce(max(id), 0) FROM assay_snapshot WHERE dataset_id = ?1 AND lineage ISNULL)",
         SQL_VALUES(sql_int(latest->dataset_id), sql_int(latest->id), sql_text(step->load.where)));

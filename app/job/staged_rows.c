@@ -201,7 +201,7 @@ static void begin_storing(void *context, const Snapshot *snapshot)
     copy_source_facts(staged, snapshot);
     if (staged->request->step->load.mode != LOAD_FULL)
         sql_run(sql,
-                "UPDATE assay_snapshot SET lineage = coalesce((SELECT " LINEAGE
+                "UPDATE assay_snapshot SET lineage = coalesce((SELECT " SNAPSHOT_LINEAGE
                 " FROM assay_snapshot WHERE id = ?), ?) WHERE id = ?",
                 SQL_VALUES(sql_int(staged->previous ? staged->previous->id : 0),
                            sql_text(staged->digest), sql_int(snapshot->id)));

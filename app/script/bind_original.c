@@ -214,7 +214,7 @@ static int push_first_rows(lua_State *lua, const Cursor *cursor, gsize max_count
 static int read_failures(lua_State *lua)
 {
     Sql *sql = bind_sql(lua);
-    query_bind_names(sql, bind_check_snapshot(lua, 1));
+    query_catalog_bind_names(sql, bind_check_snapshot(lua, 1));
     guint64 finding_id = (guint64)luaL_checkinteger(lua, 2);
     gsize max_count = (gsize)luaL_checkinteger(lua, 3);
     Cursor **cursor = (Cursor **)box_push_local(lua, &CURSOR_BOX);
@@ -295,7 +295,7 @@ static int find_changes(lua_State *lua)
     void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        diff_with_settings(bind_session(lua), before, after, (DiffRequest){0}, &error);
+        profile_diff_with_settings(bind_session(lua), before, after, (DiffRequest){0}, &error);
     if (!changes)
         return bind_raise(lua, error);
     lua_newtable(lua);

@@ -189,8 +189,9 @@ static int list_tables_named(lua_State *lua)
 
 static int looks_typed(lua_State *lua)
 {
-    lua_pushboolean(lua, column_looks_typed(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1),
-                                            (guint)luaL_checkinteger(lua, 2)));
+    lua_pushboolean(lua,
+                    query_catalog_looks_typed(bind_sql(lua), (guint64)luaL_checkinteger(lua, 1),
+                                              (guint)luaL_checkinteger(lua, 2)));
     check_sql(lua, bind_sql(lua));
     return 1;
 }
@@ -262,7 +263,7 @@ static int find_drift(lua_State *lua)
     void **box = box_push_local(lua, &POINTERS_BOX);
     GError *error = NULL;
     const GPtrArray *changes = *box =
-        diff_with_settings(bind_session(lua), before, after, request, &error);
+        profile_diff_with_settings(bind_session(lua), before, after, request, &error);
     if (!changes)
         return bind_raise(lua, error);
     lua_newtable(lua);

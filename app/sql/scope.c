@@ -116,7 +116,7 @@ static const char *inner_name(SqlTree *tree, const SqlField *field)
 const char *sql_source_write(SqlTree *tree, const SqlSource *source)
 {
     if (!source->table && source->conversions->len)
-        return sql_tree_format(tree, "(SELECT *, %s FROM %s" JOIN_BARRIER ") AS \"%w\"",
+        return sql_tree_format(tree, "(SELECT *, %s FROM %s" SQL_JOIN_BARRIER ") AS \"%w\"",
                                sql_tree_join(tree, source->conversions, ", "),
                                sql_node_text(tree, source->body), source->alias);
     if (!source->table || !source->table->from)
@@ -134,7 +134,7 @@ const char *sql_source_write(SqlTree *tree, const SqlSource *source)
     tree->is_too_wide |= results->len > MAX_RESULT_COLUMNS;
     return sql_tree_format(tree, "(SELECT %s FROM %s%s) AS \"%w\"",
                            results->len ? sql_tree_join(tree, results, ", ") : "1",
-                           source->table->from, source->may_be_joined ? JOIN_BARRIER : "",
+                           source->table->from, source->may_be_joined ? SQL_JOIN_BARRIER : "",
                            source->alias);
 }
 
@@ -285,7 +285,7 @@ static void refuse_name(SqlTree *tree, const SqlScope *scope, const SqlNode *col
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = name_advice(column->name, (const char *const *)names->pdata);
     sql_tree_fail(tree, "no such column: %s.%s", written_name(tree, column),
-                  text_find(text_of(column->name), ROW_ID_NAMES) >= 0
+                  text_find(text_of(column->name), SQL_ROW_ID_NAMES) >= 0
                       ? "\n  In a dataset, the number of a row is called row."
                       : advice);
 }

@@ -1,6 +1,6 @@
 #include "sql_catalog.h"
 
-const char *const ROW_ID_NAMES[] = {"rowid", "_rowid_", "oid", NULL};
+const char *const SQL_ROW_ID_NAMES[] = {"rowid", "_rowid_", "oid", NULL};
 
 ValueType sql_affinity_of(const char *type_name)
 {

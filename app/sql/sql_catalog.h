@@ -37,11 +37,11 @@ struct SqlTable {
 #define ROW_NUMBER_NAME " row"
 
 /* SQLite's names for a table's rowid, ended by NULL. A column of such a name hides that one. */
-extern const char *const ROW_ID_NAMES[];
+extern const char *const SQL_ROW_ID_NAMES[];
 
 /* Ends a subquery or a view to keep SQLite from merging it into a join. The join would find no
  * index on a computed column, and take quadratic time. */
-#define JOIN_BARRIER " LIMIT -1 OFFSET 0"
+#define SQL_JOIN_BARRIER " LIMIT -1 OFFSET 0"
 
 /* Returns the type that matches the affinity which SQLite gives to a type name. NUMERIC affinity,
  * which any unknown name has, gives TYPE_EMPTY. */

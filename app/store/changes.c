@@ -49,12 +49,10 @@ void changes_store_rows(Sql *sql, const Snapshot *before, const Snapshot *after,
 
 GStrv changes_settings(Sql *sql, const Snapshot *snapshot, const char *name)
 {
-    g_autoptr(Rows) rows =
-        sql_rows(sql,
-                 "SELECT substr(setting, length(?2) + 2) AS setting FROM assay_drift_setting"
-                 " WHERE dataset_id = ?1 AND setting GLOB ?2 || '=*'",
-                 SQL_VALUES(sql_int(snapshot->dataset_id), sql_text(name)));
-    return rows_strings(rows, "setting");
+    return sql_strings(sql,
+                       "SELECT substr(setting, length(?2) + 2) FROM assay_drift_setting"
+                       " WHERE dataset_id = ?1 AND setting GLOB ?2 || '=*'",
+                       SQL_VALUES(sql_int(snapshot->dataset_id), sql_text(name)));
 }
 
 static GPtrArray *select_snapshots(Sql *sql, const char *query, const SqlValue *values)
@@ -74,7 +72,7 @@ GPtrArray *changes_history(Sql *sql, const Snapshot *last, guint max_count)
     return select_snapshots(
         sql,
         "SELECT id FROM (SELECT id FROM assay_snapshot WHERE dataset_id = ? AND version <= ?"
-        " AND NOT is_sample AND profiled_at NOTNULL AND " IS_GOOD
+        " AND NOT is_sample AND profiled_at NOTNULL AND " SNAPSHOT_IS_GOOD
         " ORDER BY version DESC LIMIT ?) ORDER BY id",
         SQL_VALUES(sql_int(last->dataset_id), sql_int(last->version), sql_int(max_count)));
 }

@@ -220,7 +220,7 @@ static Cursor *apply_filter(DrillDown *drill, GError **error)
     bool is_about_column = filter->nulls || filter->misfits || filter->outliers || filter->value ||
                            filter->length.is_set || filter->pattern;
     Cursor *own_rows = NULL;
-    query_bind_names(sql, drill->table->snapshot);
+    query_catalog_bind_names(sql, drill->table->snapshot);
     if (!find_column(drill, is_about_column, error) ||
         (is_about_column && !narrow_by_column(drill, error)) ||
         (filter->duplicates && !narrow_to_duplicates(drill, error)) ||

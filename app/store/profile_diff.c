@@ -11,8 +11,12 @@ enum {
         WITH_COLUMNS | WITH_VALUES | WITH_LENGTHS | WITH_PATTERNS | WITH_PERCENTILES | WITH_METRICS
 };
 
-DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
-                                DiffRequest given, bool checks_names, GError **error)
+static const char *const RELATION_NAMES[RELATION_KINDS + 1] = {"keys", "dependencies",
+                                                               "inclusions"};
+
+ProfileDiffSettings *profile_diff_settings_new(Sql *sql, const Snapshot *before,
+                                               const Snapshot *after, DiffRequest given,
+                                               bool checks_names, GError **error)
 {
     DriftLimits limits = DEFAULT_DRIFT_LIMITS;
     g_auto(GStrv) thresholds = changes_settings(sql, after, "threshold");
@@ -39,28 +43,21 @@ DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot
         g_strv_builder_addv(ignored, (const char **)listed);
     }
     g_auto(GStrv) all = g_strv_builder_end(ignored);
-    DiffSettings *settings = g_new(DiffSettings, 1);
-    *settings = (DiffSettings){limits, name_index_new((const char *const *)all)};
+    ProfileDiffSettings *settings = g_new(ProfileDiffSettings, 1);
+    *settings = (ProfileDiffSettings){limits, name_index_new((const char *const *)all)};
     return settings;
 }
 
-void diff_settings_free(DiffSettings *settings)
+void profile_diff_settings_free(ProfileDiffSettings *settings)
 {
     g_hash_table_unref(settings->ignored);
     g_free(settings);
 }
 
-/* Returns 0 for a name that is not known. */
-static RelationKind relation_kind(Row row)
-{
-    static const char *const names[RELATION_KINDS + 1] = {"keys", "dependencies", "inclusions"};
-    return MAX(text_find(row_text(row, "kind"), names), 0);
-}
-
 static Relation read_relation(Sql *sql, Row row)
 {
     Relation relation = {
-        .kind = relation_kind(row),
+        .kind = row_choice(row, "kind", RELATION_NAMES),
         .columns = sql_json_strings(sql, row_string(row, "columns")),
         .parent = g_strdup(row_string(row, "parent_dataset")),
         .violations = {row_real(row, "breach_count"), row_real(row, "checked_count")},
@@ -88,13 +85,13 @@ static RelationSet *load_relations(Sql *sql, const Profile *profile, const Snaps
     if (!searches->count)
         return set;
     for (Row row = {searches, 0}; row.index < searches->count; row.index++)
-        set->searches[relation_kind(row)] = (RelationSearch){
+        set->searches[row_choice(row, "kind", RELATION_NAMES)] = (RelationSearch){
             .was_made = !profile->is_imported,
             .max_columns = row_has(row, "max_columns") ? row_real(row, "max_columns") : INFINITY,
             .min_strength = row_real(row, "strength"),
         };
     /* A search may have covered thousands of tables. Only the parents of these two matter. */
-    g_autoptr(Rows) parents = sql_rows(
+    set->parents = sql_strings(
         sql,
         "SELECT name FROM assay_dataset d"
         " WHERE name IN (SELECT parent_dataset FROM assay_inclusion WHERE snapshot_id IN (?1, ?2))"
@@ -102,7 +99,6 @@ static RelationSet *load_relations(Sql *sql, const Profile *profile, const Snaps
         " WHERE dataset_id = d.id AND kind = 'inclusions' AND run IN"
         " (SELECT run FROM assay_search WHERE snapshot_id = ?1 AND kind = 'inclusions'))",
         SQL_VALUES(*id, sql_int(other->id)));
-    set->parents = rows_strings(parents, "name");
     g_autoptr(Rows) found =
         sql_rows(sql, "SELECT * FROM assay_discovery WHERE snapshot_id = ?", id);
     for (Row row = {found, 0}; row.index < found->count; row.index++) {
@@ -138,8 +134,8 @@ static void check_history(const Session *session, const Snapshot *before, const 
     drift_check_history(changes, history, limits);
 }
 
-GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
-                         const DiffSettings *settings, GError **error)
+GPtrArray *profile_diff_run(const Session *session, const Snapshot *before, const Snapshot *after,
+                            const ProfileDiffSettings *settings, GError **error)
 {
     if (!profiling_ensure(session, before, error) || !profiling_ensure(session, after, error))
         return NULL;
@@ -162,10 +158,10 @@ GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const S
     return workbench_end(session->workbench, true, error) ? g_steal_pointer(&changes) : NULL;
 }
 
-GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,
-                              DiffRequest given, GError **error)
+GPtrArray *profile_diff_with_settings(const Session *session, const Snapshot *before,
+                                      const Snapshot *after, DiffRequest given, GError **error)
 {
-    g_autoptr(DiffSettings) settings =
-        diff_settings_new(&session->workbench->sql, before, after, given, true, error);
-    return settings ? diff_profiles(session, before, after, settings, error) : NULL;
+    g_autoptr(ProfileDiffSettings) settings =
+        profile_diff_settings_new(&session->workbench->sql, before, after, given, true, error);
+    return settings ? profile_diff_run(session, before, after, settings, error) : NULL;
 }

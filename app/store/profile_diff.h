@@ -15,21 +15,22 @@ typedef struct {
 typedef struct {
     DriftLimits limits;
     GHashTable *ignored; /* from name_index_new */
-} DiffSettings;
+} ProfileDiffSettings;
 
 /* Starts from the settings that rules have stored for the dataset, and then applies those given.
  * Fails if a threshold is wrong. With `checks_names`, it also fails if `given` ignores a column
  * that neither snapshot has. */
-DiffSettings *diff_settings_new(Sql *sql, const Snapshot *before, const Snapshot *after,
-                                DiffRequest given, bool checks_names, GError **error);
-void diff_settings_free(DiffSettings *settings);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiffSettings, diff_settings_free)
+ProfileDiffSettings *profile_diff_settings_new(Sql *sql, const Snapshot *before,
+                                               const Snapshot *after, DiffRequest given,
+                                               bool checks_names, GError **error);
+void profile_diff_settings_free(ProfileDiffSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfileDiffSettings, profile_diff_settings_free)
 
 /* Returns the Changes, sorted by changes_sort, and does not store them. A snapshot without a
  * profile is profiled first. */
-GPtrArray *diff_profiles(const Session *session, const Snapshot *before, const Snapshot *after,
-                         const DiffSettings *settings, GError **error);
+GPtrArray *profile_diff_run(const Session *session, const Snapshot *before, const Snapshot *after,
+                            const ProfileDiffSettings *settings, GError **error);
 
-/* Calls diff_settings_new, which checks the names, and then diff_profiles. */
-GPtrArray *diff_with_settings(const Session *session, const Snapshot *before, const Snapshot *after,
-                              DiffRequest given, GError **error);
+/* Calls profile_diff_settings_new, which checks the names, and then profile_diff_run. */
+GPtrArray *profile_diff_with_settings(const Session *session, const Snapshot *before,
+                                      const Snapshot *after, DiffRequest given, GError **error);

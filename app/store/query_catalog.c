@@ -176,7 +176,7 @@ static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, co
     if (!facts->count)
         return fail_with_unknown_table(sql, name, error);
     SqlTable *table = &entry->table;
-    table->columns = g_new0(SqlColumn, facts->count + g_strv_length((GStrv)ROW_ID_NAMES));
+    table->columns = g_new0(SqlColumn, facts->count + g_strv_length((GStrv)SQL_ROW_ID_NAMES));
     bool has_row_id = sqlite3_table_column_metadata(sql->db, schema, name, NULL, NULL, NULL, NULL,
                                                     NULL, NULL) == SQLITE_OK;
     for (guint i = 0; i < facts->count; i++) {
@@ -195,10 +195,10 @@ static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, co
         has_row_id |= row_count(column, "is_hidden"); /* only a virtual table has hidden columns */
     }
     g_auto(GStrv) names = rows_strings(facts, "name");
-    for (gsize i = 0; has_row_id && ROW_ID_NAMES[i]; i++)
-        if (text_find(text_of(ROW_ID_NAMES[i]), (const char *const *)names) < 0)
+    for (gsize i = 0; has_row_id && SQL_ROW_ID_NAMES[i]; i++)
+        if (text_find(text_of(SQL_ROW_ID_NAMES[i]), (const char *const *)names) < 0)
             table->columns[table->column_count++] =
-                (SqlColumn){table, ROW_ID_NAMES[i], TYPE_INTEGER, .is_hidden = true};
+                (SqlColumn){table, SQL_ROW_ID_NAMES[i], TYPE_INTEGER, .is_hidden = true};
     return true;
 }
 
@@ -257,7 +257,7 @@ static Rows *list_common_values(Sql *sql, guint64 snapshot_id, guint position, g
         SQL_VALUES(sql_int(snapshot_id), sql_int(position), sql_int(count)));
 }
 
-bool column_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
+bool query_catalog_looks_typed(Sql *sql, guint64 snapshot_id, guint position)
 {
     g_autoptr(Rows) values = list_common_values(sql, snapshot_id, position, MAX_COMMON_VALUES);
     return are_mostly_typed(values, &(bool){false});
@@ -318,7 +318,7 @@ bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *colum
                 column->name));
 }
 
-void query_bind_names(Sql *sql, const Snapshot *snapshot)
+void query_catalog_bind_names(Sql *sql, const Snapshot *snapshot)
 {
     g_autoptr(Snapshot) baseline = snapshot_baseline(sql, snapshot);
     g_autofree char *name = g_strconcat(snapshot->dataset, "@baseline", NULL);

@@ -70,7 +70,7 @@ void removal_prune(Sql *sql, const GPtrArray *snapshots)
                      "UPDATE assay_skipped_line SET text = NULL WHERE snapshot_id = ?"))
         rewrite_table(sql, "assay_skipped_line");
     removal_free_rows(sql, snapshots);
-    removal_shrink(sql, ALL_PAGES);
+    removal_shrink(sql, REMOVAL_ALL_PAGES);
 }
 
 /* Hands a snapshot's digests to the next snapshot, if that has its rows too. This keeps a job from
@@ -80,7 +80,7 @@ static void pass_on_digests(Sql *sql, guint64 id)
     sql_run(
         sql,
         "UPDATE assay_snapshot AS next SET absorbed = format('%s%s%s', next.absorbed, dropped.absorbed, json_quote(dropped.digest))"
-        " FROM (SELECT *, " LINEAGE
+        " FROM (SELECT *, " SNAPSHOT_LINEAGE
         " AS line FROM assay_snapshot WHERE id = ?) dropped WHERE next.lineage = dropped.line"
         " AND next.id = (SELECT min(id) FROM assay_snapshot WHERE dataset_id = dropped.dataset_id AND id > dropped.id)",
         SQL_VALUES(sql_int(id)));
@@ -107,5 +107,5 @@ void removal_drop(Sql *sql, const GPtrArray *snapshots)
     for (int i = 0; tables[i]; i++)
         rewrite_table(sql, tables[i]);
     removal_free_rows(sql, snapshots);
-    removal_shrink(sql, ALL_PAGES);
+    removal_shrink(sql, REMOVAL_ALL_PAGES);
 }

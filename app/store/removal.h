@@ -5,7 +5,7 @@
 #include "snapshot.h"
 
 enum {
-    ALL_PAGES = G_MAXINT32
+    REMOVAL_ALL_PAGES = G_MAXINT32
 };
 
 /* Removes the rows and keeps the profiles. */

@@ -5,7 +5,7 @@
 #include "sql.h"
 
 enum {
-    MAX_STORED_COLUMNS = 2000 /* SQLite's limit */
+    ROW_WRITER_MAX_COLUMNS = 2000 /* SQLite's limit */
 };
 
 typedef struct RowWriter RowWriter;

@@ -223,7 +223,7 @@ guint64 snapshot_baseline_id_for_rules(Sql *sql, guint64 id)
     bool was_checked_alone = sql_run(
         sql,
         "SELECT standing = 'passed' FROM assay_snapshot WHERE dataset_id = (SELECT dataset_id FROM assay_snapshot WHERE id = ?1)"
-        " AND id >= ?1 AND " IS_GOOD " ORDER BY version",
+        " AND id >= ?1 AND " SNAPSHOT_IS_GOOD " ORDER BY version",
         SQL_VALUES(sql_int(repeats.first)));
     return was_checked_alone ? 0 : snapshot_baseline_id(sql, id);
 }
@@ -245,7 +245,7 @@ static guint64 select_snapshot(Sql *sql, guint64 dataset, const char *selector)
                : snapshot_baseline_id(sql, id_from_latest(sql, dataset, 0));
 }
 
-void dataset_mark_stale(Sql *sql, const char *dataset)
+void snapshot_mark_dataset_stale(Sql *sql, const char *dataset)
 {
     g_hash_table_add(sql->stale_names, name_key(dataset));
 }
@@ -285,7 +285,7 @@ Snapshot *snapshot_next_baseline(Sql *sql, const char *dataset)
     return snapshot_by_id(
         sql,
         (guint64)sql_run(sql,
-                         "SELECT iif(" IS_GOOD
+                         "SELECT iif(" SNAPSHOT_IS_GOOD
                          ", snapshot_id, baseline_id) FROM assay_snapshots WHERE snapshot_id = ?",
                          SQL_VALUES(sql_int(id_from_latest(sql, dataset_id(sql, dataset), 0)))));
 }
@@ -385,7 +385,7 @@ GArray *snapshot_find_columns(Sql *sql, const Snapshot *snapshot, const char *li
 
 const char *snapshot_find_row_id(const char *const *columns)
 {
-    const char *const *name = ROW_ID_NAMES;
+    const char *const *name = SQL_ROW_ID_NAMES;
     while (*name && text_find(text_of(*name), columns) >= 0)
         name++;
     return *name;

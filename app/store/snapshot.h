@@ -6,11 +6,11 @@
 
 /* A SQL expression on assay_snapshot. It has the same value for a snapshot and for those that were
  * made by appending or merging rows into it. */
-#define LINEAGE "coalesce(lineage, digest, loaded_at)"
+#define SNAPSHOT_LINEAGE "coalesce(lineage, digest, loaded_at)"
 
 /* A SQL condition on assay_snapshot. A snapshot is good if it has not failed a check, and is not
  * waiting for one. */
-#define IS_GOOD "coalesce(standing, '') NOT IN ('undecided', 'failed')"
+#define SNAPSHOT_IS_GOOD "coalesce(standing, '') NOT IN ('undecided', 'failed')"
 
 typedef struct Snapshot {
     guint64 id;
@@ -86,7 +86,7 @@ void snapshot_set_check_status(Sql *sql, guint64 id, CheckStatus status);
 bool snapshot_has_check_status(Sql *sql, const Snapshot *snapshot, CheckStatus status);
 
 /* For this connection, makes snapshot_find refuse the dataset. */
-void dataset_mark_stale(Sql *sql, const char *dataset);
+void snapshot_mark_dataset_stale(Sql *sql, const char *dataset);
 
 /* Whether the name before any "@" is a dataset's. */
 bool snapshot_names_dataset(Sql *sql, const char *reference);

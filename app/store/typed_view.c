@@ -179,7 +179,7 @@ void typed_view_define(Sql *sql, const Snapshot *snapshot, const Rows *columns,
     }
     if (has_lookups)
         index_lookups(sql, table);
-    sql_append(select, "\nFROM \"%w\" r" JOIN_BARRIER, snapshot->rows_table);
+    sql_append(select, "\nFROM \"%w\" r" SQL_JOIN_BARRIER, snapshot->rows_table);
     sql_run(sql, "UPDATE assay_snapshot SET typed_select = ? WHERE id = ?",
             SQL_VALUES(sql_string(select), sql_int(snapshot->id)));
     sql_set_verified(sql, "typed view", snapshot->id);

@@ -147,7 +147,7 @@ static void compare_excerpts(const Fixture *fixture)
 
 TEST(tables_of_any_width_read_as_selected)
 {
-    static const guint widths[] = {1, 2, 126, 127, 128, MAX_STORED_COLUMNS};
+    static const guint widths[] = {1, 2, 126, 127, 128, ROW_WRITER_MAX_COLUMNS};
     for (gsize i = 0; i < G_N_ELEMENTS(widths); i++) {
         g_auto(Fixture) fixture;
         fixture_init(&fixture, widths[i]);

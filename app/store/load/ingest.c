@@ -64,7 +64,7 @@ static Snapshot *find_same_extract(Sql *sql, const Snapshot *latest, const char 
 {
     g_autoptr(Rows) earlier = sql_rows(
         sql,
-        "SELECT max(id) AS id, source FROM assay_snapshot WHERE dataset_id = ? AND (NOT ? OR " IS_GOOD
+        "SELECT max(id) AS id, source FROM assay_snapshot WHERE dataset_id = ? AND (NOT ? OR " SNAPSHOT_IS_GOOD
         ") GROUP BY source ORDER BY 1 DESC LIMIT ?",
         SQL_VALUES(sql_int(latest->dataset_id), sql_int(must_be_good), sql_int(MAX_SOURCES)));
     for (guint i = 0; i < earlier->count; i++)
@@ -190,12 +190,12 @@ static bool check_columns(Ingest *ingest, GError **error)
     if (count > MAX_COLUMNS)
         return fail(error, "has %s columns, and the limit is %s.", COUNT_TEXT(count),
                     COUNT_TEXT(MAX_COLUMNS));
-    if (count > MAX_STORED_COLUMNS && ingest->request->keeps_rows)
+    if (count > ROW_WRITER_MAX_COLUMNS && ingest->request->keeps_rows)
         return fail(
             error,
             "has %s columns, and a snapshot holds at most %s.\n"
             "  Use profile --no-rows to keep the profile alone, or pick some with --columns.",
-            COUNT_TEXT(count), COUNT_TEXT(MAX_STORED_COLUMNS));
+            COUNT_TEXT(count), COUNT_TEXT(ROW_WRITER_MAX_COLUMNS));
     return true;
 }
 

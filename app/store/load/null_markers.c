@@ -5,11 +5,11 @@ static inline guint32 length_bit(gsize length)
     return 1U << length % 32;
 }
 
-void null_markers_init(NullMarkers *nulls, const char *const *markers, bool applies_to_literals,
+void null_markers_init(NullMarkers *nulls, const char *const *markers, bool matches_quoted,
                        guint column_count)
 {
     guint count = g_strv_length((GStrv)markers);
-    *nulls = (NullMarkers){markers, count, applies_to_literals,
+    *nulls = (NullMarkers){markers, count, matches_quoted,
                            .counts = g_new0(atomic_uint_fast64_t, (gsize)count * column_count)};
     for (guint i = 0; i < count; i++)
         nulls->lengths[(guchar)*markers[i]] |= length_bit(strlen(markers[i]));
@@ -19,6 +19,13 @@ void null_markers_init(NullMarkers *nulls, const char *const *markers, bool appl
 void null_markers_clear(NullMarkers *nulls)
 {
     g_clear_pointer(&nulls->counts, g_free);
+}
+
+/* Rules out most cells by their first byte and their length. A null is never a marker. */
+static inline bool may_be_marker(const NullMarkers *nulls, Cell cell)
+{
+    return cell.length ? nulls->lengths[(guchar)*cell.text] & length_bit(cell.length)
+                       : cell.text != NULL;
 }
 
 static guint find_marker(const NullMarkers *nulls, Text text)
@@ -38,15 +45,14 @@ void null_markers_apply(NullMarkers *nulls, guint column, Cell *cells, gsize cou
     atomic_uint_fast64_t *counts = nulls->counts + (gsize)column * nulls->marker_count;
     guint first_marker_count = 0; /* the usual marker is counted here, since atomics are slow */
     for (Cell *cell = cells; cell < cells + count; cell++) {
-        if (cell->length ? !(nulls->lengths[(guchar)*cell->text] & length_bit(cell->length))
-                         : !cell->text)
+        if (!may_be_marker(nulls, *cell))
             continue;
         if (cell->length == 1 && !*cell->text) {
             cell->length = 0;
             continue;
         }
         guint marker = find_marker(nulls, cell_text(*cell));
-        if (marker == nulls->marker_count || (cell->is_literal && !nulls->applies_to_literals))
+        if (marker == nulls->marker_count || (cell->is_literal && !nulls->matches_quoted))
             continue;
         *cell = (Cell){0};
         if (marker)

@@ -1,4 +1,4 @@
-/* Turns a text source's null markers, such as NULL or NA, into nulls, and counts them. */
+/* Turns a text source's null markers, such as NULL or \N, into nulls, and counts them. */
 #pragma once
 
 #include "base/cell.h"
@@ -8,13 +8,13 @@
 typedef struct {
     const char *const *markers;
     guint marker_count;
-    bool applies_to_literals;
+    bool matches_quoted;
     guint32 lengths[256];         /* by first byte: a bit for each length that a marker has */
     atomic_uint_fast64_t *counts; /* by column, then by marker */
 } NullMarkers;
 
-/* Borrows the markers. A quoted cell can be a marker only if `applies_to_literals` is set. */
-void null_markers_init(NullMarkers *nulls, const char *const *markers, bool applies_to_literals,
+/* Borrows the markers. A quoted cell can be a marker only if `matches_quoted` is set. */
+void null_markers_init(NullMarkers *nulls, const char *const *markers, bool matches_quoted,
                        guint column_count);
 void null_markers_clear(NullMarkers *nulls);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NullMarkers, null_markers_clear)

@@ -51,7 +51,7 @@ MaskDataset *mask_dataset(Mask *mask, const char *name);
 
 Shown mask_shown(Mask *mask, MaskColumn *column);
 
-/* Whether at least MIN_COMMON_ROWS rows are known to have the value. */
+/* Whether at least MASK_MIN_COMMON_ROWS rows are known to have the value. */
 bool mask_is_common(Mask *mask, MaskColumn *column, Text value);
 
 /* Whether any dataset of the workbench has values or names to hide. */

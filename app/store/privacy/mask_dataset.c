@@ -390,7 +390,7 @@ void mask_column_read_common(Sql *sql, MaskColumn *column)
 {
     if (column->common)
         return;
-    const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(MIN_COMMON_ROWS));
+    const SqlValue *values = SQL_VALUES(sql_int(column->id), sql_int(MASK_MIN_COMMON_ROWS));
     column->common =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     add_values(column->common,

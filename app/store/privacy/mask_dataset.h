@@ -7,7 +7,7 @@
 #include "values/personal_column.h"
 
 enum {
-    MIN_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
+    MASK_MIN_COMMON_ROWS = 5 /* a value that fewer rows have is rare */
 };
 
 typedef struct MaskDataset MaskDataset;

@@ -91,7 +91,7 @@ static void shows_common(MaskCall call)
 /* (column, count): whether a value with that count is shown for being common. */
 static void common(MaskCall call)
 {
-    give(call, count_at(call, 1) >= MIN_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
+    give(call, count_at(call, 1) >= MASK_MIN_COMMON_ROWS && shown_at(call) <= SHOWN_COMMON);
 }
 
 /* (column) */

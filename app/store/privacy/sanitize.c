@@ -24,7 +24,7 @@ bool sanitize_allows_value(Mask *mask, MaskColumn *column, Text value, guint64 c
     Shown shown = mask_shown(mask, column);
     if (shown == SHOWN_ALL || shown == SHOWN_NONE)
         return shown == SHOWN_ALL;
-    if (count >= MIN_COMMON_ROWS || !text_trim(value).length || is_placeholder(value))
+    if (count >= MASK_MIN_COMMON_ROWS || !text_trim(value).length || is_placeholder(value))
         return true;
     ValueType type = shown == SHOWN_STATISTICS ? type_of_value(value) : TYPE_TEXT;
     bool is_measured = column->type == TYPE_BOOLEAN ? type == TYPE_BOOLEAN : type_is_number(type);
@@ -98,7 +98,7 @@ bool sanitize_allows_null_marker(Mask *mask, MaskColumn *column, Text raw_text, 
 {
     const MaskField *field = column->field;
     return mask->shows_personal || !text_trim(raw_text).length || is_placeholder(raw_text) ||
-           (!field->personal && (!field->hides_rare || count >= MIN_COMMON_ROWS) &&
+           (!field->personal && (!field->hides_rare || count >= MASK_MIN_COMMON_ROWS) &&
             !text_holds_personal(raw_text));
 }
 
