@@ -315,17 +315,21 @@ static Rows *select_columns(Sql *sql, const Snapshot *snapshot, guint position)
     return sql_rows(sql, query->str, SQL_VALUES(sql_int(snapshot->id), sql_int(position)));
 }
 
-static void read_column(ColumnProfile *column, Row row)
+static void read_column(ColumnProfile *column, Row row, bool is_median_only)
 {
     void **value = &row.rows->values->pdata[(row.index + 1) * row.rows->column_count];
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++)
         value--;
-    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++, value++)
+    for (const Statistic *statistic = STATISTICS; statistic->name; statistic++, value++) {
+        if (is_median_only && statistic->kind == STATISTIC_PERCENTILE &&
+            statistic->offset != offsetof(ColumnProfile, median))
+            continue;
         if (statistic->is_text)
             STATISTIC_TEXT_OF(column, statistic) = text_or_null(*value);
         else
             STATISTIC_NUMBER_OF(column, statistic) = number_or_nan(*value);
-    column->percentile_json = text_or_null(row_value(row, "percentiles"));
+    }
+    column->percentile_json = is_median_only ? NULL : text_or_null(row_value(row, "percentiles"));
     column->name = keep(column->table, row, "name");
     column->typing.type = enum_value(row, "type", TYPE_NAMES);
     column->typing.format = enum_value(row, "convention", VALUE_FORMAT_NAMES);
@@ -435,7 +439,7 @@ Profile *stored_profile_load(const Session *session, const Snapshot *snapshot,
     read_table(profile, sql, snapshot);
     for (guint i = 0; i < selected->len; i++) {
         Row row = g_array_index(selected, Row, i);
-        read_column(&profile->columns[i], row);
+        read_column(&profile->columns[i], row, selection.parts & WITH_MEDIAN_ONLY);
         load_lists(&profile->columns[i], sql, sql_int(row_count(row, "id")), &selection);
     }
     if (selection.parts & WITH_METRICS)

@@ -24,14 +24,17 @@ typedef enum {
     WITH_HISTOGRAM = 1 << 6,
     /* A few values and the commonest pattern, for the columns that have no numeric range. */
     WITH_EXAMPLES = 1 << 7,
-    WITH_PERCENTILES = 1 << 8, /* as numbers. Their exact text is always loaded. */
+    WITH_PERCENTILES = 1 << 8, /* as numbers. Their exact text comes with the columns. */
     WITH_METRICS = 1 << 9,
     WITH_FAILED_CHECKS = 1 << 10, /* the findings that did not pass, with the errors first */
     WITH_FINDINGS = 1 << 11,      /* or else those of all rules that ran, except no_drift */
 
+    /* Leaves out the percentiles other than the median, which are slow to turn into text. */
+    WITH_MEDIAN_ONLY = 1 << 12,
+
     /* What `show` prints of a table, and of one column. */
     WITH_SUMMARY = WITH_COLUMNS | WITH_NULL_TEXTS | WITH_HISTOGRAM | WITH_EXAMPLES | WITH_METRICS |
-                   WITH_FAILED_CHECKS,
+                   WITH_FAILED_CHECKS | WITH_MEDIAN_ONLY,
     WITH_DETAIL = WITH_COLUMNS | WITH_VALUES | WITH_INVALID_VALUES | WITH_NULL_TEXTS |
                   WITH_LENGTHS | WITH_PATTERNS | WITH_HISTOGRAM | WITH_METRICS | WITH_FAILED_CHECKS,
 } ProfileParts;
