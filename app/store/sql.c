@@ -180,10 +180,11 @@ gint64 sql_run(Sql *sql, const char *statement, const SqlValue *values)
     return result;
 }
 
+/* OR FAIL spares SQLite a statement journal. After an error the transaction is undone anyway. */
 static char *write_insert(const char *table, gsize row_count, gsize width)
 {
     GString *text = g_string_new(NULL);
-    sql_append(text, "INSERT INTO \"%w\" VALUES (?", table);
+    sql_append(text, "INSERT OR FAIL INTO \"%w\" VALUES (?", table);
     for (gsize i = 1; i < row_count * width; i++)
         g_string_append(text, i % width ? ",?" : "),(?");
     return g_string_free(g_string_append_c(text, ')'), false);

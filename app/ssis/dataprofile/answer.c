@@ -3,7 +3,8 @@
 #include "base/escape.h"
 
 enum {
-    TEXT_BLOCK = 1024
+    TEXT_BLOCK = 1024,
+    ITEMS_AT_A_TIME = 1024,
 };
 
 Answer *answer_new(ProfileKind kind)
@@ -50,31 +51,24 @@ AnswerItem *answer_add_item(Answer *answer)
     return &g_array_index(answer->items, AnswerItem, answer->items->len - 1);
 }
 
-#define ITEM "(?, ?, ?, ?, ?, ?, ?, ?)"
-#define FOUR(row) row ", " row ", " row ", " row
-
-/* Inserts 16 items at a time where it can, since a statement costs more than a row. */
 static void store_items(Sql *sql, SqlValue id, const GArray *items)
 {
-    enum {
-        FIELDS = 8,
-        SEVERAL = 16
-    };
-    SqlValue values[SEVERAL * FIELDS + 1];
-    for (guint done = 0; done < items->len && !sql->error;) {
-        guint count = items->len - done >= SEVERAL ? SEVERAL : 1;
-        for (SqlValue *row = values; row < values + (gsize)count * FIELDS; row += FIELDS) {
-            const AnswerItem *item = &g_array_index(items, AnswerItem, done++);
-            memcpy(row,
-                   SQL_VALUES(id, sql_int(done), sql_count(item->count), sql_count(item->length),
-                              sql_count(item->percent), sql_count(item->usual_count),
-                              sql_bytes(item->value), sql_bytes(item->usual_value)),
-                   sizeof *row * (FIELDS + 1));
-        }
-        sql_run(sql,
-                count > 1 ? "INSERT OR FAIL INTO assay_answer_item VALUES " FOUR(FOUR(ITEM))
-                          : "INSERT INTO assay_answer_item VALUES " ITEM,
-                values);
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SqlValue));
+    for (guint rank = 1; rank <= items->len && !sql->error; rank++) {
+        const AnswerItem *item = &g_array_index(items, AnswerItem, rank - 1);
+        const SqlValue row[] = {id,
+                                sql_int(rank),
+                                sql_count(item->count),
+                                sql_count(item->length),
+                                sql_count(item->percent),
+                                sql_count(item->usual_count),
+                                sql_bytes(item->value),
+                                sql_bytes(item->usual_value)};
+        g_array_append_vals(values, row, G_N_ELEMENTS(row));
+        if (rank % ITEMS_AT_A_TIME && rank < items->len)
+            continue;
+        sql_insert(sql, "assay_answer_item", values, values->len / G_N_ELEMENTS(row));
+        g_array_set_size(values, 0);
     }
 }
 

@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     const Session *session;
     Sql *sql;
-    const char *as;
-    const char *label;
+    const IngestRequest *request;
+    const char *label;  /* from the request, or else from the name of the file */
     const char *wanted; /* a table's name; or NULL */
     char *path;
     const Input *input;
@@ -30,7 +30,6 @@ typedef struct {
     GPtrArray *snapshots;
     GPtrArray *new_snapshots; /* borrows those that this import makes */
     const char *digest;
-    const char *stated_label; /* by the user; or NULL */
 } ResultsImport;
 
 static void table_free(void *data)
@@ -52,7 +51,7 @@ bool results_import_recognizes(const char *path, const char *member)
 static char *choose_dataset(const ResultsImport *import, const ResultSide *side,
                             const Address *address)
 {
-    g_autofree char *name = import->as ? g_strdup(import->as)
+    g_autofree char *name = import->request->as ? g_strdup(import->request->as)
                             : address ? dataset_name_for_table(import->sql, address, side->database,
                                                                side->schema, side->table)
                                       : g_strdelimit(g_strdup(side->table), "@", '_');
@@ -82,13 +81,13 @@ static Snapshot *find_earlier(const ResultsImport *import, const ResultSide *sid
             " WHERE name_key IN (?1, iif(?1 GLOB '*.ssis', substr(?1, 1, length(?1) - 5), NULL)) AND digest = ?2"
             " AND schema_name = ?3 AND t.table_name = ?4 AND source = coalesce(?5, source) AND label IS coalesce(?6, label)",
             SQL_VALUES(sql_text(key), sql_text(import->digest), sql_text(side->schema),
-                       sql_text(side->table), sql_text(url), sql_text(import->stated_label))));
+                       sql_text(side->table), sql_text(url), sql_text(import->request->label))));
 }
 
 static Snapshot *record_table(const ResultsImport *import, const ResultSide *side, bool *is_known,
                               GError **error)
 {
-    if (import->as && import->snapshots->len) {
+    if (import->request->as && import->snapshots->len) {
         error_set(error,
                   "--as names one dataset, and the file has more tables.\n  --table picks one.");
         return NULL;
@@ -392,12 +391,12 @@ GPtrArray *results_import(const Session *session, const IngestRequest *request,
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     g_autoptr(GPtrArray) new_snapshots = g_ptr_array_new();
     g_autofree char *digest = input_table_digest(file, NULL);
-    ResultsImport import = {session,     &session->workbench->sql,
-                            request->as, naming.label,
-                            table,       path,
-                            input,       tables,
-                            snapshots,   new_snapshots,
-                            digest,      request->label};
+    ResultsImport import = {session,   &session->workbench->sql,
+                            request,   naming.label,
+                            table,     path,
+                            input,     tables,
+                            snapshots, new_snapshots,
+                            digest};
     if (input && import_whole(&import, input, file->title, error))
         return g_steal_pointer(&snapshots);
     error_locate(error, file->title);

@@ -6,11 +6,9 @@ static const char *const KIND_NAMES[] = {"task", "container", "package"};
 static const char *const BASIS_NAMES[] = {NULL, "nesting", "nesting and name", "events",
                                           "hierarchy"};
 
-#define RUN_PARAMETERS "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
-
 enum {
     RUN_COLUMNS = 15,
-    RUNS_AT_A_TIME = 64,
+    RUNS_AT_A_TIME = 1024,
 };
 
 /* An executable in one package. */
@@ -29,8 +27,7 @@ typedef struct {
     GPtrArray *tasks;  /* the members of `known`, in the order of their numbers */
     GString *scratch;
     GStringChunk *times; /* holds the texts of the times in `values` */
-    guint waiting;       /* the runs in `values` that are not stored yet */
-    SqlValue values[RUNS_AT_A_TIME * RUN_COLUMNS + 1];
+    GArray *values;      /* of SqlValue: the runs that are not stored yet */
 } TimingWriter;
 
 static void timing_writer_clear(TimingWriter *writer)
@@ -39,6 +36,7 @@ static void timing_writer_clear(TimingWriter *writer)
     g_ptr_array_unref(writer->tasks);
     g_string_free(writer->scratch, true);
     g_string_chunk_free(writer->times);
+    g_array_unref(writer->values);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimingWriter, timing_writer_clear)
 
@@ -191,13 +189,8 @@ static double median_of_others(const GArray *sorted, double own)
 
 static void flush_runs(TimingWriter *writer)
 {
-    g_autoptr(GString) statement = g_string_new("INSERT INTO assay_task_run VALUES ");
-    for (guint i = 0; i < writer->waiting; i++)
-        g_string_append(statement, i ? "," RUN_PARAMETERS : RUN_PARAMETERS);
-    writer->values[(gsize)writer->waiting * RUN_COLUMNS] = (SqlValue){0};
-    if (writer->waiting)
-        sql_run(writer->sql, statement->str, writer->values);
-    writer->waiting = 0;
+    sql_insert(writer->sql, "assay_task_run", writer->values, writer->values->len / RUN_COLUMNS);
+    g_array_set_size(writer->values, 0);
     g_string_chunk_clear(writer->times);
 }
 
@@ -224,8 +217,7 @@ static void store_run(TimingWriter *writer, const TaskRun *run, guint execution,
         is_first ? sql_real(median_of_others(task->usual, own)) : SQL_NULL,
         is_first ? sql_int(task->usual->len - is_typical(total)) : SQL_NULL,
     };
-    memcpy(writer->values + (gsize)writer->waiting * RUN_COLUMNS, row, sizeof row);
-    if (++writer->waiting == RUNS_AT_A_TIME)
+    if (g_array_append_vals(writer->values, row, RUN_COLUMNS)->len == RUNS_AT_A_TIME * RUN_COLUMNS)
         flush_runs(writer);
 }
 
@@ -238,7 +230,7 @@ void task_runs_store(Sql *sql, const Snapshot *snapshot, const Timing *timing)
                                    g_ptr_array_new_with_free_func(free_task),
                                    g_string_new(NULL),
                                    g_string_chunk_new(4096),
-                                   .waiting = 0};
+                                   g_array_new(false, false, sizeof(SqlValue))};
     for (guint i = 0; i < timing->executions->len; i++)
         store_execution(&writer, timing->executions->pdata[i], i + 1);
     label_tasks_of_one_name(&writer);
@@ -264,12 +256,11 @@ void task_runs_store(Sql *sql, const Snapshot *snapshot, const Timing *timing)
 
 static bool refuse_untimed(Sql *sql, const Snapshot *snapshot, GError **error)
 {
-    g_autoptr(Rows) stripped =
-        sql_rows(sql, "SELECT 1 FROM assay_snapshot WHERE id = ? AND is_redacted",
-                 SQL_VALUES(sql_int(snapshot->id)));
+    bool is_redacted = sql_run(sql, "SELECT is_redacted FROM assay_snapshot WHERE id = ?",
+                               SQL_VALUES(sql_int(snapshot->id)));
     return fail(
         error, "%s has no timings.\n  %s", snapshot->title,
-        stripped->count
+        is_redacted
             ? "This is a copy without values, and the names of tasks are values.\n  assay share copies timings only --with-values."
             : "assay timings makes them, from the log itself.");
 }

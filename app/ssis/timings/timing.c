@@ -26,8 +26,8 @@ typedef struct {
     Execution **by_name;   /* for executions without an id: the latest open one, by the string id of
                               its package */
     Execution *last_named; /* the latest of these */
-    GHashTable
-        *plain_events; /* a set of EventIdentity; NULL if no start or end has the prefix "User:" */
+    /* A set of EventIdentity. It is NULL if no start or end has the prefix "User:". */
+    GHashTable *plain_events;
     GString *scratch;
 } RunPairer;
 
