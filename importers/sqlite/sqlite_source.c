@@ -48,8 +48,7 @@ typedef struct {
     sqlite3 *db; /* NULL unless it and the statement are the source's own */
     sqlite3_stmt *select;
     guint64 row_count;
-    guint64
-        hash; /* of the cells and not the bytes, since those change with the file's other tables */
+    guint64 hash; /* of the cells, since the file's bytes change with its other tables */
     bool *has_native_point;
     const ResultReading *reading;
 } SqliteSource;

@@ -372,7 +372,7 @@ static FrequencyTable value_frequencies(const ColumnProfile *column)
     return table;
 }
 
-/* Adds the values that appeared or disappeared, of which `total` rows are the whole. Returns
+/* Adds the values that appeared or disappeared. Their percentages are of `total` rows. Returns
  * whether the change is significant. */
 static bool add_unmatched(Drift *drift, ChangeKind kind, const FrequencyDivergence *divergence,
                           double total)
@@ -651,9 +651,8 @@ static void compare_raw_text(Drift *drift, const ColumnProfile *before, const Co
 
 /* The whole column. */
 
-/* For two types of one family. Returns whether the distribution or the values changed
- * significantly.
- */
+/* The two types must be of one family. Returns whether the distribution or the values changed
+ * significantly. */
 static bool compare_contents(Drift *drift, const ColumnProfile *before, const ColumnProfile *after)
 {
     bool is_growth = has_grown(before, after);
@@ -699,7 +698,10 @@ void column_drift_find(Drift *drift, const ColumnProfile *before, const ColumnPr
         compare_columns(drift, before, after);
         return;
     }
-    g_auto(NormalizedColumns) normalized;
-    imported_columns_normalize(&normalized, before, after);
-    compare_columns(drift, &normalized.before, &normalized.after);
+    ColumnProfile old = *before;
+    ColumnProfile new = *after;
+    imported_columns_normalize(&old, &new);
+    compare_columns(drift, &old, &new);
+    buffer_clear(&old.values.bytes);
+    buffer_clear(&new.values.bytes);
 }

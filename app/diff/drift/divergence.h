@@ -46,11 +46,10 @@ typedef struct {
     guint count;
     Frequency commonest[3];
     double fraction; /* of their own table's rows */
-    /* The effect is the part of that fraction which the other table's rare values do not predict.
-     */
+    /* The effect is what the other table's rare values do not predict of that fraction. */
     ChangeSize size;
-    bool
-        is_among_common; /* every value of the other table is commoner than all of these together */
+    /* Every value of the other table is commoner than all of these together. */
+    bool is_among_common;
 } UnmatchedValues;
 
 /* How the fraction of rows with one value, length or pattern changed. */

@@ -31,8 +31,8 @@ static void compare_row_counts(Drift *drift, const Profile *before, const Profil
     /* Row counts are taken to have a Poisson distribution. But an empty table is never chance, and
      * nor is a table with every row twice. */
     bool is_doubled = new == 2 * old && after->duplicate_rows >= old;
-    ChangeSize size = {rise / MAX(old, 1),
-                       is_doubled || !new ? INFINITY : rise *rise / (2 * (old + new))};
+    double neg_log_p = rise * rise / (2 * (old + new));
+    ChangeSize size = {rise / MAX(old, 1), is_doubled || !new ? INFINITY : neg_log_p};
     Change *change =
         change_measure(drift, CHANGE_ROW_COUNT, size, old, new, "rows %s from %s to %s%s",
                        rise > 0 ? "rose" : "fell", WHOLE_TEXT(old), WHOLE_TEXT(new),
@@ -295,8 +295,7 @@ static GHashTable *index_findings(const Profile *profile)
     return index;
 }
 
-/* A built-in rule leaves no finding when it passes. Any other rule without a finding was not run.
- */
+/* A missing finding means that a built-in rule passed, but that any other rule was not run. */
 static void compare_findings(GPtrArray *changes, const Profile *before, const Profile *after)
 {
     g_autoptr(GHashTable) earlier = index_findings(before);
@@ -342,8 +341,7 @@ GPtrArray *drift_find(const Profile *before, const Profile *after,
     return drift.changes;
 }
 
-/* The check against history. A step is the list of changes from one earlier snapshot to the next.
- */
+/* The check against history. A step has the changes from one earlier snapshot to the next. */
 
 /* Row counts are on a logarithmic scale, so that halving and doubling are equally large. */
 static double size_of(const Change *change)

@@ -100,23 +100,16 @@ static void merge_equal_values(ColumnProfile *column, ValueType type, GHashTable
     column->typing.type = type;
 }
 
-void imported_columns_normalize(NormalizedColumns *normalized, const ColumnProfile *before,
-                                const ColumnProfile *after)
+void imported_columns_normalize(ColumnProfile *before, ColumnProfile *after)
 {
-    *normalized = (NormalizedColumns){*before, *after};
-    if (before->table->is_imported)
-        estimate_missing(&normalized->before);
-    if (after->table->is_imported)
-        estimate_missing(&normalized->after);
+    ValueType types[2] = {common_type(before, after), common_type(after, before)};
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    merge_equal_values(&normalized->before, common_type(before, after), texts);
-    merge_equal_values(&normalized->after, common_type(after, before), texts);
-}
-
-void imported_columns_clear(NormalizedColumns *normalized)
-{
-    buffer_clear(&normalized->before.values.bytes);
-    buffer_clear(&normalized->after.values.bytes);
+    for (int side = 0; side < 2; side++) {
+        ColumnProfile *column = side ? after : before;
+        if (column->table->is_imported)
+            estimate_missing(column);
+        merge_equal_values(column, types[side], texts);
+    }
 }
 
 /* Whether some value may have leading or trailing spaces that count in its length. */
