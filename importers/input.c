@@ -267,9 +267,7 @@ static Input *open_file(const char *path, GError **error)
 char *input_resolve_path(const char *folder, const char *path)
 {
     bool is_relative = *path && !g_str_equal(path, "-") && !g_path_is_absolute(path);
-    if (!folder || !is_relative)
-        return g_strdup(path);
-    return g_strconcat(folder, G_DIR_SEPARATOR_S, path, NULL);
+    return folder && is_relative ? g_build_filename(folder, path, NULL) : g_strdup(path);
 }
 
 Input *input_open(const char *path, const char *member, const CancelToken *cancel, GError **error)

@@ -183,6 +183,7 @@ static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GE
         .script = options->format,
         .snapshots = snapshots,
         .options = export->script_options,
+        .pair_ids = export->pair_ids,
         .has_named_snapshots = options->datasets[0],
         .is_raw = options->raw,
         .is_to_folder = writes_folder(export),
@@ -308,8 +309,7 @@ static bool open_in_browser(const Session *session, const char *path, GError **e
                 path, arguments[0]);
 }
 
-static GStrv list_report_options(const Session *session, const AssayReportOptions *options,
-                                 const GArray *pair_ids)
+static GStrv list_report_options(const Session *session, const AssayReportOptions *options)
 {
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     g_autofree char *file = g_path_get_basename(session->workbench->path);
@@ -319,13 +319,6 @@ static GStrv list_report_options(const Session *session, const AssayReportOption
         g_strv_builder_add(list, "show-personal");
     if (options->with_rows)
         g_strv_builder_add(list, "with-rows");
-    if (pair_ids) {
-        g_autoptr(GString) pairs = g_string_new("pairs=");
-        for (guint i = 0; i + 1 < pair_ids->len; i += 2)
-            g_string_append_printf(pairs, "(%" G_GUINT64_FORMAT ", %" G_GUINT64_FORMAT ")",
-                                   id_list_at(pair_ids, i), id_list_at(pair_ids, i + 1));
-        g_strv_builder_add(list, pairs->str);
-    }
     return g_strv_builder_end(list);
 }
 
@@ -342,7 +335,7 @@ bool export_write_report(AssaySession *session, const AssayReportOptions *option
                          const GArray *pair_ids, const AssayTextListener *listener, GError **error)
 {
     const Session *core = &session->core;
-    g_auto(GStrv) script_options = list_report_options(core, options, pair_ids);
+    g_auto(GStrv) script_options = list_report_options(core, options);
     Export export = {
         .session = core,
         .options = {REPORT_SCRIPT, options->datasets, options->output, .redact = options->redact,

@@ -311,8 +311,7 @@ static GPtrArray *pick_tables(Loading *loading, const GPtrArray *items)
 static void load_path(Loading *loading, const char *path)
 {
     const Session *session = loading->session;
-    g_autofree char *resolved =
-        g_str_equal(path, "-") ? g_strdup(path) : session_path(session, path);
+    g_autofree char *resolved = session_path(session, path);
     TableSelection selection = {loading->options->sheet, loading->options->table, session->folder};
     if (selection.table && results_import_recognizes(resolved, NULL))
         selection.table = NULL;

@@ -4,8 +4,6 @@
 
 #include "script/scripts.h"
 
-#include "script/script_cache.h"
-
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -99,7 +97,7 @@ AssaySession *assay_open(const AssayConfig *given, GError **error)
     session->budget.temp_folder = session->config.temp_folder;
     session->budget.cancel = &session->cancel;
     session->core.budget = &session->budget;
-    session->core.script_cache = script_cache_new();
+    session->core.compiled_scripts = &session->compiled_scripts;
     return session;
 }
 
@@ -109,7 +107,7 @@ AssaySession *operation_fork(const AssaySession *parent, const char *folder)
     config.folder = folder;
     AssaySession *session = new_session(&config);
     session->core.budget = parent->core.budget;
-    session->core.script_cache = parent->core.script_cache;
+    session->core.compiled_scripts = parent->core.compiled_scripts;
     return session;
 }
 
@@ -122,9 +120,7 @@ void assay_close(AssaySession *session)
 {
     operation_close_workbench(session);
     cancel_end_step(&session->cancel);
-    bool is_fork = session->core.budget != &session->budget;
-    if (!is_fork)
-        script_cache_free(session->core.script_cache);
+    g_datalist_clear(&session->compiled_scripts);
     g_free((char *)session->config.workbench);
     g_free((char *)session->config.folder);
     g_free((char *)session->config.temp_folder);

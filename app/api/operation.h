@@ -11,6 +11,7 @@ struct AssaySession {
     /* The core points to these. A forked session leaves them unused, and shares its parent's. */
     Budget budget;
     CancelToken cancel;
+    GData *compiled_scripts;
 };
 
 /* Makes a session with the same config, memory budget and cancel token, but with a connection and a

@@ -77,7 +77,9 @@ OutputFile *output_file_open(const Session *session, const char *path, const cha
                              int mode, GError **error)
 {
     g_autoptr(OutputFile) file = g_new(OutputFile, 1);
-    *file = (OutputFile){session, .title = g_strdup(path), .path = session_path(session, path)};
+    /* Here "-" is the name of a file, and not a standard stream. */
+    *file = (OutputFile){session, .title = g_strdup(path),
+                         .path = session_path(session, g_str_equal(path, "-") ? "./-" : path)};
     GStatBuf status;
     bool exists = g_stat(file->path, &status) == 0;
     bool is_plain = !exists || S_ISREG(status.st_mode);

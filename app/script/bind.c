@@ -191,3 +191,23 @@ void bind_push_strings(lua_State *lua, const char *const *strings)
         lua_rawseti(lua, -2, i + 1);
     }
 }
+
+int bind_push_appended(lua_State *lua, void (*append)(GString *out, Text text), Text text)
+{
+    GString *out = box_push_string(lua);
+    append(out, text);
+    bind_push_text(lua, text_of_string(out));
+    return 1;
+}
+
+void bind_set_string(lua_State *lua, const char *field, const char *string)
+{
+    lua_pushstring(lua, string);
+    lua_setfield(lua, -2, field);
+}
+
+void bind_set_boolean(lua_State *lua, const char *field, bool truth)
+{
+    lua_pushboolean(lua, truth);
+    lua_setfield(lua, -2, field);
+}

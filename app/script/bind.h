@@ -90,6 +90,13 @@ void bind_push_sql_value(lua_State *lua, sqlite3_value *value);
  * without losing digits. Otherwise pushes its text, which must end in a zero byte. */
 void bind_push_typed(lua_State *lua, ValueType type, Text value);
 
+/* Pushes the string that `append` makes of the text. Yields 1, as a count of results. */
+int bind_push_appended(lua_State *lua, void (*append)(GString *out, Text text), Text text);
+
+/* These set a field of the table on top of the stack. A string that is NULL becomes nil. */
+void bind_set_string(lua_State *lua, const char *field, const char *string);
+void bind_set_boolean(lua_State *lua, const char *field, bool truth);
+
 /* Pops a value, and adds it to the end of the list that is then on top of the stack. */
 static inline void bind_append(lua_State *lua)
 {

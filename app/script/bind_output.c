@@ -30,15 +30,6 @@ static int measure_output(lua_State *lua)
     return 1;
 }
 
-static int escape_with(lua_State *lua, void (*append)(GString *out, Text text))
-{
-    Text text = bind_check_value(lua, 1);
-    GString *out = box_push_string(lua);
-    append(out, text);
-    lua_pushlstring(lua, out->str, out->len);
-    return 1;
-}
-
 static int escape_csv(lua_State *lua)
 {
     bool guards_formulas = lua_toboolean(lua, 2);
@@ -51,12 +42,12 @@ static int escape_csv(lua_State *lua)
 
 static int escape_markdown(lua_State *lua)
 {
-    return escape_with(lua, markdown_append_text);
+    return bind_push_appended(lua, markdown_append_text, bind_check_value(lua, 1));
 }
 
 static int escape_json(lua_State *lua)
 {
-    return escape_with(lua, json_append_string);
+    return bind_push_appended(lua, json_append_string, bind_check_value(lua, 1));
 }
 
 /* XML */

@@ -6,7 +6,6 @@
 #include "bind.h"
 
 #include "importers/text/decoder.h"
-#include "script_cache.h"
 
 /* The Makefile generates this from scripts/. Paths and texts alternate, and NULL ends the list. */
 extern const char *const EMBEDDED_SCRIPTS[];
@@ -32,19 +31,23 @@ static int append_code(lua_State *lua, const void *bytes, size_t size, void *cod
     return 0;
 }
 
-/* Pushes an embedded script as a function. It is compiled only if the session's cache lacks it. */
+/* Pushes an embedded script as a function. Every profile runs the built-in rules in a new sandbox,
+ * so the session keeps the compiled code. Threads may share it: GLib locks a GData. */
 static void push_compiled(lua_State *lua, const char *source, const char *name)
 {
-    ScriptCache *cache = bind_session(lua)->script_cache;
-    const GByteArray *cached = cache ? script_cache_find(cache, source) : NULL;
+    GData **cache = bind_session(lua)->compiled_scripts;
+    const GByteArray *cached = cache ? g_datalist_get_data(cache, name) : NULL;
     if (cached ? luaL_loadbufferx(lua, (const char *)cached->data, cached->len, name, "b")
                : luaL_loadbufferx(lua, source, strlen(source), name, "t"))
         lua_error(lua);
-    if (cache && !cached) {
-        GByteArray *code = g_byte_array_new();
-        lua_dump(lua, append_code, code, false);
-        script_cache_add(cache, source, code);
-    }
+    if (cached || !cache)
+        return;
+    GByteArray *code = g_byte_array_new();
+    lua_dump(lua, append_code, code, false);
+    /* Another thread may have added the script meanwhile, and be reading that code. */
+    if (!g_datalist_id_replace_data(cache, g_quark_from_string(name), NULL, code,
+                                    (GDestroyNotify)g_byte_array_unref, NULL))
+        g_byte_array_unref(code);
 }
 
 int bind_load_module(lua_State *lua)

@@ -8,6 +8,10 @@
 #include "values/decimal.h"
 #include "values/literal.h"
 
+enum {
+    SHOWN_WIDTH = 40
+};
+
 static ValueType check_type(lua_State *lua, int index)
 {
     return (ValueType)luaL_checkoption(lua, index, NULL, TYPE_NAMES);
@@ -92,11 +96,7 @@ static int new_test(lua_State *lua)
 
 static int fold_case(lua_State *lua)
 {
-    Text text = bind_check_text(lua, 1);
-    GString *folded = box_push_string(lua);
-    text_append_folded(folded, text);
-    lua_pushlstring(lua, folded->str, folded->len);
-    return 1;
+    return bind_push_appended(lua, text_append_folded, bind_check_text(lua, 1));
 }
 
 static int make_name_key(lua_State *lua)
@@ -138,17 +138,8 @@ static int format_percentage(lua_State *lua)
 
 static int format_shown_value(lua_State *lua)
 {
-    enum {
-        SHOWN_WIDTH = 40
-    };
     bind_push_taken(lua, format_value(bind_check_value(lua, 1), SHOWN_WIDTH));
     return 1;
-}
-
-static void set_boolean(lua_State *lua, const char *field, bool truth)
-{
-    lua_pushboolean(lua, truth);
-    lua_setfield(lua, -2, field);
 }
 
 static int list_statistics(lua_State *lua)
@@ -162,17 +153,14 @@ static int list_statistics(lua_State *lua)
     lua_newtable(lua);
     for (const Statistic *statistic = STATISTICS; statistic->name; statistic++) {
         lua_createtable(lua, 0, 10);
-        lua_pushstring(lua, statistic->name);
-        lua_setfield(lua, -2, "name");
-        lua_pushstring(lua, statistic->label);
-        lua_setfield(lua, -2, "label");
-        lua_pushstring(lua, kinds[statistic->kind]);
-        lua_setfield(lua, -2, "kind");
-        set_boolean(lua, "is_of_any_type", statistic->scope <= SCOPE_NOT_ALL_NULL);
-        set_boolean(lua, "is_in_report", statistic->flags & STATISTIC_IN_REPORT);
-        set_boolean(lua, "is_in_rules", statistic->flags & STATISTIC_IN_RULES);
-        set_boolean(lua, "is_hidden_if_zero", statistic->flags & STATISTIC_HIDDEN_IF_ZERO);
-        set_boolean(lua, "needs_all_rows", statistic->flags & STATISTIC_NEEDS_ALL_ROWS);
+        bind_set_string(lua, "name", statistic->name);
+        bind_set_string(lua, "label", statistic->label);
+        bind_set_string(lua, "kind", kinds[statistic->kind]);
+        bind_set_boolean(lua, "is_of_any_type", statistic->scope <= SCOPE_NOT_ALL_NULL);
+        bind_set_boolean(lua, "is_in_report", statistic->flags & STATISTIC_IN_REPORT);
+        bind_set_boolean(lua, "is_in_rules", statistic->flags & STATISTIC_IN_RULES);
+        bind_set_boolean(lua, "is_hidden_if_zero", statistic->flags & STATISTIC_HIDDEN_IF_ZERO);
+        bind_set_boolean(lua, "needs_all_rows", statistic->flags & STATISTIC_NEEDS_ALL_ROWS);
         bind_append(lua);
     }
     return 1;

@@ -38,10 +38,11 @@ static void open_libraries(lua_State *lua)
 }
 
 typedef enum {
-    /* For a request. */
+    /* For a request. A value that is NULL becomes nil. */
     PUT_BOOLEAN, /* from a bool */
     PUT_ID,      /* from a guint64 */
-    PUT_STRING,  /* from a string, or NULL */
+    PUT_IDS,     /* from a GArray of guint64 */
+    PUT_STRING,  /* from a string */
     PUT_STRINGS, /* from strings ended by NULL */
     PUT_TITLES,  /* from a GPtrArray of Snapshot, as titles like "orders@3" */
     PUT_STAGING, /* from a JobScript, as a function that calls its stage_rows */
@@ -73,10 +74,17 @@ static int stage_rows(lua_State *lua)
 
 static void push_field(lua_State *lua, FieldKind kind, const void *value)
 {
-    if (kind == PUT_BOOLEAN) {
+    if (!value) {
+        lua_pushnil(lua);
+    } else if (kind == PUT_BOOLEAN) {
         lua_pushboolean(lua, *(const bool *)value);
     } else if (kind == PUT_ID) {
         lua_pushinteger(lua, (lua_Integer) * (const guint64 *)value);
+    } else if (kind == PUT_IDS) {
+        const GArray *ids = value;
+        lua_newtable(lua);
+        for (guint i = 0; i < ids->len; i++, bind_append(lua))
+            lua_pushinteger(lua, (lua_Integer)g_array_index(ids, guint64, i));
     } else if (kind == PUT_STRING) {
         lua_pushstring(lua, value);
     } else if (kind == PUT_STRINGS) {
@@ -222,6 +230,7 @@ ScriptOutput *scripts_run_export(const Session *session, const ExportScript *scr
         {"script", PUT_STRING, script->script},
         {"snapshots", PUT_TITLES, script->snapshots},
         {"options", PUT_STRINGS, script->options},
+        {"pair_ids", PUT_IDS, script->pair_ids},
         {"has_named_snapshots", PUT_BOOLEAN, &script->has_named_snapshots},
         {"is_raw", PUT_BOOLEAN, &script->is_raw},
         {"is_to_folder", PUT_BOOLEAN, &script->is_to_folder},
@@ -230,7 +239,9 @@ ScriptOutput *scripts_run_export(const Session *session, const ExportScript *scr
         {0},
     };
     bool ok = run_module(sandbox, "assay.exporting", fields, error);
-    output->text = text_copy(text_of_string(sandbox->output));
+    /* The sandbox needs a string until it is freed, since closing an XML writer still writes. */
+    output->text = g_steal_pointer(&sandbox->output);
+    sandbox->output = g_string_new(NULL);
     return ok ? g_steal_pointer(&output) : NULL;
 }
 

@@ -2,7 +2,6 @@
  * Each function here runs one module of scripts/assay in a sandbox of its own. */
 #pragma once
 
-#include "script_cache.h"
 #include "store/privacy/masked_copy.h"
 #include "store/session.h"
 #include "store/snapshot.h"
@@ -36,6 +35,7 @@ typedef struct {
     const char *script;         /* a built-in export's name, or a path that ends in .lua */
     const GPtrArray *snapshots; /* of Snapshot: those to export */
     const char *const *options; /* for the script, each like name=value or name */
+    const GArray *pair_ids;     /* for the report of a diff, as in api/export.h; or NULL */
     bool has_named_snapshots;   /* the user named them, and did not ask for all */
     bool is_raw;                /* CSV cells that a spreadsheet would run are left as they are */
     bool is_to_folder;

@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include "importers/input.h"
+
 void session_notice(const Session *session, const char *format, ...)
 {
     va_list arguments;
@@ -20,9 +22,7 @@ void session_problem(const Session *session, const char *format, ...)
 
 char *session_path(const Session *session, const char *path)
 {
-    return session->folder && *path && !g_path_is_absolute(path)
-               ? g_build_filename(session->folder, path, NULL)
-               : g_strdup(path);
+    return input_resolve_path(session->folder, path);
 }
 
 bool session_path_test(const Session *session, const char *path, GFileTest test)

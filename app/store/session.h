@@ -17,7 +17,7 @@ struct Session {
     const char *const *stale_datasets; /* whose loads failed in this run of a job; may be NULL */
     double script_seconds;             /* that a script may go without progress */
     Progress progress;
-    struct ScriptCache *script_cache; /* see script/script_cache.h; may be NULL */
+    GData **compiled_scripts; /* the code of assay's own scripts, by name; may be NULL */
 
     /* These callbacks are described in api/assay.h. Each gets `listener` first. */
     void *listener;
@@ -37,7 +37,7 @@ G_GNUC_PRINTF(2, 3) void session_notice(const Session *session, const char *form
 G_GNUC_PRINTF(2, 3) void session_problem(const Session *session, const char *format, ...);
 
 /* Returns the path by which to open a file that the user has named. Messages and stored results
- * keep the user's own path. */
+ * keep the user's own path. "-" stays as it is. */
 char *session_path(const Session *session, const char *path);
 
 /* Applies g_file_test to a path that the user has named. */

@@ -93,6 +93,7 @@ end
 ---@field script string
 ---@field snapshots string[]
 ---@field options string[]
+---@field pair_ids integer[]? Only for the report of a diff.
 ---@field is_raw boolean
 ---@field is_to_folder boolean
 ---@field has_named_snapshots boolean
@@ -193,7 +194,7 @@ return function(request)
   api.sql = not script.is_built_in and new_routed_sql() or nil
   local message = native.try(script.path, function()
     if script.module then
-      require(script.module)(api, request.snapshots)
+      require(script.module)(api, request.snapshots, request.pair_ids)
     else
       environment.run(script, api, function(line)
         native.write(line, "\n")

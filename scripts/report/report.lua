@@ -30,15 +30,17 @@ local OPENING = [[
 ---@field before_id integer?
 
 ---@param references string[]
----@param compared string? The pairs of `assay diff`.
+---@param pair_ids integer[]? The old and the new id of each comparison. A missing new one is 0.
 ---@return report.Subject[]
-local function find_subjects(references, compared)
+local function find_subjects(references, pair_ids)
   local subjects, is_listed = {}, {}
-  for old, new in (compared or ""):gmatch "%(([1-9]%d*), (%d+)%)" do
-    old, new = tonumber(old), tonumber(new)
-    subjects[#subjects + 1] = new == 0 and { id = old } or { id = new, before_id = old }
+  for i = 1, pair_ids and #pair_ids or 0, 2 do
+    local old, new = pair_ids[i], pair_ids[i + 1]
+    if old ~= 0 then
+      subjects[#subjects + 1] = new == 0 and { id = old } or { id = new, before_id = old }
+    end
   end
-  for _, reference in ipairs(compared and {} or references) do
+  for _, reference in ipairs(pair_ids and {} or references) do
     local id = native.find_snapshot(reference)
     subjects[#subjects + 1], is_listed[id] = not is_listed[id] and { id = id } or nil, true
   end
@@ -57,9 +59,10 @@ end
 
 ---@param api assay.ExportApi
 ---@param references string[]
-return function(api, references)
+---@param pair_ids integer[]? Only for the report of a diff.
+return function(api, references, pair_ids)
   local options = api.options
-  local subjects = find_subjects(references, options.pairs --[[@as string?]])
+  local subjects = find_subjects(references, pair_ids)
   local limits = detail.choose(#subjects, count_columns(subjects))
   limits.with_rows = options["with-rows"] ~= nil
   limits.with_lines = limits.with_rows or options["show-personal"] ~= nil
@@ -68,14 +71,14 @@ return function(api, references)
   api.write('{"about":', native.page_json {
     written_at = os.date "!%Y-%m-%dT%H:%M:%SZ",
     workbench = options.db ~= "assay.db" and options.db,
-    is_diff = options.pairs ~= nil,
+    is_diff = pair_ids ~= nil,
     shows_personal = options["show-personal"],
     with_rows = limits.with_rows,
     is_abridged = limits.is_abridged,
     statistics = columns.STATISTICS,
   }, ',\n"snapshots":[')
   for i, subject in ipairs(subjects) do
-    local describe = options.pairs and snapshots.describe_changes or snapshots.describe
+    local describe = pair_ids and snapshots.describe_changes or snapshots.describe
     api.write(i > 1 and ",\n" or "\n", native.page_json(describe(subject, limits)))
     native.report_progress()
   end

@@ -399,3 +399,11 @@ def test_a_table_of_a_server_is_filtered_and_keeps_what_was_declared(assay, serv
     assert rows(assay) == [(2, "10"), (3, "NULL")]
     assert assay.columns()["code"]["declared_type"] == "varchar(9)"
     assert assay.env["ASSAY_PASSWORD"].encode() not in assay.db.read_bytes()
+
+
+def test_an_error_file_named_like_standard_input_is_written_beside_the_job(assay):
+    assay.write("jobs/t.csv", "id\n1\n2\n")
+    assay.write("jobs/j.lua", """assay.job "j":load {
+        name = "t", source = "t.csv", header = true, where = "id > 1", error_file = "-" }""")
+    assay("run", "jobs/j.lua")
+    assert "filtered" in (assay.folder / "jobs/-").read_text()

@@ -1,5 +1,10 @@
 """What a script from someone else can and cannot do."""
+import re
+import subprocess
+import sys
+
 import pytest
+from conftest import BINARY
 
 
 @pytest.fixture(params=["check", "export"])
@@ -116,3 +121,17 @@ def test_one_file_cannot_change_what_another_finds(assay):
     [finding] = assay.check('assert(not shared and assay.show.count) t:unique "id"', "first.lua",
                             exit=1)
     assert finding["failed_count"] == 1
+
+
+def test_the_output_of_an_export_is_held_only_once(assay):
+    if re.search(rb"__[at]san_init", BINARY.read_bytes()):
+        pytest.skip("the sanitizers take memory of their own")
+    assay.profile("id\n1\n")
+    assay.write("s.lua", 'local s = ("x"):rep(1 << 20) for _ = 1, 100 do assay.write(s) end')
+    # A child's peak starts at its parent's size, so a small process in between measures it.
+    measure = ("import resource, subprocess, sys;"
+               "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+    command = assay.command("export", "s.lua", "-o", "out", "--memory", "128M")
+    kilobytes = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=assay.folder)
+    assert int(kilobytes) / 1024 < 128 * 1.25
