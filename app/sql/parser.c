@@ -102,6 +102,29 @@ static void refuse_token(Parser *parser)
     advance(parser);
 }
 
+/* Fails with advice if an expression begins with a word of SQL Server's, as in TOP 10 or len(x).
+ * None of these is valid before a parenthesis or a number, so no correct SQL is refused. */
+static void refuse_sql_server_word(Parser *parser)
+{
+    static const struct {
+        const char *word;
+        const char *replacement;
+    } words[] = {
+        {"TOP", "LIMIT at the end, like SELECT * FROM orders LIMIT 10"},
+        {"ISNULL", "coalesce(x, y)"},
+        {"LEN", "length(x)"},
+        {"GETDATE", "datetime('now'), which is in UTC"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (!token_is(parser->token, words[i].word))
+            continue;
+        Token next = token_after(parser->token);
+        if (next.kind == TOKEN_NUMBER || token_is(next, "("))
+            sql_tree_fail(parser->tree, "assay uses SQLite's SQL, which has no %s.\n  Write %s.",
+                          words[i].word, words[i].replacement);
+    }
+}
+
 static bool accept(Parser *parser, const char *choices)
 {
     bool is_there = token_is(parser->token, choices);
@@ -495,6 +518,7 @@ static void add_other_operands(Parser *parser, SqlNode *node, Precedence precede
 
 static SqlNode *parse_operators(Parser *parser, Precedence weakest)
 {
+    refuse_sql_server_word(parser);
     SqlNode *left = enter(parser) ? parse_operand(parser) : begin(parser, NODE_NULL);
     for (Precedence precedence;
          (precedence = find_operator(parser->token)->precedence) >= weakest;) {

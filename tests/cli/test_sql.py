@@ -408,3 +408,15 @@ def test_every_join_has_an_index(assay, columns):
                         f"SELECT 1 FROM t x WHERE NOT EXISTS (SELECT 1 FROM t y WHERE {on})"):
                 plan = assay("query", f"EXPLAIN QUERY PLAN {sql}").stdout
                 assert "SEARCH y USING AUTOMATIC" in plan, sql
+
+
+def test_words_of_sql_server_get_advice_and_may_still_name_columns(assay):
+    assay.profile("top,len\n1,2\n")
+    for sql, advice in [
+        ("SELECT TOP 10 * FROM t", "LIMIT"), ("SELECT DISTINCT top (1) len FROM t", "LIMIT"),
+        ("SELECT 1 FROM t WHERE 1 = isnull(top, 0)", "coalesce("),
+        ("SELECT 1 + Len(top) FROM t", "length("), ("SELECT getdate()", "datetime('now')"),
+    ]:
+        assert f"Write {advice}" in assay("query", sql, exit=2).stderr
+    done = assay("query", "SELECT top - len AS n FROM t WHERE NOT top ISNULL", "--format", "csv")
+    assert done.stdout.split() == ["n", "-1"]
