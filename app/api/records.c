@@ -27,8 +27,8 @@ bool records_send_cursor(const AssayRecordListener *listener, Cursor *cursor, gu
     GError *failure = NULL;
     bool has_row = cursor_next(cursor, &failure);
     if (!failure) {
-        g_autoptr(RowFormatter) formatter =
-            row_formatter_new(cursor->column_count, cursor->number ? NULL : cursor->query);
+        g_autoptr(RowFormatter) formatter = row_formatter_new(
+            cursor->column_count, cursor->row_number_query ? NULL : cursor->query);
         records_begin(listener, (const char *const *)cursor->names);
         for (guint64 sent = 0; has_row && sent < limit; has_row = cursor_next(cursor, &failure)) {
             if (!records_add(listener, row_formatter_format(formatter, cursor->values)))

@@ -120,7 +120,7 @@ const Option DIFF_OPTIONS[] = {
      OPTION_TEXT(AssayDiffOptions, tolerance)},
     {"changed-rows", "FILE", "Save every differing row, as CSV",
      OPTION_PATH(AssayDiffOptions, changed_rows)},
-    {"output", "FILE", "Write the changes as an HTML page too; also -o FILE", .letter = 'o',
+    {"output", "FILE", "Write the changes as an HTML page too", .letter = 'o',
      OPTION_PATH(AssayDiffOptions, output)},
     {"open", NULL, "Show the page in the browser", OPTION_FLAG(AssayDiffOptions, open)},
     {"redact", NULL, "Write only the page, with no value of the data",

@@ -31,10 +31,20 @@ G_GNUC_PRINTF(2, 3) static void roff_text(FILE *stream, const char *format, ...)
     fprintf(stream, "%s%s\n", *text->str == '.' ? "\\&" : "", text->str);
 }
 
+/* Returns what follows an option's name, like "FILE, -o". */
+static char *describe_usage(const Option *option)
+{
+    const char *value = option->placeholder ? option->placeholder : "";
+    const char *space = *value ? " " : "";
+    return option->letter ? g_strdup_printf("%s%s, -%c", space, value, option->letter)
+                          : g_strconcat(space, value, NULL);
+}
+
 static void roff_option(FILE *stream, const Option *option)
 {
+    g_autofree char *usage = describe_usage(option);
     fputs(".TP\n.BI ", stream);
-    roff_text(stream, "--%s \" %s\"", option->name, option->placeholder ? option->placeholder : "");
+    roff_text(stream, "--%s \"%s\"", option->name, usage);
     roff_text(stream, "%s", option->help);
 }
 
@@ -110,8 +120,8 @@ static void print_man_page(FILE *stream, const Command *const *commands)
 /* Prints the explanation beside the option, or below one that is too long, and wraps it. */
 static void print_option(FILE *stream, const Option *option)
 {
-    g_autofree char *usage = g_strjoin(" ", option->name, option->placeholder, NULL);
-    int column = fprintf(stream, "  --%s", usage);
+    g_autofree char *usage = describe_usage(option);
+    int column = fprintf(stream, "  --%s%s", option->name, usage);
     g_auto(GStrv) words = g_strsplit(option->help, " ", 0);
     for (int i = 0; words[i]; i++) {
         if (i ? column + 1 + (int)strlen(words[i]) > LINE_WIDTH : column >= HELP_COLUMN) {

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define VERSION "0.3.0"
+#define VERSION "0.4.0"
 
 static const Command *const COMMANDS[] = {
     &PROFILE_COMMAND,
@@ -98,7 +98,9 @@ static const Command *find_command(const char *name, GError **error)
             return COMMANDS[i];
         names[i] = COMMANDS[i]->name;
     }
-    g_autofree char *advice = name_advice(name, names);
+    g_autofree char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR)
+                                  ? g_strdup("\n  To profile this file, write: assay profile FILE")
+                                  : name_advice(name, names);
     error_set(error, "there is no command %s.%s", name, advice);
     return NULL;
 }

@@ -2,15 +2,15 @@
 
 #include "values/native.h"
 
-/* Takes both queries. `number` may be NULL. */
-static Cursor *cursor_new(Query *number, Query *query)
+/* Takes both queries. The first may be NULL. */
+static Cursor *cursor_new(Query *row_number_query, Query *query)
 {
-    guint first = number ? 1 : 0;
+    guint first = row_number_query ? 1 : 0;
     guint count = first + (guint)sqlite3_column_count(query->statement);
     Cursor *cursor = g_new(Cursor, 1);
     *cursor = (Cursor){count, g_new0(char *, count + 1), g_new(sqlite3_value *, count),
-                       .query = query, .number = number};
-    if (number)
+                       .query = query, .row_number_query = row_number_query};
+    if (row_number_query)
         cursor->names[0] = g_strdup("row");
     for (guint i = first; i < count; i++)
         cursor->names[i] =
@@ -31,10 +31,10 @@ Cursor *cursor_of_rows(Sql *sql, const Snapshot *snapshot, guint32 *rows, gsize 
     sql_append(select, "SELECT * FROM \"%w\" WHERE %s = ?", snapshot->rows_table,
                snapshot_row_id(sql, snapshot));
     g_autoptr(Query) cells = query_new_untranslated(sql, select->str, error);
-    Query *number = cells ? query_new_untranslated(sql, "SELECT ?", error) : NULL;
-    if (!number)
+    Query *row_number_query = cells ? query_new_untranslated(sql, "SELECT ?", error) : NULL;
+    if (!row_number_query)
         return NULL;
-    Cursor *cursor = cursor_new(number, g_steal_pointer(&cells));
+    Cursor *cursor = cursor_new(row_number_query, g_steal_pointer(&cells));
     cursor->rows = g_steal_pointer(&taken);
     cursor->row_count = count;
     return cursor;
@@ -84,23 +84,25 @@ static bool step_to_listed_row(Cursor *cursor, GError **error)
 {
     if (cursor->next == cursor->row_count || !cancel_check(cursor->query->sql->cancel, error)) {
         sqlite3_reset(cursor->query->statement);
-        sqlite3_reset(cursor->number->statement);
+        sqlite3_reset(cursor->row_number_query->statement);
         return false;
     }
     guint32 row = cursor->rows[cursor->next++];
-    if (!look_up_row(cursor->query, row, error) || !look_up_row(cursor->number, row, error))
+    if (!look_up_row(cursor->query, row, error) ||
+        !look_up_row(cursor->row_number_query, row, error))
         return false;
-    cursor->values[0] = sqlite3_column_value(cursor->number->statement, 0);
+    cursor->values[0] = sqlite3_column_value(cursor->row_number_query->statement, 0);
     return true;
 }
 
 bool cursor_next(Cursor *cursor, GError **error)
 {
-    cursor->is_done = cursor->is_done || !(cursor->number ? step_to_listed_row(cursor, error)
-                                                          : query_step(cursor->query, error));
+    cursor->is_done =
+        cursor->is_done || !(cursor->row_number_query ? step_to_listed_row(cursor, error)
+                                                      : query_step(cursor->query, error));
     if (cursor->is_done)
         return false;
-    guint first = cursor->number ? 1 : 0;
+    guint first = cursor->row_number_query ? 1 : 0;
     for (guint i = first; i < cursor->column_count; i++)
         cursor->values[i] = sqlite3_column_value(cursor->query->statement, (int)(i - first));
     return true;
@@ -117,7 +119,7 @@ void cursor_free(Cursor *cursor)
     g_strfreev(cursor->names);
     g_free(cursor->values);
     query_free(cursor->query);
-    g_clear_pointer(&cursor->number, query_free);
+    g_clear_pointer(&cursor->row_number_query, query_free);
     g_free(cursor->rows);
     g_free(cursor);
 }

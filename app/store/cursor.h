@@ -18,7 +18,7 @@ typedef struct {
     Query *query;
     /* Gives the row's number, for a snapshot's rows. The query has no column to spare for it if the
      * table is as wide as SQLite allows. */
-    Query *number;
+    Query *row_number_query;
     gsize next;
 } Cursor;
 

@@ -146,6 +146,7 @@ def test_a_failed_write_of_the_output_is_an_error(assay):
     (["profil", "t.csv"], "Did you mean profile?"),
     (["profile", "t.csv", "--delimeter", ";"], "Did you mean --delimiter?"),
     (["profile", "t.csv", "--as"], "--as"),
+    (["t.csv"], "assay profile FILE"),
     (["profile"], "argument is missing"),
     (["list", "--raw=no"], "--raw takes no value"),
     (["profile", "absent.csv"], "no such file"),

@@ -27,7 +27,7 @@ def test_the_file_is_private_marked_and_alone(assay):
     assay.profile("n\n007\n")
     assert assay.db.stat().st_mode & 0o777 == 0o600
     assert (assay.value("PRAGMA application_id"), assay.value("PRAGMA user_version")) == (
-        0x41535359, 6)
+        0x41535359, len(list(ROOT.glob("schema/migrations/*.sql"))))
     assert assay.value("PRAGMA integrity_check") == "ok"
     assert sorted(path.name for path in assay.folder.iterdir()) == ["assay.db", "t.csv"]
     assert assay.sql("PRAGMA trusted_schema = OFF") == [] and assay.cells() == [("007",)]
