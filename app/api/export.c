@@ -167,11 +167,24 @@ static bool writes_folder(const Export *export)
                       session_path_test(export->session, output, G_FILE_TEST_IS_DIR));
 }
 
+/* Fails if the report's file was named as if it were a dataset. */
+static bool check_no_page_is_named(const Export *export, GError **error)
+{
+    for (const char *const *name = export->options.datasets; *name; name++)
+        if (g_str_has_suffix(*name, ".html") &&
+            !snapshot_names_dataset(&export->session->workbench->sql, *name))
+            return fail(error, "there is no dataset named %s.\n  To write that file, use -o %s.",
+                        *name, *name);
+    return true;
+}
+
 /* Leaves `disclosure` empty for a user's script that is shown everything. */
 static ScriptOutput *run_script(const Export *export, Disclosure *disclosure, GError **error)
 {
     const Session *session = export->session;
     const AssayExportOptions *options = &export->options;
+    if (is_script(export, REPORT_SCRIPT) && !check_no_page_is_named(export, error))
+        return NULL;
     g_autoptr(GPtrArray) snapshots = profiling_find_snapshots(session, options->datasets, error);
     if (!snapshots)
         return NULL;

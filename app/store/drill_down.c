@@ -201,8 +201,10 @@ static bool find_column(DrillDown *drill, bool is_needed, GError **error)
     const LoadedTable *table = drill->table;
     if (!filter->column)
         return !is_needed ||
-               fail(error, "this option needs a column, as in: assay rows %s COLUMN --nulls",
-                    table->snapshot->dataset);
+               fail(
+                   error,
+                   "this option needs a column.\n  Name it after the dataset: assay rows %s COLUMN",
+                   table->snapshot->dataset);
     if (!is_needed && !filter->duplicates && !filter->rule)
         return fail(error,
                     "say which rows of %s, with an option like --nulls, --misfits or --value.",

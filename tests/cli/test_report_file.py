@@ -257,3 +257,8 @@ def test_personal_data_in_an_unexpected_place_or_form_is_left_out(assay, content
     assay.check('t:not_null(t.profile.columns[1].name)', exit=None)
     assert not SECRET.findall(assay.report().read_text())
     assert SECRET.search(assay.report("--show-personal").read_text())
+
+
+def test_a_page_named_in_place_of_a_dataset_gets_advice(assay):
+    assay.profile("id\n1\n")
+    assert "use -o t.html" in assay("report", "t.html", exit=2).stderr
