@@ -430,7 +430,7 @@ bool loading_check_dataset(Sql *sql, const char *argument, GError **error)
 {
     if (snapshot_names_dataset(sql, argument))
         return true;
-    g_auto(GStrv) names = dataset_names(sql);
+    g_auto(GStrv) names = snapshot_dataset_names(sql);
     g_autofree char *advice = name_advice(argument, (const char *const *)names);
     return fail(error, "%s: there is no such file, and no such dataset.%s", argument, advice);
 }

@@ -118,7 +118,7 @@ static bool gather_hints(StagedRows *staged, Sql *sql, const Snapshot *snapshot,
         Row column = {columns, i};
         int place = name_index_find(places, row_string(column, "column_name"));
         InferenceHints *hints = &staged->hints[place];
-        ValueFormat own = MAX(text_find(row_text(column, "convention"), VALUE_FORMAT_NAMES), 0);
+        ValueFormat own = row_choice(column, "convention", VALUE_FORMAT_NAMES);
         ValueFormat *pinned =
             own <= VALUE_FORMAT_COMMA ? &hints->pinned.mark : &hints->pinned.order;
         if (own == VALUE_FORMAT_CODE)

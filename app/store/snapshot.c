@@ -129,7 +129,7 @@ bool snapshot_names_dataset(Sql *sql, const char *reference)
     return dataset_id(sql, reference) != 0;
 }
 
-GStrv dataset_names(Sql *sql)
+GStrv snapshot_dataset_names(Sql *sql)
 {
     return sql_strings(sql, "SELECT name FROM assay_dataset ORDER BY name_key", NULL);
 }
@@ -269,7 +269,7 @@ Snapshot *snapshot_find(Sql *sql, const char *reference, GError **error)
                   reference, name);
         return NULL;
     }
-    g_auto(GStrv) names = dataset_names(sql);
+    g_auto(GStrv) names = snapshot_dataset_names(sql);
     g_autofree char *advice = name_advice(name, (const char *const *)names);
     error_set(error, "%s has no dataset named %s.%s", sql->title, name, advice);
     return NULL;

@@ -90,7 +90,7 @@ void snapshot_mark_dataset_stale(Sql *sql, const char *dataset);
 
 /* Whether the name before any "@" is a dataset's. */
 bool snapshot_names_dataset(Sql *sql, const char *reference);
-GStrv dataset_names(Sql *sql);
+GStrv snapshot_dataset_names(Sql *sql);
 
 /* The options that a snapshot was loaded with, each as name=value. */
 GStrv snapshot_options(Sql *sql, const Snapshot *snapshot);

@@ -171,11 +171,6 @@ void stored_profile_write(Sql *sql, const Snapshot *snapshot, const Profile *pro
 
 /* Loading. */
 
-static double number_or_nan(sqlite3_value *value)
-{
-    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
-}
-
 /* SQLite would write a double with only 15 digits. */
 static GString *text_or_null(sqlite3_value *value)
 {
@@ -190,12 +185,6 @@ static const char *keep(const Profile *profile, Row row, const char *column)
 {
     return row_has(row, column) ? g_string_chunk_insert(profile->strings, row_string(row, column))
                                 : NULL;
-}
-
-/* Returns 0 for a name that is not in the list. */
-static int enum_value(Row row, const char *column, const char *const *names)
-{
-    return MAX(text_find(row_text(row, column), names), 0);
 }
 
 static bool is_selected(const ProfileSelection *selection, const char *column)
@@ -327,13 +316,14 @@ static void read_column(ColumnProfile *column, Row row, bool is_median_only)
         if (statistic->is_text)
             STATISTIC_TEXT_OF(column, statistic) = text_or_null(*value);
         else
-            STATISTIC_NUMBER_OF(column, statistic) = number_or_nan(*value);
+            STATISTIC_NUMBER_OF(column, statistic) =
+                sqlite3_value_type(*value) == SQLITE_NULL ? NAN : sqlite3_value_double(*value);
     }
     column->percentile_json = is_median_only ? NULL : text_or_null(row_value(row, "percentiles"));
     column->name = keep(column->table, row, "name");
-    column->typing.type = enum_value(row, "type", TYPE_NAMES);
-    column->typing.format = enum_value(row, "convention", VALUE_FORMAT_NAMES);
-    column->typing.comparison = enum_value(row, "equality", EQUALITY_NAMES);
+    column->typing.type = row_choice(row, "type", TYPE_NAMES);
+    column->typing.format = row_choice(row, "convention", VALUE_FORMAT_NAMES);
+    column->typing.comparison = row_choice(row, "equality", EQUALITY_NAMES);
     column->typing.unit = g_utf8_get_char(row_text(row, "unit").bytes);
     column->declared_type = keep(column->table, row, "declared_type");
     column->collation = keep(column->table, row, "collation");
@@ -357,11 +347,11 @@ static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
         return;
     Row row = {rows, 0};
     profile->label = keep(profile, row, "label");
-    profile->row_count = number_or_nan(row_value(row, "row_count"));
+    profile->row_count = row_real_or_nan(row, "row_count");
     profile->total_column_count = (guint)row_count(row, "column_count");
-    profile->duplicate_rows = number_or_nan(row_value(row, "duplicate_rows"));
+    profile->duplicate_rows = row_real_or_nan(row, "duplicate_rows");
     profile->rejected_count = profile->is_imported ? NAN : row_real(row, "rejected_count");
-    profile->listed_rows = number_or_nan(row_value(row, "listed_rows"));
+    profile->listed_rows = row_real_or_nan(row, "listed_rows");
     profile->has_rows = row_has(row, "rows_table");
     profile->is_redacted = row_count(row, "is_redacted");
     /* Only a request for the nulls of all columns names them all. Even that one names only the

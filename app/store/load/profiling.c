@@ -207,7 +207,7 @@ GPtrArray *profiling_find_snapshots(const Session *session, const char *const *r
                                     GError **error)
 {
     Sql *sql = &session->workbench->sql;
-    g_auto(GStrv) all = references[0] ? NULL : dataset_names(sql);
+    g_auto(GStrv) all = references[0] ? NULL : snapshot_dataset_names(sql);
     g_autoptr(GPtrArray) snapshots = snapshots_new();
     for (const char *const *at = all ? (const char *const *)all : references; *at; at++) {
         Snapshot *snapshot = snapshot_find(sql, *at, error);

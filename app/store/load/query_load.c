@@ -27,7 +27,7 @@ static void note_value(void *columns, guint index, sqlite3_value *value)
 
 static ValueType type_of(Row profile)
 {
-    return (ValueType)MAX(text_find(row_text(profile, "type"), TYPE_NAMES), 0);
+    return row_choice(profile, "type", TYPE_NAMES);
 }
 
 /* Prefers the type that the SQL gives a column to the type that its values suggest. */
