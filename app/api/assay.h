@@ -138,6 +138,16 @@ typedef struct {
 /* Hands the rows to a listener, with their values formatted as assay_query formats them. */
 void assay_rows_send(const AssayRows *rows, const AssayRecordListener *listener);
 
+/* How a user asks for results to be shown. The caller does the showing. */
+typedef enum {
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+} ResultFormat;
+
+extern const char *const FORMAT_NAMES[]; /* of each ResultFormat */
+
 /* Receives a document that is not written to a file. */
 typedef struct {
     void *context;

@@ -13,6 +13,8 @@ enum {
     DEFAULT_WAIT_SECONDS = 60,
 };
 
+const char *const FORMAT_NAMES[] = {"table", "csv", "json", "markdown", NULL};
+
 /* SQLite can only be configured for the whole process, and only before it is first used. */
 static void *set_up_sqlite(void *unused)
 {

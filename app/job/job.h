@@ -15,7 +15,7 @@ typedef struct {
 
 /* How a step asks for its results to be shown. */
 typedef struct {
-    int format; /* 0 for a table, 1 for CSV, 2 for JSON and 3 for Markdown */
+    ResultFormat format;
     bool raw;
     bool all;
 } JobStepStyle;

@@ -13,8 +13,6 @@ const char *const STEP_STATUS_NAMES[] = {"unfinished",   "succeeded", "changed",
                                          "did not pass", "failed",    "skipped", NULL};
 const char *const LOAD_MODE_NAMES[] = {"full", "append", "merge", NULL};
 
-static const char *const FORMATS[] = {"table", "csv", "json", "markdown", NULL};
-
 /* clang-format off */
 /* A job's fields have no help, since the manual explains them. */
 #define VALUE(name, ...) {name, "", NULL, __VA_ARGS__}
@@ -22,7 +20,7 @@ static const char *const FORMATS[] = {"table", "csv", "json", "markdown", NULL};
 #define TEXT(name, field) VALUE(name, OPTION_TEXT(Step, field))
 #define INCLUDE(field, table) {OPTION_INCLUDE(Step, field, table)}
 #define TIMEOUT VALUE("timeout", OPTION_NUMBER(Step, timeout, 0.1, 1e9))
-#define FORMAT VALUE("format", OPTION_ENUM(Step, style.format, FORMATS)), FLAG("raw", style.raw)
+#define FORMAT VALUE("format", OPTION_ENUM(Step, style.format, FORMAT_NAMES)), FLAG("raw", style.raw)
 /* The values of these two need not be UTF-8. */
 #define BYTES(name, field) VALUE(name, OPTION_PATH(Step, field))
 #define BYTES_LIST(name, field) VALUE(name, OPTION_LIST(Step, field), .is_path = true)

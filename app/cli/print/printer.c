@@ -2,8 +2,6 @@
 
 #include "cli/streams.h"
 
-const char *const FORMAT_NAMES[] = {"table", "csv", "json", "markdown", NULL};
-
 enum {
     ROWS_ALIGNED_TOGETHER = 1000
 };

@@ -5,19 +5,10 @@
 #include "grid.h"
 #include "progress_bar.h"
 
-typedef enum {
-    FORMAT_TABLE,
-    FORMAT_CSV,
-    FORMAT_JSON,
-    FORMAT_MARKDOWN,
-} Format;
-
-extern const char *const FORMAT_NAMES[];
-
 /* Where results go, and in what form. */
 typedef struct {
     Terminal terminal;
-    Format format;
+    ResultFormat format;
     bool is_raw;      /* CSV cells that a spreadsheet would run are left as they are */
     ProgressBar *bar; /* that shares the screen; may be NULL */
 } Output;
