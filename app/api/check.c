@@ -236,7 +236,8 @@ static bool report_snapshot_checked(const Check *check, guint64 id, const GArray
     if (!check->options->dry_run &&
         snapshot_has_check_status(check->sql, snapshot, CHECK_STATUS_FAILED))
         session_notice(check->session,
-                       "%s has failed a check, so it is not a baseline until: assay accept %s",
+                       "%s has failed a check, so it is not a baseline. "
+                       "To make it one, run: assay accept %s",
                        snapshot->title, snapshot->title);
     return true;
 }

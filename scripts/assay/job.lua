@@ -279,10 +279,10 @@ end
 ---@return table answer A JobDescription, as in app/script/scripts.h.
 return function(request)
   local plan = { request = request, steps = {}, hooks = {}, is_loaded = {}, uses = {} }
-  local fault = native.try(request.path, describe, plan)
-  local answer = { name = plan.job, environment = plan.environment, error = fault }
+  local problem = native.try(request.path, describe, plan)
+  local answer = { name = plan.job, environment = plan.environment, error = problem }
   answer.steps, answer.hooks = {}, {}
-  for i, step in ipairs(fault and {} or plan.steps) do
+  for i, step in ipairs(problem and {} or plan.steps) do
     local is_chosen = step.is_chosen or not (request.groups[1] or request.names[1])
     steps.add_field(step, "is_chosen", is_chosen and "true" or nil)
     answer.steps[i] = steps.encode(step)

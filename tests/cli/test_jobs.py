@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from tds_server import Database
@@ -36,7 +37,8 @@ def test_a_failed_step_skips_just_those_that_depend_on_it(assay):
                          'job:export { "json", "a", output = "a.json", after = "staging" }', exit=2)
     assert names_with(statuses, "failed") == ["b"]
     assert names_with(statuses, "skipped") == ["of_b", "both", "prune", "export"]
-    assert "both was skipped because of of_b" in assay.last.stdout
+    assert "of_b was skipped because the step b failed." in assay.last.stdout
+    assert "both was skipped because the step of_b was skipped." in assay.last.stdout
     assert "b.csv" in assay.last.stderr and (assay.folder / "out/r.html").exists()
 
 
@@ -382,3 +384,24 @@ job:on_failure { "./tell.sh" }""")
     assert sorted(os.listdir(folder / "out")) == ["errors.csv", "failed.csv", "t.json"]
     assert "one_of failed" in (folder / "told.txt").read_text()
     assert assay.sql("SELECT source FROM assay_snapshots") == [(str(folder / "in/t.csv"),)]
+
+
+def test_the_less_common_paths_start_from_the_folder_of_the_job_too(assay, server):
+    server.add("shop.dbo.items", ["id int", "v varchar(9)"], [(1, "a"), (2, "z")])
+    assay.write("etl/ca.pem", Path(server.ca_file).read_bytes())
+    assay.write("etl/in/list.csv", "name\nold\n")
+    assay.write("etl/in/old.dat", "1|a\n2|b\n")
+    assay.write("etl/in/old.fmt",
+                '14.0\n2\n1 SQLCHAR 0 9 "|" 1 id ""\n2 SQLCHAR 0 9 "\\n" 2 v ""\n')
+    assay.write("etl/lib/names.lua", 'return "new"')
+    assay.write("etl/lib/hello.lua", 'assay.write "hello"')
+    assay.write("spill/.keep", "")
+    assay.write("etl/job.lua", f"""local job = assay.job "nightly"
+local old, new = job:rows("in/list.csv")[1].name, require "lib.names"
+job:load {{ name = old, source = "in/old.dat", format_file = "in/old.fmt", where = "id > 0" }}
+job:load {{ name = new, source = "{server.url}/shop/items", ca_file = "ca.pem" }}
+job:diff {{ old, new, key = "id", changed_rows = "out/rows.csv", output = "out/diff.html" }}
+job:export {{ "lib/hello.lua", output = "out/hello.txt" }}""")
+    assay("run", "etl/job.lua", "--db", "other.db", "--temp-dir", "spill")
+    assert sorted(os.listdir(assay.folder / "etl/out")) == ["diff.html", "hello.txt", "rows.csv"]
+    assert (assay.folder / "other.db").exists()

@@ -19,6 +19,23 @@ static Style style_of(Row row)
     return is_harmless ? STYLE_WARNING : STYLE_FAILURE;
 }
 
+/* The cause is the name of an earlier step, or else a phrase. */
+static void print_skip_cause(const Terminal *terminal, const Rows *steps, guint skipped)
+{
+    const char *name = row_string((Row){steps, skipped}, "name");
+    const char *cause = row_string((Row){steps, skipped}, "cause");
+    for (guint i = skipped; i-- > 0;) {
+        const char *status = row_string((Row){steps, i}, "status");
+        if (g_strcmp0(row_string((Row){steps, i}, "name"), cause) != 0)
+            continue;
+        terminal_line(terminal, STYLE_PLAIN, "  %s was skipped because the step %s %s%s%s.", name,
+                      cause, g_str_equal(status, "skipped") ? "was " : "", status,
+                      g_str_equal(status, "rejected") ? " lines" : "");
+        return;
+    }
+    terminal_line(terminal, STYLE_PLAIN, "  %s was skipped because of %s.", name, cause);
+}
+
 static void print_steps(const Terminal *terminal, const Rows *steps)
 {
     g_autoptr(Grid) grid = grid_new(terminal, "llrrrrrrrr", 2);
@@ -39,9 +56,7 @@ static void print_steps(const Terminal *terminal, const Rows *steps)
     grid_print(grid);
     for (guint i = 0; i < steps->count; i++)
         if (row_has((Row){steps, i}, "cause"))
-            terminal_line(terminal, STYLE_PLAIN, "  %s was skipped because of %s.",
-                          row_string((Row){steps, i}, "name"),
-                          row_string((Row){steps, i}, "cause"));
+            print_skip_cause(terminal, steps, i);
 }
 
 static void print_failed_rules(const Terminal *terminal, const Rows *rules)
