@@ -14,7 +14,7 @@
 #include "cancel.h"
 
 enum {
-    /* A loop may handle so many items between two calls of budget_trim. */
+    /* A loop may handle this many items between two calls of budget_trim. */
     BUDGET_TRIM_STEP = 256
 };
 
@@ -81,8 +81,8 @@ static inline bool budget_is_tight(const Budget *budget)
     return budget->used > budget_working_memory(budget) / 2;
 }
 
-/* Whether so many bytes are a large enough part of the budget to be worth keeping in a file. */
-static inline bool budget_would_miss(const Budget *budget, gsize size)
+/* Whether data of this size takes so much of the budget that it is better kept in a file. */
+static inline bool budget_prefers_file(const Budget *budget, gsize size)
 {
     return size > budget_working_memory(budget) / 16;
 }

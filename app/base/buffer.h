@@ -47,8 +47,8 @@ void *buffer_reserve_in_file(Buffer *buffer, gsize size);
  * part of the budget, and in memory otherwise. */
 static inline void *buffer_reserve_sequential(Buffer *buffer, gsize size)
 {
-    return budget_would_miss(buffer->budget, size) ? buffer_reserve_in_file(buffer, size)
-                                                   : buffer_reserve(buffer, size);
+    return budget_prefers_file(buffer->budget, size) ? buffer_reserve_in_file(buffer, size)
+                                                     : buffer_reserve(buffer, size);
 }
 
 /* Copies data into reserved space. Unlike memcpy, it trims the budget during a long copy. */

@@ -93,14 +93,12 @@ static FoundInclusion found_new(const CachedTable *child, const CachedTable *par
     return (FoundInclusion){measured, child, parent, listed, NAN, false};
 }
 
-static void found_clear(void *item)
+void found_inclusion_clear(FoundInclusion *found)
 {
-    FoundInclusion *found = item;
     g_free((ColumnList *)found->inclusion.columns);
     g_free((ColumnList *)found->inclusion.parent_columns);
     g_clear_pointer(&found->orphans, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FoundInclusion, found_clear)
 
 /* Single columns */
 
@@ -163,7 +161,7 @@ static bool index_keys(InclusionSearch *search, const CachedTable *table, GError
         if (is_key[column] ? may_have_child(search, &key) : is_part[column]) {
             key.children = g_array_new(false, false, sizeof(ChildColumn));
             g_array_append_val(search->key_columns, key);
-            columns->columns[columns->count++] = column;
+            column_list_append(columns, column);
         }
     }
     if (!load(search->store, table, columns, error))
@@ -276,7 +274,7 @@ static bool look_up_table(InclusionSearch *search, const CachedTable *table, GEr
     g_autofree ColumnList *columns = column_list_with_capacity(table->facts->column_count);
     for (guint column = 0; column < table->facts->column_count; column++)
         if (may_have_parent(search, table, column))
-            columns->columns[columns->count++] = column;
+            column_list_append(columns, column);
     if (!load(search->store, table, columns, error))
         return false;
     g_autofree ColumnLookup *lookups = g_new(ColumnLookup, columns->count);
@@ -563,32 +561,21 @@ static bool find_composites(InclusionSearch *search, bool *is_complete, GError *
 
 /* Joins */
 
-/* `asked` gives the columns of both sides, and whether the inclusion is declared. */
-static bool measure_by_join(FoundInclusion *found, const InclusionStore *store,
-                            const CachedTable *child, const CachedTable *parent, Inclusion asked,
-                            GError **error)
+FoundInclusion inclusions_measure(const CachedTable *child, const CachedTable *parent,
+                                  Inclusion asked)
 {
-    if (!load(store, child, asked.columns, error) ||
-        !store->load(store->context, parent, asked.parent_columns, child, error))
-        return false;
     g_autofree RowSet *filled = select_filled(child->loaded, asked.columns);
     g_autofree RowSet *orphans = select_orphans(child->loaded, asked.columns, parent->loaded,
                                                 asked.parent_columns, &asked.coverage);
     asked.checked_count = row_set_count(filled);
-    *found = found_new(child, parent, asked, orphans);
-    return true;
+    return found_new(child, parent, asked, orphans);
 }
 
-bool inclusions_test(const InclusionStore *store, const CachedTable *child,
-                     const ColumnList *columns, const CachedTable *parent,
-                     const ColumnList *parent_columns, GError **error)
+static bool load_both_sides(const InclusionStore *store, const CachedTable *child,
+                            const CachedTable *parent, Inclusion asked, GError **error)
 {
-    g_auto(FoundInclusion) found = {0};
-    Inclusion asked = {.columns = columns, .parent_columns = parent_columns};
-    if (!measure_by_join(&found, store, child, parent, asked, error))
-        return false;
-    store->on_found(store->context, &found);
-    return true;
+    return load(store, child, asked.columns, error) &&
+           store->load(store->context, parent, asked.parent_columns, child, error);
 }
 
 /* A declared foreign key is measured whatever its types, its strength and its parent's keys are. */
@@ -613,9 +600,9 @@ static bool measure_declared(const InclusionStore *store, GArray *found, GError 
             }
             Inclusion asked = {
                 .columns = declared->columns, .parent_columns = theirs, .is_declared = true};
-            FoundInclusion next;
-            if (!measure_by_join(&next, store, child, &tables[parent], asked, error))
+            if (!load_both_sides(store, child, &tables[parent], asked, error))
                 return false;
+            FoundInclusion next = inclusions_measure(child, &tables[parent], asked);
             g_array_append_val(found, next);
         }
     return true;
@@ -645,10 +632,10 @@ static bool measure_again_where_needed(const InclusionStore *store, GArray *foun
         FoundInclusion *next = &g_array_index(found, FoundInclusion, i);
         if (next->inclusion.is_declared || !needs_join(next))
             continue;
-        FoundInclusion exact;
-        if (!measure_by_join(&exact, store, next->child, next->parent, next->inclusion, error))
+        if (!load_both_sides(store, next->child, next->parent, next->inclusion, error))
             return false;
-        found_clear(next);
+        FoundInclusion exact = inclusions_measure(next->child, next->parent, next->inclusion);
+        found_inclusion_clear(next);
         *next = exact;
     }
     return true;
@@ -737,7 +724,7 @@ bool inclusions_find(const InclusionStore *store, double strength, bool *is_comp
                      GError **error)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(FoundInclusion));
-    g_array_set_clear_func(found, found_clear);
+    g_array_set_clear_func(found, (GDestroyNotify)found_inclusion_clear);
     if (!measure_declared(store, found, error))
         return false;
     guint needed = comparisons_between_tables(store);

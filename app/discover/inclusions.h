@@ -19,6 +19,9 @@ typedef struct {
     bool is_likely;
 } FoundInclusion;
 
+void found_inclusion_clear(FoundInclusion *found);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FoundInclusion, found_inclusion_clear)
+
 /* How a search gets the columns of its tables, and where its results go. */
 typedef struct {
     const CachedTable *tables; /* with their keys ranked */
@@ -40,7 +43,7 @@ typedef struct {
 bool inclusions_find(const InclusionStore *store, double strength, bool *is_complete,
                      GError **error);
 
-/* Measures one inclusion, however weak it is, and passes it on without a score. */
-bool inclusions_test(const InclusionStore *store, const CachedTable *child,
-                     const ColumnList *columns, const CachedTable *parent,
-                     const ColumnList *parent_columns, GError **error);
+/* Measures one inclusion by a join, however weak it is, and gives it no score. `asked` gives the
+ * columns of both sides, which must be loaded, and whether the inclusion is declared. */
+FoundInclusion inclusions_measure(const CachedTable *child, const CachedTable *parent,
+                                  Inclusion asked);

@@ -42,17 +42,18 @@ static HolderSet *set_at(const ValueIndex *index, gsize number)
     return &g_array_index(index->sets, HolderSet, number);
 }
 
-static ColumnForms forms_of(const ValueIndex *index, const EncodedColumn *column)
+static ColumnForms forms_of(const ValueIndex *index, const EncodedColumn *column, GString *scratch)
 {
     Equality equality = equality_between(&column->column_type, &column->column_type);
     equality.comparison = index->comparison;
-    return column_forms_new(column, equality, 0);
+    return (ColumnForms){column, equality, 0, scratch};
 }
 
 void value_index_add(ValueIndex *index, const EncodedColumn *column)
 {
     const Dictionary *dictionary = &column->dictionary;
-    g_auto(ColumnForms) forms = forms_of(index, column);
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    ColumnForms forms = forms_of(index, column, scratch);
     AUTO_ARRAY guint32 *translation = encoded_column_new_array(column, sizeof *translation);
     index->values.expected_cells = index->values.size + dictionary->size;
     for (gsize code = 1; code < dictionary->size;)
@@ -82,7 +83,8 @@ void value_index_seal(ValueIndex *index)
 
 guint32 *value_index_translate(const ValueIndex *index, const EncodedColumn *column)
 {
-    g_auto(ColumnForms) forms = forms_of(index, column);
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    ColumnForms forms = forms_of(index, column, scratch);
     guint32 *translation = encoded_column_new_array(column, sizeof *translation);
     for (gsize code = 1; code < column->dictionary.size;)
         code += dictionary_find_normalized(&index->values, &column->dictionary, code,

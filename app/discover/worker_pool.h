@@ -34,7 +34,7 @@ struct WorkerPool {
     guint set_words;   /* in a ColumnSet of this table */
     ColumnSet addable; /* the columns that sets are made of */
     ColumnSet targets; /* those that were asked for */
-    Buffer low_bytes;  /* a copy of the table that the lattice search makes, and uses again */
+    Buffer low_bytes;  /* of each code, row by row; lattice.c makes it for its lower bounds */
     Constraints *found;
     GMutex lock; /* guards whatever tasks add to, and the callbacks */
     atomic_bool is_over_budget;

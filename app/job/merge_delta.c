@@ -3,7 +3,6 @@
 #include "merge_delta.h"
 
 #include "base/name.h"
-#include "store/settings.h"
 #include "store/table_diff.h"
 #include "values/temporal.h"
 
@@ -67,17 +66,6 @@ static bool add_pair(const DeltaBuilder *builder, int old, guint new, GError **e
     return !is_overruled || check_day_order(builder->tables[SIDE_NEW], new, is.spec, error);
 }
 
-/* Whether the user has set the column's type, or a server declares it. */
-static bool has_pinned_type(const LoadedTable *table, guint column)
-{
-    Sql *sql = &table->session->workbench->sql;
-    g_auto(GStrv) options = snapshot_options(sql, table->snapshot);
-    g_autoptr(Settings) settings = settings_parse((const char *const *)options, NULL);
-    g_autoptr(Rows) columns = snapshot_columns(sql, table->snapshot);
-    return (settings && settings_pins_type(settings, table->names[column])) ||
-           (column < columns->count && row_has((Row){columns, column}, "declared_type"));
-}
-
 /* Part numbers like 1.1 and 1.10 only look like numbers. Where the type of a key column is a guess,
  * the rows that it pairs are also compared by its text, which needs no further pass. */
 static void add_guessed_numbers(DeltaBuilder *builder)
@@ -87,7 +75,7 @@ static void add_guessed_numbers(DeltaBuilder *builder)
         if (!type_is_number(pair.equality.specs[SIDE_OLD].widest) ||
             !type_is_number(pair.equality.specs[SIDE_NEW].widest) ||
             pair.equality.comparison == COMPARE_TEXT ||
-            has_pinned_type(builder->tables[SIDE_NEW], (guint)pair.places[SIDE_NEW]))
+            builder->tables[SIDE_NEW]->column_types[pair.places[SIDE_NEW]].spec.is_pinned)
             continue;
         ColumnType as_text = {.spec.widest = TYPE_TEXT, .comparison = pair.equality.comparison};
         pair.equality = equality_between(&as_text, &as_text);
@@ -253,7 +241,7 @@ MergeDelta *merge_delta_new(const MergeDeltaRequest *request, GError **error)
     if (!ok)
         return NULL;
     /* The merged rows are profiled next, which has more use for the memory. */
-    if (budget_would_miss(new->session->budget, delta->carried_cells.used))
+    if (budget_prefers_file(new->session->budget, delta->carried_cells.used))
         buffer_spill(&delta->carried_cells.bytes);
     return g_steal_pointer(&delta);
 }

@@ -52,8 +52,8 @@ static bool is_plain(const CastPlan *plan, const Number *number)
            !(plan->traits & NUMBER_HAS_ODD_SIGN && is_unsafe_unsigned);
 }
 
-static void describe_number(CastPlan *plan, const ParsedColumn *parsed, guint32 code,
-                            GString *value)
+static void add_number_lookup(CastPlan *plan, const ParsedColumn *parsed, guint32 code,
+                              GString *value)
 {
     Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, code);
     Number number = parsed_column_number(parsed, code, &(RawText){""});
@@ -72,8 +72,8 @@ static void describe_number(CastPlan *plan, const ParsedColumn *parsed, guint32 
         add_lookup(plan, raw, value->str, is_text);
 }
 
-static void describe_temporal(CastPlan *plan, const ParsedColumn *parsed, ParsedValue entry,
-                              GString *value)
+static void add_temporal_lookup(CastPlan *plan, const ParsedColumn *parsed, ParsedValue entry,
+                                GString *value)
 {
     Text raw = DICTIONARY_TEXT(parsed->spec.dictionary, entry.code);
     Temporal temporal;
@@ -103,14 +103,14 @@ static bool add_half(CastPlan *plan, TimestampHalves *halves, guint32 code, gint
     return true;
 }
 
-static void describe_by_halves(CastPlan *plan, const ParsedColumn *parsed, TimestampHalves *halves,
-                               const ParsedValue *entries, gsize count)
+static void add_halves_of_chunk(CastPlan *plan, const ParsedColumn *parsed, TimestampHalves *halves,
+                                const ParsedValue *entries, gsize count)
 {
     Cell cells[DICTIONARY_CHUNK] = {0};
     guint32 codes[DICTIONARY_CHUNK];
-    RawText rooms[DICTIONARY_CHUNK / 2];
+    RawText scratch[DICTIONARY_CHUNK / 2];
     for (gsize i = 0; i < count; i++) {
-        Text raw = dictionary_text(parsed->spec.dictionary, entries[i].code, &rooms[i]);
+        Text raw = dictionary_text(parsed->spec.dictionary, entries[i].code, &scratch[i]);
         const char *colon = memchr(raw.bytes, ':', raw.length);
         if (colon) {
             cells[2 * i] = (Cell){raw.bytes, (guint32)(colon - 2 - raw.bytes), true};
@@ -131,15 +131,15 @@ static void describe_by_halves(CastPlan *plan, const ParsedColumn *parsed, Times
     }
 }
 
-static void describe_all_by_halves(CastPlan *plan, const ParsedColumn *parsed)
+static void add_all_halves(CastPlan *plan, const ParsedColumn *parsed)
 {
     TimestampHalves halves = {.ticks =
                                   g_array_set_size(g_array_new(false, true, sizeof(gint64)), 1)};
     dictionary_init(&halves.dictionary, parsed->values.budget);
     const ParsedValue *entries = parsed->values.data;
     for (gsize done = 0; done < parsed->value_count; done += DICTIONARY_CHUNK / 2)
-        describe_by_halves(plan, parsed, &halves, entries + done,
-                           MIN(DICTIONARY_CHUNK / 2, parsed->value_count - done));
+        add_halves_of_chunk(plan, parsed, &halves, entries + done,
+                            MIN(DICTIONARY_CHUNK / 2, parsed->value_count - done));
     dictionary_clear(&halves.dictionary);
     g_array_unref(halves.ticks);
 }
@@ -164,9 +164,9 @@ void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed)
     add_null_lookups(plan, dictionary, parsed->invalid);
     if (!needs_lookups(plan, parsed))
         return;
-    if (parsed->type == TYPE_DATETIME && parsed->ornate_count > MAX_WHOLE_TIMESTAMPS &&
-        parsed->ornate_count * 2 > parsed->value_count) {
-        describe_all_by_halves(plan, parsed);
+    if (parsed->type == TYPE_DATETIME && parsed->non_iso_count > MAX_WHOLE_TIMESTAMPS &&
+        parsed->non_iso_count * 2 > parsed->value_count) {
+        add_all_halves(plan, parsed);
         return;
     }
 
@@ -175,9 +175,9 @@ void cast_plan_find_lookups(CastPlan *plan, const ParsedColumn *parsed)
     for (gsize i = 0; i < parsed->value_count; i++) {
         g_string_truncate(value, 0);
         if (type_is_number(parsed->type))
-            describe_number(plan, parsed, entries[i].code, value);
+            add_number_lookup(plan, parsed, entries[i].code, value);
         else if (type_is_temporal(parsed->type))
-            describe_temporal(plan, parsed, entries[i], value);
+            add_temporal_lookup(plan, parsed, entries[i], value);
         else
             add_lookup(plan, DICTIONARY_TEXT(dictionary, entries[i].code),
                        entries[i].key ? "1" : "0", false);
@@ -194,10 +194,9 @@ void cast_plan_find_case_lookups(CastPlan *plan, const Dictionary *dictionary,
             continue;
         Text raw = DICTIONARY_TEXT(dictionary, code);
         Text usual = DICTIONARY_TEXT(dictionary, usual_code);
-        g_autofree char *value = padded_is_ascii(raw) && padded_is_ascii(usual)
-                                     ? NULL
-                                     : g_strndup(usual.bytes, usual.length);
-        if (value)
-            add_lookup(plan, raw, value, true);
+        if (padded_is_ascii(raw) && padded_is_ascii(usual))
+            continue;
+        g_autofree char *value = g_strndup(usual.bytes, usual.length);
+        add_lookup(plan, raw, value, true);
     }
 }

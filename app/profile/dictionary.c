@@ -20,7 +20,8 @@ enum {
     MAX_SLOT_BITS = 32,
     CACHED_ENTRIES = 8192, /* more than these are worth prefetching */
     MAX_GROWTH = 32,
-    MAX_NORMALIZED_BYTES = 1 << 20, /* a chunk of normalized texts ends once it has so many bytes */
+    MAX_NORMALIZED_BYTES =
+        1 << 20, /* a chunk of normalized texts ends once it has this many bytes */
 };
 
 /* An entry's head and tail. For a long text, the head is 0. */

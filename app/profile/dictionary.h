@@ -10,7 +10,7 @@
 enum {
     NULL_CODE = 0,
     DICTIONARY_LARGE_TEXT = 4096,     /* in bytes; reading a longer text always trims the budget */
-    DICTIONARY_CHUNK = 256,           /* one call takes at most so many cells */
+    DICTIONARY_CHUNK = 256,           /* one call takes at most this many cells */
     DICTIONARY_INLINE = PACKED_BYTES, /* a text up to this length is stored in its entry as it is */
 };
 
@@ -114,6 +114,12 @@ static inline Text dictionary_text(const Dictionary *dictionary, gsize code, Raw
 /* Returns the raw text of a code, valid to the end of the enclosing block. A loop over all codes
  * should call dictionary_text instead, which does not clear the scratch space each time. */
 #define DICTIONARY_TEXT(dictionary, code) (dictionary_text((dictionary), (code), &(RawText){""}))
+
+/* Orders two codes by their raw texts, as text_compare does. */
+static inline int dictionary_compare(const Dictionary *dictionary, gsize a, gsize b)
+{
+    return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
+}
 
 /* Appends the normalized form of `text` to `out`. Returning false makes it count as null. */
 typedef bool (*Normalizer)(GString *out, Text text, guint32 code, void *context);

@@ -139,9 +139,8 @@ static void count_sorted_values(DistinctCounter *counter, ParsedColumn *parsed)
     }
 }
 
-static bool fold_text(GString *out, Text text, guint32 code, void *context)
+static bool fold_text(GString *out, Text text, guint32 code G_GNUC_UNUSED, void *context)
 {
-    (void)code;
     const DistinctCounter *counter = context;
     const ParsedColumn *parsed = counter->parsed;
     if (!parsed)
@@ -151,11 +150,6 @@ static bool fold_text(GString *out, Text text, guint32 code, void *context)
     else
         g_string_append_len(out, text.bytes, (gssize)text.length);
     return true;
-}
-
-static int compare_raw_texts(const Dictionary *dictionary, gsize a, gsize b)
-{
-    return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
 }
 
 /* Raw texts that fold to the same text are one value. The most common of them stands for it. */
@@ -174,7 +168,7 @@ static void count_folded(DistinctCounter *counter)
         guint32 *usual = &usual_codes[codes_get(&builder.codes, code - 1)];
         if (!*usual || dictionary_count(dictionary, code) > dictionary_count(dictionary, *usual) ||
             (dictionary_count(dictionary, code) == dictionary_count(dictionary, *usual) &&
-             compare_raw_texts(dictionary, code, *usual) < 0))
+             dictionary_compare(dictionary, code, *usual) < 0))
             *usual = (guint32)code;
     }
     usual_codes[NULL_CODE] = NULL_CODE;
@@ -248,16 +242,17 @@ void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
                       ParsedColumn *parsed, Comparison comparison, guint64 row_count)
 {
     DistinctCounter counter = {profile, canonical, dictionary, parsed, row_count, {0}, comparison};
+    bool is_ordered = sorted->parsed;
     guint both_cases = HEX_HAS_LOWER | HEX_HAS_UPPER;
     bool is_mixed_hex =
-        parsed && !sorted &&
+        parsed && !is_ordered &&
         ((parsed->traits & both_cases) == both_cases || parsed->traits & HEX_IS_WRAPPED);
-    if (sorted)
+    if (is_ordered)
         find_sorted_extremes(&counter, sorted);
     else
         find_text_extremes(&counter, is_mixed_hex);
 
-    if (parsed && sorted && comparison != COMPARE_TEXT)
+    if (parsed && is_ordered && comparison != COMPARE_TEXT)
         count_sorted_values(&counter, parsed);
     else if (parsed ? is_mixed_hex && comparison != COMPARE_TEXT : comparison & COMPARE_LOOSELY)
         count_folded(&counter);

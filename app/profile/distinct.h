@@ -19,7 +19,7 @@ static inline guint32 canonical_code(const CanonicalCodes *canonical, guint32 co
 void distinct_merge_nulls(ColumnProfile *profile, CanonicalCodes *canonical, Dictionary *dictionary,
                           const ParsedColumn *parsed);
 
-/* `parsed` is NULL for text, and `sorted` for any type that is not ordered. The parsed values are
+/* `parsed` is NULL for text, and `sorted` comes from sorted_values_sort. The parsed values are
  * overwritten, so `sorted` is not valid afterwards. */
 void distinct_measure(ColumnProfile *profile, CanonicalCodes *canonical,
                       const Dictionary *dictionary, const SortedValues *sorted,

@@ -115,9 +115,9 @@ static void measure_moments(ColumnProfile *column, const SortedValues *sorted)
 
 static void measure_numbers(ColumnProfile *column, const SortedValues *sorted)
 {
-    column->sum = g_string_new(sorted->sum);
+    column->sum = g_string_new(sorted->parsed->sum);
     /* The program keeps the C locale's decimal point. A long double avoids rounding twice. */
-    column->mean = (double)(strtold(sorted->sum, NULL) / sorted->rows);
+    column->mean = (double)(strtold(sorted->parsed->sum, NULL) / sorted->rows);
     measure_moments(column, sorted);
 
     gsize negatives = sorted_values_rank(sorted, "0", false);

@@ -4,7 +4,7 @@
 
 enum {
     PROMISING_VALUE_COUNT =
-        10000 /* after so many valid values, the rest are very likely valid too */
+        10000 /* after this many valid values, the rest are very likely valid too */
 };
 
 typedef struct {
@@ -82,7 +82,7 @@ static inline bool read_temporal(ParsedColumn *parsed, Text text, ParsedValue *v
         return false;
     parsed->type = MAX(parsed->type, temporal.type);
     parsed->traits |= temporal.traits;
-    parsed->ornate_count += (temporal.traits & TEMPORAL_IS_NOT_ISO) != 0;
+    parsed->non_iso_count += (temporal.traits & TEMPORAL_IS_NOT_ISO) != 0;
     parsed->scale = MAX(parsed->scale, temporal.fraction_digits);
     value->key = temporal.ticks;
     return true;
@@ -180,6 +180,7 @@ void parsed_column_free(ParsedColumn *parsed)
 {
     buffer_clear(&parsed->values);
     buffer_clear(&parsed->exponents);
+    g_free(parsed->sum);
     g_array_unref(parsed->invalid);
     g_array_unref(parsed->nulls);
     g_free(parsed);

@@ -37,10 +37,10 @@ typedef struct {
 
 typedef struct {
     ParseSpec spec;
-    ValueType type;     /* the narrowest type that holds all valid values */
-    guint traits;       /* the traits of all valid texts together */
-    gsize ornate_count; /* the number of dates and times that are not in ISO form */
-    gunichar unit;      /* the most common unit */
+    ValueType type;      /* the narrowest type that holds all valid values */
+    guint traits;        /* the traits of all valid texts together */
+    gsize non_iso_count; /* the number of dates and times that are not in ISO form */
+    gunichar unit;       /* the most common unit */
     bool has_mixed_units;
 
     /* For an ordered type, one ParsedValue for each valid text. The key of a date or time is its
@@ -51,6 +51,7 @@ typedef struct {
     Buffer exponents; /* of gint8, one for each value; empty if all are 0 */
     int scale;        /* the largest number of digits after the decimal mark */
     int magnitude;    /* the largest number of digits before the decimal mark */
+    char *sum;        /* of the numbers, once they are sorted */
 
     GArray *invalid; /* of guint32: the codes of invalid texts, ascending */
     GArray *nulls;   /* of guint32: the codes of blank texts and placeholders, ascending */

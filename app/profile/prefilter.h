@@ -18,7 +18,7 @@ typedef struct {
     int bits; /* there are 2^bits slots */
 } Prefilter;
 
-/* The size in bytes that suits so many hashes. */
+/* The size in bytes that suits `count` hashes. */
 static inline gsize prefilter_size_for(gsize count)
 {
     return (gsize)2 << g_bit_storage(count + 4);

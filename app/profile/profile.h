@@ -168,7 +168,7 @@ Text profile_percentile(const ColumnProfile *column, int p);
 void profile_read_percentiles(ColumnProfile *column);
 
 /* Returns a value of the column as a double, in which a date or time counts days. Returns NAN if
- * the text is missing, or is not a number or temporal of the column's type. The text must
+ * the text is missing, or is not a number, date or time of the column's type. The text must
  * be followed by a byte that ends a number. */
 double profile_value_as_number(const ColumnProfile *column, Text value);
 

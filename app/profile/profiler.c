@@ -46,7 +46,7 @@ Profiler *profiler_new(guint column_count, const InferenceHints *hints, Profiler
         ColumnState *column = &profiler->columns[i];
         dictionary_builder_init(&column->builder, settings.budget, column_count);
         column->canonical.map.budget = settings.budget;
-        column->hints = hints[i];
+        column->hints = hints ? hints[i] : (InferenceHints){0};
     }
     return profiler;
 }
@@ -173,17 +173,14 @@ static void measure_values(ColumnState *column, ParsedColumn *parsed)
 {
     ColumnProfile *profile = column->profile;
     bool is_measurable = parsed && (type_is_number(parsed->type) || type_is_temporal(parsed->type));
-    bool is_ordered = parsed && type_is_ordered(parsed->type);
-    SortedValues sorted = is_ordered ? sorted_values_sort(parsed) : (SortedValues){0};
+    SortedValues sorted = sorted_values_sort(parsed);
     if (is_measurable) {
         profile->infinite_count = (double)(parsed->valid_rows - sorted.rows);
         if (sorted.count)
             distribution_measure(profile, &sorted);
     }
-    distinct_measure(profile, &column->canonical, &column->builder.dictionary,
-                     is_ordered ? &sorted : NULL, parsed, column->hints.comparison,
-                     column->builder.row_count);
-    g_free(sorted.sum);
+    distinct_measure(profile, &column->canonical, &column->builder.dictionary, &sorted, parsed,
+                     column->hints.comparison, column->builder.row_count);
 }
 
 static void measure_raw_texts(ColumnState *column)

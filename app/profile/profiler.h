@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct Profiler Profiler;
 
-/* `hints` has an item for each column, and is copied. */
+/* `hints` has an item for each column, and is copied. It may be NULL. */
 Profiler *profiler_new(guint column_count, const InferenceHints *hints, ProfilerSettings settings);
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)

@@ -13,7 +13,7 @@
 #include "radix_sort.h"
 
 enum {
-    PARTITION_SIZE = 2 << 20, /* is aimed at, if the budget allows for so many partitions */
+    PARTITION_SIZE = 2 << 20, /* the aim, if the budget allows enough partitions */
     BLOCK_SIZE = 32 << 10,    /* a partition is written to its file in blocks of this size */
     USUAL_SHORT_LENGTH = 12,
     ENTRIES_PER_WRITE = 16 << 10,

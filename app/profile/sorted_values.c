@@ -88,11 +88,12 @@ static void order_ties(ParsedColumn *parsed, ParsedValue *values, gsize count)
 
 SortedValues sorted_values_sort(ParsedColumn *parsed)
 {
+    if (!parsed || !type_is_ordered(parsed->type))
+        return (SortedValues){0};
     int scale = type_is_number(parsed->type) ? parsed->scale : 0;
-    char *sum = NULL;
     if (type_is_number(parsed->type))
-        sum = parsed_column_is_coarse(parsed) ? assign_coarse_keys(parsed, &scale)
-                                              : assign_exact_keys(parsed);
+        parsed->sum = parsed_column_is_coarse(parsed) ? assign_coarse_keys(parsed, &scale)
+                                                      : assign_exact_keys(parsed);
     buffer_clear(&parsed->exponents);
     ParsedValue *values = parsed->values.data;
     gsize count = parsed->value_count;
@@ -105,7 +106,7 @@ SortedValues sorted_values_sort(ParsedColumn *parsed)
         rows -= values[--count].count;
     if (parsed_column_is_coarse(parsed))
         order_ties(parsed, values, count);
-    return (SortedValues){parsed, values, count, rows, scale, sum};
+    return (SortedValues){parsed, values, count, rows, scale};
 }
 
 bool sorted_values_same_value(const ParsedColumn *parsed, ParsedValue a, ParsedValue b)

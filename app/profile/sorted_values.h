@@ -12,11 +12,10 @@ typedef struct {
     gsize count;
     guint64 rows;
     int scale; /* a key is its value times 10^scale, less an offset that all keys have in common */
-    char *sum; /* of the numbers; the caller frees it */
 } SortedValues;
 
 /* Sorts the values of the parsed column, including infinities. The result borrows the finite ones.
- */
+ * It is {0} if `parsed` is NULL, or its type is not ordered. */
 SortedValues sorted_values_sort(ParsedColumn *parsed);
 
 /* Whether two of the column's entries have the same value, as 1.5 and 1.50 do. */

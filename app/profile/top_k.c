@@ -19,18 +19,13 @@ void top_k_restart(TopK *top)
     top->dropped = (TopKEntry){0};
 }
 
-static int compare_raw_texts(const Dictionary *dictionary, guint32 a, guint32 b)
-{
-    return text_compare(DICTIONARY_TEXT(dictionary, a), DICTIONARY_TEXT(dictionary, b));
-}
-
 static inline bool is_worse(const TopK *top, const TopKEntry *a, const TopKEntry *b)
 {
     if (a->count != b->count)
         return a->count < b->count;
     if (a->order != b->order)
         return a->order > b->order;
-    return compare_raw_texts(top->dictionary, a->code, b->code) > 0;
+    return dictionary_compare(top->dictionary, a->code, b->code) > 0;
 }
 
 /* Puts an entry at `index` of the heap, or as far below it as it belongs. */

@@ -40,7 +40,7 @@ Condition *condition_new(LoadedTable *table, const char *text, GError **error)
                              .catalog = g_steal_pointer(&query->catalog)};
     for (guint i = 0; i < MIN(table_of(condition)->column_count, table->column_count); i++)
         if (table_of(condition)->columns[i].is_read)
-            condition->columns->columns[condition->columns->count++] = i;
+            column_list_append(condition->columns, i);
     return condition;
 }
 

@@ -136,10 +136,14 @@ Workbench *given_constraint_test(const GivenConstraint *given, GError **error)
         return NULL;
     Sql *sql = &scratch->sql;
     discoveries_forget(sql, snapshot_id);
-    if (given->kind != DISCOVER_INCLUSIONS)
+    if (given->kind == DISCOVER_INCLUSIONS) {
+        g_auto(FoundInclusion) found = inclusions_measure(
+            &cache->tables[0], &cache->tables[1],
+            (Inclusion){.columns = given->columns, .parent_columns = given->others});
+        discoveries_add_inclusion(sql, &found);
+    } else {
         test_constraint(given, sql);
-    else if (!table_cache_test_inclusion(cache, given->columns, given->others, sql, error))
-        return NULL;
+    }
     /* After a failed spill, the measurement may have taken some rows for nulls. */
     return session_check(cache->session, error) && sql_check(sql, error) ? g_steal_pointer(&scratch)
                                                                          : NULL;

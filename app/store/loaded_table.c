@@ -109,9 +109,8 @@ static void read_columns(ColumnScan *scan)
     LoadedTable *table = scan->table;
     const Session *session = table->session;
     guint count = scan->columns->len;
-    g_autofree InferenceHints *unused = g_new0(InferenceHints, count);
     g_autoptr(Profiler) profiler =
-        profiler_new(count, unused, (ProfilerSettings){.budget = session->budget});
+        profiler_new(count, NULL, (ProfilerSettings){.budget = session->budget});
     Load load = {profiler,
                  count,
                  .threads = session->threads,
@@ -123,11 +122,11 @@ static void read_columns(ColumnScan *scan)
     profiler_seal(profiler);
     scan->profiler = profiler;
     parallel_for(session->threads, count, interpret_column, scan);
-    session_check(scan->table->session, &scan->error);
+    session_check(session, &scan->error);
 }
 
 /* Task 0 runs on the calling thread, which owns the connection. */
-static void run_part(void *context, gsize number)
+static void run_side_task_or_read(void *context, gsize number)
 {
     ColumnScan *scan = context;
     if (number == 0 && scan->side_task)
@@ -157,7 +156,7 @@ static bool scan_rows(ColumnScan *scan, GError **error)
     if (excerpt.column_count && !source)
         return false;
     scan->source = source;
-    parallel_for(table->session->threads, scan->side_task ? 2 : 1, run_part, scan);
+    parallel_for(table->session->threads, scan->side_task ? 2 : 1, run_side_task_or_read, scan);
     if (scan->error)
         g_propagate_error(error, scan->error);
     return !scan->error;

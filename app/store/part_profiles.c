@@ -12,7 +12,7 @@ typedef struct {
     const LoadedTable *table;
     const ColumnList *columns;
     const char **names;
-    InferenceHints *evidence;
+    InferenceHints *hints;
     Sql *scratch;
 } PartColumns;
 
@@ -39,7 +39,7 @@ static guint64 profile_part(const PartColumns *chosen, const guint32 *rows, gsiz
     const LoadedTable *table = chosen->table;
     const Session *session = table->session;
     g_autoptr(Profiler) profiler =
-        profiler_new(chosen->columns->count, chosen->evidence,
+        profiler_new(chosen->columns->count, chosen->hints,
                      (ProfilerSettings){session->threads, .budget = session->budget});
     for (guint i = 0; i < chosen->columns->count; i++)
         add_cells(profiler, i, table_column(table, chosen->columns, i), rows, row_count);
@@ -86,13 +86,13 @@ guint64 *part_profiles_store(const LoadedTable *table, const ColumnList *columns
 {
     guint count = columns->count;
     g_autofree const char **names = g_new0(const char *, count + 1);
-    g_autofree InferenceHints *evidence = g_new0(InferenceHints, count);
+    g_autofree InferenceHints *hints = g_new0(InferenceHints, count);
     for (guint i = 0; i < count; i++) {
         names[i] = table->names[columns->columns[i]];
-        evidence[i].settled = table->column_types[columns->columns[i]].spec;
-        evidence[i].comparison = table->column_types[columns->columns[i]].comparison;
+        hints[i].settled = table->column_types[columns->columns[i]].spec;
+        hints[i].comparison = table->column_types[columns->columns[i]].comparison;
     }
-    PartColumns chosen = {table, columns, names, evidence, &scratch->sql};
+    PartColumns chosen = {table, columns, names, hints, &scratch->sql};
     g_autofree guint64 *ids = g_new0(guint64, groups->limit);
     workbench_begin(scratch);
     return workbench_end(scratch, profile_parts(&chosen, groups, scope, ids, error), error)

@@ -90,7 +90,7 @@ bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnL
 
 static void store_found(void *cache, const FoundInclusion *found)
 {
-    discoveries_add_inclusion(((TableCache *)cache)->results, found);
+    discoveries_add_inclusion(&((TableCache *)cache)->session->workbench->sql, found);
 }
 
 static void notify_of_missing_parent(void *cache, const CachedTable *child, const char *parent)
@@ -101,24 +101,10 @@ static void notify_of_missing_parent(void *cache, const CachedTable *child, cons
         child->facts->name, parent);
 }
 
-static InclusionStore as_inclusion_store(TableCache *cache, Sql *results)
-{
-    cache->results = results;
-    return (InclusionStore){
-        cache->tables, cache->count, load_keeping, store_found, notify_of_missing_parent, cache};
-}
-
 bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
                                  GError **error)
 {
-    InclusionStore store = as_inclusion_store(cache, &cache->session->workbench->sql);
+    InclusionStore store = {
+        cache->tables, cache->count, load_keeping, store_found, notify_of_missing_parent, cache};
     return inclusions_find(&store, strength, is_complete, error);
-}
-
-bool table_cache_test_inclusion(TableCache *cache, const ColumnList *columns,
-                                const ColumnList *parent_columns, Sql *sql, GError **error)
-{
-    InclusionStore store = as_inclusion_store(cache, sql);
-    return inclusions_test(&store, &cache->tables[0], columns, &cache->tables[1], parent_columns,
-                           error);
 }

@@ -7,7 +7,6 @@
 
 typedef struct {
     const Session *session;
-    Sql *results; /* private: where the running search stores its inclusions */
     guint count;
     CachedTable tables[];
 } TableCache;
@@ -30,8 +29,3 @@ bool table_cache_load(TableCache *cache, const CachedTable *table, const ColumnL
 /* Finds and stores the inclusions among the tables, as inclusions_find describes. */
 bool table_cache_find_inclusions(TableCache *cache, double strength, bool *is_complete,
                                  GError **error);
-
-/* Measures the inclusion of columns of the first table in columns of the second. Stores it in
- * `sql`, however weak it is. */
-bool table_cache_test_inclusion(TableCache *cache, const ColumnList *columns,
-                                const ColumnList *parent_columns, Sql *sql, GError **error);

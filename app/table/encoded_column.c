@@ -13,12 +13,9 @@ static void find_equal_values(EncodedColumn *column)
     gsize raw_text_count = column->dictionary.size - 1 - (parsed ? parsed->nulls->len : 0);
     if (raw_text_count == column->column_type.distinct_count)
         return;
-    bool is_ordered = parsed && type_is_ordered(parsed->type);
-    SortedValues sorted = is_ordered ? sorted_values_sort(parsed) : (SortedValues){0};
-    distinct_measure(unused->columns, &column->canonical, &column->dictionary,
-                     is_ordered ? &sorted : NULL, parsed, column->column_type.comparison,
-                     column->codes.count);
-    g_free(sorted.sum);
+    SortedValues sorted = sorted_values_sort(parsed);
+    distinct_measure(unused->columns, &column->canonical, &column->dictionary, &sorted, parsed,
+                     column->column_type.comparison, column->codes.count);
 }
 
 void encoded_column_interpret(EncodedColumn *column)
@@ -26,8 +23,8 @@ void encoded_column_interpret(EncodedColumn *column)
     Dictionary *dictionary = &column->dictionary;
     column->codes.limit = dictionary->size;
     column->canonical.map.budget = column->value_codes.bytes.budget = dictionary->entries.budget;
-    InferenceHints evidence = {.settled = column->column_type.spec};
-    ParsedColumn *parsed = infer_type(dictionary, column->codes.count, &evidence).parsed;
+    InferenceHints hints = {.settled = column->column_type.spec};
+    ParsedColumn *parsed = infer_type(dictionary, column->codes.count, &hints).parsed;
     column->parsed = parsed;
     find_equal_values(column);
     if (column->canonical.map.data)

@@ -91,7 +91,7 @@ static inline bool encoded_column_is_canonical(const EncodedColumn *column, Text
 {
     const ParsedColumn *parsed = column->parsed;
     if (parsed->type == TYPE_DATE)
-        return !parsed->ornate_count && raw.length == strlen("2027-01-02");
+        return !parsed->non_iso_count && raw.length == strlen("2027-01-02");
     if (parsed->type == TYPE_UUID)
         return !(parsed->traits & (HEX_HAS_UPPER | HEX_IS_WRAPPED));
     return parsed->type == TYPE_INTEGER && !parsed->traits && *raw.bytes > '0' &&

@@ -13,7 +13,8 @@ Equality equality_between(const ColumnType *first, const ColumnType *second)
     Equality equality = {{first->spec, second->spec},
                          .comparison = comparison_between(first->comparison, second->comparison)};
     ParseSpec *specs = equality.specs;
-    /* TYPE_TEXT is the last of the types, and TYPE_EMPTY the first. */
+    /* The sides are put in the order of ValueType. So if only one is text, it is `later`, and if
+     * only one is empty, it is `earlier`. */
     const ParseSpec *later = &specs[specs[1].widest > specs[0].widest];
     const ParseSpec *earlier = &specs[later == specs];
     if (type_family(later->widest) == type_family(earlier->widest) ||

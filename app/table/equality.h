@@ -38,19 +38,8 @@ typedef struct {
     const EncodedColumn *column;
     Equality equality;
     int side;
-    GString *scratch;
+    GString *scratch; /* borrowed */
 } ColumnForms;
-
-static inline ColumnForms column_forms_new(const EncodedColumn *column, Equality equality, int side)
-{
-    return (ColumnForms){column, equality, side, g_string_new(NULL)};
-}
-
-static inline void column_forms_clear(ColumnForms *forms)
-{
-    g_string_free(forms->scratch, true);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ColumnForms, column_forms_clear)
 
 /* A Normalizer for the column's dictionary, whose context is a ColumnForms. */
 bool column_forms_append(GString *out, Text raw, guint32 code, void *context);

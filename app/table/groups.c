@@ -320,12 +320,13 @@ static Codes concatenate_columns(const EncodedColumn *first, const EncodedColumn
     Budget *budget = encoded_column_budget(first);
     Equality equality = equality_between(&first->column_type, &second->column_type);
     const EncodedColumn *sides[] = {first, second};
+    g_autoptr(GString) scratch = g_string_new(NULL);
     /* The builder gets a row for each code of either side, except the code of null. */
     g_auto(DictionaryBuilder) common;
     dictionary_builder_init(&common, budget, BUILDER_USUAL_CONCURRENCY);
     for (int side = 0; side < 2; side++) {
         const Dictionary *dictionary = &sides[side]->dictionary;
-        g_auto(ColumnForms) forms = column_forms_new(sides[side], equality, side);
+        ColumnForms forms = {sides[side], equality, side, scratch};
         common.expected_rows = common.row_count + dictionary->size;
         dictionary_builder_add_normalized(&common, dictionary, column_forms_append, &forms);
     }

@@ -126,7 +126,6 @@ RowSet *select_outliers(const LoadedTable *table, guint column)
     const EncodedColumn *encoded = table->encoded_columns[column];
     g_autoptr(ParsedColumn) parsed = parsed_column_new(encoded->parsed->spec, G_MAXUINT64);
     SortedValues sorted = sorted_values_sort(parsed);
-    g_free(sorted.sum);
     AUTO_ARRAY guint8 *is_outlier = encoded_column_new_array(encoded, sizeof *is_outlier);
     SortedRange usual = sorted.count ? distribution_without_outliers(&sorted) : (SortedRange){0};
     FOR_EACH_INDEX (i, 0, sorted.count, table->budget)

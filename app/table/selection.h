@@ -22,7 +22,7 @@ RowSet *select_violations(const LoadedTable *table, const ColumnList *determinan
  * that raw text. */
 RowSet *select_value(const LoadedTable *table, guint column, Text value);
 
-/* Returns the rows whose raw text has so many characters. */
+/* Returns the rows whose raw text has `length` characters. */
 RowSet *select_length(const LoadedTable *table, guint column, guint64 length);
 
 /* Returns the rows whose whole raw text matches a PCRE2 expression. */

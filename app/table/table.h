@@ -15,6 +15,12 @@ typedef struct {
 ColumnList *column_list_new(const guint *columns, guint count);
 ColumnList *column_list_with_capacity(guint capacity); /* an empty one */
 
+/* The list must have the capacity. */
+static inline void column_list_append(ColumnList *list, guint column)
+{
+    list->columns[list->count++] = column;
+}
+
 bool column_list_has(const ColumnList *list, guint column);
 bool column_lists_equal(const ColumnList *a, const ColumnList *b);
 

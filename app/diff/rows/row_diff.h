@@ -49,7 +49,7 @@ typedef struct {
     bool needs_unique_keys;           /* once a key has repeated, only key errors are counted */
     void (*on_difference)(void *listener, const RowDifference *difference);
     void *listener;
-    /* The listener needs to hear of at most so many added rows, and so many removed ones. It may
+    /* The listener needs to hear of at most this many added rows, and as many removed ones. It may
      * hear of more, and it hears of all changed rows. */
     guint64 max_reported;
 

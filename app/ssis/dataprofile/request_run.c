@@ -10,7 +10,7 @@
 #include "profile/tokens.h"
 #include "table/selection.h"
 
-/* One request may stand for at most so many keys, dependencies or inclusions. */
+/* One request may stand for at most this many keys, dependencies or inclusions. */
 #define MAX_CANDIDATES 5e6
 
 RequestTable *request_table_new(const Session *session, const Snapshot *snapshot, GError **error)
@@ -66,7 +66,7 @@ static ColumnList *choose_covered(const RequestTable *table, ProfileKind kind)
     ColumnList *covered = column_list_with_capacity(table->columns->count);
     for (guint i = 0; i < table->columns->count; i++)
         if (is_covered((Row){table->columns, i}, kind))
-            covered->columns[covered->count++] = i;
+            column_list_append(covered, i);
     return covered;
 }
 
@@ -373,7 +373,7 @@ static bool answer_columns(const RequestRun *run, GError **error)
 
 /* Requests for keys and dependencies */
 
-/* Counts the ways to choose at most `wildcard_count` of so many columns. */
+/* Counts the ways to choose at most `wildcard_count` columns out of `columns`. */
 static double count_combinations(guint columns, guint wildcard_count)
 {
     double total = 1;
@@ -389,9 +389,9 @@ static void store_constraint(const RequestRun *run, const ColumnList *named,
 {
     g_autofree ColumnList *columns = column_list_with_capacity(named->count + found->column_count);
     for (guint i = 0; i < named->count; i++)
-        columns->columns[columns->count++] = named->columns[i];
+        column_list_append(columns, named->columns[i]);
     for (guint i = 0; i < found->column_count; i++)
-        columns->columns[columns->count++] = found->columns[i];
+        column_list_append(columns, found->columns[i]);
     g_autofree ColumnList *dependent = found->dependent == NO_DEPENDENT
                                            ? NULL
                                            : column_list_new(&(guint){(guint)found->dependent}, 1);
@@ -410,12 +410,12 @@ static bool answer_constraints(const RequestRun *run, GError **error)
         if (is_wildcard(run, 0, i))
             covered = choices_at(run, 0, i);
         else
-            named->columns[named->count++] = *choices_at(run, 0, i)->columns;
+            column_list_append(named, *choices_at(run, 0, i)->columns);
     guint wildcard_count = run->choices[0]->len - named->count;
     g_autofree ColumnList *addable = column_list_with_capacity(table->column_count);
     for (guint i = 0; covered && i < covered->count; i++)
         if (!column_list_has(named, covered->columns[i]))
-            addable->columns[addable->count++] = covered->columns[i];
+            column_list_append(addable, covered->columns[i]);
 
     bool is_key = request->kind == PROFILE_KEY;
     Threshold threshold = request_threshold(
@@ -516,7 +516,7 @@ static void choose_next(const RequestRun *run, ColumnList *const chosen[2], guin
     const ColumnList *choices = choices_at(run, side, list->count);
     for (guint i = 0; i < choices->count && table_pulse(run->tables[0]->loaded); i++)
         if (may_choose(run, chosen, side, choices->columns[i])) {
-            list->columns[list->count++] = choices->columns[i];
+            column_list_append(list, choices->columns[i]);
             choose_next(run, chosen, side);
             list->count--;
         }
