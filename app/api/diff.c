@@ -238,7 +238,7 @@ static bool compare_with_baseline(Diff *diff, const Snapshot *snapshot, GError *
     if (!baseline) {
         session_notice(session, "%s has no baseline to be compared with.", snapshot->title);
     } else if (!compare(diff, baseline, snapshot, &failure)) {
-        cancel_end_step(session->budget->cancel);
+        session_forget_failure(session);
         if (!session_is_cancelled(session))
             session_problem(session, "%s", failure->message);
         diff->verdict = ASSAY_FAILED;

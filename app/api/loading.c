@@ -34,14 +34,13 @@ typedef struct {
 
 /* ---- Reporting ------------------------------------------------------------------------------- */
 
-/* The failure ends with its source, so that the next one can be loaded. */
 static void report_failure(Loading *loading, const GError *error)
 {
     const char *advice = strstr(error->message, "\n  ");
     int length = (int)(advice ? (gsize)(advice - error->message) : strlen(error->message));
     session_problem(loading->session, "%.*s Nothing was stored.%s", length, error->message,
                     error->message + length);
-    cancel_end_step(loading->session->budget->cancel);
+    session_forget_failure(loading->session);
     loading->verdict = ASSAY_FAILED;
 }
 
@@ -212,7 +211,7 @@ static char *dataset_key_of(const InputTable *table)
     return name_key(name.dataset);
 }
 
-/* Maps the key of each dataset's name to the last Item that goes to it. */
+/* Maps the key of each dataset's name to the last InputTable that goes to it. */
 static GHashTable *find_last_tables(const GPtrArray *tables)
 {
     GHashTable *last = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

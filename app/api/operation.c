@@ -155,18 +155,18 @@ void operation_close_workbench(AssaySession *session)
     g_clear_pointer(&session->core.workbench, workbench_close);
 }
 
-static void report_raised_limit(AssaySession *session)
+static void report_raised_limit(const Session *session)
 {
-    if (!session->budget.raised_limit)
+    if (!session->budget->raised_limit)
         return;
     g_autofree char *size =
-        g_format_size_full(session->budget.raised_limit, G_FORMAT_SIZE_IEC_UNITS);
+        g_format_size_full(session->budget->raised_limit, G_FORMAT_SIZE_IEC_UNITS);
     session_notice(
-        &session->core,
+        session,
         "this work would have been very slow within --memory, so it used up to %s.\n"
         "  The excess was cached pages of temporary files, which the system can reclaim.",
         size);
-    session->budget.raised_limit = 0;
+    session->budget->raised_limit = 0;
 }
 
 AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError **error)
@@ -180,7 +180,9 @@ AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError *
              !session_check(core, first))
         verdict = ASSAY_FAILED;
     cancel_end_step(core->budget->cancel);
-    report_raised_limit(session);
+    if (core->workbench)
+        core->workbench->has_timed_out = false;
+    report_raised_limit(core);
     return has_error ? ASSAY_FAILED : verdict;
 }
 

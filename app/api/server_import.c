@@ -229,8 +229,7 @@ static void read_one(ServerImport *run, const char *dataset, const char *url)
     if (is_new) {
         g_clear_pointer(&snapshot, snapshot_free);
         snapshot = read_with_retries(run, dataset, url, &failure);
-        /* A failed spill or a lock timeout ends with its table. */
-        cancel_end_step(run->session->budget->cancel);
+        session_forget_failure(run->session);
     }
     if (snapshot) {
         (*(is_new ? &run->counts.stored : &run->counts.kept))++;
@@ -405,8 +404,9 @@ bool server_import_run(const AssaySession *session, const char *argument,
     g_autofree char *server = address_server(address);
     TableCounts counts = run.counts;
     if (!is_done && counts.stored) {
+        if (!core->budget->cancel->is_cancelled)
+            session_problem(core, "%s", (*error)->message);
         g_clear_error(error);
-        cancel_end_step(core->budget->cancel);
         session_problem(core, "%s: stopped after %s table%s.\n  --resume goes on from there.",
                         server, COUNT_TEXT(counts.stored), plural(counts.stored));
     } else if (!run.query && is_done && (!address->table || !(counts.stored + counts.failed))) {

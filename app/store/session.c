@@ -31,6 +31,12 @@ bool session_path_test(const Session *session, const char *path, GFileTest test)
     return g_file_test(resolved, test);
 }
 
+void session_forget_failure(const Session *session)
+{
+    if (!session->workbench->has_timed_out)
+        cancel_end_step(session->budget->cancel);
+}
+
 bool session_pulse(const Session *session)
 {
     session->progress.report(session->progress.context, (ProgressUpdate){0});

@@ -54,6 +54,10 @@ static inline bool session_check(const Session *session, GError **error)
     return cancel_check(session->budget->cancel, error);
 }
 
+/* Forgets the failure of one file, table or comparison, so that the next one can be tried. A lock
+ * timeout is not forgotten, because each of the others would wait just as long. */
+void session_forget_failure(const Session *session);
+
 /* Reports that a long loop is still at work, from any thread. Returns false once it should stop. */
 bool session_pulse(const Session *session);
 

@@ -147,6 +147,7 @@ static void give_up_waiting(Workbench *workbench)
         "  Close that program or let it finish, or allow more time with --wait SECONDS.",
         workbench->path, workbench->is_in_wal_mode ? "locked in WAL mode by" : "locked by",
         workbench->wait.seconds, workbench->wait.seconds == 1 ? "" : "s");
+    workbench->has_timed_out = true;
     if (workbench->is_open)
         cancel_fail_step(workbench->budget->cancel, "%s", message);
     else if (!workbench->sql.error)

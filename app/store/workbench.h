@@ -24,6 +24,7 @@ struct Workbench {
     bool is_new;                /* this process made the file, and has stored nothing in it */
     bool may_use_preallocation; /* set to remove data when the disk is full */
     atomic_bool has_waited;     /* set by each wait for a lock; a watchdog may clear it */
+    bool has_timed_out;         /* a wait for a lock has run out during this operation */
 
     /* The other fields are private. */
     sqlite3_vfs *vfs;

@@ -45,6 +45,18 @@ def test_a_wait_for_a_reader_ends(assay, command):
     assert assay.db.read_bytes() == before
 
 
+@pytest.mark.parametrize("command", ["import in", "profile in/a.csv in/b.csv", "diff"])
+def test_a_command_on_many_files_or_datasets_waits_only_once(assay, command):
+    for name in "abc":
+        assay.write(f"in/{name}.csv", "n\n1\n")
+    assay("profile", "in", "in", "--forget-options")
+    for name in "abc":
+        assay.write(f"in/{name}.csv", "n\n2\n")
+    with session(assay, "BEGIN; SELECT count(*) FROM t"):
+        said = assay(*command.split(), "--wait", 0.05, exit=2).stderr
+    assert said.count("Gave up waiting") == 1
+
+
 @pytest.mark.parametrize("script", ["BEGIN EXCLUSIVE", "BEGIN; SELECT count(*) FROM t"])
 def test_a_job_that_gives_up_waiting_reports_its_failure(assay, script):
     assay.write("job.lua", f"""local job = assay.job "nightly"
