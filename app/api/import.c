@@ -4,8 +4,8 @@
 #include "diff.h"
 #include "discover.h"
 #include "loading.h"
+#include "option_tables.h"
 #include "server_import.h"
-#include "source_options.h"
 #include "ssis/dataprofile/requests.h"
 #include "store/stored_profile.h"
 

@@ -7,8 +7,8 @@
 #include "loading.h"
 
 #include "base/name.h"
+#include "option_tables.h"
 #include "server_import.h"
-#include "source_options.h"
 #include "ssis/dataprofile/results_import.h"
 #include "store/changes.h"
 #include "store/load/dataset_name.h"
@@ -329,7 +329,7 @@ static void load_path(Loading *loading, const char *path)
         return;
     }
     if (!file_dates_sort((InputTable **)tables->pdata, tables->len,
-                         loading->settings->conventions.order))
+                         loading->settings->formats.order))
         session_notice(session,
                        "%s: the dates in its files' names could be day-first or month-first, so "
                        "the files are loaded by name.\n"

@@ -8,9 +8,9 @@
 #include "base/display.h"
 #include "importers/mssql/result_source.h"
 #include "importers/mssql/tsql.h"
+#include "option_tables.h"
 #include "server.h"
 #include "server_tables.h"
-#include "source_options.h"
 #include "store/load/dataset_name.h"
 
 #include <sys/statvfs.h>

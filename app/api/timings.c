@@ -5,9 +5,9 @@
 #include "importers/mssql/result_source.h"
 #include "importers/mssql/tsql.h"
 #include "loading.h"
+#include "option_tables.h"
 #include "records.h"
 #include "server.h"
-#include "source_options.h"
 #include "ssis/timings/task_runs.h"
 #include "store/load/dataset_name.h"
 
@@ -79,7 +79,7 @@ static Snapshot *store(const Session *session, IngestRequest request, InputTable
     g_autoptr(Settings) settings = settings_for(session, &request, &item, error);
     if (!settings)
         return NULL;
-    ValueFormat order = settings->conventions.order;
+    ValueFormat order = settings->formats.order;
     if (!event_log_finish(
             log, order ? (order == VALUE_FORMAT_DMY ? ORDER_DMY : ORDER_MDY) : UNSTATED, error)) {
         error_locate(error, item.title);

@@ -1,9 +1,9 @@
 /* What a command is, and what it is given to work with. */
 #pragma once
 
-#include "api/source_options.h"
+#include "api/option_tables.h"
+#include "cli/print/printer.h"
 #include "command_line.h"
-#include "print/printer.h"
 
 typedef struct Command Command;
 

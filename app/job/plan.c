@@ -3,7 +3,7 @@
  * here, against the table of the step's kind. */
 #include "plan.h"
 
-#include "api/source_options.h"
+#include "api/option_tables.h"
 #include "store/load/dataset_name.h"
 
 const char *const STEP_KIND_NAMES[] = {"load",  "derive",     "check",     "discover",

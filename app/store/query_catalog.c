@@ -59,8 +59,7 @@ ParseSpec stored_parse_spec(Row column, const Settings *settings)
 {
     int type = text_find(row_text(column, "type"), TYPE_NAMES);
     ValueFormat own = row_choice(column, "convention", VALUE_FORMAT_NAMES);
-    ValueFormat given =
-        type_is_number(type) ? settings->conventions.mark : settings->conventions.order;
+    ValueFormat given = type_is_number(type) ? settings->formats.mark : settings->formats.order;
     return (ParseSpec){
         .widest = type < 0 ? TYPE_TEXT : (ValueType)type,
         .format = own ? own : given,

@@ -261,9 +261,9 @@ static bool convert_options(Settings *settings, GError **error)
     if (options->trim)
         reading->trim = (int)options->trim - ASSAY_TRIM_NONE + TRIM_NONE;
     if (options->date_order)
-        settings->conventions.order = options->date_order - ASSAY_DATE_ORDER_DMY + VALUE_FORMAT_DMY;
+        settings->formats.order = options->date_order - ASSAY_DATE_ORDER_DMY + VALUE_FORMAT_DMY;
     if (options->decimal_mark)
-        settings->conventions.mark =
+        settings->formats.mark =
             options->decimal_mark - ASSAY_DECIMAL_MARK_POINT + VALUE_FORMAT_POINT;
     if (options->compare)
         settings->comparison = options->compare - ASSAY_COMPARE_VALUE + COMPARE_VALUE;

@@ -23,7 +23,7 @@ typedef struct {
     const char *const *null_markers; /* NULL for the defaults */
     GPtrArray *typed_columns;        /* the names that --type gives */
     GArray *types;                   /* the ValueType of each of those columns */
-    ValueFormats conventions;
+    ValueFormats formats;
     Comparison comparison;
 } Settings;
 

@@ -74,7 +74,7 @@ Profiler *profiling_begin(const Session *session, const ProfilingRequest *reques
     g_autofree InferenceHints *hints = g_new(InferenceHints, count);
     for (guint i = 0; i < count; i++)
         hints[i] = (InferenceHints){
-            .pinned = settings->conventions,
+            .pinned = settings->formats,
             .comparison = settings->comparison,
             .has_placeholders = !settings->null_markers,
             .doubts_point = request->doubts_point,
@@ -160,7 +160,7 @@ static bool profile_rows(const Session *session, const Snapshot *snapshot,
         .columns = (const char *const *)source->names,
         .settings = settings,
         .model = snapshot,
-        .new_formats = &given->conventions,
+        .new_formats = &given->formats,
         .has_rows = true,
     };
     g_autoptr(Profiler) profiler = profiling_begin(session, &request);

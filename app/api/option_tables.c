@@ -1,4 +1,4 @@
-#include "source_options.h"
+#include "option_tables.h"
 
 #include "store/discoveries.h"
 
