@@ -114,7 +114,7 @@ static bool search_among(DiscoveryRun *discovery, const GPtrArray *snapshots, GE
     const Session *session = discovery->session;
     const DiscoveryScope *scope = discovery->scope;
     Sql *sql = &session->workbench->sql;
-    discovery->number = discoveries_next_run(sql);
+    discovery->number = discoveries_next_number(sql);
     g_autoptr(TableCache) cache = table_cache_new(session, snapshots, scope->strength, error);
     for (guint i = 0; cache && i < cache->count; i++)
         if (!search_table(discovery, cache, &cache->tables[i], error))

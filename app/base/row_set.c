@@ -24,9 +24,9 @@ void row_set_apply(RowSet *first, SetOperation operation, const RowSet *second)
 {
     g_assert(first->row_count == second->row_count);
     for (gsize i = 0; i < word_count(first); i++) {
-        guint64 other = operation == SET_ONLY_FIRST ? ~second->words[i] : second->words[i];
+        guint64 other = operation == SET_SUBTRACT ? ~second->words[i] : second->words[i];
         first->words[i] =
-            operation == SET_EITHER ? first->words[i] | other : first->words[i] & other;
+            operation == SET_UNION ? first->words[i] | other : first->words[i] & other;
     }
 }
 

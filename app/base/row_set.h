@@ -63,9 +63,9 @@ static inline gsize row_set_previous(const RowSet *set, gsize row)
 gsize row_set_count(const RowSet *set);
 
 typedef enum {
-    SET_BOTH,
-    SET_EITHER,
-    SET_ONLY_FIRST,
+    SET_INTERSECT,
+    SET_UNION,
+    SET_SUBTRACT,
 } SetOperation;
 
 /* Stores the result in `first`. */

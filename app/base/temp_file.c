@@ -28,7 +28,7 @@ static bool fail_step(const TempFile *file)
     return false;
 }
 
-static bool open_once(TempFile *file)
+static bool ensure_open(TempFile *file)
 {
     if (!file->is_open) {
         file->descriptor = os_create_temp_file(temp_file_folder(file->budget), NULL);
@@ -39,7 +39,7 @@ static bool open_once(TempFile *file)
 
 bool temp_file_append(TempFile *file, const void *data, gsize size)
 {
-    if (!open_once(file))
+    if (!ensure_open(file))
         return false;
     for (gsize done = 0, piece = 0; done < size; done += piece) {
         piece = MIN(size - done, WRITE_SIZE - file->size % WRITE_SIZE);

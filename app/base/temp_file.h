@@ -1,7 +1,7 @@
 /* A private temporary file. It has no name, and so it ends with the process.
  *
- * Too many places ask for memory for each of them to handle a full disk. So a failure here stops
- * the current step through the budget's cancel token, and cancel_check reports its cause. */
+ * Callers need not handle a full disk. A failure here stops the current step through the budget's
+ * cancel token, and cancel_check reports its cause. */
 #pragma once
 
 #include "budget.h"

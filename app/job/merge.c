@@ -131,9 +131,9 @@ Merge *merge_new(const Step *step, guint64 audit_id, LoadedTable *old, LoadedTab
     counts->updated = (gint64)row_set_count(delta->updated);
     merge->carried = g_new(Cell, delta->carried->len);
     merge->kept[SIDE_OLD] = row_set_new_full(delta->replaced->row_count);
-    row_set_apply(merge->kept[SIDE_OLD], SET_ONLY_FIRST, delta->replaced);
+    row_set_apply(merge->kept[SIDE_OLD], SET_SUBTRACT, delta->replaced);
     merge->kept[SIDE_NEW] = row_set_copy(delta->inserted);
-    row_set_apply(merge->kept[SIDE_NEW], SET_EITHER, delta->updated);
+    row_set_apply(merge->kept[SIDE_NEW], SET_UNION, delta->updated);
     return (merge->old_places[MERGE_SURROGATE] < 0 || continue_surrogates(merge, error)) &&
                    (merge->old_places[MERGE_ROW_START] < 0 || check_date(merge, error))
                ? g_steal_pointer(&merge)

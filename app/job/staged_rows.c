@@ -311,7 +311,7 @@ Snapshot *staged_rows_store(const Session *session, const StagedRowsRequest *req
     if (!rows || (step->load.mode != LOAD_FULL && !snapshot_check_whole(request->staged, error)))
         return NULL;
     g_autofree RowSet *filtered = row_set_new_full(rows->row_count);
-    row_set_apply(filtered, SET_ONLY_FIRST, rows);
+    row_set_apply(filtered, SET_SUBTRACT, rows);
     counts->filtered = (gint64)row_set_count(filtered);
     counts->inserted = (gint64)row_set_count(rows);
     if (request->error_file &&

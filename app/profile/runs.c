@@ -13,7 +13,7 @@
 #include "radix_sort.h"
 
 enum {
-    PARTITION_SIZE = 2 << 20, /* the aim, if the budget allows enough partitions */
+    PARTITION_SIZE = 2 << 20, /* the target size, if the budget allows enough partitions */
     BLOCK_SIZE = 32 << 10,    /* a partition is written to its file in blocks of this size */
     USUAL_SHORT_LENGTH = 12,
     ENTRIES_PER_WRITE = 16 << 10,
@@ -22,7 +22,7 @@ enum {
 /* In the file, a run is this header, the entries, the codes and the long texts. Each part is padded
  * to whole words. */
 typedef struct {
-    gsize size;
+    gsize code_count; /* of its dictionary, including that of null */
     gsize arena_used;
     gsize is_unordered;
     gsize row_count;
@@ -105,16 +105,16 @@ static bool next_run(const Runs *runs, const Buffer *mapped, Run *run)
     char *start = mapped->data;
     const RunHeader *header = (const RunHeader *)(start + run->next);
     char *entries = start + run->next + sizeof *header;
-    char *codes = entries + sizeof(DictionaryEntry) * header->size;
+    char *codes = entries + sizeof(DictionaryEntry) * header->code_count;
     run->codes = (Codes){{.budget = budget, .data = codes},
                          header->row_count,
-                         header->size,
+                         header->code_count,
                          (int)header->code_width,
                          header->repeat_count};
     char *arena = codes + padded(codes_size(&run->codes));
     run->base += MAX(run->dictionary.size, 1) - 1;
     run->next = (gsize)(arena - start) + padded(header->arena_used);
-    run->dictionary = (Dictionary){.size = header->size,
+    run->dictionary = (Dictionary){.size = header->code_count,
                                    .entries = {budget, entries},
                                    .arena = {budget, arena},
                                    .is_unordered = header->is_unordered};
@@ -378,6 +378,7 @@ static guint32 write_merged_entries(EntryWriter *writer, const Runs *runs, const
             if (duplicate && duplicate->first != duplicate->number)
                 continue;
             entry.count = duplicate ? duplicate->count : entry.count;
+            /* The merged arena is the whole file, so a long text's offset is rebased to that. */
             entry.head += entry.tail & DICTIONARY_IS_LONG ? arena_start : 0;
             write_entry(writer, entry);
         }
@@ -443,7 +444,7 @@ static inline guint32 merged_code(Recoder *recoder, gsize number)
     return ++recoder->kept_count;
 }
 
-void runs_merge_codes(Runs *runs, Codes *merged, gsize limit)
+void runs_merge_codes(Runs *runs, Codes *merged, gsize dictionary_size)
 {
     Budget *budget = budget_of(runs);
     g_auto(Buffer) mapped = map_runs(runs);
@@ -456,6 +457,6 @@ void runs_merge_codes(Runs *runs, Codes *merged, gsize limit)
         guint32 *map = buffer_reserve(&code_map, sizeof *map * run.dictionary.size);
         FOR_EACH_INDEX (code, 1, run.dictionary.size, budget)
             map[code] = merged_code(&recoder, run.base + code);
-        codes_append_mapped(merged, &run.codes, map, limit);
+        codes_append_mapped(merged, &run.codes, map, dictionary_size);
     }
 }

@@ -2,8 +2,10 @@
  *
  * A *run* is the dictionary and the codes of some consecutive rows, so one text may occur in
  * several runs. Merging gives exactly the dictionary and codes that unlimited memory would have
- * given. They lie in files. If the step is cancelled or a file fails, the result is valid but
- * incomplete. */
+ * given. They lie in files.
+ *
+ * A *step* is the current command, or one step of a job. It is stopped through the budget's cancel
+ * token, by the user or when a file fails. The result is then valid but incomplete. */
 #pragma once
 
 #include "codes.h"
@@ -40,6 +42,6 @@ void runs_visit(Runs *runs, RunVisitor visit, void *context);
 /* Fills an empty dictionary. Returns false, and leaves it without values, if the step stopped. */
 bool runs_merge_dictionaries(Runs *runs, Dictionary *merged);
 
-/* Appends the code of each row in the merged dictionary, whose size is `limit`. That dictionary
- * must have been made, but may have been cleared since. */
-void runs_merge_codes(Runs *runs, Codes *merged, gsize limit);
+/* Appends the code of each row in the merged dictionary. That dictionary must have been made, but
+ * may have been cleared since. */
+void runs_merge_codes(Runs *runs, Codes *merged, gsize dictionary_size);

@@ -37,17 +37,17 @@ static int combine(lua_State *lua, SetOperation operation)
 
 static int rows_in_both(lua_State *lua)
 {
-    return combine(lua, SET_BOTH);
+    return combine(lua, SET_INTERSECT);
 }
 
 static int rows_in_either(lua_State *lua)
 {
-    return combine(lua, SET_EITHER);
+    return combine(lua, SET_UNION);
 }
 
 static int rows_without(lua_State *lua)
 {
-    return combine(lua, SET_ONLY_FIRST);
+    return combine(lua, SET_SUBTRACT);
 }
 
 static int count_rows(lua_State *lua)

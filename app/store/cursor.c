@@ -51,7 +51,7 @@ RowSet *finding_rows(Sql *sql, guint64 finding_id, const Snapshot *snapshot)
     memcpy(stored->words, bits.bytes, bits.length);
     /* A damaged file could have bits past the last row. */
     RowSet *rows = row_set_new_full(snapshot->row_count);
-    row_set_apply(rows, SET_BOTH, stored);
+    row_set_apply(rows, SET_INTERSECT, stored);
     return rows;
 }
 

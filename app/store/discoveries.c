@@ -16,32 +16,32 @@ static char *names_as_json(const CachedTable *table, const ColumnList *columns)
     return json_from_strings(names);
 }
 
-guint64 discoveries_next_run(Sql *sql)
+guint64 discoveries_next_number(Sql *sql)
 {
     return (guint64)sql_run(sql, "SELECT max(run) FROM assay_search", NULL) + 1;
 }
 
 void discoveries_note_search(Sql *sql, const CachedTable *table, DiscoveryKind kind,
-                             const DiscoveryScope *scope, guint64 run, bool is_complete)
+                             const DiscoveryScope *scope, guint64 number, bool is_complete)
 {
     const ColumnList *key = kind == DISCOVER_KEYS ? table->facts->primary_key : NULL;
     g_autofree char *names = key ? names_as_json(table, key) : NULL;
     sql_run(sql, "INSERT INTO assay_search VALUES (?, ?, ?, ?, ?, ?, ?)",
             SQL_VALUES(sql_int(table->loaded->snapshot->id), sql_text(DISCOVERY_KIND_NAMES[kind]),
-                       sql_int(run),
+                       sql_int(number),
                        scope->max_columns == G_MAXUINT ? SQL_NULL : sql_int(scope->max_columns),
                        sql_real(scope->strength), sql_int(is_complete), sql_text(names)));
 }
 
-/* `chosen` is a condition on assay_inclusion. */
-static void forget_inclusions(Sql *sql, const char *chosen, const SqlValue *values)
+/* `condition` selects rows of assay_inclusion. */
+static void forget_inclusions(Sql *sql, const char *condition, const SqlValue *values)
 {
     g_autofree char *of_orphans =
         g_strconcat("DELETE FROM assay_violation WHERE (snapshot_id, kind, owner) IN"
                     " (SELECT snapshot_id, 'inclusions', number FROM assay_inclusion WHERE ",
-                    chosen, ")", NULL);
+                    condition, ")", NULL);
     g_autofree char *of_inclusions =
-        g_strconcat("DELETE FROM assay_inclusion WHERE ", chosen, NULL);
+        g_strconcat("DELETE FROM assay_inclusion WHERE ", condition, NULL);
     sql_run(sql, of_orphans, values);
     sql_run(sql, of_inclusions, values);
 }
@@ -112,22 +112,22 @@ static void store_violations(Sql *sql, const CachedTable *table, ViolationOwner 
     const EncodedColumn *dependent =
         owner.dependent == NO_DEPENDENT ? NULL : columns[owner.dependent];
     for (guint rank = 1; rank <= count; rank++) {
-        const Violation *next = &violations[rank - 1];
+        const Violation *violation = &violations[rank - 1];
         g_string_assign(values, "[");
         for (guint i = 0; i < owner.columns->count; i++)
-            json_append_item(values,
-                             value_at(columns[owner.columns->columns[i]], next->row, &scratch));
-        sql_run(
-            sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL_VALUES(sql_int(table->loaded->snapshot->id),
-                       sql_text(DISCOVERY_KIND_NAMES[owner.kind]), sql_int(owner.number),
-                       sql_int(rank), sql_int(next->row + 1), sql_int(next->count),
-                       dependent ? sql_int(next->usual_count) : SQL_NULL,
-                       dependent ? sql_int(next->group_count) : SQL_NULL,
-                       sql_string(g_string_append_c(values, ']')),
-                       dependent ? sql_bytes(value_at(dependent, next->row, &scratch)) : SQL_NULL,
-                       dependent ? sql_bytes(value_at(dependent, next->usual_row, &usual_scratch))
-                                 : SQL_NULL));
+            json_append_item(
+                values, value_at(columns[owner.columns->columns[i]], violation->row, &scratch));
+        sql_run(sql, "INSERT INTO assay_violation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                SQL_VALUES(
+                    sql_int(table->loaded->snapshot->id),
+                    sql_text(DISCOVERY_KIND_NAMES[owner.kind]), sql_int(owner.number),
+                    sql_int(rank), sql_int(violation->row + 1), sql_int(violation->count),
+                    dependent ? sql_int(violation->usual_count) : SQL_NULL,
+                    dependent ? sql_int(violation->group_count) : SQL_NULL,
+                    sql_string(g_string_append_c(values, ']')),
+                    dependent ? sql_bytes(value_at(dependent, violation->row, &scratch)) : SQL_NULL,
+                    dependent ? sql_bytes(value_at(dependent, violation->usual_row, &usual_scratch))
+                              : SQL_NULL));
     }
 }
 
@@ -138,8 +138,8 @@ void discoveries_store(Sql *sql, const CachedTable *table, DiscoveryKind kind, c
     const LoadedTable *loaded = table->loaded;
     forget(sql, loaded->snapshot->id, kind);
     for (guint i = 0; i < ranked->len && !sql->error && !cancel_is_requested(sql->cancel); i++) {
-        RankedConstraint next = g_array_index(ranked, RankedConstraint, i);
-        const Constraint *found = next.constraint;
+        RankedConstraint item = g_array_index(ranked, RankedConstraint, i);
+        const Constraint *found = item.constraint;
         g_autofree ColumnList *columns = constraint_columns(found);
         g_autofree char *names = names_as_json(table, columns);
         SqlValue id = sql_int(table->loaded->snapshot->id);
@@ -152,7 +152,7 @@ void discoveries_store(Sql *sql, const CachedTable *table, DiscoveryKind kind, c
             sql_run(sql, "INSERT INTO assay_dependency VALUES (?, ?, ?, ?, ?, ?)",
                     SQL_VALUES(id, sql_int(i + 1), sql_text(names),
                                sql_text(loaded->names[found->dependent]), strength,
-                               sql_text(reasons[next.follows_from])));
+                               sql_text(reasons[item.follows_from])));
         if (found->violation_count)
             store_violations(sql, table, (ViolationOwner){kind, i + 1, columns, found->dependent},
                              constraint_violations(found), found->violation_count);

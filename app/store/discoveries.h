@@ -24,12 +24,12 @@ typedef struct {
 
 #define DEFAULT_DISCOVERY_SCOPE ((DiscoveryScope){2, 0.95, {true, true, true}})
 
-/* Returns a run number that no search has had. */
-guint64 discoveries_next_run(Sql *sql);
+/* Returns an unused number for a discovery. Its searches share that number in assay_search.run. */
+guint64 discoveries_next_number(Sql *sql);
 
 /* Records that a search was made, and for keys which one is the likely primary key. */
 void discoveries_note_search(Sql *sql, const CachedTable *table, DiscoveryKind kind,
-                             const DiscoveryScope *scope, guint64 run, bool is_complete);
+                             const DiscoveryScope *scope, guint64 number, bool is_complete);
 
 /* Stores keys or dependencies, given as RankedConstraints, in place of the snapshot's earlier ones.
  * The columns that their violations are about must be loaded. */

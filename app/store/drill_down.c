@@ -21,7 +21,7 @@ static bool narrow(DrillDown *drill, RowSet *taken)
 {
     g_autofree RowSet *rows = taken;
     if (rows)
-        row_set_apply(drill->rows, SET_BOTH, rows);
+        row_set_apply(drill->rows, SET_INTERSECT, rows);
     return rows;
 }
 
@@ -43,7 +43,7 @@ static bool narrow_to_pattern(DrillDown *drill, GError **error)
                                                     row_text((Row){patterns, i}, "value"), error);
         if (!others)
             return false;
-        row_set_apply(drill->rows, SET_ONLY_FIRST, others);
+        row_set_apply(drill->rows, SET_SUBTRACT, others);
     }
     return narrow(drill, select_matching(drill->table, drill->column, wanted, error));
 }
@@ -190,7 +190,7 @@ static bool narrow_to_failures(DrillDown *drill, Cursor **own_rows, GError **err
             finding_rows(sql, row_count(finding, "id"), drill->table->snapshot);
         if (!rows)
             return (*own_rows = cursor_of_finding(sql, row_count(finding, "id"), error));
-        row_set_apply(failing, SET_EITHER, rows);
+        row_set_apply(failing, SET_UNION, rows);
     }
     return narrow(drill, g_steal_pointer(&failing));
 }

@@ -13,25 +13,25 @@ Equality equality_between(const ColumnType *first, const ColumnType *second)
     Equality equality = {{first->spec, second->spec},
                          .comparison = comparison_between(first->comparison, second->comparison)};
     ParseSpec *specs = equality.specs;
-    /* The sides are put in the order of ValueType. So if only one is text, it is `later`, and if
-     * only one is empty, it is `earlier`. */
-    const ParseSpec *later = &specs[specs[1].widest > specs[0].widest];
-    const ParseSpec *earlier = &specs[later == specs];
-    if (type_family(later->widest) == type_family(earlier->widest) ||
-        (earlier->widest == TYPE_EMPTY && later->widest != TYPE_TEXT)) {
+    /* ValueType runs from TYPE_EMPTY, the narrowest type, to TYPE_TEXT, the widest. */
+    bool is_second_wider = second->spec.widest > first->spec.widest;
+    const ParseSpec *wider = is_second_wider ? &second->spec : &first->spec;
+    const ParseSpec *narrower = is_second_wider ? &first->spec : &second->spec;
+    if (type_family(wider->widest) == type_family(narrower->widest) ||
+        (narrower->widest == TYPE_EMPTY && wider->widest != TYPE_TEXT)) {
         specs[0].unit = specs[1].unit = specs[0].unit ? specs[0].unit : specs[1].unit;
         return equality;
     }
-    bool is_surely_text = later->is_pinned || later->format == VALUE_FORMAT_CODE;
+    bool is_surely_text = wider->is_pinned || wider->format == VALUE_FORMAT_CODE;
     equality.reads_text =
-        later->widest == TYPE_TEXT && !is_surely_text && earlier->widest != TYPE_EMPTY;
-    ParseSpec common = equality.reads_text ? *earlier : (ParseSpec){.widest = TYPE_TEXT};
+        wider->widest == TYPE_TEXT && !is_surely_text && narrower->widest != TYPE_EMPTY;
+    ParseSpec common = equality.reads_text ? *narrower : (ParseSpec){.widest = TYPE_TEXT};
     common.widest = type_for_reading_text(common.widest);
     specs[0] = specs[1] = common;
     return equality;
 }
 
-bool equality_reads_alike(const Equality *equality)
+bool equality_holds_for_same_text(const Equality *equality)
 {
     ValueFormat first = equality->specs[0].format;
     ValueFormat second = equality->specs[1].format;

@@ -27,7 +27,7 @@ Equality equality_between(const ColumnType *first, const ColumnType *second);
 
 /* Whether cells with the same raw text can be taken as equal without reading them. They cannot if
  * the sides differ in their decimal mark or their day order. */
-bool equality_reads_alike(const Equality *equality);
+bool equality_holds_for_same_text(const Equality *equality);
 
 /* Returns the form of a cell of side 0 or 1, which may lie in `scratch`. The bytes of a null are
  * NULL, both in `raw` and in the form. */

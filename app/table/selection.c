@@ -10,7 +10,7 @@ RowSet *select_filled(const LoadedTable *table, const ColumnList *columns)
     RowSet *filled = row_set_new_full(table->row_count);
     for (guint i = 0; i < columns->count; i++) {
         g_autofree RowSet *nulls = encoded_column_null_rows(table_column(table, columns, i));
-        row_set_apply(filled, SET_ONLY_FIRST, nulls);
+        row_set_apply(filled, SET_SUBTRACT, nulls);
     }
     return filled;
 }
@@ -36,7 +36,7 @@ RowSet *select_orphans(const LoadedTable *table, const ColumnList *columns,
     if (coverage)
         *coverage = (double)matched_keys / (double)MAX(keys, 1);
     g_autofree RowSet *matched = groups_select(children, orphans, parent_counts);
-    row_set_apply(orphans, SET_ONLY_FIRST, matched);
+    row_set_apply(orphans, SET_SUBTRACT, matched);
     return orphans;
 }
 
@@ -70,7 +70,7 @@ static RowSet *select_passing(const LoadedTable *table, guint column, ValueTest 
         return NULL;
     g_autofree ColumnList *columns = column_list_new(&column, 1);
     RowSet *rows = select_filled(table, columns);
-    row_set_apply(rows, SET_ONLY_FIRST, failing);
+    row_set_apply(rows, SET_SUBTRACT, failing);
     return rows;
 }
 

@@ -116,7 +116,7 @@ static bool cells_match(const RowDiff *diff, const ColumnPair *pair, Cell old, C
                         GString *const scratch[SIDE_COUNT])
 {
     if (forms_equal((Text){old.text, old.length}, (Text){new.text, new.length}) &&
-        equality_reads_alike(&pair->equality))
+        equality_holds_for_same_text(&pair->equality))
         return true;
     Text a = form_of(pair, SIDE_OLD, old, scratch[SIDE_OLD]);
     Text b = form_of(pair, SIDE_NEW, new, scratch[SIDE_NEW]);
@@ -619,7 +619,7 @@ static void take_fingerprints(void *context, int side, const Batch *batch, const
     for (guint i = diff->key_count; i < diff->column_count - diff->uncompared_count; i++) {
         const ColumnPair *pair = &diff->columns[i];
         int place = pair->places[side];
-        bool takes_raw_text = equality_reads_alike(&pair->equality);
+        bool takes_raw_text = equality_holds_for_same_text(&pair->equality);
         for (RowDigest *next = first; next < end; next++) {
             Cell cell = cell_at(batch, place, next->row);
             next->digest =

@@ -339,7 +339,7 @@ static void complete_tables(const ResultsImport *import)
         sql_run(import->sql, "UPDATE assay_snapshot SET row_count = ? WHERE id = ?",
                 SQL_VALUES(sql_int((guint64)table->row_count), sql_int(table->snapshot->id)));
     }
-    guint64 run = discoveries_next_run(import->sql);
+    guint64 run = discoveries_next_number(import->sql);
     for (guint i = 0; i < import->new_snapshots->len; i++) {
         const Snapshot *snapshot = import->new_snapshots->pdata[i];
         store_as_profile(import->sql, snapshot, run);
