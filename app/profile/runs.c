@@ -115,8 +115,8 @@ static bool next_run(const Runs *runs, const Buffer *mapped, Run *run)
     run->base += MAX(run->dictionary.size, 1) - 1;
     run->next = (gsize)(arena - start) + padded(header->arena_used);
     run->dictionary = (Dictionary){.size = header->code_count,
-                                   .entries = {budget, entries},
-                                   .arena = {budget, arena},
+                                   .entries = {.budget = budget, .data = entries},
+                                   .arena = {.budget = budget, .data = arena},
                                    .is_unordered = header->is_unordered};
     return true;
 }
