@@ -258,12 +258,6 @@ static int drill_in_table(lua_State *lua)
     return push_first_rows(lua, *cursor, max_count);
 }
 
-static void set_string(lua_State *lua, const char *field, const char *string)
-{
-    lua_pushstring(lua, string);
-    lua_setfield(lua, -2, field);
-}
-
 static void push_change(lua_State *lua, const Change *change, const Snapshot *before,
                         const Snapshot *after)
 {
@@ -278,10 +272,11 @@ static void push_change(lua_State *lua, const Change *change, const Snapshot *be
     bool is_shown =
         masked_copy->level > COPY_SHAPE && sanitize_allows_change(masked_copy->mask, &facts);
     lua_newtable(lua);
-    set_string(lua, "column_name", sanitize_change_column(&facts));
-    set_string(lua, "kind", facts.kind);
-    set_string(lua, "message", is_shown ? change->message : NULL);
-    set_string(lua, "old_value", is_shown ? change->before.text : NULL); /* for a renamed column */
+    bind_set_string(lua, "column_name", sanitize_change_column(&facts));
+    bind_set_string(lua, "kind", facts.kind);
+    bind_set_string(lua, "message", is_shown ? change->message : NULL);
+    bind_set_string(lua, "old_value",
+                    is_shown ? change->before.text : NULL); /* for a renamed column */
     lua_pushinteger(lua, change->is_significant);
     lua_setfield(lua, -2, "is_significant");
 }
@@ -320,10 +315,9 @@ static int find_baseline(lua_State *lua)
 static void push_series(lua_State *lua, const HistorySeries *series, guint count)
 {
     lua_newtable(lua);
-    set_string(lua, "column_name", series->column);
-    set_string(lua, "statistic", series->statistic);
-    lua_pushboolean(lua, series->is_metric);
-    lua_setfield(lua, -2, "is_metric");
+    bind_set_string(lua, "column_name", series->column);
+    bind_set_string(lua, "statistic", series->statistic);
+    bind_set_boolean(lua, "is_metric", series->is_metric);
     lua_newtable(lua);
     lua_newtable(lua);
     for (guint i = 0; i < count; i++) {

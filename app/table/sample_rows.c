@@ -6,7 +6,7 @@
 #include "value_test.h"
 #include "values/abridge.h"
 
-const char *const SAMPLE_KIND_NAMES[] = {"values",   "spellings", "lengths",
+const char *const SAMPLE_KIND_NAMES[] = {"values",   "raw texts", "lengths",
                                          "patterns", "bins",      NULL};
 
 enum {

@@ -182,7 +182,7 @@ G_GNUC_NO_INLINE static bool parse_formatted(Text text, char mark, Number *numbe
     if (digits.bytes != text.bytes)
         number->traits |= NUMBER_HAS_PREFIX;
     bool has_sign = take_outer_sign(&digits, number) || take_sign(&digits, number);
-    if (take_unit(&digits, number))
+    if (take_unit(&digits, number)) /* the unit follows the sign, as in -$1 */
         number->traits |= NUMBER_HAS_ODD_SIGN;
     for (const char *at = text.bytes; number->traits && at < digits.bytes;
          at = g_utf8_next_char(at)) {
@@ -220,6 +220,7 @@ static inline bool parse_plain(Text text, char mark, Number *number)
 
 bool number_parse(Text text, char mark, Number *number)
 {
+    /* Of all words, only "inf" and "infinity" are numbers. 0x20 makes a letter lower case. */
     if (!text.length || (g_ascii_isalpha(*text.bytes) && (*text.bytes | 0x20) != 'i'))
         return false;
     return parse_plain(text, mark, number) || parse_formatted(text, mark, number);
@@ -228,7 +229,7 @@ bool number_parse(Text text, char mark, Number *number)
 Number number_from_integer(gint64 value, int exponent)
 {
     guint64 size = (guint64)ABS(value);
-    /* 1233 / 4096 is the logarithm of 2, near enough to be off by one at most. */
+    /* 1233 / 4096 approximates log10(2), so the count of digits is right or one too low. */
     int count = (int)g_bit_storage(size) * 1233 >> 12;
     count += size >= (guint64)POWERS_OF_TEN[count];
     return (Number){{"", 0}, size, count, exponent, .is_negative = value < 0};

@@ -27,6 +27,8 @@ Upload *upload_begin(Connection *connection, guint column_count, GError **error)
     Upload *upload = g_new(Upload, 1);
     *upload = (Upload){connection, column_count, g_new(GString *, column_count),
                        g_iconv_open("UTF-16LE", "UTF-8"), false};
+    /* db-lib sends bound SYBCHAR bytes as they are. So the cells are bound as that type, and are
+     * converted here to the UTF-16 of the stage's nvarchar columns. */
     for (guint i = 0; i < column_count; i++) {
         upload->cells[i] = g_string_new(NULL);
         bcp_bind(connection->process, (BYTE *)upload->cells[i]->str, 0, LENGTH_OF_EMPTY, NULL, 0,

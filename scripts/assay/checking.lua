@@ -132,7 +132,7 @@ end
 ---@param run assay.Run
 ---@param has_rules boolean
 local function look_for_mistakes(run, has_rules)
-  local skipped = table.concat(require("assay.statistics").labels(run.skipped, {}), ", ")
+  local skipped = table.concat(require("assay.statistics").sorted_keys(run.skipped, {}), ", ")
   local unused = {}
   for _, subject in ipairs(run.checked) do
     unused[#unused + 1] = not run.is_used[subject.snapshot_id] and profile.title(subject) or nil

@@ -128,6 +128,24 @@ end
 ---@field has_ended boolean? It has run, so it can declare no more rules.
 ---@field file string? What findings call it, if not its path.
 
+---Returns advice on the usual causes of a syntax error, or an empty string.
+---@param message string Lua's own.
+---@param source string
+---@return string
+local function advise_on_syntax(message, source)
+  local lines_left, line = tonumber(message:match ":(%d+): ") or 0, ""
+  for text in source:gmatch "([^\n]*)\n?" do
+    lines_left = lines_left - 1
+    line = lines_left == 0 and text or line
+  end
+  -- Lua quotes only the first byte of the character. These bytes are those of “, ”, ‘ and ’.
+  if message:find "near '<\\226>'" and line:find "\226\128[\152\153\156\157]" then
+    return '\n  This line has curly quotes. Use straight ones, like "this".'
+  end
+  local percentage = line:match "=%s*([%d.]+%%)%s*[,}]" or line:match "=%s*([%d.]+%%)%s*$"
+  return percentage and ('\n  Write a percentage in quotes, like "%s".'):format(percentage) or ""
+end
+
 ---@param script assay.Script
 ---@param globals table
 ---@return function
@@ -137,8 +155,10 @@ local function compile(script, globals)
   end
   local source = native.read_script(script.path)
   local chunk, message = load((source:gsub("^#!", "--")), "@" .. script.path, "t", globals)
-  if not chunk then
-    words.fail("%s", source:find "^\27" and "is compiled Lua, and scripts must be text." or message)
+  if not chunk and source:find "^\27" then
+    words.fail "is compiled Lua, and scripts must be text."
+  elseif not chunk then
+    words.fail("%s%s", message, advise_on_syntax(message --[[@as string]], source))
   end
   return chunk --[[@as function]]
 end
@@ -211,6 +231,17 @@ local NO_GLOBALS = {
   end,
 }
 
+-- The metatable of `assay`. It explains a file that was given to the wrong command.
+local OTHER_KINDS = {
+  __index = function(_, name)
+    if name == "job" then
+      words.fail "assay.job is only for job files.\n  Run a job with assay run."
+    elseif name == "dataset" or name == "datasets" then
+      words.fail("assay.%s is only for rule files.\n  Run rules with assay check.", name)
+    end
+  end,
+}
+
 ---Runs a script in globals of its own, so that none can disturb another.
 ---@param script assay.Script
 ---@param own_api table What this kind of script gets in `assay`, beside the common functions.
@@ -223,7 +254,7 @@ function environment.run(script, own_api, emit)
   end
   globals._G = globals
   globals.os.getenv = script.is_job and os.getenv or nil
-  globals.assay = copy(own_api, copy(api))
+  globals.assay = setmetatable(copy(own_api, copy(api)), copy(OTHER_KINDS))
   globals.print = make_print(emit)
   globals.require = make_require(script, globals)
   globals.load = function(chunk, _, _, env)

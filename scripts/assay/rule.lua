@@ -221,12 +221,15 @@ function Rule:need(need)
   return need --[[@as assay.Need]]
 end
 
+-- Stands between the values in a group's label. bind_table.c puts it there.
+Rule.LABEL_SEPARATOR = "\x1f"
+
 ---Formats a group's label from `LoadedTable.labels` for a message.
 ---@param label string
 ---@return string
 function Rule.show_group(label)
   local values = {}
-  for value in (label .. "\31"):gmatch "(.-)\31" do
+  for value in (label .. Rule.LABEL_SEPARATOR):gmatch("(.-)" .. Rule.LABEL_SEPARATOR) do
     values[#values + 1] = value == "\0" and "null" or native.value_text(value)
   end
   return table.concat(values, " / ")

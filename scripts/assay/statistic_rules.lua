@@ -17,6 +17,15 @@ local function show(decimal)
   return whole and native.count_text(whole) or native.value_text(decimal)
 end
 
+---Shows a fraction with four digits, or with more where those would round it to 100%.
+---@param fraction string
+---@return string
+local function show_percentage(fraction)
+  local percent = 100 * tonumber(fraction)
+  local rounded = tonumber(("%.4g"):format(percent))
+  return ("%.10f"):format(rounded == 100 and percent or rounded):gsub("%.?0*$", "", 1) .. "%"
+end
+
 ---@param a string
 ---@param b string
 ---@return string
@@ -110,14 +119,18 @@ local function define_bounds(rule, name, given)
   )
   local get_before = source and statistics.request(rule, name, source)
   local if_missing = (name == "row_count" or name == "sum") and #rule.by > 0 and "0" or nil
+  local function describe(value, show_plainly)
+    local fraction = statistics.is_fraction(name) and native.decimal(value)
+    return fraction and show_percentage(fraction) or show_plainly(value)
+  end
   rule.judge = function()
     statistics.check_name(rule.profile, name, column)
     local now, before = get_now(), get_before and get_before() or {}
     rule.caveat = check_change
         and not (next(before) and before[""] ~= false)
-        and "no baseline has a statistic to compare with"
+        and "there is no earlier value to compare with"
       or nil
-    local labels = statistics.labels(now, before)
+    local labels = statistics.sorted_keys(now, before)
     return statistics.judge_each(rule, labels[1] and labels or { "" }, function(label)
       local value, earlier = now[label] or if_missing, source and before[label]
       if not value then
@@ -125,16 +138,18 @@ local function define_bounds(rule, name, given)
       end
       local problem = above_min
           and not above_min(value)
-          and "below " .. native.value_text(given.min)
-        or below_max and not below_max(value) and "above " .. native.value_text(given.max)
+          and "below " .. describe(given.min, native.value_text)
+        or below_max
+          and not below_max(value)
+          and "above " .. describe(given.max, native.value_text)
         or check_change and earlier and check_change(value, earlier)
       local past = source
           and earlier
-          and (" (%s in %s)"):format(show(earlier), profile.title(source.profile))
+          and (" (%s in %s)"):format(describe(earlier, show), profile.title(source.profile))
         or check_change and " (no baseline has it)"
         or ""
-      return not problem,
-        ("%s is %s%s%s"):format(name, show(value), past, problem and ", " .. problem or "")
+      local message = ("%s is %s%s"):format(name, describe(value, show), past)
+      return not problem, problem and message .. ", " .. problem or message
     end)
   end
 end
@@ -201,7 +216,7 @@ local function define_agreement(rule, name, other_name, other_column, given)
   )
   rule.judge = function()
     local ours, theirs = get_ours(), get_theirs()
-    return statistics.judge_each(rule, statistics.labels(ours, theirs), function(label)
+    return statistics.judge_each(rule, statistics.sorted_keys(ours, theirs), function(label)
       local a, b = ours[label] or "0", theirs[label] or "0"
       if a == b then
         return true,

@@ -8,10 +8,10 @@ local words = require "assay.words"
 
 local statistics = {}
 
-local OF_TABLE = { "row_count", "column_count", "duplicate_rows", "rejected_count" }
+local TABLE_NAMES = { "row_count", "column_count", "duplicate_rows", "rejected_count" }
 -- The commonest names come first, because the advice for an unknown name lists only the first few.
 -- A name that ends in _share stands for the count of the same name, divided by the rows.
-local OF_COLUMN = {
+local COLUMN_NAMES = {
   "min",
   "max",
   "sum",
@@ -27,47 +27,49 @@ local OF_COLUMN = {
 }
 
 -- What is known of each name that rules accept for a column, and for a table.
-local of_column = {
+local column_traits = {
   row_count = { needs_all_rows = true },
   distinct_share = { needs_all_rows = true },
 }
-local of_table = {
+local table_traits = {
   row_count = { needs_all_rows = true },
   column_count = {},
   duplicate_rows = { needs_all_rows = true },
   rejected_count = {},
 }
 
-for _, name in ipairs(OF_COLUMN) do
-  of_column[name] = of_column[name] or {}
+for _, name in ipairs(COLUMN_NAMES) do
+  column_traits[name] = column_traits[name] or {}
 end
 for _, statistic in ipairs(profile.STATISTICS) do
   if statistic.is_in_rules then
-    OF_COLUMN[#OF_COLUMN + 1] = not of_column[statistic.short_name] and statistic.short_name or nil
-    of_column[statistic.short_name] = statistic
+    if not column_traits[statistic.short_name] then
+      COLUMN_NAMES[#COLUMN_NAMES + 1] = statistic.short_name
+    end
+    column_traits[statistic.short_name] = statistic
   end
 end
-OF_COLUMN[#OF_COLUMN + 1] = "row_count"
+COLUMN_NAMES[#COLUMN_NAMES + 1] = "row_count"
 
 ---A metric whose name ends in _share counts as a fraction too.
 ---@param name string
 ---@return boolean
 function statistics.is_fraction(name)
-  return name:find "_share$" ~= nil or (of_column[name] or {}).kind == "fraction"
+  return name:find "_share$" ~= nil or (column_traits[name] or {}).kind == "fraction"
 end
 
 ---Whether a sample cannot tell the statistic.
 ---@param name string
 ---@return boolean
 function statistics.needs_all_rows(name)
-  return (of_column[name] or of_table[name] or {}).needs_all_rows or false
+  return (column_traits[name] or table_traits[name] or {}).needs_all_rows or false
 end
 
 ---@param name string
 ---@param column assay.Column?
 ---@return boolean
 function statistics.is_built_in(name, column)
-  return (column and of_column or of_table)[name] ~= nil
+  return (column and column_traits or table_traits)[name] ~= nil
 end
 
 ---Returns the type in which the statistic is compared.
@@ -75,23 +77,23 @@ end
 ---@param column assay.Column?
 ---@return string
 function statistics.type_of(name, column)
-  local kind = column and of_column[name] and of_column[name].kind
+  local kind = column and column_traits[name] and column_traits[name].kind
   local own = (kind == "value" or kind == "percentile") and column.type or "empty"
   return (own == "empty" or own == "integer") and "decimal" or own
 end
 
 ---Fails unless the name is that of a built-in statistic, or of a metric of this snapshot.
----@param of assay.Profile
+---@param snapshot assay.Profile
 ---@param name string
 ---@param column assay.Column?
-function statistics.check_name(of, name, column)
+function statistics.check_name(snapshot, name, column)
   if statistics.is_built_in(name, column) then
     return
   end
   local known = profile.pluck(
     native.run(
       "SELECT name FROM assay_metric WHERE snapshot_id = ? AND position = ?",
-      of.snapshot_id,
+      snapshot.snapshot_id,
       column and column.position or 0
     ),
     "name"
@@ -101,7 +103,7 @@ function statistics.check_name(of, name, column)
       return
     end
   end
-  local built_in = column and OF_COLUMN or OF_TABLE
+  local built_in = column and COLUMN_NAMES or TABLE_NAMES
   words.fail_unknown(
     (column and "a column" or "a table") .. " has no statistic or metric named",
     name,
@@ -110,24 +112,24 @@ function statistics.check_name(of, name, column)
 end
 
 ---Returns the value as exact text, or nil if the profile has none.
----@param of assay.Profile
+---@param snapshot assay.Profile
 ---@param name string
 ---@param column assay.Column?
 ---@return string?
-local function read(of, name, column)
-  local owner = column or of
+local function read(snapshot, name, column)
+  local owner = column or snapshot
   local value
   if not statistics.is_built_in(name, column) then
     local metric = native.run(
       "SELECT value FROM assay_metric WHERE snapshot_id = ? AND position = ? AND name = ?",
-      of.snapshot_id,
+      snapshot.snapshot_id,
       column and column.position or 0,
       name
     )[1]
     value = metric and metric.value
   elseif name:find "_share$" then
-    local count = of.row_count and owner[name:gsub("share$", "count")]
-    value = count and (of.row_count > 0 and count / of.row_count or 0)
+    local count = snapshot.row_count and owner[name:gsub("share$", "count")]
+    value = count and (snapshot.row_count > 0 and count / snapshot.row_count or 0)
   else
     value = owner[name .. "_value"] or owner[name]
   end
@@ -135,7 +137,8 @@ local function read(of, name, column)
 end
 
 ---Returns the groups of the rows, and the label of each group that has rows. Without `by` there is
----always one. Labels are normalised as their columns compare, so that two snapshots share them.
+---always one. A label is the group's values of the `by` columns, joined into one string. They are
+---normalised as their columns compare, so that two snapshots share their labels.
 ---@param need assay.Need
 ---@return assay.Groups
 ---@return table<integer, string>
@@ -145,12 +148,12 @@ function statistics.groups(need)
   local labels = #positions == 0 and { "" } or need.table:labels(positions, groups, need.scope)
   for group, label in pairs(#positions > 0 and labels or {}) do
     local place = 0
-    labels[group] = (label .. "\31")
-      :gsub("(.-)\31", function(value)
+    labels[group] = (label .. Rule.LABEL_SEPARATOR)
+      :gsub("(.-)" .. Rule.LABEL_SEPARATOR, function(value)
         place = place + 1
         local equality = need.by[place] and need.by[place].equality or ""
         value = equality:find "padding" and value:gsub(" +$", "") or value
-        return (equality:find "case" and native.fold(value) or value) .. "\31"
+        return (equality:find "case" and native.fold(value) or value) .. Rule.LABEL_SEPARATOR
       end)
       :sub(1, -2)
   end
@@ -232,7 +235,7 @@ end
 ---@param ours table<string, any>
 ---@param theirs table<string, any>
 ---@return string[]
-function statistics.labels(ours, theirs)
+function statistics.sorted_keys(ours, theirs)
   local labels = {}
   for label in pairs(ours) do
     labels[#labels + 1] = label

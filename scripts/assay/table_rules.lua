@@ -77,7 +77,7 @@ function Dataset:fresh(column, age, options)
       for group, label in pairs(labels) do
         has_recent[label] = recent[group] ~= nil
       end
-      return statistics.judge_each(rule, statistics.labels(has_recent, {}), function(label)
+      return statistics.judge_each(rule, statistics.sorted_keys(has_recent, {}), function(label)
         return has_recent[label],
           (has_recent[label] and "has a date since " or "has no date since ") .. oldest
       end, true)
@@ -118,7 +118,7 @@ function Dataset:check(name, holds, options)
     rule.judge = function()
       local now = statistics.profile_groups(need)
       local before = need_before and statistics.profile_groups(need_before) or {}
-      return statistics.judge_each(rule, statistics.labels(now, {}), function(label)
+      return statistics.judge_each(rule, statistics.sorted_keys(now, {}), function(label)
         return judge(
           profile.load(now[label], native.run_on_scratch),
           before[label] and profile.load(before[label], native.run_on_scratch),
@@ -153,7 +153,7 @@ local function read_expected(expected)
     item = type(item) == "table" and item or { item }
     list[#list + 1] = { name = Rule.text(item[1], "a column's name"), type = item[2] }
     if item[2] and not ACCEPTED_TYPES[item[2]] then
-      local known = statistics.labels(ACCEPTED_TYPES, {})
+      local known = statistics.sorted_keys(ACCEPTED_TYPES, {})
       words.fail_unknown("there is no type", tostring(item[2]), known)
     end
   end

@@ -1,4 +1,4 @@
--- The same rules for every dataset, with a module beside this file: assay check house_rules.lua
+-- One set of rules for every dataset, with a module beside this file: assay check house_rules.lua
 local checksums = require "lib.checksums"
 
 for _, dataset in ipairs(assay.datasets()) do

@@ -142,7 +142,7 @@ local function attach_rows(described, column, excerpt)
   -- The negative values are looked up as a bin that ends at 0.
   singles.negatives = single("-inf", column.negative_count)
   excerpt:attach(column, "values", values)
-  excerpt:attach(column, "spellings", raw_texts)
+  excerpt:attach(column, "raw texts", raw_texts)
   excerpt:attach(column, "bins", singles.negatives and { singles.negatives, { "0", 0 } } or {})
   excerpt:attach(column, "bins", described.bins or {})
   excerpt:attach(column, "lengths", described.lengths or {})

@@ -81,7 +81,7 @@ end
 
 ---The rows of many entries of a column's list, in one pass.
 ---@param column assay.Column
----@param kind "values"|"spellings"|"lengths"|"patterns"|"bins"
+---@param kind "values"|"raw texts"|"lengths"|"patterns"|"bins"
 ---@param entries report.Entry[] Each gets them as its third item.
 function Excerpt:attach(column, kind, entries)
   local labels, wanted, places = {}, {}, {}

@@ -343,7 +343,7 @@ def test_rules_can_name_the_baseline(assay, rule):
     assert assay("show", "t@baseline").stdout.startswith("t@1")
 
 
-@pytest.mark.parametrize("rule, says", [(STEADY, "no baseline has a statistic"),
+@pytest.mark.parametrize("rule, says", [(STEADY, "there is no earlier value"),
                                         ('t:not_null("id", { where = "id < 0" })',
                                          "selects no rows")])
 def test_a_rule_that_passes_with_nothing_to_check_gives_a_notice(assay, rule, says):
@@ -361,3 +361,11 @@ def test_failed_rows_replace_only_their_own_file_and_say_what_they_lack(assay):
     assert STEADY in (assay.folder / "rules.lua").read_text()
     gate(assay, GOOD, 't:unique "qty"', "--no-rows", "--quiet", "--failed-rows", "f.csv", exit=1)
     assert "f.csv lacks some failing rows" in assay.last.stderr
+
+
+@pytest.mark.parametrize("nulls, bound, says", [(1, '"5%"', "is 33.33%, above 5%"),
+                                                (3, "0.5", "is 100%, above 50%")])
+def test_a_fraction_is_shown_as_a_percentage(assay, nulls, bound, says):
+    assay.column([None] * nulls + ["a"] * (3 - nulls))
+    [finding] = assay.check(f't:statistic("v", "null_share", {{ max = {bound} }})', exit=1)
+    assert finding["message"] == "null_share " + says

@@ -135,3 +135,16 @@ def test_the_output_of_an_export_is_held_only_once(assay):
     command = assay.command("export", "s.lua", "-o", "out", "--memory", "128M")
     kilobytes = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=assay.folder)
     assert int(kilobytes) / 1024 < 128 * 1.25
+
+
+@pytest.mark.parametrize("command, text, says", [
+    ("run", 'assay.dataset "t"', "s.lua:1: assay.dataset is only for rule files"),
+    ("check", 'assay.job "j"', "s.lua:1: assay.job is only for job files"),
+    ("check", '\nassay.dataset “t”', "Use straight ones"),
+    ("check", 'assay.dataset "t":row_count { max_decrease = 30% }', 'in quotes, like "30%"'),
+])
+def test_a_common_mistake_gets_advice(assay, command, text, says):
+    assay.profile("id\n1\n")
+    assay.write("s.lua", text)
+    done = assay(command, "s.lua", exit=2)
+    assert says in done.stdout + done.stderr

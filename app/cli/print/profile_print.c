@@ -253,6 +253,16 @@ void profile_print_summary(const Terminal *terminal, const Profile *profile)
 
 /* The detail of one column. */
 
+static const struct {
+    const char *label, *text;
+} FORMAT_FACTS[] = {
+    [VALUE_FORMAT_POINT] = {"decimal mark", "point"},
+    [VALUE_FORMAT_COMMA] = {"decimal mark", "comma"},
+    [VALUE_FORMAT_DMY] = {"date order", "day first"},
+    [VALUE_FORMAT_MDY] = {"date order", "month first"},
+    [VALUE_FORMAT_CODE] = {"digits read as", "a code"},
+};
+
 /* Returns NULL if the statistic is not to be shown. */
 static char *describe_statistic(const ColumnProfile *column, const Statistic *statistic)
 {
@@ -317,7 +327,8 @@ static void print_statistics(const Terminal *terminal, const ColumnProfile *colu
     add_type_fact(left, "declared", column->declared_type);
     add_type_fact(left, "collation", column->collation);
     add_type_fact(left, "unit", unit);
-    add_type_fact(left, "read as", VALUE_FORMAT_NAMES[column->typing.format]);
+    add_type_fact(left, FORMAT_FACTS[column->typing.format].label,
+                  FORMAT_FACTS[column->typing.format].text);
 
     bool is_side_by_side = terminal->width >= WINDOW_FOR_TWO_COLUMNS;
     if (!is_side_by_side)

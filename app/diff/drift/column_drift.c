@@ -190,7 +190,7 @@ static bool has_grown(const ColumnProfile *before, const ColumnProfile *after)
 
 /* Types and counts. */
 
-/* The same kind of values can be typed in two ways. Codes of five digits are text if one begins
+/* One kind of values can get two types. Codes of five digits are text if one begins
  * with a zero, and integers otherwise. Dates are text if every one could be read in two ways. */
 static bool is_ambiguous_type(const ColumnProfile *a, const ColumnProfile *b)
 {

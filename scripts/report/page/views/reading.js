@@ -61,13 +61,16 @@ export function readingSection(snapshot) {
           "Short rows",
           short ? `${counted(short, "row")} ended early, and the missing cells are null` : "",
         ],
-        [
-          "Rejected or ignored",
-          !snapshot.skipped.length &&
-            (rejected ? `${counted(rejected, "line")} rejected` : snapshot.layout && "no lines"),
-        ],
+        ["Rejected or ignored", describeUnlistedLines(snapshot, rejected)],
       ]),
     ),
     snapshot.skipped.length > 0 && skippedLines(snapshot),
   );
+}
+
+/** Says how many lines were rejected, unless the page lists the lines themselves. */
+function describeUnlistedLines(snapshot, rejected) {
+  if (snapshot.skipped.length) return "";
+  if (rejected) return `${counted(rejected, "line")} rejected`;
+  return snapshot.layout ? "no lines" : "";
 }
