@@ -63,7 +63,7 @@ static GArray *choose_example_columns(Sql *sql, Row finding, const Cursor *curso
 
 static bool read_examples(Sql *sql, Row finding, AssayFailedRows *examples, GError **error)
 {
-    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), error);
+    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_integer(finding, "finding_id"), error);
     if (!cursor)
         return !*error;
     g_autoptr(GArray) columns = choose_example_columns(sql, finding, cursor);
@@ -75,7 +75,7 @@ static bool read_examples(Sql *sql, Row finding, AssayFailedRows *examples, GErr
     for (guint i = 0; i < columns->len; i++)
         rows->names[i] = g_strdup(cursor->names[g_array_index(columns, guint, i)]);
     /* Stop at the last failed row. A query would search all other rows for one more. */
-    guint64 count = MIN(row_count(finding, "failed_count"), EXAMPLE_ROWS);
+    guint64 count = MIN(row_integer(finding, "failed_count"), EXAMPLE_ROWS);
     for (; rows->count < count && cursor_next(cursor, error); rows->count++)
         for (guint i = 0; i < columns->len; i++)
             g_ptr_array_add(rows->values,
@@ -97,7 +97,7 @@ static bool send_snapshot(const Check *check, const Snapshot *snapshot, const GA
     g_array_set_clear_func(g_array_set_size(examples, findings->count), clear_examples);
     for (guint i = 0; i < findings->count; i++) {
         Row finding = {findings, i};
-        if (row_count(finding, "was_run") && !row_count(finding, "passed") &&
+        if (row_integer(finding, "was_run") && !row_integer(finding, "passed") &&
             !read_examples(sql, finding, &g_array_index(examples, AssayFailedRows, i), error))
             return false;
     }
@@ -143,10 +143,10 @@ static guint place_column(FailedRowsFile *file, const Cursor *cursor, guint colu
 
 static bool add_finding(FailedRowsFile *file, Sql *sql, Row finding, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_count(finding, "snapshot_id"));
+    g_autoptr(Snapshot) snapshot = snapshot_by_id(sql, row_integer(finding, "snapshot_id"));
     if (snapshot)
         query_catalog_bind_names(sql, snapshot);
-    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_count(finding, "finding_id"), error);
+    g_autoptr(Cursor) cursor = cursor_of_finding(sql, row_integer(finding, "finding_id"), error);
     if (!cursor)
         return !*error;
     g_autofree guint *places = g_new(guint, cursor->column_count);
@@ -283,7 +283,7 @@ static bool report_findings(Check *check, GError **error)
 {
     g_autoptr(Rows) findings = read_findings(check->sql, check->finding_ids, 0);
     for (guint i = 0; i < findings->count; i++)
-        if (!row_count((Row){findings, i}, "passed") &&
+        if (!row_integer((Row){findings, i}, "passed") &&
             text_equal(row_text((Row){findings, i}, "severity"), text_of("error")))
             check->verdict = MAX(check->verdict, ASSAY_DATA_PROBLEM);
     if (check->listener->on_findings)

@@ -64,19 +64,20 @@ static AssayTexts read_json_array(ConstraintReader *reader, Row row, const char 
 static void read_examples(ConstraintReader *reader, Row stored, guint limit,
                           AssayConstraint *constraint)
 {
-    const Rows *rows = select_rows(
-        reader,
-        "SELECT * FROM assay_violation WHERE snapshot_id = ? AND kind = ? AND owner = ?"
-        " ORDER BY rank LIMIT ?",
-        SQL_VALUES(sql_int(row_count(stored, "snapshot_id")), sql_text(row_string(stored, "kind")),
-                   sql_int(row_count(stored, "owner")), sql_int(limit)));
+    const Rows *rows =
+        select_rows(reader,
+                    "SELECT * FROM assay_violation WHERE snapshot_id = ? AND kind = ? AND owner = ?"
+                    " ORDER BY rank LIMIT ?",
+                    SQL_VALUES(sql_int(row_integer(stored, "snapshot_id")),
+                               sql_text(row_string(stored, "kind")),
+                               sql_int(row_integer(stored, "owner")), sql_int(limit)));
     AssayViolation *examples = allocate(reader, rows->count, sizeof(AssayViolation));
     for (guint i = 0; i < rows->count; i++) {
         Row row = {rows, i};
         examples[i] = (AssayViolation){
             .values = read_json_array(reader, row, "key_values"),
-            .row_count = row_count(row, "count"),
-            .first_row = row_count(row, "first_row"),
+            .row_count = row_integer(row, "count"),
+            .first_row = row_integer(row, "first_row"),
             .has_dependent = row_has(row, "usual_count") && row_has(row, "key_values"),
             .dependent_value = text_or_null(row, "dependent_value"),
             .usual_value = text_or_null(row, "usual_value"),
@@ -103,11 +104,11 @@ static void read_constraints(ConstraintReader *reader, guint64 snapshot_id, Disc
             .columns = read_json_array(reader, row, "columns"),
             .dependent = row_string(row, "dependent"),
             .parent_dataset = row_string(row, "parent_dataset"),
-            .parent_version = row_count(row, "outdated_version"),
+            .parent_version = row_integer(row, "outdated_version"),
             .parent_columns = read_json_array(reader, row, "parent_columns"),
             .strength = row_real(row, "strength"),
-            .checked_count = row_count(row, "checked_count"),
-            .violation_count = row_count(row, "breach_count"),
+            .checked_count = row_integer(row, "checked_count"),
+            .violation_count = row_integer(row, "breach_count"),
             .remark = row_string(row, "remark"),
         };
         if (constraints[i].violation_count)
@@ -133,10 +134,10 @@ static AssayConstraintList read_kind(ConstraintReader *reader, const Snapshot *s
     if (!search->count)
         return (AssayConstraintList){0};
     Row counts = {search, 0};
-    guint64 total = row_count(counts, "total");
-    guint64 notable = row_count(counts, "notable_count");
+    guint64 total = row_integer(counts, "total");
+    guint64 notable = row_integer(counts, "notable_count");
     AssayConstraintList list = {.was_searched = true,
-                                .is_complete = row_count(counts, "is_complete"),
+                                .is_complete = row_integer(counts, "is_complete"),
                                 .notable_count = notable,
                                 .other_count = total - notable};
     /* Somebody asked SSIS for each of its inclusions, so none of them is accidental. */

@@ -66,7 +66,7 @@ static GArray *select_ids(Sql *sql, const char *query, const SqlValue *values)
     g_autoptr(Rows) rows = sql_rows(sql, query, values);
     GArray *ids = id_list_new();
     for (guint i = 0; i < rows->count; i++)
-        id_list_add(ids, row_count((Row){rows, i}, "id"));
+        id_list_add(ids, row_integer((Row){rows, i}, "id"));
     return ids;
 }
 

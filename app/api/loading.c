@@ -55,7 +55,7 @@ static char *describe_lines(Sql *sql, const Snapshot *snapshot, bool is_rejected
         SQL_VALUES(sql_int(snapshot->id), sql_int(is_rejected), sql_int(LINES_SHOWN)));
     if (!lines->count)
         return NULL;
-    guint64 total = row_count((Row){lines, 0}, "total");
+    guint64 total = row_integer((Row){lines, 0}, "total");
     GString *message = g_string_new(NULL);
     g_string_printf(message, "%s: %s line%s %s, and kept in assay_skipped%s", snapshot->dataset,
                     COUNT_TEXT(total), plural(total), is_rejected ? "rejected" : "ignored",

@@ -222,7 +222,7 @@ const char *assay_rows_text(const AssayRows *rows, guint row, const char *column
 
 gint64 assay_rows_integer(const AssayRows *rows, guint row, const char *column)
 {
-    return (gint64)row_count((Row){rows, row}, column);
+    return (gint64)row_integer((Row){rows, row}, column);
 }
 
 double assay_rows_real(const AssayRows *rows, guint row, const char *column)

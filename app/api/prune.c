@@ -25,7 +25,8 @@ typedef struct {
 /* Returns NULL if another process has dropped the snapshot meanwhile. */
 static Snapshot *snapshot_at(const Purge *purge, guint index)
 {
-    return snapshot_by_id(&purge->workbench->sql, row_count((Row){purge->snapshots, index}, "id"));
+    return snapshot_by_id(&purge->workbench->sql,
+                          row_integer((Row){purge->snapshots, index}, "id"));
 }
 
 /* A profile cannot be made once the rows are gone. */

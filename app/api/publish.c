@@ -126,7 +126,7 @@ static bool add_load_ids(Sql *copy, Sql *original, const char *ids, GError **err
     sql_script(copy, "CREATE TEMP TABLE load_ids (id INTEGER PRIMARY KEY, load_id TEXT)");
     for (guint i = 0; i < snapshots->count; i++)
         sql_run(copy, "INSERT INTO temp.load_ids VALUES (?, ?)",
-                SQL_VALUES(sql_int(row_count((Row){snapshots, i}, "snapshot_id")),
+                SQL_VALUES(sql_int(row_integer((Row){snapshots, i}, "snapshot_id")),
                            sql_text(row_string((Row){snapshots, i}, "load_id"))));
     return sql_check(original, error) && sql_check(copy, error);
 }

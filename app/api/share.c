@@ -27,7 +27,7 @@ static GPtrArray *find_profiled(const Session *session, const char *const *datas
     g_autoptr(Rows) named = report_named(sql, datasets, NULL, error);
     g_autoptr(GPtrArray) snapshots = named ? snapshots_new() : NULL;
     for (guint i = 0; named && i < named->count; i++) {
-        Snapshot *snapshot = snapshot_by_id(sql, row_count((Row){named, i}, "id"));
+        Snapshot *snapshot = snapshot_by_id(sql, row_integer((Row){named, i}, "id"));
         if (!snapshot)
             continue;
         g_ptr_array_add(snapshots, snapshot);

@@ -258,7 +258,7 @@ static void send_summary(Sql *sql, const Snapshot *snapshot, ExecutionRange rang
     for (guint i = 0; i < failures->count; i++)
         g_ptr_array_add(
             messages,
-            task_runs_message(sql, snapshot, row_count((Row){failures, i}, "error_position")));
+            task_runs_message(sql, snapshot, row_integer((Row){failures, i}, "error_position")));
     AssaySnapshot described = operation_describe(snapshot);
     listener->on_summary(listener->context,
                          &(AssayTimings){&described, over, range.first == range.last, executions,

@@ -93,10 +93,10 @@ static bool continue_surrogates(Merge *merge, GError **error)
     g_autoptr(Rows) statistics = read_old_statistics(merge, MERGE_SURROGATE);
     Row column = {statistics, 0};
     gint64 highest = 0;
-    if (!statistics->count || row_count(column, "row_count") == row_count(column, "null_count"))
+    if (!statistics->count || row_integer(column, "row_count") == row_integer(column, "null_count"))
         return true;
     if (!text_equal(row_text(column, "type"), text_of("integer")) ||
-        row_count(column, "misfit_count") ||
+        row_integer(column, "misfit_count") ||
         !g_ascii_string_to_signed(row_string(column, "max_value"), 10, G_MININT64, G_MAXINT64 / 2,
                                   &highest, NULL))
         return fail(error,

@@ -228,7 +228,7 @@ AssayVerdict job_list_runs(AssaySession *session, const JobRunsOptions *options,
     if (!runs->count)
         session_notice(&session->core, "%s has no run of any job.", sql->title);
     for (guint i = 0; listener->on_summary && i < runs->count; i++) {
-        g_auto(JobSummary) summary = audit_read_summary(sql, row_count((Row){runs, i}, "id"));
+        g_auto(JobSummary) summary = audit_read_summary(sql, row_integer((Row){runs, i}, "id"));
         summary.job = row_string((Row){runs, i}, "job");
         listener->on_summary(listener->context, &summary);
     }

@@ -237,7 +237,7 @@ static Snapshot *store(StagedRows *staged, const UnionInput *inputs, guint count
         union_source_open((const char *const *)staged->columns, inputs, count);
     g_string_assign(source->layout, row_text(facts, "layout").bytes);
     source->digest = g_strdup(staged->digest);
-    source->short_row_count = row_count(facts, "short_row_count");
+    source->short_row_count = row_integer(facts, "short_row_count");
     source->is_sample = request->staged->is_sample;
     InputTable item = input_table_of_source(&source, request->staged->dataset);
     g_autoptr(Settings) settings = settings_parse((const char *const *)options, error);

@@ -40,7 +40,7 @@ static void record_findings(void *context, const AssayRows *findings)
 {
     const StepRun *run = context;
     for (guint i = 0; !run->step->check.dry_run && i < findings->count; i++)
-        id_list_add(run->record->finding_ids, row_count((Row){findings, i}, "finding_id"));
+        id_list_add(run->record->finding_ids, row_integer((Row){findings, i}, "finding_id"));
     if (run->listener.check.on_findings)
         run->listener.check.on_findings(run->listener.check.context, findings);
 }

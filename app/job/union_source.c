@@ -96,7 +96,7 @@ bool union_source_begin(Source *source, GError **error)
         /* Making room for a new table may have moved one of the pages that are to be read. */
         sql_note(input->sql, sqlite3_db_cacheflush(input->sql->db));
         united->readers[i] =
-            row_reader_open(input->sql, input->snapshot, (Excerpt){.rows = input->rows}, error);
+            row_reader_open(input->sql, input->snapshot, (RowExcerpt){.rows = input->rows}, error);
         if (!united->readers[i])
             return false;
     }

@@ -153,15 +153,15 @@ static const char *write_lookup(SqlTree *tree, const SqlField *field)
 {
     SqlTable *table = field->source->table;
     table->row_number.is_read = true;
-    return sql_tree_format(tree, "(SELECT %s FROM %s WHERE %s = \"%w\".\"" ROW_NUMBER_NAME "\")%s",
-                           field->column->sql, table->from, table->row_number.sql,
-                           field->source->alias,
-                           field->column->ignores_case ? " COLLATE NOCASE" : "");
+    return sql_tree_format(
+        tree, "(SELECT %s FROM %s WHERE %s = \"%w\".\"" SQL_ROW_NUMBER_NAME "\")%s",
+        field->column->sql, table->from, table->row_number.sql, field->source->alias,
+        field->column->ignores_case ? " COLLATE NOCASE" : "");
 }
 
 static void read_into(SqlTree *tree, SqlNode *node, SqlField *field, bool is_bare)
 {
-    bool is_row_number = g_str_equal(field->name, ROW_NUMBER_NAME) && field->column;
+    bool is_row_number = g_str_equal(field->name, SQL_ROW_NUMBER_NAME) && field->column;
     node->name = is_row_number ? "row" : field->name;
     if (is_bare && field->joined) {
         node->rewritten = sql_node_text(tree, field->joined);
@@ -304,7 +304,7 @@ void scope_resolve(SqlTree *tree, const SqlScope *scope, SqlNode *column)
             return;
     for (const SqlScope *level = scope; level && is_named(column->name, "row");
          level = level->outer)
-        if (resolve_to_field(tree, level, column, ROW_NUMBER_NAME))
+        if (resolve_to_field(tree, level, column, SQL_ROW_NUMBER_NAME))
             return;
     refuse_name(tree, scope, column);
 }

@@ -34,7 +34,7 @@ struct SqlTable {
 
 /* The internal name of a snapshot's row number. Users write `row`, but a column may have that name.
  * No column's name begins with a space. */
-#define ROW_NUMBER_NAME " row"
+#define SQL_ROW_NUMBER_NAME " row"
 
 /* SQLite's names for a table's rowid, ended by NULL. A column of such a name hides that one. */
 extern const char *const SQL_ROW_ID_NAMES[];

@@ -60,7 +60,7 @@ static GPtrArray *select_snapshots(Sql *sql, const char *query, const SqlValue *
     g_autoptr(Rows) rows = sql_rows(sql, query, values);
     GPtrArray *snapshots = snapshots_new();
     for (guint i = 0; i < rows->count; i++) {
-        Snapshot *snapshot = snapshot_by_id(sql, row_count((Row){rows, i}, "id"));
+        Snapshot *snapshot = snapshot_by_id(sql, row_integer((Row){rows, i}, "id"));
         if (snapshot)
             g_ptr_array_add(snapshots, snapshot);
     }
@@ -103,7 +103,7 @@ bool changes_recall_rows(Sql *sql, const Snapshot *before, const Snapshot *after
         "SELECT added + removed + changed AS differing FROM assay_row_change JOIN assay_snapshot s ON s.id = new_snapshot_id"
         " WHERE old_snapshot_id = ? AND digest = ? ORDER BY s.id DESC LIMIT 1",
         SQL_VALUES(sql_int(before->id), sql_text(after->digest)));
-    *differed = stored->count && row_count((Row){stored, 0}, "differing");
+    *differed = stored->count && row_integer((Row){stored, 0}, "differing");
     return stored->count;
 }
 

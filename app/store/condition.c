@@ -108,8 +108,8 @@ static void evaluate_by_combination(const LoadedTable *table, Condition *conditi
     g_autoptr(Groups) groups = groups_by_columns(table, condition->columns);
     /* By group, the number from 1 of the row that was evaluated. */
     AUTO_ARRAY guint32 *evaluated = groups_new_array(groups);
-    g_autoptr(Query) query =
-        prepare_negations(table, &condition, 1, "\"" ROW_NUMBER_NAME "\" = ?", &condition->error);
+    g_autoptr(Query) query = prepare_negations(
+        table, &condition, 1, "\"" SQL_ROW_NUMBER_NAME "\" = ?", &condition->error);
     for (gsize row = 0; !condition->error && row < groups->row_count; row++) {
         guint32 *first = &evaluated[groups_get(groups, row)];
         if (*first) {

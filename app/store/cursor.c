@@ -62,7 +62,7 @@ Cursor *cursor_of_finding(Sql *sql, guint64 finding_id, GError **error)
                  SQL_VALUES(sql_int(finding_id)));
     Row finding = {found, 0};
     g_autoptr(Snapshot) snapshot =
-        found->count ? snapshot_by_id(sql, row_count(finding, "snapshot_id")) : NULL;
+        found->count ? snapshot_by_id(sql, row_integer(finding, "snapshot_id")) : NULL;
     if (!sql_check(sql, error) || !snapshot)
         return NULL;
     if (row_has(finding, "query"))

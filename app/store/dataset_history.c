@@ -136,7 +136,7 @@ bool history_provide_profiles(const Session *session, const Snapshot *snapshot, 
         SQL_VALUES(sql_int(snapshot->dataset_id)));
     for (guint i = 0; i < snapshots->count; i++) {
         g_autoptr(Snapshot) other =
-            snapshot_by_id(&session->workbench->sql, row_count((Row){snapshots, i}, "id"));
+            snapshot_by_id(&session->workbench->sql, row_integer((Row){snapshots, i}, "id"));
         if (other && !profiling_ensure(session, other, error))
             return false;
     }
@@ -159,7 +159,7 @@ History *history_load(const Session *session, const Snapshot *snapshot, const ch
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < history->snapshots->count; i++)
         g_hash_table_insert(
-            places, GSIZE_TO_POINTER(row_count((Row){history->snapshots, i}, "snapshot_id")),
+            places, GSIZE_TO_POINTER(row_integer((Row){history->snapshots, i}, "snapshot_id")),
             GUINT_TO_POINTER(i + 1));
     HistoryBuilder builder = {history, places, known};
     g_autofree char *key = column ? name_key(column) : NULL;

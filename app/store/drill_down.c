@@ -154,7 +154,7 @@ static Rows *find_findings(const DrillDown *drill, GError **error)
     Row first = {findings, 0};
     /* When a profile is made, the built-in rules do not look for the failing rows. */
     if (findings->count && text_equal(row_text(first, "file"), text_of("built-in")) &&
-        !row_count(first, "has_rows")) {
+        !row_integer(first, "has_rows")) {
         if (!drill->filter->find_rows_of_built_in_rules(table->session, table->snapshot, error))
             return NULL;
         rows_free(findings);
@@ -181,15 +181,15 @@ static bool narrow_to_failures(DrillDown *drill, Cursor **own_rows, GError **err
     g_autofree RowSet *failing = row_set_new(drill->rows->row_count);
     for (guint i = 0; i < findings->count; i++) {
         Row finding = {findings, i};
-        if (row_count(finding, "passed"))
+        if (row_integer(finding, "passed"))
             continue;
-        if (!row_count(finding, "has_rows"))
+        if (!row_integer(finding, "has_rows"))
             return fail(error, "%s names no rows: %s", drill->filter->rule,
                         row_string(finding, "message"));
         g_autofree RowSet *rows =
-            finding_rows(sql, row_count(finding, "id"), drill->table->snapshot);
+            finding_rows(sql, row_integer(finding, "id"), drill->table->snapshot);
         if (!rows)
-            return (*own_rows = cursor_of_finding(sql, row_count(finding, "id"), error));
+            return (*own_rows = cursor_of_finding(sql, row_integer(finding, "id"), error));
         row_set_apply(failing, SET_UNION, rows);
     }
     return narrow(drill, g_steal_pointer(&failing));

@@ -11,8 +11,8 @@
 static ColumnType stored_column_type(Row column, const Settings *settings)
 {
     int equality = text_find(row_text(column, "equality"), EQUALITY_NAMES);
-    return (ColumnType){stored_parse_spec(column, settings), (Comparison)MAX(equality, 0),
-                        row_count(column, "distinct_count")};
+    return (ColumnType){query_catalog_parse_spec(column, settings), (Comparison)MAX(equality, 0),
+                        row_integer(column, "distinct_count")};
 }
 
 LoadedTable *loaded_table_new(const Session *session, guint64 snapshot_id, GError **error)
@@ -135,7 +135,7 @@ static void run_side_task_or_read(void *context, gsize number)
         read_columns(scan);
 }
 
-Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error)
+Source *loaded_table_open_rows(const LoadedTable *table, RowExcerpt excerpt, GError **error)
 {
     Sql *sql = &table->session->workbench->sql;
     /* Another process may have pruned it since loaded_table_new. */
@@ -150,7 +150,7 @@ Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError
 static bool scan_rows(ColumnScan *scan, GError **error)
 {
     const LoadedTable *table = scan->table;
-    Excerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, NULL};
+    RowExcerpt excerpt = {(guint *)scan->columns->data, scan->columns->len, NULL};
     g_autoptr(Source) source =
         excerpt.column_count ? loaded_table_open_rows(table, excerpt, error) : NULL;
     if (excerpt.column_count && !source)

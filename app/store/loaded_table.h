@@ -27,4 +27,4 @@ bool loaded_table_load(LoadedTable *table, const SideTask *side_task, GError **e
 void loaded_table_unload(LoadedTable *table);
 
 /* Opens the table's cells as they are stored. A transaction must be open. */
-Source *loaded_table_open_rows(const LoadedTable *table, Excerpt excerpt, GError **error);
+Source *loaded_table_open_rows(const LoadedTable *table, RowExcerpt excerpt, GError **error);

@@ -61,7 +61,7 @@ static Relation read_relation(Sql *sql, Row row)
         .columns = sql_json_strings(sql, row_string(row, "columns")),
         .parent = g_strdup(row_string(row, "parent_dataset")),
         .violations = {row_real(row, "breach_count"), row_real(row, "checked_count")},
-        .is_notable = row_count(row, "is_notable"),
+        .is_notable = row_integer(row, "is_notable"),
         .is_primary = row_has(row, "remark"),
     };
     if (relation.parent) {

@@ -55,7 +55,7 @@ static Row facts_of(const SqlColumn *column)
 
 /* Snapshots */
 
-ParseSpec stored_parse_spec(Row column, const Settings *settings)
+ParseSpec query_catalog_parse_spec(Row column, const Settings *settings)
 {
     int type = text_find(row_text(column, "type"), TYPE_NAMES);
     ValueFormat own = row_choice(column, "convention", VALUE_FORMAT_NAMES);
@@ -106,7 +106,7 @@ static const char *write_column(CatalogTable *entry, const SqlColumn *column, co
  * values. */
 static void describe_column(Sql *sql, CatalogTable *entry, Row facts, const char *view_sql)
 {
-    ParseSpec spec = stored_parse_spec(facts, entry->settings);
+    ParseSpec spec = query_catalog_parse_spec(facts, entry->settings);
     ValueType type = spec.widest;
     bool is_profiled = row_has(facts, "misfit_count");
     guint64 short_digits = type == TYPE_INTEGER ? NUMBER_INT64_DIGITS : NUMBER_DOUBLE_DIGITS;
@@ -118,9 +118,9 @@ static void describe_column(Sql *sql, CatalogTable *entry, Row facts, const char
         .is_zoned = type == TYPE_DATETIME && is_zoned(sql, entry, facts, view_sql),
         .ignores_case = g_str_has_suffix(view_sql, "NOCASE"),
         .may_be_long = (type == TYPE_INTEGER || type == TYPE_DECIMAL) &&
-                       (!is_profiled || row_count(facts, "precision") > short_digits),
+                       (!is_profiled || row_integer(facts, "precision") > short_digits),
         .may_be_invalid =
-            is_profiled ? row_count(facts, "misfit_count") > 0
+            is_profiled ? row_integer(facts, "misfit_count") > 0
                         : type != TYPE_TEXT && type != TYPE_EMPTY && strstr(view_sql, "EXISTS"),
     };
     column->sql = write_column(entry, column, &spec, keep_text(entry, "%s", view_sql));
@@ -147,7 +147,7 @@ static bool describe_snapshot(Sql *sql, CatalogTable *entry, const char *referen
     SqlTable *table = &entry->table;
     *table = (SqlTable){keep_text(entry, "main.\"%w\" r", snapshot->rows_table),
                         g_new0(SqlColumn, facts->count), facts->count,
-                        .row_number = {table, ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true,
+                        .row_number = {table, SQL_ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true,
                                        .sql = row_id ? keep_text(entry, "r.%s", row_id) : NULL}};
     for (guint i = 0; i < facts->count; i++)
         describe_column(sql, entry, (Row){facts, i}, view[i]);
@@ -190,8 +190,9 @@ static bool describe_table(Sql *sql, CatalogTable *entry, const char *schema, co
         table->columns[table->column_count++] =
             (SqlColumn){table, row_string(column, "name"),
                         is_own_time ? TYPE_DATETIME : (type == TYPE_BINARY ? TYPE_EMPTY : type),
-                        .is_hidden = row_count(column, "is_hidden"), .may_be_long = is_metric};
-        has_row_id |= row_count(column, "is_hidden"); /* only a virtual table has hidden columns */
+                        .is_hidden = row_integer(column, "is_hidden"), .may_be_long = is_metric};
+        has_row_id |=
+            row_integer(column, "is_hidden"); /* only a virtual table has hidden columns */
     }
     g_auto(GStrv) names = rows_strings(facts, "name");
     for (gsize i = 0; has_row_id && SQL_ROW_ID_NAMES[i]; i++)
@@ -237,7 +238,7 @@ static bool are_mostly_typed(const Rows *values, bool *has_code)
         Text text = row_text((Row){values, i}, "value");
         ValueType type =
             text_find_invalid(text) == text_end(text) ? type_of_value(text) : TYPE_TEXT;
-        gint64 count = (guint32)row_count((Row){values, i}, "count");
+        gint64 count = (guint32)row_integer((Row){values, i}, "count");
         Number number;
         majority +=
             type_is_number(type) || type == TYPE_DATE || type == TYPE_DATETIME ? count : -count;
@@ -268,7 +269,7 @@ static bool is_text_by_accident(void *context, const SqlColumn *column)
     Sql *sql = ((QueryCatalog *)context)->sql;
     const CatalogTable *entry = table_of(column);
     Row facts = facts_of(column);
-    ParseSpec spec = stored_parse_spec(facts, entry->settings);
+    ParseSpec spec = query_catalog_parse_spec(facts, entry->settings);
     if (spec.is_pinned)
         return false;
     g_autoptr(GString) sample = g_string_new(NULL);
@@ -301,7 +302,7 @@ bool query_catalog_check_key(const QueryCatalog *catalog, const SqlColumn *colum
 {
     const CatalogTable *entry = table_of(column);
     if (column->type != TYPE_DECIMAL ||
-        stored_parse_spec(facts_of(column), entry->settings).is_pinned)
+        query_catalog_parse_spec(facts_of(column), entry->settings).is_pinned)
         return true;
     g_autoptr(GString) search = g_string_new(NULL);
     sql_append(search, "SELECT 1 FROM %s WHERE r.\"%w\" GLOB '*[.,]*0'", entry->table.from,
@@ -333,7 +334,7 @@ static guint64 count_invalid(Sql *sql, const SqlColumn *column)
 {
     Row facts = facts_of(column);
     if (row_has(facts, "misfit_count"))
-        return row_count(facts, "misfit_count");
+        return row_integer(facts, "misfit_count");
     g_autoptr(GString) query = g_string_new(NULL);
     sql_append(query, "SELECT count(%s) - count(assay_valid(%s, %d)) FROM %s", column->sql,
                column->sql, column->type == TYPE_BOOLEAN ? TYPE_INTEGER : column->type,

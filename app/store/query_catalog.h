@@ -30,7 +30,7 @@ void query_catalog_bind_names(Sql *sql, const Snapshot *snapshot);
 
 /* Returns how a stored column's cells were parsed. The row must have column_name, type, convention,
  * unit and declared_type. The settings are those of its snapshot. */
-ParseSpec stored_parse_spec(Row column, const Settings *settings);
+ParseSpec query_catalog_parse_spec(Row column, const Settings *settings);
 
 /* Whether the most common values of a profiled column are mostly numbers or dates. */
 bool query_catalog_looks_typed(Sql *sql, guint64 snapshot_id, guint position);

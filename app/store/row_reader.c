@@ -222,7 +222,7 @@ static void choose_columns(RowReader *reader, const Rows *all, const guint *colu
     }
 }
 
-Source *row_reader_open(Sql *sql, const Snapshot *snapshot, Excerpt excerpt, GError **error)
+Source *row_reader_open(Sql *sql, const Snapshot *snapshot, RowExcerpt excerpt, GError **error)
 {
     static const SourceMethods methods = {.read = row_reader_read, .free = row_reader_free};
     g_assert(sqlite3_txn_state(sql->db, "main") != SQLITE_TXN_NONE);

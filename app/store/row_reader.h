@@ -10,8 +10,8 @@ typedef struct {
     const guint *columns; /* indexes in ascending order, or NULL for all */
     guint column_count;
     const RowSet *rows; /* NULL for all */
-} Excerpt;
+} RowExcerpt;
 
 /* Call it inside a transaction that lasts as long as the source. The rows must have been committed
  * before that. Reading does not use the connection, so another thread may. */
-Source *row_reader_open(Sql *sql, const Snapshot *snapshot, Excerpt excerpt, GError **error);
+Source *row_reader_open(Sql *sql, const Snapshot *snapshot, RowExcerpt excerpt, GError **error);

@@ -61,8 +61,8 @@ static bool has_consistent_columns(Sql *sql, const Snapshot *snapshot)
         SQL_VALUES(sql_int(snapshot->id), sql_int(snapshot->row_count)));
     for (guint i = 0; i < columns->count; i++) {
         Row column = {columns, i};
-        if (row_count(column, "position") != i + 1 ||
-            (has_statistics && !row_count(column, "has_counts")) ||
+        if (row_integer(column, "position") != i + 1 ||
+            (has_statistics && !row_integer(column, "has_counts")) ||
             !is_utf8(row_text(column, "name")) || !is_utf8(row_text(column, "unit")))
             return false;
     }
@@ -97,15 +97,15 @@ Snapshot *snapshot_by_id(Sql *sql, guint64 id)
     g_autoptr(Snapshot) snapshot = g_new(Snapshot, 1);
     *snapshot = (Snapshot){
         .id = id,
-        .dataset_id = row_count(row, "dataset_id"),
+        .dataset_id = row_integer(row, "dataset_id"),
         .dataset = g_strdup(row_string(row, "name")),
-        .version = row_count(row, "version"),
+        .version = row_integer(row, "version"),
         .title = g_strconcat(row_string(row, "name"), "@", row_string(row, "version"), NULL),
         .rows_table = g_strdup(row_string(row, "rows_table")),
         .digest = g_strdup(row_string(row, "digest")),
-        .row_count = row_count(row, "row_count"),
+        .row_count = row_integer(row, "row_count"),
         .is_profiled = row_has(row, "profiled_at"),
-        .is_sample = row_count(row, "is_sample"),
+        .is_sample = row_integer(row, "is_sample"),
         .is_imported = row_has(row, "imported_from"),
     };
     if (!sql_is_verified(sql, "snapshot", id) && !is_consistent(sql, snapshot)) {

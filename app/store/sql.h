@@ -158,7 +158,8 @@ static inline bool row_has(Row row, const char *column)
     return sqlite3_value_type(row_value(row, column)) != SQLITE_NULL;
 }
 
-static inline guint64 row_count(Row row, const char *column)
+/* Returns 0 for a null. */
+static inline guint64 row_integer(Row row, const char *column)
 {
     return (guint64)sqlite3_value_int64(row_value(row, column));
 }

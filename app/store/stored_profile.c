@@ -36,7 +36,7 @@ void stored_profile_write_types(Sql *sql, const Snapshot *snapshot, const Profil
                 sql_text(TYPE_NAMES[typing->type]), sql_text(VALUE_FORMAT_NAMES[typing->format]),
                 sql_int(typing->unit), sql_text(EQUALITY_NAMES[typing->comparison]),
                 sql_text(TYPE_NAMES[profile->columns[i].narrower_type]),
-                sql_text(PERSONAL_NAMES[personal]), sql_int(row_count((Row){columns, i}, "id"))));
+                sql_text(PERSONAL_NAMES[personal]), sql_int(row_integer((Row){columns, i}, "id"))));
     }
     if (snapshot->rows_table)
         typed_view_define(sql, snapshot, columns, profile);
@@ -157,7 +157,7 @@ void stored_profile_write(Sql *sql, const Snapshot *snapshot, const Profile *pro
     g_autofree char *insert = insert_statement();
     for (guint i = 0; i < MIN(columns->count, profile->column_count); i++) {
         const ColumnProfile *column = &profile->columns[i];
-        guint64 id = row_count((Row){columns, i}, "id");
+        guint64 id = row_integer((Row){columns, i}, "id");
         store_statistics(sql, insert, id, column);
         store_lists(sql, id, column);
         if (column->key_strength >= MIN_KEY_STRENGTH && !has_keys && !snapshot->is_sample)
@@ -200,7 +200,7 @@ static void load_text_list(TextList *list, Sql *sql, const char *query, const Sq
 {
     g_autoptr(Rows) rows = sql_rows(sql, query, values);
     for (Row row = {rows, 0}; row.index < rows->count; row.index++)
-        text_list_add(list, row_text(row, "value"), (Text){0}, row_count(row, "count"));
+        text_list_add(list, row_text(row, "value"), (Text){0}, row_integer(row, "count"));
 }
 
 /* A limit of 0 loads them all. */
@@ -228,7 +228,7 @@ static void load_lengths(ColumnProfile *column, Sql *sql, SqlValue id)
         sql_rows(sql, "SELECT length, count FROM assay_length WHERE column_id = ? ORDER BY length",
                  SQL_VALUES(id));
     for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
-        LengthCount item = {row_count(row, "length"), row_count(row, "count")};
+        LengthCount item = {row_integer(row, "length"), row_integer(row, "count")};
         g_array_append_val(column->lengths, item);
     }
     column->trims_lengths =
@@ -249,7 +249,7 @@ static void load_patterns(ColumnProfile *column, Sql *sql, SqlValue id, guint li
     g_autoptr(Rows) rows = sql_rows(sql, query, SQL_VALUES(id, sql_int(limit)));
     for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
         Pattern pattern = {g_strdup(row_string(row, "regex")),
-                           text_or_null(row_value(row, "example")), row_count(row, "count")};
+                           text_or_null(row_value(row, "example")), row_integer(row, "count")};
         g_array_append_val(column->patterns, pattern);
     }
 }
@@ -261,7 +261,7 @@ static void load_histogram(ColumnProfile *column, Sql *sql, SqlValue id)
                  SQL_VALUES(id));
     for (Row row = {rows, 0}; row.index < rows->count; row.index++) {
         Bin bin = {g_strdup(row_string(row, "low")), g_strdup(row_string(row, "high")),
-                   row_count(row, "count")};
+                   row_integer(row, "count")};
         g_array_append_val(column->histogram, bin);
     }
 }
@@ -327,8 +327,8 @@ static void read_column(ColumnProfile *column, Row row, bool is_median_only)
     column->typing.unit = g_utf8_get_char(row_text(row, "unit").bytes);
     column->declared_type = keep(column->table, row, "declared_type");
     column->collation = keep(column->table, row, "collation");
-    column->is_nullable = row_count(row, "is_nullable");
-    column->is_declared_key = row_count(row, "is_key");
+    column->is_nullable = row_integer(row, "is_nullable");
+    column->is_declared_key = row_integer(row, "is_key");
 }
 
 static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
@@ -348,12 +348,12 @@ static void read_table(Profile *profile, Sql *sql, const Snapshot *snapshot)
     Row row = {rows, 0};
     profile->label = keep(profile, row, "label");
     profile->row_count = row_real_or_nan(row, "row_count");
-    profile->total_column_count = (guint)row_count(row, "column_count");
+    profile->total_column_count = (guint)row_integer(row, "column_count");
     profile->duplicate_rows = row_real_or_nan(row, "duplicate_rows");
     profile->rejected_count = profile->is_imported ? NAN : row_real(row, "rejected_count");
     profile->listed_rows = row_real_or_nan(row, "listed_rows");
     profile->has_rows = row_has(row, "rows_table");
-    profile->is_redacted = row_count(row, "is_redacted");
+    profile->is_redacted = row_integer(row, "is_redacted");
     /* Only a request for the nulls of all columns names them all. Even that one names only the
      * columns that cannot be null, if the table is empty. */
     profile->may_lack_columns =
@@ -405,10 +405,10 @@ static void load_findings(Profile *profile, Sql *sql, const Snapshot *snapshot,
             .column = keep(profile, row, "column_name"),
             .rule = keep(profile, row, "rule"),
             .message = keep(profile, row, "message"),
-            .is_built_in = row_count(row, "is_built_in"),
-            .is_error = row_count(row, "is_error"),
-            .was_run = row_count(row, "was_run"),
-            .passed = row_count(row, "passed"),
+            .is_built_in = row_integer(row, "is_built_in"),
+            .is_error = row_integer(row, "is_error"),
+            .was_run = row_integer(row, "was_run"),
+            .passed = row_integer(row, "passed"),
         };
         g_array_append_val(profile->findings, finding);
     }
@@ -430,7 +430,7 @@ Profile *stored_profile_load(const Session *session, const Snapshot *snapshot,
     for (guint i = 0; i < selected->len; i++) {
         Row row = g_array_index(selected, Row, i);
         read_column(&profile->columns[i], row, selection.parts & WITH_MEDIAN_ONLY);
-        load_lists(&profile->columns[i], sql, sql_int(row_count(row, "id")), &selection);
+        load_lists(&profile->columns[i], sql, sql_int(row_integer(row, "id")), &selection);
     }
     if (selection.parts & WITH_METRICS)
         load_metrics(profile, sql, snapshot, &selection);

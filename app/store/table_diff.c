@@ -10,7 +10,7 @@ ColumnPair table_diff_pair(LoadedTable *const tables[SIDE_COUNT], int old, int n
 
 static Source *open_side(const void *tables, int side, const RowSet *rows, GError **error)
 {
-    return loaded_table_open_rows(((LoadedTable *const *)tables)[side], (Excerpt){.rows = rows},
+    return loaded_table_open_rows(((LoadedTable *const *)tables)[side], (RowExcerpt){.rows = rows},
                                   error);
 }
 

@@ -214,8 +214,8 @@ static bool begin_after_checkpoint(Sql *sql)
     gint64 version = sql_run(sql, "PRAGMA data_version", NULL);
     g_autoptr(Rows) result = sql_rows(sql, "PRAGMA main.wal_checkpoint(PASSIVE)", NULL);
     Row pages = {result, 0};
-    if (!result->count || row_count(pages, "busy") ||
-        row_count(pages, "log") != row_count(pages, "checkpointed"))
+    if (!result->count || row_integer(pages, "busy") ||
+        row_integer(pages, "log") != row_integer(pages, "checkpointed"))
         return false;
     sql_script(sql, "BEGIN; PRAGMA user_version");
     if (sql_run(sql, "PRAGMA data_version", NULL) == version)

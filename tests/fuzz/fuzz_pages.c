@@ -51,7 +51,7 @@ static void append_field(GString *out, bool is_null, Text text)
 }
 
 /* Returns the cells that were read, or NULL if the reader refused the table. */
-static GString *read_cells(Sql *sql, const Snapshot *snapshot, Excerpt excerpt)
+static GString *read_cells(Sql *sql, const Snapshot *snapshot, RowExcerpt excerpt)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Source) source = row_reader_open(sql, snapshot, excerpt, &error);
@@ -97,7 +97,7 @@ static void read_excerpt(Sql *sql, const Snapshot *snapshot, guint column_bits, 
     for (gsize row = distance; row < snapshot->row_count; row += distance + 1)
         row_set_put(rows, row, true);
     G_GNUC_UNUSED g_autoptr(GString) cells =
-        read_cells(sql, snapshot, (Excerpt){count ? columns : NULL, count, rows});
+        read_cells(sql, snapshot, (RowExcerpt){count ? columns : NULL, count, rows});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -116,7 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sql_script(&sql, "PRAGMA cell_size_check = ON; BEGIN; PRAGMA user_version");
     Snapshot snapshot = {.id = 1, .rows_table = "assay_rows_1", .row_count = data[0]};
     read_excerpt(&sql, &snapshot, data[1], data[2]);
-    g_autoptr(GString) cells = read_cells(&sql, &snapshot, (Excerpt){0});
+    g_autoptr(GString) cells = read_cells(&sql, &snapshot, (RowExcerpt){0});
     if (cells)
         compare_with_select(&sql, cells);
     sql_clear(&sql);

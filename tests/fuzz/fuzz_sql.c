@@ -39,10 +39,10 @@ static SqlTable *find_table(void *tree, const char *schema, const char *name, GE
         return NULL;
     }
     SqlTable *table = SQL_TREE_NEW(tree, SqlTable);
-    *table = (SqlTable){
-        is_people ? "main.p r" : "main.teams r",
-        sql_tree_keep(tree, g_new(SqlColumn, G_N_ELEMENTS(PEOPLE))),
-        .row_number = {table, ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true, .sql = "r.rowid"}};
+    *table = (SqlTable){is_people ? "main.p r" : "main.teams r",
+                        sql_tree_keep(tree, g_new(SqlColumn, G_N_ELEMENTS(PEOPLE))),
+                        .row_number = {table, SQL_ROW_NUMBER_NAME, TYPE_INTEGER, .is_hidden = true,
+                                       .sql = "r.rowid"}};
     for (const Column *column = is_people ? PEOPLE : TEAMS; column->name; column++)
         table->columns[table->column_count++] =
             (SqlColumn){table,

@@ -87,7 +87,7 @@ static void run(const Fixture *fixture, const char *script)
 }
 
 /* Asserts that a batch holds the next wanted rows of the SELECT. `row` counts the SELECT's rows. */
-static void compare_batch(const Batch *batch, Excerpt excerpt, sqlite3_stmt *select, gsize *row)
+static void compare_batch(const Batch *batch, RowExcerpt excerpt, sqlite3_stmt *select, gsize *row)
 {
     for (gsize i = 0; i < batch->row_count; i++, (*row)++) {
         assert_int_equal(sqlite3_step(select), SQLITE_ROW);
@@ -104,7 +104,7 @@ static void compare_batch(const Batch *batch, Excerpt excerpt, sqlite3_stmt *sel
 }
 
 /* Returns false if the reader refuses the table. Otherwise it must agree with the SELECT. */
-static bool reads_like_select(const Fixture *fixture, Excerpt excerpt)
+static bool reads_like_select(const Fixture *fixture, RowExcerpt excerpt)
 {
     workbench_begin_reading(fixture->workbench);
     sqlite3_stmt *select = NULL;
@@ -131,7 +131,7 @@ static bool reads_like_select(const Fixture *fixture, Excerpt excerpt)
 /* Reads the whole table, and then random columns of ever fewer rows. */
 static void compare_excerpts(const Fixture *fixture)
 {
-    assert_true(reads_like_select(fixture, (Excerpt){0}));
+    assert_true(reads_like_select(fixture, (RowExcerpt){0}));
     g_autofree guint *columns = g_new(guint, fixture->column_count);
     for (int one_in = 2; one_in < 100000; one_in *= 30) {
         g_autofree RowSet *rows = row_set_new(fixture->snapshot->row_count);
@@ -141,7 +141,7 @@ static void compare_excerpts(const Fixture *fixture)
         for (guint column = 0; column < fixture->column_count; column++)
             if (g_rand_boolean(fixture->random) || (!count && column + 1 == fixture->column_count))
                 columns[count++] = column;
-        assert_true(reads_like_select(fixture, (Excerpt){columns, count, rows}));
+        assert_true(reads_like_select(fixture, (RowExcerpt){columns, count, rows}));
     }
 }
 
@@ -225,10 +225,10 @@ TEST(fields_that_are_not_text_are_refused)
     run(&fixture, "DROP TABLE assay_rows_1; CREATE TABLE assay_rows_1 (c0, c1);"
                   "INSERT INTO assay_rows_1 VALUES ('a', 'b')");
     fixture.snapshot->row_count = 1;
-    assert_true(reads_like_select(&fixture, (Excerpt){0}));
+    assert_true(reads_like_select(&fixture, (RowExcerpt){0}));
     for (gsize i = 0; i < G_N_ELEMENTS(values); i++) {
         sql_script(fixture.sql, "UPDATE assay_rows_1 SET c0 = %s", values[i]);
-        assert_false(reads_like_select(&fixture, (Excerpt){0}));
+        assert_false(reads_like_select(&fixture, (RowExcerpt){0}));
     }
 }
 

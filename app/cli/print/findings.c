@@ -18,9 +18,9 @@ typedef enum {
 
 static FindingOutcome outcome_of(Row finding)
 {
-    if (!row_count(finding, "was_run"))
+    if (!row_integer(finding, "was_run"))
         return FINDING_NOT_RUN;
-    if (row_count(finding, "passed"))
+    if (row_integer(finding, "passed"))
         return FINDING_PASSED;
     return text_equal(row_text(finding, "severity"), text_of("warn")) ? FINDING_WARNED
                                                                       : FINDING_FAILED;

@@ -49,7 +49,7 @@ static void print_steps(const Terminal *terminal, const Rows *steps)
         for (gsize n = 0; n < G_N_ELEMENTS(COUNTS); n++)
             grid_add(
                 grid, STYLE_PLAIN,
-                text_of(row_has(step, COUNTS[n]) ? COUNT_TEXT(row_count(step, COUNTS[n])) : ""));
+                text_of(row_has(step, COUNTS[n]) ? COUNT_TEXT(row_integer(step, COUNTS[n])) : ""));
         grid_add(grid, STYLE_FAINT,
                  row_has(step, "cause") ? text_of("") : row_text(step, "seconds"));
     }
@@ -63,7 +63,7 @@ static void print_failed_rules(const Terminal *terminal, const Rows *rules)
 {
     for (guint i = 0; i < MIN(rules->count, MAX_RULES_SHOWN); i++) {
         Row rule = {rules, i};
-        guint64 count = row_count(rule, "failed_count");
+        guint64 count = row_integer(rule, "failed_count");
         g_autoptr(GString) line = g_string_new(row_string(rule, "dataset"));
         if (row_has(rule, "column_name"))
             g_string_append_printf(line, ", %s", row_string(rule, "column_name"));

@@ -48,7 +48,7 @@ static void print_requests(void *context, const AssayProfile *profile, const Ass
         Row request = {requests, i};
         grid_add(grid, STYLE_PLAIN, row_text(request, "request_id"));
         grid_add(grid, STYLE_PLAIN, row_text(request, "kind"));
-        grid_add(grid, STYLE_PLAIN, text_of(COUNT_TEXT(row_count(request, "answer_count"))));
+        grid_add(grid, STYLE_PLAIN, text_of(COUNT_TEXT(row_integer(request, "answer_count"))));
         grid_addf(grid, STYLE_FAINT, "%s%s%s", row_text(request, "names").bytes,
                   row_has(request, "other_names") ? " → " : "",
                   row_text(request, "other_names").bytes);

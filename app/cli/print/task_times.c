@@ -74,7 +74,7 @@ static void print_executions(const Terminal *terminal, const AssayTimings *timin
     const Rows *rows = timings->executions;
     if (!rows->count)
         return;
-    guint64 total = row_count((Row){rows, 0}, "total");
+    guint64 total = row_integer((Row){rows, 0}, "total");
     bool is_utc = g_str_has_suffix(row_string((Row){rows, 0}, "started_at"), "+00:00");
     terminal_line(terminal, STYLE_STRONG, "%s: %s execution%s%s", timings->snapshot->title,
                   COUNT_TEXT(total), plural(total), is_utc ? ", with times in UTC" : "");
@@ -103,7 +103,7 @@ static void add_comparison(Grid *grid, Row task)
     Style style = is_notable ? STYLE_WARNING : STYLE_PLAIN;
     add_duration(grid, STYLE_PLAIN, task, "usual_seconds");
     grid_add(grid, STYLE_FAINT,
-             text_of(is_known ? COUNT_TEXT(row_count(task, "other_count")) : ""));
+             text_of(is_known ? COUNT_TEXT(row_integer(task, "other_count")) : ""));
     if (!is_known || usual <= 0)
         grid_add(grid, style, text_of(""));
     else if (seconds >= 2 * usual)
@@ -115,8 +115,8 @@ static void add_comparison(Grid *grid, Row task)
 static void add_label(Grid *grid, Style style, Row task)
 {
     g_autoptr(GString) label = text_copy(row_text(task, "label"));
-    if (row_count(task, "run_count") > 1)
-        g_string_append_printf(label, ", %s runs", COUNT_TEXT(row_count(task, "run_count")));
+    if (row_integer(task, "run_count") > 1)
+        g_string_append_printf(label, ", %s runs", COUNT_TEXT(row_integer(task, "run_count")));
     if (!has_status(task, "succeeded"))
         g_string_append_printf(label, ", %s", row_string(task, "status"));
     grid_add(grid, style, text_of_string(label));
@@ -255,7 +255,7 @@ static void print_failures(const Terminal *terminal, const AssayTimings *timings
         lacks_end |= row_has((Row){rows, i}, "least_seconds");
     }
     grid_print(grid);
-    print_rest(terminal, row_count((Row){rows, 0}, "total") - rows->count, "more");
+    print_rest(terminal, row_integer((Row){rows, 0}, "total") - rows->count, "more");
     if (lacks_end)
         terminal_line(terminal, STYLE_FAINT,
                       "  + it has no end, and had run so long by its execution's last event.");

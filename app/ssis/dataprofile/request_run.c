@@ -26,7 +26,7 @@ RequestTable *request_table_new(const Session *session, const Snapshot *snapshot
                  SQL_VALUES(sql_int(snapshot->id)))};
     /* To SSIS, a column with invalid values is text. */
     for (guint i = 0; i < MIN(table->columns->count, loaded->column_count); i++)
-        if (row_count((Row){table->columns, i}, "misfit_count")) {
+        if (row_integer((Row){table->columns, i}, "misfit_count")) {
             loaded->column_types[i].comparison = COMPARE_TEXT;
             loaded->column_types[i].distinct_count = G_MAXUINT64;
         }
@@ -56,9 +56,9 @@ static bool is_wildcard(const RequestRun *run, guint side, guint place)
 static bool is_covered(Row column, ProfileKind kind)
 {
     if (kind == PROFILE_LENGTHS || kind == PROFILE_PATTERNS)
-        return row_count(column, "has_lengths");
+        return row_integer(column, "has_lengths");
     return kind == PROFILE_NULLS ||
-           row_count(column, kind == PROFILE_STATISTICS ? "has_statistics" : "has_values");
+           row_integer(column, kind == PROFILE_STATISTICS ? "has_statistics" : "has_values");
 }
 
 static ColumnList *choose_covered(const RequestTable *table, ProfileKind kind)
@@ -302,7 +302,7 @@ static bool fill_answer(Answer *answer, const ColumnAnswers *work, guint column)
     const EncodedColumn *encoded = table->loaded->encoded_columns[column];
     switch (answer->kind) {
     case PROFILE_NULLS:
-        answer->null_count = (gint64)row_count((Row){table->columns, column}, "null_count");
+        answer->null_count = (gint64)row_integer((Row){table->columns, column}, "null_count");
         return true;
     case PROFILE_STATISTICS:
         return fill_statistics(answer, (Row){table->columns, column});

@@ -158,8 +158,8 @@ static void add_earlier_snapshots(const TimingWriter *writer, guint64 dataset_id
             "SELECT package, name, source_id, path, total_seconds FROM assay_task_run r"
             " CROSS JOIN assay_task t ON t.snapshot_id = ?1 AND t.number = task"
             " WHERE r.snapshot_id = ?1 AND execution = ?2 AND total_status = 'succeeded' AND total_seconds >= 0",
-            SQL_VALUES(sql_int(row_count(execution, "snapshot_id")),
-                       sql_int(row_count(execution, "number"))));
+            SQL_VALUES(sql_int(row_integer(execution, "snapshot_id")),
+                       sql_int(row_integer(execution, "number"))));
         for (guint n = 0; n < totals->count; n++) {
             const StoredTask *task = find_stored_task(writer, (Row){totals, n});
             double seconds = row_real((Row){totals, n}, "total_seconds");
@@ -283,11 +283,11 @@ bool task_runs_find(Sql *sql, const Snapshot *snapshot, const char *wanted, Exec
     if (!found->count)
         return fail(error, "--execution %s: %s has no execution whose id begins with that.", wanted,
                     snapshot->title);
-    if (names_one && found->count > 1 && !row_count((Row){found, 0}, "is_exact"))
+    if (names_one && found->count > 1 && !row_integer((Row){found, 0}, "is_exact"))
         return fail(error, "--execution %s: several ids in %s begin with that.", wanted,
                     snapshot->title);
     if (wanted)
-        range->first = range->last = row_count((Row){found, 0}, "number");
+        range->first = range->last = row_integer((Row){found, 0}, "number");
     return true;
 }
 

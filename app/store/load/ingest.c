@@ -69,7 +69,7 @@ static Snapshot *find_same_extract(Sql *sql, const Snapshot *latest, const char 
         SQL_VALUES(sql_int(latest->dataset_id), sql_int(must_be_good), sql_int(MAX_SOURCES)));
     for (guint i = 0; i < earlier->count; i++)
         if (file_dates_same_extract(source, row_string((Row){earlier, i}, "source")))
-            return snapshot_by_id(sql, row_count((Row){earlier, i}, "id"));
+            return snapshot_by_id(sql, row_integer((Row){earlier, i}, "id"));
     return NULL;
 }
 

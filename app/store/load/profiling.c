@@ -150,7 +150,7 @@ static bool profile_rows(const Session *session, const Snapshot *snapshot,
     g_autoptr(Settings) settings =
         settings_merge((const char *const *)earlier, options, NULL, error);
     g_autoptr(Source) source =
-        settings ? row_reader_open(sql, snapshot, (Excerpt){0}, error) : NULL;
+        settings ? row_reader_open(sql, snapshot, (RowExcerpt){0}, error) : NULL;
     if (!source || !profiling_check_types(options, (const char *const *)source->names, error))
         return false;
 

@@ -47,7 +47,7 @@ static ValueType choose_known_type(const Session *session, const QueryColumn *co
  * like €5 among dollars, could be valid there. Such a column is stored as text. */
 static ValueType choose_safe_type(const Session *session, const QueryColumn *column, Row profile)
 {
-    if (row_count(profile, "misfit_count") >= column->invalid_count ||
+    if (row_integer(profile, "misfit_count") >= column->invalid_count ||
         type_of(profile) == TYPE_TEXT)
         return type_of(profile);
     session_notice(

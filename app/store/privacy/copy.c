@@ -415,7 +415,7 @@ bool copy_results(Workbench *target, Workbench *source, const CopyRequest *reque
     g_autoptr(Rows) snapshots =
         sql_rows(sql, "SELECT id FROM main.assay_snapshot WHERE rows_table IS NOT NULL", NULL);
     for (guint i = 0; request->level == COPY_ROWS && i < snapshots->count; i++)
-        copy_rows(sql, row_count((Row){snapshots, i}, "id"));
+        copy_rows(sql, row_integer((Row){snapshots, i}, "id"));
     sql_script(sql, "DROP TABLE temp.chosen; DROP TABLE temp.listed; DROP TABLE temp.depth;"
                     "DROP TABLE temp.unmasked_answers");
     return end_copying(target, error);

@@ -25,7 +25,7 @@ static void describe_dataset(GString *text, Row dataset, bool has_values)
         g_string_append_printf(
             text, "Left out of %s, which is linked to personal data: rare values of %s.\n", name,
             row_string(dataset, "rare"));
-    if (row_count(dataset, "hides_names"))
+    if (row_integer(dataset, "hides_names"))
         g_string_append_printf(
             text,
             "The first row of %s may be data, so its columns are called column_1 and so on."
@@ -60,7 +60,7 @@ Disclosure disclosure_of(const MaskedCopy *masked_copy, const char *snapshot_ids
         Row dataset = {datasets, i};
         bool is_masked = has_values && (row_has(dataset, "masked") || row_has(dataset, "rare"));
         masked_count += is_masked;
-        if ((is_masked || row_count(dataset, "hides_names")) && listed_count++ < MAX_LISTED)
+        if ((is_masked || row_integer(dataset, "hides_names")) && listed_count++ < MAX_LISTED)
             describe_dataset(masking, dataset, has_values);
     }
     if (listed_count > MAX_LISTED)

@@ -90,7 +90,7 @@ Mask *mask_new(const Session *session, bool shows_personal)
     g_autoptr(Rows) rows = sql_rows(sql, "SELECT id, name FROM assay_dataset", NULL);
     for (guint i = 0; i < rows->count; i++)
         g_hash_table_insert(mask->dataset_ids, name_key(row_string((Row){rows, i}, "name")),
-                            GSIZE_TO_POINTER(row_count((Row){rows, i}, "id")));
+                            GSIZE_TO_POINTER(row_integer((Row){rows, i}, "id")));
     return mask;
 }
 
@@ -397,7 +397,7 @@ void mask_read_snapshots(Mask *mask, const char *snapshot_ids)
                         snapshot_ids ? snapshot_ids : "id");
     g_autoptr(Rows) rows = sql_rows(mask->sql, query, NULL);
     for (guint i = 0; i < rows->count; i++)
-        read_dataset(mask, row_count((Row){rows, i}, "dataset_id"));
+        read_dataset(mask, row_integer((Row){rows, i}, "dataset_id"));
     mask->has_read_all |= !snapshot_ids;
     follow_new_links(mask);
 }
@@ -410,7 +410,7 @@ bool mask_examine_rows(Mask *mask, const char *snapshot_ids, GError **error)
         snapshot_ids);
     g_autoptr(Rows) rows = sql_rows(mask->sql, query, NULL);
     for (guint i = 0; i < rows->count; i++) {
-        MaskSnapshot *snapshot = mask_snapshot(mask, row_count((Row){rows, i}, "id"));
+        MaskSnapshot *snapshot = mask_snapshot(mask, row_integer((Row){rows, i}, "id"));
         if (snapshot && !mask_snapshot_examine_rows(mask->session, snapshot, error))
             return false;
     }

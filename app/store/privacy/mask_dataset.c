@@ -175,7 +175,7 @@ bool mask_snapshot_examine_rows(const Session *session, MaskSnapshot *snapshot, 
     g_autoptr(Snapshot) stored = snapshot_by_id(sql, snapshot->id);
     if (!stored)
         return sql_check(sql, error);
-    g_autoptr(Source) source = row_reader_open(sql, stored, (Excerpt){0}, error);
+    g_autoptr(Source) source = row_reader_open(sql, stored, (RowExcerpt){0}, error);
     if (!source)
         return false;
     g_autofree InferenceHints *hints = g_new0(InferenceHints, count);
@@ -230,7 +230,7 @@ static double count_digits(double number)
 static bool is_like_id(const MaskColumn *column, Row row)
 {
     if (column->type != TYPE_INTEGER &&
-        (row_count(row, "scale") > 1 || !is_whole(column->min) || !is_whole(column->max) ||
+        (row_integer(row, "scale") > 1 || !is_whole(column->min) || !is_whole(column->max) ||
          !is_whole(row_real_or_nan(row, "sum"))))
         return false;
     double filled = row_real_or_nan(row, "filled");
@@ -238,7 +238,7 @@ static bool is_like_id(const MaskColumn *column, Row row)
     bool is_dense = column->max - column->min < 2 * filled;
     if (isnan(column->max) || digits > MAX_AMOUNT_DIGITS || (column->is_nearly_unique && is_dense))
         return true;
-    if (row_count(row, "is_round"))
+    if (row_integer(row, "is_round"))
         return false;
     bool are_all_different = row_real_or_nan(row, "distinct_count") == filled;
     if (column->min >= 0 && count_digits(column->min) == digits)
@@ -255,7 +255,7 @@ static void add_column(MaskSnapshot *snapshot, Row row)
 {
     MaskColumn *column = g_new(MaskColumn, 1);
     *column = (MaskColumn){
-        .id = row_count(row, "id"),
+        .id = row_integer(row, "id"),
         .position = row.index + 1,
         .name = g_utf8_make_valid(row_text(row, "name").bytes, -1),
         .snapshot = snapshot,
@@ -263,9 +263,9 @@ static void add_column(MaskSnapshot *snapshot, Row row)
         .is_examined = row_has(row, "personal"),
         .is_nearly_unique =
             row_real(row, "distinct_count") >= NEARLY_UNIQUE * row_real_or_nan(row, "filled"),
-        .has_invalid = row_count(row, "misfit_count"),
+        .has_invalid = row_integer(row, "misfit_count"),
         .filled = row_real_or_nan(row, "filled"),
-        .max_length = (guint)row_count(row, "max_length"),
+        .max_length = (guint)row_integer(row, "max_length"),
         .min = row_real_or_nan(row, "least"),
         .max = row_real_or_nan(row, "most"),
     };
@@ -283,17 +283,17 @@ static void add_snapshot(Sql *sql, MaskDataset *dataset, Row row)
 {
     MaskSnapshot *snapshot = g_new(MaskSnapshot, 1);
     *snapshot = (MaskSnapshot){
-        .id = row_count(row, "id"),
+        .id = row_integer(row, "id"),
         .dataset = dataset,
         .columns = g_ptr_array_new_with_free_func(free_column),
         .by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .query = row_has(row, "query") ? g_utf8_make_valid(row_string(row, "query"), -1) : NULL,
-        .row_count = row_count(row, "row_count"),
-        .may_have_guessed_header = row_count(row, "may_have_guessed_header"),
-        .has_several_files = row_count(row, "has_several_files"),
+        .row_count = row_integer(row, "row_count"),
+        .may_have_guessed_header = row_integer(row, "may_have_guessed_header"),
+        .has_several_files = row_integer(row, "has_several_files"),
     };
     /* An append keeps the names that were guessed before it, even if it has a header itself. */
-    if (row_count(row, "has_earlier_rows") && dataset->snapshots->len)
+    if (row_integer(row, "has_earlier_rows") && dataset->snapshots->len)
         snapshot->may_have_guessed_header |=
             ((const MaskSnapshot *)dataset->snapshots->pdata[dataset->snapshots->len - 1])
                 ->may_have_guessed_header;
@@ -315,7 +315,7 @@ static void apply_annotations(Sql *sql, MaskDataset *dataset)
         if (!column)
             continue;
         MaskField *field = column->field;
-        field->is_cleared = !row_count(row, "is_personal");
+        field->is_cleared = !row_integer(row, "is_personal");
         if (field->is_cleared)
             field->personal = NULL;
         else if (!field->personal)

@@ -19,7 +19,7 @@ static void note_unlisted(MaskedCopy *masked_copy, const char *listed_ids)
     g_autoptr(Rows) snapshots = sql_rows(&masked_copy->copy->sql, query, NULL);
     for (guint i = 0; i < snapshots->count; i++)
         g_hash_table_add(masked_copy->unlisted,
-                         GSIZE_TO_POINTER(row_count((Row){snapshots, i}, "id")));
+                         GSIZE_TO_POINTER(row_integer((Row){snapshots, i}, "id")));
 }
 
 /* The mask and the copy must see the same data, so one read transaction spans both. */

@@ -121,7 +121,7 @@ static void search_other_rows(WordSearch *search, Mask *mask, const MaskSnapshot
                  " GROUP BY dataset_id, id < ?1",
                  SQL_VALUES(sql_int(own->id)));
     for (guint i = 0; i < snapshots->count && g_hash_table_size(search->pending); i++) {
-        const MaskSnapshot *snapshot = mask_snapshot(mask, row_count((Row){snapshots, i}, "id"));
+        const MaskSnapshot *snapshot = mask_snapshot(mask, row_integer((Row){snapshots, i}, "id"));
         if (snapshot && snapshot->dataset->hides_values)
             search_rows(search, mask, snapshot);
     }

@@ -337,7 +337,7 @@ char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted)
         SQL_VALUES(sql_int(finding_id)));
     Row finding = {found, 0};
     const MaskSnapshot *snapshot =
-        found->count ? mask_snapshot(mask, row_count(finding, "snapshot_id")) : NULL;
+        found->count ? mask_snapshot(mask, row_integer(finding, "snapshot_id")) : NULL;
     if (!snapshot)
         return NULL;
     g_autofree char *message = g_utf8_make_valid(row_string(finding, "message"), -1);
@@ -348,11 +348,11 @@ char *sanitize_finding(Mask *mask, guint64 finding_id, bool is_redacted)
         return g_steal_pointer(&message);
     if (is_redacted) {
         g_auto(GStrv) names = sql_json_strings(mask->sql, row_string(finding, "columns"));
-        return row_count(finding, "was_run")
+        return row_integer(finding, "was_run")
                    ? NULL
                    : message_mask_redacted_error(snapshot, (const char *const *)names, message);
     }
-    if (!row_count(finding, "was_run"))
+    if (!row_integer(finding, "was_run"))
         return message_mask_error(mask, snapshot, kind, message);
     if (!mask->shows_personal && !(allows_message(mask, snapshot, finding, message) &&
                                    sanitize_allows_words(mask, snapshot, text_of(message))))
