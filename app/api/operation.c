@@ -30,12 +30,12 @@ static void ignore_message(void *context, const char *message)
     (void)context, (void)message;
 }
 
-static void forward_progress(void *context, ProgressUpdate advance)
+static void forward_progress(void *context, ProgressUpdate update)
 {
     const AssayConfig *config = context;
     if (config->on_progress)
         config->on_progress(config->context,
-                            (AssayProgress){advance.stage, advance.fraction, advance.rows});
+                            (AssayProgress){update.stage, update.fraction, update.rows});
 }
 
 static bool run_built_in_rules(const Session *session, const Snapshot *snapshot, GError **error)
@@ -51,7 +51,7 @@ static bool check_temp_folder(const char *folder, GError **error)
            fail(error, "--temp-dir %s: %s.", folder, g_strerror(errno));
 }
 
-/* Every default of the config has been filled in. */
+/* Copies the config. The caller gives the session its budget. */
 static AssaySession *new_session(const AssayConfig *given)
 {
     AssaySession *session = g_new0(AssaySession, 1);
@@ -75,27 +75,25 @@ static AssaySession *new_session(const AssayConfig *given)
     return session;
 }
 
-AssaySession *assay_open(const AssayConfig *given, GError **error)
+AssaySession *assay_open(const AssayConfig *config, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, set_up_sqlite, NULL);
-    if (given->temp_folder && !check_temp_folder(given->temp_folder, error))
+    if (config->temp_folder && !check_temp_folder(config->temp_folder, error))
         return NULL;
 
-    AssayConfig config = *given;
-    if (!config.workbench)
-        config.workbench = "assay.db";
-    Budget budget = {0};
-    budget_set_limit(&budget, config.memory);
-    config.memory = budget.limit;
-    config.threads = MIN(budget_threads(&budget, config.threads), ASSAY_MAX_THREADS);
-    if (!config.wait.is_set)
-        config.wait.value = DEFAULT_WAIT_SECONDS;
-    if (config.timeout <= 0)
-        config.timeout = DEFAULT_TIMEOUT_SECONDS;
+    AssayConfig filled = *config;
+    if (!filled.workbench)
+        filled.workbench = "assay.db";
+    if (!filled.wait.is_set)
+        filled.wait.value = DEFAULT_WAIT_SECONDS;
+    if (filled.timeout <= 0)
+        filled.timeout = DEFAULT_TIMEOUT_SECONDS;
 
-    AssaySession *session = new_session(&config);
-    session->budget = budget;
+    AssaySession *session = new_session(&filled);
+    budget_set_limit(&session->budget, config->memory);
+    session->config.threads = session->core.threads =
+        MIN(budget_threads(&session->budget, config->threads), ASSAY_MAX_THREADS);
     session->budget.temp_folder = session->config.temp_folder;
     session->budget.cancel = &session->cancel;
     session->core.budget = &session->budget;
@@ -176,8 +174,7 @@ AssayVerdict operation_end(AssaySession *session, AssayVerdict verdict, GError *
     GError **first = has_error ? NULL : error;
     if (core->workbench && !sql_check(&core->workbench->sql, first))
         verdict = ASSAY_FAILED;
-    else if (verdict != ASSAY_FAILED && core->budget->cancel->failure &&
-             !session_check(core, first))
+    if (verdict != ASSAY_FAILED && core->budget->cancel->failure && !session_check(core, first))
         verdict = ASSAY_FAILED;
     cancel_end_step(core->budget->cancel);
     if (core->workbench)

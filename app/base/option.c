@@ -104,6 +104,8 @@ static void list_append(GStrv *list, char *item)
 
 static bool parse_value(const Option *option, const char *value, void *field, GError **error)
 {
+    /* Only a flag or a constant comes without a value. */
+    g_assert(value || option->type == OPTION_TYPE_FLAG || option->type == OPTION_TYPE_INTEGER);
     switch (option->type) {
     case OPTION_TYPE_FLAG:
         *(bool *)field = true;

@@ -56,7 +56,8 @@ def compare_each_value(bench, path):
         [*bench.assay, "check", rule], [*bench.profile[:-1], "check", rule, path],
         [bench.qsv, "luau", "filter", f"not ({PREDICATE})", path]], bench.scratch, min(RUNS, 3))
     print_heading("each_value", "assay s", "qsv s", "Ratio")
-    for name, ours in [("On a stored snapshot", stored), ("Loading and profiling the file too", gated)]:
+    for name, ours in [("On a stored snapshot", stored),
+                       ("Loading and profiling the file too", gated)]:
         print_row(name, f"{ours.seconds:.3f}", f"{qsv.seconds:.3f}",
                   f"{qsv.seconds / ours.seconds:.1f}x")
 

@@ -191,7 +191,8 @@ def test_a_folder_of_results_becomes_a_history_of_one_table(assay):
 def test_the_imported_file_is_not_written_over(assay):
     assay.write("old.xml", document(results=[NULLS]))
     assay("import", "old.xml")
-    assert "the source of a snapshot" in assay("export", "dataprofile", "-o", "old.xml", exit=2).stderr
+    done = assay("export", "dataprofile", "-o", "old.xml", exit=2)
+    assert "the source of a snapshot" in done.stderr
 
 
 def test_an_inclusion_of_an_unknown_form_does_not_keep_the_others_out(assay):
