@@ -2,6 +2,7 @@
  * through these wrappers, which tell it what each one orders, and no more. */
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
+#include <sqlite3.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names. */
@@ -68,3 +69,10 @@ const char *__tsan_default_suppressions(void)
     return "called_from_lib:libglib-2.0.so.0\n";
 }
 /* NOLINTEND(clang-diagnostic-reserved-identifier) */
+
+/* When GLib calls sqlite3_free, that suppression also hides the release of the lock with which
+ * SQLite counts its memory. Sessions turn the counting off, and so must tests that open none. */
+__attribute__((constructor)) static void stop_counting_memory(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}

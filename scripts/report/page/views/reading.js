@@ -68,7 +68,11 @@ export function readingSection(snapshot) {
   );
 }
 
-/** Says how many lines were rejected, unless the page lists the lines themselves. */
+/**
+ * Says how many lines were rejected, unless the page lists the lines themselves.
+ * @param {Snapshot} snapshot
+ * @param {number | undefined} rejected
+ */
 function describeUnlistedLines(snapshot, rejected) {
   if (snapshot.skipped.length) return "";
   if (rejected) return `${counted(rejected, "line")} rejected`;
