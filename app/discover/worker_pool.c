@@ -88,10 +88,13 @@ WorkerPool *worker_pool_new(const CodedTable *table, const SearchSettings *setti
     choose_columns(pool);
     guint max_violations = template ? template->max_violations : MAX_VIOLATIONS;
     ViolationUnit unit = template ? VIOLATION_PER_GROUP : VIOLATION_PER_VALUE;
+    /* Only a search of several columns reads the partition by one column more than once. */
+    const Partition *shared = settings->max_columns > 1 ? pool->by_column : NULL;
     for (guint i = 0; i < settings->threads; i++)
-        pool->workers[i] =
-            (Worker){pool, partition_cache_new(&pool->table, &pool->base, pool->by_column),
-                     violation_counter_new(max_violations, unit, settings->budget)};
+        pool->workers[i] = (Worker){pool, partition_cache_new(&pool->table, &pool->base, shared),
+                                    violation_counter_new(max_violations, unit, settings->budget)};
+    if (!shared)
+        return pool;
     worker_pool_run(pool,
                     (SearchPhase){"grouping", partition_by_column, table->column_count, NULL, 0});
     /* The counters have grown to the size of the table, which few later groups come near. */
