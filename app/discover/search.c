@@ -74,13 +74,11 @@ Constraints *search_template(const LoadedTable *table, const CandidateTemplate *
                              guint wildcard_count, GError **error)
 {
     g_autofree Codes *columns = table_codes(table);
-    /* Each thread needs arrays as long as the table, which a few candidates are not worth. */
-    guint threads = wildcard_count > 1 ? table->threads : 1;
     SearchSettings settings = {
         .max_columns = wildcard_count,
         .finds_keys = !template->dependents,
         .finds_dependencies = template->dependents,
-        .threads = threads_that_fit(threads, table->budget, table->row_count),
+        .threads = threads_that_fit(table->threads, table->budget, table->row_count),
         .budget = table->budget,
         .progress = table->progress,
     };
