@@ -15,12 +15,14 @@ static void check_counts(const ColumnProfile *column, guint64 rows)
     guint64 by_bin = 0;
     for (guint i = 0; i < column->patterns->len; i++)
         by_pattern += g_array_index(column->patterns, Pattern, i).count;
-    g_assert_cmpuint(by_pattern, ==, rows - column->null_count);
+    g_assert_cmpuint(by_pattern, ==, rows - profile_count(column->null_count));
     if (!column->percentile_json)
         return;
     for (guint i = 0; i < column->histogram->len; i++)
         by_bin += g_array_index(column->histogram, Bin, i).count;
-    g_assert_cmpuint(by_bin, ==, by_pattern - column->misfit_count - column->infinite_count);
+    g_assert_cmpuint(by_bin, ==,
+                     by_pattern - profile_count(column->misfit_count) -
+                         profile_count(column->infinite_count));
     g_assert_true(text_equal(profile_percentile(column, 0), text_of_string(column->min_value)));
     g_assert_true(text_equal(profile_percentile(column, 100), text_of_string(column->max_value)));
 }
